@@ -1,0 +1,1 @@
+"""Everything that computes: NumPy and pandas, never Qt."""

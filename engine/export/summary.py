@@ -1,0 +1,78 @@
+"""What `eigenlab analyze` prints."""
+
+import json
+import unicodedata
+
+import numpy as np
+
+from engine.export.conventions import conventions, divisor, headline
+from engine.pca.model import component_name
+from engine.pca.result import Result
+from engine.recipe import Recipe
+from engine.text import shorten, tr
+
+LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
+
+
+def as_json(result: Result, recipe: Recipe) -> str:
+    model = result.model
+    return json.dumps(
+        {
+            "rows": len(result.table),
+            "rows_used": len(result.rows),
+            "features": model.features,
+            "feature_columns": model.feature_ids,
+            "scale": recipe.scaling,
+            "divisor": divisor(recipe),
+            "components": model.kept,
+            "eigenvalues": model.eigenvalues.tolist(),
+            "explained_ratio": model.explained.tolist(),
+            "weights": model.weights[:, : model.kept].T.tolist(),
+            "conventions": conventions(recipe),
+            "notices": [str(notice) for notice in result.notices],
+        }
+    )
+
+
+def as_text(result: Result, recipe: Recipe) -> str:
+    lines = [f"{result.table.name}: {headline(result, recipe)}"]
+    lines += [f"  - {notice}" for notice in result.notices]
+    lines += ["", *_variance_lines(result), "", *_weight_lines(result), "", *conventions(recipe)]
+    # Names come from the file, and must not be able to steer the terminal.
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _variance_lines(result: Result) -> list[str]:
+    model = result.model
+    rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained"), tr("Cumulative"), ""]]
+    for index in range(min(model.rank, max(LISTED_COMPONENTS, model.kept))):
+        shares = (f"{model.explained[index]:.2%}", f"{model.cumulative[index]:.2%}")
+        kept = tr("kept") if index < model.kept else ""
+        rows.append([component_name(index), f"{model.eigenvalues[index]:.6g}", *shares, kept])
+    rest = model.rank - len(rows) + 1
+    return aligned(rows) + ([tr("… and {n:,} more", n=rest)] if rest else [])
+
+
+def _weight_lines(result: Result) -> list[str]:
+    model = result.model
+    weights = model.weights[:, : min(model.kept, LISTED_WEIGHTS)]
+    strongest = np.sort(np.argsort(-np.abs(weights).max(axis=1), kind="stable")[:LISTED_VARIABLES])
+    rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
+    rows += [[shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest]
+    rest = len(weights) - len(strongest)
+    return aligned(rows) + ([tr("… and {n:,} weaker variables", n=rest)] if rest else [])
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Lay cells out in columns: the first to the left, the others to the right."""
+
+    def width(cell: str) -> int:
+        return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in cell)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        pads = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
+        rest = (pad + cell for cell, pad in zip(row[1:], pads[1:], strict=True))
+        lines.append("  ".join([row[0] + pads[0], *rest]).rstrip())
+    return lines

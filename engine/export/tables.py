@@ -1,0 +1,61 @@
+"""The tables that `eigenlab analyze --out` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.export.conventions import conventions, headline
+from engine.export.sheets import Cells, Sheet, cells_of, words, write_csv
+from engine.notices import InputError
+from engine.pca.model import component_name
+from engine.pca.result import Result
+from engine.recipe import Recipe, Role
+from engine.text import Text
+
+
+def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
+    """Return a sheet with a row for each row of the table: its labels and groups, then these columns."""
+    taken = {title for title, _ in columns}
+    labels = [
+        (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
+        for column in result.table.with_role(recipe, Role.LABEL, Role.GROUP)
+    ]
+    return Sheet(name, [*labels, *columns])
+
+
+def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
+    scores = result.score_columns(range(result.model.kept))
+    return labelled("scores", result, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)])
+
+
+def weights_sheet(result: Result) -> Sheet:
+    model = result.model
+    weights = [(component_name(index), model.weights[:, index]) for index in range(model.kept)]
+    return Sheet("weights", [("variable", words(model.features)), *weights])
+
+
+def variance_sheet(result: Result) -> Sheet:
+    model = result.model
+    columns: list[tuple[str, Cells]] = [
+        ("component", words([component_name(index) for index in range(model.rank)])),
+        ("eigenvalue", model.eigenvalues),
+        ("explained_ratio", model.explained),
+        ("cumulative_ratio", model.cumulative),
+    ]
+    return Sheet("variance", columns)
+
+
+def write_tables(result: Result, recipe: Recipe, folder: Path, spare: Path) -> None:
+    """Write the result into a folder, but never over `spare`, the file that it came from."""
+    sheets = [scores_sheet(result, recipe), weights_sheet(result), variance_sheet(result)]
+    targets = {folder / f"{sheet.name}.csv": sheet for sheet in sheets}
+    notes = folder / "eigenlab-notes.txt"
+    try:
+        if any(path.exists() and path.samefile(spare) for path in [*targets, notes]):
+            raise InputError(Text("The results would overwrite {file}; choose another folder.", file=spare))
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, sheet in targets.items():
+            write_csv(sheet, path)
+        lines = [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
+        notes.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    except OSError as error:
+        raise InputError(Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)) from None

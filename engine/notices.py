@@ -1,0 +1,43 @@
+"""What the product tells the user: decisions it took for them, and input it cannot use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.recipe import Recipe, Role
+from engine.text import Text, tr
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """The action that reverses a decision: new roles, new recipe fields, or new options to read the file with."""
+
+    label: Text
+    roles: Mapping[int, Role] = field(default_factory=dict)
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    def applied_to(self, recipe: Recipe) -> Recipe:
+        return recipe.with_roles(self.roles).changed(**self.recipe)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What happened, in a few words; why, in a sentence; and how to reverse it."""
+
+    what: Text
+    why: Text
+    remedy: Remedy | None = None
+    # A routine notice, such as a text column being a label, is listed after those that may surprise.
+    routine: bool = False
+
+    def __str__(self) -> str:
+        return tr("{what}: {why}", what=self.what, why=self.why)
+
+
+class InputError(Exception):
+    """Input that cannot be used. The message is one sentence that names the cause."""
+
+    def __init__(self, message: Text, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.message, self.remedy = message, remedy

@@ -1,0 +1,82 @@
+"""The way through: fit(Table, Recipe) -> Model, apply(Model, Table) -> Result, and both at once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from engine.notices import InputError, Notice
+from engine.pca.model import Model, fit_prepared
+from engine.pca.result import Result
+from engine.prepare.filling import Filler
+from engine.prepare.prepared import Prepared, count_gaps, prepare
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe
+from engine.tables.table import NumberColumn, Table, as_matrix
+from engine.text import Plural, Text, listing
+
+T = TypeVar("T")
+
+
+class _Latest(Generic[T]):
+    """Remembers one answer and the question it belongs to."""
+
+    def __init__(self) -> None:
+        self._known: tuple[object, T] | None = None
+
+    def get(self, question: object, work: Callable[[], T]) -> T:
+        known = self._known
+        if known is None or known[0] != question:
+            known = self._known = (question, work())
+        return known[1]
+
+
+class Stages:
+    """The latest outcome of each stage, so that a change redoes only what depends on it."""
+
+    def __init__(self) -> None:
+        self.prepared = _Latest[Prepared]()
+        self.fitted = _Latest[Result]()
+
+
+def analyse(table: Table, recipe: Recipe, progress: Progress = unwatched, stages: Stages | None = None) -> Result:
+    """Fit a model, and place the rows that it was fitted to."""
+    stages = stages or Stages()
+    prepared = stages.prepared.get(
+        (table, recipe.roles, recipe.excluded, recipe.missing, recipe.seed),
+        lambda: prepare(table, recipe, portion(progress, 0, 0.5)),
+    )
+
+    def fit_and_place() -> Result:
+        model = fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
+        return Result(model, table, prepared.rows, prepared.values)
+
+    fitted = stages.fitted.get((prepared, recipe.changed(components=None)), fit_and_place)
+    model = fitted.model.keeping(recipe.components)
+    notices = [*table.notices, *prepared.notices]
+    if recipe.components and recipe.components > model.rank:
+        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", model.rank)
+        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=recipe.components)))
+    return replace(fitted, model=model, notices=tuple(sorted(notices, key=lambda notice: notice.routine)))
+
+
+def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:
+    return analyse(table, recipe, progress).model
+
+
+def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
+    """Place a table's rows on a model without refitting it. Columns are matched by name."""
+    by_name = {column.name: column for column in table.columns if isinstance(column, NumberColumn)}
+    if absent := [name for name in model.features if name not in by_name]:
+        raise InputError(Text("{table} has no numbers for {names}.", table=table.name, names=listing(absent)))
+    variables = [by_name[name] for name in model.features]
+    gaps = count_gaps(variables, len(table))
+    filler: Filler | None = model.filler
+    rows = np.flatnonzero(gaps < len(variables) if filler else gaps == 0)
+    values = as_matrix(variables, rows)
+    notices = list(table.notices)
+    if left_out := len(table) - len(rows):
+        what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", left_out)
+        notices.append(Notice(what, Text("the model cannot place a row without its values.")))
+    return Result(model, table, rows, filler.fill(values, progress) if filler else values, tuple(notices))

@@ -1,0 +1,105 @@
+"""The table as the window shows it: raw, scaled, or as scores, one lazily computed column at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Indices, Vector
+from engine.export.sheets import Cells, Sheet, cells_of
+from engine.pca.model import component_name
+from engine.pca.result import Result
+from engine.recipe import Recipe, Role
+from engine.tables.table import Column, Levels, NumberColumn, Table
+from engine.text import number
+
+Mode = Literal["raw", "scaled", "scores"]
+Mark = Literal["", "missing", "filled"]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Each of its columns is one of the table's, or the number of a component."""
+
+    table: Table
+    result: Result | None
+    columns: Sequence[Column | int]
+    scaled: bool
+    # Where each variable, by column id, stands in the result's matrix.
+    slots: dict[int, int]
+
+    def title(self, index: int) -> str:
+        column = self.columns[index]
+        return component_name(column) if isinstance(column, int) else column.name
+
+    def is_numeric(self, index: int) -> bool:
+        return isinstance(self.columns[index], int | NumberColumn)
+
+    def is_used(self, row: int) -> bool:
+        return self.result is None or self.result.slots[row] >= 0
+
+    def cell(self, row: int, index: int) -> tuple[str, Mark]:
+        column, result = self.columns[index], self.result
+        place = -1 if result is None else int(result.slots[row])
+        if isinstance(column, int):
+            if result is None or place < 0:
+                return "", ""
+            return _rounded(result.model.project(result.values[place : place + 1], [column])[0, 0]), ""
+        text, slot = column.text(row), self.slots.get(column.id)
+        if result is None or slot is None or place < 0:
+            return ("" if self.scaled and slot is not None else text), "" if text else "missing"
+        value = result.values[place, slot]
+        if self.scaled:
+            return _rounded(float(result.model.scaler.scaled(value, slot))), "" if text else "filled"
+        return (text, "") if text else (number(value, 5), "filled")
+
+    def cells(self, index: int) -> Cells:
+        """Return a whole column, aligned with the table's rows."""
+        column, result = self.columns[index], self.result
+        if isinstance(column, int):
+            assert result is not None
+            return result.aligned(result.score_columns([column])[0])
+        slot = self.slots.get(column.id)
+        if result is None or slot is None:
+            return cells_of(column)
+        values: Vector = result.values[:, slot]
+        if self.scaled:
+            return result.aligned(result.model.scaler.scaled(values, slot))
+        raw = cells_of(column)
+        if column.missing and isinstance(raw, np.ndarray):
+            return np.where(np.isnan(raw), result.aligned(values), raw)
+        return raw
+
+    def sheet(self, rows: Indices, indices: Sequence[int]) -> Sheet:
+        def part(cells: Cells) -> Cells:
+            return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
+
+        return Sheet(self.table.name, [(self.title(index), part(self.cells(index))) for index in indices])
+
+
+def _rounded(value: float) -> str:
+    return f"{value:.4f}".replace("-", "−") if 1e-3 <= abs(value) < 1e5 else number(value)
+
+
+def make_grid(
+    table: Table, recipe: Recipe, result: Result | None, mode: Mode, components: Sequence[int] | None = None
+) -> Grid:
+    """In "scores" mode, naming the components also brings the variables, after them."""
+    columns: Sequence[Column | int] = table.columns
+    if result is None:
+        return Grid(table, None, columns, False, {})
+    if mode == "scores":
+        labels = table.with_role(recipe, Role.LABEL, Role.GROUP)
+        variables = [] if components is None else table.with_role(recipe, Role.VARIABLE)
+        shown = range(result.model.kept) if components is None else components
+        columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
+    slots = {key: slot for slot, key in enumerate(result.model.feature_ids)}
+    return Grid(table, result, columns, mode == "scaled", slots)
+
+
+def row_details(result: Result, recipe: Recipe, row: int, also: Column | None = None) -> list[tuple[str, str]]:
+    """Return the names and values that tell which row this is."""
+    naming = result.table.with_role(recipe, Role.LABEL)[:3] + result.table.with_role(recipe, Role.GROUP)[:4]
+    columns = dict.fromkeys(naming + ([also] if also else []))
+    return [(column.name, column.text(row) or "–") for column in columns]

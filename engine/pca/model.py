@@ -1,0 +1,97 @@
+"""A fitted PCA, which holds every constant needed to place a row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector, blocks, in_turn
+from engine.pca.solver import principal_axes
+from engine.prepare.filling import TOLERANCE, Filler
+from engine.prepare.prepared import Prepared, too_large
+from engine.prepare.scaling import Scaler, fit_scaler
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
+
+DEFAULT_SHARE, DEFAULT_FEWEST, DEFAULT_MOST = 0.8, 2, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    features: tuple[str, ...]
+    feature_ids: tuple[int, ...]
+    # The number of rows it was fitted to.
+    count: int
+    filler: Filler | None
+    scaler: Scaler
+    # Of every component that is not null, falling: (r,).
+    eigenvalues: Vector
+    # Unit eigenvectors in columns: (p, r).
+    weights: Matrix
+    kept: int
+
+    @property
+    def rank(self) -> int:
+        return len(self.eigenvalues)
+
+    @cached_property
+    def explained(self) -> Vector:
+        return self.eigenvalues / float(self.eigenvalues.sum())
+
+    @cached_property
+    def cumulative(self) -> Vector:
+        return np.minimum(np.cumsum(self.explained), 1.0)
+
+    def loadings(self, components: Sequence[int]) -> Matrix:
+        """Return the weights times the square roots of their eigenvalues: (p, len(components))."""
+        return self.weights[:, components] * np.sqrt(self.eigenvalues[list(components)])
+
+    def project(self, values: Matrix, components: Sequence[int], progress: Progress = unwatched) -> Matrix:
+        """Return the scores of complete rows given in original units: (n, p) -> (n, len(components))."""
+        weights = self.weights[:, components].T / self.scaler.spread
+        scores = np.empty((len(components), len(values)))
+        for rows in in_turn(blocks(*values.shape, at_least=256), progress):
+            scores[:, rows] = weights @ (values[rows] - self.scaler.mean).T
+        return scores.T
+
+    def keeping(self, components: int | None) -> "Model":
+        kept = default_count(self.cumulative) if components is None else components
+        return replace(self, kept=min(kept, self.rank))
+
+    def axis_title(self, component: int) -> str:
+        return f"{component_name(component)} ({self.explained[component]:.1%})"
+
+
+def component_name(component: int) -> str:
+    return f"PC{component + 1}"
+
+
+def default_count(cumulative: Vector) -> int:
+    """Keep enough components for 80% of the variance, but no fewer than a plot needs and no more than ten."""
+    return int(np.clip(np.searchsorted(cumulative, DEFAULT_SHARE) + 1, DEFAULT_FEWEST, DEFAULT_MOST))
+
+
+def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatched) -> Model:
+    moments = prepared.moments
+    scaler = fit_scaler(moments, recipe.scaling, recipe.ddof)
+    if not 1e-140 < (moments.deviation / scaler.spread).max() < 1e140:
+        raise too_large()
+    squares, weights = principal_axes(prepared.values, scaler, progress)
+    eigenvalues = squares / (moments.count - recipe.ddof)
+
+    # A component is also null when it is no larger than the error in the cells themselves: their rounding
+    # to floats, or what an iterative filling had left to settle.
+    cell_error = np.finfo(float).eps * np.maximum(np.abs(moments.low), np.abs(moments.high))
+    if prepared.filler and prepared.filler.rank:
+        cell_error += 100 * TOLERANCE * moments.deviation
+    cell_variance = np.square(cell_error / scaler.spread)
+    if eigenvalues[-1] <= cell_variance.max():
+        real = eigenvalues > cell_variance @ np.square(weights)
+        real[0] = True
+        eigenvalues, weights = eigenvalues[real], weights[:, real]
+
+    names = tuple(column.name for column in prepared.variables)
+    ids = tuple(column.id for column in prepared.variables)
+    model = Model(names, ids, moments.count, prepared.filler, scaler, eigenvalues, weights, kept=0)
+    return model.keeping(recipe.components)

@@ -1,0 +1,52 @@
+"""A PCA as the material of its plots."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix
+from engine.pca.model import Model
+from engine.pca.result import Result
+from engine.picture.cloud import Arrows, Cloud
+from engine.picture.colouring import Colouring
+from engine.progress import Progress, unwatched
+from engine.text import number, tr
+
+
+def shown_components(model: Model, wanted: Sequence[int]) -> list[int]:
+    """Return the wanted components, with the first unused ones in place of any that the model lacks."""
+    spare = (component for component in range(model.rank) if component not in wanted)
+    shown = [component if component < model.rank else next(spare, None) for component in wanted]
+    return [component for component in shown if component is not None]
+
+
+def strongest_variables(model: Model, components: Sequence[int], count: int) -> Indices:
+    """Return the variables that weigh most in these components together, strongest first."""
+    strength = np.square(model.weights[:, components]).sum(axis=1)
+    return np.argsort(-strength, kind="stable")[:count]
+
+
+def score_cloud(
+    result: Result, components: Sequence[int], colouring: Colouring, arrows: int, progress: Progress = unwatched
+) -> Cloud:
+    model = result.model
+    points = _at_least_flat(np.array(result.score_columns(components, progress)))
+    titles = [*map(model.axis_title, components), ""][: len(points)]
+    return Cloud(points, result.rows, titles, colouring, weight_arrows(model, components, arrows), len(components) > 1)
+
+
+def weight_arrows(model: Model, components: Sequence[int], count: int) -> Arrows:
+    """Each variable's unit axis as it falls on these components, all stretched alike to reach the points."""
+    chosen = strongest_variables(model, components, count)
+    tips = model.weights[np.ix_(chosen, components)].T
+    if not tips.any():
+        return Arrows(tips=_at_least_flat(tips[:, :0]))
+    # No arrow reaches past about two and a half standard deviations on any axis.
+    reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(model.eigenvalues[list(components)])
+    stretch = float(f"{1 / (np.abs(tips).max(axis=1) / reach).max():.2g}")
+    caption = tr("Arrows: weights × {stretch}", stretch=number(stretch))
+    return Arrows([model.features[index] for index in chosen], _at_least_flat(tips * stretch), caption)
+
+
+def _at_least_flat(points: Matrix) -> Matrix:
+    return np.vstack([points, np.zeros_like(points)]) if len(points) == 1 else points

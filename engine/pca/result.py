@@ -1,0 +1,52 @@
+"""A model together with the rows that it has placed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix, Vector
+from engine.notices import Notice
+from engine.pca.model import Model
+from engine.progress import Progress, unwatched
+from engine.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    model: Model
+    table: Table
+    # Positions in the table of the rows that have scores, ascending.
+    rows: Indices
+    # Those rows in original units, with any gaps filled: (n, p).
+    values: Matrix
+    notices: tuple[Notice, ...] = ()
+    # Scores are worked out when first asked for: all of them would take as much memory as the table.
+    _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
+
+    def score_columns(self, components: Sequence[int], progress: Progress = unwatched) -> list[Vector]:
+        """Return each component's scores, (n,), without copying them."""
+        if new := [component for component in components if component not in self._scores]:
+            self._scores.update(zip(new, self.model.project(self.values, new, progress).T, strict=True))
+        return [self._scores[component] for component in components]
+
+    def scores(self, components: Sequence[int] | None = None, progress: Progress = unwatched) -> Matrix:
+        """Return the scores on these components, by default the kept ones: (n, k)."""
+        wanted = range(self.model.kept) if components is None else components
+        return np.array(self.score_columns(wanted, progress)).T
+
+    @cached_property
+    def slots(self) -> Indices:
+        """For each row of the table, its index in `rows`, or -1 if it was left out."""
+        slots = np.full(len(self.table), -1, np.int32)
+        slots[self.rows] = np.arange(len(self.rows), dtype=np.int32)
+        return slots
+
+    def aligned(self, values: Vector) -> Vector:
+        """Spread one value for each row used over the rows of the table, with NaN for those left out."""
+        if len(self.rows) == len(self.table):
+            return values
+        aligned = np.full(len(self.table), np.nan)
+        aligned[self.rows] = values
+        return aligned

@@ -1,0 +1,1 @@
+"""The geometry behind the plots: colouring, binning, picking, projecting and placing labels."""

@@ -1,0 +1,81 @@
+"""Drawing any number of points as one image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Indices, Matrix, in_parallel
+from engine.picture.frame import Frame
+
+Pixels = NDArray[np.uint8]
+# A lone point stays this opaque, so that an outlier shows beside a cell of thousands.
+FAINTEST = 0.42
+_PART = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """The cell of each point, in a grid that has a border all round for the points out of view."""
+
+    cells: Indices
+    columns: int
+    rows: int
+
+    def in_view(self) -> NDArray[np.bool_]:
+        inside = np.zeros((self.rows + 2, self.columns + 2), bool)
+        inside[1:-1, 1:-1] = True
+        return inside.ravel().take(self.cells)
+
+
+def bin_points(points: Matrix, frame: Frame, cell: float) -> Binned:
+    """Place each point in a grid of cells about `cell` pixels wide: (2, n) -> (n,)."""
+    columns, rows = max(round(frame.width / cell), 1), max(round(frame.height / cell), 1)
+    x_step, y_step = (frame.right - frame.left) / columns, (frame.bottom - frame.top) / rows
+    cells = np.empty(points.shape[1], np.int32)
+
+    def along(values: Matrix, start: float, step: float, count: int) -> Indices:
+        position = values - (start - step)
+        position *= 1 / step
+        return position.clip(0, count + 1, out=position).astype(np.int32)
+
+    def place(part: slice) -> None:
+        row = along(points[1, part], frame.top, y_step, rows)
+        row *= columns + 2
+        np.add(row, along(points[0, part], frame.left, x_step, columns), out=cells[part])
+
+    in_parallel(place, [slice(start, start + _PART) for start in range(0, len(cells), _PART)])
+    return Binned(cells, columns, rows)
+
+
+def count_by_ink(binned: Binned, inks: Indices, kinds: int) -> NDArray[np.int32]:
+    """Count each ink's points in each cell in view: -> (kinds, rows, columns)."""
+    size = (binned.rows + 2) * (binned.columns + 2)
+    counts = np.zeros(kinds * size, np.int32)
+    for start in range(0, len(inks), _PART):
+        slots = np.multiply(inks[start : start + _PART], size, dtype=np.intp)
+        slots += binned.cells[start : start + _PART]
+        np.add.at(counts, slots, np.int32(1))
+    return counts.reshape(kinds, binned.rows + 2, -1)[:, 1:-1, 1:-1]
+
+
+def shade(counts: NDArray[np.int32], colours: Matrix, say: Matrix) -> Pixels:
+    """Mix the inks in each cell: (kinds, rows, columns), RGB (kinds, 3), (kinds,) -> RGBA (rows, columns, 4).
+
+    `say` is how much one point of each ink counts in the mix. Giving every group the same total, whatever
+    its size, keeps a small group visible inside a large one, and no drawing order can bury either.
+    """
+    total = counts.sum(axis=0, dtype=np.int32)
+    image = np.zeros((total.size, 4), np.uint8)
+    occupied = np.flatnonzero(total)
+    if len(occupied):
+        shares = counts.reshape(len(counts), -1).take(occupied, axis=1).astype(np.float32)
+        shares *= (say / say.max()).astype(np.float32)[:, None]
+        # Squaring lets the leading group keep its own hue, where an even mix would turn to mud.
+        shares *= shares
+        mixed = np.vstack([colours.T, np.ones(len(colours))]).astype(np.float32) @ shares
+        depth = np.log(total.ravel()[occupied].astype(np.float32))
+        mixed[:3] /= mixed[3]
+        mixed[3] = 255 * (FAINTEST + (1 - FAINTEST) * depth / max(float(depth.max()), 1.5))
+        image.view(np.uint32)[occupied] = np.ascontiguousarray(mixed.T, np.uint8).view(np.uint32)
+    return image.reshape(*total.shape, 4)

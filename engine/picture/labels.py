@@ -1,0 +1,63 @@
+"""Placing labels so that none covers another."""
+
+from collections.abc import Sequence
+from math import atan2, cos, radians, sin
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.left < other.left + other.width
+            and other.left < self.left + self.width
+            and self.top < other.top + other.height
+            and other.top < self.top + self.height
+        )
+
+
+class Label(NamedTuple):
+    """In pixels: what it names, the direction in which it would rather sit, and its size."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    width: float
+    height: float
+
+
+# Distance from the thing named, and turn from the preferred direction, nearest first.
+_TRIES = [(gap, radians(turn)) for gap in (4, 17, 32) for turn in (0, 30, -30, 60, -60, 90, -90)]
+
+
+def place_labels(labels: Sequence[Label], area: Box, taken: Sequence[Box] = ()) -> list[Box | None]:
+    """Give each label in turn the nearest free place inside the area, or None if there is none."""
+    occupied = list(taken)
+    places: list[Box | None] = []
+    for label in labels:
+        free = (box for box in _candidates(label, area) if not any(map(box.meets, occupied)))
+        place = next(free, None) if area.meets(Box(label.x, label.y, 0, 0)) else None
+        places.append(place)
+        occupied += [place] if place else []
+    return places
+
+
+def _candidates(label: Label, area: Box) -> list[Box]:
+    boxes = []
+    for gap, turn in _TRIES:
+        angle = atan2(label.dy, label.dx) + turn
+        dx, dy = cos(angle), sin(angle)
+        # Slide from centred to edge-on as the direction leaves the vertical, so that the box clears the tip.
+        left = label.x + gap * dx + label.width * (max(-1, min(1, 2 * dx)) - 1) / 2
+        top = label.y + gap * dy + label.height * (max(-1, min(1, 1.5 * dy)) - 1) / 2
+        left = max(area.left, min(left, area.left + area.width - label.width))
+        top = max(area.top, min(top, area.top + area.height - label.height))
+        box = Box(left, top, label.width, label.height)
+        if not box.meets(Box(label.x - 1, label.y - 1, 2, 2)):
+            boxes.append(box)
+    return boxes

@@ -1,0 +1,1 @@
+"""From a Table and a Recipe to a complete, scaled matrix."""

@@ -1,0 +1,151 @@
+"""From a table to the complete matrix that a method is fitted to: which rows, which columns, what filling."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from engine.arrays import Indices, Mask, Matrix
+from engine.notices import InputError, Notice, Remedy
+from engine.prepare.filling import Filler, iterative_filler, mean_filler
+from engine.prepare.moments import Moments, measure
+from engine.prepare.variables import all_constant, choose_variables, left_out_notice
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe, Role, RowSet
+from engine.tables.table import Guess, NumberColumn, Table, as_matrix, is_constant
+from engine.text import Plural, Text, listing
+
+MISSING_RULES = {
+    "auto": (Text("Automatic"), Text("Leave incomplete rows out if 80% of the rows remain; otherwise fill.")),
+    "drop": (Text("Leave rows out"), Text("Use only the rows that have every variable.")),
+    "mean": (Text("Fill with the mean"), Text("Quick, but it weakens correlations and can invent components.")),
+    "iterative": (Text("Fill by iterative PCA"), Text("Estimate each missing cell from the rest of its row.")),
+}
+ENOUGH_COMPLETE_ROWS = 0.8
+CONSTANT_IN_USE = Guess(Role.IGNORED, Text("a column that is constant in the rows used carries no information."))
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    variables: tuple[NumberColumn, ...]
+    # Positions in the table of the rows used, ascending.
+    rows: Indices
+    # Those rows and variables in original units, with any gaps filled: (n, p).
+    values: Matrix
+    moments: Moments
+    # None where incomplete rows are left out.
+    filler: Filler | None
+    notices: tuple[Notice, ...]
+
+
+def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Prepared:
+    if len(table) < 2:
+        raise InputError(Text("PCA needs at least two rows, and this table has {n}.", n=len(table)))
+    variables, column_notices = choose_variables(table, recipe)
+    rows, rule, notices = _choose_rows(table, recipe, variables)
+    values = as_matrix(variables, rows)
+
+    filler = None
+    if rule == "drop":
+        moments = measure(values, progress)
+        flat = moments.constant
+    else:
+        low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+        flat = is_constant(low, high) | np.isnan(low)
+    if flat.all():
+        raise all_constant()
+    keep = ~flat | np.array([column.id in recipe.roles for column in variables])
+    notices += _constant_notices(variables, flat, keep)
+    if not keep.all():
+        variables, values = list(compress(variables, keep)), values.T[keep].T
+    if rule == "drop":
+        moments = moments.of(keep)
+    else:
+        gaps = int(np.count_nonzero(np.isnan(values)))
+        learning = portion(progress, 0, 0.4)
+        filler = mean_filler(values) if rule == "mean" else iterative_filler(values, recipe.seed, learning)
+        values = filler.fill(values, portion(progress, 0.4, 0.9))
+        moments = measure(values, portion(progress, 0.9, 1))
+        notices.insert(0, _filling_notice(filler, gaps, len(rows), recipe))
+    if not np.isfinite(moments.deviation).all():
+        raise too_large()
+    return Prepared(tuple(variables), rows, values, moments, filler, (*notices, *column_notices))
+
+
+def too_large() -> InputError:
+    return InputError(Text("Some values are too large or too small to square: change their units."))
+
+
+def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
+    """Return how many of the variables each row lacks."""
+    gaps = np.zeros(length, np.int32)
+    for column in variables:
+        if column.missing:
+            gaps += np.isnan(column.values)
+    return gaps
+
+
+def _choose_rows(table: Table, recipe: Recipe, variables: list[NumberColumn]) -> tuple[Indices, str, list[Notice]]:
+    """Return the rows to use, the rule that applies to their gaps, and the notices."""
+    wanted = ~recipe.excluded.mask(table.row_ids)
+    gaps = count_gaps(variables, len(table))
+    complete, observed = wanted & (gaps == 0), wanted & (gaps < len(variables))
+    counts = (int(np.count_nonzero(mask)) for mask in (wanted, observed, complete))
+    wanted_count, observed_count, complete_count = counts
+    rule = recipe.missing
+    if complete_count == observed_count:
+        rule = "drop"
+    elif rule == "auto":
+        rule = "drop" if complete_count >= ENOUGH_COMPLETE_ROWS * observed_count else "iterative"
+
+    notices = []
+    fill = Remedy(Text("Fill them"), recipe={"missing": "iterative"})
+    if rule == "drop" and (dropped := observed_count - complete_count):
+        what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", dropped)
+        names = listing([column.name for column in variables if column.missing])
+        notices.append(Notice(what, Text("values are missing in {names}.", names=names), fill))
+    if empty := wanted_count - observed_count:
+        what = Plural("{n:,} row with no values left out", "{n:,} rows with no values left out", empty)
+        notices.append(Notice(what, Text("every variable is missing there, so there is nothing to fill from.")))
+    restore = Remedy(Text("Bring them back"), recipe={"excluded": RowSet()})
+    if excluded := len(table) - wanted_count:
+        what = Plural("{n:,} row excluded", "{n:,} rows excluded", excluded)
+        notices.insert(0, Notice(what, Text("the fit was made without them, as you asked."), restore))
+
+    rows = np.flatnonzero(complete if rule == "drop" else observed)
+    if len(rows) < 2 <= observed_count:
+        raise InputError(Text("Fewer than two rows are complete: fill the missing cells instead."), fill)
+    if len(rows) < 2:
+        raise InputError(Text("Fewer than two rows with values are left."), restore if excluded else None)
+    return rows, rule, notices
+
+
+def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> list[Notice]:
+    notices = []
+    if dropped := list(compress(variables, ~keep)):
+        notice = left_out_notice(CONSTANT_IN_USE, dropped)
+        notices.append(Notice(notice.what, notice.why))
+    if kept := [column.name for column in compress(variables, flat & keep)]:
+        what = Plural("{names} is constant", "{names} are constant", len(kept), names=listing(kept, 3))
+        notices.append(Notice(what, Text("a constant has no weight in any component.")))
+    return notices
+
+
+def _filling_notice(filler: Filler, gaps: int, rows: int, recipe: Recipe) -> Notice:
+    if not filler.rank:
+        why = Text("each holds the mean of its column, which weakens correlations.")
+    elif filler.rows < rows:
+        why = Text(
+            "each is estimated from the rest of its row by regularised iterative PCA of rank {rank}, "
+            "learned from a sample of {rows:,} rows (seed {seed}).",
+            rank=filler.rank,
+            rows=filler.rows,
+            seed=recipe.seed,
+        )
+    else:
+        why = Text(
+            "each is estimated from the rest of its row by regularised iterative PCA of rank {rank}.",
+            rank=filler.rank,
+        )
+    what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", gaps)
+    return Notice(what, why, Remedy(Text("Leave those rows out"), recipe={"missing": "drop"}))

@@ -1,0 +1,58 @@
+"""Every choice that affects the numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Self
+
+import numpy as np
+
+from engine.arrays import Indices, Mask
+
+
+class Role(StrEnum):
+    VARIABLE = "variable"
+    GROUP = "group"
+    LABEL = "label"
+    IGNORED = "ignored"
+
+
+class RowSet:
+    """An immutable set of row ids that stays cheap at a million members."""
+
+    def __init__(self, ids: Indices | None = None) -> None:
+        self.ids: Indices = np.empty(0, np.int64) if ids is None else np.sort(ids)
+        self.ids.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RowSet) and (self is other or np.array_equal(self.ids, other.ids))
+
+    def __hash__(self) -> int:
+        return hash(len(self.ids))
+
+    def mask(self, row_ids: Indices) -> Mask:
+        """Return which of a table's rows are members."""
+        return np.isin(row_ids, self.ids, kind="table") if len(self) else np.zeros(len(row_ids), bool)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # Roles that the user set, by column id. Other columns keep the role guessed for them.
+    roles: Mapping[int, Role] = field(default_factory=dict)
+    excluded: RowSet = field(default_factory=RowSet)
+    missing: str = "auto"
+    scaling: str = "zscore"
+    # Standard deviations and covariances divide by n - ddof.
+    ddof: int = 1
+    # None leaves the count to engine.pca.model.default_count.
+    components: int | None = None
+    seed: int = 0
+
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, **fields)
+
+    def with_roles(self, roles: Mapping[int, Role]) -> Self:
+        return self.changed(roles={**self.roles, **roles}) if roles else self

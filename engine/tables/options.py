@@ -1,0 +1,37 @@
+"""The choices that decide how a file is read."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from engine.text import Text
+
+SPACES = " "
+SEPARATORS = {
+    "\t": Text("tab"),
+    ";": Text("semicolon"),
+    ",": Text("comma"),
+    "|": Text("bar"),
+    SPACES: Text("spaces"),
+}
+NO_HEADER = 0
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None, in any field, leaves that choice to the reader."""
+
+    encoding: str | None = None
+    # SPACES stands for any run of spaces and tabs.
+    separator: str | None = None
+    decimal: str | None = None
+    # The 1-based line that holds the column names, or NO_HEADER.
+    header_line: int | None = None
+    sheet: str | None = None
+    # Words or numbers that mean "missing", besides the usual ones.
+    missing_codes: tuple[str, ...] = ()
+    # Numbers that look like codes for "missing" but are real.
+    real_values: tuple[float, ...] = ()
+    transpose: bool = False
+
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, **fields)

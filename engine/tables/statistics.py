@@ -1,0 +1,112 @@
+"""Describing, ordering and searching the values of columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Mask, Vector
+from engine.progress import Progress, unwatched
+from engine.tables.cells import to_number
+from engine.tables.table import Levels, natural_key
+from engine.text import number, tr
+
+BINS, LISTED_LEVELS = 30, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    figures: list[tuple[str, str]]
+    # How many rows fall in each bin, and how many of those are selected.
+    counts: Indices
+    selected: Indices
+    # Numbers have bin edges; categories have names.
+    edges: Vector | None = None
+    names: Sequence[str] = ()
+
+
+def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribution:
+    if isinstance(cells, Levels):
+        return _describe_levels(cells, selection)
+    seen = ~np.isnan(cells)
+    values = cells[seen]
+    figures = [(tr("Values"), f"{len(values):,}"), (tr("Missing"), f"{len(cells) - len(values):,}")]
+    if not len(values):
+        return Distribution(figures, np.zeros(0, int), np.zeros(0, int))
+    low, lower, median, upper, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
+    with np.errstate(over="ignore"):
+        named = {tr("Mean"): values.mean(), tr("Standard deviation"): values.std(ddof=min(ddof, len(values) - 1))}
+    named |= {tr("Minimum"): low, tr("Lower quartile"): lower, tr("Median"): median}
+    named |= {tr("Upper quartile"): upper, tr("Maximum"): high}
+    figures += [(name, number(float(value), 5)) for name, value in named.items()]
+    edges = bin_edges(values, low, high)
+    span = (edges[0], edges[-1])
+    counts, chosen = (np.histogram(part, len(edges) - 1, span)[0] for part in (values, cells[seen & selection]))
+    return Distribution(figures, counts, chosen, edges)
+
+
+def bin_edges(values: Vector, low: float, high: float) -> Vector:
+    if high - low <= 1e-12 * abs(high):
+        return low + np.array([-0.5, 0.5]) * max(abs(low) * 1e-6, 1)
+    # Whole numbers get a bin each, so that no bin is empty or doubled by accident.
+    if high - low <= BINS and abs(high) < 1e12 and np.array_equal(values, np.round(values)):
+        return np.arange(low - 0.5, high + 1)
+    return np.linspace(low, high, int(np.clip(np.sqrt(len(values)), 5, BINS)) + 1)
+
+
+def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
+    size = len(levels.names) + 1
+    counts, chosen = (np.bincount(codes + 1, minlength=size) for codes in (levels.codes, levels.codes[selection]))
+    commonest = np.argsort(-counts[1:], kind="stable")[:LISTED_LEVELS]
+    figures = [(tr("Values"), counts[1:].sum()), (tr("Missing"), counts[0]), (tr("Distinct"), size - 1)]
+    names = [levels.names[code] for code in commonest]
+    return Distribution([(n, f"{v:,}") for n, v in figures], counts[commonest + 1], chosen[commonest + 1], None, names)
+
+
+def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indices:
+    """Put rows in order of their cells. Missing cells come last either way, and ties keep their order."""
+    if isinstance(cells, Levels):
+        names = cells.names
+        if len(names) <= 20_000:
+            order = np.array(sorted(range(len(names)), key=lambda code: natural_key(names[code])), int)
+        else:
+            # NumPy sorts without holding up the window's thread, which sorted() does not.
+            order = np.argsort(np.array([name[:32].casefold() for name in names]), kind="stable")
+        ranks = np.full(len(names) + 1, np.nan)
+        ranks[order] = np.arange(len(names))
+        cells = ranks[cells.codes]
+    keys = cells[rows]
+    return rows[np.argsort(-keys if descending else keys, kind="stable")]
+
+
+def matching(cells: Vector | Levels, query: str) -> Mask:
+    """Find text anywhere in a cell, or a number to as many decimals as were typed."""
+    if isinstance(cells, Levels):
+        wanted = query.casefold()
+        found: Mask = np.array([*(wanted in name.casefold() for name in cells.names), False])[cells.codes]
+        return found
+    value = to_number(query)
+    if value is None:
+        return np.zeros(len(cells), bool)
+    decimals = len(query.strip().partition(".")[2])
+    reach = 0.5 * 10.0**-decimals if decimals and "e" not in query.casefold() else 0
+    return (cells >= value - reach) & (cells <= value + reach)
+
+
+def find_next(
+    columns: Sequence[Vector | Levels],
+    rows: Indices,
+    query: str,
+    after: tuple[int, int],
+    progress: Progress = unwatched,
+) -> tuple[int, tuple[int, int] | None]:
+    """Count the cells that match, and return the next in reading order as (index in rows, column)."""
+    total, candidates = 0, []
+    for column, cells in enumerate(columns):
+        progress(column / len(columns))
+        found = matching(cells, query)
+        if found.any() and len(hits := np.flatnonzero(found[rows])):
+            total += len(hits)
+            later = np.searchsorted(hits, after[0] + (column <= after[1]))
+            candidates.append((later == len(hits), int(hits[later % len(hits)]), column))
+    return total, min(candidates)[1:] if candidates else None
