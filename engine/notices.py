@@ -10,7 +10,7 @@ from engine.text import Text, tr
 
 @dataclass(frozen=True)
 class Remedy:
-    """The action that reverses a decision: new roles, new recipe fields, or new options to read the file with."""
+    """What reverses a decision: new roles, new recipe fields, or new options to read the file with."""
 
     label: Text
     roles: Mapping[int, Role] = field(default_factory=dict)

@@ -13,7 +13,11 @@ def divisor(recipe: Recipe) -> str:
 def headline(result: Result, recipe: Recipe) -> str:
     """For example "342 of 344 rows · 4 variables · z-score (n-1)"."""
     used, total = len(result.rows), len(result.table)
-    rows = trn("{n:,} row", "{n:,} rows", total) if used == total else tr("{used:,} of {n:,} rows", used=used, n=total)
+    rows = (
+        trn("{n:,} row", "{n:,} rows", total)
+        if used == total
+        else tr("{used:,} of {n:,} rows", used=used, n=total)
+    )
     variables = trn("{n:,} variable", "{n:,} variables", len(result.model.features))
     return f"{rows} · {variables} · {str(SCALINGS[recipe.scaling].title).lower()} ({divisor(recipe)})"
 

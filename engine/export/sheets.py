@@ -72,7 +72,10 @@ def _digits(values: Vector) -> list[str]:
 
 
 def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
-    texts = [[name for name, _ in sheet.columns], *(c.names for _, c in sheet.columns if isinstance(c, Levels))]
+    texts = [
+        [name for name, _ in sheet.columns],
+        *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
+    ]
     # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
     encoding = "utf-8" if all("".join(part).isascii() for part in texts) else "utf-8-sig"
     with path.open("w", encoding=encoding, newline="") as file:

@@ -58,7 +58,9 @@ def _weight_lines(result: Result) -> list[str]:
     weights = model.weights[:, : min(model.kept, LISTED_WEIGHTS)]
     strongest = np.sort(np.argsort(-np.abs(weights).max(axis=1), kind="stable")[:LISTED_VARIABLES])
     rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
-    rows += [[shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest]
+    rows += [
+        [shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest
+    ]
     rest = len(weights) - len(strongest)
     return aligned(rows) + ([tr("… and {n:,} weaker variables", n=rest)] if rest else [])
 

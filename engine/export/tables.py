@@ -24,7 +24,9 @@ def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[
 
 def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
     scores = result.score_columns(range(result.model.kept))
-    return labelled("scores", result, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)])
+    return labelled(
+        "scores", result, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)]
+    )
 
 
 def weights_sheet(result: Result) -> Sheet:
@@ -58,4 +60,6 @@ def write_tables(result: Result, recipe: Recipe, folder: Path, spare: Path) -> N
         lines = [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
         notes.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     except OSError as error:
-        raise InputError(Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)) from None
+        raise InputError(
+            Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)
+        ) from None

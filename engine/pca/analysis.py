@@ -40,7 +40,9 @@ class Stages:
         self.fitted = _Latest[Result]()
 
 
-def analyse(table: Table, recipe: Recipe, progress: Progress = unwatched, stages: Stages | None = None) -> Result:
+def analyse(
+    table: Table, recipe: Recipe, progress: Progress = unwatched, stages: Stages | None = None
+) -> Result:
     """Fit a model, and place the rows that it was fitted to."""
     stages = stages or Stages()
     prepared = stages.prepared.get(

@@ -98,7 +98,9 @@ def make_grid(
     return Grid(table, result, columns, mode == "scaled", slots)
 
 
-def row_details(result: Result, recipe: Recipe, row: int, also: Column | None = None) -> list[tuple[str, str]]:
+def row_details(
+    result: Result, recipe: Recipe, row: int, also: Column | None = None
+) -> list[tuple[str, str]]:
     """Return the names and values that tell which row this is."""
     naming = result.table.with_role(recipe, Role.LABEL)[:3] + result.table.with_role(recipe, Role.GROUP)[:4]
     columns = dict.fromkeys(naming + ([also] if also else []))

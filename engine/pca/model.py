@@ -51,13 +51,16 @@ class Model:
         """Return the scores of complete rows given in original units: (n, p) -> (n, len(components))."""
         weights = self.weights[:, components].T / self.scaler.spread
         scores = np.empty((len(components), len(values)))
-        for rows in in_turn(blocks(*values.shape, at_least=256), progress):
+        for rows in in_turn(blocks(len(values), values.shape[1], at_least=256), progress):
             scores[:, rows] = weights @ (values[rows] - self.scaler.mean).T
         return scores.T
 
+    def count_for(self, components: int | None) -> int:
+        """Return how many components a recipe's wish comes to."""
+        return min(default_count(self.cumulative) if components is None else components, self.rank)
+
     def keeping(self, components: int | None) -> "Model":
-        kept = default_count(self.cumulative) if components is None else components
-        return replace(self, kept=min(kept, self.rank))
+        return replace(self, kept=self.count_for(components))
 
     def axis_title(self, component: int) -> str:
         return f"{component_name(component)} ({self.explained[component]:.1%})"

@@ -21,24 +21,30 @@ def shown_components(model: Model, wanted: Sequence[int]) -> list[int]:
 
 
 def strongest_variables(model: Model, components: Sequence[int], count: int) -> Indices:
-    """Return the variables that weigh most in these components together, strongest first."""
-    strength = np.square(model.weights[:, components]).sum(axis=1)
+    """Return the variables of which these components show the most, strongest first."""
+    strength = np.square(model.loadings(components)).sum(axis=1)
     return np.argsort(-strength, kind="stable")[:count]
 
 
 def score_cloud(
-    result: Result, components: Sequence[int], colouring: Colouring, arrows: int, progress: Progress = unwatched
+    result: Result,
+    components: Sequence[int],
+    colouring: Colouring,
+    arrows: int,
+    progress: Progress = unwatched,
 ) -> Cloud:
     model = result.model
     points = _at_least_flat(np.array(result.score_columns(components, progress)))
     titles = [*map(model.axis_title, components), ""][: len(points)]
-    return Cloud(points, result.rows, titles, colouring, weight_arrows(model, components, arrows), len(components) > 1)
+    return Cloud(
+        points, result.rows, titles, colouring, weight_arrows(model, components, arrows), len(components) > 1
+    )
 
 
 def weight_arrows(model: Model, components: Sequence[int], count: int) -> Arrows:
     """Each variable's unit axis as it falls on these components, all stretched alike to reach the points."""
     chosen = strongest_variables(model, components, count)
-    tips = model.weights[np.ix_(chosen, components)].T
+    tips = model.weights[chosen][:, components].T
     if not tips.any():
         return Arrows(tips=_at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.

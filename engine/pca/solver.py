@@ -73,7 +73,9 @@ def _cross_product_axes(source: Blocks, size: int, rank: int, progress: Progress
         if start >= rank:
             break
         weak = np.ascontiguousarray(axes[:, start:])
-        squares[start:], turn = _eigen((block @ weak for block in source(portion(progress, 1, 1))), size - start)
+        squares[start:], turn = _eigen(
+            (block @ weak for block in source(portion(progress, 1, 1))), size - start
+        )
         axes[:, start:] = weak @ turn
     return squares, axes
 
@@ -87,7 +89,7 @@ def _eigen(parts: Iterator[Matrix], size: int) -> tuple[Vector, Matrix]:
 
 
 def signs(axes: Matrix) -> Vector:
-    """Return the ±1 that makes each column sum to a positive number or, failing that, its largest entry so."""
+    """Return the ±1 that makes each column's sum positive or, where that is zero, its largest entry."""
     deciders = axes.sum(axis=0)
     for column in np.flatnonzero(np.abs(deciders) <= SIGN_TOLERANCE):
         sizes = np.abs(axes[:, column])

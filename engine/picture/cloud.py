@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix, Vector
+from engine.picture.camera import Camera
 from engine.picture.colouring import HUES, RAMP_STEPS, Colouring
 
 
@@ -39,9 +40,33 @@ class Cloud:
     @cached_property
     def bounds(self) -> Matrix:
         """The least and greatest coordinate on each axis, arrows included: (2, 2 or 3)."""
-        ends = [self.points.min(axis=1), self.points.max(axis=1)] if len(self) else [np.zeros(len(self.points))]
+        ends = (
+            [self.points.min(axis=1), self.points.max(axis=1)] if len(self) else [np.zeros(len(self.points))]
+        )
         corners = np.array([*ends, *self.arrows.tips.T])
         return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    def axis_lines(self) -> list[Matrix]:
+        """The two ends of each axis, in columns. They cross as near the origin as the cloud reaches."""
+        crossing = np.clip(0, *self.bounds)
+        return [
+            np.where(own[:, None], self.bounds.T, crossing[:, None])
+            for own in np.eye(len(crossing), dtype=bool)
+        ]
+
+    def extent(self, camera: Camera) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The ranges across and up that show everything, with a margin."""
+        low, high = self.bounds
+        if len(low) == 3:
+            step = max(len(self) // 20_000, 1)
+            outline = camera.flatten(
+                np.hstack([self.points[:, ::step], self.arrows.tips, *self.axis_lines()])
+            )
+            low, high = outline.min(axis=1), outline.max(axis=1)
+        margin = 0.07 * (high - low)
+        margin[margin == 0] = margin.max() or 1.0
+        (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+        return (left, right), (bottom, top)
 
     @cached_property
     def counts(self) -> Indices:
@@ -63,8 +88,10 @@ class Cloud:
         """How much one point of each ink counts where inks meet; see density.shade."""
         if self.colouring.limits:
             return np.ones(self.hues + 1)
-        sizes = np.append(np.bincount(np.arange(len(self.counts) - 1) % self.hues, self.counts[:-1]), len(self))
-        return 1 / np.maximum(sizes, 1)
+        sizes = np.append(
+            np.bincount(np.arange(len(self.counts) - 1) % self.hues, self.counts[:-1]), len(self)
+        )
+        return np.asarray(1 / np.maximum(sizes, 1))
 
     def ready(self) -> "Cloud":
         """Do the passes over every point now, on a worker thread, so that drawing finds them done."""

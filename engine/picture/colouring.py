@@ -64,7 +64,7 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
 
 
 def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
-    """Return the group that the first two components separate best, or else a label that measures something."""
+    """Return the group that the first two components separate best, or else a continuous label."""
     step = max(len(result.rows) // 5000, 1)
     groups = result.table.with_role(recipe, Role.GROUP)[:50]
     groups = [column for column in groups if 1 < len(column.levels.names) <= MOST_NUMERIC_GROUPS]
@@ -77,16 +77,20 @@ def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
 
         return max(groups, key=merit)
     labels = result.table.with_role(recipe, Role.LABEL)
-    measured = [column for column in labels if isinstance(column, NumberColumn) and not column.high.is_integer()]
+    measured = [
+        column for column in labels if isinstance(column, NumberColumn) and not column.high.is_integer()
+    ]
     return next(iter([*groups, *measured]), None)
 
 
 def _separation(classes: Indices, scores: list[Vector]) -> float:
-    """Return the F ratio of variance between classes to variance within them, which many classes cannot fake."""
+    """Return the F ratio of variance between classes to that within, which many classes cannot fake."""
     counts = np.bincount(classes)
     present = int(np.count_nonzero(counts))
     centred = [values - values.mean() for values in scores]
-    between = sum(float((np.bincount(classes, values) ** 2 / np.maximum(counts, 1)).sum()) for values in centred)
+    between = sum(
+        float((np.bincount(classes, values) ** 2 / np.maximum(counts, 1)).sum()) for values in centred
+    )
     total = sum(float(values @ values) for values in centred)
     if not 1 < present < len(classes):
         return 0.0

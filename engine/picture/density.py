@@ -71,8 +71,6 @@ def shade(counts: NDArray[np.int32], colours: Matrix, say: Matrix) -> Pixels:
     if len(occupied):
         shares = counts.reshape(len(counts), -1).take(occupied, axis=1).astype(np.float32)
         shares *= (say / say.max()).astype(np.float32)[:, None]
-        # Squaring lets the leading group keep its own hue, where an even mix would turn to mud.
-        shares *= shares
         mixed = np.vstack([colours.T, np.ones(len(colours))]).astype(np.float32) @ shares
         depth = np.log(total.ravel()[occupied].astype(np.float32))
         mixed[:3] /= mixed[3]

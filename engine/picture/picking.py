@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Mask, Matrix
+from engine.arrays import Indices, Mask, Matrix
 from engine.picture.frame import Frame
 
 Combine = Literal["replace", "add", "remove", "toggle"]
@@ -37,8 +37,8 @@ def in_lasso(points: Matrix, outline: Matrix) -> Mask:
     if top == bottom:
         return inside
 
-    def band(heights: Matrix) -> np.ndarray:
-        return ((heights - bottom) * ((_BANDS - 1) / (top - bottom))).astype(np.uint8)
+    def band(heights: Matrix) -> Indices:
+        return np.asarray((heights - bottom) * ((_BANDS - 1) / (top - bottom)), np.uint8)
 
     candidates = np.flatnonzero(in_box(points, outline))
     bands = band(points[1].take(candidates))
@@ -52,7 +52,9 @@ def in_lasso(points: Matrix, outline: Matrix) -> Mask:
         (x0, y0, band0), (x1, y1, band1) = sorted((start, end), key=lambda corner: corner[1])
         if y0 < y1:
             part = slice(starts[band0], starts[band1 + 1])
-            crossed = (y[part] >= y0) & (y[part] < y1) & (x[part] - x0 < (y[part] - y0) * ((x1 - x0) / (y1 - y0)))
+            crossed = (
+                (y[part] >= y0) & (y[part] < y1) & (x[part] - x0 < (y[part] - y0) * ((x1 - x0) / (y1 - y0)))
+            )
             windings[part] += crossed.view(np.int8) if end[1] > start[1] else -crossed.view(np.int8)
     inside[candidates] = windings != 0
     return inside

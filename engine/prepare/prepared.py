@@ -18,11 +18,19 @@ from engine.text import Plural, Text, listing
 MISSING_RULES = {
     "auto": (Text("Automatic"), Text("Leave incomplete rows out if 80% of the rows remain; otherwise fill.")),
     "drop": (Text("Leave rows out"), Text("Use only the rows that have every variable.")),
-    "mean": (Text("Fill with the mean"), Text("Quick, but it weakens correlations and can invent components.")),
-    "iterative": (Text("Fill by iterative PCA"), Text("Estimate each missing cell from the rest of its row.")),
+    "mean": (
+        Text("Fill with the mean"),
+        Text("Quick, but it weakens correlations and can invent components."),
+    ),
+    "iterative": (
+        Text("Fill by iterative PCA"),
+        Text("Estimate each missing cell from the rest of its row."),
+    ),
 }
 ENOUGH_COMPLETE_ROWS = 0.8
-CONSTANT_IN_USE = Guess(Role.IGNORED, Text("a column that is constant in the rows used carries no information."))
+CONSTANT_IN_USE = Guess(
+    Role.IGNORED, Text("a column that is constant in the rows used carries no information.")
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +93,9 @@ def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
     return gaps
 
 
-def _choose_rows(table: Table, recipe: Recipe, variables: list[NumberColumn]) -> tuple[Indices, str, list[Notice]]:
+def _choose_rows(
+    table: Table, recipe: Recipe, variables: list[NumberColumn]
+) -> tuple[Indices, str, list[Notice]]:
     """Return the rows to use, the rule that applies to their gaps, and the notices."""
     wanted = ~recipe.excluded.mask(table.row_ids)
     gaps = count_gaps(variables, len(table))
@@ -106,7 +116,9 @@ def _choose_rows(table: Table, recipe: Recipe, variables: list[NumberColumn]) ->
         notices.append(Notice(what, Text("values are missing in {names}.", names=names), fill))
     if empty := wanted_count - observed_count:
         what = Plural("{n:,} row with no values left out", "{n:,} rows with no values left out", empty)
-        notices.append(Notice(what, Text("every variable is missing there, so there is nothing to fill from.")))
+        notices.append(
+            Notice(what, Text("every variable is missing there, so there is nothing to fill from."))
+        )
     restore = Remedy(Text("Bring them back"), recipe={"excluded": RowSet()})
     if excluded := len(table) - wanted_count:
         what = Plural("{n:,} row excluded", "{n:,} rows excluded", excluded)

@@ -23,7 +23,9 @@ class Scaling:
 SCALINGS = {
     "zscore": Scaling(
         Text("Z-score"),
-        Text("Subtract the mean and divide by the standard deviation, so that every variable counts equally."),
+        Text(
+            "Subtract the mean and divide by the standard deviation, so that every variable counts equally."
+        ),
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: moments.standard_deviation(ddof),
     ),

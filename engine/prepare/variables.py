@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.notices import InputError, Notice, Remedy
-from engine.recipe import Recipe, Role
+from engine.recipe import Recipe, Role, RowSet
 from engine.tables.roles import CONSTANT
 from engine.tables.table import Column, Guess, NumberColumn, Table, role_of
 from engine.text import Plural, Text, listing, shorten
@@ -17,7 +17,9 @@ def choose_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], 
             if column.id not in recipe.roles:
                 set_aside.setdefault(column.guess, []).append(column)
         elif not isinstance(column, NumberColumn):
-            raise InputError(Text("{name} holds text, so it cannot be a variable.", name=shorten(column.name)))
+            raise InputError(
+                Text("{name} holds text, so it cannot be a variable.", name=shorten(column.name))
+            )
         elif column.missing == len(table):
             raise InputError(Text("{name} is empty, so it cannot be a variable.", name=shorten(column.name)))
         else:
@@ -79,3 +81,32 @@ def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
             )
         roles[column.id] = Role.VARIABLE
     return roles
+
+
+def carried_over(recipe: Recipe, old: Table, new: Table) -> Recipe:
+    """Return the recipe for another reading of the same file: roles follow their columns by name."""
+    by_name = {column.name: column for column in new.columns}
+    roles = {}
+    for key, role in recipe.roles.items():
+        column = by_name.get(old.by_id[key].name) if key in old.by_id else None
+        if column and (role is not Role.VARIABLE or isinstance(column, NumberColumn)):
+            roles[column.id] = role
+    return recipe.changed(roles=roles, excluded=recipe.excluded if len(old) == len(new) else RowSet())
+
+
+def can_be_variable(column: Column) -> bool:
+    return isinstance(column, NumberColumn) and column.missing < column.store.shape[1]
+
+
+def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) -> Recipe:
+    """Give columns a role where they can take it. None only takes them out of the fit."""
+    roles = dict(recipe.roles)
+    for column in columns:
+        guessed, wanted = column.guess.role, role
+        if wanted is None and role_of(column, recipe) is Role.VARIABLE:
+            wanted = Role.IGNORED if guessed is Role.VARIABLE else guessed
+        if wanted is guessed:
+            roles.pop(column.id, None)
+        elif wanted and (wanted is not Role.VARIABLE or can_be_variable(column)):
+            roles[column.id] = wanted
+    return recipe.changed(roles=roles)

@@ -68,7 +68,7 @@ def _parse(source: Source, layout: Layout, width: int = 0, **options: Any) -> pd
     try:
         with warnings.catch_warnings():
             # Columns of mixed types are sorted out afterwards, and so are rows of the wrong length.
-            warnings.simplefilter("ignore", (pd.errors.DtypeWarning, pd.errors.ParserWarning))  # type: ignore[arg-type]
+            warnings.simplefilter("ignore", (pd.errors.DtypeWarning, pd.errors.ParserWarning))
             frame: pd.DataFrame = pd.read_csv(
                 content,
                 sep=r"\s+" if layout.separator == SPACES else layout.separator,
@@ -107,11 +107,13 @@ def blank_cells(column: "pd.Series[Any]") -> Mask:
 
 
 def _check_each_row(source: Source, layout: Layout, progress: Progress) -> tuple[list[int], int]:
-    """Return the lines of the short rows and the length of the longest row, refusing one that would shift cells."""
+    """Return the short rows' lines and the longest row's length. A row that shifts cells is refused."""
     body = b"".join(source.chunks(layout.start, layout.end))
     lines = io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", errors="replace")
     named = Record(layout.names, 0, 0).extent
-    width = max([named, *(Record(row, 0, 0).extent for row in layout.sample if len(row) <= len(layout.names))])
+    width = max(
+        [named, *(Record(row, 0, 0).extent for row in layout.sample if len(row) <= len(layout.names))]
+    )
     short, longest, last = [], 0, None
     for last in records(lines, layout.separator):
         line, length = layout.lines_above + last.start + 1, len(last.cells)
@@ -119,7 +121,9 @@ def _check_each_row(source: Source, layout: Layout, progress: Progress) -> tuple
             progress(0.9)
         longest = max(longest, length)
         if length > len(layout.names) and last.extent > len(layout.names):
-            message = "Line {line:,} has {cells:,} cells where the table has {width:,}; look for a stray separator."
+            message = (
+                "Line {line:,} has {cells:,} cells where the table has {width:,}; look for a stray separator."
+            )
             raise InputError(Text(message, line=line, cells=last.extent, width=width))
         if length < width and last.extent:
             short.append(line)

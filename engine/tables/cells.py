@@ -5,7 +5,24 @@ from collections import Counter
 from collections.abc import Iterable
 
 MISSING_WORDS = frozenset(
-    {"", "na", "n/a", "n.a.", "n.a", "n.d.", "nd", "nan", "-nan", "null", "missing", "<na>", "\\n", "?", "??", "."}
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "n.d.",
+        "nd",
+        "nan",
+        "-nan",
+        "null",
+        "missing",
+        "<na>",
+        "\\n",
+        "?",
+        "??",
+        ".",
+    }
     | {"..", "...", "…", "-", "--", "---", "–", "—", "−", "#n/a", "#na", "#div/0!", "#value!", "#ref!"}
     | {"#name?", "#num!", "#null!", "#nv", "#wert!"}
 )
@@ -49,7 +66,7 @@ def is_date(cell: str) -> bool:
 
 
 def to_number(cell: str, decimal: str = ".") -> float | None:
-    """Read a cell as a number, or return None. `decimal` settles only cells that could be read either way."""
+    """Read a cell as a number, or return None. `decimal` settles only cells that read either way."""
     cell = cell.strip()
     if decimal == "." and _PLAIN.fullmatch(cell):
         return float(cell)

@@ -31,15 +31,21 @@ class _Extreme:
     varied: bool
 
 
-def blank_out_codes(columns: list[NumberColumn], options: ReadOptions) -> tuple[list[NumberColumn], list[Notice]]:
-    """Turn infinities, the codes that the user named and those that give themselves away into missing cells."""
+def blank_out_codes(
+    columns: list[NumberColumn], options: ReadOptions
+) -> tuple[list[NumberColumn], list[Notice]]:
+    """Blank out infinities, the codes that the user named, and those that give themselves away."""
     notices = []
     if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
         columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
-        notices.append(Notice(what, Text("no variance can be measured with it ({names}).", names=_names(infinite))))
+        notices.append(
+            Notice(what, Text("no variance can be measured with it ({names}).", names=_names(infinite)))
+        )
     named = [value for code in options.missing_codes if (value := to_number(code)) is not None]
-    if holders := [column for column in columns if any(column.low <= value <= column.high for value in named)]:
+    if holders := [
+        column for column in columns if any(column.low <= value <= column.high for value in named)
+    ]:
         columns, _ = _blanked(columns, holders, named)
     # One code can hide another: -9999 below -999.
     for _ in range(3):
@@ -47,7 +53,7 @@ def blank_out_codes(columns: list[NumberColumn], options: ReadOptions) -> tuple[
         for value, holders in codes.items():
             ids = {column.id for column in holders}
             columns, count = _blanked(columns, [column for column in columns if column.id in ids], [value])
-            why = Plural(
+            why: Text = Plural(
                 "it lies far outside the other values, in {n:,} cell of {names}.",
                 "it lies far outside the other values, in {n:,} cells of {names}.",
                 count,
@@ -59,7 +65,9 @@ def blank_out_codes(columns: list[NumberColumn], options: ReadOptions) -> tuple[
             break
     for value, holders in list(suspects.items())[:3]:
         code = exact_text(value)
-        why = Text("it is repeated in {names}, far outside the other values, but was kept.", names=_names(holders))
+        why = Text(
+            "it is repeated in {names}, far outside the other values, but was kept.", names=_names(holders)
+        )
         blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
         notices.append(Notice(Text("{code} may mean “missing”", code=code), why, blank))
     return columns, notices
@@ -91,7 +99,11 @@ def _find_codes(
     holders: dict[float, list[NumberColumn]] = {}
     for column in columns:
         for value in {column.low, column.high}:
-            if value and value not in real and (value.is_integer() or _is_conventional(value) or _nines(value)):
+            if (
+                value
+                and value not in real
+                and (value.is_integer() or _is_conventional(value) or _nines(value))
+            ):
                 holders.setdefault(value, []).append(column)
     codes, suspects = {}, {}
     # A wide table of counts has thousands of whole extremes; the shared and conventional ones come first.
@@ -107,7 +119,7 @@ def _find_codes(
         else:
             is_code = len(varied) >= len(judged) / 2 and sum(_gives_away(e, value) for e in varied) >= 2
         if is_code:
-            # Once it is known for a code, a narrower gap will do; but 99 at the end of a run of ages is an age.
+            # For a known code a narrower gap will do; but 99 at the end of a run of ages is an age.
             sure = value in CONVENTIONAL
             codes[value] = [column for column in own if sure or _examine(column, value).isolation > 0.05]
         elif odd := [e.column for e in varied if e.repeats > 1 and e.isolation > 1]:
@@ -121,7 +133,7 @@ def _nines(value: float) -> bool:
 
 
 def _gives_away(extreme: _Extreme, value: float) -> bool:
-    """Skewed counts and detection limits have lone extremes too, which two columns can share by chance."""
+    """Skewed counts and detection limits have lone extremes too, which columns can share by chance."""
     if value < 0 <= extreme.others_from:
         return True
     if value < 0 or _nines(value):

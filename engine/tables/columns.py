@@ -52,10 +52,14 @@ def read_columns(source: Source, layout: Layout, options: ReadOptions, progress:
         if text.get(position) == "category" and mostly_numbers(*_tally(column.value_counts().to_dict())):
             del text[position]  # the first rows gave the wrong idea
         fixed = options.decimal is not None
-        numbers = None if position in text else as_numbers(column, layout.decimal, fixed, options.missing_codes)
+        numbers = (
+            None if position in text else as_numbers(column, layout.decimal, fixed, options.missing_codes)
+        )
         if numbers is None:
             if position not in text:
-                column = read_as_written(source, layout, [position]).iloc[slice(None) if rows is None else rows, 0]
+                column = read_as_written(source, layout, [position]).iloc[
+                    slice(None) if rows is None else rows, 0
+                ]
             parsed.texts.append(TextColumn(position + 1, names[position], as_levels(column)))
             continue
         converted[position] = numbers.values
@@ -96,7 +100,9 @@ def _survey(layout: Layout, options: ReadOptions) -> tuple[dict[int, str], set[s
     """From the first rows: a dtype for each column of text, and how the other columns spell "missing"."""
     text, missing_words = {}, {code for code in options.missing_codes if to_number(code) is None}
     width = len(layout.names)
-    rows = [row for row in layout.sample if len(row) >= width] or [row + [""] * width for row in layout.sample]
+    rows = [row for row in layout.sample if len(row) >= width] or [
+        row + [""] * width for row in layout.sample
+    ]
     for position, cells in zip(range(width), zip(*rows, strict=False), strict=False):
         # Most columns are plainly numbers, which float() confirms far faster than a look at each cell.
         try:
@@ -111,7 +117,9 @@ def _survey(layout: Layout, options: ReadOptions) -> tuple[dict[int, str], set[s
             continue
         # Codes such as 007 keep their zeros, and long ones the digits that a float would lose.
         if cells[0].isdigit() and all(map(str.isdigit, cells)) and len(set(map(len, cells))) == 1:
-            zeros = len(cells[0]) > 3 and any(cell[0] == "0" for cell in cells) and len(set(cells)) == len(cells)
+            zeros = (
+                len(cells[0]) > 3 and any(cell[0] == "0" for cell in cells) and len(set(cells)) == len(cells)
+            )
             if len(cells[0]) > 15 or (zeros and position == 0):
                 text[position] = "object"
     return text, missing_words
@@ -124,7 +132,9 @@ def _rows_with_content(source: Source, layout: Layout, frame: pd.DataFrame) -> n
     unwanted = np.zeros(len(frame), bool)
     if suspects.any():
         rest = frame.iloc[suspects]
-        blank = (rest.isna() | rest.select_dtypes(exclude="number").eq("").reindex(columns=rest.columns)).all(axis=1)
+        blank = (rest.isna() | rest.select_dtypes(exclude="number").eq("").reindex(columns=rest.columns)).all(
+            axis=1
+        )
         unwanted[suspects] = blank.to_numpy(bool)
         if unwanted.any() and first.dtype.kind == "f":
             # A row of NA is a row, with no values; a row of nothing is not.
@@ -138,7 +148,11 @@ def _rows_with_content(source: Source, layout: Layout, frame: pd.DataFrame) -> n
 
 def _stray_notice(strays: dict[str, Counter[str]]) -> Notice:
     words = sum(strays.values(), Counter[str]())
-    what = Plural("{n:,} cell that is no number counts as missing", "{n:,} cells that are no numbers count as missing", words.total())
+    what = Plural(
+        "{n:,} cell that is no number counts as missing",
+        "{n:,} cells that are no numbers count as missing",
+        words.total(),
+    )
     shown = listing([f"“{word}”" for word, _ in words.most_common()], 5)
     return Notice(what, Text("{words} in {names}.", words=shown, names=listing(list(strays), 3)))
 

@@ -33,7 +33,9 @@ def as_numbers(column: "pd.Series[Any]", decimal: str, fixed: bool, codes: Colle
     """Return the column as numbers, or None if it is text. Unless `fixed`, its own cells choose the mark."""
     cells = column.to_numpy(object)
     # pandas leaves as floats the stretches of a long column that it could read.
-    written = np.fromiter((type(cell) is not float and type(cell) is not int for cell in cells), bool, len(cells))
+    written = np.fromiter(
+        (type(cell) is not float and type(cell) is not int for cell in cells), bool, len(cells)
+    )
     values = np.full(len(cells), np.nan)
     values[~written] = cells[~written]
     slots, distinct = pd.factorize(cells[written])

@@ -47,7 +47,8 @@ class Grid:
         self.values = [[values[slot] for slot in numeric] for values in self.values]
         self.numbers = [sum(value is not None for value in values) for values in self.values]
         self.words = [
-            sum(flags[slot] for slot in numeric) - count for flags, count in zip(words, self.numbers, strict=True)
+            sum(flags[slot] for slot in numeric) - count
+            for flags, count in zip(words, self.numbers, strict=True)
         ]
 
     def is_full(self, index: int) -> bool:
@@ -79,7 +80,11 @@ class Grid:
         if not names or len(set(names)) < len(names) or not below:
             return False
         if self.words[index]:
-            return self.strangeness(index) >= 0.5 or (len(names) > 3 and _in_order(names)) or _whole(names, below)
+            return (
+                self.strangeness(index) >= 0.5
+                or (len(names) > 3 and _in_order(names))
+                or _whole(names, below)
+            )
         if len(names) < 2:
             return False
         if _in_order(names) and self.strangeness(index) >= 0.8:
@@ -123,7 +128,7 @@ def find_top(grid: Grid) -> Top:
     if not data:
         return Top(filled[0], filled[0] + 1)
     first = data[0]
-    # In a narrow table, details such as "Samples,150" look like data. A row of names further down gives them away.
+    # In a narrow table "Samples,150" looks like data. A row of names further down gives it away.
     for index in filled[:40]:
         names_only = grid.words[index] == len(grid.numeric) and rows[index].extent >= grid.width
         if index > first and names_only and sum(d > index for d in data) >= sum(d < index for d in data):
@@ -151,7 +156,11 @@ def find_top(grid: Grid) -> Top:
         numeric_names = False
     if header is None:
         # Without a header, a sparse row just above the first full one is data too, unless it is a title.
-        while first and len(rows[first - 1].cells) == len(rows[first].cells) and _is_sparse_data(grid, first - 1):
+        while (
+            first
+            and len(rows[first - 1].cells) == len(rows[first].cells)
+            and _is_sparse_data(grid, first - 1)
+        ):
             first -= 1
         return Top(None, first)
     return Top(header, first_data_below(grid, header, first), numeric_names)
@@ -166,7 +175,9 @@ def first_data_below(grid: Grid, header: int, at_most: int) -> int:
     index = header + 1
     while index < at_most:
         row = grid.rows[index]
-        ruled = all(set(cell.strip()) <= set("-=:") for cell in row.cells) and any("--" in c for c in row.cells)
+        ruled = all(set(cell.strip()) <= set("-=:") for cell in row.cells) and any(
+            "--" in c for c in row.cells
+        )
         if row.filled and not ruled and not (grid.is_names(index) and not grid.numbers[index]):
             break
         index += 1

@@ -17,7 +17,9 @@ from engine.text import Plural, Text, listing, shorten
 HEAD_LINES, FEWEST_HEAD_LINES, HEAD_BYTES, TAIL_BYTES = 200, 14, 1 << 18, 1 << 14
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_NOTE = re.compile(r"[#*†©(]|(source|note|data from|copyright|end\b|출처|자료|주\))|.*(: |\.$)", re.IGNORECASE)
+_NOTE = re.compile(
+    r"[#*†©(]|(source|note|data from|copyright|end\b|출처|자료|주\))|.*(: |\.$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,17 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     first = rows[top.first_data]
     start = sum(map(len, raw_lines[: first.start]))
     end, footer = _find_footer(source, separator, grid, start)
-    body_lines = len(raw_lines) if sum(map(len, raw_lines)) <= end else first.start + _lines_in(source, start, end)
+    body_lines = (
+        len(raw_lines) if sum(map(len, raw_lines)) <= end else first.start + _lines_in(source, start, end)
+    )
     sample = [row for row in rows[top.first_data :] if row.filled and row.start < body_lines] or [first]
     names, notices = _names(None if top.header is None else rows[top.header], sample, separator)
     check_width(len(names))
     notices += _top_notices(rows, top, options)
     if footer:
-        what = Plural("{n:,} line below the table skipped", "{n:,} lines below the table skipped", len(footer))
+        what = Plural(
+            "{n:,} line below the table skipped", "{n:,} lines below the table skipped", len(footer)
+        )
         notices.append(Notice(what, Text("notes or totals are not data ({text}).", text=listing(footer, 2))))
     cells = [row.cells for row in sample]
     decimal = options.decimal or _guess_decimal(cells, separator, notices)
@@ -100,7 +106,9 @@ def _lines_in(source: Source, start: int, end: int) -> int:
 def _chosen_top(grid: Grid, header_line: int) -> Top:
     rows = grid.rows
     if header_line == NO_HEADER:
-        return Top(None, next(index for index in range(len(rows)) if grid.is_full(index) or index == len(rows) - 1))
+        return Top(
+            None, next(index for index in range(len(rows)) if grid.is_full(index) or index == len(rows) - 1)
+        )
     header = next((index for index, row in enumerate(rows) if row.start < header_line <= row.end), None)
     if header is None:
         raise InputError(Text("The file has no line {line:,} to take the header from.", line=header_line))
@@ -121,13 +129,15 @@ def _names(header: Record | None, sample: list[Record], separator: str) -> tuple
         is_row_names = len(set(first)) == len(first) and not any("." in c and to_number(c) for c in first)
         if is_row_names:
             names.insert(0, "")
-            why = Text("the header is one name short, as R writes it, so the names start at the second column.")
+            why = Text(
+                "the header is one name short, as R writes it, so the names start at the second column."
+            )
             notices.append(Notice(Text("The first column holds row names"), why, routine=True))
         else:
             why = Text("the header is one name short, and the first column does not look like row names.")
             notices.append(Notice(Text("The last column has no name"), why))
     elif len(header.cells) < usual(row.extent for row in sample):
-        message = "The header on line {line} has {names} names, but the rows have {cells} cells; check the separator."
+        message = "The header on line {line} has {names} names for {cells} cells; check the separator."
         raise InputError(Text(message, line=header.start + 1, names=len(header.cells), cells=width))
     return names + [""] * (width - len(names)), notices
 
@@ -155,7 +165,9 @@ def _find_footer(source: Source, separator: str, grid: Grid, start: int) -> tupl
     """Return where the data end, and the text of the lines after them."""
     offset = max(start, source.size - TAIL_BYTES)
     raw_lines = b"".join(source.chunks(offset)).splitlines(keepends=True)
-    end, footer, pending, pending_end = source.size, [], [], source.size
+    end = pending_end = source.size
+    footer: list[str] = []
+    pending: list[str] = []
     # The first line is either data or a part of a line.
     for line in reversed(raw_lines[1:]):
         pending_end -= len(line)

@@ -63,7 +63,9 @@ def read_source(source: Source, name: str, options: ReadOptions, progress: Progr
         progress(0.02)
         parsed = read_columns(source, layout, options, progress)
     except (csv.Error, pd.errors.ParserError):
-        raise InputError(Text("The rows cannot be told apart; look for a quotation mark left open.")) from None
+        raise InputError(
+            Text("The rows cannot be told apart; look for a quotation mark left open.")
+        ) from None
     numbers, code_notices = blank_out_codes(parsed.numbers, options)
     columns: list[Column] = sorted([*numbers, *parsed.texts], key=lambda column: column.id)
     written = dict(enumerate(layout.names, 1))

@@ -17,7 +17,9 @@ DATES = Guess(Role.LABEL, Text("dates and times say when a row was measured, not
 YEARS = Guess(Role.LABEL, Text("a year says when a row was measured, not what."))
 IDENTIFIER = Guess(Role.LABEL, Text("an identifier names a row and measures nothing."))
 COUNTER = Guess(Role.LABEL, Text("a row number measures nothing."))
-CLASS_CODE = Guess(Role.GROUP, Text("a few whole numbers under such a name, or in such a place, are class codes."))
+CLASS_CODE = Guess(
+    Role.GROUP, Text("a few whole numbers under such a name, or in such a place, are class codes.")
+)
 CONSTANT = Guess(Role.IGNORED, Text("a constant carries no information."))
 EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
@@ -32,7 +34,9 @@ def _words(words: str) -> frozenset[str]:
 _ID_ENDINGS = _words("id uuid guid key code zip zipcode postcode phone barcode ssn isbn fips 번호 코드 학번")
 _SERIAL_ENDINGS = _words("no nr num number # idx serial accession 순번 연번")
 _ROW_NAMES = _words("index row rows rowid rownames rownum line obs observation record case unnamed n° sno")
-_SUBJECTS = _words("sample subject patient participant student customer specimen animal mouse run trial respondent")
+_SUBJECTS = _words(
+    "sample subject patient participant student customer specimen animal mouse run trial respondent"
+)
 _YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
 _CALENDAR = _words("month day doy week weekday quarter hour 월 일")
 _DATES = _words("date datetime timestamp epoch datum fecha 날짜 일자")
@@ -114,7 +118,9 @@ def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Gu
     if not np.array_equal(values, np.round(values)):
         return MEASUREMENT
     span = column.high - column.low
-    if 1800 <= column.low <= column.high <= 2200 and (years or (unnamed and span <= 130 and column.high < 2050)):
+    if 1800 <= column.low <= column.high <= 2200 and (
+        years or (unnamed and span <= 130 and column.high < 2050)
+    ):
         return YEARS
     if years and last in _YEARS and 10 <= column.low <= column.high <= 99 and span <= 40:
         return YEARS
@@ -131,7 +137,12 @@ def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Gu
         return MEASUREMENT
     if is_first and counts_rows and (len(values) >= 10 or unnamed):
         return COUNTER
-    if is_first and unnamed and distinct > 0.9 * len(values[:5000]) and (setting.mostly_fractions and column.low > 9999):
+    if (
+        is_first
+        and unnamed
+        and distinct > 0.9 * len(values[:5000])
+        and (setting.mostly_fractions and column.low > 9999)
+    ):
         return IDENTIFIER
     coded = few and distinct <= 10 and span < 2 * distinct and len(values) >= 4 * distinct
     if coded and ((unnamed and setting.mostly_fractions) or column.id < setting.annotations_end):

@@ -49,7 +49,7 @@ SAMPLES = {
     ),
     "digits": Sample(
         Text("Digits"),
-        Text("1,797 handwritten digits, each of 8 × 8 pixels."),
+        Text("1,797 handwritten digits, each of 64 pixels."),
         Text("E. Alpaydin and C. Kaynak, UCI repository, from scikit-learn (CC BY 4.0)."),
         "digits.csv.gz",
         scaling="center",
@@ -82,6 +82,8 @@ def swiss_roll(count: int = 1500, seed: int = 0) -> Table:
     angle = 1.5 * np.pi * (1 + 2 * random.random(count))
     points = np.array([angle * np.cos(angle), 15 * random.random(count), angle * np.sin(angle)])
     points += random.normal(scale=0.2, size=points.shape)
-    *axes, along = number_columns([1, 2, 3, 4], ["x", "y", "z", "position"], np.vstack([points, angle]).round(4))
+    *axes, along = number_columns(
+        [1, 2, 3, 4], ["x", "y", "z", "position"], np.vstack([points, angle]).round(4)
+    )
     along = replace(along, guess=Guess(Role.LABEL, Text("it is the place along the sheet, for colouring.")))
     return Table("Swiss roll", (*axes, along), np.arange(count))

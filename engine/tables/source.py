@@ -24,7 +24,7 @@ CHUNK = 1 << 18
 
 @dataclass(frozen=True)
 class Source:
-    """The text of a table. A file that is plain UTF-8 already stays on disk, where pandas reads it fastest."""
+    """The text of a table. A plain UTF-8 file stays on disk, where pandas reads it fastest."""
 
     content: Path | bytes
     encoding: str | None = None
@@ -71,7 +71,7 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     if path.suffix.lower() == ".gz":
         try:
             with raw.open() as packed:
-                raw = Source(_read_within_limit(gzip.open(packed)))
+                raw = Source(_read_within_limit(gzip.GzipFile(fileobj=packed)))
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError(Text("The file is not a complete gzip archive.")) from None
     return _as_utf8(raw, options.encoding)
@@ -104,7 +104,7 @@ def _as_utf8(raw: Source, encoding: str | None) -> Source:
 
 
 def _telling_lines(raw: Source) -> bytes:
-    """Return whole lines from the first stretch that is not plain ASCII, since no other tells encodings apart."""
+    """Return whole lines from the first stretch that is not ASCII: no other tells encodings apart."""
     offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), 0)
     with raw.open() as stream:
         stream.seek(offset)
@@ -128,7 +128,9 @@ def _from_workbook(raw: Source, sheet: str | None) -> Source:
         with raw.open() as stream:
             book = python_calamine.CalamineWorkbook.from_filelike(stream)
         sheets = tuple(
-            entry.name for entry in book.sheets_metadata if entry.typ == python_calamine.SheetTypeEnum.WorkSheet
+            entry.name
+            for entry in book.sheets_metadata
+            if entry.typ == python_calamine.SheetTypeEnum.WorkSheet
         )
         if sheet is not None and sheet not in sheets:
             message = "There is no sheet “{name}”; the sheets are {known}."
@@ -140,7 +142,9 @@ def _from_workbook(raw: Source, sheet: str | None) -> Source:
             if sum(any(isinstance(cell, int | float) for cell in row) for row in rows[:100]) > 1:
                 break
     except python_calamine.CalamineError:
-        raise InputError(Text("The file is not a workbook that can be read; is it damaged or locked?")) from None
+        raise InputError(
+            Text("The file is not a workbook that can be read; is it damaged or locked?")
+        ) from None
     return Source(as_csv([_cell_text(cell) for cell in row] for row in rows), None, ",", sheets, sheet)
 
 

@@ -1,6 +1,6 @@
 """Describing, ordering and searching the values of columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,19 +35,25 @@ def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribu
         return Distribution(figures, np.zeros(0, int), np.zeros(0, int))
     low, lower, median, upper, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
     with np.errstate(over="ignore"):
-        named = {tr("Mean"): values.mean(), tr("Standard deviation"): values.std(ddof=min(ddof, len(values) - 1))}
+        named = {
+            tr("Mean"): values.mean(),
+            tr("Standard deviation"): values.std(ddof=min(ddof, len(values) - 1)),
+        }
     named |= {tr("Minimum"): low, tr("Lower quartile"): lower, tr("Median"): median}
     named |= {tr("Upper quartile"): upper, tr("Maximum"): high}
     figures += [(name, number(float(value), 5)) for name, value in named.items()]
     edges = bin_edges(values, low, high)
     span = (edges[0], edges[-1])
-    counts, chosen = (np.histogram(part, len(edges) - 1, span)[0] for part in (values, cells[seen & selection]))
+    counts, chosen = (
+        np.histogram(part, len(edges) - 1, span)[0] for part in (values, cells[seen & selection])
+    )
     return Distribution(figures, counts, chosen, edges)
 
 
 def bin_edges(values: Vector, low: float, high: float) -> Vector:
     if high - low <= 1e-12 * abs(high):
-        return low + np.array([-0.5, 0.5]) * max(abs(low) * 1e-6, 1)
+        half = max(abs(low) * 1e-6, 0.5)
+        return np.array([low - half, low + half])
     # Whole numbers get a bin each, so that no bin is empty or doubled by accident.
     if high - low <= BINS and abs(high) < 1e12 and np.array_equal(values, np.round(values)):
         return np.arange(low - 0.5, high + 1)
@@ -56,11 +62,15 @@ def bin_edges(values: Vector, low: float, high: float) -> Vector:
 
 def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
     size = len(levels.names) + 1
-    counts, chosen = (np.bincount(codes + 1, minlength=size) for codes in (levels.codes, levels.codes[selection]))
+    counts, chosen = (
+        np.bincount(codes + 1, minlength=size) for codes in (levels.codes, levels.codes[selection])
+    )
     commonest = np.argsort(-counts[1:], kind="stable")[:LISTED_LEVELS]
     figures = [(tr("Values"), counts[1:].sum()), (tr("Missing"), counts[0]), (tr("Distinct"), size - 1)]
     names = [levels.names[code] for code in commonest]
-    return Distribution([(n, f"{v:,}") for n, v in figures], counts[commonest + 1], chosen[commonest + 1], None, names)
+    return Distribution(
+        [(n, f"{v:,}") for n, v in figures], counts[commonest + 1], chosen[commonest + 1], None, names
+    )
 
 
 def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indices:
@@ -94,7 +104,8 @@ def matching(cells: Vector | Levels, query: str) -> Mask:
 
 
 def find_next(
-    columns: Sequence[Vector | Levels],
+    cells_of: Callable[[int], Vector | Levels],
+    columns: int,
     rows: Indices,
     query: str,
     after: tuple[int, int],
@@ -102,9 +113,9 @@ def find_next(
 ) -> tuple[int, tuple[int, int] | None]:
     """Count the cells that match, and return the next in reading order as (index in rows, column)."""
     total, candidates = 0, []
-    for column, cells in enumerate(columns):
-        progress(column / len(columns))
-        found = matching(cells, query)
+    for column in range(columns):
+        progress(column / columns)
+        found = matching(cells_of(column), query)
         if found.any() and len(hits := np.flatnonzero(found[rows])):
             total += len(hits)
             later = np.searchsorted(hits, after[0] + (column <= after[1]))

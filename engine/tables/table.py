@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -127,7 +128,9 @@ def exact_text(value: float) -> str:
 def natural_key(text: str) -> list[tuple[int, str]]:
     """Order text as people do: without regard to case, and with "run 2" before "run 10"."""
     parts = re.findall(r"[0-9]+|[^0-9]+", text.casefold())
-    return [(len(part.lstrip("0")), part.lstrip("0")) if part.isdigit() else (1 << 30, part) for part in parts]
+    return [
+        (len(part.lstrip("0")), part.lstrip("0")) if part.isdigit() else (1 << 30, part) for part in parts
+    ]
 
 
 def number_columns(ids: Sequence[int], names: Sequence[str], store: Matrix) -> list[NumberColumn]:
@@ -146,8 +149,8 @@ def number_columns(ids: Sequence[int], names: Sequence[str], store: Matrix) -> l
     if length:
         in_parallel(summarise, blocks(count, length))
     store.flags.writeable = False
-    summaries = zip(ids, names, missing.tolist(), low.tolist(), high.tolist(), strict=True)
-    return [NumberColumn(key, name, store, slot, *rest) for slot, (key, name, *rest) in enumerate(summaries)]
+    summaries = missing.tolist(), low.tolist(), high.tolist()
+    return list(map(NumberColumn, ids, names, repeat(store), range(count), *summaries))
 
 
 def as_matrix(columns: Sequence[NumberColumn], rows: Indices | None = None) -> Matrix:

@@ -1,0 +1,1 @@
+"""The window. It arranges and draws; the mathematics is in the engine."""

@@ -1,0 +1,161 @@
+"""Starting and ending the application."""
+
+import gc
+import os
+import sys
+import traceback
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from engine.notices import InputError
+from engine.text import Text, tr
+from gui import preferences
+from gui.icons import application_icon
+from gui.main_window import MainWindow
+from gui.theme import THEMES, apply_theme
+
+DEFAULT_SIZE = (1366, 768)
+NO_DISPLAY = Text(
+    "There is no display to open a window on; use “eigenlab analyze FILE”, or add --screenshot OUT.png."
+)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The window's command-line options."""
+
+    file: Path | None = None
+    page: str | None = None
+    theme: str | None = None
+    size: tuple[int, int] | None = None
+    screenshot: Path | None = None
+
+
+def run(launch: Launch) -> int:
+    application = make_application(offscreen_will_do=launch.screenshot is not None)
+    window = open_window(launch)
+    application.aboutToQuit.connect(window.session.runner.shut_down)
+    if launch.screenshot:
+        return _screenshot(application, window, launch.screenshot)
+    return application.exec()
+
+
+def make_application(offscreen_will_do: bool = False) -> QApplication:
+    names_a_display = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    if offscreen_will_do and sys.platform == "linux":
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    elif sys.platform == "linux" and not names_a_display:
+        raise InputError(NO_DISPLAY)
+    qInstallMessageHandler(_explain_failed_start)
+    application = QApplication(["eigenlab"])
+    # Offscreen, Qt remarks on each window feature that it lacks.
+    qInstallMessageHandler((lambda *_: None) if application.platformName() == "offscreen" else None)
+    application.setApplicationName("Eigenlab")
+    application.setWindowIcon(application_icon())
+    # The window waits for the interpreter after each Qt call, so workers must hand it over quickly.
+    sys.setswitchinterval(0.0005)
+    _collect_garbage_on_this_thread(application)
+    return application
+
+
+def open_window(launch: Launch) -> MainWindow:
+    dark_desktop = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    name = launch.theme or str(preferences.settings().value("theme"))
+    apply_theme(name if name in THEMES else "dark" if dark_desktop else "light")
+    window = MainWindow()
+    sys.excepthook = partial(_report, window)
+    if launch.size or launch.screenshot:
+        window.resize(*(launch.size or DEFAULT_SIZE))
+    else:
+        window.resize(window.screen().availableSize().boundedTo(window.sizeHint()))
+    if launch.file:
+        window.session.open_file(launch.file)
+    window.show_page(launch.page or ("pca" if launch.file else "home"))
+    window.show()
+    if not launch.screenshot:
+        QTimer.singleShot(50, window, partial(_warm_up, window))
+    return window
+
+
+def _warm_up(window: MainWindow) -> None:
+    """While the user looks for a file, load what opening it will need."""
+
+    def load(progress: object) -> None:
+        for module in ("pyqtgraph", "engine.tables.reader"):
+            import_module(module)
+
+    def build(_: None) -> None:
+        window.page("pca")
+        # What exists now lives as long as the process, so collections need not walk through it.
+        gc.freeze()
+
+    window.session.runner.submit("warm up", load, build, background=True)
+
+
+def _screenshot(application: QApplication, window: MainWindow, target: Path) -> int:
+    """Wait until all work is done and drawn. Anything that went wrong ends the command with its message."""
+    alerts: list[str] = []
+    window.session.alerted.connect(lambda message, offers: alerts.append(message))
+    quiet_turns = 0
+
+    def check() -> None:
+        nonlocal quiet_turns
+        quiet_turns = 0 if window.session.runner.jobs else quiet_turns + 1
+        if quiet_turns == 3:
+            if not window.grab().save(str(target), None if target.suffix else "png"):
+                alerts.append(tr("Cannot save the screenshot as {path}.", path=target))
+            application.exit()
+
+    timer = QTimer(window, interval=10)
+    timer.timeout.connect(check)
+    timer.start()
+    application.exec()
+    window.session.runner.shut_down()
+    if alerts:
+        raise InputError(Text("{message}", message=alerts[0]))
+    return 0
+
+
+def _explain_failed_start(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+    """Qt aborts, with a page of advice about plugins, when the display that it was given does not answer."""
+    if kind == QtMsgType.QtFatalMsg:
+        cause = tr("Cannot open a window: the display does not answer, or Qt's system libraries are missing.")
+        print("eigenlab:", cause, file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+def _collect_garbage_on_this_thread(application: QApplication) -> None:
+    """A collection on a worker thread could destroy Qt objects there, and crash.
+
+    pyqtgraph's GarbageCollector does the same, but importing pyqtgraph would delay the first window.
+    """
+
+    def collect() -> None:
+        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(due[1] + (due[1] and due[2]))
+
+    gc.disable()
+    timer = QTimer(application, interval=1000)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def _report(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Qt only prints an exception from a slot, which would leave the user with a control that did nothing."""
+    if isinstance(error, KeyboardInterrupt):
+        QApplication.exit(130)
+        return
+    traceback.print_exception(kind, error, trace)
+    cause = f"{kind.__name__}: {error}"
+    window.session.alert(
+        tr("Something went wrong inside Eigenlab; your work is still open ({cause}).", cause=cause)
+    )

@@ -1,0 +1,82 @@
+"""One column's role, statistics and histogram."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.export.sheets import cells_of
+from engine.prepare.variables import can_be_variable
+from engine.recipe import Role
+from engine.tables.statistics import Distribution, describe
+from engine.tables.table import Column, role_of
+from engine.text import tr
+from gui.plots.histogram import Histogram
+from gui.state import Aspect
+from gui.theme import GAP
+from gui.widgets.choices import Choice
+from gui.widgets.column_list import ROLE_NAMES, set_role
+from gui.widgets.controls import ElidedLabel, label
+from gui.widgets.layouts import column, form, row
+from gui.workspace import Workspace
+
+
+class ColumnInspector(QWidget):
+    def __init__(self, workspace: Workspace, highlighted: Callable[[], list[Column]]) -> None:
+        """A change of role applies to all the `highlighted` columns, when the inspected one is among them."""
+        super().__init__()
+        self._workspace, self._highlighted = workspace, highlighted
+        self._id = 0
+        self.name = ElidedLabel(look="heading")
+        tip = tr("A variable enters the fit, a group colours the points, and a label names the rows.")
+        self.role = Choice[Role](tr("Role"), tip, self._set_role)
+        self._why = label(look="small", wrap=True)
+        self.histogram = Histogram()
+        self.histogram.setFixedHeight(112)
+        self._names, self.figures = label(look="muted"), label()
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
+        self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._names.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # As high for text as for numbers, so that the list above holds still.
+        self._names.setMinimumHeight(9 * self.fontMetrics().lineSpacing())
+        statistics = row(self._names, (self.figures, 1))
+        self.setLayout(column(self.name, form(self.role), self._why, self.histogram, statistics, gap=GAP - 2))
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.SELECTION, self._refresh)
+
+    def inspect(self, entry: Column) -> None:
+        if entry.id != self._id:
+            self._id = entry.id
+            self._refresh(Aspect.TABLE)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        state = self._workspace.state
+        if Aspect.OPENED in aspects or self._id not in state.table.by_id:
+            self._id = next(
+                iter(state.table.with_role(state.recipe, Role.VARIABLE)), state.table.columns[0]
+            ).id
+        entry = state.table.by_id[self._id]
+        role, usable = role_of(entry, state.recipe), can_be_variable(entry)
+        self.name.setText(entry.name)
+        self.role.offer(
+            {
+                key: str(name).capitalize()
+                for key, name in ROLE_NAMES.items()
+                if usable or key is not Role.VARIABLE
+            }
+        )
+        self.role.show_value(role)
+        why = str(entry.guess.why or "") if role is entry.guess.role else ""
+        self._why.setText(why[:1].upper() + why[1:])
+        self._why.setVisible(bool(why))
+        self._workspace.runner.submit(
+            self, lambda progress: describe(cells_of(entry), state.selection, state.recipe.ddof), self._show
+        )
+
+    def _show(self, distribution: Distribution) -> None:
+        self.histogram.show_distribution(distribution)
+        self._names.setText("\n".join(name for name, _ in distribution.figures))
+        self.figures.setText("\n".join(value for _, value in distribution.figures))
+
+    def _set_role(self, role: Role) -> None:
+        entry, several = self._workspace.state.table.by_id[self._id], self._highlighted()
+        set_role(self._workspace, several if entry in several else [entry], role)

@@ -1,0 +1,1 @@
+"""The views that draw, all on one pyqtgraph canvas."""

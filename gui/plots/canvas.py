@@ -1,0 +1,231 @@
+"""What every plot is drawn on: pyqtgraph keeps the ranges and axes, and `draw` paints the rest."""
+
+import html
+from typing import Any
+
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt  # isort: skip - PySide6 must load before pyqtgraph
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QToolTip
+
+from engine.picture.frame import Frame
+from gui.theme import SMALL_SIZE, TEXT_SIZE, WIDE, Theme, font, theme
+from gui.widgets.controls import plain_tip
+
+# A press that moves less than this many pixels is a click.
+DRAG_FROM = 4
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=4)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(11), maxTickLevel=0, maxTextLevel=0, tickTextOffset=4, tickAlpha=255)
+        self.setTickDensity(1.25)
+        self.label.setFont(font(SMALL_SIZE))
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
+    def set_title(self, title: str) -> None:
+        self.setLabel(html.escape(title), color=theme().text)
+        self.showLabel(bool(title))
+
+
+class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.setZValue(10)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1 << 14, 1 << 14)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        self._canvas.paint_all(painter)
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    """Subclasses implement `draw`, and whichever of the gestures they need.
+
+    Positions are in the pixels of the frame, so `self.frame.to_data` turns them into data.
+    """
+
+    def __init__(self, name: str, axes: bool = True) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMinimumSize(120, 80)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)
+        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
+        # A bare layout, because PlotItem builds a menu and a control panel that take longer than the rest.
+        self._layout = pg.GraphicsLayout()
+        self._layout.setSpacing(0)
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self.box.disableAutoRange()
+        self._layout.addItem(self.box, 0, 1)
+        for axis, cell in ((self.x_axis, (1, 1)), (self.y_axis, (0, 0))):
+            self._layout.addItem(axis, *cell)
+            axis.linkToView(self.box)
+        self.setCentralItem(self._layout)
+        self.scene().addItem(_Drawing(self))
+        self.set_margins(QMargins(0, 6, 8, 0) if axes else QMargins())
+        self.show_axes(axes)
+        # Shown in place of the plot while it is not empty.
+        self.message = ""
+        self._styled_as: Theme | None = None
+        self._pressed_at: QPointF | None = None
+        self._last = QPointF()
+        self._dragging = False
+        self.restyle()
+
+    # What subclasses provide.
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        """Paint inside the axes."""
+        raise NotImplementedError
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        """Paint outside them: the same coordinates, but not clipped."""
+
+    def tip_at(self, position: QPointF) -> str:
+        return ""
+
+    def hovered(self, position: QPointF | None) -> None:
+        """The pointer moved with no button down, or left."""
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        """A press and release in one place."""
+
+    def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
+        """`position` is where the button went down."""
+
+    def dragged(self, position: QPointF, step: QPointF) -> None:
+        """The pointer moved by `step` with a button down."""
+
+    def drag_ended(self, position: QPointF) -> None:
+        """The button came up."""
+
+    def wheeled(self, position: QPointF, notches: float) -> bool:
+        """Return whether the wheel was used; if not, it scrolls whatever holds the plot."""
+        return False
+
+    # What they can use.
+
+    @property
+    def frame(self) -> Frame:
+        (left, right), (bottom, top) = self.box.viewRange()
+        return Frame(left, right, bottom, top, max(self.box.width(), 1), max(self.box.height(), 1))
+
+    @property
+    def origin(self) -> QPointF:
+        """The frame's top left corner, in the widget."""
+        return QPointF(self.box.scenePos())
+
+    def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self.box.setRange(xRange=x, yRange=y, padding=0)
+        self.redraw()
+
+    def pan_by(self, step: QPointF) -> None:
+        frame = self.frame
+        self.box.translateBy(x=-step.x() / frame.x_scale, y=step.y() / frame.y_scale)
+        self.redraw()
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        frame = self.frame
+        span, size = frame.right - frame.left, max(abs(frame.left), abs(frame.right), abs(frame.top))
+        # Stop before floats run out of digits or of range.
+        if max(1e-11 * size, 1e-200) < span / factor < 1e200:
+            centre = None if about is None else frame.to_data(about.x(), about.y())
+            self.box.scaleBy((1 / factor, 1 / factor), centre)
+            self.redraw()
+
+    def show_axes(self, shown: bool) -> None:
+        self.x_axis.setVisible(shown)
+        self.y_axis.setVisible(shown)
+
+    def set_margins(self, margins: QMargins) -> None:
+        self._layout.setContentsMargins(margins.left(), margins.top(), margins.right(), margins.bottom())
+
+    def show_message(self, message: str) -> None:
+        self.message = message
+        self._layout.setVisible(not message)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def restyle(self) -> None:
+        tokens = self._styled_as = theme()
+        self.setBackground(tokens.surface)
+        for axis in (self.x_axis, self.y_axis):
+            axis.setPen(tokens.border)
+            axis.setTextPen(tokens.muted)
+            axis.set_title(html.unescape(axis.labelText))
+
+    # Qt's side.
+
+    def paint_all(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.message:
+            painter.setFont(font(TEXT_SIZE))
+            painter.setPen(QColor(theme().muted))
+            area = QRectF(self.rect()).adjusted(WIDE, 0, -WIDE, 0)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
+            return
+        frame = self.frame
+        painter.setFont(font(SMALL_SIZE))
+        painter.translate(self.origin)
+        painter.save()
+        painter.setClipRect(QRectF(0, 0, frame.width, frame.height), Qt.ClipOperation.IntersectClip)
+        self.draw(painter, frame)
+        painter.restore()
+        self.draw_margins(painter, frame)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if getattr(self, "_styled_as", None) not in (None, theme()):
+            self.restyle()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            tip = "" if self.message else self.tip_at(QPointF(event.pos()) - self.origin)
+            QToolTip.showText(event.globalPos(), plain_tip(tip), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.message and self._pressed_at is None:
+            self._pressed_at = self._last = event.position() - self.origin
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position() - self.origin
+        if self._pressed_at is None:
+            self.hovered(None if self.message else position)
+            return
+        if not self._dragging and (position - self._pressed_at).manhattanLength() >= DRAG_FROM:
+            self._dragging = True
+            self.drag_started(self._pressed_at, event)
+        if self._dragging:
+            step, self._last = position - self._last, position
+            self.dragged(position, step)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed_at, dragging = self._pressed_at, self._dragging
+        self._pressed_at, self._dragging = None, False
+        if dragging:
+            self.drag_ended(event.position() - self.origin)
+        elif pressed_at is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked(pressed_at, event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        notches = event.angleDelta().y() / 120
+        event.setAccepted(not self.message and self.wheeled(event.position() - self.origin, notches))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered(None)

@@ -1,0 +1,192 @@
+"""A cloud that the user can move, turn, hover over and select in."""
+
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Mask
+from engine.picture.cloud import Cloud
+from engine.picture.frame import Frame
+from engine.picture.picking import Combine, in_box, in_lasso, nearest
+from engine.text import tr, trn
+from gui.plots.cloud_view import CloudView
+from gui.plots.paint import pen
+from gui.state import Aspect
+from gui.theme import colour, theme
+from gui.widgets.choices import Segments
+from gui.widgets.controls import icon_button
+from gui.widgets.layouts import holding, row
+from gui.workspace import Workspace
+
+Tool = Literal["lasso", "rectangle", "pan"]
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+REACH, ZOOM_STEP, KEY_STEP = 9, 1.25, 30
+_ARROW_KEYS = {Key.Key_Left: (1, 0), Key.Key_Right: (-1, 0), Key.Key_Up: (0, 1), Key.Key_Down: (0, -1)}
+
+
+class CloudPlot(CloudView):
+    """Its selection is that of the workspace. A page shows `toolbar` beside it."""
+
+    def __init__(self, name: str, workspace: Workspace) -> None:
+        super().__init__(name)
+        self.workspace = workspace
+        moving = tr(
+            "Drag to move, or to turn in 3D. The right button does this with any tool; the wheel zooms."
+        )
+        hint = tr("Shift adds to the selection and Ctrl takes from it.")
+        self.tools = Segments[Tool](
+            tr("Tool"),
+            {
+                "lasso": (tr("Lasso"), tr("Draw round points to select them. {hint}", hint=hint)),
+                "rectangle": (tr("Rectangle"), tr("Drag a box to select points. {hint}", hint=hint)),
+                "pan": (tr("Move"), moving),
+            },
+            lambda tool: self.hovered(None),
+            icons=True,
+        )
+        self.reset = icon_button(
+            "fit", tr("Show everything"), tr("Zoom to show every point (Home)"), self.show_everything
+        )
+        self.toolbar: QWidget = holding(row(self.tools, self.reset, gap=2))
+        # The drag in progress: what it does, how it combines with the selection, and its path in pixels.
+        self._gesture: Tool | Literal["turn"] | None = None
+        self._combine: Combine = "replace"
+        self._path: list[QPointF] = []
+        self._flat_tool: Tool = "lasso"
+        workspace.watch(self, Aspect.SELECTION, self._follow_selection)
+
+    def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
+        """Without a selection of its own, it shows the workspace's."""
+        was_3d = self.is_3d
+        super().show_cloud(cloud, self._selection_for(cloud) if selection is None else selection, keep_view)
+        # The first thing anyone does with a 3D plot is to try to turn it.
+        if self.is_3d and not was_3d:
+            self._flat_tool = self.tools.value
+            self.tools.show_value("pan")
+        elif was_3d and not self.is_3d:
+            self.tools.show_value(self._flat_tool)
+
+    def _selection_for(self, cloud: Cloud | None) -> Mask | None:
+        """Return None while the cloud still belongs to a longer table than the workspace's."""
+        selection = self.workspace.state.selection
+        return selection if cloud is not None and len(cloud) and cloud.rows[-1] < len(selection) else None
+
+    def _follow_selection(self, aspects: Aspect) -> None:
+        self.show_selection(self._selection_for(self.cloud))
+
+    def _pick(self, points: Mask, how: Combine) -> None:
+        if self.cloud is not None and (selection := self._selection_for(self.cloud)) is not None:
+            self.workspace.select(self.cloud.to_rows(points, len(selection)), how)
+
+    def _point_at(self, position: QPointF) -> int | None:
+        frame = self.frame
+        if not QRectF(0, 0, frame.width, frame.height).contains(position):
+            return None
+        return nearest(self.flat, frame, (position.x(), position.y()), REACH)
+
+    def _class_at(self, position: QPointF) -> int | None:
+        return self.legend.class_at(position - self.legend_origin) if self.legend else None
+
+    def hovered(self, position: QPointF | None) -> None:
+        point = None if position is None else self._point_at(position)
+        if position is not None and self._class_at(position) is not None:
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        else:
+            moving = self.tools.value == "pan"
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if moving else Qt.CursorShape.CrossCursor)
+        if point != self.hovered_point:
+            self.hovered_point = point
+            self.redraw()
+
+    def tip_at(self, position: QPointF) -> str:
+        if self.cloud is None or (which := self._class_at(position)) is None:
+            return ""
+        return trn(
+            "{n:,} row; click to select it", "{n:,} rows; click to select them", int(self.cloud.counts[which])
+        )
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        if self.cloud is None:
+            return
+        picked = np.zeros(len(self.cloud), bool)
+        if (which := self._class_at(position)) is not None:
+            picked = self.cloud.colouring.members(which)
+        elif (point := self._point_at(position)) is not None:
+            picked[point] = True
+        self._pick(picked, _combining(event, control="toggle"))
+
+    def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
+        self._gesture = self.tools.value if event.buttons() & Qt.MouseButton.LeftButton else "pan"
+        self._combine, self._path, self.hovered_point = _combining(event, control="remove"), [position], None
+        sliding = event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Modifier.ShiftModifier
+        if self._gesture == "pan" and self.is_3d and not sliding:
+            self._gesture = "turn"
+
+    def dragged(self, position: QPointF, step: QPointF) -> None:
+        if self._gesture in ("pan", "turn"):
+            self._move(step, turn=self._gesture == "turn")
+        elif self._gesture == "rectangle":
+            self._path[1:] = [position]
+        elif self._gesture and (position - self._path[-1]).manhattanLength() >= 3:
+            self._path.append(position)
+        self.redraw()
+
+    def drag_ended(self, position: QPointF) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture in ("lasso", "rectangle"):
+            pixels = np.array([(point.x(), point.y()) for point in self._path]).T
+            outline = np.array(self.frame.to_data(pixels[0], pixels[1]))
+            self._pick((in_lasso if gesture == "lasso" else in_box)(self.flat, outline), self._combine)
+        self.redraw()
+
+    def _move(self, step: QPointF, turn: bool) -> None:
+        self.following = False
+        if turn and self.is_3d:
+            self.look_from(self.camera.dragged(step.x(), step.y()))
+        else:
+            self.pan_by(step)
+
+    def wheeled(self, position: QPointF, notches: float) -> bool:
+        self.following, self.hovered_point = False, None
+        self.zoom_by(ZOOM_STEP**notches, position)
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, frame = event.key(), self.frame
+        if key in _ARROW_KEYS:
+            self._move(
+                QPointF(*_ARROW_KEYS[Key(key)]) * KEY_STEP, not event.modifiers() & Modifier.ShiftModifier
+            )
+        elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
+            self.wheeled(QPointF(frame.width, frame.height) / 2, -1 if key == Key.Key_Minus else 1)
+        elif key == Key.Key_Home:
+            self.show_everything()
+        elif key == Key.Key_Escape and self._gesture:
+            self._gesture = None
+            self.redraw()
+        elif key == Key.Key_Escape:
+            self.workspace.select(None)
+        elif key == Key.Key_A and event.modifiers() == Modifier.ControlModifier:
+            self._pick(
+                in_box(self.flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])), "replace"
+            )
+        else:
+            event.ignore()
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        super().draw(painter, frame)
+        painter.setPen(pen(theme().accent, 1.3, dashed=True))
+        painter.setBrush(colour(theme().accent, 0.08))
+        if self._gesture == "lasso":
+            painter.drawPolygon(self._path, Qt.FillRule.WindingFill)
+        elif self._gesture == "rectangle":
+            painter.drawRect(QRectF(self._path[0], self._path[-1]).normalized())
+
+
+def _combining(event: QMouseEvent, control: Combine) -> Combine:
+    if event.modifiers() & Modifier.ControlModifier:
+        return control
+    return "add" if event.modifiers() & Modifier.ShiftModifier else "replace"

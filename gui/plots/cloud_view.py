@@ -1,0 +1,169 @@
+"""The one view that draws every scatter: flat or 3D, five points or ten million."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent
+
+from engine.arrays import Mask, Matrix
+from engine.picture.camera import Camera
+from engine.picture.cloud import Cloud
+from engine.picture.frame import Frame
+from engine.picture.labels import Box
+from engine.text import number, tr
+from gui.plots.canvas import Canvas
+from gui.plots.legend import Legend
+from gui.plots.paint import (
+    RIGHT,
+    draw_arrow,
+    draw_details,
+    draw_labels,
+    draw_text,
+    draw_zero_lines,
+    pen,
+    point_at,
+)
+from gui.plots.points import Points
+from gui.theme import GAP, TIGHT, colour, font, theme
+
+# Paints over the points. The camera is None in a flat view.
+Overlay = Callable[[QPainter, Frame, Camera | None], None]
+
+
+class CloudView(Canvas):
+    """Shows a Cloud. For one that the user can move and select in, see CloudPlot."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.cloud: Cloud | None = None
+        self.camera = Camera()
+        # The points as they lie on the canvas: (2, n).
+        self.flat: Matrix = np.zeros((2, 0))
+        self.legend: Legend | None = None
+        self.overlays: list[Overlay] = []
+        # Gives the names and values that identify a row of the table.
+        self.describe_row: Callable[[int], Sequence[tuple[str, str]]] = lambda row: ()
+        self.hovered_point: int | None = None
+        # Whether the view still follows the cloud, as it does until the user moves it.
+        self.following = True
+        self._selected: Mask | None = None
+        self._points: tuple[object, Points] | None = None
+        self.box.sigResized.connect(lambda: self.show_everything() if self.following else None)
+
+    @property
+    def is_3d(self) -> bool:
+        return self.cloud is not None and len(self.cloud.points) == 3
+
+    @property
+    def points(self) -> Points:
+        """Rebuilt only when the picture changes, so that hovering costs no pass over the rows."""
+        assert self.cloud is not None
+        state = (self.frame, theme())
+        if self._points is None or self._points[0] != state:
+            self._points = state, Points(self.cloud, self.flat, self.frame, self._selected)
+        return self._points[1]
+
+    def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
+        self.cloud, self.hovered_point = cloud, None
+        self.show_message("")
+        self.show_selection(selection)
+        self.look_from(self.camera)
+        self.show_axes(not self.is_3d)
+        self.y_axis.setStyle(showValues=bool(cloud.axis_titles[1]))
+        self.x_axis.set_title(cloud.axis_titles[0])
+        self.y_axis.set_title(cloud.axis_titles[1])
+        self.box.setAspectLocked(cloud.equal_aspect or self.is_3d)
+        self._place_legend()
+        if not keep_view:
+            self.show_everything()
+
+    def show_nothing(self, message: str) -> None:
+        self.cloud = self.legend = self._points = self._selected = self.hovered_point = None
+        self.flat = np.zeros((2, 0))
+        self.show_message(message or " ")
+
+    def show_selection(self, selection: Mask | None) -> None:
+        """`selection` is over the rows of the table."""
+        self._selected = None
+        if self.cloud is not None and selection is not None and selection.any():
+            self._selected = self.cloud.of_rows(selection)
+        self._points = None
+        self.redraw()
+
+    def look_from(self, camera: Camera) -> None:
+        assert self.cloud is not None
+        self.camera, self.flat, self._points = camera, camera.flatten(self.cloud.points), None
+        self.redraw()
+
+    def show_everything(self) -> None:
+        if self.cloud is not None:
+            self.following = True
+            self.show_range(*self.cloud.extent(self.camera))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if getattr(self, "cloud", None) is not None:
+            self._place_legend()
+
+    def _place_legend(self) -> None:
+        assert self.cloud is not None
+        self.legend = Legend(self.cloud, self.width() - 2 * GAP)
+        self.set_margins(QMargins(0, self.legend.height + TIGHT + 2, GAP, 0))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if self.cloud is None:
+            return
+        labels = self._draw_3d_axes(painter, frame) if self.is_3d else []
+        if not self.is_3d:
+            draw_zero_lines(painter, frame)
+        points = self.points
+        points.draw(painter)
+        for overlay in self.overlays:
+            painter.save()
+            overlay(painter, frame, self.camera if self.is_3d else None)
+            painter.restore()
+        arrows, origin, tokens = self.cloud.arrows, point_at(frame, 0, 0), theme()
+        for name, tip in zip(arrows.names, self.camera.flatten(arrows.tips).T, strict=True):
+            end = point_at(frame, *tip)
+            draw_arrow(painter, origin, end, colour(tokens.text, 0.85))
+            labels.append((name, end, end - origin, tokens.text))
+        notes = [tr("Shaded by density; zoom in for markers") if points.as_density else "", arrows.caption]
+        caption = " · ".join(filter(None, notes))
+        painter.setFont(font(11))
+        width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
+        place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
+        draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
+        painter.setFont(font(12))
+        draw_labels(painter, frame, labels, [place])
+
+    def _draw_3d_axes(self, painter: QPainter, frame: Frame) -> list[tuple[str, QPointF, QPointF, str]]:
+        assert self.cloud is not None
+        labels = []
+        for title, ends in zip(self.cloud.axis_titles, self.cloud.axis_lines(), strict=True):
+            start, end = (point_at(frame, *point) for point in self.camera.flatten(ends).T)
+            draw_arrow(painter, start, end, theme().faint, 1.2)
+            labels.append((title, end, end - start, theme().muted))
+        return labels
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        if self.cloud is None or self.legend is None:
+            return
+        painter.save()
+        painter.translate(self.legend_origin)
+        self.legend.draw(painter)
+        painter.restore()
+        if (index := self.hovered_point) is not None:
+            centre, row = point_at(frame, *self.flat[:, index]), int(self.cloud.rows[index])
+            painter.setPen(pen(theme().text, 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(centre, 7, 7)
+            place = zip(self.cloud.axis_titles, self.cloud.points[:, index].tolist(), strict=True)
+            figures = [(title, number(value)) for title, value in place if title]
+            draw_details(
+                painter, frame, centre, [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row), *figures]
+            )
+
+    @property
+    def legend_origin(self) -> QPointF:
+        return QPointF(TIGHT, 0) - self.origin

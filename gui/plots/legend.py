@@ -1,0 +1,83 @@
+"""A cloud's legend. It stands above the plot, where it covers no point."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from engine.picture.cloud import Cloud
+from engine.text import number, shorten, tr
+from gui.plots.paint import RIGHT, draw_text
+from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours
+from gui.theme import GAP, PAD, SMALL_SIZE, font, theme
+
+LINE, MOST_LINES, SWATCH, RAMP_WIDTH = 19, 2, 15, 144
+
+
+class Legend:
+    """Laid out for one width, with its top left corner at (0, 0)."""
+
+    def __init__(self, cloud: Cloud, width: float) -> None:
+        self._cloud, colouring = cloud, cloud.colouring
+        self._measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
+        self._title = shorten(colouring.title, 28)
+        self._title_area = QRectF(
+            0, 0, QFontMetrics(font(SMALL_SIZE, True)).horizontalAdvance(self._title) + 2, LINE
+        )
+        # Each class that is listed, with its name and its place.
+        self.entries: list[tuple[int, str, QRectF]] = []
+        self._rest: tuple[str, QRectF] | None = None
+        self.height = LINE if colouring.title else 0
+        if not colouring.title:
+            return
+        start = x = self._title_area.right() + PAD
+        names = dict(enumerate(colouring.names))
+        if colouring.limits:
+            x += sum(self._measure(number(limit)) + GAP for limit in colouring.limits) + RAMP_WIDTH + PAD
+        names[colouring.missing_class] = tr("missing")
+        present = [index for index in names if cloud.counts[index]]
+        line = 0
+        for listed, index in enumerate(present):
+            name = shorten(names[index], 22)
+            needed = SWATCH + self._measure(name) + 2
+            reserve = 80 if line == MOST_LINES - 1 and listed < len(present) - 1 else 0
+            if x + needed + reserve > width and x > start:
+                if line == MOST_LINES - 1:
+                    self._rest = tr("+{n:,} more", n=len(present) - listed), QRectF(x, line * LINE, 80, LINE)
+                    break
+                x, line = start, line + 1
+            self.entries.append((index, name, QRectF(x, line * LINE, needed, LINE)))
+            x += needed + PAD
+        self.height = (line + 1) * LINE
+
+    def class_at(self, position: QPointF) -> int | None:
+        return next((index for index, _, area in self.entries if area.contains(position)), None)
+
+    def draw(self, painter: QPainter) -> None:
+        colouring, tokens = self._cloud.colouring, theme()
+        painter.setFont(font(SMALL_SIZE, strong=True))
+        draw_text(painter, self._title_area, self._title, tokens.text)
+        painter.setFont(font(SMALL_SIZE))
+        if colouring.limits:
+            self._draw_ramp(painter, *map(number, colouring.limits))
+        markers = class_markers(self._cloud, 9)
+        for index, name, area in self.entries:
+            marker = markers[-1 if index == colouring.missing_class else index % DISTINCT_GROUPS]
+            marker.draw(painter, QPointF(area.left() + 5, area.center().y()))
+            draw_text(painter, area.adjusted(SWATCH, 0, 0, 0), name, tokens.text)
+        if self._rest:
+            draw_text(painter, self._rest[1], self._rest[0], tokens.muted)
+
+    def _draw_ramp(self, painter: QPainter, low: str, high: str) -> None:
+        area = QRectF(self._title_area.right() + PAD, 0, self._measure(low) + 2, LINE)
+        draw_text(painter, area, low, theme().muted, RIGHT)
+        left, steps = round(area.right() + GAP - 2), ink_colours(self._cloud)[:-1]
+        for index, step in enumerate(steps):
+            painter.fillRect(
+                QRectF(left + index * RAMP_WIDTH / len(steps), 5, RAMP_WIDTH / len(steps) + 0.5, 9),
+                QColor(step),
+            )
+        draw_text(
+            painter,
+            QRectF(left + RAMP_WIDTH + GAP - 2, 0, self._measure(high) + 2, LINE),
+            high,
+            theme().muted,
+        )

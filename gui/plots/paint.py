@@ -1,0 +1,135 @@
+"""Drawing that several plots share. Everything is in pixels, with pens that scale when a figure does."""
+
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from engine.picture.frame import Frame
+from engine.picture.labels import Box, Label, place_labels
+from engine.text import shorten
+from gui.theme import GAP, colour, theme
+
+Align = Qt.AlignmentFlag
+LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
+CENTRE = Align.AlignCenter
+
+
+def pen(ink: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(QColor(ink), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def point_at(frame: Frame, x: float, y: float) -> QPointF:
+    return QPointF(*frame.to_pixels(float(x), float(y)))
+
+
+def polyline(frame: Frame, points: np.ndarray) -> QPolygonF:
+    """Turn points in columns, (2, n), into pixels."""
+    return QPolygonF(
+        list(map(QPointF, *(values.tolist() for values in frame.to_pixels(points[0], points[1]))))
+    )
+
+
+def ramp_colours(stops: Sequence[str], steps: int) -> list[QColor]:
+    channels = np.array([QColor(stop).getRgb() for stop in stops]).T
+    places = np.linspace(0, len(stops) - 1, steps)
+    mixed = np.array([np.interp(places, range(len(stops)), channel) for channel in channels]).T
+    return [QColor(*rgba) for rgba in mixed.round().astype(int).tolist()]
+
+
+def draw_text(
+    painter: QPainter, area: QRectF, text: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
+) -> None:
+    """One line, cut short if the area is too narrow."""
+    painter.setPen(QColor(ink))
+    line = painter.fontMetrics().elidedText(
+        shorten(text, 200), Qt.TextElideMode.ElideRight, int(area.width()) + 1
+    )
+    painter.drawText(area, alignment | Qt.TextFlag.TextDontClip, line)
+
+
+def draw_zero_lines(painter: QPainter, frame: Frame) -> None:
+    origin = point_at(frame, 0, 0)
+    painter.setPen(pen(theme().border))
+    if 0 < origin.y() < frame.height:
+        painter.drawLine(QLineF(0, origin.y(), frame.width, origin.y()))
+    if 0 < origin.x() < frame.width:
+        painter.drawLine(QLineF(origin.x(), 0, origin.x(), frame.height))
+
+
+def draw_arrow(
+    painter: QPainter, start: QPointF, tip: QPointF, ink: str | QColor, width: float = 1.4
+) -> None:
+    along = tip - start
+    length = hypot(along.x(), along.y())
+    # Qt's rasteriser misdraws, slowly, what reaches millions of pixels outside the picture.
+    if not 0.5 < length < 1e6:
+        return
+    head = along * (min(4.5 + 2.6 * width, length) / length)
+    side = QPointF(-head.y(), head.x()) * 0.42
+    painter.setPen(pen(ink, width))
+    painter.drawLine(start, tip - head * 0.9)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(ink))
+    painter.drawPolygon([tip, tip - head + side, tip - head - side])
+
+
+def draw_labels(
+    painter: QPainter,
+    frame: Frame,
+    labels: Sequence[tuple[str, QPointF, QPointF, str | QColor]],
+    taken: Sequence[Box] = (),
+) -> list[Box]:
+    """Write each (text, anchor, direction, colour) where it covers no other; return the places used."""
+    metrics = painter.fontMetrics()
+    texts = [shorten(text, 28) for text, *_ in labels]
+    wishes = [
+        Label(
+            at.x(),
+            at.y(),
+            towards.x(),
+            towards.y(),
+            metrics.horizontalAdvance(text) + 6,
+            metrics.height() + 1,
+        )
+        for text, (_, at, towards, _) in zip(texts, labels, strict=True)
+    ]
+    places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken)
+    for text, (_, anchor, _, ink), place in zip(texts, labels, places, strict=True):
+        if place is None:
+            continue
+        area = QRectF(*place)
+        edge = QPointF(
+            min(max(anchor.x(), area.left()), area.right()), min(max(anchor.y(), area.top()), area.bottom())
+        )
+        if (edge - anchor).manhattanLength() > 12:
+            painter.setPen(pen(theme().muted, 0.7))
+            painter.drawLine(anchor, edge)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(theme().surface, 0.72))
+        painter.drawRoundedRect(area, 3, 3)
+        draw_text(painter, area, text, ink, CENTRE)
+    return [place for place in places if place]
+
+
+def draw_details(painter: QPainter, frame: Frame, anchor: QPointF, lines: Sequence[tuple[str, str]]) -> None:
+    """A card of names and values beside a point, on whichever side has room."""
+    metrics, tokens = painter.fontMetrics(), theme()
+    lines = [(shorten(name, 24), shorten(value, 36)) for name, value in lines]
+    names, values = (max(map(metrics.horizontalAdvance, texts)) for texts in zip(*lines, strict=True))
+    step = metrics.height() + 2
+    card = QRectF(anchor.x() + 14, anchor.y() + 10, names + values + 4 * GAP, len(lines) * step + 1.5 * GAP)
+    if card.right() > frame.width:
+        card.moveLeft(max(anchor.x() - 14 - card.width(), 1))
+    if card.bottom() > frame.height:
+        card.moveTop(max(anchor.y() - 10 - card.height(), 1))
+    painter.setPen(pen(tokens.faint))
+    painter.setBrush(colour(tokens.surface, 0.97))
+    painter.drawRoundedRect(card, 6, 6)
+    for index, (name, value) in enumerate(lines):
+        line = QRectF(card.left() + GAP, card.top() + 0.75 * GAP + index * step, card.width() - 2 * GAP, step)
+        draw_text(painter, line, name, tokens.muted)
+        draw_text(painter, line, value, tokens.text, RIGHT)

@@ -1,0 +1,100 @@
+"""The points of a cloud: markers while they can be told apart, a density image beyond that."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from engine.arrays import Mask, Matrix
+from engine.picture.cloud import Cloud, shuffled
+from engine.picture.colouring import HUES, RAMP_STEPS
+from engine.picture.density import Binned, bin_points, count_by_ink, shade
+from engine.picture.frame import Frame
+from gui.plots.markers import SHAPES, Marker, draw_markers
+from gui.plots.paint import ramp_colours
+from gui.theme import theme
+
+MOST_MARKERS = 6000
+# The side of a density cell, in pixels: large enough for a lone point to be seen.
+CELL = 2.0
+# Colour and shape together repeat after this many groups.
+DISTINCT_GROUPS = HUES * len(SHAPES)
+
+
+def ink_colours(cloud: Cloud) -> list[str]:
+    """One for each of the cloud's inks, the last being "missing"."""
+    tokens = theme()
+    if cloud.colouring.limits:
+        return [*(step.name() for step in ramp_colours(tokens.ramp, RAMP_STEPS)), tokens.muted]
+    return [*tokens.hues[: cloud.hues], tokens.muted]
+
+
+def class_markers(cloud: Cloud, size: float, opacity: float = 1.0) -> list[Marker]:
+    """One for each class, up to where they repeat, and a last one for "missing"."""
+    colours, outline = ink_colours(cloud), theme().surface
+    classes = range(min(cloud.colouring.missing_class, DISTINCT_GROUPS))
+    shapes = not cloud.colouring.limits
+    markers = [
+        Marker(index * shapes, colours[index % cloud.hues], size, outline, opacity) for index in classes
+    ]
+    return [*markers, Marker(0, colours[-1], 0.8 * size, outline, 0.6 * opacity)]
+
+
+class Points:
+    """One state of a cloud, ready to be painted any number of times."""
+
+    def __init__(self, cloud: Cloud, flat: Matrix, frame: Frame, selected: Mask | None) -> None:
+        self._cloud, self._flat, self._frame, self._selected = cloud, flat, frame, selected
+        binned = bin_points(flat, frame, CELL)
+        inks, say = cloud.inks, cloud.say
+        colours = ink_colours(cloud)
+        counts = None
+        if len(cloud) > MOST_MARKERS:
+            if selected is not None:
+                # The other rows share one faint ink, which gives way wherever a selected row lies.
+                inks, say = np.where(selected, inks, np.uint8(len(colours))), np.append(say, 1e-7 * say.min())
+                colours.append(theme().faint)
+            counts = count_by_ink(binned, inks, len(colours))
+        self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
+        self._layers: list[Callable[[QPainter], None]] = []
+        if counts is not None and self.as_density:
+            rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
+            self._layers.append(partial(self._draw_image, shade(counts, rgb, say)))
+            if selected is not None and np.count_nonzero(selected) <= MOST_MARKERS // 4:
+                self._add_markers(binned, selected, emphasised=True)
+        elif selected is None:
+            self._add_markers(binned, None)
+        else:
+            self._add_markers(binned, ~selected, faded=True)
+            self._add_markers(binned, selected, emphasised=True)
+
+    def draw(self, painter: QPainter) -> None:
+        for layer in self._layers:
+            layer(painter)
+
+    def _draw_image(self, pixels: np.ndarray, painter: QPainter) -> None:
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        ready = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        painter.drawImage(QRectF(0, 0, self._frame.width, self._frame.height), ready)
+        painter.restore()
+
+    def _add_markers(
+        self, binned: Binned, among: Mask | None, faded: bool = False, emphasised: bool = False
+    ) -> None:
+        cloud, in_view = self._cloud, binned.in_view()
+        shown = shuffled(np.flatnonzero(in_view if among is None else in_view & among))
+        crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
+        size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5
+        markers = class_markers(cloud, size, 0.22 if faded else 1.0 if emphasised else 0.88)
+        if emphasised and len(shown) <= MOST_MARKERS // 4:
+            markers = [Marker(m.shape, m.fill, m.size + 1, theme().text) for m in markers]
+        classes = cloud.colouring.classes[shown]
+        kinds = np.where(
+            classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
+        )
+        x, y = self._frame.to_pixels(self._flat[0, shown], self._flat[1, shown])
+        self._layers.append(lambda painter: draw_markers(painter, x, y, kinds, markers))

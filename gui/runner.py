@@ -1,0 +1,128 @@
+"""Takes long work off the UI thread."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from engine.notices import InputError
+from engine.progress import CancelledError, Progress
+from engine.text import Text
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Job:
+    """One generation of the work under a key. Only the newest generation's answer is delivered."""
+
+    key: Hashable
+    label: str
+    done: Callable[[Any], object]
+    failed: Callable[[InputError], object] | None
+    cancelled: Callable[[], object] | None
+    started: float = field(default_factory=time.monotonic)
+    share: float = 0.0
+    stale: bool = False
+
+    def report(self, share: float) -> None:
+        if self.stale:
+            raise CancelledError
+        self.share = max(self.share, share)
+
+
+class Runner(QObject):
+    jobs_changed = Signal()
+    # An InputError from a job that had no handler of its own.
+    failed = Signal(object)
+    _ended = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._jobs: dict[Hashable, Job] = {}
+        # Spare threads, because a stale job can be inside a library call that cannot be stopped.
+        self._foreground = ThreadPoolExecutor(4, "eigenlab")
+        # A lane of its own, so that statistics never queue ahead of a refit.
+        self._background = ThreadPoolExecutor(1, "eigenlab-background")
+        self._closed = False
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(self._jobs.values())
+
+    def submit(
+        self,
+        key: Hashable,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        *,
+        label: str = "",
+        failed: Callable[[InputError], object] | None = None,
+        cancelled: Callable[[], object] | None = None,
+        background: bool = False,
+    ) -> None:
+        """Run work(progress) in place of any job with the same key. The callbacks run on the UI thread.
+
+        A job with a label shows its progress, and the user can cancel it. `work` must not touch Qt objects.
+        """
+        if self._closed:
+            return
+        if previous := self._jobs.get(key):
+            previous.stale = True
+        job = self._jobs[key] = Job(key, label, done, failed, cancelled)
+        (self._background if background else self._foreground).submit(self._run, job, work)
+        self.jobs_changed.emit()
+
+    def drop(self, key: Hashable) -> None:
+        """Stop a job whose answer is no longer wanted."""
+        if job := self._jobs.pop(key, None):
+            job.stale = True
+            self.jobs_changed.emit()
+
+    def cancel(self) -> None:
+        """Stop the work that the user can see."""
+        for job in self.jobs:
+            if job.label and not job.stale:
+                self.drop(job.key)
+                if job.cancelled:
+                    job.cancelled()
+
+    def shut_down(self) -> None:
+        self._closed = True
+        for job in self.jobs:
+            self.drop(job.key)
+        for lane in (self._foreground, self._background):
+            lane.shutdown(cancel_futures=True)
+
+    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        answer, error = None, None
+        try:
+            job.report(0)
+            answer = work(job.report)
+        except CancelledError:
+            return
+        except MemoryError:
+            error = InputError(Text("There is not enough memory for this."))
+        except Exception as raised:
+            error = raised  # type: ignore[assignment]
+        if not job.stale:
+            self._ended.emit(job, [answer], error)
+
+    def _deliver(self, job: Job, answer: list[object], error: Exception | None) -> None:
+        if job.stale:
+            return
+        del self._jobs[job.key]
+        try:
+            if error is None:
+                job.done(answer[0])
+            elif isinstance(error, InputError):
+                # The traceback would keep every array of the failed work alive.
+                (job.failed or self.failed.emit)(error.with_traceback(None))
+            else:
+                raise error
+        finally:
+            self.jobs_changed.emit()

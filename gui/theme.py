@@ -1,0 +1,161 @@
+"""The colours, spacing and type of the whole window, from one set of tokens."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+ASSETS = Path(__file__).with_name("assets")
+
+# The spacing scale, in pixels.
+TIGHT, GAP, PAD, WIDE = 4, 8, 12, 24
+TEXT_SIZE, SMALL_SIZE = 13, 12
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    surface: str
+    raised: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    accent_fill: str
+    accent_wash: str
+    warning: str
+    warning_wash: str
+    danger: str
+    danger_wash: str
+    # Told apart with any common colour blindness, and paired with marker shapes.
+    hues: tuple[str, ...]
+    # From low to high.
+    ramp: tuple[str, ...]
+
+
+LIGHT = Theme(
+    name="light",
+    window="#f2f4f7",
+    surface="#ffffff",
+    raised="#f7f8fa",
+    border="#d9dde4",
+    grid="#eceef2",
+    text="#1b2230",
+    muted="#5b6575",
+    faint="#bcc3cd",
+    accent="#3356cf",
+    accent_fill="#3a5fd9",
+    accent_wash="#e3eafc",
+    warning="#8a5a00",
+    warning_wash="#fdf1d6",
+    danger="#b3261e",
+    danger_wash="#fce8e6",
+    hues=(
+        "#0072b2",
+        "#e69f00",
+        "#009e73",
+        "#cc79a7",
+        "#d55e00",
+        "#56b4e9",
+        "#5e3c99",
+        "#a6a239",
+        "#882255",
+        "#4d4d4d",
+    ),
+    ramp=("#440f6b", "#3b528b", "#21918c", "#5ec962", "#e8cf1c"),
+)
+DARK = Theme(
+    name="dark",
+    window="#14171c",
+    surface="#1d2128",
+    raised="#252a33",
+    border="#353c48",
+    grid="#282d36",
+    text="#e6e9ef",
+    muted="#9da7b6",
+    faint="#525b69",
+    accent="#8faaff",
+    accent_fill="#4a6fe6",
+    accent_wash="#2a3556",
+    warning="#f0c05a",
+    warning_wash="#3b3220",
+    danger="#ff9a90",
+    danger_wash="#45262a",
+    hues=(
+        "#3d9be0",
+        "#f0b030",
+        "#2cc197",
+        "#e093c0",
+        "#f0702a",
+        "#9ad8f7",
+        "#a487e8",
+        "#d8d35a",
+        "#d1507f",
+        "#c8c8c8",
+    ),
+    ramp=("#7a45b0", "#4a72bd", "#26a69d", "#6fd36c", "#fde725"),
+)
+THEMES = {"light": LIGHT, "dark": DARK}
+
+_current = LIGHT
+
+
+def theme() -> Theme:
+    """Return the theme in use. Whatever paints asks each time, so that it follows a switch."""
+    return _current
+
+
+def colour(token: str, opacity: float = 1.0) -> QColor:
+    result = QColor(token)
+    result.setAlphaF(opacity)
+    return result
+
+
+@cache
+def _families() -> list[str]:
+    ids = [QFontDatabase.addApplicationFont(str(path)) for path in sorted((ASSETS / "fonts").glob("*.otf"))]
+    return [*QFontDatabase.applicationFontFamilies(ids[0])[:1], "Noto Sans CJK KR", "Malgun Gothic"]
+
+
+def font(size: int = TEXT_SIZE, strong: bool = False) -> QFont:
+    result = QFont(_families())
+    result.setPixelSize(size)
+    result.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    result.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    # Inter would otherwise draw 5x3 as 5×3, and -> as an arrow, in users' text.
+    result.setFeature(QFont.Tag("calt"), 0)
+    return result
+
+
+def apply_theme(name: str) -> None:
+    global _current
+    _current = tokens = THEMES[name]
+    roles = QPalette.ColorRole
+    palette = QPalette(QColor(tokens.raised), QColor(tokens.window))
+    for token, owners in [
+        (tokens.text, [roles.Text, roles.WindowText, roles.ButtonText, roles.HighlightedText]),
+        (tokens.surface, [roles.Base]),
+        (tokens.raised, [roles.AlternateBase]),
+        (tokens.muted, [roles.PlaceholderText]),
+        (tokens.accent_wash, [roles.Highlight]),
+        (tokens.accent, [roles.Link, roles.Accent]),
+    ]:
+        for role in owners:
+            palette.setColor(role, QColor(token))
+    for role in (roles.Text, roles.WindowText, roles.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(tokens.faint))
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+        application.setFont(font())
+    application.setPalette(palette)
+    sheet = Template((ASSETS / "style.qss").read_text())
+    application.setStyleSheet(sheet.substitute(asdict(tokens), icons=(ASSETS / "icons").as_posix()))

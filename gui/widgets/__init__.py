@@ -1,0 +1,1 @@
+"""Controls that pages are built from."""

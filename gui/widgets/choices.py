@@ -1,0 +1,96 @@
+"""Choosing one of several. Each control tells `act` of the user's choice, and of nothing that code sets."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QButtonGroup,
+    QComboBox,
+    QCompleter,
+    QListView,
+    QSizePolicy,
+    QWidget,
+)
+
+from gui.widgets.controls import button, described, icon_button
+from gui.widgets.layouts import row
+
+K = TypeVar("K")
+SEARCHABLE_FROM = 40
+
+
+class Choice(QComboBox, Generic[K]):
+    """A drop-down list. A long one can be searched by typing."""
+
+    def __init__(
+        self, name: str, tip: str, act: Callable[[K], object], titles: Mapping[K, str] | None = None
+    ) -> None:
+        super().__init__(maxVisibleItems=16, minimumContentsLength=4)
+        described(self, name, tip)
+        self._titles: Mapping[K, str] = {}
+        self._keys: list[K] = []
+        self._list = QStringListModel(self)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        view = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
+        self.setView(view)
+        self.setModel(self._list)
+        self.activated.connect(lambda index: act(self._keys[index]))
+        self.offer(titles or {})
+
+    def offer(self, titles: Mapping[K, str]) -> None:
+        if list(titles) == self._keys and titles == self._titles:
+            return
+        self._titles, self._keys = titles, list(titles)
+        self._list.setStringList(list(titles.values()))
+        self.setEditable(len(titles) >= SEARCHABLE_FROM)
+        if completer := self.completer():
+            completer.setFilterMode(Qt.MatchFlag.MatchContains)
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        self.setCurrentIndex(0)
+
+    @property
+    def value(self) -> K:
+        return self._keys[self.currentIndex()]
+
+    def show_value(self, key: K) -> None:
+        self.setCurrentIndex(self._keys.index(key) if key in self._titles else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a panel must not change whatever passes under the pointer.
+        event.ignore()
+
+
+class Segments(QWidget, Generic[K]):
+    """Buttons side by side. `options` gives each a title and a tooltip; with `icons`, keys name icons."""
+
+    def __init__(
+        self, name: str, options: Mapping[K, tuple[str, str]], act: Callable[[K], object], icons: bool = False
+    ) -> None:
+        super().__init__(accessibleName=name)
+        self.buttons: dict[K, QAbstractButton] = {}
+        group = QButtonGroup(self)
+        for key, (title, tip) in options.items():
+            choose = partial(act, key)
+            made = (
+                icon_button(str(key), title, tip, choose) if icons else button(title, tip, choose, "segment")
+            )
+            made.setCheckable(True)
+            group.addButton(made)
+            self.buttons[key] = made
+        self.setLayout(row(*self.buttons.values(), gap=2))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.show_value(next(iter(options)))
+
+    @property
+    def value(self) -> K:
+        return next(key for key, made in self.buttons.items() if made.isChecked())
+
+    def show_value(self, key: K) -> None:
+        self.buttons[key].setChecked(True)

@@ -1,0 +1,191 @@
+"""A searchable list of the table's columns, ticked where they are variables."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from engine.prepare.variables import can_be_variable, with_new_role
+from engine.recipe import Role
+from engine.tables.table import Column, role_of
+from engine.text import Text, shorten, tr
+from gui.state import Aspect
+from gui.theme import GAP, TIGHT, theme
+from gui.widgets.controls import button, label, plain_tip, search_box
+from gui.widgets.layouts import column, row
+from gui.widgets.table_model import ROOT, Index, Item
+from gui.workspace import Workspace
+
+ROLE_NAMES = {
+    Role.VARIABLE: Text("variable"),
+    Role.GROUP: Text("group"),
+    Role.LABEL: Text("label"),
+    Role.IGNORED: Text("ignored"),
+}
+_PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_TICKABLE = _PLAIN | Qt.ItemFlag.ItemIsUserCheckable
+
+
+def set_role(workspace: Workspace, columns: Sequence[Column], role: Role | None) -> None:
+    """None takes columns out of the fit, back to their guessed role where that was not "variable"."""
+    workspace.change(tr("change of role"), recipe=with_new_role(workspace.state.recipe, columns, role))
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.columns: Sequence[Column] = ()
+
+    def role(self, index: Index) -> Role:
+        return role_of(self.columns[index.row()], self._workspace.state.recipe)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _TICKABLE if index.isValid() and can_be_variable(self.columns[index.row()]) else _PLAIN
+
+    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
+        entry = self.columns[index.row()]
+        if role == Item.DisplayRole:
+            return shorten(entry.name, 80)
+        if role == Item.CheckStateRole and can_be_variable(entry) and self._workspace.is_open:
+            return Qt.CheckState.Checked if self.role(index) is Role.VARIABLE else Qt.CheckState.Unchecked
+        if role == Item.ToolTipRole:
+            why = entry.guess.why if self.role(index) is entry.guess.role else None
+            return plain_tip(f"{entry.name[:500]}: {why}" if why else entry.name[:500])
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Item.EditRole) -> bool:
+        ticked = Qt.CheckState(value) == Qt.CheckState.Checked
+        set_role(self._workspace, [self.columns[index.row()]], Role.VARIABLE if ticked else None)
+        return True
+
+
+class _WithRole(QStyledItemDelegate):
+    """Writes the role at the right of each column that is not a variable."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        room = option.rect.width() - (34 if self._model.role(index) is Role.VARIABLE else 90)
+        option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideMiddle, max(room, 40))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        area, role = QRect(option.rect), self._model.role(index)
+        if not can_be_variable(self._model.columns[index.row()]):
+            option.rect = area.adjusted(21, 0, 0, 0)
+        super().paint(painter, option, index)
+        if role is not Role.VARIABLE:
+            painter.setPen(QColor(theme().muted))
+            alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(area.adjusted(0, 0, -TIGHT, 0), alignment, str(ROLE_NAMES[role]))
+
+
+class _List(QListView):
+    toggled = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.toggled.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class ColumnList(QWidget):
+    # With the column that the user has moved to.
+    visited = Signal(object)
+
+    def __init__(self, workspace: Workspace, title: str, numeric_only: bool = False) -> None:
+        super().__init__()
+        self._workspace, self._numeric_only = workspace, numeric_only
+        self._model = _Model(workspace, self)
+        self.search = search_box(tr("Search columns"), tr("Show only the columns whose name contains this"))
+        self.search.textChanged.connect(self._filter)
+        self.list = _List(
+            uniformItemSizes=True, accessibleName=title, layoutMode=QListView.LayoutMode.Batched
+        )
+        self.list.setBatchSize(1000)
+        self.list.setModel(self._model)
+        self.list.setItemDelegate(_WithRole(self._model))
+        self.list.setMinimumHeight(92)
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._offer_roles)
+        self.list.toggled.connect(self._toggle_highlighted)
+        self.list.selectionModel().currentChanged.connect(self._visit)
+        self.all = button(
+            tr("All"),
+            tr("Use every measurement listed; identifiers and codes stay out"),
+            self._tick_all,
+            "link",
+        )
+        self.none = button(
+            tr("None"), tr("Take every column listed out of the fit"), self._untick_all, "link"
+        )
+        heading = row(label(title, "heading"), None, self.all, self.none, gap=0)
+        self.setLayout(column(heading, self.search, (self.list, 1), gap=GAP - 2))
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, self._refresh)
+
+    def highlighted(self) -> list[Column]:
+        selection = self.list.selectionModel().selection()
+        blocks = (selection.at(index) for index in range(selection.count()))
+        return [entry for block in blocks for entry in self._model.columns[block.top() : block.bottom() + 1]]
+
+    def highlight(self, entry: Column) -> None:
+        if entry in self._model.columns:
+            self.list.setCurrentIndex(self._model.index(self._model.columns.index(entry)))
+
+    def _refresh(self, aspects: Aspect) -> None:
+        if Aspect.OPENED in aspects:
+            self.search.clear()
+        if Aspect.TABLE in aspects:
+            self._filter()
+        self.list.viewport().update()
+
+    def _filter(self) -> None:
+        wanted, columns = self.search.text().casefold(), self._workspace.state.table.columns
+        self._model.beginResetModel()
+        self._model.columns = [
+            entry
+            for entry in columns
+            if wanted in entry.name.casefold() and (not self._numeric_only or can_be_variable(entry))
+        ]
+        self._model.endResetModel()
+
+    def _visit(self, index: Index) -> None:
+        if index.isValid():
+            self.visited.emit(self._model.columns[index.row()])
+
+    def _tick_all(self) -> None:
+        # A search names the columns wanted; without one, "all" should not sweep in identifiers.
+        listed = [c for c in self._model.columns if self.search.text() or c.guess.role is Role.VARIABLE]
+        set_role(self._workspace, listed, Role.VARIABLE)
+
+    def _untick_all(self) -> None:
+        set_role(self._workspace, self._model.columns, None)
+
+    def _toggle_highlighted(self) -> None:
+        if self.list.currentIndex().isValid():
+            ticked = self._model.role(self.list.currentIndex()) is Role.VARIABLE
+            columns = self.highlighted() or [self._model.columns[self.list.currentIndex().row()]]
+            set_role(self._workspace, columns, None if ticked else Role.VARIABLE)
+
+    def _offer_roles(self, position: QPoint) -> None:
+        if not (columns := self.highlighted()):
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for role, name in ROLE_NAMES.items():
+            action = menu.addAction(tr("Set the role to {role}", role=name))
+            action.setEnabled(role is not Role.VARIABLE or any(map(can_be_variable, columns)))
+            action.triggered.connect(partial(set_role, self._workspace, columns, role))
+        menu.popup(self.list.viewport().mapToGlobal(position))

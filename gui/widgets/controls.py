@@ -1,0 +1,121 @@
+"""Small controls, each with a tooltip and an accessible name, that keep users' text as text."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from gui.icons import icon
+
+W = TypeVar("W", bound=QWidget)
+
+
+def plain_tip(text: str) -> str:
+    """Qt reads a tooltip as markup if it looks like markup, so all of them are escaped."""
+    wrapping = "pre" if max(map(len, text.splitlines()), default=0) < 60 else "pre-wrap"
+    return f'<p style="white-space: {wrapping}">{html.escape(text)}</p>' if text else ""
+
+
+def literal(text: str) -> str:
+    """Buttons and menus would take an ampersand for a shortcut."""
+    return text.replace("&", "&&")
+
+
+def described(widget: W, name: str, tip: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(plain_tip(tip))
+    return widget
+
+
+def styled(widget: W, look: str) -> W:
+    """Give a widget one of the looks in assets/style.qss."""
+    widget.setProperty("look", look)
+    if widget.isVisible():
+        widget.style().polish(widget)
+    return widget
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), look)
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way, with an ellipsis, when there is no room."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        styled(self, look)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(24, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance(" ".join(self.text().split())) + 3,
+            self.fontMetrics().height(),
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            " ".join(self.text().split()), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def button(text: str, tip: str, act: Callable[[], object], look: str = "") -> QPushButton:
+    widget = styled(described(QPushButton(literal(text)), text, tip), look)
+    # The focus ring is for the keyboard; a click leaves the focus where the user was working.
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: act())
+    return widget
+
+
+def icon_button(icon_name: str, name: str, tip: str, act: Callable[[], object]) -> QToolButton:
+    widget = described(QToolButton(), name, tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setIcon(icon(icon_name))
+    widget.setIconSize(QSize(18, 18))
+    widget.clicked.connect(lambda: act())
+    return widget
+
+
+def check_box(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
+    """`act` hears only of the user's clicks, never of setChecked."""
+    widget = described(QCheckBox(literal(text)), text, tip)
+    widget.clicked.connect(lambda: act(widget.isChecked()))
+    return widget
+
+
+class Spinner(QSpinBox):
+    """A whole number. `act` hears only of the user's changes."""
+
+    def __init__(self, name: str, tip: str, act: Callable[[int], object]) -> None:
+        super().__init__()
+        self.setKeyboardTracking(False)
+        described(self, name, tip)
+        self.valueChanged.connect(act)
+
+    def show_value(self, value: int, low: int, high: int) -> None:
+        self.blockSignals(True)
+        self.setRange(low, high)
+        self.setValue(value)
+        self.blockSignals(False)
+
+
+def search_box(name: str, tip: str) -> QLineEdit:
+    widget = described(QLineEdit(placeholderText=name, clearButtonEnabled=True), name, tip)
+    widget.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    return widget

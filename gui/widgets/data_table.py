@@ -1,0 +1,218 @@
+"""The table of a workspace: it sorts, finds and copies, and shares its selection with the plots."""
+
+from collections.abc import Callable, Hashable
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
+
+from engine.arrays import Indices
+from engine.export.sheets import delimited
+from engine.notices import InputError
+from engine.pca.cells import Grid
+from engine.progress import Progress
+from engine.tables.statistics import find_next, sorted_rows
+from engine.tables.table import Column
+from engine.text import Text, tr
+from gui.state import Aspect
+from gui.widgets.fast_table import FastTable
+from gui.widgets.table_model import GridModel
+from gui.workspace import Workspace
+
+MOST_COPIED_CELLS = 25_000_000
+
+
+class DataTable(FastTable):
+    # With the number of cells that match a search.
+    found = Signal(int)
+    # With the table's column that the user has moved to.
+    column_visited = Signal(object)
+
+    def __init__(
+        self, workspace: Workspace, make_grid: Callable[[], Grid], only_selected: bool = False
+    ) -> None:
+        """With `only_selected`, a selection made elsewhere hides the other rows."""
+        super().__init__()
+        self.setAccessibleName(tr("Table"))
+        self._workspace, self._make_grid, self._only_selected = workspace, make_grid, only_selected
+        self.cells = GridModel(self)
+        self.show_model(self.cells, self.cells.appearance)
+        # All the rows in the order shown, and the sort: a column's title, and whether it descends.
+        self._order: Indices = np.zeros(0, np.int64)
+        self._sort: tuple[str, bool] | None = None
+        self._titles: list[str] = []
+        self._selecting = self._following = False
+        self._gesture: Hashable = None
+        header = self.horizontalHeader()
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sectionClicked.connect(self._sort_by)
+        self.selectionModel().selectionChanged.connect(self._share_selection)
+        self.selectionModel().currentColumnChanged.connect(lambda index: self._visit(index.column()))
+        workspace.watch(self, ~Aspect.RECIPE, self.refresh)
+
+    @property
+    def grid(self) -> Grid:
+        assert self.cells.grid is not None
+        return self.cells.grid
+
+    def refresh(self, aspects: Aspect = Aspect.VIEW) -> None:
+        state = self._workspace.state
+        self.cells.highlighted = state.selection
+        if self._selecting:
+            self.viewport().update()
+            return
+        grid = self.grid if aspects == Aspect.SELECTION else self._make_grid()
+        if Aspect.OPENED in aspects or len(self._order) != len(state.table):
+            self._order, self._sort = np.arange(len(state.table)), None
+        self._show(grid)
+        if Aspect.SELECTION in aspects:
+            self._follow_selection()
+        if aspects != Aspect.SELECTION:
+            titles = [grid.title(index) for index in range(len(grid.columns))]
+            if titles != self._titles or Aspect.OPENED in aspects:
+                self._titles = titles
+                self.fit_columns()
+            self._resort()
+
+    def _show(self, grid: Grid) -> None:
+        selection = self._workspace.state.selection
+        rows = self._order
+        if self._only_selected and selection.any():
+            rows = rows[selection[rows]] if self._sort else np.flatnonzero(selection)
+        self.cells.show(grid, rows)
+        digits = self.fontMetrics().horizontalAdvance(str(len(self._order)))
+        self.verticalHeader().setFixedWidth(digits + 20)
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    def _follow_selection(self) -> None:
+        """Rows are marked from the mask: a QItemSelection of scattered rows takes seconds to build."""
+        self._drop_cell_selection()
+        chosen = self._workspace.state.selection
+        if self._only_selected:
+            self.scrollToTop()
+        elif chosen.any():
+            self.verticalScrollBar().setValue(max(int(chosen[self.cells.rows].argmax()) - 2, 0))
+
+    def _drop_cell_selection(self) -> None:
+        self._following = True
+        self.selectionModel().clearSelection()
+        self._following = False
+
+    def _chosen_cells(self) -> tuple[Indices, list[int]]:
+        """Return the rows and the columns that the user's own cell selection touches."""
+        shown, columns = np.zeros(len(self.cells.rows), bool), np.zeros(len(self.grid.columns), bool)
+        selection: QItemSelection = self.selectionModel().selection()
+        for block in (selection.at(index) for index in range(selection.count())):
+            shown[block.top() : block.bottom() + 1] = columns[block.left() : block.right() + 1] = True
+        return self.cells.rows[shown], np.flatnonzero(columns).tolist()
+
+    def _share_selection(self) -> None:
+        if self._following:
+            return
+        rows = np.zeros(len(self._order), bool)
+        rows[self._chosen_cells()[0]] = True
+        self._selecting = True
+        try:
+            self._workspace.select(rows, gesture=self._gesture)
+        finally:
+            self._selecting = False
+
+    def _visit(self, index: int) -> None:
+        if index >= 0 and not isinstance(column := self.grid.columns[index], int):
+            self.column_visited.emit(column)
+
+    def reveal(self, column: Column) -> None:
+        if column in self.grid.columns:
+            self.scrollTo(self.cells.index(max(self.rowAt(0), 0), self.grid.columns.index(column)))
+
+    def _sort_by(self, index: int) -> None:
+        """Ascending, then descending, then as in the file."""
+        title = self.grid.title(index)
+        self._sort = {(title, False): (title, True), (title, True): None}.get(
+            self._sort or ("", True), (title, False)
+        )
+        self._visit(index)
+        self._drop_cell_selection()
+        self._resort(force=True)
+
+    def _resort(self, force: bool = False) -> None:
+        header, grid, everything = self.horizontalHeader(), self.grid, np.arange(len(self._order))
+        if self._sort and self._sort[0] not in self._titles:
+            self._sort, force = None, True
+        header.setSortIndicatorShown(self._sort is not None)
+        if self._sort is None:
+            self._workspace.runner.drop((self, "sort"))
+            if force:
+                self._take_order(everything)
+            return
+        index, descending = self._titles.index(self._sort[0]), self._sort[1]
+        header.setSortIndicator(
+            index, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        )
+        self._workspace.runner.submit(
+            (self, "sort"),
+            lambda progress: sorted_rows(grid.cells(index), everything, descending),
+            self._take_order,
+            label=tr("Sorting"),
+        )
+
+    def _take_order(self, order: Indices) -> None:
+        workspace = self._workspace
+        if workspace.is_open and len(order) == len(workspace.state.table) == len(self.grid.table):
+            self._order = order
+            self._show(self.grid)
+
+    def find_text(self, query: str, from_the_top: bool = False) -> None:
+        """Move to the next cell that holds the text, or the number."""
+        grid, rows, current = self.grid, self.cells.rows, self.currentIndex()
+        after = (0, -1) if from_the_top or not current.isValid() else (current.row(), current.column())
+
+        def search(progress: Progress) -> tuple[int, tuple[int, int] | None]:
+            return find_next(grid.cells, len(grid.columns), rows, query, after, progress)
+
+        def arrive(answer: tuple[int, tuple[int, int] | None]) -> None:
+            if answer[1] and rows is self.cells.rows:
+                self._gesture = "find"
+                index = self.cells.index(*answer[1])
+                self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+                self.scrollTo(index, FastTable.ScrollHint.PositionAtCenter)
+            self.found.emit(answer[0])
+
+        self._workspace.runner.submit((self, "find"), search, arrive, label=tr("Searching"))
+
+    def copy(self) -> None:
+        """Copy the cells chosen here; failing that the selected rows, or else the whole table."""
+        grid, (rows, columns) = self.grid, self._chosen_cells()
+        if not columns:
+            chosen = self._workspace.state.selection
+            rows = self.cells.rows[chosen[self.cells.rows]] if chosen.any() else self.cells.rows
+            columns = list(range(len(grid.columns)))
+
+        def write(progress: Progress) -> str:
+            if len(rows) * len(columns) > MOST_COPIED_CELLS:
+                raise InputError(Text("At most {n:,} cells can be copied at once.", n=MOST_COPIED_CELLS))
+            return "".join(
+                delimited(grid.sheet(rows, columns), "\t", len(columns) == len(grid.columns), progress)
+            )
+
+        self._workspace.runner.submit(
+            (self, "copy"), write, QGuiApplication.clipboard().setText, label=tr("Copying")
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object()
+        super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._gesture = (id(self), "keys")
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._workspace.select(None)
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's type-ahead would ask the model for every row; the Find box does this job."""

@@ -1,0 +1,85 @@
+"""The line above every page: what is open, what is being worked on, and the commonest actions."""
+
+import time
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
+
+from engine.export.conventions import conventions, headline
+from engine.text import tr, trn
+from gui.runner import Runner
+from gui.session import Session
+from gui.state import Aspect
+from gui.theme import PAD
+from gui.widgets.controls import ElidedLabel, button, described, plain_tip
+from gui.widgets.layouts import row
+
+# Work that ends sooner than this would only make the progress bar flash.
+PATIENCE = 0.25
+
+
+class Activity(QWidget):
+    """The progress of the oldest job that has a label, and the way to cancel."""
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner = runner
+        self.label = ElidedLabel(look="muted")
+        self.bar = described(QProgressBar(textVisible=False), tr("Progress"), tr("How far the work has come"))
+        self.bar.setFixedWidth(140)
+        self.cancel = button(
+            tr("Cancel"), tr("Stop this work and keep what was there (Esc)"), runner.cancel, "link"
+        )
+        self.cancel.setShortcut(QKeySequence("Esc"))
+        self.setLayout(row(self.label, self.bar, self.cancel))
+        self.hide()
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._refresh)
+        runner.jobs_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        job = next((job for job in self._runner.jobs if job.label), None)
+        if job is None:
+            self._timer.stop()
+            self.hide()
+            return
+        self._timer.start()
+        if time.monotonic() - job.started > PATIENCE:
+            self.label.setText(job.label)
+            # A parse reports nothing until it ends, so the bar only says that it is busy.
+            self.bar.setRange(0, 100 if job.share > 0.02 else 0)
+            self.bar.setValue(round(100 * job.share))
+            self.show()
+
+
+class HeaderBar(QWidget):
+    def __init__(self, session: Session, actions: Sequence[QAction]) -> None:
+        super().__init__()
+        self._workspace = session.workspace
+        self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
+        self.activity = Activity(session.runner)
+        buttons = row(*map(_button_for, actions), gap=2)
+        self.setLayout(row(self.title, self.summary, None, self.activity, buttons, gap=PAD))
+        self._workspace.changed.connect(self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        workspace = self._workspace
+        if not aspects & (Aspect.TABLE | Aspect.RESULT):
+            return
+        self.title.setText(workspace.state.table.name if workspace.is_open else "")
+        if workspace.result:
+            self.summary.setText(headline(workspace.result, workspace.fitted_recipe))
+            self.summary.setToolTip(plain_tip("\n".join(conventions(workspace.fitted_recipe))))
+        else:
+            rows = trn("{n:,} row", "{n:,} rows", len(workspace.state.table)) if workspace.is_open else ""
+            self.summary.setText(rows)
+
+
+def _button_for(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setAccessibleName(action.iconText())
+    made.setIconSize(QSize(20, 20))
+    made.setDefaultAction(action)
+    return made

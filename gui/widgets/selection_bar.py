@@ -1,0 +1,39 @@
+"""How many rows are selected, and what can be done with them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from engine.text import tr, trn
+from gui.state import Aspect
+from gui.theme import TIGHT
+from gui.widgets.controls import ElidedLabel, button
+from gui.widgets.layouts import row
+from gui.workspace import Workspace
+
+
+class SelectionBar(QWidget):
+    def __init__(self, workspace: Workspace, copy: Callable[[], object]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
+        excluding = tr("Fit again without the selected rows; they stay in the table (Ctrl+E)")
+        self.exclude = button(tr("Exclude and refit"), excluding, workspace.exclude_selected, "link")
+        self.clear = button(tr("Clear"), tr("Select nothing (Esc)"), lambda: workspace.select(None), "link")
+        self.copy = button(
+            tr("Copy"), tr("Copy the selection, or else the whole table, for a spreadsheet"), copy, "link"
+        )
+        layout = row(self.count, self._hint, None, self.exclude, self.clear, self.copy)
+        layout.setContentsMargins(TIGHT, 0, 0, 0)
+        self.setLayout(layout)
+        workspace.watch(self, Aspect.SELECTION, self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        count = int(np.count_nonzero(self._workspace.state.selection))
+        self.count.setText(
+            trn("{n:,} row selected", "{n:,} rows selected", count) if count else tr("All rows")
+        )
+        self._hint.setText("" if count else tr("Select rows here, or draw round points in a plot"))
+        self.exclude.setVisible(count > 0)
+        self.clear.setVisible(count > 0)

@@ -1,0 +1,209 @@
+"""The open table, the choices made about it, and their result. Views talk to this, never to each other."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Mask
+from engine.notices import InputError
+from engine.pca.analysis import Stages, analyse
+from engine.pca.result import Result
+from engine.picture.picking import Combine, combined
+from engine.prepare.variables import carried_over
+from engine.recipe import Recipe, RowSet
+from engine.tables.table import Table
+from engine.text import tr
+from gui.runner import Runner
+from gui.state import Aspect, Origin, State
+
+UNDO_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A table that is ready to be shown, with its result or the reason why it has none."""
+
+    table: Table
+    recipe: Recipe
+    origin: Origin | None
+    stages: Stages
+    outcome: Result | InputError
+
+
+class Workspace(QObject):
+    # With the Aspect that changed.
+    changed = Signal(object)
+
+    def __init__(self, runner: Runner, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.runner = runner
+        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.result: Result | None = None
+        # Why there is no result.
+        self.problem: InputError | None = None
+        self._state: State | None = None
+        # The state that the result or the problem belongs to. It lags behind during a refit.
+        self._fitted: State | None = None
+        self._stages = Stages()
+
+    @property
+    def is_open(self) -> bool:
+        return self._state is not None
+
+    @property
+    def state(self) -> State:
+        assert self._state is not None
+        return self._state
+
+    @property
+    def fitted_recipe(self) -> Recipe:
+        assert self._fitted is not None
+        return self._fitted.recipe
+
+    def watch(self, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]) -> None:
+        """Call refresh(what changed) after each change while the view is visible, or else when it next is."""
+        _Watcher(self, view, aspects, refresh)
+
+    def adopt(self, opened: Opened) -> None:
+        """Start afresh on another table."""
+        self.runner.drop(self)
+        self._state = State(
+            opened.table, opened.recipe, np.zeros(len(opened.table), bool), origin=opened.origin
+        )
+        self._stages = opened.stages
+        self.history.clear()
+        self._settle(self._state, opened.outcome, ~Aspect(0))
+
+    def close_table(self) -> None:
+        self.runner.drop(self)
+        self._state = self._fitted = self.result = self.problem = None
+        self._stages = Stages()
+        self.history.clear()
+        self.changed.emit(~Aspect(0))
+
+    def change(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
+        """Make an undoable change to the State. Successive changes of one gesture become a single step."""
+        after = replace(self.state, **fields)
+        if after.differences(self.state):
+            self.history.push(_Step(self, label, gesture, self.state, after))
+
+    def replace_table(self, label: str, table: Table, **fields: Any) -> None:
+        """Put another reading of the same data in place, keeping the choices that still apply to it."""
+        state = self.state
+        same_rows = len(table) == len(state.table)
+        selection = state.selection if same_rows else np.zeros(len(table), bool)
+        recipe = carried_over(state.recipe, state.table, table)
+        self.change(label, table=table, recipe=recipe, selection=selection, **fields)
+
+    def set_recipe(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
+        self.change(label, gesture, recipe=self.state.recipe.changed(**fields))
+
+    def set_view(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
+        self.change(label, gesture, view=replace(self.state.view, **fields))
+
+    def select(self, rows: Mask | None, how: Combine = "replace", gesture: Hashable = None) -> None:
+        current = self.state.selection
+        selection = combined(current, np.zeros_like(current) if rows is None else rows, how)
+        if not np.array_equal(selection, current):
+            self.change(tr("selection"), gesture, selection=selection)
+
+    def exclude_selected(self) -> None:
+        state = self.state
+        rows = state.selection | state.recipe.excluded.mask(state.table.row_ids)
+        recipe = state.recipe.changed(excluded=RowSet(state.table.row_ids[rows]))
+        self.change(tr("exclude rows"), recipe=recipe, selection=np.zeros_like(rows))
+
+    def restore(self, state: State) -> None:
+        """Move to a state without recording a step. This is how steps themselves take effect."""
+        aspects = state.differences(self.state)
+        self._state = state
+        if self.result and self.result.table.row_ids is not state.table.row_ids:
+            # Its rows no longer line up with the selection.
+            self.result, aspects = None, aspects | Aspect.RESULT
+        if aspects & (Aspect.TABLE | Aspect.RECIPE):
+            self._refit(state)
+        self.changed.emit(aspects)
+
+    def _refit(self, state: State) -> None:
+        stages = self._stages
+        self.runner.submit(
+            self,
+            lambda progress: analyse(state.table, state.recipe, progress, stages),
+            lambda result: self._settle(state, result),
+            label=tr("Fitting"),
+            failed=lambda problem: self._settle(state, problem),
+            cancelled=self._step_back,
+        )
+
+    def _settle(self, state: State, outcome: Result | InputError, aspects: Aspect = Aspect.RESULT) -> None:
+        self._fitted = state
+        self.result, self.problem = (outcome, None) if isinstance(outcome, Result) else (None, outcome)
+        self.changed.emit(aspects)
+
+    def _step_back(self) -> None:
+        """After a cancelled refit, return to the choices that the picture still shows. Redo has the rest."""
+        assert self._fitted is not None
+        while self.history.canUndo() and self.state.differences(self._fitted) & (
+            Aspect.TABLE | Aspect.RECIPE
+        ):
+            self.history.undo()
+        if self.result and not self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE):
+            self.runner.drop(self)
+        else:
+            self._refit(self.state)
+
+
+class _Step(QUndoCommand):
+    def __init__(
+        self, workspace: Workspace, label: str, gesture: Hashable, before: State, after: State
+    ) -> None:
+        super().__init__(label)
+        self._workspace, self._gesture, self._before, self._after = workspace, gesture, before, after
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Step) or other._gesture != self._gesture:
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._workspace.restore(self._after)
+
+    def undo(self) -> None:
+        self._workspace.restore(self._before)
+
+
+class _Watcher(QObject):
+    """A dirty flag, so that a hidden view computes and draws nothing."""
+
+    def __init__(
+        self, workspace: Workspace, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]
+    ) -> None:
+        super().__init__(view)
+        self._workspace, self._view, self._aspects, self._refresh = workspace, view, aspects, refresh
+        self._pending = ~Aspect(0)
+        view.installEventFilter(self)
+        workspace.changed.connect(self._note)
+
+    def _note(self, aspects: Aspect) -> None:
+        self._pending |= aspects
+        if self._view.isVisible():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._pending & self._aspects and self._workspace.is_open:
+            pending, self._pending = self._pending, Aspect(0)
+            self._refresh(pending)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._catch_up()
+        return False

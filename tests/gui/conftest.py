@@ -1,0 +1,24 @@
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from gui.main_window import MainWindow
+from gui.theme import LIGHT, apply_theme, theme
+from tests.gui.driver import App
+
+
+@pytest.fixture
+def app(qtbot, qapp, tmp_path):
+    """The real window at 1366x768, with preferences of its own."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    if not qapp.styleSheet() or theme() is not LIGHT:
+        apply_theme("light")
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show_page("home")
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield App(window)
+    window.close()
+    window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

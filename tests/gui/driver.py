@@ -1,0 +1,133 @@
+"""Drives the real window with real events, as a user would."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class App:
+    def __init__(self, window):
+        self.window, self.session, self.workspace = window, window.session, window.session.workspace
+
+    @property
+    def result(self):
+        return self.workspace.result
+
+    @property
+    def pca(self):
+        return self.window.page("pca")
+
+    @property
+    def data(self):
+        return self.window.page("data")
+
+    @property
+    def alert(self):
+        return self.window.alerts.message.text() if self.window.alerts.isVisible() else ""
+
+    def selected_rows(self):
+        return np.flatnonzero(self.workspace.state.selection).tolist()
+
+    def settle(self, seconds=120):
+        """Wait until all work is done and drawn."""
+        deadline, quiet = time.monotonic() + seconds, 0
+        while quiet < 2:
+            QApplication.processEvents()
+            busy = bool(self.session.runner.jobs)
+            quiet = 0 if busy else quiet + 1
+            time.sleep(0.0005 * busy)
+            assert time.monotonic() < deadline, f"still working on {self.session.runner.jobs}"
+
+    def open(self, path):
+        self.session.open_file(path)
+        self.settle()
+
+    def open_sample(self, key):
+        self.go("home")
+        self.click(self.window.page("home").samples[key])
+
+    def go(self, page):
+        self.click(self.window.rail.buttons[page])
+        return self.window.page(page)
+
+    def click(self, widget, at=None, modifier=PLAIN):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(_surface(widget), LEFT, modifier, QPoint() if at is None else at)
+        self.settle()
+
+    def press(self, text):
+        """Click the visible button that has this text."""
+        buttons = self.window.findChildren(QAbstractButton)
+        self.click(next(button for button in buttons if button.isVisible() and button.text() == text))
+
+    def choose(self, box, text):
+        """Open a drop-down list and click an entry."""
+        assert box.isVisible() and box.findText(text) >= 0
+        QTest.keyClick(box, Qt.Key.Key_F4)
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.settle()
+
+    def keys(self, sequence, widget=None):
+        if widget is not None:
+            widget.setFocus()
+        self.window.activateWindow()
+        QApplication.processEvents()
+        QTest.keySequence(widget or self.window.focusWidget() or self.window, QKeySequence(sequence))
+        self.settle()
+
+    def type(self, widget, text):
+        widget.setFocus()
+        QTest.keySequence(widget, QKeySequence.StandardKey.SelectAll)
+        QTest.keyClicks(widget, text)
+        self.settle()
+
+    def drag(self, widget, points, modifier=PLAIN, button=LEFT):
+        surface = _surface(widget)
+        QTest.mousePress(surface, button, modifier, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(surface, point)
+        QTest.mouseRelease(surface, button, modifier, points[-1])
+        self.settle()
+
+    def hover(self, widget, at):
+        QTest.mouseMove(_surface(widget), at)
+        self.settle()
+
+    def wheel(self, widget, at, notches):
+        surface, turn = _surface(widget), QPoint(0, 120 * notches)
+        where = QPointF(at), QPointF(surface.mapToGlobal(at))
+        event = QWheelEvent(
+            *where, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(surface, event)
+        self.settle()
+
+
+def _surface(widget):
+    return widget.viewport() if hasattr(widget, "viewport") else widget
+
+
+def pixel(canvas, x, y):
+    """Where a point of a plot's data lies in its widget."""
+    return (QPointF(*canvas.frame.to_pixels(float(x), float(y))) + canvas.origin).toPoint()
+
+
+def loop_round(canvas, points, margin=6):
+    """The path of a lasso round some of a plot's points, (2, n)."""
+    from scipy.spatial import ConvexHull
+
+    corners = np.array([pixel(canvas, *point).toTuple() for point in points.T])
+    padded = np.vstack([corners + step for step in margin * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])])
+    return [QPoint(*padded[index].tolist()) for index in ConvexHull(padded).vertices]
+
+
+def cell(view, row, column=0):
+    """The middle of a cell of a table or a list."""
+    return view.visualRect(view.model().index(row, column)).center()

@@ -1,0 +1,59 @@
+"""Tables and references that many tests use."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.tables.options import ReadOptions
+from engine.tables.reader import read_source
+from engine.tables.source import from_text
+from engine.tables.table import Table, number_columns
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+FIVE_BY_THREE = np.array(
+    [[0.2, 5.6, 3.56], [0.45, 5.89, 2.4], [0.33, 6.37, 1.95], [0.54, 7.9, 1.32], [0.77, 7.87, 0.98]]
+)
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"the reference data are not beside the project ({name})")
+    return SHARED / name
+
+
+def reference(name):
+    return json.loads(shared(f"reference/{name}.json").read_text("utf-8"))
+
+
+def table_of(values, names=None):
+    """A table whose columns are all variables."""
+    values = np.asarray(values, float)
+    names = names or [f"x{index + 1}" for index in range(values.shape[1])]
+    columns = number_columns(range(1, len(names) + 1), names, np.array(values.T, order="C"))
+    return Table("test", tuple(columns), np.arange(len(values)))
+
+
+def read_text(text, **options):
+    return read_source(from_text(text), "test", ReadOptions(**options)).table
+
+
+def correlated(rows, columns, rank=2, noise=0.3, seed=0):
+    random = np.random.default_rng(seed)
+    signal = random.normal(size=(rows, rank)) @ random.normal(size=(rank, columns))
+    return signal + noise * random.normal(size=(rows, columns))
+
+
+def aligned(columns, like):
+    """Flip each column's sign to match another matrix, for references whose signs are arbitrary."""
+    return np.asarray(columns) * np.sign((np.asarray(columns) * like).sum(axis=0))
+
+
+def eigenlab(*arguments, **options):
+    """Run the real command in a process of its own."""
+    command = [sys.executable, ROOT / "main.py", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", timeout=300, **options)
