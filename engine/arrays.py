@@ -1,8 +1,9 @@
 """Names for array types, and the means to work through a big array in cache-sized blocks."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 # A block this size, and one temporary like it, stay in a core's own cache.
@@ -48,3 +50,15 @@ def in_parallel(work: Callable[[slice], T], parts: list[slice], progress: Progre
 
     with ThreadPoolExecutor(THREADS) as pool:
         return [answer for answers in pool.map(run, range(THREADS)) for answer in answers]
+
+
+def in_pipeline(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
+    """Yield work(item) in order, using several threads but taking only a few items ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        waiting = deque[Future[T]]()
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > THREADS:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

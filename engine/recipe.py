@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from engine.arrays import Indices, Mask
+from engine.methods.settings import MethodSettings
 
 
 class Role(StrEnum):
@@ -45,11 +46,23 @@ class Recipe:
     excluded: RowSet = field(default_factory=RowSet)
     missing: str = "auto"
     scaling: str = "zscore"
-    # Standard deviations and covariances divide by n - ddof.
+    # Whether to take natural logarithms before filling and scaling.
+    log: bool = False
+    # Standard deviations divide by n - ddof, and so do covariances unless they have their own.
     ddof: int = 1
+    covariance_ddof: int | None = None
+    # Which is made positive in each component: the sum of its weights, or the largest of them.
+    sign_rule: Literal["sum", "largest"] = "sum"
+    # Whether "loadings" are the unit eigenvectors themselves, as some tools have it.
+    loadings_are_weights: bool = False
     # None leaves the count to engine.pca.model.default_count.
     components: int | None = None
     seed: int = 0
+    method: MethodSettings = field(default_factory=MethodSettings)
+
+    @property
+    def eigenvalue_ddof(self) -> int:
+        return self.ddof if self.covariance_ddof is None else self.covariance_ddof
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)

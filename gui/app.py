@@ -32,6 +32,7 @@ class Launch:
 
     file: Path | None = None
     page: str | None = None
+    matrix: str | None = None
     theme: str | None = None
     size: tuple[int, int] | None = None
     screenshot: Path | None = None
@@ -76,7 +77,11 @@ def open_window(launch: Launch) -> MainWindow:
         window.resize(window.screen().availableSize().boundedTo(window.sizeHint()))
     if launch.file:
         window.session.open_file(launch.file)
-    window.show_page(launch.page or ("pca" if launch.file else "home"))
+    if launch.matrix is not None:
+        window.show_matrix(launch.matrix)
+    window.show_page(
+        launch.page or ("matrix" if launch.matrix is not None else "pca" if launch.file else "home")
+    )
     window.show()
     if not launch.screenshot:
         QTimer.singleShot(50, window, partial(_warm_up, window))
@@ -91,7 +96,9 @@ def _warm_up(window: MainWindow) -> None:
             import_module(module)
 
     def build(_: None) -> None:
-        window.page("pca")
+        # One page a turn, so that the window stays responsive in between.
+        for turn, key in enumerate(["pca", "data"]):
+            QTimer.singleShot(30 * turn, window, partial(window.page, key))
         # What exists now lives as long as the process, so collections need not walk through it.
         gc.freeze()
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -27,7 +28,7 @@ class MainWindow(QMainWindow):
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
         self.notices = NoticeStrip(self.session)
-        self.current = "home"
+        self.current, self._chosen_while_opening = "home", False
         self._stack = QStackedWidget()
         self._pages: dict[str, QWidget] = {}
 
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
 
         self.rail.chosen.connect(self.show_page)
         self.session.page_wanted.connect(self.show_page)
+        self.session.matrix_wanted.connect(self.show_matrix)
         self.session.workspace.changed.connect(self._follow_table)
 
     def sizeHint(self) -> QSize:
@@ -55,10 +57,16 @@ class MainWindow(QMainWindow):
     def show_page(self, key: str) -> None:
         """A page that needs a table shows the welcome page until there is one."""
         self.current = key
+        self._chosen_while_opening = any(job.key == "open" for job in self.session.runner.jobs)
         is_open, needs_table = self.session.workspace.is_open, PAGES[key].needs_table
         self.rail.show_current(key)
         self.notices.set_wanted(is_open and needs_table)
         self._stack.setCurrentWidget(self.page(key if is_open or not needs_table else "home"))
+
+    def show_matrix(self, request: object) -> None:
+        self.show_page("matrix")
+        page: Any = self.page("matrix")
+        page.open_matrix(request)
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED not in aspects:
@@ -73,7 +81,9 @@ class MainWindow(QMainWindow):
         elif workspace.problem:
             self.show_page("data")
         else:
-            self.show_page(self.current if PAGES[self.current].needs_table else "pca")
+            # The user stays on a page that they chose while the table was being read.
+            stay = PAGES[self.current].needs_table or self._chosen_while_opening
+            self.show_page(self.current if stay and self.current != "home" else "pca")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

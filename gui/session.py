@@ -30,6 +30,8 @@ class Session(QObject):
     # With the key of a page.
     page_wanted = Signal(str)
     file_wanted = Signal()
+    # With a matrix to show on the Matrix page: its text, or a MatrixRequest.
+    matrix_wanted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

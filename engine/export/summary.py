@@ -1,7 +1,7 @@
 """What `eigenlab analyze` prints."""
 
-import json
 import unicodedata
+from typing import Any
 
 import numpy as np
 
@@ -14,32 +14,29 @@ from engine.text import shorten, tr
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
 
 
-def as_json(result: Result, recipe: Recipe) -> str:
+def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
     model = result.model
-    return json.dumps(
-        {
-            "rows": len(result.table),
-            "rows_used": len(result.rows),
-            "features": model.features,
-            "feature_columns": model.feature_ids,
-            "scale": recipe.scaling,
-            "divisor": divisor(recipe),
-            "components": model.kept,
-            "eigenvalues": model.eigenvalues.tolist(),
-            "explained_ratio": model.explained.tolist(),
-            "weights": model.weights[:, : model.kept].T.tolist(),
-            "conventions": conventions(recipe),
-            "notices": [str(notice) for notice in result.notices],
-        }
-    )
+    return {
+        "rows": len(result.table),
+        "rows_used": len(result.rows),
+        "features": model.features,
+        "feature_columns": model.feature_ids,
+        "scale": recipe.scaling,
+        "divisor": divisor(recipe),
+        "components": model.kept,
+        "eigenvalues": model.eigenvalues.tolist(),
+        "explained_ratio": model.explained.tolist(),
+        "weights": model.weights[:, : model.kept].T.tolist(),
+        "conventions": conventions(recipe),
+        "notices": [str(notice) for notice in result.notices],
+    }
 
 
 def as_text(result: Result, recipe: Recipe) -> str:
     lines = [f"{result.table.name}: {headline(result, recipe)}"]
     lines += [f"  - {notice}" for notice in result.notices]
     lines += ["", *_variance_lines(result), "", *_weight_lines(result), "", *conventions(recipe)]
-    # Names come from the file, and must not be able to steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(lines)
 
 
 def _variance_lines(result: Result) -> list[str]:

@@ -1,15 +1,11 @@
 """The tables that `eigenlab analyze --out` writes."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from engine.export.conventions import conventions, headline
-from engine.export.sheets import Cells, Sheet, cells_of, words, write_csv
-from engine.notices import InputError
+from engine.export.sheets import Cells, Sheet, cells_of, words
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
-from engine.text import Text
 
 
 def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
@@ -46,20 +42,5 @@ def variance_sheet(result: Result) -> Sheet:
     return Sheet("variance", columns)
 
 
-def write_tables(result: Result, recipe: Recipe, folder: Path, spare: Path) -> None:
-    """Write the result into a folder, but never over `spare`, the file that it came from."""
-    sheets = [scores_sheet(result, recipe), weights_sheet(result), variance_sheet(result)]
-    targets = {folder / f"{sheet.name}.csv": sheet for sheet in sheets}
-    notes = folder / "eigenlab-notes.txt"
-    try:
-        if any(path.exists() and path.samefile(spare) for path in [*targets, notes]):
-            raise InputError(Text("The results would overwrite {file}; choose another folder.", file=spare))
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, sheet in targets.items():
-            write_csv(sheet, path)
-        lines = [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
-        notes.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    except OSError as error:
-        raise InputError(
-            Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)
-        ) from None
+def result_sheets(result: Result, recipe: Recipe) -> list[Sheet]:
+    return [scores_sheet(result, recipe), weights_sheet(result), variance_sheet(result)]

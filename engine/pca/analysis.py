@@ -11,6 +11,7 @@ from engine.pca.model import Model, fit_prepared
 from engine.pca.result import Result
 from engine.prepare.filling import Filler
 from engine.prepare.prepared import Prepared, count_gaps, prepare
+from engine.prepare.scaling import transform_for
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe
 from engine.tables.table import NumberColumn, Table, as_matrix
@@ -46,15 +47,17 @@ def analyse(
     """Fit a model, and place the rows that it was fitted to."""
     stages = stages or Stages()
     prepared = stages.prepared.get(
-        (table, recipe.roles, recipe.excluded, recipe.missing, recipe.seed),
+        (table, recipe.roles, recipe.excluded, recipe.missing, recipe.seed, transform_for(recipe)),
         lambda: prepare(table, recipe, portion(progress, 0, 0.5)),
     )
 
     def fit_and_place() -> Result:
         model = fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
-        return Result(model, table, prepared.rows, prepared.values)
+        return Result(model, table, prepared.rows, prepared.values, prepared.inputs)
 
-    fitted = stages.fitted.get((prepared, recipe.changed(components=None)), fit_and_place)
+    fitted = stages.fitted.get(
+        (prepared, recipe.scaling, recipe.ddof, recipe.eigenvalue_ddof, recipe.sign_rule), fit_and_place
+    )
     model = fitted.model.keeping(recipe.components)
     notices = [*table.notices, *prepared.notices]
     if recipe.components and recipe.components > model.rank:
@@ -81,4 +84,7 @@ def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     if left_out := len(table) - len(rows):
         what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", left_out)
         notices.append(Notice(what, Text("the model cannot place a row without its values.")))
-    return Result(model, table, rows, filler.fill(values, progress) if filler else values, tuple(notices))
+    model.transform.check_columns(values, variables)
+    values = filler.fill(values, progress) if filler else values
+    model.transform.check_rows(values, rows)
+    return Result(model, table, rows, values, model.transform(values), tuple(notices))

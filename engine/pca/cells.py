@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -30,8 +32,11 @@ class Grid:
     slots: dict[int, int]
 
     def title(self, index: int) -> str:
-        column = self.columns[index]
-        return component_name(column) if isinstance(column, int) else column.name
+        return self.titles[index]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [component_name(column) if isinstance(column, int) else column.name for column in self.columns]
 
     def is_numeric(self, index: int) -> bool:
         return isinstance(self.columns[index], int | NumberColumn)
@@ -45,13 +50,15 @@ class Grid:
         if isinstance(column, int):
             if result is None or place < 0:
                 return "", ""
-            return _rounded(result.model.project(result.values[place : place + 1], [column])[0, 0]), ""
+            return _rounded(result.model.project(result.inputs[place : place + 1], [column])[0, 0]), ""
         text, slot = column.text(row), self.slots.get(column.id)
         if result is None or slot is None or place < 0:
             return ("" if self.scaled and slot is not None else text), "" if text else "missing"
         value = result.values[place, slot]
         if self.scaled:
-            return _rounded(float(result.model.scaler.scaled(value, slot))), "" if text else "filled"
+            return _rounded(
+                float(result.model.scaler.scaled(result.inputs[place, slot], slot))
+            ), "" if text else "filled"
         return (text, "") if text else (number(value, 5), "filled")
 
     def cells(self, index: int) -> Cells:
@@ -65,7 +72,7 @@ class Grid:
             return cells_of(column)
         values: Vector = result.values[:, slot]
         if self.scaled:
-            return result.aligned(result.model.scaler.scaled(values, slot))
+            return result.aligned(result.model.scaler.scaled(result.inputs[:, slot], slot))
         raw = cells_of(column)
         if column.missing and isinstance(raw, np.ndarray):
             return np.where(np.isnan(raw), result.aligned(values), raw)
@@ -94,7 +101,7 @@ def make_grid(
         variables = [] if components is None else table.with_role(recipe, Role.VARIABLE)
         shown = range(result.model.kept) if components is None else components
         columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
-    slots = {key: slot for slot, key in enumerate(result.model.feature_ids)}
+    slots = dict(zip(result.model.feature_ids, count(), strict=False))
     return Grid(table, result, columns, mode == "scaled", slots)
 
 

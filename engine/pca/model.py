@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks, in_turn
-from engine.pca.solver import principal_axes
+from engine.pca.solver import principal_axes, signs
 from engine.prepare.filling import TOLERANCE, Filler
 from engine.prepare.prepared import Prepared, too_large
 from engine.prepare.scaling import Scaler, fit_scaler
+from engine.prepare.transform import Transform
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 
@@ -24,6 +25,7 @@ class Model:
     # The number of rows it was fitted to.
     count: int
     filler: Filler | None
+    transform: Transform
     scaler: Scaler
     # Of every component that is not null, falling: (r,).
     eigenvalues: Vector
@@ -47,12 +49,19 @@ class Model:
         """Return the weights times the square roots of their eigenvalues: (p, len(components))."""
         return self.weights[:, components] * np.sqrt(self.eigenvalues[list(components)])
 
-    def project(self, values: Matrix, components: Sequence[int], progress: Progress = unwatched) -> Matrix:
-        """Return the scores of complete rows given in original units: (n, p) -> (n, len(components))."""
+    def project(self, inputs: Matrix, components: Sequence[int], progress: Progress = unwatched) -> Matrix:
+        """Return the scores of complete rows that have been transformed: (n, p) -> (n, len(components))."""
         weights = self.weights[:, components].T / self.scaler.spread
-        scores = np.empty((len(components), len(values)))
-        for rows in in_turn(blocks(len(values), values.shape[1], at_least=256), progress):
-            scores[:, rows] = weights @ (values[rows] - self.scaler.mean).T
+        offset = weights @ self.scaler.mean
+        spread = np.sqrt(self.eigenvalues[list(components)])
+        if (np.abs(weights) @ np.abs(self.scaler.mean) < 1000 * spread).all():
+            # With means this small, centring afterwards costs three digits at most and saves a pass.
+            scores = weights @ inputs.T
+            scores -= offset[:, None]
+            return scores.T
+        scores = np.empty((len(components), len(inputs)))
+        for rows in in_turn(blocks(len(inputs), inputs.shape[1], at_least=256), progress):
+            scores[:, rows] = weights @ (inputs[rows] - self.scaler.mean).T
         return scores.T
 
     def count_for(self, components: int | None) -> int:
@@ -77,18 +86,20 @@ def default_count(cumulative: Vector) -> int:
 
 def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatched) -> Model:
     moments = prepared.moments
-    scaler = fit_scaler(moments, recipe.scaling, recipe.ddof)
+    scaler = fit_scaler(moments, recipe, prepared.variables)
     if not 1e-140 < (moments.deviation / scaler.spread).max() < 1e140:
         raise too_large()
-    squares, weights = principal_axes(prepared.values, scaler, progress)
-    eigenvalues = squares / (moments.count - recipe.ddof)
+    squares, weights = principal_axes(prepared.inputs, scaler, progress)
+    weights *= signs(weights, recipe.sign_rule)
+    eigenvalues = squares / (moments.count - recipe.eigenvalue_ddof)
 
     # A component is also null when it is no larger than the error in the cells themselves: their rounding
     # to floats, or what an iterative filling had left to settle.
     cell_error = np.finfo(float).eps * np.maximum(np.abs(moments.low), np.abs(moments.high))
     if prepared.filler and prepared.filler.rank:
         cell_error += 100 * TOLERANCE * moments.deviation
-    cell_variance = np.square(cell_error / scaler.spread)
+    # In a wide table the errors of many cells line up by chance.
+    cell_variance = np.square(cell_error / scaler.spread) * max(1, len(weights) / moments.count)
     if eigenvalues[-1] <= cell_variance.max():
         real = eigenvalues > cell_variance @ np.square(weights)
         real[0] = True
@@ -96,5 +107,7 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
 
     names = tuple(column.name for column in prepared.variables)
     ids = tuple(column.id for column in prepared.variables)
-    model = Model(names, ids, moments.count, prepared.filler, scaler, eigenvalues, weights, kept=0)
+    model = Model(
+        names, ids, moments.count, prepared.filler, prepared.transform, scaler, eigenvalues, weights, kept=0
+    )
     return model.keeping(recipe.components)

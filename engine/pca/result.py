@@ -21,6 +21,8 @@ class Result:
     rows: Indices
     # Those rows in original units, with any gaps filled: (n, p).
     values: Matrix
+    # The values after the model's transform; the same array where there is none.
+    inputs: Matrix
     notices: tuple[Notice, ...] = ()
     # Scores are worked out when first asked for: all of them would take as much memory as the table.
     _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
@@ -28,7 +30,7 @@ class Result:
     def score_columns(self, components: Sequence[int], progress: Progress = unwatched) -> list[Vector]:
         """Return each component's scores, (n,), without copying them."""
         if new := [component for component in components if component not in self._scores]:
-            self._scores.update(zip(new, self.model.project(self.values, new, progress).T, strict=True))
+            self._scores.update(zip(new, self.model.project(self.inputs, new, progress).T, strict=True))
         return [self._scores[component] for component in components]
 
     def scores(self, components: Sequence[int] | None = None, progress: Progress = unwatched) -> Matrix:

@@ -50,7 +50,6 @@ def principal_axes(values: Matrix, scaler: Scaler, progress: Progress = unwatche
         for block in column_blocks(portion(progress, 0.6, 1)):
             np.matmul(block, row_axes, out=axes[start : start + len(block)])
             start += len(block)
-    axes *= signs(axes)
     return squares, axes
 
 
@@ -88,9 +87,9 @@ def _eigen(parts: Iterator[Matrix], size: int) -> tuple[Vector, Matrix]:
     return squares[::-1], axes[:, ::-1]
 
 
-def signs(axes: Matrix) -> Vector:
+def signs(axes: Matrix, rule: str = "sum") -> Vector:
     """Return the ±1 that makes each column's sum positive or, where that is zero, its largest entry."""
-    deciders = axes.sum(axis=0)
+    deciders = axes.sum(axis=0) if rule == "sum" else np.zeros(axes.shape[1])
     for column in np.flatnonzero(np.abs(deciders) <= SIGN_TOLERANCE):
         sizes = np.abs(axes[:, column])
         deciders[column] = axes[np.argmax(sizes >= sizes.max() - SIGN_TOLERANCE), column]

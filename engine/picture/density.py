@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Indices, Matrix, in_parallel
+from engine.picture.camera import Camera
 from engine.picture.frame import Frame
 
 Pixels = NDArray[np.uint8]
@@ -28,21 +29,22 @@ class Binned:
         return inside.ravel().take(self.cells)
 
 
-def bin_points(points: Matrix, frame: Frame, cell: float) -> Binned:
-    """Place each point in a grid of cells about `cell` pixels wide: (2, n) -> (n,)."""
+def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None = None) -> Binned:
+    """Place each point in a grid of cells about `cell` pixels wide: (2 or 3, n) -> (n,)."""
     columns, rows = max(round(frame.width / cell), 1), max(round(frame.height / cell), 1)
-    x_step, y_step = (frame.right - frame.left) / columns, (frame.bottom - frame.top) / rows
+    steps = np.array([[(frame.right - frame.left) / columns], [(frame.bottom - frame.top) / rows]])
+    corner = np.array([[frame.left], [frame.top]]) - steps
+    turn = camera.axes[:2] if camera and len(points) == 3 else None
     cells = np.empty(points.shape[1], np.int32)
 
-    def along(values: Matrix, start: float, step: float, count: int) -> Indices:
-        position = values - (start - step)
-        position *= 1 / step
-        return position.clip(0, count + 1, out=position).astype(np.int32)
-
     def place(part: slice) -> None:
-        row = along(points[1, part], frame.top, y_step, rows)
+        position = (points[:, part] if turn is None else turn @ points[:, part]) - corner
+        position *= 1 / steps
+        position[0].clip(0, columns + 1, out=position[0])
+        position[1].clip(0, rows + 1, out=position[1])
+        column, row = position.astype(np.int32)
         row *= columns + 2
-        np.add(row, along(points[0, part], frame.left, x_step, columns), out=cells[part])
+        np.add(row, column, out=cells[part])
 
     in_parallel(place, [slice(start, start + _PART) for start in range(0, len(cells), _PART)])
     return Binned(cells, columns, rows)

@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix
+from engine.picture.density import bin_points
 from engine.picture.frame import Frame
 
 Combine = Literal["replace", "add", "remove", "toggle"]
-_BANDS = 256
+_BANDS, _GRID, _UNSURE = 256, 160, 2
 
 
 def nearest(points: Matrix, frame: Frame, pixel: tuple[float, float], reach: float) -> int | None:
@@ -29,13 +30,39 @@ def in_box(points: Matrix, corners: Matrix) -> Mask:
 def in_lasso(points: Matrix, outline: Matrix) -> Mask:
     """Return which points a closed outline winds round: (2, n), (2, m) -> (n,).
 
-    The points are sorted into horizontal bands, so each edge is tested only against those at its height.
+    In a grid, a cell that the outline does not touch is wholly in or wholly out. So only the points in the
+    cells along the outline need a test of their own.
+    """
+    low, high = outline.min(axis=1), outline.max(axis=1)
+    if (low == high).any():
+        return np.zeros(points.shape[1], bool)
+    margin = 3 * (high - low) / _GRID
+    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+    frame, side = Frame(left, right, bottom, top, _GRID, _GRID), _GRID + 2
+    row, column = np.divmod(np.arange(side * side), side)
+    state = _wound(np.array(frame.to_data(column - 0.5, row - 0.5)), outline).astype(np.uint8)
+
+    # Steps of under a cell along the outline, with their neighbours, cover every cell that it touches.
+    ring = np.hstack([outline, outline[:, :1]])
+    walked = np.append(0, np.cumsum(np.hypot(*np.diff(frame.to_pixels(ring[0], ring[1])))))
+    stops = np.arange(0, walked[-1], 0.9)
+    touched = bin_points(np.array([np.interp(stops, walked, axis) for axis in ring]), frame, 1).cells
+    for step in (-side, 0, side):
+        state[np.add.outer(touched, np.arange(step - 1, step + 2))] = _UNSURE
+
+    states = state.take(bin_points(points, frame, 1).cells)
+    inside, unsure = states == 1, np.flatnonzero(states == _UNSURE)
+    inside[unsure] = _wound(points[:, unsure], outline)
+    return np.asarray(inside)
+
+
+def _wound(points: Matrix, outline: Matrix) -> Mask:
+    """Test each point. They are sorted into bands, so an edge meets only the points at its height.
+
     Counting windings, not crossings, keeps the overlap of a lasso that runs past its start.
     """
     inside = np.zeros(points.shape[1], bool)
     bottom, top = outline[1].min(), outline[1].max()
-    if top == bottom:
-        return inside
 
     def band(heights: Matrix) -> Indices:
         return np.asarray((heights - bottom) * ((_BANDS - 1) / (top - bottom)), np.uint8)

@@ -1,11 +1,12 @@
 """Filling missing cells with the mean, or by regularised iterative PCA (Josse and Husson, 2012)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
 from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe
 
 # The iteration ends when no filled cell moves by this many standard deviations.
 TOLERANCE = 1e-7
@@ -27,6 +28,8 @@ class Filler:
     noise: float = 1.0
     # How many rows it was learned from.
     rows: int = 0
+    # Whether it is a model of the logarithms, which keeps what it fills in positive.
+    log: bool = False
 
     @property
     def rank(self) -> int:
@@ -40,7 +43,8 @@ class Filler:
         def fill_block(rows: slice) -> None:
             block = values[rows].T
             gaps = np.isnan(block)
-            filled[rows].T[...] = np.where(gaps, self._estimate(block, gaps, pairs), block)
+            estimate = self._estimate(np.log(block) if self.log else block, gaps, pairs)
+            filled[rows].T[...] = np.where(gaps, np.exp(estimate) if self.log else estimate, block)
 
         in_parallel(fill_block, blocks(len(values), values.shape[1], at_least=64), progress)
         return filled
@@ -74,6 +78,15 @@ def _solve_each(systems: Matrix, targets: Matrix) -> Matrix:
     return targets
 
 
+def learn_filler(
+    values: Matrix, rule: str, recipe: Recipe, progress: Progress = unwatched, rank: int | None = None
+) -> Filler:
+    """Learn the "mean" or the "iterative" filling. Giving the rank saves choosing it again."""
+    values = np.log(values) if recipe.log else values
+    filler = mean_filler(values) if rule == "mean" else iterative_filler(values, recipe.seed, progress, rank)
+    return replace(filler, log=recipe.log)
+
+
 def mean_filler(values: Matrix) -> Filler:
     """Learn each column's mean from its observed cells."""
     count, width = values.shape
@@ -87,14 +100,17 @@ def mean_filler(values: Matrix) -> Filler:
     return Filler(mean, np.ones(width), np.empty((width, 0)), rows=count)
 
 
-def iterative_filler(values: Matrix, seed: int, progress: Progress = unwatched) -> Filler:
+def iterative_filler(
+    values: Matrix, seed: int, progress: Progress = unwatched, rank: int | None = None
+) -> Filler:
     """Choose a rank by cross-validation, then iterate at that rank until the filled cells settle."""
     random = np.random.default_rng(seed)
     limit = min(SAMPLE_ROWS, max(SAMPLE_CELLS // values.shape[1], FEWEST_SAMPLE_ROWS))
     sample = _sample_rows(values, limit, random)
     if min(len(sample) - 1, sample.shape[1]) < 2:
         return mean_filler(values)
-    rank = _choose_rank(sample, random, portion(progress, 0, 0.6))
+    rank = rank or _choose_rank(sample, random, portion(progress, 0, 0.6))
+    rank = min(rank, len(sample) - 2, sample.shape[1] - 1)
     # Small tables can afford the many rounds that an exact relation takes to settle.
     rounds = int(np.clip(2e6 / sample.size, 12, 2000))
     start = mean_filler(sample).fill(sample)

@@ -7,8 +7,10 @@ import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix
 from engine.notices import InputError, Notice, Remedy
-from engine.prepare.filling import Filler, iterative_filler, mean_filler
+from engine.prepare.filling import Filler, learn_filler
 from engine.prepare.moments import Moments, measure
+from engine.prepare.scaling import transform_for
+from engine.prepare.transform import Transform
 from engine.prepare.variables import all_constant, choose_variables, left_out_notice
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe, Role, RowSet
@@ -40,6 +42,9 @@ class Prepared:
     rows: Indices
     # Those rows and variables in original units, with any gaps filled: (n, p).
     values: Matrix
+    transform: Transform
+    # The values after the transform, and their moments. This is what gets scaled.
+    inputs: Matrix
     moments: Moments
     # None where incomplete rows are left out.
     filler: Filler | None
@@ -53,31 +58,38 @@ def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Pre
     rows, rule, notices = _choose_rows(table, recipe, variables)
     values = as_matrix(variables, rows)
 
-    filler = None
-    if rule == "drop":
-        moments = measure(values, progress)
-        flat = moments.constant
+    if len(rows) == len(table):
+        low, high = np.array([c.low for c in variables]), np.array([c.high for c in variables])
     else:
         low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-        flat = is_constant(low, high) | np.isnan(low)
+    flat = is_constant(low, high) | np.isnan(low)
     if flat.all():
         raise all_constant()
-    keep = ~flat | np.array([column.id in recipe.roles for column in variables])
+    keep = ~flat
+    keep[flat] = [column.id in recipe.roles for column in compress(variables, flat)]
+    keep &= ~np.isnan(low)
     notices += _constant_notices(variables, flat, keep)
     if not keep.all():
         variables, values = list(compress(variables, keep)), values.T[keep].T
-    if rule == "drop":
-        moments = moments.of(keep)
-    else:
+
+    transform, filler = transform_for(recipe), None
+    transform.check_columns(values, variables)
+    if rule != "drop":
         gaps = int(np.count_nonzero(np.isnan(values)))
-        learning = portion(progress, 0, 0.4)
-        filler = mean_filler(values) if rule == "mean" else iterative_filler(values, recipe.seed, learning)
+        filler = learn_filler(values, rule, recipe, portion(progress, 0, 0.4))
         values = filler.fill(values, portion(progress, 0.4, 0.9))
-        moments = measure(values, portion(progress, 0.9, 1))
         notices.insert(0, _filling_notice(filler, gaps, len(rows), recipe))
+    transform.check_rows(values, rows)
+    inputs = transform(values)
+    untouched = inputs is values and filler is None
+    moments = measure(inputs, portion(progress, 0.9, 1), (low[keep], high[keep]) if untouched else None)
     if not np.isfinite(moments.deviation).all():
         raise too_large()
-    return Prepared(tuple(variables), rows, values, moments, filler, (*notices, *column_notices))
+    if moments.constant.all():
+        raise InputError(Text("After scaling each row, all the rows are the same."))
+    return Prepared(
+        tuple(variables), rows, values, transform, inputs, moments, filler, (*notices, *column_notices)
+    )
 
 
 def too_large() -> InputError:

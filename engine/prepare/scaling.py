@@ -1,13 +1,18 @@
 """The scalings. To add one, add an entry to SCALINGS: the window and the command line list them from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector
+from engine.notices import InputError, Remedy
 from engine.prepare.moments import Moments
-from engine.text import Text
+from engine.prepare.transform import RowRule, Transform
+from engine.recipe import Recipe, Role
+from engine.tables.table import NumberColumn
+from engine.text import Text, listing
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,8 @@ class Scaling:
     explanation: Text
     origin: Callable[[Moments], Vector]
     spread: Callable[[Moments, int], Vector]
+    # What is done to each row first.
+    rows: RowRule | None = None
 
 
 SCALINGS = {
@@ -41,6 +48,32 @@ SCALINGS = {
         origin=lambda moments: moments.low,
         spread=lambda moments, ddof: moments.high - moments.low,
     ),
+    "robust": Scaling(
+        Text("Robust"),
+        Text("Subtract the median and divide by the interquartile range, which outliers hardly move."),
+        origin=lambda moments: moments.quartiles[1],
+        spread=lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
+    ),
+    "pareto": Scaling(
+        Text("Pareto"),
+        Text("Divide by the square root of the standard deviation: halfway between centring and z-scores."),
+        origin=lambda moments: moments.mean,
+        spread=lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
+    ),
+    "unit": Scaling(
+        Text("Unit-length rows"),
+        Text("Give every row the length 1, so that only its proportions count."),
+        origin=lambda moments: np.zeros_like(moments.mean),
+        spread=lambda moments, ddof: np.ones_like(moments.mean),
+        rows="unit",
+    ),
+    "snv": Scaling(
+        Text("SNV"),
+        Text("Z-score each row instead of each column, which removes baseline and scatter from spectra."),
+        origin=lambda moments: np.zeros_like(moments.mean),
+        spread=lambda moments, ddof: np.ones_like(moments.mean),
+        rows="snv",
+    ),
 }
 
 
@@ -62,8 +95,20 @@ class Scaler:
         return centred
 
 
-def fit_scaler(moments: Moments, scaling: str, ddof: int) -> Scaler:
-    rule = SCALINGS[scaling]
+def transform_for(recipe: Recipe) -> Transform:
+    rule = SCALINGS[recipe.scaling].rows
+    return Transform(recipe.log, rule, recipe.ddof if rule == "snv" else 1)
+
+
+def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColumn]) -> Scaler:
+    """`moments` are those of the transformed values, and `variables` name their columns in a refusal."""
+    rule = SCALINGS[recipe.scaling]
     # A constant that the user insists on has no spread to divide by. It stays at zero and gets no weight.
-    spread = np.where(moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spread(moments, ddof))
+    spread = np.where(
+        moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spread(moments, recipe.ddof)
+    )
+    if bad := list(compress(variables, spread <= 0)):
+        message = "Robust scaling cannot divide by the interquartile range of {names}, which is zero."
+        remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
+        raise InputError(Text(message, names=listing([column.name for column in bad])), remedy)
     return Scaler(rule.origin(moments), spread, moments.mean)

@@ -12,15 +12,16 @@ from engine.text import Plural, Text, listing, shorten
 def choose_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], list[Notice]]:
     variables: list[NumberColumn] = []
     set_aside: dict[Guess, list[Column]] = {}
+    roles, length, variable = recipe.roles, len(table), Role.VARIABLE
     for column in table.columns:
-        if role_of(column, recipe) is not Role.VARIABLE:
-            if column.id not in recipe.roles:
+        if roles.get(column.id, column.guess.role) is not variable:
+            if column.id not in roles:
                 set_aside.setdefault(column.guess, []).append(column)
         elif not isinstance(column, NumberColumn):
             raise InputError(
                 Text("{name} holds text, so it cannot be a variable.", name=shorten(column.name))
             )
-        elif column.missing == len(table):
+        elif column.missing == length:
             raise InputError(Text("{name} is empty, so it cannot be a variable.", name=shorten(column.name)))
         else:
             variables.append(column)

@@ -1,136 +1,151 @@
-"""Parsing the rows of a table with pandas, and making sure that no cell was dropped or shifted."""
+"""Parsing the rows of a table with pandas, a piece at a time, so that no cell is dropped or shifted.
+
+Given a whole file, pandas holds the text, its parsed chunks and their copy at once, cannot be cancelled, and
+starts again on one core if a single cell is odd. Pieces cost none of that.
+"""
 
 import io
-import warnings
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Mask
-from engine.notices import InputError, Notice
-from engine.progress import Progress
+from engine.notices import InputError
 from engine.tables.layout import Layout
 from engine.tables.options import SPACES
 from engine.tables.records import Record, records
 from engine.tables.source import Source, wrong_encoding
-from engine.text import Plural, Text, listing
+from engine.text import Text
 
-# Past this, pandas spends longer on each column of each chunk than it gains by reading chunks in parallel.
-WIDE = 4000
-# Spellings that pandas is told about. Others are still understood, by a slower route.
-QUICK_MISSING = ("", "NA", "NaN", "nan", "N/A", "?", "#N/A", "NULL", "null")
-
-
-def read_body(
-    source: Source, layout: Layout, text: dict[int, str], missing: Collection[str], progress: Progress
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """Return the rows under column numbers. `text` gives the dtype of each column known to hold text."""
-    width = len(layout.names)
-    options: dict[str, Any] = {"decimal": layout.decimal if layout.decimal != layout.separator else "."}
-    # Text columns keep "NA" for now: it may be Namibia.
-    if width > WIDE:
-        options |= {"na_values": list(missing), "converters": dict.fromkeys(text, str), "low_memory": False}
-    else:
-        options |= {"dtype": text, "na_values": {c: list(missing) for c in range(width) if c not in text}}
-    try:
-        frame = _parse(source, layout, **options)
-    except pd.errors.ParserError:
-        _, longest = _check_each_row(source, layout, progress)
-        frame = _parse(source, layout, longest, **options).iloc[:, :width]
-    else:
-        progress(0.9)
-        if _rows_are_even(source, layout, frame):
-            return frame, []
-    short, _ = _check_each_row(source, layout, progress)
-    if not short:
-        return frame, []
-    what = Plural("{n:,} row is short of cells", "{n:,} rows are short of cells", len(short))
-    why = Text("the last cells are taken as missing (line {lines}).", lines=listing(short))
-    return frame, [Notice(what, why)]
+# pandas spends some time on each column of each piece, so wide tables get larger pieces.
+PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 6 << 20, 22_000
+# Past this many columns, a list of missing words for each costs more than a Python call for each text cell.
+WIDE = 300
 
 
-def read_as_written(source: Source, layout: Layout, columns: list[int]) -> pd.DataFrame:
-    """Parse some columns again as text, for the rare question that their numbers cannot answer."""
-    return _parse(source, layout, usecols=columns, dtype=object, na_filter=False)
+@dataclass(frozen=True)
+class Piece:
+    """Whole rows of a table's text."""
 
+    source: Source
+    layout: Layout
+    offset: int
+    text: bytes
 
-def _parse(source: Source, layout: Layout, width: int = 0, **options: Any) -> pd.DataFrame:
-    above = b"".join(source.chunks(0, layout.start))
-    one_record_a_line = all(line.count(b'"') % 2 == 0 for line in above.split(b"\n"))
-    content: Path | io.BytesIO
-    if isinstance(source.content, Path) and layout.end == source.size and one_record_a_line:
-        content, options["skiprows"] = source.content, layout.lines_above
-    else:
-        content = io.BytesIO(b"".join(source.chunks(layout.start, layout.end)))
-    try:
-        with warnings.catch_warnings():
-            # Columns of mixed types are sorted out afterwards, and so are rows of the wrong length.
-            warnings.simplefilter("ignore", (pd.errors.DtypeWarning, pd.errors.ParserWarning))
+    def parse(
+        self, text_columns: Collection[int], missing: Collection[str]
+    ) -> tuple[pd.DataFrame, list[int]]:
+        """Return the rows under column numbers, and the lines of any that are short of cells."""
+        layout, width = self.layout, len(self.layout.names)
+        options: dict[str, Any] = {"decimal": layout.decimal if layout.decimal != layout.separator else "."}
+        # Text columns keep "NA" for now: it may be Namibia.
+        if width > WIDE:
+            options |= {"na_values": list(missing), "converters": dict.fromkeys(text_columns, str)}
+        else:
+            options["dtype"] = dict.fromkeys(text_columns, object)
+            options["na_values"] = {c: list(missing) for c in range(width) if c not in text_columns}
+        try:
+            frame = self._read(width, **options)
+            if isinstance(frame.index, pd.RangeIndex) and self._rows_are_even(frame):
+                return frame, []
+        except pd.errors.ParserError:
+            pass
+        short, longest = self._check_each_row()
+        return self._read(max(longest, width), **options).iloc[:, :width], short
+
+    def as_written(self, columns: list[int]) -> pd.DataFrame:
+        """Parse some columns again as text, for a question that their numbers cannot answer."""
+        # The added row keeps pandas from refusing columns that no row of this piece reaches.
+        full_row = self.layout.separator.join(["x"] * len(self.layout.names)).encode() + b"\n"
+        piece = Piece(self.source, self.layout, self.offset, full_row + self.text)
+        options = {"usecols": columns, "index_col": False, "dtype": object, "na_filter": False}
+        return piece._read(len(self.layout.names), **options).iloc[1:].fillna("")
+
+    def _read(self, width: int, **options: Any) -> pd.DataFrame:
+        # Skipping padding halves the speed of pandas' tokeniser, so it is asked for only where there is some.
+        padded = b" " in self.text and (self.layout.separator + " ").encode() in self.text
+        try:
             frame: pd.DataFrame = pd.read_csv(
-                content,
-                sep=r"\s+" if layout.separator == SPACES else layout.separator,
+                io.BytesIO(self.text),
+                sep=r"\s+" if self.layout.separator == SPACES else self.layout.separator,
                 header=None,
-                names=range(max(width, len(layout.names))),
-                index_col=False,
+                names=range(width),
                 keep_default_na=False,
-                skipinitialspace=True,
-                compression=None,
+                skipinitialspace=padded,
+                low_memory=False,
                 **options,
             )
-    except UnicodeError:
-        raise wrong_encoding("UTF-8") from None
-    return frame
+        except UnicodeError:
+            raise wrong_encoding("UTF-8") from None
+        return frame
+
+    def _rows_are_even(self, frame: pd.DataFrame) -> bool:
+        """Tell quickly whether every row has all its cells; pandas pads short rows without a word."""
+        first = next(records(self._lines(), self.layout.separator))
+        if len(first.cells) > frame.shape[1]:
+            return False  # pandas takes the extra cells of a first row for an index
+        if not blank_cells(frame.iloc[:, -1]).any():
+            return True
+        if self.layout.separator == SPACES:
+            return False
+        codes = np.frombuffer(self.text, np.uint8)
+        separators = codes == ord(self.layout.separator)
+        if b'"' in self.text:
+            separators &= ~np.logical_xor.accumulate(codes == ord('"'))
+        return int(np.count_nonzero(separators)) == len(frame) * (frame.shape[1] - 1)
+
+    def _lines(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.text), "utf-8-sig", errors="replace")
+
+    def _check_each_row(self) -> tuple[list[int], int]:
+        """Return the short rows' lines and the longest row's length. A row that shifts cells is refused."""
+        names = self.layout.names
+        width = max(
+            Record(row, 0, 0).extent for row in [names, *self.layout.sample] if len(row) <= len(names)
+        )
+        short, longest, row = [], 0, Record([], 0, 0)
+        for row in records(self._lines(), self.layout.separator):
+            longest = max(longest, len(row.cells))
+            if len(row.cells) > len(names) and row.extent > len(names):
+                message = "Line {line:,} has {cells:,} cells, not {width:,}; look for a stray separator."
+                raise InputError(
+                    Text(message, line=self._first_line() + row.start, cells=row.extent, width=width)
+                )
+            if len(row.cells) < width and row.extent:
+                short.append(row.start)
+        if row.cells and row.cells[-1].endswith("\n") and self.text.count(b'"') % 2:
+            line = self._first_line() + row.start
+            raise InputError(Text("A quotation mark on line {line:,} is never closed.", line=line))
+        first_line = self._first_line() if short else 0
+        return [first_line + line for line in short], longest
+
+    def _first_line(self) -> int:
+        return 1 + self.source.lines_before(self.offset)
 
 
-def _rows_are_even(source: Source, layout: Layout, frame: pd.DataFrame) -> bool:
-    """Tell quickly whether every row has all its cells; pandas pads short rows without a word."""
-    if layout.separator == SPACES:
-        return not blank_cells(frame.iloc[:, -1]).any()
-    separators, in_quotes = 0, False
-    for chunk in source.chunks(layout.start, layout.end):
-        codes = np.frombuffer(chunk, np.uint8)
-        found = codes == ord(layout.separator)
-        if in_quotes or b'"' in chunk:
-            quoted = np.logical_xor.accumulate(codes == ord('"')) ^ in_quotes
-            in_quotes = bool(quoted[-1])
-            found &= ~quoted
-        separators += int(np.count_nonzero(found))
-    return separators == len(frame) * (frame.shape[1] - 1)
+def pieces(source: Source, layout: Layout) -> Iterator[Piece]:
+    size = max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names))
+    with source.open() as stream:
+        stream.seek(layout.start)
+        while (offset := stream.tell()) < layout.end:
+            # Finding the end of the line first saves copying the piece to add the last few bytes.
+            stream.seek(min(offset + size, layout.end))
+            end = stream.tell() + len(stream.readline(layout.end - stream.tell()))
+            stream.seek(offset)
+            parts = [stream.read(end - offset)]
+            if not parts[0]:
+                raise InputError(Text("The file changed while it was being read; open it again."))
+            # A line break inside quotation marks does not end a row.
+            quotes = parts[0].count(b'"') if b'"' in parts[0] else 0
+            while quotes % 2 and (line := stream.readline(layout.end - stream.tell())):
+                parts.append(line)
+                quotes += line.count(b'"')
+            yield Piece(source, layout, offset, b"".join(parts))
 
 
 def blank_cells(column: "pd.Series[Any]") -> Mask:
-    blank = column.isna() if column.dtype.kind in "fiub" else column.isna() | (column == "")
-    return blank.to_numpy(bool)
-
-
-def _check_each_row(source: Source, layout: Layout, progress: Progress) -> tuple[list[int], int]:
-    """Return the short rows' lines and the longest row's length. A row that shifts cells is refused."""
-    body = b"".join(source.chunks(layout.start, layout.end))
-    lines = io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", errors="replace")
-    named = Record(layout.names, 0, 0).extent
-    width = max(
-        [named, *(Record(row, 0, 0).extent for row in layout.sample if len(row) <= len(layout.names))]
-    )
-    short, longest, last = [], 0, None
-    for last in records(lines, layout.separator):
-        line, length = layout.lines_above + last.start + 1, len(last.cells)
-        if last.start % 10_000 == 0:
-            progress(0.9)
-        longest = max(longest, length)
-        if length > len(layout.names) and last.extent > len(layout.names):
-            message = (
-                "Line {line:,} has {cells:,} cells where the table has {width:,}; look for a stray separator."
-            )
-            raise InputError(Text(message, line=line, cells=last.extent, width=width))
-        if length < width and last.extent:
-            short.append(line)
-    if last and last.end - last.start > 1 and body.count(b'"') % 2:
-        raise unclosed_quote(layout.lines_above + last.start + 1)
-    return short, longest
-
-
-def unclosed_quote(line: int) -> InputError:
-    return InputError(Text("A quotation mark on line {line:,} is never closed.", line=line))
+    cells = column.to_numpy()
+    return np.asarray(cells != cells if cells.dtype.kind in "fiub" else pd.isna(cells) | (cells == ""))

@@ -50,7 +50,8 @@ _TO_PLAIN = {mark: str.maketrans(mark, ".", other + _GROUPING) for mark, other i
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zé]*\.?"
 _TIME = r"(?:[ap]m |오[전후] )?\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
-    rf"(?:\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{1,4}}\.?|\d{{4}}[-/]\d\d|\d\d/\d{{4}}|\d{{4}}년 ?\d+월(?: ?\d+일)?"
+    rf"(?:\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{1,4}}\.?|\d{{4}}[-/]\d\d|\d\d/\d{{4}}"
+    rf"|\d{{4}}년 ?\d+월(?: ?\d+일)?"
     rf"|(?:[a-z]+,? )?(?:\d{{1,2}}[-. ]*{_MONTH}[-, ]*\d{{0,4}}|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?))"
     rf"(?:[t, ]+{_TIME})?|{_TIME}",
     re.IGNORECASE,
@@ -68,6 +69,8 @@ def is_date(cell: str) -> bool:
 def to_number(cell: str, decimal: str = ".") -> float | None:
     """Read a cell as a number, or return None. `decimal` settles only cells that read either way."""
     cell = cell.strip()
+    if not cell:
+        return None
     if decimal == "." and _PLAIN.fullmatch(cell):
         return float(cell)
     found = _SPELLED.fullmatch(cell)
@@ -83,7 +86,7 @@ def to_number(cell: str, decimal: str = ".") -> float | None:
 
 
 def decimal_votes(cells: Iterable[str]) -> Counter[str]:
-    """Count the cells that need "." or "," as their decimal mark, and as "?." or "?," those that might."""
+    """Count the cells that need "." or "," for decimals, and as "?." or "?," those that might."""
     votes = Counter[str]()
     for cell in cells:
         if ("." not in cell and "," not in cell) or not (found := _SPELLED.fullmatch(cell.strip())):

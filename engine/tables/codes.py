@@ -14,6 +14,9 @@ from engine.tables.table import NumberColumn, exact_text, number_columns
 from engine.text import Plural, Text, listing
 
 CONVENTIONAL = frozenset({-999.0, -9999.0, -99999.0, -999999.0, -999.9, -9999.9, -999.99, -999.25, -9999.99})
+_FRACTIONAL_CODES = CONVENTIONAL | {
+    sign * nines for sign in (1, -1) for nines in (99.9, 99.99, 999.9, 9999.9)
+}
 HUGE = 1e30
 # The share of a long column that is enough to show how far its other values reach.
 _SAMPLE = 20_000
@@ -99,11 +102,7 @@ def _find_codes(
     holders: dict[float, list[NumberColumn]] = {}
     for column in columns:
         for value in {column.low, column.high}:
-            if (
-                value
-                and value not in real
-                and (value.is_integer() or _is_conventional(value) or _nines(value))
-            ):
+            if (value.is_integer() or value in _FRACTIONAL_CODES) and value and value not in real:
                 holders.setdefault(value, []).append(column)
     codes, suspects = {}, {}
     # A wide table of counts has thousands of whole extremes; the shared and conventional ones come first.

@@ -1,9 +1,8 @@
-"""Deciding whether a column that pandas left as text holds numbers, and reading it either way."""
+"""Reading cells that pandas left as text: as numbers however they are spelled, or as categories."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -17,64 +16,61 @@ STRAY_SHARE = 0.2
 SORTED_LEVELS = 2000
 
 
-@dataclass(frozen=True)
-class Numbers:
-    values: Vector
-    # How its missing cells were spelled, and the words that were not understood.
-    missing_words: set[str]
-    strays: Counter[str]
+@dataclass
+class Words:
+    """What stood among numbers: how missing cells were spelled, and by column, what was not understood."""
+
+    missing: set[str] = field(default_factory=set)
+    strays: dict[int, Counter[str]] = field(default_factory=dict)
+
+    def add(self, other: "Words") -> None:
+        self.missing |= other.missing
+        for position, words in other.strays.items():
+            self.strays.setdefault(position, Counter()).update(words)
 
 
 def mostly_numbers(numbers: int, words: int) -> bool:
     return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 3))
 
 
-def as_numbers(column: "pd.Series[Any]", decimal: str, fixed: bool, codes: Collection[str]) -> Numbers | None:
-    """Return the column as numbers, or None if it is text. Unless `fixed`, its own cells choose the mark."""
-    cells = column.to_numpy(object)
-    # pandas leaves as floats the stretches of a long column that it could read.
-    written = np.fromiter(
-        (type(cell) is not float and type(cell) is not int for cell in cells), bool, len(cells)
-    )
-    values = np.full(len(cells), np.nan)
-    values[~written] = cells[~written]
-    slots, distinct = pd.factorize(cells[written])
-    texts = [str(cell) for cell in distinct]
+def as_numbers(
+    cells: Levels, decimal: str, fixed: bool, codes: Collection[str]
+) -> tuple[Vector, set[str], Counter[str]]:
+    """Return the values, the spellings of "missing" and the strays. Unless `fixed`, cells choose the mark."""
+    texts = [text.strip() for text in cells.names]
     if not fixed:
         decimal = decimal_mark(decimal_votes(texts[:500])) or decimal
-    counts = np.bincount(slots, minlength=len(texts))
-    read = np.array([None if text.strip() in codes else to_number(text, decimal) for text in texts], float)
-    missing_words, strays = set(), Counter[str]()
-    for slot in np.flatnonzero(np.isnan(read)):
-        text = texts[slot].strip()
-        if is_missing(text) or text in codes:
-            missing_words.add(text)
+    values = np.array([*(None if text in codes else to_number(text, decimal) for text in texts), None], float)
+    counts = np.bincount(cells.codes + 1, minlength=len(texts) + 1)[1:]
+    missing, strays = set(), Counter[str]()
+    for code in np.flatnonzero(np.isnan(values[:-1])):
+        if is_missing(texts[code]) or texts[code] in codes:
+            missing.add(texts[code])
         else:
-            strays[text] += int(counts[slot])
-    values[written] = read[slots]
-    if strays and not mostly_numbers(int(np.count_nonzero(~np.isnan(values))), strays.total()):
-        return None
-    return Numbers(values, missing_words, strays)
+            strays[texts[code]] += int(counts[code])
+    return values[cells.codes], missing, strays
 
 
-def as_levels(column: "pd.Series[Any]") -> Levels:
-    """Return the column as categories, without padding, with blank cells missing."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, distinct = column.cat.codes.to_numpy(), column.cat.categories.to_numpy()
-    else:
-        codes, distinct = pd.factorize(column.to_numpy(object))
-    cells = distinct.tolist()
-    names = [str(cell).strip() for cell in cells]
-    if len(names) > SORTED_LEVELS and names == cells and "" not in names:
-        return Levels(codes.astype(np.int32), names)
-    return relabelled(Levels(codes, names), names)
+def factorised(cells: np.ndarray) -> Levels:
+    codes, distinct = pd.factorize(cells)
+    return Levels(codes.astype(np.int32), distinct.tolist())
+
+
+def joined(parts: Sequence[Levels]) -> Levels:
+    """Join the pieces of a text column into one, without padding, with blank cells missing."""
+    starts = np.cumsum([0, *(len(part.names) for part in parts)]).tolist()
+    codes = [
+        np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
+    ]
+    names = [name.strip() for part in parts for name in part.names]
+    return relabelled(Levels(np.concatenate(codes), names), names)
 
 
 def relabelled(levels: Levels, names: list[str]) -> Levels:
     """Give each level a new name: equal names merge, and a blank one means missing."""
-    distinct = [name for name in dict.fromkeys(names) if name]
-    if len(distinct) <= SORTED_LEVELS:
-        distinct.sort(key=natural_key)
-    code_of = {name: code for code, name in enumerate(distinct)}
-    recode = np.array([*(code_of.get(name, -1) for name in names), -1], np.int32)
-    return Levels(recode[levels.codes], distinct)
+    recode, distinct = pd.factorize(np.array(["", *names], object))
+    kept, recode = distinct[1:].tolist(), np.append(recode[1:] - 1, -1)
+    if len(kept) <= SORTED_LEVELS:
+        order = sorted(range(len(kept)), key=lambda code: natural_key(kept[code]))
+        kept, recode = [kept[code] for code in order], np.append(np.argsort(order), -1)[recode]
+    return Levels(recode.astype(np.int32)[levels.codes], kept)

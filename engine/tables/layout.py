@@ -14,7 +14,7 @@ from engine.tables.records import Record, guess_separator, records, usual
 from engine.tables.source import Source, not_text, wrong_encoding
 from engine.text import Plural, Text, listing, shorten
 
-HEAD_LINES, FEWEST_HEAD_LINES, HEAD_BYTES, TAIL_BYTES = 200, 14, 1 << 18, 1 << 14
+HEAD_LINES, FEWEST_HEAD_LINES, HEAD_BYTES, TAIL_BYTES = 200, 14, 1 << 15, 1 << 14
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _NOTE = re.compile(
@@ -59,9 +59,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     first = rows[top.first_data]
     start = sum(map(len, raw_lines[: first.start]))
     end, footer = _find_footer(source, separator, grid, start)
-    body_lines = (
-        len(raw_lines) if sum(map(len, raw_lines)) <= end else first.start + _lines_in(source, start, end)
-    )
+    body_lines = len(raw_lines) if sum(map(len, raw_lines)) <= end else source.lines_before(end)
     sample = [row for row in rows[top.first_data :] if row.filled and row.start < body_lines] or [first]
     names, notices = _names(None if top.header is None else rows[top.header], sample, separator)
     check_width(len(names))
@@ -79,7 +77,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
 
 def _head(source: Source, count: int) -> list[bytes]:
     lines: list[bytes] = []
-    size = 0
+    size = long_lines = 0
     with source.open() as stream:
         if _CONTROL.search(stream.read(4096)):
             raise not_text()
@@ -87,7 +85,9 @@ def _head(source: Source, count: int) -> list[bytes]:
         for line in islice(stream, count):
             lines.append(line)
             size += len(line)
-            if size > HEAD_BYTES and len(lines) >= count - HEAD_LINES + FEWEST_HEAD_LINES:
+            # Long lines are the table's own; a preamble of short ones must not use up the sample.
+            long_lines += len(line) > HEAD_BYTES // HEAD_LINES
+            if size > HEAD_BYTES and long_lines >= FEWEST_HEAD_LINES and len(lines) > count - HEAD_LINES:
                 break
     return lines
 
@@ -97,10 +97,6 @@ def _decoded(lines: list[bytes]) -> list[str]:
         return [line.decode("utf-8-sig").replace("\r", "") for line in lines]
     except UnicodeError:
         raise wrong_encoding("UTF-8") from None
-
-
-def _lines_in(source: Source, start: int, end: int) -> int:
-    return sum(chunk.count(b"\n") for chunk in source.chunks(start, end))
 
 
 def _chosen_top(grid: Grid, header_line: int) -> Top:
@@ -206,7 +202,7 @@ def _is_total(row: Record, grid: Grid) -> bool:
 
 
 def _guess_decimal(rows: list[list[str]], separator: str, notices: list[Notice]) -> str:
-    step = max(sum(map(len, rows)) // 2000, 1) | 1
+    step = max(sum(map(len, rows)) // 500, 1) | 1
     cells = [cell for index, row in enumerate(rows) for cell in row[index % step :: step]]
     votes = decimal_votes(cells)
     if mark := decimal_mark(votes):

@@ -19,12 +19,12 @@ from engine.text import Text, listing, shorten
 
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-CHUNK = 1 << 18
+CHUNK = 1 << 16
 
 
 @dataclass(frozen=True)
 class Source:
-    """The text of a table. A plain UTF-8 file stays on disk, where pandas reads it fastest."""
+    """The text of a table. A plain UTF-8 file stays on disk, and is read a piece at a time."""
 
     content: Path | bytes
     encoding: str | None = None
@@ -44,8 +44,12 @@ class Source:
         end = self.size if end is None else end
         with self.open() as stream:
             stream.seek(start)
-            while chunk := stream.read(min(CHUNK, end - stream.tell())):
+            while chunk := stream.read(min(CHUNK, end - start)):
+                start += len(chunk)
                 yield chunk
+
+    def lines_before(self, offset: int) -> int:
+        return sum(chunk.count(b"\n") for chunk in self.chunks(0, offset))
 
 
 def from_text(text: str, encoding: str | None = None) -> Source:
@@ -137,7 +141,10 @@ def _from_workbook(raw: Source, sheet: str | None) -> Source:
             raise InputError(Text(message, name=shorten(sheet), known=listing(sheets, 8)))
         rows: list[list[object]] = []
         for name in sheets if sheet is None else [sheet]:
-            sheet, rows = name, [list(row) for row in book.get_sheet_by_name(name).to_python(False)]
+            sheet, rows = (
+                name,
+                [list(row) for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)],
+            )
             # A cover or notes sheet often comes before the data.
             if sum(any(isinstance(cell, int | float) for cell in row) for row in rows[:100]) > 1:
                 break

@@ -1,6 +1,7 @@
 """The immutable table that everything else works on."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
 from engine.notices import Notice
 from engine.recipe import Recipe, Role
-from engine.text import Text
+from engine.text import Text, tr
 
 # Values closer than this share of their size differ only in their last digits, as 0.3 and 0.1 + 0.2 do.
 CONSTANT_SPREAD = 1e-14
@@ -113,7 +114,9 @@ class Table:
         return {column.id: column for column in self.columns}
 
     def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
-        return [column for column in self.columns if role_of(column, recipe) in roles]
+        # role_of, written out: the calls alone would stall the window at 20,000 columns.
+        chosen = recipe.roles.get
+        return [column for column in self.columns if chosen(column.id, column.guess.role) in roles]
 
 
 def role_of(column: Column, recipe: Recipe) -> Role:
@@ -168,3 +171,19 @@ def as_matrix(columns: Sequence[NumberColumn], rows: Indices | None = None) -> M
     if all(column.store is store and column.slot == slot for slot, column in enumerate(columns, first)):
         return store[first : first + len(columns)].T
     return np.array([column.values for column in columns]).T
+
+
+def unique_names(written: list[str]) -> list[str]:
+    """Number the columns that have no name, and the second of two that share one."""
+    names, taken, repeats = [], set(written), Counter[str]()
+    for position, name in enumerate(written, 1):
+        base = name or tr("Column {n}", n=position)
+        repeats[base] += 1
+        if not name and base not in taken:
+            name = base
+        elif not name or repeats[base] > 1:
+            while (name := f"{base} ({max(repeats[base], 2)})") in taken:
+                repeats[base] += 1
+        taken.add(name)
+        names.append(name)
+    return names

@@ -1,6 +1,7 @@
 """The pages, in the order of the rail. Each is imported and built when it is first shown."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from engine.text import Text
 
@@ -17,5 +18,14 @@ class Page:
 PAGES = {
     "home": Page(Text("Home"), Text("Open a file or a sample"), "gui.pages.welcome:WelcomePage", False),
     "data": Page(Text("Data"), Text("Look through the table and its columns"), "gui.pages.data:DataPage"),
+    "scaling": Page(
+        Text("Scaling"), Text("Compare scalings and conventions"), "gui.pages.scaling:ScalingPage"
+    ),
     "pca": Page(Text("PCA"), Text("Explore the principal components"), "gui.pages.pca:PcaPage"),
+    "steps": Page(Text("Steps"), Text("Follow the PCA step by step"), "gui.pages.steps:StepsPage"),
+    "matrix": Page(Text("Matrix"), Text("Watch a matrix move space"), "gui.pages.matrix:MatrixPage", False),
+    "methods": Page(
+        Text("Methods"), Text("Try other ways to cut dimensions"), "gui.pages.methods:MethodsPage"
+    ),
 }
+PAGES = {key: page for key, page in PAGES.items() if find_spec(page.widget.partition(":")[0])}

@@ -3,8 +3,8 @@
 import html
 from typing import Any
 
-from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt  # isort: skip - PySide6 must load before pyqtgraph
 import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -100,7 +100,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """A press and release in one place."""
 
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
-        """`position` is where the button went down."""
+        """`position` and `event` are those of the press."""
 
     def dragged(self, position: QPointF, step: QPointF) -> None:
         """The pointer moved by `step` with a button down."""
@@ -199,6 +199,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.message and self._pressed_at is None:
             self._pressed_at = self._last = event.position() - self.origin
+            self._press = event.clone()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -210,7 +211,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         if not self._dragging and (position - self._pressed_at).manhattanLength() >= DRAG_FROM:
             self._dragging = True
-            self.drag_started(self._pressed_at, event)
+            self.drag_started(self._pressed_at, self._press)
         if self._dragging:
             step, self._last = position - self._last, position
             self.dragged(position, step)

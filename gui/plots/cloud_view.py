@@ -38,8 +38,7 @@ class CloudView(Canvas):
         super().__init__(name)
         self.cloud: Cloud | None = None
         self.camera = Camera()
-        # The points as they lie on the canvas: (2, n).
-        self.flat: Matrix = np.zeros((2, 0))
+        self._flat: Matrix | None = None
         self.legend: Legend | None = None
         self.overlays: list[Overlay] = []
         # Gives the names and values that identify a row of the table.
@@ -56,12 +55,19 @@ class CloudView(Canvas):
         return self.cloud is not None and len(self.cloud.points) == 3
 
     @property
+    def flat(self) -> Matrix:
+        """The points as they lie on the canvas, (2, n). Turning does not need them, only picking."""
+        if self._flat is None:
+            self._flat = np.zeros((2, 0)) if self.cloud is None else self.camera.flatten(self.cloud.points)
+        return self._flat
+
+    @property
     def points(self) -> Points:
         """Rebuilt only when the picture changes, so that hovering costs no pass over the rows."""
         assert self.cloud is not None
         state = (self.frame, theme())
         if self._points is None or self._points[0] != state:
-            self._points = state, Points(self.cloud, self.flat, self.frame, self._selected)
+            self._points = state, Points(self.cloud, self.camera, self.frame, self._selected)
         return self._points[1]
 
     def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
@@ -80,7 +86,7 @@ class CloudView(Canvas):
 
     def show_nothing(self, message: str) -> None:
         self.cloud = self.legend = self._points = self._selected = self.hovered_point = None
-        self.flat = np.zeros((2, 0))
+        self._flat = None
         self.show_message(message or " ")
 
     def show_selection(self, selection: Mask | None) -> None:
@@ -92,8 +98,7 @@ class CloudView(Canvas):
         self.redraw()
 
     def look_from(self, camera: Camera) -> None:
-        assert self.cloud is not None
-        self.camera, self.flat, self._points = camera, camera.flatten(self.cloud.points), None
+        self.camera, self._flat, self._points = camera, None, None
         self.redraw()
 
     def show_everything(self) -> None:

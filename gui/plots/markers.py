@@ -6,10 +6,9 @@ from functools import lru_cache
 from math import ceil
 
 import numpy as np
-
-from PySide6.QtCore import QPointF, Qt  # isort: skip - PySide6 must load before pyqtgraph
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap, QTransform
 
 from engine.arrays import Indices, Vector

@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Mask, Matrix
+from engine.arrays import Mask
+from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud, shuffled
 from engine.picture.colouring import HUES, RAMP_STEPS
 from engine.picture.density import Binned, bin_points, count_by_ink, shade
@@ -45,16 +46,19 @@ def class_markers(cloud: Cloud, size: float, opacity: float = 1.0) -> list[Marke
 class Points:
     """One state of a cloud, ready to be painted any number of times."""
 
-    def __init__(self, cloud: Cloud, flat: Matrix, frame: Frame, selected: Mask | None) -> None:
-        self._cloud, self._flat, self._frame, self._selected = cloud, flat, frame, selected
-        binned = bin_points(flat, frame, CELL)
+    def __init__(self, cloud: Cloud, camera: Camera, frame: Frame, selected: Mask | None) -> None:
+        self._cloud, self._camera, self._frame = cloud, camera, frame
+        binned = bin_points(cloud.points, frame, CELL, camera)
         inks, say = cloud.inks, cloud.say
         colours = ink_colours(cloud)
         counts = None
         if len(cloud) > MOST_MARKERS:
             if selected is not None:
                 # The other rows share one faint ink, which gives way wherever a selected row lies.
-                inks, say = np.where(selected, inks, np.uint8(len(colours))), np.append(say, 1e-7 * say.min())
+                inks, say = (
+                    np.maximum(inks, ~selected * np.uint8(len(colours))),
+                    np.append(say, 1e-7 * say.min()),
+                )
                 colours.append(theme().faint)
             counts = count_by_ink(binned, inks, len(colours))
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
@@ -96,5 +100,5 @@ class Points:
         kinds = np.where(
             classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
         )
-        x, y = self._frame.to_pixels(self._flat[0, shown], self._flat[1, shown])
+        x, y = self._frame.to_pixels(*self._camera.flatten(cloud.points[:, shown]))
         self._layers.append(lambda painter: draw_markers(painter, x, y, kinds, markers))

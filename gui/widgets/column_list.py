@@ -109,9 +109,8 @@ class ColumnList(QWidget):
         self._model = _Model(workspace, self)
         self.search = search_box(tr("Search columns"), tr("Show only the columns whose name contains this"))
         self.search.textChanged.connect(self._filter)
-        self.list = _List(
-            uniformItemSizes=True, accessibleName=title, layoutMode=QListView.LayoutMode.Batched
-        )
+        self.list = _List(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
+        self.list.setAccessibleName(title)
         self.list.setBatchSize(1000)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_WithRole(self._model))

@@ -62,16 +62,16 @@ class DataTable(FastTable):
         if self._selecting:
             self.viewport().update()
             return
-        grid = self.grid if aspects == Aspect.SELECTION else self._make_grid()
+        only_selection = not aspects & ~(Aspect.SELECTION | Aspect.RECIPE)
+        grid = self.grid if only_selection else self._make_grid()
         if Aspect.OPENED in aspects or len(self._order) != len(state.table):
             self._order, self._sort = np.arange(len(state.table)), None
         self._show(grid)
         if Aspect.SELECTION in aspects:
             self._follow_selection()
-        if aspects != Aspect.SELECTION:
-            titles = [grid.title(index) for index in range(len(grid.columns))]
-            if titles != self._titles or Aspect.OPENED in aspects:
-                self._titles = titles
+        if not only_selection:
+            if grid.titles != self._titles or Aspect.OPENED in aspects:
+                self._titles = grid.titles
                 self.fit_columns()
             self._resort()
 

@@ -74,10 +74,13 @@ class Figure:
             f"{value * scale:,.{value * scale < 20:d}f} {self.unit}" for value in (self.ours, self.baseline)
         )
         target = f"{'≥' if self.faster else '≤'} {self.target:.3g}×"
-        return f"| {self.what} | {times} | {self.ratio:.2f}×{wording} | {target} | {'yes' if met else '**no**'} |"
+        verdict = "yes" if met else "**no**"
+        return f"| {self.what} | {times} | {self.ratio:.2f}×{wording} | {target} | {verdict} |"
 
 
 def seconds(work):
+    # BLAS threads spin for a moment after their work, and would slow whichever side came next.
+    time.sleep(0.15)
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

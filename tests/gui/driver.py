@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
@@ -37,12 +37,17 @@ class App:
     def settle(self, seconds=120):
         """Wait until all work is done and drawn."""
         deadline, quiet = time.monotonic() + seconds, 0
+        runner, loop, alarm = self.session.runner, QEventLoop(), QTimer(interval=200)
+        for signal in (alarm.timeout, runner.jobs_changed):
+            signal.connect(loop.quit)
+        alarm.start()
         while quiet < 2:
             QApplication.processEvents()
-            busy = bool(self.session.runner.jobs)
-            quiet = 0 if busy else quiet + 1
-            time.sleep(0.0005 * busy)
-            assert time.monotonic() < deadline, f"still working on {self.session.runner.jobs}"
+            quiet = 0 if runner.jobs else quiet + 1
+            if runner.jobs:
+                loop.exec()
+            assert time.monotonic() < deadline, f"still working on {runner.jobs}"
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def open(self, path):
         self.session.open_file(path)

@@ -1,0 +1,1 @@
+"""`eigenlab analyze`. Each module adds its own options and acts on them."""

@@ -1,0 +1,53 @@
+"""The options that make the recipe."""
+
+import csv
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from engine.prepare.prepared import MISSING_RULES
+from engine.prepare.scaling import SCALINGS
+from engine.prepare.variables import roles_for_names
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import tr
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(tr("give a whole number from 1 up, not “{text}”", text=text))
+    return int(text)
+
+
+def name_list(text: str) -> list[str]:
+    names = [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
+    if not names:
+        raise ArgumentTypeError(tr("name at least one column"))
+    return names
+
+
+def seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise ArgumentTypeError(tr("give a whole number from 0 to 4294967295, not “{text}”", text=text))
+    return int(text)
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(tr("fitting")).add_argument
+    add("--columns", type=name_list, metavar="LIST", help=tr("the variables, by name or 1-based position"))
+    add("--scale", choices=SCALINGS, default="zscore", help=tr("the scaling (default: zscore)"))
+    add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
+    add("--divisor", choices=["n-1", "n"], default="n-1", help=tr("what variances divide by (default: n-1)"))
+    add("--components", type=positive, metavar="K", help=tr("how many components to keep"))
+    add("--missing", choices=MISSING_RULES, default="auto", help=tr("what to do about missing cells"))
+    add("--seed", type=seed, default=0, help=tr("the seed of everything random (default: 0)"))
+
+
+def recipe_for(table: Table, arguments: Namespace) -> Recipe:
+    return Recipe(
+        roles=roles_for_names(table, arguments.columns) if arguments.columns else {},
+        missing=arguments.missing,
+        scaling=arguments.scale,
+        log=arguments.log,
+        ddof=1 if arguments.divisor == "n-1" else 0,
+        components=arguments.components,
+        seed=arguments.seed,
+    )

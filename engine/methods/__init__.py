@@ -1,0 +1,1 @@
+"""Other ways to cut dimensions, and a fair comparison of them."""

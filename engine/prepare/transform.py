@@ -1,0 +1,85 @@
+"""What is done to the values before each column is scaled: a logarithm, then a rule for each row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix, Vector, blocks, in_parallel
+from engine.notices import InputError, Remedy
+from engine.recipe import Role
+from engine.tables.table import CONSTANT_SPREAD, NumberColumn
+from engine.text import Text, listing
+
+RowRule = Literal["unit", "snv"]
+
+
+@dataclass(frozen=True)
+class Transform:
+    """It learns nothing from the table, so it treats new rows as it treats old ones."""
+
+    # The natural logarithm.
+    log: bool = False
+    rows: RowRule | None = None
+    ddof: int = 1
+
+    def __call__(self, values: Matrix) -> Matrix:
+        """Transform complete rows: (n, p) -> (n, p). With nothing to do, it makes no copy."""
+        if not (self.log or self.rows):
+            return values
+        inputs = np.empty(values.shape, order="F")
+
+        def transform(part: slice) -> None:
+            block = np.log(values[part]) if self.log else values[part]
+            centre, size = self.row_constants(block)
+            inputs[part] = (block - centre[:, None]) / size[:, None]
+
+        in_parallel(transform, blocks(len(values), values.shape[1], at_least=64))
+        return inputs
+
+    def row_constants(self, logged: Matrix) -> tuple[Vector, Vector]:
+        """Return what is subtracted from each row, and what divides it: (n, p) -> two of (n,)."""
+        if self.rows == "snv":
+            return logged.mean(axis=1), logged.std(axis=1, ddof=self.ddof)
+        size = np.linalg.norm(logged, axis=1) if self.rows else np.ones(len(logged))
+        return np.zeros(len(logged)), size
+
+    def inverse(self, inputs: Matrix, values: Matrix) -> Matrix:
+        """Return to original units. A row rule forgets each row's size, so the original rows supply it."""
+        if self.rows:
+            centre, size = self.row_constants(np.log(values) if self.log else values)
+            inputs = inputs * size[:, None] + centre[:, None]
+        return np.exp(inputs) if self.log else inputs
+
+    def check_columns(self, values: Matrix, variables: Sequence[NumberColumn]) -> None:
+        """Refuse columns that have no logarithm. `values` may have gaps."""
+        if self.rows and len(variables) < 2:
+            raise InputError(Text("Scaling each row needs at least two variables."))
+        if not self.log or not len(values):
+            return
+        if bad := list(compress(variables, np.fmin.reduce(values, axis=0) <= 0)):
+            message = "There is no logarithm of the zero or negative values in {names}."
+            remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
+            if len(bad) == len(variables):
+                remedy = Remedy(Text("Take no logarithm"), recipe={"log": False})
+            raise InputError(Text(message, names=listing([column.name for column in bad])), remedy)
+
+    def check_rows(self, values: Matrix, rows: Indices) -> None:
+        """Refuse rows that the row rule would divide by zero. `rows` are their positions in the table."""
+        if not self.rows or not len(values):
+            return
+
+        def flat(part: slice) -> Indices:
+            centre, size = self.row_constants(np.log(values[part]) if self.log else values[part])
+            return rows[part][size <= CONSTANT_SPREAD * np.abs(centre)]
+
+        bad = np.concatenate(in_parallel(flat, blocks(len(values), values.shape[1], at_least=64)))
+        if len(bad):
+            where = listing((bad + 1).tolist())
+            if self.rows == "snv":
+                raise InputError(
+                    Text("SNV cannot scale a row whose values are all equal (row {n}).", n=where)
+                )
+            raise InputError(Text("A row of zeros cannot be given unit length (row {n}).", n=where))

@@ -1,0 +1,55 @@
+"""What the first rows say about each column, before the whole table is parsed."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.tables.cells import is_missing, to_number
+from engine.tables.layout import Layout
+from engine.tables.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Survey:
+    # The positions of the columns that hold text, and of those among them whose digits are only a code.
+    text: frozenset[int]
+    digit_codes: frozenset[int]
+    # How the other columns spell "missing".
+    missing_words: frozenset[str]
+
+
+def survey(layout: Layout, options: ReadOptions) -> Survey:
+    text, digit_codes = set(), set()
+    missing_words = {code for code in options.missing_codes if to_number(code) is None}
+    width = len(layout.names)
+    rows = [row for row in layout.sample if len(row) >= width] or [
+        row + [""] * width for row in layout.sample
+    ]
+    for position, cells in zip(range(width), zip(*rows, strict=False), strict=False):
+        try:
+            # Most columns are plainly numbers, which float() confirms far faster than a look at each cell.
+            list(map(float, cells))
+        except ValueError:
+            counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
+            numbers, words = tally(counts)
+            if words > 2 * numbers:
+                text.add(position)
+            else:
+                missing_words.update(cell.strip() for cell in counts if is_missing(cell))
+        else:
+            if cells[0].isdigit() and _is_digit_code(cells, position):
+                digit_codes.add(position)
+    return Survey(frozenset(text | digit_codes), frozenset(digit_codes), frozenset(missing_words))
+
+
+def tally(counts: Mapping[str, int]) -> tuple[int, int]:
+    """Count a column's numbers and its words, given how often each cell occurs."""
+    numbers = sum(count for cell, count in counts.items() if to_number(cell) is not None)
+    return numbers, sum(count for cell, count in counts.items() if not is_missing(cell)) - numbers
+
+
+def _is_digit_code(cells: tuple[str, ...], position: int) -> bool:
+    """Identifiers such as 0007 keep their zeros, and long ones the digits that a float would lose."""
+    if not all(map(str.isdigit, cells)) or len(set(map(len, cells))) > 1 or len(set(cells)) < len(cells):
+        return False
+    return len(cells[0]) > 15 or (position == 0 and len(cells[0]) > 2 and any(c[0] == "0" for c in cells))

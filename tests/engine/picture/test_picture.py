@@ -1,0 +1,57 @@
+from itertools import combinations
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from engine.picture.camera import Camera
+from engine.picture.density import bin_points, count_by_ink, shade
+from engine.picture.frame import Frame
+from engine.picture.labels import Box, Label, place_labels
+from engine.picture.picking import in_lasso, nearest
+
+FRAME = Frame(-2, 2, -1, 1, 400, 200)
+POINTS = np.random.default_rng(0).normal(size=(2, 5000))
+
+
+@given(st.integers(0, 10_000), st.integers(3, 40))
+def test_a_lasso_holds_the_points_that_it_winds_round(seed, corners):
+    outline = np.random.default_rng(seed).normal(size=(2, corners))
+    towards = (outline[0] + 1j * outline[1])[:, None] - (POINTS[0] + 1j * POINTS[1])
+    turns = np.angle(np.roll(towards, -1, axis=0) / towards).sum(axis=0) / (2 * np.pi)
+    assert (in_lasso(POINTS, outline) == (np.abs(turns) > 0.5)).all()
+
+
+def test_the_nearest_point_is_measured_in_pixels():
+    distances = np.hypot(*(np.array(FRAME.to_pixels(*POINTS)) - [[130], [70]]))
+    assert nearest(POINTS, FRAME, (130, 70), 9) == distances.argmin()
+    assert nearest(POINTS, FRAME, (130, 70), 0.9 * distances.min()) is None
+
+
+def test_binning_counts_every_point_in_view_once():
+    counts = count_by_ink(bin_points(POINTS, FRAME, 2), np.zeros(5000, np.uint8), 1)[0]
+    assert (counts == np.histogram2d(-POINTS[1], POINTS[0], (100, 200), [(-1, 1), (-2, 2)])[0]).all()
+
+
+def test_a_small_group_shows_inside_a_large_one_and_a_lone_point_shows_at_all():
+    counts = np.array([[[1000, 1, 0]], [[20, 0, 0]]], np.int32)
+    crowded, lone, empty = shade(counts, np.array([[0, 0, 255], [255, 0, 0]]), np.array([1e-6, 1e-3]))[0]
+    assert crowded[0] > 200
+    assert lone[3] > 100
+    assert empty[3] == 0
+
+
+@given(st.floats(-180, 180), st.floats(-90, 90))
+def test_the_camera_only_turns(azimuth, elevation):
+    axes = Camera(azimuth, elevation).axes
+    assert_allclose(axes @ axes.T, np.eye(3), atol=1e-12)
+    assert np.linalg.det(axes) > 0
+
+
+def test_crowded_labels_never_overlap_or_leave_the_plot():
+    places = place_labels([Label(390, 100, 1, 0, 60, 14)] * 12, Box(0, 0, 400, 200))
+    placed = [place for place in places if place]
+    assert len(placed) >= 3
+    assert not any(a.meets(b) for a, b in combinations(placed, 2))
+    assert all(place.left + place.width <= 400 for place in placed)

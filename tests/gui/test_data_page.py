@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+
+from tests.gui.driver import cell
+
+TEXT = "name,kind,a,b\nn10,x,3,1.5\nn2,y,1,\nn1,x,2,0.5\nn3,y,6,4\nn4,x,8,5\n"
+
+
+@pytest.fixture
+def page(app, write):
+    app.open(write(TEXT))
+    return app.go("data")
+
+
+def shown(page, column):
+    model = page.table.cells
+    return [model.data(model.index(row, column)) for row in range(model.rowCount())]
+
+
+def click_header(app, table, column):
+    app.click(table.horizontalHeader(), QPoint(table.columnViewportPosition(column) + 20, 10))
+
+
+def test_a_header_sorts_up_then_down_then_not_at_all_with_missing_cells_last(app, page):
+    for expected in (
+        ["0.5", "1.5", "4", "5", ""],
+        ["5", "4", "1.5", "0.5", ""],
+        ["1.5", "", "0.5", "4", "5"],
+    ):
+        click_header(app, page.table, 3)
+        assert shown(page, 3) == expected
+    click_header(app, page.table, 0)
+    assert shown(page, 0) == ["n1", "n2", "n3", "n4", "n10"]
+    app.click(page.table, cell(page.table, 0))
+    assert app.selected_rows() == [2]
+
+
+def test_raw_scaled_and_scores(app, page):
+    app.click(page.mode.buttons["scaled"])
+    assert shown(page, 2) == ["−0.6355", "", "−0.9986", "0.4539", "1.1802"]
+    app.click(page.mode.buttons["scores"])
+    assert page.table.grid.titles == ["name", "kind", "PC1", "PC2"]
+    assert shown(page, 2)[3] == f"{app.result.scores()[2, 0]:.4f}"
+
+
+def test_missing_and_filled_cells_are_marked(app, page):
+    hole = page.table.cells.index(1, 3)
+    assert page.table.cells.cell(hole) == ("", "missing")
+    app.press("Fill them")
+    text, mark = page.table.cells.cell(hole)
+    assert mark == "filled"
+    assert float(text.replace("−", "-")) == pytest.approx(app.result.values[1, 1], rel=1e-3)
+
+
+def test_find_steps_through_the_matches(app, page):
+    app.type(page.search, "X")
+    assert (page.matches.text(), app.selected_rows()) == ("3 matches", [0])
+    app.keys("Return", page.search)
+    assert app.selected_rows() == [2]
+    app.type(page.search, "0.5")
+    assert (page.table.currentIndex().row(), page.table.currentIndex().column()) == (2, 3)
+
+
+def test_copy_gives_the_chosen_cells_or_the_whole_table(app, page):
+    app.click(page.selection.copy)
+    assert QGuiApplication.clipboard().text() == TEXT.replace(",", "\t")
+    app.click(page.table, cell(page.table, 2, 2))
+    app.click(page.table, cell(page.table, 3, 3), Qt.KeyboardModifier.ShiftModifier)
+    app.keys("Ctrl+C", page.table)
+    assert QGuiApplication.clipboard().text() == "2\t0.5\n6\t4\n"
+
+
+def test_a_column_shows_its_statistics_and_changes_its_role(app, page):
+    app.click(page.columns.list, cell(page.columns.list, 3))
+    assert page.inspector.figures.text().split("\n")[:3] == ["4", "1", "2.75"]
+    assert page.inspector.histogram.distribution.counts.sum() == 4
+    app.choose(page.inspector.role, "Label")
+    assert (app.result.model.features, len(app.result.rows)) == (("a",), 5)
+
+
+def test_twenty_thousand_columns_can_be_searched_and_changed_in_bulk(app, write):
+    names = [f"gene{index}" for index in range(20_000)]
+    rows = np.random.default_rng(0).normal(size=(4, len(names))).round(3).astype(str)
+    app.open(write("\n".join(",".join(row) for row in [names, *rows])))
+    columns = app.go("data").columns
+    app.type(columns.search, "gene19")
+    app.click(columns.none)
+    assert app.result.model.features == tuple(name for name in names if "gene19" not in name)

@@ -1,0 +1,153 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+
+from engine.tables.samples import FOLDER
+from main import main
+from tests.support import ROOT, eigenlab
+
+PENGUINS, SMALL = FOLDER / "penguins.csv", FOLDER / "five_by_three.csv"
+
+
+@pytest.fixture
+def analyze(capsys):
+    def run(*arguments):
+        assert main(["analyze", *map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(["analyze", *map(str, arguments)])
+        output = capsys.readouterr()
+        assert (ended.value.code, output.out, output.err.count("\n")) == (2, "", 1)
+        return output.err
+
+    return run
+
+
+@pytest.fixture
+def no_display(tmp_path):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return {key: value for key, value in os.environ.items() if key not in hidden} | {
+        "XDG_CONFIG_HOME": str(tmp_path)
+    }
+
+
+def test_json_has_the_documented_fields(analyze):
+    answer = analyze(PENGUINS, "--components", 3)
+    assert (answer["rows"], answer["rows_used"], answer["feature_columns"]) == (344, 342, [3, 4, 5, 6])
+    assert_allclose(answer["eigenvalues"], [2.75375512389, 0.772516753856, 0.365235906412, 0.108492215839])
+    assert sum(answer["explained_ratio"]) == pytest.approx(1)
+    assert np.shape(answer["weights"]) == (3, 4)
+    assert any(notice.startswith("year is a label") for notice in answer["notices"])
+
+
+def test_columns_are_taken_as_given_by_name_or_position(analyze):
+    assert analyze(PENGUINS, "--columns", "year, 3")["features"] == ["bill_length_mm", "year"]
+
+
+def test_scale_and_missing_reach_the_fit(analyze, write):
+    assert analyze(SMALL, "--scale", "center")["eigenvalues"][0] == pytest.approx(2.15851707)
+    line = write("a,b\n1,2\n2,4\n3,6\n4,8\n5,\n")
+    assert [analyze(line, "--missing", rule)["rows_used"] for rule in ("drop", "mean")] == [4, 5]
+
+
+def test_the_summary_names_the_shares_and_the_conventions(capsys):
+    main(["analyze", str(PENGUINS)])
+    text = capsys.readouterr().out
+    assert all(part in text for part in ("342 of 344 rows", "68.84%", "divide by n-1"))
+
+
+def test_out_writes_tables_whose_rows_line_up_with_the_file(analyze, tmp_path):
+    answer = analyze(PENGUINS, "--out", tmp_path / "new")
+    scores, weights, variance = (
+        pd.read_csv(tmp_path / "new" / f"{n}.csv") for n in ("scores", "weights", "variance")
+    )
+    assert list(scores) == ["species", "island", "sex", "year", "PC1", "PC2"]
+    assert np.flatnonzero(scores.PC1.isna()).tolist() == [3, 271]
+    assert scores.PC1.var() == pytest.approx(variance.eigenvalue[0], rel=1e-13)
+    assert_allclose(weights.PC2, answer["weights"][1], rtol=1e-13)
+
+
+def test_labels_stay_text_in_a_spreadsheet(analyze, write, tmp_path):
+    analyze(write('name,a,b\n=1+1,1,2\n"가, 나",2,1\n@x,4,5.5\n'), "--out", tmp_path / "out")
+    assert (tmp_path / "out" / "scores.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert pd.read_csv(tmp_path / "out" / "scores.csv").name.tolist() == ["'=1+1", "가, 나", "'@x"]
+
+
+def test_results_never_overwrite_their_own_input(refusal, write):
+    path = write(SMALL.read_text(), "scores.csv")
+    assert "overwrite" in refusal(path, "--out", path.parent)
+    assert path.read_text() == SMALL.read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("\n\n", "empty"),
+        (bytes(range(256)) * 8, "not a table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a table"),
+        ("a,b,c\n", "no rows"),
+        ("a,b\n1,2\n", "at least two rows"),
+        ("a,b\nx,y\nz,w\n", "No column holds numbers"),
+        ("a,b\n0.1,7\n0.1,7\n0.1,7\n", "constant"),
+        ("a,b\n1,2\n3,4,5\n6,7\n8,1\n", "Line 3"),
+    ],
+)
+def test_a_bad_file_gets_one_sentence(refusal, write, content, cause):
+    assert cause in refusal(write(content))
+
+
+def test_bad_paths_and_options_get_one_sentence(refusal, tmp_path):
+    assert "folder" in refusal(tmp_path)
+    assert "no such file" in refusal(tmp_path / "absent.csv")
+    assert "cannot be read" in refusal(SMALL / "inside-a-file.csv")
+    assert "no column “beak”" in refusal(PENGUINS, "--columns", "beak")
+    assert "species holds text" in refusal(PENGUINS, "--columns", "species,3")
+    assert "from 1 up" in refusal(PENGUINS, "--components", "0")
+    assert "Cannot write" in refusal(PENGUINS, "--out", SMALL)
+
+
+def test_analyze_loads_neither_qt_nor_the_slow_libraries():
+    code = f"import sys, main; main.main(['analyze', {str(SMALL)!r}]); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
+    ).stdout.split()
+    assert "pandas" in loaded
+    assert not {"PySide6", "scipy", "sklearn"} & set(loaded)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_the_window_says_so(no_display):
+    ended = eigenlab(env=no_display)
+    assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
+    assert "no display" in ended.stderr
+
+
+def test_a_screenshot_shows_the_drawn_pca_in_the_size_and_theme_asked_for(no_display, tmp_path):
+    options = ["--theme", "dark", "--size", "1400x800", "--screenshot", tmp_path / "shot.png"]
+    ended = eigenlab(PENGUINS, *options, env=no_display)
+    assert (ended.returncode, ended.stderr) == (0, "")
+    with Image.open(tmp_path / "shot.png") as image:
+        pixels = np.asarray(image.convert("RGB"), int)
+    assert pixels.shape == (800, 1400, 3)
+    assert pixels.mean() < 70
+    assert (np.abs(pixels - [0x2C, 0xC1, 0x97]).sum(axis=2) < 50).sum() > 1000  # the third species
+
+
+def test_a_screenshot_of_a_bad_file_fails_with_the_cause(no_display, write, tmp_path):
+    ended = eigenlab(write(""), "--screenshot", tmp_path / "shot.png", env=no_display)
+    assert (ended.returncode, ended.stderr) == (2, "eigenlab: Cannot open table.csv. The file is empty.\n")
