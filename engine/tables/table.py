@@ -105,6 +105,9 @@ class Table:
     row_ids: Indices
     # What was decided while reading it.
     notices: tuple[Notice, ...] = ()
+    # The highest ids that a deleted column and a deleted row have had.
+    spent_column_id: int = 0
+    spent_row_id: int = -1
 
     def __len__(self) -> int:
         return len(self.row_ids)
