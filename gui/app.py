@@ -74,7 +74,10 @@ def open_window(launch: Launch) -> MainWindow:
     if launch.size or launch.screenshot:
         window.resize(*(launch.size or DEFAULT_SIZE))
     else:
-        window.resize(window.screen().availableSize().boundedTo(window.sizeHint()))
+        room = window.screen().availableSize()
+        window.resize((room * 0.9).boundedTo(window.sizeHint()))
+        if window.size() != window.sizeHint():
+            window.setWindowState(Qt.WindowState.WindowMaximized)
     if launch.file:
         window.session.open_file(launch.file)
     if launch.matrix is not None:

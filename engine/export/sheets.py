@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Vector, blocks, in_turn
+from engine.export.atomic import replacing
 from engine.progress import Progress, unwatched
 from engine.tables.table import Column, Levels, NumberColumn
 
@@ -78,5 +79,5 @@ def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
     ]
     # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
     encoding = "utf-8" if all("".join(part).isascii() for part in texts) else "utf-8-sig"
-    with path.open("w", encoding=encoding, newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         file.writelines(delimited(sheet, progress=progress))
