@@ -1,0 +1,98 @@
+"""A matrix as the text of its cells, and reading one that was typed or pasted whole."""
+
+import re
+from functools import lru_cache
+from math import floor, log10
+
+import numpy as np
+
+from engine.arrays import Matrix
+from engine.notices import InputError
+from engine.text import Text
+from engine.transforms.exact import meant
+from engine.transforms.expressions import checked, evaluate_number
+
+# Row by row, as they were typed, so that sqrt(2) stays sqrt(2).
+Cells = tuple[tuple[str, ...], ...]
+LONGEST_MATRIX = 2000
+WRONG_SHAPE = Text("Give a 2×2 or 3×3 matrix, such as “2 1; 1 -3”.")
+
+_value = lru_cache(maxsize=256)(evaluate_number)
+
+
+def values_of(cells: Cells) -> Matrix:
+    if len(cells) not in (2, 3) or any(len(row) != len(cells) for row in cells):
+        raise InputError(WRONG_SHAPE)
+    return np.array([[_value(cell) for cell in row] for row in cells])
+
+
+def cell_text(value: float) -> str:
+    """Return the shortest text that reads back as this value."""
+    for short in (f"{value + 0.0:.6g}", f"{value:.12g}"):
+        if float(short) == value:
+            return re.sub(r"e\+?(-?)0*", r"e\1", short)
+    return str(meant(value) or repr(value))
+
+
+def abridged(cell: str) -> str:
+    """Round a long decimal to what fits in a cell, where its exponent would otherwise be out of sight."""
+    is_long_decimal = len(cell) > 8 and re.fullmatch(r"-?[0-9]*\.[0-9]+(e[-+]?[0-9]+)?", cell)
+    return cell_text(float(f"{float(cell):.4g}")) if is_long_decimal else cell
+
+
+def cells_of(matrix: Matrix) -> Cells:
+    if np.shape(matrix) not in ((2, 2), (3, 3)):
+        raise InputError(WRONG_SHAPE)
+    return tuple(tuple(map(cell_text, row)) for row in checked(np.asarray(matrix, float)).tolist())
+
+
+def resized(cells: Cells, size: int) -> Cells:
+    """Crop, or add a third axis that stays put."""
+    return tuple(
+        tuple(cells[i][j] if max(i, j) < len(cells) else str(int(i == j)) for j in range(size))
+        for i in range(size)
+    )
+
+
+def nudge_step(matrix: Matrix) -> float:
+    """Return how far one step moves an entry: 0.1, unless the whole matrix is far larger or smaller."""
+    largest = float(np.abs(matrix).max())
+    return 0.1 if largest == 0 or 0.05 <= largest < 100 else 10.0 ** (floor(log10(largest)) - 1)
+
+
+def nudged(value: float, steps: int, step: float) -> float:
+    return float(f"{(round(value / step) + steps) * step:.12g}") if steps else value
+
+
+def read_matrix(text: str) -> Cells:
+    """Read a matrix as NumPy, MATLAB, Mathematica or a spreadsheet writes it."""
+    if len(text) > LONGEST_MATRIX:
+        raise InputError(WRONG_SHAPE)
+    text = re.sub(r"\b(np|numpy|math)\.", "", text.replace("{", "[").replace("}", "]"))
+    if "[" in text:
+        text = text[text.index("[") + 1 : text.rfind("]")]
+    if "[" in text:
+        rows = re.findall(r"\[([^\[\]]*)\]", text)
+    else:
+        rows = [line.strip().rstrip(";") for line in text.splitlines() if line.strip()]
+        # Lines that have semicolons inside them come from a European CSV file.
+        rows = rows[0].split(";") if len(rows) == 1 else [row.replace(";", "\t") for row in rows]
+    cells = tuple(_split(row.strip()) for row in rows)
+    values_of(cells)
+    return cells
+
+
+def _split(row: str) -> tuple[str, ...]:
+    if "\t" in row:
+        return tuple(cell.strip().replace(",", ".") for cell in row.split("\t"))
+    if "," in row:
+        return tuple(cell.strip() for cell in row.rstrip(",").split(","))
+    # As in MATLAB, "1 - 2" is one cell and "1 -2" is two.
+    row = re.sub(r"\s*([*/^])\s*|\s+([-+−])\s+", r"\1\2", row)
+    cells: list[str] = []
+    for word in row.split():
+        if cells and cells[-1].count("(") > cells[-1].count(")"):
+            cells[-1] += word
+        else:
+            cells.append(word)
+    return tuple(cells)
