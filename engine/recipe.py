@@ -55,6 +55,10 @@ class Recipe:
     sign_rule: Literal["sum", "largest"] = "sum"
     # Whether "loadings" are the unit eigenvectors themselves, as some tools have it.
     loadings_are_weights: bool = False
+    # The components, counted from 0, whose sign the user has turned against that rule.
+    flipped: tuple[int, ...] = ()
+    # Whether a varimax rotation of the kept components is reported beside the PCA, which stays as it is.
+    varimax: bool = False
     # None leaves the count to engine.pca.model.default_count.
     components: int | None = None
     seed: int = 0
@@ -66,6 +70,9 @@ class Recipe:
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
+
+    def flipping(self, component: int) -> Self:
+        return self.changed(flipped=tuple(sorted({*self.flipped} ^ {component})))
 
     def with_roles(self, roles: Mapping[int, Role]) -> Self:
         return self.changed(roles={**self.roles, **roles}) if roles else self

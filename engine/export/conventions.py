@@ -1,5 +1,6 @@
 """The conventions behind the numbers, in the words used on screen and in every export."""
 
+from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe
@@ -7,7 +8,12 @@ from engine.text import tr, trn
 
 
 def divisor(recipe: Recipe) -> str:
+    """What standard deviations divide by."""
     return "n-1" if recipe.ddof else "n"
+
+
+def covariance_divisor(recipe: Recipe) -> str:
+    return "n-1" if recipe.eigenvalue_ddof else "n"
 
 
 def headline(result: Result, recipe: Recipe) -> str:
@@ -19,12 +25,40 @@ def headline(result: Result, recipe: Recipe) -> str:
         else tr("{used:,} of {n:,} rows", used=used, n=total)
     )
     variables = trn("{n:,} variable", "{n:,} variables", len(result.model.features))
-    return f"{rows} · {variables} · {str(SCALINGS[recipe.scaling].title).lower()} ({divisor(recipe)})"
+    title = str(SCALINGS[recipe.scaling].title)
+    scaling = title if title.isupper() else title.lower()
+    if recipe.log:
+        scaling = tr("log, then {scaling}", scaling=scaling)
+    divisors = divisor(recipe)
+    if recipe.eigenvalue_ddof != recipe.ddof:
+        divisors = tr("{own}; covariances {other}", own=divisors, other=covariance_divisor(recipe))
+    return f"{rows} · {variables} · {scaling} ({divisors})"
+
+
+def loadings_meaning(recipe: Recipe) -> str:
+    if recipe.loadings_are_weights:
+        return tr("Weights are unit eigenvectors, and loadings are the same numbers.")
+    return tr("Weights are unit eigenvectors; loadings are weights times the square root of the eigenvalue.")
 
 
 def conventions(recipe: Recipe) -> list[str]:
-    return [
-        tr("Standard deviations and covariances divide by {divisor}.", divisor=divisor(recipe)),
-        tr("Weights are unit eigenvectors; loadings are weights times the square root of the eigenvalue."),
-        tr("Each component's sign makes its weights sum to a positive number."),
-    ]
+    lines = [tr("Natural logarithms are taken before filling and scaling.")] if recipe.log else []
+    if recipe.eigenvalue_ddof == recipe.ddof:
+        lines.append(tr("Standard deviations and covariances divide by {divisor}.", divisor=divisor(recipe)))
+    else:
+        lines.append(
+            tr(
+                "Standard deviations divide by {own}, and covariances by {other}.",
+                own=divisor(recipe),
+                other=covariance_divisor(recipe),
+            )
+        )
+    lines.append(loadings_meaning(recipe))
+    if recipe.sign_rule == "sum":
+        lines.append(tr("Each component's sign makes its weights sum to a positive number."))
+    else:
+        lines.append(tr("Each component's sign makes its largest weight positive."))
+    if recipe.flipped:
+        names = ", ".join(map(component_name, recipe.flipped))
+        lines.append(tr("Flipped by hand, against that rule: {names}.", names=names))
+    return lines

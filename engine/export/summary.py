@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.export.conventions import conventions, divisor, headline
+from engine.export.conventions import conventions, covariance_divisor, divisor, headline
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe
@@ -22,11 +22,17 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         "features": model.features,
         "feature_columns": model.feature_ids,
         "scale": recipe.scaling,
+        "log": recipe.log,
         "divisor": divisor(recipe),
+        "covariance_divisor": covariance_divisor(recipe),
+        "sign_rule": recipe.sign_rule,
+        "flipped": [component + 1 for component in recipe.flipped],
+        "loadings_are_weights": recipe.loadings_are_weights,
         "components": model.kept,
         "eigenvalues": model.eigenvalues.tolist(),
         "explained_ratio": model.explained.tolist(),
         "weights": model.weights[:, : model.kept].T.tolist(),
+        "loadings": model.reported_loadings(range(model.kept), recipe).T.tolist(),
         "conventions": conventions(recipe),
         "notices": [str(notice) for notice in result.notices],
     }

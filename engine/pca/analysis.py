@@ -39,6 +39,7 @@ class Stages:
     def __init__(self) -> None:
         self.prepared = _Latest[Prepared]()
         self.fitted = _Latest[Result]()
+        self.flipped = _Latest[Result]()
 
 
 def analyse(
@@ -55,9 +56,10 @@ def analyse(
         model = fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
         return Result(model, table, prepared.rows, prepared.values, prepared.inputs)
 
-    fitted = stages.fitted.get(
+    unflipped = stages.fitted.get(
         (prepared, recipe.scaling, recipe.ddof, recipe.eigenvalue_ddof, recipe.sign_rule), fit_and_place
     )
+    fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
     model = fitted.model.keeping(recipe.components)
     notices = [*table.notices, *prepared.notices]
     if recipe.components and recipe.components > model.rank:

@@ -32,6 +32,8 @@ class Model:
     # Unit eigenvectors in columns: (p, r).
     weights: Matrix
     kept: int
+    # The eigenvalues divide by count - ddof.
+    ddof: int = 1
 
     @property
     def rank(self) -> int:
@@ -44,6 +46,15 @@ class Model:
     @cached_property
     def cumulative(self) -> Vector:
         return np.minimum(np.cumsum(self.explained), 1.0)
+
+    @cached_property
+    def squares(self) -> Vector:
+        """The sum of the squared scores on each component, which no divisor affects."""
+        return self.eigenvalues * (self.count - self.ddof)
+
+    def reported_loadings(self, components: Sequence[int], recipe: Recipe) -> Matrix:
+        """Return what the recipe means by "loadings": (p, len(components))."""
+        return self.weights[:, components] if recipe.loadings_are_weights else self.loadings(components)
 
     def loadings(self, components: Sequence[int]) -> Matrix:
         """Return the weights times the square roots of their eigenvalues: (p, len(components))."""
@@ -110,4 +121,4 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     model = Model(
         names, ids, moments.count, prepared.filler, prepared.transform, scaler, eigenvalues, weights, kept=0
     )
-    return model.keeping(recipe.components)
+    return replace(model, ddof=recipe.eigenvalue_ddof).keeping(recipe.components)

@@ -1,7 +1,7 @@
 """A model together with the rows that it has placed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,15 @@ class Result:
         """Return the scores on these components, by default the kept ones: (n, k)."""
         wanted = range(self.model.kept) if components is None else components
         return np.array(self.score_columns(wanted, progress)).T
+
+    def flipping(self, components: Sequence[int]) -> "Result":
+        """Turn the sign of these components, in the weights and the scores together."""
+        signs = np.where(np.isin(np.arange(self.model.rank), components), -1.0, 1.0)
+        if (signs > 0).all():
+            return self
+        unchanged = {index: scores for index, scores in self._scores.copy().items() if signs[index] > 0}
+        model = replace(self.model, weights=self.model.weights * signs)
+        return replace(self, model=model, _scores=unchanged)
 
     @cached_property
     def slots(self) -> Indices:
