@@ -11,7 +11,7 @@ from engine.notices import InputError, Remedy
 from engine.prepare.moments import Moments
 from engine.prepare.transform import RowRule, Transform
 from engine.recipe import Recipe, Role
-from engine.tables.table import NumberColumn
+from engine.tables.table import CONSTANT_SPREAD, NumberColumn
 from engine.text import Text, listing
 
 
@@ -23,6 +23,11 @@ class Scaling:
     explanation: Text
     origin: Callable[[Moments], Vector]
     spread: Callable[[Moments, int], Vector]
+    # In the notation of engine/formula.py.
+    formula: str
+    # What the fitted constants are called. None where one is not fitted.
+    origin_name: Text | None = None
+    spread_name: Text | None = None
     # What is done to each row first.
     rows: RowRule | None = None
 
@@ -35,30 +40,44 @@ SCALINGS = {
         ),
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: moments.standard_deviation(ddof),
+        formula=r"z = \frac{x - \bar{x}}{s}",
+        origin_name=Text("Mean"),
+        spread_name=Text("Standard deviation"),
     ),
     "center": Scaling(
         Text("Centre only"),
         Text("Subtract the mean and keep the units. Right when all the variables share one unit."),
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: np.ones_like(moments.mean),
+        formula=r"z = x - \bar{x}",
+        origin_name=Text("Mean"),
     ),
     "minmax": Scaling(
         Text("Min-max"),
         Text("Stretch each variable to run from 0 to 1. One extreme value can squeeze all the others."),
         origin=lambda moments: moments.low,
         spread=lambda moments, ddof: moments.high - moments.low,
+        formula=r"z = \frac{x - x_{\text{min}}}{x_{\text{max}} - x_{\text{min}}}",
+        origin_name=Text("Minimum"),
+        spread_name=Text("Range"),
     ),
     "robust": Scaling(
         Text("Robust"),
         Text("Subtract the median and divide by the interquartile range, which outliers hardly move."),
         origin=lambda moments: moments.quartiles[1],
         spread=lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
+        formula=r"z = \frac{x - Q_2}{Q_3 - Q_1}",
+        origin_name=Text("Median"),
+        spread_name=Text("Interquartile range"),
     ),
     "pareto": Scaling(
         Text("Pareto"),
         Text("Divide by the square root of the standard deviation: halfway between centring and z-scores."),
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
+        formula=r"z = \frac{x - \bar{x}}{\sqrt{s}}",
+        origin_name=Text("Mean"),
+        spread_name=Text("Root of the SD"),
     ),
     "unit": Scaling(
         Text("Unit-length rows"),
@@ -66,6 +85,7 @@ SCALINGS = {
         origin=lambda moments: np.zeros_like(moments.mean),
         spread=lambda moments, ddof: np.ones_like(moments.mean),
         rows="unit",
+        formula=r"z_{ij} = \frac{x_{ij}}{\sqrt{\sum_k x_{ik}^2}}",
     ),
     "snv": Scaling(
         Text("SNV"),
@@ -73,6 +93,7 @@ SCALINGS = {
         origin=lambda moments: np.zeros_like(moments.mean),
         spread=lambda moments, ddof: np.ones_like(moments.mean),
         rows="snv",
+        formula=r"z_{ij} = \frac{x_{ij} - \bar{x}_i}{s_i}",
     ),
 }
 
@@ -107,8 +128,15 @@ def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColum
     spread = np.where(
         moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spread(moments, recipe.ddof)
     )
-    if bad := list(compress(variables, spread <= 0)):
-        message = "Robust scaling cannot divide by the interquartile range of {names}, which is zero."
+    # Quartiles that differ only in their last digits, as 0.3 and 0.1 + 0.2 do, are as good as equal.
+    least = CONSTANT_SPREAD * np.abs(rule.origin(moments)) if recipe.scaling == "robust" else 0
+    if bad := list(compress(variables, spread <= least)):
         remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
-        raise InputError(Text(message, names=listing([column.name for column in bad])), remedy)
+        if len(bad) == len(variables):
+            remedy = Remedy(Text("Use z-scores"), recipe={"scaling": "zscore"})
+        message = Text(
+            "Robust scaling cannot divide by the interquartile range of {names}, which is zero.",
+            names=listing([column.name for column in bad]),
+        )
+        raise InputError(message, remedy)
     return Scaler(rule.origin(moments), spread, moments.mean)

@@ -41,10 +41,15 @@ class Transform:
 
     def row_constants(self, logged: Matrix) -> tuple[Vector, Vector]:
         """Return what is subtracted from each row, and what divides it: (n, p) -> two of (n,)."""
-        if self.rows == "snv":
-            return logged.mean(axis=1), logged.std(axis=1, ddof=self.ddof)
-        size = np.linalg.norm(logged, axis=1) if self.rows else np.ones(len(logged))
-        return np.zeros(len(logged)), size
+        if not self.rows:
+            return np.zeros(len(logged)), np.ones(len(logged))
+        centre = logged.mean(axis=1) if self.rows == "snv" else np.zeros(len(logged))
+        about = logged - centre[:, None] if self.rows == "snv" else logged
+        size = np.sqrt(np.einsum("ij,ij->i", about, about))
+        # Squares of values near 1e200 or 1e-200 leave the range of a float. hypot is safe but slow.
+        extreme = (size < 1e-140) | (size > 1e140)
+        size[extreme] = np.hypot.reduce(about[extreme], axis=1)
+        return centre, size / np.sqrt(logged.shape[1] - self.ddof) if self.rows == "snv" else size
 
     def inverse(self, inputs: Matrix, values: Matrix) -> Matrix:
         """Return to original units. A row rule forgets each row's size, so the original rows supply it."""
@@ -56,15 +61,17 @@ class Transform:
     def check_columns(self, values: Matrix, variables: Sequence[NumberColumn]) -> None:
         """Refuse columns that have no logarithm. `values` may have gaps."""
         if self.rows and len(variables) < 2:
-            raise InputError(Text("Scaling each row needs at least two variables."))
+            raise InputError(Text("Scaling each row needs at least two variables."), _by_columns())
         if not self.log or not len(values):
             return
         if bad := list(compress(variables, np.fmin.reduce(values, axis=0) <= 0)):
-            message = "There is no logarithm of the zero or negative values in {names}."
             remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
             if len(bad) == len(variables):
                 remedy = Remedy(Text("Take no logarithm"), recipe={"log": False})
-            raise InputError(Text(message, names=listing([column.name for column in bad])), remedy)
+            names = listing([column.name for column in bad])
+            raise InputError(
+                Text("There is no logarithm of the zero or negative values in {names}.", names=names), remedy
+            )
 
     def check_rows(self, values: Matrix, rows: Indices) -> None:
         """Refuse rows that the row rule would divide by zero. `rows` are their positions in the table."""
@@ -78,8 +85,13 @@ class Transform:
         bad = np.concatenate(in_parallel(flat, blocks(len(values), values.shape[1], at_least=64)))
         if len(bad):
             where = listing((bad + 1).tolist())
-            if self.rows == "snv":
-                raise InputError(
-                    Text("SNV cannot scale a row whose values are all equal (row {n}).", n=where)
-                )
-            raise InputError(Text("A row of zeros cannot be given unit length (row {n}).", n=where))
+            message = (
+                Text("SNV cannot scale a row whose values are all equal (row {rows}).", rows=where)
+                if self.rows == "snv"
+                else Text("A row of zeros cannot be given unit length (row {rows}).", rows=where)
+            )
+            raise InputError(message, _by_columns())
+
+
+def _by_columns() -> Remedy:
+    return Remedy(Text("Use z-scores"), recipe={"scaling": "zscore"})

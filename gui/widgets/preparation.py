@@ -1,11 +1,15 @@
 """The controls for how a table is prepared, which every page that fits something can show."""
 
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
+
 from engine.prepare.prepared import MISSING_RULES
 from engine.prepare.scaling import SCALINGS
 from engine.text import tr
 from gui.state import Aspect
 from gui.widgets.choices import Choice
-from gui.widgets.controls import described
+from gui.widgets.controls import check_box, described
 from gui.workspace import Workspace
 
 
@@ -36,8 +40,37 @@ def missing_choice(workspace: Workspace) -> Choice[object]:
 
 
 def divisor_choice(workspace: Workspace) -> Choice[object]:
-    options: dict[object, tuple[object, object]] = {
-        1: ("n-1", tr("Standard deviations and covariances divide by n-1, as in R's prcomp.")),
-        0: ("n", tr("Standard deviations and covariances divide by n, as in FactoMineR.")),
+    name = tr("Divide by")
+    # By the divisor of standard deviations, then that of covariances.
+    options: dict[object, tuple[str, str]] = {
+        (1, 1): ("n-1", tr("Standard deviations and covariances divide by n-1, as in R's prcomp.")),
+        (0, 0): ("n", tr("Standard deviations and covariances divide by n, as in FactoMineR.")),
+        (0, 1): (
+            tr("n, then n-1"),
+            tr("Standard deviations divide by n and covariances by n-1, as in scikit-learn."),
+        ),
+        (1, 0): (tr("n-1, then n"), tr("Standard deviations divide by n-1 and covariances by n.")),
     }
-    return _RecipeChoice(workspace, tr("Divide by"), "ddof", options)
+
+    def choose(key: Any) -> None:
+        own = None if key[0] == key[1] else key[1]
+        workspace.set_recipe(tr("divisor"), ddof=key[0], covariance_ddof=own)
+
+    def refresh(aspects: Aspect) -> None:
+        key = workspace.state.recipe.ddof, workspace.state.recipe.eigenvalue_ddof
+        choice.show_value(key)
+        described(choice, name, options[key][1])
+
+    choice = Choice[object](name, "", choose, {key: title for key, (title, _) in options.items()})
+    workspace.watch(choice, Aspect.RECIPE, refresh)
+    return choice
+
+
+def log_box(workspace: Workspace) -> QCheckBox:
+    box = check_box(
+        tr("Take logarithms first"),
+        tr("Use the natural logarithm of each value, which tames long tails. Values must be above zero."),
+        lambda ticked: workspace.set_recipe(tr("logarithm"), log=ticked),
+    )
+    workspace.watch(box, Aspect.RECIPE, lambda aspects: box.setChecked(workspace.state.recipe.log))
+    return box

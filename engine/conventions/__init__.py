@@ -1,0 +1,1 @@
+"""The conventions of other tools, and which of them explain numbers from elsewhere."""
