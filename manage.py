@@ -17,7 +17,8 @@ USAGE = """usage: python manage.py COMMAND [ARGUMENTS]
   run     open Eigenlab; the arguments are those of the eigenlab command
   test    run the tests; the arguments go to pytest
   check   run ruff, mypy and the import contracts
-  bench   run the benchmarks; name some to run only those"""
+  bench   run the benchmarks; name some to run only those
+  bundle  build dist/eigenlab, a folder that runs with no Python and no network"""
 
 # What Qt's wheel needs and does not bring, by the library file that each Debian package provides.
 QT_LIBRARIES = {
@@ -95,12 +96,14 @@ def main() -> int:
             [PYTHON, "-m", "mypy"],
             [PYTHON.with_name("lint-imports")],
         ],
+        "bundle": [[PYTHON, "setup/bundle.py"]],
         "bench": [[PYTHON, "-m", "tests.benchmarks", *arguments]],
     }
     if command not in steps:
         sys.exit(USAGE)
     see_to_debian_packages(needs_qt=command != "check" and arguments[:1] != ["analyze"])
-    install(ROOT / ("requirements.txt" if command == "run" else "requirements-dev.txt"))
+    pins = {"run": "requirements.txt", "bundle": "requirements-bundle.txt"}
+    install(ROOT / pins.get(command, "requirements-dev.txt"))
     for step in steps[command]:
         # The app keeps the caller's folder, so that relative file names mean what the user meant.
         if status := subprocess.run(step, cwd=None if command == "run" else ROOT, check=False).returncode:

@@ -24,6 +24,7 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[InputError], object] | None
     cancelled: Callable[[], object] | None
+    background: bool
     started: float = field(default_factory=time.monotonic)
     share: float = 0.0
     stale: bool = False
@@ -73,7 +74,7 @@ class Runner(QObject):
             return
         if previous := self._jobs.get(key):
             previous.stale = True
-        job = self._jobs[key] = Job(key, label, done, failed, cancelled)
+        job = self._jobs[key] = Job(key, label, done, failed, cancelled, background)
         (self._background if background else self._foreground).submit(self._run, job, work)
         self.jobs_changed.emit()
 

@@ -1,5 +1,7 @@
 """The colours, spacing and type of the whole window, from one set of tokens."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -111,6 +113,17 @@ def theme() -> Theme:
     return _current
 
 
+@contextmanager
+def painting_as(tokens: Theme) -> Iterator[None]:
+    """Have theme() return other tokens for a moment, without restyling the window."""
+    global _current
+    shown, _current = _current, tokens
+    try:
+        yield
+    finally:
+        _current = shown
+
+
 def colour(token: str, opacity: float = 1.0) -> QColor:
     result = QColor(token)
     result.setAlphaF(opacity)
@@ -119,7 +132,9 @@ def colour(token: str, opacity: float = 1.0) -> QColor:
 
 @cache
 def _families() -> list[str]:
-    ids = [QFontDatabase.addApplicationFont(str(path)) for path in sorted((ASSETS / "fonts").glob("*.otf"))]
+    ids = [
+        QFontDatabase.addApplicationFont(str(path)) for path in sorted((ASSETS / "fonts").glob("*.?t[fc]"))
+    ]
     return [*QFontDatabase.applicationFontFamilies(ids[0])[:1], "Noto Sans CJK KR", "Malgun Gothic"]
 
 

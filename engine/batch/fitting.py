@@ -3,6 +3,7 @@
 import csv
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from engine.conventions.presets import PRESETS
 from engine.prepare.prepared import MISSING_RULES
 from engine.prepare.scaling import SCALINGS
 from engine.prepare.variables import roles_for_names
@@ -33,21 +34,28 @@ def seed(text: str) -> int:
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("fitting")).add_argument
     add("--columns", type=name_list, metavar="LIST", help=tr("the variables, by name or 1-based position"))
-    add("--scale", choices=SCALINGS, default="zscore", help=tr("the scaling (default: zscore)"))
+    add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
-    add("--divisor", choices=["n-1", "n"], default="n-1", help=tr("what variances divide by (default: n-1)"))
+    add("--divisor", choices=["n-1", "n"], help=tr("what variances divide by (default: n-1)"))
+    add("--convention", choices=PRESETS, help=tr("use another tool's divisors, signs and loadings"))
     add("--components", type=positive, metavar="K", help=tr("how many components to keep"))
-    add("--missing", choices=MISSING_RULES, default="auto", help=tr("what to do about missing cells"))
-    add("--seed", type=seed, default=0, help=tr("the seed of everything random (default: 0)"))
+    add("--missing", choices=MISSING_RULES, help=tr("what to do about missing cells"))
+    add("--seed", type=seed, help=tr("the seed of everything random (default: 0)"))
 
 
-def recipe_for(table: Table, arguments: Namespace) -> Recipe:
-    return Recipe(
-        roles=roles_for_names(table, arguments.columns) if arguments.columns else {},
-        missing=arguments.missing,
-        scaling=arguments.scale,
-        log=arguments.log,
-        ddof=1 if arguments.divisor == "n-1" else 0,
-        components=arguments.components,
-        seed=arguments.seed,
-    )
+def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) -> Recipe:
+    """Start from a project's recipe, or the default one, and change only what the options name."""
+    recipe = saved or Recipe()
+    if arguments.convention:
+        recipe = PRESETS[arguments.convention].applied_to(recipe)
+    if arguments.divisor:
+        recipe = recipe.changed(ddof=int(arguments.divisor == "n-1"), covariance_ddof=None)
+    given = {
+        "roles": roles_for_names(table, arguments.columns) if arguments.columns else None,
+        "missing": arguments.missing,
+        "scaling": arguments.scale,
+        "log": arguments.log or None,
+        "components": arguments.components,
+        "seed": arguments.seed,
+    }
+    return recipe.changed(**{name: value for name, value in given.items() if value is not None})

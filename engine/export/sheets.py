@@ -1,10 +1,14 @@
 """A named table of results, and how it is written so that a spreadsheet takes text for text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from engine.arrays import Vector, blocks, in_turn
@@ -36,10 +40,14 @@ def cells_of(column: Column) -> Cells:
     return column.values if isinstance(column, NumberColumn) else column.levels
 
 
+def guarded(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return "'" + text if risky else text
+
+
 def field(text: str, separator: str = ",") -> str:
-    """Quote text for a delimited file. An apostrophe keeps a spreadsheet from running it as a formula."""
-    if text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text):
-        text = "'" + text
+    text = guarded(text)
     if separator in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
@@ -51,25 +59,36 @@ def delimited(
     """Yield the sheet as text, a block of lines at a time, with every digit of every number."""
     if header:
         yield separator.join(field(name, separator) for name, _ in sheet.columns) + "\n"
-    quoted = {
-        slot: np.array([*(field(name, separator) for name in cells.names), ""], object)
-        for slot, (_, cells) in enumerate(sheet.columns)
-        if isinstance(cells, Levels)
-    }
-    for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=16), progress):
-        columns = [
-            quoted[slot][cells.codes[rows]].tolist() if isinstance(cells, Levels) else _digits(cells[rows])
-            for slot, (_, cells) in enumerate(sheet.columns)
-        ]
+    # Each writes some neighbouring columns of a block of rows.
+    writers: list[Callable[[slice], list[str]]] = []
+    for is_text, run in groupby(
+        (cells for _, cells in sheet.columns), lambda cells: isinstance(cells, Levels)
+    ):
+        if is_text:
+            writers += [partial(_texts, cells, separator) for cells in run]
+        else:
+            writers.append(partial(_numbers, list(run), separator))
+    for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=8), progress):
+        lines = map(separator.join, zip(*(write(rows) for write in writers), strict=True))
         # A line with nothing on it would be skipped on reading, and the rows below would shift.
-        yield "".join([(separator.join(row) or '""') + "\n" for row in zip(*columns, strict=True)])
+        yield "\n".join([line or '""' for line in lines]) + "\n"
 
 
-def _digits(values: Vector) -> list[str]:
-    texts = list(map(repr, values.tolist()))
-    for row in np.flatnonzero(np.isnan(values) | (values == np.round(values))):
-        texts[row] = "" if texts[row] == "nan" else texts[row].removesuffix(".0")
-    return texts
+def _texts(levels: Any, separator: str, rows: slice) -> list[str]:
+    codes = levels.codes[rows].tolist()
+    quoted = {code: field(levels.names[code], separator) if code >= 0 else "" for code in set(codes)}
+    return list(map(quoted.__getitem__, codes))
+
+
+def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[str]:
+    """A JSON encoder finds the shortest exact digits ten times faster than repr, and writes NaN as null."""
+    block = np.array([values[rows] for values in columns], float).T
+    text = msgspec.json.encode(block.tolist()).decode()
+    if not np.isfinite(block).all():
+        text = text.replace("null", "")
+    if (block == np.round(block)).any():
+        text = text.replace(".0,", ",").replace(".0]", "]")
+    return [line.replace(",", separator) for line in text[2:-2].split("],[")]
 
 
 def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:

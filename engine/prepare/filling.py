@@ -79,11 +79,20 @@ def _solve_each(systems: Matrix, targets: Matrix) -> Matrix:
 
 
 def learn_filler(
-    values: Matrix, rule: str, recipe: Recipe, progress: Progress = unwatched, rank: int | None = None
+    values: Matrix,
+    rule: str,
+    recipe: Recipe,
+    progress: Progress = unwatched,
+    rank: int | None = None,
+    rounds: int | None = None,
 ) -> Filler:
-    """Learn the "mean" or the "iterative" filling. Giving the rank saves choosing it again."""
+    """Learn the "mean" or the "iterative" filling. A replicate can fix the rank and cap the rounds."""
     values = np.log(values) if recipe.log else values
-    filler = mean_filler(values) if rule == "mean" else iterative_filler(values, recipe.seed, progress, rank)
+    filler = (
+        mean_filler(values)
+        if rule == "mean"
+        else iterative_filler(values, recipe.seed, progress, rank, rounds)
+    )
     return replace(filler, log=recipe.log)
 
 
@@ -101,20 +110,31 @@ def mean_filler(values: Matrix) -> Filler:
 
 
 def iterative_filler(
-    values: Matrix, seed: int, progress: Progress = unwatched, rank: int | None = None
+    values: Matrix,
+    seed: int,
+    progress: Progress = unwatched,
+    rank: int | None = None,
+    rounds: int | None = None,
 ) -> Filler:
     """Choose a rank by cross-validation, then iterate at that rank until the filled cells settle."""
     random = np.random.default_rng(seed)
-    limit = min(SAMPLE_ROWS, max(SAMPLE_CELLS // values.shape[1], FEWEST_SAMPLE_ROWS))
-    sample = _sample_rows(values, limit, random)
+    sample = _sample_rows(values, sample_size(values.shape[1]), random)
     if min(len(sample) - 1, sample.shape[1]) < 2:
         return mean_filler(values)
     rank = rank or _choose_rank(sample, random, portion(progress, 0, 0.6))
     rank = min(rank, len(sample) - 2, sample.shape[1] - 1)
-    # Small tables can afford the many rounds that an exact relation takes to settle.
-    rounds = int(np.clip(2e6 / sample.size, 12, 2000))
+    rounds = rounds or most_rounds(sample.size)
     start = mean_filler(sample).fill(sample)
     return _iterate(sample, start, _leading_axes(start, rank), rounds, TOLERANCE, portion(progress, 0.6, 1))
+
+
+def sample_size(variables: int) -> int:
+    return min(SAMPLE_ROWS, max(SAMPLE_CELLS // variables, FEWEST_SAMPLE_ROWS))
+
+
+def most_rounds(cells: int) -> int:
+    """Small tables can afford the many rounds that an exact relation takes to settle."""
+    return int(np.clip(2e6 / cells, 12, 2000))
 
 
 def _sample_rows(values: Matrix, limit: int, random: np.random.Generator) -> Matrix:

@@ -4,16 +4,30 @@ import html
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.picture.frame import Frame
-from gui.theme import SMALL_SIZE, TEXT_SIZE, WIDE, Theme, font, theme
+from gui.theme import LIGHT, SMALL_SIZE, TEXT_SIZE, WIDE, Theme, font, painting_as, theme
 from gui.widgets.controls import plain_tip
 
 # A press that moves less than this many pixels is a click.
 DRAG_FROM = 4
+
+
+def _clip_to(painter: QPainter, area: QRectF) -> None:
+    """Qt's SVG writer keeps a clip after QPainter.restore, which would hide whatever came next."""
+    painter.setClipRect(area, Qt.ClipOperation.ReplaceClip)
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -26,6 +40,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        # AxisItem replays a QPicture, whose text comes out at the wrong size at any other resolution.
+        painter.setFont(self.style["tickFont"])
+        _clip_to(painter, self.boundingRect().adjusted(-2, -2, 2, 2))
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
 
     def set_title(self, title: str) -> None:
         self.setLabel(html.escape(title), color=theme().text)
@@ -75,6 +96,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.show_axes(axes)
         # Shown in place of the plot while it is not empty.
         self.message = ""
+        # True while it is drawn as a figure, which has no use for hints and handles.
+        self.in_figure = False
         self._styled_as: Theme | None = None
         self._pressed_at: QPointF | None = None
         self._last = QPointF()
@@ -89,6 +112,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         """Paint outside them: the same coordinates, but not clipped."""
+
+    def figure_note(self) -> str:
+        """A sentence for the caption of its figure, such as how much of the variance it shows."""
+        return ""
 
     def tip_at(self, position: QPointF) -> str:
         return ""
@@ -161,14 +188,45 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         tokens = self._styled_as = theme()
         self.setBackground(tokens.surface)
         for axis in (self.x_axis, self.y_axis):
-            axis.setPen(tokens.border)
+            # pyqtgraph's own pens are cosmetic: they would stay one device pixel wide in a figure.
+            axis.setPen(QPen(QColor(tokens.border), 1))
             axis.setTextPen(tokens.muted)
             axis.set_title(html.unescape(axis.labelText))
+
+    def draw_figure(self, painter: QPainter, size: QSize) -> None:
+        """Paint the plot at another size, on white, by the same path as on screen."""
+        shown, limits, ranges = self.size(), (self.minimumSize(), self.maximumSize()), self.box.targetRange()
+        self.hovered(None)
+        self.in_figure = True
+        try:
+            with painting_as(LIGHT):
+                self.restyle()
+                self.setFixedSize(size)
+                # The axes find the width of their labels by being painted.
+                scratch = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
+                with QPainter(scratch) as trial:
+                    self._render(trial, size)
+                self._render(painter, size)
+        finally:
+            self.in_figure = False
+            self.setMinimumSize(limits[0])
+            self.setMaximumSize(limits[1])
+            self.resize(shown)
+            self.restyle()
+            self._layout.layout.activate()
+            self.show_range(*ranges)
+
+    def _render(self, painter: QPainter, size: QSize) -> None:
+        area = QRectF(0, 0, size.width(), size.height())
+        self._layout.layout.activate()
+        self.scene().prepareForPaint()
+        self.scene().render(painter, area, area)
 
     # Qt's side.
 
     def paint_all(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _clip_to(painter, QRectF(self.rect()))
         if self.message:
             painter.setFont(font(TEXT_SIZE))
             painter.setPen(QColor(theme().muted))
@@ -182,6 +240,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         painter.setClipRect(QRectF(0, 0, frame.width, frame.height), Qt.ClipOperation.IntersectClip)
         self.draw(painter, frame)
         painter.restore()
+        _clip_to(painter, QRectF(self.rect()).translated(-self.origin))
         self.draw_margins(painter, frame)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -223,6 +282,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.drag_ended(event.position() - self.origin)
         elif pressed_at is not None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked(pressed_at, event)
+        elif event.button() == Qt.MouseButton.RightButton:
+            self._ask_for_menu(event.globalPosition().toPoint())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        # Some systems send this on a press that may yet become a drag, so the mouse waits for the release.
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self._ask_for_menu(self.mapToGlobal(self.rect().center()))
+
+    def _ask_for_menu(self, place: QPoint) -> None:
+        """The window has the menu, since it knows the caption that a figure needs."""
+        window = self.window()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Other, window.mapFromGlobal(place), place)
+        QApplication.sendEvent(window, event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         notches = event.angleDelta().y() / 120

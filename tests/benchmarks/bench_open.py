@@ -4,7 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from tests.benchmarks.tools import LARGE, compare, table_file
+from tests.benchmarks import tools
+from tests.benchmarks.tools import LARGE, table_file
 from tests.benchmarks.window import launch
 
 
@@ -12,14 +13,16 @@ def measure():
     app = launch()
 
     def open_and_draw(path):
-        app.open(path)
+        app.open(path, background=False)
         assert len(app.pca.scores.cloud.colouring.names) == 5
 
     def rescale():
         other = "center" if app.workspace.state.recipe.scaling == "zscore" else "zscore"
         app.workspace.set_recipe("scaling", scaling=other)
-        app.settle()
+        app.settle(background=False)
 
+    # Statistics that follow the first picture finish before either side is timed.
+    compare = partial(tools.compare, between=app.settle)
     for name in LARGE:
         path = table_file(name)
         yield compare(f"open and draw, {name}", partial(open_and_draw, path), partial(pd.read_csv, path), 2)

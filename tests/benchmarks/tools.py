@@ -86,12 +86,15 @@ def seconds(work):
     return time.perf_counter() - start
 
 
-def compare(what, ours, baseline, target, faster=False, repeats=5, before=lambda: None):
+def compare(what, ours, baseline, target, faster=False, repeats=5, before=lambda: None, between=lambda: None):
     """Time the two in turn, after a round to warm up, so that a slow spell hits both."""
     pairs = []
     for _ in range(repeats + 1):
         before()
-        pairs.append((seconds(ours), seconds(baseline)))
+        mine = seconds(ours)
+        between()
+        pairs.append((mine, seconds(baseline)))
+        between()
     del pairs[0]
     mine, theirs = zip(*pairs, strict=True)
     return Figure(what, median(mine), median(theirs), target, faster, share=median(a / b for a, b in pairs))

@@ -34,8 +34,8 @@ class App:
     def selected_rows(self):
         return np.flatnonzero(self.workspace.state.selection).tolist()
 
-    def settle(self, seconds=120):
-        """Wait until all work is done and drawn."""
+    def settle(self, seconds=120, background=True):
+        """Wait until the work is done and drawn: all of it, or all but the background statistics."""
         deadline, quiet = time.monotonic() + seconds, 0
         runner, loop, alarm = self.session.runner, QEventLoop(), QTimer(interval=200)
         for signal in (alarm.timeout, runner.jobs_changed):
@@ -43,15 +43,16 @@ class App:
         alarm.start()
         while quiet < 2:
             QApplication.processEvents()
-            quiet = 0 if runner.jobs else quiet + 1
-            if runner.jobs:
+            busy = any(background or not job.background for job in runner.jobs)
+            quiet = 0 if busy else quiet + 1
+            if busy:
                 loop.exec()
             assert time.monotonic() < deadline, f"still working on {runner.jobs}"
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def open(self, path):
+    def open(self, path, background=True):
         self.session.open_file(path)
-        self.settle()
+        self.settle(background=background)
 
     def open_sample(self, key):
         self.go("home")

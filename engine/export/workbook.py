@@ -1,0 +1,70 @@
+"""Sheets as one Excel workbook."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import xlsxwriter
+
+from engine.arrays import blocks, in_turn
+from engine.export.atomic import replacing
+from engine.export.sheets import Sheet
+from engine.notices import InputError
+from engine.progress import Progress, portion, unwatched
+from engine.tables.table import Levels
+from engine.text import Text
+
+EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
+
+
+class _Exact(float):
+    """XlsxWriter formats numbers to 16 digits, and a float can need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return float.__repr__(self)
+
+
+def write_workbook(sheets: Sequence[Sheet], path: Path, progress: Progress = unwatched) -> None:
+    for sheet in sheets:
+        if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
+            message = "Excel cannot hold “{name}”, which has {rows:,} rows and {columns:,} columns; use CSV."
+            raise InputError(Text(message, name=sheet.name, rows=len(sheet), columns=len(sheet.columns)))
+    sizes = [len(sheet) * len(sheet.columns) + 1 for sheet in sheets]
+    # The rows wait in temporary files, which must not outlive a cancelled export.
+    with replacing(path) as draft, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {
+            "constant_memory": True,
+            "tmpdir": scratch,
+            "nan_inf_to_errors": True,
+            "use_zip64": sum(sizes) > 2e7,
+        }
+        book = xlsxwriter.Workbook(draft, options)
+        bold = book.add_format({"bold": True})
+        try:
+            for index, sheet in enumerate(sheets):
+                start, end = (0.85 * sum(sizes[:upto]) / sum(sizes) for upto in (index, index + 1))
+                _fill(book.add_worksheet(sheet.name[:31]), sheet, bold, portion(progress, start, end))
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for page in book.worksheets():
+                page.row_data_fh.close()
+
+
+def _fill(page: xlsxwriter.worksheet.Worksheet, sheet: Sheet, bold: object, progress: Progress) -> None:
+    """Text is written as text, so a label such as =1+1 is never a formula."""
+    page.freeze_panes(1, 0)
+    page.set_column(0, len(sheet.columns) - 1, 14)
+    for position, (name, _) in enumerate(sheet.columns):
+        page.write_string(0, position, name, bold)
+    names = [cells.names if isinstance(cells, Levels) else None for _, cells in sheet.columns]
+    for rows in in_turn(blocks(len(sheet), 4 * len(sheet.columns)), progress):
+        columns = [(c.codes if isinstance(c, Levels) else c)[rows].tolist() for _, c in sheet.columns]
+        for row, values in enumerate(zip(*columns, strict=True), rows.start + 1):
+            for position, value in enumerate(values):
+                if (levels := names[position]) is None:
+                    if value == value:
+                        page.write_number(row, position, _Exact(value))
+                elif value >= 0:
+                    page.write_string(row, position, levels[value])

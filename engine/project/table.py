@@ -1,0 +1,111 @@
+"""A table in a project file."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+from zipfile import ZipFile
+
+import numpy as np
+
+from engine.notices import Notice
+from engine.progress import Progress, unwatched
+from engine.project.archive import read_array, read_json, require, write_array, write_json
+from engine.recipe import Role
+from engine.tables import roles
+from engine.tables.table import (
+    MEASUREMENT,
+    Column,
+    Guess,
+    Levels,
+    NumberColumn,
+    Table,
+    TextColumn,
+    number_columns,
+)
+from engine.text import Text
+
+
+@dataclass(frozen=True)
+class ColumnEntry:
+    id: int
+    name: str
+    kind: Literal["number", "text"]
+    # The role that it has unless the recipe gives another, and the reason.
+    role: Role = Role.VARIABLE
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class NoticeEntry:
+    what: str
+    why: str
+    routine: bool = False
+
+
+@dataclass(frozen=True)
+class TableEntry:
+    name: str
+    rows: int
+    columns: list[ColumnEntry]
+    notices: list[NoticeEntry]
+
+
+def write_table(archive: ZipFile, table: Table, progress: Progress) -> TableEntry:
+    numbers = [column.values for column in table.columns if isinstance(column, NumberColumn)]
+    texts = [column.levels for column in table.columns if isinstance(column, TextColumn)]
+    length = len(table)
+    write_array(archive, "numbers.npy", "<f8", (len(numbers), length), numbers, progress)
+    write_array(
+        archive, "codes.npy", "<i4", (len(texts), length), [levels.codes for levels in texts], unwatched
+    )
+    write_json(archive, "levels.json", [list(levels.names) for levels in texts])
+    write_array(archive, "row_ids.npy", "<i8", (length,), [table.row_ids], unwatched)
+    columns = [
+        ColumnEntry(
+            c.id, c.name, "text" if isinstance(c, TextColumn) else "number", c.guess.role, _reason(c.guess)
+        )
+        for c in table.columns
+    ]
+    notices = [NoticeEntry(str(notice.what), str(notice.why), notice.routine) for notice in table.notices]
+    return TableEntry(table.name, length, columns, notices)
+
+
+def _reason(guess: Guess) -> str:
+    """In English where it can be, so that it is translated for whoever opens the file."""
+    return "" if guess.why is None else str(guess.why) if guess.why.values else guess.why.template
+
+
+def read_table(archive: ZipFile, entry: TableEntry, progress: Progress) -> Table:
+    numeric = [column for column in entry.columns if column.kind == "number"]
+    textual = [column for column in entry.columns if column.kind == "text"]
+    require(entry.columns, "it has no columns")
+    require(len({column.id for column in entry.columns}) == len(entry.columns), "two columns share an id")
+    require(len({column.name for column in entry.columns}) == len(entry.columns), "two columns share a name")
+    store = read_array(archive, "numbers.npy", "<f8", (len(numeric), entry.rows), progress)
+    codes = read_array(archive, "codes.npy", "<i4", (len(textual), entry.rows))
+    names = read_json(archive, "levels.json", list[list[str]])
+    row_ids = read_array(archive, "row_ids.npy", "<i8", (entry.rows,))
+    require(((row_ids >= 0) & (row_ids < 1 << 31)).all(), "a row id is out of range")
+
+    made: dict[int, Column] = {}
+    for column in number_columns([c.id for c in numeric], [c.name for c in numeric], store):
+        require(np.inf not in (-column.low, column.high), "a number is infinite")
+        made[column.id] = column
+    for text, own_codes, own_names in zip(textual, codes, names, strict=True):
+        require(((own_codes >= -1) & (own_codes < len(own_names))).all(), "a text cell is out of range")
+        made[text.id] = TextColumn(text.id, text.name, Levels(own_codes, own_names))
+
+    # The reader's own guesses come back as themselves. Text from the file is never used as a template.
+    known = [MEASUREMENT, *(value for value in vars(roles).values() if isinstance(value, Guess))]
+    guesses = {(guess.role, _reason(guess)): guess for guess in known}
+    columns = []
+    for stored in entry.columns:
+        if (key := (stored.role, stored.why)) not in guesses:
+            guesses[key] = Guess(stored.role, _verbatim(stored.why) if stored.why else None)
+        own = made[stored.id]
+        columns.append(own if own.guess is guesses[key] else replace(own, guess=guesses[key]))
+    notices = tuple(Notice(_verbatim(n.what), _verbatim(n.why), routine=n.routine) for n in entry.notices)
+    return Table(entry.name, tuple(columns), row_ids, notices)
+
+
+def _verbatim(text: str) -> Text:
+    return Text("{text}", text=text)

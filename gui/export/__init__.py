@@ -1,0 +1,1 @@
+"""Handing the work on: figures, reports, tables, scripts and projects."""

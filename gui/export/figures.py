@@ -1,0 +1,118 @@
+"""A plot as a PNG, SVG or PDF file, or an image."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from engine.export.atomic import replacing
+from engine.notices import InputError
+from engine.text import Text
+from gui.plots.canvas import Canvas
+from gui.theme import GAP, LIGHT, font
+
+# Plots are laid out in pixels of this many to the inch, which makes their text about 9 points high.
+LAYOUT_DPI, MM_PER_INCH = 96, 25.4
+MOST_PIXELS = 100_000_000
+FORMATS = (".png", ".svg", ".pdf")
+
+
+@dataclass(frozen=True)
+class Figure:
+    canvas: Canvas
+    caption: str = ""
+    # In millimetres, the caption included.
+    width: float = 160
+    height: float = 120
+    dpi: int = 300
+
+    @property
+    def size(self) -> QSize:
+        return (QSizeF(self.width, self.height) * (LAYOUT_DPI / MM_PER_INCH)).toSize()
+
+    def pixels(self, dpi: float | None = None) -> QSize:
+        return (QSizeF(self.width, self.height) * ((dpi or self.dpi) / MM_PER_INCH)).toSize()
+
+    def paint(self, painter: QPainter, scale: float = 1.0) -> None:
+        """Text, lines and markers are all in layout pixels, so one scale enlarges them together."""
+        painter.scale(scale, scale)
+        painter.fillRect(QRectF(-1, -1, self.size.width() + 2, self.size.height() + 2), QColor("white"))
+        inner = QRect(0, 0, self.size.width(), self.size.height()).adjusted(GAP, GAP, -GAP, -GAP)
+        flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+        if self.caption:
+            painter.setFont(font(11))
+            painter.setPen(QColor(LIGHT.muted))
+            painter.drawText(inner, flags, self.caption)
+            used = QFontMetrics(font(11)).boundingRect(inner, flags, self.caption).height() + GAP
+            inner.setHeight(max(inner.height() - used, inner.height() // 2))
+        painter.translate(inner.topLeft())
+        self.canvas.draw_figure(painter, inner.size())
+
+    def image(self, dpi: float | None = None) -> QImage:
+        pixels = self.pixels(dpi)
+        if pixels.width() * pixels.height() > MOST_PIXELS:
+            raise InputError(Text("The picture would have over 100 million pixels; lower the resolution."))
+        image = QImage(pixels, QImage.Format.Format_RGB32)
+        image.fill(QColor("white"))
+        with QPainter(image) as painter:
+            self.paint(painter, (dpi or self.dpi) / LAYOUT_DPI)
+        # Set afterwards, since Qt would otherwise scale some text by it a second time.
+        image.setDotsPerMeterX(round(1000 * (dpi or self.dpi) / MM_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return image
+
+    def svg(self) -> bytes:
+        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        generator.setOutputDevice(buffer)
+        generator.setResolution(LAYOUT_DPI)
+        generator.setSize(self.size)
+        generator.setViewBox(QRect(0, 0, self.size.width(), self.size.height()))
+        generator.setTitle(self.canvas.accessibleName())
+        generator.setDescription(self.caption)
+        with QPainter(generator) as painter:
+            self.paint(painter)
+        # Where none of our fonts is installed, the text should still be sans-serif.
+        families = ('font-family="' + ",".join(font().families())).encode()
+        return bytes(buffer.data().data()).replace(families, families + b",sans-serif")
+
+    def pdf(self) -> bytes:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = pdf_writer(buffer, QSizeF(self.width, self.height), self.canvas.accessibleName())
+        with QPainter(writer) as painter:
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+            self.paint(painter)
+        return bytes(buffer.data().data())
+
+    def content(self, suffix: str) -> bytes | QImage:
+        """Draw it for a file of this kind. Drawing needs the UI thread; `save_figure` does not."""
+        makers = dict(zip(FORMATS, (self.image, self.svg, self.pdf), strict=True))
+        if suffix.lower() not in makers:
+            raise InputError(Text("A figure's name must end in .png, .svg or .pdf."))
+        content: bytes | QImage = makers[suffix.lower()]()  # type: ignore[operator]
+        return content
+
+
+def pdf_writer(device: QBuffer, millimetres: QSizeF, title: str) -> QPdfWriter:
+    writer = QPdfWriter(device)
+    writer.setPageSize(
+        QPageSize(millimetres, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(LAYOUT_DPI)
+    writer.setTitle(title)
+    writer.setCreator("Eigenlab")
+    return writer
+
+
+def as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def save_figure(content: bytes | QImage, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(as_png(content) if isinstance(content, QImage) else content)
