@@ -1,6 +1,7 @@
 """A matrix as the text of its cells, and reading one that was typed or pasted whole."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from math import floor, log10
 
@@ -54,6 +55,16 @@ def resized(cells: Cells, size: int) -> Cells:
     )
 
 
+def with_column(cells: Cells, index: int, column: Sequence[float]) -> Cells:
+    return tuple(
+        (*row[:index], cell_text(value), *row[index + 1 :]) for row, value in zip(cells, column, strict=True)
+    )
+
+
+def vector_text(vector: Sequence[float]) -> str:
+    return ", ".join(abridged(cell_text(value)) for value in vector)
+
+
 def nudge_step(matrix: Matrix) -> float:
     """Return how far one step moves an entry: 0.1, unless the whole matrix is far larger or smaller."""
     largest = float(np.abs(matrix).max())
@@ -80,6 +91,16 @@ def read_matrix(text: str) -> Cells:
     cells = tuple(_split(row.strip()) for row in rows)
     values_of(cells)
     return cells
+
+
+def read_vector(text: str, size: int) -> tuple[float, ...]:
+    """Read coordinates such as "3, 4", "(3, 4)" or "[1/2 sqrt(2)]"."""
+    text = text.strip()
+    bracketed = re.fullmatch(r"\((.*,.*)\)|\[(.*)\]", text[:LONGEST_MATRIX])
+    cells = _split((text[1:-1] if bracketed else text[:LONGEST_MATRIX]).replace(";", ",").strip())
+    if len(cells) != size:
+        raise InputError(Text("Give {size} numbers, with commas between them.", size=size))
+    return tuple(map(_value, cells))
 
 
 def _split(row: str) -> tuple[str, ...]:

@@ -81,6 +81,15 @@ def multiplied(factors: Factors) -> Matrix:
     return reduce(lambda done, left: checked(exact.product(left, done)), [m for _, m in reversed(factors)])
 
 
+def written_product(factors: Factors) -> str:
+    """Return text that reads back as the same factors."""
+    if len(factors) == 1:
+        return factors[0].label
+    return " ".join(
+        f"({label})" if re.search(r"^[^(]*[ /]|^[0-9.−]|\) ", label) else label for label, _ in factors
+    )
+
+
 def checked(values: Matrix) -> Matrix:
     sizes = np.abs(values)
     if np.isnan(sizes).any():
@@ -211,7 +220,7 @@ class _Reader:
         if not power.is_integer() or abs(power) > 1e6:
             raise InputError(Text("The power of a matrix must be a whole number, up to a million."))
         if power < 0:
-            name = "".join(label for label, _ in base)
+            name = written_product(base)
             if (undone := exact.inverse(multiplied(base))) is None:
                 raise InputError(Text("{name} has no inverse: its determinant is 0.", name=shorten(name)))
             base = (Factor(f"{name}⁻¹" if name in self._matrices else f"({name})⁻¹", checked(undone)),)

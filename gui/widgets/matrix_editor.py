@@ -145,13 +145,19 @@ class _Cell(Entry):
         menu.popup(event.globalPos())
 
 
-class _Brackets(QWidget):
-    # For each column, the place among the theme's hues of the bar under it.
-    hues: Sequence[int] = ()
+class Brackets(QWidget):
+    """Square brackets round a grid of widgets."""
+
+    def __init__(self, grid: QGridLayout) -> None:
+        super().__init__()
+        self._grid = grid
+        # For each column, the place among the theme's hues of the bar under it.
+        self.hues: Sequence[int] = ()
+        grid.setContentsMargins(GAP - 1, TIGHT + 1, GAP - 1, TIGHT + 1)
+        self.setLayout(grid)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        grid, bottom = self.layout(), self.height() - 1
-        assert isinstance(grid, QGridLayout)
+        grid, bottom = self._grid, self.height() - 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(theme().muted), 1.5))
@@ -176,10 +182,9 @@ class MatrixEditor(QWidget):
         self.gesture: object = None
         self.boxes = {(i, j): _Cell(self, (i, j)) for i in range(3) for j in range(3)}
         self.message = label("", "error", wrap=True)
-        self._title, self._brackets = label("", "title"), _Brackets()
-        grid = QGridLayout(self._brackets)
+        grid = QGridLayout()
         grid.setSpacing(TIGHT)
-        grid.setContentsMargins(GAP - 1, TIGHT + 1, GAP - 1, TIGHT + 1)
+        self._title, self._brackets = label("", "title"), Brackets(grid)
         for place, box in self.boxes.items():
             grid.addWidget(box, *place)
         self.setLayout(column(row(self._title, (self._brackets, 1), gap=GAP - 2), self.message, gap=TIGHT))

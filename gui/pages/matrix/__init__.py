@@ -1,0 +1,155 @@
+"""The Matrix page: edit a matrix and watch it move space."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.text import shorten, tr
+from engine.transforms.cells import read_matrix
+from engine.transforms.request import MatrixRequest
+from engine.transforms.sentences import summary
+from engine.transforms.settings import MatrixSettings
+from gui.pages.matrix.controls import MatrixControls
+from gui.pages.matrix.facts import Facts
+from gui.pages.matrix.player import Player
+from gui.pages.matrix.store import Store
+from gui.pages.matrix.transport import Transport
+from gui.pages.matrix.view import MapView
+from gui.session import Session
+from gui.theme import TIGHT
+from gui.widgets.controls import button, icon_button, label
+from gui.widgets.layouts import card, row
+
+
+class MatrixPage(QWidget):
+    Settings = MatrixSettings
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.store = store = Store(self)
+        self.player = player = Player(store)
+        self.view = MapView(store, player)
+        self.controls, self.facts = MatrixControls(store, player), Facts(store)
+        self.transport = Transport(store, player, self._choose_gif)
+        self.sentence, self.caption = label("", "title", wrap=True), label("", "muted", wrap=True)
+        self.drop_figure = button(
+            tr("Remove the data"),
+            tr("Move the letter F instead of these points"),
+            lambda: store.set(tr("remove the data"), figure=(), caption=""),
+            "link",
+        )
+        self.fit = icon_button("fit", tr("Fit"), tr("Bring everything into view (Home)"), self.view.fit)
+        self.present = icon_button(
+            "present",
+            tr("Present"),
+            tr("Hide the panels and thicken the lines, for a projector (F5)"),
+            lambda: self.set_presenting(not self.view.presenting),
+        )
+        self.present.setCheckable(True)
+        self.present.setShortcut("F5")
+        for text in (self.sentence, self.caption):
+            text.setIndent(TIGHT)
+        # Room for two lines, so that the picture does not jump under a drag when the sentence changes.
+        self.sentence.setFixedHeight(40)
+        stage = card(
+            row((self.sentence, 1), self.fit, self.present, gap=2),
+            row((self.caption, 1), self.drop_figure),
+            (self.view, 1),
+            self.transport,
+        )
+        self.setLayout(row(self.controls, (stage, 1), self.facts))
+        session.histories.addStack(store.history)
+        store.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def settings(self) -> MatrixSettings:
+        return self.store.settings
+
+    def restore(self, settings: MatrixSettings) -> None:
+        """Start afresh from saved settings, with nothing to undo."""
+        self.store.history.clear()
+        self.store.show(settings.mended())
+        self.player.seek(1)
+        self.view.fit()
+
+    def change(self, label: str, settings: MatrixSettings) -> None:
+        """Go to other settings as one step that can be undone."""
+        settings = settings.mended()
+        self.store.change(label, settings)
+        self.store.adjust(speed=settings.speed, loop=settings.loop, camera=settings.camera)
+
+    @property
+    def probe_eigenvalue(self) -> float | None:
+        """The eigenvalue, if the probe lies on an eigenvector."""
+        space = self.view.moment.probe_space
+        return space.value if space else None
+
+    def open_matrix(self, request: str | MatrixRequest) -> None:
+        """Show the finished map. Raises InputError, and changes nothing, if it is not a usable matrix."""
+        if isinstance(request, str):
+            opened = self.settings.with_cells(read_matrix(request), "A")
+            opened = replace(opened, expression="A", mode="direct", figure=())
+        else:
+            opened = self.settings.with_request(request)
+        self.change(tr("open a matrix"), opened)
+        self.player.seek(1)
+        self.view.fit()
+
+    def set_presenting(self, presenting: bool) -> None:
+        self.view.presenting = presenting
+        self.present.setChecked(presenting)
+        for panel in (self.controls, self.facts):
+            panel.setVisible(not presenting)
+        self.view.setFocus()
+
+    def save_gif(self, path: Path) -> None:
+        from gui.pages.matrix.gif import save_gif
+
+        work = partial(save_gif, path, self.view.frame, self.view.moment, self.view.boldness)
+        title = tr("Saving {name}", name=shorten(path.name))
+        self._session.runner.submit(("gif", path), work, lambda _: None, label=title)
+
+    def _choose_gif(self) -> None:
+        dialog = QFileDialog(self, tr("Save the animation"), "matrix.gif", f"{tr('GIF animations')} (*.gif)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("gif")
+        dialog.fileSelected.connect(lambda name: self.save_gif(Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _refresh(self) -> None:
+        scene, settings = self.store.scene, self.settings
+        self.sentence.setText(summary(scene.matrix, scene.spectrum))
+        self.caption.setText(shorten(settings.caption, 300))
+        self.caption.setVisible(bool(settings.caption or settings.figure))
+        self.drop_figure.setVisible(bool(settings.figure))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A presenter's clicker sends Page Up and Page Down."""
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Space:
+            self.player.toggle()
+        elif key in (Qt.Key.Key_Comma, Qt.Key.Key_PageUp):
+            self.player.step(-1)
+        elif key in (Qt.Key.Key_Period, Qt.Key.Key_PageDown):
+            self.player.step(1)
+        elif key == Qt.Key.Key_Escape and self.view.presenting:
+            self.set_presenting(False)
+        else:
+            super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._session.histories.setActiveStack(self.store.history)
+        if not event.spontaneous():
+            self.view.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.pause()
+        if self._session.histories.activeStack() is self.store.history:
+            self._session.histories.setActiveStack(self._session.workspace.history)

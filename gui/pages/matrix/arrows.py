@@ -1,0 +1,183 @@
+"""The layers that are the same in the plane and in space: vectors, eigenvectors and their kin."""
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.text import number
+from engine.transforms.settings import VECTOR_NAMES
+from engine.transforms.shapes import CIRCLE, CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
+from engine.transforms.spectrum import Eigenspace, Spiral
+from engine.transforms.vectors import orbit, spiral_from, spiral_through
+from engine.transforms.writing import SUBSCRIPTS, raised, written_pair, written_vector
+from gui.pages.matrix.brush import Brush, column_hue, hue
+from gui.pages.matrix.moment import Moment
+from gui.theme import colour, theme
+
+NAMED_REPEATS = 5
+
+
+def _image_name(moment: Moment, name: str) -> str:
+    """On the way, an arrow is not yet the image."""
+    return moment.scene.operator + name if moment.time >= 1 else ""
+
+
+def _reach(brush: Brush) -> float:
+    frame = brush.frame
+    return min(frame.right - frame.left, frame.top - frame.bottom) / 2
+
+
+def basis(brush: Brush, moment: Moment, step: float) -> None:
+    for index, tip in enumerate(moment.matrix.T):
+        name = f"e{SUBSCRIPTS[index]}"
+        brush.arrow(tip, column_hue(index), 3.6, _image_name(moment, name) or name)
+
+
+def cloud(brush: Brush, moment: Moment, step: float) -> None:
+    points = np.array(moment.settings.figure)
+    side = 5 if points.shape[1] <= 700 else 2
+    brush.cloud(points, theme().faint, side)
+    brush.cloud(moment.matrix @ points, colour(hue("figure"), 0.75), side)
+
+
+def singular_axes(brush: Brush, moment: Moment, step: float) -> None:
+    axes, ink = moment.scene.axes_at(moment.time), theme().accent
+    brush.pieces(-axes, axes, ink, 1.3, dashed=True)
+    # A sphere has no axes of its own, and its three labels would only hide it.
+    if moment.scene.is_round:
+        return
+    for index, (axis, length) in enumerate(zip(axes.T, np.linalg.norm(axes, axis=0), strict=True)):
+        brush.dot(-axis, ink, 3)
+        stretch = abs(moment.scene.svd[1][index]) if moment.time >= 1 else round(length, 12)
+        brush.label(f"σ{SUBSCRIPTS[index]} = {number(stretch, 3)}", -axis, ink, minor=True)
+
+
+def other_order(brush: Brush, moment: Moment) -> None:
+    """Where the same factors in the opposite order would have put the square and the letter."""
+    scene = moment.scene
+    if not (scene.swapped and scene.order_matters and moment.time >= 1):
+        return
+    (name, matrix), ink = scene.swapped, theme().muted
+    if moment.shows("figure") and not moment.settings.figure:
+        brush.outline(matrix @ (LETTER if scene.size == 2 else STANDING_LETTER), ink, 1.2, dashed=True)
+    if moment.shows("square"):
+        starts, ends = (SQUARE, np.roll(SQUARE, 1, axis=1)) if scene.size == 2 else CUBE_EDGES
+        brush.pieces(matrix @ starts, matrix @ ends, ink, 1.4, dashed=True)
+        brush.label(name, matrix.sum(axis=1), ink)
+
+
+def eigenspaces(brush: Brush, moment: Moment, step: float) -> None:
+    spectrum = moment.scene.spectrum
+    if spectrum.spiral:
+        _spiral(brush, moment, spectrum.spiral)
+    for space in spectrum.spaces:
+        (_eigenline if space.dimension == 1 else _fan)(brush, moment, space)
+
+
+def eigenvectors(brush: Brush, moment: Moment, step: float) -> None:
+    """A dot marks the unit eigenvector, and the arrow is its image."""
+    for space in moment.scene.spectrum.spaces:
+        for vector in (space.basis if space.dimension != 2 else space.basis @ CIRCLE[:, 3:72:12]).T:
+            brush.arrow(moment.matrix @ vector, hue("eigen"), 2.8 if space.dimension == 1 else 1.6)
+            brush.dot(vector, hue("eigen"), 3.5 if space.dimension == 1 else 2.5)
+
+
+def _name_line(brush: Brush, direction: Vector, text: str) -> None:
+    place = brush.edge_along(direction, 70) if len(direction) == 2 else direction * 0.85 * _reach(brush)
+    if place is not None:
+        brush.label(text, place, hue("eigen"))
+
+
+def _half_length(brush: Brush, size: int) -> float:
+    """Lines cross the whole plane, but in space they end, so that their slope can be seen."""
+    frame = brush.frame
+    return (
+        2 * max(map(abs, (frame.left, frame.right, frame.top, frame.bottom)))
+        if size == 2
+        else 0.85 * _reach(brush)
+    )
+
+
+def _eigenline(brush: Brush, moment: Moment, space: Eigenspace) -> None:
+    direction = space.basis[:, 0]
+    end = direction * _half_length(brush, len(direction))
+    lit = moment.shows("probe") and moment.probe_space is space
+    if lit:
+        brush.line(-end, end, colour(hue("eigen"), 0.22), 11)
+    brush.line(-end, end, colour(hue("eigen"), 0.85), 1.6, dashed=not lit)
+    # The left has the matrix in its top corner, and in space a label looks best on top.
+    way = np.sign(moment.settings.camera.flatten(direction) @ ([1, 1e-3] if len(end) == 2 else [1e-3, 1]))
+    _name_line(brush, direction * (way or 1), f"λ = {number(space.value, 3)}")
+
+
+def _fan(brush: Brush, moment: Moment, space: Eigenspace) -> None:
+    """A plane of eigenvectors, or all of space."""
+    ink, size = hue("eigen"), len(space.basis)
+    spokes = (
+        space.basis @ CIRCLE[:, 3:36:6] if space.dimension == 2 else np.hstack([np.eye(3), CUBE_DIAGONALS])
+    )
+    length = _half_length(brush, size)
+    if space.dimension < size:
+        rim = space.basis @ CIRCLE * length
+        lit = moment.shows("probe") and moment.probe_space is space
+        brush.fill(rim, colour(ink, 0.2 if lit else 0.09))
+        brush.curve(rim, colour(ink, 0.6), 1.2)
+    brush.pieces(-length * spokes, length * spokes, colour(ink, 0.4), dashed=True)
+    _name_line(brush, spokes[:, 1], f"λ = {number(space.value, 3)}")
+
+
+def _spiral(brush: Brush, moment: Moment, spiral: Spiral) -> None:
+    ink, plane = hue("eigen"), np.linalg.svd(spiral.basis, full_matrices=False)[0]
+    start = plane[:, 0] * 0.6 * _reach(brush)
+    closed = abs(abs(spiral.value) - 1) < 1e-9
+    for point in (start, 0.5 * start if closed else -start):
+        curve = spiral_through(spiral, point)
+        if len(point) == 3:
+            curve = curve[:, np.linalg.norm(curve, axis=0) <= 1.1 * _reach(brush)]
+        brush.curve(curve, colour(ink, 0.8), 1.6)
+        onwards = spiral_through(spiral, point, 0.01)
+        brush.arrow(onwards[:, -1], ink, 2.2, start=onwards[:, 0])
+    brush.label(f"λ = {written_pair(spiral.value, 3)}", start, ink, 6)
+
+
+def probe(brush: Brush, moment: Moment, step: float) -> None:
+    vector, space = np.array(moment.settings.probe), moment.probe_space
+    name = _image_name(moment, "x")
+    if name and space:
+        name = f"{name} = {number(space.value, 3)}x"
+    image = [(moment.matrix @ vector, hue("image"), 3.0, name), (vector, theme().text, 2.4, "x")]
+    # When they line up, the shorter goes on top.
+    for arrow in sorted(image, key=lambda entry: -np.linalg.norm(entry[0])):
+        brush.arrow(*arrow)
+
+
+def repeats(brush: Brush, moment: Moment, step: float) -> None:
+    """The dots are x, Ax, A²x and so on; the spokes keep their directions in view when they have left it."""
+    scene, ink, start = moment.scene, hue("repeat"), np.array(moment.settings.probe)
+    points, level = orbit(scene.matrix, start, round(moment.time * moment.settings.repeats))
+    count = points.shape[1]
+    if scene.spectrum.spiral and scene.size == 2 and count > 1:
+        brush.curve(spiral_from(scene.spectrum.spiral, start, count - 1), colour(ink, 0.6), 1.4)
+    else:
+        brush.curve(points, colour(ink, 0.6), 1.4)
+    if count > 1:
+        brush.pieces(0 * level[:, 1:], level[:, 1:], colour(ink, 0.3), 1.2)
+        brush.arrow(level[:, -1], colour(ink, 0.8), 1.8)
+    for power, point in enumerate(points.T):
+        brush.dot(point, ink, 4)
+        if power <= NAMED_REPEATS and (power > 1 or not moment.shows("probe")):
+            base = scene.name if scene.name in moment.settings.names else f"({scene.name})"
+            brush.label(f"{base}{raised(power)}x" if power else "x", point, ink, 3, minor=True)
+
+
+def own_vectors(brush: Brush, moment: Moment, step: float) -> None:
+    """Each image is reached by going along the columns, tip to tail."""
+    for name, entries in zip(VECTOR_NAMES, moment.settings.vectors, strict=False):
+        vector = np.array(entries)
+        corners = np.cumsum(np.column_stack([0 * vector, moment.matrix * vector]), axis=1).T
+        for index, weight in enumerate(entries):
+            if weight:
+                brush.line(corners[index], corners[index + 1], column_hue(index), 2, dashed=True)
+                brush.dot(corners[index + 1], column_hue(index), 3)
+        image = _image_name(moment, name)
+        brush.arrow(vector, theme().muted, 2, name)
+        brush.arrow(corners[-1], theme().accent, 3, image and f"{image} = {written_vector(corners[-1], 3)}")

@@ -1,0 +1,69 @@
+"""Saving the animation as a GIF."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from engine.export.atomic import replacing
+from engine.picture.frame import Frame
+from engine.progress import Progress
+from gui.pages.matrix.moment import Moment
+from gui.pages.matrix.picture import paint_moment
+from gui.theme import theme
+
+WIDEST, MOST_FRAMES = 900, 250
+# A GIF counts time in hundredths of a second.
+TICK, SHORTEST_FRAME = 0.01, 4
+
+
+def save_gif(path: Path, frame: Frame, moment: Moment, boldness: float, progress: Progress) -> None:
+    """Safe on a worker thread: it paints on images, and touches no widget."""
+    shrink = min(WIDEST / max(frame.width, frame.height), 1)
+    frame = replace(
+        frame, width=max(round(frame.width * shrink), 1), height=max(round(frame.height * shrink), 1)
+    )
+    timeline = moment.scene.timeline
+    seconds = timeline.duration / moment.settings.speed
+    ticks = max(SHORTEST_FRAME, int(np.ceil(seconds / MOST_FRAMES / TICK)))
+    # A rest is one frame that lasts longer. Every stop is shown, however fast the rest goes by.
+    lasting = dict.fromkeys(timeline.stops, 0)
+    for second in np.arange(0, seconds, ticks * TICK):
+        time = timeline.time_at(second * moment.settings.speed)
+        lasting[time] = lasting.get(time, 0) + ticks
+    times = sorted(lasting)
+
+    def painted(time: float) -> Image.Image:
+        return _painted(frame, replace(moment, time=time), boldness * shrink)
+
+    # One palette for all the frames, or their colours would flicker.
+    samples = np.vstack([np.asarray(painted(time)) for time in (0, 0.3, 0.7, 1)])
+    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    pictures = []
+    for index, time in enumerate(times):
+        progress(0.9 * index / len(times))
+        pictures.append(painted(time).quantize(palette=palette, dither=Image.Dither.NONE))
+    durations = [10 * max(lasting[time], SHORTEST_FRAME) for time in times]
+    with replacing(path) as draft:
+        pictures[0].save(
+            draft,
+            "GIF",
+            save_all=True,
+            append_images=pictures[1:],
+            duration=durations,
+            loop=0,
+            optimize=False,
+        )
+        progress(1)
+
+
+def _painted(frame: Frame, moment: Moment, boldness: float) -> Image.Image:
+    size = int(frame.width), int(frame.height)
+    image = QImage(*size, QImage.Format.Format_RGB32)
+    image.fill(QColor(theme().surface))
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_moment(painter, frame, moment, boldness)
+    return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")

@@ -1,0 +1,66 @@
+"""The layers that are particular to the plane."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from engine.text import number, tr
+from engine.transforms.shapes import CIRCLE, LETTER, SQUARE, grid, moving_step, multiples
+from gui.pages.matrix.brush import Brush, hue
+from gui.pages.matrix.moment import Moment
+from gui.plots.paint import CENTRE, RIGHT, draw_text
+from gui.theme import colour, font, theme
+
+MOVING_LINES = 24
+ORIGIN = np.zeros(2)
+
+
+def still_grid(brush: Brush, moment: Moment, step: float) -> None:
+    frame, tokens = brush.frame, theme()
+    xs, ys = multiples(frame.left, frame.right, step), multiples(frame.bottom, frame.top, step)
+    starts = np.hstack([[xs, 0 * xs + frame.bottom], [0 * ys + frame.left, ys]])
+    ends = np.hstack([[xs, 0 * xs + frame.top], [0 * ys + frame.right, ys]])
+    axes = np.concatenate([xs, ys]) == 0
+    brush.pieces(starts[:, ~axes], ends[:, ~axes], colour(tokens.border, 0.7))
+    brush.pieces(starts[:, axes], ends[:, axes], colour(tokens.muted, 0.7))
+    brush.painter.setFont(font(11))
+    across, down = np.clip(brush.pixels(ORIGIN), [44, 0], [frame.width, frame.height - 20])
+    for x in xs[xs != 0]:
+        area = QRectF(frame.to_pixels(x, 0.0)[0] - 40, down + 3, 80, 14)
+        draw_text(brush.painter, area, _tick(x), tokens.muted, CENTRE)
+    for y in ys[ys != 0]:
+        area = QRectF(across - 85, frame.to_pixels(0.0, y)[1] - 7, 80, 14)
+        draw_text(brush.painter, area, _tick(y), tokens.muted, RIGHT)
+
+
+def _tick(value: float) -> str:
+    return f"{value:.5g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def moving_grid(brush: Brush, moment: Moment, step: float) -> None:
+    """It has an edge, so that a collapse is seen as one instead of filling the view with lines."""
+    scaled = moment.matrix * moving_step(moment.scene, step)
+    starts, ends = grid(MOVING_LINES, 2)
+    brush.pieces(
+        scaled @ starts, scaled @ ends, colour(hue("grid"), 0.8 if theme().name == "light" else 0.35)
+    )
+    brush.pieces(-MOVING_LINES * scaled, MOVING_LINES * scaled, colour(hue("figure"), 0.75), 1.6)
+
+
+def square(brush: Brush, moment: Moment, step: float) -> None:
+    ink, corners = hue("flipped" if moment.determinant < 0 else "area"), moment.matrix @ SQUARE
+    brush.outline(SQUARE, colour(hue("area"), 0.7), 1, dashed=True)
+    brush.fill(corners, colour(ink, 0.3))
+    brush.outline(corners, ink, 1.6)
+    brush.label(tr("area {area}", area=number(moment.determinant, 3)), corners[:, 2], theme().text)
+
+
+def circle(brush: Brush, moment: Moment, step: float) -> None:
+    brush.curve(CIRCLE, theme().faint, 1.2)
+    brush.curve(moment.matrix @ CIRCLE, theme().accent, 2)
+
+
+def letter(brush: Brush, moment: Moment, step: float) -> None:
+    ink, corners = hue("flipped" if moment.determinant < 0 else "figure"), moment.matrix @ LETTER
+    brush.fill(LETTER, colour(theme().faint, 0.45))
+    brush.fill(corners, colour(ink, 0.6))
+    brush.outline(corners, ink, 1.4)
