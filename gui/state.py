@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 from engine.arrays import Mask
+from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
+from engine.picture.marks import ColumnChoice as ColumnChoice
+from engine.picture.marks import Marks
+from engine.picture.outlines import Kind
 from engine.recipe import Recipe
 from engine.tables.options import ReadOptions
 from engine.tables.table import Table
-
-# A column's id, "auto" for the likeliest group, or None.
-ColumnChoice = int | Literal["auto"] | None
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,32 @@ class ViewSettings:
     axes: tuple[int, ...] = (0, 1, 2)
     dimensions: int = 2
     colour_by: ColumnChoice = "auto"
+    # How many arrows are labelled, and what they show.
     arrows: int = 6
+    arrow_kind: Literal["weights", "loadings"] = "weights"
+    shape_by: int | None = None
+    label_by: int | Literal["row"] | None = None
+    outline: Kind | None = None
+    # Of ellipses and outlier limits.
+    level: float = DEFAULT_LEVEL
+    t2_ellipse: bool = False
+    show_excluded: bool = False
+    # The share of the variance that the threshold rule asks for.
+    threshold: float = DEFAULT_SHARE
+    # What the pair grid shows, and the components or column ids that are enlarged beside it.
+    pairs_of: Literal["components", "variables"] = "components"
+    paired_components: tuple[int, ...] = ()
+    paired_variables: tuple[int, ...] = ()
+
+    @property
+    def marks(self) -> Marks:
+        # A saved project may hold any number.
+        level = self.level if 0.5 <= self.level < 1 else DEFAULT_LEVEL
+        return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level)
+
+    @property
+    def paired(self) -> tuple[int, ...]:
+        return self.paired_components if self.pairs_of == "components" else self.paired_variables
 
     @property
     def components(self) -> tuple[int, ...]:
@@ -55,12 +81,14 @@ class State:
     selection: Mask
     view: ViewSettings = field(default_factory=ViewSettings)
     origin: Origin | None = None
+    # Another table, whose rows are placed on the model and drawn apart.
+    new_rows: Table | None = None
 
     def differences(self, other: "State") -> Aspect:
         changed = {
             Aspect.TABLE: self.table is not other.table,
             Aspect.RECIPE: self.recipe != other.recipe,
-            Aspect.VIEW: self.view != other.view,
+            Aspect.VIEW: self.view != other.view or self.new_rows is not other.new_rows,
             Aspect.SELECTION: self.selection is not other.selection,
         }
         return Aspect(sum(aspect.value for aspect, differs in changed.items() if differs))

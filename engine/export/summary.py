@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.export.conventions import conventions, covariance_divisor, divisor, headline
 from engine.pca.model import component_name
+from engine.pca.outliers import distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
 from engine.text import shorten, tr
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
+LISTED_ROWS = 20
 
 
 def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
@@ -36,6 +38,47 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         "conventions": conventions(recipe),
         "notices": [str(notice) for notice in result.notices],
     }
+
+
+def applied_fields(new: Result, level: float) -> dict[str, Any]:
+    """Lists have an entry for each row that could be placed; `row_numbers` says which those are."""
+    found = distances(new, level, new=True)
+    return {
+        "rows": len(new.table),
+        "row_numbers": (new.rows + 1).tolist(),
+        "scores": new.scores().tolist(),
+        "t2": found.t2.tolist(),
+        "q": None if found.q is None else found.q.tolist(),
+        "level": level,
+        "t2_limit": found.t2_limit and found.t2_limit.value,
+        "q_limit": found.q_limit and found.q_limit.value,
+        "notices": [str(notice) for notice in new.notices],
+    }
+
+
+def applied_lines(new: Result, level: float) -> list[str]:
+    found, shown = distances(new, level, new=True), range(min(new.model.kept, LISTED_WEIGHTS))
+    figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
+    figures |= {} if found.q is None else {"Q": found.q}
+    rows = [[tr("Row"), *figures, ""]]
+    for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
+        remark = tr("beyond a limit") if found.beyond[place] else ""
+        rows.append([str(row + 1), *(f"{values[place]:z.4f}" for values in figures.values()), remark])
+    heading = tr(
+        "{file}: {placed:,} of {all:,} rows placed, {odd:,} beyond the {level:.4g}% limits",
+        file=new.table.name,
+        placed=len(new.rows),
+        all=len(new.table),
+        odd=int(found.beyond.sum()),
+        level=100 * level,
+    )
+    rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] if len(new.rows) > LISTED_ROWS else []
+    return [
+        heading,
+        *(f"  - {notice}" for notice in new.notices if not notice.routine),
+        *aligned(rows),
+        *rest,
+    ]
 
 
 def as_text(result: Result, recipe: Recipe) -> str:

@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 
+from engine.arrays import Indices
 from engine.export.sheets import Cells, Sheet, cells_of, words
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
+from engine.tables.table import Levels
+
+
+def cells_at(cells: Cells, rows: Indices) -> Cells:
+    return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
 
 
 def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:

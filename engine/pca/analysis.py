@@ -13,7 +13,7 @@ from engine.prepare.filling import Filler
 from engine.prepare.prepared import Prepared, count_gaps, prepare
 from engine.prepare.scaling import transform_for
 from engine.progress import Progress, portion, unwatched
-from engine.recipe import Recipe
+from engine.recipe import Recipe, Role
 from engine.tables.table import NumberColumn, Table, as_matrix
 from engine.text import Plural, Text, listing
 
@@ -75,6 +75,16 @@ def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:
 def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     """Place a table's rows on a model without refitting it. Columns are matched by name."""
     by_name = {column.name: column for column in table.columns if isinstance(column, NumberColumn)}
+    named = {column.name for column in table.columns}
+    if absent := [name for name in model.features if name not in named]:
+        message = Plural(
+            "{table} has no column {names}.",
+            "{table} has no columns {names}.",
+            len(absent),
+            table=table.name,
+            names=listing(absent, 8),
+        )
+        raise InputError(message)
     if absent := [name for name in model.features if name not in by_name]:
         raise InputError(Text("{table} has no numbers for {names}.", table=table.name, names=listing(absent)))
     variables = [by_name[name] for name in model.features]
@@ -90,3 +100,11 @@ def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     values = filler.fill(values, progress) if filler else values
     model.transform.check_rows(values, rows)
     return Result(model, table, rows, values, model.transform(values), tuple(notices))
+
+
+def labelling_recipe(new: Result) -> Recipe:
+    """Return roles for another file: the model's variables are variables, and the rest label the rows."""
+    features = set(new.model.features)
+    return Recipe(
+        roles={c.id: Role.VARIABLE if c.name in features else Role.LABEL for c in new.table.columns}
+    )

@@ -10,10 +10,11 @@ import numpy as np
 
 from engine.arrays import Indices, Vector
 from engine.export.sheets import Cells, Sheet, cells_of
+from engine.export.tables import cells_at
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
-from engine.tables.table import Column, Levels, NumberColumn, Table
+from engine.tables.table import Column, NumberColumn, Table
 from engine.text import number
 
 Mode = Literal["raw", "scaled", "scores"]
@@ -79,10 +80,9 @@ class Grid:
         return raw
 
     def sheet(self, rows: Indices, indices: Sequence[int]) -> Sheet:
-        def part(cells: Cells) -> Cells:
-            return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
-
-        return Sheet(self.table.name, [(self.title(index), part(self.cells(index))) for index in indices])
+        return Sheet(
+            self.table.name, [(self.title(index), cells_at(self.cells(index), rows)) for index in indices]
+        )
 
 
 def _rounded(value: float) -> str:

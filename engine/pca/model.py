@@ -16,6 +16,8 @@ from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 
 DEFAULT_SHARE, DEFAULT_FEWEST, DEFAULT_MOST = 0.8, 2, 10
+# Of outlier limits and ellipses.
+DEFAULT_LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,25 +34,33 @@ def score_cloud(
     progress: Progress = unwatched,
 ) -> Cloud:
     model = result.model
-    points = _at_least_flat(np.array(result.score_columns(components, progress)))
+    points = at_least_flat(np.array(result.score_columns(components, progress)))
     titles = [*map(model.axis_title, components), ""][: len(points)]
     return Cloud(
         points, result.rows, titles, colouring, weight_arrows(model, components, arrows), len(components) > 1
     )
 
 
-def weight_arrows(model: Model, components: Sequence[int], count: int) -> Arrows:
-    """Each variable's unit axis as it falls on these components, all stretched alike to reach the points."""
-    chosen = strongest_variables(model, components, count)
-    tips = model.weights[chosen][:, components].T
+def weight_arrows(
+    model: Model, components: Sequence[int], count: int, faint: int = 0, as_loadings: bool = False
+) -> Arrows:
+    """Each variable's unit axis as it falls on these components, all stretched alike to reach the points.
+
+    The strongest `count` are labelled, and up to `faint` more follow without labels.
+    """
+    chosen = strongest_variables(model, components, count + faint if count else 0)
+    tips = (model.loadings(components) if as_loadings else model.weights[:, components])[chosen].T
     if not tips.any():
-        return Arrows(tips=_at_least_flat(tips[:, :0]))
+        return Arrows(tips=at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.
     reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(model.eigenvalues[list(components)])
     stretch = float(f"{1 / (np.abs(tips).max(axis=1) / reach).max():.2g}")
-    caption = tr("Arrows: weights × {stretch}", stretch=number(stretch))
-    return Arrows([model.features[index] for index in chosen], _at_least_flat(tips * stretch), caption)
+    if as_loadings:
+        caption = tr("Points: scores · Arrows: loadings × {stretch}", stretch=number(stretch))
+    else:
+        caption = tr("Points: scores · Arrows: weights × {stretch}", stretch=number(stretch))
+    return Arrows([model.features[index] for index in chosen], at_least_flat(tips * stretch), caption, count)
 
 
-def _at_least_flat(points: Matrix) -> Matrix:
+def at_least_flat(points: Matrix) -> Matrix:
     return np.vstack([points, np.zeros_like(points)]) if len(points) == 1 else points

@@ -1,14 +1,21 @@
 """Everything that a scatter plot shows, worked out before the window is asked to draw it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.picture.camera import Camera
 from engine.picture.colouring import HUES, RAMP_STEPS, Colouring
+from engine.picture.outlines import Outline
+
+# Gives the names and values that identify a row of a table.
+Describe = Callable[[int], Sequence[tuple[str, str]]]
+# An entry of the legend: how its sample is drawn, and its text.
+Key = tuple[Literal["outline", "dashed", "dotted", "arrow"], str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +27,28 @@ class Arrows:
     tips: Matrix = field(default_factory=lambda: np.zeros((2, 0)))
     # What their length means.
     caption: str = ""
+    # How many are drawn in full; the rest are faint, and named on hover. None is all of them.
+    labelled: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Guests:
+    """Points that are drawn apart from the cloud's own, and cannot be selected."""
+
+    title: str
+    points: Matrix
+    # Their positions in their own table.
+    rows: Indices
+    describe: Describe
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A line across a flat plot, at a value of one axis."""
+
+    axis: int
+    value: float
+    dotted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +62,30 @@ class Cloud:
     arrows: Arrows = field(default_factory=Arrows)
     # Whether the axes share a unit, so that distances and angles mean something.
     equal_aspect: bool = True
+    # Classes told apart by shape. Without them, shape follows colour.
+    shapes: Colouring | None = None
+    # Gives the text to write beside a row's point.
+    label: Callable[[int], str] | None = None
+    describe: Describe | None = None
+    # Arrows for what had no say in the fit.
+    side_arrows: Arrows | None = None
+    outlines: Sequence[Outline] = ()
+    thresholds: Sequence[Threshold] = ()
+    guests: Sequence[Guests] = ()
+    keys: Sequence[Key] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @cached_property
     def bounds(self) -> Matrix:
-        """The least and greatest coordinate on each axis, arrows included: (2, 2 or 3)."""
+        """The least and greatest coordinate on each axis, with all that is drawn: (2, 2 or 3)."""
         ends = (
             [self.points.min(axis=1), self.points.max(axis=1)] if len(self) else [np.zeros(len(self.points))]
         )
+        for other in [*(guests.points for guests in self.guests), *(line.corners for line in self.outlines)]:
+            ends += [other.min(axis=1), other.max(axis=1)]
+        ends += [np.where(np.arange(2) == line.axis, line.value, ends[0]) for line in self.thresholds]
         corners = np.array([*ends, *self.arrows.tips.T])
         return np.array([corners.min(axis=0), corners.max(axis=0)])
 
@@ -59,12 +102,16 @@ class Cloud:
         low, high = self.bounds
         if len(low) == 3:
             step = max(len(self) // 20_000, 1)
+            guests = [each.points[:, :: max(len(each.rows) // 20_000, 1)] for each in self.guests]
             outline = camera.flatten(
-                np.hstack([self.points[:, ::step], self.arrows.tips, *self.axis_lines()])
+                np.hstack([self.points[:, ::step], self.arrows.tips, *guests, *self.axis_lines()])
             )
             low, high = outline.min(axis=1), outline.max(axis=1)
         margin = 0.07 * (high - low)
         margin[margin == 0] = margin.max() or 1.0
+        if not (self.equal_aspect or self.axis_titles[1]):
+            # A strip, which should look like one.
+            margin[1] = max(high[1] - low[1], 1)
         (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
         return (left, right), (bottom, top)
 
@@ -95,7 +142,7 @@ class Cloud:
 
     def ready(self) -> "Cloud":
         """Do the passes over every point now, on a worker thread, so that drawing finds them done."""
-        _ = self.bounds, self.inks, self.say
+        _ = self.bounds, self.inks, self.say, self.counts, self.shapes and self.shapes.present
         return self
 
     def of_rows(self, mask: Mask) -> Mask:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class Colouring:
 
     def counts(self) -> Indices:
         return np.bincount(self.classes, minlength=self.missing_class + 1)
+
+    @cached_property
+    def present(self) -> list[int]:
+        """The classes that have points."""
+        return list(map(int, np.flatnonzero(self.counts())))
 
     def members(self, which: int) -> Mask:
         return np.asarray(self.classes == which)

@@ -33,23 +33,33 @@ class Label(NamedTuple):
 
 # Distance from the thing named, and turn from the preferred direction, nearest first.
 _TRIES = [(gap, radians(turn)) for gap in (4, 17, 32) for turn in (0, 30, -30, 60, -60, 90, -90)]
+_CLOSE_TRIES = [(5, radians(turn)) for turn in (0, 90, -90, 180)]
 
 
-def place_labels(labels: Sequence[Label], area: Box, taken: Sequence[Box] = ()) -> list[Box | None]:
-    """Give each label in turn the nearest free place inside the area, or None if there is none."""
+def place_labels(
+    labels: Sequence[Label], area: Box, taken: Sequence[Box] = (), close: bool = False
+) -> list[Box | None]:
+    """Give each label in turn the nearest free place inside the area, or None if there is none.
+
+    With `close`, a label touches what it names, on any side, and so needs no line to it.
+    """
     occupied = list(taken)
     places: list[Box | None] = []
     for label in labels:
-        free = (box for box in _candidates(label, area) if not any(map(box.meets, occupied)))
+        free = (
+            box
+            for box in _candidates(label, area, _CLOSE_TRIES if close else _TRIES)
+            if not any(map(box.meets, occupied))
+        )
         place = next(free, None) if area.meets(Box(label.x, label.y, 0, 0)) else None
         places.append(place)
         occupied += [place] if place else []
     return places
 
 
-def _candidates(label: Label, area: Box) -> list[Box]:
+def _candidates(label: Label, area: Box, tries: list[tuple[int, float]]) -> list[Box]:
     boxes = []
-    for gap, turn in _TRIES:
+    for gap, turn in tries:
         angle = atan2(label.dy, label.dx) + turn
         dx, dy = cos(angle), sin(angle)
         # Slide from centred to edge-on as the direction leaves the vertical, so that the box clears the tip.

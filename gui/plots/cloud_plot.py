@@ -12,7 +12,7 @@ from engine.picture.cloud import Cloud
 from engine.picture.frame import Frame
 from engine.picture.picking import Combine, in_box, in_lasso, nearest
 from engine.text import tr, trn
-from gui.plots.cloud_view import CloudView
+from gui.plots.cloud_view import REACH, CloudView
 from gui.plots.paint import pen
 from gui.state import Aspect
 from gui.theme import colour, theme
@@ -23,7 +23,7 @@ from gui.workspace import Workspace
 
 Tool = Literal["lasso", "rectangle", "pan"]
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-REACH, ZOOM_STEP, KEY_STEP = 9, 1.25, 30
+ZOOM_STEP, KEY_STEP = 1.25, 30
 _ARROW_KEYS = {Key.Key_Left: (1, 0), Key.Key_Right: (-1, 0), Key.Key_Up: (0, 1), Key.Key_Down: (0, -1)}
 
 
@@ -97,8 +97,11 @@ class CloudPlot(CloudView):
         else:
             moving = self.tools.value == "pan"
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if moving else Qt.CursorShape.CrossCursor)
-        if point != self.hovered_point:
-            self.hovered_point = point
+        arrow, guest = (
+            (None, None) if position is None else (self.arrow_at(position), self.guest_at(position))
+        )
+        if (point, arrow, guest) != (self.hovered_point, self.hovered_arrow, self.hovered_guest):
+            self.hovered_point, self.hovered_arrow, self.hovered_guest = point, arrow, guest
             self.redraw()
 
     def tip_at(self, position: QPointF) -> str:
@@ -119,6 +122,7 @@ class CloudPlot(CloudView):
         self._pick(picked, _combining(event, control="toggle"))
 
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
+        self.hovered_guest = None
         self._gesture = self.tools.value if event.buttons() & Qt.MouseButton.LeftButton else "pan"
         self._combine, self._path, self.hovered_point = _combining(event, control="remove"), [position], None
         sliding = event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Modifier.ShiftModifier
@@ -150,7 +154,7 @@ class CloudPlot(CloudView):
             self.pan_by(step)
 
     def wheeled(self, position: QPointF, notches: float) -> bool:
-        self.following, self.hovered_point = False, None
+        self.following, self.hovered_point, self.hovered_guest = False, None, None
         self.zoom_by(ZOOM_STEP**notches, position)
         return True
 

@@ -11,8 +11,10 @@ from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud
 from engine.picture.frame import Frame
 from engine.picture.labels import Box
+from engine.picture.picking import nearest
 from engine.text import number, tr
 from gui.plots.canvas import Canvas
+from gui.plots.decorations import Caption, PointLabels, draw_arrows, draw_guests, draw_outlines
 from gui.plots.legend import Legend
 from gui.plots.paint import (
     RIGHT,
@@ -25,8 +27,10 @@ from gui.plots.paint import (
     point_at,
 )
 from gui.plots.points import Points
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.theme import GAP, TIGHT, font, theme
 
+# How near, in pixels, the pointer must be to mean a point.
+REACH = 9
 # Paints over the points. The camera is None in a flat view.
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 
@@ -44,9 +48,13 @@ class CloudView(Canvas):
         # Gives the names and values that identify a row of the table.
         self.describe_row: Callable[[int], Sequence[tuple[str, str]]] = lambda row: ()
         self.hovered_point: int | None = None
+        self.hovered_arrow: int | None = None
+        # Which of the cloud's guests, and which of its points.
+        self.hovered_guest: tuple[int, int] | None = None
         # Whether the view still follows the cloud, as it does until the user moves it.
         self.following = True
         self._selected: Mask | None = None
+        self._point_labels = PointLabels()
         self._points: tuple[object, Points] | None = None
         self.box.sigResized.connect(lambda: self.show_everything() if self.following else None)
 
@@ -71,7 +79,8 @@ class CloudView(Canvas):
         return self._points[1]
 
     def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
-        self.cloud, self.hovered_point = cloud, None
+        self.cloud, self.hovered_point, self.hovered_arrow, self.hovered_guest = cloud, None, None, None
+        self.describe_row = cloud.describe or self.describe_row
         self.show_message("")
         self.show_selection(selection)
         self.look_from(self.camera)
@@ -123,16 +132,16 @@ class CloudView(Canvas):
         if not self.is_3d:
             draw_zero_lines(painter, frame)
         points = self.points
+        draw_outlines(painter, frame, self.cloud, under=True)
         points.draw(painter)
+        draw_outlines(painter, frame, self.cloud, under=False)
+        draw_guests(painter, frame, self.cloud, self.camera)
         for overlay in self.overlays:
             painter.save()
             overlay(painter, frame, self.camera if self.is_3d else None)
             painter.restore()
-        arrows, origin, tokens = self.cloud.arrows, point_at(frame, 0, 0), theme()
-        for name, tip in zip(arrows.names, self.camera.flatten(arrows.tips).T, strict=True):
-            end = point_at(frame, *tip)
-            draw_arrow(painter, origin, end, colour(tokens.text, 0.85))
-            labels.append((name, end, end - origin, tokens.text))
+        arrows, tokens = self.cloud.arrows, theme()
+        labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
         notes = [tr("Shaded by density; zoom in for markers") if points.as_density else "", arrows.caption]
         caption = " · ".join(filter(None, notes))
         painter.setFont(font(11))
@@ -140,11 +149,28 @@ class CloudView(Canvas):
         place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
         painter.setFont(font(12))
-        draw_labels(painter, frame, labels, [place])
+        taken = [place, *draw_labels(painter, frame, labels, [place])]
+        self._point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
 
-    def _draw_3d_axes(self, painter: QPainter, frame: Frame) -> list[tuple[str, QPointF, QPointF, str]]:
+    def arrow_at(self, position: QPointF) -> int | None:
+        """Return the arrow whose tip is under the pointer."""
+        if self.cloud is None:
+            return None
+        tips = self.camera.flatten(self.cloud.arrows.tips)
+        return nearest(tips, self.frame, (position.x(), position.y()), REACH)
+
+    def guest_at(self, position: QPointF) -> tuple[int, int] | None:
+        for which, guests in enumerate(self.cloud.guests if self.cloud else ()):
+            index = nearest(
+                self.camera.flatten(guests.points), self.frame, (position.x(), position.y()), REACH
+            )
+            if index is not None:
+                return which, index
+        return None
+
+    def _draw_3d_axes(self, painter: QPainter, frame: Frame) -> list[Caption]:
         assert self.cloud is not None
-        labels = []
+        labels: list[Caption] = []
         for title, ends in zip(self.cloud.axis_titles, self.cloud.axis_lines(), strict=True):
             start, end = (point_at(frame, *point) for point in self.camera.flatten(ends).T)
             draw_arrow(painter, start, end, theme().faint, 1.2)
@@ -158,16 +184,27 @@ class CloudView(Canvas):
         painter.translate(self.legend_origin)
         self.legend.draw(painter)
         painter.restore()
-        if (index := self.hovered_point) is not None:
-            centre, row = point_at(frame, *self.flat[:, index]), int(self.cloud.rows[index])
-            painter.setPen(pen(theme().text, 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(centre, 7, 7)
-            place = zip(self.cloud.axis_titles, self.cloud.points[:, index].tolist(), strict=True)
-            figures = [(title, number(value)) for title, value in place if title]
-            draw_details(
-                painter, frame, centre, [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row), *figures]
+        if self.hovered_guest is not None:
+            guests, at = self.cloud.guests[self.hovered_guest[0]], self.hovered_guest[1]
+            row = int(guests.rows[at])
+            self._draw_card(
+                painter, guests.points[:, at], [(guests.title, f"{row + 1:,}"), *guests.describe(row)]
             )
+        elif (index := self.hovered_point) is not None:
+            row = int(self.cloud.rows[index])
+            self._draw_card(
+                painter, self.cloud.points[:, index], [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row)]
+            )
+
+    def _draw_card(self, painter: QPainter, point: Matrix, lines: list[tuple[str, str]]) -> None:
+        assert self.cloud is not None
+        centre = point_at(self.frame, *self.camera.flatten(point[:, None])[:, 0])
+        painter.setPen(pen(theme().text, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(centre, 7, 7)
+        place = zip(self.cloud.axis_titles, point.tolist(), strict=True)
+        figures = [(title, number(value)) for title, value in place if title]
+        draw_details(painter, self.frame, centre, lines + figures)
 
     @property
     def legend_origin(self) -> QPointF:

@@ -5,11 +5,12 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from engine.picture.cloud import Cloud
 from engine.text import number, shorten, tr
+from gui.plots.keys import LINE, SWATCH, KeyLines
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours
 from gui.theme import GAP, PAD, SMALL_SIZE, font, theme
 
-LINE, MOST_LINES, SWATCH, RAMP_WIDTH = 19, 2, 15, 144
+MOST_LINES, RAMP_WIDTH = 2, 144
 
 
 class Legend:
@@ -25,9 +26,13 @@ class Legend:
         # Each class that is listed, with its name and its place.
         self.entries: list[tuple[int, str, QRectF]] = []
         self._rest: tuple[str, QRectF] | None = None
-        self.height = LINE if colouring.title else 0
-        if not colouring.title:
-            return
+        self._keys = KeyLines(cloud, width)
+        self._keys_top = self._lay_out(width) * LINE if colouring.title else 0
+        self.height = self._keys_top + self._keys.height
+
+    def _lay_out(self, width: float) -> int:
+        """Place the colours, and return how many lines they take."""
+        cloud, colouring = self._cloud, self._cloud.colouring
         start = x = self._title_area.right() + PAD
         names = dict(enumerate(colouring.names))
         if colouring.limits:
@@ -46,7 +51,7 @@ class Legend:
                 x, line = start, line + 1
             self.entries.append((index, name, QRectF(x, line * LINE, needed, LINE)))
             x += needed + PAD
-        self.height = (line + 1) * LINE
+        return line + 1
 
     def class_at(self, position: QPointF) -> int | None:
         return next((index for index, _, area in self.entries if area.contains(position)), None)
@@ -65,6 +70,7 @@ class Legend:
             draw_text(painter, area.adjusted(SWATCH, 0, 0, 0), name, tokens.text)
         if self._rest:
             draw_text(painter, self._rest[1], self._rest[0], tokens.muted)
+        self._keys.draw(painter, self._keys_top)
 
     def _draw_ramp(self, painter: QPainter, low: str, high: str) -> None:
         area = QRectF(self._title_area.right() + PAD, 0, self._measure(low) + 2, LINE)

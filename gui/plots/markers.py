@@ -27,6 +27,8 @@ class Marker:
     size: float
     outline: str
     opacity: float = 1.0
+    # The width of the outline.
+    rim: float = 0.7
 
     def path(self) -> QPainterPath:
         symbol, weight = SHAPES[self.shape % len(SHAPES)]
@@ -34,7 +36,7 @@ class Marker:
 
     def draw(self, painter: QPainter, centre: QPointF) -> None:
         painter.setPen(
-            pen(colour(self.outline, 0.9 * self.opacity), 0.7) if self.size > 4.5 else Qt.PenStyle.NoPen
+            pen(colour(self.outline, 0.9 * self.opacity), self.rim) if self.size > 4.5 else Qt.PenStyle.NoPen
         )
         painter.setBrush(colour(self.fill, self.opacity))
         painter.drawPath(self.path().translated(centre))
@@ -43,7 +45,7 @@ class Marker:
 @lru_cache(maxsize=8)
 def _sprites(markers: tuple[Marker, ...], scale: float) -> QPixmap:
     """Return the markers side by side, each in a square as high as the sheet."""
-    side = ceil((1.5 * max(marker.size for marker in markers) + 2) * scale)
+    side = ceil((1.5 * max(marker.size for marker in markers) + 3) * scale)
     sheet = QPixmap(side * len(markers), side)
     sheet.fill(Qt.GlobalColor.transparent)
     with QPainter(sheet) as painter:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Mask
+from engine.arrays import Indices, Mask
 from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud, shuffled
 from engine.picture.colouring import HUES, RAMP_STEPS
@@ -17,7 +17,7 @@ from gui.plots.markers import SHAPES, Marker, draw_markers
 from gui.plots.paint import ramp_colours
 from gui.theme import theme
 
-MOST_MARKERS = 6000
+MOST_MARKERS, MOST_LABELS = 6000, 60
 # The side of a density cell, in pixels: large enough for a lone point to be seen.
 CELL = 2.0
 # Colour and shape together repeat after this many groups.
@@ -32,11 +32,35 @@ def ink_colours(cloud: Cloud) -> list[str]:
     return [*tokens.hues[: cloud.hues], tokens.muted]
 
 
+def class_colour(cloud: Cloud, which: int) -> str:
+    return ink_colours(cloud)[-1 if which == cloud.colouring.missing_class else which % cloud.hues]
+
+
+def shape_marker(shape: int, fill: str, size: float, opacity: float = 1.0) -> Marker:
+    """The shape after the last is "missing": a small dot."""
+    return Marker(shape, fill, size * (0.5 if shape == len(SHAPES) else 1), theme().surface, opacity)
+
+
+def markers_of(cloud: Cloud, shown: Indices, size: float, opacity: float) -> tuple[list[Marker], Indices]:
+    """Return the markers that some points need, and which of them each takes."""
+    if cloud.shapes is None:
+        markers, classes = class_markers(cloud, size, opacity), cloud.colouring.classes[shown]
+        return markers, np.where(
+            classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
+        )
+    colours, shapes = ink_colours(cloud), cloud.shapes.classes[shown]
+    markers = [
+        shape_marker(shape, fill, size, opacity) for shape in range(len(SHAPES) + 1) for fill in colours
+    ]
+    shapes = np.where(shapes == cloud.shapes.missing_class, len(SHAPES), shapes)
+    return markers, shapes * len(colours) + cloud.inks[shown]
+
+
 def class_markers(cloud: Cloud, size: float, opacity: float = 1.0) -> list[Marker]:
     """One for each class, up to where they repeat, and a last one for "missing"."""
     colours, outline = ink_colours(cloud), theme().surface
     classes = range(min(cloud.colouring.missing_class, DISTINCT_GROUPS))
-    shapes = not cloud.colouring.limits
+    shapes = not cloud.colouring.limits and cloud.shapes is None
     markers = [
         Marker(index * shapes, colours[index % cloud.hues], size, outline, opacity) for index in classes
     ]
@@ -62,6 +86,7 @@ class Points:
                 colours.append(theme().faint)
             counts = count_by_ink(binned, inks, len(colours))
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
+        self.labelled = self._to_label(binned, selected) if cloud.label else np.zeros(0, np.int64)
         self._layers: list[Callable[[QPainter], None]] = []
         if counts is not None and self.as_density:
             rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
@@ -78,6 +103,16 @@ class Points:
         for layer in self._layers:
             layer(painter)
 
+    def _to_label(self, binned: Binned, selected: Mask | None) -> Indices:
+        """The selected points in view, or else all in view; of too many, those furthest from the middle."""
+        shown = np.flatnonzero(binned.in_view() if selected is None else binned.in_view() & selected)
+        if not len(shown):
+            return shown
+        x, y = self._frame.to_pixels(*self._camera.flatten(self._cloud.points.take(shown, axis=1)))
+        nearness = -np.square(x - x.mean()) - np.square(y - y.mean())
+        outermost = np.argpartition(nearness, min(MOST_LABELS, len(shown)) - 1)[:MOST_LABELS]
+        return shown[outermost[np.argsort(nearness[outermost])]]
+
     def _draw_image(self, pixels: np.ndarray, painter: QPainter) -> None:
         image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
         painter.save()
@@ -93,12 +128,8 @@ class Points:
         shown = shuffled(np.flatnonzero(in_view if among is None else in_view & among))
         crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
         size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5
-        markers = class_markers(cloud, size, 0.22 if faded else 1.0 if emphasised else 0.88)
+        markers, kinds = markers_of(cloud, shown, size, 0.22 if faded else 1.0 if emphasised else 0.88)
         if emphasised and len(shown) <= MOST_MARKERS // 4:
             markers = [Marker(m.shape, m.fill, m.size + 1, theme().text) for m in markers]
-        classes = cloud.colouring.classes[shown]
-        kinds = np.where(
-            classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
-        )
         x, y = self._frame.to_pixels(*self._camera.flatten(cloud.points[:, shown]))
         self._layers.append(lambda painter: draw_markers(painter, x, y, kinds, markers))

@@ -1,15 +1,19 @@
 """Each component's share of the variance, their running total, and the cut between kept and dropped."""
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+import numpy as np
+from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from engine.arrays import Vector
 from engine.pca.model import Model, component_name
+from engine.pca.trust import Trust, broken_stick, kaiser_share
 from engine.picture.frame import Frame
 from engine.text import number, tr
 from gui.plots.canvas import Canvas
-from gui.plots.paint import CENTRE, draw_text, pen, point_at
+from gui.plots.keys import LINE, draw_line_keys
+from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
 from gui.state import Aspect
-from gui.theme import font, theme
+from gui.theme import GAP, TIGHT, font, theme
 from gui.workspace import Workspace
 
 FEWEST_BARS = 15
@@ -29,8 +33,11 @@ def keep_components(workspace: Workspace, count: int, gesture: object = None) ->
 
 
 class ScreePlot(Canvas):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, with_rules: bool = False) -> None:
+        """`with_rules` trades the running total for the lines of every rule, on a scale that suits them."""
         super().__init__(tr("Scree plot"))
+        self._with_rules = with_rules
+        self.trust: Trust | None = None
         self.setAccessibleDescription(
             tr("Drag the cut, or press Left and Right, to keep more or fewer components.")
         )
@@ -38,8 +45,27 @@ class ScreePlot(Canvas):
         self._model: Model | None = None
         self.kept = self._bars = 0
         self._gesture: object = None
-        self.y_axis.setTicks([[(share, f"{share}%") for share in range(0, 101, 25)]])
+        self._ticks = [0.0]
+        if with_rules:
+            self.set_margins(QMargins(0, LINE + GAP, GAP, 0))
         workspace.watch(self, Aspect.RESULT | Aspect.RECIPE, self._refresh)
+
+    def show_trust(self, trust: Trust | None) -> None:
+        self.trust = trust
+        if self._workspace.is_open:
+            self._refresh(Aspect.RESULT)
+
+    def _rule_lines(self, model: Model) -> list[tuple[str, Vector, QPen]]:
+        """The name, the shares of the variance and the pen of each line that the bars are held against."""
+        hues, lines = theme().hues, []
+        if self.trust:
+            lines.append((tr("Noise (95%)"), self.trust.noise[: self._bars], pen(hues[4], 1.8)))
+        if self._with_rules:
+            lines.append(
+                (tr("Kaiser"), np.full(self._bars, kaiser_share(model)), pen(theme().muted, 1.2, True))
+            )
+            lines.append((tr("Broken stick"), broken_stick(model)[: self._bars], pen(hues[2], 1.4, True)))
+        return lines
 
     def _refresh(self, aspects: Aspect) -> None:
         result = self._workspace.result
@@ -61,27 +87,32 @@ class ScreePlot(Canvas):
         self.x_axis.setTicks([[(count, str(count)) for count in range(step, self._bars + 1, step)]])
         partial = tr("Component (first {n} of {all:,})", n=self._bars, all=self._model.rank)
         self.x_axis.set_title(partial if self._bars < self._model.rank else tr("Component"))
-        self.show_range((0.4, self._bars + 0.6 + 0.01 * self._bars), (0, 122))
+        tallest = max(
+            [self._model.explained[0], *(shares[0] for _, shares, _ in self._rule_lines(self._model))]
+        )
+        top = 100 * float(tallest) if self._with_rules else 100
+        spacing = next(spacing for spacing in (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 25) if top <= 6 * spacing)
+        self._ticks = np.arange(0, min(top + spacing / 2, 100.1), spacing).tolist()
+        self.y_axis.setTicks([[(share, f"{share:g}%") for share in self._ticks]])
+        self.show_range(
+            (0.4, self._bars + 0.6 + 0.01 * self._bars), (0, top * (1.12 if self._with_rules else 1.22))
+        )
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         model, tokens = self._model, theme()
         if model is None:
             return
         painter.setPen(pen(tokens.grid))
-        for share in range(25, 101, 25):
+        for share in self._ticks[1:]:
             painter.drawLine(point_at(frame, frame.left, share), point_at(frame, frame.right, share))
         for index, share in enumerate(model.explained[: self._bars].tolist()):
             bar = QRectF(point_at(frame, index + 0.65, 100 * share), point_at(frame, index + 1.35, 0))
             painter.fillRect(bar, QColor(tokens.accent_fill if index < self.kept else tokens.faint))
-        totals = [
-            point_at(frame, index, 100 * total)
-            for index, total in enumerate(model.cumulative[: self._bars], 1)
-        ]
-        painter.setPen(pen(tokens.text, 1.3))
-        painter.drawPolyline(totals)
-        painter.setBrush(QColor(tokens.surface))
-        for total in totals if self._bars <= 30 else ():
-            painter.drawEllipse(total, 2.4, 2.4)
+        for _, shares, ink in self._rule_lines(model):
+            self._draw_line(painter, shares, ink, 1.5 if ink.style() == Qt.PenStyle.SolidLine else 0)
+        if not self._with_rules:
+            self._draw_line(painter, model.cumulative[: self._bars], pen(tokens.text, 1.3), 2.4)
+            self._name_noise(painter, frame)
 
         cut = point_at(frame, self.kept + 0.5, 0).x()
         painter.setPen(pen(tokens.accent, 2 if self.hasFocus() else 1.5, dashed=True))
@@ -94,6 +125,28 @@ class ScreePlot(Canvas):
         painter.setBrush(QColor(tokens.accent_fill))
         painter.drawRoundedRect(handle, 9.5, 9.5)
         draw_text(painter, handle, text, "white", CENTRE)
+
+    def _draw_line(self, painter: QPainter, shares: Vector, ink: QPen, dot: float) -> None:
+        points = [point_at(self.frame, index, 100 * share) for index, share in enumerate(shares.tolist(), 1)]
+        painter.setPen(ink)
+        painter.drawPolyline(points)
+        painter.setBrush(QColor(theme().surface))
+        for point in points if self._bars <= 30 and dot else ():
+            painter.drawEllipse(point, dot, dot)
+
+    def _name_noise(self, painter: QPainter, frame: Frame) -> None:
+        if self.trust and self._bars > 1:
+            last = min(self._bars, len(self.trust.noise))
+            end = point_at(frame, last + 0.4, 100 * self.trust.noise[last - 1])
+            painter.setFont(font(11))
+            draw_text(
+                painter, QRectF(end.x() - 80, end.y() - 22, 80, 16), tr("noise"), theme().hues[4], RIGHT
+            )
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        if self._with_rules and self._model:
+            lines = [(name, ink) for name, _, ink in self._rule_lines(self._model)]
+            draw_line_keys(painter, QPointF(TIGHT, 0) - self.origin, lines)
 
     def _along(self, position: QPointF) -> float:
         return self.frame.to_data(position.x(), position.y())[0]

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
 
-from engine.arrays import Indices
-from engine.export.sheets import Cells, Sheet, delimited
+from engine.arrays import Indices, Mask
+from engine.export.sheets import Sheet, delimited
+from engine.export.tables import cells_at
 from engine.notices import InputError
 from engine.progress import Progress
 from engine.tables.statistics import sorted_rows
@@ -29,11 +30,12 @@ class SheetModel(QAbstractTableModel):
         self.sheet = Sheet("", [])
         # The sheet's rows, in the order shown.
         self.rows: Indices = np.zeros(0, np.int64)
+        self.highlighted: Mask | None = None
         self._whole: dict[int, bool] = {}
 
     def show(self, sheet: Sheet, rows: Indices) -> None:
         self.beginResetModel()
-        self.sheet, self.rows, self._whole = sheet, rows, {}
+        self.sheet, self.rows, self._whole, self.highlighted = sheet, rows, {}, None
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -48,7 +50,7 @@ class SheetModel(QAbstractTableModel):
             return cells.names[cells.codes[row]] if cells.codes[row] >= 0 else ""
         value = float(cells[row])
         if index.column() not in self._whole:
-            self._whole[index.column()] = not (cells[:200] % 1 > 0).any() if np.isfinite(value) else False
+            self._whole[index.column()] = not (np.floor(cells[:200]) < cells[:200]).any()
         if exact or value != value or (self._whole[index.column()] and value.is_integer()):
             return exact_text(value).replace("-", "−")
         return f"{value:z.4f}".replace("-", "−") if 1e-4 <= abs(value) < 1e5 else number(value, 3)
@@ -57,8 +59,10 @@ class SheetModel(QAbstractTableModel):
         side = Align.AlignLeft if isinstance(self.sheet.columns[column][1], Levels) else Align.AlignRight
         return side | Align.AlignVCenter
 
-    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, None]:
-        return shorten(self.text(index), 200), self._alignment(index.column()), QColor(theme().text), None
+    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
+        chosen = self.highlighted is not None and self.highlighted[self.rows[index.row()]]
+        wash = QColor(theme().accent_wash) if chosen else None
+        return shorten(self.text(index), 200), self._alignment(index.column()), QColor(theme().text), wash
 
     def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
         if role in (Item.DisplayRole, Item.AccessibleTextRole):
@@ -103,6 +107,11 @@ class SheetTable(FastTable):
     def show_numbers(self, shown: bool) -> None:
         self.verticalHeader().setVisible(shown)
 
+    def highlight(self, rows: Mask) -> None:
+        """Mark some rows of the sheet, until another is shown."""
+        self.cells.highlighted = rows if len(rows) == len(self.cells.rows) else None
+        self.viewport().update()
+
     def show_sheet(self, sheet: Sheet | None) -> None:
         """The sort stays while the headings do."""
         sheet = Sheet("", []) if sheet is None else sheet
@@ -142,7 +151,7 @@ class SheetTable(FastTable):
 
     def _take_order(self, rows: Indices) -> None:
         self.cells.rows = rows
-        self.clearSelection()
+        self.selectionModel().reset()
         for part in (self, self.verticalHeader()):
             part.viewport().update()
 
@@ -159,13 +168,10 @@ class SheetTable(FastTable):
         if not columns:
             rows, columns = self.cells.rows, list(range(len(sheet.columns)))
 
-        def part(cells: Cells) -> Cells:
-            return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
-
         def write(progress: Progress) -> str:
             if len(rows) * len(columns) > MOST_COPIED_CELLS:
                 raise InputError(Text("At most {n:,} cells can be copied at once.", n=MOST_COPIED_CELLS))
-            chosen = [(sheet.columns[index][0], part(sheet.columns[index][1])) for index in columns]
+            chosen = [(sheet.columns[index][0], cells_at(sheet.columns[index][1], rows)) for index in columns]
             return "".join(delimited(Sheet("", chosen), "\t", len(columns) == len(sheet.columns), progress))
 
         if columns:

@@ -1,0 +1,119 @@
+"""The heat maps, curves and rankings of the PCA page, made from a result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Mask, Matrix
+from engine.pca import outliers
+from engine.pca.factors import rotated_name, varimax
+from engine.pca.groups import contrast
+from engine.pca.model import Model, component_name
+from engine.pca.plots import strongest_variables
+from engine.pca.quality import correlation_matrix
+from engine.pca.result import Result
+from engine.pca.supplementary import associations
+from engine.picture.matrices import Curves, Heat, Ranking, curves_along, positions_of
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
+from engine.text import tr
+
+MOST_IN_HEAT_MAP, MOST_CURVES, MOST_ASSOCIATED = 400, 6, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """The weights or the loadings of the kept components: (p, k)."""
+
+    variables: tuple[str, ...]
+    components: list[str]
+    values: Matrix
+    title: str
+    meaning: str
+
+    def heat(self) -> Heat:
+        shown = _in_table_order(np.argsort(-np.abs(self.values).max(axis=1), kind="stable"))
+        names = [self.variables[index] for index in shown.tolist()]
+        return Heat(
+            names,
+            self.components,
+            self.values[shown],
+            float(np.abs(self.values).max()),
+            _part(len(shown), len(self.variables)),
+        )
+
+    def curves(self) -> Curves | None:
+        if (positions := positions_of(self.variables)) is None:
+            return None
+        return curves_along(
+            positions, self.values[:, :MOST_CURVES], self.components[:MOST_CURVES], self.title
+        )
+
+
+def _in_table_order(ranked: Indices) -> Indices:
+    return np.sort(ranked[:MOST_IN_HEAT_MAP])
+
+
+def _part(shown: int, total: int) -> str:
+    return tr("The strongest {n} of {all:,} variables", n=shown, all=total) if shown < total else ""
+
+
+def coefficients(
+    model: Model, recipe: Recipe, loadings: bool, progress: Progress = unwatched
+) -> Coefficients:
+    """Varimax rotates the loadings. The weights always stay those of the PCA."""
+    kept = range(model.kept)
+    names = list(map(component_name, kept))
+    if not loadings:
+        meaning = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
+        return Coefficients(model.features, names, model.weights[:, kept], tr("Weight"), meaning)
+    if recipe.varimax:
+        meaning = tr(
+            "Weights times the square root of the eigenvalue, rotated by varimax with Kaiser's normalisation."
+        )
+        rotated = model.loadings(kept) @ varimax(model, progress)
+        return Coefficients(model.features, list(map(rotated_name, kept)), rotated, tr("Loading"), meaning)
+    if recipe.loadings_are_weights:
+        meaning = tr("Under the convention in use, loadings are the unit eigenvectors themselves.")
+    else:
+        meaning = tr("Weights times the square root of the eigenvalue. For z-scores, these are correlations.")
+    return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
+
+
+def correlation_heat(model: Model) -> Heat:
+    shown = _in_table_order(strongest_variables(model, range(model.kept), MOST_IN_HEAT_MAP))
+    names = [model.features[index] for index in shown.tolist()]
+    return Heat(names, names, correlation_matrix(model, shown), 1.0, _part(len(shown), len(model.features)))
+
+
+def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Heat:
+    """A batch effect often lies just past the kept components, so a few more are shown."""
+    count = min(max(result.model.kept, 5), result.model.rank, MOST_ASSOCIATED)
+    found = associations(result, recipe, count, progress)
+    shares = found.adjusted.clip(0)
+    order = np.argsort(-np.nan_to_num(shares) @ result.model.explained[:count], kind="stable")[
+        :MOST_IN_HEAT_MAP
+    ]
+    names = [found.names[index] for index in order.tolist()]
+    return Heat(
+        names, list(map(component_name, range(count))), shares[order], 1.0, tr("Adjusted R²"), signed=False
+    )
+
+
+def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> Ranking:
+    found = contrast(result, selection, progress)
+    figures = [(tr("Selected"), found.inside), (tr("Others"), found.outside)]
+    return Ranking(result.model.features, tr("Difference, in SDs"), found.effect, figures, found.ranked)
+
+
+def blame_rankings(placed: Result, rows: Indices, progress: Progress = unwatched) -> list[Ranking]:
+    """Rank the variables by their part in the T², then in any Q, of some rows. `rows` index `placed.rows`."""
+    model = placed.model
+    t2, q = outliers.contributions(placed, rows, progress)
+    means = np.array([values.take(rows).mean() for values in placed.values.T])
+    figures = [(tr("Value") if len(rows) == 1 else tr("Mean"), means)]
+    parts = [(tr("Part of T²"), t2), (tr("Part of Q"), q)][: 1 + (model.kept < model.rank)]
+    return [
+        Ranking(model.features, title, part, figures, np.argsort(-part, kind="stable"))
+        for title, part in parts
+    ]

@@ -1,0 +1,189 @@
+"""The clouds of the PCA page: the biplot, the correlation circle and the outlier map."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Matrix
+from engine.notices import InputError
+from engine.pca import outliers
+from engine.pca.analysis import apply, labelling_recipe
+from engine.pca.cells import row_details
+from engine.pca.factors import rotated_name, varimax
+from engine.pca.plots import at_least_flat, score_cloud, shown_components, weight_arrows
+from engine.pca.quality import variable_correlations
+from engine.pca.result import Result
+from engine.pca.supplementary import correlations_of, excluded_rows, supplementary_variables
+from engine.picture.cloud import Arrows, Cloud, Guests, Key, Threshold
+from engine.picture.colouring import plain
+from engine.picture.marks import Marks, dressed
+from engine.picture.outlines import Outline, ellipse
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import number, shorten, tr, trn
+
+ArrowKind = Literal["weights", "loadings"]
+FAINT_IN_BIPLOT, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 40, 300, 12
+
+
+@dataclass(frozen=True)
+class Company:
+    """The rows that are drawn apart, having had no say in the fit."""
+
+    new: Table | None = None
+    excluded: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Visitors:
+    title: str
+    placed: Result
+    recipe: Recipe
+
+    def at(self, points: Matrix) -> Guests:
+        return Guests(
+            self.title, points, self.placed.rows, lambda row: row_details(self.placed, self.recipe, row)
+        )
+
+
+def visitors(
+    result: Result, recipe: Recipe, company: Company, progress: Progress = unwatched
+) -> list[Visitors]:
+    found = []
+    if company.new is not None:
+        # The page says why, if a change of variables has left the file unable to follow.
+        with suppress(InputError):
+            new = apply(result.model, company.new, progress)
+            found.append(
+                Visitors(tr("New rows: {file}", file=shorten(new.table.name, 28)), new, labelling_recipe(new))
+            )
+    if company.excluded and (placed := excluded_rows(result, recipe, progress)):
+        found.append(Visitors(tr("Excluded rows"), placed, recipe))
+    return [each for each in found if len(each.placed.rows)]
+
+
+@dataclass(frozen=True)
+class Biplot:
+    components: tuple[int, ...]
+    marks: Marks
+    arrows: int
+    arrow_kind: ArrowKind
+    t2_ellipse: bool
+    company: Company
+
+
+def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = unwatched) -> Cloud:
+    model, level = result.model, asked.marks.level
+    components = shown_components(model, asked.components)
+    as_loadings = asked.arrow_kind == "loadings" and not recipe.loadings_are_weights
+    cloud = replace(
+        score_cloud(result, components, plain(0), 0, progress),
+        arrows=weight_arrows(model, components, asked.arrows, FAINT_IN_BIPLOT, as_loadings),
+        guests=[
+            each.at(at_least_flat(each.placed.scores(components).T))
+            for each in visitors(result, recipe, asked.company, progress)
+        ],
+    )
+    # Whatever is kept, the ellipse is about the two components on show.
+    if asked.t2_ellipse and len(components) == 2 and (limit := outliers.t2_limit(model.count, 2, level)):
+        half_axes = np.diag(np.sqrt(outliers.score_variances(model)[components] * limit.value))
+        legend = tr("T² limit, {level:.0%}, 2 degrees of freedom", level=level)
+        cloud = replace(
+            cloud,
+            outlines=[Outline(None, ellipse(np.zeros(2), half_axes), dashed=True)],
+            keys=[("dashed", legend)],
+        )
+    return dressed(cloud, result, recipe, asked.marks)
+
+
+def correlation_circle(
+    result: Result, recipe: Recipe, wanted: tuple[int, ...], labelled: int, progress: Progress = unwatched
+) -> Cloud:
+    """With varimax on, and both components among those kept, it shows the rotated ones."""
+    model = result.model
+    components = shown_components(model, wanted[:2])
+    rotated = recipe.varimax and max(components) < model.kept
+    count = model.kept if rotated else max(components) + 1
+    turn = (varimax(model, progress) if rotated else np.eye(count))[:, components]
+    titles = [rotated_name(index) if rotated else model.axis_title(index) for index in components]
+
+    def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
+        tips = np.nan_to_num(correlations) @ turn
+        order = np.argsort(-np.square(tips).sum(axis=1), kind="stable")[:most]
+        return order.tolist(), at_least_flat(tips[order].T)
+
+    own, tips = strongest(variable_correlations(model, range(count)), FAINT_IN_CIRCLE)
+    others = supplementary_variables(result, recipe)
+    extra, extra_tips = strongest(correlations_of(result, others, count, progress), MOST_SUPPLEMENTARY)
+    partial = tr("Arrows: correlations, the strongest {n} of {all:,}", n=len(own), all=len(model.features))
+    caption = partial if len(own) < len(model.features) else tr("Arrows: correlations")
+    return Cloud(
+        np.zeros((2, 0)),
+        np.zeros(0, np.int64),
+        [*titles, ""][:2],
+        plain(0),
+        Arrows([model.features[index] for index in own], tips, caption, labelled),
+        side_arrows=Arrows([others[index].name for index in extra], extra_tips),
+        outlines=[Outline(None, ellipse(np.zeros(2), np.eye(2)), filled=False)],
+        keys=[("arrow", tr("Supplementary variables"))] if extra else [],
+    ).ready()
+
+
+@dataclass(frozen=True, eq=False)
+class OutlierMap:
+    cloud: Cloud
+    result: Result
+    distances: outliers.Distances
+    # In the order of the cloud's guests.
+    visitors: list[Visitors]
+
+
+def outlier_map(
+    result: Result, recipe: Recipe, marks: Marks, company: Company, progress: Progress = unwatched
+) -> OutlierMap:
+    """Q against T². Where there is no Q, T² against the row's number."""
+    model, level = result.model, marks.level
+
+    def place(placed: Result, found: outliers.Distances) -> Matrix:
+        return np.array([placed.rows + 1, found.t2] if found.q is None else [found.t2, found.q], float)
+
+    found, others = (
+        outliers.distances(result, level, progress=progress),
+        visitors(result, recipe, company, progress),
+    )
+    t2_title = trn("Hotelling's T² on {n} component", "Hotelling's T² on {n} components", model.kept)
+    titles = [tr("Row"), t2_title] if found.q is None else [t2_title, tr("Q, the squared distance from them")]
+    t2_axis, thresholds, keys = int(found.q is None), [], list[Key]()
+    new_limit = outliers.t2_limit(model.count, model.kept, level, new=True) if others else None
+    for axis, name, limit in [
+        (t2_axis, "T²", found.t2_limit),
+        (t2_axis, tr("T² of new rows"), new_limit),
+        (1, "Q", found.q_limit),
+    ]:
+        if limit:
+            thresholds.append(Threshold(axis, limit.value, limit is new_limit))
+            legend = tr(
+                "{name} ≤ {value} ({method}, {level:.0%})",
+                name=name,
+                value=number(limit.value),
+                method=limit.method,
+                level=level,
+            )
+            keys.append(("dotted" if limit is new_limit else "dashed", legend))
+    guests = [
+        each.at(place(each.placed, outliers.distances(each.placed, level, True, progress))) for each in others
+    ]
+    cloud = Cloud(
+        place(result, found),
+        result.rows,
+        titles,
+        plain(0),
+        equal_aspect=False,
+        guests=guests,
+        thresholds=thresholds,
+        keys=keys,
+    )
+    return OutlierMap(dressed(cloud, result, recipe, replace(marks, outline=None)), result, found, others)

@@ -1,0 +1,118 @@
+"""How many components beat noise, and how far each can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Vector, blocks, in_turn
+from engine.pca.model import Model
+from engine.pca.replicates import Replicator, leading_axes, matched_cosines, replicator_for, variance_shares
+from engine.pca.result import Result
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe
+
+# The components whose steadiness is measured.
+MOST_JUDGED = 20
+# Differences smaller than this share are rounding error.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    # The share of the variance that shuffled tables stay under, 19 times in 20, for each leading component.
+    noise: Vector
+    # How many components beat it before the first that does not.
+    suggested: int
+    # For each judged component: the degrees that it stays within in 19 of 20 resamples; the position in the
+    # table of the row that adds most to it; and that row's share of it.
+    swing: Vector
+    heaviest_row: Indices
+    heaviest_share: Vector
+    repeats: int
+    # The rows and variables that the replicates were made from, where that was not all of them.
+    sample: tuple[int, int] | None
+    seed: int
+
+
+def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Trust:
+    random = np.random.default_rng(recipe.seed)
+    replicator = replicator_for(result, recipe, random)
+    noise, suggested = parallel_analysis(replicator, result.model.rank, random, portion(progress, 0, 0.5))
+    judged = min(result.model.rank, MOST_JUDGED, *replicator.values.shape)
+    swing = _swings(replicator, result.model, judged, random, portion(progress, 0.5, 0.9))
+    rows, shares = _heaviest_rows(result, judged, portion(progress, 0.9, 1))
+    count, width = replicator.values.shape
+    sample = None if (count, width) == result.values.shape else (count, width)
+    return Trust(noise, suggested, swing, rows, shares, replicator.repeats, sample, recipe.seed)
+
+
+def _percentile_95(replicates: list[Vector]) -> Vector:
+    """Of m replicates, the one that a further replicate exceeds with probability 1/20 exactly."""
+    return np.asarray(np.sort(replicates, axis=0)[-((len(replicates) + 1) // 20)])
+
+
+def parallel_analysis(
+    replicator: Replicator, rank: int, random: np.random.Generator, progress: Progress = unwatched
+) -> tuple[Vector, int]:
+    """Return the shares of variance that noise reaches, and how many leading components exceed them.
+
+    Shares, not eigenvalues, because shuffling changes the total variance under a row scaling or a filling.
+    """
+    shares = []
+    for done in range(replicator.repeats):
+        progress(done / replicator.repeats)
+        shares.append(variance_shares(replicator.centred(replicator.shuffled(random)))[:rank])
+    noise = _percentile_95(shares)
+    observed = variance_shares(replicator.centred(replicator.values))[:rank]
+    return noise, leading_run(observed > noise + ROUNDING)
+
+
+def leading_run(passed: np.ndarray) -> int:
+    return int(np.append(passed, False).argmin())
+
+
+def _swings(
+    replicator: Replicator, model: Model, judged: int, random: np.random.Generator, progress: Progress
+) -> Vector:
+    # A few spare axes, so that the last one judged can find its match further down.
+    reference = model.weights[replicator.variables, : min(judged + 5, *replicator.values.shape)]
+    reference = reference / np.maximum(np.linalg.norm(reference, axis=0), 1e-300)
+    angles = []
+    for done in range(replicator.repeats):
+        progress(done / replicator.repeats)
+        axes = leading_axes(replicator.centred(replicator.resampled(random)), reference)
+        angles.append(np.degrees(np.arccos(matched_cosines(axes, reference[:, :judged]))))
+    swing = _percentile_95(angles)
+    # Small angles shrink with the root of the number of rows. A large one says nothing of the whole table.
+    return np.where(swing < 45, swing * np.sqrt(len(replicator.values) / model.count), swing)
+
+
+def _heaviest_rows(result: Result, judged: int, progress: Progress) -> tuple[Indices, Vector]:
+    rows, largest = np.zeros(judged, np.int64), np.zeros(judged)
+    for part in in_turn(blocks(len(result.rows), judged), progress):
+        sizes = np.abs(result.model.project(result.inputs[part], range(judged)))
+        better = sizes.max(axis=0) > largest
+        rows[better], largest[better] = (part.start + sizes.argmax(axis=0))[better], sizes.max(axis=0)[better]
+    return result.rows[rows], np.square(largest) / result.model.squares[:judged]
+
+
+def broken_stick(model: Model) -> Vector:
+    """Return the expected lengths of the pieces of a stick broken at random, longest first: (r,)."""
+    return np.cumsum(1 / np.arange(model.rank, 0, -1))[::-1] / model.rank
+
+
+def kaiser_share(model: Model) -> float:
+    """The mean eigenvalue's share: that of an eigenvalue of 1, for z-scores with more rows than variables."""
+    return 1 / min(len(model.features), model.count - 1)
+
+
+def kaiser_count(model: Model) -> int:
+    return leading_run(model.explained > kaiser_share(model) + ROUNDING)
+
+
+def broken_stick_count(model: Model) -> int:
+    return leading_run(model.explained > broken_stick(model) + ROUNDING)
+
+
+def threshold_count(model: Model, share: float) -> int:
+    return min(leading_run(model.cumulative < share - ROUNDING) + 1, model.rank)

@@ -1,0 +1,130 @@
+"""What is drawn with a cloud's points: outlines, limits, rows apart, arrows and labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from engine.arrays import Matrix
+from engine.picture.camera import Camera
+from engine.picture.cloud import Cloud
+from engine.picture.frame import Frame
+from engine.picture.labels import Box, Label, place_labels
+from engine.picture.picking import in_box
+from engine.text import shorten
+from gui.plots.markers import Marker, draw_markers
+from gui.plots.paint import CENTRE, draw_arrow, draw_text, pen, point_at, polyline
+from gui.plots.points import MOST_MARKERS, Points, class_colour
+from gui.theme import colour, font, theme
+
+# A text, what it names, the direction in which it would rather sit, and its colour.
+Caption = tuple[str, QPointF, QPointF, str | QColor]
+# Qt's rasteriser is slow with paths that reach further outside the picture, in pixels.
+FURTHEST = 50_000
+MOST_FILLED = 12
+
+
+def limit_pen(dotted: bool = False) -> QPen:
+    ink = pen(theme().danger, 1.2, dashed=True)
+    if dotted:
+        ink.setStyle(Qt.PenStyle.DotLine)
+    return ink
+
+
+def guest_marker(which: int, size: float) -> Marker:
+    """Hollow, which no row of the fit is."""
+    return Marker((3, 2)[which % 2], theme().surface, size, theme().text, rim=1.5)
+
+
+def draw_outlines(painter: QPainter, frame: Frame, cloud: Cloud, under: bool) -> None:
+    """The washes go under the points, and the lines over them."""
+    for outline in cloud.outlines:
+        ink = theme().muted if outline.group is None else class_colour(cloud, outline.group)
+        washed = outline.filled and not outline.dashed and len(cloud.outlines) <= MOST_FILLED
+        if under and not washed:
+            continue
+        path: QPolygonF = polyline(frame, outline.corners)
+        if max(path.boundingRect().width(), path.boundingRect().height()) < FURTHEST:
+            painter.setPen(
+                Qt.PenStyle.NoPen
+                if under
+                else limit_pen()
+                if outline.dashed
+                else pen(ink, 1.4 if outline.filled else 1)
+            )
+            painter.setBrush(colour(ink, 0.09) if under else Qt.BrushStyle.NoBrush)
+            painter.drawPolygon(path)
+    for line in () if under else cloud.thresholds:
+        at = point_at(frame, line.value, line.value)
+        painter.setPen(limit_pen(line.dotted))
+        if line.axis == 0 and 0 <= at.x() <= frame.width:
+            painter.drawLine(QLineF(at.x(), 0, at.x(), frame.height))
+        elif line.axis == 1 and 0 <= at.y() <= frame.height:
+            painter.drawLine(QLineF(0, at.y(), frame.width, at.y()))
+
+
+def draw_guests(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:
+    """Of more than can be told apart, evenly many are drawn; zooming in brings the rest."""
+    for which, guests in enumerate(cloud.guests):
+        flat: Matrix = camera.flatten(guests.points)
+        shown = np.flatnonzero(in_box(flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])))
+        x, y = frame.to_pixels(*flat[:, shown[:: len(shown) // MOST_MARKERS + 1]])
+        draw_markers(
+            painter, x, y, np.zeros(len(x), np.int64), [guest_marker(which, 8 if len(x) < 300 else 5)]
+        )
+
+
+def draw_arrows(
+    painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera, hovered: int | None
+) -> list[Caption]:
+    """Return the labels that they want, the most wanted first."""
+    arrows, origin, tokens = cloud.arrows, point_at(frame, 0, 0), theme()
+    ends = [point_at(frame, *tip) for tip in camera.flatten(arrows.tips).T.tolist()]
+    strong = range(len(ends))[: arrows.labelled]
+    for end in ends[len(strong) :]:
+        draw_arrow(painter, origin, end, colour(tokens.muted, 0.4 if len(ends) < 60 else 0.2), 0.7)
+    shown = [(arrows.names[index], ends[index], tokens.text) for index in strong if index != hovered]
+    if side := cloud.side_arrows:
+        tips = camera.flatten(side.tips).T.tolist()
+        shown += [
+            (name, point_at(frame, *tip), tokens.accent) for name, tip in zip(side.names, tips, strict=True)
+        ]
+    if hovered is not None:
+        shown.insert(0, (arrows.names[hovered], ends[hovered], tokens.accent))
+    for _, end, ink in reversed(shown):
+        draw_arrow(painter, origin, end, colour(ink, 0.85))
+    return [(name, end, end - origin, ink) for name, end, ink in shown]
+
+
+class PointLabels:
+    """The labels of a cloud's points. They keep their places while the picture does, so hovering is quick."""
+
+    def __init__(self) -> None:
+        self._points: Points | None = None
+        self.placed: list[tuple[str, Box]] = []
+
+    def draw(
+        self,
+        painter: QPainter,
+        frame: Frame,
+        cloud: Cloud,
+        camera: Camera,
+        points: Points,
+        taken: Sequence[Box],
+    ) -> None:
+        painter.setFont(font(11))
+        if points is not self._points:
+            self._points, self.placed = points, []
+            if cloud.label:
+                metrics = painter.fontMetrics()
+                texts = [shorten(cloud.label(row), 24) for row in cloud.rows[points.labelled].tolist()]
+                x, y = frame.to_pixels(*camera.flatten(cloud.points[:, points.labelled]))
+                wishes = [
+                    Label(*at, 0, -1, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
+                    for text, at in zip(texts, zip(x.tolist(), y.tolist(), strict=True), strict=True)
+                ]
+                places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken, close=True)
+                self.placed = [(text, place) for text, place in zip(texts, places, strict=True) if place]
+        for text, place in self.placed:
+            draw_text(painter, QRectF(*place), text, theme().text, CENTRE)

@@ -1,0 +1,130 @@
+"""A matrix as coloured cells, with its figures where they fit."""
+
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter
+
+from engine.picture.frame import Frame
+from engine.picture.matrices import Heat
+from engine.text import number, shorten
+from gui.plots.canvas import Canvas
+from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, ramp_colours
+from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme
+
+STEPS, LINE, FOOT, SCALE_WIDTH = 65, 15, 22, 96
+TALLEST_CELL, WIDEST_CELL = 44, 110
+
+
+class HeatMap(Canvas):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, axes=False)
+        self.heat: Heat | None = None
+
+    def show_heat(self, heat: Heat) -> None:
+        self.heat, self._steps = heat, heat.steps(STEPS)
+        measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
+        self._name_widths = [
+            max(measure(shorten(name)) for name in names[:100]) for names in (heat.rows, heat.columns)
+        ]
+        self.show_message("")
+
+    def show_nothing(self, message: str) -> None:
+        self.heat = None
+        self.show_message(message)
+
+    def _grid(self, heat: Heat) -> tuple[QRectF, bool]:
+        """Return where the cells lie, and whether the names of the columns have to stand on end."""
+        frame = self.frame
+        left = min(self._name_widths[0] + TIGHT + GAP, 0.3 * frame.width)
+        width = min(frame.width - left - TIGHT, WIDEST_CELL * len(heat.columns))
+        upright = self._name_widths[1] + TIGHT > width / len(heat.columns)
+        top = min(self._name_widths[1] + GAP, 0.25 * frame.height) if upright else 20
+        return QRectF(
+            left, top, width, max(min(frame.height - top - FOOT, TALLEST_CELL * len(heat.rows)), 1)
+        ), upright
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (heat := self.heat) is None:
+            return
+        tokens, (area, upright) = theme(), self._grid(heat)
+        colours = [
+            *ramp_colours([tokens.hues[4], tokens.raised, tokens.accent_fill], STEPS),
+            QColor(tokens.surface),
+        ]
+        pixels = np.ascontiguousarray(np.array([ink.rgba() for ink in colours], np.uint32)[self._steps])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawImage(
+            area, QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_ARGB32)
+        )
+        width, height = area.width() / len(heat.columns), area.height() / len(heat.rows)
+        if min(width, height) >= 9:
+            painter.setPen(pen(tokens.surface))
+            across = [area.top() + row * height for row in range(1, len(heat.rows))]
+            down = [area.left() + column * width for column in range(1, len(heat.columns))]
+            painter.drawLines(
+                [QLineF(area.left(), y, area.right(), y) for y in across]
+                + [QLineF(x, area.top(), x, area.bottom()) for x in down]
+            )
+        for row in range(0, len(heat.rows), ceil((LINE - 2) / height)):
+            line = QRectF(TIGHT, area.top() + (row + 0.5) * height - LINE / 2, area.left() - GAP - 2, LINE)
+            draw_text(painter, line, heat.rows[row], tokens.text, RIGHT)
+        for column in range(0, len(heat.columns), ceil((LINE - 2) / width)):
+            painter.save()
+            painter.translate(area.left() + (column + 0.5) * width, area.top() - TIGHT)
+            if upright:
+                painter.rotate(-90)
+                draw_text(
+                    painter, QRectF(0, -LINE / 2, area.top() - TIGHT, LINE), heat.columns[column], tokens.text
+                )
+            else:
+                draw_text(
+                    painter, QRectF(-width / 2, -LINE, width, LINE), heat.columns[column], tokens.text, CENTRE
+                )
+            painter.restore()
+        painter.setFont(font(11))
+        if width >= 33 and height >= LINE - 1:
+            for (row, column), value in np.ndenumerate(heat.values):
+                cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
+                strong = abs(value) > 0.7 * heat.limit
+                draw_text(
+                    painter,
+                    cell,
+                    _figure(float(value), heat.limit),
+                    "white" if strong else tokens.text,
+                    CENTRE,
+                )
+        self._draw_scale(painter, heat, area, colours[0 if heat.signed else STEPS // 2 : STEPS])
+
+    def _draw_scale(self, painter: QPainter, heat: Heat, area: QRectF, colours: list[QColor]) -> None:
+        top, ink = area.bottom() + TIGHT + 2, theme().muted
+        high, low = number(heat.limit, 2), number(-heat.limit * heat.signed, 2)
+        room = painter.fontMetrics().horizontalAdvance(high) + 2 * TIGHT
+        left = max(area.right(), min(self.frame.width, 340)) - room - SCALE_WIDTH
+        for index, step in enumerate(colours):
+            painter.fillRect(
+                QRectF(left + index * SCALE_WIDTH / len(colours), top + 4, SCALE_WIDTH / len(colours) + 1, 8),
+                step,
+            )
+        draw_text(painter, QRectF(left + SCALE_WIDTH + TIGHT, top, room, LINE), high, ink)
+        draw_text(painter, QRectF(0, top, left - TIGHT, LINE), f"{heat.caption}    {low}".strip(), ink, RIGHT)
+
+    def tip_at(self, position: QPointF) -> str:
+        if (heat := self.heat) is None:
+            return ""
+        area = self._grid(heat)[0]
+        row = int((position.y() - area.top()) / area.height() * len(heat.rows) // 1)
+        column = int((position.x() - area.left()) / area.width() * len(heat.columns) // 1)
+        if not (0 <= row < len(heat.rows) and 0 <= column < len(heat.columns)):
+            return ""
+        value = float(heat.values[row, column])
+        return "\n".join(
+            [heat.rows[row][:300], heat.columns[column][:300], number(value, 6) if value == value else "–"]
+        )
+
+
+def _figure(value: float, limit: float) -> str:
+    if value != value:
+        return "–"
+    return f"{value:z.2f}".replace("-", "−") if 0.2 < limit < 10 else number(value, 2)

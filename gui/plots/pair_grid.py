@@ -1,0 +1,166 @@
+"""Every pair of a few components or variables: scatters below the diagonal, correlations above."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from engine.arrays import Mask
+from engine.pca.pairs import PairGrid
+from engine.picture.cloud import shuffled
+from engine.picture.frame import Frame
+from engine.text import tr
+from gui.plots.canvas import Canvas
+from gui.plots.markers import draw_markers
+from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
+from gui.plots.points import markers_of
+from gui.theme import TIGHT, colour, font, theme
+
+FOOTNOTE, INSET = 16, 5
+_STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+
+
+class PairGridPlot(Canvas):
+    # With the keys of the cell that was clicked: across then up, or one for a cell on the diagonal.
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(tr("Pair grid"), axes=False)
+        self.setAccessibleDescription(tr("Click a cell, or use the arrow keys, to enlarge it."))
+        self.grid: PairGrid | None = None
+        self._enlarged: Sequence[int] = ()
+        self._selection: Mask | None = None
+
+    def show_grid(self, grid: PairGrid) -> None:
+        self.grid = grid
+        self.show_message("")
+
+    def show_nothing(self, message: str) -> None:
+        self.grid = None
+        self.show_message(message)
+
+    def show_choices(self, enlarged: Sequence[int], selection: Mask) -> None:
+        self._enlarged, self._selection = enlarged, selection if selection.any() else None
+        self.redraw()
+
+    def cell(self, row: int, column: int) -> QRectF:
+        assert self.grid is not None
+        frame, side = self.frame, len(self.grid.keys)
+        footnote = FOOTNOTE if len(self.grid.cloud) < self.grid.total else 0
+        width, height = (frame.width - TIGHT) / side, (frame.height - footnote) / side
+        return QRectF(TIGHT + column * width, row * height + 1, width - TIGHT, height - TIGHT)
+
+    def _cells(self) -> list[tuple[int, int]]:
+        side = range(len(self.grid.keys) if self.grid else 0)
+        return list(product(side, side))
+
+    def _keys_at(self, row: int, column: int) -> tuple[int, ...]:
+        assert self.grid is not None
+        return tuple(dict.fromkeys([self.grid.keys[column], self.grid.keys[row]]))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (grid := self.grid) is None:
+            return
+        tokens = theme()
+        for row, column in self._cells():
+            area, enlarged = self.cell(row, column), self._keys_at(row, column) == tuple(self._enlarged[:2])
+            correlation = float(np.nan_to_num(grid.correlations[row, column])) if row < column else 0.0
+            painter.setPen(pen(tokens.accent, 1.6) if enlarged else pen(tokens.border))
+            painter.setBrush(
+                colour(tokens.accent_fill if correlation > 0 else tokens.hues[4], 0.35 * abs(correlation))
+            )
+            painter.drawRoundedRect(area, 4, 4)
+            inner = area.adjusted(INSET, INSET, -INSET, -INSET)
+            if row > column:
+                self._draw_points(painter, grid, inner, column, row)
+            elif row == column:
+                self._draw_histogram(painter, grid, inner, row)
+            else:
+                painter.setFont(font(12))
+                known = not np.isnan(grid.correlations[row, column])
+                draw_text(
+                    painter,
+                    inner,
+                    f"r = {correlation:z.2f}".replace("-", "−") if known else "–",
+                    tokens.muted,
+                    CENTRE,
+                )
+        if len(grid.cloud) < grid.total:
+            painter.setFont(font(11))
+            note = tr("Points: a seeded sample of {n:,} of {all:,} rows", n=len(grid.cloud), all=grid.total)
+            draw_text(
+                painter,
+                QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE),
+                note,
+                tokens.muted,
+                RIGHT,
+            )
+
+    def _draw_points(self, painter: QPainter, grid: PairGrid, area: QRectF, across: int, up: int) -> None:
+        cloud, selection = grid.cloud, self._selection
+        x, y = cloud.points[across], cloud.points[up]
+        layers = [(~np.isnan(x + y), 0.8)]
+        if selection is not None and cloud.rows[-1] < len(selection):
+            layers = [
+                (layers[0][0] & ~selection[cloud.rows], 0.1),
+                (layers[0][0] & selection[cloud.rows], 1.0),
+            ]
+        for among, opacity in layers:
+            shown = shuffled(np.flatnonzero(among))
+            markers, kinds = markers_of(
+                cloud, shown, 4.5 if len(cloud) < 100 else 3.2 if len(cloud) < 700 else 2.2, opacity
+            )
+            draw_markers(
+                painter,
+                area.left() + x[shown] * area.width(),
+                area.bottom() - y[shown] * area.height(),
+                kinds,
+                markers,
+            )
+
+    def _draw_histogram(self, painter: QPainter, grid: PairGrid, area: QRectF, index: int) -> None:
+        counts = grid.histograms[index]
+        width, tallest = area.width() / len(counts), max(area.height() - 20, 1) / max(int(counts.max()), 1)
+        for place, count in enumerate(counts.tolist()):
+            bar = QRectF(
+                area.left() + place * width, area.bottom() - count * tallest, width - 0.5, count * tallest
+            )
+            painter.fillRect(bar, colour(theme().faint))
+        painter.setFont(font(11, strong=True))
+        draw_text(
+            painter,
+            QRectF(area.left() - 2, area.top(), area.width() + 4, 14),
+            grid.cloud.axis_titles[index],
+            theme().text,
+            CENTRE,
+        )
+
+    def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        return next((cell for cell in self._cells() if self.cell(*cell).contains(position)), None)
+
+    def hovered(self, position: QPointF | None) -> None:
+        inside = position is not None and self._cell_at(position)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if inside else Qt.CursorShape.ArrowCursor)
+
+    def tip_at(self, position: QPointF) -> str:
+        if self.grid is None or (cell := self._cell_at(position)) is None:
+            return ""
+        names = dict.fromkeys(self.grid.cloud.axis_titles[index][:200] for index in reversed(cell))
+        return "\n".join([*names, tr("Click to enlarge")])
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        if cell := self._cell_at(position):
+            self.chosen.emit(self._keys_at(*cell))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in _STEPS:
+            event.ignore()
+            return
+        down, right = _STEPS[Qt.Key(event.key())]
+        row, column = next(
+            (c for c in self._cells() if self._keys_at(*c) == tuple(self._enlarged[:2])), (0, 0)
+        )
+        if (row + down, column + right) in self._cells():
+            self.chosen.emit(self._keys_at(row + down, column + right))
