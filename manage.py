@@ -14,11 +14,12 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 USAGE = """usage: python manage.py COMMAND [ARGUMENTS]
 
-  run     open Eigenlab; the arguments are those of the eigenlab command
-  test    run the tests; the arguments go to pytest
-  check   run ruff, mypy and the import contracts
-  bench   run the benchmarks; name some to run only those
-  bundle  build dist/eigenlab, a folder that runs with no Python and no network"""
+  run          open Eigenlab; the arguments are those of the eigenlab command
+  test         run the tests; the arguments go to pytest
+  check        run ruff, mypy and the import contracts
+  bench        run the benchmarks; name some to run only those
+  screenshots  draw the manual's pictures again; name some to draw only those
+  bundle       build dist/eigenlab, a folder that runs with no Python and no network"""
 
 # What Qt's wheel needs and does not bring, by the library file that each Debian package provides.
 QT_LIBRARIES = {
@@ -97,6 +98,7 @@ def main() -> int:
             [PYTHON.with_name("lint-imports")],
         ],
         "bundle": [[PYTHON, "setup/bundle.py"]],
+        "screenshots": [[PYTHON, "-m", "tests.screenshots", *arguments]],
         "bench": [[PYTHON, "-m", "tests.benchmarks", *arguments]],
     }
     if command not in steps:

@@ -1,10 +1,35 @@
 """Text that users read: translated through gettext, at once or when it is shown."""
 
 import gettext
+import locale
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-_catalogue = gettext.translation("eigenlab", Path(__file__).with_name("locale"), fallback=True)
+# Each under its own name, so that its speakers can find it from any other.
+LANGUAGES = {"en": "English", "ko": "한국어"}
+CATALOGUES = Path(__file__).with_name("locale")
+
+_language, _catalogue = "en", gettext.NullTranslations()
+
+
+def language() -> str:
+    return _language
+
+
+def set_language(code: str) -> None:
+    global _language, _catalogue
+    _language, _catalogue = code, gettext.translation("eigenlab", CATALOGUES, [code], fallback=True)
+
+
+def system_language() -> str:
+    """gettext's variables come first. Windows has none, and calls the locale "Korean_Korea"."""
+    names = [
+        *map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")),
+        locale.setlocale(locale.LC_CTYPE),
+    ]
+    code = next(filter(None, names))[:2].lower()
+    return code if code in LANGUAGES else "en"
 
 
 def tr(template: str, /, **values: object) -> str:

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QSettings
 
 from gui.main_window import MainWindow
 from gui.theme import LIGHT, apply_theme, theme
@@ -18,7 +18,5 @@ def app(qtbot, qapp, tmp_path):
     window.show()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
-    yield App(window)
-    window.close()
-    window.deleteLater()
-    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    yield (driver := App(window))
+    driver.close()

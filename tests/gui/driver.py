@@ -50,6 +50,12 @@ class App:
             assert time.monotonic() < deadline, f"still working on {runner.jobs}"
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    def close(self):
+        self.session.runner.shut_down()
+        self.window.hide()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
     def open(self, path, background=True):
         self.session.open_file(path)
         self.settle(background=background)

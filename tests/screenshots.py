@@ -1,0 +1,52 @@
+"""Draw the manual's pictures again: python manage.py screenshots [NAME ...]
+
+To add one, write a function here that brings the window to the state to show. It becomes
+docs/images/<its name>.png.
+"""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from PySide6.QtCore import QSettings
+
+from gui.app import Launch, make_application, open_window
+from tests.gui.driver import App
+
+ROOT = Path(__file__).resolve().parent.parent
+PICTURES = {}
+
+
+def picture(arrange):
+    """`arrange(app)` may return the widget to show, such as a dialog; otherwise it is the window."""
+    PICTURES[arrange.__name__.replace("_", "-")] = arrange
+    return arrange
+
+
+@picture
+def pca(app):
+    app.open_sample("penguins")
+
+
+def main(names):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = make_application()
+    for name in names or PICTURES:
+        with TemporaryDirectory() as settings:
+            QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
+            app = App(open_window(Launch(theme="light", size=(1366, 768))))
+            app.settle()
+            shown = PICTURES[name](app) or app.window
+            app.settle()
+            path = ROOT / "docs" / "images" / f"{name}.png"
+            shown.grab().save(str(path))
+            # A palette makes the file a third of the size, and flat colours lose nothing by it.
+            Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
+            app.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
