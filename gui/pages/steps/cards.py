@@ -1,0 +1,106 @@
+"""The words of a step: what it does, the arithmetic of one number, and its lines of NumPy."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication, QFileDialog, QFrame, QPlainTextEdit
+
+from engine.export.sheets import write_csv
+from engine.steps.arithmetic import Arithmetic
+from engine.steps.code import DATA_FILE, data_sheet, lines_of, needs_file, script_to
+from engine.steps.story import STEPS, formula_of, sentences_of
+from engine.steps.walk import Walk
+from engine.text import tr
+from gui.runner import Runner
+from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT
+from gui.widgets.controls import ElidedLabel, button, described, label, styled
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import column, row
+
+
+class StoryCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.title, self.sentences = ElidedLabel("", "title"), label(wrap=True)
+        self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
+        words = column(self.title, self.sentences, None, gap=TIGHT)
+        self.setLayout(row((words, 6), (self.formula, 5), gap=PAD, margin=PAD - 2))
+        self.setMinimumHeight(112)
+
+    def show_step(self, walk: Walk, step: str) -> None:
+        self.title.setText(str(STEPS[step].title))
+        self.sentences.setText(sentences_of(walk, step))
+        self.formula.show_formula(formula_of(walk, step))
+
+
+class ArithmeticCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.title, self.note = ElidedLabel("", "heading"), ElidedLabel("", "muted")
+        self.formula = Formula(tr("Arithmetic"), 16, fitting=True)
+        self.copy = button(
+            tr("Copy"),
+            tr("Copy this arithmetic as text"),
+            lambda: QApplication.clipboard().setText(self.formula.text),
+            "link",
+        )
+        layout = column(row(self.title, (self.note, 1), self.copy, gap=PAD), (self.formula, 1), gap=0)
+        layout.setContentsMargins(PAD, TIGHT + 2, GAP, TIGHT)
+        self.setLayout(layout)
+        self.setFixedHeight(116)
+
+    def show_arithmetic(self, arithmetic: Arithmetic) -> None:
+        self.title.setText(arithmetic.title)
+        self.note.setText(arithmetic.note or tr("Click any number to see its arithmetic."))
+        described(self.note, tr("Note"), self.note.text())
+        self.formula.show_formula(arithmetic.formula)
+
+
+class CodeCard(QFrame):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._runner = runner
+        self._shown: tuple[Walk, str] | None = None
+        self.code = described(QPlainTextEdit(readOnly=True), tr("NumPy"), tr("The lines that do this step"))
+        face = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        face.setPixelSize(SMALL_SIZE)
+        self.code.setFont(face)
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setTabChangesFocus(True)
+        self.code.setStyleSheet(
+            "QPlainTextEdit:!focus { border-color: transparent; } QPlainTextEdit { padding: 0; }"
+        )
+        tip = tr("Save the rows and variables used, as the file that the first step reads")
+        self.save = button(tr("Save {file}…", file=DATA_FILE), tip, self._save, "link")
+        self.copy = button(
+            tr("Copy the script"), tr("Copy the lines of every step so far"), self._copy, "link"
+        )
+        heading = row(label(tr("In NumPy"), "heading"), None, self.save, self.copy)
+        heading.setContentsMargins(TIGHT, 0, 0, 0)
+        layout = column(heading, (self.code, 1), gap=0)
+        layout.setContentsMargins(GAP, TIGHT + 2, GAP, TIGHT)
+        self.setLayout(layout)
+        self.setFixedHeight(116)
+
+    def show_step(self, walk: Walk, step: str) -> None:
+        self._shown = walk, step
+        self.code.setPlainText(lines_of(walk, step))
+        self.save.setVisible(needs_file(walk))
+
+    def _copy(self) -> None:
+        if self._shown:
+            QApplication.clipboard().setText(script_to(*self._shown))
+
+    def _save(self) -> None:
+        name, _ = QFileDialog.getSaveFileName(self, tr("Save the data"), DATA_FILE, tr("CSV files (*.csv)"))
+        if name and self._shown:
+            sheet = data_sheet(self._shown[0])
+            self._runner.submit(
+                self,
+                lambda progress: write_csv(sheet, Path(name), progress),
+                lambda _: None,
+                label=tr("Saving"),
+            )

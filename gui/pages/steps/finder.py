@@ -1,0 +1,227 @@
+"""Find it yourself: turn a line through the cloud until the variance along it is largest."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Matrix
+from engine.picture.camera import Camera
+from engine.picture.cloud import Cloud
+from engine.picture.frame import Frame
+from engine.steps.finder import Search, angle_of, direction, projected
+from engine.steps.shown import colouring_of, sample_of
+from engine.text import tr
+from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
+from gui.pages.steps.picker import Caption, VariablePicker
+from gui.pages.steps.settings import Chosen, Subject
+from gui.plots.canvas import Canvas
+from gui.plots.cloud_view import CloudView
+from gui.plots.paint import CENTRE, draw_text, pen, point_at, polyline
+from gui.state import Aspect
+from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme
+from gui.widgets.controls import button, label
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import card, column, holding, row, split, titled
+
+Key = Qt.Key
+_TURNS = {int(Key.Key_Left): -1, int(Key.Key_Down): -1, int(Key.Key_Right): 1, int(Key.Key_Up): 1}
+
+
+def _keyed(angle: float, event: QKeyEvent) -> float:
+    event.setAccepted(event.key() in _TURNS)
+    step = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+    return (round(angle) + step * _TURNS[event.key()]) % 180 if event.isAccepted() else angle
+
+
+class LinePlot(CloudView):
+    turned = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__(tr("A line through the centred cloud"))
+        self.setAccessibleDescription(tr("Drag, or press the arrow keys, to turn the line."))
+        self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
+        self.angle = 0.0
+        # The points whose projections are drawn.
+        self.some: Matrix = np.zeros((2, 0))
+        self.overlays.append(self._draw_line)
+
+    def _draw_line(self, painter: QPainter, frame: Frame, camera: Camera | None) -> None:
+        feet, tokens, origin = projected(self.some, self.angle), theme(), point_at(frame, 0, 0)
+        draw_residuals(painter, frame, self.some, feet, False)
+        across, up = direction(self.angle).tolist()
+        along = QPointF(across, -up)
+        painter.setPen(pen(tokens.accent, 2))
+        painter.drawLine(origin - along * 5000, origin + along * 5000)
+        painter.setPen(pen(tokens.surface, 0.8))
+        painter.setBrush(QColor(tokens.accent))
+        size = 4.5 if feet.shape[1] <= 40 else 3
+        for foot in polyline(frame, feet).toList():
+            painter.drawEllipse(foot, size, size)
+        painter.setPen(pen(tokens.accent, 2))
+        painter.setBrush(QColor(tokens.surface))
+        for side in () if self.in_figure else (1, -1):
+            painter.drawEllipse(origin + along * (side * 0.46 * min(frame.width, frame.height)), 7, 7)
+
+    def dragged(self, position: QPointF, step: QPointF) -> None:
+        self.turned.emit(angle_of(*self.frame.to_data(position.x(), position.y())))
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        self.dragged(position, QPointF())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.turned.emit(_keyed(self.angle, event))
+
+
+class AnglePlot(Canvas):
+    turned = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__(tr("Variance and error against the angle"))
+        self.search: Search | None = None
+        self.angle = 0.0
+        self.x_axis.set_title(tr("Angle of the line"))
+        self.x_axis.setTicks([[(degrees, f"{degrees}°") for degrees in range(0, 181, 30)]])
+
+    def show_search(self, search: Search) -> None:
+        self.search = search
+        self.show_message("")
+        self.show_range((-5, 185), (0, 1.16 * (search.total or 1)))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (search := self.search) is None:
+            return
+        tokens, angles = theme(), np.linspace(0, 180, 181)
+        total = point_at(frame, 0, search.total)
+        painter.setPen(pen(tokens.faint, dashed=True))
+        painter.drawLine(QLineF(0, total.y(), frame.width, total.y()))
+        if search.best is not None:
+            best = point_at(frame, search.best, 0).x()
+            painter.drawLine(QLineF(best, 18, best, frame.height))
+            painter.setFont(font(SMALL_SIZE, strong=True))
+            area = QRectF(min(max(best - 20, 0), frame.width - 40), 0, 40, 18)
+            draw_text(painter, area, search.shown.component_names[0], tokens.text, CENTRE)
+        now = point_at(frame, self.angle, 0).x()
+        painter.setPen(pen(colour(tokens.text, 0.6)))
+        painter.drawLine(QLineF(now, total.y(), now, frame.height))
+        curves = zip(
+            search.curves(angles), search.at(self.angle), (tokens.accent, tokens.danger), strict=True
+        )
+        for dashed, (curve, value, ink) in enumerate(curves):
+            painter.setPen(pen(ink, 2, bool(dashed)))
+            painter.drawPolyline(polyline(frame, np.array([angles, curve])))
+            painter.setPen(pen(tokens.surface, 1.5))
+            painter.setBrush(QColor(ink))
+            painter.drawEllipse(point_at(frame, self.angle, value), 5.5, 5.5)
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        tokens, left = theme(), 0.0
+        painter.setFont(font(SMALL_SIZE))
+        entries = [
+            (tr("Variance along"), tokens.accent),
+            (tr("Error across"), tokens.danger),
+            (tr("Their sum"), tokens.faint),
+        ]
+        for index, (name, ink) in enumerate(entries):
+            painter.setPen(pen(ink, 1 if index == 2 else 2, dashed=index > 0))
+            painter.drawLine(QLineF(left, -14, left + 20, -14))
+            width = painter.fontMetrics().horizontalAdvance(name) + 2
+            draw_text(painter, QRectF(left + 26, -23, width, 18), name, tokens.text)
+            left += 26 + width + PAD
+
+    def dragged(self, position: QPointF, step: QPointF) -> None:
+        self.turned.emit(min(max(self.frame.to_data(position.x(), 0.0)[0], 0), 179.9))
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        self.dragged(position, QPointF())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.turned.emit(_keyed(self.angle, event))
+
+
+class FinderView(QWidget):
+    def __init__(self, subject: Subject, chosen: Chosen) -> None:
+        super().__init__()
+        self._subject, self._chosen, self._stale = subject, chosen, False
+        self.plot, self.curves = LinePlot(), AnglePlot()
+        self.curves.set_margins(QMargins(0, 26, GAP, 0))
+        self.picker, self.caption = VariablePicker(subject, flat=True), Caption(subject)
+        self.verdict, self.sum = (
+            label("", "heading", wrap=True),
+            Formula(tr("Variance plus error"), 16, fitting=True),
+        )
+        self.sum.setFixedHeight(34)
+        self.reveal = button(tr("Show me"), tr("Turn the line onto the first component"), self._reveal)
+        words = label(
+            tr(
+                "Drag the line round. Each point drops onto it, and the red lines are the residuals. "
+                "Variance and error always add up to the same total, so the line that keeps the most "
+                "also loses the least."
+            ),
+            wrap=True,
+        )
+        story = card(
+            label(tr("Find the first component"), "title"),
+            words,
+            self.sum,
+            row((self.verdict, 1), self.reveal),
+            gap=GAP,
+            margin=PAD,
+        )
+        tip = tr("The variance of the projected points, and the mean squared residual, at every angle.")
+        right = holding(column(story, (titled(tr("At every angle"), tip, self.curves), 1)))
+        left = card(self.picker, (self.plot, 1), self.caption, gap=2)
+        self.setLayout(column(split(Qt.Orientation.Horizontal, (left, 5), (right, 4))))
+        for plot in (self.plot, self.curves):
+            plot.turned.connect(lambda angle: chosen.set(angle=angle))
+        chosen.changed.connect(self._follow_angle)
+        subject.variables_changed.connect(self._refresh)
+        subject.workspace.watch(self, Aspect.RESULT | Aspect.VIEW, lambda aspects: self._refresh())
+
+    def showEvent(self, event: object) -> None:
+        if self._stale:
+            self._refresh()
+        self._follow_angle()
+
+    def _refresh(self) -> None:
+        self._stale = not self.isVisible()
+        if self._stale:
+            return
+        workspace, shown = self._subject.workspace, self._subject.shown(2)
+        self.picker.show_choice(shown)
+        self.caption.show_caption(shown)
+        if shown is None:
+            workspace.runner.drop(self)
+            self.curves.search = None
+            self.curves.show_message(" ")
+            self.plot.show_nothing(self._subject.why_nothing())
+            self._follow_angle()
+            return
+        search, colour_by = Search(shown), workspace.state.view.colour_by
+
+        def finish(cloud: Cloud) -> None:
+            self.plot.some = shown.scaled(sample_of(len(cloud), MOST_RESIDUALS, shown.walk.recipe.seed))
+            self.plot.show_cloud(cloud)
+            self.curves.show_search(search)
+            self._follow_angle()
+
+        workspace.runner.submit(
+            self,
+            lambda progress: search.cloud(colouring_of(shown.walk.result, shown.walk.recipe, colour_by)),
+            finish,
+        )
+
+    def _follow_angle(self) -> None:
+        if not self.isVisible():
+            return
+        angle, search = self._chosen.settings.angle, self.curves.search
+        for plot in (self.plot, self.curves):
+            plot.angle = angle
+            plot.redraw()
+        self.reveal.setEnabled(search is not None and search.best is not None)
+        self.verdict.setText(search.verdict(angle) if search else "")
+        self.sum.show_formula(search.formula(angle) if search else "")
+
+    def _reveal(self) -> None:
+        if self.curves.search and (best := self.curves.search.best) is not None:
+            self._chosen.set(angle=best)

@@ -1,0 +1,160 @@
+"""The cloud that moves from step to step."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
+
+from engine.pca.cells import row_details
+from engine.picture.camera import Camera
+from engine.picture.cloud import Cloud
+from engine.picture.colouring import Colouring, plain
+from engine.picture.frame import Frame
+from engine.progress import Progress
+from engine.steps.scene import Moment, Scene
+from engine.steps.shown import Shown, colouring_of
+from engine.text import number, tr
+from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_residuals, draw_ring
+from gui.plots.cloud_plot import CloudPlot
+from gui.plots.paint import draw_details, point_at
+from gui.workspace import Workspace
+
+STEP_TIME, LONGEST_TIME = 1300, 2800
+
+
+class MovingCloud(CloudPlot):
+    # With the position, in steps from the first.
+    moved = Signal(float)
+    # With the place of a clicked point among the rows used.
+    row_picked = Signal(int)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(tr("The points at this step"), workspace)
+        self.position = 0.0
+        self.moment: Moment | None = None
+        self.ringed: int | None = None
+        self.story: Scene | None = None
+        self._colouring, self._sample_colouring = plain(0), plain(0)
+        self.animation = QVariantAnimation(self)
+        self.animation.valueChanged.connect(self._advance)
+        self.animation.finished.connect(self._rest)
+        self.overlays.append(self._draw_figures)
+
+    def show_variables(self, shown: Shown, position: float) -> None:
+        workspace, colour_by = self.workspace, self.workspace.state.view.colour_by
+        self.animation.stop()
+        self.position = position
+        workspace.runner.drop((self, "whole"))
+
+        def build(progress: Progress) -> tuple[Scene, Colouring]:
+            return Scene(shown), colouring_of(shown.walk.result, shown.walk.recipe, colour_by)
+
+        def finish(built: tuple[Scene, Colouring]) -> None:
+            if workspace.is_open:
+                self.story, self._colouring = built
+                self._sample_colouring = replace(built[1], classes=built[1].classes[self.story.sample])
+                self.describe_row = lambda row: row_details(shown.walk.result, shown.walk.recipe, row)
+                self.jump_to(self.position)
+
+        workspace.runner.submit(self, build, finish)
+
+    def show_nothing(self, message: str) -> None:
+        self.animation.stop()
+        self.story = self.moment = None
+        for key in (self, (self, "whole")):
+            self.workspace.runner.drop(key)
+        super().show_nothing(message)
+
+    def move_to(self, position: float) -> None:
+        self.animation.stop()
+        if self.story is None or not self.isVisible() or position == self.position:
+            self.jump_to(position)
+            return
+        start = self.position
+        self.animation.blockSignals(True)
+        self.animation.setDuration(round(min(STEP_TIME * abs(position - start), LONGEST_TIME)))
+        self.animation.setStartValue(float(start))
+        self.animation.setEndValue(float(position))
+        self.animation.blockSignals(False)
+        self.animation.start()
+
+    def jump_to(self, position: float) -> None:
+        self.animation.stop()
+        self._advance(position)
+        self._rest()
+
+    def _advance(self, position: float) -> None:
+        self.position = position
+        self.workspace.runner.drop((self, "whole"))
+        if (scene := self.story) is not None:
+            # The steps of a scene that is about to be replaced may be fewer.
+            moment = scene.at(min(position, len(scene.shown.walk.steps) - 1))
+            rows = scene.shown.walk.result.rows[scene.sample]
+            self._show(moment, moment.cloud(rows, self._sample_colouring))
+        self.moved.emit(position)
+
+    def _rest(self) -> None:
+        scene, colouring = self.story, self._colouring
+        if scene is None or len(scene.sample) == scene.shown.walk.count:
+            return
+        position = min(self.position, len(scene.shown.walk.steps) - 1)
+
+        def build(progress: Progress) -> tuple[Moment, Cloud]:
+            moment = scene.at(position, whole=True)
+            return moment, moment.cloud(scene.shown.walk.result.rows, colouring).ready()
+
+        self.workspace.runner.submit((self, "whole"), build, lambda built: self._show(*built))
+
+    def _show(self, moment: Moment, cloud: Cloud) -> None:
+        if not self.workspace.is_open:
+            return
+        self.moment = moment
+        self.x_axis.setScale(float(moment.units[0]))
+        self.y_axis.setScale(float(moment.units[1]))
+        self.show_cloud(cloud)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.animation.state() == QVariantAnimation.State.Running:
+            self.jump_to(self.animation.endValue())
+
+    def ring(self, row: int | None) -> None:
+        """Pick out the point of one of the rows used."""
+        self.ringed = row
+        self.redraw()
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        point = self._point_at(position)
+        if point is None or event.modifiers() != Qt.KeyboardModifier.NoModifier:
+            super().clicked(position, event)
+        elif self.story and self.cloud:
+            self.row_picked.emit(int(self.story.shown.walk.result.slots[self.cloud.rows[point]]))
+
+    def _draw_figures(self, painter: QPainter, frame: Frame, camera: Camera | None) -> None:
+        moment, scene, flatten = self.moment, self.story, self.camera.flatten
+        if moment is None or scene is None:
+            return
+        whole, origin = moment.points.shape[1] > len(scene.sample), np.zeros(len(moment.points))
+        if moment.before is not None:
+            some = scene.sample if whole else slice(None)
+            draw_residuals(
+                painter, frame, flatten(moment.before[:, some]), flatten(moment.points[:, some]), True
+            )
+        if moment.axes is not None and moment.ellipse:
+            draw_ellipse(painter, frame, self.camera, origin, moment.ellipse * moment.axes)
+        if moment.axes is not None and moment.arrows:
+            names = scene.shown.component_names
+            draw_eigenvectors(painter, frame, self.camera, origin, moment.arrows * moment.axes, names)
+        if self.ringed is not None and self.ringed < moment.points.shape[1] == scene.shown.walk.count:
+            draw_ring(painter, frame, flatten(moment.points[:, self.ringed]))
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        """The cloud's own details would give the picture's coordinates, not the data's."""
+        index, self.hovered_point = self.hovered_point, None
+        super().draw_margins(painter, frame)
+        self.hovered_point = index
+        if index is not None and self.moment and self.cloud:
+            point, row = self.moment.points[:, index], int(self.cloud.rows[index])
+            figures = zip(self.moment.titles, map(number, (point * self.moment.units).tolist()), strict=True)
+            lines = [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row), *figures]
+            draw_details(painter, frame, point_at(frame, *self.camera.flatten(point)), lines)

@@ -1,0 +1,240 @@
+"""The matrices of a step, as virtual tables with a heat map and highlighted sources."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from engine.steps.arithmetic import Source
+from engine.steps.walk import Cell, Numbers, Walk
+from engine.text import shorten, tr
+from gui.plots.paint import RIGHT, pen
+from gui.theme import GAP, SMALL_SIZE, TIGHT, colour, font, theme
+from gui.widgets.controls import ElidedLabel, described, label, plain_tip
+from gui.widgets.fast_table import FastTable
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import column, holding, row
+from gui.widgets.table_model import ROOT, Index
+from gui.widgets.typesetting import mark_colour
+
+Item = Qt.ItemDataRole
+LINE, HEADER, SCROLL_BAR, NARROWEST, DEEPEST_SHADE = 22, 24, 12, 62, 0.42
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QObject, numbers: Numbers) -> None:
+        super().__init__(parent)
+        self.numbers = numbers
+        self.sources: Sequence[Source] = ()
+        self.is_filled: Callable[[int, int], bool] | None = None
+        self.show(numbers)
+
+    def show(self, numbers: Numbers) -> None:
+        reshaped = (numbers.rows.length, numbers.columns.length) != (self.rowCount(), self.columnCount())
+        if reshaped:
+            self.beginResetModel()
+        self.numbers, self.sources = numbers, ()
+        self.text, self._value = lru_cache(1024)(numbers.text), lru_cache(1024)(numbers.value)
+        if reshaped:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.numbers.rows.length
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.numbers.columns.length
+
+    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
+        place, numbers, tokens = (index.row(), index.column()), self.numbers, theme()
+        ink, wash = tokens.text, None
+        if self.is_filled and self.is_filled(*place):
+            ink = tokens.warning
+        elif numbers.used is not None and place[1] >= numbers.used:
+            ink = tokens.muted
+        # A heat map would drown the highlights.
+        if self.sources:
+            wash = next((mark_colour(s.mark, 0.3) for s in self.sources if s.holds(*place)), None)
+        elif numbers.hottest:
+            heat = self._value(*place) / numbers.hottest
+            wash = colour(
+                tokens.accent_fill if heat > 0 else tokens.hues[4], DEEPEST_SHADE * min(abs(heat), 1)
+            )
+        return self.text(*place), RIGHT, QColor(ink), wash
+
+    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
+        if role in (Item.DisplayRole, Item.AccessibleTextRole):
+            return self.text(index.row(), index.column())
+        return repr(self._value(index.row(), index.column())) if role == Item.ToolTipRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        axis = self.numbers.columns if across else self.numbers.rows
+        if role == Item.DisplayRole and section < axis.length:
+            return shorten(axis.name(section), 40 if across else 12)
+        if role == Item.ToolTipRole and section < axis.length:
+            return plain_tip(axis.name(section)[:500])
+        return None
+
+
+class NumberTable(FastTable):
+    # With a Cell: clicked or entered, and reached with the arrow keys.
+    picked = Signal(object)
+    reached = Signal(object)
+
+    def __init__(self, key: str, numbers: Numbers) -> None:
+        super().__init__()
+        self.key, self.cells = key, _Model(self, numbers)
+        self._chosen: Cell | None = None
+        self.show_model(self.cells, self.cells.appearance)
+        digits = font(SMALL_SIZE)
+        digits.setFeature(digits.Tag("tnum"), 1)
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.setFont(digits)
+        self.verticalHeader().setMinimumSectionSize(LINE)
+        self.verticalHeader().setDefaultSectionSize(LINE)
+        self.horizontalHeader().setFixedHeight(HEADER)
+        self.horizontalHeader().setDefaultAlignment(RIGHT)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setCornerButtonEnabled(False)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(lambda index: self.picked.emit(self._cell(index)))
+
+    def _cell(self, index: QModelIndex) -> Cell:
+        return Cell(self.key, index.row(), index.column())
+
+    def show_numbers(self, numbers: Numbers) -> None:
+        self.cells.show(numbers)
+        described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
+        self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
+        self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)
+        self._fit()
+
+    @property
+    def wanted_width(self) -> int:
+        columns = min(max(self.cells.numbers.columns.length, 2), 5)
+        return self.verticalHeader().sizeHint().width() + NARROWEST * columns + SCROLL_BAR
+
+    def _fit(self) -> None:
+        """Give every column one width: enough for the numbers, and more for the names if there is room."""
+        numbers, measure = self.cells.numbers, self.fontMetrics().horizontalAdvance
+        rows, columns = range(min(numbers.rows.length, 6)), range(min(numbers.columns.length, 12))
+        needed = max(measure(self.cells.text(i, j).lstrip("−")) for i in rows for j in columns) + 24
+        wanted = min(round(1.08 * max(measure(numbers.columns.name(j)) for j in columns)) + 18, 130)
+        room = (
+            self.width() - self.verticalHeader().sizeHint().width() - SCROLL_BAR
+        ) // numbers.columns.length
+        width = max(needed, NARROWEST, min(max(wanted, 76), room))
+        if width != self.horizontalHeader().defaultSectionSize():
+            self.horizontalHeader().setDefaultSectionSize(width)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def highlight(self, chosen: Cell | None, sources: Sequence[Source]) -> None:
+        self.cells.sources = own = [source for source in sources if source.table == self.key]
+        self._chosen = chosen if chosen and chosen.table == self.key else None
+        if self._chosen:
+            self.setCurrentIndex(self.cells.index(self._chosen.row, self._chosen.column))
+            self.scrollTo(self.currentIndex())
+        elif own:
+            self.scrollTo(self.cells.index(own[0].rows[0], own[0].columns[0]))
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and before.isValid():
+            self.picked.emit(self._cell(before))
+        # Typing would search a million cells for the text.
+        elif not event.text().isprintable() or not event.text():
+            super().keyPressEvent(event)
+            if self.currentIndex() != before:
+                self.reached.emit(self._cell(self.currentIndex()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._chosen:
+            area = QRectF(self.visualRect(self.cells.index(self._chosen.row, self._chosen.column)))
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(pen(theme().accent, 2))
+                painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 3, 3)
+
+
+class _Titled(QWidget):
+    def __init__(self, key: str, numbers: Numbers, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = NumberTable(key, numbers)
+        symbol, self._shape = Formula(tr("Symbol"), 13), label("", "small")
+        symbol.show_formula(numbers.symbol)
+        symbol.setVisible(bool(numbers.symbol))
+        heading = row(symbol, ElidedLabel(numbers.title, "muted"), self._shape, None, gap=GAP - 2)
+        heading.setContentsMargins(TIGHT, 0, 0, 0)
+        self.setLayout(column(heading, (self.table, 1), gap=0))
+
+    def show_numbers(self, numbers: Numbers) -> None:
+        self._shape.setText(f"{numbers.rows.length:,} × {numbers.columns.length:,}")
+        self.table.show_numbers(numbers)
+        height = HEADER + min(numbers.rows.length, 200) * LINE + SCROLL_BAR
+        self.table.setMinimumHeight(min(height, HEADER + 2 * LINE + SCROLL_BAR))
+        self.setMaximumHeight(height + 20)
+
+
+class StepTables(QWidget):
+    """What a step reads on the left, and what it makes on the right."""
+
+    picked = Signal(object)
+    reached = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._titled: dict[str, _Titled] = {}
+        self.shown: dict[str, NumberTable] = {}
+        self._sides = [holding(column(gap=TIGHT)), holding(column(gap=TIGHT))]
+        for side in self._sides:
+            side.setSizePolicy(side.sizePolicy().Policy.Ignored, side.sizePolicy().Policy.Preferred)
+        self._row = row(*self._sides, gap=GAP)
+        self.setLayout(self._row)
+
+    def show_tables(self, walk: Walk, left: list[str], right: list[str]) -> None:
+        for key in set(self.shown).difference(left, right):
+            self._titled[key].hide()
+        self.shown = {}
+        for side, keys in zip(self._sides, (left, right), strict=True):
+            layout: Any = side.layout()
+            while layout.takeAt(0):
+                pass
+            for key in keys:
+                titled = self._made(key, walk)
+                layout.addWidget(titled, 100)
+                titled.show()
+                self.shown[key] = titled.table
+            layout.addStretch(1)
+            side.setVisible(bool(keys))
+            self._row.setStretchFactor(side, max((self.shown[key].wanted_width for key in keys), default=0))
+
+    def _made(self, key: str, walk: Walk) -> _Titled:
+        numbers, fresh = walk.tables[key], key not in self._titled
+        if fresh:
+            self._titled[key] = _Titled(key, numbers, self)
+            self._titled[key].table.picked.connect(self.picked)
+            self._titled[key].table.reached.connect(self.reached)
+        titled = self._titled[key]
+        if fresh or titled.table.cells.numbers is not numbers:
+            titled.table.cells.is_filled = walk.is_filled if key == "data" and walk.model.filler else None
+            titled.show_numbers(numbers)
+        return titled
+
+    def forget(self) -> None:
+        """Let go of a table that is no longer open."""
+        for titled in self._titled.values():
+            titled.hide()
+            titled.deleteLater()
+        self._titled, self.shown = {}, {}
+
+    def highlight(self, chosen: Cell | None, sources: Sequence[Source]) -> None:
+        for table in self.shown.values():
+            table.highlight(chosen, sources)

@@ -1,0 +1,199 @@
+"""Walking through the PCA: the numbers on the left, and the moving cloud on the right."""
+
+from math import ceil
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSlider, QWidget
+
+from engine.steps.arithmetic import explain
+from engine.steps.story import STEPS, first_cell, step_making, tables_of
+from engine.steps.walk import Cell, Walk
+from engine.text import tr
+from gui.pages.steps.cards import ArithmeticCard, CodeCard, StoryCard
+from gui.pages.steps.motion import MovingCloud
+from gui.pages.steps.picker import Caption, VariablePicker
+from gui.pages.steps.settings import Chosen, Subject
+from gui.pages.steps.tables import StepTables
+from gui.state import Aspect
+from gui.theme import GAP, TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.controls import Spinner, button, described, label
+from gui.widgets.layouts import card, column, holding, row, split
+from gui.widgets.preparation import scaling_choice
+
+# Places on the slider for each step.
+NOTCHES = 100
+
+
+class WalkView(QWidget):
+    def __init__(self, subject: Subject, chosen: Chosen) -> None:
+        super().__init__()
+        self._subject, self._chosen, workspace = subject, chosen, subject.workspace
+        self._walk: Walk | None = None
+        self._step, self._scrubbing, self._stale_picture = "", False, False
+        self.cell: Cell | None = None
+        # The row and the variable that the user last looked at, which the walk follows from step to step.
+        self._row = self._variable = 0
+
+        self.story, self.tables, self.arithmetic = StoryCard(), StepTables(), ArithmeticCard()
+        self.plot, self.code = MovingCloud(workspace), CodeCard(workspace.runner)
+        self.picker, self.caption = VariablePicker(subject), Caption(subject)
+        self.slider = described(
+            QSlider(Qt.Orientation.Horizontal),
+            tr("Motion"),
+            tr("Drag to move the points by hand, forwards or back"),
+        )
+        self.slider.setSingleStep(5)
+        self.slider.setPageStep(NOTCHES)
+        self.steps = Segments[str](
+            tr("Step"), {key: (str(step.name), str(step.title)) for key, step in STEPS.items()}, self.go_to
+        )
+        self.back = button(tr("Back"), tr("The step before (Alt+Left)"), lambda: self._advance(-1))
+        self.next = button(tr("Next"), tr("The next step (Alt+Right)"), lambda: self._advance(1), "primary")
+        for keys, control in (("Alt+Left", self.back), ("Alt+Right", self.next)):
+            QShortcut(QKeySequence(keys), self).activated.connect(control.click)
+        self.kept = Spinner(
+            tr("Components"),
+            tr("How many components to keep. The walk starts with one; a change holds for every page."),
+            lambda count: workspace.set_recipe(tr("number of components"), components=count),
+        )
+        self.scaling = scaling_choice(workspace)
+        self.scaling.setMinimumContentsLength(11)
+        options = (row(label(part.accessibleName(), "muted"), part) for part in (self.scaling, self.kept))
+        bar = row(self.back, self.next, self.steps, None, *options)
+
+        self._words = holding(column(self.story, (card(self.tables), 1), self.arithmetic))
+        picture = card(
+            row((self.picker, 1), self.plot.toolbar), (self.plot, 1), self.slider, self.caption, gap=2
+        )
+        halves = split(
+            Qt.Orientation.Horizontal, (self._words, 3), (holding(column((picture, 1), self.code)), 2)
+        )
+        self.setLayout(column(card(bar, margin=TIGHT + 1), (halves, 1), gap=GAP))
+
+        self.tables.picked.connect(self.pick)
+        self.tables.reached.connect(
+            lambda cell: self.pick(cell) if step_making(cell.table) == self._step else None
+        )
+        self.plot.moved.connect(self._follow_motion)
+        self.plot.row_picked.connect(self._follow_row)
+        self.slider.valueChanged.connect(self._scrub)
+        chosen.changed.connect(self._follow_step)
+        subject.variables_changed.connect(self._follow_variables)
+        workspace.watch(self, Aspect.RESULT | Aspect.VIEW, self._refresh)
+
+    def go_to(self, step: str) -> None:
+        """Choosing the step on show plays its motion again."""
+        if step == self._step and self._walk and (index := self._walk.steps.index(step)):
+            self.plot.jump_to(index - 1)
+            self.plot.move_to(index)
+        self._chosen.set(step=step)
+
+    def pick(self, cell: Cell) -> None:
+        """Show a number's arithmetic, at the step that makes it."""
+        if (walk := self._walk) is None:
+            return
+        self.cell = cell
+        self._chosen.set(step=step_making(cell.table), cell=tuple(cell))
+        numbers, arithmetic = walk.tables[cell.table], explain(walk, cell)
+        of_a_row = numbers.rows is walk.tables["data"].rows
+        self._row = cell.row if of_a_row else self._row
+        if numbers.columns is walk.tables["data"].columns:
+            self._variable = cell.column
+        self.arithmetic.show_arithmetic(arithmetic)
+        self.tables.highlight(cell, arithmetic.sources)
+        self.plot.ring(cell.row if of_a_row else None)
+
+    def showEvent(self, event: object) -> None:
+        self._follow_step()
+        if self._stale_picture:
+            self._follow_variables()
+
+    def _refresh(self, aspects: Aspect) -> None:
+        walk = self._subject.walk
+        if Aspect.OPENED in aspects or walk is None:
+            self._row = self._variable = 0
+            self.cell = None
+            self.tables.forget()
+            self.plot.show_nothing(" ")
+        if walk is not self._walk:
+            self._walk, self._step = walk, ""
+        for part in (self._words, self.code, self.slider):
+            part.setVisible(walk is not None)
+        for control in (self.steps, self.back, self.next, self.kept):
+            control.setEnabled(walk is not None)
+        if walk:
+            self.kept.show_value(walk.kept, 1, walk.model.rank)
+            self.slider.blockSignals(True)
+            self.slider.setMaximum(NOTCHES * (len(walk.steps) - 1))
+            self.slider.blockSignals(False)
+            self.steps.buttons["transform"].setVisible(walk.transformed)
+            for position, key in enumerate(walk.steps, 1):
+                self.steps.buttons[key].setText(tr("{n}  {step}", n=position, step=STEPS[key].name))
+            self._show_step(walk, self._wanted_step(walk))
+        self._follow_variables()
+
+    def _follow_variables(self) -> None:
+        self._stale_picture = not self.isVisible()
+        if self._stale_picture:
+            return
+        shown = self._subject.shown()
+        self.picker.show_choice(shown)
+        self.caption.show_caption(shown)
+        if shown is None:
+            self.plot.show_nothing(self._subject.why_nothing())
+        else:
+            self.plot.show_variables(shown, shown.walk.steps.index(self._wanted_step(shown.walk)))
+
+    def _wanted_step(self, walk: Walk) -> str:
+        step = self._chosen.settings.step
+        return step if step in walk.steps else "data"
+
+    def _wanted_cell(self, walk: Walk, step: str) -> Cell:
+        cell = self._chosen.settings.cell
+        if cell and cell[0] in STEPS[step].makes and walk.has(Cell(*cell)):
+            return Cell(*cell)
+        return first_cell(walk, step, self._row, self._variable)
+
+    def _follow_step(self) -> None:
+        if not self.isVisible() or (walk := self._walk) is None:
+            return
+        if (step := self._wanted_step(walk)) != self._step:
+            self._show_step(walk, step)
+            if not self._scrubbing:
+                self.plot.move_to(walk.steps.index(step))
+        elif (cell := self._wanted_cell(walk, step)) != self.cell:
+            self.pick(cell)
+
+    def _show_step(self, walk: Walk, step: str) -> None:
+        self._step = step
+        self.steps.show_value(step)
+        self.back.setEnabled(step != walk.steps[0])
+        self.next.setEnabled(step != walk.steps[-1])
+        self.story.show_step(walk, step)
+        self.code.show_step(walk, step)
+        self.tables.show_tables(walk, *tables_of(walk, step))
+        self.pick(self._wanted_cell(walk, step))
+
+    def _advance(self, by: int) -> None:
+        if walk := self._walk:
+            self.go_to(walk.steps[walk.steps.index(self._step) + by])
+
+    def _follow_row(self, index: int) -> None:
+        if self._walk:
+            self._row = index
+            self.pick(first_cell(self._walk, self._step, index, self._variable))
+            self.plot.ring(index)
+
+    def _follow_motion(self, position: float) -> None:
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(NOTCHES * position))
+        self.slider.blockSignals(False)
+
+    def _scrub(self, value: int) -> None:
+        if self._walk:
+            self._scrubbing = True
+            self._chosen.set(step=self._walk.steps[ceil(value / NOTCHES)])
+            self._scrubbing = False
+            self.plot.jump_to(value / NOTCHES)
