@@ -6,24 +6,30 @@ starts again on one core if a single cell is odd. Pieces cost none of that.
 
 import io
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from engine.arrays import Mask
-from engine.notices import InputError
-from engine.tables.layout import Layout
+from engine.notices import InputError, Notice
+from engine.tables.layout import Layout, open_quotation
 from engine.tables.options import SPACES
 from engine.tables.records import Record, records
 from engine.tables.source import Source, wrong_encoding
-from engine.text import Text
+from engine.text import Plural, Text, listing
 
 # pandas spends some time on each column of each piece, so wide tables get larger pieces.
-PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 6 << 20, 22_000
+PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 3 << 20, 6000
 # Past this many columns, a list of missing words for each costs more than a Python call for each text cell.
-WIDE = 300
+WIDE = 100
+# How far a piece is extended to close a quoted cell. A mark that stays open longer stands for inches.
+_LONGEST_QUOTATION = 1 << 20
+
+# One column of a piece: numbers if pandas could read them all, and otherwise objects.
+Cells = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -33,61 +39,69 @@ class Piece:
     source: Source
     layout: Layout
     offset: int
+    end: int
     text: bytes
 
-    def parse(
-        self, text_columns: Collection[int], missing: Collection[str]
-    ) -> tuple[pd.DataFrame, list[int]]:
-        """Return the rows under column numbers, and the lines of any that are short of cells."""
+    def parse(self, text_columns: Collection[int], missing: Collection[str]) -> tuple[list[Cells], list[int]]:
+        """Return the columns, and the lines of any rows that are short of cells."""
         layout, width = self.layout, len(self.layout.names)
-        options: dict[str, Any] = {"decimal": layout.decimal if layout.decimal != layout.separator else "."}
+        mark = layout.decimal.mark
+        options: dict[str, Any] = {"decimal": mark if mark != layout.separator else "."}
         # Text columns keep "NA" for now: it may be Namibia.
         if width > WIDE:
             options |= {"na_values": list(missing), "converters": dict.fromkeys(text_columns, str)}
         else:
             options["dtype"] = dict.fromkeys(text_columns, object)
             options["na_values"] = {c: list(missing) for c in range(width) if c not in text_columns}
-        try:
-            frame = self._read(width, **options)
-            if isinstance(frame.index, pd.RangeIndex) and self._rows_are_even(frame):
-                return frame, []
-        except pd.errors.ParserError:
-            pass
-        short, longest = self._check_each_row()
-        return self._read(max(longest, width), **options).iloc[:, :width], short
+        # pandas would take the extra cells of a first row for an index.
+        if self._first_row_length() <= width:
+            try:
+                columns = self._read(width, **options)
+                if self._rows_are_even(columns):
+                    return columns, []
+            except pd.errors.ParserError:
+                pass
+        rows = self.rows()
+        short = self.check_rows(rows)
+        return self._read(max([width, *(len(row.cells) for row in rows)]), **options)[:width], short
 
-    def as_written(self, columns: list[int]) -> pd.DataFrame:
-        """Parse some columns again as text, for a question that their numbers cannot answer."""
+    def as_written(self, columns: list[int]) -> list[Cells]:
+        """Parse some columns again as text, for a question that their values cannot answer."""
         # The added row keeps pandas from refusing columns that no row of this piece reaches.
-        full_row = self.layout.separator.join(["x"] * len(self.layout.names)).encode() + b"\n"
-        piece = Piece(self.source, self.layout, self.offset, full_row + self.text)
-        options = {"usecols": columns, "index_col": False, "dtype": object, "na_filter": False}
-        return piece._read(len(self.layout.names), **options).iloc[1:].fillna("")
+        width = len(self.layout.names)
+        piece = replace(self, text=self.layout.separator.join("x" * width).encode() + b"\n" + self.text)
+        read = piece._read(width, usecols=columns, index_col=False, dtype=object, na_filter=False)
+        return [cells[1:] for cells in read]
 
-    def _read(self, width: int, **options: Any) -> pd.DataFrame:
+    def _read(self, width: int, **options: Any) -> list[Cells]:
+        separator = self.layout.separator
         # Skipping padding halves the speed of pandas' tokeniser, so it is asked for only where there is some.
-        padded = b" " in self.text and (self.layout.separator + " ").encode() in self.text
+        padded = b" " in self.text and (separator + " ").encode() in self.text
         try:
-            frame: pd.DataFrame = pd.read_csv(
+            with pd.read_csv(
                 io.BytesIO(self.text),
-                sep=r"\s+" if self.layout.separator == SPACES else self.layout.separator,
+                sep=r"\s+" if separator == SPACES else separator,
                 header=None,
                 names=range(width),
                 keep_default_na=False,
                 skipinitialspace=padded,
                 low_memory=False,
+                iterator=True,
                 **options,
-            )
+            ) as reader:
+                # The parser's own arrays: making a DataFrame takes longer than parsing a wide table.
+                _, _, columns = reader._engine.read()  # type: ignore[attr-defined]
         except UnicodeError:
             raise wrong_encoding("UTF-8") from None
-        return frame
+        return list(map(np.asarray, columns.values()))
 
-    def _rows_are_even(self, frame: pd.DataFrame) -> bool:
+    def _first_row_length(self) -> int:
+        rows = records(self._lines(), self.layout.separator)
+        return next((len(row.cells) for row in rows if len(row.cells) > 1 or row.filled), 0)
+
+    def _rows_are_even(self, columns: list[Cells]) -> bool:
         """Tell quickly whether every row has all its cells; pandas pads short rows without a word."""
-        first = next(records(self._lines(), self.layout.separator))
-        if len(first.cells) > frame.shape[1]:
-            return False  # pandas takes the extra cells of a first row for an index
-        if not blank_cells(frame.iloc[:, -1]).any():
+        if not blank_cells(columns[-1]).any():
             return True
         if self.layout.separator == SPACES:
             return False
@@ -95,39 +109,43 @@ class Piece:
         separators = codes == ord(self.layout.separator)
         if b'"' in self.text:
             separators &= ~np.logical_xor.accumulate(codes == ord('"'))
-        return int(np.count_nonzero(separators)) == len(frame) * (frame.shape[1] - 1)
+        return int(np.count_nonzero(separators)) == len(columns[0]) * (len(columns) - 1)
 
     def _lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.text), "utf-8-sig", errors="replace")
 
-    def _check_each_row(self) -> tuple[list[int], int]:
-        """Return the short rows' lines and the longest row's length. A row that shifts cells is refused."""
+    def rows(self) -> list[Record]:
+        return list(records(self._lines(), self.layout.separator))
+
+    def check_rows(self, rows: list[Record]) -> list[int]:
+        """Return the lines of the rows that are short of cells. A row that would shift cells is refused."""
         names = self.layout.names
-        width = max(
+        # A trailing separator makes a column that no row needs to reach.
+        needed = max(
             Record(row, 0, 0).extent for row in [names, *self.layout.sample] if len(row) <= len(names)
         )
-        short, longest, row = [], 0, Record([], 0, 0)
-        for row in records(self._lines(), self.layout.separator):
-            longest = max(longest, len(row.cells))
+        if rows and rows[-1].cells and rows[-1].cells[-1].endswith("\n") and self.text.count(b'"') % 2:
+            raise open_quotation(self._first_line() + rows[-1].start)
+        for row in rows:
             if len(row.cells) > len(names) and row.extent > len(names):
-                message = "Line {line:,} has {cells:,} cells, not {width:,}; look for a stray separator."
                 raise InputError(
-                    Text(message, line=self._first_line() + row.start, cells=row.extent, width=width)
+                    Text(
+                        "Line {line:,} has {cells:,} cells, not {width:,}; look for a stray separator.",
+                        line=self._first_line() + row.start,
+                        cells=row.extent,
+                        width=needed,
+                    )
                 )
-            if len(row.cells) < width and row.extent:
-                short.append(row.start)
-        if row.cells and row.cells[-1].endswith("\n") and self.text.count(b'"') % 2:
-            line = self._first_line() + row.start
-            raise InputError(Text("A quotation mark on line {line:,} is never closed.", line=line))
+        short = [row.start for row in rows if len(row.cells) < needed and row.filled]
         first_line = self._first_line() if short else 0
-        return [first_line + line for line in short], longest
+        return [first_line + line for line in short]
 
     def _first_line(self) -> int:
         return 1 + self.source.lines_before(self.offset)
 
 
-def pieces(source: Source, layout: Layout) -> Iterator[Piece]:
-    size = max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names))
+def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[Piece]:
+    size = size or max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names))
     with source.open() as stream:
         stream.seek(layout.start)
         while (offset := stream.tell()) < layout.end:
@@ -135,17 +153,32 @@ def pieces(source: Source, layout: Layout) -> Iterator[Piece]:
             stream.seek(min(offset + size, layout.end))
             end = stream.tell() + len(stream.readline(layout.end - stream.tell()))
             stream.seek(offset)
-            parts = [stream.read(end - offset)]
-            if not parts[0]:
+            text = stream.read(end - offset)
+            if len(text) < end - offset:
                 raise InputError(Text("The file changed while it was being read; open it again."))
-            # A line break inside quotation marks does not end a row.
-            quotes = parts[0].count(b'"') if b'"' in parts[0] else 0
-            while quotes % 2 and (line := stream.readline(layout.end - stream.tell())):
-                parts.append(line)
-                quotes += line.count(b'"')
-            yield Piece(source, layout, offset, b"".join(parts))
+            if b'"' in text and text.count(b'"') % 2:
+                text += _rest_of_quotation(stream.read(min(_LONGEST_QUOTATION, layout.end - end)))
+                stream.seek(offset + len(text))
+            # Fixed-width exports pad with NUL, at which pandas would cut a cell short.
+            yield Piece(
+                source, layout, offset, stream.tell(), text.replace(b"\0", b"") if b"\0" in text else text
+            )
 
 
-def blank_cells(column: "pd.Series[Any]") -> Mask:
-    cells = column.to_numpy()
-    return np.asarray(cells != cells if cells.dtype.kind in "fiub" else pd.isna(cells) | (cells == ""))
+def _rest_of_quotation(following: bytes) -> bytes:
+    """A line break inside quotation marks does not end a row: return the lines up to the one that does."""
+    length = quotes = 0
+    for line in io.BytesIO(following):
+        length, quotes = length + len(line), quotes + line.count(b'"')
+        if quotes % 2 and (line.endswith(b"\n") or len(following) < _LONGEST_QUOTATION):
+            return following[:length]
+    return b""
+
+
+def blank_cells(cells: Cells) -> Mask:
+    return np.asarray(cells != cells if cells.dtype.kind in "fiub" else (cells == "") | (cells != cells))
+
+
+def short_rows_notice(lines: list[int]) -> Notice:
+    what = Plural("{n:,} row is short of cells", "{n:,} rows are short of cells", len(lines))
+    return Notice(what, Text("the last cells are taken as missing (line {lines}).", lines=listing(lines)))

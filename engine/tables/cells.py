@@ -1,39 +1,23 @@
 """What one cell means: a number however it is spelled, a missing value, a date, or a word."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 
-MISSING_WORDS = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "n.d.",
-        "nd",
-        "nan",
-        "-nan",
-        "null",
-        "missing",
-        "<na>",
-        "\\n",
-        "?",
-        "??",
-        ".",
-    }
-    | {"..", "...", "…", "-", "--", "---", "–", "—", "−", "#n/a", "#na", "#div/0!", "#value!", "#ref!"}
-    | {"#name?", "#num!", "#null!", "#nv", "#wert!"}
+_NOT_AVAILABLE = (
+    "na n/a n.a. n.a n.d. n.d n/d nd nan -nan +nan nat null none nil missing <na> (null) \\n 결측 없음"
 )
+_PLACEHOLDERS = "? ?? ??? . .. ... … : - -- --- – — − * _"
+_SPREADSHEET_ERRORS = "#n/a #na #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl! #valeur! #¡div/0!"
+MISSING_WORDS = frozenset(["", *f"{_NOT_AVAILABLE} {_PLACEHOLDERS} {_SPREADSHEET_ERRORS}".split()])
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩₹₽₺원円元]|USD|EUR|GBP|CHF|KRW|JPY)"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩￦￥₹₽₺₪₫฿₱¢원円元]|USD|EUR|GBP|CHF|KRW|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
 _GROUPING = " '’\u00a0\u202f\u2009"
 _SPELLED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+−–])?\s*{_CURRENCY}?\s*(?P<late_sign>[-−–])?"
+    rf"'?(?:{_CURRENCY}\s*(?=\())?(?P<open>\()?(?P<sign>[-+−–])?\s*(?:{_CURRENCY}\s*(?P<late_sign>[-−–])?)?"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,{_GROUPING}]*[0-9.])?)(?P<exponent>[eED][-+−]?[0-9]+)?"
-    rf"\s*(?:%|{_CURRENCY})?(?(open)\))"
+    rf"(?P<last_sign>-)?\s*(?:[%‰]|{_CURRENCY})?(?(open)\))"
 )
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
+_LONGEST_NUMBER = 400
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _INFINITE = re.compile(r"[-+−]?(?:inf|infinity|∞)", re.IGNORECASE)
 # 1,234 and 1.234 are a thousand and more, or one and a bit, depending on who wrote them.
@@ -51,6 +35,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zé]*\.?"
 _TIME = r"(?:[ap]m |오[전후] )?\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     rf"(?:\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{1,4}}\.?|\d{{4}}[-/]\d\d|\d\d/\d{{4}}"
+    rf"|\d{{4}}[- ]?[qwm]\d\d?|q[1-4][- ]\d{{4}}|\d{{8}}t\d{{4,6}}z?"
     rf"|\d{{4}}년 ?\d+월(?: ?\d+일)?"
     rf"|(?:[a-z]+,? )?(?:\d{{1,2}}[-. ]*{_MONTH}[-, ]*\d{{0,4}}|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?))"
     rf"(?:[t, ]+{_TIME})?|{_TIME}",
@@ -63,46 +48,39 @@ def is_missing(cell: str) -> bool:
 
 
 def is_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell.strip()) is not None and to_number(cell) is None
+    return len(cell) < 60 and _DATE.fullmatch(cell.strip()) is not None and to_number(cell) is None
 
 
 def to_number(cell: str, decimal: str = ".") -> float | None:
     """Read a cell as a number, or return None. `decimal` settles only cells that read either way."""
     cell = cell.strip()
-    if not cell:
+    if not 0 < len(cell) <= _LONGEST_NUMBER:
         return None
     if decimal == "." and _PLAIN.fullmatch(cell):
         return float(cell)
-    found = _SPELLED.fullmatch(cell)
+    found = _SPELLED.fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH))
     if found is None:
         return (float("-inf") if cell[0] in "-−" else float("inf")) if _INFINITE.fullmatch(cell) else None
-    for mark in (decimal, "," if decimal == "." else "."):
+    for mark in (decimal, other_mark(decimal)):
         if _WITH_DECIMAL[mark].fullmatch(found["digits"]):
             exponent = (found["exponent"] or "e0")[1:].replace("−", "-")
             value = float(f"{found['digits'].translate(_TO_PLAIN[mark])}e{exponent}")
-            negative = found["open"] or found["late_sign"] or found["sign"] not in (None, "+")
+            negative = any(found.group("open", "late_sign", "last_sign")) or found["sign"] not in (None, "+")
             return -value if negative else value
     return None
 
 
-def decimal_votes(cells: Iterable[str]) -> Counter[str]:
-    """Count the cells that need "." or "," for decimals, and as "?." or "?," those that might."""
-    votes = Counter[str]()
-    for cell in cells:
-        if ("." not in cell and "," not in cell) or not (found := _SPELLED.fullmatch(cell.strip())):
-            continue
-        digits = found["digits"]
-        if _EITHER_WAY.fullmatch(digits) and not found["exponent"]:
-            votes["?" + digits[-4]] += 1
-        elif found["exponent"]:
-            votes["," if "," in digits else "."] += 1
-        else:
-            votes.update([mark for mark in ".," if _WITH_DECIMAL[mark].fullmatch(digits)][:1])
-    return votes
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
 
 
-def decimal_mark(votes: Counter[str]) -> str | None:
-    """Return the mark that most cells need, or None if no cell tells."""
-    if votes["."] == votes[","] == 0:
+def mark_needed(cell: str) -> str | None:
+    """Return the decimal mark that a number needs, or "?." or "?," if its mark may as well be thousands."""
+    if ("." not in cell and "," not in cell) or len(cell) > _LONGEST_NUMBER:
         return None
-    return "," if votes[","] > votes["."] else "."
+    if not (found := _SPELLED.fullmatch(cell.strip())):
+        return None
+    digits = found["digits"]
+    if _EITHER_WAY.fullmatch(digits):
+        return digits[-4] if found["exponent"] else "?" + digits[-4]
+    return next((mark for mark in ".," if _WITH_DECIMAL[mark].fullmatch(digits)), None)

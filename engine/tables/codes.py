@@ -34,6 +34,9 @@ class _Extreme:
     varied: bool
 
 
+Holders = dict[float, list[NumberColumn]]
+
+
 def blank_out_codes(
     columns: list[NumberColumn], options: ReadOptions
 ) -> tuple[list[NumberColumn], list[Notice]]:
@@ -42,38 +45,40 @@ def blank_out_codes(
     if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
         columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
-        notices.append(
-            Notice(what, Text("no variance can be measured with it ({names}).", names=_names(infinite)))
-        )
-    named = [value for code in options.missing_codes if (value := to_number(code)) is not None]
-    if holders := [
-        column for column in columns if any(column.low <= value <= column.high for value in named)
-    ]:
-        columns, _ = _blanked(columns, holders, named)
+        why = Text("no variance can be measured with it ({names}).", names=_names(infinite))
+        notices.append(Notice(what, why))
+    for value in {value for code in options.missing_codes if (value := to_number(code)) is not None}:
+        if holders := [column for column in columns if column.low <= value <= column.high]:
+            columns, _ = _blanked(columns, holders, [value])
     # One code can hide another: -9999 below -999.
     for _ in range(3):
         codes, suspects = _find_codes(columns, options.real_values)
         for value, holders in codes.items():
             ids = {column.id for column in holders}
             columns, count = _blanked(columns, [column for column in columns if column.id in ids], [value])
-            why: Text = Plural(
-                "it lies far outside the other values, in {n:,} cell of {names}.",
-                "it lies far outside the other values, in {n:,} cells of {names}.",
-                count,
-                names=_names(holders),
-            )
-            keep = Remedy(Text("Keep it as a number"), reading={"real_values": (*options.real_values, value)})
-            notices.append(Notice(Text("{code} counts as missing", code=exact_text(value)), why, keep))
+            notices.append(_code_notice(value, count, holders, options))
         if not codes:
             break
-    for value, holders in list(suspects.items())[:3]:
-        code = exact_text(value)
-        why = Text(
-            "it is repeated in {names}, far outside the other values, but was kept.", names=_names(holders)
-        )
-        blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
-        notices.append(Notice(Text("{code} may mean “missing”", code=code), why, blank))
+    notices += [_suspect_notice(value, holders, options) for value, holders in list(suspects.items())[:3]]
     return columns, notices
+
+
+def _code_notice(value: float, count: int, holders: list[NumberColumn], options: ReadOptions) -> Notice:
+    why = Plural(
+        "it lies far outside the other values, in {n:,} cell of {names}.",
+        "it lies far outside the other values, in {n:,} cells of {names}.",
+        count,
+        names=_names(holders),
+    )
+    keep = Remedy(Text("Keep it as a number"), reading={"real_values": (*options.real_values, value)})
+    return Notice(Text("{code} counts as missing", code=exact_text(value)), why, keep)
+
+
+def _suspect_notice(value: float, holders: list[NumberColumn], options: ReadOptions) -> Notice:
+    code = exact_text(value)
+    why = Text("it is repeated in {names}, apart from the other values, but was kept.", names=_names(holders))
+    blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
+    return Notice(Text("{code} may mean “missing”", code=code), why, blank)
 
 
 def _names(columns: Iterable[NumberColumn]) -> Text:
@@ -95,35 +100,63 @@ def _is_conventional(value: float) -> bool:
     return value in CONVENTIONAL or abs(value) >= HUGE
 
 
-def _find_codes(
-    columns: list[NumberColumn], real: Sequence[float]
-) -> tuple[dict[float, list[NumberColumn]], dict[float, list[NumberColumn]]]:
+def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[Holders, Holders]:
     """Return the values that are codes and those that may be, each with the columns where it is one."""
-    holders: dict[float, list[NumberColumn]] = {}
-    for column in columns:
-        for value in {column.low, column.high}:
-            if (value.is_integer() or value in _FRACTIONAL_CODES) and value and value not in real:
-                holders.setdefault(value, []).append(column)
     codes, suspects = {}, {}
-    # A wide table of counts has thousands of whole extremes; the shared and conventional ones come first.
-    popularity = Counter({value: len(own) + 1000 * _is_conventional(value) for value, own in holders.items()})
-    for value, _ in popularity.most_common(60):
-        own = holders[value]
-        judged = [_examine(column, value) for column in own[:: max(len(own) // 40, 1)]]
-        far = [extreme for extreme in judged if extreme.isolation > (0.1 if value in CONVENTIONAL else 0.5)]
-        varied = [extreme for extreme in far if extreme.varied]
-        if _is_conventional(value):
-            is_code = bool(far) and (abs(value) < HUGE or any(extreme.isolation > 1e6 for extreme in far))
-            is_code &= sum(extreme.repeats for extreme in judged) > 1 or any(e.isolation > 3 for e in far)
-        else:
-            is_code = len(varied) >= len(judged) / 2 and sum(_gives_away(e, value) for e in varied) >= 2
-        if is_code:
-            # For a known code a narrower gap will do; but 99 at the end of a run of ages is an age.
-            sure = value in CONVENTIONAL
-            codes[value] = [column for column in own if sure or _examine(column, value).isolation > 0.05]
-        elif odd := [e.column for e in varied if e.repeats > 1 and e.isolation > 1]:
+    for value, holders in _candidates(columns, real).items():
+        judged = [_examine(column, value) for column in holders[:: max(len(holders) // 40, 1)]]
+        if (
+            _is_conventional_code(value, judged)
+            if _is_conventional(value)
+            else _is_shared_code(value, judged)
+        ):
+            # Once it is known for a code a narrow gap will do; but 99 at the end of a run of ages is an age.
+            codes[value] = [column for column in holders if _stands_apart(_examine(column, value), value)]
+        elif odd := [extreme.column for extreme in judged if _is_suspect(extreme, value)]:
             suspects[value] = odd
     return codes, suspects
+
+
+def _candidates(columns: list[NumberColumn], real: Sequence[float]) -> Holders:
+    """Return the extremes that are worth a look, with the columns that have them."""
+    ends = Counter([column.low for column in columns] + [column.high for column in columns])
+    # A wide table of counts has thousands of whole extremes; the conventional and shared ones come first.
+    priority = Counter(
+        {
+            value: count + 1000 * _is_conventional(value)
+            for value, count in ends.items()
+            if value and value not in real and (value.is_integer() or value in _FRACTIONAL_CODES or count > 1)
+        }
+    )
+    holders: Holders = {value: [] for value, _ in priority.most_common(60) if value == value}
+    for column in columns:
+        for value in {column.low, column.high} & holders.keys():
+            holders[value].append(column)
+    return holders
+
+
+def _is_conventional_code(value: float, judged: list[_Extreme]) -> bool:
+    isolation = max(extreme.isolation for extreme in judged)
+    if abs(value) >= HUGE:
+        # Stars do weigh that much, so the rest of the column must be nowhere near.
+        return any(extreme.isolation > 1e6 and abs(extreme.others_from) < HUGE for extreme in judged)
+    return isolation > (0.1 if sum(extreme.repeats for extreme in judged) > 1 else 3)
+
+
+def _is_shared_code(value: float, judged: list[_Extreme]) -> bool:
+    far = [extreme for extreme in judged if extreme.isolation > 0.5 and extreme.varied]
+    telling = [extreme for extreme in far if _gives_away(extreme, value)]
+    is_repeated = sum(extreme.repeats for extreme in telling) > 2 or _nines(value)
+    return len(telling) >= 2 and is_repeated and 2 * len(far) >= len(judged)
+
+
+def _stands_apart(extreme: _Extreme, value: float) -> bool:
+    return extreme.isolation > 0.05 or value < 0 <= extreme.others_from
+
+
+def _is_suspect(extreme: _Extreme, value: float) -> bool:
+    only_negative = value < 0 < extreme.others_from and (value in (-1, -9) or _nines(value))
+    return extreme.repeats > 1 and extreme.varied and (extreme.isolation > 1 or only_negative)
 
 
 def _nines(value: float) -> bool:
@@ -145,7 +178,7 @@ def _examine(column: NumberColumn, value: float) -> _Extreme:
     for looked_at in (values, column.values):
         rest = looked_at[(looked_at != value) & ~np.isnan(looked_at)]
         if not len(rest):
-            isolation = low = np.inf
+            isolation, low = np.inf, 0.0
             continue
         low, high = float(rest.min()), float(rest.max())
         gap = low - value if value < low else value - high

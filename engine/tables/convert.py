@@ -1,5 +1,8 @@
 """Reading cells that pandas left as text: as numbers however they are spelled, or as categories."""
 
+import math
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -8,23 +11,34 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Vector
-from engine.tables.cells import decimal_mark, decimal_votes, is_missing, to_number
+from engine.tables.body import Cells
+from engine.tables.cells import is_missing, mark_needed, to_number
+from engine.tables.decimals import Decimal, elected, votes_of, without_slips
 from engine.tables.table import Levels, natural_key
 
 # A column of numbers may have this share of words and typos among them; any more makes it text.
 STRAY_SHARE = 0.2
 SORTED_LEVELS = 2000
+_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_NOT_DIGITS = bytes(code for code in range(1, 256) if code not in b"0123456789")
+_EXPONENT = re.compile(r"[0-9.][eED][-+−]?[0-9]|[０-９]")
+_EXACT_DIGITS = 15
 
 
 @dataclass
 class Words:
-    """What stood among numbers: how missing cells were spelled, and by column, what was not understood."""
+    """What stood among the numbers."""
 
+    # How missing cells were spelled.
     missing: set[str] = field(default_factory=set)
+    # By column, what was not understood.
     strays: dict[int, Counter[str]] = field(default_factory=dict)
+    # A cell such as 1,234 in a column where nothing tells how to read it.
+    doubtful: str | None = None
 
     def add(self, other: "Words") -> None:
         self.missing |= other.missing
+        self.doubtful = self.doubtful or other.doubtful
         for position, words in other.strays.items():
             self.strays.setdefault(position, Counter()).update(words)
 
@@ -33,25 +47,60 @@ def mostly_numbers(numbers: int, words: int) -> bool:
     return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 3))
 
 
-def as_numbers(
-    cells: Levels, decimal: str, fixed: bool, codes: Collection[str]
-) -> tuple[Vector, set[str], Counter[str]]:
-    """Return the values, the spellings of "missing" and the strays. Unless `fixed`, cells choose the mark."""
-    texts = [text.strip() for text in cells.names]
-    if not fixed:
-        decimal = decimal_mark(decimal_votes(texts[:500])) or decimal
-    values = np.array([*(None if text in codes else to_number(text, decimal) for text in texts), None], float)
-    counts = np.bincount(cells.codes + 1, minlength=len(texts) + 1)[1:]
-    missing, strays = set(), Counter[str]()
-    for code in np.flatnonzero(np.isnan(values[:-1])):
-        if is_missing(texts[code]) or texts[code] in codes:
-            missing.add(texts[code])
+def as_numbers(cells: Cells, position: int, decimal: Decimal, codes: Collection[str]) -> tuple[Vector, Words]:
+    """Read a column of text as numbers. Unless the user chose the decimal mark, its cells may overrule it."""
+    present = np.flatnonzero(pd.notna(cells))
+    texts, words, mark = cells[present], Words(), decimal.mark
+    if not decimal.chosen:
+        judged = texts[:: len(texts) // 60 + 1].tolist()
+        if not decimal.seen:
+            judged = [text for text in texts if "," in text][:60] or judged
+        votes = votes_of(judged)
+        mark = elected(without_slips(votes) if decimal.seen and mark == "." else votes, mark)
+        if votes["?,"] and not (decimal.seen or votes["."] or votes[","]):
+            words.doubtful = next(text.strip() for text in judged if mark_needed(text) == "?,")
+    read = spelled_numbers(texts, mark)
+    for text, count in Counter(text.strip() for text in texts[np.isnan(read)]).items():
+        if is_missing(text) or text in codes:
+            words.missing.add(text)
         else:
-            strays[texts[code]] += int(counts[code])
-    return values[cells.codes], missing, strays
+            words.strays.setdefault(position, Counter())[text] = count
+    values = np.full(len(cells), np.nan)
+    values[present] = read
+    return values, words
 
 
-def factorised(cells: np.ndarray) -> Levels:
+def spelled_numbers(texts: Cells, mark: str) -> Vector:
+    """Do what to_number does to each cell, with NaN for None, but once for all the cells of one shape.
+
+    "$1,234.50" and "$9,876.50" share the shape "$1,111.10", which says that its digits are hundredths.
+    """
+    if len(texts) < 50:
+        return np.array([to_number(text, mark) for text in texts], float)
+    text = "\0".join(texts).encode()
+    shape_of, shapes = pd.factorize(np.array(text.translate(_SHAPE).decode().split("\0"), object))
+    divisors = np.array([_divisor(shape, mark) for shape in shapes])[shape_of]
+    digits = np.fromstring(b"0" + text.translate(None, _NOT_DIGITS).replace(b"\0", b" 0"), sep=" ")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values: Vector = digits / divisors
+    odd = np.flatnonzero(divisors == 0)
+    values[odd] = np.array([to_number(text, mark) for text in texts[odd]], float)
+    return values
+
+
+def _divisor(shape: str, mark: str) -> float:
+    """Return the signed power of ten that turns a shape's digits into its value: NaN if it has no value,
+    and 0 if its cells have to be read one by one."""
+    value = to_number(shape, mark)
+    if value is None:
+        return math.nan
+    digits = "".join(filter(str.isdigit, shape))
+    if _EXPONENT.search(shape) or not 0 < len(digits) <= _EXACT_DIGITS:
+        return 0
+    return math.copysign(10.0 ** round(math.log10(int(digits) / abs(value))), value) if value else 1
+
+
+def factorised(cells: Cells) -> Levels:
     codes, distinct = pd.factorize(cells)
     return Levels(codes.astype(np.int32), distinct.tolist())
 
@@ -63,6 +112,9 @@ def joined(parts: Sequence[Levels]) -> Levels:
         np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
     ]
     names = [name.strip() for part in parts for name in part.names]
+    if not all(map(str.isascii, names)):
+        # macOS stores an accent as a character of its own.
+        names = [unicodedata.normalize("NFC", name) for name in names]
     return relabelled(Levels(np.concatenate(codes), names), names)
 
 

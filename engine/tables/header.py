@@ -3,182 +3,191 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
-from engine.tables.cells import is_missing, to_number
-from engine.tables.records import Record, usual
+from engine.notices import InputError
+from engine.tables.cells import is_missing
+from engine.tables.glimpse import Glimpse, Line
+from engine.tables.options import NO_HEADER
+from engine.text import Text
 
-# Enough of a wide table's columns to judge a row by.
-_JUDGED_COLUMNS = 60
-_UNIT = re.compile(r"[(\[].*[)\]]|.*[%°/µ²³].*|-+|[kcmnµ]?[mglsWVAJN]|.*-[123]|deg\w*|[hkM]?Pa|pp[mb]|min|h")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%‰°$€£].*|.{1,6}/.{1,6}|.*[²³]|-+|[kcdmnµμu]?(?:[mglLs]|mol|Hz)|[kmM]?[WVJN]|\w+-[123]|deg\w*"
+    r"|[hkM]?Pa|pp[mbt]|min|sec|hr?s?|years|yrs?|days|units?|mmHg|bpm|k?cal|m?bar|lbs?|ft|in|USD|EUR|n/a"
+)
+_CORNER = re.compile(
+    r"(?:.*[ _.])?(?:id|name|label|sample|country|region|date|gene|class|group|species|이름|지역|구분)s?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Top:
-    """Indices into the records."""
-
-    header: int | None
-    first_data: int
+    header: Line | None
+    # None if nothing follows the header.
+    first_data: Line | None
     # Whether the names are numbers, which makes the header a judgement worth telling the user about.
     numeric_names: bool = False
 
 
-class Grid:
-    """The first records as numbers and words, in the columns that mostly hold numbers."""
-
-    def __init__(self, rows: list[Record]) -> None:
-        self.rows = rows
-        filled = [row for row in rows if row.filled]
-        body = filled[-max(len(filled) * 2 // 3, 1) :]
-        self.width = usual(row.extent for row in body)
-        self.typical_fill = median(row.filled for row in body)
-        step = max(self.width // _JUDGED_COLUMNS, 1)
-        judged = sorted({*range(min(self.width, 12)), *range(0, self.width, step)})
-        self.values = [[to_number(_cell(row, column)) for column in judged] for row in rows]
-        words = [[not is_missing(_cell(row, column)) for column in judged] for row in rows]
-        lower = [index for index, row in enumerate(rows) if row.start >= body[0].start]
-        numeric = [
-            slot
-            for slot in range(len(judged))
-            if 2 * sum(self.values[index][slot] is not None for index in lower)
-            >= max(sum(words[index][slot] for index in lower), 1)
-        ]
-        self.numeric = [judged[slot] for slot in numeric]
-        self.values = [[values[slot] for slot in numeric] for values in self.values]
-        self.numbers = [sum(value is not None for value in values) for values in self.values]
-        self.words = [
-            sum(flags[slot] for slot in numeric) - count
-            for flags, count in zip(words, self.numbers, strict=True)
-        ]
-
-    def is_full(self, index: int) -> bool:
-        """Titles and export details fill fewer cells than a row of the table."""
-        row = self.rows[index]
-        return row.filled > self.typical_fill / 2 and (row.filled > 1 or self.width <= 2)
-
-    def is_names(self, index: int) -> bool:
-        return self.words[index] > self.numbers[index]
-
-    def is_data(self, index: int) -> bool:
-        return self.is_full(index) and self.numbers[index] >= max(self.words[index], 1)
-
-    def strangeness(self, index: int) -> float:
-        """Return the share of a row's numbers that lie well outside the range of the column below them."""
-        verdicts = []
-        for slot, value in enumerate(self.values[index]):
-            below = [known for values in self.values[index + 1 :] if (known := values[slot]) is not None]
-            if value is not None and below:
-                low, high = min(below), max(below)
-                margin = (high - low or abs(high)) * (1 if len(below) < 8 else 0.25)
-                verdicts.append(not low - margin <= value <= high + margin)
-        return sum(verdicts) / max(len(verdicts), 1)
-
-    def is_numeric_names(self, index: int) -> bool:
-        """Years, wavelengths and 0, 1, 2... run in order, and are unlike the values below them."""
-        names = [value for value in self.values[index] if value is not None]
-        below = [[v for v in values if v is not None] for values in self.values[index + 1 : index + 9]]
-        if not names or len(set(names)) < len(names) or not below:
-            return False
-        if self.words[index]:
-            return (
-                self.strangeness(index) >= 0.5
-                or (len(names) > 3 and _in_order(names))
-                or _whole(names, below)
-            )
-        if len(names) < 2:
-            return False
-        if _in_order(names) and self.strangeness(index) >= 0.8:
-            return len(names) > 2 or all(1800 <= name <= 2200 for name in names)
-        if len(names) > 2 and _in_order(names) and not any(map(_in_order, below)) and len(names) >= 8:
-            return True
-        row = self.rows[index]
-        blank_corner = not row.cells[0] and all(_cell(other, 0) for other in self.rows[index + 1 : index + 9])
-        return _whole(names, below) and (blank_corner or _counts_up(row.cells[: row.extent], names))
+def find_top(glimpse: Glimpse) -> Top:
+    lines = [line for line in glimpse.lines if line.record.filled]
+    first = _first_row_of_numbers(glimpse, lines)
+    if first is None:
+        names = next((line for line in lines if line.is_full), lines[0])
+        return Top(names, _first_data_below(glimpse, names))
+    above = lines[: lines.index(first)]
+    header = _best_names(glimpse, above)
+    names_most_columns = header is not None and _distinct_words(glimpse, header) > 0.6 * glimpse.width
+    if not names_most_columns and _are_numeric_names(glimpse, first):
+        return Top(first, _first_data_below(glimpse, first), numeric_names=not first.words)
+    if header:
+        return Top(header, _first_data_below(glimpse, header))
+    while above and _is_row_with_gaps(glimpse, above[-1], first):
+        first = above.pop()
+    return Top(None, first)
 
 
-def _cell(row: Record, column: int) -> str:
-    return row.cells[column] if column < len(row.cells) else ""
+def chosen_top(glimpse: Glimpse, header_line: int) -> Top:
+    if header_line == NO_HEADER:
+        guessed = find_top(glimpse)
+        return Top(None, guessed.header or guessed.first_data)
+    for line in glimpse.lines:
+        if line.record.start < header_line <= line.record.end:
+            if not line.record.filled:
+                raise InputError(
+                    Text("Line {line:,} is blank, so it cannot be the header.", line=header_line)
+                )
+            return Top(line, _first_data_below(glimpse, line))
+    raise InputError(Text("The file has no line {line:,} to take the header from.", line=header_line))
+
+
+def _first_row_of_numbers(glimpse: Glimpse, lines: list[Line]) -> Line | None:
+    """In a narrow table "Samples,150" looks like data. A row of names further down gives it away."""
+    data = [line for line in lines if line.is_data]
+    if not data:
+        return None
+    for index in range(lines.index(data[0]) + 1, len(lines)):
+        line = lines[index]
+        if _names_every_column(glimpse, line) and (below := glimpse.data_below(line)):
+            if not glimpse.resembles_data(line) and _are_details(glimpse, lines[:index], line):
+                return below[0]
+            break
+    return data[0]
+
+
+def _names_every_column(glimpse: Glimpse, line: Line) -> bool:
+    return len(line.words) == len(glimpse.numeric) and line.record.extent >= glimpse.width
+
+
+def _are_details(glimpse: Glimpse, lines: list[Line], names: Line) -> bool:
+    """Tell whether the lines above a row of names are pairs of a key and a value, and not a table."""
+    if any(line.record.cells == names.record.cells for line in lines):
+        return False
+    pairs = [line for line in lines if line.is_data]
+    if glimpse.width > 2:
+        has_header = any(_names_every_column(glimpse, line) for line in lines)
+        return not has_header and all(line.record.extent < glimpse.width or line.words for line in pairs)
+    stands_apart = lines[-1].record.end < names.record.start
+    if stands_apart and len(pairs) <= len(glimpse.data_below(names)):
+        return True
+    return all(line.words or line.record.cell(0).endswith((":", "=")) for line in pairs)
+
+
+def _best_names(glimpse: Glimpse, above: list[Line]) -> Line | None:
+    """A units or group row repeats itself, or leaves cells blank; names do not."""
+    candidates = [
+        line
+        for line in above
+        if line.is_names and (line.is_full or _names_every_column(glimpse, line)) and not _is_rule(line)
+    ]
+    # A first row with words for numbers is no header, provided that something else can be.
+    candidates[1:] = [line for line in candidates[1:] if not glimpse.resembles_data(line)]
+
+    def merit(line: Line) -> tuple[bool, bool, int, int, int]:
+        fits = line.record.extent <= max(len(other.record.cells) for other in glimpse.data_below(line))
+        is_units = line is not candidates[0] and _is_units(line)
+        # Among equals, a title stands apart or is narrow; otherwise names come before what describes them.
+        gaps_above = sum(a.record.end < b.record.start for a, b in pairwise(above[: above.index(line) + 1]))
+        order = line.record.start if glimpse.width <= 3 else -line.record.start
+        is_prose = not fits and line is not candidates[-1]
+        return not is_prose, not is_units, _distinct_words(glimpse, line), gaps_above, order
+
+    return max(candidates, key=merit, default=None)
+
+
+def _distinct_words(glimpse: Glimpse, line: Line) -> int:
+    return min(len(set(line.record.cells) - {""}), glimpse.width) - len(line.numbers)
+
+
+def _is_units(line: Line) -> bool:
+    return 2 * sum(_UNIT.fullmatch(word) is not None for word in line.words) > len(line.words)
+
+
+def _is_rule(line: Line) -> bool:
+    cells = line.record.cells
+    return all(not cell.strip("-=:+_ ") for cell in cells) and any("---" in c or "==" in c for c in cells)
+
+
+def _are_numeric_names(glimpse: Glimpse, line: Line) -> bool:
+    """Years, wavelengths and 0, 1, 2... run in order, and are unlike the values below them."""
+    names, below = line.numbers, [other.numbers for other in glimpse.data_below(line)[:8]]
+    if not below or len(set(names)) < len(names):
+        return False
+    strangeness, in_order = glimpse.strangeness(line), _in_order(names)
+    values = [value for row in below for value in row]
+    whole_above_fractions = _are_whole(names) and 2 * sum(map(float.is_integer, values)) < len(values)
+    alone_in_order = in_order and not any(map(_in_order, below))
+    if line.words or _has_corner(glimpse, line):
+        is_series = (alone_in_order and len(names) > 3) or (_evenly_spaced(names) and not line.words)
+        return strangeness >= 0.5 or whole_above_fractions or is_series
+    if len(names) < 2 or not in_order:
+        return False
+    if _are_whole(names) and all(1800 <= name <= 2200 for name in names):
+        return strangeness >= 0.8 or (_evenly_spaced(names) and not any(map(_evenly_spaced, below)))
+    if len(names) < 3:
+        return names == [0, 1] and whole_above_fractions and len(below) >= 4
+    if _evenly_spaced(names) and whole_above_fractions and (names[0] in (0, 1) or len(names) > 3):
+        return True
+    return (alone_in_order and len(names) >= 8) or (
+        strangeness >= 0.8 and (len(below) >= 4 or names[0] >= 100)
+    )
+
+
+def _has_corner(glimpse: Glimpse, line: Line) -> bool:
+    """Tell whether a column of labels is headed by a blank, or by a word such as "sample"."""
+    below = glimpse.data_below(line)[:8]
+    if not line.record.cell(0) and all(other.record.cell(0) for other in below):
+        return True
+    named = any(_CORNER.fullmatch(line.record.cell(column)) for column in glimpse.textual)
+    return named and not glimpse.resembles_data(line)
 
 
 def _in_order(values: list[float]) -> bool:
     return all(a < b for a, b in pairwise(values)) or all(a > b for a, b in pairwise(values))
 
 
-def _whole(names: list[float], below: list[list[float]]) -> bool:
-    """Whole numbers above columns of fractions."""
-    values = [value for row in below for value in row]
-    return all(map(float.is_integer, names)) and 2 * sum(map(float.is_integer, values)) < len(values)
+def _evenly_spaced(values: list[float]) -> bool:
+    return len(values) > 2 and len({round(b - a, 6) for a, b in pairwise(values)}) == 1
 
 
-def _counts_up(cells: list[str], names: list[float]) -> bool:
-    """The names are 0, 1, 2... or 1, 2, 3..., as a program gives them."""
-    digits = [int(cell) for cell in cells if cell.isascii() and cell.isdigit()]
-    return names[0] in (0, 1) and len(digits) > 2 and all(b == a + 1 for a, b in pairwise(digits))
+def _are_whole(values: list[float]) -> bool:
+    return all(map(float.is_integer, values))
 
 
-def _is_units(row: Record) -> bool:
-    cells = [cell.strip() for cell in row.cells[:_JUDGED_COLUMNS] if cell.strip()]
-    return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells)
+def _is_row_with_gaps(glimpse: Glimpse, line: Line, first: Line) -> bool:
+    """Without a header, a sparse line just above the first full row is data too, unless it is a title."""
+    if len(line.record.cells) != len(first.record.cells):
+        return False
+    says_missing = any(cell.strip() and is_missing(cell) for cell in line.record.cells)
+    if says_missing or glimpse.resembles_data(line):
+        return not _is_rule(line)
+    return bool(line.numbers) and not line.words and line.record.end == first.record.start
 
 
-def find_top(grid: Grid) -> Top:
-    rows = grid.rows
-    filled = [index for index, row in enumerate(rows) if row.filled]
-    data = [index for index in filled if grid.is_data(index)]
-    if not data:
-        return Top(filled[0], filled[0] + 1)
-    first = data[0]
-    # In a narrow table "Samples,150" looks like data. A row of names further down gives it away.
-    for index in filled[:40]:
-        names_only = grid.words[index] == len(grid.numeric) and rows[index].extent >= grid.width
-        if index > first and names_only and sum(d > index for d in data) >= sum(d < index for d in data):
-            above = [i for i in filled if i < first and grid.is_names(i) and grid.is_full(i)]
-            distinct = any(rows[i].cells == rows[index].cells for i in above)
-            if not distinct and (not above or (index - 1 not in filled and len(grid.numeric) < 3)):
-                first = next(d for d in data if d > index)
-            break
-
-    def merit(index: int) -> tuple[bool, int, int]:
-        # A units or group row repeats itself; names do not. Among equals, titles come first.
-        row = rows[index]
-        units = _is_units(row) and any(i < index and grid.is_full(i) for i in named)
-        return not units, min(len(set(row.cells) - {""}), grid.width), index
-
-    named = [index for index in filled if index < first and grid.is_names(index)]
-    header = max(named, key=merit, default=None)
-    if header is not None and not grid.is_full(header) and grid.words[header] < len(grid.numeric):
-        header = None
-    complete = header is not None and merit(header)[1] > 0.6 * grid.width
-    if not complete and grid.is_numeric_names(first):
-        header, first = first, next((index for index in data if index > first), len(rows))
-        numeric_names = not grid.words[header]
-    else:
-        numeric_names = False
-    if header is None:
-        # Without a header, a sparse row just above the first full one is data too, unless it is a title.
-        while (
-            first
-            and len(rows[first - 1].cells) == len(rows[first].cells)
-            and _is_sparse_data(grid, first - 1)
-        ):
-            first -= 1
-        return Top(None, first)
-    return Top(header, first_data_below(grid, header, first), numeric_names)
-
-
-def _is_sparse_data(grid: Grid, index: int) -> bool:
-    return grid.numbers[index] > 0 and not grid.words[index] and not grid.strangeness(index)
-
-
-def first_data_below(grid: Grid, header: int, at_most: int) -> int:
+def _first_data_below(glimpse: Glimpse, header: Line) -> Line | None:
     """Step over blank rows, and over units or group rows: words where the columns below hold numbers."""
-    index = header + 1
-    while index < at_most:
-        row = grid.rows[index]
-        ruled = all(set(cell.strip()) <= set("-=:") for cell in row.cells) and any(
-            "--" in c for c in row.cells
-        )
-        if row.filled and not ruled and not (grid.is_names(index) and not grid.numbers[index]):
-            break
-        index += 1
-    return index
+    for line in glimpse.lines[glimpse.lines.index(header) + 1 :]:
+        describes = line.is_names and (not line.numbers or _is_units(line))
+        if line.record.filled and not _is_rule(line) and (not describes or glimpse.resembles_data(line)):
+            return line
+    return None

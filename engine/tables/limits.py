@@ -1,10 +1,16 @@
 """The largest input that Eigenlab takes."""
 
+import os
+import sys
+
 from engine.notices import InputError
 from engine.text import Text
 
 MAX_BYTES = 8 << 30
 MAX_COLUMNS = 1_000_000
+MAX_LINE_BYTES = 64 << 20
+# Filling, or leaving rows out, makes a second copy of the numbers.
+BYTES_PER_CELL = 2 * 8
 
 
 def check_size(size: int) -> None:
@@ -15,3 +21,27 @@ def check_size(size: int) -> None:
 def check_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(Text("The table has more than the limit of {limit:,} columns.", limit=MAX_COLUMNS))
+
+
+def check_line(size: int) -> None:
+    if size > MAX_LINE_BYTES:
+        raise InputError(Text("A line is longer than the limit of {limit} MB.", limit=MAX_LINE_BYTES >> 20))
+
+
+def check_memory(needed: float) -> None:
+    """Refuse work that the system would allow to start, and then end by killing the program."""
+    if needed > (memory := installed_memory()):
+        raise InputError(
+            Text(
+                "The table needs about {needed:.1f} GB of memory, and this computer has {memory:.1f} GB.",
+                needed=needed / 2**30,
+                memory=memory / 2**30,
+            )
+        )
+
+
+def installed_memory() -> float:
+    if sys.platform == "win32":
+        # Windows never promises memory that it lacks, so the request itself fails at once.
+        return float("inf")
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

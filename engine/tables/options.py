@@ -1,6 +1,7 @@
 """The choices that decide how a file is read."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from engine.text import Text
@@ -14,6 +15,15 @@ SEPARATORS = {
     SPACES: Text("spaces"),
 }
 NO_HEADER = 0
+
+
+@dataclass(frozen=True)
+class Join:
+    """A file of details about the rows, and the names of the two columns that identify them."""
+
+    path: Path
+    key: str | None = None
+    details_key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,10 @@ class ReadOptions:
     missing_codes: tuple[str, ...] = ()
     # Numbers that look like codes for "missing" but are real.
     real_values: tuple[float, ...] = ()
+    # Whether the last lines are rows even if they look like notes or totals.
+    keep_footer: bool = False
     transpose: bool = False
+    joins: tuple[Join, ...] = ()
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)

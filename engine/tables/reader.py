@@ -1,27 +1,31 @@
 """file -> Table."""
 
 import csv
-import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from engine.notices import InputError, Notice
-from engine.progress import Progress, unwatched
+from engine.notices import InputError, Notice, Remedy
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import RowSet
+from engine.tables.body import pieces
 from engine.tables.codes import blank_out_codes
 from engine.tables.columns import read_columns
-from engine.tables.layout import Layout, find_layout
-from engine.tables.options import SPACES, ReadOptions
-from engine.tables.records import records
+from engine.tables.joining import join
+from engine.tables.layout import Layout, find_layout, no_rows
+from engine.tables.options import Join, ReadOptions
 from engine.tables.roles import EMPTY, with_guessed_roles
-from engine.tables.source import Source, as_csv, open_source
-from engine.tables.table import Column, Table
+from engine.tables.source import Source, open_source
+from engine.tables.table import MEASUREMENT, Column, NumberColumn, Table
+from engine.tables.transposing import transposed, transposing_notices
 from engine.text import Text, listing
 
 _DEFAULTS = ReadOptions()
+PREVIEW_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -29,75 +33,113 @@ class Reading:
     table: Table
     # The options with every guess filled in.
     options: ReadOptions
-    sheets: tuple[str, ...]
+    # False for a preview that stopped before the end of the file.
+    is_whole: bool
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Table:
-    return read_file(path, options, progress).table
+    table = read_source(open_file(path, options), path.name, options, progress).table
+    for details in options.joins:
+        table = join(table, read_details(details), details.key, details.details_key).table
+    return table
 
 
-def read_file(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Reading:
+def read_details(details: Join) -> Table:
     try:
-        return read_source(open_source(path, options), path.name, options, progress)
+        return read_table(details.path)
+    except InputError as error:
+        raise InputError(Text("{file}: {cause}", file=details.path.name, cause=error.message)) from None
+
+
+def open_file(path: Path, options: ReadOptions) -> Source:
+    with _plain_errors():
+        return open_source(path, options)
+
+
+def read_source(
+    source: Source, name: str, options: ReadOptions, progress: Progress = unwatched, preview: bool = False
+) -> Reading:
+    """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
+    with _plain_errors():
+        layout = whole = find_layout(source, options)
+        if preview:
+            layout = _beginning(source, layout)
+        settled = options.changed(
+            encoding=source.encoding,
+            sheet=source.sheet,
+            separator=layout.separator,
+            decimal=layout.decimal.mark,
+            header_line=layout.header_line,
+        )
+        is_whole, notices = layout.end == whole.end, _sheet_notices(source, options)
+        if options.transpose:
+            source, found = transposed(source, layout, portion(progress, 0, 0.5))
+            notices += [notice for notice in layout.notices if not notice.routine] + found
+            layout = find_layout(source, replace(settled, header_line=None))
+            # Their remedies speak of the turned text, not of the file.
+            layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
+            progress = portion(progress, 0.5, 1)
+        progress(0.02)
+        table = _table(source, layout, name, options, progress)
+    return Reading(replace(table, notices=(*notices, *table.notices)), settled, is_whole)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise InputError(Text("There is no such file.")) from None
     except PermissionError:
         raise InputError(Text("You do not have permission to read this file.")) from None
     except OSError as error:
         raise InputError(Text("The file cannot be read ({cause}).", cause=error.strerror or error)) from None
-
-
-def read_source(source: Source, name: str, options: ReadOptions, progress: Progress = unwatched) -> Reading:
-    try:
-        layout = find_layout(source, options)
-        settled = options.changed(
-            encoding=source.encoding,
-            sheet=source.sheet,
-            separator=layout.separator,
-            decimal=layout.decimal,
-            header_line=layout.header_line,
-        )
-        notices = _sheet_notices(source, options) + layout.notices
-        if options.transpose:
-            source, layout, notices = _transposed(source, layout, notices, settled)
-        progress(0.02)
-        parsed = read_columns(source, layout, options, progress)
     except (csv.Error, pd.errors.ParserError):
         raise InputError(
             Text("The rows cannot be told apart; look for a quotation mark left open.")
         ) from None
+
+
+def _beginning(source: Source, layout: Layout) -> Layout:
+    for piece in pieces(source, layout, PREVIEW_BYTES):
+        share = (piece.end - layout.start) / (layout.end - layout.start)
+        return replace(layout, end=piece.end, likely_rows=share * layout.likely_rows)
+    raise no_rows()
+
+
+def _table(source: Source, layout: Layout, name: str, options: ReadOptions, progress: Progress) -> Table:
+    parsed = read_columns(source, layout, options, progress)
     numbers, code_notices = blank_out_codes(parsed.numbers, options)
     columns: list[Column] = sorted([*numbers, *parsed.texts], key=lambda column: column.id)
     written = dict(enumerate(layout.names, 1))
     guessed = with_guessed_roles(columns, written)
     # A column with no name and no values is only a trailing separator or a gap in the sheet.
     kept = tuple(column for column in guessed if column.guess is not EMPTY or written[column.id])
-    table = Table(name, kept, np.arange(parsed.length), (*notices, *parsed.notices, *code_notices))
-    return Reading(table, settled, source.sheets)
+    if not kept:
+        raise InputError(Text("The file holds no values."))
+    notices = [*layout.notices, *parsed.notices, *code_notices, *_total_notices(kept, parsed.length)]
+    if not options.transpose:
+        notices += transposing_notices(layout, kept, parsed.length)
+    return Table(name, kept, np.arange(parsed.length), tuple(notices))
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
     if options.sheet is not None or len(source.sheets) < 2:
         return []
     others = listing([sheet for sheet in source.sheets if sheet != source.sheet])
-    why = Text("it is the first that holds numbers; the workbook also has {others}.", others=others)
+    why = Text("it is the first that holds a table; the workbook also has {others}.", others=others)
     return [Notice(Text("The sheet {name} was read", name=source.sheet), why)]
 
 
-def _transposed(
-    source: Source, layout: Layout, notices: list[Notice], settled: ReadOptions
-) -> tuple[Source, Layout, list[Notice]]:
-    """Write the table out again with its columns as rows, so that annotation rows become columns."""
-    header = layout.header_line
-    text = b"".join(source.chunks(0, layout.end)).decode("utf-8-sig", errors="replace")
-    first_line = header if header else layout.lines_above
-    rows = [
-        record.cells
-        for record in records(io.StringIO(text, newline=None), layout.separator)
-        if record.start >= first_line and record.filled
-    ]
-    turned = zip_longest(*([layout.names] if header else []), *rows, fillvalue="")
-    separator = "\t" if layout.separator == SPACES else layout.separator
-    source = replace(source, content=as_csv(turned, separator), separator=separator)
-    layout = find_layout(source, ReadOptions(decimal=settled.decimal))
-    return source, layout, [notice for notice in notices if not notice.routine] + layout.notices
+def _total_notices(columns: tuple[Column, ...], length: int) -> list[Notice]:
+    """A first or last row that adds up the others would be the first component all by itself."""
+    judged = [c for c in columns[:40] if isinstance(c, NumberColumn) and c.guess is MEASUREMENT]
+    for row in (0, length - 1) if length > 3 and len(judged) > 1 else ():
+        highest = [column for column in judged if column.values[row] == column.high > 0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = sum(abs(np.nansum(column.values) / column.high - 2) < 0.002 for column in highest)
+        if sums > max(len(judged) / 2, 1):
+            remedy = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(np.array([row]))})
+            why = Text("its numbers are the sums of the other rows, but it was kept.")
+            return [Notice(Text("Row {row:,} may be a total", row=row + 1), why, remedy)]
+    return []

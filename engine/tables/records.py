@@ -2,15 +2,18 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from engine.tables.cells import is_date, is_missing, to_number
 from engine.tables.options import SEPARATORS, SPACES
 
 csv.field_size_limit(1 << 30)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=[ \t\r\n]|$)|([^ \t\r\n]+)')
+_GAP = re.compile(r"[ \t;|]+")
 # A guess needs no more of a line than this, however wide the table.
 _TELLING_CHARACTERS, _TELLING_LINES = 1500, 60
 
@@ -22,7 +25,7 @@ class Record:
     start: int
     end: int
 
-    @property
+    @cached_property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
 
@@ -34,6 +37,14 @@ class Record:
             length -= 1
         return length
 
+    def cell(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+    @property
+    def text(self) -> str:
+        """The first cells, to show to the user."""
+        return " ".join(islice(filter(None, self.cells), 8)).strip()
+
 
 def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     if separator == SPACES:
@@ -44,7 +55,7 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
     for cells in reader:
-        yield Record(cells, start, reader.line_num)
+        yield Record(cells if any(map(str.strip, cells)) else [""] * len(cells), start, reader.line_num)
         start = reader.line_num
 
 
@@ -57,27 +68,52 @@ def usual(counts: Iterable[int]) -> int:
 def guess_separator(lines: list[str]) -> str:
     """Return the separator that cuts the lines most evenly and leaves the most cells readable as numbers."""
     lines = [line for line in lines if line.strip()]
-    # Titles and notes sit at the top, so the lines below them say more.
-    if len(lines) > _TELLING_LINES and not any(line.count('"') % 2 for line in lines):
+    cut = False
+    # Lines can be left out or cut short only if no quoted cell runs from one to the next.
+    if not any(line.count('"') % 2 for line in lines):
+        # Titles and notes sit at the top, so the lines below them say more.
         lines = lines[-_TELLING_LINES:]
-    cut = any(len(line) > _TELLING_CHARACTERS for line in lines)
-    if cut and not any(line.count('"') % 2 for line in lines):
-        lines = [line[:_TELLING_CHARACTERS] for line in lines[-8:]]
-        lines = [line.rpartition('"')[0] if line.count('"') % 2 else line for line in lines]
+        if cut := sum(len(line) > _TELLING_CHARACTERS for line in lines) > len(lines) / 2:
+            lines = [_start_of(line) for line in lines if len(line) > _TELLING_CHARACTERS][-8:]
+    merits = {separator: _merit(lines, separator, cut) for separator in SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    if _is_one_column(lines, merits[best]):
+        return ";"
+    return best if merits[best] > 0 else ","
 
-    def merit(separator: str) -> float:
-        rows = [record.cells for record in records(lines, separator) if record.filled]
-        width = usual(map(len, rows))
-        if not rows or (width < 2 and separator != ";"):
-            return 0
-        even = 1 if cut else sum(len(row) == width for row in rows) / len(rows)
-        cells = [cell for row in rows[-12:] for cell in row[:40] if not is_missing(cell)]
-        sound = sum(to_number(cell) is not None or is_date(cell) for cell in cells) / max(len(cells), 1)
-        if width < 2:
-            # One column, perhaps with decimal commas, which its name would not have.
-            return even * sound if to_number(rows[0][0]) is None and "," not in rows[0][0] else 0
-        # Cutting at spaces makes numbers out of parts of labels, so it has to win clearly.
-        return even * (0.3 + sound) * (0.6 if separator == SPACES else 1)
 
-    best = max(SEPARATORS, key=merit)
-    return best if merit(best) > 0 else ","
+def _start_of(line: str) -> str:
+    start = line[:_TELLING_CHARACTERS]
+    return start.rpartition('"')[0] if start.count('"') % 2 else start
+
+
+def _merit(lines: list[str], separator: str, cut: bool) -> float:
+    rows = [record.cells for record in records(lines, separator) if record.filled]
+    by_width = defaultdict[int, list[list[str]]](list)
+    for row in rows:
+        if len(row) > 1:
+            by_width[0 if cut else len(row)].append(row)
+    # The commonest width may be that of the export details, so the next is tried too.
+    commonest = sorted(by_width.values(), key=len)[-2:]
+    # Cutting at spaces makes cells of prose, and numbers of parts of labels, so it has to win clearly.
+    for_words, weight = (0.1, 0.7) if separator == SPACES else (0.3, 1)
+    return weight * max(
+        (len(alike) / len(rows) * _soundness(alike, for_words) for alike in commonest), default=0
+    )
+
+
+def _soundness(rows: list[list[str]], for_words: float) -> float:
+    """Numbers and dates speak for a way of cutting; cells that still hold several numbers, against it."""
+    cells = [cell for row in rows[-8:] for cell in row[:24] if not is_missing(cell)]
+    unread = [cell for cell in cells if to_number(cell) is None and not is_date(cell)]
+    uncut = sum(sum(to_number(word) is not None for word in _GAP.split(cell)[:8]) > 1 for cell in unread)
+    total = max(len(cells), 1)
+    return (for_words + (len(cells) - len(unread)) / total) * (1 - 0.9 * uncut / total)
+
+
+def _is_one_column(lines: list[str], rival: float) -> bool:
+    """Numbers under one name: a comma in them is then a decimal mark, and a space stands for thousands."""
+    if len(lines) < 2 or to_number(lines[0]) is not None or any(mark in lines[0] for mark in ",;\t|"):
+        return False
+    numbers = sum(to_number(line) is not None or is_missing(line) for line in lines[1:])
+    return numbers == len(lines) - 1 and (" " not in lines[0].strip() or rival < 0.5 or "," in "".join(lines))

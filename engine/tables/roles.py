@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,7 @@ EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
 
 MOST_GROUPS, MOST_CLASS_CODES = 1000, 30
+_JUDGED_ROWS = 5000
 
 
 def _words(words: str) -> frozenset[str]:
@@ -58,8 +60,7 @@ def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> 
     numeric = [column for column in columns if isinstance(column, NumberColumn)]
     low, high = np.array([(column.low, column.high) for column in numeric]).reshape(-1, 2).T
     constant = {numeric[slot].id for slot in np.flatnonzero(is_constant(low, high))}
-    fractional = sum(not (column.low.is_integer() and column.high.is_integer()) for column in numeric)
-    setting = _Setting(columns, len(numeric), fractional)
+    setting = _Setting(columns, numeric)
     guessed: list[Column] = []
     for column in columns:
         if isinstance(column, TextColumn):
@@ -85,69 +86,142 @@ def guess_text_role(column: TextColumn) -> Guess:
     return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, 0.67 * observed) else NAMES
 
 
+def names_an_identifier(name: str) -> bool:
+    words = _words_in(name)
+    ends_so = bool(words) and (words[-1] in _ID_ENDINGS or words[0] == "id")
+    return ends_so or name.endswith(("번호", "코드"))
+
+
+def _words_in(name: str) -> list[str]:
+    return [word.casefold() for word in _TOKEN.findall(name)]
+
+
 class _Setting:
     """What the rest of the table says about a column."""
 
-    def __init__(self, columns: list[Column], numeric: int, fractional: int) -> None:
-        self.first, self.last, self.numeric = columns[0].id, columns[-1].id, numeric
-        self.mostly_fractions = 2 * fractional >= numeric - 1 > 0
+    def __init__(self, columns: list[Column], numeric: list[NumberColumn]) -> None:
+        self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
+        fractional = [column.id for column in numeric if not _has_whole_ends(column)]
+        self.mostly_fractions = 2 * len(fractional) >= len(numeric) - 1 > 0
         # In a transposed expression table, coded annotations come before a long run of measurements.
-        first_fraction = (c.id for c in columns if isinstance(c, NumberColumn) and not c.high.is_integer())
-        self.annotations_end = next(first_fraction, 0) if fractional >= max(20, 0.8 * numeric) else 0
+        self.annotations_end = fractional[0] if len(fractional) >= max(20, 0.8 * len(numeric)) else 0
+
+
+def _has_whole_ends(column: NumberColumn) -> bool:
+    return column.low.is_integer() and column.high.is_integer()
+
+
+class _WholeNumbers:
+    """A column that may be something other than a measurement. Its values are looked at only when asked."""
+
+    def __init__(self, column: NumberColumn) -> None:
+        self.column, self.low, self.high = column, column.low, column.high
+
+    @cached_property
+    def values(self) -> Vector:
+        values = self.column.values
+        return values[~np.isnan(values)] if self.column.missing else values
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[:_JUDGED_ROWS]))
+
+    @property
+    def are_whole(self) -> bool:
+        return np.array_equal(self.values, np.round(self.values))
+
+    @property
+    def distinct_share(self) -> float:
+        return self.distinct / len(self.values[:_JUDGED_ROWS])
+
+    @property
+    def are_few(self) -> bool:
+        return self.distinct <= MOST_CLASS_CODES and self.distinct_share <= 0.67
+
+    @property
+    def count_rows(self) -> bool:
+        return self.low in (0, 1) and self.distinct_share == 1 and _steps_by_one(self.values)
+
+    @property
+    def are_years(self) -> bool:
+        return 1800 <= self.low <= self.high <= 2200
+
+    @property
+    def are_dates(self) -> bool:
+        """As in 20240131."""
+        if not 19000101 <= self.low <= self.high <= 21001231:
+            return False
+        return bool(np.isin(self.values % 100, range(1, 32)).all() and (self.values // 100 % 100 <= 12).all())
 
 
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
     if name.casefold() in _CALENDAR and 0 <= column.low <= column.high <= 367:
         return DATES
-    if not (column.low.is_integer() and column.high.is_integer()):
-        return MEASUREMENT
-    words = [word.casefold() for word in _TOKEN.findall(name)]
-    unnamed, last = bool(_UNNAMED.fullmatch(name)), words[-1] if words else ""
-    is_first, alone = column.id == setting.first, len(words) == 1
-    if last in _DATES and column.low > 9999:
+    if column.low > 9999 and _counts_days_or_seconds(column, name):
         return DATES
-    serial = last in _SERIAL_ENDINGS or (alone and last in _ROW_NAMES | _SUBJECTS)
-    identifier = last in _ID_ENDINGS or words[:1] == ["id"] or name.endswith(("번호", "코드"))
-    classes = last in _CLASSES and not {"of", "per"} & set(words)
-    years = bool(_YEARS & set(words)) and not {"of", "per"} & set(words)
-    placed = is_first or column.id == setting.last or column.id < setting.annotations_end
-    if not (serial or identifier or classes or years or placed or (unnamed and column.low >= 1900)):
+    if not _has_whole_ends(column):
         return MEASUREMENT
+    numbers = _WholeNumbers(column)
+    guess = _guess_from_name(numbers, name, setting) or _guess_from_place(numbers, name, setting)
+    return guess if guess and numbers.are_whole else MEASUREMENT
 
-    values = column.values[~np.isnan(column.values)] if column.missing else column.values
-    if not np.array_equal(values, np.round(values)):
-        return MEASUREMENT
-    span = column.high - column.low
-    if 1800 <= column.low <= column.high <= 2200 and (
-        years or (unnamed and span <= 130 and column.high < 2050)
-    ):
-        return YEARS
-    if years and last in _YEARS and 10 <= column.low <= column.high <= 99 and span <= 40:
-        return YEARS
-    distinct = len(np.unique(values[:5000]))
-    unique, few = distinct == len(values[:5000]), distinct <= min(MOST_CLASS_CODES, 0.67 * len(values))
-    counts_rows = unique and column.low in (0, 1) and _steps_by_one(values)
-    if identifier or (serial and (unique or (alone and last in _SUBJECTS))):
-        return COUNTER if counts_rows else CLASS_CODE if few else IDENTIFIER
-    if few and (classes or (serial and _CLASSES & set(words))):
-        return CLASS_CODE
-    if 19000101 <= column.low <= column.high <= 21001231 and (values % 100 <= 31).all():
+
+def _counts_days_or_seconds(column: NumberColumn, name: str) -> bool:
+    words = _words_in(name)
+    return bool(_DATES & set(words[-1:])) or ("time" in words and column.low > 5e8)
+
+
+def _guess_from_name(numbers: _WholeNumbers, name: str, setting: _Setting) -> Guess | None:
+    words = _words_in(name)
+    last, alone = words[-1] if words else "", len(words) == 1
+    # "Years of service" and "cells per plate" are amounts.
+    is_amount = bool({"of", "per"} & set(words)) and "birth" not in words
+    if _YEARS & set(words) and not is_amount:
+        has_two_digits = last in _YEARS and numbers.low >= 10 and numbers.high <= min(numbers.low + 40, 99)
+        if numbers.are_years or has_two_digits:
+            return YEARS
+    if names_an_identifier(name) or (alone and last in _SUBJECTS) or _is_serial(numbers, name, setting):
+        return COUNTER if numbers.count_rows else CLASS_CODE if numbers.are_few else IDENTIFIER
+    names_classes = last in _CLASSES or (last in _SERIAL_ENDINGS and _CLASSES & set(words))
+    return CLASS_CODE if names_classes and not is_amount and numbers.are_few else None
+
+
+def _is_serial(numbers: _WholeNumbers, name: str, setting: _Setting) -> bool:
+    """A sample number is one, but a cell number and the gas NO are measured."""
+    words = _words_in(name)
+    if not words or not (words[-1] in _SERIAL_ENDINGS or (len(words) == 1 and words[0] in _ROW_NAMES)):
+        return False
+    if name.startswith("NO") or name[-1].isdigit():
+        return numbers.count_rows
+    if (_SUBJECTS | {"serial", "accession"}) & set(words):
+        return True
+    if numbers.distinct_share < 1:
+        return False
+    return (len(words) == 1 and numbers.column.id == setting.first) or _steps_by_one(numbers.values)
+
+
+def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> Guess | None:
+    """Labels and classes stand at the edges of a table, or have no name to go by."""
+    position, unnamed = numbers.column.id, bool(_UNNAMED.fullmatch(name))
+    span = numbers.high - numbers.low
+    if unnamed and numbers.are_years and span <= 130 and numbers.high < 2050:
+        return YEARS if setting.mostly_fractions or position in (setting.first, setting.last) else None
+    is_first, is_annotation = position == setting.first, position < setting.annotations_end
+    if not (is_first or is_annotation or position == setting.last):
+        return None
+    if numbers.are_dates:
         return DATES
-    if setting.numeric < 3 or "(" in name or (_MEASURES & set(words) and name != "X"):
-        return MEASUREMENT
-    if is_first and counts_rows and (len(values) >= 10 or unnamed):
+    # R calls a column of row numbers X.
+    if "(" in name or (_MEASURES & set(_words_in(name)) and name != "X"):
+        return None
+    if is_first and numbers.count_rows and setting.numeric >= 3 and (len(numbers.values) >= 10 or unnamed):
         return COUNTER
-    if (
-        is_first
-        and unnamed
-        and distinct > 0.9 * len(values[:5000])
-        and (setting.mostly_fractions and column.low > 9999)
-    ):
+    if setting.numeric < 3 or not (is_annotation or (unnamed and setting.mostly_fractions)):
+        return None
+    if is_first and unnamed and numbers.low > 9999 and numbers.distinct_share > 0.9:
         return IDENTIFIER
-    coded = few and distinct <= 10 and span < 2 * distinct and len(values) >= 4 * distinct
-    if coded and ((unnamed and setting.mostly_fractions) or column.id < setting.annotations_end):
-        return CLASS_CODE
-    return MEASUREMENT
+    is_coded = numbers.distinct <= 10 and span < 2 * numbers.distinct and numbers.distinct_share <= 0.25
+    return CLASS_CODE if is_coded else None
 
 
 def _steps_by_one(values: Vector) -> bool:

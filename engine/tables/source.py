@@ -1,7 +1,7 @@
 """From a file of any supported kind to UTF-8 text with ordinary line ends."""
 
+import codecs
 import csv
-import datetime
 import gzip
 import io
 import zlib
@@ -13,13 +13,16 @@ from typing import BinaryIO
 import charset_normalizer
 
 from engine.notices import InputError
-from engine.tables.limits import MAX_BYTES, check_size
+from engine.tables.limits import check_memory, check_size
 from engine.tables.options import ReadOptions
-from engine.text import Text, listing, shorten
+from engine.tables.workbook import read_sheet
+from engine.text import Text, shorten
 
-ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-CHUNK = 1 << 16
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp949", "cp1252"]
+CHUNK = 1 << 17
+_GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Text that cannot stay on disk is held as it came, as UTF-8, and as numbers.
+_COPIES_OF_TEXT = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Source:
     @property
     def size(self) -> int:
         return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+
+    @property
+    def head(self) -> bytes:
+        return next(self.chunks(), b"")
 
     def open(self) -> BinaryIO:
         return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
@@ -63,58 +70,72 @@ def as_csv(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
+    """The first bytes tell the kind of file: many an export called .xls is plain text."""
     if path.is_dir():
         raise InputError(Text("This is a folder; choose a file in it."))
     # A pipe has no size and can be read only once.
-    raw = Source(path if path.is_file() else _read_within_limit(path.open("rb")))
+    raw = Source(path if path.is_file() else _read_within_limits(path.open("rb")))
     check_size(raw.size)
+    if raw.head.startswith(_GZIP):
+        raw = _unpacked(raw)
     if not raw.size:
         raise InputError(Text("The file is empty."))
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return _from_workbook(raw, options.sheet)
-    if path.suffix.lower() == ".gz":
-        try:
-            with raw.open() as packed:
-                raw = Source(_read_within_limit(gzip.GzipFile(fileobj=packed)))
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(Text("The file is not a complete gzip archive.")) from None
-    return _as_utf8(raw, options.encoding)
+    if raw.head.startswith(_WORKBOOKS):
+        with raw.open() as stream:
+            sheets, sheet, rows = read_sheet(stream, options.sheet)
+        return Source(as_csv(rows), None, ",", sheets, sheet)
+    return _as_utf8(raw, options.encoding or _detect_encoding(raw))
 
 
-def _read_within_limit(stream: BinaryIO | gzip.GzipFile) -> bytes:
+def _unpacked(raw: Source) -> Source:
+    try:
+        with raw.open() as packed:
+            return Source(_read_within_limits(gzip.GzipFile(fileobj=packed)))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(Text("The file is not a complete gzip archive.")) from None
+
+
+def _read_within_limits(stream: BinaryIO | gzip.GzipFile) -> bytes:
     collected = io.BytesIO()
     with stream:
-        while collected.tell() <= MAX_BYTES and (chunk := stream.read(CHUNK)):
+        while chunk := stream.read(16 * CHUNK):
             collected.write(chunk)
             check_size(collected.tell())
+            check_memory(_COPIES_OF_TEXT * collected.tell())
     return collected.getvalue()
 
 
-def _as_utf8(raw: Source, encoding: str | None) -> Source:
-    if encoding is None:
-        match = charset_normalizer.from_bytes(_telling_lines(raw), cp_isolation=ENCODINGS, threshold=1).best()
-        if match is None:
-            raise not_text()
-        encoding = match.encoding
-    head = next(raw.chunks(), b"")
-    if encoding == "utf_8" and b"\r" not in head.replace(b"\r\n", b"").removesuffix(b"\r"):
-        return Source(raw.content, encoding)
-    try:
-        return from_text(b"".join(raw.chunks()).decode(encoding), encoding)
-    except UnicodeError:
-        raise wrong_encoding(encoding) from None
-    except LookupError:
-        raise InputError(Text("There is no encoding called “{name}”.", name=shorten(encoding))) from None
+def _detect_encoding(raw: Source) -> str:
+    matches = charset_normalizer.from_bytes(_telling_lines(raw), cp_isolation=ENCODINGS, threshold=1)
+    if not matches:
+        raise not_text()
+    # They are ranked by how much they look like prose, which a table of numbers with "−" or "€" does not.
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
 
 
 def _telling_lines(raw: Source) -> bytes:
     """Return whole lines from the first stretch that is not ASCII: no other tells encodings apart."""
-    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), 0)
+    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), None)
     with raw.open() as stream:
-        stream.seek(offset)
-        lines = stream.read(CHUNK) + stream.readline(CHUNK)
+        stream.seek(offset or 0)
+        lines = stream.read(1024 if offset is None else CHUNK) + stream.readline(CHUNK)
         # In UTF-16 a line feed is two bytes.
-        return lines + (b"\0" if stream.read(1) == b"\0" else b"")
+        return lines + stream.read(len(lines) % 2 if b"\0" in lines else 0)
+
+
+def _as_utf8(raw: Source, encoding: str) -> Source:
+    try:
+        encoding = codecs.lookup(encoding).name
+        # Lines are found by their line feeds, which old Macs do not write.
+        if encoding == "utf-8" and b"\r" not in raw.head.replace(b"\r\n", b"").removesuffix(b"\r"):
+            return Source(raw.content, encoding)
+        check_memory(_COPIES_OF_TEXT * raw.size)
+        with raw.open() as stream:
+            return from_text(stream.read().decode(encoding), encoding)
+    except UnicodeError:
+        raise wrong_encoding(encoding) from None
+    except LookupError:
+        raise InputError(Text("There is no encoding called “{name}”.", name=shorten(encoding))) from None
 
 
 def not_text() -> InputError:
@@ -122,42 +143,4 @@ def not_text() -> InputError:
 
 
 def wrong_encoding(encoding: str) -> InputError:
-    return InputError(Text("The file is not valid {encoding} text; choose its encoding.", encoding=encoding))
-
-
-def _from_workbook(raw: Source, sheet: str | None) -> Source:
-    import python_calamine
-
-    try:
-        with raw.open() as stream:
-            book = python_calamine.CalamineWorkbook.from_filelike(stream)
-        sheets = tuple(
-            entry.name
-            for entry in book.sheets_metadata
-            if entry.typ == python_calamine.SheetTypeEnum.WorkSheet
-        )
-        if sheet is not None and sheet not in sheets:
-            message = "There is no sheet “{name}”; the sheets are {known}."
-            raise InputError(Text(message, name=shorten(sheet), known=listing(sheets, 8)))
-        rows: list[list[object]] = []
-        for name in sheets if sheet is None else [sheet]:
-            sheet, rows = (
-                name,
-                [list(row) for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)],
-            )
-            # A cover or notes sheet often comes before the data.
-            if sum(any(isinstance(cell, int | float) for cell in row) for row in rows[:100]) > 1:
-                break
-    except python_calamine.CalamineError:
-        raise InputError(
-            Text("The file is not a workbook that can be read; is it damaged or locked?")
-        ) from None
-    return Source(as_csv([_cell_text(cell) for cell in row] for row in rows), None, ",", sheets, sheet)
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    if isinstance(cell, datetime.datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return str(cell)
+    return InputError(Text("The file is not valid {name} text; choose its encoding.", name=encoding.upper()))

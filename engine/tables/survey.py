@@ -1,5 +1,6 @@
 """What the first rows say about each column, before the whole table is parsed."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +8,10 @@ from dataclasses import dataclass
 from engine.tables.cells import is_missing, to_number
 from engine.tables.layout import Layout
 from engine.tables.options import ReadOptions
+from engine.tables.roles import names_an_identifier
+
+# Most columns are plainly numbers, which this confirms far faster than a look at each cell.
+_PLAIN_NUMBERS = re.compile(r"(?: *+-?+[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+(?![^ ]))*+ *")
 
 
 @dataclass(frozen=True)
@@ -22,23 +27,17 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
     text, digit_codes = set(), set()
     missing_words = {code for code in options.missing_codes if to_number(code) is None}
     width = len(layout.names)
-    rows = [row for row in layout.sample if len(row) >= width] or [
-        row + [""] * width for row in layout.sample
-    ]
+    rows = [row + [""] * (width - len(row)) for row in layout.sample]
     for position, cells in zip(range(width), zip(*rows, strict=False), strict=False):
-        try:
-            # Most columns are plainly numbers, which float() confirms far faster than a look at each cell.
-            list(map(float, cells))
-        except ValueError:
+        if not _PLAIN_NUMBERS.fullmatch(" ".join(cells)):
             counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
             numbers, words = tally(counts)
             if words > 2 * numbers:
                 text.add(position)
             else:
                 missing_words.update(cell.strip() for cell in counts if is_missing(cell))
-        else:
-            if cells[0].isdigit() and _is_digit_code(cells, position):
-                digit_codes.add(position)
+        elif cells[0].isdigit() and _is_digit_code(cells, position, layout.names[position]):
+            digit_codes.add(position)
     return Survey(frozenset(text | digit_codes), frozenset(digit_codes), frozenset(missing_words))
 
 
@@ -48,8 +47,11 @@ def tally(counts: Mapping[str, int]) -> tuple[int, int]:
     return numbers, sum(count for cell, count in counts.items() if not is_missing(cell)) - numbers
 
 
-def _is_digit_code(cells: tuple[str, ...], position: int) -> bool:
+def _is_digit_code(cells: tuple[str, ...], position: int, name: str) -> bool:
     """Identifiers such as 0007 keep their zeros, and long ones the digits that a float would lose."""
-    if not all(map(str.isdigit, cells)) or len(set(map(len, cells))) > 1 or len(set(cells)) < len(cells):
+    if not all(map(str.isdigit, cells)) or len(set(map(len, cells))) > 1:
         return False
-    return len(cells[0]) > 15 or (position == 0 and len(cells[0]) > 2 and any(c[0] == "0" for c in cells))
+    padded = len(cells[0]) > 1 and any(cell[0] == "0" for cell in cells)
+    if padded and names_an_identifier(name):
+        return True
+    return len(set(cells)) == len(cells) and (len(cells[0]) > 15 or (padded and position == 0))

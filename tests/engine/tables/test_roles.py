@@ -50,6 +50,8 @@ def test_what_is_no_measurement_stays_out_with_a_notice(name, cells, role):
         ("number of rooms", [1, 2, 3] * 8),
         ("years of service", WHOLE),
         ("price index", WHOLE),
+        ("NO2", range(90, 90 - 3 * ROWS, -3)),
+        ("cell number", range(5000, 5000 + 70 * ROWS, 70)),
     ],
 )
 def test_measurements_stay_variables_though_small_whole_sorted_or_few_valued(name, cells):

@@ -1,0 +1,132 @@
+"""From the pieces of a table's text to one block of numbers and text."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Indices, Mask, Matrix, Vector, in_pipeline
+from engine.progress import Progress
+from engine.tables.body import Cells, Piece, blank_cells, pieces
+from engine.tables.convert import Words, as_numbers, factorised, joined
+from engine.tables.layout import Layout
+from engine.tables.limits import BYTES_PER_CELL, check_memory
+from engine.tables.source import Source
+from engine.tables.survey import Survey
+from engine.tables.table import Levels
+
+
+@dataclass
+class Block:
+    """Rows that have been read: the numeric columns in order, and the text columns by position."""
+
+    length: int
+    numbers: Matrix | list[Cells]
+    texts: dict[int, Levels]
+    words: Words
+    short_lines: list[int]
+    # The lines that only repeat the header, as where files were put end to end.
+    repeated_headers: int
+    # Where its text ends.
+    end: int
+
+
+@dataclass
+class _PieceReader:
+    plan: Survey
+    missing_codes: tuple[str, ...]
+    # The spellings of "missing" that pandas is told about. Others are understood by a slower route, and
+    # then added, so these are exactly the ones that the numeric columns use.
+    missing_words: frozenset[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.missing_words = self.plan.missing_words | {""}
+
+    def read(self, piece: Piece) -> Block:
+        text_columns = self.plan.text
+        columns, short_lines = piece.parse(text_columns, self.missing_words)
+        unread = [c for c, cells in enumerate(columns) if cells.dtype.kind not in "fiu"]
+        # pandas makes other things than text of TRUE and of very long whole numbers.
+        if altered := [c for c in unread if c not in text_columns and not _is_text(columns[c])]:
+            for position, cells in zip(altered, piece.as_written(altered), strict=True):
+                columns[position] = cells
+        blank, headers = _blank_rows(piece, columns), _repeated_headers(piece.layout.names, columns)
+        if len(blank) or len(headers):
+            kept = np.delete(np.arange(len(columns[0])), np.concatenate([blank, headers]))
+            columns = [cells[kept] for cells in columns]
+        words = Words()
+        for position in set(unread) - text_columns:
+            columns[position] = self._numbers(columns[position], position, piece.layout, words)
+        numbers = [cells for position, cells in enumerate(columns) if position not in text_columns]
+        texts = {position: factorised(columns[position]) for position in text_columns}
+        return Block(len(columns[0]), numbers, texts, words, short_lines, len(headers), piece.end)
+
+    def _numbers(self, cells: Cells, position: int, layout: Layout, words: Words) -> Vector:
+        values, found = as_numbers(cells, position, layout.decimal, self.missing_codes)
+        words.add(found)
+        self.missing_words |= found.missing
+        return values
+
+
+def read_block(
+    source: Source, layout: Layout, plan: Survey, missing_codes: tuple[str, ...], progress: Progress
+) -> Block:
+    check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
+    # Room that is never written to takes no memory.
+    store = np.empty((len(layout.names) - len(plan.text), int(1.05 * layout.likely_rows)))
+    whole = Block(0, store, {}, Words(), [], 0, layout.end)
+    texts: dict[int, list[Levels]] = {position: [] for position in sorted(plan.text)}
+    for block in in_pipeline(_PieceReader(plan, missing_codes).read, pieces(source, layout)):
+        share = (block.end - layout.start) / (layout.end - layout.start)
+        progress(share)
+        start, end = whole.length, whole.length + block.length
+        if end > store.shape[1]:
+            check_memory(end / share * len(layout.names) * BYTES_PER_CELL)
+            filled, store = store[:, :start], np.empty((len(store), int(1.1 * end / share)))
+            store[:, :start] = filled
+        for target, cells in zip(store[:, start:end], block.numbers, strict=True):
+            target[:] = cells
+        for position, levels in block.texts.items():
+            texts[position].append(levels)
+        whole.length = end
+        whole.words.add(block.words)
+        whole.short_lines += block.short_lines
+        whole.repeated_headers += block.repeated_headers
+    whole.numbers = store[:, : whole.length]
+    whole.texts = {position: joined(parts) for position, parts in texts.items() if parts}
+    return whole
+
+
+def _is_text(cells: Cells) -> bool:
+    return pd.api.types.infer_dtype(cells, skipna=True) in ("string", "empty")
+
+
+def _blank_rows(piece: Piece, columns: list[Cells]) -> Indices:
+    # Numbers first, since a gap among them is much quicker to look for.
+    rows: Indices = np.arange(len(columns[0]))
+    for kinds in ("fiu", "O"):
+        for cells in columns:
+            if cells.dtype.kind in kinds:
+                rows = rows[_are_blank(cells if len(rows) == len(cells) else cells[rows])]
+                if not len(rows):
+                    return rows
+    # A row of NA is a row with no values; a row of nothing is no row.
+    return rows[_are_blank(piece.as_written([0])[0][rows])]
+
+
+def _are_blank(cells: Cells) -> Mask:
+    if cells.dtype.kind != "O":
+        return blank_cells(cells)
+    return np.array([not (isinstance(cell, str) and cell.strip()) for cell in cells], bool)
+
+
+def _repeated_headers(names: list[str], columns: list[Cells]) -> Indices:
+    """Where a header comes again, no named column can have been read as numbers."""
+    named = [position for position, name in enumerate(names) if name]
+    if len(named) < 2 or any(columns[position].dtype.kind != "O" for position in named):
+        return np.zeros(0, np.int64)
+    rows = np.flatnonzero(columns[named[-1]] == names[named[-1]])
+    for position in named[:20]:
+        cells = columns[position][rows]
+        rows = rows[np.array([str(cell).strip("\ufeff ") == names[position] for cell in cells], bool)]
+    return rows

@@ -1,0 +1,103 @@
+"""Finding where the rows end, and notes or totals begin."""
+
+import re
+from enum import Enum, auto
+
+from engine.tables.cells import is_missing
+from engine.tables.glimpse import Glimpse, Line
+from engine.tables.records import Record, records
+from engine.tables.source import Source
+
+TAIL_BYTES = 1 << 14
+_NOTE = re.compile(
+    r"[#*†©※]|```|//|(?:sources?|notes?|data from|copyright|end of|exported|generated)\b"
+    r"|출처|자료|주\)|[^:]+:( |$)",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|합계|총계|총합|계", re.IGNORECASE)
+_STATISTIC = re.compile(
+    r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
+    r"|standard deviation|variance|mittelwert|moyenne|평균|표준편차",
+    re.IGNORECASE,
+)
+
+
+class _Kind(Enum):
+    BLANK = auto()
+    ROW = auto()
+    FOOTER = auto()
+    # A row with few values or a note: a footer only if a blank line or a sure footer stands above it.
+    DOUBTFUL = auto()
+
+
+def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) -> tuple[int, list[str]]:
+    """Return where the data end, and the text of the lines after them."""
+    raw_lines = b"".join(source.chunks(max(start, source.size - TAIL_BYTES))).splitlines(keepends=True)
+    end = position = source.size
+    footer: list[Record] = []
+    doubtful: list[Record] = []
+    # The first line is either data or a part of a line.
+    for raw in reversed(raw_lines[1:] if glimpse.numeric else []):
+        position -= len(raw)
+        text = raw.decode(errors="replace").strip("\r\n\x1a")
+        record = next(records([text], separator), Record([], 0, 0))
+        kind = _Kind.ROW if text.count('"') % 2 else _kind_of(glimpse.line_of(record), glimpse)
+        if kind is _Kind.ROW:
+            break
+        if kind is not _Kind.BLANK:
+            doubtful.insert(0, record)
+        if kind is not _Kind.DOUBTFUL:
+            end, footer, doubtful = position, doubtful + footer, []
+    return end, [record.text for record in footer]
+
+
+def _kind_of(line: Line, glimpse: Glimpse) -> _Kind:
+    record = line.record
+    if not record.filled:
+        return _Kind.BLANK
+    if _is_summary(line, glimpse):
+        return _Kind.FOOTER
+    is_short = len(record.cells) < glimpse.width
+    if not line.numbers and record.text.startswith("#") and not is_missing(record.cell(0)):
+        return _Kind.ROW if glimpse.resembles_data(line) else _Kind.FOOTER
+    if glimpse.resembles_data(line) or (line.numbers and not line.words and 0 in glimpse.numeric):
+        return _Kind.ROW
+    if line.numbers and ((line.is_full and not is_short) or len(line.numbers) > 1):
+        return _Kind.ROW
+    if not line.words and any(cell.strip() and is_missing(cell) for cell in record.cells):
+        return _Kind.FOOTER if is_short and "---" in record.text else _Kind.ROW
+    if line.is_full and not is_short:
+        return _Kind.DOUBTFUL
+    is_sentence = record.filled == 1 and len(record.text.split()) > 5
+    if _NOTE.match(record.text) or is_sentence:
+        return _Kind.FOOTER
+    return _Kind.FOOTER if not line.numbers and (is_short or line.words) else _Kind.DOUBTFUL
+
+
+def _is_summary(line: Line, glimpse: Glimpse) -> bool:
+    """A last row called "Total" or "Mean" sums up the others, unless it is a name like any other."""
+    cells = line.record.cells
+    column = next(column for column, cell in enumerate(cells) if cell.strip() or column == len(cells) - 1)
+    name = cells[column].strip().rstrip(":")
+    if not (_TOTAL.fullmatch(name) or _STATISTIC.fullmatch(name)):
+        return False
+    others = [other for other in glimpse.lines if other.is_data and other.record.cells != cells]
+    if any(other.record.cell(column) == name for other in others):
+        return False
+    if _TOTAL.fullmatch(name):
+        return not line.numbers or any(_may_be_sum(line, others, slot) for slot in range(len(line.values)))
+    # Max is a name too.
+    extreme = {"max": max, "min": min}.get(name[:3].casefold())
+    return extreme is None or all(
+        value is None or value == extreme([value, *_column(others, slot)])
+        for slot, value in enumerate(line.values)
+    )
+
+
+def _column(lines: list[Line], slot: int) -> list[float]:
+    return [value for line in lines if (value := line.values[slot]) is not None]
+
+
+def _may_be_sum(line: Line, others: list[Line], slot: int) -> bool:
+    total, column = line.values[slot], _column(others, slot)
+    return total is not None and bool(column) and (min(column) < 0 or total >= max(column))

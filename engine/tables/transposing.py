@@ -1,0 +1,98 @@
+"""Tables whose samples are in columns: turning them, and telling when one looks that way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from engine.notices import Notice, Remedy
+from engine.progress import Progress
+from engine.tables.body import Piece, pieces, short_rows_notice
+from engine.tables.cells import to_number
+from engine.tables.layout import Layout
+from engine.tables.limits import check_memory, check_width
+from engine.tables.options import NO_HEADER, SPACES
+from engine.tables.source import Source, as_csv, wrong_encoding
+from engine.tables.table import Column, NumberColumn, TextColumn
+from engine.text import Text
+
+# What a cell costs as a Python object.
+_BYTES_PER_CELL = 80
+_VARIABLES = re.compile(
+    r"(?:gene|probe|probeset|protein|peptide|transcript|metabolite|compound|otu|asv|taxon|feature|variable"
+    r"|parameter|analyte|wavelength|wavenumber|m/z|id_ref|#otu|유전자|변수|파장)s?"
+    r"(?:[ _.(\[]?(?:id|name|symbol|nm|cm).*)?",
+    re.IGNORECASE,
+)
+_SAMPLE = re.compile(r"(?:sample|subject|patient|specimen|mouse|gsm|srr|시료|샘플)[ _.-]?\d+", re.IGNORECASE)
+
+
+def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Source, list[Notice]]:
+    """Write the table out again with its columns as rows, so that annotation rows become columns."""
+    check_width(int(layout.likely_rows))
+    check_memory(layout.likely_rows * len(layout.names) * _BYTES_PER_CELL)
+    separator = "\t" if layout.separator == SPACES else layout.separator
+    above = [layout.names, *layout.annotations] if layout.header_line != NO_HEADER else []
+    rows: list[Sequence[str]] = [row[: len(layout.names)] for row in above]
+    needs_quotes, short_lines = any(re.search(f'["\n{re.escape(separator)}]', "".join(r)) for r in rows), []
+    for piece in pieces(source, layout):
+        progress((piece.offset - layout.start) / (layout.end - layout.start))
+        if plain := _plain_rows(piece):
+            rows += plain
+        else:
+            records, needs_quotes = piece.rows(), True
+            short_lines += piece.check_rows(records)
+            rows += [record.cells for record in records if record.filled]
+    turned = zip_longest(*rows, fillvalue="")
+    text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
+    notices = [short_rows_notice(short_lines)] if short_lines else []
+    return replace(source, content=text, separator=separator), notices
+
+
+def _plain_rows(piece: Piece) -> list[list[str]] | None:
+    """Split rows that are even and have no quoted cells, which is several times quicker than parsing them."""
+    try:
+        text = piece.text.decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    except UnicodeError:
+        raise wrong_encoding("UTF-8") from None
+    if '"' in text or "\r" in text or piece.layout.separator == SPACES:
+        return None
+    rows = [line.split(piece.layout.separator) for line in text.split("\n") if line]
+    return [row for row in rows if any(row)] if set(map(len, rows)) == {len(piece.layout.names)} else None
+
+
+def transposing_notices(layout: Layout, columns: Sequence[Column], length: int) -> list[Notice]:
+    why = _sign_of_samples_in_columns(layout, columns, length)
+    remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
+    return [Notice(Text("The samples may be in columns"), why, remedy)] if why else []
+
+
+def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:
+    numeric = [column for column in columns[:200] if isinstance(column, NumberColumn)]
+    if len(numeric) < 3 or length < 2:
+        return None
+    first = columns[0]
+    if _VARIABLES.fullmatch(first.name) and length > len(columns):
+        return Text("there are more rows than columns, and the first column is “{name}”.", name=first.name)
+    if sum(_SAMPLE.fullmatch(column.name) is not None for column in numeric) > 0.8 * len(numeric):
+        return Text("the columns have names such as “{name}”.", name=numeric[-1].name)
+    if not isinstance(first, TextColumn) or len(first.levels.names) < 0.9 * length:
+        return None
+    for row in layout.annotations:
+        if row[0].strip() and len(row) > 4 and 1 < len(set(row[1:])) <= len(row) / 2 and all(row[1:-1]):
+            return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
+    # Spectra and series of years are wide too, but their names are numbers that do not start at 1.
+    is_series = (to_number(numeric[1].name) or 0) > 2
+    if 3 * length <= len(columns) and not is_series and _rows_differ_most(numeric):
+        return Text("there are few rows, and they differ far more than the columns do.")
+    return None
+
+
+def _rows_differ_most(numeric: list[NumberColumn]) -> bool:
+    """Variables in different units have different means, which samples of one kind do not."""
+    values = np.array([column.values[:100] for column in numeric])
+    values = values[:, np.isfinite(values).all(axis=0)]
+    with np.errstate(all="ignore"):
+        return values.size > 0 and bool(values.mean(axis=0).var() > 2 * values.var(axis=0).mean())
