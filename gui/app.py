@@ -82,12 +82,14 @@ def open_window(launch: Launch) -> MainWindow:
         window.session.open_file(launch.file)
     if launch.matrix is not None:
         window.show_matrix(launch.matrix)
-    window.show_page(
-        launch.page or ("matrix" if launch.matrix is not None else "pca" if launch.file else "home")
-    )
+        window.keeper.count_as_saved()
+    chosen = launch.page or ("matrix" if launch.matrix is not None else None)
+    window.show_page(chosen or ("pca" if launch.file else "home"))
+    window.session.page_was_chosen = chosen is not None
     window.show()
     if not launch.screenshot:
         QTimer.singleShot(50, window, partial(_warm_up, window))
+        window.keeper.offer_recovery()
     return window
 
 

@@ -5,11 +5,13 @@ from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from gui.export.actions import Exports
 from gui.menus import Menus
 from gui.pages import PAGES
+from gui.project.keeper import Keeper
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
@@ -23,12 +25,14 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = Session(self)
-        self.menus = Menus(self, self.session)
+        self.keeper = Keeper(self, self.session, lambda: self.current)
+        self.exports = Exports(self, self.session)
+        self.menus = Menus(self, self.session, self.keeper, self.exports)
         self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
         self.notices = NoticeStrip(self.session)
-        self.current, self._chosen_while_opening = "home", False
+        self.current, self._may_close = "home", False
         self._stack = QStackedWidget()
         self._pages: dict[str, QWidget] = {}
 
@@ -44,6 +48,7 @@ class MainWindow(QMainWindow):
         self.session.page_wanted.connect(self.show_page)
         self.session.matrix_wanted.connect(self.show_matrix)
         self.session.workspace.changed.connect(self._follow_table)
+        self.keeper.changed.connect(self._retitle)
 
     def sizeHint(self) -> QSize:
         return QSize(1440, 860)
@@ -57,11 +62,21 @@ class MainWindow(QMainWindow):
     def show_page(self, key: str) -> None:
         """A page that needs a table shows the welcome page until there is one."""
         self.current = key
-        self._chosen_while_opening = any(job.key == "open" for job in self.session.runner.jobs)
+        self.session.page_was_chosen = key != "home" and any(
+            job.key == "open" for job in self.session.runner.jobs
+        )
         is_open, needs_table = self.session.workspace.is_open, PAGES[key].needs_table
         self.rail.show_current(key)
         self.notices.set_wanted(is_open and needs_table)
-        self._stack.setCurrentWidget(self.page(key if is_open or not needs_table else "home"))
+        shown = key if is_open or not needs_table else "home"
+        self._stack.setCurrentWidget(self.page(shown))
+        self.keeper.page_shown(shown, self.page(shown))
+
+    def _retitle(self) -> None:
+        # Qt takes [*] for the place of the mark of unsaved work, and [*][*] for the text itself.
+        name = self.keeper.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – Eigenlab" if name else "Eigenlab[*]")
+        self.setWindowModified(self.keeper.unsaved())
 
     def show_matrix(self, request: object) -> None:
         self.show_page("matrix")
@@ -72,7 +87,6 @@ class MainWindow(QMainWindow):
         if Aspect.OPENED not in aspects:
             return
         workspace = self.session.workspace
-        self.setWindowTitle(f"{workspace.state.table.name} – Eigenlab" if workspace.is_open else "Eigenlab")
         if not workspace.is_open:
             self.show_page("home")
             # Hidden pages would otherwise hold the table in memory until they were next shown.
@@ -81,8 +95,7 @@ class MainWindow(QMainWindow):
         elif workspace.problem:
             self.show_page("data")
         else:
-            # The user stays on a page that they chose while the table was being read.
-            stay = PAGES[self.current].needs_table or self._chosen_while_opening
+            stay = PAGES[self.current].needs_table or self.session.page_was_chosen
             self.show_page(self.current if stay and self.current != "home" else "pca")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -93,8 +106,20 @@ class MainWindow(QMainWindow):
         paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
         self.session.open_file(Path(paths[0]))
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.exports.show_menu(self.childAt(event.pos()), event.globalPos())
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.keeper.unsaved() or self.keeper.is_saving):
+            event.ignore()
+            self.keeper.ask_first(self.close_without_asking)
+            return
         # Hide first: a parse in progress cannot be interrupted, and the user should not watch it end.
         self.hide()
         self.session.runner.shut_down()
+        self.keeper.recovery.clear()
         super().closeEvent(event)

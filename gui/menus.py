@@ -1,30 +1,32 @@
 """The menu bar, and with it the keyboard's route to everything that is not on a page."""
 
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from engine.project import SUFFIX
 from engine.tables.samples import SAMPLES
 from engine.text import shorten, tr
 from gui import preferences
+from gui.export.actions import Exports
 from gui.icons import icon
 from gui.pages import PAGES
+from gui.project.keeper import Keeper
 from gui.session import Session
 from gui.theme import apply_theme, theme
-from gui.widgets.controls import literal
+from gui.widgets.controls import add_action, literal
+from gui.widgets.file_dialogs import ask_to_open
 
 Keys = QKeySequence.StandardKey
 TABLE_PATTERNS = "*.csv *.tsv *.tab *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
 
 
 class Menus(QObject):
-    def __init__(self, window: QMainWindow, session: Session) -> None:
+    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, exports: Exports) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._keeper, self._exports = window, session, keeper, exports
         self._need_table: list[QAction] = []
         self._need_selection: list[QAction] = []
         bar = window.menuBar()
@@ -33,8 +35,17 @@ class Menus(QObject):
         self._view_menu(bar.addMenu(tr("&View")))
         add_action(bar.addMenu(tr("&Help")), tr("&About Eigenlab"), self._about)
         # The actions that also have a button in the header.
-        self.shortcuts = [self.open, self.undo, self.redo, self.switch_theme]
-        for action, name in zip(self.shortcuts, ["open", "undo", "redo", "theme"], strict=True):
+        self.shortcuts = [
+            self.open,
+            self.save,
+            self.export.menuAction(),
+            self.undo,
+            self.redo,
+            self.switch_theme,
+        ]
+        for action, name in zip(
+            self.shortcuts, ["open", "save", "export", "undo", "redo", "theme"], strict=True
+        ):
             action.setIcon(icon(name))
             action.setIconVisibleInMenu(False)
         session.file_wanted.connect(self._choose_file)
@@ -50,9 +61,14 @@ class Menus(QObject):
         for key, sample in SAMPLES.items():
             add_action(samples, str(sample.title), partial(session.open_sample, key))
         menu.addSeparator()
-        self._need_table.append(
-            add_action(menu, tr("&Close the table"), session.workspace.close_table, "Ctrl+W")
-        )
+        self.save = add_action(menu, tr("Sa&ve the project"), self._keeper.save, Keys.Save)
+        add_action(menu, tr("Save the project &as…"), self._keeper.save_as, "Ctrl+Shift+S")
+        recover = add_action(menu, tr("Recover &unsaved work"), self._keeper.offer_recovery)
+        menu.aboutToShow.connect(lambda: recover.setVisible(bool(self._keeper.recovery.orphans())))
+        self.export = self._exports.menu
+        menu.addMenu(self.export)
+        menu.addSeparator()
+        self._need_table.append(add_action(menu, tr("&Close the table"), session.close_table, "Ctrl+W"))
         add_action(menu, tr("&Quit"), self._window.close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu) -> None:
@@ -90,15 +106,8 @@ class Menus(QObject):
             action.setEnabled(workspace.is_open and bool(workspace.state.selection.any()))
 
     def _choose_file(self) -> None:
-        recent = preferences.recent_files()
-        patterns = f"{TABLE_PATTERNS} {TABLE_PATTERNS.upper()}"
-        dialog = QFileDialog(self._window, tr("Open a table"), str(recent[0].parent) if recent else "")
-        dialog.setNameFilters([f"{tr('Tables')} ({patterns})", f"{tr('All files')} (*)"])
-        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self._session.open_file(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        patterns = f"{TABLE_PATTERNS} *{SUFFIX}"
+        ask_to_open(self._window, tr("Open"), tr("Tables and projects"), patterns, self._session.open_file)
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -112,13 +121,6 @@ class Menus(QObject):
         credit = "\n".join(f"{sample.title}: {sample.credit}" for sample in SAMPLES.values())
         summary = tr("Open a table, see its PCA at once, then see why it looks that way.")
         QMessageBox.about(self._window, tr("About Eigenlab"), f"{summary}\n\n{credit}")
-
-
-def add_action(menu: QMenu, text: str, act: Callable[[], object], keys: Keys | str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: act())
-    return action
 
 
 def _switch_theme() -> None:

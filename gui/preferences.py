@@ -18,7 +18,17 @@ def recent_files() -> list[Path]:
 
 def remember_file(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent_files()])
+    remember_folder(path.resolve().parent)
     settings().setValue("recent", [str(path) for path in paths][:RECENT_FILES])
+
+
+def last_folder() -> Path:
+    """Where a file dialog starts."""
+    return Path(str(settings().value("folder", "")))
+
+
+def remember_folder(folder: Path) -> None:
+    settings().setValue("folder", str(folder))
 
 
 def forget_files() -> None:

@@ -8,17 +8,17 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
 from engine.notices import InputError, Remedy
-from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.progress import Progress, portion
+from engine.project import is_project
 from engine.recipe import Recipe
 from engine.tables.samples import SAMPLES, load_sample
 from engine.tables.table import Table
 from engine.text import shorten, tr
 from gui import preferences
 from gui.runner import Runner
-from gui.state import Origin
-from gui.workspace import Opened, Workspace
+from gui.state import Origin, State
+from gui.workspace import Opened, Workspace, fitted
 
 # What an alert offers: the text of a button, and what it does.
 Offer = tuple[str, Callable[[], object]]
@@ -30,6 +30,9 @@ class Session(QObject):
     # With the key of a page.
     page_wanted = Signal(str)
     file_wanted = Signal()
+    project_wanted = Signal(object)
+    # A few words on something that went well, such as a file that was saved.
+    confirmed = Signal(str)
     # With a matrix to show on the Matrix page: its text, or a MatrixRequest.
     matrix_wanted = Signal(object)
 
@@ -41,13 +44,24 @@ class Session(QObject):
         self.histories = QUndoGroup(self)
         self.histories.addStack(self.workspace.history)
         self.histories.setActiveStack(self.workspace.history)
+        # Is given whatever would discard the table, and may first ask the user.
+        self.guard: Callable[[Callable[[], object]], object] = lambda discard: discard()
+        # Whether the user went to a page while the table was being read, and should stay there.
+        self.page_was_chosen = False
         self.runner.failed.connect(lambda error: self.alert(str(error)))
 
     def alert(self, message: str, *offers: Offer) -> None:
         self.alerted.emit(message, list(offers))
 
+    def confirm(self, message: str) -> None:
+        self.confirmed.emit(message)
+
     def open_file(self, path: Path) -> None:
-        self._open(path.name, partial(_read, Origin(path)), Recipe(), Origin(path))
+        self.page_was_chosen = False
+        if is_project(path):
+            self.project_wanted.emit(path)
+        else:
+            self._open(path.name, partial(_read, Origin(path)), Recipe(), Origin(path))
 
     def open_sample(self, key: str) -> None:
         sample = SAMPLES[key]
@@ -74,31 +88,31 @@ class Session(QObject):
         """The current work is replaced only once the new table has been read and fitted."""
 
         def work(progress: Progress) -> Opened:
-            table, stages = read(portion(progress, 0, 0.7)), Stages()
-            try:
-                return Opened(
-                    table, recipe, origin, stages, analyse(table, recipe, portion(progress, 0.7, 1), stages)
-                )
-            except InputError as problem:
-                return Opened(table, recipe, origin, stages, problem)
-
-        def refuse(error: InputError, *offers: Offer) -> None:
-            self.alert(tr("Cannot open {name}. {cause}", name=shorten(name, 60), cause=error), *offers)
+            table = read(portion(progress, 0, 0.7))
+            return fitted(State.fresh(table, recipe, origin), portion(progress, 0.7, 1))
 
         def finish(opened: Opened) -> None:
             if isinstance(opened.outcome, Result):
                 self._adopt(opened)
             else:
-                refuse(opened.outcome, (tr("Show the table anyway"), partial(self._adopt, opened)))
+                self.refuse(name, opened.outcome, (tr("Show the table anyway"), partial(self._adopt, opened)))
 
-        self.runner.submit(
-            "open", work, finish, label=tr("Opening {name}", name=shorten(name)), failed=refuse
-        )
+        label = tr("Opening {name}", name=shorten(name))
+        self.runner.submit("open", work, finish, label=label, failed=partial(self.refuse, name))
+
+    def refuse(self, name: str, error: InputError, *offers: Offer) -> None:
+        self.alert(tr("Cannot open {name}. {cause}", name=shorten(name, 60), cause=error), *offers)
+
+    def close_table(self) -> None:
+        self.guard(self.workspace.close_table)
 
     def _adopt(self, opened: Opened) -> None:
-        if opened.origin:
-            preferences.remember_file(opened.origin.path)
-        self.workspace.adopt(opened)
+        def adopt() -> None:
+            if origin := opened.state.origin:
+                preferences.remember_file(origin.path)
+            self.workspace.adopt(opened)
+
+        self.guard(adopt)
 
 
 def _read(origin: Origin, progress: Progress) -> Table:

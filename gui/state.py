@@ -5,6 +5,8 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from engine.arrays import Mask
 from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.picture.marks import ColumnChoice as ColumnChoice
@@ -83,6 +85,10 @@ class State:
     origin: Origin | None = None
     # Another table, whose rows are placed on the model and drawn apart.
     new_rows: Table | None = None
+
+    @classmethod
+    def fresh(cls, table: Table, recipe: Recipe, origin: Origin | None = None) -> "State":
+        return cls(table, recipe, np.zeros(len(table), bool), origin=origin)
 
     def differences(self, other: "State") -> Aspect:
         changed = {

@@ -15,11 +15,12 @@ from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.picture.picking import Combine, combined
 from engine.prepare.variables import carried_over
+from engine.progress import Progress, unwatched
 from engine.recipe import Recipe, RowSet
 from engine.tables.table import Table
 from engine.text import tr
 from gui.runner import Runner
-from gui.state import Aspect, Origin, State
+from gui.state import Aspect, State
 
 UNDO_STEPS = 200
 
@@ -28,11 +29,17 @@ UNDO_STEPS = 200
 class Opened:
     """A table that is ready to be shown, with its result or the reason why it has none."""
 
-    table: Table
-    recipe: Recipe
-    origin: Origin | None
+    state: State
     stages: Stages
     outcome: Result | InputError
+
+
+def fitted(state: State, progress: Progress = unwatched) -> Opened:
+    stages = Stages()
+    try:
+        return Opened(state, stages, analyse(state.table, state.recipe, progress, stages))
+    except InputError as problem:
+        return Opened(state, stages, problem.with_traceback(None))
 
 
 class Workspace(QObject):
@@ -72,10 +79,7 @@ class Workspace(QObject):
     def adopt(self, opened: Opened) -> None:
         """Start afresh on another table."""
         self.runner.drop(self)
-        self._state = State(
-            opened.table, opened.recipe, np.zeros(len(opened.table), bool), origin=opened.origin
-        )
-        self._stages = opened.stages
+        self._state, self._stages = opened.state, opened.stages
         self.history.clear()
         self._settle(self._state, opened.outcome, ~Aspect(0))
 

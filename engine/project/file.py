@@ -24,7 +24,7 @@ from engine.tables.table import Table
 from engine.text import Text, shorten
 
 FORMAT = 1
-MANIFEST = "project.json"
+MANIFEST, NEW_ROWS = "project.json", "new/"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,8 @@ class Project:
     selection: Mask | None = None
     # The settings of the views and pages, as plain values. Only the window knows what they mean.
     window: Mapping[str, Any] = field(default_factory=dict)
+    # Another table, whose rows are placed on the model.
+    new_rows: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class _Manifest:
     table: TableEntry | None
     recipe: dict[str, Any]
     window: dict[str, Any]
+    new_rows: TableEntry | None
 
 
 def save_project(project: Project, path: Path, progress: Progress = unwatched) -> None:
@@ -63,8 +66,13 @@ def save_project(project: Project, path: Path, progress: Progress = unwatched) -
             entry = write_table(archive, table, progress)
             selection = np.zeros(len(table), bool) if project.selection is None else project.selection
             write_array(archive, "selection.npy", "|u1", (len(table),), [selection], unwatched)
+        new = (
+            None if project.new_rows is None else write_table(archive, project.new_rows, unwatched, NEW_ROWS)
+        )
         recipe = msgspec.to_builtins(project.recipe, enc_hook=store_rows, str_keys=True)
-        write_json(archive, MANIFEST, _Manifest(FORMAT, entry, recipe, dict(project.window)), readable=True)
+        write_json(
+            archive, MANIFEST, _Manifest(FORMAT, entry, recipe, dict(project.window), new), readable=True
+        )
         progress(1)
 
 
@@ -114,4 +122,5 @@ def _read(archive: ZipFile, manifest: _Manifest, progress: Progress) -> Project:
         return Project(None, recipe, None, manifest.window)
     table = read_table(archive, manifest.table, progress)
     selection = read_array(archive, "selection.npy", "|u1", (len(table),)) != 0
-    return Project(table, recipe, selection, manifest.window)
+    new = read_table(archive, manifest.new_rows, unwatched, NEW_ROWS) if manifest.new_rows else None
+    return Project(table, recipe, selection, manifest.window, new)

@@ -49,16 +49,21 @@ class TableEntry:
     notices: list[NoticeEntry]
 
 
-def write_table(archive: ZipFile, table: Table, progress: Progress) -> TableEntry:
+def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
     numbers = [column.values for column in table.columns if isinstance(column, NumberColumn)]
     texts = [column.levels for column in table.columns if isinstance(column, TextColumn)]
     length = len(table)
-    write_array(archive, "numbers.npy", "<f8", (len(numbers), length), numbers, progress)
+    write_array(archive, folder + "numbers.npy", "<f8", (len(numbers), length), numbers, progress)
     write_array(
-        archive, "codes.npy", "<i4", (len(texts), length), [levels.codes for levels in texts], unwatched
+        archive,
+        folder + "codes.npy",
+        "<i4",
+        (len(texts), length),
+        [levels.codes for levels in texts],
+        unwatched,
     )
-    write_json(archive, "levels.json", [list(levels.names) for levels in texts])
-    write_array(archive, "row_ids.npy", "<i8", (length,), [table.row_ids], unwatched)
+    write_json(archive, folder + "levels.json", [list(levels.names) for levels in texts])
+    write_array(archive, folder + "row_ids.npy", "<i8", (length,), [table.row_ids], unwatched)
     columns = [
         ColumnEntry(
             c.id, c.name, "text" if isinstance(c, TextColumn) else "number", c.guess.role, _reason(c.guess)
@@ -74,16 +79,16 @@ def _reason(guess: Guess) -> str:
     return "" if guess.why is None else str(guess.why) if guess.why.values else guess.why.template
 
 
-def read_table(archive: ZipFile, entry: TableEntry, progress: Progress) -> Table:
+def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: str = "") -> Table:
     numeric = [column for column in entry.columns if column.kind == "number"]
     textual = [column for column in entry.columns if column.kind == "text"]
     require(entry.columns, "it has no columns")
     require(len({column.id for column in entry.columns}) == len(entry.columns), "two columns share an id")
     require(len({column.name for column in entry.columns}) == len(entry.columns), "two columns share a name")
-    store = read_array(archive, "numbers.npy", "<f8", (len(numeric), entry.rows), progress)
-    codes = read_array(archive, "codes.npy", "<i4", (len(textual), entry.rows))
-    names = read_json(archive, "levels.json", list[list[str]])
-    row_ids = read_array(archive, "row_ids.npy", "<i8", (entry.rows,))
+    store = read_array(archive, folder + "numbers.npy", "<f8", (len(numeric), entry.rows), progress)
+    codes = read_array(archive, folder + "codes.npy", "<i4", (len(textual), entry.rows))
+    names = read_json(archive, folder + "levels.json", list[list[str]])
+    row_ids = read_array(archive, folder + "row_ids.npy", "<i8", (entry.rows,))
     require(((row_ids >= 0) & (row_ids < 1 << 31)).all(), "a row id is out of range")
 
     made: dict[int, Column] = {}

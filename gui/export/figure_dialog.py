@@ -19,6 +19,10 @@ PREVIEW_WIDTH, PREVIEW_HEIGHT = 620, 465
 LIMITS = {"width": (60, 600), "height": (50, 600), "dpi": (72, 1200)}
 
 
+def format_names() -> dict[str, str]:
+    return {".png": tr("PNG picture"), ".svg": tr("SVG drawing"), ".pdf": tr("PDF drawing")}
+
+
 def remembered_figure(canvas: Canvas, caption: str) -> Figure:
     """A figure of the size that was last chosen, since a paper's figures share one."""
     sizes = {}
@@ -46,8 +50,9 @@ class FigureDialog(QDialog):
         self.plot = Choice[int](
             tr("Plot"), tr("Which of this page's plots to save"), self._choose_plot, names
         )
-        formats = {".png": tr("PNG picture"), ".svg": tr("SVG drawing"), ".pdf": tr("PDF drawing")}
-        self.kind = Choice[str](tr("Format"), tr("Drawings stay sharp at any size"), self._preview, formats)
+        self.kind = Choice[str](
+            tr("Format"), tr("Drawings stay sharp at any size"), self._preview, format_names()
+        )
         self.sizes = {
             "width": Spinner(
                 tr("Width"), tr("The printed width; text stays about 9 points high"), self._preview

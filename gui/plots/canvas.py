@@ -98,6 +98,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.message = ""
         # True while it is drawn as a figure, which has no use for hints and handles.
         self.in_figure = False
+        # For its caption, what it shows, where that is not the open table under the recipe in use.
+        self.subject: str | None = None
         self._styled_as: Theme | None = None
         self._pressed_at: QPointF | None = None
         self._last = QPointF()

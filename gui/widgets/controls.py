@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QLabel,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSpinBox,
     QToolButton,
@@ -90,6 +91,15 @@ def icon_button(icon_name: str, name: str, tip: str, act: Callable[[], object]) 
     widget.setIconSize(QSize(18, 18))
     widget.clicked.connect(lambda: act())
     return widget
+
+
+def add_action(
+    menu: QMenu, text: str, act: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    return action
 
 
 def check_box(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:

@@ -18,6 +18,7 @@ from gui.widgets.layouts import row
 
 # Work that ends sooner than this would only make the progress bar flash.
 PATIENCE = 0.25
+NEWS_LASTS = 5000
 
 
 class Activity(QWidget):
@@ -60,9 +61,18 @@ class HeaderBar(QWidget):
         self._workspace = session.workspace
         self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.activity = Activity(session.runner)
+        self.news = ElidedLabel(look="muted")
+        self._fading = QTimer(self, singleShot=True, interval=NEWS_LASTS)
+        self._fading.timeout.connect(lambda: self._tell(""))
+        session.confirmed.connect(self._tell)
         buttons = row(*map(_button_for, actions), gap=2)
-        self.setLayout(row(self.title, self.summary, None, self.activity, buttons, gap=PAD))
+        self.setLayout(row(self.title, self.summary, None, self.news, self.activity, buttons, gap=PAD))
         self._workspace.changed.connect(self._refresh)
+
+    def _tell(self, news: str) -> None:
+        self.news.setText(f"✓ {news}" if news else "")
+        if news:
+            self._fading.start()
 
     def _refresh(self, aspects: Aspect) -> None:
         workspace = self._workspace
@@ -82,4 +92,5 @@ def _button_for(action: QAction) -> QToolButton:
     made.setAccessibleName(action.iconText())
     made.setIconSize(QSize(20, 20))
     made.setDefaultAction(action)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return made

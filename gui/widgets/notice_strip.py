@@ -1,6 +1,6 @@
 """What was decided for the user, and what went wrong. Neither ever interrupts with a dialog."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -53,8 +53,12 @@ class AlertBar(QFrame):
         self.dismiss()
         self.message.setText(message)
         for text, act in offers:
-            self._offers.addWidget(button(text, text, act, "link"))
+            self._offers.addWidget(button(text, text, partial(self._take, act), "link"))
         self.show()
+
+    def _take(self, act: Callable[[], object]) -> None:
+        self.dismiss()
+        act()
 
 
 class NoticeStrip(QFrame):

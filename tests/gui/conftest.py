@@ -13,6 +13,8 @@ def app(qtbot, qapp, tmp_path):
     if not qapp.styleSheet() or theme() is not LIGHT:
         apply_theme("light")
     window = MainWindow()
+    # Only the tests of projects want to be asked before their work is discarded.
+    window.session.guard = lambda discard: discard()
     window.resize(1366, 768)
     window.show_page("home")
     window.show()

@@ -51,8 +51,7 @@ class App:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def close(self):
-        self.session.runner.shut_down()
-        self.window.hide()
+        self.window.close_without_asking()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

@@ -27,8 +27,10 @@ def endless_fit(monkeypatch):
     real, started, ended = gui.workspace.analyse, threading.Event(), threading.Event()
 
     def analyse(table, recipe, progress, stages):
+        if recipe.scaling != "minmax":
+            return real(table, recipe, progress, stages)
         try:
-            while recipe.scaling == "minmax" and not ended.wait(0.002):
+            while not ended.wait(0.002):
                 started.set()
                 progress(0.5)
         finally:
@@ -98,6 +100,7 @@ def test_closing_in_mid_work_stops_it(app, endless_fit):
     app.workspace.set_recipe("scaling", scaling="minmax")
     assert endless_fit[0].wait(10)
     app.window.close()
+    app.press("Don't save")
     assert endless_fit[1].is_set()
 
 

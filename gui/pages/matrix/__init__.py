@@ -71,6 +71,11 @@ class MatrixPage(QWidget):
     def settings(self) -> MatrixSettings:
         return self.store.settings
 
+    @property
+    def work(self) -> object:
+        """What the user should be asked about before it is discarded."""
+        return self.settings.matrices, self.settings.expression, self.settings.vectors
+
     def restore(self, settings: MatrixSettings) -> None:
         """Start afresh from saved settings, with nothing to undo."""
         self.store.history.clear()

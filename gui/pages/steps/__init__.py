@@ -6,9 +6,6 @@ from typing import get_args
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.notices import InputError
-from engine.pca.analysis import Stages, analyse
-from engine.pca.result import Result
 from engine.steps.scratch import Gaussian, copy_of, restored, saved, scratch_recipe
 from engine.steps.story import STEPS
 from engine.tables.table import Table
@@ -18,12 +15,12 @@ from gui.pages.steps.scratch import ScratchView
 from gui.pages.steps.settings import Chosen, Mode, StepsSettings, Subject
 from gui.pages.steps.walk import WalkView
 from gui.session import Session
-from gui.state import Aspect
+from gui.state import Aspect, State
 from gui.theme import PAD, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.controls import button, check_box, label
 from gui.widgets.layouts import column, row
-from gui.workspace import Opened, Workspace
+from gui.workspace import Workspace, fitted
 
 
 class StepsPage(QWidget):
@@ -168,13 +165,7 @@ class StepsPage(QWidget):
         return copy_of(shown) if shown else Gaussian().table()
 
     def _open_scratch(self, table: Table) -> None:
-        recipe, stages = scratch_recipe(self._session.workspace.state.recipe), Stages()
-        outcome: Result | InputError
-        try:
-            outcome = analyse(table, recipe, stages=stages)
-        except InputError as problem:
-            outcome = problem
-        self.scratch.adopt(Opened(table, recipe, None, stages, outcome))
+        self.scratch.adopt(fitted(State.fresh(table, scratch_recipe(self._session.workspace.state.recipe))))
 
     def _send(self, rotation: bool) -> None:
         mode, subject = self._chosen.settings.mode, self._subject

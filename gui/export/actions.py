@@ -1,0 +1,117 @@
+"""The Export menu, and the menu of a plot. What they need is loaded when first used."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from engine.export.conventions import headline
+from engine.notices import InputError
+from engine.progress import Progress
+from engine.text import shorten, tr
+from gui.session import Session
+from gui.widgets.controls import add_action
+from gui.widgets.file_dialogs import ask_to_save
+
+if TYPE_CHECKING:
+    from gui.export.figures import Figure
+    from gui.plots.canvas import Canvas
+
+
+class Exports(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.menu = menu = QMenu(tr("&Export"), window)
+        self._need_plot = [
+            add_action(menu, tr("&Figure…"), self.choose_figure, "Ctrl+Shift+F"),
+            add_action(menu, tr("&Copy the figure"), self.copy_plot, "Ctrl+Shift+C"),
+        ]
+        menu.aboutToShow.connect(self._enable)
+        # The keys work whenever there is something for them, which only an open menu keeps track of.
+        menu.aboutToHide.connect(self._enable_all)
+
+    def _enable(self) -> None:
+        for action in self._need_plot:
+            action.setEnabled(bool(self._plots()))
+
+    def _enable_all(self) -> None:
+        for action in self._need_plot:
+            action.setEnabled(True)
+
+    def _plots(self, first: "Canvas | None" = None) -> "list[Canvas]":
+        """The plots on show: the one asked for or in focus, then the largest."""
+        from gui.plots.canvas import Canvas
+
+        shown = [plot for plot in self._window.findChildren(Canvas) if plot.isVisible() and not plot.message]
+        return sorted(
+            shown, key=lambda plot: (plot is not first, not plot.hasFocus(), -plot.width() * plot.height())
+        )
+
+    def show_menu(self, widget: QWidget | None, place: QPoint) -> None:
+        for plot in self._plots():
+            if widget and (widget is plot or plot.isAncestorOf(widget)):
+                menu = QMenu(self._window)
+                add_action(menu, tr("Save as a &figure…"), partial(self.choose_figure, plot))
+                add_action(menu, tr("&Copy the figure"), partial(self.copy_plot, plot))
+                menu.aboutToHide.connect(menu.deleteLater)
+                menu.popup(place)
+
+    def caption(self, plot: "Canvas") -> str:
+        workspace, subject = self._session.workspace, plot.subject
+        if subject is None and workspace.result:
+            subject = f"{workspace.result.table.name}: {headline(workspace.result, workspace.fitted_recipe)}"
+        parts = (plot.accessibleName(), subject or "", plot.figure_note())
+        return " ".join(part.removesuffix(".") + "." for part in parts if part)
+
+    def choose_figure(self, plot: "Canvas | None" = None) -> None:
+        from gui.export.figure_dialog import FigureDialog
+
+        if plots := self._plots(plot):
+            FigureDialog(self._window, plots, self.caption, self._name_figure, self._copy).open()
+        else:
+            self._session.alert(tr("There is no plot on this page."))
+
+    def copy_plot(self, plot: "Canvas | None" = None) -> None:
+        from gui.export.figure_dialog import remembered_figure
+
+        if plots := self._plots(plot):
+            self._copy(remembered_figure(plots[0], self.caption(plots[0])))
+        else:
+            self._session.alert(tr("There is no plot on this page."))
+
+    def _copy(self, figure: "Figure") -> None:
+        try:
+            QApplication.clipboard().setImage(figure.image())
+            self._session.confirm(tr("Figure copied"))
+        except InputError as error:
+            self._session.alert(str(error))
+
+    def _name_figure(self, figure: "Figure", suffix: str) -> None:
+        from gui.export.figure_dialog import format_names
+
+        stem = "-".join(figure.canvas.accessibleName().lower().replace("/", " ").split())
+        kinds = {suffix: ""} | format_names()
+        ask_to_save(self._window, tr("Save the figure"), stem, kinds, partial(self.save_figure, figure))
+
+    def save_figure(self, figure: "Figure", path: Path) -> None:
+        from gui.export.figures import save_figure
+
+        try:
+            content = figure.content(path.suffix)
+        except InputError as error:
+            self._session.alert(str(error))
+        else:
+            self._write(path, lambda progress: save_figure(content, path))
+
+    def _write(self, path: Path, write: Callable[[Progress], object]) -> None:
+        name = shorten(path.name)
+        self._session.runner.submit(
+            ("export", path),
+            write,
+            lambda _: self._session.confirm(tr("Saved {name}", name=name)),
+            label=tr("Saving {name}", name=name),
+        )

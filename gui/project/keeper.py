@@ -1,0 +1,237 @@
+"""Knows whether the window's work is saved, and sees that it is not lost."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from engine.notices import InputError
+from engine.progress import Progress
+from engine.project import SUFFIX
+from engine.text import shorten, tr
+from gui import preferences
+from gui.pages import PAGES
+from gui.project import recovery
+from gui.project.page_settings import PageSettings
+from gui.session import Session
+from gui.state import Aspect, State
+from gui.widgets.file_dialogs import ask_to_save
+from gui.workspace import Opened
+
+if TYPE_CHECKING:
+    from gui.project.snapshot import Look
+
+Then = Callable[[], object]
+# A selection is too fleeting to be asked about, though it is saved with the rest.
+WORK = Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW
+# Seconds between copies for recovery. A large table waits longer, so that copying takes a small share.
+COPY_EVERY, COPY_SHARE = 5, 1 / 30
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """The work at one moment: the table's, and that of each page that holds work of its own."""
+
+    state: State | None
+    pages: dict[str, object]
+
+
+class Keeper(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, current_page: Callable[[], str]) -> None:
+        super().__init__(window)
+        self._window, self._session, self._current_page = window, session, current_page
+        self.pages, self.recovery = PageSettings(), recovery.Recovery()
+        self.path: Path | None = None
+        self._saved = self._copied = _Mark(None, {})
+        # Recovered work has never been saved, however little it has changed since.
+        self._recovered = False
+        self._after_saving: Then | None = None
+        session.guard = partial(self.ask_first, only_table=True)
+        session.project_wanted.connect(self.open)
+        session.workspace.changed.connect(self._follow)
+        session.histories.indexChanged.connect(self.changed)
+        self._timer = QTimer(self, interval=1000 * COPY_EVERY)
+        self._timer.timeout.connect(self.copy_for_recovery)
+        self._timer.start()
+
+    @property
+    def name(self) -> str:
+        workspace = self._session.workspace
+        return self.path.name if self.path else workspace.state.table.name if workspace.is_open else ""
+
+    @property
+    def is_saving(self) -> bool:
+        return any(job.key == "save" for job in self._session.runner.jobs)
+
+    def unsaved(self, only_table: bool = False) -> bool:
+        return self._recovered or self._differs(self._saved, only_table)
+
+    def page_shown(self, key: str, page: QWidget) -> None:
+        new = self.pages.page(key) is None
+        try:
+            self.pages.shown(key, page)
+        except InputError as error:
+            self._session.alert(str(error))
+        if new and key in (works := self._mark().pages):
+            self._saved.pages[key] = self._copied.pages[key] = works[key]
+
+    def count_as_saved(self) -> None:
+        self._saved, self._recovered = self._mark(), False
+        self.changed.emit()
+
+    def ask_first(self, then: Then, only_table: bool = False) -> None:
+        """Do something that discards the work, once that is saved or the user has let it go."""
+        if self.is_saving:
+            self._after_saving = partial(self.ask_first, then, only_table)
+            return
+        if not self.unsaved(only_table):
+            then()
+            return
+        question = tr("Save your work on {name} as a project?", name=shorten(self.name, 60))
+        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
+        box.setText(question if self.name else tr("Save your work as a project?"))
+        box.setInformativeText(tr("Otherwise your changes will be lost."))
+        roles = QMessageBox.ButtonRole
+        box.setDefaultButton(save := box.addButton(tr("Save"), roles.AcceptRole))
+        discard = box.addButton(tr("Don't save"), roles.DestructiveRole)
+        box.setEscapeButton(box.addButton(tr("Cancel"), roles.RejectRole))
+        save.clicked.connect(lambda: self.save(then))
+        discard.clicked.connect(lambda: then())
+        box.finished.connect(box.deleteLater)
+        box.open()
+
+    def save(self, then: Then | None = None) -> None:
+        if self.path:
+            self.save_to(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then | None = None) -> None:
+        stem, kinds = Path(self.name or "matrices").stem, {SUFFIX: tr("Eigenlab projects")}
+        ask_to_save(self._window, tr("Save the project"), stem, kinds, partial(self.save_to, then=then))
+
+    def save_to(self, path: Path, then: Then | None = None) -> None:
+        mark, self._after_saving = self._mark(), then
+
+        def saved(_: object) -> None:
+            self.path, self._saved, self._recovered = path, mark, False
+            preferences.remember_file(path)
+            self.changed.emit()
+            self._session.confirm(tr("Saved {name}", name=shorten(path.name)))
+            then, self._after_saving = self._after_saving, None
+            if then:
+                then()
+
+        label = tr("Saving {name}", name=shorten(path.name))
+        self._session.runner.submit("save", self._writer(path), saved, label=label)
+
+    def open(self, path: Path, recovering: bool = False) -> None:
+        def load(progress: Progress) -> "tuple[Opened | None, Look]":
+            from gui.project import snapshot
+
+            return snapshot.load(path, progress)
+
+        def adopt(opened: Opened | None, look: "Look") -> None:
+            self.take(opened, look.page, look.pages)
+            if recovering:
+                self.recovery.take_over(path)
+            else:
+                preferences.remember_file(path)
+            self.path, self._recovered = None if recovering else path, recovering
+            self.changed.emit()
+
+        name = tr("the unsaved work") if recovering else path.name
+        self._session.runner.submit(
+            "open",
+            load,
+            lambda loaded: self.ask_first(partial(adopt, *loaded)),
+            label=tr("Opening {name}", name=shorten(name)),
+            failed=partial(self._session.refuse, name),
+        )
+
+    def take(self, opened: Opened | None, page: str, pages: dict[str, Any]) -> None:
+        """Put other work in the place of all that is here."""
+        workspace, chosen = self._session.workspace, self._session.page_was_chosen
+        wanted = self._current_page() if chosen else page
+        if opened:
+            workspace.adopt(opened)
+        else:
+            workspace.close_table()
+        self.pages.expect(pages)
+        self.count_as_saved()
+        self._session.page_wanted.emit(wanted if wanted in PAGES else "pca")
+
+    def offer_recovery(self) -> None:
+        if not (orphans := self.recovery.orphans()):
+            return
+        newest = orphans[0]
+
+        def discard() -> None:
+            recovery.remove(newest)
+            self.offer_recovery()
+
+        when = datetime.fromtimestamp(newest.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+        self._session.alert(
+            tr("Eigenlab did not close properly, and has kept your unsaved work from {when}.", when=when),
+            (tr("Recover it"), partial(self.open, newest, recovering=True)),
+            (tr("Discard it"), discard),
+        )
+
+    def copy_for_recovery(self) -> None:
+        runner = self._session.runner
+        if any(job.key == "copy" for job in runner.jobs):
+            return
+        if not self.unsaved():
+            self._copied = self._mark()
+            self.recovery.clear()
+        elif self._differs(self._copied):
+            self._copied, started = self._mark(), time.monotonic()
+
+            def copied(_: object) -> None:
+                self._timer.start(round(1000 * max(COPY_EVERY, (time.monotonic() - started) / COPY_SHARE)))
+
+            try:
+                path = self.recovery.claim()
+            except OSError:
+                # A read-only profile cannot have recovery, and an alert every few seconds would not help.
+                return
+            runner.submit("copy", self._writer(path), copied, failed=copied, background=True)
+
+    def _writer(self, path: Path) -> Callable[[Progress], None]:
+        now = self._mark().state, self._current_page(), self.pages.current()
+
+        def write(progress: Progress) -> None:
+            from gui.project import snapshot
+
+            snapshot.save(*now, path, progress)
+
+        return write
+
+    def _mark(self) -> _Mark:
+        workspace = self._session.workspace
+        pages: dict[str, Any] = {key: self.pages.page(key) for key in PAGES}
+        works = {key: page.work for key, page in pages.items() if hasattr(page, "work")}
+        return _Mark(workspace.state if workspace.is_open else None, works)
+
+    def _differs(self, mark: _Mark, only_table: bool = False) -> bool:
+        now = self._mark()
+        if now.state and (mark.state is None or now.state.differences(mark.state) & WORK):
+            return True
+        at_risk = [key for key in now.pages if PAGES[key].needs_table or not only_table]
+        return any(now.pages[key] != mark.pages.get(key) for key in at_risk)
+
+    def _follow(self, aspects: Aspect) -> None:
+        if Aspect.OPENED in aspects:
+            self.pages.forget_table()
+            self.path, self._recovered = None, False
+            self._saved = _Mark(self._mark().state, self._saved.pages)
+            self._copied = _Mark(None, self._copied.pages)
+            self.changed.emit()

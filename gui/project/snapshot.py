@@ -1,0 +1,48 @@
+"""From the window's state to a project, and back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from engine.progress import Progress, portion
+from engine.project.file import Project, damaged, open_project, save_project
+from gui.state import State, ViewSettings
+from gui.workspace import Opened, fitted
+
+
+@dataclass(frozen=True)
+class Look:
+    """The part of a project that only the window understands."""
+
+    page: str = "pca"
+    view: ViewSettings = field(default_factory=ViewSettings)
+    pages: dict[str, Any] = field(default_factory=dict)
+
+
+def project_of(state: State | None, page: str = "pca", pages: dict[str, Any] | None = None) -> Project:
+    """The path of the source file is left out: it would tell whoever gets the project about this machine."""
+    look = msgspec.to_builtins(
+        Look(page, state.view if state else ViewSettings(), pages or {}), str_keys=True
+    )
+    if state is None:
+        return Project(None, window=look)
+    return Project(state.table, state.recipe, state.selection, look, state.new_rows)
+
+
+def save(state: State | None, page: str, pages: dict[str, Any], path: Path, progress: Progress) -> None:
+    save_project(project_of(state, page, pages), path, progress)
+
+
+def load(path: Path, progress: Progress) -> tuple[Opened | None, Look]:
+    project = open_project(path, portion(progress, 0, 0.6))
+    try:
+        look = msgspec.convert(project.window, Look, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise damaged(error) from None
+    if project.table is None:
+        return None, look
+    assert project.selection is not None
+    state = State(project.table, project.recipe, project.selection, look.view, new_rows=project.new_rows)
+    return fitted(state, portion(progress, 0.6, 1)), look

@@ -1,0 +1,63 @@
+"""Asking for a file or a folder. The window stays alive meanwhile, and `act` hears only of a choice."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.text import tr
+from gui import preferences
+
+Act = Callable[[Path], object]
+
+
+def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, str(preferences.last_folder()))
+
+    def chosen(name: str) -> None:
+        path = Path(name)
+        preferences.remember_folder(path if path.is_dir() else path.parent)
+        act(path)
+
+    dialog.fileSelected.connect(chosen)
+    dialog.finished.connect(dialog.deleteLater)
+    return dialog
+
+
+def ask_to_open(parent: QWidget, title: str, kind: str, patterns: str, act: Act) -> QFileDialog:
+    dialog = _dialog(parent, title, act)
+    dialog.setNameFilters([f"{kind} ({patterns} {patterns.upper()})", f"{tr('All files')} (*)"])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.open()
+    return dialog
+
+
+def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str], act: Act) -> QFileDialog:
+    """`kinds` names the formats by suffix. `act` always gets a path that ends in one of them."""
+    suffixes = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+
+    def complete(path: Path) -> None:
+        # Without this, a project saved as "data.csv" would take the place of the table it came from.
+        whole = path if path.suffix.lower() in kinds else Path(f"{path}.{dialog.defaultSuffix()}")
+        if whole != path and whole.exists():
+            ask_to_save(parent, title, str(whole.with_suffix("")), kinds, act)
+        else:
+            act(whole)
+
+    dialog = _dialog(parent, title, complete)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
+    dialog.selectFile(stem + next(iter(kinds)) if len(kinds) == 1 or "." in stem else stem)
+    dialog.open()
+    return dialog
+
+
+def ask_for_folder(parent: QWidget, title: str, act: Act) -> QFileDialog:
+    dialog = _dialog(parent, title, act)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+    return dialog
