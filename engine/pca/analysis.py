@@ -49,7 +49,7 @@ def analyse(
     stages = stages or Stages()
     prepared = stages.prepared.get(
         (table, recipe.roles, recipe.excluded, recipe.missing, recipe.seed, transform_for(recipe)),
-        lambda: prepare(table, recipe, portion(progress, 0, 0.5)),
+        lambda: prepare(table, recipe, portion(progress, 0, 0.5), for_pca=True),
     )
 
     def fit_and_place() -> Result:

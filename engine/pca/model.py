@@ -102,7 +102,7 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     scaler = fit_scaler(moments, recipe, prepared.variables)
     if not 1e-140 < (moments.deviation / scaler.spread).max() < 1e140:
         raise too_large()
-    squares, weights = principal_axes(prepared.inputs, scaler, progress)
+    squares, weights = principal_axes(prepared.inputs, scaler, progress, moments.products)
     weights *= signs(weights, recipe.sign_rule)
     eigenvalues = squares / (moments.count - recipe.eigenvalue_ddof)
 

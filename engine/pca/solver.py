@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks, in_turn
+from engine.prepare.moments import SVD_CELLS
 from engine.prepare.scaling import Scaler
 from engine.progress import Progress, portion, unwatched
 
-# Up to this many cells a plain SVD takes no time worth saving.
-SVD_CELLS = 20_000
 # A cross-product's eigenvalues are off by about 1e-16 of the largest, so those above this share are good
 # to 1e-11. Smaller ones are measured again from the data.
 TRUSTED_SHARE = 1e-5
@@ -21,10 +20,13 @@ SIGN_TOLERANCE = 1e-8
 Blocks = Callable[[Progress], Iterator[Matrix]]
 
 
-def principal_axes(values: Matrix, scaler: Scaler, progress: Progress = unwatched) -> tuple[Vector, Matrix]:
+def principal_axes(
+    values: Matrix, scaler: Scaler, progress: Progress = unwatched, products: Matrix | None = None
+) -> tuple[Vector, Matrix]:
     """Return the sums of squares, falling, and their unit axes in columns: (n, p) -> (r,), (p, r).
 
     The centred matrix is never held whole, and no cross-product is larger than min(n, p) on a side.
+    `products` is that of the columns, centred but not scaled, if it is known already.
     """
     count, width = values.shape
 
@@ -40,9 +42,15 @@ def principal_axes(values: Matrix, scaler: Scaler, progress: Progress = unwatche
         _, singular, rows = np.linalg.svd(scaler.centred(values), full_matrices=False)
         squares, axes = _not_null(singular**2, rows.T, count - 1)
     elif count > width:
-        squares, axes = _not_null(*_cross_product_axes(row_blocks, width, width, progress), count - 1)
+        scaled = (
+            _product(row_blocks(progress), width)
+            if products is None
+            else products / scaler.spread / scaler.spread[:, None]
+        )
+        squares, axes = _not_null(*_cross_product_axes(scaled, row_blocks, width, progress), count - 1)
     else:
-        found = _cross_product_axes(column_blocks, count, count - 1, portion(progress, 0, 0.6))
+        product = _product(column_blocks(portion(progress, 0, 0.6)), count)
+        found = _cross_product_axes(product, column_blocks, count - 1, portion(progress, 0, 0.6))
         squares, row_axes = _not_null(*found, count - 1)
         row_axes = row_axes / np.sqrt(squares)
         axes = np.empty((width, len(squares)))
@@ -58,31 +66,36 @@ def _not_null(squares: Vector, axes: Matrix, at_most: int) -> tuple[Vector, Matr
     return squares[:rank], np.ascontiguousarray(axes[:, :rank])
 
 
-def _cross_product_axes(source: Blocks, size: int, rank: int, progress: Progress) -> tuple[Vector, Matrix]:
+def _cross_product_axes(
+    product: Matrix, source: Blocks, rank: int, progress: Progress
+) -> tuple[Vector, Matrix]:
     """Decompose Z'Z for a tall Z of at most this rank, as accurately as an SVD of Z.
 
     Squaring Z loses its small singular values, but not the subspace they lie in. So Z is projected onto
     that subspace, where they are the large ones, and decomposed again. A well-conditioned table takes one
     pass; each further five orders of magnitude take another, on fewer columns.
     """
-    squares, axes = _eigen(source(progress), size)
+    squares, axes = _eigen(product)
     start = 0
     while squares[start] > NULL_SHARE * squares[0]:
         start += int(np.count_nonzero(squares[start:] >= TRUSTED_SHARE * squares[start]))
         if start >= rank:
             break
         weak = np.ascontiguousarray(axes[:, start:])
-        squares[start:], turn = _eigen(
-            (block @ weak for block in source(portion(progress, 1, 1))), size - start
-        )
+        projected = (block @ weak for block in source(portion(progress, 1, 1)))
+        squares[start:], turn = _eigen(_product(projected, weak.shape[1]))
         axes[:, start:] = weak @ turn
     return squares, axes
 
 
-def _eigen(parts: Iterator[Matrix], size: int) -> tuple[Vector, Matrix]:
+def _product(parts: Iterator[Matrix], size: int) -> Matrix:
     product = np.zeros((size, size))
     for block in parts:
         product += block.T @ block
+    return product
+
+
+def _eigen(product: Matrix) -> tuple[Vector, Matrix]:
     squares, axes = np.linalg.eigh(product)
     return squares[::-1], axes[:, ::-1]
 

@@ -5,9 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
+from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel, in_turn
 from engine.progress import Progress, unwatched
 from engine.tables.table import is_constant
+
+# Up to this many cells a plain SVD takes no time worth saving, and no cross-product is needed.
+SVD_CELLS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,8 @@ class Moments:
     # The standard deviation that divides by n.
     deviation: Vector
     values: Matrix
+    # The cross-product of the centred columns, (p, p), where it came with the rest. Every scaling can use it.
+    products: Matrix | None = None
 
     @cached_property
     def quartiles(self) -> Matrix:
@@ -38,6 +43,38 @@ class Moments:
         return self.deviation * float(np.sqrt(self.count / (self.count - ddof)))
 
 
+def _extreme(span: Vector) -> Mask:
+    return (span > 1e100) | ((span < 1e-100) & (span > 0))
+
+
+def measure_with_products(
+    values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
+) -> Moments:
+    """As `measure`, for a tall matrix: one pass gives the means, the deviations and the cross-product."""
+    count, width = values.shape
+    low, high = limits or (values.min(axis=0), values.max(axis=0))
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not np.isfinite(high - low).all() or _extreme(high - low).any():
+            return measure(values, progress, (low, high))
+    parts = blocks(count, width, at_least=2048)
+    # The row of ones makes the same product give each column's sum.
+    block = np.ones((width + 1, parts[0].stop))
+    # Centring on a sample's mean leaves a correction too small to cost digits. If it was far off, go again.
+    mean = np.clip(values[:: max(count // 512, 1)].mean(axis=0), low, high)
+    for _ in range(2):
+        sums = np.zeros((width + 1, width + 1))
+        for rows in in_turn(parts, progress):
+            centred = block[:, : rows.stop - rows.start]
+            np.subtract(values[rows].T, mean[:, None], out=centred[:-1])
+            sums += centred @ centred.T
+        error = sums[-1, :-1] / count
+        products = sums[:-1, :-1] - count * np.outer(error, error)
+        mean, variance = np.clip(mean + error, low, high), products.diagonal().clip(0) / count
+        if (np.square(error) <= 0.1 * variance).all():
+            break
+    return Moments(count, mean, low, high, np.sqrt(variance), values, products)
+
+
 def measure(
     values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
 ) -> Moments:
@@ -55,8 +92,8 @@ def measure(
         if not limits:
             low[part], high[part] = columns.min(axis=1), columns.max(axis=1)
         span = high[part] - low[part]
-        # Squares of values near 1e200 or 1e-200 leave the range of a float; squares of their shares do not.
-        extreme = (span > 1e100) | ((span < 1e-100) & (span > 0))
+        # Where the squares of the values leave the range of a float, the squares of their shares do not.
+        extreme = _extreme(span)
         unit = np.where(extreme, span, 1.0)
         squares = np.zeros(len(columns))
         for rows in blocks(count, len(columns)):

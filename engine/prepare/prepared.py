@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix
 from engine.notices import InputError, Notice, Remedy
 from engine.prepare.filling import Filler, learn_filler
-from engine.prepare.moments import Moments, measure
+from engine.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
 from engine.prepare.scaling import transform_for
 from engine.prepare.transform import Transform
 from engine.prepare.variables import all_constant, choose_variables, left_out_notice
@@ -51,7 +51,7 @@ class Prepared:
     notices: tuple[Notice, ...]
 
 
-def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Prepared:
+def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched, for_pca: bool = False) -> Prepared:
     if len(table) < 2:
         raise InputError(Text("PCA needs at least two rows, and this table has {n}.", n=len(table)))
     variables, column_notices = choose_variables(table, recipe)
@@ -82,7 +82,10 @@ def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Pre
     transform.check_rows(values, rows)
     inputs = transform(values)
     untouched = inputs is values and filler is None
-    moments = measure(inputs, portion(progress, 0.9, 1), (low[keep], high[keep]) if untouched else None)
+    tall = inputs.size > SVD_CELLS and len(inputs) > len(variables)
+    moments = (measure_with_products if tall and for_pca else measure)(
+        inputs, portion(progress, 0.9 if filler else 0, 1), (low[keep], high[keep]) if untouched else None
+    )
     if not np.isfinite(moments.deviation).all():
         raise too_large()
     if moments.constant.all():

@@ -153,3 +153,13 @@ def test_progress_can_cancel_a_fit():
 
     with pytest.raises(CancelledError):
         analyse(table_of(correlated(6000, 12)), Recipe(), cancel)
+
+
+def test_a_sample_that_misses_the_mean_costs_no_digits():
+    values = np.random.default_rng(0).normal(size=(51_200, 3))
+    values[::100] += 1e3 * np.array(
+        [1, 0, -1]
+    )  # exactly the rows that the first guess at the mean is made from
+    model = fit(table_of(values), CENTRED)
+    assert_allclose(model.eigenvalues, svd_eigenvalues(values), rtol=1e-10)
+    assert_allclose(model.scaler.mean, values.mean(axis=0), atol=1e-11)
