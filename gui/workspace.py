@@ -72,6 +72,10 @@ class Workspace(QObject):
         assert self._fitted is not None
         return self._fitted.recipe
 
+    def spare_stages(self) -> Stages:
+        """For trying other recipes on the table without preparing it again."""
+        return self._stages.branch()
+
     def watch(self, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]) -> None:
         """Call refresh(what changed) after each change while the view is visible, or else when it next is."""
         _Watcher(self, view, aspects, refresh)

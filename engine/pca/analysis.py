@@ -1,6 +1,7 @@
 """The way through: fit(Table, Recipe) -> Model, apply(Model, Table) -> Result, and both at once."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -40,6 +41,12 @@ class Stages:
         self.prepared = _Latest[Prepared]()
         self.fitted = _Latest[Result]()
         self.flipped = _Latest[Result]()
+
+    def branch(self) -> "Stages":
+        """Return stages that start from what these know, and leave these as they are."""
+        other = Stages()
+        vars(other).update({name: copy(latest) for name, latest in vars(self).items()})
+        return other
 
 
 def analyse(
