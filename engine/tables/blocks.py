@@ -14,6 +14,7 @@ from engine.tables.limits import BYTES_PER_CELL, check_memory
 from engine.tables.source import Source
 from engine.tables.survey import Survey
 from engine.tables.table import Levels
+from engine.tables.units import without_unit
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Block:
     short_lines: list[int]
     # The lines that only repeat the header, as where files were put end to end.
     repeated_headers: int
+    comments: int
     # Where its text ends.
     end: int
 
@@ -59,9 +61,13 @@ class _PieceReader:
             columns[position] = self._numbers(columns[position], position, piece.layout, words)
         numbers = [cells for position, cells in enumerate(columns) if position not in text_columns]
         texts = {position: factorised(columns[position]) for position in text_columns}
-        return Block(len(columns[0]), numbers, texts, words, short_lines, len(headers), piece.end)
+        return Block(
+            len(columns[0]), numbers, texts, words, short_lines, len(headers), piece.comments, piece.end
+        )
 
     def _numbers(self, cells: Cells, position: int, layout: Layout, words: Words) -> Vector:
+        if unit := self.plan.units.get(position):
+            cells = np.array([without_unit(c, unit) if isinstance(c, str) else c for c in cells], object)
         values, found = as_numbers(cells, position, layout.decimal, self.missing_codes)
         words.add(found)
         self.missing_words |= found.missing
@@ -74,7 +80,7 @@ def read_block(
     check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
     # Room that is never written to takes no memory.
     store = np.empty((len(layout.names) - len(plan.text), int(1.05 * layout.likely_rows)))
-    whole = Block(0, store, {}, Words(), [], 0, layout.end)
+    whole = Block(0, store, {}, Words(), [], 0, 0, layout.end)
     texts: dict[int, list[Levels]] = {position: [] for position in sorted(plan.text)}
     for block in in_pipeline(_PieceReader(plan, missing_codes).read, pieces(source, layout)):
         share = (block.end - layout.start) / (layout.end - layout.start)
@@ -92,6 +98,7 @@ def read_block(
         whole.words.add(block.words)
         whole.short_lines += block.short_lines
         whole.repeated_headers += block.repeated_headers
+        whole.comments += block.comments
     whole.numbers = store[:, : whole.length]
     whole.texts = {position: joined(parts) for position, parts in texts.items() if parts}
     return whole

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Mask
 from engine.notices import InputError, Notice
-from engine.tables.layout import Layout, open_quotation
+from engine.tables.layout import COMMENT, Layout, open_quotation
 from engine.tables.options import SPACES
-from engine.tables.records import Record, records
+from engine.tables.records import Record, records, usual
 from engine.tables.source import Source, wrong_encoding
 from engine.text import Plural, Text, listing
 
@@ -41,6 +41,8 @@ class Piece:
     offset: int
     end: int
     text: bytes
+    # How many lines of comment have been blanked out of it.
+    comments: int
 
     def parse(self, text_columns: Collection[int], missing: Collection[str]) -> tuple[list[Cells], list[int]]:
         """Return the columns, and the lines of any rows that are short of cells."""
@@ -120,10 +122,9 @@ class Piece:
     def check_rows(self, rows: list[Record]) -> list[int]:
         """Return the lines of the rows that are short of cells. A row that would shift cells is refused."""
         names = self.layout.names
-        # A trailing separator makes a column that no row needs to reach.
-        needed = max(
-            Record(row, 0, 0).extent for row in [names, *self.layout.sample] if len(row) <= len(names)
-        )
+        # Trailing separators and notes in the margin make columns that no row needs to reach.
+        reach = usual(Record(row, 0, 0).extent for row in self.layout.sample if len(row) <= len(names))
+        needed = max(Record(names, 0, 0).extent, reach)
         if rows and rows[-1].cells and rows[-1].cells[-1].endswith("\n") and self.text.count(b'"') % 2:
             raise open_quotation(self._first_line() + rows[-1].start)
         for row in rows:
@@ -160,9 +161,21 @@ def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[
                 text += _rest_of_quotation(stream.read(min(_LONGEST_QUOTATION, layout.end - end)))
                 stream.seek(offset + len(text))
             # Fixed-width exports pad with NUL, at which pandas would cut a cell short.
-            yield Piece(
-                source, layout, offset, stream.tell(), text.replace(b"\0", b"") if b"\0" in text else text
-            )
+            text = text.replace(b"\0", b"") if b"\0" in text else text
+            yield Piece(source, layout, offset, stream.tell(), *_without_comments(text, layout))
+
+
+def _without_comments(text: bytes, layout: Layout) -> tuple[bytes, int]:
+    """A line with as many cells as a row is a row ("# of legs,4"), and a quoted cell may hold anything."""
+    if b"#" not in text or b"# " not in text:
+        return text, 0
+    separator, kept, start = layout.separator.encode(), [], 0
+    for found in COMMENT.finditer(text):
+        is_short = layout.separator == SPACES or found[0].count(separator) < len(layout.names) - 1
+        if is_short and not text.count(b'"', start, found.start()) % 2:
+            kept.append(text[start : found.start()])
+            start = found.end()
+    return b"".join([*kept, text[start:]]), len(kept)
 
 
 def _rest_of_quotation(following: bytes) -> bytes:
@@ -177,6 +190,11 @@ def _rest_of_quotation(following: bytes) -> bytes:
 
 def blank_cells(cells: Cells) -> Mask:
     return np.asarray(cells != cells if cells.dtype.kind in "fiub" else (cells == "") | (cells != cells))
+
+
+def comments_notice(count: int) -> Notice:
+    what = Plural("{n:,} comment among the rows skipped", "{n:,} comments among the rows skipped", count)
+    return Notice(what, Text("a line that starts with # is not data."), routine=True)
 
 
 def short_rows_notice(lines: list[int]) -> Notice:

@@ -47,6 +47,11 @@ def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in MISSING_WORDS
 
 
+def unguarded(text: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running text as a formula."""
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) and not text.endswith("'") else text
+
+
 def is_date(cell: str) -> bool:
     return len(cell) < 60 and _DATE.fullmatch(cell.strip()) is not None and to_number(cell) is None
 

@@ -20,6 +20,7 @@ _FRACTIONAL_CODES = CONVENTIONAL | {
 HUGE = 1e30
 # The share of a long column that is enough to show how far its other values reach.
 _SAMPLE = 20_000
+_FEW_ROWS = 15
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,9 @@ def _nines(value: float) -> bool:
 
 def _gives_away(extreme: _Extreme, value: float) -> bool:
     """Skewed counts and detection limits have lone extremes too, which columns can share by chance."""
+    if len(extreme.column.values) < _FEW_ROWS:
+        # A few rows show little of their range: 99 is a good mark, and (-1, -1) a point like any other.
+        return extreme.isolation > 8 and (value < 0 or _nines(value))
     if value < 0 <= extreme.others_from:
         return True
     if value < 0 or _nines(value):

@@ -8,7 +8,7 @@ import numpy as np
 from engine.notices import Notice, Remedy
 from engine.progress import Progress
 from engine.tables.blocks import Block, read_block
-from engine.tables.body import short_rows_notice
+from engine.tables.body import comments_notice, short_rows_notice
 from engine.tables.cells import is_missing, to_number
 from engine.tables.convert import mostly_numbers, relabelled
 from engine.tables.decimals import assumption
@@ -52,6 +52,7 @@ def read_columns(source: Source, layout: Layout, options: ReadOptions, progress:
     notices = [
         *_row_notices(whole, layout, texts),
         *_stray_notices(whole, names),
+        *_unit_notices(plan, names),
         *_mixture_notices([column for column in texts if column.id - 1 not in plan.digit_codes], options),
     ]
     return Parsed(whole.length, numbers, texts, notices)
@@ -95,6 +96,8 @@ def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[
     if count := whole.repeated_headers:
         what = Plural("{n:,} repeated header skipped", "{n:,} repeated headers skipped", count)
         notices.append(Notice(what, Text("a line that gives the column names again is not data.")))
+    if whole.comments:
+        notices.append(comments_notice(whole.comments))
     if whole.words.doubtful:
         notices.append(assumption(whole.words.doubtful, layout.decimal.mark))
     separators = max(len(layout.names) - 1, 2)
@@ -118,6 +121,14 @@ def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
         names=listing([names[position] for position in sorted(whole.words.strays)], 3),
     )
     return [Notice(what, why)]
+
+
+def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
+    found = [
+        f"{names[position]} ({unit})" for position, unit in plan.units.items() if position not in plan.text
+    ]
+    why = Text("only the numbers are read in {names}.", names=listing(found))
+    return [Notice(Text("Units are set aside"), why, routine=True)] if found else []
 
 
 def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Notice]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from engine.arrays import Vector
 from engine.tables.body import Cells
-from engine.tables.cells import is_missing, mark_needed, to_number
+from engine.tables.cells import is_missing, mark_needed, to_number, unguarded
 from engine.tables.decimals import Decimal, elected, votes_of, without_slips
 from engine.tables.table import Levels, natural_key
 
@@ -44,7 +44,7 @@ class Words:
 
 
 def mostly_numbers(numbers: int, words: int) -> bool:
-    return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 3))
+    return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 2))
 
 
 def as_numbers(cells: Cells, position: int, decimal: Decimal, codes: Collection[str]) -> tuple[Vector, Words]:
@@ -112,7 +112,10 @@ def joined(parts: Sequence[Levels]) -> Levels:
         np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
     ]
     names = [name.strip() for part in parts for name in part.names]
-    if not all(map(str.isascii, names)):
+    together = "".join(names)
+    if "'" in together:
+        names = list(map(unguarded, names))
+    if not together.isascii():
         # macOS stores an accent as a character of its own.
         names = [unicodedata.normalize("NFC", name) for name in names]
     return relabelled(Levels(np.concatenate(codes), names), names)

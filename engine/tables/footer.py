@@ -28,6 +28,8 @@ class _Kind(Enum):
     FOOTER = auto()
     # A row with few values or a note: a footer only if a blank line or a sure footer stands above it.
     DOUBTFUL = auto()
+    # Max and Min are also people, and SD is a state: they are a footer only in company.
+    NAMESAKE = auto()
 
 
 def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) -> tuple[int, list[str]]:
@@ -44,6 +46,8 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
         kind = _Kind.ROW if text.count('"') % 2 else _kind_of(glimpse.line_of(record), glimpse)
         if kind is _Kind.ROW:
             break
+        if kind is _Kind.NAMESAKE:
+            kind = _Kind.FOOTER if footer or doubtful else _Kind.DOUBTFUL
         if kind is not _Kind.BLANK:
             doubtful.insert(0, record)
         if kind is not _Kind.DOUBTFUL:
@@ -56,7 +60,7 @@ def _kind_of(line: Line, glimpse: Glimpse) -> _Kind:
     if not record.filled:
         return _Kind.BLANK
     if _is_summary(line, glimpse):
-        return _Kind.FOOTER
+        return _Kind.NAMESAKE if record.text.split()[0].casefold() in ("min", "max", "sd") else _Kind.FOOTER
     is_short = len(record.cells) < glimpse.width
     if not line.numbers and record.text.startswith("#") and not is_missing(record.cell(0)):
         return _Kind.ROW if glimpse.resembles_data(line) else _Kind.FOOTER
@@ -86,7 +90,6 @@ def _is_summary(line: Line, glimpse: Glimpse) -> bool:
         return False
     if _TOTAL.fullmatch(name):
         return not line.numbers or any(_may_be_sum(line, others, slot) for slot in range(len(line.values)))
-    # Max is a name too.
     extreme = {"max": max, "min": min}.get(name[:3].casefold())
     return extreme is None or all(
         value is None or value == extreme([value, *_column(others, slot)])

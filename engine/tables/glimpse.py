@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from engine.tables.cells import is_missing, to_number
 from engine.tables.records import Record, usual
+from engine.tables.units import unit_of
 
 # Enough of a wide table's columns to judge a row by.
 _LEADING_COLUMNS, _SPREAD_COLUMNS = 12, 24
@@ -91,6 +92,10 @@ class Glimpse:
         others = [other for other in self.lines if other.is_data and other.record is not line.record]
         strays = {word for other in others[1:] for word in other.words}
         if line.words and all(word in strays or _CENSORED.fullmatch(word) for word in line.words):
+            return True
+        # "170 cm, 60 kg" are values, but "1h, 2h, 3h" are names.
+        units = list(map(unit_of, line.words))
+        if units and all(units) and len(set(units)) == len(units):
             return True
         for column in self.textual:
             if not is_missing(cell := line.record.cell(column)):

@@ -8,16 +8,19 @@ from engine.notices import InputError
 from engine.tables.cells import is_missing
 from engine.tables.glimpse import Glimpse, Line
 from engine.tables.options import NO_HEADER
+from engine.tables.units import UNIT
 from engine.text import Text
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[%‰°$€£].*|.{1,6}/.{1,6}|.*[²³]|-+|[kcdmnµμu]?(?:[mglLs]|mol|Hz)|[kmM]?[WVJN]|\w+-[123]|deg\w*"
-    r"|[hkM]?Pa|pp[mbt]|min|sec|hr?s?|years|yrs?|days|units?|mmHg|bpm|k?cal|m?bar|lbs?|ft|in|USD|EUR|n/a"
-)
 _CORNER = re.compile(
     r"(?:.*[ _.])?(?:id|name|label|sample|country|region|date|gene|class|group|species|이름|지역|구분)s?",
     re.IGNORECASE,
 )
+_LABELS = re.compile(r"(?:name|label|sample|site|city|country|student|item|이름|지역)s?", re.IGNORECASE)
+
+
+def heads_labels(name: str) -> bool:
+    """Tell whether a column of this name is sure to hold words."""
+    return _LABELS.fullmatch(name.strip()) is not None
 
 
 @dataclass(frozen=True)
@@ -105,12 +108,12 @@ def _best_names(glimpse: Glimpse, above: list[Line]) -> Line | None:
 
     def merit(line: Line) -> tuple[bool, bool, int, int, int]:
         fits = line.record.extent <= max(len(other.record.cells) for other in glimpse.data_below(line))
-        is_units = line is not candidates[0] and _is_units(line)
+        has_units = line is not candidates[0] and is_units(line)
         # Among equals, a title stands apart or is narrow; otherwise names come before what describes them.
         gaps_above = sum(a.record.end < b.record.start for a, b in pairwise(above[: above.index(line) + 1]))
         order = line.record.start if glimpse.width <= 3 else -line.record.start
         is_prose = not fits and line is not candidates[-1]
-        return not is_prose, not is_units, _distinct_words(glimpse, line), gaps_above, order
+        return not is_prose, not has_units, _distinct_words(glimpse, line), gaps_above, order
 
     return max(candidates, key=merit, default=None)
 
@@ -119,8 +122,8 @@ def _distinct_words(glimpse: Glimpse, line: Line) -> int:
     return min(len(set(line.record.cells) - {""}), glimpse.width) - len(line.numbers)
 
 
-def _is_units(line: Line) -> bool:
-    return 2 * sum(_UNIT.fullmatch(word) is not None for word in line.words) > len(line.words)
+def is_units(line: Line) -> bool:
+    return 2 * sum(UNIT.fullmatch(word) is not None for word in line.words) > len(line.words)
 
 
 def _is_rule(line: Line) -> bool:
@@ -187,7 +190,7 @@ def _is_row_with_gaps(glimpse: Glimpse, line: Line, first: Line) -> bool:
 def _first_data_below(glimpse: Glimpse, header: Line) -> Line | None:
     """Step over blank rows, and over units or group rows: words where the columns below hold numbers."""
     for line in glimpse.lines[glimpse.lines.index(header) + 1 :]:
-        describes = line.is_names and (not line.numbers or _is_units(line))
+        describes = line.is_names and (not line.numbers or is_units(line))
         if line.record.filled and not _is_rule(line) and (not describes or glimpse.resembles_data(line)):
             return line
     return None

@@ -4,20 +4,22 @@ import re
 from dataclasses import dataclass
 
 from engine.notices import InputError, Notice, Remedy
-from engine.tables.cells import to_number
 from engine.tables.decimals import Decimal, guess_decimal
 from engine.tables.footer import find_footer
 from engine.tables.glimpse import Glimpse
-from engine.tables.header import Top, chosen_top, find_top
+from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
+from engine.tables.names import column_names, spaced_header
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
-from engine.tables.records import Record, guess_separator, records, usual
+from engine.tables.records import Record, guess_separator, records
 from engine.tables.source import Source, not_text, wrong_encoding
 from engine.text import Plural, Text, listing
 
 # The head ends after this many lines that are mostly digits, or fewer if they are long.
 HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_BYTES, MOST_HEAD_LINES = 120, 12, 1 << 14, 2000
 _SEPARATOR_HINT = re.compile(r'"?sep=([^\w"\x80-\U0010ffff])"?\W*', re.IGNORECASE)
+# A remark among the rows. "#12" and "# 12" are labels, and "#N/A" is a missing value.
+COMMENT = re.compile(rb"^#+ +[^\d\s,;|][^\n]*", re.MULTILINE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _TWO_NUMBERS = re.compile(rb'[,;\t| ]"?[-+$]?\.?\d[\d.eE+-]*%?"?[,;\t| ]+"?[-+$]?\.?\d')
 
@@ -63,10 +65,11 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     start = sum(map(len, raw_lines[: first.start]))
     end, footer = (source.size, []) if options.keep_footer else find_footer(source, separator, glimpse, start)
     body_lines = len(raw_lines) if sum(map(len, raw_lines)) <= end else source.lines_before(end)
-    sample = [row for row in rows if row.filled and first.start <= row.start < body_lines] or [first]
+    sample = [row for row in rows if row.filled and first.start <= row.start < body_lines]
+    sample = [row for row in sample if not COMMENT.match(raw_lines[row.start])] or [first]
     if header and separator == SPACES:
-        header = _aligned_header(header, lines[header.start], sample)
-    names, name_notices = _names(header, sample)
+        header = spaced_header(header, lines[header.start], sample)
+    names, name_notices = column_names(header, sample)
     skipped = [row for row in rows if row.filled and row.start < first.start]
     skipped = [row for row in skipped if header is None or row.start != header.start]
     cells = [row.cells for row in sample]
@@ -83,7 +86,12 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         end,
         cells,
         len(sample) * (end - start) / max(sum(map(len, raw_lines[first.start : sample[-1].end])), 1),
-        [*name_notices, *_header_notices(top, options), *_skip_notices(skipped, footer), *decimal_notices],
+        [
+            *name_notices,
+            *_header_notices(top, options),
+            *_skip_notices(skipped, footer, _only_describe(top, glimpse)),
+            *decimal_notices,
+        ],
     )
 
 
@@ -125,58 +133,6 @@ def _decoded(lines: list[bytes]) -> list[str]:
         raise wrong_encoding("UTF-8") from None
 
 
-def _aligned_header(header: Record, line: str, sample: list[Record]) -> Record:
-    """Where spaces separate the cells, names may hold single spaces, and the line may be a comment."""
-    width = usual(len(row.cells) for row in sample)
-    if len(header.cells) <= width:
-        return header
-    bare = line.strip().lstrip("#%").strip()
-    for cells in (next(records([bare], SPACES)).cells, re.split(r"\s{2,}|\t", bare)):
-        if len(cells) in (width, width - 1):
-            return Record(cells, header.start, header.end)
-    raise _mismatch(header, width)
-
-
-def _names(header: Record | None, sample: list[Record]) -> tuple[list[str], list[Notice]]:
-    width = usual(len(row.cells) for row in sample)
-    if header is None:
-        return [""] * width, []
-    names = [
-        " ".join(name.split()) if "\n" in name else name.strip() for name in header.cells[: header.extent]
-    ]
-    extent = max(row.extent for row in sample if len(row.cells) == width)
-    notices = []
-    if len(header.cells) == width - 1 and len(names) == extent - 1:
-        if _are_row_names([row.cells[0] for row in sample]):
-            names.insert(0, "")
-            why = Text(
-                "the header is one name short, as R writes it, so the names start at the second column."
-            )
-            notices.append(Notice(Text("The first column holds row names"), why, routine=True))
-        else:
-            why = Text("the header is one name short, and the first column does not look like row names.")
-            notices.append(Notice(Text("The last column has no name"), why))
-    elif len(header.cells) < usual(row.extent for row in sample):
-        raise _mismatch(header, width)
-    return names + [""] * (width - len(names)), notices
-
-
-def _are_row_names(cells: list[str]) -> bool:
-    is_fraction = (not (to_number(cell) or 0.0).is_integer() for cell in cells)
-    return len(set(cells)) == len(cells) and not any(is_fraction)
-
-
-def _mismatch(header: Record, width: int) -> InputError:
-    return InputError(
-        Text(
-            "The header on line {line:,} has {names:,} names for {cells:,} cells; check the separator.",
-            line=header.start + 1,
-            names=len(header.cells),
-            cells=width,
-        )
-    )
-
-
 def _annotates(row: Record, header: Record) -> bool:
     return row.start > header.start or (row.end == header.start and row.filled > max(header.filled / 2, 2))
 
@@ -185,7 +141,7 @@ def _header_notices(top: Top, options: ReadOptions) -> list[Notice]:
     if top.numeric_names:
         remedy = Remedy(Text("Read it as data"), reading={"header_line": NO_HEADER})
         why = Text("its numbers are unlike those below, as years or wavelengths are.")
-        return [Notice(Text("The first row is the header"), why, remedy, routine=True)]
+        return [Notice(Text("The first row is the header"), why, remedy)]
     if options.header_line is None and top.header is None and top.first_data:
         line = top.first_data.record.start + 1
         remedy = Remedy(Text("Use it as the header"), reading={"header_line": line})
@@ -194,13 +150,21 @@ def _header_notices(top: Top, options: ReadOptions) -> list[Notice]:
     return []
 
 
-def _skip_notices(above: list[Record], below: list[str]) -> list[Notice]:
+def _only_describe(top: Top, glimpse: Glimpse) -> bool:
+    """Tell whether the lines between the header and the data are surely no rows."""
+    if top.header is None or top.first_data is None:
+        return True
+    between = glimpse.lines[glimpse.lines.index(top.header) + 1 : glimpse.lines.index(top.first_data)]
+    return all(is_units(line) or not line.record.cell(0) for line in between)
+
+
+def _skip_notices(above: list[Record], below: list[str], routine: bool) -> list[Notice]:
     notices = []
     if above:
         what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))
         texts = listing([row.text for row in above], 2)
         notices.append(
-            Notice(what, Text("titles, units and notes are not data ({text}).", text=texts), routine=True)
+            Notice(what, Text("titles, units and notes are not data ({text}).", text=texts), routine=routine)
         )
     if below:
         what = Plural("{n:,} line below the table skipped", "{n:,} lines below the table skipped", len(below))

@@ -22,6 +22,7 @@ from engine.tables.roles import EMPTY, with_guessed_roles
 from engine.tables.source import Source, open_source
 from engine.tables.table import MEASUREMENT, Column, NumberColumn, Table
 from engine.tables.transposing import transposed, transposing_notices
+from engine.tables.typed import straightened
 from engine.text import Text, listing
 
 _DEFAULTS = ReadOptions()
@@ -61,6 +62,7 @@ def read_source(
 ) -> Reading:
     """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
     with _plain_errors():
+        source = straightened(source, options)
         layout = whole = find_layout(source, options)
         if preview:
             layout = _beginning(source, layout)

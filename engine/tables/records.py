@@ -116,4 +116,6 @@ def _is_one_column(lines: list[str], rival: float) -> bool:
     if len(lines) < 2 or to_number(lines[0]) is not None or any(mark in lines[0] for mark in ",;\t|"):
         return False
     numbers = sum(to_number(line) is not None or is_missing(line) for line in lines[1:])
-    return numbers == len(lines) - 1 and (" " not in lines[0].strip() or rival < 0.5 or "," in "".join(lines))
+    commas = sum("," in line for line in lines[1:])
+    is_one_name = " " not in lines[0].strip() or ("(" in lines[0] and commas > 0)
+    return numbers == len(lines) - 1 and (is_one_name or rival < 0.5 or 0 < commas < numbers)

@@ -9,6 +9,7 @@ from engine.tables.cells import is_missing, to_number
 from engine.tables.layout import Layout
 from engine.tables.options import ReadOptions
 from engine.tables.roles import names_an_identifier
+from engine.tables.units import shared_unit
 
 # Most columns are plainly numbers, which this confirms far faster than a look at each cell.
 _PLAIN_NUMBERS = re.compile(r"(?: *+-?+[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+(?![^ ]))*+ *")
@@ -21,10 +22,12 @@ class Survey:
     digit_codes: frozenset[int]
     # How the other columns spell "missing".
     missing_words: frozenset[str]
+    # By position, the unit that follows the numbers of a column.
+    units: Mapping[int, str]
 
 
 def survey(layout: Layout, options: ReadOptions) -> Survey:
-    text, digit_codes = set(), set()
+    text, digit_codes, units = set(), set(), {}
     missing_words = {code for code in options.missing_codes if to_number(code) is None}
     width = len(layout.names)
     rows = [row + [""] * (width - len(row)) for row in layout.sample]
@@ -32,13 +35,15 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
         if not _PLAIN_NUMBERS.fullmatch(" ".join(cells)):
             counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
             numbers, words = tally(counts)
-            if words > 2 * numbers:
+            if words and (unit := shared_unit(list(counts.elements()))):
+                units[position] = unit
+            if words > 2 * numbers and position not in units:
                 text.add(position)
             else:
                 missing_words.update(cell.strip() for cell in counts if is_missing(cell))
         elif cells[0].isdigit() and _is_digit_code(cells, position, layout.names[position]):
             digit_codes.add(position)
-    return Survey(frozenset(text | digit_codes), frozenset(digit_codes), frozenset(missing_words))
+    return Survey(frozenset(text | digit_codes), frozenset(digit_codes), frozenset(missing_words), units)
 
 
 def tally(counts: Mapping[str, int]) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.notices import Notice, Remedy
 from engine.progress import Progress
-from engine.tables.body import Piece, pieces, short_rows_notice
+from engine.tables.body import Piece, comments_notice, pieces, short_rows_notice
 from engine.tables.cells import to_number
 from engine.tables.layout import Layout
 from engine.tables.limits import check_memory, check_width
@@ -36,9 +36,11 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
     separator = "\t" if layout.separator == SPACES else layout.separator
     above = [layout.names, *layout.annotations] if layout.header_line != NO_HEADER else []
     rows: list[Sequence[str]] = [row[: len(layout.names)] for row in above]
-    needs_quotes, short_lines = any(re.search(f'["\n{re.escape(separator)}]', "".join(r)) for r in rows), []
+    needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)
+    short_lines, comments = [], 0
     for piece in pieces(source, layout):
         progress((piece.offset - layout.start) / (layout.end - layout.start))
+        comments += piece.comments
         if plain := _plain_rows(piece):
             rows += plain
         else:
@@ -48,6 +50,7 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
     turned = zip_longest(*rows, fillvalue="")
     text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
     notices = [short_rows_notice(short_lines)] if short_lines else []
+    notices += [comments_notice(comments)] if comments else []
     return replace(source, content=text, separator=separator), notices
 
 

@@ -1,0 +1,83 @@
+"""Fitting the names of a header to the cells below them."""
+
+import re
+
+from engine.notices import InputError, Notice
+from engine.tables.cells import is_missing, to_number, unguarded
+from engine.tables.header import heads_labels
+from engine.tables.options import SPACES
+from engine.tables.records import Record, records, usual
+from engine.text import Text
+
+_NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
+
+
+def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | None:
+    """Where spaces separate the cells, names may hold single spaces, and the line may be a comment.
+
+    A line whose words cannot be shared out among the columns is taken for a title.
+    """
+    width = usual(len(row.cells) for row in sample)
+    if len(header.cells) <= width:
+        return header
+    bare = line.strip().lstrip("#%").strip()
+    words = next(records([bare], SPACES)).cells
+    in_twos = [" ".join(words[start : start + 2]) for start in range(0, len(words), 2)]
+    for cells in (words, re.split(r"\s{2,}|\t", bare), _NAME_AND_UNIT.findall(bare)):
+        if len(cells) == width or 1 < len(cells) == width - 1:
+            return Record(cells, header.start, header.end)
+    return Record(in_twos, header.start, header.end) if len(words) == 2 * width else None
+
+
+def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str], list[Notice]]:
+    """Return a name for each column, blank where it has none."""
+    width = usual(len(row.cells) for row in sample)
+    names, notices = _fitted(header, sample, width) if header else ([], [])
+    width = max([width, *(row.extent for row in sample if _ends_in_remark(row, max(width, len(names))))])
+    return names + [""] * (width - len(names)), notices
+
+
+def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str], list[Notice]]:
+    names = [
+        " ".join(name.split()) if "\n" in name else unguarded(name.strip())
+        for name in header.cells[: header.extent]
+    ]
+    extent = max(row.extent for row in sample if len(row.cells) == width)
+    if len(header.cells) == width - 1 and len(names) == extent - 1:
+        if not _are_row_names([row.cells[0] for row in sample]):
+            why = Text("the header is one name short, and the first column does not look like row names.")
+            return names, [Notice(Text("The last column has no name"), why)]
+        # Numbers would land under "name": some cell has been cut in two, as 1,000 is.
+        if heads_labels(names[0]) and to_number(sample[0].cell(0)) is None is not to_number(
+            sample[0].cell(1)
+        ):
+            raise _mismatch(header, width)
+        why = Text("the header is one name short, as R writes it, so the names start at the second column.")
+        return ["", *names], [Notice(Text("The first column holds row names"), why, routine=True)]
+    if len(header.cells) < usual(row.extent for row in sample):
+        raise _mismatch(header, width)
+    return names, []
+
+
+def _ends_in_remark(row: Record, width: int) -> bool:
+    """Words to the right of a row's last number are a note in the margin, and have shifted nothing."""
+    if row.extent <= width or to_number(row.cell(width - 1)) is None:
+        return False
+    margin = row.cells[width : row.extent]
+    return all(to_number(cell) is None for cell in margin) and not is_missing(margin[-1])
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    is_fraction = (not (to_number(cell) or 0.0).is_integer() for cell in cells)
+    return len(set(cells)) == len(cells) and not any(is_fraction)
+
+
+def _mismatch(header: Record, width: int) -> InputError:
+    return InputError(
+        Text(
+            "The header on line {line:,} has {names:,} names for {cells:,} cells; check the separator.",
+            line=header.start + 1,
+            names=len(header.cells),
+            cells=width,
+        )
+    )

@@ -1,0 +1,141 @@
+"""Tables that were laid out for the eye, or copied from a program's code, written again as plain rows.
+
+Every line stays on its line, so that messages can name it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from engine.tables.cells import is_missing, to_number
+from engine.tables.header import heads_labels
+from engine.tables.options import SPACES, ReadOptions
+from engine.tables.records import guess_separator, records, usual
+from engine.tables.source import Source
+
+# Nobody types more, and what programs write is even.
+LARGEST = 1 << 18
+_MATRIX = re.compile(r"\s*(?:\w+ *= *)?(?:(?:np\.)?array\()?(\[[-+\d.eE,;\s\[\]]*\])[);\s]*")
+_TUPLE = re.compile(r"\s*\(([^()]*[,;][^()]*)\)[,;]?\s*")
+_ENDS_IN_SEMICOLON = re.compile(r"([^;]*\d[ ,]+[-+.]?\d[^;]*);\s*")
+_QUOTED_WHOLE = re.compile(r'"((?:[^"]|"")*[,;\t](?:[^"]|"")*)"\s*')
+_WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
+
+Rows = list[list[str]]
+
+
+def straightened(source: Source, options: ReadOptions) -> Source:
+    if source.separator or source.size > LARGEST:
+        return source
+    written = b"".join(source.chunks()).decode("utf-8-sig", "surrogateescape").replace("\r", "")
+    lines = _unwrapped(written)
+    separator = options.separator or guess_separator([line + "\n" for line in lines[:200]])
+    if separator in (SPACES, "\t") and '"' not in written and (even := _evened(lines, separator)):
+        lines, source = even, replace(source, separator=separator)
+    text = "\n".join(lines)
+    return source if text == written else replace(source, content=text.encode(errors="surrogateescape"))
+
+
+def _unwrapped(text: str) -> list[str]:
+    """Take off the brackets of NumPy and MATLAB, and the quotation marks that Excel puts round a row."""
+    if matrix := _MATRIX.fullmatch(text):
+        rows = re.split(r"\]|;" if "]" in matrix[1][:-1] else r"[\];\n]", matrix[1])
+        return [" ".join(re.sub(r"[\[,]", " ", row).split()) for row in rows]
+    lines = text.split("\n")
+    for wrapping in (_TUPLE, _ENDS_IN_SEMICOLON, _QUOTED_WHOLE):
+        if all(wrapping.fullmatch(line) for line in lines if line.strip()):
+            return [wrapping.sub(r"\1", line, 1).replace('""', '"') for line in lines]
+    return lines
+
+
+def _evened(lines: list[str], separator: str) -> list[str] | None:
+    """Where gaps cut the rows unevenly, find the way of cutting that gives each the same number of cells."""
+    header, body = _table_lines(lines)
+    places = body if header is None else [header, *body]
+    table = [lines[place] for place in places]
+    plain = [record.cells for record in records(table, separator)]
+    if len(body) < 2 or _are_even(plain):
+        return None
+    for rows in _other_cuts(table, plain, separator, header is not None):
+        if _are_even(rows) and all(map(_is_of_one_kind, zip(*rows[header is not None :], strict=True))):
+            evened = dict(zip(places, rows, strict=True))
+            return [
+                separator.join(f'"{cell}"' for cell in evened[place]) if place in evened else line
+                for place, line in enumerate(lines)
+            ]
+    return None
+
+
+def _table_lines(lines: list[str]) -> tuple[int | None, list[int]]:
+    """Return the place of the header, and those of the longest run of lines with numbers."""
+    written = {place: line for place, line in enumerate(lines) if line.strip() and not line.startswith("# ")}
+    counts = {place: sum(map(_is_number, line.split())) for place, line in written.items()}
+    enough = usual(filter(None, counts.values())) / 2
+    runs: list[tuple[int | None, list[int]]] = [(None, [])]
+    for place, count in counts.items():
+        if count and count >= enough:
+            runs[-1][1].append(place)
+        elif lines[place].strip("-=_+| \t"):
+            runs.append((place, []))
+    return max(runs, key=lambda run: len(run[1]))
+
+
+def _other_cuts(lines: list[str], plain: Rows, separator: str, has_header: bool) -> Iterator[Rows]:
+    yield [_WIDE_GAP.split(line.strip()) for line in lines]
+    if separator == SPACES:
+        if has_header and "  " in (text := "\n".join(lines)) and "\t" not in text:
+            yield _by_position(lines)
+        yield plain[:has_header] + list(map(_with_words_together, plain[has_header:]))
+        yield _with_whole_labels(plain, has_header)
+
+
+def _by_position(lines: list[str]) -> Rows:
+    """Cut where every line has a space. This alone can tell which of a row's cells was left blank."""
+    inked = {place for line in lines for place, character in enumerate(line) if character != " "}
+    spans = [
+        found.span() for found in re.finditer("x+", "".join(" x"[n in inked] for n in range(max(inked) + 1)))
+    ]
+    rows = [[line[start:end].strip() for start, end in spans] for line in lines]
+    return rows if all(rows[0][1:]) else []
+
+
+def _with_words_together(row: list[str]) -> list[str]:
+    runs = groupby(row, lambda word: _is_number(word) or is_missing(word))
+    return [cell for are_values, run in runs for cell in (run if are_values else [" ".join(run)])]
+
+
+def _with_whole_labels(rows: Rows, has_header: bool) -> Rows:
+    """Put "New York" together again, and "Site 3" too where the header shows that it is one cell."""
+    header, body = rows[:has_header], rows[has_header:]
+    width = min(map(len, body))
+    starts = [row[0] for row in body]
+    with_numbers = has_header and (heads_labels(rows[0][0]) or len(set(starts)) < len(starts))
+    if with_numbers:
+        width = len(rows[0])
+    whole = []
+    for row in body:
+        label, values = row[: len(row) - width + 1], row[len(row) - width + 1 :]
+        words = label[:1] if with_numbers else label
+        if len(row) < width or (len(label) > 1 and any(_is_number(w) or is_missing(w) for w in words)):
+            return []
+        whole.append([" ".join(label), *values])
+    # A header that is one name short leaves the labels without one.
+    names = [["", *row] if len(row) == width - 1 else row for row in header]
+    return names + whole if whole != body else []
+
+
+def _are_even(rows: Rows) -> bool:
+    widths = set(map(len, rows))
+    return len(widths) == 1 and min(widths) > 1
+
+
+def _is_of_one_kind(cells: tuple[str, ...]) -> bool:
+    """A wrong cut mixes numbers with words, or leaves several numbers in a cell."""
+    kinds = [_is_number(cell) for cell in cells if not is_missing(cell)]
+    is_mixed = min(sum(kinds), len(kinds) - sum(kinds)) > len(kinds) / 4
+    return not is_mixed and not any(sum(map(_is_number, cell.split())) > 1 for cell in cells)
+
+
+def _is_number(word: str) -> bool:
+    return to_number(word) is not None
