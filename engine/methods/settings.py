@@ -1,9 +1,78 @@
 """The part of a recipe that chooses a method other than PCA, and sets it up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+LEAVE_ONE_OUT = 0
 
 
 @dataclass(frozen=True)
 class MethodSettings:
-    # The id of the column to predict.
+    # A key of engine.methods.catalogue.METHODS.
+    name: str = "kernel-pca"
+    # The id of the column to predict, and whether it is read as a "number" or a "group".
     target: int | None = None
+    target_kind: str = "auto"
+    # The k of kernel PCA, of the auto-encoder and of the comparison.
+    components: int = 2
+
+    folds: int = 5
+    # Whether cross-validation takes the simplest model within one standard error of the best, or the best.
+    simplest: bool = True
+    # How often the target is shuffled for the test of PLS, and for the control of the comparison.
+    permutations: int = 99
+    controls: int = 5
+
+    kernel: str = "rbf"
+    # As a multiple of the default width. A gamma of one's own takes its place.
+    width: float = 1.0
+    gamma: float | None = None
+    degree: int = 3
+    offset: float = 1.0
+    centre: bool = True
+
+    # None leaves these two to cross-validation.
+    pls_components: int | None = None
+    penalty: float | None = None
+
+    units: str = "tanh"
+    hidden: int = 32
+    rounds: int = 200
+
+    # How many variables a filter keeps; None leaves it to the filter.
+    keep: int | None = None
+    correlation_limit: float = 0.9
+
+    population: int = 40
+    generations: int = 60
+    # What each variable costs a subset, in R².
+    size_penalty: float = 0.01
+
+    # These two change the picture, but none of the numbers.
+    axes: tuple[int, ...] = (0, 1)
+    held_out_only: bool = False
+
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, **fields)
+
+
+# The least and greatest value of each number, for the window and the command line alike.
+LIMITS: dict[str, tuple[float, float]] = {
+    "components": (1, 50),
+    "folds": (2, 20),
+    "permutations": (19, 999),
+    "controls": (1, 99),
+    "width": (1 / 16, 16),
+    "gamma": (1e-100, 1e100),
+    "degree": (1, 10),
+    "offset": (-1000, 1000),
+    "pls_components": (1, 50),
+    "penalty": (1e-100, 1e100),
+    "hidden": (2, 256),
+    "rounds": (1, 5000),
+    "keep": (1, 100_000),
+    "correlation_limit": (0.05, 1),
+    "population": (8, 500),
+    "generations": (1, 1000),
+    "size_penalty": (0, 1),
+}

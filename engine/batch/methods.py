@@ -1,0 +1,147 @@
+"""The methods other than PCA as a batch analysis."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from dataclasses import fields
+
+from engine.batch.output import Output
+from engine.methods.catalogue import METHODS
+from engine.methods.settings import LEAVE_ONE_OUT, LIMITS, MethodSettings
+from engine.notices import InputError
+from engine.prepare.variables import roles_for_names
+from engine.recipe import Recipe, Role
+from engine.tables.table import Table
+from engine.text import Text, tr
+
+# Every field of MethodSettings that an option sets, under the same name.
+_OPTIONS = {field.name for field in fields(MethodSettings)} - {"name", "target", "components"}
+_SPELLINGS = {"simplest": "--least-error", "centre": "--uncentred"}
+
+
+def _within(name: str, kind: type[float]) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        low, high = LIMITS[name]
+        if name == "folds" and text == "loo":
+            return LEAVE_ONE_OUT
+        try:
+            if low <= kind(text) <= high:
+                return kind(text)
+        except ValueError:
+            pass
+        if kind is int:
+            raise ArgumentTypeError(
+                tr(
+                    "give a whole number from {low:g} to {high:g}, not “{text}”",
+                    low=low,
+                    high=high,
+                    text=text,
+                )
+            )
+        raise ArgumentTypeError(
+            tr("give a number from {low:g} to {high:g}, not “{text}”", low=low, high=high, text=text)
+        )
+
+    return parse
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(tr("other methods")).add_argument
+    add("--method", choices=["pca", *METHODS], default="pca", help=tr("the method (default: pca)"))
+    add("--target", metavar="COLUMN", help=tr("the column to predict, which is never a variable"))
+    add("--target-kind", choices=["auto", "number", "group"], help=tr("how to read a numeric target"))
+    add("--kernel", choices=["rbf", "poly", "sigmoid"], help=tr("kernel-pca: the kernel (default: rbf)"))
+    add("--units", choices=["tanh", "linear"], help=tr("autoencoder: the kind of unit (default: tanh)"))
+    add(
+        "--uncentred",
+        dest="centre",
+        action="store_false",
+        default=None,
+        help=tr("kernel-pca: do not centre first"),
+    )
+    add(
+        "--least-error",
+        dest="simplest",
+        action="store_false",
+        default=None,
+        help=tr("pls, lasso: take the least error, not the simplest model within a standard error of it"),
+    )
+    numbers: list[tuple[str, type[float], str]] = [
+        ("folds", int, tr("how many folds, or loo to leave one row out at a time (default: 5)")),
+        ("permutations", int, tr("pls: how many shuffles the permutation test makes (default: 99)")),
+        ("controls", int, tr("compare: how many shuffles of the target (default: 5)")),
+        ("width", float, tr("kernel-pca: the width, as a multiple of the default")),
+        ("gamma", float, tr("kernel-pca: gamma itself, in place of the width")),
+        ("degree", int, tr("kernel-pca: the degree of the polynomial (default: 3)")),
+        ("offset", float, tr("kernel-pca: the constant in poly and sigmoid (default: 1)")),
+        ("penalty", float, tr("lasso: the penalty (default: chosen by cross-validation)")),
+        ("hidden", int, tr("autoencoder: the units on each side of the bottleneck (default: 32)")),
+        ("rounds", int, tr("autoencoder: how long to train (default: 200)")),
+        ("keep", int, tr("variance, correlation: how many variables to keep at most")),
+        (
+            "correlation_limit",
+            float,
+            tr("correlation: the greatest |r| between kept variables (default: 0.9)"),
+        ),
+        ("population", int, tr("genetic: the subsets in a generation (default: 40)")),
+        ("generations", int, tr("genetic: the most generations (default: 60)")),
+        ("size_penalty", float, tr("genetic: what each variable costs, in R² (default: 0.01)")),
+    ]
+    for name, kind, purpose in numbers:
+        add(_spelling(name), type=_within(name, kind), metavar="N" if kind is int else "X", help=purpose)
+
+
+def _spelling(name: str) -> str:
+    return _SPELLINGS.get(name, "--" + name.replace("_", "-"))
+
+
+def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
+    """Return the recipe with the method, its target and its settings."""
+    given = {name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None}
+    method = METHODS.get(arguments.method)
+    if method is None or method.family != "compare":
+        for name in sorted(given.keys() - {*method.settings, *method.expert} if method else given):
+            raise InputError(
+                Text(
+                    "{option} does not apply to --method {method}.",
+                    option=_spelling(name),
+                    method=arguments.method,
+                )
+            )
+    if arguments.target is not None:
+        roles = roles_for_names(table, [arguments.target])
+        given["target"] = next(key for key, role in roles.items() if role is Role.VARIABLE)
+    elif method and method.target == "needs":
+        raise InputError(
+            Text(
+                "--method {method} needs a target: name the column to predict with --target.",
+                method=arguments.method,
+            )
+        )
+    if method is None:
+        if not given:
+            return recipe
+        from engine.methods.study import without_target
+
+        return without_target(table, recipe.changed(method=MethodSettings(**given)))
+    if count := arguments.components:
+        if count > (most := int(LIMITS["components"][1])):
+            raise InputError(Text("This method keeps at most {most} components.", most=most))
+        given |= {"components": count, "pls_components": count}
+    return recipe.changed(method=MethodSettings(arguments.method, **given))
+
+
+def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
+    from engine.methods import report
+    from engine.methods.analysis import run_method
+
+    if getattr(arguments, "apply", None):
+        raise InputError(
+            Text("{option} does not apply to --method {method}.", option="--apply", method=arguments.method)
+        )
+    outcome = run_method(table, recipe)
+    return Output(
+        lambda: report.json_fields(outcome, recipe),
+        lambda: report.as_text(outcome, recipe),
+        lambda: report.result_sheets(outcome),
+        lambda: [report.headline(outcome, recipe), *outcome.conventions, *report.all_notices(outcome)],
+    )

@@ -1,0 +1,122 @@
+"""The methods. To add one, write its module and add an entry here: the page and the command follow."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Literal
+
+from engine.methods.settings import MethodSettings
+from engine.recipe import Recipe
+from engine.text import Text
+
+
+@dataclass(frozen=True)
+class Method:
+    """Its module has `run(task) -> Outcome` and, to be compared, `reduce(task, fold, labels) -> Reduced`."""
+
+    title: Text
+    purpose: Text
+    module_name: str
+    family: Literal["extract", "select", "compare"]
+    # Whether it "needs" a target, "takes" one to be scored on, or only "ignores" that column.
+    target: Literal["needs", "takes", "ignores"]
+    # The fields of MethodSettings that it reads: the common ones, then those for experts.
+    settings: tuple[str, ...]
+    expert: tuple[str, ...] = ()
+    # Whether `reduce` looks at the labels, so that it must be repeated for each shuffle of them.
+    supervised: bool = False
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"engine.methods.{self.module_name}")
+
+
+METHODS = {
+    "kernel-pca": Method(
+        Text("Kernel PCA"),
+        Text("PCA of the likeness between rows, which can follow curves and rings"),
+        "kernel_pca",
+        "extract",
+        "ignores",
+        ("kernel", "width", "components"),
+        ("gamma", "degree", "offset", "centre"),
+    ),
+    "pls": Method(
+        Text("PLS"),
+        Text("Components that predict a number (PLS) or a group (PLS-DA)"),
+        "pls",
+        "extract",
+        "needs",
+        ("pls_components",),
+        ("target_kind", "folds", "permutations", "simplest"),
+        supervised=True,
+    ),
+    "autoencoder": Method(
+        Text("Auto-encoder"),
+        Text("A small neural network that squeezes each row through a few units"),
+        "autoencoder",
+        "extract",
+        "ignores",
+        ("components", "units", "rounds"),
+        ("hidden",),
+    ),
+    "variance": Method(
+        Text("Variance"),
+        Text("Keep the variables that vary most"),
+        "variance",
+        "select",
+        "takes",
+        ("keep",),
+        ("components", "target_kind", "folds"),
+    ),
+    "correlation": Method(
+        Text("Correlation"),
+        Text("Keep the variables closest to the target, and drop those that repeat another"),
+        "correlation",
+        "select",
+        "takes",
+        ("correlation_limit", "keep"),
+        ("components", "target_kind", "folds"),
+        supervised=True,
+    ),
+    "lasso": Method(
+        Text("LASSO"),
+        Text("A regression whose penalty sets the coefficients of needless variables to zero"),
+        "lasso",
+        "select",
+        "needs",
+        ("penalty",),
+        ("components", "target_kind", "folds", "simplest"),
+        supervised=True,
+    ),
+    "genetic": Method(
+        Text("Genetic"),
+        Text("Breed subsets of the variables until one predicts well"),
+        "genetic",
+        "select",
+        "needs",
+        ("size_penalty", "generations"),
+        ("population", "components", "target_kind", "folds"),
+        supervised=True,
+    ),
+    "compare": Method(
+        Text("Compare"),
+        Text("Score every method on the same folds, beside a shuffled target"),
+        "compare",
+        "compare",
+        "needs",
+        ("components", "held_out_only"),
+        ("target_kind", "folds", "controls"),
+    ),
+}
+
+
+def essentials(recipe: Recipe) -> Recipe:
+    """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
+    settings = recipe.method
+    method = METHODS[settings.name]
+    # The comparison runs each method as it is set up.
+    readers = METHODS.values() if method.family == "compare" else [method]
+    names = {"name", "target"}.union(*((*reader.settings, *reader.expert) for reader in readers))
+    fields = {name: getattr(settings, name) for name in names - {"held_out_only"}}
+    return recipe.changed(components=None, method=MethodSettings(**fields))

@@ -1,0 +1,93 @@
+"""Keeping the variables that follow the target most closely, without those that repeat one already kept."""
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix, Vector
+from engine.export.sheets import Cells, Sheet, words
+from engine.methods.charts import Bars
+from engine.methods.folds import Fold
+from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.scoring import Score
+from engine.methods.selection import as_mask, columns_of, nested_score, relevance, selection_outcome
+from engine.methods.target import Labels
+from engine.progress import Progress, portion
+from engine.text import Text
+
+# With a target, no more than this many are kept unless the user asks.
+USUAL_MOST = 10
+BLOCK = 256
+
+
+def sift(x: Matrix, order: Indices, limit: float, most: int, progress: Progress) -> tuple[Indices, Vector]:
+    """Go down the centred columns in order, keeping each whose |r| with all kept so far is within the limit.
+
+    Return those kept, and each column's greatest |r| with one kept before it (NaN if it was not reached).
+    """
+    sizes = np.sqrt(np.einsum("ij,ij->j", x, x))
+    order = order[sizes[order] > 0]
+    kept: list[int] = []
+    closest, units = np.full(x.shape[1], np.nan), np.empty((min(most, len(order)), len(x)))
+    for start in range(0, len(order), BLOCK):
+        progress(start / len(order))
+        block = order[start : start + BLOCK]
+        columns = x.T[block] / sizes[block, None]
+        nearest = np.abs(units[: len(kept)] @ columns.T).max(axis=0, initial=0)
+        among = np.abs(columns @ columns.T)
+        for slot, index in enumerate(block.tolist()):
+            closest[index] = min(nearest[slot], 1)
+            if closest[index] <= limit:
+                units[len(kept)] = columns[slot]
+                kept.append(index)
+                nearest = np.maximum(nearest, among[slot])
+                if len(kept) == most:
+                    return np.array(kept), closest
+    return np.array(kept, np.int64), closest
+
+
+def _select(task: Task, x: Matrix, labels: Labels, most: int, progress: Progress) -> Indices:
+    order = np.argsort(-relevance(x, task.target, labels), kind="stable")
+    return sift(x, order, task.settings.correlation_limit, most, progress)[0]
+
+
+def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
+    return columns_of(
+        task, fold, _select(task, fold.x_train, labels, task.settings.components, task.progress)
+    )
+
+
+def run(task: Task) -> Outcome:
+    study, target, limit = task.study, task.study.target, task.settings.correlation_limit
+    most = task.settings.keep or (USUAL_MOST if target else len(study.features))
+    closeness = relevance(study.scaled, target, target.labels) if target else np.zeros(len(study.features))
+    order = np.argsort(-closeness, kind="stable")
+    kept, closest = sift(study.scaled, order, limit, most, portion(task.progress, 0, 0.3 if target else 1))
+    columns: list[tuple[Text | str, Vector]] = [(Text("With one above"), closest)]
+    cells: list[tuple[str, Cells]] = [("variable", words(study.features)), ("closest_kept", closest)]
+    tip = Text("The |r| of each variable with the closest one kept above it. Past the limit, it is dropped.")
+    if target:
+        columns.insert(0, (Text("With the target"), closeness))
+        cells.append(("with_target", closeness))
+        tip = Text(
+            "Variables are ranked by |r| with the target (for groups, the correlation ratio). "
+            "One whose |r| with a variable kept above it passes the limit is dropped."
+        )
+    bars = Bars(Text("Correlations"), tip, study.features, order, columns, as_mask(study, kept))
+    repeats = f"{np.count_nonzero(closest > limit):,}"
+    dropped = Finding(Text("Dropped as repeats"), repeats, Text("|r| above {limit:g}", limit=limit))
+
+    def outcome(score: Score | None) -> Outcome:
+        parameters = {"correlation_limit": limit, "keep": most}
+        return selection_outcome(
+            task, kept, score, [bars], [dropped], parameters=parameters, sheets=[Sheet("ranking", cells)]
+        )
+
+    if target is None:
+        return outcome(None)
+    task.publish(lambda: outcome(None))
+    return outcome(
+        nested_score(
+            task,
+            lambda fold, labels, step: _select(task, fold.x_train, labels, most, step),
+            portion(task.progress, 0.3, 1),
+        )
+    )

@@ -1,0 +1,116 @@
+"""Selecting variables by a genetic search."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Indices, Vector
+from engine.export.sheets import Sheet, words
+from engine.methods.charts import Bars, Curves, Line
+from engine.methods.evolution import evolve
+from engine.methods.folds import Fold
+from engine.methods.outcome import Finding, Outcome, Reduced, Task, prediction_chart
+from engine.methods.scoring import Score
+from engine.methods.selection import as_mask, columns_of, nested_score, selection_outcome
+from engine.methods.settings import MethodSettings
+from engine.methods.target import Labels
+from engine.notices import Notice
+from engine.progress import Progress, portion
+from engine.text import Text
+
+LARGEST_SUBSET = 20
+# While the search runs, its picture is drawn from this many rows.
+LIVE_ROWS = 3000
+
+
+def _largest(fold: Fold) -> int:
+    """Least squares needs several rows for each variable."""
+    return max(1, min(LARGEST_SUBSET, len(fold.train) // 4))
+
+
+def _search(
+    task: Task, settings: MethodSettings, fold: Fold, labels: Labels, most: int, progress: Progress
+) -> Indices:
+    for done, generation in enumerate(evolve(fold, task.target, labels, settings, most, task.seed)):
+        progress(done / settings.generations)
+        best = generation.best
+    return best
+
+
+def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
+    """The limit of k variables takes the place of the size penalty."""
+    settings = task.settings.changed(size_penalty=0)
+    return columns_of(task, fold, _search(task, settings, fold, labels, settings.components, task.progress))
+
+
+def run(task: Task) -> Outcome:
+    plan, settings = task.plan, task.settings
+    first = portion(task.progress, 0, 1 / (plan.count + 1))
+    whole = plan.fold(None, portion(first, 0, 0))
+    history: list[tuple[float, float]] = []
+    picked = np.zeros(len(task.study.features))
+    for generation in evolve(
+        whole, plan.target, plan.labels[whole.train], settings, _largest(whole), task.seed
+    ):
+        first(len(history) / settings.generations)
+        history.append((generation.best_fitness, generation.mean_fitness))
+        picked = picked + generation.shares
+        so_far = partial(_outcome, task, generation.best, list(history), picked / len(history))
+        task.publish(partial(so_far, None, LIVE_ROWS))
+
+    def select(fold: Fold, labels: Labels, step: Progress) -> Indices:
+        return _search(task, settings, fold, labels, _largest(fold), step)
+
+    return so_far(nested_score(task, select, portion(task.progress, 1 / (plan.count + 1), 1)), None)
+
+
+def _outcome(
+    task: Task,
+    best: Indices,
+    history: list[tuple[float, float]],
+    picked: Vector,
+    score: Score | None,
+    most_rows: int | None,
+) -> Outcome:
+    study, settings = task.study, task.settings
+    generations, (top, mean) = np.arange(1.0, len(history) + 1), np.array(history).T
+    progress = Curves(
+        Text("Fitness"),
+        Text(
+            "Cross-validated R² less the size penalty. The search is tuned to it, so it rises even on noise: "
+            "only the held-out score says how good the subset is."
+        ),
+        Text("Generation"),
+        Text("Fitness (not a score)"),
+        [Line(generations, top, Text("Best")), Line(generations, mean, Text("Mean"), 1)],
+        x_kind="count",
+    )
+    chosen = as_mask(study, best)
+    order = np.lexsort((-picked, ~chosen))
+    tip = Text("The share of all the subsets bred so far that hold each variable.")
+    bars = Bars(
+        Text("How often picked"), tip, study.features, order, [(Text("Picked"), picked)], chosen, True
+    )
+    notices = []
+    if score and not score.beats_guessing:
+        why = Text(
+            "a search always returns a subset, but on new rows this search does no better than chance."
+        )
+        notices.append(Notice(Text("Do not trust this selection"), why))
+    limit = Text("of at most {n}; seed {seed}", n=settings.generations, seed=task.seed)
+    return selection_outcome(
+        task,
+        order[: len(best)],
+        score,
+        [progress, prediction_chart(task.target, score), bars],
+        [Finding(Text("Generations"), str(len(history)), limit)],
+        most_rows,
+        notices=notices,
+        parameters={
+            "population": settings.population,
+            "generations": len(history),
+            "size_penalty": settings.size_penalty,
+        },
+        numbers={"picked": picked},
+        sheets=[Sheet("ranking", [("variable", words(study.features)), ("picked", picked)])],
+    )

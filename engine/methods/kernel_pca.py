@@ -1,0 +1,154 @@
+"""Kernel PCA: exact on a few thousand rows, and by the Nyström approximation on more."""
+
+import numpy as np
+
+from engine.arrays import Matrix
+from engine.export.sheets import Sheet, words
+from engine.methods.charts import Chart, Curves, Embedding, Line, Marker
+from engine.methods.folds import Fold, sample_rows
+from engine.methods.kernels import LANDMARKS, KernelModel, fit_exact, fit_nystrom, kernel_for
+from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.target import Labels
+from engine.notices import Notice
+from engine.progress import Progress, portion
+from engine.text import Plural, Text, number
+
+EXACT_ROWS, FITTED_ROWS = 3000, 20_000
+# At least this many eigenvalues are reported.
+LISTED = 10
+
+
+def _fit(x: Matrix, task: Task, leading: int, progress: Progress) -> tuple[KernelModel, Matrix]:
+    """Return the model, and the scores of the rows that it was fitted to: all of them, or a sample."""
+    kernel = kernel_for(x, task.settings)
+    if len(x) <= EXACT_ROWS:
+        return fit_exact(x, kernel, leading)
+    return fit_nystrom(x[sample_rows(len(x), FITTED_ROWS, task.seed)], kernel, leading, task.seed, progress)
+
+
+def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
+    model, scores = _fit(fold.x_train, task, task.settings.components, task.progress)
+    if len(scores) < len(fold.x_train):
+        scores = model.project(fold.x_train, task.progress)
+    return Reduced(scores, model.project(fold.x_test, task.progress), _names(scores.shape[1]))
+
+
+def run(task: Task) -> Outcome:
+    study, settings = task.study, task.settings
+    x = study.scaled if settings.centre else study.prepared.inputs / study.scaler.spread
+    model, scores = _fit(x, task, max(settings.components, LISTED), portion(task.progress, 0, 0.2))
+    fitted, count = len(scores), min(settings.components, scores.shape[1])
+    scores = scores[:, :count]
+    if fitted < len(x):
+        task.publish(lambda: _outcome(task, model, scores, fitted))
+        kept = model.turned(np.eye(len(model.shift), count))
+        return _outcome(task, model, kept.project(x, portion(task.progress, 0.2, 1)), fitted)
+    return _outcome(task, model, scores, fitted)
+
+
+def _names(count: int) -> list[str]:
+    return [f"KPC{index + 1}" for index in range(count)]
+
+
+def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Outcome:
+    study, count, kernel = task.study, scores.shape[1], model.kernel
+    shares, names = model.eigenvalues / model.total, _names(len(model.eigenvalues))
+    rows = study.rows[sample_rows(len(study.rows), len(scores), task.seed)]
+    titles = [f"{name} ({share:.1%})" for name, share in zip(names[:count], shares, strict=False)]
+    approximate = len(study.rows) > EXACT_ROWS
+    findings = [
+        Finding(
+            Plural("{n} component holds", "{n} components hold", count),
+            f"{shares[:count].sum():.1%}",
+            Text("of the variance in the kernel's space"),
+            Text("This is not a share of the variables' variance, so it cannot be compared with PCA's."),
+        ),
+        Finding(
+            Text("Gamma"),
+            number(kernel.gamma),
+            Text("Set by you") if task.settings.gamma else Text("1 / (total variance × width²)"),
+            Text("scikit-learn calls it gamma, and kernlab sigma."),
+        ),
+        Finding(
+            Text("Kernel matrix"),
+            Text("Nyström") if approximate else Text("Exact"),
+            Text("{rows:,} × {columns:,}", rows=fitted, columns=len(model.landmarks)),
+        ),
+    ]
+    parameters = {"components": count, "kernel": kernel.metric, "gamma": kernel.gamma}
+    parameters |= {"degree": kernel.degree, "coef0": kernel.coef0, "centred": task.settings.centre}
+    parameters |= {"landmarks": len(model.landmarks), "fitted_rows": fitted, "nystrom": approximate}
+    numbers = {"eigenvalues": model.eigenvalues, "explained_ratio": shares}
+    return Outcome(
+        study,
+        Chart(Text("Scores"), Text("Each point is a row. Rows that the kernel finds alike lie together.")),
+        Embedding(rows, scores, names[:count], titles),
+        findings,
+        [_spectrum(model, count, approximate)],
+        _notices(task, model, count, fitted),
+        parameters=parameters,
+        numbers=numbers | {"negative_eigenvalues": model.negative},
+        sheets=[
+            Sheet(
+                "variance",
+                [("component", words(names)), ("eigenvalue", model.eigenvalues), ("explained_ratio", shares)],
+            )
+        ],
+        conventions=[
+            Text("Eigenvalues are those of the centred kernel matrix, not divided by n."),
+            Text("Each component's sign makes its largest score among the fitted rows positive."),
+        ],
+    )
+
+
+def _spectrum(model: KernelModel, count: int, approximate: bool) -> Curves:
+    values, negative = model.eigenvalues, model.negative[-3:]
+    places = np.arange(1.0, len(values) + len(negative) + 1)
+    lines = [
+        Line(places[:count], values[:count], style="bars"),
+        Line(places[count : len(values)], values[count:], ink="faint", style="bars"),
+    ]
+    # Those of an approximation belong to its landmarks, and are on another scale.
+    if len(negative) and not approximate:
+        lines.append(Line(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
+    return Curves(
+        Text("Eigenvalues"),
+        Text("The leading eigenvalues of the centred kernel matrix. Drag the cut to keep more or fewer."),
+        Text("Component"),
+        Text("Eigenvalue"),
+        lines,
+        Marker(count, Text("{n} kept", n=count), "components"),
+        "count",
+    )
+
+
+def _notices(task: Task, model: KernelModel, count: int, fitted: int) -> list[Notice]:
+    notices = []
+    if len(task.study.rows) > EXACT_ROWS:
+        why = Text(
+            "past {limit:,} rows, each row is compared with {landmarks} landmark rows instead of with all; "
+            "the components are fitted to {fitted:,} rows (seed {seed}).",
+            limit=EXACT_ROWS,
+            landmarks=LANDMARKS,
+            fitted=fitted,
+            seed=task.seed,
+        )
+        notices.append(Notice(Text("Nyström approximation"), why))
+    what = Plural(
+        "{n:,} non-positive eigenvalue dropped", "{n:,} non-positive eigenvalues dropped", model.dropped
+    )
+    if len(model.negative):
+        why = Plural(
+            "{n:,} is negative ({least}), so this kernel is not an inner product on these rows.",
+            "{n:,} are negative (down to {least}), so this kernel is not an inner product on these rows.",
+            len(model.negative),
+            least=number(float(model.negative[-1])),
+        )
+        notices.append(Notice(what, why))
+    elif model.dropped > 1:
+        # Centring always makes one of them zero.
+        notices.append(Notice(what, Text("they are zero, so they hold no variance."), routine=True))
+    if count < task.settings.components:
+        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", count)
+        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=task.settings.components)))
+    return notices

@@ -1,0 +1,89 @@
+"""The LASSO at one penalty after another: RSS / 2n + penalty × Σ|coefficient|, by scikit-learn's solver.
+
+With groups, each variable has a coefficient for each 0/1 column, and the penalty is on their length: the
+multi-task LASSO, which takes a variable in or out for all the groups at once.
+"""
+
+import warnings
+
+import numpy as np
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lasso_path
+
+from engine.arrays import Indices, Matrix, Vector
+from engine.methods.sums import Rows
+
+PENALTIES = 40
+# The duality gap and the passes allowed: along a path, and for a fit whose coefficients are reported.
+ROUGH, EXACT = (1e-4, 1000), (1e-12, 100_000)
+# The solver is given only the variables in use and this many of the likeliest others, until none is missed.
+CANDIDATES = 64
+
+
+class Descent:
+    """Holds the solution at the latest penalty, from which the next one is near. `rows` are centred."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.coefficients: Matrix = np.zeros((rows.x.shape[1], rows.y.shape[1]))
+        self.active: Indices = np.zeros(0, np.int64)
+        self.converged = True
+        self._pull = self._pull_on(rows.y)
+        # The least penalty that keeps every variable out.
+        self.highest = float(self._pull.max())
+
+    def penalties(self) -> Vector:
+        """Fall evenly on a log scale: less far for a wide table, which a small penalty would fit exactly."""
+        depth = 1e-3 if self.rows.count > self.rows.x.shape[1] else 1e-2
+        return max(self.highest, 1e-100) * np.geomspace(1, depth, PENALTIES)
+
+    def residual(self, rows: Rows) -> Matrix:
+        return rows.y - rows.x[:, self.active] @ self.coefficients[self.active]
+
+    def error(self, rows: Rows) -> float:
+        return float(np.square(self.residual(rows)).sum())
+
+    def move_to(self, penalty: float, effort: tuple[float, int] = ROUGH) -> None:
+        if penalty >= self.highest and not len(self.active):
+            return
+        working, everything = self.active, len(self._pull) <= CANDIDATES
+        while True:
+            others = self._pull.copy()
+            others[working] = -1
+            likeliest = (
+                np.arange(len(others)) if everything else np.argpartition(-others, CANDIDATES)[:CANDIDATES]
+            )
+            working = np.union1d(working, likeliest)
+            self._solve(working, penalty, *effort)
+            if everything:
+                return
+            self._pull = self._pull_on(self.residual(self.rows))
+            if np.delete(self._pull, working).max(initial=0) <= penalty * (1 + effort[0]):
+                return
+
+    def _pull_on(self, residual: Matrix) -> Vector:
+        """How hard each variable pulls towards a residual. It stays out while this is within the penalty."""
+        pulls = residual.T @ self.rows.x
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", pulls, pulls)) / self.rows.count)
+
+    def _solve(self, working: Indices, penalty: float, tolerance: float, passes: int) -> None:
+        rows, single = self.rows, self.rows.y.shape[1] == 1
+        start = self.coefficients[working].T
+        # A stop short of the tolerance is recorded in `converged` instead.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning)
+        with config_context(skip_parameter_validation=True):
+            _, path, _, used = lasso_path(
+                np.asfortranarray(rows.x[:, working]),
+                rows.y[:, 0] if single else rows.y,
+                # scikit-learn divides by the rows that it is given, which may be stand-ins.
+                alphas=np.array([penalty * rows.count / len(rows.x)]),
+                coef_init=start[0] if single else start,
+                precompute=False,
+                check_input=False,
+                return_n_iter=True,
+                tol=tolerance,
+                max_iter=passes,
+            )
+        self.coefficients[working] = path.reshape(start.shape).T
+        self.active, self.converged = working[self.coefficients[working].any(axis=1)], used[0] < passes

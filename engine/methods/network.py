@@ -1,0 +1,69 @@
+"""The auto-encoder itself: scikit-learn's perceptron, trained to give back what it is given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn import config_context
+from sklearn.neural_network import MLPRegressor
+
+from engine.arrays import Matrix, Vector, blocks
+from engine.methods.settings import MethodSettings
+
+# A round is this many steps, each on a batch of rows drawn with replacement.
+STEPS, BATCH = 10, 128
+LEARNING_RATE = 0.005
+# The weight decay is this over the number of rows, so that a small table is not learned by heart.
+DECAY = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The weights at one moment of the training. The bottleneck comes after half of the layers."""
+
+    layers: tuple[tuple[Matrix, Vector], ...]
+    linear: bool
+    # What the rows are divided by on the way in.
+    size: float
+
+    def encode(self, x: Matrix) -> Matrix:
+        """(n, p) -> (n, k)"""
+        return np.vstack([self._through(x[rows], len(self.layers) // 2) for rows in blocks(len(x), 32)])
+
+    def rebuild(self, x: Matrix) -> Matrix:
+        """(n, p) -> (n, p)"""
+        return self._through(x, len(self.layers)) * self.size
+
+    def _through(self, x: Matrix, depth: int) -> Matrix:
+        x = x / self.size
+        for index, (weights, bias) in enumerate(self.layers[:depth], 1):
+            x = x @ weights + bias
+            x = x if self.linear or index == len(self.layers) else np.tanh(x)
+        return x
+
+
+class Trainer:
+    def __init__(self, x: Matrix, settings: MethodSettings, seed: int) -> None:
+        self._linear = settings.units == "linear"
+        # One divisor for all the columns, which keeps their shares of the variance.
+        self._size = float(np.sqrt(np.einsum("ij,ij->", x, x) / x.size)) or 1.0
+        self._x, self._random = np.ascontiguousarray(x) / self._size, np.random.default_rng(seed)
+        count = settings.components
+        self.parameters = {
+            "hidden_layer_sizes": (count,) if self._linear else (settings.hidden, count, settings.hidden),
+            "activation": "identity" if self._linear else "tanh",
+            "alpha": 0.0 if self._linear else DECAY / len(x),
+            "batch_size": BATCH,
+            "learning_rate_init": LEARNING_RATE,
+            "shuffle": False,
+            "random_state": seed,
+        }
+        self._perceptron = MLPRegressor(**self.parameters)
+
+    def train_round(self) -> Network:
+        rows = self._x[self._random.integers(len(self._x), size=STEPS * BATCH)]
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            fitted = self._perceptron.partial_fit(rows, rows if rows.shape[1] > 1 else rows[:, 0])
+        layers = zip(fitted.coefs_, fitted.intercepts_, strict=True)
+        return Network(
+            tuple((weights.copy(), bias.copy()) for weights, bias in layers), self._linear, self._size
+        )

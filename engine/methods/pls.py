@@ -1,0 +1,232 @@
+"""Partial least squares for a number, and PLS-DA for groups."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.exceptions import ConvergenceWarning
+
+from engine.arrays import Matrix, Vector
+from engine.export.sheets import Cells, Sheet, words
+from engine.methods.charts import Bars, Chart, Curves, Embedding, Line, Marker
+from engine.methods.folds import Fold, row_space
+from engine.methods.outcome import (
+    PENDING,
+    Finding,
+    Outcome,
+    Reduced,
+    Task,
+    prediction_chart,
+    score_finding,
+    verdict,
+)
+from engine.methods.pls_folds import components_of, cross_validate, most_components
+from engine.methods.regression import (
+    coefficient_columns,
+    error_line,
+    error_title,
+    in_original_units,
+    set_by_hand,
+)
+from engine.methods.scoring import Errors, Score
+from engine.methods.study import Study
+from engine.methods.sums import Rows, Sums
+from engine.methods.target import Labels, Target
+from engine.notices import InputError, Notice
+from engine.pca.solver import signs
+from engine.progress import portion
+from engine.text import Plural, Text
+
+# scikit-learn's default stops its power iteration with three digits of the weights right.
+TOLERANCE, MOST_ITERATIONS = 1e-20, 5000
+
+
+@dataclass(frozen=True, eq=False)
+class PlsModel:
+    # Unit vectors, and what turns scaled rows into scores: both (p, k).
+    weights: Matrix
+    rotations: Matrix
+    # From scores to the target's columns: (k, m).
+    loadings: Matrix
+    # Each component's share of the variance of the variables, and of the target.
+    explained: Vector
+    target_explained: Vector
+
+    def vip(self, count: int) -> Vector:
+        """Variable importance in the projection on the first components. Its mean square is 1."""
+        shares = self.target_explained[:count] / self.target_explained[:count].sum()
+        # A constant is no variable, and must not raise the importance of the others.
+        return np.sqrt(
+            np.count_nonzero(self.weights.any(axis=1)) * np.square(self.weights[:, :count]) @ shares
+        )
+
+
+def fit_pls(study: Study, target: Target, count: int) -> PlsModel:
+    """Fit scikit-learn's PLS to a small matrix with the cross-products of the scaled table."""
+    x, y = study.scaled, target.columns(target.labels)
+    narrow, mixture = study.remember("axes", True, lambda: row_space(x)) if x.shape[1] > len(x) else (x, None)
+    rows = study.remember("rows", True, lambda: Rows.of(narrow, y))
+    rows = rows.centred_on(rows)
+    x_size, y_size = float(np.linalg.norm(rows.x)), float(np.linalg.norm(rows.y))
+    small_x, small_y = rows.x / x_size, rows.y / y_size
+    sums = Sums(
+        rows.count,
+        small_x[0] * 0,
+        small_x.T @ small_x,
+        small_y[:1] * 0,
+        (small_x.T @ small_y)[None],
+        np.ones(1),
+    )
+    count = int(np.count_nonzero(components_of(sums, count).rotations[0].any(axis=0)))
+    if not count:
+        raise InputError(Text("No variable has any covariance with the target, so PLS has no component."))
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    # Each row also enters with its sign turned, so that scikit-learn's own centring changes nothing.
+    fitted = PLSRegression(count, scale=False, tol=TOLERANCE, max_iter=MOST_ITERATIONS)
+    fitted.fit(np.vstack([small_x, -small_x]), np.vstack([small_y, -small_y]))
+    weights, rotations = fitted.x_weights_, fitted.x_rotations_
+    sizes = np.square(small_x @ rotations).sum(axis=0)
+    if mixture is not None:
+        weights, rotations = x.T @ (mixture @ weights), x.T @ (mixture @ rotations)
+    flips = signs(weights, study.recipe.sign_rule) * ~study.prepared.moments.constant[:, None]
+    turns = signs(weights, study.recipe.sign_rule)
+    return PlsModel(
+        weights * flips,
+        rotations * flips,
+        (fitted.y_loadings_ * turns).T * (y_size / x_size),
+        sizes * np.square(fitted.x_loadings_).sum(axis=0),
+        sizes * np.square(fitted.y_loadings_).sum(axis=0),
+    )
+
+
+def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
+    train, test = fold.narrow
+    sums = Sums.of(train, task.target, labels[None])
+    rotations = components_of(sums.centred_on(sums), task.settings.components).rotations[0]
+    rotations = rotations[:, rotations.any(axis=0)]
+    return Reduced(train @ rotations, test @ rotations, _names(rotations.shape[1]))
+
+
+def run(task: Task) -> Outcome:
+    study, settings, plan = task.study, task.settings, task.plan
+    most = most_components(plan, settings)
+    question, fixed = (settings.folds, most), min(settings.pls_components or 0, most)
+    task.publish(lambda: _outcome(task, fixed or 2, study.recall("pls curve", question), None))
+    errors, score = cross_validate(plan, settings, portion(task.progress, 0.05, 0.95))
+    study.remember("pls curve", question, lambda: errors)
+    chosen = 1 + int(Errors(errors.squares[:, 1:], errors.sizes).choice(settings.simplest))
+    return _outcome(task, fixed or chosen, errors, score)
+
+
+def _names(count: int) -> list[str]:
+    return [f"PLS{index + 1}" for index in range(count)]
+
+
+def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None) -> Outcome:
+    study, target, settings = task.study, task.target, task.settings
+    # A plot needs a second component even where the model does not.
+    model = fit_pls(study, target, max(count, 2))
+    names, count = _names(len(model.explained)), min(count, len(model.explained))
+    titles = [f"{name} ({share:.1%})" for name, share in zip(names, model.explained, strict=True)]
+    vip = model.vip(count)
+    coefficients, intercept = in_original_units(study, model.rotations[:, :count] @ model.loadings[:count])
+    weights: list[tuple[str, Cells]] = list(zip(names[:count], model.weights.T, strict=False))
+    bars = Bars(
+        Text("VIP and weights"),
+        Text("VIP is a variable's importance to the prediction; above 1 is more than average."),
+        study.features,
+        np.argsort(-vip, kind="stable"),
+        [("VIP", vip), *zip(names[:2], model.weights.T, strict=False)],
+    )
+    notices = [*task.plan.notices, *set_by_hand(settings, "pls_components")]
+    if count < (settings.pls_components or 0):
+        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", count)
+        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=settings.pls_components)))
+    numbers = {
+        "weights": model.weights[:, :count].T,
+        "explained_ratio": model.explained[:count],
+        "target_explained_ratio": model.target_explained[:count],
+        "vip": vip,
+        "coefficients": coefficients,
+        "intercept": intercept,
+        "rmsep": np.sqrt(errors.mean) if errors else [],
+    }
+    tip = Text(
+        "Each point is a row. The target shaped these axes, so even noise looks well ordered here: "
+        "trust the held-out score, not the picture."
+    )
+    settled = score is not None or settings.pls_components
+    how = Text("Set by you") if settings.pls_components else Text("Chosen by cross-validation")
+    return Outcome(
+        study,
+        Chart(Text("PLS-DA scores") if target.groups else Text("PLS scores"), tip),
+        Embedding(study.rows, (model.rotations.T @ study.scaled.T).T, names, titles),
+        [
+            score_finding(score),
+            _test_finding(score),
+            Finding(Text("Components"), str(count) if settled else PENDING, how),
+        ],
+        [_error_chart(target, errors, count), prediction_chart(target, score), _test_chart(score), bars],
+        notices,
+        score,
+        parameters={"components": count, "tol": TOLERANCE, "max_iter": MOST_ITERATIONS},
+        numbers=numbers,
+        sheets=[
+            Sheet("weights", [("variable", words(study.features)), *weights, ("VIP", vip)]),
+            Sheet("coefficients", coefficient_columns(study, coefficients, intercept)),
+        ],
+        conventions=[
+            Text("The target is centred, not scaled; groups enter as 0/1 columns."),
+            Text("Weights are unit vectors with the sign rule of PCA; coefficients are in original units."),
+        ],
+    )
+
+
+def _error_chart(target: Target, errors: Errors | None, count: int) -> Chart:
+    title = Text("Error by components")
+    tip = Text("The cross-validated error, with one standard error. Drag the line to choose for yourself.")
+    if errors is None:
+        return Chart(title, tip)
+    line = error_line(np.arange(float(len(errors.mean))), errors)
+    marker = Marker(count, Text("{n} kept", n=count), "pls_components")
+    return Curves(title, tip, Text("Components"), error_title(target), [line], marker, "count")
+
+
+def _test_finding(score: Score | None) -> Finding:
+    title = Text("Permutation test")
+    if score is None:
+        return Finding(title, PENDING, Text("Shuffling the target"))
+    tip = Text(
+        "The whole procedure was repeated on {n} shuffles of the target; p is how often they do as well.",
+        n=len(score.shuffled),
+    )
+    return Finding(
+        title, f"p = {score.p_value:.3g}", verdict(score.beats_shuffles), tip, not score.beats_shuffles
+    )
+
+
+def _test_chart(score: Score | None) -> Chart:
+    title = Text("Permutation test")
+    tip = Text("Bars: the held-out scores of shuffled targets. A real score stands clear of them.")
+    if score is None:
+        return Chart(title, tip)
+    low, high = min(score.shuffled.min(), score.value), max(score.shuffled.max(), score.value)
+    step = max(high - low, 0.05) / 24
+    if score.metric == "accuracy":
+        # Accuracy moves a row at a time, and bins out of step with that would look like a comb.
+        step = np.ceil(step * len(score.rows)) / len(score.rows)
+    bins = np.floor((score.shuffled - score.value) / step + 0.5 + 1e-9).astype(int)
+    counts = np.bincount(bins - bins.min(), minlength=2).astype(float)
+    places = score.value + step * (bins.min() + np.arange(len(counts)))
+    marker = Marker(score.value, Text("True target"))
+    line = Line(places, counts, ink="faint", style="bars")
+    return Curves(
+        title,
+        tip,
+        score.title,
+        Text("Shuffles"),
+        [line],
+        marker,
+        "share" if score.metric == "accuracy" else "number",
+    )

@@ -1,0 +1,89 @@
+"""Cross-products in place of rows. One pass over the rows then serves every inner fold and every shuffle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector, blocks
+from engine.methods.target import Labels, Target
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Of some rows with p variables, for b versions of a target of m columns."""
+
+    count: int
+    x: Vector  # (p,)
+    xx: Matrix  # (p, p)
+    y: Matrix  # (b, m)
+    xy: Matrix  # (b, p, m)
+    yy: Vector  # (b,)
+
+    @classmethod
+    def of(cls, x: Matrix, target: Target, labels: Labels) -> Self:
+        """(n, p), (b, n)"""
+        versions, width = len(labels), target.width
+        y, xy = np.zeros(versions * width), np.zeros((x.shape[1], versions * width))
+        for rows in blocks(len(x), versions * width, at_least=512):
+            columns = target.columns(labels[:, rows].T).reshape(-1, versions * width)
+            y += columns.sum(axis=0)
+            xy += x[rows].T @ columns
+        yy = np.full(versions, float(len(x))) if target.groups else np.square(labels - target.origin).sum(1)
+        by_version = np.ascontiguousarray(xy.reshape(-1, versions, width).transpose(1, 0, 2))
+        return cls(len(x), x.sum(axis=0), x.T @ x, y.reshape(versions, width), by_version, yy)
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(sum(values) for values in zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def centred_on(self, other: "Sums") -> "Sums":
+        """Return the sums after the means of `other` are taken from every row."""
+        x_mean, y_mean = other.x / other.count, other.y / other.count
+        x, y = self.x - self.count * x_mean, self.y - self.count * y_mean
+        xx = self.xx - np.outer(self.x, x_mean) - np.outer(x_mean, x)
+        xy = self.xy - self.x[:, None] * y_mean[:, None, :] - x_mean[:, None] * y[:, None, :]
+        return Sums(self.count, x, xx, y, xy, self.yy - ((self.y + y) * y_mean).sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows, or a few stand-ins with the same cross-products, which least squares cannot tell from them."""
+
+    # How many real rows they stand for.
+    count: int
+    # What has become of the intercept's column of ones.
+    ones: Vector
+    x: Matrix
+    y: Matrix
+
+    @classmethod
+    def of(cls, x: Matrix, y: Matrix) -> Self:
+        """(n, p), (n, m) -> at most 2 (1 + p + m) rows."""
+        count, width = x.shape
+        if count <= 2 * (1 + width + y.shape[1]):
+            return cls(count, np.ones(count), x, y)
+        rest = np.column_stack([np.ones(count), y])
+        mixed = x.T @ rest
+        products = np.block([[x.T @ x, mixed], [mixed.T, rest.T @ rest]])
+        # Without a common size, the largest column would leave no digits for the others.
+        sizes = np.sqrt(products.diagonal())
+        divisors = np.where(sizes > 0, sizes, 1)
+        squares, axes = np.linalg.eigh(products / np.outer(divisors, divisors))
+        rows = (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T * sizes
+        return cls(count, rows[:, width], rows[:, :width], rows[:, width + 1 :])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        stacked = (np.concatenate([getattr(part, name) for part in parts]) for name in ("ones", "x", "y"))
+        return cls(sum(part.count for part in parts), *stacked)
+
+    @property
+    def means(self) -> tuple[Vector, Vector]:
+        return self.ones @ self.x / self.count, self.ones @ self.y / self.count
+
+    def centred_on(self, other: "Rows") -> "Rows":
+        x_mean, y_mean = other.means
+        x = np.asfortranarray(self.x - np.outer(x_mean, self.ones).T)
+        return Rows(self.count, self.ones, x, np.asfortranarray(self.y - np.outer(self.ones, y_mean)))

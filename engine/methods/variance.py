@@ -1,0 +1,75 @@
+"""Keeping the variables that vary most."""
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix, Vector
+from engine.export.sheets import Sheet, words
+from engine.methods.charts import Bars
+from engine.methods.folds import Fold
+from engine.methods.outcome import Outcome, Reduced, Task
+from engine.methods.scoring import Score
+from engine.methods.selection import as_mask, columns_of, nested_score, selection_outcome
+from engine.methods.target import Labels
+from engine.notices import Notice, Remedy
+from engine.text import Text
+
+USUAL_MOST = 10
+
+
+def _variances(task: Task, x: Matrix, spread: Vector) -> Vector:
+    """Those of the scaled columns or, where z-scores have made them all 1, those from before."""
+    recipe = task.study.recipe
+    variances = np.einsum("ij,ij->j", x, x) / (len(x) - recipe.ddof)
+    return np.asarray(variances * spread**2 if recipe.scaling == "zscore" else variances)
+
+
+def _ranked(variances: Vector) -> Indices:
+    return np.argsort(-variances, kind="stable")
+
+
+def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
+    return columns_of(
+        task, fold, _ranked(_variances(task, fold.x_train, fold.spread))[: task.settings.components]
+    )
+
+
+def run(task: Task) -> Outcome:
+    study = task.study
+    variances = _variances(task, study.scaled, study.scaler.spread)
+    count = min(task.settings.keep or min(USUAL_MOST, (len(variances) + 1) // 2), np.count_nonzero(variances))
+    order, notices, heading = _ranked(variances), [], Text("Variance")
+    if study.recipe.scaling == "zscore":
+        why = Text(
+            "z-scoring makes every variance 1, so a ranking after it is meaningless. "
+            "This one depends on the units, and is fair only if the variables share one."
+        )
+        remedy = Remedy(Text("Centre only"), recipe={"scaling": "center"})
+        notices, heading = (
+            [Notice(Text("Ranked before scaling"), why, remedy)],
+            Text("Variance before scaling"),
+        )
+    tip = Text("A variable that hardly varies can say little; one that varies much may still be noise.")
+    bars = Bars(
+        Text("Ranking"), tip, study.features, order, [(heading, variances)], as_mask(study, order[:count])
+    )
+
+    def outcome(score: Score | None) -> Outcome:
+        return selection_outcome(
+            task,
+            order[:count],
+            score,
+            [bars],
+            notices=notices,
+            parameters={"keep": int(count)},
+            numbers={"variances": variances},
+            sheets=[Sheet("ranking", [("variable", words(study.features)), ("variance", variances)])],
+        )
+
+    if study.target is None:
+        return outcome(None)
+    task.publish(lambda: outcome(None))
+    return outcome(
+        nested_score(
+            task, lambda fold, *_: _ranked(_variances(task, fold.x_train, fold.spread))[:count], task.progress
+        )
+    )
