@@ -110,7 +110,7 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     if arguments.target is not None:
         roles = roles_for_names(table, [arguments.target])
         given["target"] = next(key for key, role in roles.items() if role is Role.VARIABLE)
-    elif method and method.target == "needs":
+    elif method and method.target == "needs" and recipe.method.target not in table.by_id:
         raise InputError(
             Text(
                 "--method {method} needs a target: name the column to predict with --target.",
@@ -126,8 +126,8 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     if count := arguments.components:
         if count > (most := int(LIMITS["components"][1])):
             raise InputError(Text("This method keeps at most {most} components.", most=most))
-        given |= {"components": count, "pls_components": count}
-    return recipe.changed(method=MethodSettings(arguments.method, **given))
+        given["pls_components" if arguments.method == "pls" else "components"] = count
+    return recipe.changed(method=recipe.method.changed(name=arguments.method, **given))
 
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from engine.methods.catalogue import METHODS, essentials
+from engine.methods.catalogue import METHODS, shared_part
 from engine.methods.outcome import Outcome, Task
-from engine.methods.settings import MethodSettings
 from engine.methods.study import Study, make_study
 from engine.notices import InputError
 from engine.progress import Progress, portion, unwatched
@@ -20,8 +19,7 @@ class Studies:
         self._latest: tuple[object, Study] | None = None
 
     def get(self, table: Table, recipe: Recipe, predicts: bool, progress: Progress) -> Study:
-        target = MethodSettings(target=recipe.method.target, target_kind=recipe.method.target_kind)
-        question, latest = (table, recipe.changed(method=target), predicts), self._latest
+        question, latest = (table, shared_part(recipe), predicts), self._latest
         if latest is None or latest[0] != question:
             latest = self._latest = question, make_study(*question, progress)
         return latest[1]
@@ -35,7 +33,6 @@ def run_method(
     studies: Studies | None = None,
 ) -> Outcome:
     """Run the method that the recipe names. `watcher` is given each outcome so far, on this thread."""
-    recipe = essentials(recipe)
     method, has_target = METHODS[recipe.method.name], recipe.method.target in table.by_id
     if method.target == "needs" and not has_target:
         raise InputError(Text("Choose a target: the number or the group to predict."))

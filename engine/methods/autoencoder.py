@@ -92,7 +92,8 @@ def run(task: Task) -> Outcome:
                 "An auto-encoder needs at least {least} rows, not {n}.", least=FEWEST_ROWS, n=len(study.rows)
             )
         )
-    training = study.remember("training", settings.changed(rounds=1), lambda: Training(task))
+    shape = settings.components, settings.units, settings.hidden
+    training = study.remember("training", shape, lambda: Training(task))
     for rounds in range(len(training.networks) + 1, settings.rounds + 1):
         task.progress(rounds / settings.rounds)
         training.reach(rounds)
@@ -179,6 +180,7 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
         notices,
         parameters=parameters | training.trainer.parameters | {"inputs": inputs.shape[1]},
         numbers={"reconstruction_error": error, "pca_reconstruction_error": pca_error},
+        filler=training.preparation.filler,
         conventions=[
             Text("The units of the bottleneck have no order, and their signs are as trained from the seed.")
         ],

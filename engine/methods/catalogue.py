@@ -105,10 +105,16 @@ METHODS = {
         "compare",
         "compare",
         "needs",
-        ("components", "held_out_only"),
+        ("components",),
         ("target_kind", "folds", "controls"),
     ),
 }
+
+
+def shared_part(recipe: Recipe) -> Recipe:
+    """Return the recipe with only what every method starts from: the preparation and the target."""
+    target = MethodSettings(target=recipe.method.target, target_kind=recipe.method.target_kind)
+    return recipe.changed(components=None, flipped=(), varimax=False, method=target)
 
 
 def essentials(recipe: Recipe) -> Recipe:
@@ -118,5 +124,5 @@ def essentials(recipe: Recipe) -> Recipe:
     # The comparison runs each method as it is set up.
     readers = METHODS.values() if method.family == "compare" else [method]
     names = {"name", "target"}.union(*((*reader.settings, *reader.expert) for reader in readers))
-    fields = {name: getattr(settings, name) for name in names - {"held_out_only"}}
-    return recipe.changed(components=None, method=MethodSettings(**fields))
+    fields = {name: getattr(settings, name) for name in names}
+    return shared_part(recipe).changed(method=MethodSettings(**fields))

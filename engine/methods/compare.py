@@ -58,6 +58,8 @@ def run(task: Task) -> Outcome:
     field = [Contestant(*entrant, np.empty_like(labels)) for entrant in entrants]
     notices = list(plan.notices)
     for fold, step in plan.folds(task.progress):
+        # Several methods start from this, so it goes on the clock of none.
+        _ = fold.narrow
         for slot, contestant in enumerate(list(field)):
             part = portion(step, slot / len(entrants), (slot + 1) / len(entrants))
             try:
@@ -158,7 +160,7 @@ def _outcome(task: Task, field: list[Contestant], labels: Labels, notices: list[
         sheets=[Sheet("comparison", [("method", words(keys)), *cells])],
         conventions=[
             Text(
-                "Every method feeds the same predictor: ridge regression, then for groups a linear discriminant."
+                "Every method feeds one predictor: ridge regression, then for groups a linear discriminant."
             ),
             Text("The embeddings are those of the first fold's fits."),
         ],

@@ -8,7 +8,7 @@ from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.methods.scoring import Score
-from engine.methods.selection import as_mask, columns_of, nested_score, relevance, selection_outcome
+from engine.methods.selection import as_mask, columns_of, nested_score, ranked, relevance, selection_outcome
 from engine.methods.target import Labels
 from engine.progress import Progress, portion
 from engine.text import Text
@@ -45,7 +45,7 @@ def sift(x: Matrix, order: Indices, limit: float, most: int, progress: Progress)
 
 
 def _select(task: Task, x: Matrix, labels: Labels, most: int, progress: Progress) -> Indices:
-    order = np.argsort(-relevance(x, task.target, labels), kind="stable")
+    order = ranked(relevance(x, task.target, labels))
     return sift(x, order, task.settings.correlation_limit, most, progress)[0]
 
 
@@ -59,7 +59,7 @@ def run(task: Task) -> Outcome:
     study, target, limit = task.study, task.study.target, task.settings.correlation_limit
     most = task.settings.keep or (USUAL_MOST if target else len(study.features))
     closeness = relevance(study.scaled, target, target.labels) if target else np.zeros(len(study.features))
-    order = np.argsort(-closeness, kind="stable")
+    order = ranked(closeness)
     kept, closest = sift(study.scaled, order, limit, most, portion(task.progress, 0, 0.3 if target else 1))
     columns: list[tuple[Text | str, Vector]] = [(Text("With one above"), closest)]
     cells: list[tuple[str, Cells]] = [("variable", words(study.features)), ("closest_kept", closest)]

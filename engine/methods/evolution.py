@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector, blocks
 from engine.methods.folds import Fold
-from engine.methods.selection import relevance
+from engine.methods.selection import ranked, relevance
 from engine.methods.settings import MethodSettings
 from engine.methods.sums import Rows
 from engine.methods.target import Labels, Target
@@ -72,15 +72,13 @@ def evolve(
     """Yield each generation of subsets of 1 to `most` variables. The last one's best is the answer."""
     fitness, random, width = Fitness(fold, target, labels), Random(seed), fold.x_train.shape[1]
     # Among thousands of variables blind draws find nothing, so those close to the target are drawn more.
-    ranked = np.argsort(-relevance(fold.x_train, target, labels), kind="stable")
-    ranked = ranked[fold.x_train.any(axis=0)[ranked]].tolist() or [0]
-    most = min(most, len(ranked))
+    order = ranked(relevance(fold.x_train, target, labels))
+    pool: list[int] = order[fold.x_train.any(axis=0)[order]].tolist() or [0]
+    most = min(most, len(pool))
 
     def gene() -> int:
         place = random.random()
-        return int(
-            ranked[int((len(ranked) + 1) ** place - 1 if random.random() < 0.6 else place * len(ranked))]
-        )
+        return pool[int((len(pool) + 1) ** place - 1 if random.random() < 0.6 else place * len(pool))]
 
     def child(mother: Subset, father: Subset) -> Subset:
         genes = {g for g in (*mother, *father) if (g in mother and g in father) or random.random() < 0.5}

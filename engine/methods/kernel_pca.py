@@ -35,7 +35,9 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
 
 def run(task: Task) -> Outcome:
     study, settings = task.study, task.settings
-    x = study.scaled if settings.centre else study.prepared.inputs / study.scaler.spread
+    x = study.scaled
+    if not settings.centre:
+        x = (study.prepared.inputs / study.scaler.spread)[:, ~study.prepared.moments.constant]
     model, scores = _fit(x, task, max(settings.components, LISTED), portion(task.progress, 0, 0.2))
     fitted, count = len(scores), min(settings.components, scores.shape[1])
     scores = scores[:, :count]
@@ -75,8 +77,7 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
             Text("{rows:,} × {columns:,}", rows=fitted, columns=len(model.landmarks)),
         ),
     ]
-    parameters = {"components": count, "kernel": kernel.metric, "gamma": kernel.gamma}
-    parameters |= {"degree": kernel.degree, "coef0": kernel.coef0, "centred": task.settings.centre}
+    parameters = {"components": count, **vars(kernel), "centred": task.settings.centre}
     parameters |= {"landmarks": len(model.landmarks), "fitted_rows": fitted, "nystrom": approximate}
     numbers = {"eigenvalues": model.eigenvalues, "explained_ratio": shares}
     return Outcome(
@@ -96,7 +97,7 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
         ],
         conventions=[
             Text("Eigenvalues are those of the centred kernel matrix, not divided by n."),
-            Text("Each component's sign makes its largest score among the fitted rows positive."),
+            Text("Each component's sign makes it rise with the sum of the scaled variables."),
         ],
     )
 

@@ -15,6 +15,7 @@ from engine.methods.settings import MethodSettings
 from engine.methods.study import Study
 from engine.methods.target import Target
 from engine.notices import Notice
+from engine.prepare.filling import Filler
 from engine.progress import Progress
 from engine.text import Text
 
@@ -53,6 +54,8 @@ class Outcome:
     numbers: Mapping[str, Any] = field(default_factory=dict)
     sheets: Sequence[Sheet] = ()
     conventions: Sequence[Text] = ()
+    # The filling behind the embedding, where it was learned from other rows than the study's was.
+    filler: Filler | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,37 +108,49 @@ def _bar_lines(chart: Bars) -> list[str]:
 
 
 def scores_sheet(outcome: Outcome) -> Sheet:
-    """A row for each row of the table: its labels, its scores, and its held-out prediction."""
-    study, score = outcome.study, outcome.score
-    length = len(study.table)
+    """A row for each row of the table: its labels, then its scores."""
+    length = len(outcome.study.table)
 
     def spread_out(embedding: Embedding, prefix: str = "") -> list[tuple[str, Cells]]:
         scores = np.full((len(embedding.names), length), np.nan)
         scores[:, embedding.rows] = embedding.scores.T
         return [(prefix + name, values) for name, values in zip(embedding.names, scores, strict=True)]
 
-    columns = (
-        spread_out(outcome.embedding)[: outcome.parameters.get("components")] if outcome.embedding else []
-    )
+    columns = spread_out(outcome.embedding)[: len(score_names(outcome))] if outcome.embedding else []
     for entry in outcome.entries:
         columns += spread_out(entry.embedding, f"{entry.key}:") if entry.embedding else []
-    if score and study.target:
-        groups = study.target.groups
-        predicted = np.full(length, -1 if groups else np.nan)
-        predicted[score.rows] = score.predicted
-        columns.append(
-            ("held_out_prediction", Levels(predicted.astype(int), groups) if groups else predicted)
-        )
-    taken = {name for name, _ in columns}
+    return _labelled("scores", outcome, columns)
+
+
+def score_names(outcome: Outcome) -> list[str]:
+    """The picture of a model with one component has a second, which is no part of the result."""
+    return list(outcome.embedding.names[: outcome.parameters.get("components")]) if outcome.embedding else []
+
+
+def predictions_sheet(outcome: Outcome) -> Sheet:
+    """A row for each row of the table: its labels, then what a fit that never saw it predicts."""
+    study, score = outcome.study, outcome.score
+    assert score and study.target
+    groups = study.target.groups
+    predicted = np.full(len(study.table), -1 if groups else np.nan)
+    predicted[score.rows] = score.predicted
+    cells = Levels(predicted.astype(int), groups) if groups else predicted
+    return _labelled("predictions", outcome, [("held_out_prediction", cells)])
+
+
+def _labelled(name: str, outcome: Outcome, columns: list[tuple[str, Cells]]) -> Sheet:
+    study, taken = outcome.study, {title for title, _ in columns}
     labels = [
         (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
         for column in study.table.with_role(study.recipe, Role.LABEL, Role.GROUP)
     ]
-    return Sheet("scores", [*labels, *columns])
+    return Sheet(name, [*labels, *columns])
 
 
 def result_sheets(outcome: Outcome) -> list[Sheet]:
     sheets = [scores_sheet(outcome), *outcome.sheets]
+    if outcome.score:
+        sheets.append(predictions_sheet(outcome))
     if outcome.selected is not None:
         names = [outcome.study.features[index] for index in outcome.selected]
         sheets.append(Sheet("selected", [("variable", words(names))]))

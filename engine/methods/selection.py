@@ -33,6 +33,11 @@ def relevance(x: Matrix, target: Target, labels: Labels) -> Vector:
     return np.asarray(np.sqrt(explained / np.maximum(np.einsum("ij,ij->j", x, x), 1e-300)))
 
 
+def ranked(merits: Vector) -> Indices:
+    """Return the best first. Those that differ only by rounding keep the table's order."""
+    return np.argsort(-np.log(merits + 1e-300).round(9), kind="stable")
+
+
 def pca_of(x: Matrix, count: int, recipe: Recipe) -> tuple[Vector, Matrix]:
     """Return the share of the variance and the weights of a centred matrix's leading components."""
     if not x.any():

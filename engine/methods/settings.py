@@ -1,18 +1,19 @@
 """The part of a recipe that chooses a method other than PCA, and sets it up."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 LEAVE_ONE_OUT = 0
+Name = Literal["kernel-pca", "pls", "autoencoder", "variance", "correlation", "lasso", "genetic", "compare"]
 
 
 @dataclass(frozen=True)
 class MethodSettings:
     # A key of engine.methods.catalogue.METHODS.
-    name: str = "kernel-pca"
+    name: Name = "kernel-pca"
     # The id of the column to predict, and whether it is read as a "number" or a "group".
     target: int | None = None
-    target_kind: str = "auto"
+    target_kind: Literal["auto", "number", "group"] = "auto"
     # The k of kernel PCA, of the auto-encoder and of the comparison.
     components: int = 2
 
@@ -23,7 +24,7 @@ class MethodSettings:
     permutations: int = 99
     controls: int = 5
 
-    kernel: str = "rbf"
+    kernel: Literal["rbf", "poly", "sigmoid"] = "rbf"
     # As a multiple of the default width. A gamma of one's own takes its place.
     width: float = 1.0
     gamma: float | None = None
@@ -35,7 +36,7 @@ class MethodSettings:
     pls_components: int | None = None
     penalty: float | None = None
 
-    units: str = "tanh"
+    units: Literal["tanh", "linear"] = "tanh"
     hidden: int = 32
     rounds: int = 200
 
@@ -48,9 +49,12 @@ class MethodSettings:
     # What each variable costs a subset, in R².
     size_penalty: float = 0.01
 
-    # These two change the picture, but none of the numbers.
-    axes: tuple[int, ...] = (0, 1)
-    held_out_only: bool = False
+    def __post_init__(self) -> None:
+        """These come from project files too, which must not be able to ask for endless work."""
+        for name, (low, high) in LIMITS.items():
+            value = getattr(self, name)
+            if not (value is None or low <= value <= high or (name, value) == ("folds", LEAVE_ONE_OUT)):
+                raise ValueError(f"{name} is out of range")
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
@@ -68,8 +72,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "offset": (-1000, 1000),
     "pls_components": (1, 50),
     "penalty": (1e-100, 1e100),
-    "hidden": (2, 256),
-    "rounds": (1, 5000),
+    "hidden": (2, 128),
+    "rounds": (1, 2000),
     "keep": (1, 100_000),
     "correlation_limit": (0.05, 1),
     "population": (8, 500),

@@ -65,11 +65,11 @@ class Study:
 
 
 def without_target(table: Table, recipe: Recipe) -> Recipe:
-    """Return the recipe with the target, if it was a variable, turned into a label."""
+    """Return the recipe with the target, unless it is a label or a group already, turned into a label."""
     column = table.by_id.get(recipe.method.target or 0)
-    if column is None or role_of(column, recipe) is not Role.VARIABLE:
+    if column is None or role_of(column, recipe) in (Role.LABEL, Role.GROUP):
         return recipe
-    if len(table.with_role(recipe, Role.VARIABLE)) == 1:
+    if table.with_role(recipe, Role.VARIABLE) == [column]:
         raise InputError(
             Text("{name} is the target, which leaves no other variable.", name=shorten(column.name))
         )
@@ -80,7 +80,7 @@ def make_study(table: Table, recipe: Recipe, predicts: bool, progress: Progress)
     """With `predicts`, only the rows that have the target are used."""
     column = table.by_id.get(recipe.method.target or 0)
     own, notices = without_target(table, recipe), []
-    if column and own is not recipe:
+    if column and role_of(column, recipe) is Role.VARIABLE:
         what = Text("{name} is the target", name=shorten(column.name))
         notices.append(Notice(what, Text("a target is never one of the variables."), routine=True))
     lacking = 0
@@ -92,6 +92,9 @@ def make_study(table: Table, recipe: Recipe, predicts: bool, progress: Progress)
         raise too_large()
 
     for notice in prepared.notices:
+        if column and notice.remedy and list(notice.remedy.roles) == [column.id]:
+            # It offers to use the target as a variable.
+            continue
         if lacking and notice.remedy and "excluded" in notice.remedy.recipe:
             # It counts the rows without a target among those that the user excluded.
             if not (asked := len(own.excluded) - lacking):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Matrix, Vector
 from engine.export.sheets import Sheet, words
 from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Outcome, Reduced, Task
 from engine.methods.scoring import Score
-from engine.methods.selection import as_mask, columns_of, nested_score, selection_outcome
+from engine.methods.selection import as_mask, columns_of, nested_score, ranked, selection_outcome
 from engine.methods.target import Labels
 from engine.notices import Notice, Remedy
 from engine.text import Text
@@ -23,13 +23,9 @@ def _variances(task: Task, x: Matrix, spread: Vector) -> Vector:
     return np.asarray(variances * spread**2 if recipe.scaling == "zscore" else variances)
 
 
-def _ranked(variances: Vector) -> Indices:
-    return np.argsort(-variances, kind="stable")
-
-
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
     return columns_of(
-        task, fold, _ranked(_variances(task, fold.x_train, fold.spread))[: task.settings.components]
+        task, fold, ranked(_variances(task, fold.x_train, fold.spread))[: task.settings.components]
     )
 
 
@@ -37,7 +33,7 @@ def run(task: Task) -> Outcome:
     study = task.study
     variances = _variances(task, study.scaled, study.scaler.spread)
     count = min(task.settings.keep or min(USUAL_MOST, (len(variances) + 1) // 2), np.count_nonzero(variances))
-    order, notices, heading = _ranked(variances), [], Text("Variance")
+    order, notices, heading = ranked(variances), [], Text("Variance")
     if study.recipe.scaling == "zscore":
         why = Text(
             "z-scoring makes every variance 1, so a ranking after it is meaningless. "
@@ -70,6 +66,6 @@ def run(task: Task) -> Outcome:
     task.publish(lambda: outcome(None))
     return outcome(
         nested_score(
-            task, lambda fold, *_: _ranked(_variances(task, fold.x_train, fold.spread))[:count], task.progress
+            task, lambda fold, *_: ranked(_variances(task, fold.x_train, fold.spread))[:count], task.progress
         )
     )
