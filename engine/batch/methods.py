@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 
 from engine.batch.output import Output
-from engine.methods.catalogue import METHODS
+from engine.methods.catalogue import METHODS, read_by
 from engine.methods.settings import LEAVE_ONE_OUT, LIMITS, MethodSettings
 from engine.notices import InputError
 from engine.prepare.variables import roles_for_names
@@ -15,6 +15,7 @@ from engine.text import Text, tr
 
 # Every field of MethodSettings that an option sets, under the same name.
 _OPTIONS = {field.name for field in fields(MethodSettings)} - {"name", "target", "components"}
+_PCA_ONLY = ("apply", "flip", "varimax", "clusters")
 _SPELLINGS = {"simplest": "--least-error", "centre": "--uncentred"}
 
 
@@ -94,19 +95,18 @@ def _spelling(name: str) -> str:
     return _SPELLINGS.get(name, "--" + name.replace("_", "-"))
 
 
+def _out_of_place(name: str, arguments: Namespace) -> InputError:
+    return InputError(
+        Text("{option} does not apply to --method {method}.", option=_spelling(name), method=arguments.method)
+    )
+
+
 def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     """Return the recipe with the method, its target and its settings."""
     given = {name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None}
     method = METHODS.get(arguments.method)
-    if method is None or method.family != "compare":
-        for name in sorted(given.keys() - {*method.settings, *method.expert} if method else given):
-            raise InputError(
-                Text(
-                    "{option} does not apply to --method {method}.",
-                    option=_spelling(name),
-                    method=arguments.method,
-                )
-            )
+    if unread := given.keys() - (read_by(arguments.method) if method else set()):
+        raise _out_of_place(min(unread), arguments)
     if arguments.target is not None:
         roles = roles_for_names(table, [arguments.target])
         given["target"] = next(key for key, role in roles.items() if role is Role.VARIABLE)
@@ -134,10 +134,9 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     from engine.methods import report
     from engine.methods.analysis import run_method
 
-    if getattr(arguments, "apply", None):
-        raise InputError(
-            Text("{option} does not apply to --method {method}.", option="--apply", method=arguments.method)
-        )
+    for name in _PCA_ONLY:
+        if getattr(arguments, name):
+            raise _out_of_place(name, arguments)
     outcome = run_method(table, recipe)
     return Output(
         lambda: report.json_fields(outcome, recipe),

@@ -20,10 +20,10 @@ LISTED_NAMES = 60
 
 # What divides each column, for the scalings that treat columns. Every method centres afterwards.
 _SPREADS = {
-    "zscore": "values.std(ddof={ddof})",
-    "minmax": "(values.max() - values.min())",
-    "robust": "(values.quantile(0.75) - values.quantile(0.25))",
-    "pareto": "np.sqrt(values.std(ddof={ddof}))",
+    "zscore": "{known}.std(ddof={ddof})",
+    "minmax": "({known}.max() - {known}.min())",
+    "robust": "({known}.quantile(0.75) - {known}.quantile(0.25))",
+    "pareto": "np.sqrt({known}.std(ddof={ddof}))",
 }
 _ROW_RULES = {
     "unit": "values = values.div(np.linalg.norm(values, axis=1), axis=0)",
@@ -60,9 +60,9 @@ def iterative_filling(learn_from, rank, rounds):
 '''
 _SAMPLE = """\
 # The filling is learned from a sample, with at least 30 values of each variable.
-rows = np.random.default_rng({seed}).choice(len(values), min({size}, len(values)), replace=False)
-for name in values.columns[values.iloc[rows].count() < 30]:
-    rows = np.union1d(rows, np.flatnonzero(values[name].notna())[:30])"""
+rows = np.random.default_rng({seed}).choice(len({known}), min({size}, len({known})), replace=False)
+for name in values.columns[{known}.iloc[rows].count() < 30]:
+    rows = np.union1d(rows, np.flatnonzero({known}[name].notna())[:30])"""
 _SIGNS = {
     "sum": '''
 def signs(weights):
@@ -92,6 +92,10 @@ class Fit:
     sign_rule: str | None = "sum"
     # The name of a column that rows must have, which the lines know as `target`.
     target: str | None = None
+    # Lines that set `train`, where the filling and the scaling learn from the rows at those positions only.
+    training: Sequence[str] = ()
+    centred: bool = True
+    functions: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,9 +143,9 @@ def script_for(
     chosen = set(variables)
     others = [guarded(name) for name, _ in columns if name not in chosen]
     if len(variables) > max(LISTED_NAMES, len(others)):
-        listed = f"{_assignment('OTHERS', others)}\nVARIABLES = [name for name in data if name not in OTHERS]"
+        listed = f"{assignment('OTHERS', others)}\nVARIABLES = [name for name in data if name not in OTHERS]"
     else:
-        listed = _assignment("VARIABLES", [guarded(name) for name in variables])
+        listed = assignment("VARIABLES", [guarded(name) for name in variables])
 
     head = [
         f'"""{fit.title}, as Eigenlab computed it. Reads {DATA} from beside it and writes scores.csv."""',
@@ -149,13 +153,13 @@ def script_for(
         "\n".join(["import numpy as np", "import pandas as pd", *fit.imports]),
     ]
     functions = [_FILLING.replace("{tolerance}", repr(TOLERANCE))] if filler and filler.rank else []
-    functions += [_SIGNS[fit.sign_rule]] if fit.sign_rule else []
+    functions += [_SIGNS[fit.sign_rule], *fit.functions] if fit.sign_rule else fit.functions
     reading = [
-        _assignment("TEXT", text),
+        assignment("TEXT", text),
         f'path = Path(__file__).with_name("{DATA}")',
         'data = pd.read_csv(path, dtype=dict.fromkeys(TEXT, str), keep_default_na=False, na_values=[""])',
         listed,
-        "LABELS = TEXT" if labels == text else _assignment("LABELS", labels),
+        "LABELS = TEXT" if labels == text else assignment("LABELS", labels),
     ]
     rows = [f"values = {select}.astype(float)"]
     if fit.target is not None:
@@ -165,13 +169,13 @@ def script_for(
         ]
     writing = [
         "# Rows that were left out keep their place, with no scores.",
-        _assignment("NAMES", fit.score_names),
+        assignment("NAMES", fit.score_names),
         "result = pd.concat([data[LABELS], pd.DataFrame(scores, scaled.index, NAMES)], axis=1).sort_index()",
         'result.to_csv("scores.csv", index=False)',
     ]
     # Only a column that the user insisted on can be constant.
     constants = Role.VARIABLE in recipe.roles.values()
-    steps = [reading, rows + _filling(recipe, filler, len(variables)), _scaling(recipe, constants)]
+    steps = [reading, rows + _filling(recipe, filler, len(variables), fit), _scaling(recipe, constants, fit)]
     steps += [["target = data.loc[scaled.index, TARGET]"] * (fit.target is not None) + [fit.lines], writing]
     body = "\n\n".join("\n".join(step) for step in steps)
     return Script(
@@ -179,7 +183,7 @@ def script_for(
     )
 
 
-def _assignment(name: str, items: Sequence[str]) -> str:
+def assignment(name: str, items: Sequence[str]) -> str:
     if len(line := f"{name} = {list(items)!r}") <= 100:
         return line
     lines = [""]
@@ -190,19 +194,19 @@ def _assignment(name: str, items: Sequence[str]) -> str:
     return f"{name} = [\n" + textwrap.indent("\n".join(map(str.rstrip, lines)), "    ") + "\n]"
 
 
-def _filling(recipe: Recipe, filler: Filler | None, variables: int) -> list[str]:
+def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) -> list[str]:
     lines = [
         'values = values.dropna(how="all")' if filler else "values = values.dropna()  # complete rows only"
     ]
-    lines += ["values = np.log(values)"] * recipe.log
+    lines += ["values = np.log(values)"] * recipe.log + list(fit.training)
     if filler is None:
         return lines
+    source = "values.iloc[train]" if fit.training else "values"
     if not filler.rank:
-        return [*lines, "values = values.fillna(values.mean())"]
-    source = "values"
+        return [*lines, f"values = values.fillna({source}.mean())"]
     if filler.rows >= (size := sample_size(variables)):
-        lines.append(_SAMPLE.format(seed=recipe.seed, size=size))
-        source = "values.iloc[np.sort(rows)]"
+        lines.append(_SAMPLE.format(seed=recipe.seed, size=size, known=source))
+        source += ".iloc[np.sort(rows)]"
     rounds = most_rounds(filler.rows * variables)
     return [
         *lines,
@@ -212,10 +216,18 @@ def _filling(recipe: Recipe, filler: Filler | None, variables: int) -> list[str]
     ]
 
 
-def _scaling(recipe: Recipe, constants: bool) -> list[str]:
-    if recipe.scaling == "center":
-        return ["scaled = values - values.mean()"]
-    if recipe.scaling in _ROW_RULES:
-        return [_ROW_RULES[recipe.scaling].format(ddof=recipe.ddof), "scaled = values - values.mean()"]
-    spread = _SPREADS[recipe.scaling].format(ddof=recipe.ddof)
-    return [f"scaled = (values - values.mean()) / {spread}{'.where(values.nunique() > 1, 1)' * constants}"]
+def _scaling(recipe: Recipe, constants: bool, fit: Fit) -> list[str]:
+    lines = [_ROW_RULES[recipe.scaling].format(ddof=recipe.ddof)] if recipe.scaling in _ROW_RULES else []
+    known = "values"
+    if fit.training:
+        lines, known = [*lines, "known = values.iloc[train]"], "known"
+    scaled = f"values - {known}.mean()" if fit.centred else "values"
+    if recipe.scaling in _SPREADS:
+        spread = _SPREADS[recipe.scaling].format(ddof=recipe.ddof, known=known)
+        if fit.training:
+            lines.append("# A column can be constant in the training rows, and has no spread there.")
+            spread += ".where(known.nunique() > 1, known.mean().abs().clip(lower=1))"
+        elif constants:
+            spread += ".where(values.nunique() > 1, 1)"
+        scaled = f"({scaled}) / {spread}" if fit.centred else f"values / {spread}"
+    return [*lines, f"scaled = {scaled}"]

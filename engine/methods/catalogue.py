@@ -117,12 +117,14 @@ def shared_part(recipe: Recipe) -> Recipe:
     return recipe.changed(components=None, flipped=(), varimax=False, method=target)
 
 
+def read_by(name: str) -> set[str]:
+    """Return the settings that a method reads. The comparison runs each of the others as it is set up."""
+    readers = METHODS.values() if METHODS[name].family == "compare" else [METHODS[name]]
+    return {setting for reader in readers for setting in (*reader.settings, *reader.expert)}
+
+
 def essentials(recipe: Recipe) -> Recipe:
     """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
     settings = recipe.method
-    method = METHODS[settings.name]
-    # The comparison runs each method as it is set up.
-    readers = METHODS.values() if method.family == "compare" else [method]
-    names = {"name", "target"}.union(*((*reader.settings, *reader.expert) for reader in readers))
-    fields = {name: getattr(settings, name) for name in names}
+    fields = {name: getattr(settings, name) for name in {"name", "target", *read_by(settings.name)}}
     return shared_part(recipe).changed(method=MethodSettings(**fields))

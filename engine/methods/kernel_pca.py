@@ -79,6 +79,7 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
     ]
     parameters = {"components": count, **vars(kernel), "centred": task.settings.centre}
     parameters |= {"landmarks": len(model.landmarks), "fitted_rows": fitted, "nystrom": approximate}
+    parameters |= {"basis": model.basis} if approximate else {}
     numbers = {"eigenvalues": model.eigenvalues, "explained_ratio": shares}
     return Outcome(
         study,

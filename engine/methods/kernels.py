@@ -59,6 +59,8 @@ class KernelModel:
     negative: Vector
     # How many eigenvalues were dropped as zero or negative, where all of them were worked out.
     dropped: int
+    # For an approximation, how many features the landmarks gave.
+    basis: int = 0
 
     def project(self, x: Matrix, progress: Progress = unwatched) -> Matrix:
         """(n, p) -> (n, k)"""
@@ -129,7 +131,8 @@ def fit_nystrom(
         raise _no_structure()
     scores = placed @ axes[:, kept]
     flips = leaning(x, scores)
-    model = replace(basis, shift=basis.shift + mean, eigenvalues=values[kept], total=values.sum())
+    model = replace(basis, shift=basis.shift + mean, eigenvalues=values[kept])
+    model = replace(model, total=float(values.sum()), basis=len(values))
     return model.turned(axes[:, kept] * flips), scores * flips
 
 

@@ -171,7 +171,9 @@ def _outcome(
     penalty, descent = fit
     sizes = _sizes(descent.coefficients)
     order = np.argsort(-np.abs(sizes), kind="stable")
-    chosen = order[: len(descent.active)]
+    # A copy of a variable in use sits right on the threshold, and can be left with rounding error.
+    effects = np.abs(sizes) * np.linalg.norm(path.rows.x, axis=0)
+    chosen = order[effects[order] > 1e-9 * np.linalg.norm(path.rows.y)]
     charts[2] = Bars(
         bars.title, bars.tip, study.features, order, [(_size_title(task), sizes)], as_mask(study, chosen)
     )

@@ -1,0 +1,163 @@
+"""No score has seen its own rows, no target is a predictor, and noise stays at chance."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from engine.methods import folds
+from engine.methods.analysis import run_method
+from engine.methods.catalogue import METHODS
+from engine.notices import InputError
+from engine.progress import unwatched
+from engine.recipe import Recipe
+from tests.engine.methods.cases import noise, plan_of, planted, recipe_for, run, with_target
+from tests.support import correlated, read_text
+
+QUICK = {"rounds": 5, "permutations": 19, "generations": 8, "controls": 1}
+SCORED = ["pls", "variance", "correlation", "lasso", "genetic"]
+
+
+def scores(outcome):
+    return {entry.key: entry.score for entry in outcome.entries} or {"only": outcome.score}
+
+
+@pytest.mark.parametrize("name", [*SCORED, "compare"])
+def test_held_out_rows_have_no_say_in_their_folds_fit(name):
+    """Wrecking a fold's other rows, cells and target alike, must not move the prediction of one row in it."""
+    x, y = planted(48, 12)
+    x += correlated(48, 12)
+    x[np.random.default_rng(1).random(x.shape) < 0.05] = np.nan
+    recipe = Recipe(missing="iterative")
+    before = run(with_target(x, y), name, recipe, folds=2, **QUICK)
+    fold = np.flatnonzero(plan_of(before, 2).fold_of == 0)
+    watched = fold[np.isnan(x[fold]).any(axis=1)][0]
+    others = fold[fold != watched]
+    x[others], y[others] = x[others, ::-1] * np.arange(1, 13) + 9, -3 * y[others]
+    after = run(with_target(x, y), name, recipe, folds=2, **QUICK)
+    for key, score in scores(before).items():
+        moved = np.abs(scores(after)[key].predicted - score.predicted)
+        assert moved[watched] < 1e-6 < moved.max(), key
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_the_target_is_no_variable_and_is_never_filled(name):
+    x, y = planted(40, 12)
+    y[[3, 5]] = x[7, 0] = np.nan
+    outcome = run(with_target(x, y), name, Recipe(missing="mean"), **QUICK)
+    assert "y" not in outcome.study.features
+    if METHODS[name].target != "ignores":
+        assert all(set(range(40)) - set(score.rows) == {3, 5} for score in scores(outcome).values())
+        assert "2 rows without a target left out" in str(outcome.study.notices[0])
+
+
+@pytest.mark.parametrize(("groups", "seed"), [(0, 0), (0, 1), (2, 0), (3, 1)])
+def test_on_pure_noise_no_method_beats_chance(groups, seed):
+    outcome = run(noise(40, 200, groups, seed), "compare", rounds=10, generations=15)
+    assert set(scores(outcome)) == {"all", "pca", *METHODS} - {"compare"}
+    for key, score in scores(outcome).items():
+        assert not score.beats_chance and score.value < score.chance + (0.2 if groups else 0.13), key
+    assert str(outcome.findings[2].value) == "0 of 9"
+
+
+@pytest.mark.parametrize("name", SCORED)
+def test_over_many_tables_of_noise_the_mean_score_is_no_better_than_guessing(name):
+    found = [run(noise(30, 60, 2, seed), name, folds=3, **QUICK).score.value for seed in range(12)]
+    assert np.mean(found) < 0.58
+
+
+def test_the_comparison_tells_supervised_methods_from_the_rest():
+    outcome = run(with_target(*planted(150, 30)), "compare", components=3, rounds=5, controls=2)
+    found = scores(outcome)
+    assert all(found[key].value > 0.9 for key in ("all", "pls", "correlation", "lasso", "genetic"))
+    assert all(found[key].value < 0.6 for key in ("pca", "kernel-pca", "autoencoder", "variance"))
+    assert all(len(score.shuffled) == 2 and score.shuffled.max() < 0.1 for score in found.values())
+    assert all(entry.seconds > 0 and (entry.embedding or entry.key == "all") for entry in outcome.entries)
+    assert [score.value for score in found.values()] == sorted(
+        (s.value for s in found.values()), reverse=True
+    )
+
+
+def test_its_pca_is_a_scikit_learn_pipeline_on_the_same_folds():
+    x = correlated(400, 8)
+    y = x[:, 0] - x[:, 1]
+    outcome, predicted = run(with_target(x, y), "compare", **QUICK), np.empty(400)
+    for fold, _ in plan_of(outcome).folds(unwatched):
+        pipeline = make_pipeline(StandardScaler(), PCA(2), LinearRegression()).fit(
+            x[fold.train], y[fold.train]
+        )
+        predicted[fold.test] = pipeline.predict(x[fold.test])
+    # The ridge penalty is slight with so many rows.
+    assert_allclose(scores(outcome)["pca"].predicted, predicted, atol=0.02 * y.std())
+
+
+def test_a_method_that_cannot_run_is_left_out_of_the_comparison_with_its_reason():
+    outcome = run(noise(20, 3), "compare", gamma=1e-40, **QUICK)
+    assert len(outcome.entries) == 8 and "Kernel PCA is left out" in str(outcome.notices[0])
+
+
+def test_a_sample_of_a_long_table_is_announced_and_keeps_a_rare_group(monkeypatch):
+    monkeypatch.setattr(folds, "MOST_ROWS", 100)
+    x, y = planted(2000, 12, groups=2)
+    y[:5] = 2
+    outcome = run(with_target(x, y), "correlation")
+    assert np.count_nonzero(outcome.score.observed == 2) == 5 and len(outcome.embedding.rows) == 2000
+    assert "Cross-validated on 10" in str(outcome.notices[0])
+
+
+def test_a_large_offset_in_the_target_costs_no_digits():
+    x, y = planted(60, 12)
+    for name in SCORED:
+        plain, shifted = (run(with_target(x, y + offset), name, **QUICK).score.value for offset in (0, 1e9))
+        assert shifted == pytest.approx(plain, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings", "message"),
+    [
+        (["1.5"] * 12, {}, "y is constant"),
+        (["a"] * 12, {}, "y is constant"),
+        ([""] * 11 + ["2"], {}, "fewer than two values"),
+        (list("abcdefghijkl"), {}, "12 different values, too many for groups"),
+        (list("ababababab") + ["c"] * 2, {}, "“c” of y has only 2 rows, too few for the folds"),
+        (list("ab") * 6, {"target_kind": "number"}, "holds text"),
+        (list("ababab") + [""] * 6, {}, "at least 8 rows, not 6"),
+        (list("ab") * 6, {"folds": 20}, "12 rows are too few for 20 folds"),
+        (list("ab") * 6, {"target": None}, "Choose a target"),
+    ],
+)
+def test_an_unsuitable_target_gets_a_clear_message(cells, settings, message):
+    lines = [f"{a},{b},{cell}" for (a, b), cell in zip(correlated(12, 2), cells, strict=True)]
+    with pytest.raises(InputError, match=message):
+        run(read_text("\n".join(["p,q,y", *lines])), "pls", **settings)
+
+
+def test_the_remedy_for_a_small_group_works_and_keeps_the_other_settings():
+    table = with_target(correlated(13, 3), [0, 1] * 5 + [2] * 3)
+    recipe = recipe_for(table, "pls", width=2)
+    with pytest.raises(InputError) as refusal:
+        run_method(table, recipe)
+    mended = refusal.value.remedy.applied_to(recipe)
+    assert len(run_method(table, mended).score.by_fold) == 3 and mended.method.width == 2
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize(
+    "x",
+    [
+        correlated(8, 1),
+        np.tile(correlated(12, 1), 4),
+        np.column_stack([np.eye(12)[0], np.eye(12)[1]]),
+        correlated(12, 3) * [1e-30, 1, 1e30],
+    ],
+    ids=["one variable", "copies", "constant in a fold", "far units"],
+)
+@pytest.mark.parametrize("groups", [0, 2])
+def test_awkward_tables_give_finite_numbers(x, name, groups):
+    y = np.arange(len(x)) % 2 if groups else np.sin(np.arange(len(x)))
+    outcome = run(with_target(x, y), name, Recipe(scaling="center"), folds=2, components=3, **QUICK)
+    assert all(np.isfinite(score.value) for score in scores(outcome).values() if score)
+    assert outcome.embedding is None or np.isfinite(outcome.embedding.scores).all()
