@@ -97,7 +97,7 @@ def run(task: Task) -> Outcome:
     for rounds in range(len(training.networks) + 1, settings.rounds + 1):
         task.progress(rounds / settings.rounds)
         training.reach(rounds)
-        if rounds % 3 == 1:
+        if rounds % 3 == 1 and rounds < settings.rounds:
             task.publish(partial(_outcome, task, training, rounds, training.live_rows, training.live))
     inputs = training.inputs(training.preparation(study.raw))
     return _outcome(task, training, settings.rounds, np.arange(len(inputs)), inputs)
@@ -180,6 +180,7 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
         notices,
         parameters=parameters | training.trainer.parameters | {"inputs": inputs.shape[1]},
         numbers={"reconstruction_error": error, "pca_reconstruction_error": pca_error},
+        ending={} if finished else {"rounds": rounds},
         filler=training.preparation.filler,
         conventions=[
             Text("The units of the bottleneck have no order, and their signs are as trained from the seed.")

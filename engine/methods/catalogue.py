@@ -126,5 +126,7 @@ def read_by(name: str) -> set[str]:
 def essentials(recipe: Recipe) -> Recipe:
     """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
     settings = recipe.method
-    fields = {name: getattr(settings, name) for name in {"name", "target", *read_by(settings.name)}}
+    fields = {
+        name: getattr(settings, name) for name in {"name", "target", "set_aside", *read_by(settings.name)}
+    }
     return shared_part(recipe).changed(method=MethodSettings(**fields))

@@ -73,7 +73,7 @@ def evolve(
     fitness, random, width = Fitness(fold, target, labels), Random(seed), fold.x_train.shape[1]
     # Among thousands of variables blind draws find nothing, so those close to the target are drawn more.
     order = ranked(relevance(fold.x_train, target, labels))
-    pool: list[int] = order[fold.x_train.any(axis=0)[order]].tolist() or [0]
+    pool: list[int] = order[np.take(fold.x_train.any(axis=0), order)].tolist() or [0]
     most = min(most, len(pool))
 
     def gene() -> int:

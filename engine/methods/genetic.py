@@ -57,6 +57,7 @@ def run(task: Task) -> Outcome:
         picked = picked + generation.shares
         so_far = partial(_outcome, task, generation.best, list(history), picked / len(history))
         task.publish(partial(so_far, None, LIVE_ROWS))
+    task.publish(lambda: so_far(None, None))
 
     def select(fold: Fold, labels: Labels, step: Progress) -> Indices:
         return _search(task, settings, fold, labels, _largest(fold), step)
@@ -112,5 +113,6 @@ def _outcome(
             "size_penalty": settings.size_penalty,
         },
         numbers={"picked": picked},
+        ending={"generations": len(history)} if most_rows else {},
         sheets=[Sheet("ranking", [("variable", words(study.features)), ("picked", picked)])],
     )

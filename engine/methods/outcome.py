@@ -56,6 +56,8 @@ class Outcome:
     conventions: Sequence[Text] = ()
     # The filling behind the embedding, where it was learned from other rows than the study's was.
     filler: Filler | None = None
+    # While a training or a search goes on: the settings under which it would end here.
+    ending: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

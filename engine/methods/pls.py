@@ -57,9 +57,8 @@ class PlsModel:
         """Variable importance in the projection on the first components. Its mean square is 1."""
         shares = self.target_explained[:count] / self.target_explained[:count].sum()
         # A constant is no variable, and must not raise the importance of the others.
-        return np.sqrt(
-            np.count_nonzero(self.weights.any(axis=1)) * np.square(self.weights[:, :count]) @ shares
-        )
+        variables = np.count_nonzero(self.weights.any(axis=1))
+        return np.asarray(np.sqrt(variables * np.square(self.weights[:, :count]) @ shares))
 
 
 def fit_pls(study: Study, target: Target, count: int) -> PlsModel:
@@ -89,8 +88,8 @@ def fit_pls(study: Study, target: Target, count: int) -> PlsModel:
     sizes = np.square(small_x @ rotations).sum(axis=0)
     if mixture is not None:
         weights, rotations = x.T @ (mixture @ weights), x.T @ (mixture @ rotations)
-    flips = signs(weights, study.recipe.sign_rule) * ~study.prepared.moments.constant[:, None]
     turns = signs(weights, study.recipe.sign_rule)
+    flips = turns * ~study.prepared.moments.constant[:, None]
     return PlsModel(
         weights * flips,
         rotations * flips,
@@ -111,10 +110,11 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
 def run(task: Task) -> Outcome:
     study, settings, plan = task.study, task.settings, task.plan
     most = most_components(plan, settings)
-    question, fixed = (settings.folds, most), min(settings.pls_components or 0, most)
-    task.publish(lambda: _outcome(task, fixed or 2, study.recall("pls curve", question), None))
+    fixed = min(settings.pls_components or 0, most)
+    # The last curve stays on show meanwhile, since its line may be what is being dragged.
+    task.publish(lambda: _outcome(task, fixed or 2, study.recall("pls curve", plan.count), None))
     errors, score = cross_validate(plan, settings, portion(task.progress, 0.05, 0.95))
-    study.remember("pls curve", question, lambda: errors)
+    study.remember("pls curve", plan.count, lambda: errors)
     chosen = 1 + int(Errors(errors.squares[:, 1:], errors.sizes).choice(settings.simplest))
     return _outcome(task, fixed or chosen, errors, score)
 
@@ -143,7 +143,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
     if count < (settings.pls_components or 0):
         what = Plural("Only {n:,} component exists", "Only {n:,} components exist", count)
         notices.append(Notice(what, Text("{asked:,} were asked for.", asked=settings.pls_components)))
-    numbers = {
+    numbers: dict[str, object] = {
         "weights": model.weights[:, :count].T,
         "explained_ratio": model.explained[:count],
         "target_explained_ratio": model.target_explained[:count],

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix, Vector
+from engine.methods.catalogue import METHODS
 from engine.methods.charts import Chart, Embedding
 from engine.methods.folds import Fold, take
 from engine.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, score_finding
@@ -123,6 +124,8 @@ def only_selected(outcome: Outcome, recipe: Recipe) -> Recipe:
     study = outcome.study
     kept = {study.prepared.variables[index].id for index in outcome.selected}
     others = [column.id for column in study.table.with_role(recipe, Role.VARIABLE) if column.id not in kept]
-    return recipe.with_roles(
-        {key: Role.LABEL if key == recipe.method.target else Role.IGNORED for key in others}
-    )
+    roles = {key: Role.LABEL if key == recipe.method.target else Role.IGNORED for key in others}
+    if study.target and METHODS[recipe.method.name].supervised:
+        rejected = tuple(column.id for column in study.prepared.variables if column.id not in kept)
+        recipe = recipe.changed(method=recipe.method.changed(set_aside=rejected))
+    return recipe.with_roles(roles | dict.fromkeys(kept, Role.VARIABLE))

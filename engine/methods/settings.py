@@ -14,6 +14,8 @@ class MethodSettings:
     # The id of the column to predict, and whether it is read as a "number" or a "group".
     target: int | None = None
     target_kind: Literal["auto", "number", "group"] = "auto"
+    # The ids of the variables that a selection for the target has taken out of the PCA.
+    set_aside: tuple[int, ...] = ()
     # The k of kernel PCA, of the auto-encoder and of the comparison.
     components: int = 2
 

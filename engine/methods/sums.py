@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class Sums:
 
     @classmethod
     def total(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(sum(values) for values in zip(*(vars(part).values() for part in parts), strict=True)))
+        fields: Any = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*(sum(values[1:], values[0]) for values in fields))
 
     def centred_on(self, other: "Sums") -> "Sums":
         """Return the sums after the means of `other` are taken from every row."""

@@ -72,7 +72,7 @@ def read_target(column: Column, recipe: Recipe, rows: Indices) -> Target:
                 most=MOST_GROUPS,
             )
         )
-    groups = tuple(column.levels.names[code] for code in present)
+    groups = tuple(column.levels.names[code] for code in present.tolist())
     return Target(column.name, np.searchsorted(present, codes).astype(np.int8), groups)
 
 

@@ -32,7 +32,8 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
 def run(task: Task) -> Outcome:
     study = task.study
     variances = _variances(task, study.scaled, study.scaler.spread)
-    count = min(task.settings.keep or min(USUAL_MOST, (len(variances) + 1) // 2), np.count_nonzero(variances))
+    wanted = task.settings.keep or min(USUAL_MOST, (len(variances) + 1) // 2)
+    count = min(wanted, int(np.count_nonzero(variances)))
     order, notices, heading = ranked(variances), [], Text("Variance")
     if study.recipe.scaling == "zscore":
         why = Text(
@@ -56,7 +57,7 @@ def run(task: Task) -> Outcome:
             score,
             [bars],
             notices=notices,
-            parameters={"keep": int(count)},
+            parameters={"keep": count},
             numbers={"variances": variances},
             sheets=[Sheet("ranking", [("variable", words(study.features)), ("variance", variances)])],
         )

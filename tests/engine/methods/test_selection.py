@@ -7,6 +7,7 @@ from sklearn.linear_model import Lasso, LinearRegression, MultiTaskLasso
 from sklearn.metrics import r2_score
 from sklearn.preprocessing import StandardScaler
 
+from engine.methods.analysis import run_method
 from engine.methods.correlation import sift
 from engine.methods.evolution import Fitness
 from engine.methods.selection import only_selected
@@ -139,3 +140,14 @@ def test_the_pca_of_the_selection_is_the_picture_and_leaves_the_target_out():
     result = analyse(table, only_selected(outcome, recipe_for(table, "lasso", Recipe(components=2))))
     assert list(result.model.features) == PLANTED
     assert_allclose(outcome.embedding.scores, result.scores(), atol=1e-9)
+
+
+def test_keeping_a_selection_for_the_pca_does_not_flatter_later_scores():
+    table = noise(40, 200)
+    first = run(table, "genetic")
+    narrowed = only_selected(first, recipe_for(table, "genetic"))
+    assert len(analyse(table, narrowed).model.features) == len(first.selected)
+    narrowed = narrowed.changed(method=narrowed.method.changed(name="pls"))
+    honest = run_method(table, narrowed)
+    assert len(honest.study.features) == 200 and not honest.score.beats_chance
+    assert run_method(table, honest.notices[0].remedy.applied_to(narrowed)).score.value > 0.4
