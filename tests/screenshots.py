@@ -30,6 +30,20 @@ def pca(app):
     app.open_sample("penguins")
 
 
+@picture
+def matrix(app):
+    page = app.go("matrix")
+    page.restore(page.Settings().with_layer("circle").with_vector(0, (-2.0, 1.0)))
+
+
+@picture
+def matrix_globe(app):
+    page = app.go("matrix")
+    app.choose(page.controls.preset, "Rotation, any axis")
+    page.player.seek(1)
+    page.view.fit()
+
+
 def main(names):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = make_application()

@@ -17,6 +17,12 @@ from engine.transforms.expressions import checked, evaluate_number
 Cells = tuple[tuple[str, ...], ...]
 LONGEST_MATRIX = 2000
 WRONG_SHAPE = Text("Give a 2×2 or 3×3 matrix, such as “2 1; 1 -3”.")
+_OUTSIDE = Text("Give the entries alone, with nothing outside their brackets.")
+# What may stand before and after the brackets without changing the matrix.
+_OPENING = r"\s*(?:(?:array|asarray|[mM]atrix|tensor)\s*\(\s*)?"
+_CLOSING = r"(?:\s*,\s*dtype\s*=\s*[\w'\"]+)?\s*\)?\s*;?\s*"
+# A comma here marks thousands in some countries and decimals in others.
+_TWO_READINGS = r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}"
 
 _value = lru_cache(maxsize=256)(evaluate_number)
 
@@ -79,18 +85,51 @@ def read_matrix(text: str) -> Cells:
     """Read a matrix as NumPy, MATLAB, Mathematica or a spreadsheet writes it."""
     if len(text) > LONGEST_MATRIX:
         raise InputError(WRONG_SHAPE)
-    text = re.sub(r"\b(np|numpy|math)\.", "", text.replace("{", "[").replace("}", "]"))
+    text = re.sub(r"\b(np|numpy|math|torch)\.", "", text.replace("{", "[").replace("}", "]"))
+    text = re.sub(r"^\s*\w+\s*=", "", text)
     if "[" in text:
-        text = text[text.index("[") + 1 : text.rfind("]")]
+        if not (inner := re.fullmatch(rf"{_OPENING}\[(.*)\]{_CLOSING}", text, re.DOTALL)):
+            raise InputError(_OUTSIDE)
+        text = inner[1]
     if "[" in text:
         rows = re.findall(r"\[([^\[\]]*)\]", text)
+        if re.sub(r"\[[^\[\]]*\]|[\s,;]", "", text):
+            raise InputError(_OUTSIDE)
     else:
         rows = [line.strip().rstrip(";") for line in text.splitlines() if line.strip()]
         # Lines that have semicolons inside them come from a European CSV file.
         rows = rows[0].split(";") if len(rows) == 1 else [row.replace(";", "\t") for row in rows]
-    cells = tuple(_split(row.strip()) for row in rows)
+    cells = without_commas(tuple(_split(row.strip()) for row in rows))
     values_of(cells)
     return cells
+
+
+def without_commas(cells: Cells) -> Cells:
+    """Read 0,5 and 1,234.5 as their writers meant. Whether 1,234 is large or small, only the rest can say."""
+    marked = [cell for row in cells for cell in row if re.fullmatch(r"[-+−]?[0-9.,]+", cell)]
+    decimal_comma = any(
+        re.search(r",[0-9]*$", cell) and cell.count(",") == 1 and not re.fullmatch(_TWO_READINGS, cell)
+        for cell in marked
+    )
+
+    def plain(cell: str) -> str:
+        if "," not in cell:
+            return cell
+        if re.fullmatch(_TWO_READINGS, cell) and not decimal_comma:
+            raise InputError(
+                Text(
+                    "“{cell}” could be {large} or {small}. Write it without the comma.",
+                    cell=cell,
+                    large=cell.replace(",", ""),
+                    small=cell.replace(",", "."),
+                )
+            )
+        if re.fullmatch(r"[-+−]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*|,[0-9]{3})", cell):
+            return cell.replace(",", "")
+        grouped = re.fullmatch(r"[-+−]?[1-9][0-9]{0,2}(\.[0-9]{3})+,[0-9]*", cell)
+        return (cell.replace(".", "") if grouped else cell).replace(",", ".")
+
+    return tuple(tuple(map(plain, row)) for row in cells)
 
 
 def read_vector(text: str, size: int) -> tuple[float, ...]:
@@ -100,14 +139,15 @@ def read_vector(text: str, size: int) -> tuple[float, ...]:
     cells = _split((text[1:-1] if bracketed else text[:LONGEST_MATRIX]).replace(";", ",").strip())
     if len(cells) != size:
         raise InputError(Text("Give {size} numbers, with commas between them.", size=size))
-    return tuple(map(_value, cells))
+    return tuple(map(_value, without_commas((cells,))[0]))
 
 
 def _split(row: str) -> tuple[str, ...]:
     if "\t" in row:
-        return tuple(cell.strip().replace(",", ".") for cell in row.split("\t"))
+        return tuple(cell.strip() for cell in row.split("\t"))
     if "," in row:
-        return tuple(cell.strip() for cell in row.rstrip(",").split(","))
+        # Splitting at "5 -1" too keeps "0,5 -1" from being read as 0 and 4.
+        return tuple(cell.strip() for cell in re.split(r",|(?<=[0-9)])\s+(?=[-+−]\S)", row.rstrip(",")))
     # As in MATLAB, "1 - 2" is one cell and "1 -2" is two.
     row = re.sub(r"\s*([*/^])\s*|\s+([-+−])\s+", r"\1\2", row)
     cells: list[str] = []

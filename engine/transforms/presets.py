@@ -8,6 +8,7 @@ import numpy as np
 from engine.notices import InputError
 from engine.text import Text
 from engine.transforms.cells import Cells, cell_text, cells_of, read_matrix
+from engine.transforms.settings import LAYERS, MatrixSettings
 from engine.transforms.turns import Turn
 from engine.transforms.writing import tidied
 
@@ -22,7 +23,7 @@ class Preset(NamedTuple):
 PRESETS = {
     "identity": Preset(Text("Identity"), "1 0; 0 1", "1 0 0; 0 1 0; 0 0 1"),
     "rotation": Preset(Text("Rotation")),
-    "axis": Preset(Text("Rotation about an axis")),
+    "axis": Preset(Text("Rotation, any axis")),
     "scale": Preset(Text("Scale"), "2 0; 0 1/2", "2 0 0; 0 1.5 0; 0 0 1/2"),
     "shear": Preset(Text("Shear"), "1 1; 0 1", "1 0 1; 0 1 0; 0 0 1"),
     "reflection": Preset(Text("Reflection"), "0 1; 1 0", "1 0 0; 0 1 0; 0 0 -1"),
@@ -36,12 +37,32 @@ PRESETS = {
 }
 
 
+class Focus(NamedTuple):
+    """The layers that make one point, without the rest."""
+
+    title: Text
+    layers: tuple[str, ...]
+
+
+FOCUSES = {
+    "overview": Focus(Text("Overview"), MatrixSettings().layers),
+    "columns": Focus(Text("Columns"), ("still", "grid", "basis", "vectors")),
+    "determinant": Focus(Text("Determinant"), ("still", "grid", "basis", "square", "figure")),
+    "hunt": Focus(Text("Find an eigenvector"), ("still", "probe")),
+    "eigen": Focus(Text("Eigenvectors"), ("still", "grid", "eigen", "probe")),
+    "repeat": Focus(Text("Again and again"), ("still", "eigen", "repeat")),
+    "round": Focus(Text("Circle or globe"), ("still", "circle", "eigen")),
+    "everything": Focus(Text("Everything"), LAYERS),
+}
+
+
 def preset_cells(key: str, size: int, angle: float, axis: Sequence[float]) -> Cells:
     """`angle` is in degrees. A rotation about an axis is 3×3 whatever the size."""
     if key == "axis":
         if not any(axis):
             raise InputError(Text("An axis needs a direction: it cannot be all zeros."))
         matrix = tidied(Turn(float(np.radians(angle)), np.array(axis) / np.linalg.norm(axis)).matrix())
+        # Rotations about the diagonal have thirds for entries, which read better than their rounding.
         thirds = (3 * matrix).round() / 3
         return cells_of(thirds if np.abs(matrix - thirds).max() < 1e-14 else matrix)
     if key == "rotation":

@@ -9,7 +9,7 @@ from engine.transforms.paths import Collapse
 from engine.transforms.scene import Scene
 from engine.transforms.spectrum import Eigenspace, Spectrum, upright
 from engine.transforms.turns import even_scale, turn_of
-from engine.transforms.vectors import angle_between, eigenspace_holding
+from engine.transforms.vectors import angle_between, eigenspace_holding, roots_felt
 from engine.transforms.writing import (
     degrees,
     enumerated,
@@ -216,14 +216,22 @@ def _eigenspace(space: Eigenspace) -> str:
     return tr("λ = {value}: {line}", value=value, line=line)
 
 
+def eigen_equation(scene: Scene, space: Eigenspace, digits: int = 4) -> str:
+    times = "" if _is(space.value, 1) else "−" if _is(space.value, -1) else number(space.value, digits)
+    return f"{scene.operator}x = {times}x"
+
+
 def probe_report(scene: Scene, probe: Vector) -> str:
     if not probe.any():
         return tr("The zero vector does not count as an eigenvector.")
     if space := eigenspace_holding(scene.spectrum, probe):
-        return tr("x is an eigenvector: {name}x = {value}x.", name=scene.operator, value=number(space.value))
+        return tr("x is an eigenvector: {equation}.", equation=eigen_equation(scene, space))
+    return tr("{name}x is {angle} off the line of x.", name=scene.operator, angle=probe_gap(scene, probe))
+
+
+def probe_gap(scene: Scene, probe: Vector) -> str:
     angle = angle_between(probe, scene.matrix @ probe)
-    off_line = f"{number(float(np.degrees(min(angle, np.pi - angle))), 2)}°"
-    return tr("{name}x is {angle} off the line of x.", name=scene.operator, angle=off_line)
+    return f"{number(float(np.degrees(min(angle, np.pi - angle))), 2)}°"
 
 
 def worked(scene: Scene, name: str, vector: Vector) -> str:
@@ -248,35 +256,47 @@ def collapse_reason(collapse: Collapse) -> str:
     if collapse.forced:
         return tr(
             "A determinant cannot go from positive to negative without passing 0. "
-            "What is multiplied by {value} shrinks to nothing, then grows the other way.",
+            "The direction with λ = {value} shrinks to nothing, then grows the other way.",
             value=number(collapse.value),
         )
     return tr(
-        "Eigenvectors keep to their lines. "
-        "What is multiplied by {value} shrinks to nothing, then grows the other way.",
+        "Eigenvectors keep to their lines, so a negative eigenvalue takes them through the origin. "
+        "The direction with λ = {value} shrinks to nothing, then grows the other way.",
         value=number(collapse.value),
     )
 
 
-def fate(spectrum: Spectrum, start: Vector) -> str:
+def decomposition_note(scene: Scene) -> str:
+    if scene.mode == "svd":
+        if scene.spectrum.determinant < 0:
+            return tr("U and V are kept as turns, so the last stretch is negative and makes the flip.")
+        return tr("U and V are turns, and Σ holds the singular values.")
+    if scene.spectrum.spiral:
+        return tr("The complex pair is a block of D that turns and scales, so that every number is real.")
+    return tr("The columns of P are eigenvectors, and D holds their eigenvalues.")
+
+
+def fate(scene: Scene, start: Vector) -> str:
     """Say where applying the map again and again takes a vector's direction."""
     if not start.any():
         return tr("The zero vector stays where it is.")
-    if eigenspace_holding(spectrum, start):
-        return tr("Repeated, it never leaves its line.")
-    sizes = [abs(space.value) for space in spectrum.spaces] + (
-        [abs(spectrum.spiral.value)] if spectrum.spiral else []
-    )
-    leaders = [index for index, size in enumerate(sizes) if _is(size, max(sizes))]
-    if max(sizes) == 0:
-        return tr("Repeated, it soon becomes zero.")
-    if spectrum.spiral and leaders[-1] == len(spectrum.spaces):
-        if _is(sizes[-1], 1):
-            return tr("Repeated, it goes round and round.")
-        return tr("Repeated, it spirals outwards.") if sizes[-1] > 1 else tr("Repeated, it spirals inwards.")
+    if eigenspace_holding(scene.spectrum, start):
+        return tr("Repeated, x never leaves its line.")
+    roots = roots_felt(scene.matrix, scene.spectrum, start)
+    largest = max(map(abs, roots), default=0)
+    leaders = [root for root in roots if _is(abs(root), largest)]
+    if largest == 0:
+        return tr("Repeated, x soon becomes zero.")
+    if any(root.imag for root in leaders):
+        if _is(largest, 1):
+            return tr("Repeated, x goes round and round.")
+        return tr("Repeated, x spirals outwards.") if largest > 1 else tr("Repeated, x spirals inwards.")
     if len(leaders) > 1:
         return tr("Two eigenvalues are equally large, so repeating settles on no one direction.")
-    return tr(
-        "Repeated, almost any vector swings towards the eigenvectors of the dominant eigenvalue, {value}.",
-        value=number(spectrum.spaces[leaders[0]].value),
-    )
+    value = number(leaders[0].real)
+    if not _is(largest, max(map(abs, scene.spectrum.roots))):
+        return tr(
+            "x has no part in the dominant direction, so it follows the next eigenvalue, {value}.",
+            value=value,
+        )
+    return tr("Repeated, x swings towards the direction of the dominant eigenvalue, {value}.", value=value)

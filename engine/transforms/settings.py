@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Literal
 
@@ -20,9 +20,13 @@ Point = tuple[float, ...]
 
 # In space, "square" is the unit cube and "circle" the globe.
 LAYERS = ("still", "grid", "basis", "square", "circle", "figure", "eigen", "probe", "repeat", "vectors")
+# A cloud of data is easier to read without the square and the probe.
+DATA_LAYERS = ("still", "grid", "basis", "figure", "eigen", "vectors")
 MATRIX_NAMES, VECTOR_NAMES = "ABCDEF", "vuwp"
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 MOST_REPEATS, MOST_POINTS = 40, 5000
+# From here neither the diagonal (1, 1, 1) nor the plane across it is seen edge on.
+USUAL_CAMERA = Camera(-28.0, 22.0)
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class MatrixSettings:
     caption: str = ""
     speed: float = 1.0
     loop: bool = False
-    camera: Camera = field(default_factory=Camera)
+    camera: Camera = USUAL_CAMERA
 
     @property
     def size(self) -> int:
@@ -126,10 +130,8 @@ class MatrixSettings:
         name = request.name if _is_name(request.name) else "A"
         shown = replace(self.with_cells(cells_of(request.matrix), name), expression=name, mode="direct")
         figure = () if request.figure is None else tuple(map(tuple, request.figure[:, :MOST_POINTS].tolist()))
-        shown = replace(shown, figure=figure, caption=request.caption).with_layer(
-            "figure", bool(figure) or "figure" in self.layers
-        )
-        return shown.mended()
+        layers = DATA_LAYERS if figure else self.layers
+        return replace(shown, figure=figure, caption=request.caption, layers=layers).mended()
 
     def mended(self) -> "MatrixSettings":
         """Return settings that can be shown, whatever a file or a lesson put in them."""

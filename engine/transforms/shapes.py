@@ -20,8 +20,8 @@ CIRCLE = np.array([np.cos(_ROUND), np.sin(_ROUND)])
 _F = np.array([[0, 1, 1, 2.6, 2.6, 1, 1, 3.2, 3.2, 0], [0, 0, 2, 2, 3, 3, 4, 4, 5, 5]]) / 5
 LETTER = _F + np.array([[-1.25], [0.25]])
 # In space, a flat letter can be turned into its mirror image, so it has a foot that sticks out in front.
-STANDING_LETTER = np.array([_F[0] - 1.25, 0 * _F[0] - 0.25, _F[1]])
-FOOT = np.array([[-1.25, -1.05, -1.05, -1.25], [-0.25, -0.25, -0.75, -0.75], [0, 0, 0, 0]])
+STANDING_LETTER = np.array([0 * _F[0], _F[0] - 1.25, _F[1]])
+FOOT = np.array([[0, 0, 0.5, 0.5], [-1.25, -1.05, -1.05, -1.25], [0, 0, 0, 0]])
 CUBE_FACES = [np.insert(SQUARE, axis, side, axis=0) for axis in range(3) for side in (0, 1)]
 CUBE = np.array(list(product((0.0, 1.0), repeat=3))).T
 _EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
@@ -33,6 +33,11 @@ def round_step(at_least: float) -> float:
     """Return the first of 1, 2 or 5 times a power of ten that is as large."""
     power = 10.0 ** floor(log10(at_least))
     return next(power * times for times in (1, 2, 5, 10) if power * times >= at_least * (1 - 1e-9))
+
+
+def grid_step(span: float) -> float:
+    """Keep to whole numbers for as long as they can be told apart, so that the unit square is a cell."""
+    return 1.0 if 3 <= span <= 26 else round_step(span / 12)
 
 
 def moving_step(scene: Scene, step: float) -> float:
@@ -82,17 +87,21 @@ def frame_round(pole: Vector) -> Matrix:
 def needed_reach(scene: Scene, settings: MatrixSettings) -> float:
     """Return how far from the origin the view should extend, in steps so that small edits leave it alone."""
     size = scene.size
-    things = [SQUARE if size == 2 else CUBE]
-    if "figure" in settings.layers:
-        things.append(
-            np.array(settings.figure) if settings.figure else LETTER if size == 2 else STANDING_LETTER
-        )
-    if "probe" in settings.layers:
+    if settings.figure and "figure" in settings.layers:
+        # Data may be in any units, so the unit square has no say.
+        things = [np.array(settings.figure)]
+        least = min(3.0, 1.12 * float(np.abs(things[0]).max())) or 3.0
+    else:
+        things, least = [SQUARE if size == 2 else CUBE], 3.0 if size == 2 else 2.0
+        if "figure" in settings.layers:
+            things.append(LETTER if size == 2 else STANDING_LETTER)
+    if "circle" in settings.layers:
+        things.append(scene.svd[2])
+    if {"probe", "repeat"} & set(settings.layers):
         things.append(np.array([settings.probe]).T)
     if "vectors" in settings.layers and settings.vectors:
         things.append(np.array(settings.vectors).T)
     points = np.hstack(things)
     moved = np.hstack([scene.path.at(stop) @ points for stop in scene.timeline.stops])
     furthest = 1.12 * float(np.abs(moved).max() if size == 2 else np.linalg.norm(moved, axis=0).max())
-    least = 3.0 if size == 2 else 2.2
-    return float(least * 1.25 ** max(0, ceil(np.log(furthest / least) / np.log(1.25))))
+    return float(least * 1.25 ** ceil(np.log(max(furthest / least, 1)) / np.log(1.25)))

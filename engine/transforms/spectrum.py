@@ -56,6 +56,25 @@ class Spectrum:
     def defective(self) -> bool:
         return any(space.dimension < space.repeats for space in self.spaces)
 
+    @property
+    def roots(self) -> list[complex]:
+        """Every eigenvalue, as often as it is a root."""
+        pair = [self.spiral.value, self.spiral.value.conjugate()] if self.spiral else []
+        return [complex(space.value) for space in self.spaces for _ in range(space.repeats)] + pair
+
+    def polynomial_curve(self) -> tuple[Matrix, float]:
+        """Return points on the graph of det(λI − A) that take in 0 and every root, and a height to show."""
+        roots = np.array(self.roots)
+        low, high = min((roots.real - abs(roots.imag)).min(), 0), max((roots.real + abs(roots.imag)).max(), 0)
+        margin = 0.25 * (high - low) or 1.0
+        places = np.linspace(low - margin, high + margin, 120)
+        # As a product it does not cancel near a root, as a sum of powers would.
+        values = np.subtract.outer(places, roots).prod(axis=1).real
+        # The arms soon dwarf the dips between the roots, which are what there is to see.
+        dips = np.abs(values[1:-1][np.diff(np.sign(np.diff(values))) != 0]).max(initial=0)
+        height = max(2.2 * dips, 0.2 * np.abs(values).max(), 1e-300)
+        return np.array([places, values]), float(height)
+
 
 def spectrum_of(matrix: Matrix) -> Spectrum:
     entries, noise = exact.rational(matrix)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.transforms.paths import Path
 
 STAGE_SECONDS, SHORTEST_LEG = 2.0, 0.4
-REST, REST_AT_COLLAPSE, REST_AT_END = 0.35, 1.2, 1.2
+REST, REST_AT_COLLAPSE, REST_AT_END = 0.35, 1.8, 1.2
 
 
 class Timeline:

@@ -43,6 +43,36 @@ def onto_eigenspace(spectrum: Spectrum, vector: Vector, camera: Camera, reach: f
     return min(near, key=lambda found: found[:2])[2] if near else None
 
 
+def placed_probe(
+    spectrum: Spectrum, point: Vector, camera: Camera, reach: float, step: float
+) -> Vector | None:
+    """As `onto_eigenspace`, but prefer an eigenvector near by whose entries are multiples of `step`."""
+    found = onto_eigenspace(spectrum, point, camera, reach)
+    if found is None:
+        return None
+    neat = np.array(on_lattice(found, step))
+    same = eigenspace_holding(spectrum, neat) is eigenspace_holding(spectrum, found)
+    return neat if same and np.linalg.norm(neat - found) <= reach else found
+
+
+def carried_line(matrix: Matrix, direction: Vector) -> Vector:
+    """Return the unit vector along the image of a line: `direction` itself, if that is where it is."""
+    image = matrix @ direction
+    off_line = np.linalg.norm(image - direction * (image @ direction))
+    if off_line <= 1e-9 * np.abs(matrix).max():
+        return direction
+    return np.asarray(image / np.linalg.norm(image) * (1 if image @ direction >= 0 else -1))
+
+
+def gap_arc(vector: Vector, image: Vector) -> Matrix | None:
+    """Return unit vectors from the line of a vector round to its image, the short way: (n, points)."""
+    if not (vector.any() and image.any()):
+        return None
+    start = vector / np.linalg.norm(vector) * (1 if vector @ image >= 0 else -1)
+    chord = np.linspace(start, image / np.linalg.norm(image), 24).T
+    return np.asarray(chord / np.linalg.norm(chord, axis=0))
+
+
 def turned_probe(spectrum: Spectrum, probe: Vector, camera: Camera, way: int) -> Vector:
     """Turn it one step round the line of sight, stopping on any eigenvector that it would pass."""
     turned = Turn(way * PROBE_STEP, camera.axes[2] if len(probe) == 3 else None).matrix() @ probe
@@ -84,6 +114,21 @@ def orbit(matrix: Matrix, start: Vector, repeats: int) -> tuple[Matrix, Matrix]:
         growths.append(growths[-1] + np.log(stretch / length))
     level = np.array(directions).T
     return level * np.exp(np.clip(growths, -100, 100)), level
+
+
+def roots_felt(matrix: Matrix, spectrum: Spectrum, start: Vector) -> list[complex]:
+    """Return the distinct eigenvalues along whose directions a vector has some part."""
+
+    def has_part(root: complex) -> bool:
+        # Each factor A − λI wipes out the part that belongs to that λ.
+        left, bound = start.astype(complex), np.abs(start)
+        for other in spectrum.roots:
+            if other != root:
+                factor = matrix - other * np.eye(len(matrix))
+                left, bound = factor @ left, np.abs(factor) @ bound
+        return bool(np.abs(left).max() > 1e-12 * bound.max())
+
+    return list(filter(has_part, dict.fromkeys(spectrum.roots)))
 
 
 def spiral_through(spiral: Spiral, point: Vector, turns: float = 3) -> Matrix:

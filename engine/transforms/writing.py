@@ -91,6 +91,14 @@ def written_combination(matrix: Matrix, vector: Vector) -> str:
     return " ".join(terms).removeprefix("+ ").replace("− ", "−", int(vector[0] < 0))
 
 
+def written_determinant(matrix: Matrix) -> str:
+    """Write out ad − bc."""
+    a, b, c, d = (
+        f"({text})" if "−" in text or "/" in text else text for text in map(written_fraction, matrix.flat)
+    )
+    return f"{_unbroken(f'{a} · {d}')} − {_unbroken(f'{b} · {c}')}"
+
+
 def exact_roots(matrix: Matrix) -> str:
     """Return the two eigenvalues of a 2×2 matrix in surds or fractions, or "" if they have no short form."""
     entries, noise = exact.rational(matrix)

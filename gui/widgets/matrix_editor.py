@@ -28,6 +28,7 @@ from engine.transforms.cells import (
     nudged,
     read_matrix,
     values_of,
+    without_commas,
 )
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import described, label, styled
@@ -221,9 +222,8 @@ class MatrixEditor(QWidget):
     def enter(self, place: tuple[int, int], text: str, gesture: object = None) -> None:
         rows = [list(cells) for cells in self.cells]
         rows[place[0]][place[1]] = text.strip()
-        cells = tuple(map(tuple, rows))
         try:
-            values_of(cells)
+            values_of(cells := without_commas(tuple(map(tuple, rows))))
         except InputError as error:
             self.boxes[place].mark(True)
             self._complain(error)

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from engine.text import shorten, tr
 from engine.transforms.cells import read_matrix
+from engine.transforms.presets import FOCUSES
 from engine.transforms.request import MatrixRequest
 from engine.transforms.sentences import summary
 from engine.transforms.settings import MatrixSettings
@@ -20,9 +21,14 @@ from gui.pages.matrix.store import Store
 from gui.pages.matrix.transport import Transport
 from gui.pages.matrix.view import MapView
 from gui.session import Session
-from gui.theme import TIGHT
+from gui.theme import GAP, TIGHT
 from gui.widgets.controls import button, icon_button, label
-from gui.widgets.layouts import card, row
+from gui.widgets.file_dialogs import ask_to_save
+from gui.widgets.layouts import card, column, row, side_panel
+
+FACTS_WIDTH = 244
+# In a narrower page, as beside a lesson, the facts go under the controls.
+ROOMY = 1120
 
 
 class MatrixPage(QWidget):
@@ -43,26 +49,29 @@ class MatrixPage(QWidget):
             lambda: store.set(tr("remove the data"), figure=(), caption=""),
             "link",
         )
-        self.fit = icon_button("fit", tr("Fit"), tr("Bring everything into view (Home)"), self.view.fit)
-        self.present = icon_button(
-            "present",
-            tr("Present"),
-            tr("Hide the panels and thicken the lines, for a projector (F5)"),
-            lambda: self.set_presenting(not self.view.presenting),
+        self.fit = icon_button(
+            "fit", tr("Fit"), tr("Bring everything into view (Home)"), partial(self.view.fit, True)
         )
-        self.present.setCheckable(True)
-        self.present.setShortcut("F5")
+        self.alone = icon_button(
+            "present",
+            tr("Picture only"),
+            tr("Hide the panels, to give the picture all the room (F)"),
+            self._arrange,
+        )
+        self.alone.setCheckable(True)
         for text in (self.sentence, self.caption):
             text.setIndent(TIGHT)
         # Room for two lines, so that the picture does not jump under a drag when the sentence changes.
         self.sentence.setFixedHeight(40)
         stage = card(
-            row((self.sentence, 1), self.fit, self.present, gap=2),
+            row((self.sentence, 1), self.fit, self.alone, gap=2),
             row((self.caption, 1), self.drop_figure),
             (self.view, 1),
             self.transport,
         )
-        self.setLayout(row(self.controls, (stage, 1), self.facts))
+        self._own_place = column(self.facts)
+        self._aside = side_panel(self._own_place, None, width=FACTS_WIDTH)
+        self.setLayout(row(self._aside, (stage, 1), self.controls))
         session.histories.addStack(store.history)
         store.changed.connect(self._refresh)
         self._refresh()
@@ -83,18 +92,6 @@ class MatrixPage(QWidget):
         self.player.seek(1)
         self.view.fit()
 
-    def change(self, label: str, settings: MatrixSettings) -> None:
-        """Go to other settings as one step that can be undone."""
-        settings = settings.mended()
-        self.store.change(label, settings)
-        self.store.adjust(speed=settings.speed, loop=settings.loop, camera=settings.camera)
-
-    @property
-    def probe_eigenvalue(self) -> float | None:
-        """The eigenvalue, if the probe lies on an eigenvector."""
-        space = self.view.moment.probe_space
-        return space.value if space else None
-
     def open_matrix(self, request: str | MatrixRequest) -> None:
         """Show the finished map. Raises InputError, and changes nothing, if it is not a usable matrix."""
         if isinstance(request, str):
@@ -102,31 +99,20 @@ class MatrixPage(QWidget):
             opened = replace(opened, expression="A", mode="direct", figure=())
         else:
             opened = self.settings.with_request(request)
-        self.change(tr("open a matrix"), opened)
+        self.store.change(tr("open a matrix"), opened)
         self.player.seek(1)
         self.view.fit()
-
-    def set_presenting(self, presenting: bool) -> None:
-        self.view.presenting = presenting
-        self.present.setChecked(presenting)
-        for panel in (self.controls, self.facts):
-            panel.setVisible(not presenting)
-        self.view.setFocus()
 
     def save_gif(self, path: Path) -> None:
         from gui.pages.matrix.gif import save_gif
 
-        work = partial(save_gif, path, self.view.frame, self.view.moment, self.view.boldness)
+        work = partial(save_gif, path, self.view.frame, self.view.moment)
         title = tr("Saving {name}", name=shorten(path.name))
-        self._session.runner.submit(("gif", path), work, lambda _: None, label=title)
+        saved = tr("Saved {name}", name=shorten(path.name))
+        self._session.runner.submit(("gif", path), work, lambda _: self._session.confirm(saved), label=title)
 
     def _choose_gif(self) -> None:
-        dialog = QFileDialog(self, tr("Save the animation"), "matrix.gif", f"{tr('GIF animations')} (*.gif)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("gif")
-        dialog.fileSelected.connect(lambda name: self.save_gif(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_to_save(self, tr("Save the animation"), "matrix", {".gif": tr("GIF animation")}, self.save_gif)
 
     def _refresh(self) -> None:
         scene, settings = self.store.scene, self.settings
@@ -134,6 +120,20 @@ class MatrixPage(QWidget):
         self.caption.setText(shorten(settings.caption, 300))
         self.caption.setVisible(bool(settings.caption or settings.figure))
         self.drop_figure.setVisible(bool(settings.figure))
+
+    def _arrange(self) -> None:
+        roomy, alone = self.width() >= ROOMY, self.alone.isChecked()
+        place = self._own_place if roomy else self.controls.annex
+        if place.indexOf(self.facts) < 0:
+            place.addWidget(self.facts)
+        self._aside.setVisible(roomy and not alone)
+        self.controls.setVisible(not alone)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint() - QSize(0 if self._aside.isHidden() else FACTS_WIDTH + GAP, 0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """A presenter's clicker sends Page Up and Page Down."""
@@ -144,8 +144,11 @@ class MatrixPage(QWidget):
             self.player.step(-1)
         elif key in (Qt.Key.Key_Period, Qt.Key.Key_PageDown):
             self.player.step(1)
-        elif key == Qt.Key.Key_Escape and self.view.presenting:
-            self.set_presenting(False)
+        elif event.text() in ("f", "F") or (key == Qt.Key.Key_Escape and self.alone.isChecked()):
+            self.view.setFocus()
+            self.alone.click()
+        elif focus := {str(digit): name for digit, name in enumerate(FOCUSES, 1)}.get(event.text()):
+            self.controls.focus_on(focus)
         else:
             super().keyPressEvent(event)
 

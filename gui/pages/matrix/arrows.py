@@ -3,27 +3,23 @@
 import numpy as np
 
 from engine.arrays import Vector
-from engine.text import number
+from engine.text import number, tr
+from engine.transforms.sentences import eigen_equation, probe_gap
 from engine.transforms.settings import VECTOR_NAMES
 from engine.transforms.shapes import CIRCLE, CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
 from engine.transforms.spectrum import Eigenspace, Spiral
-from engine.transforms.vectors import orbit, spiral_from, spiral_through
+from engine.transforms.vectors import carried_line, gap_arc, orbit, spiral_from, spiral_through
 from engine.transforms.writing import SUBSCRIPTS, raised, written_pair, written_vector
 from gui.pages.matrix.brush import Brush, column_hue, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme
 
-NAMED_REPEATS = 5
+NAMED_REPEATS, GAP_RADIUS = 5, 52
 
 
 def _image_name(moment: Moment, name: str) -> str:
     """On the way, an arrow is not yet the image."""
     return moment.scene.operator + name if moment.time >= 1 else ""
-
-
-def _reach(brush: Brush) -> float:
-    frame = brush.frame
-    return min(frame.right - frame.left, frame.top - frame.bottom) / 2
 
 
 def basis(brush: Brush, moment: Moment, step: float) -> None:
@@ -40,11 +36,11 @@ def cloud(brush: Brush, moment: Moment, step: float) -> None:
 
 
 def singular_axes(brush: Brush, moment: Moment, step: float) -> None:
-    axes, ink = moment.scene.axes_at(moment.time), theme().accent
-    brush.pieces(-axes, axes, ink, 1.3, dashed=True)
-    # A sphere has no axes of its own, and its three labels would only hide it.
+    # A circle or a sphere has no axes of its own.
     if moment.scene.is_round:
         return
+    axes, ink = moment.scene.axes_at(moment.time), theme().accent
+    brush.pieces(-axes, axes, ink, 1.3, dashed=True)
     for index, (axis, length) in enumerate(zip(axes.T, np.linalg.norm(axes, axis=0), strict=True)):
         brush.dot(-axis, ink, 3)
         stretch = abs(moment.scene.svd[1][index]) if moment.time >= 1 else round(length, 12)
@@ -81,32 +77,34 @@ def eigenvectors(brush: Brush, moment: Moment, step: float) -> None:
             brush.dot(vector, hue("eigen"), 3.5 if space.dimension == 1 else 2.5)
 
 
-def _name_line(brush: Brush, direction: Vector, text: str) -> None:
-    place = brush.edge_along(direction, 70) if len(direction) == 2 else direction * 0.85 * _reach(brush)
-    if place is not None:
-        brush.label(text, place, hue("eigen"))
+def _name_line(brush: Brush, direction: Vector, value: float) -> None:
+    text = f"λ = {number(value, 3)}"
+    if len(direction) == 3:
+        brush.label(text, direction * _half_length(brush, 3), hue("eigen"))
+    elif (place := brush.edge_along(direction, 50)) is not None:
+        brush.label_beside(text, place, hue("eigen"))
 
 
 def _half_length(brush: Brush, size: int) -> float:
     """Lines cross the whole plane, but in space they end, so that their slope can be seen."""
-    frame = brush.frame
-    return (
-        2 * max(map(abs, (frame.left, frame.right, frame.top, frame.bottom)))
-        if size == 2
-        else 0.85 * _reach(brush)
-    )
+    return brush.far if size == 2 else 0.85 * brush.reach
 
 
 def _eigenline(brush: Brush, moment: Moment, space: Eigenspace) -> None:
-    direction = space.basis[:, 0]
-    end = direction * _half_length(brush, len(direction))
+    """The line rides with space, so that a path that takes it away is seen to bring it back."""
+    home, length = space.basis[:, 0], _half_length(brush, len(space.basis))
+    # The left has the matrix in its top corner, and in space a label looks best on top.
+    home = home * (
+        np.sign(moment.settings.camera.flatten(home) @ ([1, 1e-3] if len(home) == 2 else [1e-3, 1])) or 1
+    )
+    direction = carried_line(moment.matrix, home) if moment.time < 1 else home
     lit = moment.shows("probe") and moment.probe_space is space
     if lit:
-        brush.line(-end, end, colour(hue("eigen"), 0.22), 11)
-    brush.line(-end, end, colour(hue("eigen"), 0.85), 1.6, dashed=not lit)
-    # The left has the matrix in its top corner, and in space a label looks best on top.
-    way = np.sign(moment.settings.camera.flatten(direction) @ ([1, 1e-3] if len(end) == 2 else [1e-3, 1]))
-    _name_line(brush, direction * (way or 1), f"λ = {number(space.value, 3)}")
+        brush.line(-length * home, length * home, colour(hue("eigen"), 0.22), 11)
+    elif direction is not home:
+        brush.line(-length * home, length * home, colour(hue("eigen"), 0.3), dashed=True)
+    brush.line(-length * direction, length * direction, colour(hue("eigen"), 0.85), 1.6, dashed=not lit)
+    _name_line(brush, direction, space.value)
 
 
 def _fan(brush: Brush, moment: Moment, space: Eigenspace) -> None:
@@ -122,17 +120,19 @@ def _fan(brush: Brush, moment: Moment, space: Eigenspace) -> None:
         brush.fill(rim, colour(ink, 0.2 if lit else 0.09))
         brush.curve(rim, colour(ink, 0.6), 1.2)
     brush.pieces(-length * spokes, length * spokes, colour(ink, 0.4), dashed=True)
-    _name_line(brush, spokes[:, 1], f"λ = {number(space.value, 3)}")
+    _name_line(brush, spokes[:, 1], space.value)
 
 
 def _spiral(brush: Brush, moment: Moment, spiral: Spiral) -> None:
     ink, plane = hue("eigen"), np.linalg.svd(spiral.basis, full_matrices=False)[0]
-    start = plane[:, 0] * 0.6 * _reach(brush)
+    start = plane[:, 0] * 0.6 * brush.reach
     closed = abs(abs(spiral.value) - 1) < 1e-9
-    for point in (start, 0.5 * start if closed else -start):
+    # One ring is enough in space, where the globe has its own.
+    others = [-start] if not closed else [0.5 * start] if len(start) == 2 else []
+    for point in (start, *others):
         curve = spiral_through(spiral, point)
         if len(point) == 3:
-            curve = curve[:, np.linalg.norm(curve, axis=0) <= 1.1 * _reach(brush)]
+            curve = curve[:, np.linalg.norm(curve, axis=0) <= 1.1 * brush.reach]
         brush.curve(curve, colour(ink, 0.8), 1.6)
         onwards = spiral_through(spiral, point, 0.01)
         brush.arrow(onwards[:, -1], ink, 2.2, start=onwards[:, 0])
@@ -143,7 +143,15 @@ def probe(brush: Brush, moment: Moment, step: float) -> None:
     vector, space = np.array(moment.settings.probe), moment.probe_space
     name = _image_name(moment, "x")
     if name and space:
-        name = f"{name} = {number(space.value, 3)}x"
+        name = eigen_equation(moment.scene, space, 3)
+    elif name and (arc := gap_arc(vector, moment.matrix @ vector)) is not None:
+        # What is left to close: the angle from the line of x to its image.
+        end = vector / np.linalg.norm(vector) * _half_length(brush, len(vector))
+        brush.line(-end, end, colour(theme().text, 0.22))
+        arc = arc * GAP_RADIUS / brush.frame.x_scale
+        brush.fill(np.column_stack([0 * vector, arc]), colour(hue("image"), 0.14))
+        brush.curve(arc, colour(hue("image"), 0.7), 1.2)
+        brush.label(probe_gap(moment.scene, vector), arc[:, arc.shape[1] // 2], hue("image"), minor=True)
     image = [(moment.matrix @ vector, hue("image"), 3.0, name), (vector, theme().text, 2.4, "x")]
     # When they line up, the shorter goes on top.
     for arrow in sorted(image, key=lambda entry: -np.linalg.norm(entry[0])):
@@ -159,14 +167,21 @@ def repeats(brush: Brush, moment: Moment, step: float) -> None:
         brush.curve(spiral_from(scene.spectrum.spiral, start, count - 1), colour(ink, 0.6), 1.4)
     else:
         brush.curve(points, colour(ink, 0.6), 1.4)
+    base = scene.name if scene.name in moment.settings.names else f"({scene.name})"
     if count > 1:
-        brush.pieces(0 * level[:, 1:], level[:, 1:], colour(ink, 0.3), 1.2)
-        brush.arrow(level[:, -1], colour(ink, 0.8), 1.8)
-    for power, point in enumerate(points.T):
+        brush.pieces(0 * level[:, 1:], level[:, 1:], colour(ink, 0.4), 1.2)
+        brush.arrow(level[:, -1], ink, 1.8)
+        brush.label(
+            tr("direction of {name}", name=f"{base}{raised(count - 1)}x"), level[:, -1], ink, 3, minor=True
+        )
+    if not moment.shows("probe"):
+        brush.arrow(start, theme().text, 2.4, "x")
+    places = brush.pixels(points)
+    for power, point in list(enumerate(points.T))[1:]:
         brush.dot(point, ink, 4)
-        if power <= NAMED_REPEATS and (power > 1 or not moment.shows("probe")):
-            base = scene.name if scene.name in moment.settings.names else f"({scene.name})"
-            brush.label(f"{base}{raised(power)}x" if power else "x", point, ink, 3, minor=True)
+        apart = np.hypot(*(places[:, :power] - places[:, [power]])).min() > 12
+        if apart and power <= NAMED_REPEATS and (power > 1 or not moment.shows("probe")):
+            brush.label(f"{base}{raised(power)}x", point, ink, 3, minor=True)
 
 
 def own_vectors(brush: Brush, moment: Moment, step: float) -> None:

@@ -13,11 +13,11 @@ from engine.picture.frame import Frame
 from engine.picture.labels import Box
 from engine.transforms.clipping import clipped_pieces, clipped_polygon
 from gui.plots.paint import draw_arrow, draw_labels, pen
-from gui.theme import font, theme
+from gui.theme import TEXT_SIZE, colour, font, theme
 
 Ink = str | QColor
 MARGIN = 30.0
-LABEL_SIZE = 14
+LABEL_SIZE = TEXT_SIZE + 1
 
 
 class Brush:
@@ -30,6 +30,18 @@ class Brush:
         self._names: list[tuple[str, QPointF, QPointF, Ink]] = []
         # Where labels may not go.
         self.taken: list[Box] = []
+
+    @property
+    def reach(self) -> float:
+        """Half of the shorter side of the view."""
+        frame = self.frame
+        return min(frame.right - frame.left, frame.top - frame.bottom) / 2
+
+    @property
+    def far(self) -> float:
+        """A distance from the origin that is out of sight in every direction of the plane."""
+        frame = self.frame
+        return 2 * max(map(abs, (frame.left, frame.right, frame.bottom, frame.top)))
 
     def pixels(self, points: Matrix) -> Matrix:
         flat = self._axes[:2] @ points if len(points) == 3 else points
@@ -108,14 +120,20 @@ class Brush:
             away = QPointF(*(at - origin) / length) if length > 1 else QPointF(-0.7, 0.7)
             (self._names if minor else self._labels).append((text, QPointF(*at) + away * clear, away, ink))
 
+    def label_beside(self, text: str, point: Vector, ink: Ink) -> None:
+        """Ask for a label above the line through a point, where the line does not run through it."""
+        at, origin = self.pixels(np.column_stack([point, 0 * point])).T
+        if self._sees(at) and (length := np.hypot(*(at - origin))) > 1:
+            x, y = (at - origin) / length
+            self._labels.append((text, QPointF(*at), QPointF(y, -x) * (1 if x >= 0 else -1), ink))
+
     def keep_clear(self, point: Vector, radius: float) -> None:
         x, y = self.pixels(point)
         self.taken.append(Box(x - radius, y - radius, 2 * radius, 2 * radius))
 
     def edge_along(self, direction: Vector, inset: float) -> Vector | None:
         """Return the point, of a line through the origin, that is so many pixels from leaving the view."""
-        frame = self.frame
-        far = 2 * max(map(abs, (frame.left, frame.right, frame.bottom, frame.top)))
+        frame, far = self.frame, self.far
         ends = self.pixels(np.column_stack([-far * direction, far * direction]))
         size = np.array([frame.width, frame.height])
         seen = clipped_pieces(ends[:, :1], ends[:, 1:], np.full(2, inset), size - inset)
@@ -150,6 +168,10 @@ _HUES = {"grid": 5, "area": 1, "flipped": 3, "eigen": 6, "image": 8, "figure": 0
 
 def hue(role: str) -> str:
     return theme().hues[_HUES[role]]
+
+
+def grid_ink() -> QColor:
+    return colour(hue("grid"), 0.75) if theme().name == "light" else colour(hue("figure"), 0.5)
 
 
 def column_hue(index: int) -> str:

@@ -6,16 +6,16 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from engine.picture.frame import Frame
 from engine.picture.labels import Box
-from engine.text import number, shorten, tr
+from engine.text import shorten, tr
 from engine.transforms import sentences
 from engine.transforms.settings import VECTOR_NAMES
-from engine.transforms.writing import tidied
+from engine.transforms.writing import tidied, written_fraction
 from gui.pages.matrix.brush import column_hue, hue
-from gui.pages.matrix.moment import Moment
+from gui.pages.matrix.moment import Moment, passing
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
-from gui.theme import GAP, PAD, TIGHT, colour, font, theme
+from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, colour, font, theme
 
-LINE, TEXT = 21, 14
+LINE, TEXT = TEXT_SIZE + GAP, TEXT_SIZE + 1
 WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 # How near, as a share of a stage, a collapse must be for it to be explained.
 NEAR_COLLAPSE = 0.04
@@ -51,7 +51,7 @@ def notes(moment: Moment) -> list[tuple[str, str]]:
     if moment.shows("probe") and moment.probe_space:
         found.append((sentences.probe_report(scene, np.array(settings.probe)), hue("eigen")))
     if moment.shows("repeat"):
-        found.append((sentences.fate(scene.spectrum, np.array(settings.probe)), hue("repeat")))
+        found.append((sentences.fate(scene, np.array(settings.probe)), hue("repeat")))
     if moment.shows("vectors") and settings.vectors:
         named = zip(VECTOR_NAMES, settings.vectors, strict=False)
         found.append(
@@ -75,13 +75,15 @@ def _draw_matrix(painter: QPainter, moment: Moment) -> QRectF:
     painter.setFont(font(TEXT + 1, strong=True))
     width_of = painter.fontMetrics().horizontalAdvance
     values = moment.matrix if ended else tidied(moment.matrix)
-    texts = [[number(value, 4) if ended else _passing(value) for value in column] for column in values.T]
+    texts = [
+        [written_fraction(value) if ended else passing(value) for value in column] for column in values.T
+    ]
     # Wide enough for any passing value, so that the card does not tremble.
     cell = (
         max(0 if ended else width_of("−0.00"), *(width_of(text) for column in texts for text in column)) + PAD
     )
     name = f"{shorten(moment.scene.name, 16)} =" if ended else tr("now")
-    determinant = f"det = {number(moment.determinant, 3)}"
+    determinant = f"det = {moment.written_determinant}"
     left = 2 * GAP + width_of(name) + GAP
     width = max(left + size * cell + GAP, width_of(determinant) + 2 * GAP)
     area = _card(painter, QRectF(GAP, GAP, width, (size + 1) * LINE + 2 * GAP))
@@ -104,10 +106,6 @@ def _draw_matrix(painter: QPainter, moment: Moment) -> QRectF:
     painter.setFont(font(TEXT - 1))
     draw_text(painter, QRectF(GAP, bottom + TIGHT, width - GAP, LINE), determinant, tokens.text, RIGHT)
     return area
-
-
-def _passing(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−") if abs(value) < 1000 else number(value, 3)
 
 
 def _draw_stages(painter: QPainter, frame: Frame, moment: Moment, beside: QRectF) -> QRectF:

@@ -1,4 +1,4 @@
-"""The choices at the left of the Matrix page: the matrices, the expression and the layers."""
+"""The choices at the right of the Matrix page: the matrices, the expression and the layers."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from engine.notices import InputError
 from engine.text import Text, tr
 from engine.transforms.cells import cell_text, read_vector, vector_text
 from engine.transforms.expressions import LONGEST, evaluate_number
-from engine.transforms.presets import PRESETS, preset_cells
+from engine.transforms.presets import FOCUSES, PRESETS, preset_cells
 from engine.transforms.settings import MATRIX_NAMES, MatrixSettings
 from gui.pages.matrix.brush import COLUMN_HUES
 from gui.pages.matrix.player import Player
@@ -51,13 +51,14 @@ class MatrixControls(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
+        self._in_space: MatrixSettings | None = None
         self.dimensions = Segments[int](
             tr("Size"),
             {
                 2: (tr("2×2"), tr("Maps of the plane")),
                 3: (tr("3×3"), tr("Maps of space; drag the picture to turn it")),
             },
-            lambda size: store.change(tr("size"), store.settings.with_size(size)),
+            self._resize,
         )
         self.tabs = [self._tab(index) for index in range(len(MATRIX_NAMES))]
         self.add = icon_button(
@@ -99,6 +100,15 @@ class MatrixControls(QWidget):
             key: check_box(str(title), str(tip), partial(self._set_layer, key))
             for key, (title, tip) in LAYERS.items()
         }
+        self.focus = Choice[str](
+            tr("Focus"),
+            tr("Show only the layers that make one point. On the picture, the keys 1 to 8 do the same."),
+            self.focus_on,
+            {key: str(focus.title) for key, focus in FOCUSES.items()},
+        )
+        self.focus.setPlaceholderText(tr("My own choice"))
+        # Where the facts go when the page is too narrow to give them a panel.
+        self.annex = column()
         self.snap = check_box(
             tr("Snap"),
             tr("Dragged tips land on half steps of the grid. Hold Shift for the opposite."),
@@ -117,14 +127,24 @@ class MatrixControls(QWidget):
             self.message,
             row((self.order, 1), self.swap),
             label(tr("Layers"), "heading"),
+            form(self.focus),
             boxes,
             self.vectors,
+            self.annex,
             None,
+            label(
+                tr("Drag the rings and the cells. Scroll to zoom. Double-click to add a vector."),
+                "small",
+                wrap=True,
+            ),
             width=WIDTH,
         )
         self.setLayout(column(panel))
         store.changed.connect(self._follow)
         self._refresh()
+
+    def focus_on(self, key: str) -> None:
+        self._store.set(tr("layers"), layers=FOCUSES[key].layers)
 
     def _tab(self, index: int) -> QPushButton:
         def choose() -> None:
@@ -172,7 +192,7 @@ class MatrixControls(QWidget):
             widget.setVisible(scene.swapped is not None and not store.problem)
         if scene.swapped:
             name = scene.swapped[0]
-            differs = tr("{name} is different: it is dashed.", name=name)
+            differs = tr("{name} differs, and is dashed.", name=name)
             self.order.setText(
                 differs if scene.order_matters else tr("{name} is the same matrix.", name=name)
             )
@@ -180,6 +200,9 @@ class MatrixControls(QWidget):
             box.setChecked(key in settings.layers)
             box.setText(str(IN_SPACE[key] if settings.size == 3 and key in IN_SPACE else LAYERS[key][0]))
             box.setAccessibleName(box.text())
+        self.focus.show_value(
+            next((key for key, focus in FOCUSES.items() if focus.layers == settings.layers), "")
+        )
         self.snap.setChecked(settings.snap)
 
     def _complain(self, entry: Entry, problem: InputError | None) -> None:
@@ -200,6 +223,16 @@ class MatrixControls(QWidget):
             "",
         )
 
+    def _resize(self, size: int) -> None:
+        """A look at the plane and back does not cost the third rows and columns."""
+        settings, kept = self._store.settings, self._in_space
+        resized = settings.with_size(size)
+        if settings.size == 3:
+            self._in_space = settings
+        elif size == 3 and kept and kept.with_size(2).matrices == settings.matrices:
+            resized = replace(resized, matrices=kept.matrices)
+        self._store.change(tr("size"), resized)
+
     def _edit(self) -> None:
         store = self._store
         store.change(tr("edit the matrix"), store.settings.with_cells(self.editor.cells), self.editor.gesture)
@@ -207,7 +240,9 @@ class MatrixControls(QWidget):
     def _choose_preset(self, key: str, settings: MatrixSettings | None = None) -> None:
         settings = settings or self._store.settings
         chosen = settings.with_cells(preset_cells(key, settings.size, settings.angle, settings.axis))
-        self._store.change(tr("preset"), chosen.with_layer("circle") if key == "axis" else chosen)
+        if key == "axis" and (settings.size == 2 or "circle" not in settings.layers):
+            chosen = replace(chosen, layers=FOCUSES["round"].layers)
+        self._store.change(tr("preset"), chosen)
         self._refresh()
         if not self._store.problem:
             self._player.replay()

@@ -14,17 +14,13 @@ from gui.pages.matrix.moment import Moment
 from gui.pages.matrix.picture import paint_moment
 from gui.theme import theme
 
-WIDEST, MOST_FRAMES = 900, 250
+LONGER_SIDE, MOST_FRAMES = 900, 250
 # A GIF counts time in hundredths of a second.
 TICK, SHORTEST_FRAME = 0.01, 4
 
 
-def save_gif(path: Path, frame: Frame, moment: Moment, boldness: float, progress: Progress) -> None:
+def save_gif(path: Path, frame: Frame, moment: Moment, progress: Progress) -> None:
     """Safe on a worker thread: it paints on images, and touches no widget."""
-    shrink = min(WIDEST / max(frame.width, frame.height), 1)
-    frame = replace(
-        frame, width=max(round(frame.width * shrink), 1), height=max(round(frame.height * shrink), 1)
-    )
     timeline = moment.scene.timeline
     seconds = timeline.duration / moment.settings.speed
     ticks = max(SHORTEST_FRAME, int(np.ceil(seconds / MOST_FRAMES / TICK)))
@@ -36,7 +32,7 @@ def save_gif(path: Path, frame: Frame, moment: Moment, boldness: float, progress
     times = sorted(lasting)
 
     def painted(time: float) -> Image.Image:
-        return _painted(frame, replace(moment, time=time), boldness * shrink)
+        return _painted(frame, replace(moment, time=time))
 
     # One palette for all the frames, or their colours would flicker.
     samples = np.vstack([np.asarray(painted(time)) for time in (0, 0.3, 0.7, 1)])
@@ -59,11 +55,13 @@ def save_gif(path: Path, frame: Frame, moment: Moment, boldness: float, progress
         progress(1)
 
 
-def _painted(frame: Frame, moment: Moment, boldness: float) -> Image.Image:
-    size = int(frame.width), int(frame.height)
+def _painted(frame: Frame, moment: Moment) -> Image.Image:
+    scale = LONGER_SIDE / max(frame.width, frame.height)
+    size = round(frame.width * scale), round(frame.height * scale)
     image = QImage(*size, QImage.Format.Format_RGB32)
     image.fill(QColor(theme().surface))
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_moment(painter, frame, moment, boldness)
+        painter.scale(scale, scale)
+        paint_moment(painter, frame, moment)
     return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")

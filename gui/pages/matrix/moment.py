@@ -7,10 +7,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.arrays import Matrix, Vector
+from engine.text import number
 from engine.transforms.scene import Scene
 from engine.transforms.settings import MatrixSettings
 from engine.transforms.spectrum import Eigenspace
 from engine.transforms.vectors import eigenspace_holding
+
+
+def passing(value: float) -> str:
+    """Write a number that is on the move, at a steady width."""
+    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−") if abs(value) < 1000 else number(value, 3)
 
 
 class Handle(NamedTuple):
@@ -31,6 +37,10 @@ class Moment:
     @cached_property
     def determinant(self) -> float:
         return self.scene.determinant_at(self.time)
+
+    @property
+    def written_determinant(self) -> str:
+        return number(self.determinant, 4) if self.time >= 1 else passing(self.determinant)
 
     @cached_property
     def probe_space(self) -> Eigenspace | None:

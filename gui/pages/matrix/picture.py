@@ -1,12 +1,10 @@
 """Painting a whole frame, for the window or for a GIF."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.picture.frame import Frame
-from engine.transforms.shapes import round_step
+from engine.transforms.shapes import grid_step
 from gui.pages.matrix import arrows, plane, space
 from gui.pages.matrix.brush import Brush, column_hue
 from gui.pages.matrix.captions import draw_captions
@@ -16,23 +14,15 @@ from gui.theme import colour, theme
 HANDLE_RADIUS = 9
 
 
-def grid_step(frame: Frame) -> float:
-    return round_step(min(frame.right - frame.left, frame.top - frame.bottom) / 12)
+def step_in(frame: Frame) -> float:
+    return grid_step(min(frame.right - frame.left, frame.top - frame.bottom))
 
 
 def paint_moment(
-    painter: QPainter,
-    frame: Frame,
-    moment: Moment,
-    boldness: float,
-    handles: bool = False,
-    hot: Handle | None = None,
+    painter: QPainter, frame: Frame, moment: Moment, handles: bool = False, hot: Handle | None = None
 ) -> None:
-    """`boldness` enlarges lines and text, and `hot` is the handle under the pointer."""
-    painter.save()
-    painter.scale(boldness, boldness)
-    frame = replace(frame, width=frame.width / boldness, height=frame.height / boldness)
-    brush, step = Brush(painter, frame, moment.settings.camera), grid_step(frame)
+    """`hot` is the handle under the pointer."""
+    brush, step = Brush(painter, frame, moment.settings.camera), step_in(frame)
     own = plane if moment.scene.size == 2 else space
     for layer, draw in (
         ("still", own.still_grid),
@@ -59,4 +49,3 @@ def paint_moment(
         brush.keep_clear(point, HANDLE_RADIUS - 3)
     brush.taken += draw_captions(painter, frame, moment)
     brush.write_labels()
-    painter.restore()

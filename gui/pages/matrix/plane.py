@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from engine.text import number, tr
+from engine.text import tr
 from engine.transforms.shapes import CIRCLE, LETTER, SQUARE, grid, moving_step, multiples
-from gui.pages.matrix.brush import Brush, hue
+from gui.pages.matrix.brush import Brush, grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.plots.paint import CENTRE, RIGHT, draw_text
-from gui.theme import colour, font, theme
+from gui.theme import SMALL_SIZE, colour, font, theme
 
 MOVING_LINES = 24
 ORIGIN = np.zeros(2)
@@ -22,8 +22,10 @@ def still_grid(brush: Brush, moment: Moment, step: float) -> None:
     axes = np.concatenate([xs, ys]) == 0
     brush.pieces(starts[:, ~axes], ends[:, ~axes], colour(tokens.border, 0.7))
     brush.pieces(starts[:, axes], ends[:, axes], colour(tokens.muted, 0.7))
-    brush.painter.setFont(font(11))
+    brush.painter.setFont(font(SMALL_SIZE - 1))
     across, down = np.clip(brush.pixels(ORIGIN), [44, 0], [frame.width, frame.height - 20])
+    numbered = step * (2 if step * frame.x_scale < 34 else 1)
+    xs, ys = multiples(frame.left, frame.right, numbered), multiples(frame.bottom, frame.top, numbered)
     for x in xs[xs != 0]:
         area = QRectF(frame.to_pixels(x, 0.0)[0] - 40, down + 3, 80, 14)
         draw_text(brush.painter, area, _tick(x), tokens.muted, CENTRE)
@@ -40,9 +42,7 @@ def moving_grid(brush: Brush, moment: Moment, step: float) -> None:
     """It has an edge, so that a collapse is seen as one instead of filling the view with lines."""
     scaled = moment.matrix * moving_step(moment.scene, step)
     starts, ends = grid(MOVING_LINES, 2)
-    brush.pieces(
-        scaled @ starts, scaled @ ends, colour(hue("grid"), 0.8 if theme().name == "light" else 0.35)
-    )
+    brush.pieces(scaled @ starts, scaled @ ends, grid_ink())
     brush.pieces(-MOVING_LINES * scaled, MOVING_LINES * scaled, colour(hue("figure"), 0.75), 1.6)
 
 
@@ -51,7 +51,7 @@ def square(brush: Brush, moment: Moment, step: float) -> None:
     brush.outline(SQUARE, colour(hue("area"), 0.7), 1, dashed=True)
     brush.fill(corners, colour(ink, 0.3))
     brush.outline(corners, ink, 1.6)
-    brush.label(tr("area {area}", area=number(moment.determinant, 3)), corners[:, 2], theme().text)
+    brush.label(tr("area {area}", area=moment.written_determinant), corners[:, 2], theme().text)
 
 
 def circle(brush: Brush, moment: Moment, step: float) -> None:

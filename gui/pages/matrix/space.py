@@ -15,17 +15,21 @@ from engine.transforms.shapes import (
     grid,
     moving_step,
 )
-from gui.pages.matrix.brush import Brush, hue
+from gui.pages.matrix.brush import Brush, grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme
 
-FLOOR_LINES = 3
+
+def _floor_lines(brush: Brush, step: float) -> int:
+    """The floor ends inside the view, so that it is seen as a floor."""
+    return max(2, int(0.9 * brush.reach / step))
 
 
 def still_grid(brush: Brush, moment: Moment, step: float) -> None:
-    starts, ends = grid(FLOOR_LINES, 3)
+    lines = _floor_lines(brush, step)
+    starts, ends = grid(lines, 3)
     brush.pieces(step * starts, step * ends, theme().border)
-    tips = step * np.diag([FLOOR_LINES, FLOOR_LINES, FLOOR_LINES - 1.0])
+    tips = step * lines * np.eye(3)
     brush.pieces(-tips, tips, colour(theme().muted, 0.7))
     for name, tip in zip("xyz", tips, strict=True):
         brush.label(f"{name} = {number(tip.sum())}", tip, theme().muted, minor=True)
@@ -33,11 +37,10 @@ def still_grid(brush: Brush, moment: Moment, step: float) -> None:
 
 def moving_grid(brush: Brush, moment: Moment, step: float) -> None:
     scaled = moment.matrix * moving_step(moment.scene, step)
-    starts, ends = grid(FLOOR_LINES, 3)
-    brush.pieces(
-        scaled @ starts, scaled @ ends, colour(hue("grid"), 0.6 if theme().name == "light" else 0.35)
-    )
-    brush.pieces(-FLOOR_LINES * scaled, FLOOR_LINES * scaled, colour(hue("figure"), 0.6), 1.3)
+    lines = _floor_lines(brush, step)
+    starts, ends = grid(lines, 3)
+    brush.pieces(scaled @ starts, scaled @ ends, grid_ink())
+    brush.pieces(-lines * scaled[:, :2], lines * scaled[:, :2], colour(hue("figure"), 0.6), 1.3)
 
 
 def square(brush: Brush, moment: Moment, step: float) -> None:
@@ -48,7 +51,7 @@ def square(brush: Brush, moment: Moment, step: float) -> None:
         face = high if brush.nearness(matrix[:, axis]) > 0 else low
         brush.fill(matrix @ face, colour(ink, (0.34, 0.24, 0.14)[axis]))
     brush.pieces(matrix @ CUBE_EDGES[0], matrix @ CUBE_EDGES[1], ink, 1.5)
-    brush.label(tr("volume {volume}", volume=number(moment.determinant, 3)), matrix.sum(axis=1), theme().text)
+    brush.label(tr("volume {volume}", volume=moment.written_determinant), matrix.sum(axis=1), theme().text)
 
 
 def circle(brush: Brush, moment: Moment, step: float) -> None:
@@ -59,9 +62,11 @@ def circle(brush: Brush, moment: Moment, step: float) -> None:
     facing = directions[2] * (1 if brush.nearness(placed @ directions[2]) >= 0 else -1)
     front = facing @ (GLOBE[0] + GLOBE[1]) > 0
     starts, ends = placed @ GLOBE[0], placed @ GLOBE[1]
+    rim = placed @ directions[:2].T @ CIRCLE
+    brush.fill(rim, colour(ink, 0.07))
     brush.pieces(starts[:, ~front], ends[:, ~front], colour(ink, 0.16))
     brush.pieces(starts[:, front], ends[:, front], colour(ink, 0.65))
-    brush.curve(placed @ directions[:2].T @ CIRCLE, ink, 1.4)
+    brush.curve(rim, ink, 1.4)
     marked, near = placed @ MERIDIAN, facing @ (MERIDIAN[:, :-1] + MERIDIAN[:, 1:]) > 0
     for side, opacity in ((~near, 0.35), (near, 1)):
         brush.pieces(marked[:, :-1][:, side], marked[:, 1:][:, side], colour(ink, opacity), 3)

@@ -26,7 +26,7 @@ class Store(QObject):
         # The last good picture, and why the expression does not give a newer one.
         self.scene: Scene = scene_of(self.settings)
         self.problem: InputError | None = None
-        # Whether the change being announced is part of a drag, during which the view must keep still.
+        # Whether the change being announced is part of a drag, or a run of key presses.
         self.in_gesture = False
 
     def change(self, label: str, settings: MatrixSettings, gesture: Hashable = None) -> None:

@@ -1,7 +1,7 @@
 """The canvas of the Matrix page, and its gestures."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication
 
@@ -9,11 +9,12 @@ from engine.arrays import Vector
 from engine.picture.frame import Frame
 from engine.text import tr
 from engine.transforms.cells import with_column
-from engine.transforms.settings import MatrixSettings
+from engine.transforms.sentences import summary
+from engine.transforms.settings import VECTOR_NAMES, MatrixSettings
 from engine.transforms.shapes import needed_reach
-from engine.transforms.vectors import moved_to, on_lattice, onto_eigenspace, turned_probe
+from engine.transforms.vectors import moved_to, on_lattice, placed_probe, turned_probe
 from gui.pages.matrix.moment import Handle, Moment
-from gui.pages.matrix.picture import HANDLE_RADIUS, grid_step, paint_moment
+from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in
 from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import Store
 from gui.plots.canvas import Canvas
@@ -21,8 +22,7 @@ from gui.plots.canvas import Canvas
 Key = Qt.Key
 ARROW_KEYS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 SNAP_PIXELS = 10
-# The shorter side of a canvas on which lines and text have their usual size.
-USUAL_SIDE = 640
+GLIDE_MILLISECONDS = 280
 
 
 class MapView(Canvas):
@@ -34,7 +34,12 @@ class MapView(Canvas):
         self.setAccessibleDescription(
             tr("Space plays. [ and ] turn the probe. The arrow keys, + and − move the view.")
         )
-        self.presenting = False
+        self.subject = ""
+        self.glide = QVariantAnimation(self, duration=GLIDE_MILLISECONDS)
+        self.glide.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.glide.setStartValue(0.0)
+        self.glide.setEndValue(1.0)
+        self.glide.valueChanged.connect(self._glide_to)
         self._hot: Handle | None = None
         self._gesture: object = None
         self._orbiting = False
@@ -52,26 +57,36 @@ class MapView(Canvas):
     def moment(self) -> Moment:
         return Moment(self._store.scene, self._store.settings, self._player.time)
 
-    @property
-    def boldness(self) -> float:
-        side = min(self.box.width(), self.box.height())
-        return float(max(side / USUAL_SIDE, 1) * (1.3 if self.presenting else 1))
+    def fit(self, gliding: bool = False) -> None:
+        """Gliding shows that the scale has changed, where a jump would look like another matrix."""
+        self.glide.stop()
+        self._fitted = needed_reach(self._store.scene, self._store.settings)
+        self._glide_from = self._centre, self._reach
+        if gliding and self.isVisible():
+            self.glide.start()
+        else:
+            self._glide_to(1.0)
 
-    def fit(self) -> None:
-        self._centre = np.zeros(2)
-        self._reach = self._fitted = needed_reach(self._store.scene, self._store.settings)
+    def _glide_to(self, share: float) -> None:
+        centre, reach = self._glide_from
+        self._reach = reach ** (1 - share) * self._fitted**share
+        self._centre = centre / reach * self._reach * (1 - share)
         self.redraw()
 
     def _follow(self, before: MatrixSettings) -> None:
-        """The user's own zoom lasts until the picture needs another."""
+        """The user's own zoom lasts until the picture needs another. Scrubbing a cell only ever zooms out."""
         store = self._store
-        settled = not store.in_gesture and before.camera == store.settings.camera
-        if settled and needed_reach(store.scene, store.settings) != self._fitted:
-            self.fit()
+        if self._gesture is None and before.camera == store.settings.camera:
+            needed = needed_reach(store.scene, store.settings)
+            if needed > self._fitted or (needed < self._fitted and not store.in_gesture):
+                self.fit(gliding=True)
         self.redraw()
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        paint_moment(painter, frame, self.moment, self.boldness, True, self._hot)
+        paint_moment(painter, frame, self.moment, not self.in_figure, self._hot)
+
+    def figure_note(self) -> str:
+        return summary(self._store.scene.matrix, self._store.scene.spectrum)
 
     def pan_by(self, step: QPointF) -> None:
         self._look(self._centre - np.array([step.x(), -step.y()]) / self.frame.x_scale, self._reach)
@@ -83,6 +98,7 @@ class MapView(Canvas):
     def _look(self, centre: Vector, reach: float) -> None:
         # Further out or off to the side, the numbers on the grid would run out of digits.
         if 1e-30 < reach < 1e90 and np.abs(centre).max() < 1e3 * reach:
+            self.glide.stop()
             self._centre, self._reach = centre, reach
             self.redraw()
 
@@ -97,7 +113,7 @@ class MapView(Canvas):
             for handle, point in self.moment.handles.items()
         }
         nearest = min(misses, key=misses.__getitem__, default=None)
-        return nearest if nearest and misses[nearest] <= (HANDLE_RADIUS + 5) * self.boldness else None
+        return nearest if nearest and misses[nearest] <= HANDLE_RADIUS + 5 else None
 
     def hovered(self, position: QPointF | None) -> None:
         hot = None if position is None else self._handle_at(position)
@@ -116,14 +132,26 @@ class MapView(Canvas):
             "vectors": tr("Drag to move this vector."),
         }[handle.kind]
 
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        store = self._store
+        settings, twice = store.settings, self._press.type() == QMouseEvent.Type.MouseButtonDblClick
+        if twice and self._handle_at(position) is None and len(settings.vectors) < len(VECTOR_NAMES):
+            seen = np.array(self.frame.to_data(position.x(), position.y()))
+            vector = on_lattice(moved_to(np.zeros(settings.size), seen, settings.camera), self._step())
+            store.change(
+                tr("add a vector"), settings.with_vector(len(settings.vectors), vector).with_layer("vectors")
+            )
+
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
         self._hot = self._handle_at(position) if left else None
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self._orbiting = left and not shifted and self._store.scene.size == 3
         if self._hot:
+            self.glide.stop()
             self._gesture = object()
-            if self._hot.kind == "basis":
+            # A column is a tip's place at the end, and only there can an image line up.
+            if self._hot.kind == "basis" or not self._player.playing:
                 self._player.seek(1)
             self._held = self.moment.handles[self._hot]
 
@@ -143,15 +171,18 @@ class MapView(Canvas):
         self._fitted = needed_reach(self._store.scene, self._store.settings)
         self.hovered(position)
 
+    def _step(self, snapping: bool = True) -> float:
+        shifted = bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier)
+        return step_in(self.frame) / (2 if snapping and self._store.settings.snap != shifted else 100)
+
     def _place(self, handle: Handle, point: Vector) -> None:
-        store, frame = self._store, self.frame
+        store = self._store
         settings, name = store.settings, store.scene.name
-        snap = settings.snap != bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier)
-        step = grid_step(frame) / (2 if snap and handle.kind != "probe" else 100)
-        placed = on_lattice(point, step)
+        # The probe has to sweep smoothly, or it would jump over what it is looking for.
+        placed = on_lattice(point, self._step(handle.kind != "probe"))
         if handle.kind == "probe":
-            reach = SNAP_PIXELS * self.boldness / frame.x_scale
-            found = onto_eigenspace(store.scene.spectrum, point, settings.camera, reach)
+            reach = SNAP_PIXELS / self.frame.x_scale
+            found = placed_probe(store.scene.spectrum, point, settings.camera, reach, self._step())
             store.set(
                 tr("move the probe"), self._gesture, probe=placed if found is None else tuple(found.tolist())
             )
@@ -175,6 +206,6 @@ class MapView(Canvas):
             probe = turned_probe(store.scene.spectrum, np.array(settings.probe), settings.camera, way)
             store.set(tr("move the probe"), "keys", probe=tuple(probe.tolist()))
         elif key == Key.Key_Home:
-            self.fit()
+            self.fit(gliding=True)
         else:
             event.ignore()
