@@ -54,6 +54,11 @@ class Model:
         """The sum of the squared scores on each component, which no divisor affects."""
         return self.eigenvalues * (self.count - self.ddof)
 
+    @cached_property
+    def variances(self) -> Vector:
+        """Of the scaled variables: the diagonal of W Λ Wᵀ."""
+        return np.asarray(np.einsum("jk,jk,k->j", self.weights, self.weights, self.eigenvalues))
+
     def reported_loadings(self, components: Sequence[int], recipe: Recipe) -> Matrix:
         """Return what the recipe means by "loadings": (p, len(components))."""
         return self.weights[:, components] if recipe.loadings_are_weights else self.loadings(components)

@@ -74,7 +74,7 @@ def _scale(walk: Walk) -> list[str]:
         "robust": ["q1, q3 = np.quantile(D, [0.25, 0.75], axis=0)", "s = q3 - q1"],
     }.get(walk.recipe.scaling)
     if lines and walk.deviations.min() < 1e-12:
-        lines.append("s[np.ptp(D, axis=0) == 0] = 1")
+        lines.append("s = np.where(np.ptp(D, axis=0), s, np.maximum(abs(m), 1))")
     return [*(lines or ["s = np.ones(p)"]), "Z = D / s"]
 
 

@@ -65,7 +65,7 @@ def rounded(value: float, detail: float | None = None) -> str:
     if not (detail >= 1e-9 and 1e-5 <= max(abs(value), detail) < 1e13):
         return number(value, 4 + min(max(round(log10(abs(value) / detail)), 0), 11))
     power = floor(log10(detail))
-    decimals = 3 - power if power < -2 else max(min(4, 5 - power), 0)
+    decimals = 3 - power if power < -1 else max(min(4, 5 - power), 0)
     return f"{value:z.{decimals}f}".replace("-", "−")
 
 
@@ -80,9 +80,7 @@ class Walk:
         self.kept = model.kept if recipe.components else 1
         self.transformed = bool(model.transform.log or model.transform.rows)
         # Of the scaled variables.
-        self.deviations: Vector = np.sqrt(
-            np.einsum("jk,jk,k->j", model.weights, model.weights, model.eigenvalues)
-        )
+        self.deviations: Vector = np.sqrt(model.variances)
         labels = result.table.with_role(recipe, Role.LABEL)
         self._label = next((column for column in labels if isinstance(column, TextColumn)), None)
         self.row_scores = lru_cache(256)(self._row_scores)

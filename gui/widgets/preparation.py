@@ -4,8 +4,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from engine.export.conventions import loadings_meaning
 from engine.prepare.prepared import MISSING_RULES
 from engine.prepare.scaling import SCALINGS
+from engine.recipe import Recipe
 from engine.text import tr
 from gui.state import Aspect
 from gui.widgets.choices import Choice
@@ -74,3 +76,19 @@ def log_box(workspace: Workspace) -> QCheckBox:
     )
     workspace.watch(box, Aspect.RECIPE, lambda aspects: box.setChecked(workspace.state.recipe.log))
     return box
+
+
+def sign_choice(workspace: Workspace) -> Choice[object]:
+    options: dict[object, tuple[object, object]] = {
+        "sum": (tr("Positive sum"), tr("Each component's sign makes its weights sum to a positive number.")),
+        "largest": (tr("Largest positive"), tr("Each component's sign makes its largest weight positive.")),
+    }
+    return _RecipeChoice(workspace, tr("Signs"), "sign_rule", options)
+
+
+def loadings_choice(workspace: Workspace) -> Choice[object]:
+    options: dict[object, tuple[object, object]] = {
+        False: (tr("Weights × √λ"), loadings_meaning(Recipe())),
+        True: (tr("Weights"), loadings_meaning(Recipe(loadings_are_weights=True))),
+    }
+    return _RecipeChoice(workspace, tr("Loadings"), "loadings_are_weights", options)

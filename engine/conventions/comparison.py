@@ -1,0 +1,131 @@
+"""One table's PCA under several scalings, made ready to be laid side by side."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.notices import InputError
+from engine.pca.analysis import Stages, analyse
+from engine.pca.model import Model
+from engine.pca.plots import score_cloud
+from engine.pca.result import Result
+from engine.picture.cloud import Cloud
+from engine.picture.colouring import plain
+from engine.picture.marks import ColumnChoice, Marks, dressed
+from engine.picture.matrices import Ranking
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import listing, shorten, tr, trn
+
+COMPARED = ("center", "zscore", "minmax")
+# A variable stands out when it has this share of the variance, and this many times the others' median.
+LEAST_SHARE, LEAST_RATIO = 0.05, 4
+FEW_VARIABLES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    model: Model
+    # The scores on the first two components.
+    cloud: Cloud
+    # Each variable's share of the variance, beside its weight in PC1.
+    ranking: Ranking
+
+
+def variance_shares(model: Model) -> Vector:
+    """Return each scaled variable's share of the total variance: (p,)."""
+    return model.variances / float(model.eigenvalues.sum())
+
+
+def dominant(shares: Vector) -> list[int]:
+    """Return the variables that stand out, widest first, if together they hold most of the variance."""
+    wide = [
+        index
+        for index in np.argsort(-shares, kind="stable")[: round(1 / LEAST_SHARE)].tolist()
+        if len(shares) > 1
+        and shares[index] >= max(LEAST_SHARE, LEAST_RATIO * float(np.median(np.delete(shares, index))))
+    ]
+    return wide if shares[wide].sum() > 0.5 else []
+
+
+def units_verdict(centred: Model) -> tuple[bool, str]:
+    """From the model of the data only centred: whether any variable dominates by its units, and the words."""
+    if centred.transform.log:
+        return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
+    shares = variance_shares(centred)
+    if not (wide := dominant(shares)):
+        return False, tr(
+            "No variable dominates through its units. Unscaled, the widest is {name}, with {share:.1%} of "
+            "the variance.",
+            name=shorten(centred.features[int(shares.argmax())]),
+            share=shares.max(),
+        )
+    return True, trn(
+        "{names} dominates through its units alone: unscaled it holds {share:.2%} of the variance, against "
+        "{equal:.2%} as a z-score. Scale, unless all the variables share one unit.",
+        "{names} dominate through their units alone: unscaled they hold {share:.2%} of the variance, against "
+        "{equal:.2%} as z-scores. Scale, unless all the variables share one unit.",
+        len(wide),
+        names=listing([centred.features[index] for index in wide], 6),
+        share=shares[wide].sum(),
+        equal=len(wide) / np.count_nonzero(shares > 0),
+    )
+
+
+class Comparison:
+    """It remembers its fits, so adopting one scaling after another fits nothing again."""
+
+    def __init__(self, table: Table, recipe: Recipe) -> None:
+        self._table, self._recipe = table, _apart_from_scaling(recipe)
+        self._fits: dict[str, Result | InputError] = {}
+
+    def is_of(self, table: Table, recipe: Recipe) -> bool:
+        return table is self._table and _apart_from_scaling(recipe) == self._recipe
+
+    def trials(
+        self, in_use: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
+    ) -> dict[str, Trial | InputError]:
+        """Return the usual three, and the one in use if it is another. Signs follow those of z-scores."""
+        # The stages still hold the fit that is in use.
+        keys = list(dict.fromkeys([in_use, *COMPARED]))
+        known = {key: fit for key, fit in self._fits.items() if key in keys}
+        for done, key in enumerate(keys):
+            if key not in known:
+                part = portion(progress, done / len(keys), (done + 1) / len(keys))
+                try:
+                    known[key] = analyse(self._table, self._recipe.changed(scaling=key), part, stages)
+                except InputError as problem:
+                    known[key] = problem.with_traceback(None)
+        self._fits = known
+        fits = [fit for fit in (known["zscore"], *known.values()) if isinstance(fit, Result)]
+        ordered = [(key, known[key]) for key in dict.fromkeys([*COMPARED, in_use])]
+        if not fits:
+            return {key: fit for key, fit in ordered if isinstance(fit, InputError)}
+        guide = dressed(_scores(fits[0]), fits[0], self._recipe, Marks(colour_by))
+        return {key: _trial(fit, guide) if isinstance(fit, Result) else fit for key, fit in ordered}
+
+
+def _apart_from_scaling(recipe: Recipe) -> Recipe:
+    return recipe.changed(scaling="zscore", components=None)
+
+
+def _scores(result: Result) -> Cloud:
+    return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)), 0)
+
+
+def _trial(result: Result, guide: Cloud) -> Trial:
+    """A component whose scores run against the guide's is mirrored, and its axis says so."""
+    model, own = result.model, _scores(result)
+    signs = np.where(np.einsum("ij,ij->i", own.points, guide.points) < 0, -1.0, 1.0)
+    titles = ["−" * bool(sign < 0) + title for sign, title in zip(signs, own.axis_titles, strict=True)]
+    cloud = replace(
+        guide, points=own.points * signs[:, None], axis_titles=titles, equal_aspect=own.equal_aspect
+    )
+    shares = 100 * variance_shares(model)
+    weights = ("−" * bool(signs[0] < 0) + "PC1", (signs[0] * model.weights[:, 0]).round(3))
+    # A few variables keep their order, so that the lists can be read across.
+    few = len(shares) <= FEW_VARIABLES
+    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights[1]), -shares.round(9)))
+    return Trial(model, cloud.ready(), Ranking(model.features, tr("% of variance"), shares, [weights], order))

@@ -1,0 +1,137 @@
+"""What a scaling does to each variable: its spread before and after, and the constants that do it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
+from engine.export.sheets import Cells, Sheet, words
+from engine.pca.result import Result
+from engine.prepare.scaling import SCALINGS
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
+from engine.steps.arithmetic import figure
+from engine.steps.walk import rounded
+from engine.tables.statistics import Distribution, describe
+from engine.tables.table import NumberColumn
+from engine.text import number, tr
+
+# A variable's minimum, quartiles and maximum.
+LEVELS = (0, 0.25, 0.5, 0.75, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """The five levels of each variable, in original units and after the transform: (5, p) each."""
+
+    result: Result
+    before: Matrix
+    transformed: Matrix
+
+    @property
+    def after(self) -> Matrix:
+        return self.result.model.scaler.scaled(self.transformed)
+
+
+def boxes_of(result: Result, earlier: Boxes | None = None, progress: Progress = unwatched) -> Boxes:
+    """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
+    if earlier and earlier.result.inputs is result.inputs:
+        return Boxes(result, earlier.before, earlier.transformed)
+    before = _levels(result.values, progress)
+    return Boxes(
+        result, before, before if result.inputs is result.values else _levels(result.inputs, progress)
+    )
+
+
+def _levels(values: Matrix, progress: Progress) -> Matrix:
+    def of(part: slice) -> Matrix:
+        # A vectorised sort is several times quicker than the selection that np.quantile makes.
+        ordered = np.sort(values.T[part], axis=1)
+        places = np.multiply(LEVELS, len(values) - 1)
+        below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+        return np.asarray(below + places % 1 * (above - below)).T
+
+    return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))
+
+
+def place_of(result: Result, column_id: int | None) -> int:
+    """Return a variable's place in the model or, failing that, the place of the widest."""
+    ids = result.model.feature_ids
+    if column_id in ids:
+        return ids.index(column_id)
+    columns = map(result.table.by_id.__getitem__, ids)
+    return int(
+        np.argmax([column.high - column.low for column in columns if isinstance(column, NumberColumn)])
+    )
+
+
+def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
+    scaling, scaler = SCALINGS[recipe.scaling], result.model.scaler
+    columns: list[tuple[str, Cells]] = [(tr("Variable"), words(result.model.features))]
+    for name, values in ((scaling.origin_name, scaler.origin), (scaling.spread_name, scaler.spread)):
+        if name:
+            columns.append((str(name), values))
+    if scaler.origin is not scaler.mean:
+        columns.append((tr("Then centred by"), scaler.scaled(scaler.mean)))
+    return Sheet("constants", columns)
+
+
+def rule_of(recipe: Recipe) -> str:
+    """Return the scaling's formula, in the notation of engine/formula.py."""
+    formula = SCALINGS[recipe.scaling].formula
+    return r"u = \text{ln }x \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if recipe.log else formula
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One variable, before and after."""
+
+    name: str
+    before: Distribution
+    after: Distribution
+    # The scaling with its constants filled in, and then with the first row's value too.
+    formula: str
+    summaries: tuple[str, str]
+
+
+def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) -> Change:
+    """`selection` is over the rows of the table."""
+    model, chosen = result.model, selection[result.rows]
+    before = result.values[:, variable]
+    after = model.scaler.scaled(result.inputs[:, variable], variable)
+    # A rule for rows has other constants in each row, so no one formula serves the variable.
+    formula = "" if model.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
+    first = figure(f"{before[0]:.10g}".replace("-", "−"))
+    formula += f"z_1 = {_filled(result, recipe, variable, first)} = {figure(rounded(float(after[0])))}"
+    return Change(
+        model.features[variable],
+        describe(before, chosen),
+        describe(after, chosen),
+        formula,
+        (_summary(before, recipe), _summary(after, recipe)),
+    )
+
+
+def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
+    """A rule for rows takes the constants of the first row."""
+    model, scaling = result.model, SCALINGS[recipe.scaling]
+    origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
+    if scaling.rows:
+        row = np.log(result.values[:1]) if recipe.log else result.values[:1]
+        origin, spread = (float(constants[0]) for constants in model.transform.row_constants(row))
+    top = rf"\text{{ln }}{value}" if recipe.log else value
+    if scaling.rows != "unit":
+        top += rf" - \mark{{0}}{{{figure(rounded(origin, min(spread, abs(origin))), True)}}}"
+    divides = scaling.rows or scaling.spread_name
+    return rf"\frac{{{top}}}{{\mark{{1}}{{{figure(rounded(spread))}}}}}" if divides else top
+
+
+def _summary(values: Vector, recipe: Recipe) -> str:
+    size = float(np.abs(values).max()) or 1.0
+    mean, deviation = (
+        size * float((values / size).mean()),
+        size * float((values / size).std(ddof=recipe.ddof)),
+    )
+    mean = mean if abs(mean) > 1e-9 * size else 0.0
+    return tr("mean {mean}, SD {deviation}", mean=number(mean), deviation=number(deviation))

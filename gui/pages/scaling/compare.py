@@ -1,0 +1,155 @@
+"""The PCA under each scaling, side by side. A click adopts one."""
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from engine.conventions.comparison import COMPARED, Comparison, Trial, units_verdict
+from engine.notices import InputError
+from engine.prepare.scaling import SCALINGS
+from engine.text import tr
+from gui.pages.scaling.layout import evenly
+from gui.plots.cloud_view import CloudView
+from gui.plots.ranking import RankingPlot
+from gui.state import Aspect
+from gui.theme import GAP, PAD, TIGHT
+from gui.widgets.controls import ElidedLabel, button, described, label, styled
+from gui.widgets.layouts import card, column, row
+from gui.workspace import Workspace
+
+
+class TrialPlot(CloudView):
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tr("Score plot"))
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.note = ""
+
+    def figure_note(self) -> str:
+        return self.note
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        self.chosen.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.chosen.emit()
+        else:
+            event.ignore()
+
+
+class TrialCard(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._workspace, self.scaling = workspace, ""
+        self.title, self.share = ElidedLabel("", "title"), ElidedLabel("", "muted")
+        self.use = button(tr("Use this"), tr("Use this scaling on every page"), self._adopt, "link")
+        self.in_use = label(tr("In use"), "badge")
+        self.plot, self.ranking = TrialPlot(), RankingPlot(tr("Weight in PC1 and share of the variance"))
+        heading = column(row((self.title, 1), self.use, self.in_use), self.share, gap=0)
+        heading.setContentsMargins(TIGHT, 0, 0, 0)
+        self.title.setFixedHeight(24)
+        self.setLayout(column(heading, (self.plot, 5), (self.ranking, 2), gap=TIGHT, margin=GAP))
+        self.plot.chosen.connect(self._adopt)
+
+    def show_trial(self, scaling: str, trial: Trial | InputError | None) -> None:
+        """None stands for one that is on its way."""
+        self.scaling, rule = scaling, SCALINGS[scaling]
+        self.title.setText(str(rule.title))
+        described(self.title, str(rule.title), str(rule.explanation))
+        if isinstance(trial, Trial):
+            self.share.setText(tr("PC1 holds {share:.2%}", share=trial.model.explained[0]))
+            self.plot.note = tr("Scaling in this figure: {scaling}.", scaling=rule.title)
+            self.plot.show_cloud(trial.cloud)
+            self.ranking.show_ranking(trial.ranking)
+        else:
+            self.share.setText("")
+            self.plot.show_nothing(str(trial or " "))
+            self.ranking.show_nothing(" ")
+
+    def show_use(self) -> None:
+        in_use = self._workspace.state.recipe.scaling == self.scaling
+        styled(self, "chosen" if in_use else "card")
+        self.use.setVisible(not in_use)
+        self.in_use.setVisible(in_use)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
+            self._adopt()
+
+    def _adopt(self) -> None:
+        self._workspace.set_recipe(tr("scaling"), scaling=self.scaling)
+
+
+class CompareView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._comparison: Comparison | None = None
+        self._asked: object = None
+        # The last is for a scaling in use that is none of the usual three.
+        self.cards = [TrialCard(workspace) for _ in range(len(COMPARED) + 1)]
+        self.verdict = label(wrap=True)
+        hint = tr("Signs are aligned with those of z-scores. An axis named −PC is mirrored for that.")
+        self.setLayout(
+            column(
+                card(self.verdict, label(hint, "small"), gap=2, margin=PAD - 2),
+                (evenly(self.cards), 1),
+            )
+        )
+        self._clear(" ")
+        workspace.changed.connect(self._forget_table)
+        workspace.watch(self, ~Aspect(0), self._refresh)
+
+    def _forget_table(self, aspects: Aspect) -> None:
+        if Aspect.OPENED in aspects:
+            self._workspace.runner.drop(self)
+            self._clear(" ")
+
+    def _clear(self, message: str) -> None:
+        self._comparison = self._asked = None
+        for part, scaling in zip(self.cards, COMPARED, strict=False):
+            part.show_trial(scaling, None)
+        self.cards[-1].show_trial(COMPARED[0], None)
+        self.cards[-1].hide()
+        styled(self.verdict, "").setText(message)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        workspace = self._workspace
+        state = workspace.state
+        self._show_choices(Aspect.SELECTION in aspects)
+        # Once the workspace has its own fit, the table is prepared for the others too.
+        if state.recipe != workspace.fitted_recipe or not aspects & (Aspect.RESULT | Aspect.VIEW):
+            return
+        if self._comparison is None or not self._comparison.is_of(state.table, state.recipe):
+            self._comparison = Comparison(state.table, state.recipe)
+        comparison, scaling, colour_by = self._comparison, state.recipe.scaling, state.view.colour_by
+        if (asked := (comparison, {*COMPARED, scaling}, colour_by)) != self._asked:
+            self._asked, stages = asked, workspace.spare_stages()
+            workspace.runner.submit(
+                self,
+                lambda progress: comparison.trials(scaling, colour_by, stages, progress),
+                self._show,
+                label=tr("Comparing scalings"),
+                cancelled=lambda: self._clear(tr("Stopped. It starts again with your next change.")),
+            )
+
+    def _show(self, trials: dict[str, Trial | InputError]) -> None:
+        self.cards[-1].show_trial(COMPARED[0], None)
+        self.cards[-1].setVisible(len(trials) > len(COMPARED))
+        for part, (scaling, trial) in zip(self.cards, trials.items(), strict=False):
+            part.show_trial(scaling, trial)
+        centred = trials["center"]
+        warn, words = units_verdict(centred.model) if isinstance(centred, Trial) else (True, str(centred))
+        styled(self.verdict, "caution" if warn else "").setText(words)
+        self._show_choices(bool(self._workspace.state.selection.any()))
+
+    def _show_choices(self, selection_too: bool) -> None:
+        selection = self._workspace.state.selection
+        for part in self.cards:
+            part.show_use()
+            # A cloud may still belong to a longer table.
+            if selection_too and (cloud := part.plot.cloud) and cloud.rows[-1] < len(selection):
+                part.plot.show_selection(selection)

@@ -1,0 +1,143 @@
+"""Paste numbers from elsewhere, and see which conventions explain them."""
+
+import html
+
+from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
+
+from engine.conventions.candidates import Candidates
+from engine.conventions.diagnosis import Diagnosis, diagnose
+from engine.conventions.pasted import beginning
+from engine.text import tr
+from gui.state import Aspect
+from gui.theme import GAP, PAD, SMALL_SIZE
+from gui.widgets.controls import button, described, label, styled
+from gui.widgets.layouts import column, row
+from gui.widgets.sheet_table import SheetTable
+from gui.workspace import Workspace
+
+# Milliseconds without a key before typed numbers are looked at.
+TYPING_PAUSE = 250
+
+
+class PasteBox(QPlainTextEdit):
+    """It takes the beginning of a long paste, which tells as much as a million lines would."""
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        described(self, tr("Numbers from elsewhere"), tr("Of a long paste, only the first lines are taken"))
+        self.setPlaceholderText(
+            tr("Paste eigenvalues, weights, loadings or scores, just as the other program prints them.")
+        )
+        face = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        face.setPixelSize(SMALL_SIZE)
+        self.setFont(face)
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setFixedHeight(132)
+
+    def show_text(self, text: str) -> None:
+        self.setPlainText(beginning(text))
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self.insertPlainText(beginning(source.text()))
+
+
+class DiagnosisCard(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._workspace = workspace
+        self._candidates: Candidates | None = None
+        self.found: Diagnosis | None = None
+        self.box = PasteBox()
+        self.clear = button(tr("Clear"), tr("Empty the box"), self.box.clear, "link")
+        self.headline, self.reasons = label("", "heading", wrap=True), label(wrap=True)
+        self.reasons.setTextFormat(Qt.TextFormat.RichText)
+        self.reasons.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        tip = tr("Change the scaling, divisors and signs to those that give the pasted numbers")
+        self.adopt = button(tr("Use these conventions"), tip, self._adopt, "primary")
+        self.table = SheetTable(tr("The pasted numbers beside Eigenlab's"), workspace.runner)
+        self.setLayout(
+            column(
+                row(label(tr("Explain numbers from elsewhere"), "title"), None, self.clear),
+                self.box,
+                self.headline,
+                self.reasons,
+                row(self.adopt, None),
+                (self.table, 1),
+                gap=GAP,
+                margin=PAD,
+            )
+        )
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
+        self._typing.timeout.connect(self._look)
+        self.box.document().contentsChange.connect(self._edited)
+        workspace.changed.connect(self._forget_fits)
+        workspace.watch(self, Aspect.RESULT, lambda aspects: self._look())
+
+    def showEvent(self, event: object) -> None:
+        self._look()
+
+    def _edited(self, position: int, removed: int, added: int) -> None:
+        """A paste is looked at straight away, but half a typed number is not."""
+        if max(removed, added) > 1:
+            self._look()
+        else:
+            self._typing.start()
+
+    def _forget_fits(self, aspects: Aspect) -> None:
+        if aspects & (Aspect.TABLE | Aspect.RECIPE):
+            self._candidates = None
+            self._workspace.runner.drop(self)
+            # It would adopt the recipe of an earlier moment.
+            self.adopt.hide()
+
+    def _look(self) -> None:
+        self._typing.stop()
+        workspace, text = self._workspace, self.box.toPlainText()
+        if not self.isVisible() or not workspace.is_open:
+            return
+        self.clear.setVisible(bool(text))
+        if not text.strip():
+            workspace.runner.drop(self)
+            self._say(
+                "",
+                tr(
+                    "Eigenlab tries other scalings, divisors, signs and layouts on the open table until it "
+                    "finds those that give your numbers."
+                ),
+            )
+            return
+        state = workspace.state
+        self._candidates = self._candidates or Candidates(state.table, state.recipe)
+        candidates, stages = self._candidates, workspace.spare_stages()
+        workspace.runner.submit(
+            self,
+            lambda progress: diagnose(text, candidates, stages, progress),
+            self._show,
+            label=tr("Trying conventions"),
+            failed=lambda problem: self._say("", str(problem)),
+            cancelled=lambda: self._say("", tr("Stopped. It starts again with your next change.")),
+        )
+
+    def _say(self, headline: str, *reasons: str) -> None:
+        self.found = None
+        self.headline.setText(headline)
+        self.headline.setVisible(bool(headline))
+        # Reasons quote the names of columns.
+        paragraphs = (f'<p style="margin: 0 0 5px 0">{html.escape(reason)}</p>' for reason in reasons)
+        styled(self.reasons, "" if headline else "muted").setText("".join(paragraphs))
+        self.reasons.setVisible(bool(reasons))
+        self.adopt.hide()
+        self.table.show_sheet(None)
+
+    def _show(self, found: Diagnosis) -> None:
+        self._say(found.headline, *found.reasons)
+        self.found = found
+        self.adopt.setVisible(found.recipe is not None)
+        self.table.show_sheet(found.sheet)
+
+    def _adopt(self) -> None:
+        if self.found and self.found.recipe:
+            self._workspace.change(tr("conventions"), recipe=self.found.recipe)

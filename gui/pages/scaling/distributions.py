@@ -1,0 +1,132 @@
+"""Each variable before and after scaling, with the constants that take it from one to the other."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Indices, Mask
+from engine.conventions.distributions import Boxes, Change, boxes_of, change_of, constants_sheet, place_of
+from engine.pca.result import Result
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.text import shorten, tr
+from gui.pages.scaling.boxes import BoxPlot
+from gui.pages.scaling.layout import evenly
+from gui.plots.follower import Follower, Same
+from gui.plots.histogram import Histogram
+from gui.theme import TIGHT
+from gui.widgets.controls import ElidedLabel
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import card, column, split, titled
+from gui.widgets.sheet_table import SheetTable
+from gui.workspace import Workspace
+
+
+class DistributionsView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        # A column id.
+        self.variable: int | None = None
+        self._boxes: Boxes | None = None
+        self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
+        self.histograms = Histogram(), Histogram()
+        self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
+        self.summaries = ElidedLabel("", "muted"), ElidedLabel("", "muted")
+        self.constants = SheetTable(tr("Fitted constants"), workspace.runner)
+        self.formula = Formula(tr("The scaling of this variable"), 16, fitting=True, centred=True)
+
+        tip = tr("Each box runs between the quartiles, and its whiskers from the minimum to the maximum.")
+        sides = []
+        for side, title in enumerate([tr("Before"), tr("After")]):
+            heading = column(self.titles[side], self.summaries[side], gap=0)
+            heading.setContentsMargins(TIGHT, 0, 0, 0)
+            below = card(heading, (self.histograms[side], 1))
+            sides.append((titled(title, tip, self.boxes[side]), below))
+        tip = tr("What is subtracted from each variable, and what divides it. Ctrl+C copies every digit.")
+        worked = tr("The formula with its constants, and what it makes of the first row used.")
+        bottom = (
+            titled(tr("Fitted constants"), tip, self.constants),
+            titled(tr("Filled in"), worked, self.formula),
+        )
+        lines = zip(map(evenly, [*zip(*sides, strict=True), bottom]), (7, 4, 4), strict=True)
+        self.setLayout(column(split(Qt.Orientation.Vertical, *lines)))
+
+        for plot in self.boxes:
+            plot.picked.connect(self._pick)
+            for other in self.boxes:
+                plot.scrolled.connect(other.scroll_to)
+        self.constants.rows_chosen.connect(self._pick_row)
+        Follower(
+            workspace,
+            self,
+            lambda state: None,
+            lambda result, recipe, _, progress: (boxes_of(result, self._boxes, progress), recipe),
+            self._show_boxes,
+            self._show_nothing,
+            essence=lambda result, recipe: result.model.scaler,
+        )
+        self._follower = Follower(
+            workspace,
+            self,
+            lambda state: (self.variable, Same(state.selection)),
+            _change,
+            self._show_change,
+            self._show_no_change,
+        )
+
+    def show_variable(self, variable: int | None) -> None:
+        self.variable = variable
+        if self._boxes:
+            place = place_of(self._boxes.result, variable)
+            for plot in self.boxes:
+                plot.show_chosen(place)
+            self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
+            shown_at = int(np.flatnonzero(self.constants.cells.rows == place)[0])
+            self.constants.scrollTo(self.constants.cells.index(shown_at, 0))
+        if self.isVisible():
+            self._follower.refresh()
+
+    def showEvent(self, event: object) -> None:
+        self._follower.refresh()
+
+    def _pick(self, place: int) -> None:
+        if self._boxes:
+            self.show_variable(self._boxes.result.model.feature_ids[place])
+
+    def _pick_row(self, rows: Indices) -> None:
+        if len(rows) == 1 and self._boxes:
+            self.show_variable(self._boxes.result.model.feature_ids[int(rows[0])])
+
+    def _show_boxes(self, found: tuple[Boxes, Recipe]) -> None:
+        self._boxes = boxes = found[0]
+        for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
+            plot.show_boxes(boxes.result.model.features, levels)
+        self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
+        self.show_variable(self.variable)
+
+    def _show_nothing(self, message: str) -> None:
+        self._boxes = None
+        self.boxes[0].show_nothing(" ")
+        self.boxes[1].show_nothing(message)
+        self.constants.show_sheet(None)
+
+    def _show_change(self, change: Change) -> None:
+        name = shorten(change.name)
+        self.titles[0].setText(name)
+        self.titles[1].setText(tr("{name}, scaled", name=name))
+        for side, distribution in enumerate((change.before, change.after)):
+            self.histograms[side].show_distribution(distribution)
+            self.summaries[side].setText(change.summaries[side])
+        self.formula.show_formula(change.formula)
+
+    def _show_no_change(self, message: str) -> None:
+        for words in (*self.titles, *self.summaries):
+            words.setText("")
+        for histogram in self.histograms:
+            histogram.show_message(" ")
+        self.formula.show_formula("")
+
+
+def _change(result: Result, recipe: Recipe, asked: tuple[int | None, Same], progress: Progress) -> Change:
+    selection: Mask = np.asarray(asked[1].value)
+    return change_of(result, recipe, place_of(result, asked[0]), selection)

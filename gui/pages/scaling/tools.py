@@ -1,0 +1,103 @@
+"""The conventions of other tools, and the open table's PCA as each would report it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from engine.conventions.presets import PRESETS
+from engine.conventions.reported import Part, reported, traits
+from engine.text import tr
+from gui.plots.follower import Follower
+from gui.state import Aspect
+from gui.theme import GAP, PAD, TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.controls import ElidedLabel, button, described, label
+from gui.widgets.layouts import card, column, row
+from gui.widgets.sheet_table import SheetTable
+from gui.workspace import Workspace
+
+
+class ToolsView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self.tool = workspace, "eigenlab"
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(GAP)
+        headings = [
+            (tr("SD"), tr("What standard deviations divide by")),
+            (tr("Cov."), tr("What covariances, and so eigenvalues, divide by")),
+            (tr("Positive"), tr("What the sign of each component makes positive")),
+            (tr("“Loadings”"), tr("What the word means there: the unit eigenvectors w, or w times √λ")),
+        ]
+        for place, (title, tip) in enumerate(headings, 1):
+            grid.addWidget(described(ElidedLabel(title, "muted"), title, tip), 0, place)
+        self.buttons: dict[str, QPushButton] = {}
+        for line, (key, preset) in enumerate(PRESETS.items(), 1):
+            tip = tr("Use the divisors, signs and loadings of {tool} on every page", tool=preset.title)
+            self.buttons[key] = made = button(str(preset.title), tip, partial(self._adopt, key), "option")
+            made.setCheckable(True)
+            grid.addWidget(made, line, 0)
+            for place, trait in enumerate(traits(preset), 1):
+                grid.addWidget(ElidedLabel(trait), line, place)
+        grid.setVerticalSpacing(3)
+        self.remark = label("", "muted", wrap=True)
+        self.remark.setMinimumHeight(2 * self.remark.fontMetrics().height())
+
+        self.heading = ElidedLabel("", "heading")
+        self.parts = Segments[Part](
+            tr("Figures"),
+            {
+                "eigenvalues": (tr("Eigenvalues"), tr("The variance along each component")),
+                "loadings": (tr("Loadings"), tr("What these conventions call loadings")),
+                "scores": (tr("Scores"), tr("The rows on the kept components")),
+            },
+            lambda part: self._follower.refresh(),
+        )
+        self.table = SheetTable(tr("Reported figures"), workspace.runner)
+        heading = row((self.heading, 1), self.parts)
+        heading.setContentsMargins(TIGHT, 0, 0, 0)
+        tools = card(label(tr("Match another tool"), "title"), grid, self.remark, gap=GAP, margin=PAD)
+        self.setLayout(column(tools, (card(heading, (self.table, 1)), 1)))
+        self._follower = Follower(
+            workspace,
+            self,
+            lambda state: (self.parts.value, self._followed()),
+            lambda result, recipe, asked, progress: reported(result, recipe, *asked, progress),
+            self.table.show_sheet,
+            lambda message: self.table.show_sheet(None),
+        )
+        workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh())
+
+    def show_tool(self, tool: str) -> None:
+        self.tool = tool if tool in PRESETS else "eigenlab"
+        if self.isVisible():
+            self._refresh()
+
+    def showEvent(self, event: object) -> None:
+        self._refresh()
+
+    def _followed(self) -> str | None:
+        """The tool whose conventions are in force: the chosen one if it is among them."""
+        recipe = self._workspace.state.recipe
+        return next((key for key in (self.tool, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
+
+    def _adopt(self, tool: str) -> None:
+        self.tool = tool
+        # A sign flipped by hand would hide the tool's own rule.
+        recipe = PRESETS[tool].applied_to(self._workspace.state.recipe).changed(flipped=())
+        self._workspace.change(tr("conventions"), recipe=recipe)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._workspace.is_open:
+            return
+        followed = self._followed()
+        for key, made in self.buttons.items():
+            made.setChecked(key == followed)
+        if followed:
+            self.heading.setText(tr("As in {tool}", tool=PRESETS[followed].title))
+            self.remark.setText(str(PRESETS[followed].remark))
+        else:
+            self.heading.setText(tr("Under your conventions"))
+            self.remark.setText(tr("The conventions in force are those of none of these tools."))
+        self._follower.refresh()
