@@ -6,10 +6,14 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
+from engine import VERSION
 from engine.notices import InputError
 from engine.text import tr
+
+if TYPE_CHECKING:
+    from engine.report.document import Document
 
 BAD_INPUT = 2
 
@@ -40,7 +44,8 @@ def window_parser() -> Parser:
         epilog=tr("For analysis without a window, see: eigenlab analyze --help"),
     )
     add = parser.add_argument
-    add("file", type=Path, nargs="?", metavar="FILE", help=tr("a table to open"))
+    add("file", type=Path, nargs="?", metavar="FILE", help=tr("a table or a project to open"))
+    add("--version", action="version", version=f"Eigenlab {VERSION}", help=tr("print the version"))
     add("--page", choices=PAGES, help=tr("the page to start on"))
     add("--matrix", metavar='"2 1; 1 -3"', help=tr("a matrix to show on the Matrix page"))
     add("--theme", choices=["light", "dark"], help=tr("the colours (default: the last used)"))
@@ -49,12 +54,20 @@ def window_parser() -> Parser:
     return parser
 
 
+def write_report(document: "Document", path: Path) -> None:
+    from gui.app import start_without_window
+    from gui.export.report import draw, save_report
+
+    start_without_window()
+    save_report(document, [draw(picture) for picture in document.pictures], path)
+
+
 def analyze(words: list[str]) -> int:
     from engine.batch.analyze import add_options, run
 
     parser = Parser(prog="eigenlab analyze", description=tr("Analyse a table without opening the window."))
     add_options(parser)
-    print(run(parser.parse_args(words)), flush=True)
+    print(run(parser.parse_args(words), write_report), flush=True)
     return 0
 
 

@@ -1,1 +1,3 @@
 """Everything that computes: NumPy and pandas, never Qt."""
+
+VERSION = "0.1.0"

@@ -65,6 +65,13 @@ def make_application(offscreen_will_do: bool = False) -> QApplication:
     return application
 
 
+def start_without_window() -> None:
+    """Start as much of Qt as drawing figures needs."""
+    if QApplication.instance() is None:
+        make_application(offscreen_will_do=True)
+        apply_theme("light")
+
+
 def open_window(launch: Launch) -> MainWindow:
     dark_desktop = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     name = launch.theme or str(preferences.settings().value("theme"))

@@ -26,7 +26,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.keeper = Keeper(self, self.session, lambda: self.current)
-        self.exports = Exports(self, self.session)
+        self.exports = Exports(self, self.session, lambda: self.page(self.current))
         self.menus = Menus(self, self.session, self.keeper, self.exports)
         self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
         self.header = HeaderBar(self.session, self.menus.shortcuts)

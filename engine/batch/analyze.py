@@ -4,32 +4,48 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.batch import fitting, methods, pca, reading
+from engine.batch import fitting, methods, pca, reading, writing
 from engine.notices import InputError
+from engine.project import is_project
+from engine.recipe import Recipe
+from engine.tables.options import ReadOptions
+from engine.tables.table import Table
 from engine.text import Text, tr
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=tr("a CSV, TSV or other table"))
-    for part in (reading, fitting, pca, methods):
+    parser.add_argument("file", type=Path, metavar="FILE", help=tr("a table, or a saved project"))
+    for part in (reading, fitting, pca, methods, writing):
         part.add_options(parser)
-    add = parser.add_argument_group(tr("results")).add_argument
-    add("--json", action="store_true", help=tr("print one JSON object instead of the summary"))
-    add("--out", type=Path, metavar="DIR", help=tr("write the results as CSV files into this folder"))
 
 
-def run(arguments: Namespace) -> str:
+def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
     """Return what to print."""
     try:
-        table = reading.load(arguments.file, arguments)
-        recipe = methods.with_method(table, fitting.recipe_for(table, arguments), arguments)
+        table, saved = _load(arguments)
+        recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
         output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
     except InputError as error:
         raise InputError(Text("{file}: {cause}", file=arguments.file, cause=error.message)) from None
-    if arguments.out:
-        inputs = [path for path in vars(arguments).values() if isinstance(path, Path) and path.is_file()]
-        output.write(arguments.out, spare=inputs)
+    writing.write(table, output, arguments, write_report)
     if arguments.json:
         return json.dumps({"method": arguments.method} | output.fields(), allow_nan=False)
     # Names come from the file, and must not be able to steer the terminal.
     return "".join(c if c.isprintable() or c == "\n" else " " for c in output.summary())
+
+
+def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:
+    if not is_project(arguments.file):
+        return reading.load(arguments.file, arguments), None
+    from engine.project.file import open_project
+
+    if arguments.join or (
+        reading.options(arguments.file, arguments) != ReadOptions() and not arguments.apply
+    ):
+        raise InputError(
+            Text("A project's table has been read already, so reading options do not apply to it.")
+        )
+    project = open_project(arguments.file)
+    if project.table is None:
+        raise InputError(Text("This project holds only matrices, and no table to analyse."))
+    return project.table, project.recipe

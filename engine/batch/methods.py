@@ -15,7 +15,7 @@ from engine.text import Text, tr
 
 # Every field of MethodSettings that an option sets, under the same name.
 _OPTIONS = {field.name for field in fields(MethodSettings)} - {"name", "target", "components"}
-_PCA_ONLY = ("apply", "flip", "varimax", "clusters")
+_PCA_ONLY = ("apply", "flip", "varimax", "clusters", "full")
 _SPELLINGS = {"simplest": "--least-error", "centre": "--uncentred"}
 
 
@@ -135,6 +135,8 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     from engine.methods import report
     from engine.methods.analysis import run_method
+    from engine.methods.script import method_script
+    from engine.report.method import method_report
 
     for name in _PCA_ONLY:
         if getattr(arguments, name):
@@ -145,4 +147,7 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
         lambda: report.as_text(outcome, recipe),
         lambda: report.result_sheets(outcome),
         lambda: [report.headline(outcome, recipe), *outcome.conventions, *report.all_notices(outcome)],
+        recipe,
+        lambda: method_script(outcome, recipe),
+        lambda: method_report(outcome, recipe),
     )

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.batch import reading
 from engine.batch.fitting import positive
 from engine.batch.output import Output
-from engine.export.conventions import conventions, headline
+from engine.export import conventions
 from engine.export.sheets import Sheet
 from engine.export.summary import applied_fields, applied_lines, as_text, json_fields
 from engine.export.tables import result_sheets
@@ -20,6 +20,10 @@ from engine.pca.result import Result
 from engine.recipe import Recipe
 from engine.tables.table import Table
 from engine.text import Text, tr
+
+if TYPE_CHECKING:
+    from engine.export.script import Script
+    from engine.report.document import Document
 
 
 def percentage(text: str) -> float:
@@ -48,6 +52,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--varimax", action="store_true", help=tr("with --out, add a varimax rotation of the kept components")
     )
     add("--clusters", type=positive, metavar="K", help=tr("with --out, add K k-means clusters as a group"))
+    add("--full", action="store_true", help=tr("with --out, add the scaled data and the reconstruction"))
     add(
         "--level",
         type=percentage,
@@ -74,8 +79,11 @@ class _Analysis:
             raise InputError(
                 Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)
             )
-        if (arguments.varimax or arguments.clusters) and not arguments.out:
-            raise InputError(Text("--varimax and --clusters write files, so they need --out DIR."))
+        to_tables = arguments.clusters or arguments.full or (arguments.varimax and not arguments.report)
+        if to_tables and not (arguments.out or arguments.workbook):
+            raise InputError(
+                Text("--varimax, --clusters and --full add tables, so they need --out or --workbook.")
+            )
         self.new = self._applied(arguments.apply) if arguments.apply else None
 
     def _applied(self, path: Path) -> Result:
@@ -96,13 +104,14 @@ class _Analysis:
     @cached_property
     def written(self) -> tuple[list[Sheet], list[object]]:
         """The sheets, and the notes that go with them."""
+        from engine.export import catalogue
         from engine.export.figures import figure_sheets, outline_sheet, trust_sheets
         from engine.export.interpretation import Inquiry
         from engine.pca import groups, trust, verdicts
         from engine.tables.reshaping import with_column
 
         result, recipe, arguments = self.result, self.recipe, self._arguments
-        notes = [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
+        notes = conventions.notes(result, recipe)
         if arguments.clusters:
             found = groups.clusters(result, arguments.clusters, recipe.seed)
             result = replace(result, table=with_column(result.table, "cluster", found))
@@ -115,6 +124,8 @@ class _Analysis:
             *figures,
             *trust_sheets(result.model, checked, arguments.threshold),
         ]
+        if arguments.full:
+            sheets += [catalogue.scaled(asked), catalogue.reconstruction(asked)]
         if ellipses := outline_sheet(asked):
             sheets.append(ellipses)
         notes += [
@@ -125,7 +136,27 @@ class _Analysis:
             notes += [f"{self.new.table.name}: {notice}" for notice in self.new.notices if not notice.routine]
         return sheets, notes
 
+    def script(self) -> "Script":
+        from engine.export.script import pca_script
+
+        return pca_script(self.result, self.recipe)
+
+    def report(self) -> "Document":
+        from engine.export.interpretation import Inquiry
+        from engine.report.pca import pca_report
+
+        asked = Inquiry(self.result, self.recipe, self._arguments.level, self.new)
+        return pca_report(asked, threshold=self._arguments.threshold)
+
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     analysis = _Analysis(table, recipe, arguments)
-    return Output(analysis.fields, analysis.summary, lambda: analysis.written[0], lambda: analysis.written[1])
+    return Output(
+        analysis.fields,
+        analysis.summary,
+        lambda: analysis.written[0],
+        lambda: analysis.written[1],
+        analysis.recipe,
+        analysis.script,
+        analysis.report,
+    )

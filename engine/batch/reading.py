@@ -62,11 +62,11 @@ def add_options(parser: ArgumentParser) -> None:
     add("--join-by", metavar="NAME[=NAME]", help=tr("the identifier in the table, and in the details"))
 
 
-def load(path: Path, arguments: Namespace) -> Table:
+def options(path: Path, arguments: Namespace) -> ReadOptions:
     """The options hold for every table of the command, but details are joined only to the main one."""
     key, _, details_key = (arguments.join_by or "").partition("=")
     is_joined = arguments.join and path == arguments.file
-    options = ReadOptions(
+    return ReadOptions(
         encoding=arguments.encoding,
         separator=arguments.separator,
         decimal=arguments.decimal,
@@ -78,4 +78,7 @@ def load(path: Path, arguments: Namespace) -> Table:
         transpose=arguments.transpose,
         joins=(Join(arguments.join, key or None, details_key or None),) if is_joined else (),
     )
-    return read_table(path, options)
+
+
+def load(path: Path, arguments: Namespace) -> Table:
+    return read_table(path, options(path, arguments))

@@ -53,7 +53,16 @@ def conventions(recipe: Recipe) -> list[str]:
                 other=covariance_divisor(recipe),
             )
         )
-    lines.append(loadings_meaning(recipe))
+    return [*lines, loadings_meaning(recipe), *sign_lines(recipe)]
+
+
+def notes(result: Result, recipe: Recipe) -> list[object]:
+    """What should go with any table of its numbers."""
+    return [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
+
+
+def sign_lines(recipe: Recipe) -> list[str]:
+    lines = []
     if recipe.sign_rule == "sum":
         lines.append(tr("Each component's sign makes its weights sum to a positive number."))
     else:

@@ -3,15 +3,17 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from engine.export.atomic import replacing
+from engine.export.folder import Writer
 from engine.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
 from engine.pca.result import Result
 from engine.prepare.filling import TOLERANCE, Filler, most_rounds, sample_size
-from engine.progress import Progress, unwatched
+from engine.progress import Progress
 from engine.recipe import Recipe, Role
 from engine.tables.table import Table, unique_names
 
@@ -103,9 +105,10 @@ class Script:
     code: str
     data: Sheet
 
-    def write(self, path: Path, progress: Progress = unwatched) -> None:
-        """Write the script, and data.csv beside it."""
-        write_csv(self.data, path.with_name(DATA), progress)
+    def writers(self) -> dict[str, Writer]:
+        return {DATA: partial(write_csv, self.data), SCRIPT: self._write_code}
+
+    def _write_code(self, path: Path, progress: Progress) -> None:
         with replacing(path) as draft:
             draft.write_text(self.code, "utf-8")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.export.conventions import conventions, covariance_divisor, divisor, headline
-from engine.pca.model import component_name
+from engine.pca.model import Model, component_name
 from engine.pca.outliers import distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
@@ -88,21 +88,31 @@ def as_text(result: Result, recipe: Recipe) -> str:
     return "\n".join(lines)
 
 
-def _variance_lines(result: Result) -> list[str]:
-    model = result.model
+def variance_rows(model: Model) -> list[list[str]]:
     rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained"), tr("Cumulative"), ""]]
     for index in range(min(model.rank, max(LISTED_COMPONENTS, model.kept))):
         shares = (f"{model.explained[index]:.2%}", f"{model.cumulative[index]:.2%}")
         kept = tr("kept") if index < model.kept else ""
         rows.append([component_name(index), f"{model.eigenvalues[index]:.6g}", *shares, kept])
-    rest = model.rank - len(rows) + 1
+    return rows
+
+
+def _variance_lines(result: Result) -> list[str]:
+    rows = variance_rows(result.model)
+    rest = result.model.rank - len(rows) + 1
     return aligned(rows) + ([tr("… and {n:,} more", n=rest)] if rest else [])
+
+
+def strongest_weights(model: Model, components: int, variables: int) -> list[int]:
+    """Return, in the table's order, the variables that weigh most in the first kept components."""
+    sizes = np.abs(model.weights[:, : min(model.kept, components)]).max(axis=1)
+    return sorted(np.argsort(-sizes, kind="stable")[:variables].tolist())
 
 
 def _weight_lines(result: Result) -> list[str]:
     model = result.model
     weights = model.weights[:, : min(model.kept, LISTED_WEIGHTS)]
-    strongest = np.sort(np.argsort(-np.abs(weights).max(axis=1), kind="stable")[:LISTED_VARIABLES])
+    strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)
     rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
     rows += [
         [shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from engine.arrays import blocks, in_turn
 from engine.export.atomic import replacing
-from engine.export.sheets import Sheet
+from engine.export.sheets import Sheet, words
 from engine.notices import InputError
 from engine.progress import Progress, portion, unwatched
 from engine.tables.table import Levels
@@ -24,7 +24,10 @@ class _Exact(float):
         return float.__repr__(self)
 
 
-def write_workbook(sheets: Sequence[Sheet], path: Path, progress: Progress = unwatched) -> None:
+def write_workbook(
+    sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = unwatched
+) -> None:
+    sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
     for sheet in sheets:
         if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
             message = "Excel cannot hold “{name}”, which has {rows:,} rows and {columns:,} columns; use CSV."

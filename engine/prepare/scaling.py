@@ -25,6 +25,8 @@ class Scaling:
     spread: Callable[[Moments, int], Vector]
     # In the notation of engine/formula.py.
     formula: str
+    # Its sentence in a report's methods paragraph.
+    in_a_paper: Text
     # What the fitted constants are called. None where one is not fitted.
     origin_name: Text | None = None
     spread_name: Text | None = None
@@ -41,6 +43,7 @@ SCALINGS = {
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: moments.standard_deviation(ddof),
         formula=r"z = \frac{x - \bar{x}}{s}",
+        in_a_paper=Text("Each variable was centred on its mean and divided by its standard deviation."),
         origin_name=Text("Mean"),
         spread_name=Text("Standard deviation"),
     ),
@@ -50,6 +53,7 @@ SCALINGS = {
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: np.ones_like(moments.mean),
         formula=r"z = x - \bar{x}",
+        in_a_paper=Text("Each variable was centred on its mean, and not scaled."),
         origin_name=Text("Mean"),
     ),
     "minmax": Scaling(
@@ -58,6 +62,7 @@ SCALINGS = {
         origin=lambda moments: moments.low,
         spread=lambda moments, ddof: moments.high - moments.low,
         formula=r"z = \frac{x - x_{\text{min}}}{x_{\text{max}} - x_{\text{min}}}",
+        in_a_paper=Text("Each variable was rescaled to the range from 0 to 1."),
         origin_name=Text("Minimum"),
         spread_name=Text("Range"),
     ),
@@ -67,6 +72,7 @@ SCALINGS = {
         origin=lambda moments: moments.quartiles[1],
         spread=lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
         formula=r"z = \frac{x - Q_2}{Q_3 - Q_1}",
+        in_a_paper=Text("Each variable was centred on its median and divided by its interquartile range."),
         origin_name=Text("Median"),
         spread_name=Text("Interquartile range"),
     ),
@@ -76,6 +82,10 @@ SCALINGS = {
         origin=lambda moments: moments.mean,
         spread=lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
         formula=r"z = \frac{x - \bar{x}}{\sqrt{s}}",
+        in_a_paper=Text(
+            "Each variable was centred on its mean and divided by the square root of its standard deviation "
+            "(Pareto scaling)."
+        ),
         origin_name=Text("Mean"),
         spread_name=Text("Root of the SD"),
     ),
@@ -86,6 +96,7 @@ SCALINGS = {
         spread=lambda moments, ddof: np.ones_like(moments.mean),
         rows="unit",
         formula=r"z_{ij} = \frac{x_{ij}}{\sqrt{\sum_k x_{ik}^2}}",
+        in_a_paper=Text("Each observation was scaled to unit Euclidean length."),
     ),
     "snv": Scaling(
         Text("SNV"),
@@ -94,6 +105,10 @@ SCALINGS = {
         spread=lambda moments, ddof: np.ones_like(moments.mean),
         rows="snv",
         formula=r"z_{ij} = \frac{x_{ij} - \bar{x}_i}{s_i}",
+        in_a_paper=Text(
+            "Each observation was centred on its own mean and divided by its own standard deviation "
+            "(standard normal variate)."
+        ),
     ),
 }
 

@@ -1,46 +1,53 @@
 """The Export menu, and the menu of a plot. What they need is loaded when first used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.export.conventions import headline
 from engine.notices import InputError
-from engine.progress import Progress
+from engine.progress import Progress, portion
 from engine.text import shorten, tr
 from gui.session import Session
 from gui.widgets.controls import add_action
-from gui.widgets.file_dialogs import ask_to_save
+from gui.widgets.file_dialogs import ask_for_folder, ask_to_save
 
 if TYPE_CHECKING:
+    from PySide6.QtGui import QImage
+
+    from engine.export.handover import Handover, Offer
+    from engine.report.document import Document
     from gui.export.figures import Figure
     from gui.plots.canvas import Canvas
 
+T = TypeVar("T")
+
 
 class Exports(QObject):
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, current_page: Callable[[], QWidget]) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._current_page = window, session, current_page
         self.menu = menu = QMenu(tr("&Export"), window)
-        self._need_plot = [
-            add_action(menu, tr("&Figure…"), self.choose_figure, "Ctrl+Shift+F"),
-            add_action(menu, tr("&Copy the figure"), self.copy_plot, "Ctrl+Shift+C"),
+        add_action(menu, tr("&Figure…"), self.choose_figure, "Ctrl+Shift+F")
+        add_action(menu, tr("&Copy the figure"), self.copy_plot, "Ctrl+Shift+C")
+        menu.addSeparator()
+        self._need_table = [
+            add_action(
+                menu, tr("&Tables…"), partial(self._with_results, self._choose_tables), "Ctrl+Shift+T"
+            ),
+            add_action(menu, tr("&Report…"), partial(self._with_results, self._name_report), "Ctrl+Shift+R"),
+            add_action(menu, tr("&Python script…"), partial(self._with_results, self._place_script)),
         ]
-        menu.aboutToShow.connect(self._enable)
-        # The keys work whenever there is something for them, which only an open menu keeps track of.
-        menu.aboutToHide.connect(self._enable_all)
+        session.workspace.changed.connect(self._enable)
+        self._enable()
 
     def _enable(self) -> None:
-        for action in self._need_plot:
-            action.setEnabled(bool(self._plots()))
-
-    def _enable_all(self) -> None:
-        for action in self._need_plot:
-            action.setEnabled(True)
+        for action in self._need_table:
+            action.setEnabled(self._session.workspace.is_open)
 
     def _plots(self, first: "Canvas | None" = None) -> "list[Canvas]":
         """The plots on show: the one asked for or in focus, then the largest."""
@@ -106,6 +113,100 @@ class Exports(QObject):
             self._session.alert(str(error))
         else:
             self._write(path, lambda progress: save_figure(content, path))
+
+    def _with_results(self, act: "Callable[[Handover], object]") -> None:
+        """A page with results of its own hands those over. Elsewhere it is the PCA."""
+        from engine.export.catalogue import pca_handover
+        from gui.plots.scores import biplot_of
+
+        workspace, page = self._session.workspace, self._current_page()
+        handover = None
+        if hasattr(page, "handover"):
+            handover = page.handover()
+        elif workspace.result and workspace.fitted_recipe == workspace.state.recipe:
+            state = workspace.state
+            handover = pca_handover(workspace.result, state.recipe, biplot_of(state), state.view.threshold)
+        if handover:
+            act(handover)
+        else:
+            self._session.alert(tr("There is no finished result to export yet."))
+
+    @property
+    def _stem(self) -> str:
+        return Path(self._session.workspace.state.table.name).stem
+
+    @property
+    def _sources(self) -> list[Path]:
+        origin = self._session.workspace.state.origin
+        return [origin.path, *(join.path for join in origin.options.joins)] if origin else []
+
+    def _choose_tables(self, handover: "Handover") -> None:
+        from gui.export.tables_dialog import TablesDialog
+
+        def place(offers: "Sequence[Offer]", as_workbook: bool) -> None:
+            save = partial(self.save_tables, offers, handover.notes, as_workbook)
+            if as_workbook:
+                kinds = {".xlsx": tr("Excel workbooks")}
+                ask_to_save(self._window, tr("Save the workbook"), f"{self._stem}-results", kinds, save)
+            else:
+                ask_for_folder(self._window, tr("Choose a folder for the CSV files"), save)
+
+        TablesDialog(self._window, handover.tables, place).open()
+
+    def save_tables(
+        self, offers: "Sequence[Offer]", notes: Sequence[object], as_workbook: bool, path: Path
+    ) -> None:
+        sources = self._sources
+
+        def write(progress: Progress) -> None:
+            from engine.export.folder import check_spared, sheet_writers, write_folder
+            from engine.export.workbook import write_workbook
+
+            sheets = [sheet for offer in offers for sheet in offer.make(portion(progress, 0, 0.05))]
+            if as_workbook:
+                check_spared(path, sources)
+                write_workbook(sheets, notes, path, portion(progress, 0.05, 1))
+            else:
+                write_folder(path, sheet_writers(sheets), notes, sources, portion(progress, 0.05, 1))
+
+        self._write(path, write)
+
+    def _place_script(self, handover: "Handover") -> None:
+        from engine.export.folder import write_folder
+
+        make, sources = handover.script, self._sources
+        if make is None:
+            self._session.alert(tr("A comparison has no script. Choose one method, and export that."))
+            return
+
+        def save(folder: Path) -> None:
+            self._write(
+                folder,
+                lambda progress: write_folder(folder, make().writers(), handover.notes, sources, progress),
+            )
+
+        ask_for_folder(self._window, tr("Choose a folder for analysis.py and data.csv"), save)
+
+    def _name_report(self, handover: "Handover") -> None:
+        kinds = {".html": tr("Web pages"), ".pdf": tr("PDF documents")}
+        save = partial(self.save_report, handover)
+        ask_to_save(self._window, tr("Save the report"), f"{self._stem}-report", kinds, save)
+
+    def save_report(self, handover: "Handover", path: Path) -> None:
+        from gui.export.report import draw, save_report
+
+        def work_then(work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+            self._session.runner.submit(("export", path), work, done, label=tr("Writing the report"))
+
+        def draw_next(document: "Document", images: "list[QImage]") -> None:
+            """One picture a turn, so that the window stays responsive and the work can be cancelled."""
+            if len(images) < len(document.pictures):
+                images.append(draw(document.pictures[len(images)]))
+                work_then(lambda progress: None, lambda _: draw_next(document, images))
+            else:
+                self._write(path, partial(save_report, document, images, path))
+
+        work_then(handover.report, lambda document: draw_next(document, []))
 
     def _write(self, path: Path, write: Callable[[Progress], object]) -> None:
         name = shorten(path.name)

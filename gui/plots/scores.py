@@ -18,6 +18,13 @@ def company_of(state: State) -> Company:
     return Company(state.new_rows, state.view.show_excluded)
 
 
+def biplot_of(state: State) -> Biplot:
+    view = state.view
+    return Biplot(
+        view.components, view.marks, max(view.arrows, 0), view.arrow_kind, view.t2_ellipse, company_of(state)
+    )
+
+
 class ScorePlot(CloudPlot):
     def __init__(self, workspace: Workspace, arrows: bool = True) -> None:
         super().__init__(tr("Score plot"), workspace)
@@ -29,11 +36,7 @@ class ScorePlot(CloudPlot):
         )
 
     def _ask(self, state: State) -> Biplot:
-        view = state.view
-        arrows = max(view.arrows, 0) if self._arrows else 0
-        return Biplot(
-            view.components, view.marks, arrows, view.arrow_kind, view.t2_ellipse, company_of(state)
-        )
+        return biplot_of(state) if self._arrows else replace(biplot_of(state), arrows=0)
 
     @staticmethod
     def _build(result: Result, recipe: Recipe, asked: Biplot, progress: Progress) -> tuple[Cloud, object]:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.export.folder import write_folder
 from engine.export.script import pca_script
 from engine.pca.analysis import analyse
 from engine.prepare.prepared import MISSING_RULES
@@ -32,7 +33,7 @@ def check(tmp_path, monkeypatch):
 
     def run(table, recipe):
         result = analyse(table, recipe)
-        pca_script(result, recipe).write(tmp_path / "export" / "analysis.py")
+        write_folder(tmp_path / "export", pca_script(result, recipe).writers(), [], [])
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         scores = pd.read_csv(tmp_path / "scores.csv", skip_blank_lines=False)
         expected = np.array([result.aligned(column) for column in result.scores().T]).T

@@ -34,9 +34,9 @@ def test_a_csv_keeps_labels_from_becoming_formulas_and_negative_numbers_numbers(
 
 
 def test_a_workbook_holds_text_as_text_and_every_digit(tmp_path):
-    write_workbook([SHEET, Sheet("more", [("n", np.arange(3.0))])], tmp_path / "a.xlsx")
+    write_workbook([SHEET, Sheet("more", [("n", np.arange(3.0))])], ["a note"], tmp_path / "a.xlsx")
     with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as book:
-        assert book.sheet_names == ["scores", "more"]
+        assert book.sheet_names == ["scores", "more", "notes"]
         names, values = zip(*book.get_sheet_by_index(0, load_merged_cells=False).to_python(), strict=True)
     assert list(names) == ["=name", *LABELS]
     assert_array_equal([value or np.nan for value in values[1:]], NUMBERS)
@@ -46,10 +46,10 @@ def test_a_workbook_holds_text_as_text_and_every_digit(tmp_path):
 
 def test_a_sheet_too_large_for_excel_is_refused_before_any_work(tmp_path):
     with pytest.raises(InputError, match="use CSV"):
-        write_workbook([Sheet("s", [("n", np.zeros(1 << 20))])], tmp_path / "a.xlsx")
+        write_workbook([Sheet("s", [("n", np.zeros(1 << 20))])], [], tmp_path / "a.xlsx")
 
 
-@pytest.mark.parametrize("write", [write_csv, lambda sheet, *rest: write_workbook([sheet], *rest)])
+@pytest.mark.parametrize("write", [write_csv, lambda sheet, *rest: write_workbook([sheet], [], *rest)])
 def test_a_cancelled_export_leaves_the_old_file_and_nothing_else(tmp_path, write):
     def cancel(done):
         raise CancelledError

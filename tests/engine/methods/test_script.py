@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.export.folder import write_folder
 from engine.export.sheets import write_csv
 from engine.methods import kernel_pca
 from engine.methods.analysis import run_method
@@ -42,7 +43,7 @@ def check(tmp_path, monkeypatch):
         recipe = recipe_for(table, name, recipe, **QUICK | settings)
         outcome = run_method(table, recipe)
         script, names = method_script(outcome, recipe), score_names(outcome)
-        script.write(tmp_path / "export" / "analysis.py")
+        write_folder(tmp_path / "export", script.writers(), [], [])
         write_csv(scores_sheet(outcome), tmp_path / "ours.csv")
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         ours, theirs = (pd.read_csv(f"{file}.csv", skip_blank_lines=False) for file in ("ours", "scores"))

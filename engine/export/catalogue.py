@@ -1,0 +1,96 @@
+"""What the window offers to export of a PCA."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from engine.arrays import Matrix
+from engine.export import conventions, interpretation, tables
+from engine.export.handover import Handover, Offer
+from engine.export.interpretation import Inquiry
+from engine.export.script import pca_script
+from engine.export.sheets import Sheet
+from engine.pca.analysis import apply
+from engine.pca.result import Result
+from engine.pca.scenes import Biplot
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.report.pca import pca_report
+from engine.text import Text
+
+T = TypeVar("T")
+
+
+def _by_variable(name: str, asked: Inquiry, values: Matrix) -> Sheet:
+    result = asked.result
+    columns = list(zip(result.model.features, map(result.aligned, values.T), strict=True))
+    return tables.labelled(name, result, asked.recipe, columns)
+
+
+def scaled(asked: Inquiry) -> Sheet:
+    return _by_variable("scaled", asked, asked.result.model.scaler.scaled(asked.result.inputs))
+
+
+def reconstruction(asked: Inquiry) -> Sheet:
+    result, model = asked.result, asked.result.model
+    rebuilt = (model.weights[:, : model.kept] @ result.scores(progress=asked.progress).T).T
+    rebuilt *= model.scaler.spread
+    rebuilt += model.scaler.mean
+    return _by_variable("reconstruction", asked, model.transform.inverse(rebuilt, result.values))
+
+
+def _diagnostics(asked: Inquiry) -> list[Sheet]:
+    makers = [
+        interpretation.outlying_rows,
+        interpretation.outlier_limits,
+        interpretation.row_quality,
+        interpretation.variable_quality,
+    ]
+    return [make(asked) for make in makers + [interpretation.applied] * (asked.new is not None)]
+
+
+_TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
+    (
+        Text("Scores"),
+        Text("Each row's place on the kept components, with its labels"),
+        lambda asked: [tables.scores_sheet(asked.result, asked.recipe)],
+    ),
+    (
+        Text("Weights"),
+        Text("The unit eigenvectors of the kept components"),
+        lambda asked: [tables.weights_sheet(asked.result)],
+    ),
+    (
+        Text("Loadings"),
+        Text("The loadings of the kept components, under the convention in use"),
+        lambda asked: [interpretation.loadings(asked)],
+    ),
+    (
+        Text("Variance"),
+        Text("Every eigenvalue and its share"),
+        lambda asked: [tables.variance_sheet(asked.result)],
+    ),
+    (Text("Diagnostics"), Text("T² and Q with their limits, cos² and contributions"), _diagnostics),
+    (Text("Scaled data"), Text("The variables after filling and scaling"), lambda asked: [scaled(asked)]),
+    (
+        Text("Reconstruction"),
+        Text("The variables rebuilt from the kept components, in their original units"),
+        lambda asked: [reconstruction(asked)],
+    ),
+]
+USUAL = 4
+
+
+def pca_handover(result: Result, recipe: Recipe, scores: Biplot, threshold: float) -> Handover:
+    """`scores` is the score plot as the user has it, with its level and any new rows."""
+
+    def ask(make: Callable[[Inquiry], T], progress: Progress) -> T:
+        new = None if scores.company.new is None else apply(result.model, scores.company.new)
+        return make(Inquiry(result, recipe, scores.marks.level, new, progress))
+
+    offers = [
+        Offer(title, explanation, partial(ask, make), place < USUAL)
+        for place, (title, explanation, make) in enumerate(_TABLES)
+    ]
+    report = partial(ask, partial(pca_report, scores=scores, threshold=threshold))
+    return Handover(offers, conventions.notes(result, recipe), partial(pca_script, result, recipe), report)

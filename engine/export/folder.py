@@ -1,0 +1,63 @@
+"""Writing results into a folder without harming what else is in it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from engine.export.atomic import replacing
+from engine.export.sheets import Sheet, write_csv
+from engine.notices import InputError
+from engine.progress import Progress, portion, unwatched
+from engine.text import Text
+
+Writer = Callable[[Path, Progress], object]
+NOTES, LIST = "eigenlab-notes.txt", "files:"
+
+
+def sheet_writers(sheets: Sequence[Sheet]) -> dict[str, Writer]:
+    return {f"{sheet.name}.csv": partial(write_csv, sheet) for sheet in sheets}
+
+
+def check_spared(target: Path, sources: Sequence[Path]) -> None:
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+        raise InputError(Text("The results would overwrite {file}, which they came from.", file=target))
+
+
+def write_folder(
+    folder: Path,
+    files: Mapping[str, Writer],
+    notes: Sequence[object],
+    sources: Sequence[Path],
+    progress: Progress = unwatched,
+) -> None:
+    """Only files that Eigenlab wrote here are replaced: a folder may well hold someone's own data.csv.
+
+    The notes end with a list of those files. It is written first, so that a cancelled run can be repeated.
+    """
+    try:
+        ours = _written_before(folder)
+        for name in files:
+            check_spared(folder / name, sources)
+            if name not in ours and (folder / name).exists():
+                raise InputError(
+                    Text(
+                        "{file} is already there, and is not from Eigenlab; choose another folder.",
+                        file=folder / name,
+                    )
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)
+        ) from None
+    with replacing(folder / NOTES) as draft:
+        lines = [*notes, "", " ".join([LIST, *sorted({*ours, *files})])]
+        draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    for done, (name, write) in enumerate(files.items()):
+        write(folder / name, portion(progress, done / len(files), (done + 1) / len(files)))
+
+
+def _written_before(folder: Path) -> list[str]:
+    lines = (folder / NOTES).read_text("utf-8", "replace").splitlines() if (folder / NOTES).is_file() else []
+    listed = [line.split()[1:] for line in lines if line.startswith(LIST)]
+    return [name for name in listed[-1] if (folder / name).exists()] if listed else []

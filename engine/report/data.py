@@ -1,0 +1,119 @@
+"""The parts of a report that every method shares: the data, the notices, and how the data were prepared."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from engine import VERSION
+from engine.arrays import Indices
+from engine.notices import Notice
+from engine.prepare.filling import Filler
+from engine.prepare.prepared import count_gaps
+from engine.prepare.scaling import SCALINGS
+from engine.recipe import Recipe
+from engine.report.document import Block, Bullets, Grid, Paragraph, Section
+from engine.tables.table import NumberColumn, Table
+from engine.text import listing, number, shorten, tr, trn
+
+LISTED_VARIABLES = 60
+
+
+def byline(headline: str) -> str:
+    return f"{headline} · Eigenlab {VERSION} · {date.today().isoformat()}"
+
+
+def rest(listed: int, total: int) -> list[Block]:
+    more = tr("… and {n:,} more, which the exported tables hold.", n=total - listed)
+    return [Paragraph(more, quiet=True)] * (total > listed)
+
+
+def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:
+    lines = [[tr("Variable"), tr("Missing"), tr("Mean"), tr("SD"), tr("Minimum"), tr("Maximum")]]
+    for column in variables[:LISTED_VARIABLES]:
+        values = column.values[rows]
+        seen = values[~np.isnan(values)]
+        # In units of the largest value, whose square may lie beyond the range of a float.
+        unit = float(np.abs(seen).max()) or 1.0
+        spread = number(unit * (seen / unit).std(ddof=1)) if len(seen) > 1 else ""
+        figures = [number(seen.mean()), spread, number(seen.min()), number(seen.max())]
+        lines.append([shorten(column.name, 60), f"{len(values) - len(seen):,}", *figures])
+    summary = tr(
+        "Rows used: {used:,} of {rows:,}. Columns used as variables: {variables:,} of {columns:,}.",
+        rows=len(table),
+        used=len(rows),
+        columns=len(table.columns),
+        variables=len(variables),
+    )
+    basis = Paragraph(tr("Over the rows used, before any filling or scaling. SD divides by n-1."), quiet=True)
+    return Section(
+        tr("Data"), [Paragraph(summary), Grid(lines), *rest(len(lines) - 1, len(variables)), basis]
+    )
+
+
+def notices_section(notices: Sequence[Notice]) -> Section:
+    nothing = Paragraph(tr("Nothing was left out, filled or assumed."))
+    return Section(tr("What was decided for you"), [Bullets(notices) if notices else nothing])
+
+
+def preparation(
+    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[NumberColumn], filler: Filler | None
+) -> list[str]:
+    """Return the sentences of a methods paragraph that lead up to the fit."""
+    names = listing([column.name for column in variables], 12)
+    sentences = [
+        trn(
+            "The analysis used {rows:,} observations of {n:,} variable ({names}).",
+            "The analysis used {rows:,} observations of {n:,} variables ({names}).",
+            len(variables),
+            rows=len(rows),
+            names=names,
+        )
+    ]
+    if excluded := int(recipe.excluded.mask(table.row_ids).sum()):
+        sentences.append(
+            trn(
+                "{n:,} further observation was excluded by hand.",
+                "{n:,} further observations were excluded by hand.",
+                excluded,
+            )
+        )
+    if dropped := len(table) - len(rows) - excluded:
+        sentences.append(
+            trn(
+                "{n:,} further observation with missing values was left out.",
+                "{n:,} further observations with missing values were left out.",
+                dropped,
+            )
+        )
+    if recipe.log:
+        sentences.append(tr("All values were replaced by their natural logarithms."))
+    if filler:
+        gaps = int(count_gaps(list(variables), len(table))[rows].sum())
+        amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}
+        if not filler.rank:
+            sentences.append(
+                tr("Missing values ({n:,}, or {share:.1%}) were replaced by their variable's mean.", **amount)
+            )
+        else:
+            sentences.append(
+                tr(
+                    "Missing values ({n:,}, or {share:.1%}) were imputed by regularised iterative PCA "
+                    "(Josse and Husson, 2012) of rank {rank}, chosen by cross-validation.",
+                    rank=filler.rank,
+                    **amount,
+                )
+            )
+        if filler.rank and filler.rows < len(rows):
+            sentences.append(
+                tr("The imputation was learned from a sample of {n:,} observations.", n=filler.rows)
+            )
+    return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
+
+
+def software(recipe: Recipe) -> str:
+    return tr(
+        "Computations were made with Eigenlab {version} (random seed {seed}).",
+        version=VERSION,
+        seed=recipe.seed,
+    )

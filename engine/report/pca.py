@@ -1,0 +1,194 @@
+"""The report of a PCA."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from engine.export.conventions import covariance_divisor, divisor, headline, sign_lines
+from engine.export.interpretation import Inquiry
+from engine.export.summary import strongest_weights, variance_rows
+from engine.notices import InputError
+from engine.pca import outliers, readings, scenes, verdicts
+from engine.pca.model import DEFAULT_SHARE, component_name
+from engine.pca.result import Result
+from engine.pca.trust import Trust, assess
+from engine.picture.marks import Marks
+from engine.progress import portion
+from engine.recipe import Recipe, Role
+from engine.report import data
+from engine.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
+from engine.tables.table import NumberColumn
+from engine.text import number, shorten, tr, trn
+
+LISTED_COMPONENTS, LISTED_ROWS, ARROWS = 6, 15, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Scree:
+    result: Result
+    recipe: Recipe
+    trust: Trust
+
+
+def pca_report(
+    asked: Inquiry, scores: scenes.Biplot | None = None, threshold: float = DEFAULT_SHARE
+) -> Document:
+    """`scores` is the score plot as the user has it."""
+    result, recipe, table = asked.result, asked.recipe, asked.result.table
+    trust = assess(result, recipe, portion(asked.progress, 0, 0.6))
+    asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
+    variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
+    sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
+    company = scenes.Company(asked.new.table if asked.new else None)
+    scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), ARROWS, "weights", False, company)
+    sections = [
+        Section(tr("Findings"), _findings(result, trust, threshold)),
+        Section(tr("Methods"), [Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))]),
+        data.data_section(table, result.rows, variables),
+        data.notices_section(result.notices),
+        Section(tr("Figures"), _pictures(asked, scores, trust)),
+        Section(tr("Variance"), _variance(result)),
+        Section(tr("Weights and loadings"), _weights(asked)),
+        Section(tr("Outliers"), _outliers(result, recipe, asked, new=False)),
+    ]
+    if asked.new:
+        title = tr("New rows from {file}", file=asked.new.table.name)
+        notices: list[Block] = [Bullets(asked.new.notices)] * bool(asked.new.notices)
+        sections.append(Section(title, [*notices, *_outliers(asked.new, Recipe(), asked, new=True)]))
+    return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
+
+
+def _findings(result: Result, trust: Trust, threshold: float) -> list[Block]:
+    counts = [
+        [rule.title, rule.explanation, rule.count] for rule in verdicts.rules(result.model, trust, threshold)
+    ]
+    sentences = dict.fromkeys(str(verdict.sentence) for verdict in verdicts.verdicts(result.model, trust))
+    return [
+        Paragraph(
+            tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
+        ),
+        Bullets(list(sentences)),
+        Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
+    ]
+
+
+def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
+    model = result.model
+    shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
+    kept = trn(
+        "{n} component was retained, which accounts for {share:.1%} of the variance.",
+        "{n} components were retained, which account for {share:.1%} of the variance ({shares}).",
+        model.kept,
+        share=model.cumulative[model.kept - 1],
+        shares=shares + ", …" * (model.kept > 5),
+    )
+    return [
+        tr(
+            "Principal components were computed from the centred data, with the divisor {own} for standard "
+            "deviations and {other} for covariances.",
+            own=divisor(recipe),
+            other=covariance_divisor(recipe),
+        ),
+        *sign_lines(recipe),
+        kept,
+        tr(
+            "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations) supported retaining "
+            "{n}, and stability was assessed from {repeats} bootstrap resamples.",
+            repeats=trust.repeats,
+            n=trust.suggested,
+        ),
+        *[tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")] * recipe.varimax,
+        data.software(recipe),
+    ]
+
+
+def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block]:
+    result, recipe = asked.result, asked.recipe
+    loadings = readings.coefficients(result.model, recipe, True, asked.progress)
+    makers: list[tuple[Callable[[], object], str]] = [
+        (
+            lambda: scenes.biplot(result, recipe, scores),
+            tr("Scores: {basis}.", basis=headline(result, recipe)),
+        ),
+        (
+            lambda: Scree(result, recipe, trust),
+            tr("Each component's share of the variance, against what noise and the other rules give."),
+        ),
+        (lambda: loadings.curves() or loadings.heat(), tr("Loadings. {meaning}", meaning=loadings.meaning)),
+        (
+            lambda: scenes.outlier_map(result, recipe, scores.marks, scores.company).cloud,
+            tr(
+                "Each row's T², within the kept components, and Q, its distance from them, with their limits."
+            ),
+        ),
+        (
+            lambda: readings.association_heat(result, recipe),
+            tr("The share of each component that each of the other columns accounts for."),
+        ),
+    ]
+    pictures: list[Block] = []
+    for done, (make, caption) in enumerate(makers):
+        asked.progress(done / len(makers))
+        # A table without other columns, for one, has nothing for that picture.
+        with suppress(InputError):
+            pictures.append(Picture(make(), caption))
+    return pictures
+
+
+def _variance(result: Result) -> list[Block]:
+    rows = variance_rows(result.model)
+    return [Grid(rows), *data.rest(len(rows) - 1, result.model.rank)]
+
+
+def _weights(asked: Inquiry) -> list[Block]:
+    model, blocks = asked.result.model, list[Block]()
+    listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
+    for loadings in (False, True):
+        found = readings.coefficients(model, asked.recipe, loadings)
+        rows = [
+            [shorten(model.features[row], 60), *map(_three_places, found.values[row, :LISTED_COMPONENTS])]
+            for row in listed
+        ]
+        blocks += [
+            Grid([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
+            Paragraph(found.meaning, True),
+        ]
+    return blocks + data.rest(len(listed), len(model.features))
+
+
+def _three_places(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−") if abs(value) < 100 else number(value)
+
+
+def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
+    """List the rows furthest beyond a limit; of new rows, all that there is room for."""
+    found = outliers.distances(placed, asked.level, new)
+    measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
+    limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]
+    if not limited:
+        return [Paragraph(tr("There are too few rows to set limits."))]
+    excess = np.max([values / limit.value for _, values, limit in limited], axis=0)
+    wanted = np.arange(len(excess)) if new else np.flatnonzero(found.beyond)
+    listed = wanted[np.argsort(-excess[wanted], kind="stable")[:LISTED_ROWS]]
+    naming = placed.table.with_role(recipe, Role.LABEL)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
+    shown = range(min(placed.model.kept, 3))
+    figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
+    figures |= {name: values for name, values, _ in limited}
+    rows = [[tr("Row"), *(shorten(column.name) for column in naming), *figures]]
+    for place, row in zip(listed.tolist(), placed.rows[listed].tolist(), strict=True):
+        names = [shorten(column.text(row)) for column in naming]
+        rows.append([str(row + 1), *names, *(number(values[place]) for values in figures.values())])
+    count = tr(
+        "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "
+        "By chance, each limit is passed by {rest:.3g}% of ordinary rows.",
+        odd=int(found.beyond.sum()),
+        rows=len(excess),
+        level=100 * asked.level,
+        rest=100 * (1 - asked.level),
+    )
+    limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
+    table: list[Block] = [Grid(rows, 1 + len(naming))] * bool(len(listed))
+    return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]
