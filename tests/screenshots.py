@@ -33,7 +33,7 @@ def pca(app):
 @picture
 def matrix(app):
     page = app.go("matrix")
-    page.restore(page.Settings().with_layer("circle").with_vector(0, (-2.0, 1.0)))
+    page.restore(page.Settings().with_vector(0, (-2.0, 1.0)))
 
 
 @picture

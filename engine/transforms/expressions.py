@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from functools import reduce
+from itertools import groupby, pairwise
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -57,7 +58,9 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 RESERVED = {*FUNCTIONS, *CONSTANTS, "I", "T", "deg"}
-_SPELLINGS = {"−": "-", "×": "*", "·": "*", "@": "*", "÷": "/", "⁻¹": "^-1", "²": "^2", "³": "^3", "ᵀ": "^T"}
+_SPELLINGS = {"−": "-", "×": "*", "·": "*", "@": "*", "÷": "/", "**": "^", "deg": "°"}
+_LEVEL, _RAISED = "-0123456789T", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ"
+_LOWER, _RAISE = str.maketrans(_RAISED, _LEVEL), str.maketrans(_LEVEL, _RAISED)
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
@@ -85,9 +88,18 @@ def written_product(factors: Factors) -> str:
     """Return text that reads back as the same factors."""
     if len(factors) == 1:
         return factors[0].label
-    return " ".join(
-        f"({label})" if re.search(r"^[^(]*[ /]|^[0-9.−]|\) ", label) else label for label, _ in factors
-    )
+    parts = []
+    for label, run in groupby(factor.label for factor in factors):
+        times = len(list(run))
+        if label.isidentifier() and not label.endswith("ᵀ") and times > 1:
+            parts.append(label + raised(times))
+        else:
+            parts += [f"({label})" if re.search(r"^[^(]*[ /]|^[0-9.−+]|\) ", label) else label] * times
+    return " ".join(parts)
+
+
+def raised(power: int) -> str:
+    return "" if power == 1 else str(power).translate(_RAISE)
 
 
 def checked(values: Matrix) -> Matrix:
@@ -109,13 +121,14 @@ class _Reader:
             raise InputError(Text("That is too long: the limit is {limit} characters.", limit=LONGEST))
         self._matrices, self._at, self._depth = matrices, 0, 0
         # Longest first, and with no need of spaces, so that AB is A B.
-        words = sorted([*matrices, *RESERVED, *_SPELLINGS, "**", *"+-*/^()°'"], key=len, reverse=True)
+        words = sorted([*matrices, *RESERVED, *_SPELLINGS, *"+-*/^()°'"], key=len, reverse=True)
         self._tokens: list[str] = []
+        text = re.sub(r"⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+|ᵀ", lambda power: f"^{power[0].translate(_LOWER)} ", text)
         for known, unknown in re.findall(rf"({_NUMBER}|{'|'.join(map(re.escape, words))})|(\w+|\S)", text):
             if unknown:
                 word = next(word for word in re.findall(r"\w+|\S", text) if unknown in word)
                 raise InputError(Text("“{word}” is not a known name or sign.", word=shorten(word, 20)))
-            self._tokens += _SPELLINGS.get(known) or [{"**": "^", "deg": "°"}.get(known, known)]
+            self._tokens.append(_SPELLINGS.get(known, known))
 
     def whole(self) -> Value:
         if not self._tokens:
@@ -146,10 +159,10 @@ class _Reader:
 
     def _single(self, start: int, matrix: Matrix) -> Factors:
         """One factor, labelled with what has been read since `start`."""
-        label = re.sub(r"(?<=[^(^])([-+])", r" \1 ", "".join(self._tokens[start : self._at]))
-        for sign in ("⁻¹", "ᵀ", "²", "³", "−"):
-            label = re.sub(re.escape(_SPELLINGS[sign]) + ("" if sign == "−" else r"(?![0-9.])"), sign, label)
-        return (Factor(label, checked(matrix)),)
+        pairs = pairwise(["(", *self._tokens[start : self._at]])
+        label = "".join(f" {word} " if word in "+-" and last not in "(^*/" else word for last, word in pairs)
+        label = re.sub(r"\^(-?[0-9]+(?![0-9.eE^])|T)", lambda power: power[1].translate(_RAISE), label)
+        return (Factor(label.replace("-", "−"), checked(matrix)),)
 
     def _sum(self) -> Value:
         start, value = self._at, self._product()

@@ -41,7 +41,8 @@ class Collapse(NamedTuple):
     time: float
     # How many dimensions are left.
     rank: int
-    # The eigenvalue, of that stage's factor, whose direction has shrunk to nothing.
+    # The factor that is being applied, and its eigenvalue whose direction has shrunk to nothing.
+    symbol: str
     value: float
     # Whether that factor's determinant is negative, so that no path could have avoided a collapse.
     forced: bool
@@ -67,7 +68,7 @@ class Path:
         return min(max(int(np.ceil(time * len(self.stages) - 1e-12)) - 1, 0), len(self.stages) - 1)
 
     def is_flat(self, time: float) -> bool:
-        return any(time == at or (time > at and value == 0) for at, _, value, _ in self.collapses)
+        return any(time == at or (time > at and value == 0) for at, _, _, value, _ in self.collapses)
 
     @cached_property
     def _starts(self) -> list[Matrix]:
@@ -81,7 +82,7 @@ class Path:
         """A straight blend multiplies an eigenvector by 1 − t + tλ, which is zero at t = 1 / (1 − λ)."""
         found, size = [], len(self.end)
         rank = size
-        for index, ((_, _, (motion, spectrum)), start) in enumerate(
+        for index, ((symbol, _, (motion, spectrum)), start) in enumerate(
             zip(self.stages, self._starts, strict=True)
         ):
             if spectrum is None:
@@ -95,7 +96,7 @@ class Path:
                     left = int(np.linalg.matrix_rank(there @ start, tol=noise))
                 if left < rank:
                     time = (index + share) / len(self.stages)
-                    found.append(Collapse(time, left, space.value, spectrum.determinant < 0))
+                    found.append(Collapse(time, left, symbol, space.value, spectrum.determinant < 0))
                     rank = left if space.value == 0 else rank
         return tuple(found)
 

@@ -256,12 +256,14 @@ def collapse_reason(collapse: Collapse) -> str:
     if collapse.forced:
         return tr(
             "A determinant cannot go from positive to negative without passing 0. "
-            "The direction with λ = {value} shrinks to nothing, then grows the other way.",
+            "The direction that {name} multiplies by {value} shrinks to nothing, then grows the other way.",
+            name=collapse.symbol,
             value=number(collapse.value),
         )
     return tr(
         "Eigenvectors keep to their lines, so a negative eigenvalue takes them through the origin. "
-        "The direction with λ = {value} shrinks to nothing, then grows the other way.",
+        "The direction that {name} multiplies by {value} shrinks to nothing, then grows the other way.",
+        name=collapse.symbol,
         value=number(collapse.value),
     )
 

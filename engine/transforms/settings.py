@@ -22,7 +22,8 @@ Point = tuple[float, ...]
 LAYERS = ("still", "grid", "basis", "square", "circle", "figure", "eigen", "probe", "repeat", "vectors")
 # A cloud of data is easier to read without the square and the probe.
 DATA_LAYERS = ("still", "grid", "basis", "figure", "eigen", "vectors")
-MATRIX_NAMES, VECTOR_NAMES = "ABCDEF", "vuwp"
+# No E, because 2E+3A would be read as 2000 A.
+MATRIX_NAMES, VECTOR_NAMES = "ABCDMN", "vuwp"
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 MOST_REPEATS, MOST_POINTS = 40, 5000
 # From here neither the diagonal (1, 1, 1) nor the plane across it is seen edge on.

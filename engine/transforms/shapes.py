@@ -46,6 +46,12 @@ def moving_step(scene: Scene, step: float) -> float:
     return step if stretch < 10 else round_step(step / stretch)
 
 
+def line_spacing(matrix: Matrix) -> float:
+    """Return how far apart the closest lines of a unit grid of the plane end up."""
+    longest = float(np.linalg.norm(matrix, axis=0).max())
+    return abs(float(np.linalg.det(matrix / longest))) * longest if longest else 0.0
+
+
 def multiples(low: float, high: float, step: float) -> Vector:
     return np.arange(ceil(low / step), floor(high / step) + 1, dtype=np.float64) * step
 

@@ -131,9 +131,9 @@ def roots_felt(matrix: Matrix, spectrum: Spectrum, start: Vector) -> list[comple
     return list(filter(has_part, dict.fromkeys(spectrum.roots)))
 
 
-def spiral_through(spiral: Spiral, point: Vector, turns: float = 3) -> Matrix:
+def spiral_through(spiral: Spiral, point: Vector, turns: float = 1.5) -> Matrix:
     """Return the curve on which repeating the map keeps a point of the turning plane: (n, points)."""
-    growth = abs(_growth(spiral))
+    growth = abs(growth_of(spiral))
     # A steep spiral leaves any view long before it has gone round.
     furthest = min(2 * np.pi * turns, np.pi if growth < 1e-9 else 5 / growth)
     return _swept(spiral, point, -furthest, furthest)
@@ -141,16 +141,16 @@ def spiral_through(spiral: Spiral, point: Vector, turns: float = 3) -> Matrix:
 
 def spiral_from(spiral: Spiral, start: Vector, repeats: int) -> Matrix:
     """Return the part of that curve that so many repeats cover, or as much as is worth drawing."""
-    furthest = min(repeats * float(np.angle(spiral.value)), 8 / max(abs(_growth(spiral)), 1e-9))
+    furthest = min(repeats * float(np.angle(spiral.value)), 8 / max(abs(growth_of(spiral)), 1e-9))
     return _swept(spiral, start, 0, furthest)
 
 
-def _growth(spiral: Spiral) -> float:
+def growth_of(spiral: Spiral) -> float:
     """The logarithm of the gain in size for each radian turned."""
     return float(np.log(abs(spiral.value)) / np.angle(spiral.value))
 
 
 def _swept(spiral: Spiral, point: Vector, start: float, end: float) -> Matrix:
     angles = np.linspace(start, end, 60 + min(int(8 * (end - start)), 500))
-    curve = complex(*np.linalg.lstsq(spiral.basis, point)[0]) * np.exp((_growth(spiral) + 1j) * angles)
+    curve = complex(*np.linalg.lstsq(spiral.basis, point)[0]) * np.exp((growth_of(spiral) + 1j) * angles)
     return np.asarray(spiral.basis @ np.array([curve.real, curve.imag]))

@@ -9,15 +9,11 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.text import Text, number
 from engine.transforms import exact
+from engine.transforms.expressions import raised
 
 SUBSCRIPTS = "₁₂₃"
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A root with a larger number under its sign is no clearer than the decimal.
 LARGEST_RADICAND = 10**6
-
-
-def raised(power: int) -> str:
-    return "" if power == 1 else str(power).translate(_RAISED)
 
 
 def degrees(angle: float) -> str:

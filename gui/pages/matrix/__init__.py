@@ -62,7 +62,7 @@ class MatrixPage(QWidget):
         for text in (self.sentence, self.caption):
             text.setIndent(TIGHT)
         # Room for two lines, so that the picture does not jump under a drag when the sentence changes.
-        self.sentence.setFixedHeight(40)
+        self.sentence.setMinimumHeight(40)
         stage = card(
             row((self.sentence, 1), self.fit, self.alone, gap=2),
             row((self.caption, 1), self.drop_figure),

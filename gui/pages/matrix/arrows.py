@@ -4,12 +4,13 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.text import number, tr
+from engine.transforms.expressions import raised
 from engine.transforms.sentences import eigen_equation, probe_gap
 from engine.transforms.settings import VECTOR_NAMES
 from engine.transforms.shapes import CIRCLE, CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
 from engine.transforms.spectrum import Eigenspace, Spiral
-from engine.transforms.vectors import carried_line, gap_arc, orbit, spiral_from, spiral_through
-from engine.transforms.writing import SUBSCRIPTS, raised, written_pair, written_vector
+from engine.transforms.vectors import carried_line, gap_arc, growth_of, orbit, spiral_from, spiral_through
+from engine.transforms.writing import SUBSCRIPTS, written_pair, written_vector
 from gui.pages.matrix.brush import Brush, column_hue, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme
@@ -127,13 +128,15 @@ def _spiral(brush: Brush, moment: Moment, spiral: Spiral) -> None:
     ink, plane = hue("eigen"), np.linalg.svd(spiral.basis, full_matrices=False)[0]
     start = plane[:, 0] * 0.6 * brush.reach
     closed = abs(abs(spiral.value) - 1) < 1e-9
-    # One ring is enough in space, where the globe has its own.
-    others = [-start] if not closed else [0.5 * start] if len(start) == 2 else []
+    # A second arm would crowd a tight spiral, and a second ring the globe.
+    others = [-start] if abs(growth_of(spiral)) > 0.1 else [0.5 * start] if closed and len(start) == 2 else []
+    # The repeats draw a spiral of their own.
+    opacity = 0.25 if moment.shows("repeat") else 0.8
     for point in (start, *others):
         curve = spiral_through(spiral, point)
         if len(point) == 3:
             curve = curve[:, np.linalg.norm(curve, axis=0) <= 1.1 * brush.reach]
-        brush.curve(curve, colour(ink, 0.8), 1.6)
+        brush.curve(curve, colour(ink, opacity), 1.6)
         onwards = spiral_through(spiral, point, 0.01)
         brush.arrow(onwards[:, -1], ink, 2.2, start=onwards[:, 0])
     brush.label(f"λ = {written_pair(spiral.value, 3)}", start, ink, 6)

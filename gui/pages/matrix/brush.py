@@ -170,8 +170,9 @@ def hue(role: str) -> str:
     return theme().hues[_HUES[role]]
 
 
-def grid_ink() -> QColor:
-    return colour(hue("grid"), 0.75) if theme().name == "light" else colour(hue("figure"), 0.5)
+def grid_ink(strength: float = 1.0) -> QColor:
+    role, opacity = ("grid", 0.75) if theme().name == "light" else ("figure", 0.5)
+    return colour(hue(role), opacity * strength)
 
 
 def column_hue(index: int) -> str:

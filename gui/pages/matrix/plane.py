@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from engine.text import tr
-from engine.transforms.shapes import CIRCLE, LETTER, SQUARE, grid, moving_step, multiples
+from engine.transforms.shapes import CIRCLE, LETTER, SQUARE, grid, line_spacing, moving_step, multiples
 from gui.pages.matrix.brush import Brush, grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.plots.paint import CENTRE, RIGHT, draw_text
 from gui.theme import SMALL_SIZE, colour, font, theme
 
-MOVING_LINES = 24
+MOVING_LINES, ROOMY_SPACING = 24, 36
 ORIGIN = np.zeros(2)
 
 
@@ -42,7 +42,9 @@ def moving_grid(brush: Brush, moment: Moment, step: float) -> None:
     """It has an edge, so that a collapse is seen as one instead of filling the view with lines."""
     scaled = moment.matrix * moving_step(moment.scene, step)
     starts, ends = grid(MOVING_LINES, 2)
-    brush.pieces(scaled @ starts, scaled @ ends, grid_ink())
+    # Crowded lines fade, or they would drown whatever lies on them.
+    strength = min(max(line_spacing(scaled) * brush.frame.x_scale / ROOMY_SPACING, 0.3), 1)
+    brush.pieces(scaled @ starts, scaled @ ends, grid_ink(strength))
     brush.pieces(-MOVING_LINES * scaled, MOVING_LINES * scaled, colour(hue("figure"), 0.75), 1.6)
 
 
@@ -51,7 +53,8 @@ def square(brush: Brush, moment: Moment, step: float) -> None:
     brush.outline(SQUARE, colour(hue("area"), 0.7), 1, dashed=True)
     brush.fill(corners, colour(ink, 0.3))
     brush.outline(corners, ink, 1.6)
-    brush.label(tr("area {area}", area=moment.written_determinant), corners[:, 2], theme().text)
+    # Not at the far corner, where an eigenline often passes.
+    brush.label(tr("area {area}", area=moment.written_determinant), moment.matrix @ [0.6, 1], theme().text)
 
 
 def circle(brush: Brush, moment: Moment, step: float) -> None:

@@ -28,6 +28,7 @@ NAMED = {"A": A, "B": B, "S": S}
         ("2pi", 2 * np.pi),
         ("−1e-3", -0.001),
         ("-2^2", -4),
+        ("10⁻²³", 1e-23),
         ("2^3^2", 512),
         ("0.1+0.2-0.3", 0),
     ],
@@ -81,7 +82,14 @@ def test_a_bad_expression_is_refused_with_its_cause(text, cause):
         evaluate_matrix(text, NAMED)
 
 
-WORDS = [*"AABBSI+-*/^()' 23", "^-1", "^T", "^2", "0.5", "sqrt", "°", "1e30"]
+@pytest.mark.parametrize(
+    ("text", "name"), [("A^3 B", "A³ B"), ("A^-1*B^T", "A⁻¹ Bᵀ"), ("A^12", "A¹²"), ("(A-2I)B", "(A − 2I) B")]
+)
+def test_an_expression_is_named_as_on_a_blackboard(text, name):
+    assert written_product(evaluate_matrix(text, NAMED)) == name
+
+
+WORDS = [*"AABBSI+-*/^()' 23", "^-1", "^T", "^2", "⁴", "ᵀ", "0.5", "sqrt", "°", "1e30", "1e-3"]
 
 
 @settings(max_examples=1000)
