@@ -58,7 +58,7 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 RESERVED = {*FUNCTIONS, *CONSTANTS, "I", "T", "deg"}
-_SPELLINGS = {"−": "-", "×": "*", "·": "*", "@": "*", "÷": "/", "**": "^", "deg": "°"}
+_SPELLINGS = {"×": "*", "·": "*", "@": "*", "÷": "/", "**": "^", "deg": "°"}
 _LEVEL, _RAISED = "-0123456789T", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ"
 _LOWER, _RAISE = str.maketrans(_RAISED, _LEVEL), str.maketrans(_LEVEL, _RAISED)
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -123,6 +123,8 @@ class _Reader:
         # Longest first, and with no need of spaces, so that AB is A B.
         words = sorted([*matrices, *RESERVED, *_SPELLINGS, *"+-*/^()°'"], key=len, reverse=True)
         self._tokens: list[str] = []
+        # Before numbers are picked out, or 1e−6 would be e − 6.
+        text = text.replace("−", "-")
         text = re.sub(r"⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+|ᵀ", lambda power: f"^{power[0].translate(_LOWER)} ", text)
         for known, unknown in re.findall(rf"({_NUMBER}|{'|'.join(map(re.escape, words))})|(\w+|\S)", text):
             if unknown:

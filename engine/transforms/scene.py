@@ -52,7 +52,7 @@ class Scene:
     @cached_property
     def operator(self) -> str:
         """The name as it is written in front of a vector."""
-        return self.name if self.name.isidentifier() else f"({self.name})"
+        return f"({self.name})" if set(self.name) & set(" /*^") else self.name
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from engine.arrays import Matrix
 from engine.text import shorten, tr
@@ -37,6 +37,7 @@ class WrittenMatrix(QWidget):
             cell.setAlignment(Qt.AlignmentFlag.AlignRight)
             grid.addWidget(cell, *place)
         self.name.setMinimumWidth(22)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self.name, Brackets(grid), None, gap=TIGHT))
 
     def show_matrix(self, matrix: Matrix, name: str = "") -> None:
