@@ -1,13 +1,14 @@
 """What all the pages of a window share: the workspace, the runner, and the ways to open a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
-from engine.notices import InputError, Remedy
+from engine.notices import InputError, Notice, Remedy
 from engine.pca.result import Result
 from engine.progress import Progress, portion
 from engine.project import is_project
@@ -24,7 +25,17 @@ from gui.workspace import Opened, Workspace, fitted
 Offer = tuple[str, Callable[[], object]]
 
 
+@dataclass(frozen=True)
+class Account:
+    """What stands above a page that shows another analysis than the PCA, in place of the PCA's."""
+
+    headline: str
+    conventions: Sequence[str]
+    notices: Sequence[Notice]
+
+
 class Session(QObject):
+    account_changed = Signal()
     # A sentence about something that went wrong, and a list of Offers.
     alerted = Signal(str, object)
     # With the key of a page.
@@ -48,10 +59,16 @@ class Session(QObject):
         self.guard: Callable[[Callable[[], object]], object] = lambda discard: discard()
         # Whether the user went to a page while the table was being read, and should stay there.
         self.page_was_chosen = False
+        self.account: Account | None = None
         self.runner.failed.connect(lambda error: self.alert(str(error)))
 
     def alert(self, message: str, *offers: Offer) -> None:
         self.alerted.emit(message, list(offers))
+
+    def give_account(self, account: Account | None) -> None:
+        if account != self.account:
+            self.account = account
+            self.account_changed.emit()
 
     def confirm(self, message: str) -> None:
         self.confirmed.emit(message)

@@ -17,14 +17,17 @@ def covariance_divisor(recipe: Recipe) -> str:
 
 
 def headline(result: Result, recipe: Recipe) -> str:
+    return extent_and_scaling(len(result.rows), len(result.table), len(result.model.features), recipe)
+
+
+def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str:
     """For example "342 of 344 rows · 4 variables · z-score (n-1)"."""
-    used, total = len(result.rows), len(result.table)
     rows = (
         trn("{n:,} row", "{n:,} rows", total)
         if used == total
         else tr("{used:,} of {n:,} rows", used=used, n=total)
     )
-    variables = trn("{n:,} variable", "{n:,} variables", len(result.model.features))
+    variables = trn("{n:,} variable", "{n:,} variables", width)
     title = str(SCALINGS[recipe.scaling].title)
     scaling = title if title.isupper() else title.lower()
     if recipe.log:

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.export.conventions import divisor
+from engine.export.conventions import divisor, extent_and_scaling
 from engine.export.sheets import Cells, Sheet, cells_of, words
 from engine.export.summary import aligned
 from engine.methods.catalogue import METHODS
 from engine.methods.charts import Bars, Embedding
 from engine.methods.outcome import Outcome, verdict
 from engine.notices import Notice
-from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
 from engine.tables.table import Levels
 from engine.text import shorten, tr
@@ -23,18 +22,22 @@ def all_notices(outcome: Outcome) -> list[Notice]:
     return sorted([*outcome.notices, *outcome.study.notices], key=lambda notice: notice.routine)
 
 
-def headline(outcome: Outcome, recipe: Recipe) -> str:
+def basis(outcome: Outcome, recipe: Recipe) -> str:
+    """For example "PLS · 342 of 344 rows · 3 variables · z-score (n-1) · target: mass"."""
     study = outcome.study
-    return tr(
-        "{table}: {method} · {used:,} of {rows:,} rows · variables: {variables:,} · {scaling} ({divisor})",
-        table=study.table.name,
-        method=METHODS[recipe.method.name].title,
-        used=len(study.rows),
-        rows=len(study.table),
-        variables=len(study.features),
-        scaling=str(SCALINGS[recipe.scaling].title).lower(),
-        divisor=divisor(recipe),
+    # No method but PCA has covariances with a divisor of their own.
+    plain = recipe.changed(covariance_ddof=None)
+    parts = [
+        str(METHODS[recipe.method.name].title),
+        extent_and_scaling(len(study.rows), len(study.table), len(study.features), plain),
+    ]
+    return " · ".join(
+        parts + ([tr("target: {name}", name=shorten(study.target.name))] if study.target else [])
     )
+
+
+def headline(outcome: Outcome, recipe: Recipe) -> str:
+    return f"{outcome.study.table.name}: {basis(outcome, recipe)}"
 
 
 def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
@@ -72,8 +75,6 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
 
 def as_text(outcome: Outcome, recipe: Recipe) -> str:
     lines = [headline(outcome, recipe), *(f"  - {notice}" for notice in all_notices(outcome)), ""]
-    if outcome.study.target:
-        lines.append(tr("Target: {name}", name=shorten(outcome.study.target.name)))
     for finding in outcome.findings:
         line = tr("{what}: {why}", what=finding.title, why=finding.value)
         lines.append(f"{line} ({finding.remark})" if str(finding.remark) else line)

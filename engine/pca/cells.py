@@ -108,7 +108,11 @@ def make_grid(
 def row_details(
     result: Result, recipe: Recipe, row: int, also: Column | None = None
 ) -> list[tuple[str, str]]:
+    return naming_cells(result.table, recipe, row, also)
+
+
+def naming_cells(table: Table, recipe: Recipe, row: int, also: Column | None) -> list[tuple[str, str]]:
     """Return the names and values that tell which row this is."""
-    naming = result.table.with_role(recipe, Role.LABEL)[:3] + result.table.with_role(recipe, Role.GROUP)[:4]
+    naming = table.with_role(recipe, Role.LABEL)[:3] + table.with_role(recipe, Role.GROUP)[:4]
     columns = dict.fromkeys(naming + ([also] if also else []))
     return [(column.name, column.text(row) or "–") for column in columns]

@@ -58,7 +58,7 @@ class Activity(QWidget):
 class HeaderBar(QWidget):
     def __init__(self, session: Session, actions: Sequence[QAction]) -> None:
         super().__init__()
-        self._workspace = session.workspace
+        self._session, self._workspace = session, session.workspace
         self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.activity = Activity(session.runner)
         self.news = ElidedLabel(look="muted")
@@ -68,6 +68,7 @@ class HeaderBar(QWidget):
         buttons = row(*map(_button_for, actions), gap=2)
         self.setLayout(row(self.title, self.summary, None, self.news, self.activity, buttons, gap=PAD))
         self._workspace.changed.connect(self._refresh)
+        session.account_changed.connect(lambda: self._refresh(Aspect.RESULT))
 
     def _tell(self, news: str) -> None:
         self.news.setText(f"✓ {news}" if news else "")
@@ -79,7 +80,10 @@ class HeaderBar(QWidget):
         if not aspects & (Aspect.TABLE | Aspect.RESULT):
             return
         self.title.setText(workspace.state.table.name if workspace.is_open else "")
-        if workspace.result:
+        if account := self._session.account:
+            self.summary.setText(account.headline)
+            self.summary.setToolTip(plain_tip("\n".join(account.conventions)))
+        elif workspace.result:
             self.summary.setText(headline(workspace.result, workspace.fitted_recipe))
             self.summary.setToolTip(plain_tip("\n".join(conventions(workspace.fitted_recipe))))
         else:

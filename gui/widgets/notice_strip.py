@@ -82,6 +82,7 @@ class NoticeStrip(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
         session.workspace.changed.connect(self._refresh)
+        session.account_changed.connect(lambda: self._refresh(Aspect.RESULT))
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -91,9 +92,11 @@ class NoticeStrip(QFrame):
         workspace = self._session.workspace
         if Aspect.RESULT not in aspects:
             return
-        if workspace.problem:
+        if account := self._session.account:
+            notices = account.notices
+        elif workspace.problem:
             problem = Notice(Text("No PCA"), workspace.problem.message, workspace.problem.remedy)
-            notices: Sequence[Notice] = (problem, *workspace.state.table.notices)
+            notices = (problem, *workspace.state.table.notices)
         else:
             notices = (
                 workspace.result.notices if workspace.result else self.notices if workspace.is_open else ()
