@@ -41,12 +41,20 @@ class ViewSettings:
     pairs_of: Literal["components", "variables"] = "components"
     paired_components: tuple[int, ...] = ()
     paired_variables: tuple[int, ...] = ()
+    # What the Variables view shows, and the key of the table on show out of engine.export.figures.FIGURES.
+    variables_as: Literal["circle", "correlations"] = "circle"
+    coefficients: Literal["weights", "loadings"] = "weights"
+    figure: str = "variable_quality"
 
     @property
     def marks(self) -> Marks:
         # A saved project may hold any number.
-        level = self.level if 0.5 <= self.level < 1 else DEFAULT_LEVEL
+        level = self.level if 0.5 <= self.level <= 0.99 else DEFAULT_LEVEL
         return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level)
+
+    @property
+    def wanted_share(self) -> float:
+        return self.threshold if 0.5 <= self.threshold <= 1 else DEFAULT_SHARE
 
     @property
     def paired(self) -> tuple[int, ...]:
@@ -54,7 +62,12 @@ class ViewSettings:
 
     @property
     def components(self) -> tuple[int, ...]:
-        return self.axes[: self.dimensions]
+        return self.three_axes[: 3 if self.dimensions == 3 else 2]
+
+    @property
+    def three_axes(self) -> tuple[int, ...]:
+        """Three different components, whatever `axes` holds."""
+        return tuple(dict.fromkeys(axis for axis in (*self.axes, 0, 1, 2) if axis >= 0))[:3]
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from engine.batch import analyze as batch
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_source
 from engine.tables.source import from_text
@@ -57,3 +59,14 @@ def eigenlab(*arguments, **options):
     """Run the real command in a process of its own."""
     command = [sys.executable, ROOT / "main.py", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", timeout=300, **options)
+
+
+def analyze(*arguments):
+    """Run `eigenlab analyze` in this process, and return what it would print."""
+    parser = ArgumentParser()
+    batch.add_options(parser)
+    return batch.run(parser.parse_args(map(str, arguments)))
+
+
+def with_gaps(values, share, random):
+    return np.where(random.random(values.shape) < share, np.nan, values)

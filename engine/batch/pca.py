@@ -14,8 +14,9 @@ from engine.export.sheets import Sheet
 from engine.export.summary import applied_fields, applied_lines, as_text, json_fields
 from engine.export.tables import result_sheets
 from engine.notices import InputError
-from engine.pca.analysis import analyse, apply
+from engine.pca.analysis import analyse
 from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
+from engine.pca.new_rows import place
 from engine.pca.result import Result
 from engine.recipe import Recipe
 from engine.tables.table import Table
@@ -91,7 +92,7 @@ class _Analysis:
             table = reading.load(path, self._arguments)
         except InputError as error:
             raise InputError(Text("Cannot apply {file}. {cause}", file=path, cause=error.message)) from None
-        return apply(self.result.model, table)
+        return place(self.result, self.recipe, table)
 
     def fields(self) -> dict[str, Any]:
         applied = {"applied": applied_fields(self.new, self._arguments.level)} if self.new else {}

@@ -94,6 +94,13 @@ FIGURES = {
         sheets.outlying_rows,
         True,
     ),
+    "outlier_causes": Figure(
+        Text("Outliers: variables responsible"),
+        Text(
+            "For the 100 rows furthest beyond a limit, the three variables that give most of that statistic."
+        ),
+        sheets.outlier_causes,
+    ),
     "outlier_limits": Figure(
         Text("Outliers: limits"),
         Text("The limits of T² and Q, and how each was found."),

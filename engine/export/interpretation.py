@@ -10,8 +10,8 @@ from engine.export.sheets import Cells, Sheet, words
 from engine.export.tables import cells_at, labelled
 from engine.notices import InputError
 from engine.pca import factors, groups, outliers, quality, supplementary
-from engine.pca.analysis import labelling_recipe
 from engine.pca.model import DEFAULT_LEVEL, component_name
+from engine.pca.new_rows import labelling_recipe
 from engine.pca.result import Result
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
@@ -20,6 +20,7 @@ from engine.text import Text
 
 Columns = list[tuple[str, Cells]]
 MOST_CORRELATED, MOST_PROFILED_CELLS = 1000, 1_000_000
+MOST_BLAMED_ROWS, MOST_BLAMED_VARIABLES = 100, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,29 @@ def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
 def outlying_rows(asked: Inquiry) -> Sheet:
     found = outliers.distances(asked.result, asked.level, progress=asked.progress)
     return _by_row("outliers", asked.result, asked.recipe, _distance_columns(found))
+
+
+def outlier_causes(asked: Inquiry) -> Sheet:
+    result = asked.result
+    found = outliers.distances(result, asked.level, progress=asked.progress)
+    worst = found.worst(MOST_BLAMED_ROWS)
+    if not len(worst):
+        raise InputError(Text("No row is beyond a limit."))
+    lines = []
+    for index in worst.tolist():
+        beyond = found.beyond_t2[index], found.beyond_q[index]
+        for which, parts in enumerate(outliers.contributions(result, np.array([index]))):
+            for variable in np.argsort(-parts, kind="stable")[: MOST_BLAMED_VARIABLES * beyond[which]]:
+                figures = result.values[index, variable], parts[variable], parts[variable] / parts.sum()
+                lines.append([result.rows[index] + 1, which, variable, *figures])
+    rows, statistics, variables, *figures_by_title = np.array(lines).T
+    columns: Columns = [
+        ("row", rows),
+        ("statistic", Levels(statistics.astype(int), ["T2", "Q"])),
+        ("variable", Levels(variables.astype(int), result.model.features)),
+        *zip(["value", "part", "share"], figures_by_title, strict=True),
+    ]
+    return Sheet("outlier_causes", columns)
 
 
 def outlier_limits(asked: Inquiry) -> Sheet:

@@ -1,5 +1,6 @@
 """The way through: fit(Table, Recipe) -> Model, apply(Model, Table) -> Result, and both at once."""
 
+from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
@@ -14,7 +15,7 @@ from engine.prepare.filling import Filler
 from engine.prepare.prepared import Prepared, count_gaps, prepare
 from engine.prepare.scaling import transform_for
 from engine.progress import Progress, portion, unwatched
-from engine.recipe import Recipe, Role
+from engine.recipe import Recipe
 from engine.tables.table import NumberColumn, Table, as_matrix
 from engine.text import Plural, Text, listing
 
@@ -81,20 +82,7 @@ def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:
 
 def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     """Place a table's rows on a model without refitting it. Columns are matched by name."""
-    by_name = {column.name: column for column in table.columns if isinstance(column, NumberColumn)}
-    named = {column.name for column in table.columns}
-    if absent := [name for name in model.features if name not in named]:
-        message = Plural(
-            "{table} has no column {names}.",
-            "{table} has no columns {names}.",
-            len(absent),
-            table=table.name,
-            names=listing(absent, 8),
-        )
-        raise InputError(message)
-    if absent := [name for name in model.features if name not in by_name]:
-        raise InputError(Text("{table} has no numbers for {names}.", table=table.name, names=listing(absent)))
-    variables = [by_name[name] for name in model.features]
+    variables = matching_columns(model, table)
     gaps = count_gaps(variables, len(table))
     filler: Filler | None = model.filler
     rows = np.flatnonzero(gaps < len(variables) if filler else gaps == 0)
@@ -102,16 +90,49 @@ def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     notices = list(table.notices)
     if left_out := len(table) - len(rows):
         what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", left_out)
-        notices.append(Notice(what, Text("the model cannot place a row without its values.")))
+        why = (
+            Text("they have no values.")
+            if filler
+            else Text("choose a filling for missing cells to place them.")
+        )
+        notices.append(Notice(what, why))
+    if filled := int(gaps[rows].sum()):
+        what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", filled)
+        notices.append(Notice(what, Text("the filling was learned from the rows of the fit.")))
     model.transform.check_columns(values, variables)
     values = filler.fill(values, progress) if filler else values
     model.transform.check_rows(values, rows)
     return Result(model, table, rows, values, model.transform(values), tuple(notices))
 
 
-def labelling_recipe(new: Result) -> Recipe:
-    """Return roles for another file: the model's variables are variables, and the rest label the rows."""
-    features = set(new.model.features)
-    return Recipe(
-        roles={c.id: Role.VARIABLE if c.name in features else Role.LABEL for c in new.table.columns}
-    )
+def matching_columns(model: Model, table: Table) -> list[NumberColumn]:
+    """Return the column for each variable. Where no name is the same, one may differ in case and spacing."""
+    by_name, own = {column.name: column for column in table.columns}, set(model.features)
+    if lacking := [name for name in model.features if name not in by_name]:
+        spare = [column for column in table.columns if column.name not in own]
+        offered, wanted = Counter(_loosely(c.name) for c in spare), Counter(map(_loosely, lacking))
+        alike = {key: c for c in spare if offered[key := _loosely(c.name)] == wanted[key] == 1}
+        by_name |= {name: alike[_loosely(name)] for name in lacking if _loosely(name) in alike}
+    if absent := [name for name in model.features if name not in by_name]:
+        names = listing(absent, 8)
+        raise InputError(
+            Plural(
+                "{table} has no column {names}.",
+                "{table} has no columns {names}.",
+                len(absent),
+                table=table.name,
+                names=names,
+            )
+        )
+    columns = [by_name[name] for name in model.features]
+    if words := [column.name for column in columns if not isinstance(column, NumberColumn)]:
+        raise InputError(
+            Text(
+                "{table} has text where {names} should have numbers.", table=table.name, names=listing(words)
+            )
+        )
+    return [column for column in columns if isinstance(column, NumberColumn)]
+
+
+def _loosely(name: str) -> str:
+    return "".join(name.casefold().split())

@@ -1,6 +1,7 @@
 """Finding groups of rows, and saying what sets one apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from engine.pca.quality import share
 from engine.pca.replicates import sample_of
 from engine.pca.result import Result
 from engine.progress import Progress, unwatched
-from engine.tables.table import Levels, is_constant
+from engine.tables.reshaping import with_column, with_replaced
+from engine.tables.table import Levels, Table, TextColumn, is_constant
 from engine.text import Text, tr
 
 MOST_CLUSTERS, CLUSTERED_ROWS = 30, 20_000
@@ -65,8 +67,29 @@ def contrast(result: Result, selection: Mask, progress: Progress = unwatched) ->
     return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
 
 
-def selection_as_group(selection: Mask) -> Levels:
-    return Levels((~selection).astype(np.int32), [tr("selected"), tr("others")])
+def with_saved_group(table: Table, selection: Mask, name: str) -> tuple[Table, int]:
+    """Put the selected rows in a group, and return the id of the column that collects such groups.
+
+    A blank name gets a number, and the name of an earlier group adds to it.
+    """
+    title, rest = tr("saved groups"), tr("others")
+    texts = (column for column in table.columns if isinstance(column, TextColumn))
+    earlier = next((c for c in texts if c.name == title and rest in c.levels.names), None)
+    before = earlier.levels if earlier else Levels(np.zeros(len(table), np.int32), [rest])
+    numbered = (tr("group {n}", n=n) for n in range(1, len(before.names) + 2))
+    name = name.strip() or next(each for each in numbered if each not in before.names)
+    # The rest come last, so that each group keeps its colour as others are saved.
+    names = [*(each for each in dict.fromkeys([*before.names, name]) if each != rest), rest]
+    codes = np.array([*map(names.index, before.names), -1])[before.codes]
+    codes[selection] = names.index(name)
+    used = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
+    # The rest stay listed when there are none, since that is how the column is known.
+    used[-1] = True
+    levels = Levels(np.append(np.cumsum(used) - 1, -1).astype(np.int32)[codes], list(compress(names, used)))
+    if earlier:
+        return with_replaced(table, [replace(earlier, levels=levels)]), earlier.id
+    table = with_column(table, title, levels)
+    return table, table.columns[-1].id
 
 
 def clustering_method(result: Result, seed: int) -> Text:

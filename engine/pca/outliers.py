@@ -1,6 +1,7 @@
 """Odd rows: far from the centre within the kept components (T²), or far from those components (Q)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,21 +26,29 @@ class Distances:
     t2_limit: Limit | None
     q_limit: Limit | None
 
-    @property
+    @cached_property
     def beyond_t2(self) -> Mask:
-        return self.t2 > (self.t2_limit.value if self.t2_limit else np.inf)
+        return _excess(self.t2, self.t2_limit) > 1
 
-    @property
+    @cached_property
     def beyond_q(self) -> Mask:
-        return (
-            np.zeros(len(self.t2), bool)
-            if self.q is None or not self.q_limit
-            else self.q > self.q_limit.value
-        )
+        return np.zeros(len(self.t2), bool) if self.q is None else _excess(self.q, self.q_limit) > 1
 
-    @property
+    @cached_property
     def beyond(self) -> Mask:
         return self.beyond_t2 | self.beyond_q
+
+    def worst(self, count: int) -> Indices:
+        """Return the rows that are beyond a limit by the largest factors, the worst first."""
+        rows = np.flatnonzero(self.beyond)
+        excess = _excess(self.t2[rows], self.t2_limit)
+        if self.q is not None:
+            excess = np.maximum(excess, _excess(self.q[rows], self.q_limit))
+        return rows[np.argsort(-excess, kind="stable")[:count]]
+
+
+def _excess(values: Vector, limit: Limit | None) -> Vector:
+    return values / (limit.value if limit else np.inf)
 
 
 def score_variances(model: Model) -> Vector:

@@ -42,7 +42,7 @@ def grid_keys(result: Result, source: Source) -> list[int]:
 def chosen_keys(result: Result, source: Source, wanted: Sequence[int]) -> list[int]:
     """Return those of the wanted keys that exist, or else the first pair of the grid."""
     names = axis_names(result, source)
-    return [key for key in wanted if key in names][:3] or grid_keys(result, source)[:2]
+    return [key for key in dict.fromkeys(wanted) if key in names][:3] or grid_keys(result, source)[:2]
 
 
 def _plain_cloud(result: Result, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
@@ -102,7 +102,8 @@ class PairGrid:
     # How many rows the sample was drawn from. The histograms and correlations use all of them.
     total: int
     histograms: Indices
-    correlations: Matrix
+    # None for components, which are uncorrelated by construction.
+    correlations: Matrix | None
 
 
 def pair_grid(
@@ -116,7 +117,7 @@ def pair_grid(
     unit = (cloud.points - low[:, None]) / _nonzero(high - low)[:, None]
     histograms = np.array([np.histogram(values[~np.isnan(values)], BINS, (0, 1))[0] for values in unit])
     progress(0.5)
-    correlations = pd.DataFrame(unit.T).corr().to_numpy()
+    correlations = pd.DataFrame(unit.T).corr().to_numpy() if source == "variables" else None
     shown = sample_of(len(cloud), GRID_POINTS, np.random.default_rng(recipe.seed))
     sample = replace(cloud, points=unit[:, shown], rows=cloud.rows[shown])
     return PairGrid(

@@ -36,9 +36,20 @@ def score_cloud(
     model = result.model
     points = at_least_flat(np.array(result.score_columns(components, progress)))
     titles = [*map(model.axis_title, components), ""][: len(points)]
+    tips = weight_arrows(model, components, arrows)
     return Cloud(
-        points, result.rows, titles, colouring, weight_arrows(model, components, arrows), len(components) > 1
+        points,
+        result.rows,
+        titles,
+        colouring,
+        tips,
+        len(components) > 1,
+        note=variance_note(model, components),
     )
+
+
+def variance_note(model: Model, components: Sequence[int]) -> str:
+    return tr("The axes hold {share:.1%} of the variance.", share=model.explained[list(components)].sum())
 
 
 def weight_arrows(

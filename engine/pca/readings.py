@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Mask, Matrix
+from engine.arrays import Indices, Mask, Matrix, blocks
+from engine.export.sheets import Sheet, words
+from engine.notices import InputError
 from engine.pca import outliers
 from engine.pca.factors import rotated_name, varimax
 from engine.pca.groups import contrast
@@ -16,7 +18,7 @@ from engine.pca.supplementary import associations
 from engine.picture.matrices import Curves, Heat, Ranking, curves_along, positions_of
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
-from engine.text import tr
+from engine.text import Text, number, tr
 
 MOST_IN_HEAT_MAP, MOST_CURVES, MOST_ASSOCIATED = 400, 6, 8
 
@@ -30,6 +32,12 @@ class Coefficients:
     values: Matrix
     title: str
     meaning: str
+
+    def sheet(self) -> Sheet:
+        return Sheet(
+            self.title,
+            [("variable", words(self.variables)), *zip(self.components, self.values.T, strict=True)],
+        )
 
     def heat(self) -> Heat:
         shown = _in_table_order(np.argsort(-np.abs(self.values).max(axis=1), kind="stable"))
@@ -106,13 +114,24 @@ def selection_ranking(result: Result, selection: Mask, progress: Progress = unwa
     return Ranking(result.model.features, tr("Difference, in SDs"), found.effect, figures, found.ranked)
 
 
-def blame_rankings(placed: Result, rows: Indices, progress: Progress = unwatched) -> list[Ranking]:
+def blame_rankings(
+    result: Result, placed: Result, rows: Indices, progress: Progress = unwatched
+) -> list[Ranking]:
     """Rank the variables by their part in the T², then in any Q, of some rows. `rows` index `placed.rows`."""
-    model = placed.model
+    model = result.model
+    if not len(rows):
+        raise InputError(Text("Click a row to see which variables make it odd."))
     t2, q = outliers.contributions(placed, rows, progress)
-    means = np.array([values.take(rows).mean() for values in placed.values.T])
-    figures = [(tr("Value") if len(rows) == 1 else tr("Mean"), means)]
-    parts = [(tr("Part of T²"), t2), (tr("Part of Q"), q)][: 1 + (model.kept < model.rank)]
+    own = np.concatenate(
+        [placed.values.T[part].take(rows, axis=1).mean(axis=1) for part in blocks(len(t2), len(rows))]
+    )
+    figures = [
+        (tr("This row") if len(rows) == 1 else tr("Selected"), own),
+        (tr("Mean"), result.values.mean(axis=0)),
+    ]
+    parts = [(tr("Parts of T² = {total}", total=number(t2.sum())), t2)]
+    if model.kept < model.rank:
+        parts.append((tr("Parts of Q = {total}", total=number(q.sum())), q))
     return [
         Ranking(model.features, title, part, figures, np.argsort(-part, kind="stable"))
         for title, part in parts

@@ -9,10 +9,10 @@ import numpy as np
 from engine.arrays import Matrix
 from engine.notices import InputError
 from engine.pca import outliers
-from engine.pca.analysis import apply, labelling_recipe
 from engine.pca.cells import row_details
 from engine.pca.factors import rotated_name, varimax
-from engine.pca.plots import at_least_flat, score_cloud, shown_components, weight_arrows
+from engine.pca.new_rows import labelling_recipe, place
+from engine.pca.plots import at_least_flat, score_cloud, shown_components, variance_note, weight_arrows
 from engine.pca.quality import variable_correlations
 from engine.pca.result import Result
 from engine.pca.supplementary import correlations_of, excluded_rows, supplementary_variables
@@ -56,13 +56,13 @@ def visitors(
     if company.new is not None:
         # The page says why, if a change of variables has left the file unable to follow.
         with suppress(InputError):
-            new = apply(result.model, company.new, progress)
+            new = place(result, recipe, company.new, progress)
             found.append(
                 Visitors(tr("New rows: {file}", file=shorten(new.table.name, 28)), new, labelling_recipe(new))
             )
     if company.excluded and (placed := excluded_rows(result, recipe, progress)):
         found.append(Visitors(tr("Excluded rows"), placed, recipe))
-    return [each for each in found if len(each.placed.rows)]
+    return found
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,9 @@ def correlation_circle(
         side_arrows=Arrows([others[index].name for index in extra], extra_tips),
         outlines=[Outline(None, ellipse(np.zeros(2), np.eye(2)), filled=False)],
         keys=[("arrow", tr("Supplementary variables"))] if extra else [],
+        note=tr("The kept components are rotated by varimax.")
+        if rotated
+        else variance_note(model, components),
     ).ready()
 
 
@@ -147,7 +150,7 @@ def outlier_map(
     """Q against T². Where there is no Q, T² against the row's number."""
     model, level = result.model, marks.level
 
-    def place(placed: Result, found: outliers.Distances) -> Matrix:
+    def on_map(placed: Result, found: outliers.Distances) -> Matrix:
         return np.array([placed.rows + 1, found.t2] if found.q is None else [found.t2, found.q], float)
 
     found, others = (
@@ -174,10 +177,11 @@ def outlier_map(
             )
             keys.append(("dotted" if limit is new_limit else "dashed", legend))
     guests = [
-        each.at(place(each.placed, outliers.distances(each.placed, level, True, progress))) for each in others
+        each.at(on_map(each.placed, outliers.distances(each.placed, level, True, progress)))
+        for each in others
     ]
     cloud = Cloud(
-        place(result, found),
+        on_map(result, found),
         result.rows,
         titles,
         plain(0),

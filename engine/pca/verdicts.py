@@ -5,7 +5,10 @@ from math import ceil, log
 from typing import Literal
 
 from engine.pca.model import Model, component_name
-from engine.pca.trust import ROUNDING, Trust, broken_stick_count, kaiser_count, threshold_count
+from engine.pca.result import Result
+from engine.pca.trust import ROUNDING, Trust, assess, broken_stick_count, kaiser_count, threshold_count
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
 from engine.text import Plural, Text
 
 Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "noise"]
@@ -32,16 +35,17 @@ class Rule:
     key: str
     title: Text
     explanation: Text
-    count: int
+    # None while it is not known yet.
+    count: int | None
 
 
-def rules(model: Model, trust: Trust, threshold: float) -> list[Rule]:
+def rules(model: Model, trust: Trust | None, threshold: float) -> list[Rule]:
     return [
         Rule(
             "parallel",
             Text("Parallel analysis"),
             Text("Components that hold more variance than they do in 95% of shuffled tables."),
-            trust.suggested,
+            trust.suggested if trust else None,
         ),
         Rule(
             "kaiser",
@@ -65,6 +69,11 @@ def rules(model: Model, trust: Trust, threshold: float) -> list[Rule]:
             threshold_count(model, threshold),
         ),
     ]
+
+
+def judged(result: Result, recipe: Recipe, progress: Progress = unwatched) -> tuple[Trust, list[Verdict]]:
+    trust = assess(result, recipe, progress)
+    return trust, verdicts(result.model, trust)
 
 
 def suggestion(trust: Trust) -> Text:
@@ -130,7 +139,7 @@ def _verdict(model: Model, trust: Trust, component: int) -> Verdict:
             return Verdict(
                 "noise",
                 Text(
-                    "{name} is no larger than noise, though resampling moves it by under {swing}°: "
+                    "{name} is no larger than noise, but it is steady to within {swing}°: "
                     "read it as a detail.",
                     name=name,
                     swing=swing,

@@ -73,6 +73,8 @@ class Cloud:
     thresholds: Sequence[Threshold] = ()
     guests: Sequence[Guests] = ()
     keys: Sequence[Key] = ()
+    # For the caption of its figure.
+    note: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -104,7 +106,9 @@ class Cloud:
             step = max(len(self) // 20_000, 1)
             guests = [each.points[:, :: max(len(each.rows) // 20_000, 1)] for each in self.guests]
             outline = camera.flatten(
-                np.hstack([self.points[:, ::step], self.arrows.tips, *guests, *self.axis_lines()])
+                np.hstack(
+                    [self.points[:, ::step], self.arrows.tips.reshape(3, -1), *guests, *self.axis_lines()]
+                )
             )
             low, high = outline.min(axis=1), outline.max(axis=1)
         margin = 0.07 * (high - low)

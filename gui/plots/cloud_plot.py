@@ -81,6 +81,10 @@ class CloudPlot(CloudView):
         if self.cloud is not None and (selection := self._selection_for(self.cloud)) is not None:
             self.workspace.select(self.cloud.to_rows(points, len(selection)), how)
 
+    def select_class(self, which: int) -> None:
+        if self.cloud is not None:
+            self._pick(self.cloud.colouring.members(which), "replace")
+
     def _point_at(self, position: QPointF) -> int | None:
         frame = self.frame
         if not QRectF(0, 0, frame.width, frame.height).contains(position):

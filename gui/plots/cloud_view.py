@@ -54,7 +54,7 @@ class CloudView(Canvas):
         # Whether the view still follows the cloud, as it does until the user moves it.
         self.following = True
         self._selected: Mask | None = None
-        self._point_labels = PointLabels()
+        self.point_labels = PointLabels()
         self._points: tuple[object, Points] | None = None
         self.box.sigResized.connect(lambda: self.show_everything() if self.following else None)
 
@@ -122,7 +122,7 @@ class CloudView(Canvas):
 
     def _place_legend(self) -> None:
         assert self.cloud is not None
-        self.legend = Legend(self.cloud, self.width() - 2 * GAP)
+        self.legend = Legend(self.cloud, self.sceneRect().width() - 2 * GAP)
         self.set_margins(QMargins(0, self.legend.height + TIGHT + 2, GAP, 0))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -142,7 +142,8 @@ class CloudView(Canvas):
             painter.restore()
         arrows, tokens = self.cloud.arrows, theme()
         labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
-        notes = [tr("Shaded by density; zoom in for markers") if points.as_density else "", arrows.caption]
+        shading = tr("Shaded by density") if self.in_figure else tr("Shaded by density; zoom in for markers")
+        notes = [shading if points.as_density else "", arrows.caption]
         caption = " · ".join(filter(None, notes))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
@@ -150,7 +151,10 @@ class CloudView(Canvas):
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
         painter.setFont(font(12))
         taken = [place, *draw_labels(painter, frame, labels, [place])]
-        self._point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
+        self.point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
+
+    def figure_note(self) -> str:
+        return self.cloud.note if self.cloud else ""
 
     def arrow_at(self, position: QPointF) -> int | None:
         """Return the arrow whose tip is under the pointer."""

@@ -15,12 +15,13 @@ from gui.workspace import Workspace
 
 Q = TypeVar("Q")
 A = TypeVar("A")
+T = TypeVar("T")
 
 
-class Same:
+class Same(Generic[T]):
     """Equal only to another Same of the very same object, so that a question can hold an array."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: T) -> None:
         self.value = value
 
     def __eq__(self, other: object) -> bool:
@@ -66,6 +67,9 @@ class Follower(QObject, Generic[Q, A]):
         if result is None:
             workspace.runner.drop(self)
             self._give_up(str(workspace.problem or " "))
+            return
+        if result.table is not workspace.state.table:
+            # A refit is on its way, and the state may name a column that this result has not got.
             return
         question = self._ask(workspace.state)
         if (asked := (self._essence(result, recipe), question)) != self._asked:

@@ -101,14 +101,16 @@ class HeatMap(Canvas):
         top, ink = area.bottom() + TIGHT + 2, theme().muted
         high, low = number(heat.limit, 2), number(-heat.limit * heat.signed, 2)
         room = painter.fontMetrics().horizontalAdvance(high) + 2 * TIGHT
-        left = max(area.right(), min(self.frame.width, 340)) - room - SCALE_WIDTH
+        left = max(area.right(), min(self.frame.width, 380 if heat.caption else 0)) - room - SCALE_WIDTH
         for index, step in enumerate(colours):
             painter.fillRect(
                 QRectF(left + index * SCALE_WIDTH / len(colours), top + 4, SCALE_WIDTH / len(colours) + 1, 8),
                 step,
             )
         draw_text(painter, QRectF(left + SCALE_WIDTH + TIGHT, top, room, LINE), high, ink)
-        draw_text(painter, QRectF(0, top, left - TIGHT, LINE), f"{heat.caption}    {low}".strip(), ink, RIGHT)
+        draw_text(painter, QRectF(0, top, left - TIGHT, LINE), low, ink, RIGHT)
+        left -= painter.fontMetrics().horizontalAdvance(low) + 2 * GAP
+        draw_text(painter, QRectF(0, top, left, LINE), heat.caption, ink, RIGHT)
 
     def tip_at(self, position: QPointF) -> str:
         if (heat := self.heat) is None:

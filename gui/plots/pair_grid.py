@@ -1,4 +1,4 @@
-"""Every pair of a few components or variables: scatters below the diagonal, correlations above."""
+"""Every pair of a few components or variables: scatters, with variables' correlations above the diagonal."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -66,27 +66,24 @@ class PairGridPlot(Canvas):
         tokens = theme()
         for row, column in self._cells():
             area, enlarged = self.cell(row, column), self._keys_at(row, column) == tuple(self._enlarged[:2])
-            correlation = float(np.nan_to_num(grid.correlations[row, column])) if row < column else 0.0
+            correlation = (
+                None if grid.correlations is None or row >= column else float(grid.correlations[row, column])
+            )
+            tint = float(np.nan_to_num(correlation or 0))
             painter.setPen(pen(tokens.accent, 1.6) if enlarged else pen(tokens.border))
             painter.setBrush(
-                colour(tokens.accent_fill if correlation > 0 else tokens.hues[4], 0.35 * abs(correlation))
+                colour(tokens.accent_fill if tint > 0 else tokens.hues[4], 0.35 * min(abs(tint), 1))
             )
             painter.drawRoundedRect(area, 4, 4)
             inner = area.adjusted(INSET, INSET, -INSET, -INSET)
-            if row > column:
-                self._draw_points(painter, grid, inner, column, row)
-            elif row == column:
+            if row == column:
                 self._draw_histogram(painter, grid, inner, row)
+            elif correlation is None:
+                self._draw_points(painter, grid, inner, column, row)
             else:
                 painter.setFont(font(12))
-                known = not np.isnan(grid.correlations[row, column])
-                draw_text(
-                    painter,
-                    inner,
-                    f"r = {correlation:z.2f}".replace("-", "−") if known else "–",
-                    tokens.muted,
-                    CENTRE,
-                )
+                text = "–" if np.isnan(correlation) else f"r = {correlation:z.2f}".replace("-", "−")
+                draw_text(painter, area, text, tokens.muted, CENTRE)
         if len(grid.cloud) < grid.total:
             painter.setFont(font(11))
             note = tr("Points: a seeded sample of {n:,} of {all:,} rows", n=len(grid.cloud), all=grid.total)

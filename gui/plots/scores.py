@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Signal
+
 from engine.pca.result import Result
 from engine.pca.scenes import Biplot, Company, biplot
 from engine.picture.cloud import Cloud
@@ -26,6 +28,9 @@ def biplot_of(state: State) -> Biplot:
 
 
 class ScorePlot(CloudPlot):
+    # With the Cloud that it now shows.
+    shown = Signal(object)
+
     def __init__(self, workspace: Workspace, arrows: bool = True) -> None:
         super().__init__(tr("Score plot"), workspace)
         self._arrows = arrows
@@ -50,6 +55,7 @@ class ScorePlot(CloudPlot):
         cloud, placed = built
         self.show_cloud(cloud, keep_view=placed == self._placed and not self.following)
         self._placed = placed
+        self.shown.emit(cloud)
 
 
 def _essence(result: Result, recipe: Recipe) -> object:

@@ -1,5 +1,7 @@
 """Each component's share of the variance, their running total, and the cut between kept and dropped."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
@@ -7,13 +9,14 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from engine.arrays import Vector
 from engine.pca.model import Model, component_name
 from engine.pca.trust import Trust, broken_stick, kaiser_share
+from engine.pca.verdicts import Verdict
 from engine.picture.frame import Frame
-from engine.text import number, tr
+from engine.text import number, tr, trn
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
 from gui.state import Aspect
-from gui.theme import GAP, TIGHT, font, theme
+from gui.theme import GAP, TIGHT, colour, font, theme
 from gui.workspace import Workspace
 
 FEWEST_BARS = 15
@@ -38,6 +41,7 @@ class ScreePlot(Canvas):
         super().__init__(tr("Scree plot"))
         self._with_rules = with_rules
         self.trust: Trust | None = None
+        self._verdicts: Sequence[Verdict] = ()
         self.setAccessibleDescription(
             tr("Drag the cut, or press Left and Right, to keep more or fewer components.")
         )
@@ -50,8 +54,8 @@ class ScreePlot(Canvas):
             self.set_margins(QMargins(0, LINE + GAP, GAP, 0))
         workspace.watch(self, Aspect.RESULT | Aspect.RECIPE, self._refresh)
 
-    def show_trust(self, trust: Trust | None) -> None:
-        self.trust = trust
+    def show_trust(self, trust: Trust | None, verdicts: Sequence[Verdict] = ()) -> None:
+        self.trust, self._verdicts = trust, verdicts
         if self._workspace.is_open:
             self._refresh(Aspect.RESULT)
 
@@ -62,7 +66,7 @@ class ScreePlot(Canvas):
             lines.append((tr("Noise (95%)"), self.trust.noise[: self._bars], pen(hues[4], 1.8)))
         if self._with_rules:
             lines.append(
-                (tr("Kaiser"), np.full(self._bars, kaiser_share(model)), pen(theme().muted, 1.2, True))
+                (tr("Kaiser"), np.full(self._bars, kaiser_share(model)), pen(theme().text, 1.2, True))
             )
             lines.append((tr("Broken stick"), broken_stick(model)[: self._bars], pen(hues[2], 1.4, True)))
         return lines
@@ -118,6 +122,7 @@ class ScreePlot(Canvas):
         painter.setPen(pen(tokens.accent, 2 if self.hasFocus() else 1.5, dashed=True))
         painter.drawLine(QLineF(cut, 10, cut, frame.height))
         text = tr("◂ {n} kept: {share:.1%} ▸", n=self.kept, share=model.cumulative[self.kept - 1])
+        text = text.strip("◂▸ ") if self.in_figure else text
         painter.setFont(font(11, strong=True))
         width = painter.fontMetrics().horizontalAdvance(text) + 16
         handle = QRectF(max(min(cut - width / 2, frame.width - width), 0), 0, width, 19)
@@ -128,8 +133,10 @@ class ScreePlot(Canvas):
 
     def _draw_line(self, painter: QPainter, shares: Vector, ink: QPen, dot: float) -> None:
         points = [point_at(self.frame, index, 100 * share) for index, share in enumerate(shares.tolist(), 1)]
-        painter.setPen(ink)
-        painter.drawPolyline(points)
+        # A rim keeps the line readable where it crosses a bar.
+        for stroke in (pen(colour(theme().surface, 0.6), ink.widthF() + 2), ink):
+            painter.setPen(stroke)
+            painter.drawPolyline(points)
         painter.setBrush(QColor(theme().surface))
         for point in points if self._bars <= 30 and dot else ():
             painter.drawEllipse(point, dot, dot)
@@ -148,6 +155,21 @@ class ScreePlot(Canvas):
             lines = [(name, ink) for name, _, ink in self._rule_lines(self._model)]
             draw_line_keys(painter, QPointF(TIGHT, 0) - self.origin, lines)
 
+    def figure_note(self) -> str:
+        if self._model is None:
+            return ""
+        share = self._model.cumulative[self.kept - 1]
+        kept = trn(
+            "The first component holds {share:.1%} of the variance.",
+            "The first {n} components hold {share:.1%} of the variance.",
+            self.kept,
+            share=share,
+        )
+        if self.trust is None:
+            return kept
+        noise = tr("Noise is the 95th percentile of {n} shuffled tables.", n=self.trust.repeats)
+        return f"{kept} {noise}"
+
     def _along(self, position: QPointF) -> float:
         return self.frame.to_data(position.x(), position.y())[0]
 
@@ -155,13 +177,14 @@ class ScreePlot(Canvas):
         index = round(self._along(position)) - 1
         if self._model is None or not 0 <= index < self._bars:
             return ""
-        return tr(
+        figures = tr(
             "{name}: {share:.2%} of the variance\nEigenvalue {eigenvalue}\nRunning total {total:.2%}",
             name=component_name(index),
             share=self._model.explained[index],
             eigenvalue=number(float(self._model.eigenvalues[index]), 6),
             total=self._model.cumulative[index],
         )
+        return "\n".join([figures, *(str(verdict.sentence) for verdict in self._verdicts[index : index + 1])])
 
     def hovered(self, position: QPointF | None) -> None:
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)

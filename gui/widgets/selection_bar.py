@@ -14,7 +14,8 @@ from gui.workspace import Workspace
 
 
 class SelectionBar(QWidget):
-    def __init__(self, workspace: Workspace, copy: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, copy: Callable[[], object], *extras: QWidget) -> None:
+        """`extras` are further things to do with a selection."""
         super().__init__()
         self._workspace = workspace
         self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
@@ -24,7 +25,8 @@ class SelectionBar(QWidget):
         self.copy = button(
             tr("Copy"), tr("Copy the selection, or else the whole table, for a spreadsheet"), copy, "link"
         )
-        layout = row(self.count, self._hint, None, self.exclude, self.clear, self.copy)
+        self._for_selection = [*extras, self.exclude, self.clear]
+        layout = row(self.count, self._hint, None, *extras, self.exclude, self.clear, self.copy)
         layout.setContentsMargins(TIGHT, 0, 0, 0)
         self.setLayout(layout)
         workspace.watch(self, Aspect.SELECTION, self._refresh)
@@ -35,5 +37,5 @@ class SelectionBar(QWidget):
             trn("{n:,} row selected", "{n:,} rows selected", count) if count else tr("All rows")
         )
         self._hint.setText("" if count else tr("Select rows here, or draw round points in a plot"))
-        self.exclude.setVisible(count > 0)
-        self.clear.setVisible(count > 0)
+        for action in self._for_selection:
+            action.setVisible(count > 0)

@@ -1,46 +1,76 @@
-"""The PCA page: scores, scree plot, weights and the selected rows, all linked."""
+"""The PCA page: one view at a time, over the table of selected rows and beside the controls."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.pca.cells import Grid, make_grid
 from engine.pca.plots import shown_components
 from engine.text import tr
 from gui.pages.pca.controls import PcaControls
-from gui.plots.scores import ScorePlot
-from gui.plots.scree import ScreePlot
-from gui.plots.weights import WeightsPlot
+from gui.pages.pca.judge import Judge
+from gui.pages.pca.new_rows import NewRowsBar
+from gui.pages.pca.views import VIEWS, Surroundings
 from gui.session import Session
+from gui.theme import TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.controls import button
 from gui.widgets.data_table import DataTable
-from gui.widgets.layouts import card, row, split, titled
+from gui.widgets.layouts import card, column, holding, row, split
 from gui.widgets.selection_bar import SelectionBar
 
 
 class PcaPage(QWidget):
+    @dataclass(frozen=True)
+    class Settings:
+        # A key of VIEWS.
+        view: str = "overview"
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._workspace = workspace = session.workspace
-        self.scores, self.scree, self.weights = (
-            ScorePlot(workspace),
-            ScreePlot(workspace),
-            WeightsPlot(workspace),
-        )
+        self._surroundings = Surroundings(session, Judge(workspace, self), self.show_view)
+        self._views: dict[str, Any] = {}
+        self._stack = QStackedWidget()
+        options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
+        self.tabs = Segments[str](tr("View"), options, self.show_view)
+        self.new_rows = NewRowsBar(session)
         self.table = DataTable(workspace, self._grid, only_selected=True)
-        self.selection = SelectionBar(workspace, self.table.copy)
+        asking = tr("Rank the variables that set the selected rows apart, and save them as a group")
+        self._explain = button(tr("Explain"), asking, lambda: self.show_view("groups"), "link")
+        self.selection = SelectionBar(workspace, self.table.copy, holding(row(self._explain)))
         self.controls = PcaControls(workspace)
+        self._rows = card(self.selection, (self.table, 1), gap=0)
 
-        scores_tip = tr("Each point is a row, placed by its scores on the components shown.")
-        scree_tip = tr("Bars: each component's share of the variance. Line: the running total. Drag the cut.")
-        weights_tip = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
-        beside = split(
-            Qt.Orientation.Vertical,
-            (titled(tr("Variance explained"), scree_tip, self.scree), 1),
-            (titled(tr("Weights"), weights_tip, self.weights), 1),
-        )
-        scores = titled(tr("Scores"), scores_tip, self.scores, self.scores.toolbar)
-        plots = split(Qt.Orientation.Horizontal, (scores, 13), (beside, 7))
-        views = split(Qt.Orientation.Vertical, (plots, 11), (card(self.selection, (self.table, 1), gap=0), 4))
-        self.setLayout(row((views, 1), self.controls))
+        views = split(Qt.Orientation.Vertical, (self._stack, 11), (self._rows, 4))
+        left = column(row(self.tabs, None, self.new_rows), (views, 1), gap=TIGHT + 2)
+        self.setLayout(row((left, 1), self.controls))
+        overview = self.view("overview")
+        self.scores, self.scree, self.weights = overview.scores, overview.scree, overview.weights
+        self.show_view("overview")
+
+    @property
+    def settings(self) -> Settings:
+        return self.Settings(self.tabs.value)
+
+    def restore(self, settings: Settings) -> None:
+        self.show_view(settings.view if settings.view in VIEWS else "overview")
+
+    def view(self, key: str) -> Any:
+        if key not in self._views:
+            self._views[key] = resolve_name(VIEWS[key].widget)(self._surroundings)
+            self._stack.addWidget(self._views[key])
+        return self._views[key]
+
+    def show_view(self, key: str) -> None:
+        self.tabs.show_value(key)
+        self._stack.setCurrentWidget(self.view(key))
+        self._explain.setHidden(key == "groups")
+        self._rows.setVisible("rows" in VIEWS[key].uses)
+        self.controls.show_only(VIEWS[key].uses)
 
     def _grid(self) -> Grid:
         workspace = self._workspace

@@ -1,0 +1,110 @@
+"""The interpreting figures as sortable tables: the same ones that `analyze --out` writes."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from engine.arrays import Indices
+from engine.export.figures import FIGURES
+from engine.export.interpretation import Inquiry
+from engine.export.sheets import Sheet
+from engine.pca.new_rows import place
+from engine.pca.result import Result
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import tr
+from gui.pages.pca.views import Surroundings
+from gui.plots.follower import Follower
+from gui.state import Aspect, State
+from gui.theme import TIGHT, WIDE
+from gui.widgets.controls import button, described, label
+from gui.widgets.layouts import card, column, row
+from gui.widgets.sheet_table import SheetTable
+
+KEYS = list(FIGURES)
+
+
+class FiguresView(QWidget):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__()
+        self._workspace = workspace = around.session.workspace
+        # The figure on show, which lags behind the chosen one while that is worked out.
+        self._shown: str | None = None
+        self.list = described(QListWidget(), tr("Tables"), tr("Choose a table"))
+        self.list.addItems([str(figure.title) for figure in FIGURES.values()])
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setFixedWidth(232)
+        self.list.setSpacing(2)
+        self.list.currentRowChanged.connect(self._choose)
+        self.title, self.explanation = label(look="heading"), label(look="muted", wrap=True)
+        self.reason = label(look="muted", wrap=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.reason.setMargin(WIDE)
+        self.table = SheetTable(tr("Figures"), workspace.runner)
+        self.table.rows_chosen.connect(self._share_selection)
+        self.copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+        heading = column(row(self.title, None, self.copy), self.explanation, gap=0, margin=TIGHT)
+        self.setLayout(row(card(self.list), (card(heading, (self.table, 1), (self.reason, 1)), 1)))
+        self._refuse("")
+        workspace.watch(self, Aspect.VIEW | Aspect.SELECTION, self._refresh)
+        Follower(workspace, self, _ask, _make, self._show, self._refuse, tr("Working out the table"))
+
+    def _choose(self, index: int) -> None:
+        if KEYS[index] != _key(self._workspace.state):
+            self._workspace.set_view(tr("table"), "figure", figure=KEYS[index])
+
+    @property
+    def _by_row(self) -> bool:
+        return self._shown is not None and FIGURES[self._shown].by_row
+
+    def _refresh(self, aspects: Aspect) -> None:
+        key = _key(self._workspace.state)
+        self.list.setCurrentRow(KEYS.index(key))
+        self.title.setText(str(FIGURES[key].title))
+        self.explanation.setText(str(FIGURES[key].explanation))
+        if self._shown not in (key, None):
+            self._shown = None
+            self.table.show_sheet(None)
+        if self._by_row:
+            self.table.highlight(self._workspace.state.selection)
+
+    def _show(self, made: tuple[str, Sheet]) -> None:
+        self._shown, sheet = made
+        self.table.show_numbers(self._by_row or self._shown == "applied")
+        self.table.show_sheet(sheet)
+        self._show_table(True)
+        self._refresh(Aspect.SELECTION)
+
+    def _refuse(self, reason: str) -> None:
+        self._shown = None
+        self.table.show_sheet(None)
+        self.reason.setText(reason)
+        self._show_table(False)
+
+    def _show_table(self, shown: bool) -> None:
+        self.reason.setHidden(shown)
+        self.table.setHidden(not shown)
+        self.copy.setEnabled(shown)
+
+    def _share_selection(self, rows: Indices) -> None:
+        selection = np.zeros_like(self._workspace.state.selection)
+        if self._by_row and len(self.table.sheet) == len(selection):
+            selection[rows] = True
+            self._workspace.select(selection, gesture=self)
+
+
+def _key(state: State) -> str:
+    return state.view.figure if state.view.figure in FIGURES else KEYS[0]
+
+
+def _ask(state: State) -> tuple[str, float, Table | None]:
+    return _key(state), state.view.marks.level, state.new_rows if _key(state) == "applied" else None
+
+
+def _make(
+    result: Result, recipe: Recipe, asked: tuple[str, float, Table | None], progress: Progress
+) -> tuple[str, Sheet]:
+    key, level, table = asked
+    new = None if table is None else place(result, recipe, table, progress)
+    return key, FIGURES[key].make(Inquiry(result, recipe, level, new, progress))

@@ -1,0 +1,139 @@
+"""What sets a selection apart, making groups, and which columns the components follow."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from engine.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_saved_group
+from engine.pca.readings import association_heat, selection_ranking
+from engine.pca.supplementary import MOST_GROUPS
+from engine.picture.cloud import Cloud
+from engine.tables.reshaping import with_column
+from engine.tables.table import Levels, Table
+from engine.text import shorten, tr
+from gui.pages.pca.views import Surroundings
+from gui.plots.follower import Follower, Same
+from gui.plots.heat_map import HeatMap
+from gui.plots.ranking import RankingPlot
+from gui.plots.scores import ScorePlot
+from gui.state import Aspect
+from gui.theme import GAP, TIGHT
+from gui.widgets.choices import Choice
+from gui.widgets.controls import Spinner, button, described
+from gui.widgets.layouts import column, holding, row, split, titled
+
+
+class GroupsView(QWidget):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__()
+        self._workspace = workspace = around.session.workspace
+        self.scores = ScorePlot(workspace, arrows=False)
+        self.scores.shown.connect(self._offer_groups)
+        self.ranking, self.associations = RankingPlot(tr("What sets them apart")), HeatMap(tr("Associations"))
+        self.group = Choice[int | None](tr("Group"), tr("Select the rows of one colour"), self._select_group)
+        self.group.setMinimumWidth(150)
+        self.name = described(
+            QLineEdit(placeholderText=tr("Name"), maxLength=200),
+            tr("Name of the group"),
+            tr("Selections are saved in one column. An earlier name adds to that group."),
+        )
+        self.name.returnPressed.connect(self._save)
+        self.save = button(
+            tr("Save selection"), tr("Keep the selected rows as a group, and colour by it"), self._save
+        )
+        self.count = Spinner(tr("Clusters"), tr("How many clusters k-means makes"), lambda count: None)
+        self.count.setSuffix(tr(" clusters"))
+        self.count.show_value(3, 2, MOST_CLUSTERS)
+        self.cluster = button(tr("Find by k-means"), "", self._cluster)
+
+        making = row(
+            row((self.name, 1), self.save, gap=TIGHT), row(self.count, self.cluster, gap=TIGHT), gap=2 * GAP
+        )
+        making.setStretch(0, 1)
+        scores_tip = tr("Draw round some points, or click a group in the legend.")
+        left = titled(
+            tr("Scores"), scores_tip, holding(column((self.scores, 1), making)), self.scores.toolbar
+        )
+        ranking_tip = tr(
+            "Means in original units, ranked by their difference in standard deviations of all the rows. "
+            "The rows were chosen by looking, so no p-value would be honest."
+        )
+        association_tip = tr(
+            "The share of each component that another column accounts for. "
+            "A high one for a batch, a day or an operator is a batch effect."
+        )
+        right = split(
+            Qt.Orientation.Vertical,
+            (titled(tr("What sets them apart"), ranking_tip, self.ranking, self.group), 5),
+            (titled(tr("Components against other columns"), association_tip, self.associations), 4),
+        )
+        self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 11), (right, 9))))
+        Follower(
+            workspace,
+            self.ranking,
+            lambda state: Same(state.selection),
+            lambda result, recipe, asked, progress: selection_ranking(result, asked.value, progress),
+            self.ranking.show_ranking,
+            self.ranking.show_nothing,
+        )
+        Follower(
+            workspace,
+            self.associations,
+            lambda state: None,
+            lambda result, recipe, asked, progress: association_heat(result, recipe, progress),
+            self.associations.show_heat,
+            self.associations.show_nothing,
+        )
+        workspace.watch(self, Aspect.SELECTION | Aspect.RESULT, self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        state, result = self._workspace.state, self._workspace.result
+        self.save.setEnabled(bool(state.selection.any()))
+        self.cluster.setEnabled(result is not None)
+        self.group.show_value(None)
+        if result:
+            described(self.cluster, self.cluster.text(), str(clustering_method(result, state.recipe.seed)))
+
+    def _offer_groups(self, cloud: Cloud) -> None:
+        names = cloud.colouring.names
+        present = np.flatnonzero(cloud.counts[: len(names)])[:MOST_GROUPS].tolist()
+        titles: dict[int | None, str] = {None: tr("Pick a group…")}
+        self.group.offer(titles | {index: shorten(names[index]) for index in present})
+        self.group.setEnabled(bool(present))
+
+    def _select_group(self, index: int | None) -> None:
+        if index is not None:
+            self.scores.select_class(index)
+            self.group.show_value(index)
+
+    def _add(self, step: str, table: Table, column_id: int) -> None:
+        state = self._workspace.state
+        view = replace(state.view, colour_by=column_id)
+        # A selection would fade the very colours that were asked for.
+        self._workspace.change(step, table=table, view=view, selection=np.zeros_like(state.selection))
+
+    def _save(self) -> None:
+        state = self._workspace.state
+        if state.selection.any():
+            self._add(tr("save a group"), *with_saved_group(state.table, state.selection, self.name.text()))
+            self.name.clear()
+
+    def _cluster(self) -> None:
+        workspace, count = self._workspace, self.count.value()
+        if (result := workspace.result) is None:
+            return
+        seed = workspace.fitted_recipe.seed
+
+        def add(found: Levels) -> None:
+            if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
+                table = with_column(workspace.state.table, tr("k-means {n}", n=count), found)
+                self._add(tr("add clusters"), table, table.columns[-1].id)
+
+        workspace.runner.submit(
+            (self, "clusters"),
+            lambda progress: clusters(result, count, seed, progress),
+            add,
+            label=tr("Clustering"),
+        )

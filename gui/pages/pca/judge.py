@@ -1,0 +1,81 @@
+"""Runs parallel analysis and the bootstrap behind everything else, for the views that show them."""
+
+from threading import Event
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.notices import InputError
+from engine.pca.trust import Trust
+from engine.pca.verdicts import Verdict, judged
+from engine.progress import Progress
+from gui.state import Aspect
+from gui.workspace import Workspace
+
+# Milliseconds in which the picture that other work has made gets painted.
+HEAD_START = 15
+
+
+class Judge(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        # None until the answer for the workspace's result is in.
+        self.trust: Trust | None = None
+        self.verdicts: list[Verdict] = []
+        self.problem: InputError | None = None
+        # Each fit has a scaler of its own, which keeping or flipping components leaves alone.
+        self._fit: object = None
+        self._way_clear = Event()
+        self._timer = QTimer(self, singleShot=True, interval=HEAD_START)
+        self._timer.timeout.connect(self._way_clear.set)
+        workspace.runner.jobs_changed.connect(self._give_way)
+        workspace.changed.connect(self._forget)
+
+    def serve(self, view: QWidget) -> None:
+        """Nothing is worked out until one of the views served is visible."""
+        self._workspace.watch(view, Aspect.RESULT, self._start)
+
+    def _give_way(self) -> None:
+        if all(job.background for job in self._workspace.runner.jobs):
+            self._timer.start()
+        else:
+            self._timer.stop()
+            self._way_clear.clear()
+
+    def _forget(self) -> None:
+        result = self._workspace.result
+        if self._fit is not None and (result is None or result.model.scaler is not self._fit):
+            self._workspace.runner.drop(self)
+            self._fit = None
+            self._take(None, [])
+
+    def _start(self, aspects: Aspect) -> None:
+        result, recipe, way_clear = self._workspace.result, self._workspace.fitted_recipe, self._way_clear
+        if result is None or result.model.scaler is self._fit:
+            return
+        self._fit = result.model.scaler
+        way_clear.clear()
+
+        def work(progress: Progress) -> tuple[Trust, list[Verdict]]:
+            def patiently(share: float) -> None:
+                progress(share)
+                while not way_clear.wait(0.05):
+                    progress(share)
+
+            patiently(0)
+            return judged(result, recipe, patiently)
+
+        self._workspace.runner.submit(
+            self,
+            work,
+            lambda answer: self._take(*answer),
+            failed=lambda problem: self._take(None, [], problem),
+            background=True,
+        )
+
+    def _take(self, trust: Trust | None, verdicts: list[Verdict], problem: InputError | None = None) -> None:
+        self.trust, self.verdicts, self.problem = trust, verdicts, problem
+        self.changed.emit()

@@ -1,0 +1,99 @@
+"""Choosing another file, whose rows are placed on the model."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine.notices import InputError
+from engine.pca.analysis import matching_columns
+from engine.pca.new_rows import place
+from engine.pca.result import Result
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.tables.options import ReadOptions
+from engine.tables.table import Table
+from engine.text import shorten, tr, trn
+from gui.menus import TABLE_PATTERNS
+from gui.plots.follower import Follower
+from gui.session import Session
+from gui.state import Aspect
+from gui.theme import TIGHT
+from gui.widgets.controls import ElidedLabel, button, described, styled
+from gui.widgets.file_dialogs import ask_to_open
+from gui.widgets.layouts import row
+
+
+class NewRowsBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._workspace = session, (workspace := session.workspace)
+        self.status = ElidedLabel(look="muted")
+        self.choose = button(
+            tr("Place new rows…"),
+            tr("Draw another file's rows on this model without changing it. Columns are matched by name."),
+            self._ask_for_file,
+            "link",
+        )
+        self.remove = button(
+            tr("Remove"),
+            tr("Take the new rows away"),
+            lambda: workspace.change(tr("remove the new rows"), new_rows=None),
+            "link",
+        )
+        self.setLayout(row(self.status, self.choose, self.remove, gap=TIGHT))
+        Follower(workspace, self, lambda state: state.new_rows, _report, self._say, self._refuse)
+        workspace.watch(self, Aspect.VIEW | Aspect.RESULT, self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        has_rows = self._workspace.state.new_rows is not None
+        self.choose.setVisible(not has_rows)
+        self.choose.setEnabled(self._workspace.result is not None)
+        self.remove.setVisible(has_rows)
+        self.status.setVisible(has_rows)
+
+    def _say(self, lines: list[str], look: str = "muted") -> None:
+        self.status.setText(lines[0])
+        described(styled(self.status, look), tr("New rows"), "\n".join(lines))
+
+    def _refuse(self, reason: str) -> None:
+        self._say([reason], "error")
+
+    def _ask_for_file(self) -> None:
+        ask_to_open(self, tr("Place new rows"), tr("Tables"), TABLE_PATTERNS, self.place)
+
+    def place(self, path: Path) -> None:
+        """The file is taken to have the same missing codes, and the same way round, as the open one."""
+        workspace = self._workspace
+        if (result := workspace.result) is None:
+            return
+        known = workspace.state.origin.options if workspace.state.origin else ReadOptions()
+        options = ReadOptions(missing_codes=known.missing_codes, transpose=known.transpose)
+
+        def read(progress: Progress) -> Table:
+            from engine.tables.reader import read_table
+
+            table = read_table(path, options, progress)
+            matching_columns(result.model, table)
+            return table
+
+        def adopt(table: Table) -> None:
+            if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
+                workspace.change(tr("place new rows"), new_rows=table)
+
+        def refuse(error: InputError) -> None:
+            self._session.alert(tr("Cannot place {name}. {cause}", name=shorten(path.name, 60), cause=error))
+
+        label = tr("Reading {name}", name=shorten(path.name))
+        workspace.runner.submit((self, "read"), read, adopt, label=label, failed=refuse)
+
+
+def _report(result: Result, recipe: Recipe, table: Table | None, progress: Progress) -> list[str]:
+    """How many rows were placed, and then what was decided about the others."""
+    if table is None:
+        return [""]
+    new = place(result, recipe, table, progress)
+    if len(new.rows) == len(table):
+        count = trn("{n:,} new row placed", "{n:,} new rows placed", len(table))
+    else:
+        count = tr("{n:,} of {all:,} new rows placed", n=len(new.rows), all=len(table))
+    return [count, table.name, *(str(notice) for notice in new.notices if not notice.routine)]

@@ -1,0 +1,140 @@
+"""How many components to keep by each rule, and a sentence on how far to trust each."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+
+from engine.export.tables import variance_sheet
+from engine.pca.verdicts import Rule, Verdict, method, rules, suggestion
+from engine.text import tr
+from gui.pages.pca.views import Surroundings
+from gui.plots.scree import ScreePlot, keep_components, kept_components
+from gui.state import Aspect
+from gui.theme import GAP, TIGHT
+from gui.widgets.controls import Spinner, button, described, label
+from gui.widgets.layouts import card, clear_layout, column, holding, row, scrolling, split, titled
+from gui.widgets.sheet_table import SheetTable
+
+# The sign before each kind of verdict, its look, and that of the sentence.
+SIGNS = {"sound": ("✓", "good", ""), "noise": ("–", "idle", "muted")}
+CAUTION = ("!", "caution", "")
+
+
+class TrustView(QWidget):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__()
+        self._workspace, self._judge = (workspace := around.session.workspace), around.judge
+        self._show_view = around.show_view
+        self.scree = ScreePlot(workspace, with_rules=True)
+        self.threshold = Spinner(
+            tr("Share of the variance"),
+            tr("The share of the variance that the last rule asks for"),
+            lambda percent: workspace.set_view(tr("threshold"), "threshold", threshold=percent / 100),
+        )
+        self.threshold.setSuffix("%")
+        # Each rule's title, count and button, by its key.
+        self.rules: dict[str, tuple[QLabel, QLabel, QPushButton]] = {}
+        self._counts: dict[str, int] = {}
+        self._rule_grid = QGridLayout()
+        self._rule_grid.setHorizontalSpacing(GAP)
+        self._rule_grid.setVerticalSpacing(0)
+        self._rule_grid.setContentsMargins(TIGHT, TIGHT, 0, 0)
+        self._rule_grid.setColumnStretch(2, 1)
+        self._rule_grid.addWidget(self.threshold, 3, 1)
+        self.finding, self.method = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self.sentences: list[QLabel] = []
+        self._listed: list[Verdict] | None = None
+        self._verdicts = column(gap=GAP)
+        self.table = SheetTable(tr("Eigenvalues"), workspace.runner)
+        copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+
+        tip = tr("A component counts under a rule while its bar is above that rule's line. Drag the cut.")
+        scree = titled(tr("Scree plot"), tip, self.scree)
+        counts = titled(
+            tr("Suggested counts"),
+            tr("Parallel analysis is the most reliable of these."),
+            holding(self._rule_grid),
+        )
+        verdicts = scrolling(column(self.finding, self._verdicts, None, self.method, margin=TIGHT))
+        eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
+        left = holding(column((scree, 1), counts))
+        right = split(Qt.Orientation.Vertical, (card(verdicts), 3), (eigenvalues, 2))
+        self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 1), (right, 1))))
+        self._judge.serve(self)
+        self._judge.changed.connect(self._follow_judge)
+        workspace.watch(self, Aspect.RESULT | Aspect.RECIPE | Aspect.VIEW, self._refresh)
+
+    def _follow_judge(self) -> None:
+        if self.isVisible() and self._workspace.is_open:
+            self._refresh(Aspect.VIEW)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_judge()
+
+    def _refresh(self, aspects: Aspect) -> None:
+        workspace, judge = self._workspace, self._judge
+        result, trust = workspace.result, judge.trust
+        if Aspect.RESULT in aspects:
+            self.table.show_sheet(variance_sheet(result) if result else None)
+        self.scree.show_trust(trust, judge.verdicts)
+        self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
+        for rule in rules(result.model, trust, workspace.state.view.wanted_share) if result else ():
+            self._show_rule(rule)
+        for _, count, keep in () if result else self.rules.values():
+            count.clear()
+            keep.setEnabled(False)
+        waiting = tr("Shuffling and resampling the table…") if result else ""
+        self.finding.setText(
+            str(suggestion(trust) if trust else judge.problem or workspace.problem or waiting)
+        )
+        self.method.setText(str(method(trust)) if trust else "")
+        if judge.verdicts is not self._listed:
+            self._list_verdicts(judge.verdicts)
+
+    def _show_rule(self, rule: Rule) -> None:
+        if rule.key not in self.rules:
+            keep = button("", "", partial(self._keep, rule.key), "link")
+            line = len(self.rules)
+            self.rules[rule.key] = title, count, keep = label(), label(look="heading"), keep
+            self._rule_grid.addWidget(title, line, 0)
+            self._rule_grid.addWidget(count, line, 2, Qt.AlignmentFlag.AlignRight)
+            self._rule_grid.addWidget(keep, line, 3)
+            self._rule_grid.setRowMinimumHeight(line, 26)
+            keep.setMinimumWidth(64)
+        title, count, keep = self.rules[rule.key]
+        self._counts[rule.key] = found = rule.count or 0
+        title.setText(tr("Variance threshold") if rule.key == "threshold" else str(rule.title))
+        described(title, title.text(), str(rule.explanation))
+        count.setText("…" if rule.count is None else f"{found:,}")
+        in_use = found == kept_components(self._workspace)
+        keep.setText(tr("In use") if in_use else tr("Keep") if found else "")
+        keep.setEnabled(found > 0 and not in_use)
+        described(keep, tr("Keep by {rule}", rule=rule.title), tr("Keep this many components"))
+
+    def _keep(self, key: str) -> None:
+        keep_components(self._workspace, self._counts[key])
+
+    def _list_verdicts(self, verdicts: list[Verdict]) -> None:
+        clear_layout(self._verdicts)
+        self._listed, self.sentences = verdicts, []
+        for verdict in verdicts:
+            sign, badge, look = SIGNS.get(verdict.kind, CAUTION)
+            mark, sentence = label(sign, badge), label(str(verdict.sentence), look, wrap=True)
+            mark.setFixedSize(18, 18)
+            mark.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            line = row(column(mark, None), (sentence, 1))
+            if verdict.row is not None:
+                select = partial(self._inspect, verdict.row)
+                line.addWidget(
+                    button(tr("Inspect"), tr("Select the row, and see what makes it odd"), select, "link")
+                )
+            self._verdicts.addLayout(line)
+            self.sentences.append(sentence)
+
+    def _inspect(self, position: int) -> None:
+        self._workspace.select(np.arange(len(self._workspace.state.table)) == position)
+        self._show_view("outliers")

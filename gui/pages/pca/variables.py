@@ -1,0 +1,148 @@
+"""What the components mean: the correlation circle, the correlations, and the weights or loadings."""
+
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine.pca.readings import Coefficients, coefficients, correlation_heat
+from engine.pca.result import Result
+from engine.pca.scenes import correlation_circle
+from engine.picture.matrices import Curves, Heat
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.text import tr
+from gui.pages.pca.views import Surroundings
+from gui.plots.cloud_plot import CloudPlot
+from gui.plots.curves import CurvePlot
+from gui.plots.follower import Follower
+from gui.plots.heat_map import HeatMap
+from gui.state import Aspect
+from gui.theme import TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.controls import button, check_box, label
+from gui.widgets.layouts import card, row, split
+from gui.widgets.sheet_table import SheetTable
+
+Drawn = tuple[Coefficients, Heat, Curves | None]
+
+
+class VariablesView(QWidget):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__()
+        self._workspace = around.session.workspace
+        halves = split(Qt.Orientation.Horizontal, (self._pictures(), 11), (self._coefficients(), 9))
+        self.setLayout(row(halves))
+        self._workspace.watch(self, Aspect.VIEW | Aspect.RECIPE, self._refresh)
+
+    def _pictures(self) -> QWidget:
+        workspace = self._workspace
+        self.picture = Segments[Literal["circle", "correlations"]](
+            tr("Picture"),
+            {
+                "circle": (
+                    tr("Correlation circle"),
+                    tr(
+                        "Each variable's correlation with the two components. "
+                        "Near the rim, they show all of it."
+                    ),
+                ),
+                "correlations": (
+                    tr("Correlations"),
+                    tr("Pearson's r between the variables as they enter the fit"),
+                ),
+            },
+            lambda key: workspace.set_view(tr("picture"), variables_as=key),
+        )
+        self.circle, self.correlations = (
+            CloudPlot(tr("Correlation circle"), workspace),
+            HeatMap(tr("Correlations")),
+        )
+        # It has no rows to select.
+        self.circle.tools.show_value("pan")
+        self.circle.tools.hide()
+        self._picture_stack = QStackedWidget()
+        for plot in (self.circle, self.correlations):
+            self._picture_stack.addWidget(plot)
+        Follower(
+            workspace,
+            self.circle,
+            lambda state: (state.view.components, max(state.view.arrows, 0)),
+            lambda result, recipe, asked, progress: correlation_circle(result, recipe, *asked, progress),
+            self.circle.show_cloud,
+            self.circle.show_nothing,
+        )
+        Follower(
+            workspace,
+            self.correlations,
+            lambda state: None,
+            lambda result, recipe, asked, progress: correlation_heat(result.model),
+            self.correlations.show_heat,
+            self.correlations.show_nothing,
+        )
+        return card(row(self.picture, None, self.circle.toolbar), (self._picture_stack, 1))
+
+    def _coefficients(self) -> QWidget:
+        workspace = self._workspace
+        self.kind = Segments[Literal["weights", "loadings"]](
+            tr("Coefficients"),
+            {
+                "weights": (tr("Weights"), tr("The unit eigenvectors")),
+                "loadings": (tr("Loadings"), tr("The weights times the square root of the eigenvalue")),
+            },
+            lambda key: workspace.set_view(tr("weights or loadings"), coefficients=key),
+        )
+        self.varimax = check_box(
+            tr("Varimax"),
+            tr(
+                "Rotate the kept loadings so that each variable belongs to few components. "
+                "The PCA stays as it is."
+            ),
+            self._rotate,
+        )
+        self.meaning = label(look="small", wrap=True)
+        self.meaning.setIndent(TIGHT)
+        self.heat, self.curves = HeatMap(tr("Weights or loadings")), CurvePlot(tr("Weights or loadings"))
+        self._drawing_stack = QStackedWidget()
+        for plot in (self.heat, self.curves):
+            self._drawing_stack.addWidget(plot)
+        self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
+        copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+        both = split(Qt.Orientation.Vertical, (self._drawing_stack, 4), (self.table, 3))
+        Follower(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
+        return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))
+
+    def _rotate(self, ticked: bool) -> None:
+        state = self._workspace.state
+        view = replace(state.view, coefficients="loadings") if ticked else state.view
+        self._workspace.change(tr("varimax"), recipe=state.recipe.changed(varimax=ticked), view=view)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        state = self._workspace.state
+        on_circle = state.view.variables_as == "circle"
+        self.picture.show_value(state.view.variables_as)
+        self._picture_stack.setCurrentWidget(self.circle if on_circle else self.correlations)
+        self.circle.toolbar.setVisible(on_circle)
+        self.kind.show_value(state.view.coefficients)
+        self.varimax.setChecked(state.recipe.varimax)
+
+    def _show(self, drawn: Drawn) -> None:
+        found, heat, curves = drawn
+        self.meaning.setText(found.meaning)
+        self.table.show_sheet(found.sheet())
+        self.heat.show_heat(heat)
+        if curves:
+            self.curves.show_curves(curves)
+        self._drawing_stack.setCurrentWidget(self.curves if curves else self.heat)
+
+    def _refuse(self, reason: str) -> None:
+        self.meaning.clear()
+        self.table.show_sheet(None)
+        self.heat.show_nothing(reason)
+        self._drawing_stack.setCurrentWidget(self.heat)
+
+
+def _draw(result: Result, recipe: Recipe, kind: str, progress: Progress) -> Drawn:
+    found = coefficients(result.model, recipe, kind == "loadings", progress)
+    return found, found.heat(), found.curves()

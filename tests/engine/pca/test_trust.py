@@ -1,0 +1,105 @@
+"""The verdicts, and their calibration by simulation."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from engine.pca.analysis import analyse
+from engine.pca.replicates import matched_cosines, replicator_for
+from engine.pca.trust import broken_stick, parallel_analysis
+from engine.pca.verdicts import judged, method, rules, suggestion
+from engine.recipe import Recipe
+from tests.support import table_of, with_gaps
+
+
+def judge(values, **choices):
+    recipe = Recipe(**choices)
+    return judged(analyse(table_of(values), recipe), recipe)
+
+
+def suggested(values, seed):
+    recipe, random = Recipe(seed=seed), np.random.default_rng([seed, 1])
+    result = analyse(table_of(values), recipe)
+    return parallel_analysis(replicator_for(result, recipe, random), result.model.rank, random)[1]
+
+
+def blocks_of(sizes, rows, random):
+    """Each block of variables shares one factor, so each gives one component."""
+    factors = np.repeat(random.normal(size=(rows, len(sizes))), sizes, axis=1)
+    return factors + 0.6 * random.normal(size=factors.shape)
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_pure_noise_seldom_beats_noise(missing):
+    found = 0
+    for seed in range(200):
+        random = np.random.default_rng(seed)
+        found += suggested(with_gaps(random.normal(size=(40, 5)), missing, random), seed) > 0
+    assert found <= 20
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_planted_components_are_found(missing):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        assert suggested(with_gaps(blocks_of([6, 4, 3], 120, random), missing, random), seed) == 3
+
+
+def test_replicates_keep_the_gaps_and_the_values():
+    random = np.random.default_rng(0)
+    values = with_gaps(blocks_of([3, 3], 50, random), 0.2, random)
+    replicator = replicator_for(analyse(table_of(values), Recipe()), Recipe(), random)
+    shuffled = replicator.shuffled(random)
+    assert (np.isnan(shuffled) == np.isnan(values)).all()
+    assert_allclose(np.sort(shuffled, axis=0), np.sort(values, axis=0))
+    assert_allclose(replicator.centred(shuffled).std(axis=0, ddof=1), 1)
+
+
+def test_replicates_are_aligned_in_order_and_sign():
+    assert_allclose(matched_cosines(np.eye(3)[:, [1, 2, 0]] * [-1, 1, -1], np.eye(3)), 1)
+
+
+def test_the_swing_covers_the_true_direction():
+    covered, truth = 0, np.repeat([1, 0], [5, 2]) / np.sqrt(5)
+    for seed in range(40):
+        result = analyse(table_of(blocks_of([5, 2], 100, np.random.default_rng(seed + 1))), Recipe())
+        angle = np.degrees(np.arccos(abs(truth @ result.model.weights[:, 0])))
+        covered += angle <= judged(result, Recipe())[0].swing[0] < 30
+    assert covered >= 35
+
+
+def test_each_component_gets_the_sentence_that_fits_it():
+    trust, found = judge(blocks_of([9, 4, 4], 300, np.random.default_rng(3)))
+    assert [verdict.kind for verdict in found[:4]] == ["sound", "tied", "tied", "noise"]
+    assert str(found[1].sentence) == "PC2 and PC3 are nearly tied: read their plane, not their directions."
+    assert str(suggestion(trust)) == "3 components beat noise"
+
+
+def test_a_perfectly_round_cloud_has_an_arbitrary_first_component():
+    trust, found = judge([[1, 0], [-1, 0], [0, 1], [0, -1]])
+    assert str(found[0].sentence).startswith("PC1 is arbitrary")
+    assert str(suggestion(trust)) == "No component beats noise"
+
+
+def test_a_component_made_by_one_row_names_it():
+    values = np.random.default_rng(1).normal(size=(50, 6))
+    values[[2, 30]] = [[np.nan] * 6, [15] * 6]
+    first = judge(values)[1][0]
+    assert (first.kind, first.row) == ("pulled", 30)
+    assert "row 31" in str(first.sentence)
+
+
+def test_the_other_rules_follow_their_definitions():
+    # Orthogonal columns whose variances are 50, 27, 13, 6 and 4 percent of the whole.
+    basis = np.linalg.qr(np.c_[np.ones(30), np.random.default_rng(0).normal(size=(30, 5))])[0][:, 1:]
+    model = analyse(table_of(basis * np.sqrt([50, 27, 13, 6, 4])), Recipe(scaling="center")).model
+    assert_allclose(broken_stick(model), np.array([137, 77, 47, 27, 12]) / 300)
+    assert [rule.count for rule in rules(model, None, 0.9)] == [None, 2, 2, 3]
+
+
+def test_a_large_table_is_judged_on_a_seeded_sample_and_says_so():
+    values = blocks_of([3, 2], 6000, np.random.default_rng(0))
+    trust, again, other = (judge(values, seed=seed)[0] for seed in (4, 4, 5))
+    assert trust.suggested == 2
+    assert "a sample of 5,000 rows and 5 variables (seed 4)" in str(method(trust))
+    assert trust.noise.tolist() == again.noise.tolist() != other.noise.tolist()

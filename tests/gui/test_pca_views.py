@@ -1,0 +1,250 @@
+"""The views that interpret a PCA, as a user goes through them."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from gui.pages.pca import judge
+from tests.gui.driver import cell, loop_round, pixel
+from tests.support import correlated
+
+
+def show(app, key):
+    app.click(app.pca.tabs.buttons[key])
+    return app.pca.view(key)
+
+
+def open_values(app, write, values, names=None):
+    names = names or [f"x{index + 1}" for index in range(values.shape[1])]
+    app.open(write(pd.DataFrame(values, columns=names).to_csv(index=False)))
+
+
+@pytest.fixture
+def iris(app):
+    app.open_sample("iris")
+    return app.pca
+
+
+def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_again(app, monkeypatch):
+    seen, judged = [], judge.judged
+    page = app.pca
+    monkeypatch.setattr(judge, "judged", lambda *given: seen.append(page.scores.cloud) or judged(*given))
+    app.open_sample("wine")
+    assert seen == [page.scores.cloud]
+    assert page.view("overview").suggestion.text() == "3 components beat noise"
+    app.keys("Right", page.scree)
+    app.click(page.controls.flips[0])
+    show(app, "outliers")
+    app.choose(page.controls.scaling, "Min-max")
+    assert len(seen) == 1 and page.scree.trust is None
+    show(app, "trust")
+    assert len(seen) == 2
+
+
+def test_the_suggestion_leads_to_the_rules_and_one_click_keeps_that_many(app):
+    app.open_sample("wine")
+    app.press("3 components beat noise")
+    view = app.pca.view("trust")
+    assert [count.text() for _, count, _ in view.rules.values()] == ["3", "3", "2", "5"]
+    assert len(view.sentences) == 13 and "can be trusted" in view.sentences[0].text()
+    app.click(view.rules["parallel"][2])
+    assert app.result.model.kept == 3
+    app.type(view.threshold, "50\r")
+    assert view.rules["threshold"][1].text() == "2"
+
+
+def test_noise_is_called_noise_and_still_plotted(app, write):
+    open_values(app, write, np.random.default_rng(1).normal(size=(60, 6)))
+    assert app.pca.view("overview").suggestion.text() == "No component beats noise"
+    assert len(app.pca.scores.cloud) == 60
+
+
+def test_a_row_that_pulls_a_component_can_be_inspected_and_excluded(app, write):
+    values = correlated(60, 6, noise=0.1)
+    values[11, 4] += 40
+    open_values(app, write, values)
+    show(app, "trust")
+    app.press("Inspect")
+    view = app.pca.view("outliers")
+    assert view.subject.text() == "Row 12" and view.t2.listed[0] == 4
+    app.press("Exclude and refit")
+    app.click(app.pca.controls.marks_fold.toggle)
+    app.click(app.pca.controls.marks.excluded, QPoint(8, 8))
+    (guests,) = view.plot.cloud.guests
+    app.click(view.plot, pixel(view.plot, *guests.points[:, 0]))
+    assert view.subject.text() == "Excluded rows, row 12" and view.q.listed[0] == 4
+
+
+def test_the_outlier_map_names_its_limits_selects_and_drops_q_when_all_is_kept(app, iris):
+    view = show(app, "outliers")
+    assert [text.split(" (")[1] for _, text in view.plot.cloud.keys] == [
+        "beta distribution, 95%)",
+        "Jackson–Mudholkar, 95%)",
+    ]
+    app.click(view.beyond)
+    limits = [[line.value] for line in view.plot.cloud.thresholds]
+    assert app.selected_rows() == np.flatnonzero((view.plot.flat > limits).any(axis=0)).tolist() != []
+    app.type(iris.controls.components, "4\r")
+    assert view.plot.cloud.axis_titles[0] == "Row" and "no Q" in view.q.message
+
+
+def test_a_flip_turns_points_arrows_and_weights_together(app, iris):
+    before, weights = iris.scores.cloud, app.result.model.weights
+    app.click(iris.controls.flips[1])
+    assert_allclose(iris.scores.cloud.points.T, before.points.T * [1, -1])
+    assert_allclose(iris.scores.cloud.arrows.tips.T, before.arrows.tips.T * [1, -1])
+    assert_allclose(app.result.model.weights, weights * [1, -1, 1, 1])
+    app.keys("Ctrl+Z")
+    assert not iris.controls.flips[1].isChecked()
+
+
+def test_marks_and_outlines_are_named_in_the_legend_and_labels_do_not_overlap(app):
+    app.open_sample("penguins")
+    marks, plot = app.pca.controls.marks, app.pca.scores
+    app.click(app.pca.controls.marks_fold.toggle)
+    for box, text in [
+        (marks.shape, "sex"),
+        (marks.label, "island"),
+        (marks.outline, "Ellipse of the mean"),
+        (marks.level, "99%"),
+        (marks.arrow_kind, "Loadings"),
+    ]:
+        app.choose(box, text)
+    assert plot.cloud.shapes.names == ["female", "male"] and len(plot.cloud.outlines) == 3
+    assert plot.cloud.keys == [("outline", "Ellipse of the mean, 99%")]
+    assert plot.cloud.arrows.caption.startswith("Points: scores · Arrows: loadings ×")
+    placed = plot.point_labels.placed
+    assert {"Biscoe", "Dream"} <= {text for text, _ in placed}
+    assert not any(one.meets(other) for (_, one), (_, other) in combinations(placed, 2))
+
+
+def test_an_arrow_without_a_label_is_named_on_hover(app):
+    app.open_sample("wine")
+    plot = app.pca.scores
+    assert (plot.cloud.arrows.labelled, len(plot.cloud.arrows.names)) == (6, 13)
+    app.hover(plot, pixel(plot, *plot.cloud.arrows.tips[:, 8]))
+    assert plot.hovered_arrow == 8
+
+
+def test_points_can_be_lassoed_in_3d(app, iris):
+    app.click(iris.controls.dimensions.buttons[3])
+    app.click(iris.scores.tools.buttons["lasso"])
+    app.drag(iris.scores, loop_round(iris.scores, iris.scores.flat[:, :50], margin=2))
+    assert app.selected_rows() == list(range(50)) and len(iris.scores.cloud.arrows.tips) == 3
+
+
+def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
+    view, model = show(app, "variables"), app.result.model
+    assert_allclose(view.heat.heat.values, model.weights[:, :2])
+    app.click(view.kind.buttons["loadings"])
+    assert_allclose(dict(view.table.sheet.columns)["PC2"], model.loadings([1])[:, 0])
+    header = view.table.horizontalHeader()
+    app.click(header, QPoint(header.sectionViewportPosition(1) + 20, 8))
+    assert view.table.cells.rows.tolist() == np.argsort(model.weights[:, 0]).tolist()
+    app.click(view.varimax, QPoint(8, 8))
+    assert view.heat.heat.columns == view.circle.cloud.axis_titles == ["RC1", "RC2"]
+    app.click(view.picture.buttons["correlations"])
+    assert_allclose(view.correlations.heat.values, np.corrcoef(app.result.values.T))
+
+
+def test_a_spectrum_is_drawn_as_curves(app, write):
+    open_values(app, write, correlated(20, 30), [f"{900 + 2 * index} nm" for index in range(30)])
+    view = show(app, "variables")
+    assert view.curves.isVisible() and not view.heat.isVisible()
+    assert view.curves.curves.positions[[0, -1]].tolist() == [900, 958]
+
+
+def test_a_cell_of_the_grid_enlarges_and_raw_variables_go_from_1d_to_3d(app, iris):
+    view = show(app, "pairs")
+    app.click(view.grid, view.grid.cell(2, 1).center().toPoint())
+    assert_allclose(view.plot.cloud.points.T, app.result.scores([1, 2]))
+    app.click(view.source.buttons["variables"])
+    app.click(view.grid, view.grid.cell(2, 2).center().toPoint())
+    assert view.plot.cloud.axis_titles == ["petal length (cm)", ""]
+    app.choose(view.axes[1], "petal width (cm)")
+    assert_allclose(view.plot.cloud.points.T, app.result.values[:, 2:])
+    app.drag(view.plot, loop_round(view.plot, view.plot.flat[:, :50]))
+    assert app.selected_rows() == list(range(50))
+    app.choose(view.axes[2], "sepal width (cm)")
+    assert view.plot.is_3d
+
+
+def test_a_lasso_is_explained_and_saved_as_a_group(app, iris):
+    app.drag(iris.scores, loop_round(iris.scores, iris.scores.flat[:, :50]))
+    app.press("Explain")
+    view = iris.view("groups")
+    ranking = view.ranking.ranking
+    assert ranking.names[ranking.order[0]] == "petal length (cm)"
+    assert_allclose([figures[2] for _, figures in ranking.figures], [1.462, 4.906])
+    app.type(view.name, "small\r")
+    assert view.scores.cloud.colouring.names == ["small", "others"]
+    assert "saved groups" in view.associations.heat.rows
+    app.choose(view.group, "others")
+    assert app.selected_rows() == list(range(50, 150))
+    app.keys("Ctrl+Z", view.scores)
+    app.keys("Ctrl+Z", view.scores)
+    assert len(app.workspace.state.table.columns) == 5 and app.selected_rows() == list(range(50))
+
+
+def test_k_means_becomes_a_group_and_leaves_the_fit_alone(app, iris):
+    view, eigenvalues = show(app, "groups"), app.result.model.eigenvalues
+    app.keys("Down", view.count)
+    app.click(view.cluster)
+    assert view.scores.cloud.colouring.classes.tolist() == [1] * 50 + [0] * 100
+    assert_allclose(app.result.model.eigenvalues, eigenvalues)
+
+
+def test_tables_of_rows_share_the_selection_and_others_say_why_they_are_empty(app, iris):
+    view = show(app, "figures")
+    app.click(view.list, cell(view.list, 1))
+    app.click(view.table, cell(view.table, 4))
+    assert view.table.sheet.name == "row_quality" and app.selected_rows() == [4]
+    app.keys("End", view.list)
+    assert view.reason.text() == "No other file has been placed on this model."
+
+
+def test_new_rows_are_drawn_apart_and_follow_the_model_without_changing_it(app, iris, write):
+    names, model = list(app.result.model.features), app.result.model
+    path = write(pd.DataFrame(app.result.values[[0, 99]], columns=names)[names[::-1]].to_csv(index=False))
+    app.press("Place new rows…")
+    app.type(app.window.findChild(QFileDialog).findChild(QLineEdit), f"{path}\r")
+    assert app.result.model is model and iris.new_rows.status.text() == "2 new rows placed"
+    app.choose(iris.controls.scaling, "Min-max")
+    assert_allclose(iris.scores.cloud.guests[0].points, iris.scores.cloud.points[:, [0, 99]])
+    cloud = show(app, "outliers").plot.cloud
+    assert_allclose(cloud.guests[0].points, cloud.points[:, [0, 99]])
+    app.press("Remove")
+    assert not iris.view("outliers").plot.cloud.guests
+
+
+def test_a_file_without_one_of_the_variables_is_refused_by_name(app, iris, write):
+    iris.new_rows.place(write("sepal length (cm),sepal width (cm),petal width (cm)\n5,3,1.5\n"))
+    app.settle()
+    assert "has no column petal length (cm)" in app.alert and app.workspace.state.new_rows is None
+
+
+def test_any_saved_choices_can_be_shown(app, iris):
+    app.workspace.set_view(
+        "",
+        axes=(-4, 99, 99),
+        dimensions=7,
+        arrows=-(10**12),
+        level=float("nan"),
+        threshold=-1.0,
+        shape_by=77,
+        label_by=-1,
+        figure="?",
+        paired_components=(1, 1, -1),
+        outline="data",
+        t2_ellipse=True,
+    )
+    for key in [*iris.tabs.buttons, "unheard of"]:
+        iris.restore(iris.Settings(key))
+        app.settle()
+    assert iris.settings == iris.Settings("overview") and len(iris.scores.cloud) == 150
+    assert iris.view("pairs").plot.cloud.axis_titles[1] == ""
