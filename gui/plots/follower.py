@@ -1,7 +1,7 @@
 """Keeps a view up to date with a workspace, working off the UI thread and only while the view is visible."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -15,13 +15,12 @@ from gui.workspace import Workspace
 
 Q = TypeVar("Q")
 A = TypeVar("A")
-T = TypeVar("T")
 
 
-class Same(Generic[T]):
+class Same:
     """Equal only to another Same of the very same object, so that a question can hold an array."""
 
-    def __init__(self, value: T) -> None:
+    def __init__(self, value: Any) -> None:
         self.value = value
 
     def __eq__(self, other: object) -> bool:

@@ -105,9 +105,11 @@ class Points:
 
     def _to_label(self, binned: Binned, selected: Mask | None) -> Indices:
         """The selected points in view, or else all in view; of too many, those furthest from the middle."""
-        shown = np.flatnonzero(binned.in_view() if selected is None else binned.in_view() & selected)
-        if not len(shown):
-            return shown
+        among = binned.in_view() if selected is None else binned.in_view() & selected
+        if not 0 < np.count_nonzero(among) <= MOST_MARKERS:
+            # A density has no points to write beside.
+            return np.zeros(0, np.int64)
+        shown = np.flatnonzero(among)
         x, y = self._frame.to_pixels(*self._camera.flatten(self._cloud.points.take(shown, axis=1)))
         nearness = -np.square(x - x.mean()) - np.square(y - y.mean())
         outermost = np.argpartition(nearness, min(MOST_LABELS, len(shown)) - 1)[:MOST_LABELS]

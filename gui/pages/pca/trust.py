@@ -19,8 +19,8 @@ from gui.widgets.layouts import card, clear_layout, column, holding, row, scroll
 from gui.widgets.sheet_table import SheetTable
 
 # The sign before each kind of verdict, its look, and that of the sentence.
-SIGNS = {"sound": ("✓", "good", ""), "noise": ("–", "idle", "muted")}
-CAUTION = ("!", "caution", "")
+SIGNS = {"sound": ("✓", "sign-good", ""), "noise": ("–", "sign-idle", "muted")}
+CAUTION = ("!", "sign-caution", "")
 
 
 class TrustView(QWidget):
