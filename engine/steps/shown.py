@@ -9,7 +9,8 @@ from engine.arrays import Indices, Matrix, Vector
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.pca.solver import signs
-from engine.picture.colouring import Colouring, by_column, likeliest_colour
+from engine.picture.colouring import Colouring, by_column
+from engine.picture.marks import ColumnChoice, colour_column
 from engine.recipe import Recipe
 from engine.steps.walk import Walk
 from engine.text import listing, shorten, tr
@@ -25,10 +26,9 @@ def sample_of(count: int, most: int, seed: int = 0) -> Indices:
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
-def colouring_of(result: Result, recipe: Recipe, colour_by: int | str | None) -> Colouring:
+def colouring_of(result: Result, recipe: Recipe, colour_by: ColumnChoice) -> Colouring:
     """Colour the rows as the score plot does."""
-    column = result.table.by_id.get(colour_by) if isinstance(colour_by, int) else None
-    return by_column(likeliest_colour(result, recipe) if colour_by == "auto" else column, recipe, result.rows)
+    return by_column(colour_column(result, recipe, colour_by), recipe, result.rows)
 
 
 @dataclass(frozen=True, eq=False)

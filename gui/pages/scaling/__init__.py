@@ -16,7 +16,11 @@ from gui.session import Session
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
-from gui.widgets.layouts import column, row
+from gui.widgets.controls import label
+from gui.widgets.layouts import column, holding, row
+from gui.widgets.preparation import log_box, scaling_choice
+
+PANEL_FROM = 1120
 
 
 class ScalingPage(QWidget):
@@ -43,8 +47,16 @@ class ScalingPage(QWidget):
         self._stack = QStackedWidget()
         for view in (self.compare, self.distributions, evenly([self.diagnosis, self.tools])):
             self._stack.addWidget(view)
+        choice = scaling_choice(workspace)
+        choice.setMinimumContentsLength(12)
+        # Stands in for the panel where the page is too narrow for it.
+        self._brief = holding(row(label(tr("Scaling"), "muted"), choice, log_box(workspace)))
         self.setLayout(
-            column(row(self.modes, None), (row((self._stack, 1), self.controls), 1), gap=TIGHT + 2)
+            column(
+                row(self.modes, (QWidget(), 1), self._brief),
+                (row((self._stack, 1), self.controls), 1),
+                gap=TIGHT + 2,
+            )
         )
         workspace.changed.connect(self._follow_table)
 
@@ -63,6 +75,10 @@ class ScalingPage(QWidget):
     def show_mode(self, mode: Mode) -> None:
         self.modes.show_value(mode)
         self._stack.setCurrentIndex(get_args(Mode).index(mode))
+
+    def resizeEvent(self, event: object) -> None:
+        self.controls.setVisible(self.width() >= PANEL_FROM)
+        self._brief.setVisible(self.width() < PANEL_FROM)
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:

@@ -147,8 +147,12 @@ class StepsPage(QWidget):
             control.setEnabled(result is not None and len(result.model.features) > 1)
 
     def _make_view(self, mode: Mode, subject: Subject) -> QWidget:
-        if mode != "scratch":
-            return (WalkView if mode == "walk" else FinderView)(subject, self._chosen)
+        if mode == "find":
+            return FinderView(subject, self._chosen)
+        if mode == "walk":
+            walk = WalkView(subject, self._chosen)
+            walk.code.saved.connect(self._session.confirm)
+            return walk
         view = ScratchView(subject, self._chosen)
         view.copy_wanted.connect(lambda: view.replace_points(tr("copy the table"), self._copy()))
         return view

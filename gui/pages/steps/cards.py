@@ -1,19 +1,22 @@
 """The words of a step: what it does, the arithmetic of one number, and its lines of NumPy."""
 
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QApplication, QFileDialog, QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
 from engine.export.sheets import write_csv
 from engine.steps.arithmetic import Arithmetic
 from engine.steps.code import DATA_FILE, data_sheet, lines_of, needs_file, script_to
 from engine.steps.story import STEPS, formula_of, sentences_of
 from engine.steps.walk import Walk
-from engine.text import tr
+from engine.text import shorten, tr
 from gui.runner import Runner
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
+from gui.widgets.file_dialogs import ask_to_save
 from gui.widgets.formula import Formula
 from gui.widgets.layouts import column, row
 
@@ -59,6 +62,9 @@ class ArithmeticCard(QFrame):
 
 
 class CodeCard(QFrame):
+    # With a sentence that says so.
+    saved = Signal(str)
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         styled(self, "card")
@@ -74,7 +80,7 @@ class CodeCard(QFrame):
             "QPlainTextEdit:!focus { border-color: transparent; } QPlainTextEdit { padding: 0; }"
         )
         tip = tr("Save the rows and variables used, as the file that the first step reads")
-        self.save = button(tr("Save {file}…", file=DATA_FILE), tip, self._save, "link")
+        self.save = button(tr("Save {file}…", file=DATA_FILE), tip, self._ask_where, "link")
         self.copy = button(
             tr("Copy the script"), tr("Copy the lines of every step so far"), self._copy, "link"
         )
@@ -90,17 +96,21 @@ class CodeCard(QFrame):
         self.code.setPlainText(lines_of(walk, step))
         self.save.setVisible(needs_file(walk))
 
+    def forget(self) -> None:
+        self._shown = None
+
     def _copy(self) -> None:
         if self._shown:
             QApplication.clipboard().setText(script_to(*self._shown))
 
-    def _save(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(self, tr("Save the data"), DATA_FILE, tr("CSV files (*.csv)"))
-        if name and self._shown:
-            sheet = data_sheet(self._shown[0])
+    def _ask_where(self) -> None:
+        ask_to_save(self, tr("Save the data"), Path(DATA_FILE).stem, {".csv": tr("CSV file")}, self._save)
+
+    def _save(self, path: Path) -> None:
+        if self._shown:
             self._runner.submit(
-                self,
-                lambda progress: write_csv(sheet, Path(name), progress),
-                lambda _: None,
-                label=tr("Saving"),
+                (self, path),
+                partial(write_csv, data_sheet(self._shown[0]), path),
+                lambda _: self.saved.emit(tr("Saved {name}", name=shorten(path.name))),
+                label=tr("Saving {name}", name=shorten(path.name)),
             )

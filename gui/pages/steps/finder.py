@@ -10,7 +10,7 @@ from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud
 from engine.picture.frame import Frame
 from engine.steps.finder import Search, angle_of, direction, projected
-from engine.steps.shown import colouring_of, sample_of
+from engine.steps.shown import Shown, colouring_of, sample_of
 from engine.text import tr
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
 from gui.pages.steps.picker import Caption, VariablePicker
@@ -176,6 +176,7 @@ class FinderView(QWidget):
             plot.turned.connect(lambda angle: chosen.set(angle=angle))
         chosen.changed.connect(self._follow_angle)
         subject.variables_changed.connect(self._refresh)
+        subject.workspace.changed.connect(self._forget_table)
         subject.workspace.watch(self, Aspect.RESULT | Aspect.VIEW, lambda aspects: self._refresh())
 
     def showEvent(self, event: object) -> None:
@@ -187,7 +188,14 @@ class FinderView(QWidget):
         self._stale = not self.isVisible()
         if self._stale:
             return
-        workspace, shown = self._subject.workspace, self._subject.shown(2)
+        self._show(self._subject.shown(2))
+
+    def _forget_table(self, aspects: Aspect) -> None:
+        if Aspect.OPENED in aspects:
+            self._show(None)
+
+    def _show(self, shown: Shown | None) -> None:
+        workspace = self._subject.workspace
         self.picker.show_choice(shown)
         self.caption.show_caption(shown)
         if shown is None:

@@ -4,7 +4,7 @@ from math import ceil
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from engine.steps.arithmetic import explain
 from engine.steps.story import STEPS, first_cell, step_making, tables_of
@@ -24,6 +24,7 @@ from gui.widgets.preparation import scaling_choice
 
 # Places on the slider for each step.
 NOTCHES = 100
+STEP_PADDING = 24
 
 
 class WalkView(QWidget):
@@ -59,9 +60,10 @@ class WalkView(QWidget):
             lambda count: workspace.set_recipe(tr("number of components"), components=count),
         )
         self.scaling = scaling_choice(workspace)
-        self.scaling.setMinimumContentsLength(11)
+        self.scaling.setMinimumContentsLength(9)
         options = (row(label(part.accessibleName(), "muted"), part) for part in (self.scaling, self.kept))
-        bar = row(self.back, self.next, self.steps, None, *options)
+        self._options = holding(row(*options))
+        bar = row(self.back, self.next, self.steps, None, self._options)
 
         self._words = holding(column(self.story, (card(self.tables), 1), self.arithmetic))
         picture = card(
@@ -70,7 +72,9 @@ class WalkView(QWidget):
         halves = split(
             Qt.Orientation.Horizontal, (self._words, 3), (holding(column((picture, 1), self.code)), 2)
         )
-        self.setLayout(column(card(bar, margin=TIGHT + 1), (halves, 1), gap=GAP))
+        self._bar = card(bar, margin=TIGHT + 1)
+        self._bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(self._bar, (halves, 1), gap=GAP))
 
         self.tables.picked.connect(self.pick)
         self.tables.reached.connect(
@@ -81,6 +85,7 @@ class WalkView(QWidget):
         self.slider.valueChanged.connect(self._scrub)
         chosen.changed.connect(self._follow_step)
         subject.variables_changed.connect(self._follow_variables)
+        workspace.changed.connect(self._forget_table)
         workspace.watch(self, Aspect.RESULT | Aspect.VIEW, self._refresh)
 
     def go_to(self, step: str) -> None:
@@ -110,15 +115,24 @@ class WalkView(QWidget):
         if self._stale_picture:
             self._follow_variables()
 
+    def _forget_table(self, aspects: Aspect) -> None:
+        """Hidden or not, the view must not hold on to a table that has gone."""
+        if Aspect.OPENED in aspects:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._row = self._variable = 0
+        self._walk = self.cell = None
+        self.tables.forget()
+        self.code.forget()
+        self.picker.show_choice(None)
+        self.caption.show_caption(None)
+        self.plot.show_nothing(" ")
+
     def _refresh(self, aspects: Aspect) -> None:
-        walk = self._subject.walk
-        if Aspect.OPENED in aspects or walk is None:
-            self._row = self._variable = 0
-            self.cell = None
-            self.tables.forget()
-            self.plot.show_nothing(" ")
-        if walk is not self._walk:
-            self._walk, self._step = walk, ""
+        if (walk := self._subject.walk) is None:
+            self._forget()
+        self._walk = walk
         for part in (self._words, self.code, self.slider):
             part.setVisible(walk is not None)
         for control in (self.steps, self.back, self.next, self.kept):
@@ -129,8 +143,6 @@ class WalkView(QWidget):
             self.slider.setMaximum(NOTCHES * (len(walk.steps) - 1))
             self.slider.blockSignals(False)
             self.steps.buttons["transform"].setVisible(walk.transformed)
-            for position, key in enumerate(walk.steps, 1):
-                self.steps.buttons[key].setText(tr("{n}  {step}", n=position, step=STEPS[key].name))
             self._show_step(walk, self._wanted_step(walk))
         self._follow_variables()
 
@@ -169,12 +181,26 @@ class WalkView(QWidget):
     def _show_step(self, walk: Walk, step: str) -> None:
         self._step = step
         self.steps.show_value(step)
+        self._name_steps()
         self.back.setEnabled(step != walk.steps[0])
         self.next.setEnabled(step != walk.steps[-1])
         self.story.show_step(walk, step)
         self.code.show_step(walk, step)
         self.tables.show_tables(walk, *tables_of(walk, step))
         self.pick(self._wanted_cell(walk, step))
+
+    def resizeEvent(self, event: object) -> None:
+        self._name_steps()
+
+    def _name_steps(self) -> None:
+        """Where the bar has no room for every name, the other steps show only their numbers."""
+        keys = self._walk.steps if self._walk else []
+        names = {key: tr("{n}  {step}", n=n, step=STEPS[key].name) for n, key in enumerate(keys, 1)}
+        needed = sum(self.fontMetrics().horizontalAdvance(name) + STEP_PADDING for name in names.values())
+        others = sum(part.sizeHint().width() + GAP for part in (self.back, self.next, self._options))
+        for position, (key, name) in enumerate(names.items(), 1):
+            in_full = key == self._step or needed + others + 2 * GAP <= self.width()
+            self.steps.buttons[key].setText(name if in_full else str(position))
 
     def _advance(self, by: int) -> None:
         if walk := self._walk:
