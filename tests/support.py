@@ -17,6 +17,7 @@ from engine.tables.table import Table, number_columns
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+SAMPLE_FILES = ROOT / "engine" / "tables" / "sample_files"
 FIVE_BY_THREE = np.array(
     [[0.2, 5.6, 3.56], [0.45, 5.89, 2.4], [0.33, 6.37, 1.95], [0.54, 7.9, 1.32], [0.77, 7.87, 0.98]]
 )

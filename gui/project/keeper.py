@@ -54,7 +54,7 @@ class Keeper(QObject):
         # Recovered work has never been saved, however little it has changed since.
         self._recovered = False
         self._after_saving: Then | None = None
-        session.guard = partial(self.ask_first, only_table=True)
+        session.guard = self.guard_table
         session.project_wanted.connect(self.open)
         session.workspace.changed.connect(self._follow)
         session.histories.indexChanged.connect(self.changed)
@@ -107,6 +107,9 @@ class Keeper(QObject):
         discard.clicked.connect(lambda: then())
         box.finished.connect(box.deleteLater)
         box.open()
+
+    def guard_table(self, discard: Then) -> None:
+        self.ask_first(discard, only_table=True)
 
     def save(self, then: Then | None = None) -> None:
         if self.path:

@@ -6,7 +6,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit
+
+from gui.main_window import MainWindow
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -77,6 +79,18 @@ class App:
         buttons = self.window.findChildren(QAbstractButton)
         self.click(next(button for button in buttons if button.isVisible() and button.text() == text))
 
+    def pick_file(self, path):
+        """Type a name into the file dialog that is open, and confirm it."""
+        dialog = next(dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible())
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def picture_of(self, widget):
+        self.settle()
+        return widget.grab().toImage()
+
     def choose(self, box, text):
         """Open a drop-down list and click an entry."""
         assert box.isVisible() and box.findText(text) >= 0
@@ -119,6 +133,18 @@ class App:
         )
         QApplication.sendEvent(surface, event)
         self.settle()
+
+
+def new_window(qtbot):
+    """The real window at 1366x768. Only the tests of projects want to be asked before work is discarded."""
+    window = MainWindow()
+    window.session.guard = lambda discard: discard()
+    window.resize(1366, 768)
+    window.show_page("home")
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    return App(window)
 
 
 def _surface(widget):

@@ -1,0 +1,215 @@
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PySide6.QtWidgets import QMessageBox
+
+from engine.project.file import open_project
+from gui import preferences
+from tests.gui.driver import loop_round, new_window
+from tests.support import SAMPLE_FILES
+
+WINE, IRIS = SAMPLE_FILES / "wine.csv", SAMPLE_FILES / "iris.csv"
+
+
+@pytest.fixture
+def app(app):
+    """Unlike that of the other tests, this window asks before it discards anything."""
+    app.session.guard = app.window.keeper.guard_table
+    return app
+
+
+@pytest.fixture
+def other(app, qtbot):
+    """Opens a second window on the same preferences, as after a restart."""
+    opened = []
+    yield lambda: opened.append(new_window(qtbot)) or opened[-1]
+    for window in opened:
+        window.close()
+
+
+def is_asking(app):
+    return any(box.isVisible() for box in app.window.findChildren(QMessageBox))
+
+
+def change_wine(app):
+    app.open(WINE)
+    app.choose(app.pca.controls.scaling, "Min-max")
+
+
+def test_a_reopened_project_gives_the_same_numbers_and_the_same_picture(app, other, tmp_path, write):
+    source = write(WINE.read_bytes(), "와인.csv")
+    app.open(source)
+    app.choose(app.pca.controls.scaling, "Min-max")
+    app.workspace.select(np.arange(178) < 5)
+    app.keys("Ctrl+E")
+    app.workspace.set_view("axes", axes=(0, 2, 1), outline="hull")
+    app.settle()
+    app.drag(app.pca.scores, loop_round(app.pca.scores, app.pca.scores.cloud.points[:, :20]))
+    app.window.show_matrix("2 1; 1 -3")
+    app.go("pca")
+    app.keys("Ctrl+S")
+    app.pick_file(tmp_path / "work")
+    assert app.window.windowTitle().startswith("work.eigenlab") and not app.window.isWindowModified()
+    assert str(tmp_path).encode() not in (tmp_path / "work.eigenlab").read_bytes()
+    source.unlink()
+
+    again = other()
+    again.open(tmp_path / "work.eigenlab")
+    assert_array_equal(again.result.scores(), app.result.scores())
+    assert again.selected_rows() == app.selected_rows() != []
+    assert again.window.current == "pca"
+    assert again.picture_of(again.pca.scores) == app.picture_of(app.pca.scores)
+    assert again.go("matrix").settings == app.go("matrix").settings
+    assert not again.window.keeper.unsaved()
+
+
+def test_every_page_comes_back_as_it_was_left(app, other, tmp_path):
+    app.open(IRIS)
+    steps = app.go("steps")
+    steps.restore(replace(steps.settings, step="covariance"))
+    left = {key: app.go(key).settings for key in ("matrix", "pca", "steps")}
+    app.window.keeper.save_to(tmp_path / "a.eigenlab")
+    app.settle()
+    again = other()
+    again.open(tmp_path / "a.eigenlab")
+    assert again.window.current == "steps"
+    # Pages that were not visited are saved again, too.
+    again.window.keeper.save_to(tmp_path / "b.eigenlab")
+    again.settle()
+    assert open_project(tmp_path / "b.eigenlab").window == open_project(tmp_path / "a.eigenlab").window
+    assert {key: again.go(key).settings for key in left} == left
+
+
+def test_matrices_alone_make_a_project(app, other, tmp_path):
+    app.go("matrix")
+    app.window.show_matrix("0 1; -1 0")
+    app.window.close()
+    app.press("Save")
+    app.pick_file(tmp_path / "turn.eigenlab")
+    assert not app.window.isVisible()
+    again = other()
+    again.open(tmp_path / "turn.eigenlab")
+    assert again.window.current == "matrix"
+    assert_array_equal(again.window.page("matrix").store.scene.matrix, [[0, 1], [-1, 0]])
+
+
+def test_unchanged_work_is_not_asked_about(app):
+    app.open(WINE)
+    app.workspace.select(np.arange(178) < 5)
+    app.choose(app.pca.controls.scaling, "Min-max")
+    app.keys("Ctrl+Z")
+    app.open(IRIS)
+    assert app.result.table.name == "iris.csv"
+
+
+@pytest.mark.parametrize(
+    "discard", [lambda a: a.open(IRIS), lambda a: a.keys("Ctrl+W"), lambda a: a.window.close()]
+)
+def test_changed_work_is_discarded_only_with_leave(app, discard):
+    change_wine(app)
+    state = app.workspace.state
+    assert app.window.isWindowModified()
+    discard(app)
+    app.press("Cancel")
+    assert app.workspace.state is state and app.window.isVisible()
+    discard(app)
+    app.press("Don't save")
+    assert not (app.window.isVisible() and app.workspace.is_open and app.workspace.state is state)
+
+
+def test_a_failed_save_keeps_the_window_open_and_the_work_unsaved(app, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    change_wine(app)
+    monkeypatch.setattr(os, "fsync", full)
+    app.window.close()
+    app.press("Save")
+    app.pick_file(tmp_path / "work")
+    assert "No space left" in app.alert
+    assert app.window.isVisible() and app.window.keeper.unsaved()
+
+
+def test_a_project_never_takes_the_name_of_a_table(app, write):
+    source = write(WINE.read_bytes(), "wine.csv")
+    app.open(source)
+    app.keys("Ctrl+S")
+    app.pick_file(source.with_name("other.csv"))
+    assert source.with_name("other.csv.eigenlab").exists() and not source.with_name("other.csv").exists()
+
+
+def test_a_damaged_project_is_refused_and_the_work_stays(app, write):
+    change_wine(app)
+    app.open(write("not a zip", "broken.eigenlab"))
+    assert "damaged" in app.alert and not is_asking(app)
+    assert app.result.table.name == "wine.csv"
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        {"axes": [], "dimensions": 0},
+        {"axes": [-5, 10**6, 3], "dimensions": 9, "arrows": -1},
+        {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "threshold": -1},
+    ],
+)
+def test_absurd_view_settings_are_survived(app, tmp_path, view):
+    app.open(IRIS)
+    app.window.keeper.save_to(tmp_path / "a.eigenlab")
+    app.settle()
+    with ZipFile(tmp_path / "a.eigenlab") as good, ZipFile(tmp_path / "b.eigenlab", "w") as bad:
+        manifest = json.loads(good.read("project.json"))
+        manifest["window"] |= {"view": view, "page": "nowhere", "pages": {"matrix": {"speed": "fast"}}}
+        for name in good.namelist():
+            bad.writestr(name, json.dumps(manifest) if name == "project.json" else good.read(name))
+    app.open(tmp_path / "b.eigenlab")
+    if "damaged" not in app.alert:
+        assert app.pca.scores.cloud is not None
+        app.window.grab()
+        app.go("matrix")
+        assert "settings of the Matrix page are damaged" in app.alert
+
+
+def crash(app):
+    """Leave the copy as a killed process would: there, and no longer locked."""
+    app.window.keeper.copy_for_recovery()
+    app.settle()
+    app.window.keeper.recovery._lock.unlock()
+
+
+def test_work_lost_in_a_crash_is_offered_back(app, other):
+    change_wine(app)
+    crash(app)
+    again = other()
+    again.window.keeper.offer_recovery()
+    again.press("Recover it")
+    assert_array_equal(again.result.scores(), app.result.scores())
+    assert again.window.keeper.unsaved() and again.window.keeper.path is None
+    assert all(path.suffix != ".eigenlab" for path in preferences.recent_files())
+
+
+def test_the_copy_of_a_living_window_is_left_alone_and_goes_when_it_closes(app, other):
+    change_wine(app)
+    app.window.keeper.copy_for_recovery()
+    app.settle()
+    folder = Path(preferences.settings().fileName()).parent
+    assert len(list(folder.rglob("*.eigenlab"))) == 1
+    assert other().window.keeper.recovery.orphans() == []
+    app.window.close()
+    app.press("Don't save")
+    assert list(folder.rglob("*.eigenlab")) == []
+
+
+def test_a_copy_can_be_discarded(app, other):
+    change_wine(app)
+    crash(app)
+    again = other()
+    again.window.keeper.offer_recovery()
+    again.press("Discard it")
+    assert (again.alert, again.window.keeper.recovery.orphans()) == ("", [])
