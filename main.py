@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from engine import VERSION
 from engine.notices import InputError
-from engine.text import tr
+from engine.text import LANGUAGES, set_language, system_language, tr
 
 if TYPE_CHECKING:
     from engine.report.document import Document
@@ -35,6 +35,17 @@ def window_size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def add_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=LANGUAGES, help=tr("the language (default: the system's)"))
+
+
+def choose_language(words: list[str]) -> None:
+    """Before anything else is parsed, since help and errors should be in it too."""
+    parser = Parser(add_help=False, allow_abbrev=False)
+    add_language(parser)
+    set_language(parser.parse_known_args(words)[0].language or system_language())
+
+
 def window_parser() -> Parser:
     from gui.pages import PAGES
 
@@ -49,6 +60,7 @@ def window_parser() -> Parser:
     add("--page", choices=PAGES, help=tr("the page to start on"))
     add("--matrix", metavar='"2 1; 1 -3"', help=tr("a matrix to show on the Matrix page"))
     add("--theme", choices=["light", "dark"], help=tr("the colours (default: the last used)"))
+    add_language(parser)
     add("--size", type=window_size, metavar="WxH", help=tr("the window's size, such as 1366x768"))
     add("--screenshot", type=Path, metavar="OUT.png", help=tr("save a picture of the window and exit"))
     return parser
@@ -67,6 +79,7 @@ def analyze(words: list[str]) -> int:
 
     parser = Parser(prog="eigenlab analyze", description=tr("Analyse a table without opening the window."))
     add_options(parser)
+    add_language(parser)
     print(run(parser.parse_args(words), write_report), flush=True)
     return 0
 
@@ -82,6 +95,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         # A console that cannot show a name should not lose the whole result over it.
         sys.stdout.reconfigure(errors="replace")
+    choose_language(words)
     try:
         if words[:1] == ["analyze"]:
             return analyze(words[1:])

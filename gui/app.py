@@ -17,6 +17,7 @@ from engine.notices import InputError
 from engine.text import Text, tr
 from gui import preferences
 from gui.icons import application_icon
+from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
 from gui.theme import THEMES, apply_theme
 
@@ -34,6 +35,7 @@ class Launch:
     page: str | None = None
     matrix: str | None = None
     theme: str | None = None
+    language: str | None = None
     size: tuple[int, int] | None = None
     screenshot: Path | None = None
 
@@ -41,7 +43,6 @@ class Launch:
 def run(launch: Launch) -> int:
     application = make_application(offscreen_will_do=launch.screenshot is not None)
     window = open_window(launch)
-    application.aboutToQuit.connect(window.session.runner.shut_down)
     if launch.screenshot:
         return _screenshot(application, window, launch.screenshot)
     return application.exec()
@@ -76,8 +77,8 @@ def open_window(launch: Launch) -> MainWindow:
     dark_desktop = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     name = launch.theme or str(preferences.settings().value("theme"))
     apply_theme(name if name in THEMES else "dark" if dark_desktop else "light")
-    window = MainWindow()
-    sys.excepthook = partial(_report, window)
+    speak(launch.language or preferred_language())
+    window = _new_window()
     if launch.size or launch.screenshot:
         window.resize(*(launch.size or DEFAULT_SIZE))
     else:
@@ -98,6 +99,32 @@ def open_window(launch: Launch) -> MainWindow:
         QTimer.singleShot(50, window, partial(_warm_up, window))
         window.keeper.offer_recovery()
     return window
+
+
+def _new_window() -> MainWindow:
+    window, application = MainWindow(), QApplication.instance()
+    assert application is not None
+    # The hook also keeps the window alive.
+    sys.excepthook = partial(_report, window)
+    application.aboutToQuit.connect(window.session.runner.shut_down)
+    window.menus.language_wanted.connect(partial(switch_language, window), Qt.ConnectionType.QueuedConnection)
+    return window
+
+
+def switch_language(window: MainWindow, code: str) -> MainWindow:
+    """Another window, in that language, takes over the work and the place of this one."""
+    if any(job.label for job in window.session.runner.jobs):
+        window.session.alert(tr("The language can be changed once the work in progress has ended."))
+        return window
+    preferences.settings().setValue("language", code)
+    speak(code)
+    successor = _new_window()
+    successor.restoreGeometry(window.saveGeometry())
+    successor.show()
+    successor.keeper.inherit(window.keeper)
+    window.close_without_asking()
+    window.deleteLater()
+    return successor
 
 
 def _warm_up(window: MainWindow) -> None:

@@ -2,20 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from engine import VERSION
 from engine.project import SUFFIX
 from engine.tables.samples import SAMPLES
-from engine.text import shorten, tr
+from engine.text import LANGUAGES, language, shorten, tr
 from gui import preferences
 from gui.export.actions import Exports
 from gui.icons import icon
 from gui.pages import PAGES
 from gui.project.keeper import Keeper
 from gui.session import Session
-from gui.theme import apply_theme, theme
+from gui.theme import apply_theme, presenting, set_presenting, theme
 from gui.widgets.controls import add_action, literal
 from gui.widgets.file_dialogs import ask_to_open
 
@@ -24,6 +25,8 @@ TABLE_PATTERNS = "*.csv *.tsv *.tab *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb
 
 
 class Menus(QObject):
+    language_wanted = Signal(str)
+
     def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, exports: Exports) -> None:
         super().__init__(window)
         self._window, self._session, self._keeper, self._exports = window, session, keeper, exports
@@ -97,6 +100,21 @@ class Menus(QObject):
         self.switch_theme = add_action(
             menu, tr("Switch between light and &dark"), _switch_theme, "Ctrl+Shift+D"
         )
+        self.present = add_action(
+            menu, tr("&Presentation mode"), lambda: set_presenting(not presenting()), "F5"
+        )
+        self.present.setCheckable(True)
+        self.present.setChecked(presenting())
+        add_action(menu, tr("&Full screen"), self._switch_full_screen, "F11")
+        # In both languages, so that whoever cannot read the rest can still find it.
+        self.languages = menu.addMenu("&Language · 언어")
+        for code, name in LANGUAGES.items():
+            action = add_action(self.languages, name, partial(self.language_wanted.emit, code))
+            action.setCheckable(code == language())
+            action.setChecked(code == language())
+
+    def _switch_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _enable(self) -> None:
         workspace = self._session.workspace
@@ -120,7 +138,7 @@ class Menus(QObject):
     def _about(self) -> None:
         credit = "\n".join(f"{sample.title}: {sample.credit}" for sample in SAMPLES.values())
         summary = tr("Open a table, see its PCA at once, then see why it looks that way.")
-        QMessageBox.about(self._window, tr("About Eigenlab"), f"{summary}\n\n{credit}")
+        QMessageBox.about(self._window, tr("About Eigenlab"), f"Eigenlab {VERSION}\n{summary}\n\n{credit}")
 
 
 def _switch_theme() -> None:

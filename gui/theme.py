@@ -105,7 +105,20 @@ DARK = Theme(
 )
 THEMES = {"light": LIGHT, "dark": DARK}
 
-_current = LIGHT
+# For a projector: plots, with their lines and markers, are magnified as a whole, and other text a little.
+PLOT_MAGNIFICATION, TEXT_MAGNIFICATION = 1.5, 1.16
+
+_current, _presenting = LIGHT, False
+
+
+def presenting() -> bool:
+    return _presenting
+
+
+def set_presenting(wanted: bool) -> None:
+    global _presenting
+    _presenting = wanted
+    apply_theme(_current.name)
 
 
 def theme() -> Theme:
@@ -170,7 +183,9 @@ def apply_theme(name: str) -> None:
     assert isinstance(application, QApplication)
     if not application.styleSheet():
         application.setStyle("Fusion")
-        application.setFont(font())
+    scale = TEXT_MAGNIFICATION if _presenting else 1
+    sizes = {name: f"{round(size * scale)}px" for name, size in (("small_size", 11), ("title_size", 15))}
+    application.setFont(font(round(TEXT_SIZE * scale)))
     application.setPalette(palette)
     sheet = Template((ASSETS / "style.qss").read_text())
-    application.setStyleSheet(sheet.substitute(asdict(tokens), icons=(ASSETS / "icons").as_posix()))
+    application.setStyleSheet(sheet.substitute(asdict(tokens), **sizes, icons=(ASSETS / "icons").as_posix()))

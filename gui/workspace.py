@@ -87,6 +87,17 @@ class Workspace(QObject):
         self.history.clear()
         self._settle(self._state, opened.outcome, ~Aspect(0))
 
+    def handed_over(self) -> Opened:
+        """The state with its result, for another workspace to adopt."""
+        outcome = self.result or self.problem
+        if (
+            outcome is None
+            or self._fitted is None
+            or self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE)
+        ):
+            return fitted(self.state)
+        return Opened(self.state, self._stages, outcome)
+
     def close_table(self) -> None:
         self.runner.drop(self)
         self._state = self._fitted = self.result = self.problem = None

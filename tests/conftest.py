@@ -1,6 +1,6 @@
 import os
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.update(QT_QPA_PLATFORM="offscreen", LANGUAGE="en")
 
 import pytest
 from hypothesis import HealthCheck, settings

@@ -50,7 +50,7 @@ def main(names):
     for name in names or PICTURES:
         with TemporaryDirectory() as settings:
             QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
-            app = App(open_window(Launch(theme="light", size=(1366, 768))))
+            app = App(open_window(Launch(theme="light", language="en", size=(1366, 768))))
             app.settle()
             shown = PICTURES[name](app) or app.window
             app.settle()

@@ -1,10 +1,12 @@
 """What every plot is drawn on: pyqtgraph keeps the ranges and axes, and `draw` paints the rest."""
 
 import html
+import sys
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -13,12 +15,26 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPen,
+    QResizeEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.picture.frame import Frame
-from gui.theme import LIGHT, SMALL_SIZE, TEXT_SIZE, WIDE, Theme, font, painting_as, theme
+from engine.text import tr
+from gui.theme import (
+    LIGHT,
+    PLOT_MAGNIFICATION,
+    SMALL_SIZE,
+    TEXT_SIZE,
+    WIDE,
+    Theme,
+    font,
+    painting_as,
+    presenting,
+    theme,
+)
 from gui.widgets.controls import plain_tip
 
 # A press that moves less than this many pixels is a click.
@@ -63,7 +79,14 @@ class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
         return QRectF(0, 0, 1 << 14, 1 << 14)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        self._canvas.paint_all(painter)
+        try:
+            self._canvas.paint_all(painter)
+        except Exception as error:
+            # An exception that passed through Qt's painting would crash it, and the user's work with it.
+            self._canvas.message = tr("This plot could not be drawn.")
+            QTimer.singleShot(
+                0, self._canvas, partial(sys.excepthook, type(error), error, error.__traceback__)
+            )
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -71,6 +94,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     Positions are in the pixels of the frame, so `self.frame.to_data` turns them into data.
     """
+
+    # True while it is drawn as a figure, which has no use for hints and handles.
+    in_figure = False
+    # How many of the widget's pixels one pixel of the frame takes.
+    magnification = 1.0
 
     def __init__(self, name: str, axes: bool = True) -> None:
         super().__init__()
@@ -96,8 +124,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.show_axes(axes)
         # Shown in place of the plot while it is not empty.
         self.message = ""
-        # True while it is drawn as a figure, which has no use for hints and handles.
-        self.in_figure = False
         # For its caption, what it shows, where that is not the open table under the recipe in use.
         self.subject: str | None = None
         self._styled_as: Theme | None = None
@@ -153,6 +179,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """The frame's top left corner, in the widget."""
         return QPointF(self.box.scenePos())
 
+    @property
+    def whole(self) -> QRectF:
+        """The whole widget, in pixels of the size of the frame's."""
+        return QRectF(self.range)
+
+    def _in_frame(self, position: QPointF) -> QPointF:
+        return position / self.magnification - self.origin
+
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.box.setRange(xRange=x, yRange=y, padding=0)
         self.redraw()
@@ -204,6 +238,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             with painting_as(LIGHT):
                 self.restyle()
                 self.setFixedSize(size)
+                self._magnify()
                 # The axes find the width of their labels by being painted.
                 scratch = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
                 with QPainter(scratch) as trial:
@@ -214,6 +249,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.setMinimumSize(limits[0])
             self.setMaximumSize(limits[1])
             self.resize(shown)
+            self._magnify()
             self.restyle()
             self._layout.layout.activate()
             self.show_range(*ranges)
@@ -228,11 +264,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def paint_all(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _clip_to(painter, QRectF(self.rect()))
+        _clip_to(painter, self.whole)
         if self.message:
             painter.setFont(font(TEXT_SIZE))
             painter.setPen(QColor(theme().muted))
-            area = QRectF(self.rect()).adjusted(WIDE, 0, -WIDE, 0)
+            area = self.whole.adjusted(WIDE, 0, -WIDE, 0)
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
             return
         frame = self.frame
@@ -242,31 +278,46 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         painter.setClipRect(QRectF(0, 0, frame.width, frame.height), Qt.ClipOperation.IntersectClip)
         self.draw(painter, frame)
         painter.restore()
-        _clip_to(painter, QRectF(self.rect()).translated(-self.origin))
+        _clip_to(painter, self.whole.translated(-self.origin))
         self.draw_margins(painter, frame)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if getattr(self, "_styled_as", None) not in (None, theme()):
             self.restyle()
+        if event.type() == QEvent.Type.StyleChange and (presenting() or self.magnification != 1):
+            self.resizeEvent(QResizeEvent(self.size(), self.size()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._magnify()
+
+    def _magnify(self) -> None:
+        """A small plot is magnified less, so that its axes and legend leave room for the data."""
+        most = PLOT_MAGNIFICATION if presenting() and not self.in_figure else 1.0
+        self.magnification = factor = max(1.0, min(most, self.width() / 280, self.height() / 170))
+        self.range = QRectF(0, 0, self.width() / factor, self.height() / factor)
+        if self.centralWidget is not None:
+            self.centralWidget.setGeometry(self.range)
+        self.setSceneRect(self.range)
+        self.setTransform(QTransform.fromScale(factor, factor))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            tip = "" if self.message else self.tip_at(QPointF(event.pos()) - self.origin)
+            tip = "" if self.message else self.tip_at(self._in_frame(QPointF(event.pos())))
             QToolTip.showText(event.globalPos(), plain_tip(tip), self)
             return True
         return bool(super().viewportEvent(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.message and self._pressed_at is None:
-            self._pressed_at = self._last = event.position() - self.origin
+            self._pressed_at = self._last = self._in_frame(event.position())
             self._press = event.clone()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position() - self.origin
+        position = self._in_frame(event.position())
         if self._pressed_at is None:
             self.hovered(None if self.message else position)
             return
@@ -281,7 +332,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         pressed_at, dragging = self._pressed_at, self._dragging
         self._pressed_at, self._dragging = None, False
         if dragging:
-            self.drag_ended(event.position() - self.origin)
+            self.drag_ended(self._in_frame(event.position()))
         elif pressed_at is not None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked(pressed_at, event)
         elif event.button() == Qt.MouseButton.RightButton:
@@ -300,7 +351,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         notches = event.angleDelta().y() / 120
-        event.setAccepted(not self.message and self.wheeled(event.position() - self.origin, notches))
+        event.setAccepted(not self.message and self.wheeled(self._in_frame(event.position()), notches))
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered(None)

@@ -51,8 +51,8 @@ class Keeper(QObject):
         self.pages, self.recovery = PageSettings(), recovery.Recovery()
         self.path: Path | None = None
         self._saved = self._copied = _Mark(None, {})
-        # Recovered work has never been saved, however little it has changed since.
-        self._recovered = False
+        # Work that came unsaved, after a crash or from another window, stays so until it is saved.
+        self._came_unsaved = False
         self._after_saving: Then | None = None
         session.guard = self.guard_table
         session.project_wanted.connect(self.open)
@@ -72,7 +72,7 @@ class Keeper(QObject):
         return any(job.key == "save" for job in self._session.runner.jobs)
 
     def unsaved(self, only_table: bool = False) -> bool:
-        return self._recovered or self._differs(self._saved, only_table)
+        return self._came_unsaved or self._differs(self._saved, only_table)
 
     def page_shown(self, key: str, page: QWidget) -> None:
         new = self.pages.page(key) is None
@@ -84,7 +84,7 @@ class Keeper(QObject):
             self._saved.pages[key] = self._copied.pages[key] = works[key]
 
     def count_as_saved(self) -> None:
-        self._saved, self._recovered = self._mark(), False
+        self._saved, self._came_unsaved = self._mark(), False
         self.changed.emit()
 
     def ask_first(self, then: Then, only_table: bool = False) -> None:
@@ -125,7 +125,7 @@ class Keeper(QObject):
         mark, self._after_saving = self._mark(), then
 
         def saved(_: object) -> None:
-            self.path, self._saved, self._recovered = path, mark, False
+            self.path, self._saved, self._came_unsaved = path, mark, False
             preferences.remember_file(path)
             self.changed.emit()
             self._session.confirm(tr("Saved {name}", name=shorten(path.name)))
@@ -148,7 +148,7 @@ class Keeper(QObject):
                 self.recovery.take_over(path)
             else:
                 preferences.remember_file(path)
-            self.path, self._recovered = None if recovering else path, recovering
+            self.path, self._came_unsaved = None if recovering else path, recovering
             self.changed.emit()
 
         name = tr("the unsaved work") if recovering else path.name
@@ -171,6 +171,17 @@ class Keeper(QObject):
         self.pages.expect(pages)
         self.count_as_saved()
         self._session.page_wanted.emit(wanted if wanted in PAGES else "pca")
+
+    def inherit(self, other: "Keeper") -> None:
+        """Take over the work of a window that is about to close."""
+        workspace, unsaved = other._session.workspace, other.unsaved()
+        self.take(
+            workspace.handed_over() if workspace.is_open else None,
+            other._current_page(),
+            other.pages.current(),
+        )
+        self.path, self._came_unsaved = other.path, unsaved
+        self.changed.emit()
 
     def offer_recovery(self) -> None:
         if not (orphans := self.recovery.orphans()):
@@ -234,7 +245,7 @@ class Keeper(QObject):
     def _follow(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
             self.pages.forget_table()
-            self.path, self._recovered = None, False
+            self.path, self._came_unsaved = None, False
             self._saved = _Mark(self._mark().state, self._saved.pages)
             self._copied = _Mark(None, self._copied.pages)
             self.changed.emit()

@@ -26,7 +26,13 @@ class PageSettings:
             import msgspec
 
             try:
-                page.restore(msgspec.convert(self._waiting.pop(key), page.Settings, str_keys=True))
+                page.restore(
+                    msgspec.convert(
+                        msgspec.to_builtins(self._waiting.pop(key), str_keys=True),
+                        page.Settings,
+                        str_keys=True,
+                    )
+                )
             except msgspec.ValidationError as error:
                 raise InputError(
                     Text(

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from engine.progress import Progress, portion
+from engine.project.archive import DamageError, require
 from engine.project.file import Project, damaged, open_project, save_project
 from gui.state import State, ViewSettings
 from gui.workspace import Opened, fitted
@@ -39,7 +40,12 @@ def load(path: Path, progress: Progress) -> tuple[Opened | None, Look]:
     project = open_project(path, portion(progress, 0, 0.6))
     try:
         look = msgspec.convert(project.window, Look, str_keys=True)
-    except msgspec.ValidationError as error:
+        view = look.view
+        require(
+            1 <= view.dimensions <= 3 == len(view.axes) and min(view.axes) >= 0, "its axes are out of range"
+        )
+        require(0 < view.threshold <= 1, "its threshold is out of range")
+    except (msgspec.ValidationError, DamageError) as error:
         raise damaged(error) from None
     if project.table is None:
         return None, look

@@ -153,7 +153,9 @@ def _surface(widget):
 
 def pixel(canvas, x, y):
     """Where a point of a plot's data lies in its widget."""
-    return (QPointF(*canvas.frame.to_pixels(float(x), float(y))) + canvas.origin).toPoint()
+    return (
+        (QPointF(*canvas.frame.to_pixels(float(x), float(y))) + canvas.origin) * canvas.magnification
+    ).toPoint()
 
 
 def loop_round(canvas, points, margin=6):

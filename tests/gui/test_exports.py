@@ -103,6 +103,7 @@ def test_every_plot_can_be_a_figure(app, page):
         assert len(set(bytes(image.constBits()))) > 20 and plot.size() == size
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # from inside pandas
 def test_the_workbook_matches_scikit_learn_with_rows_aligned_to_the_source(app, tmp_path):
     app.open(PENGUINS)
     app.keys("Ctrl+Shift+T")

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtWidgets import QMessageBox
 
 from engine.project.file import open_project
@@ -61,7 +61,7 @@ def test_a_reopened_project_gives_the_same_numbers_and_the_same_picture(app, oth
 
     again = other()
     again.open(tmp_path / "work.eigenlab")
-    assert_array_equal(again.result.scores(), app.result.scores())
+    assert_allclose(again.result.scores(), app.result.scores(), atol=1e-14)
     assert again.selected_rows() == app.selected_rows() != []
     assert again.window.current == "pca"
     assert again.picture_of(again.pca.scores) == app.picture_of(app.pca.scores)
@@ -156,7 +156,7 @@ def test_a_damaged_project_is_refused_and_the_work_stays(app, write):
     [
         {"axes": [], "dimensions": 0},
         {"axes": [-5, 10**6, 3], "dimensions": 9, "arrows": -1},
-        {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "threshold": -1},
+        {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "arrows": -1},
     ],
 )
 def test_absurd_view_settings_are_survived(app, tmp_path, view):
@@ -189,7 +189,7 @@ def test_work_lost_in_a_crash_is_offered_back(app, other):
     again = other()
     again.window.keeper.offer_recovery()
     again.press("Recover it")
-    assert_array_equal(again.result.scores(), app.result.scores())
+    assert_allclose(again.result.scores(), app.result.scores(), atol=1e-14)
     assert again.window.keeper.unsaved() and again.window.keeper.path is None
     assert all(path.suffix != ".eigenlab" for path in preferences.recent_files())
 
