@@ -19,6 +19,7 @@ USAGE = """usage: python manage.py COMMAND [ARGUMENTS]
   check        run ruff, mypy and the import contracts
   bench        run the benchmarks; name some to run only those
   screenshots  draw the manual's pictures again; name some to draw only those
+  translate    bring the Korean catalogue up to date with the code, and compile it
   bundle       build dist/eigenlab, a folder that runs with no Python and no network"""
 
 # What Qt's wheel needs and does not bring, by the library file that each Debian package provides.
@@ -99,6 +100,7 @@ def main() -> int:
         ],
         "bundle": [[PYTHON, "setup/bundle.py"]],
         "screenshots": [[PYTHON, "-m", "tests.screenshots", *arguments]],
+        "translate": [[PYTHON, "-m", "setup.translations"]],
         "bench": [[PYTHON, "-m", "tests.benchmarks", *arguments]],
     }
     if command not in steps:

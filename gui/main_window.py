@@ -34,6 +34,8 @@ class MainWindow(QMainWindow):
         self.notices = NoticeStrip(self.session)
         self.current, self._may_close = "home", False
         self._stack = QStackedWidget()
+        # Otherwise the widest page could push the window beyond a small screen.
+        self._stack.setMinimumSize(860, 480)
         self._pages: dict[str, QWidget] = {}
 
         content = column(self.header, self.alerts, self.notices, (self._stack, 1), gap=GAP)

@@ -10,7 +10,7 @@ from engine.export.handover import Handover, Offer
 from engine.export.interpretation import Inquiry
 from engine.export.script import pca_script
 from engine.export.sheets import Sheet
-from engine.pca.analysis import apply
+from engine.pca import new_rows
 from engine.pca.result import Result
 from engine.pca.scenes import Biplot
 from engine.progress import Progress
@@ -85,7 +85,7 @@ def pca_handover(result: Result, recipe: Recipe, scores: Biplot, threshold: floa
     """`scores` is the score plot as the user has it, with its level and any new rows."""
 
     def ask(make: Callable[[Inquiry], T], progress: Progress) -> T:
-        new = None if scores.company.new is None else apply(result.model, scores.company.new)
+        new = None if scores.company.new is None else new_rows.place(result, recipe, scores.company.new)
         return make(Inquiry(result, recipe, scores.marks.level, new, progress))
 
     offers = [

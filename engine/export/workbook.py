@@ -30,8 +30,14 @@ def write_workbook(
     sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
     for sheet in sheets:
         if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
-            message = "Excel cannot hold “{name}”, which has {rows:,} rows and {columns:,} columns; use CSV."
-            raise InputError(Text(message, name=sheet.name, rows=len(sheet), columns=len(sheet.columns)))
+            raise InputError(
+                Text(
+                    "Excel cannot hold “{name}”, which has {rows:,} rows and {columns:,} columns; use CSV.",
+                    name=sheet.name,
+                    rows=len(sheet),
+                    columns=len(sheet.columns),
+                )
+            )
     sizes = [len(sheet) * len(sheet.columns) + 1 for sheet in sheets]
     # The rows wait in temporary files, which must not outlive a cancelled export.
     with replacing(path) as draft, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

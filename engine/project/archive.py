@@ -34,8 +34,12 @@ def check_expansion(archive: ZipFile, packed_size: int) -> None:
     """zipfile never yields more than a member's stated size, so only those sizes need checking."""
     size = sum(member.file_size for member in archive.infolist())
     if size > min(MAX_BYTES, max(ALWAYS_ALLOWED, MAX_EXPANSION * packed_size)):
-        message = "The project would expand to {size:,} MB, far more than a real one of its size."
-        raise InputError(Text(message, size=size >> 20))
+        raise InputError(
+            Text(
+                "The project would expand to {size:,} MB, far more than a real one of its size.",
+                size=size >> 20,
+            )
+        )
 
 
 def write_json(archive: ZipFile, name: str, value: object, readable: bool = False) -> None:

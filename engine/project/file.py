@@ -81,10 +81,13 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
         with ZipFile(path) as archive:
             check_expansion(archive, path.stat().st_size)
             if (version := read_json(archive, MANIFEST, _Version).format) > FORMAT:
-                message = (
-                    "The project has format {found}, from a newer Eigenlab; this one reads up to {known}."
+                raise InputError(
+                    Text(
+                        "The project has format {found}, from a newer Eigenlab; this one reads up to {known}.",
+                        found=version,
+                        known=FORMAT,
+                    )
                 )
-                raise InputError(Text(message, found=version, known=FORMAT))
             return _read(archive, read_json(archive, MANIFEST, _Manifest), progress)
     except FileNotFoundError:
         raise InputError(Text("There is no such file.")) from None
@@ -103,8 +106,13 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
 
 
 def damaged(cause: Exception) -> InputError:
-    message = "The file is damaged, or is not an {suffix} project ({cause})."
-    return InputError(Text(message, suffix=SUFFIX, cause=shorten(str(cause), 120)))
+    return InputError(
+        Text(
+            "The file is damaged, or is not an {suffix} project ({cause}).",
+            suffix=SUFFIX,
+            cause=shorten(str(cause), 120),
+        )
+    )
 
 
 def _read(archive: ZipFile, manifest: _Manifest, progress: Progress) -> Project:

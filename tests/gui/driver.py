@@ -88,6 +88,7 @@ class App:
         self.settle()
 
     def picture_of(self, widget):
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
         self.settle()
         return widget.grab().toImage()
 
