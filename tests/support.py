@@ -14,6 +14,7 @@ from engine.tables.options import ReadOptions
 from engine.tables.reader import read_source
 from engine.tables.source import from_text
 from engine.tables.table import Table, number_columns
+from main import write_report
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -66,7 +67,7 @@ def analyze(*arguments):
     """Run `eigenlab analyze` in this process, and return what it would print."""
     parser = ArgumentParser()
     batch.add_options(parser)
-    return batch.run(parser.parse_args(map(str, arguments)))
+    return batch.run(parser.parse_args(map(str, arguments)), write_report)
 
 
 def with_gaps(values, share, random):

@@ -83,7 +83,7 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
             if (version := read_json(archive, MANIFEST, _Version).format) > FORMAT:
                 raise InputError(
                     Text(
-                        "The project has format {found}, from a newer Eigenlab; this one reads up to {known}.",
+                        "The project has format {found}, from a newer Eigenlab; this reads up to {known}.",
                         found=version,
                         known=FORMAT,
                     )
