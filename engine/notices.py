@@ -16,6 +16,8 @@ class Remedy:
     roles: Mapping[int, Role] = field(default_factory=dict)
     recipe: Mapping[str, Any] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
+    # Whether the user has to choose those options.
+    asks: bool = False
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         return recipe.with_roles(self.roles).changed(**self.recipe)

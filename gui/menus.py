@@ -13,6 +13,8 @@ from engine.text import LANGUAGES, language, shorten, tr
 from gui import preferences
 from gui.export.actions import Exports
 from gui.icons import icon
+from gui.importing.actions import TABLE_PATTERNS as TABLE_PATTERNS
+from gui.importing.actions import TableActions
 from gui.pages import PAGES
 from gui.project.keeper import Keeper
 from gui.session import Session
@@ -21,7 +23,6 @@ from gui.widgets.controls import add_action, literal
 from gui.widgets.file_dialogs import ask_to_open
 
 Keys = QKeySequence.StandardKey
-TABLE_PATTERNS = "*.csv *.tsv *.tab *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
 
 
 class Menus(QObject):
@@ -63,6 +64,7 @@ class Menus(QObject):
         samples = menu.addMenu(tr("Open a &sample"))
         for key, sample in SAMPLES.items():
             add_action(samples, str(sample.title), partial(session.open_sample, key))
+        self.tables = TableActions(self._window, session, menu)
         menu.addSeparator()
         self.save = add_action(menu, tr("Sa&ve the project"), self._keeper.save, Keys.Save)
         add_action(menu, tr("Save the project &as…"), self._keeper.save_as, "Ctrl+Shift+S")

@@ -1,10 +1,11 @@
 """What all the pages of a window share: the workspace, the runner, and the ways to open a table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
@@ -12,13 +13,15 @@ from engine.notices import InputError, Notice, Remedy
 from engine.pca.result import Result
 from engine.progress import Progress, portion
 from engine.project import is_project
-from engine.recipe import Recipe
+from engine.recipe import Recipe, RowSet
+from engine.tables.carrying import same_rows, with_ids_of
+from engine.tables.origin import Origin, stamp_of
 from engine.tables.samples import SAMPLES, load_sample
 from engine.tables.table import Table
 from engine.text import shorten, tr
 from gui import preferences
 from gui.runner import Runner
-from gui.state import Origin, State
+from gui.state import State
 from gui.workspace import Opened, Workspace, fitted
 
 # What an alert offers: the text of a button, and what it does.
@@ -41,6 +44,8 @@ class Session(QObject):
     # With the key of a page.
     page_wanted = Signal(str)
     file_wanted = Signal()
+    # With the Origin whose import options to show.
+    options_wanted = Signal(object)
     project_wanted = Signal(object)
     # A few words on something that went well, such as a file that was saved.
     confirmed = Signal(str)
@@ -78,44 +83,89 @@ class Session(QObject):
         if is_project(path):
             self.project_wanted.emit(path)
         else:
-            self._open(path.name, partial(_read, Origin(path)), Recipe(), Origin(path))
+            self.open_origin(Origin(path))
+
+    def open_origin(self, origin: Origin) -> None:
+        """Open a file with chosen options, or pasted text."""
+        offers = [(tr("Import options…"), partial(self.options_wanted.emit, origin))]
+        is_absent = origin.path is not None and stamp_of(origin.path) is None
+        self._open(origin.name, origin.read, Recipe(), *([] if is_absent else offers))
 
     def open_sample(self, key: str) -> None:
         sample = SAMPLES[key]
-        self._open(str(sample.title), lambda progress: load_sample(key), Recipe(scaling=sample.scaling), None)
+        self._open(
+            str(sample.title), lambda progress: (load_sample(key), None), Recipe(scaling=sample.scaling)
+        )
 
-    def read_again(self, origin: Origin) -> None:
-        """Read the open file in another way, as one step that can be undone."""
+    def open_table(self, table: Table) -> None:
+        """Open a small table that was made here, whether or not it has a PCA yet."""
+        self.runner.drop("open")
+        self._adopt(fitted(State.fresh(table, Recipe())))
 
-        def replace_table(table: Table) -> None:
-            self.workspace.replace_table(tr("read the file again"), table, origin=origin)
+    def read_again(self, origin: Origin, despite_edits: bool = False) -> None:
+        """Read the open file again, as one step that can be undone, keeping the choices that still apply."""
+        workspace, edited = self.workspace, self.workspace.state.table
+        if edited is not origin.table and not despite_edits:
+            self.alert(
+                tr(
+                    "Reading {name} again replaces the table that you have edited.", name=shorten(origin.name)
+                ),
+                (tr("Read it again anyway"), lambda: self.read_again(origin, despite_edits=True)),
+            )
+            return
+        excluded = workspace.state.recipe.excluded.mask(edited.row_ids)
 
-        self.runner.submit("open", partial(_read, origin), replace_table, label=tr("Reading the file again"))
+        def work(progress: Progress) -> tuple[Table, Origin, RowSet]:
+            table, read = origin.read(progress)
+            table = with_ids_of(origin.table or edited, table, edited)
+            return (
+                table,
+                replace(read, table=table),
+                RowSet(table.row_ids[same_rows(edited, excluded, table)]),
+            )
+
+        def finish(answer: tuple[Table, Origin, RowSet]) -> None:
+            table, read, rows = answer
+            if workspace.is_open and workspace.state.table is edited:
+                recipe, nothing = workspace.state.recipe.changed(excluded=rows), np.zeros(len(table), bool)
+                label = tr("read the file again")
+                workspace.replace_table(label, table, origin=read, recipe=recipe, selection=nothing)
+
+        self.runner.submit("open", work, finish, label=tr("Reading the file again"))
 
     def apply_remedy(self, remedy: Remedy) -> None:
         state = self.workspace.state
         if not remedy.reading:
             self.workspace.change(str(remedy.label).lower(), recipe=remedy.applied_to(state.recipe))
+        elif state.origin and remedy.asks:
+            self.options_wanted.emit(state.origin)
         elif state.origin:
-            self.read_again(Origin(state.origin.path, state.origin.options.changed(**remedy.reading)))
+            self.read_again(state.origin.with_options(**remedy.reading))
 
     def _open(
-        self, name: str, read: Callable[[Progress], Table], recipe: Recipe, origin: Origin | None
+        self,
+        name: str,
+        read: Callable[[Progress], tuple[Table, Origin | None]],
+        recipe: Recipe,
+        *offers: Offer,
     ) -> None:
         """The current work is replaced only once the new table has been read and fitted."""
 
         def work(progress: Progress) -> Opened:
-            table = read(portion(progress, 0, 0.7))
+            table, origin = read(portion(progress, 0, 0.7))
             return fitted(State.fresh(table, recipe, origin), portion(progress, 0.7, 1))
 
         def finish(opened: Opened) -> None:
             if isinstance(opened.outcome, Result):
                 self._adopt(opened)
             else:
-                self.refuse(name, opened.outcome, (tr("Show the table anyway"), partial(self._adopt, opened)))
+                show = tr("Show the table anyway"), partial(self._adopt, opened)
+                self.refuse(name, opened.outcome, show, *offers)
 
         label = tr("Opening {name}", name=shorten(name))
-        self.runner.submit("open", work, finish, label=label, failed=partial(self.refuse, name))
+        self.runner.submit(
+            "open", work, finish, label=label, failed=lambda why: self.refuse(name, why, *offers)
+        )
 
     def refuse(self, name: str, error: InputError, *offers: Offer) -> None:
         self.alert(tr("Cannot open {name}. {cause}", name=shorten(name, 60), cause=error), *offers)
@@ -125,14 +175,8 @@ class Session(QObject):
 
     def _adopt(self, opened: Opened) -> None:
         def adopt() -> None:
-            if origin := opened.state.origin:
+            if (origin := opened.state.origin) and origin.path:
                 preferences.remember_file(origin.path)
             self.workspace.adopt(opened)
 
         self.guard(adopt)
-
-
-def _read(origin: Origin, progress: Progress) -> Table:
-    from engine.tables.reader import read_table
-
-    return read_table(origin.path, origin.options, progress)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from engine.picture.marks import ColumnChoice as ColumnChoice
 from engine.picture.marks import Marks
 from engine.picture.outlines import Kind
 from engine.recipe import Recipe
-from engine.tables.options import ReadOptions
+from engine.tables.origin import Origin
 from engine.tables.table import Table
 
 
@@ -68,14 +67,6 @@ class ViewSettings:
     def three_axes(self) -> tuple[int, ...]:
         """Three different components, whatever `axes` holds."""
         return tuple(dict.fromkeys(axis for axis in (*self.axes, 0, 1, 2) if axis >= 0))[:3]
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a table came from, so that it can be read again in another way."""
-
-    path: Path
-    options: ReadOptions = field(default_factory=ReadOptions)
 
 
 class Aspect(Flag):

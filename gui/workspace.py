@@ -14,9 +14,9 @@ from engine.notices import InputError
 from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.picture.picking import Combine, combined
-from engine.prepare.variables import carried_over
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe, RowSet
+from engine.tables.carrying import recipe_for
 from engine.tables.table import Table
 from engine.text import tr
 from gui.runner import Runner
@@ -111,13 +111,14 @@ class Workspace(QObject):
         if after.differences(self.state):
             self.history.push(_Step(self, label, gesture, self.state, after))
 
-    def replace_table(self, label: str, table: Table, **fields: Any) -> None:
-        """Put another reading of the same data in place, keeping the choices that still apply to it."""
-        state = self.state
-        same_rows = len(table) == len(state.table)
-        selection = state.selection if same_rows else np.zeros(len(table), bool)
-        recipe = carried_over(state.recipe, state.table, table)
-        self.change(label, table=table, recipe=recipe, selection=selection, **fields)
+    def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
+        """Put an edited table in place, keeping the choices that still apply to its rows and columns."""
+        state = replace(self.state, **fields)
+        if "selection" not in fields and table.row_ids is not state.table.row_ids:
+            fields["selection"] = RowSet(state.table.row_ids[state.selection]).mask(table.row_ids)
+        if isinstance(state.view.colour_by, int) and state.view.colour_by not in table.by_id:
+            fields["view"] = replace(state.view, colour_by="auto")
+        self.change(label, gesture, **{**fields, "table": table, "recipe": recipe_for(state.recipe, table)})
 
     def set_recipe(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         self.change(label, gesture, recipe=self.state.recipe.changed(**fields))

@@ -27,7 +27,8 @@ class _Exact(float):
 def write_workbook(
     sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = unwatched
 ) -> None:
-    sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
+    if notes:
+        sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
     for sheet in sheets:
         if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
             raise InputError(

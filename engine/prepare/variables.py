@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.notices import InputError, Notice, Remedy
-from engine.recipe import Recipe, Role, RowSet
+from engine.recipe import Recipe, Role
 from engine.tables.roles import CONSTANT
 from engine.tables.table import Column, Guess, NumberColumn, Table, role_of
 from engine.text import Plural, Text, listing, shorten
@@ -82,17 +82,6 @@ def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
             )
         roles[column.id] = Role.VARIABLE
     return roles
-
-
-def carried_over(recipe: Recipe, old: Table, new: Table) -> Recipe:
-    """Return the recipe for another reading of the same file: roles follow their columns by name."""
-    by_name = {column.name: column for column in new.columns}
-    roles = {}
-    for key, role in recipe.roles.items():
-        column = by_name.get(old.by_id[key].name) if key in old.by_id else None
-        if column and (role is not Role.VARIABLE or isinstance(column, NumberColumn)):
-            roles[column.id] = role
-    return recipe.changed(roles=roles, excluded=recipe.excluded if len(old) == len(new) else RowSet())
 
 
 def can_be_variable(column: Column) -> bool:

@@ -29,7 +29,7 @@ class Joined:
 
 def join(table: Table, details: Table, key: str | None = None, details_key: str | None = None) -> Joined:
     """Rows keep their order. The identifying columns, unless named, are the pair that has most in common."""
-    ours, theirs = _keys(table, details, key, details_key)
+    ours, theirs = likeliest_keys(table, details, key, details_key)
     known = _rows_by_identifier(theirs, details.name)
     identifiers = _identifiers(ours.levels.names, theirs.levels.names)
     row_of_level = np.array([*(known.get(name, -1) for name in identifiers), -1])
@@ -55,7 +55,9 @@ def join(table: Table, details: Table, key: str | None = None, details_key: str 
     return replace(joined, table=replace(joined.table, notices=notices))
 
 
-def _keys(table: Table, details: Table, key: str | None, details_key: str | None) -> tuple[Column, Column]:
+def likeliest_keys(
+    table: Table, details: Table, key: str | None = None, details_key: str | None = None
+) -> tuple[Column, Column]:
     def merit(pair: tuple[Column, Column]) -> tuple[bool, float, bool]:
         ours, theirs = (column.levels.names for column in pair)
         is_unique = len(theirs) + pair[1].missing == len(details)

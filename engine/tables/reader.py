@@ -19,7 +19,7 @@ from engine.tables.joining import join
 from engine.tables.layout import Layout, find_layout, no_rows
 from engine.tables.options import Join, ReadOptions
 from engine.tables.roles import EMPTY, with_guessed_roles
-from engine.tables.source import Source, open_source
+from engine.tables.source import Source, from_text, open_source
 from engine.tables.table import MEASUREMENT, Column, NumberColumn, Table
 from engine.tables.transposing import transposed, transposing_notices
 from engine.tables.typed import straightened
@@ -39,7 +39,11 @@ class Reading:
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Table:
-    table = read_source(open_file(path, options), path.name, options, progress).table
+    return read_whole(source_of(path, options), path.name, options, progress)
+
+
+def read_whole(source: Source, name: str, options: ReadOptions, progress: Progress = unwatched) -> Table:
+    table = read_source(source, name, options, progress).table
     for details in options.joins:
         table = join(table, read_details(details), details.key, details.details_key).table
     return table
@@ -52,9 +56,10 @@ def read_details(details: Join) -> Table:
         raise InputError(Text("{file}: {cause}", file=details.path.name, cause=error.message)) from None
 
 
-def open_file(path: Path, options: ReadOptions) -> Source:
+def source_of(content: Path | str, options: ReadOptions) -> Source:
+    """Open a file, or take text as it is."""
     with _plain_errors():
-        return open_source(path, options)
+        return open_source(content, options) if isinstance(content, Path) else from_text(content)
 
 
 def read_source(
@@ -130,7 +135,8 @@ def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
         return []
     others = listing([sheet for sheet in source.sheets if sheet != source.sheet])
     why = Text("it is the first that holds a table; the workbook also has {others}.", others=others)
-    return [Notice(Text("The sheet {name} was read", name=source.sheet), why)]
+    choose = Remedy(Text("Choose a sheet…"), reading={"sheet": source.sheet}, asks=True)
+    return [Notice(Text("The sheet {name} was read", name=source.sheet), why, choose)]
 
 
 def _total_notices(columns: tuple[Column, ...], length: int) -> list[Notice]:

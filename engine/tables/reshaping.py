@@ -59,7 +59,7 @@ def new_column(name: str, cells: Levels | Vector) -> Column:
 def with_columns(table: Table, columns: Sequence[Column], before: int | None = None) -> Table:
     """Add columns from elsewhere, under new ids and names of their own."""
     names = unique_names([column.name for column in (*table.columns, *columns)])[len(table.columns) :]
-    first_id = _last_column_id(table) + 1
+    first_id = last_column_id(table) + 1
     added = [replace(column, id=first_id + n, name=names[n]) for n, column in enumerate(columns)]
     place = len(table.columns) if before is None else before
     return replace(table, columns=(*table.columns[:place], *added, *table.columns[place:]))
@@ -69,7 +69,7 @@ def without_columns(table: Table, ids: Collection[int]) -> Table:
     kept = tuple(column for column in table.columns if column.id not in ids)
     if not kept:
         raise InputError(Text("A table needs at least one column."))
-    return replace(table, columns=kept, spent_column_id=_last_column_id(table))
+    return replace(table, columns=kept, spent_column_id=last_column_id(table))
 
 
 def with_replaced(table: Table, columns: Sequence[Column]) -> Table:
@@ -109,5 +109,5 @@ def _last_row_id(table: Table) -> int:
     return int(table.row_ids.max(initial=table.spent_row_id))
 
 
-def _last_column_id(table: Table) -> int:
+def last_column_id(table: Table) -> int:
     return max(table.spent_column_id, max(table.by_id, default=0))

@@ -138,7 +138,7 @@ class Exports(QObject):
     @property
     def _sources(self) -> list[Path]:
         origin = self._session.workspace.state.origin
-        return [origin.path, *(join.path for join in origin.options.joins)] if origin else []
+        return origin.files if origin else []
 
     def _choose_tables(self, handover: "Handover") -> None:
         from gui.export.tables_dialog import TablesDialog

@@ -3,13 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
 from engine.tables.samples import SAMPLES, Sample
 from engine.text import shorten, tr
 from gui import preferences
 from gui.icons import application_icon
+from gui.importing.actions import new_table, paste_table
 from gui.session import Session
 from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
@@ -37,9 +38,28 @@ class WelcomePage(QWidget):
         ]
         for hint in hints:
             hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.new = button(
+            tr("Type a new table"), tr("Start with empty cells (Ctrl+N)"), partial(new_table, session), "link"
+        )
+        self.paste = button(
+            tr("Paste a table"),
+            tr("Open cells copied from a spreadsheet (Ctrl+V)"),
+            partial(paste_table, session),
+            "link",
+        )
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.paste.click)
         drop_zone = styled(QFrame(), "drop")
         drop_zone.setMinimumHeight(168)
-        drop_zone.setLayout(column(None, row(None, self.open, None), *hints, None, margin=PAD))
+        drop_zone.setLayout(
+            column(
+                None,
+                row(None, self.open, None),
+                *hints,
+                row(None, self.paste, self.new, None),
+                None,
+                margin=PAD,
+            )
+        )
         self._recent = column(gap=0)
         recent = holding(column(label(tr("Recent files"), "heading"), self._recent, None))
 

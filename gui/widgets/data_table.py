@@ -28,6 +28,8 @@ class DataTable(FastTable):
     # With the table's column that the user has moved to.
     column_visited = Signal(object)
 
+    Model: type[GridModel] = GridModel
+
     def __init__(
         self, workspace: Workspace, make_grid: Callable[[], Grid], only_selected: bool = False
     ) -> None:
@@ -35,7 +37,7 @@ class DataTable(FastTable):
         super().__init__()
         self.setAccessibleName(tr("Table"))
         self._workspace, self._make_grid, self._only_selected = workspace, make_grid, only_selected
-        self.cells = GridModel(self)
+        self.cells = self.Model(self)
         self.show_model(self.cells, self.cells.appearance)
         # All the rows in the order shown, and the sort: a column's title, and whether it descends.
         self._order: Indices = np.zeros(0, np.int64)
@@ -67,7 +69,7 @@ class DataTable(FastTable):
         if Aspect.OPENED in aspects or len(self._order) != len(state.table):
             self._order, self._sort = np.arange(len(state.table)), None
         self._show(grid)
-        if Aspect.SELECTION in aspects:
+        if Aspect.SELECTION in aspects and (Aspect.TABLE not in aspects or self._only_selected):
             self._follow_selection()
         if not only_selection:
             if grid.titles != self._titles or Aspect.OPENED in aspects:
@@ -83,8 +85,7 @@ class DataTable(FastTable):
         self.cells.show(grid, rows)
         digits = self.fontMetrics().horizontalAdvance(str(len(self._order)))
         self.verticalHeader().setFixedWidth(digits + 20)
-        for part in (self, self.horizontalHeader(), self.verticalHeader()):
-            part.viewport().update()
+        self.repaint_all()
 
     def _follow_selection(self) -> None:
         """Rows are marked from the mask: a QItemSelection of scattered rows takes seconds to build."""
@@ -120,7 +121,7 @@ class DataTable(FastTable):
             self._selecting = False
 
     def _visit(self, index: int) -> None:
-        if index >= 0 and not isinstance(column := self.grid.columns[index], int):
+        if 0 <= index < len(self.grid.columns) and not isinstance(column := self.grid.columns[index], int):
             self.column_visited.emit(column)
 
     def reveal(self, column: Column) -> None:

@@ -61,6 +61,10 @@ class FastTable(QTableView):
         down.setDefaultSectionSize(ROW_HEIGHT)
         down.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
+    def repaint_all(self) -> None:
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
     def fit_columns(self) -> None:
         """Size the first columns from their first cells; Qt's own way would measure every column."""
         model, measure = self.model(), self.fontMetrics().horizontalAdvance

@@ -21,8 +21,9 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class GridModel(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, sortable: bool = True) -> None:
         super().__init__(parent)
+        self._sortable = sortable
         self.grid: Grid | None = None
         # The position in the table of each row shown.
         self.rows: Indices = np.zeros(0, np.int64)
@@ -91,7 +92,8 @@ class GridModel(QAbstractTableModel):
         elif role == Item.DisplayRole:
             return shorten(self.grid.title(section), 80)
         elif role == Item.ToolTipRole:
-            return plain_tip(tr("{name}\nClick to sort", name=self.grid.title(section)[:500]))
+            name = self.grid.title(section)[:500]
+            return plain_tip(tr("{name}\nClick to sort", name=name) if self._sortable else name)
         elif role == Item.TextAlignmentRole:
             return _RIGHT if self.grid.is_numeric(section) else _LEFT
         return None

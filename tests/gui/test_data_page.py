@@ -16,7 +16,7 @@ def page(app, write):
 
 def shown(page, column):
     model = page.table.cells
-    return [model.data(model.index(row, column)) for row in range(model.rowCount())]
+    return [model.data(model.index(row, column)) for row in range(len(model.rows))]
 
 
 def click_header(app, table, column):

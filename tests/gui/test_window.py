@@ -80,7 +80,7 @@ def test_a_failed_open_leaves_the_work_as_it_was(app, write, content, cause):
 def test_a_table_with_no_pca_can_still_be_looked_at(app, write):
     app.open(write("a,b\nx,y\nz,w\n"))
     app.press("Show the table anyway")
-    assert (app.window.current, app.data.table.cells.rowCount(), app.alert) == ("data", 2, "")
+    assert (app.window.current, len(app.data.table.cells.rows), app.alert) == ("data", 2, "")
     assert "No column holds numbers" in app.go("pca").scores.message
 
 

@@ -1,24 +1,40 @@
-"""The Data page: the whole table, and each column's role and distribution."""
+"""The Data page: the whole table to read and edit, and each column's role and distribution."""
 
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from engine.pca.cells import Grid, Mode, make_grid
 from engine.tables.table import Column
 from engine.text import tr, trn
+from gui.importing.actions import ask_for_options, ask_to_join
+from gui.pages.data.edit_menu import edit_menu
+from gui.pages.data.editable_table import EditableTable
 from gui.pages.data.inspector import ColumnInspector
+from gui.plots.scores import ScorePlot
 from gui.session import Session
 from gui.state import Aspect
-from gui.theme import GAP
+from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.column_list import ColumnList
-from gui.widgets.controls import label, search_box
-from gui.widgets.data_table import DataTable
-from gui.widgets.layouts import card, row, side_panel
+from gui.widgets.controls import button, label, search_box
+from gui.widgets.layouts import card, row, side_panel, split
 from gui.widgets.selection_bar import SelectionBar
+
+# A table with more columns than this needs the room that the plot would take.
+NARROW = 5
 
 
 class DataPage(QWidget):
+    @dataclass(frozen=True)
+    class Settings:
+        mode: Mode = "raw"
+        # Whether the score plot stands beside the table. None shows it beside a narrow one.
+        plot: bool | None = None
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._workspace = workspace = session.workspace
@@ -31,18 +47,59 @@ class DataPage(QWidget):
             },
             lambda mode: self.table.refresh(),
         )
-        self.table = DataTable(workspace, self._grid)
+        self.table = EditableTable(session, self._grid, self._show_raw)
+        self.plot = ScorePlot(workspace)
+        self.plot.hide()
+        self.show_plot = button(
+            tr("Plot"),
+            tr("Show the PCA beside the table; it follows every edit"),
+            self._follow_plot,
+            "segment",
+        )
+        self.show_plot.setCheckable(True)
+        self.edit = button(
+            tr("Edit"),
+            tr("Paste, insert, delete and rename; or right-click the table"),
+            self._offer_edits,
+            "link",
+        )
+        self._menu = edit_menu(self.table)
+        actions = [
+            button(tr("Add a row"), tr("Type a new row at the end"), self.table.add_row, "link"),
+            button(
+                tr("Add a column"),
+                tr("Add a column at the right"),
+                partial(self.table.insert_column, True),
+                "link",
+            ),
+            self.edit,
+            button(
+                tr("Import options…"),
+                tr("Change how the file is read, with a preview (Ctrl+Shift+O)"),
+                partial(ask_for_options, self, session),
+                "link",
+            ),
+            button(
+                tr("Join…"),
+                tr("Add details from a second file, by identifier (Ctrl+J)"),
+                partial(ask_to_join, self, session),
+                "link",
+            ),
+        ]
         self.selection = SelectionBar(workspace, self.table.copy)
         self.search = search_box(
             tr("Find in the table"), tr("Find text or a number; Enter moves to the next (Ctrl+F)")
         )
-        self.search.setFixedWidth(220)
+        self.search.setMaximumWidth(200)
         self.matches = label(look="muted")
         self.columns = ColumnList(workspace, tr("Columns"))
         self.inspector = ColumnInspector(workspace, self.columns.highlighted)
 
-        tools = row(self.mode, None, self.matches, self.search)
-        sheet = card(tools, (self.table, 1), self.selection, gap=GAP - 2)
+        tools = row(
+            self.mode, None, row(*actions, gap=TIGHT), None, self.matches, self.search, self.show_plot
+        )
+        views = split(Qt.Orientation.Horizontal, (self.table, 6), (self.plot, 5))
+        sheet = card(tools, (views, 1), self.selection, gap=GAP - 2)
         self.setLayout(row((sheet, 1), side_panel((self.columns, 1), self.inspector)))
 
         self.search.textChanged.connect(lambda: self._find(from_the_top=True))
@@ -54,6 +111,29 @@ class DataPage(QWidget):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         workspace.watch(self, Aspect.RESULT, self._offer_modes)
 
+    @property
+    def settings(self) -> Settings:
+        return self.Settings(self.mode.value, self.show_plot.isChecked())
+
+    def restore(self, settings: Settings) -> None:
+        self.mode.show_value("raw" if self._workspace.problem else settings.mode)
+        is_narrow = len(self._workspace.state.table.columns) <= NARROW
+        self.show_plot.setChecked(is_narrow if settings.plot is None else settings.plot)
+        self._follow_plot()
+        self.table.refresh()
+
+    def _follow_plot(self) -> None:
+        self.plot.setVisible(self.show_plot.isChecked())
+
+    def _offer_edits(self) -> None:
+        self.table.setFocus()
+        self._menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
+
+    def _show_raw(self) -> None:
+        if self.mode.value != "raw":
+            self.mode.show_value("raw")
+            self.table.refresh()
+
     def _grid(self) -> Grid:
         workspace = self._workspace
         return make_grid(workspace.state.table, workspace.fitted_recipe, workspace.result, self.mode.value)
@@ -61,10 +141,12 @@ class DataPage(QWidget):
     def _offer_modes(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
             self.search.clear()
+            self.restore(self.Settings())
+            self.table.setFocus()
         for mode, control in self.mode.buttons.items():
             control.setEnabled(mode == "raw" or self._workspace.problem is None)
         if self._workspace.problem:
-            self.mode.show_value("raw")
+            self._show_raw()
 
     def _visit(self, column: Column) -> None:
         self.inspector.inspect(column)

@@ -1,0 +1,179 @@
+"""A control for each guess of the reader."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from engine.tables.cells import to_number
+from engine.tables.options import NO_HEADER, SEPARATORS, Join, ReadOptions
+from engine.tables.preview import Preview
+from engine.tables.reader import Reading
+from engine.tables.table import exact_text
+from engine.text import Text, shorten, tr
+from gui.theme import PAD
+from gui.widgets.choices import Choice
+from gui.widgets.controls import Spinner, check_box, described, label, styled
+from gui.widgets.layouts import column, form
+
+ENCODINGS = {
+    "utf-8": Text("UTF-8"),
+    "utf-16": Text("UTF-16"),
+    "utf-16-le": Text("UTF-16, unmarked"),
+    "cp949": Text("Korean, CP949"),
+    "cp1252": Text("Western, 1252"),
+    "cp1250": Text("Central European, 1250"),
+    "cp1251": Text("Cyrillic, 1251"),
+    "cp1253": Text("Greek, 1253"),
+    "cp1254": Text("Turkish, 1254"),
+    "cp1255": Text("Hebrew, 1255"),
+    "cp1256": Text("Arabic, 1256"),
+    "cp1257": Text("Baltic, 1257"),
+    "cp874": Text("Thai, 874"),
+    "cp932": Text("Japanese, Shift JIS"),
+    "gb18030": Text("Chinese, GB18030"),
+    "big5": Text("Chinese, Big5"),
+    "mac-roman": Text("Mac Roman"),
+}
+RARE_SEPARATORS = {":": Text("colon"), "~": Text("tilde"), "^": Text("caret"), "&": Text("ampersand")}
+DECIMALS = {".": Text("point"), ",": Text("comma")}
+LAST_HEADER_LINE = 100_000
+
+
+class OptionsForm(QWidget):
+    def __init__(self, options: ReadOptions, changed: Callable[[], object]) -> None:
+        super().__init__()
+        self.options, self._changed, self._joins = options, changed, options.joins
+        self.sheet = self._choice("sheet", tr("Sheet"), tr("The sheet of the workbook that holds the table"))
+        self.encoding = self._choice("encoding", tr("Encoding"), tr("Change it if letters look garbled"))
+        self.separator = self._choice("separator", tr("Separator"), tr("What stands between two cells"))
+        self.decimal = self._choice(
+            "decimal", tr("Decimal mark"), tr("With a comma, 1,234 is a little over one")
+        )
+        self.header = Choice[str](tr("Header"), tr("Where the names of the columns are"), self._choose_header)
+        self.line = Spinner(
+            tr("Line"),
+            tr("The line with the names; those above it are skipped"),
+            partial(self._set, "header_line"),
+        )
+        self.missing = _list_box(
+            tr("Missing codes"),
+            tr("Words or numbers that mean missing, besides the usual ones"),
+            "-99, absent",
+        )
+        self.missing.setText(", ".join(options.missing_codes))
+        self.missing.textEdited.connect(lambda text: self._set("missing_codes", _items(text)))
+        self.real = _list_box(
+            tr("Real values"), tr("Numbers that look like codes for missing, but were measured"), "-999"
+        )
+        self.real.setText(", ".join(map(exact_text, options.real_values)))
+        self.real.textEdited.connect(self._set_real_values)
+        self.transpose = check_box(
+            tr("Samples are in columns"),
+            tr("Turn the table, so that rows of annotations become groups"),
+            partial(self._set, "transpose"),
+        )
+        self.footer = check_box(
+            tr("Read notes and totals as rows"),
+            tr("Keep the last lines even if they do not look like data"),
+            partial(self._set, "keep_footer"),
+        )
+        self.transpose.setChecked(options.transpose)
+        self.footer.setChecked(options.keep_footer)
+        self.joins = {join: self._join_box(join) for join in options.joins}
+        self._fields = form(
+            self.sheet,
+            self.encoding,
+            self.separator,
+            self.decimal,
+            self.header,
+            self.line,
+            self.missing,
+            self.real,
+        )
+        self.setLayout(
+            column(
+                label(tr("How to read it"), "heading"),
+                self._fields,
+                column(self.transpose, self.footer, *self.joins.values()),
+                None,
+                gap=PAD,
+            )
+        )
+        self.show_guesses(None)
+
+    def show_guesses(self, preview: Preview | None) -> None:
+        """Name what the reader chose beside each "Automatic", and hide what this kind of file lacks."""
+        options, source = self.options, preview.source if preview else None
+        guessed = (
+            preview.outcome.options if preview and isinstance(preview.outcome, Reading) else ReadOptions()
+        )
+        sheets = {name: shorten(name) for name in source.sheets} if source else {}
+        offers: dict[str, Mapping[str, object]] = {
+            "sheet": sheets,
+            "encoding": ENCODINGS,
+            "separator": SEPARATORS | RARE_SEPARATORS,
+            "decimal": DECIMALS,
+        }
+        for field, titles in offers.items():
+            chosen, guess = getattr(options, field), getattr(guessed, field)
+            names: dict[str | None, str] = {key: str(title) for key, title in titles.items()}
+            box: Choice[str | None] = getattr(self, field)
+            box.offer({None: _automatic(names.get(guess, guess) if chosen is None else None), **names})
+            box.show_value(chosen)
+        line = guessed.header_line if options.header_line is None else None
+        found = None if line is None else tr("line {n}", n=line) if line else tr("none")
+        self.header.offer({"auto": _automatic(found), "none": tr("None"), "line": tr("On a chosen line")})
+        self.header.show_value(
+            "auto" if options.header_line is None else "line" if options.header_line else "none"
+        )
+        if not self.line.hasFocus():
+            self.line.show_value(options.header_line or guessed.header_line or 1, 1, LAST_HEADER_LINE)
+        self._fields.setRowVisible(self.line, bool(options.header_line))
+        self._fields.setRowVisible(self.sheet, bool(sheets))
+        self._fields.setRowVisible(self.separator, not sheets)
+        self._fields.setRowVisible(self.encoding, source is None or source.encoding is not None)
+
+    def choose_line(self, line: int) -> None:
+        self._set("header_line", line)
+
+    def _choice(self, field: str, name: str, tip: str) -> Choice[str | None]:
+        return Choice[str | None](name, tip, partial(self._set, field))
+
+    def _join_box(self, join: Join) -> QWidget:
+        box = check_box(
+            tr("Join {name}", name=shorten(join.path.name, 26)),
+            tr("Add this file's details to the rows; the preview leaves them out"),
+            lambda ticked: self._set(
+                "joins", tuple(j for j in self._joins if self.joins[j].property("checked"))
+            ),
+        )
+        box.setChecked(True)
+        return box
+
+    def _choose_header(self, choice: str) -> None:
+        self._set("header_line", {"auto": None, "none": NO_HEADER, "line": self.line.value()}[choice])
+
+    def _set_real_values(self, text: str) -> None:
+        values = [to_number(item) for item in _items(text)]
+        styled(self.real, "error" if None in values else "")
+        self._set("real_values", tuple(value for value in values if value is not None))
+
+    def _set(self, field: str, value: Any) -> None:
+        self.options = self.options.changed(**{field: value})
+        self._changed()
+
+
+def _automatic(guess: str | None) -> str:
+    return tr("Automatic") if guess is None else tr("Automatic ({guess})", guess=guess)
+
+
+def _list_box(name: str, tip: str, example: str) -> QLineEdit:
+    return described(QLineEdit(placeholderText=tr("such as {example}", example=example)), name, tip)
+
+
+def _items(text: str) -> tuple[str, ...]:
+    """A comma between digits is part of a number."""
+    return tuple(filter(None, map(str.strip, re.split(r";|,(?!\d)|(?<!\d),", text))))

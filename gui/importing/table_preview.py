@@ -1,0 +1,49 @@
+"""A table to look at, with a line for each notice below it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from engine.notices import InputError, Notice
+from engine.pca.cells import make_grid
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import tr
+from gui.theme import GAP
+from gui.widgets.controls import described, label
+from gui.widgets.fast_table import FastTable
+from gui.widgets.layouts import column
+from gui.widgets.table_model import GridModel
+
+
+class TablePreview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view, self.cells = FastTable(), GridModel(self, sortable=False)
+        self.view.setAccessibleName(tr("Preview"))
+        self.view.show_model(self.cells, self.cells.appearance)
+        self.problem = label(look="error", wrap=True)
+        self.problem.setMargin(GAP)
+        self.problem.hide()
+        self.notices = described(
+            QPlainTextEdit(readOnly=True), tr("Notices"), tr("What was decided for you, and why")
+        )
+        self.notices.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 2 * GAP)
+        self.notices.hide()
+        self.setLayout(column((self.view, 1), (self.problem, 1), self.notices))
+
+    def show_table(self, table: Table, notices: Sequence[Notice]) -> None:
+        self.cells.show(make_grid(table, Recipe(), None, "raw"), np.arange(len(table)))
+        self.view.fit_columns()
+        self.view.repaint_all()
+        self.notices.setPlainText("\n".join(map(str, notices)))
+        self.notices.setVisible(bool(notices))
+        self.problem.hide()
+        self.view.show()
+
+    def show_problem(self, problem: InputError) -> None:
+        self.problem.setText(str(problem))
+        self.view.hide()
+        self.notices.hide()
+        self.problem.show()

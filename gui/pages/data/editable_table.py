@@ -1,0 +1,213 @@
+"""The Data page's table, which can be typed and pasted into as a spreadsheet can."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu, QWidget
+
+from engine.arrays import Indices
+from engine.pca.cells import Grid
+from engine.tables.table import Column
+from gui.pages.data.cell_box import CellBox
+from gui.pages.data.edits import Edits
+from gui.pages.data.model import WithNewRow
+from gui.session import Session
+from gui.state import Aspect
+from gui.widgets.data_table import DataTable
+
+_COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+
+
+class EditableTable(DataTable):
+    Model = WithNewRow
+
+    def __init__(
+        self, session: Session, make_grid: Callable[[], Grid], show_raw: Callable[[], object]
+    ) -> None:
+        """Only the raw values can be edited, so every edit starts with `show_raw`."""
+        super().__init__(session.workspace, make_grid)
+        self.edits, self._show_raw = Edits(session), show_raw
+        self.box: CellBox | None = None
+        # The column in which a run of Tabs began, which Enter goes back to.
+        self._tabbed_from: int | None = None
+        self._earlier_sort = self._sort
+        self.setEditTriggers(DataTable.EditTrigger.NoEditTriggers)
+        self.doubleClicked.connect(lambda: self.edit_cell())
+        self.pressed.connect(lambda: setattr(self, "_tabbed_from", None))
+        self.horizontalHeader().sectionDoubleClicked.connect(self._rename_instead_of_sorting)
+
+    def refresh(self, aspects: Aspect = Aspect.VIEW) -> None:
+        if self.box and Aspect.TABLE in aspects:
+            self.box.finish(None)
+        row, column = (0, 0) if Aspect.OPENED in aspects else self._cursor()
+        super().refresh(aspects)
+        if not self.currentIndex().isValid():
+            self._following = True
+            self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self._following = False
+
+    def offer_menu(self, menu: QMenu) -> None:
+        """Show it at a right-click on a cell or a header, which first moves there unless it is selected."""
+
+        def show(view: QAbstractScrollArea, at: QPoint) -> None:
+            row, column = self._cursor()
+            row = row if view is self.horizontalHeader() else self.rowAt(at.y())
+            column = column if view is self.verticalHeader() else self.columnAt(at.x())
+            if min(row, column) >= 0 and not self.selectionModel().isSelected(self.cells.index(row, column)):
+                self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self.setFocus()
+            menu.popup(view.viewport().mapToGlobal(at))
+
+        for view in (self, self.horizontalHeader(), self.verticalHeader()):
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            view.customContextMenuRequested.connect(partial(show, view))
+
+    def edit_cell(self, afresh: bool = False) -> CellBox:
+        row, column = self._raw_cursor()
+        self.scrollTo(index := self.cells.index(row, column))
+        rows, entry = self.cells.rows[row : row + 1], self.grid.table.columns[column]
+        before = entry.text(int(rows[0])) if len(rows) else ""
+
+        def done(text: str, move: tuple[int, int]) -> None:
+            if text != before:
+                self.edits.type(rows, column, text, partial(self._move_on, row, column, move))
+            else:
+                self._move_on(row, column, move)
+
+        return self._open_box(self.viewport(), self.visualRect(index), None if afresh else before, done)
+
+    def rename(self) -> None:
+        row, column = self._raw_cursor()
+        self.scrollTo(self.cells.index(row, column))
+        header = self.horizontalHeader()
+        area = QRect(header.sectionViewportPosition(column), 0, header.sectionSize(column), header.height())
+
+        def done(name: str, move: tuple[int, int]) -> None:
+            self.edits.rename(column, name, partial(go_on, column + move[1]))
+
+        def go_on(following: int) -> None:
+            if following != column and 0 <= following < len(self.grid.columns):
+                self._go_to(row, following)
+                self.rename()
+
+        self._open_box(header.viewport(), area, self.grid.title(column), done)
+
+    def paste(self) -> None:
+        if text := QGuiApplication.clipboard().text():
+            rows, columns = self._chosen()
+            blocks = self.selectionModel().selection()
+            top, left = (blocks.at(0).top(), blocks.at(0).left()) if blocks.count() == 1 else self._cursor()
+            self.edits.paste(text, self.cells.rows[top:], left, rows, columns)
+
+    def clear_cells(self) -> None:
+        self.edits.clear(*self._chosen())
+
+    def insert_rows(self) -> None:
+        rows, column = self._chosen()[0], self._cursor()[1]
+        before = int(rows.min(initial=len(self.grid.table)))
+        self.edits.insert_rows(before, max(len(rows), 1), partial(self._go_to, before, column))
+
+    def add_row(self) -> None:
+        self._raw_cursor()
+        self._go_to(len(self.cells.rows), 0)
+        self.setFocus()
+        self.edit_cell(afresh=True)
+
+    def delete_rows(self) -> None:
+        """Rows that were selected in a plot count too."""
+        selected = np.flatnonzero(self._workspace.state.selection)
+        rows = selected if len(selected) else self._chosen()[0]
+        if len(rows):
+            self.edits.delete_rows(rows, partial(self._go_to, *self._raw_cursor()))
+
+    def insert_column(self, at_the_end: bool = False) -> None:
+        row, column = self._raw_cursor()
+        before = len(self.grid.columns) if at_the_end else column
+
+        def name_it() -> None:
+            self._go_to(row, before)
+            self.setFocus()
+            self.rename()
+
+        self.edits.insert_column(before, name_it)
+
+    def delete_columns(self) -> None:
+        self.edits.delete_columns(self._chosen()[1], partial(self._go_to, *self._cursor()))
+
+    def _chosen(self) -> tuple[Indices, list[Column]]:
+        """Return the rows and columns of the selected cells, or else of the cursor."""
+        row, column = self._raw_cursor()
+        rows, columns = self._chosen_cells()
+        if not columns:
+            rows, columns = self.cells.rows[row : row + 1], [column]
+        return rows, [self.grid.table.columns[position] for position in columns]
+
+    def _cursor(self) -> tuple[int, int]:
+        return max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+
+    def _raw_cursor(self) -> tuple[int, int]:
+        if self.box:
+            self.box.finish((0, 0))
+        self._show_raw()
+        return self._cursor()
+
+    def _open_box(
+        self, parent: QWidget, area: QRect, text: str | None, done: Callable[..., object]
+    ) -> CellBox:
+        self.box = box = CellBox(parent, area, text, done)
+        box.setAccessibleName(self.grid.title(self._cursor()[1]))
+        box.closed.connect(lambda: setattr(self, "box", None))
+        return box
+
+    def _move_on(self, row: int, column: int, move: tuple[int, int]) -> None:
+        if move == (0, 0):
+            return
+        if move == (0, 1) and self._tabbed_from is None:
+            self._tabbed_from = column
+        elif move[0]:
+            start, self._tabbed_from = self._tabbed_from, None
+            column = column if start is None or move[0] < 0 else start
+        if move == (0, 1) and column + 1 == len(self.grid.columns):
+            self._move_on(row, column, (1, 0))
+        else:
+            self._go_to(row + move[0], column + move[1])
+
+    def _go_to(self, row: int, column: int) -> None:
+        self._gesture = self.edits.gesture
+        self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.scrollTo(self.currentIndex())
+
+    def _put_cursor(self, row: int, column: int, how: QItemSelectionModel.SelectionFlag) -> None:
+        last_row, last_column = self.cells.rowCount() - 1, self.cells.columnCount() - 1
+        index = self.cells.index(min(max(row, 0), last_row), min(max(column, 0), last_column))
+        self.selectionModel().setCurrentIndex(index, how)
+
+    def _sort_by(self, index: int) -> None:
+        self._earlier_sort = self._sort
+        super()._sort_by(index)
+
+    def _rename_instead_of_sorting(self, column: int) -> None:
+        """The first click of the two has sorted."""
+        self._sort = self._earlier_sort
+        self._resort(force=True)
+        self._put_cursor(max(self.rowAt(0), 0), column, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setFocus()
+        self.rename()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # AltGr, which types @ and € on many keyboards, reaches Windows programs as Ctrl and Alt together.
+        is_command = event.modifiers() & _COMMANDS and not event.modifiers() & Qt.KeyboardModifier.AltModifier
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.edit_cell()
+        elif event.text().strip() and event.text().isprintable() and not is_command:
+            self.edit_cell(afresh=True).setText(event.text())
+        else:
+            self._tabbed_from = None
+            super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        if event.commitString() or event.preeditString():
+            QApplication.sendEvent(self.edit_cell(afresh=True), event)
