@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
 
 from gui.app import Launch, make_application, open_window
 from tests.gui.driver import App
@@ -42,6 +43,13 @@ def matrix_globe(app):
     app.choose(page.controls.preset, "Rotation, any axis")
     page.player.seek(1)
     page.view.fit()
+
+
+@picture
+def figure_dialog(app):
+    app.open_sample("penguins")
+    app.keys("Ctrl+Shift+F")
+    return QApplication.activeModalWidget()
 
 
 def main(names):

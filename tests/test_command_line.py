@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -119,6 +120,59 @@ def test_bad_paths_and_options_get_one_sentence(refusal, tmp_path):
     assert "species holds text" in refusal(PENGUINS, "--columns", "species,3")
     assert "from 1 up" in refusal(PENGUINS, "--components", "0")
     assert "Cannot write" in refusal(PENGUINS, "--out", SMALL)
+
+
+def test_the_saved_project_is_a_model_that_new_rows_can_be_placed_on(analyze, write, tmp_path):
+    first = analyze(SMALL, "--scale", "minmax", "--flip", "2", "--out", tmp_path / "out")
+    header, row = SMALL.read_text().splitlines()[:2]
+    again = analyze(tmp_path / "out" / "project.eigenlab", "--apply", write(f"{header}\n{row}\n"))
+    assert (again["scale"], again["weights"]) == ("minmax", first["weights"])
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv")
+    assert_allclose(again["applied"]["scores"][0], scores.iloc[0, -2:].astype(float), atol=1e-12)
+    assert analyze(tmp_path / "out" / "project.eigenlab", "--scale", "zscore")["scale"] == "zscore"
+
+
+def test_reading_options_are_refused_for_a_project(analyze, refusal, tmp_path):
+    analyze(SMALL, "--out", tmp_path)
+    assert "read already" in refusal(tmp_path / "project.eigenlab", "--transpose")
+
+
+def test_a_second_run_replaces_its_own_files_but_nobody_elses(analyze, refusal, write, tmp_path):
+    for scaling in ("center", "minmax"):
+        analyze(SMALL, "--scale", scaling, "--out", tmp_path / "out")
+    assert "values.min()" in (tmp_path / "out" / "analysis.py").read_text()
+    theirs = write("print('mine')", "analysis.py")
+    assert "not from Eigenlab" in refusal(SMALL, "--out", tmp_path)
+    assert theirs.read_text() == "print('mine')" and not (tmp_path / "scores.csv").exists()
+
+
+def test_a_workbook_never_replaces_the_one_that_was_read(analyze, refusal, tmp_path):
+    analyze(PENGUINS, "--workbook", tmp_path / "a.xlsx", "--full")
+    assert analyze(tmp_path / "a.xlsx", "--sheet", "reconstruction")["rows"] == 344
+    assert "overwrite" in refusal(tmp_path / "a.xlsx", "--workbook", tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "start"), [("report.html", b"<!DOCTYPE html>"), ("REPORT.PDF", b"%PDF")])
+def test_a_report_needs_no_display(no_display, tmp_path, name, start):
+    ended = eigenlab("analyze", PENGUINS, "--report", tmp_path / name, "--json", env=no_display)
+    assert (ended.returncode, ended.stderr, json.loads(ended.stdout)["rows"]) == (0, "", 344)
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b\n1,2\n2,5\n",
+        "a\n1\n2\n4\n",
+        "a,b,c,d\n1,2,3,9\n2,4,1,3\n3,6,5,1\n",
+        "a,b\n1e200,1e-200\n3e200,5e-200\n2e200,0\n",
+    ],
+)
+def test_awkward_tables_get_every_file(analyze, qapp, write, tmp_path, content):
+    outputs = ["--out", tmp_path / "out", "--workbook", tmp_path / "a.xlsx", "--report", tmp_path / "a.html"]
+    analyze(write(content), "--full", *outputs)
+    words = re.sub(r'src="[^"]*"', "", (tmp_path / "a.html").read_text("utf-8"))
+    assert "Figure 3." in words and not re.search(r"\b(nan|inf)\b", words)
 
 
 def test_analyze_loads_neither_qt_nor_the_slow_libraries():

@@ -67,6 +67,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def set_title(self, title: str) -> None:
         self.setLabel(html.escape(title), color=theme().text)
         self.showLabel(bool(title))
+        # Only this centres the title, which would otherwise stay where the last one began.
+        self.resizeEvent()
 
 
 class _Drawing(pg.GraphicsObject):  # type: ignore[misc]

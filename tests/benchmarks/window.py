@@ -1,6 +1,8 @@
 """The real window for benchmarks, and a measure of how long its thread stalls."""
 
 import gc
+import os
+import sys
 import time
 
 from PySide6.QtCore import QSettings, Qt, QTimer
@@ -39,5 +41,7 @@ def longest_pause(app, action):
 def worst_pause(app, what, actions):
     """`actions` maps names to functions; the figure names the worst of them."""
     pauses = {name: longest_pause(app, action) for name, action in actions.items()}
+    if os.environ.get("EIGENLAB_EVERY_PAUSE"):
+        print(what, {name: round(1000 * pause) for name, pause in pauses.items()}, file=sys.stderr)
     worst = max(pauses, key=pauses.get)
     return Figure(f"longest pause, {what} ({worst})", pauses[worst], LONGEST_PAUSE, 1)
