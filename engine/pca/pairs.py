@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
 from engine.notices import InputError
+from engine.pca.model import component_name
 from engine.pca.plots import strongest_variables
 from engine.pca.replicates import sample_of
 from engine.pca.result import Result
@@ -120,6 +121,8 @@ def pair_grid(
     correlations = pd.DataFrame(unit.T).corr().to_numpy() if source == "variables" else None
     shown = sample_of(len(cloud), GRID_POINTS, np.random.default_rng(recipe.seed))
     sample = replace(cloud, points=unit[:, shown], rows=cloud.rows[shown])
+    if source == "components":
+        sample = replace(sample, axis_titles=list(map(component_name, keys)))
     return PairGrid(
         keys, dressed(sample, result, recipe, Marks(marks.colour_by)), len(cloud), histograms, correlations
     )

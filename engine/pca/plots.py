@@ -49,7 +49,7 @@ def score_cloud(
 
 
 def variance_note(model: Model, components: Sequence[int]) -> str:
-    return tr("The axes hold {share:.1%} of the variance.", share=model.explained[list(components)].sum())
+    return tr("Variance in the components shown: {share:.1%}.", share=model.explained[list(components)].sum())
 
 
 def weight_arrows(

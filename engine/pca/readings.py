@@ -1,6 +1,7 @@
 """The heat maps, curves and rankings of the PCA page, made from a result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from engine.pca.plots import strongest_variables
 from engine.pca.quality import correlation_matrix
 from engine.pca.result import Result
 from engine.pca.supplementary import associations
-from engine.picture.matrices import Curves, Heat, Ranking, curves_along, positions_of
+from engine.picture.matrices import Curves, Heat, Ranking, curves_along, is_position, positions_of
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 from engine.text import Text, number, tr
 
 MOST_IN_HEAT_MAP, MOST_CURVES, MOST_ASSOCIATED = 400, 6, 8
+SPECTRAL_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +53,15 @@ class Coefficients:
         )
 
     def curves(self) -> Curves | None:
-        if (positions := positions_of(self.variables)) is None:
+        """A spectrum often comes with a few other measurements, which have no place on its axis."""
+        spectral = np.array([*map(is_position, self.variables)])
+        positions = positions_of(list(compress(self.variables, spectral)))
+        if positions is None or spectral.mean() < SPECTRAL_SHARE:
             return None
-        return curves_along(
-            positions, self.values[:, :MOST_CURVES], self.components[:MOST_CURVES], self.title
+        curves = curves_along(
+            positions, self.values[spectral, :MOST_CURVES], self.components[:MOST_CURVES], self.title
         )
+        return replace(curves, left_out=list(compress(self.variables, ~spectral)))
 
 
 def _in_table_order(ranked: Indices) -> Indices:

@@ -15,7 +15,7 @@ from engine.recipe import Recipe
 from engine.tables.table import NumberColumn, as_matrix
 
 # A larger table is judged on a seeded sample: at most this many rows, and about this many cells.
-MOST_ROWS, MOST_CELLS, MOST_FILLED_CELLS = 5000, 800_000, 40_000
+MOST_ROWS, MOST_CELLS, MOST_FILLED_CELLS = 5000, 800_000, 100_000
 # Enough for the leading eigenvalues. The table itself is refilled in the same way, so the test is fair.
 FILLING_ROUNDS = 8
 # Up to this side, a cross-product is decomposed whole.

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Indices, Vector, blocks, in_turn
 from engine.pca.model import Model
+from engine.pca.quality import variable_deviations
 from engine.pca.replicates import Replicator, leading_axes, matched_cosines, replicator_for, variance_shares
 from engine.pca.result import Result
 from engine.progress import Progress, portion, unwatched
@@ -31,6 +32,8 @@ class Trust:
     repeats: int
     # The rows and variables that the replicates were made from, where that was not all of them.
     sample: tuple[int, int] | None
+    # Whether the noise of that sample has been scaled to the whole table, and held against it.
+    scaled_up: bool
     seed: int
 
 
@@ -38,12 +41,34 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Tr
     random = np.random.default_rng(recipe.seed)
     replicator = replicator_for(result, recipe, random)
     noise, suggested = parallel_analysis(replicator, result.model.rank, random, portion(progress, 0, 0.5))
+    scaled_up = _can_scale_up(replicator, result.model)
+    if scaled_up:
+        even = 1 / len(result.model.features)
+        noise = even + (noise - even) * np.sqrt(len(replicator.values) / result.model.count)
+        suggested = leading_run(result.model.explained[: len(noise)] > noise + ROUNDING)
     judged = min(result.model.rank, MOST_JUDGED, *replicator.values.shape)
     swing = _swings(replicator, result.model, judged, random, portion(progress, 0.5, 0.9))
     rows, shares = _heaviest_rows(result, judged, portion(progress, 0.9, 1))
     count, width = replicator.values.shape
     sample = None if (count, width) == result.values.shape else (count, width)
-    return Trust(noise, suggested, swing, rows, shares, replicator.repeats, sample, recipe.seed)
+    return Trust(noise, suggested, swing, rows, shares, replicator.repeats, sample, scaled_up, recipe.seed)
+
+
+def _can_scale_up(replicator: Replicator, model: Model) -> bool:
+    """Whether a sample of the rows tells what noise reaches in all of them.
+
+    Shuffled variables of equal variance tend to even shares, at least as fast as 1/√n falls.
+    """
+    count, width = replicator.values.shape
+    if (
+        count == model.count
+        or width < len(model.features)
+        or replicator.filling is not None
+        or replicator.transform.rows
+    ):
+        return False
+    deviations = variable_deviations(model)
+    return bool(np.ptp(deviations) <= 1e-6 * deviations.max())
 
 
 def _percentile_95(replicates: list[Vector]) -> Vector:

@@ -83,6 +83,14 @@ def suggestion(trust: Trust) -> Text:
 
 
 def method(trust: Trust) -> Text:
+    if trust.sample and trust.scaled_up:
+        return Text(
+            "From {n} shuffles and {n} resamples of a sample of {rows:,} rows (seed {seed}), "
+            "with the noise and the swings scaled to the whole table.",
+            n=trust.repeats,
+            rows=trust.sample[0],
+            seed=trust.seed,
+        )
     if trust.sample:
         return Text(
             "From {n} shuffles and {n} resamples of a sample of {rows:,} rows and {variables:,} variables "

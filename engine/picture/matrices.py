@@ -30,9 +30,13 @@ class Heat:
         return np.asarray(np.nan_to_num(((places + 1) / 2 * (count - 1)).round(), nan=count), np.uint8)
 
 
+def is_position(name: str) -> bool:
+    return _POSITION.fullmatch(name) is not None
+
+
 def positions_of(names: Sequence[str]) -> Vector | None:
     """Return the numbers that name the variables, as wavelengths do, or None if they are not all numbers."""
-    if len(names) < FEWEST_ON_CURVE or not all(map(_POSITION.fullmatch, names)):
+    if len(names) < FEWEST_ON_CURVE or not all(map(is_position, names)):
         return None
     positions = np.array([float(_DIGITS.findall(name)[0].replace(",", ".")) for name in names])
     return positions if np.isfinite(positions).all() and np.ptp(positions) > 0 else None
@@ -48,6 +52,8 @@ class Curves:
     values: Matrix
     # Each curve as it is drawn: (2, m).
     traces: Sequence[Matrix]
+    # The variables that have no position.
+    left_out: Sequence[str] = ()
 
 
 def curves_along(positions: Vector, values: Matrix, names: Sequence[str], title: str) -> Curves:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 
 from engine.picture.frame import Frame
 from engine.picture.matrices import Curves
-from engine.text import number, tr
+from engine.text import listing, number, shorten, tr
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import draw_zero_lines, pen, polyline
@@ -18,10 +18,16 @@ class CurvePlot(Canvas):
         super().__init__(name)
         self.curves: Curves | None = None
         self.set_margins(QMargins(0, LINE + GAP, GAP, 0))
-        self.x_axis.set_title(tr("Position in the spectrum, from the column names"))
 
     def show_curves(self, curves: Curves) -> None:
         self.curves = curves
+        partial = tr(
+            "Position in the spectrum (not drawn: {names})",
+            names=listing([shorten(name, 14) for name in curves.left_out], 2),
+        )
+        self.x_axis.set_title(
+            partial if curves.left_out else tr("Position in the spectrum, from the column names")
+        )
         self.y_axis.set_title(curves.title)
         low, high = min(float(curves.values.min()), 0), max(float(curves.values.max()), 0)
         margin = 0.05 * (high - low)

@@ -6,14 +6,18 @@ from PySide6.QtCore import Signal
 
 from engine.pca.result import Result
 from engine.pca.scenes import Biplot, Company, biplot
+from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.text import tr
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.follower import Follower
-from gui.state import State
+from gui.state import Aspect, State
 from gui.workspace import Workspace
+
+# The left, right, bottom and top of what is in view.
+Zoom = tuple[float, float, float, float]
 
 
 def company_of(state: State) -> Company:
@@ -36,6 +40,9 @@ class ScorePlot(CloudPlot):
         self._arrows = arrows
         # What placed the points on show. While that stays, so does the user's zoom.
         self._placed: object = None
+        # A zoom that waits for the picture that it belongs to.
+        self._awaited: Zoom | None = None
+        workspace.changed.connect(self._forget_zoom)
         self.follower = Follower(
             workspace, self, self._ask, self._build, self._show, self.show_nothing, essence=_essence
         )
@@ -55,7 +62,37 @@ class ScorePlot(CloudPlot):
         cloud, placed = built
         self.show_cloud(cloud, keep_view=placed == self._placed and not self.following)
         self._placed = placed
+        self._take_zoom()
         self.shown.emit(cloud)
+
+    @property
+    def zoom(self) -> Zoom | None:
+        """None while the plot shows everything."""
+        if self.following or self.cloud is None:
+            return self._awaited
+        frame = self.frame
+        return float(frame.left), float(frame.right), float(frame.bottom), float(frame.top)
+
+    def restore(self, camera: Camera, zoom: Zoom | None) -> None:
+        """They may come from a file, so any that cannot be shown gives way to the default."""
+        self.look_from(camera if abs(camera.azimuth) <= 360 and abs(camera.elevation) <= 90 else Camera())
+        self._awaited = zoom if zoom and _is_range(*zoom[:2]) and _is_range(*zoom[2:]) else None
+        self.show_everything()
+        if self.cloud is not None and not any(job.key is self.follower for job in self.workspace.runner.jobs):
+            self._take_zoom()
+
+    def _take_zoom(self) -> None:
+        if zoom := self._awaited:
+            self.following, self._awaited = False, None
+            self.show_range(zoom[:2], zoom[2:])
+
+    def _forget_zoom(self, aspects: Aspect) -> None:
+        if aspects & (Aspect.RECIPE | Aspect.VIEW):
+            self._awaited = None
+
+
+def _is_range(low: float, high: float) -> bool:
+    return max(1e-11 * abs(low), 1e-200) < high - low < 1e200
 
 
 def _essence(result: Result, recipe: Recipe) -> object:

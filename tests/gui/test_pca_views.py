@@ -1,7 +1,9 @@
 """The views that interpret a PCA, as a user goes through them."""
 
+from dataclasses import astuple
 from itertools import combinations
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from engine.picture.camera import Camera
 from gui.pages.pca import judge
 from tests.gui.driver import cell, loop_round, pixel
 from tests.support import correlated
@@ -153,10 +156,11 @@ def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
 
 
 def test_a_spectrum_is_drawn_as_curves(app, write):
-    open_values(app, write, correlated(20, 30), [f"{900 + 2 * index} nm" for index in range(30)])
+    open_values(app, write, correlated(20, 31), ["fat", *(f"{900 + 2 * index} nm" for index in range(30))])
     view = show(app, "variables")
     assert view.curves.isVisible() and not view.heat.isVisible()
     assert view.curves.curves.positions[[0, -1]].tolist() == [900, 958]
+    assert "not drawn: fat" in view.curves.x_axis.labelText
 
 
 def test_a_cell_of_the_grid_enlarges_and_raw_variables_go_from_1d_to_3d(app, iris):
@@ -244,7 +248,23 @@ def test_any_saved_choices_can_be_shown(app, iris):
         t2_ellipse=True,
     )
     for key in [*iris.tabs.buttons, "unheard of"]:
-        iris.restore(iris.Settings(key))
+        iris.restore(iris.Settings(key, Camera(float("nan"), 1e99), (0, 0, 1, float("inf"))))
         app.settle()
     assert iris.settings == iris.Settings("overview") and len(iris.scores.cloud) == 150
     assert iris.view("pairs").plot.cloud.axis_titles[1] == ""
+    assert iris.minimumSizeHint().width() <= 940 and iris.minimumSizeHint().height() <= 680
+
+
+def test_the_turn_and_the_zoom_come_back_with_the_settings(app, iris):
+    app.click(iris.controls.dimensions.buttons[3])
+    app.drag(iris.scores, [QPoint(200, 200), QPoint(260, 210)])
+    app.wheel(iris.scores, QPoint(250, 150), 3)
+    saved = msgspec.json.encode(iris.settings)
+    frame, flat = iris.scores.frame, iris.scores.flat
+    app.click(iris.controls.dimensions.buttons[2])
+    iris.restore(iris.Settings())
+    app.workspace.set_view("", dimensions=3)
+    iris.restore(msgspec.json.decode(saved, type=iris.Settings))  # before the picture is there
+    app.settle()
+    assert_allclose(iris.scores.flat, flat)
+    assert_allclose(astuple(iris.scores.frame), astuple(frame))

@@ -1,6 +1,6 @@
 """The PCA page: one view at a time, over the table of selected rows and beside the controls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.pca.cells import Grid, make_grid
 from engine.pca.plots import shown_components
+from engine.picture.camera import Camera
 from engine.text import tr
 from gui.pages.pca.controls import PcaControls
 from gui.pages.pca.judge import Judge
 from gui.pages.pca.new_rows import NewRowsBar
 from gui.pages.pca.views import VIEWS, Surroundings
+from gui.plots.scores import Zoom
 from gui.session import Session
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
@@ -28,6 +30,9 @@ class PcaPage(QWidget):
     class Settings:
         # A key of VIEWS.
         view: str = "overview"
+        # How the score plot is turned, and the part of it in view.
+        camera: Camera = field(default_factory=Camera)
+        zoom: Zoom | None = None
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -54,10 +59,11 @@ class PcaPage(QWidget):
 
     @property
     def settings(self) -> Settings:
-        return self.Settings(self.tabs.value)
+        return self.Settings(self.tabs.value, self.scores.camera, self.scores.zoom)
 
     def restore(self, settings: Settings) -> None:
         self.show_view(settings.view if settings.view in VIEWS else "overview")
+        self.scores.restore(settings.camera, settings.zoom)
 
     def view(self, key: str) -> Any:
         if key not in self._views:

@@ -19,7 +19,7 @@ from gui.plots.heat_map import HeatMap
 from gui.plots.ranking import RankingPlot
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
-from gui.theme import GAP, TIGHT
+from gui.theme import TIGHT
 from gui.widgets.choices import Choice
 from gui.widgets.controls import Spinner, button, described
 from gui.widgets.layouts import column, holding, row, split, titled
@@ -35,7 +35,7 @@ class GroupsView(QWidget):
         self.group = Choice[int | None](tr("Group"), tr("Select the rows of one colour"), self._select_group)
         self.group.setMinimumWidth(150)
         self.name = described(
-            QLineEdit(placeholderText=tr("Name"), maxLength=200),
+            QLineEdit(placeholderText=tr("Name for a new group"), maxLength=200),
             tr("Name of the group"),
             tr("Selections are saved in one column. An earlier name adds to that group."),
         )
@@ -48,13 +48,16 @@ class GroupsView(QWidget):
         self.count.show_value(3, 2, MOST_CLUSTERS)
         self.cluster = button(tr("Find by k-means"), "", self._cluster)
 
-        making = row(
-            row((self.name, 1), self.save, gap=TIGHT), row(self.count, self.cluster, gap=TIGHT), gap=2 * GAP
+        clustering, saving = (
+            row(None, self.count, self.cluster, gap=TIGHT),
+            row((self.name, 1), self.save, gap=TIGHT),
         )
-        making.setStretch(0, 1)
         scores_tip = tr("Draw round some points, or click a group in the legend.")
         left = titled(
-            tr("Scores"), scores_tip, holding(column((self.scores, 1), making)), self.scores.toolbar
+            tr("Scores"),
+            scores_tip,
+            holding(column((self.scores, 1), clustering, gap=TIGHT)),
+            self.scores.toolbar,
         )
         ranking_tip = tr(
             "Means in original units, ranked by their difference in standard deviations of all the rows. "
@@ -66,8 +69,16 @@ class GroupsView(QWidget):
         )
         right = split(
             Qt.Orientation.Vertical,
-            (titled(tr("What sets them apart"), ranking_tip, self.ranking, self.group), 5),
-            (titled(tr("Components against other columns"), association_tip, self.associations), 4),
+            (
+                titled(
+                    tr("What sets them apart"),
+                    ranking_tip,
+                    holding(column((self.ranking, 1), saving, gap=TIGHT)),
+                    self.group,
+                ),
+                3,
+            ),
+            (titled(tr("Components against other columns"), association_tip, self.associations), 2),
         )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 11), (right, 9))))
         Follower(

@@ -51,6 +51,8 @@ class PairsView(QWidget):
                 ]
             )
         ]
+        for axis in self.axes:
+            axis.setMinimumWidth(60)
         tip = tr(
             "Click a cell to enlarge it. Of many variables, the grid takes the six that the kept "
             "components show best."

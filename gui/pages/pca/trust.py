@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
+from engine.export.sheets import Sheet
 from engine.export.tables import variance_sheet
+from engine.pca.result import Result
 from engine.pca.verdicts import Rule, Verdict, method, rules, suggestion
 from engine.text import tr
 from gui.pages.pca.views import Surroundings
@@ -58,10 +60,14 @@ class TrustView(QWidget):
             tr("Parallel analysis is the most reliable of these."),
             holding(self._rule_grid),
         )
-        verdicts = scrolling(column(self.finding, self._verdicts, None, self.method, margin=TIGHT))
+        verdicts = scrolling(column(self.finding, self._verdicts, None, margin=TIGHT))
         eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
         left = holding(column((scree, 1), counts))
-        right = split(Qt.Orientation.Vertical, (card(verdicts), 3), (eigenvalues, 2))
+        right = split(
+            Qt.Orientation.Vertical,
+            (card((verdicts, 1), row(self.method, margin=TIGHT)), 3),
+            (eigenvalues, 2),
+        )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 1), (right, 1))))
         self._judge.serve(self)
         self._judge.changed.connect(self._follow_judge)
@@ -78,7 +84,7 @@ class TrustView(QWidget):
         workspace, judge = self._workspace, self._judge
         result, trust = workspace.result, judge.trust
         if Aspect.RESULT in aspects:
-            self.table.show_sheet(variance_sheet(result) if result else None)
+            self.table.show_sheet(_eigenvalues(result) if result else None)
         self.scree.show_trust(trust, judge.verdicts)
         self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
         for rule in rules(result.model, trust, workspace.state.view.wanted_share) if result else ():
@@ -138,3 +144,10 @@ class TrustView(QWidget):
     def _inspect(self, position: int) -> None:
         self._workspace.select(np.arange(len(self._workspace.state.table)) == position)
         self._show_view("outliers")
+
+
+def _eigenvalues(result: Result) -> Sheet:
+    sheet, titles = variance_sheet(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]
+    return Sheet(
+        sheet.name, [(title, cells) for title, (_, cells) in zip(titles, sheet.columns, strict=True)]
+    )

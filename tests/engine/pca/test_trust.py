@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.pca import replicates
 from engine.pca.analysis import analyse
 from engine.pca.replicates import matched_cosines, replicator_for
 from engine.pca.trust import broken_stick, parallel_analysis
@@ -97,9 +98,20 @@ def test_the_other_rules_follow_their_definitions():
     assert [rule.count for rule in rules(model, None, 0.9)] == [None, 2, 2, 3]
 
 
+def test_a_sample_finds_what_only_all_the_rows_show_and_invents_nothing(monkeypatch):
+    monkeypatch.setattr(replicates, "MOST_ROWS", 150)
+    found = []
+    for seed in range(40):
+        random = np.random.default_rng(seed + 1)
+        noise = random.exponential(size=(6000, 6))
+        found.append([judge(noise + weak * random.normal(size=(6000, 1)))[0].suggested for weak in (0, 0.25)])
+    invented, planted = np.array(found).T
+    assert np.count_nonzero(invented) <= 4 and (planted == 1).all()
+
+
 def test_a_large_table_is_judged_on_a_seeded_sample_and_says_so():
     values = blocks_of([3, 2], 6000, np.random.default_rng(0))
     trust, again, other = (judge(values, seed=seed)[0] for seed in (4, 4, 5))
     assert trust.suggested == 2
-    assert "a sample of 5,000 rows and 5 variables (seed 4)" in str(method(trust))
+    assert "a sample of 5,000 rows (seed 4)" in str(method(trust))
     assert trust.noise.tolist() == again.noise.tolist() != other.noise.tolist()

@@ -1,0 +1,66 @@
+"""A plot with a line for each variable, of which there may be more than fit."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+
+from engine.arrays import Indices
+from engine.picture.frame import Frame
+from engine.text import tr
+from gui.plots.canvas import Canvas
+from gui.plots.paint import RIGHT, draw_text
+from gui.theme import TIGHT, font, theme
+
+HEADING, FOOTNOTE = 20, 16
+
+
+class Listing(Canvas):
+    """It lists as many as fit, strongest first. The wheel, or Up and Down, brings the rest."""
+
+    def __init__(self, name: str, lowest_row: int) -> None:
+        super().__init__(name, axes=False)
+        self._lowest_row = lowest_row
+        self.rank(np.zeros(0, np.int64))
+
+    def rank(self, order: Indices) -> None:
+        self._order, self._first = order, 0
+
+    @property
+    def listed(self) -> Indices:
+        """The variables in view."""
+        room = self.frame.height - HEADING
+        if len(self._order) * self._lowest_row <= room:
+            return self._order
+        return self._order[self._first : self._first + max(int((room - FOOTNOTE) // self._lowest_row), 1)]
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.listed) < len(self._order)
+
+    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        if not self.is_partial:
+            return
+        place = {"first": self._first + 1, "last": self._first + len(self.listed), "all": len(self._order)}
+        if self.in_figure:
+            note = tr("Strongest {first}–{last} of {all:,}", **place)
+        else:
+            note = tr("Strongest {first}–{last} of {all:,}; scroll for more", **place)
+        painter.setFont(font(11))
+        draw_text(
+            painter,
+            QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE),
+            note,
+            theme().muted,
+            RIGHT,
+        )
+
+    def wheeled(self, position: QPointF, notches: float) -> bool:
+        self._first = max(0, min(self._first - round(3 * notches), len(self._order) - len(self.listed)))
+        self.redraw()
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.wheeled(QPointF(), 1 if event.key() == Qt.Key.Key_Up else -1)
+        else:
+            event.ignore()
