@@ -127,13 +127,16 @@ class App:
         self.settle()
 
     def wheel(self, widget, at, notches):
+        self.turn_wheel(widget, at, notches)
+        self.settle()
+
+    def turn_wheel(self, widget, at, notches):
         surface, turn = _surface(widget), QPoint(0, 120 * notches)
         where = QPointF(at), QPointF(surface.mapToGlobal(at))
         event = QWheelEvent(
             *where, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
         )
         QApplication.sendEvent(surface, event)
-        self.settle()
 
 
 def new_window(qtbot):
