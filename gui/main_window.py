@@ -37,6 +37,8 @@ class MainWindow(QMainWindow):
         # Otherwise the widest page could push the window beyond a small screen.
         self._stack.setMinimumSize(860, 480)
         self._pages: dict[str, QWidget] = {}
+        # Pages that have been shown, and not merely built ahead of time.
+        self._used: set[str] = set()
 
         content = column(self.header, self.alerts, self.notices, (self._stack, 1), gap=GAP)
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)
@@ -72,6 +74,7 @@ class MainWindow(QMainWindow):
         self.notices.set_wanted(is_open and needs_table)
         shown = key if is_open or not needs_table else "home"
         self._stack.setCurrentWidget(self.page(shown))
+        self._used.add(shown)
         self.keeper.page_shown(shown, self.page(shown))
 
     def _retitle(self) -> None:
@@ -91,14 +94,15 @@ class MainWindow(QMainWindow):
         workspace = self.session.workspace
         if not workspace.is_open:
             self.show_page("home")
-            # Hidden pages would otherwise hold the table in memory until they were next shown.
-            for key in [key for key in self._pages if PAGES[key].needs_table]:
-                self._pages.pop(key).deleteLater()
         elif workspace.problem:
             self.show_page("data")
         else:
             stay = PAGES[self.current].needs_table or self.session.page_was_chosen
             self.show_page(self.current if stay and self.current != "home" else "pca")
+        # Hidden pages would otherwise hold the last table in memory until they were next shown.
+        for key in [key for key in self._used if PAGES[key].needs_table and key != self.current]:
+            self._used.remove(key)
+            self._pages.pop(key).deleteLater()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

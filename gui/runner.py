@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from engine.notices import InputError
 from engine.progress import CancelledError, Progress
@@ -118,6 +119,9 @@ class Runner(QObject):
             return
         del self._jobs[job.key]
         try:
+            if isinstance(job.key, QObject) and not isValid(job.key):
+                # The view that asked has been deleted meanwhile.
+                return
             if error is None:
                 job.done(answer[0])
             elif isinstance(error, InputError):
