@@ -28,7 +28,7 @@ class TableActions(QObject):
         add_action(menu, tr("&Paste a table"), partial(paste_table, session), "Ctrl+Shift+V")
         menu.addSeparator()
         add_action(menu, tr("&Import options…"), partial(ask_for_options, window, session), "Ctrl+Shift+O")
-        self._reload = add_action(menu, tr("Re&load the file"), self.watcher.reload, "F5")
+        self._reload = add_action(menu, tr("Re&load the file"), self.watcher.reload, "Ctrl+R")
         self._need_table = [
             add_action(menu, tr("&Join details…"), partial(ask_to_join, window, session), "Ctrl+J"),
             add_action(menu, tr("Save the &table as…"), self._ask_to_save),

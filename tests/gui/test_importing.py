@@ -116,7 +116,7 @@ def test_a_join_lists_what_did_not_match_and_outlives_a_reload(app, write):
     close(app, shown.join)
     assert cells(app)["site"] == ["bay", "sea", "bay", ""] and app.result.model.features == ("a", "b")
     write(DETAILS.replace("n9", "n4"), "details.csv")
-    app.keys("F5")
+    app.keys("Ctrl+R")
     assert cells(app)["depth"] == ["1", "7", "2.5", "3"]
 
 
@@ -146,7 +146,7 @@ def test_reading_again_asks_before_it_replaces_edits(app, write):
     page = app.go("data")
     app.click(page.table, cell(page.table, 0, 2))
     type_on(app, "40\n")
-    app.keys("F5")
+    app.keys("Ctrl+R")
     assert "you have edited" in app.alert and cells(app)["a"][0] == "40"
     app.press("Read it again anyway")
     assert cells(app)["a"][0] == "3"

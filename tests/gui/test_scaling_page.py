@@ -31,9 +31,9 @@ def test_a_click_adopts_one_of_the_scalings_that_stand_side_by_side(app, page):
     assert app.workspace.state.recipe.scaling == "center" and not cards[3].isVisible()
 
 
-def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app, page):
+def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
     app.open_sample("wine")
-    app.go("scaling")
+    page = app.go("scaling")
     assert page.compare.verdict.text().startswith("proline dominates")
     app.workspace.select(np.arange(178) < 10)
     app.keys("Ctrl+E")
@@ -42,9 +42,9 @@ def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app, pag
     assert "units make no difference" in page.compare.verdict.text()
 
 
-def test_a_scaling_that_cannot_apply_names_its_columns_and_cause(app, page):
+def test_a_scaling_that_cannot_apply_names_its_columns_and_cause(app):
     app.open_sample("digits")
-    app.go("scaling")
+    page = app.go("scaling")
     app.choose(page.controls.scaling, "Robust")
     cards = page.compare.cards
     assert "interquartile range of" in cards[3].plot.message and cards[1].plot.cloud is not None

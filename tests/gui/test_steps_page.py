@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from engine.steps.scratch import Gaussian, points_of
 from engine.steps.story import STEPS
@@ -194,10 +194,7 @@ def test_the_data_that_the_script_reads_can_be_saved(app, tmp_path):
     app.open_sample("iris")
     view = app.go("steps").view
     app.click(view.code.save)
-    dialog = view.findChild(QFileDialog)
-    dialog.selectFile(str(tmp_path / "X.csv"))
-    dialog.accept()
-    app.settle()
+    app.pick_file(tmp_path / "X.csv")
     np.testing.assert_array_equal(
         np.loadtxt(tmp_path / "X.csv", delimiter=",", skiprows=1), app.result.values
     )
@@ -212,6 +209,7 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     for mode in ("distributions", "conventions"):
         scaling.restore(scaling.Settings(mode, pasted="2.918 0.914"))
         app.settle()
+    del page, scaling
     app.open_sample("wine")
     gc.collect()
     assert values() is None
