@@ -118,11 +118,10 @@ class Session(QObject):
         def work(progress: Progress) -> tuple[Table, Origin, RowSet]:
             table, read = origin.read(progress)
             table = with_ids_of(origin.table or edited, table, edited)
-            return (
-                table,
-                replace(read, table=table),
-                RowSet(table.row_ids[same_rows(edited, excluded, table)]),
-            )
+            # The same file read in another way has the same rows, whatever has become of their numbers.
+            is_same = read.stamps == origin.stamps and edited is origin.table and len(table) == len(edited)
+            rows = excluded if is_same else same_rows(edited, excluded, table)
+            return table, replace(read, table=table), RowSet(table.row_ids[rows])
 
         def finish(answer: tuple[Table, Origin, RowSet]) -> None:
             table, read, rows = answer

@@ -45,6 +45,8 @@ def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
 
 def _no_variables(table: Table, recipe: Recipe) -> InputError:
     numeric = [c for c in table.columns if isinstance(c, NumberColumn) and c.missing < len(table)]
+    if all(column.missing == len(table) for column in table.columns):
+        return InputError(Text("The table is empty: type or paste some numbers."))
     if not numeric:
         return InputError(Text("No column holds numbers, so there is nothing to analyse."))
     if any(column.id in recipe.roles for column in numeric):

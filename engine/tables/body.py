@@ -47,8 +47,7 @@ class Piece:
     def parse(self, text_columns: Collection[int], missing: Collection[str]) -> tuple[list[Cells], list[int]]:
         """Return the columns, and the lines of any rows that are short of cells."""
         layout, width = self.layout, len(self.layout.names)
-        mark = layout.decimal.mark
-        options: dict[str, Any] = {"decimal": mark if mark != layout.separator else "."}
+        options: dict[str, Any] = {"decimal": layout.decimal.mark}
         # Text columns keep "NA" for now: it may be Namibia.
         if width > WIDE:
             options |= {"na_values": list(missing), "converters": dict.fromkeys(text_columns, str)}

@@ -51,11 +51,11 @@ def same_rows(old: Table, rows: Mask, new: Table) -> Mask:
     if not numeric:
         return np.zeros(len(new), bool)
     was, now = (_fingerprints([pair[side] for pair in numeric[:_COMPARED_COLUMNS]]) for side in (0, 1))
-    # Other options, or a few corrections, leave most rows where they were, and so do rows added at the end.
+    # A few corrections leave most rows as and where they were, and so do rows added at the end.
     common = min(len(old), len(new))
     found = np.zeros(len(new), bool)
     in_place = was[:common] == now[:common]
-    if len(old) <= len(new) and not np.isin(was[:common][~in_place], now).any():
+    if len(old) <= len(new) and in_place.mean() > 0.5 and not np.isin(was[:common][~in_place], now).any():
         found[:common] = rows[:common]
         return found
     # A row that has a twin cannot be told from it, and is better kept than its twin left out.

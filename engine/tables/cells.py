@@ -14,7 +14,7 @@ _GROUPING = " '’\u00a0\u202f\u2009"
 _SPELLED = re.compile(
     rf"'?(?:{_CURRENCY}\s*(?=\())?(?P<open>\()?(?P<sign>[-+−–])?\s*(?:{_CURRENCY}\s*(?P<late_sign>[-−–])?)?"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,{_GROUPING}]*[0-9.])?)(?P<exponent>[eED][-+−]?[0-9]+)?"
-    rf"(?P<last_sign>-)?\s*(?:[%‰]|{_CURRENCY})?(?(open)\))"
+    rf"(?P<last_sign>-)?\s*(?:[%‰]|{_CURRENCY})?(?(open)\))[*†‡]{{0,3}}"
 )
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 _LONGEST_NUMBER = 400

@@ -21,6 +21,8 @@ HUGE = 1e30
 # The share of a long column that is enough to show how far its other values reach.
 _SAMPLE = 20_000
 _FEW_ROWS = 15
+# Gaps between a value and the rest of its column, as shares of the range of the rest.
+_NARROW, _WIDE = 0.05, 0.5
 
 
 @dataclass(frozen=True)
@@ -105,14 +107,17 @@ def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[Hol
     """Return the values that are codes and those that may be, each with the columns where it is one."""
     codes, suspects = {}, {}
     for value, holders in _candidates(columns, real).items():
-        judged = [_examine(column, value) for column in holders[:: max(len(holders) // 40, 1)]]
+        gap = _NARROW if _is_conventional(value) else _WIDE
+        judged = [_examine(column, value, gap) for column in holders[:: max(len(holders) // 40, 1)]]
         if (
             _is_conventional_code(value, judged)
             if _is_conventional(value)
             else _is_shared_code(value, judged)
         ):
             # Once it is known for a code a narrow gap will do; but 99 at the end of a run of ages is an age.
-            codes[value] = [column for column in holders if _stands_apart(_examine(column, value), value)]
+            codes[value] = [
+                column for column in holders if _stands_apart(_examine(column, value, _NARROW), value)
+            ]
         elif odd := [extreme.column for extreme in judged if _is_suspect(extreme, value)]:
             suspects[value] = odd
     return codes, suspects
@@ -145,14 +150,14 @@ def _is_conventional_code(value: float, judged: list[_Extreme]) -> bool:
 
 
 def _is_shared_code(value: float, judged: list[_Extreme]) -> bool:
-    far = [extreme for extreme in judged if extreme.isolation > 0.5 and extreme.varied]
+    far = [extreme for extreme in judged if extreme.isolation > _WIDE and extreme.varied]
     telling = [extreme for extreme in far if _gives_away(extreme, value)]
     is_repeated = sum(extreme.repeats for extreme in telling) > 2 or _nines(value)
     return len(telling) >= 2 and is_repeated and 2 * len(far) >= len(judged)
 
 
 def _stands_apart(extreme: _Extreme, value: float) -> bool:
-    return extreme.isolation > 0.05 or value < 0 <= extreme.others_from
+    return extreme.isolation > _NARROW or value < 0 <= extreme.others_from
 
 
 def _is_suspect(extreme: _Extreme, value: float) -> bool:
@@ -177,7 +182,7 @@ def _gives_away(extreme: _Extreme, value: float) -> bool:
     return extreme.repeats > 1 and extreme.isolation > 3
 
 
-def _examine(column: NumberColumn, value: float) -> _Extreme:
+def _examine(column: NumberColumn, value: float, gap_that_matters: float) -> _Extreme:
     values: Vector = column.values[:: max(len(column.values) // _SAMPLE, 1)]
     for looked_at in (values, column.values):
         rest = looked_at[(looked_at != value) & ~np.isnan(looked_at)]
@@ -188,7 +193,7 @@ def _examine(column: NumberColumn, value: float) -> _Extreme:
         gap = low - value if value < low else value - high
         isolation = gap / (high - low) if high > low else np.inf
         # A sample can only overstate the gap, so the whole column is needed only to confirm a wide one.
-        if isolation <= 0.05 or len(values) == len(column.values):
+        if isolation <= gap_that_matters or len(values) == len(column.values):
             break
     repeats = int(np.count_nonzero(looked_at == value))
     return _Extreme(column, repeats, isolation, low, varied=len(np.unique(rest[:2000])) >= 4)

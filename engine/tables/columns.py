@@ -14,7 +14,7 @@ from engine.tables.convert import mostly_numbers, relabelled
 from engine.tables.decimals import assumption
 from engine.tables.layout import Layout, no_rows
 from engine.tables.options import ReadOptions
-from engine.tables.roles import names_an_identifier
+from engine.tables.roles import names_its_rows
 from engine.tables.source import Source
 from engine.tables.survey import Survey, survey, tally
 from engine.tables.table import Levels, NumberColumn, TextColumn, number_columns, unique_names
@@ -64,8 +64,7 @@ def _really_text(whole: Block, plan: Survey, names: list[str]) -> set[int]:
     for position, values in zip(numeric, whole.numbers, strict=True) if whole.words.strays else ():
         if strays := whole.words.strays.get(position):
             numbers = int(np.count_nonzero(~np.isnan(values)))
-            # Sample 12b is as good an identifier as sample 12.
-            if names_an_identifier(names[position]) or not mostly_numbers(numbers, strays.total()):
+            if names_its_rows(names[position], position) or not mostly_numbers(numbers, strays.total()):
                 wrong.add(position)
     return wrong
 
@@ -75,7 +74,7 @@ def _really_numbers(whole: Block, plan: Survey, layout: Layout, codes: tuple[str
         position
         for position, levels in whole.texts.items()
         if position not in plan.digit_codes
-        and not names_an_identifier(layout.names[position])
+        and not names_its_rows(layout.names[position], position)
         and mostly_numbers(*tally({c: n for c, n in _some_cells(levels).items() if c not in codes}))
     }
 
@@ -138,7 +137,7 @@ def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Noti
         cells = _some_cells(column.levels)
         numbers = {cell for cell in cells if to_number(cell) is not None}
         is_mixed = len(numbers) > 1 and 3 * sum(cells[cell] for cell in numbers) >= cells.total()
-        if is_mixed and not names_an_identifier(column.name):
+        if is_mixed and not names_its_rows(column.name, column.id - 1):
             mixed.append(column.name)
             words |= dict.fromkeys(cell for cell in cells if cell not in numbers and not is_missing(cell))
     if not words:

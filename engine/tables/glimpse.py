@@ -118,6 +118,12 @@ def _below_narrow_lines(records: list[Record]) -> list[Record]:
 def _typical_fill(records: list[Record]) -> int:
     """Return how many cells a row of the table fills: the median over its numbers, not over the lines."""
     records = sorted(records[:: len(records) // 60 + 1], key=lambda record: record.filled)
+    # One row with stray separators must not set the standard for the others.
+    alike = [
+        record for record in records[:-1] if sum(to_number(c) is not None for c in record.cells[:16]) > 1
+    ]
+    if len(alike) > 1 and records[-1].filled > records[-2].filled:
+        records.pop()
     weights = [
         0.01 + sum(to_number(cell) is not None for cell in record.cells[:: len(record.cells) // 16 + 1]) ** 2
         for record in records

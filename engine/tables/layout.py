@@ -9,7 +9,7 @@ from engine.tables.footer import find_footer
 from engine.tables.glimpse import Glimpse
 from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
-from engine.tables.names import column_names, spaced_header
+from engine.tables.names import column_names, loose_header, spaced_header
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
 from engine.tables.records import Record, guess_separator, records
 from engine.tables.source import Source, not_text, wrong_encoding
@@ -69,8 +69,10 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     sample = [row for row in sample if not COMMENT.match(raw_lines[row.start])] or [first]
     if header and separator == SPACES:
         header = spaced_header(header, lines[header.start], sample)
-    names, name_notices = column_names(header, sample)
     skipped = [row for row in rows if row.filled and row.start < first.start]
+    if not top.header and options.header_line is None and skipped and skipped[-1].end == first.start:
+        header = loose_header(skipped[-1], lines[skipped[-1].start], sample)
+    names, name_notices = column_names(header, sample)
     skipped = [row for row in skipped if header is None or row.start != header.start]
     cells = [row.cells for row in sample]
     decimal, decimal_notices = (
@@ -88,7 +90,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         len(sample) * (end - start) / max(sum(map(len, raw_lines[first.start : sample[-1].end])), 1),
         [
             *name_notices,
-            *_header_notices(top, options),
+            *_header_notices(top, header, options),
             *_skip_notices(skipped, footer, _only_describe(top, glimpse)),
             *decimal_notices,
         ],
@@ -137,12 +139,14 @@ def _annotates(row: Record, header: Record) -> bool:
     return row.start > header.start or (row.end == header.start and row.filled > max(header.filled / 2, 2))
 
 
-def _header_notices(top: Top, options: ReadOptions) -> list[Notice]:
-    if top.numeric_names:
+def _header_notices(top: Top, header: Record | None, options: ReadOptions) -> list[Notice]:
+    if top.numeric_names and top.header:
         remedy = Remedy(Text("Read it as data"), reading={"header_line": NO_HEADER})
         why = Text("its numbers are unlike those below, as years or wavelengths are.")
-        return [Notice(Text("The first row is the header"), why, remedy)]
-    if options.header_line is None and top.header is None and top.first_data:
+        what = Text("Line {line:,} is the header", line=top.header.record.start + 1)
+        # Years and wavelengths are seldom anything else, but 1, 2, 3 may well be data.
+        return [Notice(what, why, remedy, routine=min(top.header.numbers) >= 100)]
+    if options.header_line is None and header is None and top.first_data:
         line = top.first_data.record.start + 1
         remedy = Remedy(Text("Use it as the header"), reading={"header_line": line})
         why = Text("the first row looks like data, so the columns are numbered.")

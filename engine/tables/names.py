@@ -29,6 +29,26 @@ def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | N
     return Record(in_twos, header.start, header.end) if len(words) == 2 * width else None
 
 
+def loose_header(above: Record, line: str, sample: list[Record]) -> Record | None:
+    """Take the line just above a table with no header for one that was typed with another separator."""
+    width = usual(row.extent for row in sample)
+    words = list(filter(None, re.split(r"[,;|\s]+", line)))
+    if any(to_number(word) is not None for word in words):
+        return None
+    is_whole = all(cell.strip(" -").isdigit() for row in sample for cell in row.cells)
+    if "," in line and 2 * len(above.cells) == width == 2 * len(words) and is_whole:
+        raise InputError(
+            Text(
+                "Line {line:,} has {names:,} names for {cells:,} cells: are there decimal commas as well as "
+                "separating ones? Put semicolons between the cells.",
+                line=above.start + 1,
+                names=len(words),
+                cells=width,
+            )
+        )
+    return Record(words, above.start, above.end) if len(words) == width else None
+
+
 def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str], list[Notice]]:
     """Return a name for each column, blank where it has none."""
     width = usual(len(row.cells) for row in sample)

@@ -35,9 +35,12 @@ def _words(words: str) -> frozenset[str]:
 
 _ID_ENDINGS = _words("id uuid guid key code zip zipcode postcode phone barcode ssn isbn fips 번호 코드 학번")
 _SERIAL_ENDINGS = _words("no nr num number # idx serial accession 순번 연번")
-_ROW_NAMES = _words("index row rows rowid rownames rownum line obs observation record case unnamed n° sno")
+_ROW_NAMES = _words(
+    "index row rows rowid rownames rownum rank 순위 line obs observation record case unnamed n° sno"
+)
 _SUBJECTS = _words(
-    "sample subject patient participant student customer specimen animal mouse run trial respondent"
+    "sample subject patient participant student customer specimen animal mouse run trial respondent "
+    "name model car item product player person"
 )
 _YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
 _CALENDAR = _words("month day doy week weekday quarter hour 월 일")
@@ -60,7 +63,7 @@ def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> 
     numeric = [column for column in columns if isinstance(column, NumberColumn)]
     low, high = np.array([(column.low, column.high) for column in numeric]).reshape(-1, 2).T
     constant = {numeric[slot].id for slot in np.flatnonzero(is_constant(low, high))}
-    setting = _Setting(columns, numeric)
+    setting = _Setting(columns, numeric, has_header=any(written_names.values()))
     guessed: list[Column] = []
     for column in columns:
         if isinstance(column, TextColumn):
@@ -92,6 +95,11 @@ def names_an_identifier(name: str) -> bool:
     return ends_so or name.endswith(("번호", "코드"))
 
 
+def names_its_rows(name: str, position: int) -> bool:
+    """Tell whether words among a column's numbers are as good as they are: sample 12b beside sample 12."""
+    return names_an_identifier(name) or (position == 0 and name.casefold() in _SUBJECTS)
+
+
 def _words_in(name: str) -> list[str]:
     return [word.casefold() for word in _TOKEN.findall(name)]
 
@@ -99,7 +107,8 @@ def _words_in(name: str) -> list[str]:
 class _Setting:
     """What the rest of the table says about a column."""
 
-    def __init__(self, columns: list[Column], numeric: list[NumberColumn]) -> None:
+    def __init__(self, columns: list[Column], numeric: list[NumberColumn], has_header: bool) -> None:
+        self.has_header = has_header
         self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]
         self.mostly_fractions = 2 * len(fractional) >= len(numeric) - 1 > 0
@@ -214,7 +223,9 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     # R calls a column of row numbers X.
     if "(" in name or (_MEASURES & set(_words_in(name)) and name != "X"):
         return None
-    if is_first and numbers.count_rows and setting.numeric >= 3 and (len(numbers.values) >= 10 or unnamed):
+    # A small typed matrix may well start 1, 2, 3.
+    is_telling = len(numbers.values) >= 10 or (unnamed and (setting.has_header or setting.mostly_fractions))
+    if is_first and numbers.count_rows and setting.numeric >= 3 and is_telling:
         return COUNTER
     if setting.numeric < 3 or not (is_annotation or (unnamed and setting.mostly_fractions)):
         return None

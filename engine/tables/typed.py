@@ -20,6 +20,7 @@ _MATRIX = re.compile(r"\s*(?:\w+ *= *)?(?:(?:np\.)?array\()?(\[[-+\d.eE,;\s\[\]]
 _TUPLE = re.compile(r"\s*\(([^()]*[,;][^()]*)\)[,;]?\s*")
 _ENDS_IN_SEMICOLON = re.compile(r"([^;]*\d[ ,]+[-+.]?\d[^;]*);\s*")
 _QUOTED_WHOLE = re.compile(r'"((?:[^"]|"")*[,;\t](?:[^"]|"")*)"\s*')
+_LABELLED = re.compile(r"^([^,;:|\t\"]+): +(?=[-+]?[\d.]+, )")
 _WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
 
 Rows = list[list[str]]
@@ -29,7 +30,7 @@ def straightened(source: Source, options: ReadOptions) -> Source:
     if source.separator or source.size > LARGEST:
         return source
     written = b"".join(source.chunks()).decode("utf-8-sig", "surrogateescape").replace("\r", "")
-    lines = _unwrapped(written)
+    lines = _unwrapped(written) if options.separator else _repunctuated(_unwrapped(written))
     separator = options.separator or guess_separator([line + "\n" for line in lines[:200]])
     if separator in (SPACES, "\t") and '"' not in written and (even := _evened(lines, separator)):
         lines, source = even, replace(source, separator=separator)
@@ -49,8 +50,25 @@ def _unwrapped(text: str) -> list[str]:
     return lines
 
 
+def _repunctuated(lines: list[str]) -> list[str]:
+    """Mend the commas of "Ann: 170, 60", and of "1,5, 2,5", where only those before a space separate."""
+    filled = [line for line in lines if line.strip()]
+    if len(filled) > 1 and all(_LABELLED.match(line) for line in filled[1:]):
+        lines = [_LABELLED.sub(r"\1, ", line) for line in lines]
+    gaps = {line.count(", ") for line in lines if line.strip()}
+    text = "\n".join(lines)
+    if len(gaps) == 1 and 0 not in gaps and re.search(r"\d,\d", text) and not re.search('[;|\t"]', text):
+        # Where the other commas are as regular as the header's, they separate too.
+        return (
+            lines if len({line.count(",") for line in filled}) == 1 else text.replace(", ", "\t").split("\n")
+        )
+    return lines
+
+
 def _evened(lines: list[str], separator: str) -> list[str] | None:
     """Where gaps cut the rows unevenly, find the way of cutting that gives each the same number of cells."""
+    if len({len(line.split(None if separator == SPACES else separator)) for line in lines if line}) == 1:
+        return None
     header, body = _table_lines(lines)
     places = body if header is None else [header, *body]
     table = [lines[place] for place in places]

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from engine.notices import InputError
-from engine.tables.cells import to_number
+from engine.tables.cells import mark_needed, to_number
 from engine.tables.limits import check_memory, check_size
 from engine.text import Text, listing, shorten
 
@@ -69,7 +69,9 @@ def _promise(rows: Rows) -> int:
 
 def _text_of(cell: object) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        text = repr(cell).removesuffix(".0")
+        # Beside text cells with decimal commas, 1.234 would pass for a thousand and more. 1.2340 cannot.
+        return text + "0" if text[-4:-3] == "." and mark_needed(text) == "?." else text
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     return str(cell)

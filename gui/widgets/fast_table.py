@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from gui.theme import GAP, colour, font, theme
 from gui.widgets.table_model import Index
 
-ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS = 24, 96, 240, 32
+ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS, MEASURED_CELLS = 24, 96, 240, 32, 128
 
 # Gives a cell's text, alignment, colour and background.
 Appearance = Callable[[Index], tuple[str, Qt.AlignmentFlag, QColor, QColor | None]]
@@ -68,8 +68,10 @@ class FastTable(QTableView):
     def fit_columns(self) -> None:
         """Size the first columns from their first cells; Qt's own way would measure every column."""
         model, measure = self.model(), self.fontMetrics().horizontalAdvance
-        for column in range(min(model.columnCount(), MEASURED_COLUMNS)):
-            cells = (self._appearance(model.index(row, column))[0] for row in range(min(model.rowCount(), 4)))
+        columns = min(model.columnCount(), MEASURED_COLUMNS)
+        rows = min(model.rowCount(), MEASURED_CELLS // max(columns, 1))
+        for column in range(columns):
+            cells = (self._appearance(model.index(row, column))[0] for row in range(rows))
             title = 1.08 * measure(model.headerData(column, Qt.Orientation.Horizontal)) + 30
             width = max(title, measure(max(cells, key=len, default="")) + 28, 76)
             self.setColumnWidth(column, min(round(width), WIDEST_COLUMN))

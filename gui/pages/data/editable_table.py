@@ -176,8 +176,10 @@ class EditableTable(DataTable):
             self._go_to(row + move[0], column + move[1])
 
     def _go_to(self, row: int, column: int) -> None:
+        """Nothing is selected, or the plot would fade all the points but the one that is being typed."""
         self._gesture = self.edits.gesture
-        self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.Clear)
+        self._workspace.select(None, gesture=self._gesture)
         self.scrollTo(self.currentIndex())
 
     def _put_cursor(self, row: int, column: int, how: QItemSelectionModel.SelectionFlag) -> None:

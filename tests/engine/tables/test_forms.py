@@ -125,6 +125,15 @@ def test_a_workbook_opens_at_its_first_table_and_any_sheet_can_be_chosen(tmp_pat
         read_table(path, ReadOptions(sheet="None"))
 
 
+def test_a_workbook_keeps_its_numbers_beside_text_with_decimal_commas(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, values in enumerate([["a", "b"], ["2,5", 1.234], ["3,5", 2.345], ["1,25", 3.125]]):
+            sheet.write_row(row, 0, values)
+    table = read_table(tmp_path / "book.xlsx")
+    assert cells(table) == {"a": ["2.5", "3.5", "1.25"], "b": ["1.234", "2.345", "3.125"]}
+
+
 def test_an_ods_workbook(tmp_path):
     def cell(text):
         kind = (

@@ -48,6 +48,13 @@ def read(text):
         (",ctrl,ctrl,drug/n,1h,2h,3h/A,1,2,3/B,2,3,5", "n=A|B 1h=1|2 2h=2|3 3h=3|5"),
         ("h,w/1.7m,60/180cm,80/165cm,55", "h=1.7m|180cm|165cm w=60|80|55"),
         ("dose,a/10mg,1/10mg,2/20mg,5/20mg,4", "dose=10mg|10mg|20mg|20mg a=1|2|5|4"),
+        ("x y/1,2/3,4/5,7", POINTS),
+        ("x,y/1 2/3 4/5 7", POINTS),
+        ("x,y/1,2*/3,4/5,7**", POINTS),
+        ("x, y/1,5, 2,5/3,5, 4/5,25, 7,75", "x=1.5|3.5|5.25 y=2.5|4|7.75"),
+        ("name, h, w/Ann Lee: 170, 60/Bob: 180, 80/Cy Young: 165, 55", PEOPLE),
+        ("car,hp/911,379/308,130/500,101/Golf,147", "car=911|308|500|Golf hp=379|130|101|147"),
+        ('a,b/"2,5","1.234"/"3,5",980', "a=2.5|3.5 b=1234|980"),
         ("'=x,a/'+,1/'-,2", "=x=+|- a=1|2"),
     ],
 )
@@ -62,6 +69,19 @@ def test_what_had_to_be_assumed_is_said():
     assert "Ann absent" in str(skipped) and not skipped.routine
 
 
-def test_thousands_that_are_cut_in_two_are_not_taken_for_row_names():
-    with pytest.raises(InputError, match="3 names for 4 cells"):
-        read("name,a,b/A,1,000,2/B,2,500,4/C,5,100,7")
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,a,b/A,1,000,2/B,2,500,4/C,5,100,7", "3 names for 4 cells"),
+        ("x,y/1,5,2,5/3,5,4,5/5,25,7,75", "decimal commas"),
+        ("x,y/1.5,2.5/3,5,4,5/5.25,7.75", "Line 3 has 4 cells, not 2"),
+    ],
+)
+def test_numbers_that_the_separator_cuts_in_two_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_typed_matrix_keeps_a_first_column_of_1_2_3():
+    assert read("1,2,3,4/2,4,6,8/3,6,9,13").columns[0].guess.role == "variable"
+    assert read(",a,b,c/1,2,3,4/2,4,6,8/3,6,9,13").columns[0].guess.role == "label"
