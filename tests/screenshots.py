@@ -9,12 +9,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from gui.app import Launch, make_application, open_window
-from tests.gui.driver import App
+from tests.gui.driver import App, pixel
 
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = {}
@@ -29,6 +28,33 @@ def picture(arrange):
 @picture
 def pca(app):
     app.open_sample("penguins")
+
+
+def pca_view(app, sample, key):
+    app.open_sample(sample)
+    app.click(app.pca.tabs.buttons[key])
+    return app.pca.view(key)
+
+
+@picture
+def pca_variables(app):
+    pca_view(app, "wine", "variables")
+
+
+@picture
+def pca_trust(app):
+    pca_view(app, "wine", "trust")
+
+
+@picture
+def pca_outliers(app):
+    plot = pca_view(app, "wine", "outliers").plot
+    app.click(plot, pixel(plot, *plot.flat[:, plot.flat[0].argmax()]))
+
+
+@picture
+def pca_groups(app):
+    app.choose(pca_view(app, "penguins", "groups").group, "Gentoo")
 
 
 @picture
@@ -64,8 +90,6 @@ def main(names):
             app.settle()
             path = ROOT / "docs" / "images" / f"{name}.png"
             shown.grab().save(str(path))
-            # A palette makes the file a third of the size, and flat colours lose nothing by it.
-            Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
             app.close()
     application.quit()
 
