@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.notices import InputError
-from tests.support import FIVE_BY_THREE, ROOT, analyze
+from tests.support import FIVE_BY_THREE, ROOT, analyze, correlated
 
 PENGUINS = ROOT / "engine/tables/sample_files/penguins.csv"
 FIRST_ROW = [-2.1527, -0.0615, 0.3160]
@@ -63,6 +63,19 @@ def test_new_rows_are_filled_as_the_model_was_even_where_a_column_is_empty(examp
     )
     assert_allclose(gapped["scores"], filled["scores"])
     assert any("2 missing cells" in notice for notice in gapped["notices"])
+
+
+def test_a_code_for_missing_in_the_fitted_file_is_one_in_a_lone_new_row(write):
+    values = correlated(40, 3).round(3) + 10
+    values[:3, 1] = -999
+    fitted = write(pd.DataFrame(values, columns=list("abc")).to_csv(index=False))
+    coded, blank = (
+        json.loads(analyze(fitted, "--missing", "mean", "--apply", write(text, "new.csv"), "--json"))[
+            "applied"
+        ]
+        for text in ("a,b,c\n10.5,-999,9.5\n", "a,b,c\n10.5,,9.5\n")
+    )
+    assert coded["scores"] == blank["scores"] != []
 
 
 def test_every_result_is_written(tmp_path):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
 from engine.export.figures import FIGURES
+from engine.tables.reshaping import with_rows, without_columns
 from gui.pages.pca.views import VIEWS
 from gui.plots.canvas import Canvas
 from tests.support import analyze, correlated, with_gaps
@@ -108,3 +109,28 @@ def test_every_view_says_why_when_there_is_no_fit_and_recovers(app):
         assert any("tick at least one" in text for text in texts), key
         app.keys("Ctrl+Z")
         look_at(app)
+
+
+def test_every_view_follows_rows_and_columns_that_come_and_go(app):
+    app.open_sample("penguins")
+    workspace, whole = app.workspace, app.workspace.state.table
+    workspace.select(np.arange(344) > 300)
+    workspace.set_view(
+        "",
+        colour_by=1,
+        shape_by=2,
+        label_by=3,
+        pairs_of="variables",
+        paired_variables=(3, 4),
+        figure="outliers",
+    )
+    for key in VIEWS:
+        app.pca.show_view(key)
+        app.settle()
+        workspace.replace_table("", without_columns(with_rows(whole, np.arange(40)), [1, 2, 3]))
+        app.window.repaint()
+        look_at(app)
+        workspace.history.undo()
+        app.window.repaint()
+        look_at(app)
+    assert len(app.pca.view("figures").table.sheet) == 344

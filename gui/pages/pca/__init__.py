@@ -73,6 +73,9 @@ class PcaPage(QWidget):
 
     def show_view(self, key: str) -> None:
         self.tabs.show_value(key)
+        if self._stack.isAncestorOf(self.focusWidget()):
+            # Otherwise the first button of the next view starts with a focus ring.
+            self._stack.setFocus()
         self._stack.setCurrentWidget(self.view(key))
         self._explain.setHidden(key == "groups")
         self._rows.setVisible("rows" in VIEWS[key].uses)

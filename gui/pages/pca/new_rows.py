@@ -67,7 +67,9 @@ class NewRowsBar(QWidget):
         if (result := workspace.result) is None:
             return
         known = workspace.state.origin.options if workspace.state.origin else ReadOptions()
-        options = ReadOptions(missing_codes=known.missing_codes, transpose=known.transpose)
+        options = ReadOptions(
+            missing_codes=known.missing_codes, real_values=known.real_values, transpose=known.transpose
+        )
 
         def read(progress: Progress) -> Table:
             from engine.tables.reader import read_table
