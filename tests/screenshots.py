@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+from engine.tables.origin import Origin
 from gui.app import Launch, make_application, open_window
-from tests.gui.driver import App, pixel
+from tests.gui.driver import App, cell, pixel
 
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = {}
@@ -75,6 +76,26 @@ def matrix_globe(app):
 def figure_dialog(app):
     app.open_sample("penguins")
     app.keys("Ctrl+Shift+F")
+    return QApplication.activeModalWidget()
+
+
+@picture
+def data(app):
+    app.open_sample("iris")
+    page = app.go("data")
+    app.click(page.table, cell(page.table, 4, 1))
+    app.keys("F2")
+
+
+@picture
+def import_options(app):
+    text = (
+        "Harbour survey, spring\nInstrument: XR-2\n\nstation;site;depth;oxygen;nitrate;turbidity\n"
+        ";;m;mg/L;µg/L;NTU\nS01;bay;2,5;8,91;1.204,5;3,1\nS02;bay;4,0;8,42;980,0;n/a\n"
+        "S03;sea;18,5;7,15;412,5;0,9\nS04;sea;22,0;-999;388,0;0,7\nS05;river;1,5;9,30;2.310,0;12,4\n"
+        "S06;river;1,0;9,12;2.655,5;15,0\n\nSource: made up for this manual\n"
+    )
+    app.session.options_wanted.emit(Origin(None, pasted=text))
     return QApplication.activeModalWidget()
 
 

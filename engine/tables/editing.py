@@ -1,6 +1,7 @@
 """Typing and pasting into a table. Each function returns a new table that shares the unchanged columns."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -56,8 +57,12 @@ def empty_table(rows: int = 5, columns: int = 3) -> Table:
     return with_new_columns(Table(tr("New table"), (), np.arange(rows)), 0, columns)
 
 
-def is_blank(table: Table) -> bool:
-    return all(column.missing == len(table) for column in table.columns)
+def takes_whole(table: Table, text: str) -> bool:
+    """Tell whether pasted text is a table of its own, and this one has no cell or name to lose to it."""
+    if not all(c.missing == len(table) and re.fullmatch(r"x\d+", c.name) for c in table.columns):
+        return False
+    block = block_of(text[:1_000_000])
+    return len(block) > 1 and len(block[0]) > 1
 
 
 def with_new_columns(table: Table, before: int, number: int = 1) -> Table:

@@ -156,6 +156,16 @@ def test_a_whole_table_pasted_into_an_empty_one_is_read_as_a_file_would_be(app):
     assert list(cells(app)) == ["name", "kind", "a", "b"] and app.result is not None
 
 
+def test_names_that_were_typed_survive_a_paste_and_a_command_finds_the_typing(app):
+    app.keys("Ctrl+N")
+    app.keys("Shift+F2")
+    type_on(app, "mass\n")
+    paste(app, "1\t2\n3\t5\n4\t1")
+    type_on(app, "9")
+    app.keys("Ctrl+I")
+    assert cells(app)["mass"] == ["9", "3", "4", "", ""]
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 def test_a_saved_table_reads_back_the_same(app, page, tmp_path, name):
     app.click(page.table, cell(page.table, 0, 0))

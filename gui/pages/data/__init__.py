@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from engine.pca.cells import Grid, Mode, make_grid
@@ -26,6 +26,8 @@ from gui.widgets.selection_bar import SelectionBar
 
 # A table with more columns than this needs the room that the plot would take.
 NARROW = 5
+# On a narrower page the commands are left to the menus.
+ROOM_FOR_LINKS = 1120
 
 
 class DataPage(QWidget):
@@ -90,6 +92,9 @@ class DataPage(QWidget):
         self.search = search_box(
             tr("Find in the table"), tr("Find text or a number; Enter moves to the next (Ctrl+F)")
         )
+        self._links = [link for link in actions if link is not self.edit]
+        for link in self._links:
+            link.hide()
         self.search.setMaximumWidth(200)
         self.matches = label(look="muted")
         self.columns = ColumnList(workspace, tr("Columns"))
@@ -121,6 +126,10 @@ class DataPage(QWidget):
         self.show_plot.setChecked(is_narrow if settings.plot is None else settings.plot)
         self._follow_plot()
         self.table.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for link in self._links:
+            link.setVisible(self.width() >= ROOM_FOR_LINKS)
 
     def _follow_plot(self) -> None:
         self.plot.setVisible(self.show_plot.isChecked())

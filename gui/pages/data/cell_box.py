@@ -33,6 +33,7 @@ class CellBox(QLineEdit):
         self._moves = _MOVES | _SIDEWAYS if text is None else _MOVES
         self._home = parent.window().focusWidget()
         self.setStyleSheet("border-radius: 0; padding: 0 3px")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setGeometry(area)
         self.setText(text or "")
         self.selectAll()
@@ -59,9 +60,17 @@ class CellBox(QLineEdit):
             if event.type() == QEvent.Type.KeyPress:
                 self.finish(self._moves.get(event.key()))
             return True
-        return super().event(event)
+        handled = super().event(event)
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # A command of the window, such as Save, should find what has been typed in the table.
+            is_command = (
+                event.modifiers() == Qt.KeyboardModifier.ControlModifier and event.key() < Key.Key_Escape
+            )
+            if is_command and not event.isAccepted():
+                self.finish((0, 0))
+        return handled
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+        if event.reason() != Qt.FocusReason.ActiveWindowFocusReason:
             self.finish((0, 0))

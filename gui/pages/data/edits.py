@@ -45,12 +45,7 @@ class Edits:
 
     def paste(self, text: str, onward: Indices, left: int, rows: Indices, columns: Sequence[Column]) -> None:
         """Paste into the `onward` rows from the column at `left`. One value fills `rows` and `columns`."""
-        if (
-            editing.is_blank(self._table)
-            and "\n" in text.strip()
-            and left == 0
-            and len(onward) == len(self._table)
-        ):
+        if left == 0 and len(onward) == len(self._table) and editing.takes_whole(self._table, text):
             # A whole table, which may have a title or a header, and deserves its import options.
             self._session.read_again(Origin(None, pasted=text), despite_edits=True)
             return

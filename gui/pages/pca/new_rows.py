@@ -13,7 +13,7 @@ from engine.recipe import Recipe
 from engine.tables.options import ReadOptions
 from engine.tables.table import Table
 from engine.text import shorten, tr, trn
-from gui.menus import TABLE_PATTERNS
+from gui.importing.actions import TABLE_PATTERNS
 from gui.plots.follower import Follower
 from gui.session import Session
 from gui.state import Aspect
