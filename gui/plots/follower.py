@@ -50,6 +50,7 @@ class Follower(QObject, Generic[Q, A]):
         self._ask, self._work, self._show, self._refuse = ask, work, show, refuse
         self._asked: object = None
         workspace.changed.connect(self._forget_table)
+        self.destroyed.connect(lambda: workspace.runner.drop(self))
         workspace.watch(view, ~Aspect.RECIPE, self.refresh)
 
     def _forget_table(self, aspects: Aspect) -> None:

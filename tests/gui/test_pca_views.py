@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
+import shiboken6
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLineEdit
@@ -268,3 +269,11 @@ def test_the_turn_and_the_zoom_come_back_with_the_settings(app, iris):
     app.settle()
     assert_allclose(iris.scores.flat, flat)
     assert_allclose(astuple(iris.scores.frame), astuple(frame))
+
+
+def test_a_page_that_is_deleted_takes_its_work_with_it(app, iris):
+    page = type(iris)(app.session)
+    page.show()
+    assert any(job.background for job in app.session.runner.jobs)
+    shiboken6.delete(page)
+    assert not app.session.runner.jobs

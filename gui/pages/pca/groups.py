@@ -130,6 +130,8 @@ class GroupsView(QWidget):
         if state.selection.any():
             self._add(tr("save a group"), *with_saved_group(state.table, state.selection, self.name.text()))
             self.name.clear()
+            # In the box, Ctrl+Z would undo the typing instead.
+            self.scores.setFocus()
 
     def _cluster(self) -> None:
         workspace, count = self._workspace, self.count.value()

@@ -33,6 +33,8 @@ class Judge(QObject):
         self._timer.timeout.connect(self._way_clear.set)
         workspace.runner.jobs_changed.connect(self._give_way)
         workspace.changed.connect(self._forget)
+        # Nothing would clear its way again, and it would block the lane.
+        self.destroyed.connect(lambda: workspace.runner.drop(self))
 
     def serve(self, view: QWidget) -> None:
         """Nothing is worked out until one of the views served is visible."""
