@@ -118,7 +118,7 @@ def _outcome(task: Task, field: list[Contestant], labels: Labels, notices: list[
         entries.sort(key=lambda entry: -entry.score.value)
     tip = Text(
         "Large dot: the score over all the folds. Small dots: each fold. "
-        "Grey crosses: the same method on shuffles of the target. Dashed line: guessing."
+        "Grey crosses: the same method on shuffles of the target. Upright stroke: guessing."
     )
     picture = Chart(
         Text("Embeddings"),

@@ -40,6 +40,12 @@ def headline(outcome: Outcome, recipe: Recipe) -> str:
     return f"{outcome.study.table.name}: {basis(outcome, recipe)}"
 
 
+def caption(outcome: Outcome, recipe: Recipe) -> str:
+    """For a figure. A supervised picture must never travel without its held-out score."""
+    figures = (tr("{what}: {why}", what=finding.title, why=finding.value) for finding in outcome.findings)
+    return ". ".join([headline(outcome, recipe), *figures])
+
+
 def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
     study, score = outcome.study, outcome.score
     fields: dict[str, Any] = {

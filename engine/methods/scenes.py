@@ -1,0 +1,77 @@
+"""A method's outcome as the clouds that its plots draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix
+from engine.methods.charts import Agreement, Embedding, Entry
+from engine.methods.outcome import Outcome
+from engine.methods.study import Study
+from engine.pca.cells import naming_cells
+from engine.picture.cloud import Cloud
+from engine.picture.colouring import by_column
+from engine.tables.table import Column
+from engine.text import shorten, tr
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    picture: Cloud | None
+    # Predicted against observed, for a number.
+    agreement: Cloud | None
+    # By method, in a comparison.
+    gallery: dict[str, Cloud]
+
+
+def shown_axes(embedding: Embedding, wanted: Sequence[int]) -> list[int]:
+    """Return two or three different axes: those wanted, with the first unused in place of any it lacks."""
+    every = range(len(embedding.names))
+    spare = (axis for axis in every if axis not in wanted)
+    shown = [
+        axis if axis in every and axis not in wanted[:slot] else next(spare, None)
+        for slot, axis in enumerate(wanted[:3])
+    ]
+    return [axis for axis in [*shown, *spare] if axis is not None][: max(len(shown), 2)]
+
+
+def scene_of(outcome: Outcome, colour: Column | None, axes: Sequence[int], held_out_only: bool) -> Scene:
+    study, embedding = outcome.study, outcome.embedding
+    picture = agreement = None
+    if embedding:
+        shown = shown_axes(embedding, axes)
+        titles = [str(embedding.titles[axis]) for axis in shown]
+        points = embedding.scores.T[shown]
+        picture = _cloud(study, points, embedding.rows, titles, colour, embedding.equal_aspect)
+    for chart in outcome.charts:
+        if isinstance(chart, Agreement):
+            points = np.array([chart.score.observed, chart.score.predicted])
+            titles = [tr("Observed"), tr("Predicted")]
+            agreement = _cloud(study, points, chart.score.rows, titles, None, False)
+    gallery = {
+        entry.key: _tile(study, entry, colour, held_out_only) for entry in outcome.entries if entry.embedding
+    }
+    return Scene(picture, agreement, gallery)
+
+
+def _tile(study: Study, entry: Entry, colour: Column | None, held_out_only: bool) -> Cloud:
+    assert entry.embedding is not None
+    embedding, rows = entry.embedding, entry.held_out if held_out_only else slice(None)
+    titles = [shorten(str(title)) for title in embedding.titles]
+    return _cloud(study, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
+
+
+def _cloud(
+    study: Study, points: Matrix, rows: Indices, titles: list[str], colour: Column | None, equal_aspect: bool
+) -> Cloud:
+    if len(points) == 1:
+        points, titles, equal_aspect = np.vstack([points, np.zeros_like(points)]), [*titles, ""], False
+    return Cloud(
+        np.ascontiguousarray(points),
+        rows,
+        titles,
+        by_column(colour, study.recipe, rows),
+        equal_aspect=equal_aspect,
+        describe=lambda row: naming_cells(study.table, study.recipe, row, colour),
+    ).ready()

@@ -1,0 +1,206 @@
+"""The Methods page: other ways than PCA to cut dimensions, and how they compare."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine.methods import report
+from engine.methods.catalogue import METHODS
+from engine.methods.charts import Chart
+from engine.methods.outcome import Outcome
+from engine.methods.scenes import Scene, scene_of
+from engine.methods.selection import only_selected
+from engine.notices import Notice
+from engine.picture.marks import colour_column
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.text import Text, tr
+from gui.pages.methods.charts import Card, ChartGrid
+from gui.pages.methods.controls import MethodControls, MethodPicker
+from gui.pages.methods.findings import Findings
+from gui.pages.methods.gallery import Gallery
+from gui.pages.methods.run import Run
+from gui.pages.methods.settings import Settings
+from gui.pages.methods.tables import Tables
+from gui.plots.canvas import Canvas
+from gui.plots.cloud_plot import CloudPlot
+from gui.session import Account, Session
+from gui.state import Aspect
+from gui.theme import TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.layouts import card, column, row, split
+from gui.widgets.selection_bar import SelectionBar
+
+
+class MethodsPage(QWidget):
+    Settings = Settings
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._workspace = session, (workspace := session.workspace)
+        self._settings = Settings()
+        # What is on show, or on its way there: an outcome, and how it is drawn.
+        self._drawn: object = None
+        self._laid_out: object = None
+        self.run = Run(workspace, self)
+        self.picker, self.findings = MethodPicker(workspace), Findings()
+        self.views = Segments[str](
+            tr("Beside the picture"),
+            {
+                "plots": (tr("Plots"), tr("Show the method's charts beside the picture")),
+                "tables": (tr("Tables"), tr("Show the method's figures beside the picture")),
+            },
+            lambda view: self._arrange(view=view),
+        )
+        self.scores, self.charts = CloudPlot("", workspace), ChartGrid(workspace)
+        self.gallery: Gallery | None = None
+        self.tables = Tables(workspace, lambda name: self._arrange(sheet=name))
+        self.selection = SelectionBar(workspace, self.tables.copy)
+        self.controls = MethodControls(workspace, self.run, self._arrange, self._open_pca)
+
+        self._pictures, self._beside = QStackedWidget(), QStackedWidget()
+        self._pictures.addWidget(self.scores)
+        self._beside.addWidget(self.charts)
+        self._beside.addWidget(self.tables)
+        self._picture = Card(self._pictures, self.scores.toolbar)
+        self._split = split(Qt.Orientation.Horizontal, (self._picture, 1), (self._beside, 1))
+        above = card(row(self.picker, None, self.views), margin=TIGHT)
+        below = card(self.selection, margin=TIGHT)
+        self.setLayout(row((column(above, self.findings, (self._split, 1), below), 1), self.controls))
+        self.run.changed.connect(self._show)
+        workspace.changed.connect(self._forget_table)
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, lambda aspects: self._refresh())
+
+    @property
+    def settings(self) -> Any:
+        return self._settings
+
+    def restore(self, settings: Any) -> None:
+        self._settings = settings
+        self._show()
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The finished outcome of the settings in use, if there is one yet."""
+        return self.run.shown if self.run.finished else None
+
+    def _arrange(self, **fields: Any) -> None:
+        self.restore(replace(self._settings, **fields))
+
+    def _forget_table(self, aspects: Aspect) -> None:
+        if Aspect.OPENED in aspects:
+            self._settings = Settings()
+        if Aspect.TABLE in aspects and self.run.shown is None:
+            self._show_nothing("")
+
+    def _refresh(self) -> None:
+        self.run.refresh()
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # A minimised window may go on working.
+        if not event.spontaneous():
+            self.run.pause()
+            self._session.give_account(None)
+
+    def _show(self) -> None:
+        workspace, run, settings = self._workspace, self.run, self._settings
+        if not (workspace.is_open and self.isVisible()):
+            return
+        self.controls.follow(settings)
+        self.views.show_value("tables" if settings.view == "tables" else "plots")
+        self._beside.setCurrentWidget(self.tables if settings.view == "tables" else self.charts)
+        self._give_account()
+        waiting = tr("Cancelled") if run.stopped else tr("Working…")
+        if (outcome := run.shown) is None:
+            self._show_nothing(str(run.problem or waiting))
+            return
+        recipe, choice, result = run.recipe, workspace.state.view.colour_by, workspace.result
+        if (drawn := (outcome, settings, choice, waiting)) == self._drawn:
+            return
+        self._drawn, table, fitted = drawn, outcome.study.table, workspace.fitted_recipe
+
+        def build(progress: Progress) -> Scene:
+            colour = table.by_id.get((recipe.method.target if choice == "auto" else choice) or 0)
+            if colour is None and result and result.table is table:
+                colour = colour_column(result, fitted, choice)
+            return scene_of(outcome, colour, settings.axes, settings.held_out_only)
+
+        workspace.runner.submit(self, build, lambda scene: self._draw(outcome, recipe, scene, waiting))
+
+    def _give_account(self) -> None:
+        run, given = self.run, self._session.account
+        if outcome := run.shown:
+            conventions = [str(line) for line in outcome.conventions]
+            account = Account(report.basis(outcome, run.recipe), conventions, report.all_notices(outcome))
+        else:
+            title = METHODS[self._workspace.state.recipe.method.name].title
+            problem, notices = (
+                run.problem,
+                list(given.notices if given else self._workspace.state.table.notices),
+            )
+            if problem:
+                notices = [Notice(Text("No result"), problem.message, problem.remedy)]
+            account = Account(str(title), [], notices)
+        if given and _gist(given.notices) == _gist(account.notices):
+            # Each picture of a training brings the same notices anew, which would make the strip flicker.
+            account = replace(account, notices=given.notices)
+        self._session.give_account(account)
+
+    def _show_nothing(self, message: str) -> None:
+        self._workspace.runner.drop(self)
+        self._drawn = None
+        self._pictures.setCurrentWidget(self.scores)
+        self._picture.show_heading(Chart(Text(" "), Text(" ")))
+        self.scores.show_nothing(message)
+        self.tables.show_outcome(None, self._settings.sheet)
+        if self.gallery:
+            self.gallery.show_clouds({}, "")
+        for part in (self.findings, self._beside, self.scores.toolbar):
+            part.hide()
+
+    def _draw(self, outcome: Outcome, recipe: Recipe, scene: Scene, waiting: str) -> None:
+        self.findings.show_findings(outcome.findings)
+        self._picture.show_heading(outcome.picture)
+        self.scores.setAccessibleName(str(outcome.picture.title))
+        if outcome.entries:
+            if self.gallery is None:
+                self.gallery = Gallery(self._workspace)
+                self._pictures.addWidget(self.gallery)
+            self.gallery.show_clouds(scene.gallery, tr("None") if self.run.finished else waiting)
+        elif scene.picture:
+            self.scores.show_cloud(scene.picture)
+        else:
+            self.scores.show_nothing(str(outcome.picture.tip))
+        self._pictures.setCurrentWidget(self.gallery if self.gallery and outcome.entries else self.scores)
+        self.scores.toolbar.setVisible(scene.picture is not None)
+        self.charts.show_charts(outcome.charts, scene.agreement, waiting)
+        self.tables.show_outcome(outcome, self._settings.sheet)
+        self.findings.show()
+        self._beside.show()
+        # Where the user has put the divider, it stays until the method changes.
+        if (layout := (recipe.method.name, self._settings.view)) != self._laid_out:
+            self._laid_out = layout
+            crowded = len(outcome.charts) > 2 or self._settings.view == "tables"
+            self._split.setSizes([3800, 6200] if crowded else [6200, 3800])
+        for plot in self.findChildren(Canvas):
+            plot.subject = report.caption(outcome, recipe)
+
+    def _open_pca(self) -> None:
+        if self.run.shown:
+            recipe = only_selected(self.run.shown, self._workspace.state.recipe)
+            # The page goes first, so that it does not start on the new recipe.
+            self._session.page_wanted.emit("pca")
+            self._workspace.change(tr("use the selected variables"), recipe=recipe)
+
+
+def _gist(notices: Any) -> list[object]:
+    return [
+        (str(notice), notice.remedy and (notice.remedy.roles, notice.remedy.recipe)) for notice in notices
+    ]

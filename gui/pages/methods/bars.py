@@ -1,0 +1,73 @@
+"""Variables in order, with a column of bars under each heading. Those that were not chosen are faint."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from engine.methods.charts import Bars
+from engine.picture.frame import Frame
+from engine.picture.matrices import Ranking
+from engine.text import number, shorten, tr
+from gui.plots.paint import RIGHT, draw_text
+from gui.plots.ranking import FOOTNOTE, HEADING, ROW, RankingPlot
+from gui.theme import GAP, TIGHT, colour, font, theme
+
+
+class BarPlot(RankingPlot):
+    """It scrolls, and gives its figures in a tooltip, as a RankingPlot does."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self.chart: Bars | None = None
+
+    def show_chart(self, chart: Bars) -> None:
+        self.chart = chart
+        *figures, (title, lengths) = [(str(heading), values) for heading, values in chart.columns]
+        self.show_ranking(Ranking(chart.names, title, lengths, figures, chart.order))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (chart := self.chart) is None:
+            return
+        listed, tokens = self.listed.tolist(), theme()
+        chosen = [chart.chosen is None or bool(chart.chosen[index]) for index in listed]
+        names = [shorten(chart.names[index]) for index in listed]
+        left = min(max(map(painter.fontMetrics().horizontalAdvance, names)) + TIGHT + GAP, 0.4 * frame.width)
+        for line, (name, kept) in enumerate(zip(names, chosen, strict=True)):
+            area = QRectF(TIGHT, HEADING + line * ROW, left - GAP, ROW)
+            draw_text(painter, area, name, tokens.text if kept else tokens.muted)
+        width = (frame.width - left) / len(chart.columns)
+        for slot, (heading, values) in enumerate(chart.columns):
+            painter.setFont(font(11, strong=True))
+            draw_text(
+                painter, QRectF(left + slot * width, 0, width - TIGHT, HEADING), str(heading), tokens.text
+            )
+            painter.setFont(font(11))
+            low, high = float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0))
+            figures = [_figure(float(values[index]), high - low, chart.as_shares) for index in listed]
+            room = max(map(painter.fontMetrics().horizontalAdvance, figures)) + TIGHT
+            scale = max(width - room - GAP, 1) / (high - low or 1)
+            start = left + slot * width
+            for line, (index, figure) in enumerate(zip(listed, figures, strict=True)):
+                top, value = HEADING + line * ROW, float(np.nan_to_num(values[index]))
+                draw_text(painter, QRectF(start, top, room - TIGHT, ROW), figure, tokens.muted, RIGHT)
+                ink = (
+                    tokens.faint if not chosen[line] else tokens.hues[4] if value < 0 else tokens.accent_fill
+                )
+                bar = QRectF(start + room - low * scale, top + 0.2 * ROW, value * scale, 0.6 * ROW)
+                painter.fillRect(bar.normalized(), colour(ink, 0.9))
+        if len(listed) < len(chart.order):
+            first = int(np.argmax(chart.order == listed[0])) + 1
+            note = tr(
+                "{first}–{last} of {all:,}", first=first, last=first + len(listed) - 1, all=len(chart.order)
+            )
+            note = note if self.in_figure else tr("{shown}; scroll for more", shown=note)
+            area = QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE)
+            draw_text(painter, area, note, tokens.muted, RIGHT)
+
+
+def _figure(value: float, span: float, as_share: bool) -> str:
+    if value != value:
+        return "–"
+    if as_share:
+        return f"{value:.0%}"
+    return f"{value:z.2f}".replace("-", "−") if 0.2 < span < 10 else number(value, 3 if span > 1 else 2)

@@ -1,0 +1,139 @@
+"""The cards beside the embedding. Each draws whichever kind of chart it is given."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
+
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
+
+from engine.methods.charts import Agreement, Bars, Chart, Confusion, Curves, Standings
+from engine.methods.settings import LIMITS
+from engine.picture.camera import Camera
+from engine.picture.cloud import Cloud
+from engine.picture.frame import Frame
+from engine.picture.matrices import Heat
+from engine.text import tr
+from gui.pages.methods.bars import BarPlot
+from gui.pages.methods.fields import set_method
+from gui.pages.methods.lines import LinePlot
+from gui.pages.methods.standings import StandingsPlot
+from gui.plots.canvas import Canvas
+from gui.plots.cloud_plot import CloudPlot
+from gui.plots.heat_map import HeatMap
+from gui.plots.paint import pen, point_at
+from gui.theme import GAP, TIGHT, theme
+from gui.widgets.controls import ElidedLabel, described, styled
+from gui.widgets.layouts import Part, column, row
+from gui.workspace import Workspace
+
+C = TypeVar("C", bound=Canvas)
+
+
+class Card(QFrame):
+    """A card whose heading changes with the method. The heading's tooltip says how to read it."""
+
+    def __init__(self, content: QWidget, *tools: Part) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.heading = ElidedLabel(look="heading")
+        top = row((self.heading, 1), *tools)
+        top.setContentsMargins(TIGHT, 0, 0, 0)
+        self.setLayout(column(top, (content, 1), gap=2, margin=GAP))
+
+    def show_heading(self, chart: Chart) -> None:
+        self.heading.setText(str(chart.title))
+        described(self.heading, str(chart.title), str(chart.tip))
+
+
+class AgreementPlot(CloudPlot):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("", workspace)
+        self.overlays.append(_draw_diagonal)
+
+
+def _draw_diagonal(painter: QPainter, frame: Frame, camera: Camera | None) -> None:
+    low, high = max(frame.left, frame.bottom), min(frame.right, frame.top)
+    if low < high:
+        painter.setPen(pen(theme().muted, 1.2, dashed=True))
+        painter.drawLine(point_at(frame, low, low), point_at(frame, high, high))
+
+
+class ChartCard(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        stack = QStackedWidget()
+        super().__init__(stack)
+        self._workspace, self._stack = workspace, stack
+        self._plots: dict[type, Canvas] = {}
+
+    @property
+    def plot(self) -> Canvas:
+        shown = self._stack.currentWidget()
+        assert isinstance(shown, Canvas)
+        return shown
+
+    def _use(self, kind: type[C], make: Callable[[], C]) -> C:
+        if kind not in self._plots:
+            self._plots[kind] = make()
+            self._stack.addWidget(self._plots[kind])
+        plot = self._plots[kind]
+        assert isinstance(plot, kind)
+        self._stack.setCurrentWidget(plot)
+        plot.show_message("")
+        return plot
+
+    def show_chart(self, chart: Chart, agreement: Cloud | None, waiting: str) -> None:
+        """`waiting` is said in place of a chart that has not been worked out."""
+        self.show_heading(chart)
+        if isinstance(chart, Curves):
+            self._use(LinePlot, lambda: LinePlot(self._set)).show_chart(chart)
+        elif isinstance(chart, Bars):
+            self._use(BarPlot, BarPlot).show_chart(chart)
+        elif isinstance(chart, Standings):
+            self._use(StandingsPlot, StandingsPlot).show_chart(chart)
+        elif isinstance(chart, Agreement) and agreement:
+            self._use(AgreementPlot, lambda: AgreementPlot(self._workspace)).show_cloud(agreement)
+        elif isinstance(chart, Confusion):
+            # From a limit of ten, a heat map writes whole numbers.
+            limit, caption = max(float(chart.counts.max()), 10), tr("Predicted across")
+            heat = Heat(chart.groups, chart.groups, chart.counts.astype(float), limit, caption, signed=False)
+            self._use(HeatMap, lambda: HeatMap("")).show_heat(heat)
+        else:
+            self._use(BarPlot, BarPlot).show_nothing(waiting)
+        self.plot.setAccessibleName(str(chart.title))
+
+    def _set(self, setting: str, value: float, gesture: Hashable) -> None:
+        low, high = LIMITS[setting]
+        step = tr("penalty") if setting == "penalty" else tr("number of components")
+        set_method(self._workspace, step, gesture, **{setting: min(max(value, low), high)})
+
+
+class ChartGrid(QWidget):
+    """One chart fills it; more go two abreast, and an odd one out takes the whole of the last row."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._made: list[ChartCard] = []
+        self.cards: list[ChartCard] = []
+        self._grid = QGridLayout(self)
+        self._grid.setSpacing(GAP)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+
+    def show_charts(self, charts: Sequence[Chart], agreement: Cloud | None, waiting: str) -> None:
+        if len(charts) != len(self.cards):
+            self._lay_out(len(charts))
+        for card, chart in zip(self.cards, charts, strict=True):
+            card.show_chart(chart, agreement, waiting)
+
+    def _lay_out(self, count: int) -> None:
+        self._made += [ChartCard(self._workspace) for _ in range(len(self._made), count)]
+        for card in self.cards:
+            self._grid.removeWidget(card)
+            card.hide()
+        self.cards = self._made[:count]
+        for slot, card in enumerate(self.cards):
+            self._grid.addWidget(card, slot // 2, slot % 2, 1, 2 if slot == count - 1 and count % 2 else 1)
+            card.show()
+        for index in range(2):
+            self._grid.setColumnStretch(index, 1)
+            self._grid.setRowStretch(index, int(2 * index < count))

@@ -1,0 +1,193 @@
+"""The choice of method above the Methods page, and the choices at its right."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from engine.methods.catalogue import METHODS
+from engine.methods.scenes import shown_axes
+from engine.methods.target import likeliest_target
+from engine.recipe import Role
+from engine.tables.table import NumberColumn
+from engine.text import shorten, tr
+from gui.pages.methods.fields import Field, applies, make_field, set_method
+from gui.pages.methods.run import Run
+from gui.pages.methods.settings import Settings
+from gui.state import Aspect, ColumnChoice
+from gui.theme import PAD, TIGHT
+from gui.widgets.choices import Choice, Segments
+from gui.widgets.column_list import ColumnList
+from gui.widgets.controls import Spinner, button, check_box, label
+from gui.widgets.layouts import Fold, column, form, holding, row, side_panel
+from gui.widgets.preparation import divisor_choice, missing_choice, scaling_choice
+from gui.workspace import Workspace
+
+
+class MethodPicker(Segments[str]):
+    def __init__(self, workspace: Workspace) -> None:
+        options: dict[str, tuple[str, str]] = {
+            key: (str(method.title), str(method.purpose)) for key, method in METHODS.items()
+        }
+        super().__init__(tr("Method"), options, self._choose)
+        self._workspace = workspace
+        headings = {"extract": tr("Extract"), "select": tr("Select"), "compare": ""}
+        layout: Any = self.layout()
+        for key, method in METHODS.items():
+            if (heading := headings.pop(method.family, None)) is not None:
+                caption = label(heading, "heading")
+                caption.setContentsMargins(PAD if layout.indexOf(self.buttons[key]) else TIGHT, 0, TIGHT, 0)
+                layout.insertWidget(layout.indexOf(self.buttons[key]), caption)
+        workspace.watch(self, Aspect.RECIPE, lambda _: self.show_value(workspace.state.recipe.method.name))
+
+    def _choose(self, name: str) -> None:
+        state = self._workspace.state
+        target = state.table.by_id.get(state.recipe.method.target or 0)
+        if target is None and METHODS[name].target == "needs":
+            target = likeliest_target(state.table, state.recipe)
+        set_method(self._workspace, tr("method"), name=name, target=target and target.id)
+
+
+class MethodControls(QWidget):
+    def __init__(
+        self, workspace: Workspace, run: Run, arrange: Callable[..., None], to_pca: Callable[[], object]
+    ) -> None:
+        """`arrange` is given the fields of the page's Settings that the user changes."""
+        super().__init__()
+        self._workspace, self._run, self._arrange = workspace, run, arrange
+        self._axes: list[int] = []
+        self._title, self._purpose = label(look="heading"), label(look="muted", wrap=True)
+        self.target = Choice[int | None](
+            tr("Target"),
+            tr("The number or the group to predict. It is never one of the variables, and is never filled."),
+            lambda key: set_method(workspace, tr("target"), target=key, target_kind="auto"),
+        )
+        self.fields: dict[str, Field] = {}
+        self._common, self._expert = form(), form()
+        self._laid_out = ""
+        self.stop = button(tr("Stop here"), tr("End now, and keep what has been reached"), self._stop)
+        self.resume = button(tr("Continue"), tr("Finish the work that was cancelled"), run.resume, "primary")
+        self.to_pca = button(
+            tr("Run the PCA on these"), tr("Open the PCA of the selected variables alone"), to_pca, "primary"
+        )
+        self.colour = Choice[ColumnChoice](
+            tr("Colour by"),
+            tr("The column that colours the points. Automatic takes the target."),
+            lambda choice: workspace.set_view(tr("colour"), colour_by=choice),
+        )
+        self.axes = [
+            Choice[int](name, tr("The dimension on this axis"), partial(self._set_axis, slot))
+            for slot, name in enumerate([tr("X axis"), tr("Y axis"), tr("Z axis")])
+        ]
+        self.dimensions = Segments[int](
+            tr("View"),
+            {2: (tr("2D"), tr("Plot two dimensions")), 3: (tr("3D"), tr("Plot three; drag to turn them"))},
+            lambda count: arrange(axes=(*self._axes, -1, -1)[:count]),
+        )
+        self.held_out = check_box(
+            tr("Held-out rows only"),
+            tr("Show only the rows that the fits never saw. On noise, the groups then fall back together."),
+            lambda ticked: arrange(held_out_only=ticked),
+        )
+        self.seed = Spinner(
+            tr("Seed"),
+            tr("Decides the folds, the shuffles and every other random draw"),
+            lambda seed: workspace.set_recipe(tr("seed"), seed=seed),
+        )
+        self.scaling, self.variables = scaling_choice(workspace), ColumnList(workspace, tr("Variables"), True)
+        self._plot_form = form(self.colour, *self.axes)
+        rest = form(missing_choice(workspace), divisor_choice(workspace), self.seed)
+        self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
+        self._form_holder = holding(column(form(self.target), self._common, form(self.scaling), gap=6))
+        panel = side_panel(
+            column(self._title, self._purpose, gap=2),
+            self._form_holder,
+            self.stop,
+            self.resume,
+            self.to_pca,
+            self.more,
+            row(label(tr("Plot"), "heading"), None, self.dimensions),
+            self._plot_form,
+            self.held_out,
+            (self.variables, 1),
+        )
+        self.setLayout(column(panel))
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        state = self._workspace.state
+        settings, method = state.recipe.method, METHODS[state.recipe.method.name]
+        if Aspect.TABLE in aspects:
+            # What was not taken for a measurement is the likelier target, and the likelier colour.
+            order = [Role.GROUP, Role.LABEL, Role.VARIABLE, Role.IGNORED]
+            columns = sorted(state.table.columns, key=lambda entry: order.index(entry.guess.role))
+            names: dict[Any, str] = {entry.id: shorten(entry.name) for entry in columns}
+            self.target.offer({None: tr("None"), **names})
+            self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})
+        target = state.table.by_id.get(settings.target or 0)
+        self.target.show_value(target and target.id)
+        self.colour.show_value(state.view.colour_by)
+        self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
+        if settings.name != self._laid_out:
+            self._lay_out(settings.name)
+        for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
+            for key in keys:
+                self.fields[key].show(getattr(settings, key))
+                wanted = applies(key, settings, target is not None, isinstance(target, NumberColumn))
+                layout.setRowVisible(self.fields[key].widget, wanted)
+
+    def _lay_out(self, name: str) -> None:
+        method, self._laid_out = METHODS[name], name
+        self._title.setText(str(method.title))
+        self._purpose.setText(str(method.purpose))
+        self.fields = {key: make_field(self._workspace, key) for key in (*method.settings, *method.expert)}
+        for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
+            _refill(layout, [self.fields[key].widget for key in keys])
+        # New widgets would otherwise come last for the Tab key.
+        for before, keys in ((self.target, method.settings), (self.more.toggle, method.expert)):
+            chain = [before, *(self.fields[key].widget for key in keys)]
+            for first, second in pairwise(chain):
+                QWidget.setTabOrder(first, second)
+
+    def follow(self, settings: Settings) -> None:
+        """Show the controls that suit the run, as far as it has come."""
+        run, name = self._run, self._workspace.state.recipe.method.name
+        outcome, family = run.shown, METHODS[name].family
+        self.stop.setVisible(name in ("autoencoder", "genetic") and not run.stopped)
+        self.stop.setEnabled(run.running and outcome is not None and bool(outcome.ending))
+        self.resume.setVisible(run.stopped)
+        self.to_pca.setVisible(family == "select")
+        self.to_pca.setEnabled(bool(outcome and outcome.embedding and not outcome.ending))
+        self.held_out.setVisible(family == "compare")
+        self.held_out.setChecked(settings.held_out_only)
+        embedding = outcome.embedding if outcome else None
+        self._axes = shown_axes(embedding, settings.axes) if embedding else []
+        # With two dimensions there is nothing to choose between.
+        spare = embedding is not None and len(embedding.names) > 2
+        self.dimensions.setVisible(spare)
+        self.dimensions.show_value(max(len(self._axes), 2))
+        for slot, axis in enumerate(self.axes):
+            self._plot_form.setRowVisible(axis, spare and slot < len(self._axes))
+            if embedding and slot < len(self._axes):
+                axis.offer(dict(enumerate(embedding.names)))
+                axis.show_value(self._axes[slot])
+
+    def _stop(self) -> None:
+        if self._run.shown:
+            set_method(self._workspace, tr("stop"), **self._run.shown.ending)
+
+    def _set_axis(self, slot: int, axis: int) -> None:
+        """Choosing a dimension that is on another axis swaps the two."""
+        swapped = {axis: self._axes[slot], self._axes[slot]: axis}
+        self._arrange(axes=tuple(swapped.get(shown, shown) for shown in self._axes))
+
+
+def _refill(layout: QFormLayout, widgets: list[QWidget]) -> None:
+    while layout.rowCount():
+        layout.removeRow(0)
+    for widget in widgets:
+        caption = label(widget.accessibleName(), "muted")
+        caption.setMinimumWidth(84)
+        layout.addRow(caption, widget)
