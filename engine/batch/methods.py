@@ -76,7 +76,7 @@ def add_options(parser: ArgumentParser) -> None:
         ("offset", float, tr("kernel-pca: the constant in poly and sigmoid (default: 1)")),
         ("penalty", float, tr("lasso: the penalty (default: chosen by cross-validation)")),
         ("hidden", int, tr("autoencoder: the units on each side of the bottleneck (default: 32)")),
-        ("rounds", int, tr("autoencoder: how long to train (default: 200)")),
+        ("rounds", int, tr("autoencoder: how long to train (default: 300)")),
         ("keep", int, tr("variance, correlation: how many variables to keep at most")),
         (
             "correlation_limit",
@@ -146,7 +146,7 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
         lambda: report.json_fields(outcome, recipe),
         lambda: report.as_text(outcome, recipe),
         lambda: report.result_sheets(outcome),
-        lambda: [report.headline(outcome, recipe), *outcome.conventions, *report.all_notices(outcome)],
+        lambda: report.notes(outcome, recipe),
         recipe,
         lambda: method_script(outcome, recipe),
         lambda: method_report(outcome, recipe),

@@ -122,9 +122,7 @@ def _outcome(task: Task, field: list[Contestant], labels: Labels, notices: list[
     )
     picture = Chart(
         Text("Embeddings"),
-        Text(
-            "Each method's first two dimensions, as it was fitted in the first fold. Selections are linked."
-        ),
+        Text("Each method's first two dimensions, as it was fitted in the first fold."),
     )
     scores = [entry.score for entry in entries]
     columns = {

@@ -115,7 +115,7 @@ def _spectrum(model: KernelModel, count: int, approximate: bool) -> Curves:
         lines.append(Line(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
     return Curves(
         Text("Eigenvalues"),
-        Text("The leading eigenvalues of the centred kernel matrix. Drag the cut to keep more or fewer."),
+        Text("The leading eigenvalues of the centred kernel matrix."),
         Text("Component"),
         Text("Eigenvalue"),
         lines,

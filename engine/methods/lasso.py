@@ -26,7 +26,7 @@ from engine.notices import Notice
 from engine.progress import Progress, portion
 from engine.text import Text, number
 
-DRAWN_PATHS, NAMED_PATHS = 60, 8
+DRAWN_PATHS, NAMED_PATHS = 60, 6
 # An inner search ends once its error has not fallen for this many penalties.
 PATIENCE = 8
 
@@ -156,7 +156,7 @@ def _outcome(
     marker = Marker(fit[0], Text("λ = {penalty}", penalty=number(fit[0], 3)), "penalty") if fit else None
     curve = Chart(
         Text("Error by penalty"),
-        Text("The cross-validated error, with one standard error. Drag the line to choose for yourself."),
+        Text("The cross-validated error, with one standard error."),
     )
     if errors:
         line = error_line(path.penalties, errors)
@@ -221,7 +221,7 @@ def _path_chart(task: Task, path: Path, marker: Marker | None) -> Curves:
     ]
     tip = Text(
         "Each line is a variable's coefficient, for the first {n} to enter. "
-        "Drag the penalty: the higher it is, the fewer variables remain.",
+        "The higher the penalty, the fewer variables remain.",
         n=len(lines),
     )
     lines = lines or [Line(path.penalties, np.zeros_like(path.penalties), ink="faint")]

@@ -11,9 +11,11 @@ from engine.methods.settings import MethodSettings
 
 # A round is this many steps, each on a batch of rows drawn with replacement.
 STEPS, BATCH = 10, 128
-LEARNING_RATE = 0.005
-# The weight decay is this over the number of rows, so that a small table is not learned by heart.
-DECAY = 3.0
+LEARNING_RATE = 0.01
+# The weight decay is this times the columns over the rows, so that a small table is not learned by heart.
+DECAY = 14.0
+# Training can magnify a difference in the last digit without limit. Rounded rows are the same by any route.
+DECIMALS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +48,13 @@ class Trainer:
         self._linear = settings.units == "linear"
         # One divisor for all the columns, which keeps their shares of the variance.
         self._size = float(np.sqrt(np.einsum("ij,ij->", x, x) / x.size)) or 1.0
-        self._x, self._random = np.ascontiguousarray(x) / self._size, np.random.default_rng(seed)
+        self._x = np.ascontiguousarray(x / self._size).round(DECIMALS)
+        self._random = np.random.default_rng(seed)
         count = settings.components
         self.parameters = {
             "hidden_layer_sizes": (count,) if self._linear else (settings.hidden, count, settings.hidden),
             "activation": "identity" if self._linear else "tanh",
-            "alpha": 0.0 if self._linear else DECAY / len(x),
+            "alpha": 0.0 if self._linear else DECAY * x.shape[1] / len(x),
             "batch_size": BATCH,
             "learning_rate_init": LEARNING_RATE,
             "shuffle": False,

@@ -185,7 +185,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
 
 def _error_chart(target: Target, errors: Errors | None, count: int) -> Chart:
     title = Text("Error by components")
-    tip = Text("The cross-validated error, with one standard error. Drag the line to choose for yourself.")
+    tip = Text("The cross-validated error, with one standard error.")
     if errors is None:
         return Chart(title, tip)
     line = error_line(np.arange(float(len(errors.mean))), errors)
@@ -201,9 +201,9 @@ def _test_finding(score: Score | None) -> Finding:
         "The whole procedure was repeated on {n} shuffles of the target; p is how often they do as well.",
         n=len(score.shuffled),
     )
-    return Finding(
-        title, f"p = {score.p_value:.3g}", verdict(score.beats_shuffles), tip, not score.beats_shuffles
-    )
+    doubtful = not score.beats_shuffles and score.p_value <= 0.05
+    remark = Text("Could be chance") if doubtful else verdict(score.beats_shuffles)
+    return Finding(title, f"p = {score.p_value:.3g}", remark, tip, not score.beats_shuffles)
 
 
 def _test_chart(score: Score | None) -> Chart:

@@ -1,5 +1,8 @@
 """A method's outcome as JSON, text and tables."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +16,20 @@ from engine.methods.outcome import Outcome, verdict
 from engine.notices import Notice
 from engine.recipe import Recipe, Role
 from engine.tables.table import Levels
-from engine.text import shorten, tr
+from engine.text import Text, shorten, tr
 
 LISTED_VARIABLES = 20
+# What each of the tables is called, and what it holds.
+SHEETS = {
+    "scores": (Text("Scores"), Text("Where each row lies, with its labels")),
+    "predictions": (Text("Predictions"), Text("What a fit that never saw each row predicts for it")),
+    "variance": (Text("Eigenvalues"), Text("The leading eigenvalues of the centred kernel matrix")),
+    "weights": (Text("Weights"), Text("Each variable's weights and VIP")),
+    "coefficients": (Text("Coefficients"), Text("The regression, in the original units")),
+    "ranking": (Text("Ranking"), Text("The figures that the variables were chosen by")),
+    "selected": (Text("Selected"), Text("The selected variables")),
+    "comparison": (Text("Comparison"), Text("Each method's score, control and time")),
+}
 
 
 def all_notices(outcome: Outcome) -> list[Notice]:
@@ -44,6 +58,11 @@ def caption(outcome: Outcome, recipe: Recipe) -> str:
     """For a figure. A supervised picture must never travel without its held-out score."""
     figures = (tr("{what}: {why}", what=finding.title, why=finding.value) for finding in outcome.findings)
     return ". ".join([headline(outcome, recipe), *figures])
+
+
+def notes(outcome: Outcome, recipe: Recipe) -> list[object]:
+    """What goes with any table of results."""
+    return [caption(outcome, recipe), *outcome.conventions, *all_notices(outcome)]
 
 
 def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
@@ -84,34 +103,41 @@ def as_text(outcome: Outcome, recipe: Recipe) -> str:
     for finding in outcome.findings:
         line = tr("{what}: {why}", what=finding.title, why=finding.value)
         lines.append(f"{line} ({finding.remark})" if str(finding.remark) else line)
+    for rows, rest in key_tables(outcome, LISTED_VARIABLES):
+        lines += ["", *aligned(rows), *[tr("… and {n:,} more", n=rest)] * (rest > 0)]
+    return "\n".join([*lines, "", *map(str, outcome.conventions)]).rstrip()
+
+
+def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], int]]:
+    """Yield each table as rounded text under a heading, with the number of lines that it leaves out."""
     for chart in outcome.charts:
         if isinstance(chart, Bars):
-            lines += ["", *_bar_lines(chart)]
+            yield _bar_rows(chart, most), len(chart.order) - most
     if "eigenvalues" in outcome.numbers:
         rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained")]]
         pairs = zip(outcome.numbers["eigenvalues"], outcome.numbers["explained_ratio"], strict=True)
-        rows += [[str(n), f"{value:.6g}", f"{share:.2%}"] for n, (value, share) in enumerate(pairs, 1)]
-        lines += ["", *aligned(rows)]
+        yield (
+            rows + [[str(n), f"{value:.6g}", f"{share:.2%}"] for n, (value, share) in enumerate(pairs, 1)],
+            0,
+        )
     if outcome.entries:
         rows = [[tr("Method"), str(outcome.entries[0].score.title), "±", tr("Shuffled"), tr("Seconds"), ""]]
         for entry in outcome.entries:
             score = entry.score
             figures = map(score.written, (score.value, score.spread, float(score.shuffled.mean())))
             rows.append(
-                [str(entry.title), *figures, f"{entry.seconds:.2f}", str(verdict(score.beats_chance))]
+                [str(entry.title), *figures, f"{entry.seconds:.3f}", str(verdict(score.beats_chance))]
             )
-        lines += ["", *aligned(rows)]
-    return "\n".join([*lines, "", *map(str, outcome.conventions)]).rstrip()
+        yield rows, 0
 
 
-def _bar_lines(chart: Bars) -> list[str]:
+def _bar_rows(chart: Bars, most: int) -> list[list[str]]:
     rows = [[tr("Variable"), *(str(heading) for heading, _ in chart.columns), ""]]
-    for index in chart.order[:LISTED_VARIABLES]:
+    for index in chart.order[:most]:
         figures = ["" if np.isnan(values[index]) else f"{values[index]:z.4g}" for _, values in chart.columns]
         kept = tr("kept") if chart.chosen is not None and chart.chosen[index] else ""
         rows.append([shorten(chart.names[index]), *figures, kept])
-    rest = len(chart.order) - LISTED_VARIABLES
-    return aligned(rows) + ([tr("… and {n:,} more", n=rest)] if rest > 0 else [])
+    return rows
 
 
 def scores_sheet(outcome: Outcome) -> Sheet:
@@ -154,11 +180,22 @@ def _labelled(name: str, outcome: Outcome, columns: list[tuple[str, Cells]]) -> 
     return Sheet(name, [*labels, *columns])
 
 
-def result_sheets(outcome: Outcome) -> list[Sheet]:
-    sheets = [scores_sheet(outcome), *outcome.sheets]
+def selected_sheet(outcome: Outcome) -> Sheet:
+    assert outcome.selected is not None
+    names = [outcome.study.features[index] for index in outcome.selected]
+    return Sheet("selected", [("variable", words(names))])
+
+
+def sheet_makers(outcome: Outcome) -> dict[str, Callable[[], Sheet]]:
+    """The tables that it has, by name. Those with a line for each row are made only when wanted."""
+    makers: dict[str, Callable[[], Sheet]] = {"scores": partial(scores_sheet, outcome)}
+    makers |= {sheet.name: partial(replace, sheet) for sheet in outcome.sheets}
     if outcome.score:
-        sheets.append(predictions_sheet(outcome))
+        makers["predictions"] = partial(predictions_sheet, outcome)
     if outcome.selected is not None:
-        names = [outcome.study.features[index] for index in outcome.selected]
-        sheets.append(Sheet("selected", [("variable", words(names))]))
-    return sheets
+        makers["selected"] = partial(selected_sheet, outcome)
+    return makers
+
+
+def result_sheets(outcome: Outcome) -> list[Sheet]:
+    return [make() for make in sheet_makers(outcome).values()]

@@ -1,18 +1,23 @@
 """A method's outcome as the clouds that its plots draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix
-from engine.methods.charts import Agreement, Embedding, Entry
+from engine.methods.charts import Agreement, Confusion, Embedding, Entry
 from engine.methods.outcome import Outcome
 from engine.methods.study import Study
+from engine.methods.target import likeliest_target
 from engine.pca.cells import naming_cells
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import by_column
-from engine.tables.table import Column
+from engine.picture.marks import ColumnChoice
+from engine.picture.matrices import Heat
+from engine.picture.outlines import Outline
+from engine.recipe import Role
+from engine.tables.table import Column, NumberColumn
 from engine.text import shorten, tr
 
 
@@ -36,8 +41,20 @@ def shown_axes(embedding: Embedding, wanted: Sequence[int]) -> list[int]:
     return [axis for axis in [*shown, *spare] if axis is not None][: max(len(shown), 2)]
 
 
-def scene_of(outcome: Outcome, colour: Column | None, axes: Sequence[int], held_out_only: bool) -> Scene:
-    study, embedding = outcome.study, outcome.embedding
+def _colour_column(study: Study, choice: ColumnChoice) -> Column | None:
+    """Automatic is the target or, failing that, the first group, or a label that is a measurement."""
+    table, recipe = study.table, study.recipe
+    if choice != "auto":
+        return table.by_id.get(choice or 0)
+    target = table.by_id.get(recipe.method.target or 0) or likeliest_target(table, recipe)
+    labels = table.with_role(recipe, Role.LABEL)
+    return target or next(
+        (c for c in labels if isinstance(c, NumberColumn) and not c.high.is_integer()), None
+    )
+
+
+def scene_of(outcome: Outcome, choice: ColumnChoice, axes: Sequence[int], held_out_only: bool) -> Scene:
+    study, embedding, colour = outcome.study, outcome.embedding, _colour_column(outcome.study, choice)
     picture = agreement = None
     if embedding:
         shown = shown_axes(embedding, axes)
@@ -46,13 +63,27 @@ def scene_of(outcome: Outcome, colour: Column | None, axes: Sequence[int], held_
         picture = _cloud(study, points, embedding.rows, titles, colour, embedding.equal_aspect)
     for chart in outcome.charts:
         if isinstance(chart, Agreement):
-            points = np.array([chart.score.observed, chart.score.predicted])
-            titles = [tr("Observed"), tr("Predicted")]
-            agreement = _cloud(study, points, chart.score.rows, titles, None, False)
+            agreement = _agreement(study, chart)
     gallery = {
         entry.key: _tile(study, entry, colour, held_out_only) for entry in outcome.entries if entry.embedding
     }
     return Scene(picture, agreement, gallery)
+
+
+def _agreement(study: Study, chart: Agreement) -> Cloud:
+    score = chart.score
+    points = np.array([score.observed, score.predicted])
+    ends = [score.observed.min(), score.observed.max()]
+    cloud = _cloud(study, points, score.rows, [tr("Observed"), tr("Predicted")], None, False)
+    return replace(cloud, outlines=[Outline(None, np.array([ends, ends]), filled=False)]).ready()
+
+
+def confusion_heat(chart: Confusion) -> Heat:
+    # From a limit of ten, a heat map writes whole numbers.
+    limit = max(float(chart.counts.max()), 10)
+    return Heat(
+        chart.groups, chart.groups, chart.counts.astype(float), limit, tr("Across: predicted ·"), False
+    )
 
 
 def _tile(study: Study, entry: Entry, colour: Column | None, held_out_only: bool) -> Cloud:

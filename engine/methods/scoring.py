@@ -9,7 +9,8 @@ from engine.methods.folds import Plan
 from engine.methods.target import Labels
 from engine.text import Text
 
-SIGNIFICANCE = 0.05
+# Users try one method after another, and at 5% noise would soon pass.
+SIGNIFICANCE = 0.01
 # One-sided 1%. Folds share training rows, so a score varies more than its standard error says.
 STANDARD_ERRORS = 2.33
 
@@ -48,7 +49,7 @@ class Score:
 
     @property
     def beats_shuffles(self) -> bool:
-        """Where the shuffles are too few for a test at 5%, it has to beat every one of them."""
+        """Where the shuffles are too few for a test at 1%, it has to beat every one of them."""
         return self.p_value <= max(SIGNIFICANCE, 1 / (1 + len(self.shuffled)))
 
     @property

@@ -8,7 +8,7 @@ from engine.export.sheets import guarded
 from engine.methods.autoencoder import HELD_OUT_SHARE, MOST_INPUTS
 from engine.methods.folds import MOST_ROWS
 from engine.methods.kernels import LANDMARKS, Kernel
-from engine.methods.network import BATCH, DECAY, STEPS
+from engine.methods.network import BATCH, DECAY, DECIMALS, STEPS
 from engine.methods.outcome import Outcome
 from engine.methods.report import score_names
 from engine.methods.study import without_target
@@ -23,8 +23,14 @@ def ranked(merits):
 
 def method_script(outcome: Outcome, recipe: Recipe) -> Script | None:
     """Return the script that redoes the final fit, or None for a comparison, which has no such fit."""
-    if recipe.method.name not in _FITS:
-        return None
+    return script_of(outcome, recipe) if has_script(recipe) else None
+
+
+def has_script(recipe: Recipe) -> bool:
+    return recipe.method.name in _FITS
+
+
+def script_of(outcome: Outcome, recipe: Recipe) -> Script:
     study = outcome.study
     fit = _FITS[recipe.method.name](outcome, recipe)
     fit = replace(fit, target=study.target.name if study.target else None)
@@ -135,11 +141,12 @@ def _autoencoder(outcome: Outcome, recipe: Recipe) -> Fit:
         "x = x / np.sqrt(np.mean(x[train] ** 2))",
         "network = MLPRegressor(",
         *(f"    {name}={known[name]!r}," for name in names),
-        f"    alpha={0.0 if linear else f'{DECAY} / len(train)'},",
+        f"    alpha={0.0 if linear else f'{DECAY} * x.shape[1] / len(train)'},",
         ")",
+        "# Training magnifies rounding error, so another processor or library version may end elsewhere.",
         f"random = np.random.default_rng({recipe.seed})",
         f"for _ in range({known['rounds']}):",
-        f"    batches = x[train[random.integers(len(train), size={STEPS} * {BATCH})]]",
+        f"    batches = x[train[random.integers(len(train), size={STEPS} * {BATCH})]].round({DECIMALS})",
         "    network.partial_fit(batches, batches.squeeze())",
         "# The first half of the network is the encoder.",
         "scores = x",

@@ -80,7 +80,7 @@ def selection_outcome(
     **rest: Any,
 ) -> Outcome:
     """Show the PCA of the chosen variables, which are None while they are not yet known."""
-    study, title = task.study, Text("PCA of the selected variables")
+    study, title = task.study, Text("PCA of the selection")
     scored = [score_finding(score)] if study.target else []
     if chosen is None:
         findings = [*scored, Finding(Text("Selected"), PENDING), *findings]

@@ -40,7 +40,7 @@ class MethodSettings:
 
     units: Literal["tanh", "linear"] = "tanh"
     hidden: int = 32
-    rounds: int = 200
+    rounds: int = 300
 
     # How many variables a filter keeps; None leaves it to the filter.
     keep: int | None = None

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
 from engine.export.atomic import replacing
+from engine.methods import charts
 from engine.pca.analysis import Stages
 from engine.picture.cloud import Cloud
 from engine.picture.matrices import Curves, Heat
@@ -16,11 +17,14 @@ from engine.progress import Progress, unwatched
 from engine.report.document import PICTURE_HEIGHT, PICTURE_WIDTH, Document, Picture, as_html
 from engine.report.pca import Scree
 from gui.export.figures import LAYOUT_DPI, MM_PER_INCH, Figure, as_png, pdf_writer
+from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_view import CloudView
 from gui.plots.curves import CurvePlot
 from gui.plots.heat_map import HeatMap
+from gui.plots.lines import LinePlot
 from gui.plots.scree import ScreePlot
+from gui.plots.standings import StandingsPlot
 from gui.runner import Runner
 from gui.state import State
 from gui.theme import LIGHT, font
@@ -44,6 +48,12 @@ def _plot_of(content: object) -> Canvas:
             workspace.adopt(Opened(State.fresh(result.table, recipe), Stages(), result))
             (plot := ScreePlot(workspace, with_rules=True)).show_trust(trust)
             workspace.setParent(plot)
+        case charts.Curves():
+            (plot := LinePlot(lambda *_: None)).show_chart(content)
+        case charts.Bars():
+            (plot := BarPlot()).show_chart(content)
+        case charts.Standings():
+            (plot := StandingsPlot()).show_chart(content)
         case _:
             raise TypeError(f"No plot shows a {type(content).__name__}")
     return plot

@@ -54,10 +54,14 @@ def form(*fields: QWidget) -> QFormLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for field in fields:
-        caption = label(field.accessibleName(), "muted")
-        caption.setMinimumWidth(84)
-        layout.addRow(caption, field)
+        add_field(layout, field)
     return layout
+
+
+def add_field(layout: QFormLayout, field: QWidget) -> None:
+    caption = label(field.accessibleName(), "muted")
+    caption.setMinimumWidth(84)
+    layout.addRow(caption, field)
 
 
 def holding(layout: QLayout) -> QWidget:

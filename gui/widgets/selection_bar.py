@@ -18,6 +18,7 @@ class SelectionBar(QWidget):
         """`extras` are further things to do with a selection."""
         super().__init__()
         self._workspace = workspace
+        self.hint = tr("Select rows here, or draw round points in a plot")
         self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
         excluding = tr("Fit again without the selected rows; they stay in the table (Ctrl+E)")
         self.exclude = button(tr("Exclude and refit"), excluding, workspace.exclude_selected, "link")
@@ -36,6 +37,6 @@ class SelectionBar(QWidget):
         self.count.setText(
             trn("{n:,} row selected", "{n:,} rows selected", count) if count else tr("All rows")
         )
-        self._hint.setText("" if count else tr("Select rows here, or draw round points in a plot"))
+        self._hint.setText("" if count else self.hint)
         for action in self._for_selection:
             action.setVisible(count > 0)

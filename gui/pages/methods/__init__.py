@@ -1,5 +1,6 @@
 """The Methods page: other ways than PCA to cut dimensions, and how they compare."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,14 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.export.handover import Handover
 from engine.methods import report
 from engine.methods.catalogue import METHODS
-from engine.methods.charts import Chart
+from engine.methods.handover import method_handover
 from engine.methods.outcome import Outcome
 from engine.methods.scenes import Scene, scene_of
 from engine.methods.selection import only_selected
 from engine.notices import Notice
-from engine.picture.marks import colour_column
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.text import Text, tr
@@ -23,7 +24,7 @@ from gui.pages.methods.controls import MethodControls, MethodPicker
 from gui.pages.methods.findings import Findings
 from gui.pages.methods.gallery import Gallery
 from gui.pages.methods.run import Run
-from gui.pages.methods.settings import Settings
+from gui.pages.methods.settings import Settings as PageSettings
 from gui.pages.methods.tables import Tables
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
@@ -36,12 +37,12 @@ from gui.widgets.selection_bar import SelectionBar
 
 
 class MethodsPage(QWidget):
-    Settings = Settings
+    Settings = PageSettings
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._workspace = session, (workspace := session.workspace)
-        self._settings = Settings()
+        self._settings = PageSettings()
         # What is on show, or on its way there: an outcome, and how it is drawn.
         self._drawn: object = None
         self._laid_out: object = None
@@ -59,6 +60,7 @@ class MethodsPage(QWidget):
         self.gallery: Gallery | None = None
         self.tables = Tables(workspace, lambda name: self._arrange(sheet=name))
         self.selection = SelectionBar(workspace, self.tables.copy)
+        self.selection.hint = tr("Draw round points in a plot, or pick rows under Tables")
         self.controls = MethodControls(workspace, self.run, self._arrange, self._open_pca)
 
         self._pictures, self._beside = QStackedWidget(), QStackedWidget()
@@ -69,16 +71,17 @@ class MethodsPage(QWidget):
         self._split = split(Qt.Orientation.Horizontal, (self._picture, 1), (self._beside, 1))
         above = card(row(self.picker, None, self.views), margin=TIGHT)
         below = card(self.selection, margin=TIGHT)
-        self.setLayout(row((column(above, self.findings, (self._split, 1), below), 1), self.controls))
+        results = column(self.findings, (self._split, 1), below)
+        self.setLayout(column(above, (row((results, 1), self.controls), 1)))
         self.run.changed.connect(self._show)
         workspace.changed.connect(self._forget_table)
         workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, lambda aspects: self._refresh())
 
     @property
-    def settings(self) -> Any:
+    def settings(self) -> PageSettings:
         return self._settings
 
-    def restore(self, settings: Any) -> None:
+    def restore(self, settings: PageSettings) -> None:
         self._settings = settings
         self._show()
 
@@ -87,12 +90,18 @@ class MethodsPage(QWidget):
         """The finished outcome of the settings in use, if there is one yet."""
         return self.run.shown if self.run.finished else None
 
+    def handover(self) -> Handover | None:
+        if self.outcome is None:
+            return None
+        view = self._workspace.state.view.colour_by
+        return method_handover(self.outcome, self._workspace.state.recipe, view, self._settings.axes)
+
     def _arrange(self, **fields: Any) -> None:
         self.restore(replace(self._settings, **fields))
 
     def _forget_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self._settings = Settings()
+            self._settings = PageSettings()
         if Aspect.TABLE in aspects and self.run.shown is None:
             self._show_nothing("")
 
@@ -121,16 +130,13 @@ class MethodsPage(QWidget):
         if (outcome := run.shown) is None:
             self._show_nothing(str(run.problem or waiting))
             return
-        recipe, choice, result = run.recipe, workspace.state.view.colour_by, workspace.result
+        recipe, choice = run.recipe, workspace.state.view.colour_by
         if (drawn := (outcome, settings, choice, waiting)) == self._drawn:
             return
-        self._drawn, table, fitted = drawn, outcome.study.table, workspace.fitted_recipe
+        self._drawn = drawn
 
         def build(progress: Progress) -> Scene:
-            colour = table.by_id.get((recipe.method.target if choice == "auto" else choice) or 0)
-            if colour is None and result and result.table is table:
-                colour = colour_column(result, fitted, choice)
-            return scene_of(outcome, colour, settings.axes, settings.held_out_only)
+            return scene_of(outcome, choice, settings.axes, settings.held_out_only)
 
         workspace.runner.submit(self, build, lambda scene: self._draw(outcome, recipe, scene, waiting))
 
@@ -157,7 +163,7 @@ class MethodsPage(QWidget):
         self._workspace.runner.drop(self)
         self._drawn = None
         self._pictures.setCurrentWidget(self.scores)
-        self._picture.show_heading(Chart(Text(" "), Text(" ")))
+        self._picture.show_heading("", "")
         self.scores.show_nothing(message)
         self.tables.show_outcome(None, self._settings.sheet)
         if self.gallery:
@@ -167,7 +173,7 @@ class MethodsPage(QWidget):
 
     def _draw(self, outcome: Outcome, recipe: Recipe, scene: Scene, waiting: str) -> None:
         self.findings.show_findings(outcome.findings)
-        self._picture.show_heading(outcome.picture)
+        self._picture.show_heading(outcome.picture.title, outcome.picture.tip)
         self.scores.setAccessibleName(str(outcome.picture.title))
         if outcome.entries:
             if self.gallery is None:
@@ -189,8 +195,9 @@ class MethodsPage(QWidget):
             self._laid_out = layout
             crowded = len(outcome.charts) > 2 or self._settings.view == "tables"
             self._split.setSizes([3800, 6200] if crowded else [6200, 3800])
+        subject = report.caption(outcome, recipe)
         for plot in self.findChildren(Canvas):
-            plot.subject = report.caption(outcome, recipe)
+            plot.subject = subject
 
     def _open_pca(self) -> None:
         if self.run.shown:
@@ -200,7 +207,7 @@ class MethodsPage(QWidget):
             self._workspace.change(tr("use the selected variables"), recipe=recipe)
 
 
-def _gist(notices: Any) -> list[object]:
+def _gist(notices: Sequence[Notice]) -> list[object]:
     return [
         (str(notice), notice.remedy and (notice.remedy.roles, notice.remedy.recipe)) for notice in notices
     ]

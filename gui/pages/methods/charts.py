@@ -3,25 +3,21 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
 from engine.methods.charts import Agreement, Bars, Chart, Confusion, Curves, Standings
+from engine.methods.scenes import confusion_heat
 from engine.methods.settings import LIMITS
-from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.picture.matrices import Heat
 from engine.text import tr
-from gui.pages.methods.bars import BarPlot
 from gui.pages.methods.fields import set_method
-from gui.pages.methods.lines import LinePlot
-from gui.pages.methods.standings import StandingsPlot
+from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.heat_map import HeatMap
-from gui.plots.paint import pen, point_at
-from gui.theme import GAP, TIGHT, theme
+from gui.plots.lines import LinePlot
+from gui.plots.standings import StandingsPlot
+from gui.theme import GAP, TIGHT
 from gui.widgets.controls import ElidedLabel, described, styled
 from gui.widgets.layouts import Part, column, row
 from gui.workspace import Workspace
@@ -40,22 +36,9 @@ class Card(QFrame):
         top.setContentsMargins(TIGHT, 0, 0, 0)
         self.setLayout(column(top, (content, 1), gap=2, margin=GAP))
 
-    def show_heading(self, chart: Chart) -> None:
-        self.heading.setText(str(chart.title))
-        described(self.heading, str(chart.title), str(chart.tip))
-
-
-class AgreementPlot(CloudPlot):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__("", workspace)
-        self.overlays.append(_draw_diagonal)
-
-
-def _draw_diagonal(painter: QPainter, frame: Frame, camera: Camera | None) -> None:
-    low, high = max(frame.left, frame.bottom), min(frame.right, frame.top)
-    if low < high:
-        painter.setPen(pen(theme().muted, 1.2, dashed=True))
-        painter.drawLine(point_at(frame, low, low), point_at(frame, high, high))
+    def show_heading(self, title: object, tip: object) -> None:
+        self.heading.setText(str(title))
+        described(self.heading, str(title), str(tip))
 
 
 class ChartCard(Card):
@@ -83,7 +66,6 @@ class ChartCard(Card):
 
     def show_chart(self, chart: Chart, agreement: Cloud | None, waiting: str) -> None:
         """`waiting` is said in place of a chart that has not been worked out."""
-        self.show_heading(chart)
         if isinstance(chart, Curves):
             self._use(LinePlot, lambda: LinePlot(self._set)).show_chart(chart)
         elif isinstance(chart, Bars):
@@ -91,15 +73,13 @@ class ChartCard(Card):
         elif isinstance(chart, Standings):
             self._use(StandingsPlot, StandingsPlot).show_chart(chart)
         elif isinstance(chart, Agreement) and agreement:
-            self._use(AgreementPlot, lambda: AgreementPlot(self._workspace)).show_cloud(agreement)
+            self._use(CloudPlot, lambda: CloudPlot("", self._workspace)).show_cloud(agreement)
         elif isinstance(chart, Confusion):
-            # From a limit of ten, a heat map writes whole numbers.
-            limit, caption = max(float(chart.counts.max()), 10), tr("Predicted across")
-            heat = Heat(chart.groups, chart.groups, chart.counts.astype(float), limit, caption, signed=False)
-            self._use(HeatMap, lambda: HeatMap("")).show_heat(heat)
+            self._use(HeatMap, lambda: HeatMap("")).show_heat(confusion_heat(chart))
         else:
             self._use(BarPlot, BarPlot).show_nothing(waiting)
         self.plot.setAccessibleName(str(chart.title))
+        self.show_heading(chart.title, f"{chart.tip}\n{self.plot.accessibleDescription()}".strip())
 
     def _set(self, setting: str, value: float, gesture: Hashable) -> None:
         low, high = LIMITS[setting]

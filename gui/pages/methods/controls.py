@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 
 from engine.methods.catalogue import METHODS
 from engine.methods.scenes import shown_axes
@@ -17,11 +17,11 @@ from gui.pages.methods.fields import Field, applies, make_field, set_method
 from gui.pages.methods.run import Run
 from gui.pages.methods.settings import Settings
 from gui.state import Aspect, ColumnChoice
-from gui.theme import PAD, TIGHT
+from gui.theme import GAP, WIDE
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
-from gui.widgets.controls import Spinner, button, check_box, label
-from gui.widgets.layouts import Fold, column, form, holding, row, side_panel
+from gui.widgets.controls import ElidedLabel, Spinner, button, check_box, label
+from gui.widgets.layouts import Fold, add_field, column, form, row, side_panel
 from gui.widgets.preparation import divisor_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
 
@@ -37,9 +37,11 @@ class MethodPicker(Segments[str]):
         layout: Any = self.layout()
         for key, method in METHODS.items():
             if (heading := headings.pop(method.family, None)) is not None:
-                caption = label(heading, "heading")
-                caption.setContentsMargins(PAD if layout.indexOf(self.buttons[key]) else TIGHT, 0, TIGHT, 0)
-                layout.insertWidget(layout.indexOf(self.buttons[key]), caption)
+                caption = ElidedLabel(heading, "heading")
+                place = layout.indexOf(self.buttons[key])
+                layout.insertWidget(place, caption)
+                layout.insertSpacing(place, WIDE if place else GAP)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         workspace.watch(self, Aspect.RECIPE, lambda _: self.show_value(workspace.state.recipe.method.name))
 
     def _choose(self, name: str) -> None:
@@ -47,7 +49,7 @@ class MethodPicker(Segments[str]):
         target = state.table.by_id.get(state.recipe.method.target or 0)
         if target is None and METHODS[name].target == "needs":
             target = likeliest_target(state.table, state.recipe)
-        set_method(self._workspace, tr("method"), name=name, target=target and target.id)
+        set_method(self._workspace, tr("method"), name=name, target=target.id if target else None)
 
 
 class MethodControls(QWidget):
@@ -100,10 +102,9 @@ class MethodControls(QWidget):
         self._plot_form = form(self.colour, *self.axes)
         rest = form(missing_choice(workspace), divisor_choice(workspace), self.seed)
         self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
-        self._form_holder = holding(column(form(self.target), self._common, form(self.scaling), gap=6))
         panel = side_panel(
             column(self._title, self._purpose, gap=2),
-            self._form_holder,
+            column(form(self.target), self._common, form(self.scaling), gap=6),
             self.stop,
             self.resume,
             self.to_pca,
@@ -127,7 +128,7 @@ class MethodControls(QWidget):
             self.target.offer({None: tr("None"), **names})
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})
         target = state.table.by_id.get(settings.target or 0)
-        self.target.show_value(target and target.id)
+        self.target.show_value(target.id if target else None)
         self.colour.show_value(state.view.colour_by)
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
         if settings.name != self._laid_out:
@@ -188,6 +189,4 @@ def _refill(layout: QFormLayout, widgets: list[QWidget]) -> None:
     while layout.rowCount():
         layout.removeRow(0)
     for widget in widgets:
-        caption = label(widget.accessibleName(), "muted")
-        caption.setMinimumWidth(84)
-        layout.addRow(caption, widget)
+        add_field(layout, widget)

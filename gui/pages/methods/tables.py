@@ -9,7 +9,7 @@ from engine.arrays import Indices
 from engine.export.sheets import Sheet
 from engine.export.tables import cells_at
 from engine.methods.outcome import Outcome
-from engine.methods.report import result_sheets
+from engine.methods.report import SHEETS, sheet_makers
 from engine.progress import Progress
 from engine.text import tr
 from gui.state import Aspect
@@ -32,20 +32,9 @@ class Tables(QFrame):
         self._wanted = "scores"
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
-        self.sheets = Segments[str](
-            tr("Table"),
-            {
-                "scores": (tr("Scores"), tr("Where each row lies")),
-                "predictions": (tr("Predictions"), tr("What a fit that never saw each row predicts for it")),
-                "variance": (tr("Eigenvalues"), tr("The leading eigenvalues of the centred kernel matrix")),
-                "weights": (tr("Weights"), tr("Each variable's weights and VIP")),
-                "coefficients": (tr("Coefficients"), tr("The regression, in the original units")),
-                "ranking": (tr("Ranking"), tr("The figures that the variables were chosen by")),
-                "selected": (tr("Selected"), tr("The selected variables")),
-                "comparison": (tr("Comparison"), tr("Each method's score, control and time")),
-            },
-            choose,
-        )
+        options = {name: (str(title), str(tip)) for name, (title, tip) in SHEETS.items()}
+        self.sheets = Segments[str](tr("Table"), options, choose)
+        self._offer([])
         self.table = SheetTable(tr("Table"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
         self.setLayout(column(row(self.sheets, None), (self.table, 1), gap=TIGHT, margin=GAP))
@@ -67,6 +56,10 @@ class Tables(QFrame):
         else:
             self._load(copying=True)
 
+    def _offer(self, names: list[str]) -> None:
+        for name, choice in self.sheets.buttons.items():
+            choice.setVisible(name in names)
+
     def _load(self, copying: bool = False) -> None:
         outcome, wanted = self._outcome, "scores" if copying else self._wanted
         if outcome is None:
@@ -77,18 +70,17 @@ class Tables(QFrame):
         selection = self._workspace.state.selection
 
         def work(progress: Progress) -> tuple[list[str], Sheet, Indices | None]:
-            sheets = {sheet.name: sheet for sheet in result_sheets(outcome)}
-            sheet = sheets.get(wanted, sheets["scores"])
+            sheets = sheet_makers(outcome)
+            sheet = sheets.get(wanted, sheets["scores"])()
             if sheet.name not in BY_ROW:
                 return list(sheets), sheet, None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))
             columns = [(title, cells_at(cells, rows)) for title, cells in sheet.columns]
-            return list(sheets), Sheet(sheet.name, [(tr("Row"), rows + 1.0), *columns]), rows
+            return list(sheets), Sheet(sheet.name, [(tr("Row"), rows.astype(np.float64) + 1), *columns]), rows
 
         def show(found: tuple[list[str], Sheet, Indices | None]) -> None:
             names, sheet, self._rows = found
-            for name, choice in self.sheets.buttons.items():
-                choice.setVisible(name in names)
+            self._offer(names)
             self.sheets.show_value(sheet.name)
             self.table.show_sheet(sheet)
             if copying:

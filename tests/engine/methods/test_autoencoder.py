@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from engine.methods.analysis import Studies, run_method
 from engine.progress import CancelledError
 from engine.recipe import Recipe
+from engine.tables.samples import SAMPLES, load_sample
 from tests.engine.methods.cases import recipe_for, run
 from tests.support import correlated, table_of
 
@@ -24,6 +25,12 @@ def test_linear_units_find_the_subspace_of_pca():
     numbers = outcome.numbers
     assert numbers["reconstruction_error"] == pytest.approx(numbers["pca_reconstruction_error"], abs=0.003)
     assert str(outcome.findings[0].remark) == "About the same as PCA"
+
+
+def test_by_default_it_beats_pca_on_the_swiss_roll_and_does_not_learn_the_wines_by_heart():
+    for key, share in [("swiss-roll", 0.8), ("wine", 1.05)]:
+        outcome = run(load_sample(key), "autoencoder", Recipe(scaling=SAMPLES[key].scaling), target=None)
+        assert outcome.numbers["reconstruction_error"] < share * outcome.numbers["pca_reconstruction_error"]
 
 
 def test_it_beats_pca_on_a_curved_sheet():

@@ -17,6 +17,7 @@ from engine.methods.report import score_names, scores_sheet
 from engine.methods.script import method_script
 from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role, RowSet
+from engine.tables.samples import load_sample
 from tests.engine.methods.cases import noise, planted, recipe_for, with_target
 from tests.support import correlated, read_text
 
@@ -85,7 +86,11 @@ def test_names_with_quotes_line_breaks_and_code_and_a_constant(check, name):
 
 @pytest.mark.parametrize("units", ["tanh", "linear"])
 def test_a_whole_training_ends_in_the_same_place(check, units):
-    check(untidy(), "autoencoder", Recipe(missing="iterative"), units=units, rounds=200)
+    check(untidy(), "autoencoder", Recipe(missing="iterative"), units=units, rounds=300)
+
+
+def test_a_training_that_magnifies_rounding_error_ends_in_the_same_place(check):
+    check(load_sample("digits"), "autoencoder", rounds=300)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "sigmoid"])

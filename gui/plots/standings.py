@@ -103,7 +103,7 @@ class StandingsPlot(Canvas):
         entry = self.entries[place]
         score = entry.score
         return tr(
-            "{method}: {score}\n{verdict}\nShuffled targets: {shuffled} on average\nAll the folds took {time}",
+            "{method}: {score}\n{verdict}\nShuffled targets: {shuffled} on average\nThe folds took {time}",
             method=entry.title,
             score=score.written(score.value),
             verdict=verdict(score.beats_chance),

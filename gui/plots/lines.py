@@ -10,13 +10,15 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from engine.arrays import Vector
 from engine.methods.charts import Curves, Line
 from engine.picture.frame import Frame
-from engine.text import number, tr
+from engine.text import number, shorten, tr
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import CENTRE, draw_labels, draw_text, pen, point_at, polyline
 from gui.theme import GAP, TIGHT, colour, font, theme
 
 HANDLE = 19
+# The room for the names of lines, beside the room for the lines.
+NAME_ROOM = 0.55
 # What one press of an arrow key does on a logarithmic axis.
 KEY_FACTOR = 1.2
 
@@ -76,7 +78,10 @@ class LinePlot(Canvas):
         margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
         bottom = 0 if columns and low == 0 else low - margin
         self.x_axis.setTicks(_ticks(chart.x_kind, left - side, right + side))
-        self.show_range((left - side, right + side), (bottom, high + margin * (3.5 if chart.marker else 1)))
+        gutter = NAME_ROOM * (right - left) * chart.name_ends
+        self.show_range(
+            (left - side - gutter, right + side), (bottom, high + margin * (3.5 if chart.marker else 1))
+        )
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (chart := self.chart) is None:
@@ -89,9 +94,9 @@ class LinePlot(Canvas):
             painter.setFont(font(11))
             ends = [
                 (
-                    str(line.name),
+                    shorten(str(line.name), 13),
                     point_at(frame, self._across(line.x)[-1], line.y[-1]),
-                    QPointF(1, -1),
+                    QPointF(-1, 0),
                     _ink(line),
                 )
                 for line in chart.lines
@@ -127,7 +132,7 @@ class LinePlot(Canvas):
         if self.chart is None or (marker := self.chart.marker) is None:
             return
         tokens, movable = theme(), bool(marker.setting) and not self.in_figure
-        at = point_at(frame, float(self._across(self._value)), 0).x()
+        at = self._marker_pixel
         painter.setPen(pen(tokens.accent, 2 if self.hasFocus() and movable else 1.5, dashed=True))
         painter.drawLine(QLineF(at, HANDLE / 2, at, frame.height))
         text = str(marker.text) if self._value == marker.x else number(self._value, 3)
@@ -149,6 +154,12 @@ class LinePlot(Canvas):
     def _value(self) -> float:
         assert self.chart and self.chart.marker
         return self.chart.marker.x if self._held is None else self._held
+
+    @property
+    def _marker_pixel(self) -> float:
+        """A cut through columns lies after the last one kept."""
+        cut = self._setting and self.chart and self.chart.lines[0].style == "bars"
+        return point_at(self.frame, float(self._across(self._value)) + 0.5 * bool(cut), 0).x()
 
     def _along(self, position: QPointF) -> float:
         left, right = self._across(np.array(self._span)).tolist()
@@ -191,8 +202,8 @@ class LinePlot(Canvas):
         if self._setting and event.buttons() & Qt.MouseButton.LeftButton:
             self._gesture = object()
             # The handle is wide, and the line should not jump to wherever it was grasped.
-            at = point_at(self.frame, float(self._across(self._value)), 0).x()
-            self._grip = QPointF(position.x() - at if position.y() <= HANDLE else 0, 0)
+            grip = position.x() - point_at(self.frame, float(self._across(self._value)), 0).x()
+            self._grip = QPointF(grip if position.y() <= HANDLE else 0, 0)
 
     def dragged(self, position: QPointF, step: QPointF) -> None:
         if self._gesture and self._setting:
@@ -225,6 +236,7 @@ def _ticks(kind: str, left: float, right: float) -> list[list[tuple[float, str]]
         ]
         return [[(float(np.log10(value)), number(value, 1)) for value in values]]
     unit = 0.01 if kind == "share" else 1
-    step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500) if right - left <= 7 * step * unit)
+    steps = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+    step = next(step for step in steps if right - left <= (11 if step == unit else 7) * step * unit)
     places = range(ceil(left / unit / step) * step, floor(right / unit) + 1, step)
     return [[(place * unit, f"{place}%" if kind == "share" else str(place)) for place in places]]

@@ -1,0 +1,268 @@
+import msgspec
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QSlider
+
+from engine.methods.analysis import run_method
+from engine.methods.catalogue import METHODS
+from gui.export.figures import Figure
+from gui.plots.canvas import Canvas
+from tests.engine.methods.cases import PLANTED, planted, selected
+from tests.gui.driver import LEFT, cell, loop_round, pixel
+
+
+@pytest.fixture
+def page(app):
+    app.open_sample("iris")
+    return app.go("methods")
+
+
+@pytest.fixture
+def open_frame(app, tmp_path):
+    def show(x, y):
+        frame = pd.DataFrame(x, columns=[f"x{index + 1}" for index in range(x.shape[1])]).assign(y=y)
+        frame.to_csv(tmp_path / "table.csv", index=False)
+        app.open(tmp_path / "table.csv")
+        return app.go("methods")
+
+    return show
+
+
+def settings(app):
+    return app.workspace.state.recipe.method
+
+
+def preset(app, **fields):
+    app.workspace.set_recipe("test", method=settings(app).changed(**fields))
+    app.settle()
+
+
+def enter(app, page, key, text):
+    widget = page.controls.fields[key].widget
+    app.type(widget, text)
+    app.keys("Return", widget)
+
+
+def notices(app):
+    return " | ".join(map(str, app.window.notices.notices))
+
+
+def test_every_method_shows_the_engines_numbers_and_draws_as_a_figure(app, page):
+    preset(app, rounds=5)
+    for name, method in METHODS.items():
+        app.click(page.picker.buttons[name])
+        state, outcome = app.workspace.state, page.outcome
+        expected = run_method(state.table, state.recipe)
+        if expected.embedding:
+            assert_allclose(page.scores.cloud.points, expected.embedding.scores.T[:2], atol=1e-9)
+            assert page.scores.cloud.colouring.title == "species"
+        assert page.findings.cards[1].value.text() == str(expected.findings[1].value)
+        assert app.window.header.summary.text().startswith(str(method.title))
+        assert [card.heading.text() for card in page.charts.cards] == [str(c.title) for c in outcome.charts]
+        for plot in filter(Canvas.isVisible, page.findChildren(Canvas)):
+            assert not plot.message and plot.accessibleName() and str(method.title) in plot.subject
+            image = Figure(plot).image(40)
+            assert len(set(bytes(image.constBits()))) > 20
+        for kind in (QAbstractButton, QComboBox, QAbstractSpinBox, QSlider):
+            named = [w for w in page.controls.findChildren(kind) if w.isVisible()]
+            named = [w for w in named if not isinstance(w.parent(), QLineEdit)]
+            assert all(w.accessibleName() and w.toolTip() for w in named)
+        assert page.minimumSizeHint().width() <= 940 and page.minimumSizeHint().height() <= 600
+    app.go("pca")
+    assert app.window.header.summary.text().startswith("150 rows")
+
+
+def test_the_width_slider_updates_while_it_is_held_and_is_one_undo_step(app, page):
+    slider, pictures = page.controls.fields["width"].widget.slider, [page.scores.cloud.points]
+    grip = slider.rect().center()
+    QTest.mousePress(slider, LEFT, pos=grip)
+    for step in (8, 16, 24):
+        QTest.mouseMove(slider, grip + QPoint(step, 0))
+        app.settle()
+        assert not np.allclose(page.scores.cloud.points, pictures[-1])
+        assert np.corrcoef(page.scores.cloud.points[0], pictures[-1][0])[0, 1] > 0.9
+        pictures.append(page.scores.cloud.points)
+    QTest.mouseRelease(slider, LEFT, pos=grip + QPoint(24, 0))
+    app.keys("Ctrl+Z")
+    assert settings(app).width == 1 and slider.value() == 0
+    assert_allclose(page.scores.cloud.points, pictures[0])
+
+
+def test_quick_changes_end_on_the_last_one(app, page):
+    for _ in range(12):
+        QTest.keyClick(page.controls.fields["width"].widget.slider, Qt.Key.Key_Right)
+    app.settle()
+    assert page.outcome.parameters["gamma"] == pytest.approx(1 / (4 * 8))
+
+
+def test_a_sigmoid_kernel_says_what_it_dropped_and_gamma_can_be_typed(app, page):
+    app.choose(page.controls.fields["kernel"].widget, "Sigmoid")
+    assert "non-positive eigenvalues dropped" in notices(app)
+    app.click(page.controls.more.toggle)
+    for typed, gamma in [("0,2", 0.2), ("much", 0.2), ("nan", 0.2)]:
+        enter(app, page, "gamma", typed)
+        assert page.outcome.parameters["gamma"] == gamma
+        assert page.controls.fields["gamma"].widget.text() == "0.2"
+    app.type(page.controls.fields["gamma"].widget, "")
+    app.keys("Delete")
+    assert settings(app).gamma is None
+
+
+def test_more_dimensions_bring_axes_and_3d_which_are_saved_and_restored(app, page):
+    assert not page.controls.dimensions.isVisible()
+    spectrum = page.charts.cards[0].plot
+    app.click(spectrum, pixel(spectrum, 4, 1))
+    app.choose(page.controls.axes[0], "KPC4")
+    app.click(page.controls.dimensions.buttons[3])
+    assert_allclose(page.scores.cloud.points, page.outcome.embedding.scores.T[[3, 1, 0]])
+    saved = msgspec.json.encode(page.settings)
+    for odd in [(), (7,), (-3, -3, 99, 1, 2), (1, 1)]:
+        page.restore(page.Settings(odd, "nonsense", "nothing"))
+        app.settle()
+        assert len(set(page.scores.cloud.axis_titles)) == len(page.scores.cloud.points) >= 2
+    page.restore(msgspec.json.decode(saved, type=page.Settings))
+    app.settle()
+    assert [title[:4] for title in page.scores.cloud.axis_titles] == ["KPC4", "KPC2", "KPC1"]
+
+
+def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(app, page):
+    app.drag(page.scores, loop_round(page.scores, page.scores.cloud.points[:, :50]))
+    assert app.selected_rows() == list(range(50))
+    app.click(page.selection.copy)
+    assert len(QApplication.clipboard().text().splitlines()) == 51
+    app.click(page.views.buttons["tables"])
+    table = page.tables.table
+    assert [name for name, _ in table.sheet.columns] == ["Row", "species", "KPC1", "KPC2"]
+    assert len(table.sheet) == 50
+    app.click(table, cell(table, 3))
+    assert app.selected_rows() == [3]
+    app.click(page.selection.exclude)
+    assert len(page.scores.cloud) == 149
+    app.click(page.tables.sheets.buttons["variance"])
+    assert_allclose(table.sheet.columns[1][1], page.outcome.numbers["eigenvalues"])
+
+
+def test_pls_da_on_noise_says_chance_twice_beside_its_picture(app, open_frame):
+    random = np.random.default_rng(0)
+    page = open_frame(random.normal(size=(20, 500)), random.permutation(list("ab" * 10)))
+    app.click(page.picker.buttons["pls"])
+    assert page.scores.cloud is not None
+    assert [card.remark.text() for card in page.findings.cards[:2]] == ["No better than chance"] * 2
+    assert "Held-out accuracy" in page.scores.subject
+
+
+def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_frame):
+    page = open_frame(*planted(30, 12))
+    app.click(page.picker.buttons["pls"])
+    assert "Choose a target" in page.scores.message and page.outcome is None
+    app.choose(page.controls.target, "y")
+    assert "y is the target" in notices(app) and page.charts.cards[1].plot.cloud.points.shape == (2, 30)
+    open_frame(planted(23, 12)[0], list("ab" * 10 + "ccc"))
+    app.click(page.picker.buttons["lasso"])
+    assert "only 3 rows" in page.scores.message and not page.findings.isVisible()
+    app.press("Use 3 folds")
+    assert len(page.outcome.score.by_fold) == 3
+
+
+def test_the_number_of_pls_components_is_dragged_and_given_back(app, page):
+    app.click(page.picker.buttons["pls"])
+    curve, automatic = page.charts.cards[0].plot, page.outcome.parameters["components"]
+    middle = (curve.frame.top + curve.frame.bottom) / 2
+    app.drag(curve, [pixel(curve, count, middle) for count in (3, 1, 0)])
+    assert page.outcome.parameters["components"] == 1
+    app.keys("Right", curve)
+    assert page.controls.fields["pls_components"].widget.value() == 2
+    app.press("Choose automatically")
+    assert settings(app).pls_components is None and page.outcome.parameters["components"] == automatic
+
+
+def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, open_frame):
+    page = open_frame(*planted())
+    app.choose(page.controls.target, "y")
+    app.click(page.picker.buttons["lasso"])
+    path, steps = page.charts.cards[0].plot, app.workspace.history.count()
+    app.drag(path, [pixel(path, power, 0) for power in (-2, -1, 0, 5)])
+    assert selected(page.outcome) == [] and not page.controls.to_pca.isEnabled()
+    assert app.workspace.history.count() == steps + 1
+    app.click(path, pixel(path, np.log10(0.6), 0))
+    assert selected(page.outcome) == PLANTED and settings(app).penalty == pytest.approx(0.6, rel=0.05)
+    picture, score = page.scores.cloud.points, page.outcome.score.value
+    app.click(page.controls.to_pca)
+    assert app.window.current == "pca" and list(app.result.model.features) == PLANTED
+    assert_allclose(app.pca.scores.cloud.points, picture, atol=1e-9)
+    app.go("methods")
+    assert "27 unselected variables are used here" in notices(app) and page.outcome.score.value == score
+    app.keys("Ctrl+Z")
+    assert len(app.result.model.features) == 31
+
+
+def test_the_auto_encoder_moves_as_it_trains_and_stops_where_it_is(app, page, qtbot):
+    preset(app, rounds=2000)
+    QTest.mouseClick(page.picker.buttons["autoencoder"], LEFT)
+    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.scores.cloud is not None, timeout=30_000)
+    early, loss = page.scores.cloud, page.charts.cards[0].plot
+    rounds = len(loss.chart.lines[0].x)
+    qtbot.waitUntil(lambda: len(loss.chart.lines[0].x) > rounds, timeout=30_000)
+    assert not np.allclose(early.points, page.scores.cloud.points)
+    app.click(page.controls.stop)
+    assert rounds < settings(app).rounds == len(loss.chart.lines[0].x) < 2000
+    state = app.workspace.state
+    assert_allclose(page.scores.cloud.points.T, run_method(state.table, state.recipe).embedding.scores)
+
+
+def test_the_genetic_search_is_shown_live_and_can_be_stopped(app, open_frame, qtbot):
+    random = np.random.default_rng(0)
+    page = open_frame(random.normal(size=(80, 400)), random.normal(size=80))
+    preset(app, target=401, population=500, generations=1000, size_penalty=0, folds=2)
+    QTest.mouseClick(page.picker.buttons["genetic"], LEFT)
+    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.findings.isVisible(), timeout=30_000)
+    assert page.findings.cards[0].value.text() == "…"
+    assert [str(line.name) for line in page.charts.cards[0].plot.chart.lines] == ["Best", "Mean"]
+    app.click(page.controls.stop)
+    assert page.outcome.parameters["generations"] == settings(app).generations < 1000
+
+
+def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(app, page, qtbot):
+    preset(app, rounds=100, controls=2)
+    QTest.mouseClick(page.picker.buttons["compare"], LEFT)
+    qtbot.waitUntil(lambda: page.gallery is not None, timeout=30_000)
+    app.session.runner.cancel()
+    app.settle()
+    assert page.outcome is None and page.findings.cards[0].remark.text() == "The scores are provisional"
+    app.click(page.controls.resume)
+    assert len(page.charts.cards[0].plot.entries) == 9 and not page.controls.resume.isVisible()
+    tile = page.gallery.tiles["pca"]
+    app.drag(tile, loop_round(tile, tile.cloud.points[:, :50], margin=2))
+    assert app.selected_rows() == list(range(50))
+    app.click(page.controls.held_out, QPoint(8, 8))
+    assert {len(tile.cloud) for tile in page.gallery.tiles.values()} == {30}
+
+
+def test_a_hidden_page_computes_nothing_and_forgets_a_table_that_has_gone(app, page):
+    preset(app, rounds=2000)
+    QTest.mouseClick(page.picker.buttons["autoencoder"], LEFT)
+    QTest.mouseClick(app.window.rail.buttons["pca"], LEFT)
+    assert not any(job.key is page.run for job in app.session.runner.jobs)
+    app.open_sample("wine")
+    assert page.run.shown is None and page.scores.cloud is None
+    app.go("methods")
+    assert len(page.scores.cloud) == 178
+
+
+@pytest.mark.parametrize("name", ["pls", "compare"])
+def test_its_tables_script_and_report_are_handed_over(app, page, name):
+    from gui.export.report import draw
+
+    preset(app, rounds=2)
+    app.click(page.picker.buttons[name])
+    handover = page.handover()
+    sheets = [sheet for offer in handover.tables for sheet in offer.make(lambda done: None)]
+    assert len(sheets[0]) == 150 and len(sheets) == {"pls": 4, "compare": 2}[name]
+    assert handover.script is None if name == "compare" else "PLSRegression" in handover.script().code
+    pictures = handover.report(lambda done: None).pictures
+    assert len(pictures) == {"pls": 5, "compare": 9}[name]
+    assert all(draw(picture).height() > 150 for picture in pictures[:5])
