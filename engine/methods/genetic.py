@@ -93,7 +93,7 @@ def _outcome(
         Text("How often picked"), tip, study.features, order, [(Text("Picked"), picked)], chosen, True
     )
     notices = []
-    if score and not score.beats_guessing:
+    if score and not score.beats_chance:
         why = Text(
             "a search always returns a subset, but on new rows this search does no better than chance."
         )

@@ -110,7 +110,7 @@ def score_finding(score: Score | None) -> Finding:
         chance=score.written(score.chance),
     )
     value = f"{score.written(score.value)} ± {score.written(score.spread)}"
-    return Finding(score.title, value, verdict(score.beats_guessing), tip, not score.beats_guessing)
+    return Finding(score.title, value, verdict(score.beats_chance), tip, not score.beats_chance)
 
 
 def prediction_chart(target: Target, score: Score | None) -> Chart:

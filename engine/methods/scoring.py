@@ -11,8 +11,8 @@ from engine.text import Text
 
 # Users try one method after another, and at 5% noise would soon pass.
 SIGNIFICANCE = 0.01
-# One-sided 1%. Folds share training rows, so a score varies more than its standard error says.
-STANDARD_ERRORS = 2.33
+# More than 1% would need, because folds share training rows and a score varies more than its error says.
+STANDARD_ERRORS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ class Score:
     def beats_guessing(self) -> bool:
         if self.metric == "accuracy":
             error = np.sqrt(self.chance * (1 - self.chance) / len(self.rows))
-            return bool(self.value > self.chance + STANDARD_ERRORS * error)
-        # Between unrelated columns, r has the standard error 1 / √n, and R² is at most r².
-        return self.value * len(self.rows) > STANDARD_ERRORS**2
+            return bool(self.value >= min(self.chance + STANDARD_ERRORS * error, 1))
+        # The t test of the correlation between predicted and observed. R² is at most its square.
+        return self.value * (len(self.rows) - 2) > STANDARD_ERRORS**2 * (1 - self.value)
 
     @property
     def p_value(self) -> float:

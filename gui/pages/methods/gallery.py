@@ -29,10 +29,10 @@ class Tile(CloudPlot):
     def __init__(self, name: str, workspace: Workspace) -> None:
         super().__init__(name, workspace)
         self.setMinimumSize(60, 60)
-        self.whole: Cloud | None = None
+        self.dressed: Cloud | None = None
 
     def show_tile(self, cloud: Cloud) -> None:
-        self.whole = cloud
+        self.dressed = cloud
         self.show_cloud(replace(cloud, colouring=replace(cloud.colouring, title="")))
         self.show_axes(False)
 
@@ -47,10 +47,10 @@ class Tile(CloudPlot):
             painter.drawRoundedRect(0, 0, int(frame.width), int(frame.height), TIGHT, TIGHT)
 
     def draw_figure(self, painter: QPainter, size: QSize) -> None:
-        if self.whole:
-            self.show_cloud(self.whole)
+        if self.dressed:
+            self.show_cloud(self.dressed)
             super().draw_figure(painter, size)
-            self.show_tile(self.whole)
+            self.show_tile(self.dressed)
 
 
 class _SharedLegend(QWidget):
@@ -98,7 +98,7 @@ class Gallery(QWidget):
             self._axes[key].setText(axes)
             self._axes[key].setToolTip(plain_tip(axes))
             if cloud is None:
-                tile.whole = None
+                tile.dressed = None
                 tile.show_nothing(waiting)
-            elif cloud is not tile.whole:
+            elif cloud is not tile.dressed:
                 tile.show_tile(cloud)
