@@ -38,7 +38,8 @@ class Preparation:
 
 def take(values: Matrix, rows: Indices) -> Matrix:
     """Pick rows, keeping each column in one run of memory."""
-    return values.T.take(rows, axis=1).T
+    # Clipping spares the check of every index, which costs more than the copying.
+    return values.T.take(rows, axis=1, mode="clip").T
 
 
 def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
@@ -49,7 +50,10 @@ def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[
         values = filler.fill(values)
     inputs = prepared.transform(values)
     scaler = fit_scaler(measure(inputs), study.recipe, prepared.variables)
-    return Preparation(filler, prepared.transform, scaler), scaler.centred(inputs)
+    # These rows are a copy already.
+    inputs -= scaler.mean
+    inputs *= 1 / scaler.spread
+    return Preparation(filler, prepared.transform, scaler), inputs
 
 
 def sample_rows(count: int, limit: int, seed: int) -> Indices:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn import config_context
 from sklearn.decomposition import KernelPCA
 from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import KernelCenterer
 
-from engine.arrays import Matrix, Vector, blocks, in_turn
+from engine.arrays import Matrix, Vector, blocks, in_parallel
 from engine.methods.folds import sample_rows
 from engine.methods.settings import MethodSettings
 from engine.notices import InputError
@@ -38,7 +39,7 @@ class Kernel:
 
     def __call__(self, rows: Matrix, others: Matrix | None = None) -> Matrix:
         constants = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"), config_context(assume_finite=True):
             likeness: Matrix = pairwise_kernels(rows, others, self.kernel, filter_params=True, **constants)
         if self.kernel == "poly" and not max(likeness.max(), -likeness.min()) < 1e140:
             raise InputError(Text("The polynomial kernel overflows: lower its degree or widen it."))
@@ -65,8 +66,11 @@ class KernelModel:
     def project(self, x: Matrix, progress: Progress = unwatched) -> Matrix:
         """(n, p) -> (n, k)"""
         scores = np.empty((len(x), len(self.shift)), order="F")
-        for rows in in_turn(blocks(len(x), len(self.landmarks), at_least=2048), progress):
+
+        def place(rows: slice) -> None:
             scores[rows] = self.kernel(x[rows], self.landmarks) @ self.mixture - self.shift
+
+        in_parallel(place, blocks(len(x), len(self.landmarks), at_least=1024), progress)
         return scores
 
     def turned(self, axes: Matrix) -> "KernelModel":
@@ -75,7 +79,8 @@ class KernelModel:
 
 def kernel_for(x: Matrix, settings: MethodSettings) -> Kernel:
     """By default gamma is 1 / total variance, so that a typical pair of rows has the RBF likeness e⁻²."""
-    variance = max(float(x.var(axis=0, ddof=1).sum()), 1e-200)
+    centred = x if settings.centre else x - x.mean(axis=0)
+    variance = max(float(np.einsum("ij,ij->", centred, centred)) / (len(x) - 1), 1e-200)
     gamma = settings.gamma or 1 / (variance * settings.width**2)
     return Kernel(settings.kernel, gamma, settings.degree, settings.offset)
 

@@ -7,9 +7,10 @@ from PySide6.QtGui import QPainter
 from engine.methods.charts import Bars
 from engine.picture.frame import Frame
 from engine.picture.matrices import Ranking
-from engine.text import number, shorten, tr
+from engine.text import number, shorten
 from gui.plots.paint import RIGHT, draw_text
-from gui.plots.ranking import FOOTNOTE, HEADING, ROW, RankingPlot
+from gui.plots.listing import HEADING
+from gui.plots.ranking import ROW, RankingPlot
 from gui.theme import GAP, TIGHT, colour, font, theme
 
 
@@ -55,14 +56,6 @@ class BarPlot(RankingPlot):
                 )
                 bar = QRectF(start + room - low * scale, top + 0.2 * ROW, value * scale, 0.6 * ROW)
                 painter.fillRect(bar.normalized(), colour(ink, 0.9))
-        if len(listed) < len(chart.order):
-            first = int(np.argmax(chart.order == listed[0])) + 1
-            note = tr(
-                "{first}–{last} of {all:,}", first=first, last=first + len(listed) - 1, all=len(chart.order)
-            )
-            note = note if self.in_figure else tr("{shown}; scroll for more", shown=note)
-            area = QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE)
-            draw_text(painter, area, note, tokens.muted, RIGHT)
 
 
 def _figure(value: float, span: float, as_share: bool) -> str:
