@@ -71,7 +71,7 @@ def fit_at(rows: Rows, penalty: float, effort: tuple[float, int], progress: Prog
         progress(0)
         if higher > penalty:
             descent.move_to(higher)
-    descent.move_to(penalty, effort)
+    descent.move_to(penalty, effort, progress)
     return descent
 
 

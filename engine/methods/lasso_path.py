@@ -13,12 +13,15 @@ from sklearn.linear_model import lasso_path
 
 from engine.arrays import Indices, Matrix, Vector
 from engine.methods.sums import Rows
+from engine.progress import Progress, unwatched
 
 PENALTIES = 40
 # The duality gap and the passes allowed: along a path, and for a fit whose coefficients are reported.
 ROUGH, EXACT = (1e-4, 1000), (1e-12, 100_000)
 # The solver is given only the variables in use and this many of the likeliest others, until none is missed.
 CANDIDATES = 64
+# The solver cannot be interrupted, so it is given this many passes at a time.
+PASSES = 500
 
 
 class Descent:
@@ -44,7 +47,9 @@ class Descent:
     def error(self, rows: Rows) -> float:
         return float(np.square(self.residual(rows)).sum())
 
-    def move_to(self, penalty: float, effort: tuple[float, int] = ROUGH) -> None:
+    def move_to(
+        self, penalty: float, effort: tuple[float, int] = ROUGH, progress: Progress = unwatched
+    ) -> None:
         if penalty >= self.highest and not len(self.active):
             return
         working, everything = self.active, len(self._pull) <= CANDIDATES
@@ -55,7 +60,11 @@ class Descent:
                 np.arange(len(others)) if everything else np.argpartition(-others, CANDIDATES)[:CANDIDATES]
             )
             working = np.union1d(working, likeliest)
-            self._solve(working, penalty, *effort)
+            for _ in range(effort[1] // PASSES):
+                progress(0)
+                self._solve(working, penalty, effort[0])
+                if self.converged:
+                    break
             if everything:
                 return
             self._pull = self._pull_on(self.residual(self.rows))
@@ -67,7 +76,7 @@ class Descent:
         pulls = residual.T @ self.rows.x
         return np.asarray(np.sqrt(np.einsum("ij,ij->j", pulls, pulls)) / self.rows.count)
 
-    def _solve(self, working: Indices, penalty: float, tolerance: float, passes: int) -> None:
+    def _solve(self, working: Indices, penalty: float, tolerance: float) -> None:
         rows, single = self.rows, self.rows.y.shape[1] == 1
         start = self.coefficients[working].T
         # A stop short of the tolerance is recorded in `converged` instead.
@@ -83,7 +92,7 @@ class Descent:
                 check_input=False,
                 return_n_iter=True,
                 tol=tolerance,
-                max_iter=passes,
+                max_iter=PASSES,
             )
         self.coefficients[working] = path.reshape(start.shape).T
-        self.active, self.converged = working[self.coefficients[working].any(axis=1)], used[0] < passes
+        self.active, self.converged = working[self.coefficients[working].any(axis=1)], used[0] < PASSES

@@ -8,8 +8,8 @@ from engine.methods.charts import Bars
 from engine.picture.frame import Frame
 from engine.picture.matrices import Ranking
 from engine.text import number, shorten
-from gui.plots.paint import RIGHT, draw_text
 from gui.plots.listing import HEADING
+from gui.plots.paint import RIGHT, draw_text
 from gui.plots.ranking import ROW, RankingPlot
 from gui.theme import GAP, TIGHT, colour, font, theme
 
