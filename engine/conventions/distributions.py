@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
 from engine.export.sheets import Cells, Sheet, words
 from engine.pca.result import Result
+from engine.picture.matrices import Curves, curves_along, positions_of
 from engine.prepare.scaling import SCALINGS
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
@@ -19,6 +20,7 @@ from engine.text import number, tr
 
 # A variable's minimum, quartiles and maximum.
 LEVELS = (0, 0.25, 0.5, 0.75, 1)
+SPECTRA = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,16 @@ def _levels(values: Matrix, progress: Progress) -> Matrix:
         return np.asarray(below + places % 1 * (above - below)).T
 
     return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))
+
+
+def spectra_of(result: Result) -> tuple[Curves, Curves] | None:
+    """Where the variables are places in a spectrum, return a few rows as curves: before, and after."""
+    if (positions := positions_of(result.model.features)) is None:
+        return None
+    some = np.unique(np.linspace(0, len(result.rows) - 1, SPECTRA).round().astype(int))
+    names = [tr("Row {n:,}", n=row + 1) for row in result.rows[some].tolist()]
+    before, after = result.values[some], result.model.scaler.scaled(result.inputs[some])
+    return curves_along(positions, before.T, names, ""), curves_along(positions, after.T, names, "")
 
 
 def place_of(result: Result, column_id: int | None) -> int:

@@ -88,11 +88,24 @@ class Shown:
     def request(self, rotation: bool) -> MatrixRequest:
         """Hand the Matrix page the covariance or the rotation, with the scaled rows as its figure."""
         figure, names = self.scaled(sample_of(self.walk.count, MOST_FIGURE_POINTS)), listing(self.names)
+        if rotation and np.linalg.det(self.axes) < 0:
+            caption = tr(
+                "The rotation onto the components of {names}, moving the scaled rows. {last} is reversed "
+                "here, since with its own sign this would be a reflection.",
+                names=names,
+                last=self.component_names[-1],
+            )
+            return MatrixRequest(_unmirrored(self.axes).T, "R", figure, caption)
         if rotation:
             caption = tr("The rotation onto the components of {names}, moving the scaled rows.", names=names)
             return MatrixRequest(self.axes.T, "R", figure, caption)
         caption = tr("The covariance matrix of {names}, moving the scaled rows.", names=names)
         return MatrixRequest(self.covariance, "C", figure, caption)
+
+
+def _unmirrored(axes: Matrix) -> Matrix:
+    """Reverse the last axis if that is what makes them a rotation."""
+    return axes * np.append(np.ones(len(axes) - 1), np.sign(np.linalg.det(axes)))
 
 
 def show(walk: Walk, wanted: Sequence[int] = (), dimensions: int | None = None) -> Shown:
@@ -109,7 +122,9 @@ def show(walk: Walk, wanted: Sequence[int] = (), dimensions: int | None = None) 
     eigenvalues, axes = np.linalg.eigh(covariance)
     eigenvalues, axes = np.maximum(eigenvalues[::-1], 0), axes[:, ::-1]
     if count < walk.width:
-        return Shown(walk, chosen, covariance, eigenvalues, axes * signs(axes, walk.recipe.sign_rule))
+        return Shown(
+            walk, chosen, covariance, eigenvalues, _unmirrored(axes * signs(axes, walk.recipe.sign_rule))
+        )
     # The model's own axes, with their signs. Directions of no variance complete them.
     weights = model.weights[chosen]
     rest = np.linalg.svd(weights)[0][:, model.rank :]

@@ -130,8 +130,8 @@ def sentences_of(walk: Walk, step: str) -> str:
         )
     if step == "rotate":
         return tr(
-            "The cloud turns until the eigenvectors lie on the axes, and no distance changes. The new "
-            "coordinates are the scores, and they are uncorrelated."
+            "The cloud turns, and flips over if their signs ask for it, until the eigenvectors lie on the "
+            "axes. No distance changes, and the new coordinates, the scores, are uncorrelated."
         )
     if walk.kept == model.rank:
         return (

@@ -52,8 +52,8 @@ class Numbers:
 
     def text(self, row: int, column: int) -> str:
         value = self.value(row, column)
-        if self.exact and float(f"{value:.12g}") == value:
-            return f"{value + 0.0:.12g}".replace("-", "−")
+        if self.exact and float(f"{value:.9g}") == value:
+            return f"{value + 0.0:.9g}".replace("-", "−")
         return rounded(value, None if self.detail is None else float(self.detail[column]))
 
 
@@ -164,7 +164,13 @@ class Walk:
 
         return {
             "data": Numbers(
-                tr("Data"), r"\mat{X}", rows, variables, lambda i, j: float(result.values[i, j]), exact=True
+                tr("Data"),
+                r"\mat{X}",
+                rows,
+                variables,
+                lambda i, j: float(result.values[i, j]),
+                detail=None if self.transformed else sizes,
+                exact=True,
             ),
             "transformed": Numbers(
                 tr("Transformed"),

@@ -68,6 +68,21 @@ def test_each_variable_is_shown_before_and_after_with_its_constants(app, page):
     np.testing.assert_allclose(dict(view.constants.sheet.columns)["Range"], [0.57, 2.3, 2.58])
 
 
+def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path):
+    waves = np.arange(900, 920)
+    spectra = np.outer([1.1, 2.3, 3.7], np.sin(waves / 3)) + [[0.5], [4.5], [9.5]]
+    spectra[:, 0] += [0, 0.01, 0]
+    np.savetxt(
+        tmp_path / "t.csv", spectra, delimiter=",", header=",".join(f"{w} nm" for w in waves), comments=""
+    )
+    app.open(tmp_path / "t.csv")
+    app.go("scaling")
+    app.press("Before and after")
+    app.choose(page.controls.scaling, "SNV")
+    before, after = (np.ptp(plot.curves.values, axis=1) for plot in page.distributions.spectra)
+    assert page.distributions.spectra[1].isVisible() and before.min() > 5 and after.max() < 0.02
+
+
 def test_a_preset_reproduces_scikit_learn_and_can_be_undone(app, page):
     app.press("Why do my numbers differ?")
     app.press("scikit-learn")

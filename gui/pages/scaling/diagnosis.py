@@ -19,6 +19,7 @@ from gui.workspace import Workspace
 
 # Milliseconds without a key before typed numbers are looked at.
 TYPING_PAUSE = 250
+FIGURES_WIDTH = 330
 
 
 class PasteBox(QPlainTextEdit):
@@ -137,6 +138,8 @@ class DiagnosisCard(QFrame):
         self.found = found
         self.adopt.setVisible(found.recipe is not None)
         self.table.show_sheet(found.sheet)
+        # The first lines, which the table measures, may be the shortest.
+        self.table.setColumnWidth(0, max(self.table.columnWidth(0), self.table.width() - FIGURES_WIDTH))
 
     def _adopt(self) -> None:
         if self.found and self.found.recipe:

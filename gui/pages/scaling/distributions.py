@@ -5,19 +5,29 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Indices, Mask
-from engine.conventions.distributions import Boxes, Change, boxes_of, change_of, constants_sheet, place_of
+from engine.conventions.distributions import (
+    Boxes,
+    Change,
+    boxes_of,
+    change_of,
+    constants_sheet,
+    place_of,
+    spectra_of,
+)
 from engine.pca.result import Result
+from engine.picture.matrices import Curves
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.text import shorten, tr
 from gui.pages.scaling.boxes import BoxPlot
 from gui.pages.scaling.layout import evenly
+from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower, Same
 from gui.plots.histogram import Histogram
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
-from gui.widgets.layouts import card, column, split, titled
+from gui.widgets.layouts import card, column, holding, split, titled
 from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
@@ -29,19 +39,21 @@ class DistributionsView(QWidget):
         self.variable: int | None = None
         self._boxes: Boxes | None = None
         self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
+        # They take the place of the boxes when the rows are spectra.
+        self.spectra = CurvePlot(tr("Spectra before scaling")), CurvePlot(tr("Spectra after scaling"))
         self.histograms = Histogram(), Histogram()
         self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
         self.summaries = ElidedLabel("", "muted"), ElidedLabel("", "muted")
         self.constants = SheetTable(tr("Fitted constants"), workspace.runner)
         self.formula = Formula(tr("The scaling of this variable"), 16, fitting=True, centred=True)
 
-        tip = tr("Each box runs between the quartiles, and its whiskers from the minimum to the maximum.")
+        tip = tr("A box runs between the quartiles, and its whiskers to the extremes. Spectra are curves.")
         sides = []
         for side, title in enumerate([tr("Before"), tr("After")]):
             heading = column(self.titles[side], self.summaries[side], gap=0)
             heading.setContentsMargins(TIGHT, 0, 0, 0)
             below = card(heading, (self.histograms[side], 1))
-            sides.append((titled(title, tip, self.boxes[side]), below))
+            sides.append((titled(title, tip, holding(column(self.boxes[side], self.spectra[side]))), below))
         tip = tr("What is subtracted from each variable, and what divides it. Ctrl+C copies every digit.")
         worked = tr("The formula with its constants, and what it makes of the first row used.")
         bottom = (
@@ -55,12 +67,17 @@ class DistributionsView(QWidget):
             plot.picked.connect(self._pick)
             for other in self.boxes:
                 plot.scrolled.connect(other.scroll_to)
+        self._show_spectra(None)
         self.constants.rows_chosen.connect(self._pick_row)
         Follower(
             workspace,
             self,
             lambda state: None,
-            lambda result, recipe, _, progress: (boxes_of(result, self._boxes, progress), recipe),
+            lambda result, recipe, _, progress: (
+                boxes_of(result, self._boxes, progress),
+                recipe,
+                spectra_of(result),
+            ),
             self._show_boxes,
             self._show_nothing,
             essence=lambda result, recipe: result.model.scaler,
@@ -97,15 +114,24 @@ class DistributionsView(QWidget):
         if len(rows) == 1 and self._boxes:
             self.show_variable(self._boxes.result.model.feature_ids[int(rows[0])])
 
-    def _show_boxes(self, found: tuple[Boxes, Recipe]) -> None:
+    def _show_boxes(self, found: tuple[Boxes, Recipe, tuple[Curves, Curves] | None]) -> None:
         self._boxes = boxes = found[0]
+        self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_boxes(boxes.result.model.features, levels)
         self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
         self.show_variable(self.variable)
 
+    def _show_spectra(self, spectra: tuple[Curves, Curves] | None) -> None:
+        for side, plot in enumerate(self.spectra):
+            plot.setVisible(spectra is not None)
+            self.boxes[side].setVisible(spectra is None)
+            if spectra:
+                plot.show_curves(spectra[side])
+
     def _show_nothing(self, message: str) -> None:
         self._boxes = None
+        self._show_spectra(None)
         self.boxes[0].show_nothing(" ")
         self.boxes[1].show_nothing(message)
         self.constants.show_sheet(None)

@@ -62,7 +62,6 @@ class MovingCloud(CloudPlot):
     def show_nothing(self, message: str) -> None:
         self.animation.stop()
         self.story = self.moment = None
-        self.describe_row = lambda row: ()
         for key in (self, (self, "whole")):
             self.workspace.runner.drop(key)
         super().show_nothing(message)

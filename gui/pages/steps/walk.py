@@ -55,14 +55,13 @@ class WalkView(QWidget):
         for keys, control in (("Alt+Left", self.back), ("Alt+Right", self.next)):
             QShortcut(QKeySequence(keys), self).activated.connect(control.click)
         self.kept = Spinner(
-            tr("Components"),
+            tr("Keep"),
             tr("How many components to keep. The walk starts with one; a change holds for every page."),
             lambda count: workspace.set_recipe(tr("number of components"), components=count),
         )
         self.scaling = scaling_choice(workspace)
         self.scaling.setMinimumContentsLength(9)
-        options = (row(label(part.accessibleName(), "muted"), part) for part in (self.scaling, self.kept))
-        self._options = holding(row(*options))
+        self._options = holding(row(self.scaling, label(self.kept.accessibleName(), "muted"), self.kept))
         bar = row(self.back, self.next, self.steps, None, self._options)
 
         self._words = holding(column(self.story, (card(self.tables), 1), self.arithmetic))

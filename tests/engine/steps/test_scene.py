@@ -74,6 +74,11 @@ def test_with_more_variables_the_picture_says_what_it_shows():
     )
 
 
+@pytest.mark.parametrize("flipped", [(), (1,)])
+def test_the_matrix_page_gets_a_true_rotation_whatever_the_signs(flipped):
+    assert np.linalg.det(shown_of(FIVE_BY_THREE, flipped=flipped).request(True).matrix) == pytest.approx(1)
+
+
 def test_the_largest_variance_and_the_smallest_error_meet_at_pc1():
     shown = shown_of(correlated(50, 2), scaling="center")
     search, points, angles = Search(shown), shown.scaled(slice(None)), np.arange(0, 180, 0.01)
