@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
 
 from engine.steps.arithmetic import Source
 from engine.steps.walk import Cell, Numbers, Walk
@@ -79,6 +79,13 @@ class _Model(QAbstractTableModel):
         return None
 
 
+class _Header(QHeaderView):
+    """It is told its thickness. Qt's own way measures two hundred headings at each change of the layout."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+
 class NumberTable(FastTable):
     # With a Cell: clicked or entered, and reached with the arrow keys.
     picked = Signal(object)
@@ -88,6 +95,8 @@ class NumberTable(FastTable):
         super().__init__()
         self.key, self.cells = key, _Model(self, numbers)
         self._chosen: Cell | None = None
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.show_model(self.cells, self.cells.appearance)
         digits = font(SMALL_SIZE)
         digits.setFeature(digits.Tag("tnum"), 1)
@@ -108,6 +117,9 @@ class NumberTable(FastTable):
     def show_numbers(self, numbers: Numbers) -> None:
         self.cells.show(numbers)
         described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
+        count, down = numbers.rows.length, self.verticalHeader()
+        names = (self.cells.headerData(row, Qt.Orientation.Vertical) for row in [*range(min(count, 30)), count - 1])
+        down.setFixedWidth(max(map(down.fontMetrics().horizontalAdvance, names)) + 2 * GAP + 4)
         self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
         self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)
         self._fit()
