@@ -99,6 +99,34 @@ def import_options(app):
     return QApplication.activeModalWidget()
 
 
+@picture
+def steps(app):
+    app.open_sample("five-by-three")
+    page = app.go("steps")
+    page.restore(page.Settings(step="eigen", cell=("weights", 0, 0)))
+    page.view.plot.jump_to(4)
+
+
+@picture
+def steps_find(app):
+    app.open_sample("penguins")
+    page = app.go("steps")
+    page.restore(page.Settings("find", angle=20))
+
+
+@picture
+def scaling(app):
+    app.open_sample("wine")
+    app.go("scaling")
+
+
+@picture
+def conventions(app):
+    app.open_sample("five-by-three")
+    page = app.go("scaling")
+    page.restore(page.Settings("conventions", pasted="[2.15851707 0.09625196]"))
+
+
 def main(names):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = make_application()

@@ -1,24 +1,23 @@
-"""The other PCAs that someone might have made of the open table, likeliest first."""
+"""The PCAs that pasted numbers are compared with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
 from engine.conventions.pasted import HEAD
+from engine.conventions.variants import Variant
 from engine.notices import InputError
 from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.pca.solver import principal_axes, signs
 from engine.prepare.prepared import too_large
-from engine.prepare.scaling import SCALINGS, Scaler
-from engine.progress import Progress, portion, unwatched
-from engine.recipe import Recipe, Role, RowSet
-from engine.tables.table import NumberColumn, Table
-from engine.text import Plural, Text, listing
-
-COMMON = ("zscore", "center", "minmax")
+from engine.prepare.scaling import Scaler
+from engine.progress import Progress, portion
+from engine.recipe import Recipe
+from engine.tables.table import Table
+from engine.text import Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,79 +56,28 @@ class Candidates:
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self.table, self.recipe = table, recipe
-        self._fits: dict[int, Fit | None] = {}
+        # A recipe cannot be hashed. None stands for a fit that cannot be made.
+        self._known: list[tuple[tuple[Recipe, bool], Fit | None]] = []
 
-    def fits(self, stages: Stages, progress: Progress = unwatched) -> Iterator[Fit]:
+    def fits(self, variants: Sequence[Variant], stages: Stages, progress: Progress) -> Iterator[Fit]:
         """Those that cannot be made, such as the logarithm of negative values, are passed over."""
-        variants = list(self._variants())
-        for index, (recipe, centred, causes) in enumerate(variants):
+        for index, variant in enumerate(variants):
             part = portion(progress, index / len(variants), (index + 1) / len(variants))
             part(0)
-            if index not in self._fits:
+            key = variant.recipe, variant.centred
+            known = next((entry for entry in self._known if entry[0] == key), None)
+            if known is None:
                 try:
-                    result = analyse(self.table, recipe, part, stages)
-                    self._fits[index] = _fit(result, recipe, centred, causes, part)
+                    known = key, _fit(analyse(self.table, variant.recipe, part, stages), variant, part)
                 except InputError:
-                    self._fits[index] = None
-            if fit := self._fits[index]:
-                yield fit
-
-    def _variants(self) -> Iterator[tuple[Recipe, bool, tuple[Text, ...]]]:
-        own = self.recipe
-
-        def scaled(
-            recipe: Recipe, keys: list[str], *causes: Text
-        ) -> Iterator[tuple[Recipe, bool, tuple[Text, ...]]]:
-            for key in dict.fromkeys([own.scaling, *keys]):
-                yield (
-                    recipe.changed(scaling=key),
-                    True,
-                    (*causes, *[_scaling_cause(key)][key == own.scaling :]),
-                )
-
-        yield from scaled(own, [*COMMON])
-        uncentred = Text(
-            "The data were neither centred nor scaled, as in TruncatedSVD or a bare SVD. That is not a "
-            "PCA: its first component mostly points at the mean."
-        )
-        yield own.changed(scaling="center"), False, (uncentred,)
-        yield from scaled(own, [key for key in SCALINGS if key not in COMMON])
-        for recipe, cause in self._other_data():
-            yield from scaled(recipe, [*COMMON], cause)
-
-    def _other_data(self) -> Iterator[tuple[Recipe, Text]]:
-        table, own = self.table, self.recipe
-        if len(own.excluded):
-            yield own.changed(excluded=RowSet()), Text("The rows that you have excluded were used.")
-        used = table.with_role(own, Role.VARIABLE)
-        others = table.with_role(own, Role.GROUP, Role.LABEL, Role.IGNORED)
-        if spare := [c for c in others if isinstance(c, NumberColumn) and c.low < c.high]:
-            for columns in [spare, *([column] for column in spare if 1 < len(spare) <= 4)]:
-                cause: Text = Plural(
-                    "{names} was used as a variable too.",
-                    "{names} were used as variables too.",
-                    len(columns),
-                    names=listing([column.name for column in columns]),
-                )
-                yield own.with_roles({column.id: Role.VARIABLE for column in columns}), cause
-        if any(column.missing for column in used):
-            if own.missing != "drop":
-                yield own.changed(missing="drop"), Text("Rows with a missing cell were left out.")
-            if own.missing != "mean":
-                yield own.changed(missing="mean"), Text("Missing cells were filled with their column's mean.")
-        cause = Text("No logarithms were taken.") if own.log else Text("Natural logarithms were taken first.")
-        yield own.changed(log=not own.log), cause
+                    known = key, None
+                self._known.append(known)
+            if known[1]:
+                yield known[1]
 
 
-def _scaling_cause(scaling: str) -> Text:
-    if scaling == "center":
-        return Text("The data were not scaled, only centred: it is the PCA of the covariance matrix.")
-    if scaling == "zscore":
-        return Text("The data were scaled to z-scores: it is the PCA of the correlation matrix.")
-    return Text("The data had another scaling: {scaling}.", scaling=SCALINGS[scaling].title)
-
-
-def _fit(result: Result, recipe: Recipe, centred: bool, causes: tuple[Text, ...], progress: Progress) -> Fit:
+def _fit(result: Result, variant: Variant, progress: Progress) -> Fit:
+    recipe, causes, centred = variant
     model = result.model
     if not centred:
         nothing = np.zeros(len(model.features))

@@ -11,6 +11,7 @@ from engine.conventions.matching import CONVINCING_DIGITS, Match, explaining
 from engine.conventions.pasted import Block, read_blocks
 from engine.conventions.presets import PRESETS
 from engine.conventions.quantities import MISREAD_SCORES, PLAIN, Setting
+from engine.conventions.variants import of_other_data, of_the_same_data
 from engine.export.sheets import Sheet, words
 from engine.notices import InputError
 from engine.pca.analysis import Stages
@@ -19,7 +20,7 @@ from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 from engine.text import Text, listing, number, shorten, tr, trn
 
-FEWEST_DIGITS, NEAR, MOST_LISTED = 3, 0.03, 400
+FEWEST_DIGITS, DIGITS_FOR_OTHER_DATA, NEAR, MOST_LISTED = 3, 8, 0.03, 400
 DIVISORS = ((1, 1), (0, 1), (0, 0), (1, 0))
 
 
@@ -76,14 +77,18 @@ def diagnose(
     blocks, recipe = read_blocks(text), candidates.recipe
     if not blocks:
         raise InputError(Text("There are no numbers in this text."))
-    if sum(block.digits for block in blocks) < FEWEST_DIGITS:
+    if (digits := sum(block.digits for block in blocks)) < FEWEST_DIGITS:
         raise InputError(
             Text("So few digits would match almost anything. Give more numbers, or more digits.")
         )
+    variants = list(of_the_same_data(recipe))
+    # The more that is tried, the more digits it takes to rule out chance.
+    if digits >= DIGITS_FOR_OTHER_DATA:
+        variants += of_other_data(candidates.table, recipe, [block.labels for block in blocks])
     own: Setting | None = None
     best: _Attempt | None = None
     nearest: tuple[Match, Fit] | None = None
-    for fit in candidates.fits(stages or Stages(), progress):
+    for fit in candidates.fits(variants, stages or Stages(), progress):
         for divisors in dict.fromkeys([(recipe.ddof, recipe.eigenvalue_ddof), *DIVISORS]):
             attempt = _attempt(blocks, Setting(fit, *divisors))
             own = own or (None if fit.causes else attempt.setting)
@@ -92,7 +97,8 @@ def diagnose(
             if attempt.digits >= max(CONVINCING_DIGITS, best.digits + 1 if best else 0):
                 best = attempt
             for match in attempt.matches[0][:1]:
-                if not match.exact and (nearest is None or match.error < 0.8 * nearest[0].error):
+                # A less likely cause has to come much nearer.
+                if not match.exact and (nearest is None or match.error < 0.3 * nearest[0].error):
                     nearest = match, fit
     return _explained(best, blocks, recipe, own) if best else _unexplained(blocks[0], nearest, own)
 
@@ -236,7 +242,11 @@ def _unexplained(block: Block, nearest: tuple[Match, Fit] | None, own: Setting |
                 "same rows and variables went in, and that the components were not rotated (varimax)."
             )
         )
-    is_whole = round(total) > 1 and abs(total - round(total)) <= min(block.units.sum() / 2, 0.05)
+    is_whole = (
+        1 < round(total) < 100_000
+        and block.digits >= CONVINCING_DIGITS
+        and abs(total - round(total)) <= min(block.units.sum() / 2, 0.05)
+    )
     if own and 1 in block.values.shape and is_whole and round(total) not in (own.fit.width, 100):
         reasons.append(
             tr(

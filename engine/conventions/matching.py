@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Indices, Matrix, Vector
 from engine.conventions.pasted import Block
 from engine.conventions.quantities import MISREAD_SCORES, QUANTITIES, Quantity, Setting
+from engine.conventions.variants import places_of
 
 # With fewer significant digits than this, numbers can agree by chance.
 CONVINCING_DIGITS = 6
@@ -92,7 +93,9 @@ def _laid(
         return
     # A component of no variance may point anywhere.
     width = min(width, figures.shape[1])
-    rows = _named_rows(block, setting) if quantity.family == "variables" else np.arange(height)
+    # Rows that bear the names of variables may come in any order.
+    named = places_of(block.labels, setting.fit.features) if quantity.family == "variables" else None
+    rows = np.array(named or range(height))
     block, figures = Block(block.values[:, :width], block.units[:, :width]), figures[rows]
     orders: list[Indices] = [np.arange(width)]
     if block.digits >= CONVINCING_DIGITS:
@@ -105,30 +108,13 @@ def _laid(
 
 
 def _nearest_columns(values: Matrix, figures: Matrix, signed: bool) -> Indices:
-    if len(values) == 1 and not signed and values.shape[1] > 1:
-        # By rank, since rounding can make two small eigenvalues equal.
-        return np.argsort(np.argsort(-values[0], kind="stable"))
+    if len(values) == 1 and not signed:
+        # Several go by rank, since rounding can make two small eigenvalues equal.
+        ranks = np.argsort(np.argsort(-values[0], kind="stable"))
+        return ranks if len(ranks) > 1 else np.asarray(np.abs(figures - values).argmin(axis=1))
     products = values.T @ figures
-    return np.asarray(
-        (np.square(figures).sum(axis=0) - 2 * (np.abs(products) if signed else products)).argmin(axis=1)
-    )
-
-
-def _named_rows(block: Block, setting: Setting) -> Indices:
-    """Rows that bear the names of variables may come in any order. R respells names, with dots and an X."""
-
-    def key(name: str) -> str:
-        return "".join(filter(str.isalnum, name)).casefold()
-
-    places = {
-        start + key(name): place for start in ("x", "") for place, name in enumerate(setting.fit.features)
-    }
-    named = [places.get(key(label), -1) for label in block.labels]
-    return (
-        np.array(named)
-        if named and -1 not in named and len({*named}) == len(named)
-        else np.arange(len(block.values))
-    )
+    distances = np.square(figures).sum(axis=0) - 2 * (np.abs(products) if signed else products)
+    return np.asarray(distances.argmin(axis=1))
 
 
 def _misread(block: Block, setting: Setting) -> Iterator[Match]:

@@ -57,7 +57,7 @@ def read_blocks(text: str) -> list[Block]:
     """Headings and double brackets part one block from the next."""
     blocks: list[Block] = []
     for rows in _group(_lines(beginning(text))):
-        block, first = _block(rows), re.search(r"[0-9]+$", rows.heading)
+        block, first = _block(rows), re.search(r"(?<![0-9])[0-9]{1,5}$", rows.heading)
         earlier = blocks[-1].values.shape if blocks else (0, 0)
         # R and pandas continue a wide table below, under the next component's name.
         if (
@@ -82,6 +82,8 @@ def _lines(text: str) -> list[list[str]]:
     text = re.sub(r"(?m)^ *\[1\] ", "heading\n", re.sub(r"(?m)^ *\[[0-9]+,\]", "", text))
     text = re.sub(r"\n *\[[0-9]+\] ", " ", text)
     text = re.sub(r"np\.float[0-9]+|dtype=\w+|shape=\([^)]*\)", "", text)
+    # np.linalg.eig can give real numbers a complex type.
+    text = re.sub(r"[-+]0\.?0*(?:e[-+]00)?j", "", text)
     if not _POINT.search(text):
         text = re.sub(r"(?<![\w,])([0-9]*),(?=[0-9]+(?![0-9,]*,[0-9]))", r"\1.", text)
     elif "," not in (ungrouped := _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)):
@@ -98,6 +100,14 @@ def _is_whole(number: str) -> bool:
     return number.lstrip("+-").isdigit()
 
 
+def _is_heading(numbers: list[str], tokens: int, at_top: bool) -> bool:
+    """Among fractions, a line of whole numbers is a heading if it has words too, or counts the columns."""
+    if not all(map(_is_whole, numbers)):
+        return False
+    counting = bool((np.diff([*map(float, numbers)]) == 1).all())
+    return len(numbers) < tokens or (counting if len(numbers) > 1 else at_top and numbers == ["0"])
+
+
 def _group(lines: list[list[str]]) -> list[_Rows]:
     groups, skipping = [_Rows()], False
     any_fraction = any((n := _NUMBER.match(t)) and not _is_whole(n[0]) for line in lines for t in line)
@@ -109,17 +119,7 @@ def _group(lines: list[list[str]]) -> list[_Rows]:
         tokens = tokens[: next((place for place, token in enumerate(tokens) if token in _CUT), None)]
         found = [_NUMBER.match(token) if len(token) < 40 else None for token in tokens]
         numbers = [number[0] for number in found if number]
-        counting = (
-            len(numbers) > 1
-            and all(map(str.isdigit, numbers))
-            and (np.diff([*map(float, numbers)]) == 1).all()
-        )
-        wordy = len(numbers) < len(tokens)
-        if not numbers or (
-            any_fraction
-            and all(map(_is_whole, numbers))
-            and (wordy or counting or (numbers == ["0"] and not groups[-1].cells))
-        ):
+        if not numbers or (any_fraction and _is_heading(numbers, len(tokens), not groups[-1].cells)):
             groups.append(_Rows(tokens[0]))
             skipping = False
         elif not skipping:

@@ -56,7 +56,7 @@ class DiagnosisCard(QFrame):
         self.headline, self.reasons = label("", "heading", wrap=True), label(wrap=True)
         self.reasons.setTextFormat(Qt.TextFormat.RichText)
         self.reasons.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        tip = tr("Change the scaling, divisors and signs to those that give the pasted numbers")
+        tip = tr("Make the choices named above, so that Eigenlab gives the pasted numbers")
         self.adopt = button(tr("Use these conventions"), tip, self._adopt, "primary")
         self.table = SheetTable(tr("The pasted numbers beside Eigenlab's"), workspace.runner)
         self.setLayout(

@@ -118,7 +118,9 @@ class NumberTable(FastTable):
         self.cells.show(numbers)
         described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
         count, down = numbers.rows.length, self.verticalHeader()
-        names = (self.cells.headerData(row, Qt.Orientation.Vertical) for row in [*range(min(count, 30)), count - 1])
+        names = (
+            self.cells.headerData(row, Qt.Orientation.Vertical) for row in [*range(min(count, 30)), count - 1]
+        )
         down.setFixedWidth(max(map(down.fontMetrics().horizontalAdvance, names)) + 2 * GAP + 4)
         self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
         self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)

@@ -137,6 +137,13 @@ def test_an_extra_column_and_another_filling_are_found():
     assert ask(np.linalg.eigvalsh(np.corrcoef(filled.T))[::-1], gappy).recipe == Recipe(missing="mean")
 
 
+def test_another_choice_of_variables_is_found_from_their_names_or_by_leaving_one_out():
+    found = ask(pd.DataFrame(PCA().fit(VALUES[:, [3, 1]]).components_.T, ["x4", "x2"]))
+    assert "x1, x3 were not among the variables" in said(found) and "not scaled" in said(found)
+    assert analyse(table_of(VALUES), found.recipe).model.features == ("x2", "x4")
+    assert "x2 was not among" in said(ask(np.linalg.eigvalsh(np.corrcoef(VALUES[:, [0, 2, 3]].T))[::-1]))
+
+
 def test_components_of_no_variance_are_no_obstacle():
     wide = correlated(3, 5, noise=1)
     eigenvalues, axes = np.linalg.eigh(np.corrcoef(wide.T))
