@@ -96,7 +96,7 @@ class CloudView(Canvas):
     def show_nothing(self, message: str) -> None:
         self.cloud = self.legend = self._points = self._selected = self.hovered_point = None
         self._flat, self.describe_row = None, lambda row: ()
-        self._point_labels = PointLabels()
+        self.point_labels = PointLabels()
         self.show_message(message or " ")
 
     def show_selection(self, selection: Mask | None) -> None:

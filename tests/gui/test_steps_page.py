@@ -126,8 +126,10 @@ def test_arrows_follow_points_that_are_dragged_added_and_deleted(app, page):
     assert len(plot.cloud) == 5 and arrows_are_right()
     app.click(plot, pixel(plot, 0, -1), Qt.KeyboardModifier.ControlModifier)
     assert len(plot.cloud) == 4 and arrows_are_right()
+    assert page.work == page.settings.scratch
     for _ in range(3):
         app.keys("Ctrl+Z")
+    assert not page.work
     assert page.settings.scratch == points and app.workspace.state.table is table
 
 
@@ -209,7 +211,6 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     for mode in ("distributions", "conventions"):
         scaling.restore(scaling.Settings(mode, pasted="2.918 0.914"))
         app.settle()
-    del page, scaling
     app.open_sample("wine")
     gc.collect()
     assert values() is None

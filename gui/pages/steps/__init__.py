@@ -85,6 +85,11 @@ class StepsPage(QWidget):
             self._chosen.settings, variables=subject.variables, dimensions=subject.dimensions, scratch=scratch
         )
 
+    @property
+    def work(self) -> object:
+        """What the user should be asked about before it is discarded: a scratch copy that they changed."""
+        return self.settings.scratch if self.scratch.history.canUndo() else ()
+
     def restore(self, settings: StepsSettings) -> None:
         """Whatever does not fit the open table takes its default."""
         self._subjects[False].show_variables(

@@ -118,6 +118,9 @@ class MovingCloud(CloudPlot):
         if self.animation.state() == QVariantAnimation.State.Running:
             self.jump_to(self.animation.endValue())
 
+    def figure_note(self) -> str:
+        return self.story.shown.caption() if self.story else ""
+
     def ring(self, row: int | None) -> None:
         """Pick out the point of one of the rows used."""
         self.ringed = row
@@ -145,8 +148,9 @@ class MovingCloud(CloudPlot):
         if moment.axes is not None and moment.arrows:
             names = scene.shown.component_names
             draw_eigenvectors(painter, frame, self.camera, origin, moment.arrows * moment.axes, names)
-        if self.ringed is not None and self.ringed < moment.points.shape[1] == scene.shown.walk.count:
-            draw_ring(painter, frame, flatten(moment.points[:, self.ringed]))
+        ringed = None if self.in_figure else self.ringed
+        if ringed is not None and ringed < moment.points.shape[1] == scene.shown.walk.count:
+            draw_ring(painter, frame, flatten(moment.points[:, ringed]))
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         """The cloud's own details would give the picture's coordinates, not the data's."""

@@ -74,7 +74,7 @@ class ScratchPlot(CloudPlot):
             centre, arrows = shown.walk.model.scaler.mean[shown.variables], shown.arrows
             draw_ellipse(painter, frame, self.camera, centre, arrows)
             draw_eigenvectors(painter, frame, self.camera, centre, arrows, shown.component_names)
-        if self.chosen is not None:
+        if self.chosen is not None and not self.in_figure:
             draw_ring(painter, frame, self.flat[:, self.chosen])
 
     def _edit(self, name: str, points: Matrix, gesture: object = None) -> bool:
