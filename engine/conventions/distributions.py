@@ -116,10 +116,16 @@ def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) ->
     formula = "" if model.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
     first = figure(f"{before[0]:.10g}".replace("-", "−"))
     formula += f"z_1 = {_filled(result, recipe, variable, first)} = {figure(rounded(float(after[0])))}"
+    shape = describe(before, chosen)
+    if result.inputs is result.values and shape.edges is not None:
+        # Binning again would move values that lie on an edge, as if the scaling had changed the shape.
+        new_shape = Distribution([], shape.counts, shape.selected, model.scaler.scaled(shape.edges, variable))
+    else:
+        new_shape = describe(after, chosen)
     return Change(
         model.features[variable],
-        describe(before, chosen),
-        describe(after, chosen),
+        shape,
+        new_shape,
         formula,
         (_summary(before, recipe), _summary(after, recipe)),
     )

@@ -79,6 +79,12 @@ def test_boxes_and_the_worked_formula_match_the_scaled_values(scaling, log):
     assert ("x" in plain(parse(rule_of(recipe))).replace("max", "").split(";")[-1]) != log
 
 
+def test_scaling_a_column_leaves_the_shape_of_its_histogram():
+    change = change_of(analyse(load_sample("iris"), Recipe()), Recipe(), 1, np.zeros(150, bool))
+    assert change.after.counts.tolist() == change.before.counts.tolist()
+    assert change.after.edges[0] == pytest.approx((2 - 3.0573) / 0.4359, abs=1e-3)
+
+
 def test_the_constants_are_those_of_scikit_learn():
     values, recipe = correlated(22, 3), Recipe(scaling="robust")
     columns, other = dict(constants_sheet(analyse(table_of(values), recipe), recipe).columns), RobustScaler()
