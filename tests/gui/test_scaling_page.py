@@ -70,7 +70,7 @@ def test_each_variable_is_shown_before_and_after_with_its_constants(app, page):
 
 def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path):
     waves = np.arange(900, 920)
-    spectra = np.outer([1.1, 2.3, 3.7], np.sin(waves / 3)) + [[0.5], [4.5], [9.5]]
+    spectra = np.outer([1.1, 2.3, 3.7], np.sin(waves / 3)) + np.array([[0.5], [4.5], [9.5]])
     spectra[:, 0] += [0, 0.01, 0]
     np.savetxt(
         tmp_path / "t.csv", spectra, delimiter=",", header=",".join(f"{w} nm" for w in waves), comments=""
