@@ -127,6 +127,18 @@ def conventions(app):
     page.restore(page.Settings("conventions", pasted="[2.15851707 0.09625196]"))
 
 
+@picture
+def methods(app):
+    app.open_sample("wine")
+    app.click(app.go("methods").picker.buttons["pls"])
+
+
+@picture
+def methods_compare(app):
+    app.open_sample("wine")
+    app.click(app.go("methods").picker.buttons["compare"])
+
+
 def main(names):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = make_application()

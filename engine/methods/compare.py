@@ -171,15 +171,18 @@ def _findings(entries: list[Entry], count: int) -> list[Finding]:
     winners = sum(entry.score.beats_chance for entry in entries)
     margin = best.score.spread / np.sqrt(len(best.score.by_fold))
     close = sum(entry.score.value >= best.score.value - margin for entry in others)
-    remark: Text = Plural("{n} other is as good, within error", "{n} others are as good, within error", close)
+    remark: Text = Plural("{n} other within error", "{n} others within error", close)
     if not close:
-        remark = Text("Ahead by over a standard error")
+        remark = Text("Clear of the others")
     return [
         Finding(
             Plural("Best with {n} dimension", "Best with {n} dimensions", count),
             Text("{method}: {score}", method=best.title, score=whole.written(best.score.value)),
             remark if best.score.beats_chance else verdict(False),
-            Text("The best of several scores is partly luck, so expect a little less of it on new rows."),
+            Text(
+                "Scores within one standard error of it are as good. "
+                "The best of several is partly luck, so expect a little less of it on new rows."
+            ),
             not best.score.beats_chance,
         ),
         Finding(

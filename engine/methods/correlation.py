@@ -61,17 +61,20 @@ def run(task: Task) -> Outcome:
     closeness = relevance(study.scaled, target, target.labels) if target else np.zeros(len(study.features))
     order = ranked(closeness)
     kept, closest = sift(study.scaled, order, limit, most, portion(task.progress, 0, 0.3 if target else 1))
-    columns: list[tuple[Text | str, Vector]] = [(Text("With one above"), closest)]
+    columns: list[tuple[Text | str, Vector]] = [(Text("With one kept"), closest)]
     cells: list[tuple[str, Cells]] = [("variable", words(study.features)), ("closest_kept", closest)]
-    tip = Text("The |r| of each variable with the closest one kept above it. Past the limit, it is dropped.")
+    tip = Text("The |r| of each variable with the closest one kept before it. Past the limit, it is dropped.")
     if target:
         columns.insert(0, (Text("With the target"), closeness))
         cells.append(("with_target", closeness))
         tip = Text(
             "Variables are ranked by |r| with the target (for groups, the correlation ratio). "
-            "One whose |r| with a variable kept above it passes the limit is dropped."
+            "One whose |r| with a variable kept before it passes the limit is dropped."
         )
-    bars = Bars(Text("Correlations"), tip, study.features, order, columns, as_mask(study, kept))
+    chosen = as_mask(study, kept)
+    bars = Bars(
+        Text("Correlations"), tip, study.features, np.r_[kept, order[~chosen[order]]], columns, chosen
+    )
     repeats = f"{np.count_nonzero(closest > limit):,}"
     dropped = Finding(Text("Dropped as repeats"), repeats, Text("|r| above {limit:g}", limit=limit))
 

@@ -19,7 +19,7 @@ from engine.methods.regression import (
     set_by_hand,
 )
 from engine.methods.scoring import Errors, Score, score_of
-from engine.methods.selection import as_mask, columns_of, selection_outcome
+from engine.methods.selection import as_mask, columns_of, ranked, selection_outcome
 from engine.methods.sums import Rows, Sums
 from engine.methods.target import Labels
 from engine.notices import Notice
@@ -215,12 +215,18 @@ def _size_title(task: Task) -> Text:
 
 
 def _path_chart(task: Task, path: Path, marker: Marker | None) -> Curves:
+    names, strongest = task.study.features, ranked(np.abs(path.sizes).max(axis=0))[:DRAWN_PATHS]
     lines = [
-        Line(path.penalties, sizes, task.study.features[index], rank if rank < NAMED_PATHS else "faint")
-        for rank, (index, sizes) in enumerate(zip(path.entered[:DRAWN_PATHS], path.sizes.T, strict=False))
+        Line(
+            path.penalties,
+            path.sizes[:, slot],
+            names[path.entered[slot]],
+            rank if rank < NAMED_PATHS else "faint",
+        )
+        for rank, slot in enumerate(strongest)
     ]
     tip = Text(
-        "Each line is a variable's coefficient, for the first {n} to enter. "
+        "Each line is a variable's coefficient, for the {n} that grow largest. "
         "The higher the penalty, the fewer variables remain.",
         n=len(lines),
     )

@@ -61,7 +61,7 @@ class Legend:
         painter.setFont(font(SMALL_SIZE, strong=True))
         draw_text(painter, self._title_area, self._title, tokens.text)
         painter.setFont(font(SMALL_SIZE))
-        if colouring.limits:
+        if colouring.limits and colouring.title:
             self._draw_ramp(painter, *map(number, colouring.limits))
         markers = class_markers(self._cloud, 9)
         for index, name, area in self.entries:
