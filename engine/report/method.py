@@ -34,6 +34,8 @@ def method_report(
         Section(tr("Figures"), _pictures(outcome, colour, axes)),
     ]
     title = tr("{method} of {name}", method=METHODS[recipe.method.name].title, name=study.table.name)
+    if outcome.entries:
+        title = tr("Comparison of methods on {name}", name=study.table.name)
     return Document(title, data.byline(report.basis(outcome, recipe)), sections)
 
 

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 import pandas as pd
@@ -9,10 +13,12 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, Q
 
 from engine.methods.analysis import run_method
 from engine.methods.catalogue import METHODS
+from engine.tables.reshaping import with_rows
 from gui.export.figures import Figure
 from gui.plots.canvas import Canvas
 from tests.engine.methods.cases import PLANTED, planted, selected
 from tests.gui.driver import LEFT, cell, loop_round, pixel
+from tests.support import ROOT
 
 
 @pytest.fixture
@@ -242,15 +248,27 @@ def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(ap
     assert {len(tile.cloud) for tile in page.gallery.tiles.values()} == {30}
 
 
-def test_a_hidden_page_computes_nothing_and_forgets_a_table_that_has_gone(app, page):
+def test_a_hidden_page_computes_nothing_until_it_is_shown(app, page):
     preset(app, rounds=2000)
     QTest.mouseClick(page.picker.buttons["autoencoder"], LEFT)
     QTest.mouseClick(app.window.rail.buttons["pca"], LEFT)
     assert not any(job.key is page.run for job in app.session.runner.jobs)
-    app.open_sample("wine")
-    assert page.run.shown is None and page.scores.cloud is None
+    preset(app, rounds=2)
+    assert page.outcome is None
     app.go("methods")
-    assert len(page.scores.cloud) == 178
+    assert page.outcome.parameters["rounds"] == 2
+
+
+def test_it_follows_a_table_that_loses_rows_and_its_target(app, page):
+    app.click(page.picker.buttons["pls"])
+    app.click(page.views.buttons["tables"])
+    table = app.workspace.state.table
+    app.workspace.replace_table("edit", with_rows(table, np.arange(0, 150, 2)))
+    app.settle()
+    assert len(page.scores.cloud) == len(page.tables.table.sheet) == 75
+    app.workspace.replace_table("edit", replace(table, columns=table.columns[:4]))
+    app.settle()
+    assert "Choose a target" in page.scores.message
 
 
 @pytest.mark.parametrize("name", ["pls", "compare"])
@@ -266,3 +284,8 @@ def test_its_tables_script_and_report_are_handed_over(app, page, name):
     pictures = handover.report(lambda done: None).pictures
     assert len(pictures) == {"pls": 5, "compare": 9}[name]
     assert all(draw(picture).height() > 150 for picture in pictures[:5])
+
+
+def test_the_page_itself_loads_neither_scikit_learn_nor_scipy():
+    code = "import sys, gui.pages.methods; sys.exit(bool({'sklearn', 'scipy'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

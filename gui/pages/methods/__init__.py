@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.export.handover import Handover
 from engine.methods import report
 from engine.methods.catalogue import METHODS
-from engine.methods.handover import method_handover
 from engine.methods.outcome import Outcome
 from engine.methods.scenes import Scene, scene_of
 from engine.methods.selection import only_selected
@@ -93,6 +92,9 @@ class MethodsPage(QWidget):
     def handover(self) -> Handover | None:
         if self.outcome is None:
             return None
+        # It loads scikit-learn, which must not hold up the page.
+        from engine.methods.handover import method_handover
+
         view = self._workspace.state.view.colour_by
         return method_handover(self.outcome, self._workspace.state.recipe, view, self._settings.axes)
 
