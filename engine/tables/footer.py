@@ -38,6 +38,7 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
     end = position = source.size
     footer: list[Record] = []
     doubtful: list[Record] = []
+    in_company = False
     # The first line is either data or a part of a line.
     for raw in reversed(raw_lines[1:] if glimpse.numeric else []):
         position -= len(raw)
@@ -47,7 +48,8 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
         if kind is _Kind.ROW:
             break
         if kind is _Kind.NAMESAKE:
-            kind = _Kind.FOOTER if footer or doubtful else _Kind.DOUBTFUL
+            kind = _Kind.FOOTER if in_company else _Kind.DOUBTFUL
+        in_company = bool(record.filled) and _is_summary(glimpse.line_of(record), glimpse)
         if kind is not _Kind.BLANK:
             doubtful.insert(0, record)
         if kind is not _Kind.DOUBTFUL:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from engine.notices import InputError
-from engine.tables.cells import is_missing
+from engine.tables.cells import is_missing, to_number
 from engine.tables.glimpse import Glimpse, Line
 from engine.tables.options import NO_HEADER
 from engine.tables.units import UNIT
@@ -108,7 +108,8 @@ def _best_names(glimpse: Glimpse, above: list[Line]) -> Line | None:
 
     def merit(line: Line) -> tuple[bool, bool, int, int, int]:
         fits = line.record.extent <= max(len(other.record.cells) for other in glimpse.data_below(line))
-        has_units = line is not candidates[0] and is_units(line)
+        earlier = candidates[: candidates.index(line)]
+        has_units = is_units(line) and any(other.record.extent >= line.record.extent for other in earlier)
         # Among equals, a title stands apart or is narrow; otherwise names come before what describes them.
         gaps_above = sum(a.record.end < b.record.start for a, b in pairwise(above[: above.index(line) + 1]))
         order = line.record.start if glimpse.width <= 3 else -line.record.start
@@ -159,7 +160,8 @@ def _are_numeric_names(glimpse: Glimpse, line: Line) -> bool:
 def _has_corner(glimpse: Glimpse, line: Line) -> bool:
     """Tell whether a column of labels is headed by a blank, or by a word such as "sample"."""
     below = glimpse.data_below(line)[:8]
-    if not line.record.cell(0) and all(other.record.cell(0) for other in below):
+    firsts = [other.record.cell(0) for other in below]
+    if not line.record.cell(0) and all(firsts) and _are_whole([to_number(cell) or 0.0 for cell in firsts]):
         return True
     named = any(_CORNER.fullmatch(line.record.cell(column)) for column in glimpse.textual)
     return named and not glimpse.resembles_data(line)

@@ -11,7 +11,7 @@ from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
 from engine.tables.names import column_names, loose_header, spaced_header
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
-from engine.tables.records import Record, guess_separator, records
+from engine.tables.records import Record, guess_separator, records, titles_among
 from engine.tables.source import Source, not_text, wrong_encoding
 from engine.text import Plural, Text, listing
 
@@ -51,6 +51,8 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         lines[0] = "\n"
     separator = source.separator or options.separator or (hint and hint[1]) or guess_separator(lines)
     rows = list(records(lines, separator))
+    for place in titles_among(lines) if separator == SPACES else ():
+        rows[place] = Record([lines[place].strip()], place, place + 1)
     if sum(map(len, raw_lines)) < source.size and len(rows) > 2:
         rows.pop()  # the head may end inside a quoted cell
     if not any(row.filled for row in rows):

@@ -6,13 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 
 from engine.tables.cells import is_date, is_missing, to_number
 from engine.tables.options import SEPARATORS, SPACES
 
 csv.field_size_limit(1 << 30)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=[ \t\r\n]|$)|([^ \t\r\n]+)')
+WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
+_SPACED_NUMBERS = re.compile(r"\d +[-+.]?\d")
 _GAP = re.compile(r"[ \t;|]+")
 # A guess needs no more of a line than this, however wide the table.
 _TELLING_CHARACTERS, _TELLING_LINES = 1500, 60
@@ -59,6 +61,25 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
         start = reader.line_num
 
 
+def with_words_together(row: list[str]) -> list[str]:
+    """Undo the cutting of labels at their spaces."""
+    runs = groupby(row, lambda word: to_number(word) is not None or is_missing(word))
+    return [cell for are_values, run in runs for cell in (run if are_values else [" ".join(run)])]
+
+
+def titles_among(lines: list[str]) -> list[int]:
+    """Find lines such as "Lab 3 data", set apart at the top, which spaces would cut into cells."""
+    filled = [bool(line.strip()) for line in lines[:12]]
+    titles = []
+    for place in range(len(filled) - 3):
+        numbers = [word.rstrip(",.:").isdigit() for word in lines[place].split()[:40]]
+        if 2 * sum(numbers) >= len(numbers) > 0:
+            break
+        if any(numbers) and filled[place + 1 : place + 4] == [False, True, True]:
+            titles.append(place)
+    return titles
+
+
 def usual(counts: Iterable[int]) -> int:
     """Return the commonest count, and the larger one on a tie."""
     tally = Counter(counts)
@@ -76,6 +97,11 @@ def guess_separator(lines: list[str]) -> str:
         if cut := sum(len(line) > _TELLING_CHARACTERS for line in lines) > len(lines) / 2:
             lines = [_start_of(line) for line in lines if len(line) > _TELLING_CHARACTERS][-8:]
     merits = {separator: _merit(lines, separator, cut) for separator in SEPARATORS}
+    if 2 * sum("\t" in line for line in lines) > len(lines) and not any(
+        _SPACED_NUMBERS.search(line) for line in lines
+    ):
+        # Two tabs hold a blank cell, which cutting at gaps would lose.
+        del merits[SPACES]
     best = max(merits, key=merits.__getitem__)
     if _is_one_column(lines, merits[best]):
         return ";"
@@ -89,6 +115,13 @@ def _start_of(line: str) -> str:
 
 def _merit(lines: list[str], separator: str, cut: bool) -> float:
     rows = [record.cells for record in records(lines, separator) if record.filled]
+    if separator != SPACES or cut or len(set(map(len, rows))) == 1:
+        return _merit_of(rows, separator, cut)
+    by_gaps = [WIDE_GAP.split(line.strip()) for line in lines]
+    return max(_merit_of(way, SPACES, cut) for way in (rows, by_gaps, list(map(with_words_together, rows))))
+
+
+def _merit_of(rows: list[list[str]], separator: str, cut: bool) -> float:
     by_width = defaultdict[int, list[list[str]]](list)
     for row in rows:
         if len(row) > 1:
@@ -96,7 +129,7 @@ def _merit(lines: list[str], separator: str, cut: bool) -> float:
     # The commonest width may be that of the export details, so the next is tried too.
     commonest = sorted(by_width.values(), key=len)[-2:]
     # Cutting at spaces makes cells of prose, and numbers of parts of labels, so it has to win clearly.
-    for_words, weight = (0.1, 0.7) if separator == SPACES else (0.3, 1)
+    for_words, weight = (0.1, 0.85 if len(by_width) == 1 else 0.7) if separator == SPACES else (0.3, 1)
     return weight * max(
         (len(alike) / len(rows) * _soundness(alike, for_words) for alike in commonest), default=0
     )
@@ -106,9 +139,23 @@ def _soundness(rows: list[list[str]], for_words: float) -> float:
     """Numbers and dates speak for a way of cutting; cells that still hold several numbers, against it."""
     cells = [cell for row in rows[-8:] for cell in row[:24] if not is_missing(cell)]
     unread = [cell for cell in cells if to_number(cell) is None and not is_date(cell)]
-    uncut = sum(sum(to_number(word) is not None for word in _GAP.split(cell)[:8]) > 1 for cell in unread)
+    uncut = sum(map(_uncutness, unread))
+    # "34 756" is one number, or two.
+    doubtful = sum(
+        " " in cell.strip() and cell.replace(" ", "").isdigit() for cell in set(cells) - set(unread)
+    )
     total = max(len(cells), 1)
-    return (for_words + (len(cells) - len(unread)) / total) * (1 - 0.9 * uncut / total)
+    return (for_words + (len(cells) - len(unread) - doubtful * 0.9) / total) * max(
+        1 - 0.9 * uncut / total, 0.1
+    )
+
+
+def _uncutness(cell: str) -> float:
+    """A label may have numbers in it, but seldom ends in two of them."""
+    numbers = [to_number(word) is not None for word in _GAP.split(cell.strip())[-8:]]
+    if numbers[-2:] == [True, True]:
+        return 1.5
+    return sum(numbers) > 1 or (any(numbers) and WIDE_GAP.search(cell.strip()) is not None)
 
 
 def _is_one_column(lines: list[str], rival: float) -> bool:

@@ -6,12 +6,11 @@ Every line stays on its line, so that messages can name it.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from engine.tables.cells import is_missing, to_number
 from engine.tables.header import heads_labels
 from engine.tables.options import SPACES, ReadOptions
-from engine.tables.records import guess_separator, records, usual
+from engine.tables.records import WIDE_GAP, guess_separator, records, titles_among, usual, with_words_together
 from engine.tables.source import Source
 
 # Nobody types more, and what programs write is even.
@@ -21,7 +20,6 @@ _TUPLE = re.compile(r"\s*\(([^()]*[,;][^()]*)\)[,;]?\s*")
 _ENDS_IN_SEMICOLON = re.compile(r"([^;]*\d[ ,]+[-+.]?\d[^;]*);\s*")
 _QUOTED_WHOLE = re.compile(r'"((?:[^"]|"")*[,;\t](?:[^"]|"")*)"\s*')
 _LABELLED = re.compile(r"^([^,;:|\t\"]+): +(?=[-+]?[\d.]+, )")
-_WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
 
 Rows = list[list[str]]
 
@@ -69,25 +67,40 @@ def _evened(lines: list[str], separator: str) -> list[str] | None:
     """Where gaps cut the rows unevenly, find the way of cutting that gives each the same number of cells."""
     if len({len(line.split(None if separator == SPACES else separator)) for line in lines if line}) == 1:
         return None
-    header, body = _table_lines(lines)
-    places = body if header is None else [header, *body]
-    table = [lines[place] for place in places]
-    plain = [record.cells for record in records(table, separator)]
-    if len(body) < 2 or _are_even(plain):
-        return None
-    for rows in _other_cuts(table, plain, separator, header is not None):
-        if _are_even(rows) and all(map(_is_of_one_kind, zip(*rows[header is not None :], strict=True))):
-            evened = dict(zip(places, rows, strict=True))
-            return [
-                separator.join(f'"{cell}"' for cell in evened[place]) if place in evened else line
-                for place, line in enumerate(lines)
-            ]
+    for header, body in _readings(lines):
+        places = body if header is None else [header, *body]
+        table = [lines[place] for place in places]
+        plain = [record.cells for record in records(table, separator)]
+        if _are_even(plain):
+            return None
+        for rows in _other_cuts(table, plain, separator, header is not None):
+            if _are_even(rows) and all(map(_is_of_one_kind, zip(*rows[header is not None :], strict=True))):
+                evened = dict(zip(places, rows, strict=True))
+                return [
+                    separator.join(f'"{cell}"' for cell in evened[place]) if place in evened else line
+                    for place, line in enumerate(lines)
+                ]
     return None
+
+
+def _readings(lines: list[str]) -> list[tuple[int | None, list[int]]]:
+    """The line above the numbers may be a title, and a header may have numbers in it, as "Test 1" has."""
+    above, run = _table_lines(lines)
+    if len(run) < 2:
+        return []
+    if above is not None and "\t" in lines[above]:
+        return [(above, run)]
+    first, *others = (sum(_is_number(w) or is_missing(w) for w in lines[place].split()) for place in run[:4])
+    readings: list[tuple[int | None, list[int]]] = [(above, run), (None, run)]
+    readings.insert(0 if first < max(others) and first <= 1 else 1, (run[0], run[1:]))
+    return [(header, body) for header, body in readings if len(body) > 1]
 
 
 def _table_lines(lines: list[str]) -> tuple[int | None, list[int]]:
     """Return the place of the header, and those of the longest run of lines with numbers."""
     written = {place: line for place, line in enumerate(lines) if line.strip() and not line.startswith("# ")}
+    for place in titles_among(lines):
+        written.pop(place, None)
     counts = {place: sum(map(_is_number, line.split())) for place, line in written.items()}
     enough = usual(filter(None, counts.values())) / 2
     runs: list[tuple[int | None, list[int]]] = [(None, [])]
@@ -100,27 +113,26 @@ def _table_lines(lines: list[str]) -> tuple[int | None, list[int]]:
 
 
 def _other_cuts(lines: list[str], plain: Rows, separator: str, has_header: bool) -> Iterator[Rows]:
-    yield [_WIDE_GAP.split(line.strip()) for line in lines]
+    yield [WIDE_GAP.split(line.strip()) for line in lines]
     if separator == SPACES:
         if has_header and "  " in (text := "\n".join(lines)) and "\t" not in text:
-            yield _by_position(lines)
-        yield plain[:has_header] + list(map(_with_words_together, plain[has_header:]))
+            yield _by_position(lines, "x+")
+            yield _by_position(lines, "x+(?: x+)*")
+        yield plain[:has_header] + list(map(with_words_together, plain[has_header:]))
         yield _with_whole_labels(plain, has_header)
 
 
-def _by_position(lines: list[str]) -> Rows:
-    """Cut where every line has a space. This alone can tell which of a row's cells was left blank."""
+def _by_position(lines: list[str], cell: str) -> Rows:
+    """Cut where every line has a space. This alone can tell which of a row's cells was left blank.
+
+    `cell` is the pattern of a column, where x stands for a place at which some line has a character.
+    """
     inked = {place for line in lines for place, character in enumerate(line) if character != " "}
     spans = [
-        found.span() for found in re.finditer("x+", "".join(" x"[n in inked] for n in range(max(inked) + 1)))
+        found.span() for found in re.finditer(cell, "".join(" x"[n in inked] for n in range(max(inked) + 1)))
     ]
     rows = [[line[start:end].strip() for start, end in spans] for line in lines]
-    return rows if all(rows[0][1:]) else []
-
-
-def _with_words_together(row: list[str]) -> list[str]:
-    runs = groupby(row, lambda word: _is_number(word) or is_missing(word))
-    return [cell for are_values, run in runs for cell in (run if are_values else [" ".join(run)])]
+    return rows if all(rows[0][1:]) and all(map(any, zip(*rows[1:], strict=True))) else []
 
 
 def _with_whole_labels(rows: Rows, has_header: bool) -> Rows:

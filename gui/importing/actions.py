@@ -1,5 +1,6 @@
 """What can be done with a table as a whole. The dialogs load on first use, to keep the launch quick."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.progress import Progress
-from engine.tables.origin import Origin
+from engine.tables.origin import Origin, stamp_of
 from engine.text import shorten, tr
 from gui.importing.watcher import SourceWatcher
 from gui.session import Session
@@ -23,12 +24,12 @@ class TableActions(QObject):
         """Add the actions to the end of `menu`."""
         super().__init__(window)
         self._window, self._session = window, session
-        self.watcher = SourceWatcher(session)
+        watcher = SourceWatcher(session)
         add_action(menu, tr("&New table"), partial(new_table, session), "Ctrl+N")
         add_action(menu, tr("&Paste a table"), partial(paste_table, session), "Ctrl+Shift+V")
         menu.addSeparator()
         add_action(menu, tr("&Import options…"), partial(ask_for_options, window, session), "Ctrl+Shift+O")
-        self._reload = add_action(menu, tr("Re&load the file"), self.watcher.reload, "Ctrl+R")
+        self._reload = add_action(menu, tr("Re&load the file"), watcher.reload, "Ctrl+R")
         self._need_table = [
             add_action(menu, tr("&Join details…"), partial(ask_to_join, window, session), "Ctrl+J"),
             add_action(menu, tr("Save the &table as…"), self._ask_to_save),
@@ -60,7 +61,8 @@ class TableActions(QObject):
         ask_to_save(self._window, tr("Save the table"), name, kinds, self.save_to)
 
     def save_to(self, path: Path) -> None:
-        table = self._session.workspace.state.table
+        workspace = self._session.workspace
+        table = workspace.state.table
 
         def write(progress: Progress) -> None:
             from engine.export.sheets import Sheet, cells_of, write_csv
@@ -74,11 +76,15 @@ class TableActions(QObject):
                 write_workbook([sheet], [], path, progress)
 
         def saved(_: object) -> None:
-            self.watcher.accept(path)
+            origin = workspace.state.origin if workspace.is_open else None
+            if origin and origin.path and origin.path.resolve() == path.resolve():
+                # The file is clean now: its old options would turn it, or skip its first lines, once more.
+                fresh = Origin(origin.path, table=table, stamps={origin.path: stamp_of(origin.path)})
+                workspace.restore(replace(workspace.state, origin=fresh))
             self._session.confirm(tr("Saved {name}", name=shorten(path.name)))
 
         label = tr("Saving {name}", name=shorten(path.name))
-        self._session.runner.submit(("save table", path), write, saved, label=label)
+        self._session.runner.submit((self, path), write, saved, label=label)
 
 
 def new_table(session: Session) -> None:

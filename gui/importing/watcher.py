@@ -30,10 +30,6 @@ class SourceWatcher(QObject):
         if self._origin:
             self._session.read_again(self._origin)
 
-    def accept(self, path: Path) -> None:
-        """Say nothing of a change that was made here."""
-        self._known |= {known: stamp_of(known) for known in self._known if known.resolve() == path.resolve()}
-
     def _look_soon(self) -> None:
         # Other files may keep the folder busy for ever, so this does not put the look off.
         if not self._timer.isActive():
@@ -58,9 +54,6 @@ class SourceWatcher(QObject):
             self._files.addPaths(sorted(paths))
 
     def _check(self) -> None:
-        if any(job.key[0] == "save table" for job in self._session.runner.jobs if isinstance(job.key, tuple)):
-            self._timer.start()
-            return
         self._watch()
         changed = [path for path, known in self._known.items() if path.is_file() and stamp_of(path) != known]
         if changed:

@@ -5,6 +5,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
 from engine.recipe import Role
+from engine.tables.options import ReadOptions
+from engine.tables.origin import Origin
 from gui.importing import watcher
 from gui.importing.join_dialog import start_join
 from gui.widgets.column_list import set_role
@@ -152,3 +154,14 @@ def test_reading_again_asks_before_it_replaces_edits(app, write):
     assert cells(app)["a"][0] == "3"
     app.keys("Ctrl+Z")
     assert cells(app)["a"][0] == "40"
+
+
+def test_a_table_saved_over_its_file_reloads_as_it_was_saved(app, write):
+    path = write("gene,p1,p2,p3\ng1,1,2,4\ng2,5,3,1\n")
+    app.session.open_origin(Origin(path, ReadOptions(transpose=True)))
+    app.settle()
+    turned = cells(app)
+    app.window.menus.tables.save_to(path)
+    app.settle()
+    app.keys("Ctrl+R")
+    assert path.read_text().startswith("gene,g1,g2") and cells(app) == turned and not app.alert

@@ -21,7 +21,7 @@ from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import button, label, search_box
-from gui.widgets.layouts import card, row, side_panel, split
+from gui.widgets.layouts import card, holding, row, side_panel, split
 from gui.widgets.selection_bar import SelectionBar
 
 # A table with more columns than this needs the room that the plot would take.
@@ -93,16 +93,15 @@ class DataPage(QWidget):
             tr("Find in the table"), tr("Find text or a number; Enter moves to the next (Ctrl+F)")
         )
         self._links = [link for link in actions if link is not self.edit]
-        for link in self._links:
-            link.hide()
+        commands = holding(row(*actions, gap=TIGHT))
+        # The links give way, so they must not keep the window from getting narrower.
+        commands.setMinimumWidth(self.edit.sizeHint().width())
         self.search.setMaximumWidth(200)
         self.matches = label(look="muted")
         self.columns = ColumnList(workspace, tr("Columns"))
         self.inspector = ColumnInspector(workspace, self.columns.highlighted)
 
-        tools = row(
-            self.mode, None, row(*actions, gap=TIGHT), None, self.matches, self.search, self.show_plot
-        )
+        tools = row(self.mode, None, commands, None, self.matches, self.search, self.show_plot)
         views = split(Qt.Orientation.Horizontal, (self.table, 6), (self.plot, 5))
         sheet = card(tools, (views, 1), self.selection, gap=GAP - 2)
         self.setLayout(row((sheet, 1), side_panel((self.columns, 1), self.inspector)))

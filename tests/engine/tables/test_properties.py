@@ -133,3 +133,14 @@ def test_reading_cells_by_their_shape_agrees_with_reading_each(texts, mark):
     assert_array_equal(
         spelled_numbers(texts, mark), np.array([to_number(text, mark) for text in texts], float)
     )
+
+
+@settings(max_examples=300)
+@given(st.text("0123456789.,' -", max_size=16), st.sampled_from(".,"))
+def test_a_cell_of_digits_and_marks_is_a_number_with_those_digits_or_none(text, mark):
+    value = to_number(text, mark)
+    digits = "".join(filter(str.isdigit, text)).strip("0")
+    assert (
+        value is None or f"{abs(value):.14e}"[:16].replace(".", "").strip("0") == digits or len(digits) > 15
+    )
+    assert to_number("58,36,524,1", mark) is None
