@@ -162,7 +162,7 @@ def _outcome(
         line = error_line(path.penalties, errors)
         curve = Curves(curve.title, curve.tip, Text("Penalty λ"), error_title(target), [line], marker, "log")
     bars = Chart(Text("Chosen variables"), Text("Their coefficients on the scaled variables."))
-    charts = [_path_chart(task, path, marker), curve, bars, prediction_chart(target, score)]
+    charts = [_path_chart(task, path, errors, marker), curve, bars, prediction_chart(target, score)]
     how = Text("Set by you") if task.settings.penalty else Text("Chosen by cross-validation")
     findings = [Finding(Text("Penalty λ"), number(fit[0]) if fit else PENDING, how)]
     if fit is None:
@@ -214,8 +214,10 @@ def _size_title(task: Task) -> Text:
     return Text("Coefficient size") if task.target.groups else Text("Coefficient")
 
 
-def _path_chart(task: Task, path: Path, marker: Marker | None) -> Curves:
-    names, strongest = task.study.features, ranked(np.abs(path.sizes).max(axis=0))[:DRAWN_PATHS]
+def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | None) -> Curves:
+    # Named by their size at the automatic penalty, so that the colours hold still under a drag.
+    at = int(errors.choice(True)) if errors else len(path.sizes) // 2
+    names, strongest = task.study.features, ranked(np.abs(path.sizes[at]))[:DRAWN_PATHS]
     lines = [
         Line(
             path.penalties,
@@ -226,9 +228,9 @@ def _path_chart(task: Task, path: Path, marker: Marker | None) -> Curves:
         for rank, slot in enumerate(strongest)
     ]
     tip = Text(
-        "Each line is a variable's coefficient, for the {n} that grow largest. "
+        "Each line is a variable's coefficient, for up to {n} of the strongest. "
         "The higher the penalty, the fewer variables remain.",
-        n=len(lines),
+        n=DRAWN_PATHS,
     )
     lines = lines or [Line(path.penalties, np.zeros_like(path.penalties), ink="faint")]
     return Curves(

@@ -44,4 +44,5 @@ def set_by_hand(settings: MethodSettings, name: str) -> list[Notice]:
         return []
     why = Text("every fold uses your value. If you took it from the error curve, the score is a little high.")
     remedy = Remedy(Text("Choose automatically"), recipe={"method": settings.changed(**{name: None})})
-    return [Notice(Text("Set by hand"), why, remedy)]
+    what = Text("Penalty set by hand") if name == "penalty" else Text("Components set by hand")
+    return [Notice(what, why, remedy)]

@@ -144,7 +144,7 @@ class CloudView(Canvas):
         arrows, tokens = self.cloud.arrows, theme()
         labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
         shading = tr("Shaded by density") if self.in_figure else tr("Shaded by density; zoom in for markers")
-        notes = [shading if points.as_density else "", arrows.caption]
+        notes = [shading if points.as_density and frame.width > 240 else "", arrows.caption]
         caption = " · ".join(filter(None, notes))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)

@@ -234,7 +234,7 @@ def _ticks(kind: str, left: float, right: float) -> list[list[tuple[float, str]]
         values = [
             digit * 10.0**power for power in powers for digit in ([1, 3] if right - left < 2.5 else [1])
         ]
-        return [[(float(np.log10(value)), number(value, 1)) for value in values]]
+        return [[(float(np.log10(value)), number(value, 1)) for value in values if value >= 10**left]]
     unit = 0.01 if kind == "share" else 1
     steps = (1, 2, 5, 10, 20, 50, 100, 200, 500)
     step = next(step for step in steps if right - left <= (11 if step == unit else 7) * step * unit)
