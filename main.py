@@ -59,6 +59,7 @@ def window_parser() -> Parser:
     add("--version", action="version", version=f"Eigenlab {VERSION}", help=tr("print the version"))
     add("--page", choices=PAGES, help=tr("the page to start on"))
     add("--matrix", metavar='"2 1; 1 -3"', help=tr("a matrix to show on the Matrix page"))
+    add("--lesson", metavar="ID", help=tr("a lesson to open: an id from “eigenlab lessons”, or a file"))
     add("--theme", choices=["light", "dark"], help=tr("the colours (default: the last used)"))
     add_language(parser)
     add("--size", type=window_size, metavar="WxH", help=tr("the window's size, such as 1366x768"))
@@ -84,6 +85,16 @@ def analyze(words: list[str]) -> int:
     return 0
 
 
+def lessons(words: list[str]) -> int:
+    from engine.lessons.command import add_options, run
+
+    parser = Parser(prog="eigenlab lessons", description=tr("List the lessons, check one, or write its key."))
+    add_options(parser)
+    add_language(parser)
+    print(run(parser.parse_args(words)), flush=True)
+    return 0
+
+
 def open_window(arguments: argparse.Namespace) -> int:
     from gui.app import Launch, run
 
@@ -99,6 +110,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if words[:1] == ["analyze"]:
             return analyze(words[1:])
+        if words[:1] == ["lessons"]:
+            return lessons(words[1:])
         return open_window(window_parser().parse_args(words))
     except InputError as error:
         fail(error)

@@ -39,7 +39,12 @@ def tr(template: str, /, **values: object) -> str:
 
 def trn(one: str, many: str, n: int, /, **values: object) -> str:
     """Translate now, in the form that suits the count, which templates know as {n}."""
-    return _catalogue.ngettext(one, many, n).format(n=n, **values)
+    return _catalogue.ngettext(one, many, int(n)).format(n=n, **values)
+
+
+def as_labelled(label: str) -> str:
+    """Return what the interface calls one of its controls in the user's language, for a lesson to quote."""
+    return _catalogue.gettext(label)
 
 
 class Text:

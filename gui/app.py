@@ -34,6 +34,7 @@ class Launch:
     file: Path | None = None
     page: str | None = None
     matrix: str | None = None
+    lesson: str | None = None
     theme: str | None = None
     language: str | None = None
     size: tuple[int, int] | None = None
@@ -92,6 +93,9 @@ def open_window(launch: Launch) -> MainWindow:
         window.show_matrix(launch.matrix)
         window.keeper.count_as_saved()
     chosen = launch.page or ("matrix" if launch.matrix is not None else None)
+    if launch.lesson is not None:
+        chosen = "lessons"
+        window.open_lesson(launch.lesson)
     window.show_page(chosen or ("pca" if launch.file else "home"))
     window.session.page_was_chosen = chosen is not None
     window.show()

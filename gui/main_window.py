@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDrop
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from gui.export.actions import Exports
+from gui.help.actions import Help
 from gui.menus import Menus
 from gui.pages import PAGES
 from gui.project.keeper import Keeper
@@ -28,6 +29,7 @@ class MainWindow(QMainWindow):
         self.keeper = Keeper(self, self.session, lambda: self.current)
         self.exports = Exports(self, self.session, lambda: self.page(self.current))
         self.menus = Menus(self, self.session, self.keeper, self.exports)
+        self.help = Help(self, self.session, self.menus.help, lambda: self.current)
         self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
@@ -87,6 +89,12 @@ class MainWindow(QMainWindow):
         self.show_page("matrix")
         page: Any = self.page("matrix")
         page.open_matrix(request)
+
+    def open_lesson(self, name: str) -> None:
+        from engine.lessons.reading import find_lesson
+
+        page: Any = self.page("lessons")
+        page.open_lesson(find_lesson(name))
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED not in aspects:

@@ -31,13 +31,13 @@ class Menus(QObject):
     def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, exports: Exports) -> None:
         super().__init__(window)
         self._window, self._session, self._keeper, self._exports = window, session, keeper, exports
-        self._need_table: list[QAction] = []
         self._need_selection: list[QAction] = []
         bar = window.menuBar()
         self._file_menu(bar.addMenu(tr("&File")))
         self._edit_menu(bar.addMenu(tr("&Edit")))
         self._view_menu(bar.addMenu(tr("&View")))
-        add_action(bar.addMenu(tr("&Help")), tr("&About Eigenlab"), self._about)
+        self.help = bar.addMenu(tr("&Help"))
+        add_action(self.help, tr("&About Eigenlab"), self._about)
         # The actions that also have a button in the header.
         self.shortcuts = [
             self.open,
@@ -53,7 +53,7 @@ class Menus(QObject):
             action.setIcon(icon(name))
             action.setIconVisibleInMenu(False)
         session.file_wanted.connect(self._choose_file)
-        session.workspace.changed.connect(self._enable)
+        session.shown_changed.connect(self._enable)
         self._enable()
 
     def _file_menu(self, menu: QMenu) -> None:
@@ -73,24 +73,33 @@ class Menus(QObject):
         self.export = self._exports.menu
         menu.addMenu(self.export)
         menu.addSeparator()
-        self._need_table.append(add_action(menu, tr("&Close the table"), session.close_table, "Ctrl+W"))
+        self._close = add_action(menu, tr("&Close the table"), session.close_table, "Ctrl+W")
         add_action(menu, tr("&Quit"), self._window.close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu) -> None:
-        workspace, histories = self._session.workspace, self._session.histories
+        session, histories = self._session, self._session.histories
         self.undo = histories.createUndoAction(self, tr("&Undo"))
         self.redo = histories.createRedoAction(self, tr("&Redo"))
         self.undo.setShortcuts(Keys.Undo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([self.undo, self.redo])
         menu.addSeparator()
-        invert = add_action(
-            menu, tr("&Invert the selection"), lambda: workspace.select(~workspace.state.selection), "Ctrl+I"
+        self._invert = add_action(
+            menu,
+            tr("&Invert the selection"),
+            lambda: session.shown.workspace.select(~session.shown.workspace.state.selection),
+            "Ctrl+I",
         )
-        self._need_table.append(invert)
         self._need_selection += [
-            add_action(menu, tr("C&lear the selection"), lambda: workspace.select(None), "Ctrl+Shift+A"),
-            add_action(menu, tr("&Exclude the selected rows"), workspace.exclude_selected, "Ctrl+E"),
+            add_action(
+                menu, tr("C&lear the selection"), lambda: session.shown.workspace.select(None), "Ctrl+Shift+A"
+            ),
+            add_action(
+                menu,
+                tr("&Exclude the selected rows"),
+                lambda: session.shown.workspace.exclude_selected(),
+                "Ctrl+E",
+            ),
         ]
 
     def _view_menu(self, menu: QMenu) -> None:
@@ -119,9 +128,9 @@ class Menus(QObject):
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _enable(self) -> None:
-        workspace = self._session.workspace
-        for action in self._need_table:
-            action.setEnabled(workspace.is_open)
+        workspace = self._session.shown.workspace
+        self._close.setEnabled(workspace.is_open and self._session.shown is self._session)
+        self._invert.setEnabled(workspace.is_open)
         for action in self._need_selection:
             action.setEnabled(workspace.is_open and bool(workspace.state.selection.any()))
 

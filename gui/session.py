@@ -21,7 +21,7 @@ from engine.tables.table import Table
 from engine.text import shorten, tr
 from gui import preferences
 from gui.runner import Runner
-from gui.state import State
+from gui.state import Aspect, State
 from gui.workspace import Opened, Workspace, fitted
 
 # What an alert offers: the text of a button, and what it does.
@@ -51,21 +51,46 @@ class Session(QObject):
     confirmed = Signal(str)
     # With a matrix to show on the Matrix page: its text, or a MatrixRequest.
     matrix_wanted = Signal(object)
+    # With the key of a topic of the help.
+    help_wanted = Signal(str)
+    # With the Aspect in which the session on show has changed.
+    shown_changed = Signal(object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, within: "Session | None" = None) -> None:
+        """A session within another has a workspace of its own, as a lesson does, and shares the rest."""
         super().__init__(parent)
-        self.runner = Runner(self)
+        self.within = within
+        # The session whose pages are on show: this one, or one within it.
+        self.shown: Session = self
+        self.runner: Runner = within.runner if within else Runner(self)
         self.workspace = Workspace(self.runner, self)
         # Undo works on the active stack. A page with a history of its own makes it active while it is shown.
-        self.histories = QUndoGroup(self)
+        self.histories: QUndoGroup = within.histories if within else QUndoGroup(self)
         self.histories.addStack(self.workspace.history)
-        self.histories.setActiveStack(self.workspace.history)
         # Is given whatever would discard the table, and may first ask the user.
         self.guard: Callable[[Callable[[], object]], object] = lambda discard: discard()
         # Whether the user went to a page while the table was being read, and should stay there.
         self.page_was_chosen = False
         self.account: Account | None = None
-        self.runner.failed.connect(lambda error: self.alert(str(error)))
+        self.workspace.changed.connect(self._announce)
+        self.account_changed.connect(lambda: self._announce(Aspect.RESULT))
+        if within:
+            for name in ("alerted", "confirmed", "file_wanted", "options_wanted", "help_wanted"):
+                getattr(self, name).connect(getattr(within, name))
+        else:
+            self.histories.setActiveStack(self.workspace.history)
+            self.runner.failed.connect(lambda error: self.alert(str(error)))
+
+    def show_session(self, session: "Session") -> None:
+        """Have the header, the menus and Undo follow another session."""
+        if session is self or self.histories.activeStack() is self.workspace.history:
+            self.histories.setActiveStack(session.workspace.history)
+        self.shown = session
+        self.shown_changed.emit(~Aspect(0))
+
+    def _announce(self, aspects: Aspect) -> None:
+        if (outer := self.within or self).shown is self:
+            outer.shown_changed.emit(aspects)
 
     def alert(self, message: str, *offers: Offer) -> None:
         self.alerted.emit(message, list(offers))

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from engine.tables.origin import Origin
 from gui.app import Launch, make_application, open_window
 from tests.gui.driver import App, cell, pixel
+from tests.gui.learner import Learner
 
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = {}
@@ -137,6 +138,17 @@ def methods(app):
 def methods_compare(app):
     app.open_sample("wine")
     app.click(app.go("methods").picker.buttons["compare"])
+
+
+@picture
+def lessons(app):
+    learner = Learner(app).open("eigenvectors")
+    learner.answer_rightly()
+    learner.answer_rightly()
+    app.click(learner.panel.step_buttons[2])
+    learner.answer_rightly()
+    learner.answer_rightly()
+    learner.type(1, -1)
 
 
 def main(names):

@@ -72,3 +72,15 @@ def analyze(*arguments):
 
 def with_gaps(values, share, random):
     return np.where(random.random(values.shape) < share, np.nan, values)
+
+
+CROPS = "rain,sun,harvest,field\n410,7.1,3.2,A\n520,6.4,4.1,B\n380,7.9,2.9,C\n700,5.2,5.0,D\n655,5.8,5.3,E\n"
+
+
+def crops_lesson(folder, old="", new=""):
+    """Save the example of the manual, with one change if wanted, and the table that it reads."""
+    text = (ROOT / "docs" / "writing-lessons.md").read_text("utf-8").split("```toml\n")[1].split("```")[0]
+    assert old in text
+    (folder / "crops.csv").write_text(CROPS)
+    (folder / "crops.toml").write_text(text.replace(old, new, 1), "utf-8")
+    return folder / "crops.toml"

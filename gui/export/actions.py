@@ -42,12 +42,12 @@ class Exports(QObject):
             add_action(menu, tr("&Report…"), partial(self._with_results, self._name_report), "Ctrl+Shift+R"),
             add_action(menu, tr("&Python script…"), partial(self._with_results, self._place_script)),
         ]
-        session.workspace.changed.connect(self._enable)
+        session.shown_changed.connect(self._enable)
         self._enable()
 
     def _enable(self) -> None:
         for action in self._need_table:
-            action.setEnabled(self._session.workspace.is_open)
+            action.setEnabled(self._session.shown.workspace.is_open)
 
     def _plots(self, first: "Canvas | None" = None) -> "list[Canvas]":
         """The plots on show: the one asked for or in focus, then the largest."""
@@ -68,7 +68,7 @@ class Exports(QObject):
                 menu.popup(place)
 
     def caption(self, plot: "Canvas") -> str:
-        workspace, subject = self._session.workspace, plot.subject
+        workspace, subject = self._session.shown.workspace, plot.subject
         if subject is None and workspace.result:
             subject = f"{workspace.result.table.name}: {headline(workspace.result, workspace.fitted_recipe)}"
         parts = (plot.accessibleName(), subject or "", plot.figure_note())
@@ -119,7 +119,7 @@ class Exports(QObject):
         from engine.export.catalogue import pca_handover
         from gui.plots.scores import biplot_of
 
-        workspace, page = self._session.workspace, self._current_page()
+        workspace, page = self._session.shown.workspace, self._current_page()
         handover = None
         if hasattr(page, "handover"):
             handover = page.handover()
@@ -133,11 +133,11 @@ class Exports(QObject):
 
     @property
     def _stem(self) -> str:
-        return Path(self._session.workspace.state.table.name).stem
+        return Path(self._session.shown.workspace.state.table.name).stem
 
     @property
     def _sources(self) -> list[Path]:
-        origin = self._session.workspace.state.origin
+        origin = self._session.shown.workspace.state.origin
         return origin.files if origin else []
 
     def _choose_tables(self, handover: "Handover") -> None:

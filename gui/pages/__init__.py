@@ -27,5 +27,6 @@ PAGES = {
     "methods": Page(
         Text("Methods"), Text("Try other ways to cut dimensions"), "gui.pages.methods:MethodsPage"
     ),
+    "lessons": Page(Text("Lessons"), Text("Learn it step by step"), "gui.pages.lessons:LessonsPage", False),
 }
 PAGES = {key: page for key, page in PAGES.items() if find_spec(page.widget.partition(":")[0])}

@@ -70,7 +70,13 @@ class WelcomePage(QWidget):
             tiles.addWidget(tile, *divmod(index, TILES_ACROSS))
             tiles.setColumnStretch(index % TILES_ACROSS, 1)
 
-        samples = column(label(tr("Or start with a sample"), "heading"), tiles)
+        self.lessons = button(
+            tr("New to PCA? Take the lessons"),
+            tr("Nine short lessons, from scaling to where PCA fails"),
+            partial(session.page_wanted.emit, "lessons"),
+            "link",
+        )
+        samples = column(row(label(tr("Or start with a sample"), "heading"), None, self.lessons), tiles)
         content = holding(column(banner, row((drop_zone, 1), (recent, 1), gap=WIDE), samples, gap=WIDE))
         content.setMaximumWidth(1040)
         self.setLayout(

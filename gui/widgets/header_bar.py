@@ -58,7 +58,7 @@ class Activity(QWidget):
 class HeaderBar(QWidget):
     def __init__(self, session: Session, actions: Sequence[QAction]) -> None:
         super().__init__()
-        self._session, self._workspace = session, session.workspace
+        self._session = session
         self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.activity = Activity(session.runner)
         self.news = ElidedLabel(look="muted")
@@ -67,8 +67,7 @@ class HeaderBar(QWidget):
         session.confirmed.connect(self._tell)
         buttons = row(*map(_button_for, actions), gap=2)
         self.setLayout(row(self.title, self.summary, None, self.news, self.activity, buttons, gap=PAD))
-        self._workspace.changed.connect(self._refresh)
-        session.account_changed.connect(lambda: self._refresh(Aspect.RESULT))
+        session.shown_changed.connect(self._refresh)
 
     def _tell(self, news: str) -> None:
         self.news.setText(f"✓ {news}" if news else "")
@@ -76,11 +75,11 @@ class HeaderBar(QWidget):
             self._fading.start()
 
     def _refresh(self, aspects: Aspect) -> None:
-        workspace = self._workspace
+        workspace = self._session.shown.workspace
         if not aspects & (Aspect.TABLE | Aspect.RESULT):
             return
         self.title.setText(workspace.state.table.name if workspace.is_open else "")
-        if account := self._session.account:
+        if account := self._session.shown.account:
             self.summary.setText(account.headline)
             self.summary.setToolTip(plain_tip("\n".join(account.conventions)))
         elif workspace.result:

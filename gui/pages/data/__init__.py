@@ -104,7 +104,8 @@ class DataPage(QWidget):
         tools = row(self.mode, None, commands, None, self.matches, self.search, self.show_plot)
         views = split(Qt.Orientation.Horizontal, (self.table, 6), (self.plot, 5))
         sheet = card(tools, (views, 1), self.selection, gap=GAP - 2)
-        self.setLayout(row((sheet, 1), side_panel((self.columns, 1), self.inspector)))
+        self.side = side_panel((self.columns, 1), self.inspector)
+        self.setLayout(row((sheet, 1), self.side))
 
         self.search.textChanged.connect(lambda: self._find(from_the_top=True))
         self.search.returnPressed.connect(self._find)

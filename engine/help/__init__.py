@@ -1,0 +1,1 @@
+"""The glossary and the manual, and searching both."""

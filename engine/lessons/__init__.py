@@ -1,0 +1,1 @@
+"""Lesson files, the checking of answers, and the simulations that lessons use."""

@@ -1,0 +1,106 @@
+"""What a learner has answered, kept in a file of its own for each lesson, seed and name."""
+
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from engine.export.atomic import replacing
+from engine.lessons.names import Learner
+from engine.lessons.questions import Hints, Posed
+from engine.lessons.reading import LessonFile
+from engine.lessons.variant import PosedStep, Variant
+
+
+class Answers(msgspec.Struct):
+    # Of the question as it was, so that these do not count for a question that has been rewritten.
+    fingerprint: str
+    tries: list[str] = []
+    outcome: Literal["open", "right", "shown"] = "open"
+
+
+class Record(msgspec.Struct):
+    step: str = ""
+    answers: dict[str, Answers] = {}
+
+    @property
+    def settled(self) -> int:
+        return sum(answers.outcome != "open" for answers in self.answers.values())
+
+    @property
+    def is_begun(self) -> bool:
+        return any(answers.tries for answers in self.answers.values())
+
+
+def record_path(folder: Path, file: LessonFile, learner: Learner) -> Path:
+    return (
+        folder / f"{file.lesson.id}-{sha256(repr((file.key, *learner.key)).encode()).hexdigest()[:16]}.json"
+    )
+
+
+def load_record(path: Path) -> Record:
+    """A file that is absent or damaged is a fresh start."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Record)
+    except (OSError, ValueError):
+        return Record()
+
+
+def save_record(record: Record, path: Path) -> None:
+    # If the folder cannot be made, writing into it says so.
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.write_bytes(msgspec.json.encode(record))
+
+
+class Attempt:
+    """A learner's way through a lesson."""
+
+    def __init__(self, variant: Variant, folder: Path) -> None:
+        self.variant, self._path = variant, record_path(folder, variant.file, variant.learner)
+        self.record = load_record(self._path)
+        prints = {question.key: question.fingerprint for step in variant.steps for question in step.questions}
+        self.record.answers = {
+            key: answers
+            for key, answers in self.record.answers.items()
+            if prints.get(key) == answers.fingerprint
+        }
+
+    @property
+    def position(self) -> int:
+        return next((i for i, step in enumerate(self.variant.steps) if step.id == self.record.step), 0)
+
+    @property
+    def step(self) -> PosedStep:
+        return self.variant.steps[self.position]
+
+    def go_to(self, position: int) -> None:
+        self.record.step = self.variant.steps[position].id
+
+    def answers(self, question: Posed) -> Answers:
+        return self.record.answers.setdefault(question.key, Answers(question.fingerprint))
+
+    def turn(self, step: PosedStep) -> int:
+        """Return the position of the first open question, or the number of questions if none is open."""
+        outcomes = [self.answers(question).outcome for question in step.questions]
+        return [*outcomes, "open"].index("open")
+
+    def is_finished(self, step: PosedStep) -> bool:
+        return self.turn(step) == len(step.questions)
+
+    def answer(self, question: Posed, given: Any) -> Hints:
+        hints, answers = question.judge(given), self.answers(question)
+        # Pressing Check twice on one answer is one try.
+        if answers.tries[-1:] != [described := question.described(given)]:
+            answers.tries.append(described)
+        answers.outcome = "open" if hints else "right"
+        return hints
+
+    def give_up(self, question: Posed) -> None:
+        self.answers(question).outcome = "shown"
+
+    def save(self) -> None:
+        save_record(self.record, self._path)

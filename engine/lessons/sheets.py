@@ -1,0 +1,78 @@
+"""The learner's answer sheet and the lecturer's key, whose rows line up."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from engine.export.sheets import Sheet, words
+from engine.lessons.names import Learner
+from engine.lessons.questions import Posed, PosedNumbers
+from engine.lessons.reading import LessonFile
+from engine.lessons.record import Attempt
+from engine.lessons.variant import Variant, make_variant
+from engine.notices import InputError
+from engine.progress import Progress, portion, unwatched
+from engine.text import Text, shorten, tr
+
+MOST_LEARNERS = 2000
+
+
+def _rows(variant: Variant) -> Iterator[tuple[Posed, list[str]]]:
+    learner, lesson = variant.learner, variant.file.lesson
+    for position, step in enumerate(variant.steps, 1):
+        for number, question in enumerate(step.questions, 1):
+            place = [str(position), str(number)]
+            yield question, [learner.name, learner.seed, lesson.id, *place, str(question.ask)]
+
+
+def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
+    titles = [tr("Learner"), tr("Seed"), tr("Lesson"), tr("Step"), tr("Question"), tr("Asked"), *titles]
+    # A spreadsheet would take a number with a true minus sign for text.
+    cells = [
+        [text.replace("−", "-") if index > 5 else text for index, text in enumerate(row)] for row in rows
+    ]
+    return Sheet(name, [(title, words([row[index] for row in cells])) for index, title in enumerate(titles)])
+
+
+def answer_sheet(attempts: Sequence[Attempt]) -> Sheet:
+    rows = []
+    for attempt in attempts:
+        for question, start in _rows(attempt.variant):
+            answers = attempt.answers(question)
+            tries = answers.tries or [""]
+            unsettled = tr("wrong") if answers.tries else tr("not answered")
+            outcome = {"right": tr("right"), "shown": tr("answer shown")}.get(answers.outcome, unsettled)
+            rows.append([*start, tries[0], tries[-1], str(len(answers.tries)), outcome])
+    return _sheet("answers", [tr("First answer"), tr("Last answer"), tr("Tries"), tr("Outcome")], rows)
+
+
+def learners_of(names: str, seed: str) -> list[Learner]:
+    """Read a class list, one name a line. Without any, there is one learner who has no name."""
+    lines = [line.strip() for line in re.split(r"[\r\n]+", names) if line.strip()]
+    if len(lines) > MOST_LEARNERS:
+        raise InputError(Text("A class list can have {n:,} names at most.", n=MOST_LEARNERS))
+    if seed.strip() and not lines:
+        raise InputError(Text("With a seed each learner has other numbers, so the key needs the class list."))
+    learners: dict[object, Learner] = {}
+    for line in lines or [""]:
+        if (learner := Learner(line, seed)).key in learners:
+            raise InputError(
+                Text(
+                    "“{name}” is on the list twice. Tell them apart, by student number say.",
+                    name=shorten(line),
+                )
+            )
+        learners[learner.key] = learner
+    return list(learners.values())
+
+
+def answer_key(
+    files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = unwatched
+) -> Sheet:
+    rows, count = [], len(learners) * len(files)
+    for index, (learner, file) in enumerate((learner, file) for learner in learners for file in files):
+        variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count))
+        for question, start in _rows(variant):
+            rows.append(
+                [*start, question.answer, question.leeway if isinstance(question, PosedNumbers) else ""]
+            )
+    return _sheet("key", [tr("Answer"), tr("Also accepted")], rows)

@@ -1,0 +1,75 @@
+"""A lesson as one learner gets it. Making one tries every formula, so a fault shows before the class does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.help.glossary import glossary
+from engine.lessons.controls import USUAL, Setup, changed, changes_of, completed
+from engine.lessons.format import Step
+from engine.lessons.functions import one_of
+from engine.lessons.names import Learner, Names
+from engine.lessons.questions import Posed, pose, say
+from engine.lessons.reading import LessonFile, at, naming
+from engine.lessons.wording import Phrase, typeset
+from engine.progress import Progress, unwatched
+from engine.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class PosedStep:
+    id: str
+    title: Phrase
+    say: Phrase
+    formula: str
+    questions: Sequence[Posed]
+    why: Phrase | None
+    reveal: Setup
+    terms: Sequence[str]
+    # The state of the page at the turn of each question, and then at the end.
+    setups: Sequence[Setup]
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    file: LessonFile
+    learner: Learner
+    steps: Sequence[PosedStep]
+    tables: Mapping[str, Table]
+
+    @property
+    def title(self) -> Phrase:
+        return Phrase(self.file.lesson.title)
+
+
+def make_variant(file: LessonFile, learner: Learner, progress: Progress = unwatched) -> Variant:
+    with naming(file.path):
+        names, steps = Names(file, learner), []
+        for name in (*file.lesson.values, *file.lesson.tables):
+            names[name]
+        for index, step in enumerate(file.lesson.steps):
+            progress(index / len(file.lesson.steps))
+            with at("steps", index):
+                steps.append(_pose_step(step, names))
+        return Variant(file, learner, steps, names.tables)
+
+
+def _pose_step(step: Step, names: Names) -> PosedStep:
+    with at("show"):
+        setup = completed(USUAL | changes_of(step.show, names), names.tables)
+    questions, setups = [], []
+    for index, question in enumerate(step.questions):
+        with at("questions", index):
+            posed, after = pose(question, f"{step.id}/{index + 1}", names, setup)
+        questions.append(posed)
+        setups.append(completed(changed(setup, posed.show), names.tables))
+        setup = after
+    with at("reveal"):
+        reveal = changes_of(step.reveal, names)
+        setups.append(completed(changed(setup, reveal), names.tables))
+    with at("formula"):
+        formula = typeset(step.formula, names.value)
+    with at("terms"):
+        terms = [one_of(term, glossary()) for term in step.terms]
+    title, said = say(step.title, names, "title"), say(step.say, names, "say")
+    why = say(step.why, names, "why") if step.why else None
+    return PosedStep(step.id, title, said, formula, questions, why, reveal, terms, setups)

@@ -1,0 +1,98 @@
+"""A lesson's text: its language, the values that stand in it, and its emphasis."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Matrix
+from engine.formula import parse, plain
+from engine.lessons.format import Words
+from engine.lessons.formulas import Value, numbers
+from engine.notices import InputError
+from engine.text import Text, as_labelled, language, number
+
+MOST_WRITTEN = 36
+# A formula between backticks, perhaps with a number of decimals: `mean(x):2`.
+_SLOT = re.compile(r"`([^`]+?)(?::([0-9]))?`")
+# The English name of a control, such as [[Min-max]], which is shown as the interface translates it.
+_LABEL = re.compile(r"\[\[([^\[\]]+)\]\]")
+_STRONG = re.compile(r"\*\*(.+?)\*\*")
+
+
+def chosen(words: Words) -> str:
+    """Return the text in the user's language, or else in the one that it has."""
+    if isinstance(words, str):
+        return words
+    return next((text for code, text in words.items() if code == language()), next(iter(words.values())))
+
+
+def _quoting(words: Words) -> str:
+    return _LABEL.sub(lambda found: f"**{as_labelled(found[1])}**", chosen(words))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words whose values have been filled in."""
+
+    words: Words
+
+    def __str__(self) -> str:
+        return " ".join(_STRONG.sub(r"\1", _quoting(self.words)).split())
+
+    @property
+    def markup(self) -> str:
+        """Bold type and paragraphs are all that a lesson can ask for; the rest is text."""
+        paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", _quoting(self.words).strip()))
+        return "<br><br>".join(_STRONG.sub(r"<b>\1</b>", html.escape(part)) for part in paragraphs)
+
+
+def phrase(words: Words, value_of: Callable[[str], Value]) -> Phrase:
+    def filled(text: str) -> str:
+        return _filled(text, value_of, written)
+
+    return Phrase(
+        filled(words) if isinstance(words, str) else {code: filled(text) for code, text in words.items()}
+    )
+
+
+def typeset(formula: str, value_of: Callable[[str], Value]) -> str:
+    """Fill in a formula in the notation of engine/formula.py, where vectors stand upright."""
+
+    def write(array: Matrix, decimals: int | None) -> str:
+        rows = [" & ".join(_figure(cell, decimals) for cell in np.ravel(row)) for row in np.atleast_1d(array)]
+        return rf"\matrix{{{'; '.join(rows)}}}" if array.ndim else rows[0]
+
+    filled = _filled(formula, value_of, write)
+    try:
+        plain(parse(filled))
+    except (KeyError, IndexError, RecursionError):
+        raise InputError(Text("This formula has an unknown command or an unclosed brace.")) from None
+    return filled
+
+
+def _filled(text: str, value_of: Callable[[str], Value], write: Callable[[Matrix, int | None], str]) -> str:
+    def fill(slot: re.Match[str]) -> str:
+        array = numbers(value_of(slot[1]))
+        if array.size > MOST_WRITTEN:
+            raise InputError(Text("Text can show {n} numbers of a value at most.", n=MOST_WRITTEN))
+        return write(array, int(slot[2]) if slot[2] else None)
+
+    return _SLOT.sub(fill, text)
+
+
+def written(array: Matrix, decimals: int | None = None) -> str:
+    if array.ndim == 2:
+        return "[" + "; ".join(" ".join(_figure(cell, decimals) for cell in row) for row in array) + "]"
+    if array.ndim == 1:
+        return "(" + ", ".join(_figure(cell, decimals) for cell in array) + ")"
+    return _figure(float(array), decimals)
+
+
+def _figure(value: float, decimals: int | None) -> str:
+    if decimals is not None:
+        return f"{value:z,.{decimals}f}".replace("-", "−")
+    # Rounding removes what is only the error of floats, such as 1e-17 for 0.
+    return number(round(float(value), 12), 5)

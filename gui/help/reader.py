@@ -1,0 +1,115 @@
+"""Shows a topic's Markdown in the look of the window."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QResizeEvent,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextTable,
+)
+from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit
+
+from engine.help.topics import MANUAL, Topic, anchor
+from engine.text import tr
+from gui.theme import GAP, PAD, TEXT_SIZE, WIDE, font, theme
+
+Markdown = QTextDocument.MarkdownFeature
+HEADING_SIZES = {1: 22, 2: 17, 3: 14}
+MOST_MARKS = 200
+
+
+class Reader(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName(tr("Help text"))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._shown: tuple[Topic, Sequence[str]] | None = None
+        self._theme = theme()
+
+    def show_topic(self, topic: Topic, words: Sequence[str]) -> None:
+        self._shown, self._theme = (topic, words), theme()
+        document = self.document()
+        document.clear()
+        document.setDefaultFont(font(TEXT_SIZE + 1))
+        document.setMarkdown(topic.markdown, Markdown.MarkdownDialectGitHub | Markdown.MarkdownNoHTML)
+        document.setDocumentMargin(PAD)
+        editing = QTextCursor(document)
+        editing.beginEditBlock()
+        self._style_blocks()
+        self._style_tables()
+        editing.endEditBlock()
+        self.setExtraSelections([mark for word in words if len(word) > 1 for mark in self._marks(word)])
+        self.scrollToAnchor(topic.key.partition("#")[2])
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        block = self.document().begin()
+        while block.isValid():
+            yield block
+            block = block.next()
+
+    def _style_blocks(self) -> None:
+        for block in self._blocks():
+            cursor, shape = QTextCursor(block), block.blockFormat()
+            if level := shape.headingLevel():
+                letters = QTextCharFormat()
+                letters.setFont(font(HEADING_SIZES.get(level, TEXT_SIZE), strong=True))
+                letters.setAnchor(True)
+                letters.setAnchorNames([anchor(block.text())])
+                cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                cursor.setCharFormat(letters)
+                shape.setTopMargin(WIDE if level > 1 else 0)
+                shape.setBottomMargin(GAP)
+            elif shape.hasProperty(QTextFormat.Property.BlockCodeFence):
+                shape.setBackground(QColor(theme().grid))
+                shape.setNonBreakableLines(False)
+            cursor.setBlockFormat(shape)
+
+    def _style_tables(self) -> None:
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                shape = table.format()
+                shape.setBorderCollapse(True)
+                shape.setBorder(1)
+                shape.setBorderBrush(QColor(theme().border))
+                shape.setCellPadding(5)
+                shape.setTopMargin(GAP)
+                shape.setBottomMargin(GAP)
+                table.setFormat(shape)
+
+    def _marks(self, word: str) -> Iterator[QTextEdit.ExtraSelection]:
+        cursor = QTextCursor(self.document())
+        for _ in range(MOST_MARKS):
+            if (cursor := self.document().find(word, cursor)).isNull():
+                return
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor = cursor
+            mark.format.setBackground(QColor(theme().warning_wash))
+            yield mark
+
+    def loadResource(self, kind: int, name: QUrl | str) -> QImage:
+        """Pictures come from the manual's folder, and shrink to the width of the text."""
+        picture, scale = QImage(str(MANUAL / QUrl(name).path())), self.devicePixelRatioF()
+        room = QSize(max(self.width() - 4 * PAD, 100), 10_000).boundedTo(picture.size())
+        if not picture.isNull():
+            picture = picture.scaledToWidth(
+                int(room.width() * scale), Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(scale)
+        return picture
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._shown and abs(event.size().width() - event.oldSize().width()) > PAD:
+            self.show_topic(*self._shown)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if (shown := getattr(self, "_shown", None)) and self._theme is not theme():
+            self.show_topic(*shown)

@@ -1,0 +1,170 @@
+"""Fifty points in more and more dimensions, and what becomes of the distances between them."""
+
+from itertools import combinations, product
+from math import log10
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Matrix, Vector
+from engine.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
+from engine.picture.camera import Camera
+from engine.picture.frame import Frame
+from engine.text import tr, trn
+from gui.lessons.parts import Figure, Line, LinePlot, Slider, powers_of_ten
+from gui.plots.canvas import Canvas
+from gui.plots.markers import Marker, draw_markers
+from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
+from gui.session import Session
+from gui.theme import GAP, PAD, WIDE, colour, font, theme
+from gui.widgets.controls import label
+from gui.widgets.layouts import card, column, row, titled
+
+Key = Qt.Key
+_TURNS = {
+    int(Key.Key_Left): (-10, 0),
+    int(Key.Key_Right): (10, 0),
+    int(Key.Key_Up): (0, -10),
+    int(Key.Key_Down): (0, 10),
+}
+
+
+class PointsPlot(Canvas):
+    """On a line, in a square, in a cube that can be turned, and from four dimensions on in a pair grid."""
+
+    def __init__(self) -> None:
+        super().__init__(tr("Fifty random points"), axes=False)
+        self.setAccessibleDescription(tr("Drag, or press the arrow keys, to turn the cube."))
+        self.subject, self.camera = "", Camera()
+        self.points: Matrix = np.zeros((1, POINTS))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        painter.setFont(font(11))
+        draw_text(
+            painter, QRectF(0, frame.height - 16, frame.width, 16), self.figure_note(), theme().muted, CENTRE
+        )
+        side = min(frame.width, frame.height - WIDE) - GAP
+        area = QRectF((frame.width - side) / 2, (frame.height - WIDE - side) / 2, side, side)
+        (self._draw_box if len(self.points) <= 3 else self._draw_pairs)(painter, area)
+
+    def figure_note(self) -> str:
+        count = len(self.points)
+        if count > MOST_PAIRED:
+            return tr("The first {shown} of {n:,} coordinates, two at a time", shown=MOST_PAIRED, n=count)
+        notes = {1: tr("On a line of length 1"), 2: tr("In a square of side 1"), 3: tr("In a cube of side 1")}
+        return notes.get(count) or tr("Each of the {n} pairs of coordinates", n=count * (count - 1) // 2)
+
+    def _draw_box(self, painter: QPainter, area: QRectF) -> None:
+        count = len(self.points)
+
+        def pixels(points: Matrix) -> Matrix:
+            flat = self.camera.flatten(
+                np.vstack([points - 0.5, np.zeros((int(count == 1), points.shape[1]))])
+            )
+            scale = area.width() * (0.57 if count == 3 else 0.94)
+            return np.array([area.center().x() + scale * flat[0], area.center().y() - scale * flat[1]])
+
+        painter.setPen(pen(theme().faint, 1.4))
+        for ends in combinations(product((0, 1), repeat=count), 2):
+            if np.abs(np.subtract(*ends)).sum() == 1:
+                painter.drawLine(QLineF(*pixels(np.transpose(ends)).T.ravel().tolist()))
+        x, y = pixels(self.points)
+        _draw_dots(painter, x, y, 9)
+
+    def _draw_pairs(self, painter: QPainter, area: QRectF) -> None:
+        points = self.points[:MOST_PAIRED]
+        area = area.adjusted(18, 0, 0, -18)
+        cell = area.width() / (len(points) - 1)
+        inner, across, up = cell - max(cell / 14, 2), [], []
+        painter.setFont(font(10))
+        for first, second in combinations(range(len(points)), 2):
+            box = QRectF(area.left() + first * cell, area.top() + (second - 1) * cell, inner, inner)
+            painter.fillRect(box, colour(theme().grid))
+            across.append(box.left() + inner * (0.04 + 0.92 * points[first]))
+            up.append(box.bottom() - inner * (0.04 + 0.92 * points[second]))
+        for index in range(len(points) - 1):
+            left = QRectF(area.left() - 22, area.top() + index * cell, 18, inner)
+            draw_text(painter, left, str(index + 2), theme().muted, RIGHT)
+            below = QRectF(area.left() + index * cell - 4, area.bottom(), inner + 8, 14)
+            draw_text(painter, below, str(index + 1), theme().muted, CENTRE)
+        _draw_dots(painter, np.concatenate(across), np.concatenate(up), float(np.clip(cell / 22, 1.5, 6)))
+
+    def dragged(self, position: QPointF, step: QPointF) -> None:
+        self.camera = self.camera.dragged(step.x(), step.y())
+        self.redraw()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(event.key() in _TURNS)
+        self.dragged(QPointF(), QPointF(*_TURNS.get(event.key(), (0, 0))))
+
+
+def _draw_dots(painter: QPainter, x: Vector, y: Vector, size: float) -> None:
+    draw_markers(
+        painter, x, y, np.zeros(len(x), int), [Marker(0, theme().hues[0], size, theme().surface, 0.85)]
+    )
+
+
+class DistanceHistogram(Canvas):
+    def __init__(self) -> None:
+        super().__init__(tr("Distances between the points"))
+        self.subject = ""
+        self.edges, self.shares = np.zeros(1), np.zeros(0)
+        self.x_axis.set_title(tr("Distance over the mean distance"))
+        self.y_axis.set_title(tr("% of the pairs"))
+
+    def show_shares(self, edges: Vector, shares: Vector) -> None:
+        self.edges, self.shares = edges, 100 * shares
+        self.show_range((0, edges[-1]), (0, max(1.08 * float(self.shares.max()), 12)))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        for left, right, share in zip(self.edges, self.edges[1:], self.shares, strict=False):
+            bar = QRectF(point_at(frame, left, share), point_at(frame, right, 0))
+            painter.fillRect(bar.adjusted(0, 0, -0.7, 0), colour(theme().hues[0]))
+
+
+class DistancesPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.dimensions, self._spread = 1, Spread()
+        self.points, self.histogram = PointsPlot(), DistanceHistogram()
+        self.ratios = LinePlot(tr("Nearest against farthest"), tr("Dimensions"), tr("Ratio"))
+        self.ratios.x_axis.setTicks(powers_of_ten(0, 3))
+        self.ratios.show_range((-0.04, log10(MOST_DIMENSIONS) + 0.2), (-0.03, 1.03))
+        self.slider = Slider(
+            tr("Dimensions"),
+            tr("Give the same points more coordinates"),
+            DIMENSIONS,
+            lambda count: self.show_points(int(count), self._spread.draw),
+        )
+        self._count = label("", "heading")
+        self._count.setFixedWidth(124)
+        self.nearest = Figure(tr("Nearest neighbour"), tr("The distance to it, averaged over the 50 points"))
+        self.farthest = Figure(tr("Farthest point"), tr("The distance to it, averaged over the 50 points"))
+        self.ratio = Figure(tr("Nearest ÷ farthest"), tr("At 1, every point is as far as every other"))
+        controls = row(label(tr("Dimensions"), "muted"), (self.slider, 1), self._count, gap=PAD)
+        right = column(
+            card(row(self.nearest, self.farthest, self.ratio)),
+            (titled(self.histogram.accessibleName(), tr("All 1,225 pairs of points"), self.histogram), 1),
+            (card(self.ratios), 1),
+        )
+        left = titled(
+            self.points.accessibleName(), tr("Each coordinate is random between 0 and 1"), self.points
+        )
+        self.setLayout(column(card(controls, margin=GAP + 2), (row((left, 4), (right, 3)), 1)))
+
+    def show_points(self, dimensions: int, draw: int) -> None:
+        self.dimensions, self._spread = count, spread = max(dimensions, 1), Spread(draw)
+        self.slider.show_value(count)
+        self._count.setText(trn("{n:,} dimension", "{n:,} dimensions", count))
+        self.points.points = spread.points(count)
+        self.points.redraw()
+        self.histogram.show_shares(*spread.histogram(count))
+        self.nearest.value.setText(f"{spread.nearest(count):.3f}")
+        self.farthest.value.setText(f"{spread.farthest(count):.3f}")
+        self.ratio.value.setText(f"{spread.ratio(count):.3f}")
+        # The line grows with the slider, so that it does not give away what comes next.
+        passed = [*(stop for stop in DIMENSIONS if stop < count), count]
+        curve = np.array([np.log10(passed), list(map(spread.ratio, passed))])
+        self.ratios.show_lines([Line(tr("Nearest ÷ farthest"), curve, 0)], float(curve[0, -1]))

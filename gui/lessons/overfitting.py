@@ -1,0 +1,183 @@
+"""Training and held-out error as noise columns are added, on the lesson's table or the learner's own."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from engine.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
+from engine.notices import InputError
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.tables.options import ReadOptions
+from engine.tables.table import Table
+from engine.text import shorten, tr, trn
+from gui.importing.actions import TABLE_PATTERNS
+from gui.lessons.parts import Figure, Line, LinePlot, Slider
+from gui.session import Session
+from gui.state import Aspect
+from gui.theme import GAP, PAD
+from gui.widgets.choices import Choice
+from gui.widgets.controls import button, label
+from gui.widgets.file_dialogs import ask_to_open
+from gui.widgets.layouts import card, column, row
+
+MOST_TARGETS = 500
+
+
+class OverfittingPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.noise = 0
+        self.errors: Errors | None = None
+        # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, and a "file".
+        self._tables: dict[str, tuple[Table, Recipe]] = {}
+        self.source = Choice[str](
+            tr("Table"), tr("The table to add noise to"), lambda key: self._offer_targets()
+        )
+        self.open = button(tr("Choose a file…"), tr("Try a table of your own"), self._choose_file)
+        self.target = Choice[int](tr("Target"), tr("The column to predict"), lambda key: self._measure())
+        self.slider = Slider(
+            tr("Noise columns"),
+            tr("Add columns of random numbers"),
+            [0],
+            lambda count: self._show(int(count)),
+        )
+        self._count, self.note = label("", "heading"), label("", "small", wrap=True)
+        self._count.setFixedWidth(124)
+        self.training = Figure(tr("Training error"), tr("On the rows that the model was fitted to"))
+        self.held_out = Figure(tr("Held-out error"), tr("On rows that the model never saw"))
+        self.guessing = Figure(tr("Error of guessing"), tr("On held-out rows, with no column at all"))
+        self.plot = LinePlot(tr("Error against the number of noise columns"), tr("Noise columns"), "")
+        choices = row(
+            label(tr("Table"), "muted"),
+            (self.source, 1),
+            self.open,
+            label(tr("Target"), "muted"),
+            (self.target, 1),
+        )
+        sliding = row(label(tr("Noise columns"), "muted"), (self.slider, 1), self._count, gap=PAD)
+        figures = row(self.training, self.held_out, self.guessing)
+        self.setLayout(
+            column(
+                card(choices, sliding, gap=PAD, margin=GAP + 2), (card(figures, (self.plot, 1), self.note), 1)
+            )
+        )
+        assert session.within is not None
+        self._outer = session.within.workspace
+        for workspace in (session.workspace, self._outer):
+            workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, lambda aspects: self._offer_tables())
+
+    @property
+    def on_own_table(self) -> bool:
+        return self.errors is not None and self.source.value != "lesson"
+
+    def show_noise(self, noise: int, own_table: bool) -> None:
+        self.noise = noise
+        if own_table != self.on_own_table:
+            self._offer_tables([*self._tables][-1] if own_table else "lesson")
+        self._show(noise)
+
+    def _offer_tables(self, wanted: str = "") -> None:
+        wanted = wanted or (self.source.value if self._tables else "lesson")
+        workspaces = {"lesson": self._session.workspace, "open": self._outer}
+        self._tables = {
+            key: (workspace.state.table, workspace.state.recipe)
+            for key, workspace in workspaces.items()
+            if workspace.is_open
+        } | {key: read for key, read in self._tables.items() if key == "file"}
+        self.source.offer({key: shorten(table.name) for key, (table, _) in self._tables.items()})
+        self.source.show_value(wanted if wanted in self._tables else "lesson")
+        self._offer_targets()
+
+    def _choose_file(self) -> None:
+        ask_to_open(self, tr("Open a table"), tr("Tables"), TABLE_PATTERNS, self.open_file)
+
+    def open_file(self, path: Path) -> None:
+        def read(progress: Progress) -> Table:
+            from engine.tables.reader import read_table
+
+            return read_table(path, ReadOptions(), progress)
+
+        def adopt(table: Table) -> None:
+            self._tables["file"] = table, Recipe()
+            self._offer_tables("file")
+
+        doing, refuse = (
+            tr("Opening {name}", name=shorten(path.name)),
+            partial(self._session.refuse, path.name),
+        )
+        self._session.runner.submit((self, "read"), read, adopt, label=doing, failed=refuse)
+
+    def _offer_targets(self) -> None:
+        table, recipe = self._tables[self.source.value]
+        targets = {
+            column.id: shorten(column.name) for column in possible_targets(table, recipe)[:MOST_TARGETS]
+        }
+        if (chosen := table.by_id.get(recipe.method.target or 0)) is not None:
+            targets = {chosen.id: shorten(chosen.name)} | targets
+        self.target.offer(targets)
+        self._measure()
+
+    def _measure(self) -> None:
+        table, recipe = self._tables[self.source.value]
+        self._clear(" " if self.target.count() else tr("This table has no column to predict."))
+        if self.target.count():
+            work = partial(errors_with_noise, table, recipe, table.by_id[self.target.value])
+            self._session.runner.submit(self, work, self._adopt, failed=self._refuse)
+
+    def _refuse(self, error: InputError) -> None:
+        self._clear(str(error))
+
+    def _clear(self, message: str) -> None:
+        self._session.runner.drop(self)
+        self.errors = None
+        self.plot.show_message(message)
+        self.slider.setEnabled(False)
+        for text in (self.training.value, self.held_out.value, self.guessing.value, self.note):
+            text.setText("–")
+
+    def _adopt(self, errors: Errors) -> None:
+        self.errors, most = errors, len(errors.training) - 1
+        self.slider.offer(range(most + 1))
+        self.slider.setEnabled(True)
+        title = (
+            tr("Share of rows put in the wrong group")
+            if errors.of_groups
+            else tr("Mean squared error ÷ variance")
+        )
+        self.plot.y_axis.set_title(title)
+        top = 1.25 * max(errors.guessing, float(errors.held_out[int(0.88 * most)]))
+        self.plot.show_range((-0.01 * most, 1.01 * most), (-0.02 * top, top))
+        self.note.setText(
+            tr(
+                "Least squares on the first {p} of the variables, with {training} training rows and "
+                "{rest} held out. The mean of {splits} random splits.",
+                p=errors.variables,
+                training=errors.training_rows,
+                rest=errors.held_out_rows,
+                splits=SPLITS,
+            )
+        )
+        self.plot.subject = f"{self.source.currentText()}: {self.note.text()}"
+        self._show(self.noise)
+
+    def _show(self, noise: int) -> None:
+        if (errors := self.errors) is None:
+            return
+        self.noise = noise = min(noise, len(errors.training) - 1)
+        self.slider.show_value(noise)
+        self._count.setText(trn("{n:,} column", "{n:,} columns", noise))
+        values = errors.training[noise], errors.held_out[noise], errors.guessing
+        for figure, value in zip((self.training, self.held_out, self.guessing), values, strict=True):
+            figure.value.setText(f"{value:.3f}")
+        # The lines grow with the slider, so that they do not give away what comes next.
+        counts = np.arange(noise + 1)
+        lines = [
+            Line(tr("Training error"), np.array([counts, errors.training[counts]]), 0),
+            Line(tr("Held-out error"), np.array([counts, errors.held_out[counts]]), 4),
+            Line(tr("Error of guessing"), np.array([[0, len(errors.training)], [errors.guessing] * 2]), None),
+        ]
+        self.plot.show_lines(lines, noise)

@@ -1,0 +1,224 @@
+"""The panel that leads through a lesson: predict, do, then read why."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QHBoxLayout, QPushButton, QWidget
+
+from engine.formula import parse
+from engine.help.glossary import glossary
+from engine.lessons.questions import PosedTask
+from engine.lessons.record import Attempt
+from engine.lessons.sheets import answer_sheet
+from engine.lessons.variant import PosedStep
+from engine.lessons.wording import chosen
+from engine.notices import InputError
+from engine.text import tr
+from gui.lessons.cards import QuestionCard, prose, settled_card
+from gui.lessons.saving import ask_to_save_sheet
+from gui.lessons.stage import Stage
+from gui.theme import GAP, PAD, TIGHT
+from gui.widgets.controls import ElidedLabel, button, label, plain_tip, styled
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import clear_layout, column, row, scrolling
+from gui.widgets.typesetting import typeset
+
+WIDTH, STEPS_ACROSS, FORMULA_SIZE = 322, 10, 16
+
+
+class LessonPanel(QFrame):
+    closed = Signal()
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        styled(self, "card").setFixedWidth(WIDTH)
+        self._stage, self._session = stage, stage.session
+        self.attempt: Attempt
+        self.card: QuestionCard | None = None
+        self.why: QFrame | None = None
+        self.step_buttons: list[QPushButton] = []
+        self.leave = button(
+            tr("‹ Lessons"), tr("Back to the list; your progress is kept"), self.closed.emit, "link"
+        )
+        self.title = ElidedLabel(look="muted")
+        self.back = button(
+            tr("Back"), tr("The step before (Ctrl+Page Up)"), lambda: self.go_to(self.attempt.position - 1)
+        )
+        self.next = button(tr("Next"), tr("The next step (Ctrl+Page Down)"), self._go_on)
+        self.reset = button(
+            tr("Reset the page"), tr("Put the page back as the step had it"), self._start_stage, "link"
+        )
+        self.save = button(
+            tr("Save my answers…"),
+            tr("Save your answers to this lesson as a sheet to hand in"),
+            self._save_sheet,
+        )
+        self.back.setShortcut("Ctrl+PgUp")
+        self._steps, self._body = QGridLayout(), column(gap=GAP)
+        self._steps.setSpacing(3)
+        self._body.setContentsMargins(PAD, 0, PAD, TIGHT)
+        self.scroller = scrolling(self._body)
+        # What has just appeared is at the end, and the range grows only once the layout has caught up.
+        self._at_end = False
+        self.scroller.verticalScrollBar().rangeChanged.connect(self._scroll)
+        top = column(row(self.leave, (self.title, 1)), self._steps, gap=TIGHT, margin=GAP)
+        foot = column(self.save, row(self.back, None, self.reset, None, self.next), margin=GAP + 2)
+        self.setLayout(column(top, (self.scroller, 1), foot, gap=2, margin=1))
+        # Pages have no one signal for all their changes, and reading their settings costs next to nothing.
+        self._watch = QTimer(self, interval=150)
+        self._watch.timeout.connect(self._notice_task)
+
+    def begin(self, attempt: Attempt) -> None:
+        self.attempt, self._stage.tables = attempt, attempt.variant.tables
+        self.title.setText(str(attempt.variant.title))
+        self.title.setToolTip(plain_tip(str(attempt.variant.title)))
+        clear_layout(self._steps)
+        self.step_buttons = []
+        for index, step in enumerate(attempt.variant.steps):
+            made = button(str(index + 1), str(step.title), partial(self.go_to, index), "step")
+            made.setCheckable(True)
+            self._steps.addWidget(made, *divmod(index, STEPS_ACROSS))
+            self.step_buttons.append(made)
+        self.go_to(attempt.position)
+
+    def go_to(self, position: int) -> None:
+        self.attempt.go_to(position)
+        self._start_stage()
+        self._show_step(at_end=False)
+        self._keep()
+
+    def _go_on(self) -> None:
+        if self.attempt.position + 1 < len(self.step_buttons):
+            self.go_to(self.attempt.position + 1)
+        else:
+            self.closed.emit()
+
+    def _start_stage(self) -> None:
+        step = self.attempt.step
+        self._stage.start(step.setups[self.attempt.turn(step)])
+
+    def _show_step(self, at_end: bool) -> None:
+        attempt, step, body = self.attempt, self.attempt.step, self._body
+        turn, finished = attempt.turn(step), attempt.is_finished(step)
+        had_focus = self.isAncestorOf(QApplication.focusWidget() or self)
+        if had_focus:
+            # It would otherwise pass to whatever control comes next, which may be on the page.
+            self.scroller.setFocus()
+        clear_layout(body)
+        self.card = self.why = None
+        for part in (prose(step.title.markup, "title"), prose(step.say.markup), *_formula(step)):
+            body.addWidget(part)
+        for index, question in enumerate(step.questions[: turn + 1]):
+            if index < turn:
+                body.addWidget(settled_card(question, attempt.answers(question)))
+            else:
+                self.card = QuestionCard(question, _role(step, index), self._check, self._give_up)
+                body.addWidget(self.card)
+                self.card.give_up.setVisible(bool(attempt.answers(question).tries))
+                if had_focus or not at_end:
+                    self.card.take_focus()
+        if finished and step.why:
+            self.why = styled(QFrame(), "notice")
+            self.why.setLayout(
+                column(label(tr("Why"), "role"), prose(step.why.markup), gap=TIGHT, margin=GAP + 2)
+            )
+            body.addWidget(self.why)
+        if finished and step.terms:
+            body.addLayout(column(*map(self._term, step.terms), gap=0))
+        body.addStretch(1)
+        self._at_end = at_end
+        self._scroll()
+        self._show_place(finished)
+
+    def _show_place(self, finished: bool) -> None:
+        attempt, last = self.attempt, len(self.step_buttons) - 1
+        for index, (made, step) in enumerate(zip(self.step_buttons, attempt.variant.steps, strict=True)):
+            made.setChecked(index == attempt.position)
+            styled(made, "step-done" if step.questions and attempt.is_finished(step) else "step")
+        self.back.setEnabled(attempt.position > 0)
+        self.next.setText(tr("Finish") if attempt.position == last else tr("Next"))
+        self.next.setShortcut("Ctrl+PgDown")
+        styled(self.next, "primary" if finished else "")
+        self.save.setVisible(attempt.position == last)
+
+    def _term(self, key: str) -> QHBoxLayout:
+        term, show = glossary()[key], partial(self._session.help_wanted.emit, key)
+        return row(button(chosen(term.name), chosen(term.meaning), show, "link"), None)
+
+    def _scroll(self) -> None:
+        bar = self.scroller.verticalScrollBar()
+        bar.setValue(bar.maximum() if self._at_end else 0)
+
+    def _check(self, given: object) -> None:
+        if (card := self.card) is None or (given is None and not self._stage.is_ready):
+            return
+        self._at_end = True
+        try:
+            hints = self.attempt.answer(card.question, self._stage.read() if given is None else given)
+        except InputError as error:
+            card.show_hints([error.message])
+            return
+        if not hints:
+            self._move_on()
+            return
+        card.show_hints(hints)
+        card.give_up.show()
+        if isinstance(given, int):
+            styled(card.options[given], "answer-wrong")
+        self._keep()
+
+    def _notice_task(self) -> None:
+        """A task counts as soon as it is done, though not in the middle of a drag."""
+        task = self.card.question if self.card else None
+        at_rest = self._stage.is_ready and not QApplication.mouseButtons()
+        if isinstance(task, PosedTask) and at_rest and task.is_done(self._stage.read()):
+            self._check(None)
+
+    def _give_up(self) -> None:
+        assert self.card is not None
+        self.attempt.give_up(question := self.card.question)
+        self._move_on(question if isinstance(question, PosedTask) else None)
+
+    def _move_on(self, solved: PosedTask | None = None) -> None:
+        step = self.attempt.step
+        turn = self.attempt.turn(step)
+        changes = step.questions[turn].show if turn < len(step.questions) else step.reveal
+        self._stage.change((solved.solution if solved else {}) | changes, step.setups[turn])
+        self._show_step(at_end=True)
+        self._keep()
+
+    def _keep(self) -> None:
+        try:
+            self.attempt.save()
+        except InputError as error:
+            self._session.alert(
+                tr("Your progress is not being kept. {cause}", cause=error),
+                (tr("Save my answers…"), self._save_sheet),
+            )
+
+    def _save_sheet(self) -> None:
+        variant, sheet = self.attempt.variant, answer_sheet([self.attempt])
+        stem = f"{variant.file.lesson.id} {variant.learner.name}"
+        ask_to_save_sheet(self, self._session, tr("Save my answers"), stem, lambda progress: sheet)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._watch.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._watch.stop()
+
+
+def _formula(step: PosedStep) -> list[QWidget]:
+    if not step.formula:
+        return []
+    made = Formula(tr("Formula"), FORMULA_SIZE, fitting=True, centred=True)
+    made.show_formula(step.formula)
+    boxes = [typeset(parse(line), FORMULA_SIZE) for line in step.formula.split(r"\newline")]
+    made.setFixedHeight(round(sum(box.ascent + box.descent + GAP for box in boxes)))
+    return [made]
+
+
+def _role(step: PosedStep, index: int) -> str:
+    tasks = [isinstance(question, PosedTask) for question in step.questions]
+    return tr("Do") if tasks[index] else tr("Work it out") if any(tasks[:index]) else tr("Predict")

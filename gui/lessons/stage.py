@@ -1,0 +1,166 @@
+"""The pages beside a lesson. They are the real ones, but on a session of their own, so that whatever the
+learner has open stays as it is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+
+from engine.lessons.controls import USUAL, Setup, changed, column_name, recipe_of, setup_of
+from engine.tables.table import Table
+from engine.text import tr
+from gui.lessons.bindings import BINDINGS, view_settings
+from gui.pages import PAGES
+from gui.session import Session
+from gui.state import State
+from gui.widgets.layouts import column, holding
+from gui.widgets.notice_strip import NoticeStrip
+from gui.workspace import Opened, fitted
+
+SIMULATIONS = {
+    "descent": "gui.lessons.descent:DescentPage",
+    "distances": "gui.lessons.distances:DistancesPage",
+    "overfitting": "gui.lessons.overfitting:OverfittingPage",
+}
+
+
+class _Holder(QWidget):
+    def hasHeightForWidth(self) -> bool:
+        """A scroll area would give a page with wrapped text all the height that it could use."""
+        return False
+
+
+class _Frame(QScrollArea):
+    """In a small window a page scrolls, instead of pushing the panel out of sight."""
+
+    def __init__(self, page: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.page, holder = page, _Holder()
+        holder.setLayout(column(page))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(holding(column(holder)))
+
+
+class Stage(QWidget):
+    def __init__(self, outer: Session) -> None:
+        super().__init__()
+        self._outer = outer
+        self.session = session = Session(self, within=outer)
+        self._workspace = session.workspace
+        self.tables: Mapping[str, Table] = {}
+        self._setup = dict(USUAL)
+        self._frames: dict[str, _Frame] = {}
+        self._stack, self._notices = QStackedWidget(), NoticeStrip(session)
+        self.setLayout(column(self._notices, (self._stack, 1)))
+        self._notices.set_wanted(False)
+        session.page_wanted.connect(self._go_to)
+        session.matrix_wanted.connect(self._show_matrix)
+        session.workspace.changed.connect(self._follow_notices)
+        session.account_changed.connect(self._follow_notices)
+
+    @property
+    def is_ready(self) -> bool:
+        """False while a table is on its way, when the page is still that of the step before."""
+        return bool(self._frames) and not any(job.key is self for job in self.session.runner.jobs)
+
+    @property
+    def current(self) -> Any:
+        return self.page(str(self._setup["page"]))
+
+    def page(self, key: str) -> Any:
+        if key not in self._frames:
+            frame = self._frames[key] = _Frame(
+                resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)(self.session)
+            )
+            self._stack.addWidget(frame)
+        return self._frames[key].page
+
+    @property
+    def _table(self) -> Table | None:
+        return self._workspace.state.table if self._workspace.is_open else None
+
+    def read(self) -> Setup:
+        """Return the controls as the learner has left them."""
+        setup = self._setup | {"play": USUAL["play"]}
+        if (table := self._table) is not None:
+            state = self._workspace.state
+            setup |= setup_of(state.recipe, table)
+            setup |= {"colour": column_name(table, state.view.colour_by)}
+            setup |= {"dimensions": np.array(float(state.view.dimensions))} if setup["page"] == "pca" else {}
+        return setup | BINDINGS[str(setup["page"])].read(self.current, table)
+
+    def start(self, setup: Setup) -> None:
+        """Show this state, with nothing left of what the learner did."""
+        runner = self.session.runner
+        runner.drop(self)
+        if (table := self.tables.get(str(setup["table"]))) is None:
+            if self._workspace.is_open:
+                self._workspace.close_table()
+            self._put(setup, afresh=True)
+            return
+        state = State.fresh(table, recipe_of(setup, table))
+        state = replace(state, view=view_settings(state.view, setup, table))
+
+        def adopt(opened: Opened) -> None:
+            # The page on show would otherwise set to work on a table that is not meant for it.
+            self._stack.hide()
+            self._workspace.adopt(opened)
+            self._put(setup, afresh=True)
+
+        runner.submit(self, partial(fitted, state), adopt, label=tr("Fitting"))
+
+    def change(self, changes: Setup, whole: Setup) -> None:
+        """Change some controls and leave the learner's others. `whole` is where that should lead."""
+        if not changes:
+            return
+        stays = all(whole[name] == self._setup[name] for name in ("page", "table"))
+        if not (self.is_ready and stays and self._table is self.tables.get(str(whole["table"]))):
+            self.start(whole)
+            return
+        before = self.read()
+        setup = changed(before, changes)
+        if (table := self._table) is not None:
+            state, recipe = self._workspace.state, recipe_of(setup, table)
+            self._workspace.change(
+                tr("the lesson's change"),
+                recipe=state.recipe if recipe == recipe_of(before, table) else recipe,
+                view=view_settings(state.view, setup, table),
+            )
+        self._put(setup, afresh=False)
+
+    def _put(self, setup: Setup, afresh: bool) -> None:
+        self._setup = dict(setup)
+        page = self.current
+        self._stack.setCurrentWidget(self._frames[str(setup["page"])])
+        self._stack.show()
+        self._follow_notices()
+        settings = (page.Settings() if afresh else page.settings) if hasattr(page, "Settings") else None
+        BINDINGS[str(setup["page"])].put(page, settings, setup, self._table)
+
+    def _go_to(self, key: str) -> None:
+        """A page's own links lead to other pages of the stage."""
+        if key in BINDINGS:
+            self._put(changed(self.read(), {"page": key}), afresh=True)
+
+    def _show_matrix(self, request: object) -> None:
+        self._put(changed(self.read(), {"page": "matrix", "facts": np.array(1.0)}), afresh=True)
+        self.current.restore(self.current.Settings())
+        self.current.open_matrix(request)
+
+    def _follow_notices(self) -> None:
+        """The stage is short of room, so routine notices stay out of sight."""
+        surprises = any(not notice.routine for notice in self._notices.notices)
+        self._notices.set_wanted(surprises and self._setup["page"] not in SIMULATIONS)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._outer.show_session(self.session)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._outer.show_session(self._outer)

@@ -1,0 +1,190 @@
+"""A lecturer's lesson, which is the manual's example: its faults, progress, sheets and key."""
+
+import csv
+import re
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.export.sheets import write_csv
+from engine.lessons.controls import CONTROLS, VIEWS
+from engine.lessons.formulas import evaluate
+from engine.lessons.functions import FUNCTIONS, drawing
+from engine.lessons.names import Learner
+from engine.lessons.reading import read_lesson
+from engine.lessons.record import Attempt, record_path
+from engine.lessons.sheets import answer_sheet, learners_of
+from engine.lessons.variant import make_variant
+from engine.notices import InputError
+from main import main
+from tests.support import CROPS, ROOT, crops_lesson
+
+RAIN = np.array([410, 520, 380, 700, 655])
+
+
+def opened(path, name="", seed=""):
+    return make_variant(read_lesson(path), Learner(name, seed))
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_the_example_of_the_manual_works_on_the_lecturers_table(tmp_path):
+    question = opened(crops_lesson(tmp_path)).steps[0].questions[0]
+    assert str(question.ask) == "What is the z-score of 410 mm?"
+    assert question.expected == pytest.approx((410 - RAIN.mean()) / RAIN.std(ddof=1))
+
+
+def test_the_manual_lists_every_function_control_and_view():
+    quoted = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "writing-lessons.md").read_text("utf-8")))
+    assert {
+        *FUNCTIONS,
+        *drawing(),
+        *CONTROLS,
+        *VIEWS,
+        *(view for views in VIEWS.values() for view in views),
+    } <= quoted
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('id = "crops"', "id = crops", r"not valid TOML.*line 2"),
+        ("format = 1", "format = 2", "newer version"),
+        ('summary = "A', 'sumary = "A', "top of the file: “sumary” is not a key"),
+        ('kind = "number"', 'kind = "essay"', "step 1, question 1, kind"),
+        ('answer = "(', 'hint = "(', "step 1, question 1: The key “answer” is missing"),
+        ("(rain[row] - m", "(rian[row] - m", "step 1, question 1, answer: “rian” is not a known name"),
+        ("(rain[row] - m", "(rain[9] - m", "question 1, answer: The sizes"),
+        ("(rain[row] - m", "(rain[0] - m", "count from 1"),
+        ("(rain[row] - m", "(rain - m", "answer: The answer must be of the question's kind"),
+        ("(rain[row] - m", "(rain.mean() - m", "has no meaning in a formula"),
+        ("(rain[row] - m", "(median(rain) - m", "no function “median”"),
+        ("(rain[row] - m", "(1 / 0 - m", "finite"),
+        ("rain[row] / sd(rain)", "rain[row] / sd(rain", "question 1, mistake 1: .* not a whole formula"),
+        ("`mean(rain):2`", "`mean(rain, 1, 2)`", "step 1, say: “mean” has too many"),
+        ("'rain')", "'snow')", "values, rain: There is no column “snow”; the table has rain, "),
+        ("column(fields, 'rain')", "rain + 1", "in terms of itself"),
+        ("column(fields, 'rain')", "normal(0, 1, 1e9)", "20 million"),
+        ("crops.csv", "lost.csv", "tables, fields: "),
+        ("crops.csv", "../crops.csv", "lesson's own folder"),
+        ('page = "pca"', 'page = "pcb"', "step 1, show, page: “pcb” is not one of"),
+        ('page = "pca"', 'page = "pca", view = "walk"', "show, view: “walk” is not one of"),
+        ('page = "pca"', 'page = "pca", zoom = 2', "show, zoom: "),
+        ('page = "pca"', 'page = "descent", target = "field"', "target: Gradient descent needs"),
+        ('page = "pca"', 'page = "matrix", matrix = [1, 2]', "show, matrix: Give a 2×2"),
+        ('table = "fields", ', "", "show, table: "),
+        ('scaling = "center"', 'scaling = "zscore"', "question 2, done: The task is done before"),
+        ('{ scaling = "zscore" }', '{ scaling = "minmax" }', "The solution does not meet"),
+        ("now.scaling", "now.scale", "“now.scale” is not a known name"),
+        ('"standardisation"', '"scaling up"', "step 1, terms"),
+        ("why = ", "formula = '\\frac{1'\nwhy = ", "step 1, formula: "),
+    ],
+)
+def test_a_faulty_lesson_is_refused_with_its_place_and_cause(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=f"Cannot open the lesson crops.toml. .*{message}"):
+        opened(crops_lesson(tmp_path, old, new))
+
+
+def test_a_lesson_saved_by_notepad_opens_and_one_in_another_encoding_says_so(tmp_path):
+    path = crops_lesson(tmp_path, "Rain and harvest", "비와 수확")
+    text = path.read_text("utf-8")
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert str(opened(path).title) == "비와 수확"
+    path.write_bytes(text.encode("cp949"))
+    with pytest.raises(InputError, match="not UTF-8"):
+        opened(path)
+
+
+def test_a_lessons_text_stays_text(tmp_path):
+    why = opened(crops_lesson(tmp_path, "Now no", "<i>Now</i> & {no}")).steps[0].why
+    assert why.markup == "&lt;i&gt;Now&lt;/i&gt; &amp; {no} column wins by its <b>unit</b> alone."
+
+
+PARTS = st.sampled_from(["0", "2", "-1.5", "[1, 2]", "[[1, 2], [2, 1]]", "[]", "'zscore'", "x", "None"])
+FORMULAS = st.recursive(
+    PARTS,
+    lambda inner: st.one_of(
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/^@<", "==", "in", "and", "%"]), inner),
+        st.builds("{}[{}]".format, inner, inner),
+        st.builds(
+            "{}({})".format, st.sampled_from(sorted(FUNCTIONS)), st.lists(inner, max_size=4).map(", ".join)
+        ),
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.lists(FORMULAS | st.text(max_size=12), min_size=10, max_size=10))
+def test_any_formula_gives_finite_numbers_words_or_a_clear_error(formulas):
+    for formula in formulas:
+        with suppress(InputError):
+            value = evaluate(formula, lambda name: np.arange(3.0), FUNCTIONS)
+            assert isinstance(value, str) or np.isfinite(value).all()
+
+
+def test_progress_is_kept_for_each_learner_until_the_question_changes(tmp_path):
+    path, folder = crops_lesson(tmp_path), tmp_path / "progress"
+    attempt = Attempt(opened(path, "Kim"), folder)
+    attempt.answer(attempt.step.questions[0], ["-0.86"])
+    attempt.save()
+
+    def turn(name):
+        again = Attempt(opened(path, name), folder)
+        return again.turn(again.step)
+
+    assert (turn("KIM"), turn("Lee")) == (1, 0)
+    crops_lesson(tmp_path, "What is the", "Work out the")
+    assert turn("Kim") == 1
+    crops_lesson(tmp_path, "usual = 1", "usual = 2")
+    assert turn("Kim") == 0
+    record_path(folder, attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
+    assert turn("Kim") == 0
+
+
+def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):
+    path, names = crops_lesson(tmp_path), ["김민수", "=Lee", "Park", "Choi"]
+    (tmp_path / "class.txt").write_text("\n".join(names) + "\n\n", "utf-8")
+    options = [
+        "--seed",
+        "spring",
+        "--learners",
+        str(tmp_path / "class.txt"),
+        "--key",
+        str(tmp_path / "key.csv"),
+    ]
+    assert main(["lessons", str(path), *options]) == 0
+    assert capsys.readouterr().out == "crops  Rain and harvest\n"
+    key = rows_of(tmp_path / "key.csv")
+    assert [row["Learner"] for row in key[::2]] == ["김민수", "'=Lee", "Park", "Choi"]
+    assert len({row["Answer"] for row in key[::2]}) > 1
+
+    attempt = Attempt(opened(path, "김민수", "spring"), tmp_path)
+    for typed in ("77", "77", key[0]["Answer"]):
+        attempt.answer(attempt.step.questions[0], [typed])
+    write_csv(answer_sheet([attempt]), tmp_path / "answers.csv")
+    first, second = rows_of(tmp_path / "answers.csv")
+    assert list(first.values())[:6] == list(key[0].values())[:6]
+    assert list(first.values())[6:] == ["77", key[0]["Answer"], "2", "right"]
+    assert second["Outcome"] == "not answered"
+    assert (tmp_path / "crops.csv").read_text() == CROPS
+
+
+@pytest.mark.parametrize(("names", "cause"), [("", "needs the class list"), ("Kim Min\nkimmin", "twice")])
+def test_a_class_list_that_would_give_a_wrong_key_is_refused(names, cause):
+    with pytest.raises(InputError, match=cause):
+        learners_of(names, "spring")
+
+
+def test_the_command_lists_the_course_and_names_an_unknown_lesson(capsys, either_language):
+    main(["lessons", "--language", either_language])
+    lines = capsys.readouterr().out.splitlines()
+    title = {"en": "The curse of dimensionality", "ko": "차원의 저주"}[either_language]
+    assert len(lines) == 9 and lines[4].split(maxsplit=1) == ["curse", title]
+    with pytest.raises(SystemExit, match="2"):
+        main(["lessons", "cursed"])
+    assert "gradient-descent" in capsys.readouterr().err
