@@ -34,6 +34,9 @@ class VariablePicker(QWidget):
             },
             lambda count: subject.choose_variables(self._ids(), count),
         )
+        for axis in self.axes:
+            # Beside a lesson, three of them would otherwise take the room of the tables.
+            axis.setMinimumWidth(52)
         self.setLayout(row(*((axis, 1) for axis in self.axes), self.dimensions, gap=TIGHT))
 
     def show_choice(self, shown: Shown | None) -> None:
