@@ -13,8 +13,7 @@ from engine.text import LANGUAGES, language, shorten, tr
 from gui import preferences
 from gui.export.actions import Exports
 from gui.icons import icon
-from gui.importing.actions import TABLE_PATTERNS as TABLE_PATTERNS
-from gui.importing.actions import TableActions
+from gui.importing.actions import TABLE_PATTERNS, TableActions
 from gui.pages import PAGES
 from gui.project.keeper import Keeper
 from gui.session import Session

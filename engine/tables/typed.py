@@ -19,6 +19,7 @@ _MATRIX = re.compile(r"\s*(?:\w+ *= *)?(?:(?:np\.)?array\()?(\[[-+\d.eE,;\s\[\]]
 _TUPLE = re.compile(r"\s*\(([^()]*[,;][^()]*)\)[,;]?\s*")
 _ENDS_IN_SEMICOLON = re.compile(r"([^;]*\d[ ,]+[-+.]?\d[^;]*);\s*")
 _QUOTED_WHOLE = re.compile(r'"((?:[^"]|"")*[,;\t](?:[^"]|"")*)"\s*')
+_LABEL_WITH_SPACE = re.compile(r"[^\W\d]\S*(?: \S+)+  ")
 _LABELLED = re.compile(r"^([^,;:|\t\"]+): +(?=[-+]?[\d.]+, )")
 
 Rows = list[list[str]]
@@ -65,13 +66,19 @@ def _repunctuated(lines: list[str]) -> list[str]:
 
 def _evened(lines: list[str], separator: str) -> list[str] | None:
     """Where gaps cut the rows unevenly, find the way of cutting that gives each the same number of cells."""
-    if len({len(line.split(None if separator == SPACES else separator)) for line in lines if line}) == 1:
+    # "Site 3" in a row with a blank cell has as many words as the other rows.
+    may_deceive = separator == SPACES and any(map(_LABEL_WITH_SPACE.match, lines))
+    if (
+        not may_deceive
+        and len({len(line.split(None if separator == SPACES else separator)) for line in lines if line}) == 1
+    ):
         return None
     for header, body in _readings(lines):
         places = body if header is None else [header, *body]
         table = [lines[place] for place in places]
         plain = [record.cells for record in records(table, separator)]
-        if _are_even(plain):
+        is_even = _are_even(plain)
+        if is_even and not (may_deceive and header is not None and not _LABEL_WITH_SPACE.match(table[0])):
             return None
         for rows in _other_cuts(table, plain, separator, header is not None):
             if _are_even(rows) and all(map(_is_of_one_kind, zip(*rows[header is not None :], strict=True))):
@@ -80,6 +87,8 @@ def _evened(lines: list[str], separator: str) -> list[str] | None:
                     separator.join(f'"{cell}"' for cell in evened[place]) if place in evened else line
                     for place, line in enumerate(lines)
                 ]
+        if is_even:
+            return None
     return None
 
 
