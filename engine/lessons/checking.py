@@ -83,9 +83,7 @@ def likely_slip(given: Matrix, expected: Matrix, tolerance: float, accept: str, 
         if agrees(np.asarray(mended), expected, tolerance, accept):
             return hint
     if not np.allclose(expected, expected.round()) and agrees(given, expected, 5 * tolerance, accept):
-        return Text(
-            "Close. Keep more digits on the way: it must be within {tolerance:g}.", tolerance=tolerance
-        )
+        return Text("Close. Keep more digits on the way.")
     if given.ndim == 1 and agrees(given, expected, 0.005, "multiple"):
         return Text("The direction is right, but the length is not.")
     return None

@@ -83,8 +83,10 @@ class Bowl:
         """A diverging path ends with its first step far out of the picture, which is cut short."""
         far = np.sqrt((self.errors(rate, steps) - self.least) / self.removable) / 20
         count = int(np.count_nonzero(far <= 1)) + 1
-        offsets = self.path(rate, steps[:count]) - self.best[:, None]
-        return np.asarray(self.best[:, None] + offsets / np.maximum(far[:count], 1))
+        path = self.path(rate, steps[:count])
+        if count <= len(steps):
+            path[:, -1] = path[:, -2] + (path[:, -1] - path[:, -2]) / far[count - 1]
+        return path
 
     def error_range(self) -> tuple[float, float]:
         """The logarithms of the least and the greatest error worth showing."""

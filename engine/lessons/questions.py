@@ -115,7 +115,9 @@ class PosedNumbers(Posed):
             "any-order": [tr("in any order")],
         }.get(self.accept, [])
         if self.accept != "multiple" and (self.tolerance > 0.01 or (self.expected % 1).any()):
-            parts.append(tr("within {tolerance:g}", tolerance=self.tolerance))
+            parts.append(
+                tr("within {tolerance}", tolerance=np.format_float_positional(self.tolerance, 12, trim="-"))
+            )
         return ", ".join(parts)
 
 

@@ -14,7 +14,7 @@ from engine.lessons.format import FORMAT, Lesson
 from engine.notices import InputError
 from engine.text import Text, shorten, tr
 
-COURSE = Path(__file__).with_name("course")
+COURSE = Path(__file__).resolve().with_name("course")
 LARGEST_FILE = 1 << 20
 
 
@@ -24,9 +24,13 @@ class LessonFile:
     path: Path
 
     @property
+    def is_own(self) -> bool:
+        return self.path.parent != COURSE
+
+    @property
     def key(self) -> str:
         """What tells it from every other lesson, wherever its file is moved."""
-        return self.lesson.id if self.path.parent == COURSE else f"own/{self.lesson.id}"
+        return f"own/{self.lesson.id}" if self.is_own else self.lesson.id
 
 
 class FaultError(InputError):

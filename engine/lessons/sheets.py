@@ -70,7 +70,15 @@ def answer_key(
 ) -> Sheet:
     rows, count = [], len(learners) * len(files)
     for index, (learner, file) in enumerate((learner, file) for learner in learners for file in files):
-        variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count))
+        try:
+            variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count))
+        except InputError as fault:
+            if not learner.seed:
+                raise
+            name = shorten(learner.name)
+            raise InputError(
+                Text("With the numbers of {name}: {fault}", name=name, fault=fault.message)
+            ) from None
         for question, start in _rows(variant):
             rows.append(
                 [*start, question.answer, question.leeway if isinstance(question, PosedNumbers) else ""]

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from gui.help.window import HelpWindow
 
 
+def manual_of(page: str) -> str:
+    return {"home": "window", "data": "reading"}.get(page, page) + ".md"
+
+
 class Help(QObject):
     def __init__(
         self, window: QWidget, session: Session, menu: QMenu, current_page: Callable[[], str]
@@ -21,9 +25,8 @@ class Help(QObject):
         super().__init__(window)
         self._parent = window
         self.window: HelpWindow | None = None
-        # A page's manual is the file that has its name.
         manual = add_action(
-            menu, tr("&Manual and glossary"), lambda: self.show_topic(f"{current_page()}.md"), "F1"
+            menu, tr("&Manual and glossary"), lambda: self.show_topic(manual_of(current_page())), "F1"
         )
         menu.insertAction(menu.actions()[0], manual)
         session.help_wanted.connect(self.show_topic)

@@ -12,13 +12,14 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit
 
 from engine.help.topics import MANUAL, Topic, anchor
 from engine.text import tr
-from gui.theme import GAP, PAD, TEXT_SIZE, WIDE, font, theme
+from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, WIDE, font, theme
 
 Markdown = QTextDocument.MarkdownFeature
 HEADING_SIZES = {1: 22, 2: 17, 3: 14}
@@ -46,6 +47,8 @@ class Reader(QTextBrowser):
         self._style_tables()
         editing.endEditBlock()
         self.setExtraSelections([mark for word in words if len(word) > 1 for mark in self._marks(word)])
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+        self.verticalScrollBar().setValue(0)
         self.scrollToAnchor(topic.key.partition("#")[2])
 
     def _blocks(self) -> Iterator[QTextBlock]:
@@ -69,6 +72,9 @@ class Reader(QTextBrowser):
             elif shape.hasProperty(QTextFormat.Property.BlockCodeFence):
                 shape.setBackground(QColor(theme().grid))
                 shape.setNonBreakableLines(False)
+            elif not cursor.currentTable():
+                shape.setTopMargin(TIGHT if block.textList() else GAP)
+                shape.setBottomMargin(TIGHT if block.textList() else GAP)
             cursor.setBlockFormat(shape)
 
     def _style_tables(self) -> None:
@@ -77,6 +83,7 @@ class Reader(QTextBrowser):
                 shape = table.format()
                 shape.setBorderCollapse(True)
                 shape.setBorder(1)
+                shape.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 shape.setBorderBrush(QColor(theme().border))
                 shape.setCellPadding(5)
                 shape.setTopMargin(GAP)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.lessons.names import Learner
-from engine.lessons.reading import COURSE, LessonFile, read_lesson
+from engine.lessons.reading import LessonFile, read_lesson
 from engine.notices import InputError
 from gui.preferences import settings
 
@@ -39,7 +39,7 @@ def own_lessons() -> list[LessonFile]:
 
 
 def remember_lesson(file: LessonFile) -> None:
-    if file.path.parent != COURSE:
+    if file.is_own:
         settings().setValue(
             "lessons/files", [*dict.fromkeys([str(file.path), *_own_paths()])][:MOST_OWN_LESSONS]
         )

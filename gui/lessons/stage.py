@@ -43,6 +43,7 @@ class _Frame(QScrollArea):
         super().__init__(widgetResizable=True)
         self.page, holder = page, _Holder()
         holder.setLayout(column(page))
+        holder.setMinimumSize(820, 540)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(holding(column(holder)))
 
@@ -162,5 +163,6 @@ class Stage(QWidget):
         self._outer.show_session(self.session)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
+        # A window that is closing may have lost its menus already.
+        if self.window().isVisible() and not event.spontaneous():
             self._outer.show_session(self._outer)

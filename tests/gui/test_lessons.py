@@ -7,11 +7,14 @@ from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from engine.help.topics import MANUAL
 from engine.lessons.controls import VIEWS
 from engine.lessons.reading import course
 from gui.app import switch_language
+from gui.help.actions import manual_of
 from gui.language import speak
 from gui.lessons import kept
+from gui.pages import PAGES
 from gui.plots.canvas import Canvas
 from tests.gui.driver import LEFT, PLAIN, App, new_window, pixel
 from tests.gui.learner import Learner
@@ -232,6 +235,7 @@ def test_f1_opens_the_manual_of_the_page_and_finds_terms(app):
     app.keys("F1")
     window = app.window.help.window
     assert window.isVisible() and window.reader.toPlainText().startswith("The Matrix page")
+    assert window.reader.verticalScrollBar().value() == 0
     app.type(window.query, "eigenvalue")
     assert "Av = λv" in window.reader.toPlainText()
     window.reader.anchorClicked.emit(QUrl("explained-variance"))
@@ -244,6 +248,11 @@ def test_f1_opens_the_manual_of_the_page_and_finds_terms(app):
     assert window.nothing.isVisible()
 
 
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_has_a_manual(page):
+    assert (MANUAL / manual_of(page)).is_file()
+
+
 def test_a_term_under_a_step_opens_the_glossary(app):
     Learner(app).open("linear-maps").type(10, -9)
     app.press("Linear map")
@@ -253,7 +262,8 @@ def test_a_term_under_a_step_opens_the_glossary(app):
 def test_the_command_line_opens_a_lesson_or_names_its_fault(tmp_path):
     picture, faulty = tmp_path / "lesson.png", crops_lesson(tmp_path, "crops.csv", "lost.csv")
     environment = {"XDG_CONFIG_HOME": str(tmp_path), "QT_QPA_PLATFORM": "offscreen", "LANGUAGE": "en"}
-    assert eigenlab("--lesson", "curse", "--screenshot", picture, env=environment).returncode == 0
+    opened = eigenlab("--lesson", "curse", "--screenshot", picture, env=environment)
+    assert (opened.returncode, opened.stderr) == (0, "")
     assert picture.exists() and list((tmp_path / "Eigenlab" / "lessons").glob("curse-*.json"))
     refused = eigenlab("--lesson", faulty, "--screenshot", picture, env=environment)
     assert refused.returncode == 2 and "At tables, fields" in refused.stderr

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QProgressBar, QPushButton, QWidget
 
 from engine.export.sheets import Sheet
-from engine.lessons.reading import COURSE, LessonFile, course, read_lesson
+from engine.lessons.reading import LessonFile, course, read_lesson
 from engine.lessons.record import Attempt, Record, load_record, record_path, save_record
 from engine.lessons.sheets import answer_key, answer_sheet, learners_of
 from engine.lessons.variant import make_variant
@@ -127,9 +127,11 @@ class Catalogue(QWidget):
     def _tile(self, file: LessonFile, index: int) -> QPushButton:
         lesson, record = file.lesson, load_record(self._record_path(file))
         title, summary = Phrase(lesson.title), Phrase(lesson.summary)
-        tile = button("", str(summary), partial(self._open_lesson, file), "tile")
+        # A lecturer's file is read again, since it may just have been edited.
+        act = partial(self.open_file, file.path) if file.is_own else partial(self._open_lesson, file)
+        tile = button("", str(summary), act, "tile")
         tile.setAccessibleName(str(title))
-        place = tr("Lesson {n}", n=index + 1) if file.path.parent == COURSE else shorten(file.path.name)
+        place = shorten(file.path.name) if file.is_own else tr("Lesson {n}", n=index + 1)
         done, total = min(record.settled, lesson.question_count), lesson.question_count
         bar = QProgressBar(textVisible=False, maximum=max(total, 1), value=done)
         restart = self.restarts[file.key] = button(

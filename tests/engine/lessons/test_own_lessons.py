@@ -16,7 +16,7 @@ from engine.lessons.functions import FUNCTIONS, drawing
 from engine.lessons.names import Learner
 from engine.lessons.reading import read_lesson
 from engine.lessons.record import Attempt, record_path
-from engine.lessons.sheets import answer_sheet, learners_of
+from engine.lessons.sheets import answer_key, answer_sheet, learners_of
 from engine.lessons.variant import make_variant
 from engine.notices import InputError
 from main import main
@@ -178,6 +178,12 @@ def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):
 def test_a_class_list_that_would_give_a_wrong_key_is_refused(names, cause):
     with pytest.raises(InputError, match=cause):
         learners_of(names, "spring")
+
+
+def test_a_fault_that_only_some_numbers_bring_out_names_the_learner(tmp_path):
+    file = read_lesson(crops_lesson(tmp_path, "whole(1, 4)", "whole(1, 9)"))
+    with pytest.raises(InputError, match=r"With the numbers of [A-H]: .*step 1, question 1"):
+        answer_key([file], learners_of("\n".join("ABCDEFGH"), "spring"))
 
 
 def test_the_command_lists_the_course_and_names_an_unknown_lesson(capsys, either_language):

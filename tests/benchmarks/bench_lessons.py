@@ -1,0 +1,53 @@
+"""Frames of the simulations, the pauses of a learner's actions, and the key for a large class."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from engine.lessons.distances import DIMENSIONS
+from engine.lessons.names import Learner as Member
+from engine.lessons.reading import course
+from engine.lessons.sheets import answer_key
+from tests.benchmarks.bench_matrix import typical
+from tests.benchmarks.tools import Figure, compare, table_file
+from tests.benchmarks.window import FRAME, launch, worst_pause
+from tests.gui.learner import Learner
+
+
+def frames(app, learner):
+    page = learner.open("gradient-descent").page
+    page.show_rate(0.001, play=False)
+    yield Figure("a frame of gradient descent", typical(page._show_step, range(1, 40_000, 997)), FRAME, 1)
+    app.click(learner.panel.leave)
+    page = learner.open("curse", "plane").page
+    time = typical(partial(page.show_points, draw=1), DIMENSIONS[19:] * 3)
+    yield Figure("a notch of the dimensions slider, with 190 plots", time, FRAME, 1)
+    app.click(learner.panel.leave)
+
+
+def actions(app, learner):
+    for key, file in course().items():
+        yield f"open {key}", lambda key=key: app.click(learner.catalogue.tiles[key])
+        for step in file.lesson.steps:
+            yield f"leave {key}/{step.id}", partial(app.click, learner.panel.next)
+
+
+def measure():
+    with TemporaryDirectory() as folder, patch("gui.lessons.kept.progress_folder", lambda: Path(folder)):
+        app = launch()
+        yield worst_pause(app, "opening the list of lessons", {"list": partial(app.go, "lessons")})
+        learner = Learner(app)
+        yield worst_pause(app, "every step of the course", dict(actions(app, learner)))
+        yield from frames(app, learner)
+        page = learner.open("curse", "own").page
+        own = {name: partial(page.open_file, table_file(name)) for name in ("tall", "wide")}
+        yield worst_pause(app, "noise columns on a large table", own)
+        helping = {
+            "open": partial(app.keys, "F1"),
+            "search": lambda: app.window.help.window.query.setText("scal"),
+        }
+        yield worst_pause(app, "help", helping)
+    files, members = list(course().values()), [Member(str(index), "spring") for index in range(40)]
+    small, large = (partial(answer_key, files, members[:count]) for count in (4, 40))
+    yield compare("the course's key for 40 learners, against 4", large, small, 11, repeats=1)
