@@ -21,8 +21,9 @@ from engine.text import Plural, Text, shorten
 
 INNER_FOLDS = 5
 FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
-# Prepared folds are kept for the next setting while they take no more cells than this.
-KEPT_CELLS = 26_000_000
+# Prepared folds are kept for the next setting while they take no more cells than this. Scaling again
+# is quicker than finding fresh memory for them; filling again is not.
+KEPT_CELLS, KEPT_FILLED_CELLS = 4_000_000, 26_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,11 +130,12 @@ class Plan:
 
     def folds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
         """Yield each fold, with the Progress of the work on it."""
+        room = KEPT_FILLED_CELLS if self.study.prepared.filler else KEPT_CELLS
         for index in range(self.count):
             step = portion(progress, index / self.count, (index + 1) / self.count)
             step(0)
             fold = self._kept.get(index) or self.fold(index, portion(step, 0, 0))
-            if self.count * len(self.rows) * len(self.study.features) <= KEPT_CELLS:
+            if self.count * len(self.rows) * len(self.study.features) <= room:
                 self._kept[index] = fold
             yield fold, step
 
