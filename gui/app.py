@@ -101,7 +101,7 @@ def open_window(launch: Launch) -> MainWindow:
     window.show()
     if not launch.screenshot:
         QTimer.singleShot(50, window, partial(_warm_up, window))
-        window.keeper.offer_recovery()
+        window.keeper.offer_recovery_at_start()
     return window
 
 

@@ -132,6 +132,17 @@ def test_the_saved_project_is_a_model_that_new_rows_can_be_placed_on(analyze, wr
     assert analyze(tmp_path / "out" / "project.eigenlab", "--scale", "zscore")["scale"] == "zscore"
 
 
+def test_rows_are_excluded_by_label_or_position_and_the_report_names_them(
+    analyze, refusal, qapp, write, tmp_path
+):
+    path = write("name,a,b\nann,1,2\nbob,2,5\ncy,4,4\ndee,90,1\neve,3,3\n")
+    kept = analyze(write("a,b\n2,5\n4,4\n3,3\n", "kept.csv"))
+    found = analyze(path, "--exclude", "dee,1", "--report", tmp_path / "r.html")
+    assert_allclose(found["eigenvalues"], kept["eigenvalues"])
+    assert "row 1 “ann”, row 4 “dee”" in (tmp_path / "r.html").read_text("utf-8")
+    assert "No row has" in refusal(path, "--exclude", "6")
+
+
 def test_reading_options_are_refused_for_a_project(analyze, refusal, tmp_path):
     analyze(SMALL, "--out", tmp_path)
     assert "read already" in refusal(tmp_path / "project.eigenlab", "--transpose")

@@ -2,14 +2,18 @@
 
 import csv
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+import numpy as np
 
 from engine.conventions.presets import PRESETS
+from engine.notices import InputError
 from engine.prepare.prepared import MISSING_RULES
 from engine.prepare.scaling import SCALINGS
 from engine.prepare.variables import roles_for_names
-from engine.recipe import Recipe
-from engine.tables.table import Table
-from engine.text import tr
+from engine.recipe import Recipe, Role, RowSet
+from engine.tables.table import Table, TextColumn
+from engine.text import Text, shorten, tr
 
 
 def positive(text: str) -> int:
@@ -31,9 +35,29 @@ def seed(text: str) -> int:
     return int(text)
 
 
+def rows_named(table: Table, recipe: Recipe, names: Sequence[str]) -> RowSet:
+    """A name is the text of a cell in a label or group column or, where none has it, a row's position."""
+    texts = [c.levels for c in table.with_role(recipe, Role.LABEL, Role.GROUP) if isinstance(c, TextColumn)]
+    chosen = np.zeros(len(table), bool)
+    for name in names:
+        if holding := next((levels for levels in texts if name in levels.names), None):
+            chosen |= holding.codes == list(holding.names).index(name)
+        elif name.isdecimal() and 1 <= int(name) <= len(table):
+            chosen[int(name) - 1] = True
+        else:
+            raise InputError(Text("No row has the label or the position “{name}”.", name=shorten(name)))
+    return RowSet(table.row_ids[chosen])
+
+
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("fitting")).add_argument
     add("--columns", type=name_list, metavar="LIST", help=tr("the variables, by name or 1-based position"))
+    add(
+        "--exclude",
+        type=name_list,
+        metavar="LIST",
+        help=tr("rows to leave out, by label or 1-based position"),
+    )
     add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
     add("--divisor", choices=["n-1", "n"], help=tr("what variances divide by (default: n-1)"))
@@ -52,6 +76,7 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         recipe = recipe.changed(ddof=int(arguments.divisor == "n-1"), covariance_ddof=None)
     given = {
         "roles": roles_for_names(table, arguments.columns) if arguments.columns else None,
+        "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
         "log": arguments.log or None,

@@ -46,7 +46,7 @@ def _diagnostics(asked: Inquiry) -> list[Sheet]:
         interpretation.row_quality,
         interpretation.variable_quality,
     ]
-    return [make(asked) for make in makers + [interpretation.applied] * (asked.new is not None)]
+    return [make(asked) for make in makers]
 
 
 _TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
@@ -92,5 +92,8 @@ def pca_handover(result: Result, recipe: Recipe, scores: Biplot, threshold: floa
         Offer(title, explanation, partial(ask, make), place < USUAL)
         for place, (title, explanation, make) in enumerate(_TABLES)
     ]
+    if scores.company.new is not None:
+        placed = partial(ask, lambda asked: [interpretation.applied(asked)])
+        offers.insert(1, Offer(Text("New rows"), Text("Their scores on this model, with T² and Q"), placed))
     report = partial(ask, partial(pca_report, scores=scores, threshold=threshold))
     return Handover(offers, conventions.notes(result, recipe), partial(pca_script, result, recipe), report)

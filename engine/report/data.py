@@ -11,12 +11,12 @@ from engine.notices import Notice
 from engine.prepare.filling import Filler
 from engine.prepare.prepared import count_gaps
 from engine.prepare.scaling import SCALINGS
-from engine.recipe import Recipe
+from engine.recipe import Recipe, Role
 from engine.report.document import Block, Bullets, Grid, Paragraph, Section
 from engine.tables.table import NumberColumn, Table
 from engine.text import listing, number, shorten, tr, trn
 
-LISTED_VARIABLES = 60
+LISTED_VARIABLES, LISTED_ROWS = 60, 10
 
 
 def byline(headline: str) -> str:
@@ -70,12 +70,14 @@ def preparation(
             names=names,
         )
     ]
-    if excluded := int(recipe.excluded.mask(table.row_ids).sum()):
+    by_hand = np.flatnonzero(recipe.excluded.mask(table.row_ids))
+    if excluded := len(by_hand):
         sentences.append(
             trn(
-                "{n:,} further observation was excluded by hand.",
-                "{n:,} further observations were excluded by hand.",
+                "{n:,} further observation was excluded by hand ({rows}).",
+                "{n:,} further observations were excluded by hand ({rows}).",
                 excluded,
+                rows=_named(table, recipe, by_hand),
             )
         )
     if dropped := len(table) - len(rows) - excluded:
@@ -109,6 +111,15 @@ def preparation(
                 tr("The imputation was learned from a sample of {n:,} observations.", n=filler.rows)
             )
     return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
+
+
+def _named(table: Table, recipe: Recipe, rows: Indices) -> str:
+    labels = table.with_role(recipe, Role.LABEL)[:1]
+    names = [
+        " ".join([tr("row {n}", n=row + 1), *(f"“{shorten(label.text(row), 24)}”" for label in labels)])
+        for row in rows[:LISTED_ROWS].tolist()
+    ]
+    return ", ".join(names + ["…"] * (len(rows) > LISTED_ROWS))
 
 
 def software(recipe: Recipe) -> str:

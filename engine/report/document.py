@@ -43,6 +43,10 @@ class Section:
     title: str
     blocks: Sequence[Block]
 
+    @property
+    def has_pictures(self) -> bool:
+        return any(isinstance(block, Picture) for block in self.blocks)
+
 
 @dataclass(frozen=True)
 class Document:
@@ -80,8 +84,9 @@ def as_html(document: Document, images: Sequence[str], paged: bool = False) -> s
     """`images` are the addresses of its pictures. Every word is escaped here, and nowhere else."""
     numbered = enumerate(images, 1)
     body = [f"<h1>{_text(document.title)}</h1>", f'<p class="quiet">{_text(document.subtitle)}</p>']
-    for section in document.sections:
-        opens_page = paged and any(isinstance(block, Picture) for block in section.blocks)
+    # On paper the figures start a page, so they come last and leave no gap in the text.
+    for section in sorted(document.sections, key=lambda section: paged and section.has_pictures):
+        opens_page = paged and section.has_pictures
         body.append(f"<h2{_NEW_PAGE * opens_page}>{_text(section.title)}</h2>")
         body += [_html(block, numbered, paged) for block in section.blocks]
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

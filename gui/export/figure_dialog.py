@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from engine.text import tr
 from gui import preferences
-from gui.export.figures import LAYOUT_DPI, Figure
+from gui.export.figures import Figure
 from gui.plots.canvas import Canvas
 from gui.theme import PAD
 from gui.widgets.choices import Choice
@@ -16,7 +16,7 @@ from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import column, form, holding, row
 
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 620, 465
-LIMITS = {"width": (60, 600), "height": (50, 600), "dpi": (72, 1200)}
+LIMITS = {"width": (60, 600), "height": (50, 600), "text": (5, 24), "dpi": (72, 1200)}
 
 
 def format_names() -> dict[str, str]:
@@ -54,19 +54,22 @@ class FigureDialog(QDialog):
             tr("Format"), tr("Drawings stay sharp at any size"), self._preview, format_names()
         )
         self.sizes = {
-            "width": Spinner(
-                tr("Width"), tr("The printed width; text stays about 9 points high"), self._preview
-            ),
+            "width": Spinner(tr("Width"), tr("The printed width"), self._preview),
             "height": Spinner(tr("Height"), tr("The printed height, with the caption"), self._preview),
+            "text": Spinner(
+                tr("Text size"),
+                tr("The printed size of the text; lines and markers follow it"),
+                self._preview,
+            ),
             "dpi": Spinner(
                 tr("Resolution"), tr("Pixels to the inch, for PNG and the clipboard"), self._preview
             ),
         }
         start = remembered_figure(canvases[0], "")
-        for (name, spinner), unit in zip(self.sizes.items(), (" mm", " mm", " dpi"), strict=True):
+        for (name, spinner), unit in zip(self.sizes.items(), (" mm", " mm", " pt", " dpi"), strict=True):
             spinner.show_value(getattr(start, name), *LIMITS[name])
             spinner.setSuffix(unit)
-            spinner.setSingleStep(50 if name == "dpi" else 10)
+            spinner.setSingleStep({"dpi": 50, "text": 1}.get(name, 10))
         self.caption = described(
             QPlainTextEdit(), tr("Caption"), tr("Printed under the plot; clear it for none")
         )
@@ -91,7 +94,6 @@ class FigureDialog(QDialog):
         self.copy = button(
             tr("Copy"), tr("Put the figure on the clipboard"), lambda: finish(lambda: copy(self.figure))
         )
-        self.save.setDefault(True)
         buttons = row(button(tr("Cancel"), tr("Save nothing"), self.reject), None, self.copy, self.save)
         fields = form(self.plot, self.kind, *self.sizes.values())
         controls = holding(
@@ -112,7 +114,7 @@ class FigureDialog(QDialog):
     def _preview(self, *_: object) -> None:
         figure, ratio = self.figure, self.devicePixelRatioF()
         shrink = min(PREVIEW_WIDTH / figure.size.width(), PREVIEW_HEIGHT / figure.size.height())
-        pixmap = QPixmap.fromImage(figure.image(LAYOUT_DPI * shrink * ratio))
+        pixmap = QPixmap.fromImage(figure.image(figure.layout_dpi * shrink * ratio))
         pixmap.setDevicePixelRatio(ratio)
         self.picture.setPixmap(pixmap)
         pixels = tr(

@@ -14,7 +14,7 @@ from gui.plots.canvas import Canvas
 from gui.theme import GAP, LIGHT, font
 
 # Plots are laid out in pixels of this many to the inch, which makes their text about 9 points high.
-LAYOUT_DPI, MM_PER_INCH = 96, 25.4
+LAYOUT_DPI, LAYOUT_POINTS, MM_PER_INCH = 96, 9, 25.4
 MOST_PIXELS = 100_000_000
 FORMATS = (".png", ".svg", ".pdf")
 
@@ -27,10 +27,16 @@ class Figure:
     width: float = 160
     height: float = 120
     dpi: int = 300
+    # The height of its text, in points. Lines and markers follow it.
+    text: int = LAYOUT_POINTS
+
+    @property
+    def layout_dpi(self) -> float:
+        return LAYOUT_DPI * LAYOUT_POINTS / self.text
 
     @property
     def size(self) -> QSize:
-        return (QSizeF(self.width, self.height) * (LAYOUT_DPI / MM_PER_INCH)).toSize()
+        return (QSizeF(self.width, self.height) * (self.layout_dpi / MM_PER_INCH)).toSize()
 
     def pixels(self, dpi: float | None = None) -> QSize:
         return (QSizeF(self.width, self.height) * ((dpi or self.dpi) / MM_PER_INCH)).toSize()
@@ -57,7 +63,7 @@ class Figure:
         image = QImage(pixels, QImage.Format.Format_RGB32)
         image.fill(QColor("white"))
         with QPainter(image) as painter:
-            self.paint(painter, (dpi or self.dpi) / LAYOUT_DPI)
+            self.paint(painter, (dpi or self.dpi) / self.layout_dpi)
         # Set afterwards, since Qt would otherwise scale some text by it a second time.
         image.setDotsPerMeterX(round(1000 * (dpi or self.dpi) / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -67,7 +73,7 @@ class Figure:
         buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         generator.setOutputDevice(buffer)
         generator.setResolution(LAYOUT_DPI)
-        generator.setSize(self.size)
+        generator.setSize(self.pixels(LAYOUT_DPI))
         generator.setViewBox(QRect(0, 0, self.size.width(), self.size.height()))
         generator.setTitle(self.canvas.accessibleName())
         generator.setDescription(self.caption)
@@ -83,7 +89,7 @@ class Figure:
         writer = pdf_writer(buffer, QSizeF(self.width, self.height), self.canvas.accessibleName())
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            self.paint(painter)
+            self.paint(painter, LAYOUT_DPI / self.layout_dpi)
         return bytes(buffer.data().data())
 
     def content(self, suffix: str) -> bytes | QImage:

@@ -40,7 +40,6 @@ class TablesDialog(QDialog):
             save(chosen, self.as_workbook.value)
 
         self.save = button(tr("Save…"), tr("Choose where to save the tables"), finish, "primary")
-        self.save.setDefault(True)
         buttons = row(
             self.as_workbook, None, button(tr("Cancel"), tr("Save nothing"), self.reject), self.save
         )

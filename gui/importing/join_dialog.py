@@ -61,7 +61,6 @@ class JoinDialog(QDialog):
         )
         self.table = TablePreview()
         self.join = button(tr("Join"), tr("Add the details as new columns"), self._accept, "primary")
-        self.join.setDefault(True)
         buttons = row(None, button(tr("Cancel"), tr("Change nothing"), self.reject), self.join)
         fields = form(self.key, self.details_key)
         heading = label(tr("Match the rows by"), "heading")

@@ -43,7 +43,6 @@ class OptionsDialog(QDialog):
             self._read,
             "primary",
         )
-        self.read.setDefault(True)
         warning = label(
             tr("This replaces the table that you have edited. Undo brings it back."), "error", True
         )

@@ -54,6 +54,7 @@ class Keeper(QObject):
         # Work that came unsaved, after a crash or from another window, stays so until it is saved.
         self._came_unsaved = False
         self._after_saving: Then | None = None
+        self._offer_again = False
         session.guard = self.guard_table
         session.project_wanted.connect(self.open)
         session.workspace.changed.connect(self._follow)
@@ -183,6 +184,11 @@ class Keeper(QObject):
         self.path, self._came_unsaved = other.path, unsaved
         self.changed.emit()
 
+    def offer_recovery_at_start(self) -> None:
+        """A table that is being opened would sweep the offer away, so it is made again after that."""
+        self._offer_again = any(job.key == "open" for job in self._session.runner.jobs)
+        self.offer_recovery()
+
     def offer_recovery(self) -> None:
         if not (orphans := self.recovery.orphans()):
             return
@@ -194,7 +200,11 @@ class Keeper(QObject):
 
         when = datetime.fromtimestamp(newest.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
         self._session.alert(
-            tr("Eigenlab did not close properly, and has kept your unsaved work from {when}.", when=when),
+            tr(
+                "Eigenlab did not close properly, and has kept your unsaved work on {name} from {when}.",
+                name=shorten(recovery.name_of(newest), 60),
+                when=when,
+            ),
             (tr("Recover it"), partial(self.open, newest, recovering=True)),
             (tr("Discard it"), discard),
         )
@@ -213,7 +223,7 @@ class Keeper(QObject):
                 self._timer.start(round(1000 * max(COPY_EVERY, (time.monotonic() - started) / COPY_SHARE)))
 
             try:
-                path = self.recovery.claim()
+                path = self.recovery.claim(self.name or tr("matrices"))
             except OSError:
                 # A read-only profile cannot have recovery, and an alert every few seconds would not help.
                 return
@@ -248,4 +258,7 @@ class Keeper(QObject):
             self.path, self._came_unsaved = None, False
             self._saved = _Mark(self._mark().state, self._saved.pages)
             self._copied = _Mark(None, self._copied.pages)
+            if self._offer_again:
+                self._offer_again = False
+                QTimer.singleShot(0, self, self.offer_recovery)
             self.changed.emit()

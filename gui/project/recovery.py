@@ -9,6 +9,8 @@ from PySide6.QtCore import QLockFile
 from engine.project import SUFFIX
 from gui import preferences
 
+NAME = "name.txt"
+
 
 def _lock(copy: Path) -> QLockFile:
     lock = QLockFile(str(copy.with_suffix(".lock")))
@@ -25,11 +27,12 @@ class Recovery:
         self._copy = self._root / uuid4().hex / f"work{SUFFIX}"
         self._lock = _lock(self._copy)
 
-    def claim(self) -> Path:
+    def claim(self, name: str) -> Path:
         """Return where to write the copy. It holds the user's data, so only they may read it."""
         if not self._lock.isLocked():
             self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.tryLock(0)
+        self._copy.with_name(NAME).write_text(name, "utf-8", "replace")
         return self._copy
 
     def clear(self) -> None:
@@ -41,7 +44,7 @@ class Recovery:
         """The recovered work is still unsaved, so its copy stays until this window has no need of it."""
         self.clear()
         self._copy, self._lock = orphan, _lock(orphan)
-        self.claim()
+        self._lock.tryLock(0)
 
     def orphans(self) -> list[Path]:
         """Return the copies that crashed windows left, newest first."""
@@ -55,6 +58,12 @@ class Recovery:
                 else:
                     remove(copy)
         return sorted(found, key=lambda copy: -copy.stat().st_mtime)
+
+
+def name_of(copy: Path) -> str:
+    """What the work was about."""
+    note = copy.with_name(NAME)
+    return note.read_text("utf-8", "replace") if note.is_file() else ""
 
 
 def remove(copy: Path) -> None:

@@ -80,6 +80,9 @@ def button(text: str, tip: str, act: Callable[[], object], look: str = "") -> QP
     widget = styled(described(QPushButton(literal(text)), text, tip), look)
     # The focus ring is for the keyboard; a click leaves the focus where the user was working.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    # Enter presses a dialog's primary button. Qt would otherwise hand that part to its first, Cancel.
+    widget.setAutoDefault(False)
+    widget.setDefault(look == "primary")
     widget.clicked.connect(lambda: act())
     return widget
 

@@ -51,7 +51,7 @@ def test_a_right_click_saves_that_plot_on_white_at_the_chosen_size(app, tmp_path
     assert "342 of 344 rows · 4 variables · z-score" in chosen.caption.toPlainText()
     for name, value in {"width": 127, "height": 254, "dpi": 100}.items():
         chosen.sizes[name].setValue(value)
-    app.click(chosen.save)
+    QTest.keyClick(chosen.plot, Qt.Key.Key_Return)
     app.pick_file(tmp_path / "scree")
     saved = pixels(tmp_path / "scree.png")
     assert saved.shape == (1000, 500, 3) and np.median(saved) == 255 and saved.min() < 100
@@ -76,7 +76,7 @@ def test_other_programs_draw_the_figure_as_qt_does(app, write, tmp_path, suffix,
     if not shutil.which(command[0]):
         pytest.skip(f"{command[0]} is not installed")
     app.open(write(AWKWARD))
-    figure = Figure(app.pca.scores, "캡션 <b>x</b>")
+    figure = Figure(app.pca.scores, "캡션 <b>x</b>", text=12)
     for kind in (suffix, ".png"):
         app.window.exports.save_figure(figure, tmp_path / f"figure{kind}")
     app.settle()

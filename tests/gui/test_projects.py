@@ -187,7 +187,10 @@ def test_work_lost_in_a_crash_is_offered_back(app, other):
     change_wine(app)
     crash(app)
     again = other()
-    again.window.keeper.offer_recovery()
+    again.session.open_file(IRIS)
+    again.window.keeper.offer_recovery_at_start()
+    again.settle()
+    assert "work on wine.csv" in again.alert
     again.press("Recover it")
     assert_allclose(again.result.scores(), app.result.scores(), atol=1e-14)
     assert again.window.keeper.unsaved() and again.window.keeper.path is None
