@@ -92,9 +92,16 @@ def search(topics: list[Topic], query: str) -> list[Topic]:
     # A plural in the query should find the singular too.
     words = [word.removesuffix("s") if len(word) > 4 else word for word in words]
 
-    def rank(topic: Topic) -> tuple[int, bool, int, int]:
+    def rank(topic: Topic) -> tuple[int, bool, int, int, int]:
         names, text = topic.folded
         named = sum(word in names for word in words)
-        return -named, ".md" in topic.key, len(topic.title) * bool(named), -sum(map(text.count, words))
+        whole = sum(map(text.split().count, words))
+        return (
+            -named,
+            ".md" in topic.key,
+            len(topic.title) * bool(named),
+            -whole,
+            -sum(map(text.count, words)),
+        )
 
     return sorted((t for t in topics if all(word in " ".join(t.folded) for word in words)), key=rank)

@@ -19,6 +19,8 @@ MOST_WRITTEN = 36
 _SLOT = re.compile(r"`([^`]+?)(?::([0-9]))?`")
 # The English name of a control, such as [[Min-max]], which is shown as the interface translates it.
 _LABEL = re.compile(r"\[\[([^\[\]]+)\]\]")
+# Our font has a semi-bold face but no bold one, which Qt would fake.
+_BOLD = r'<b style="font-weight: 600">\1</b>'
 _STRONG = re.compile(r"\*\*(.+?)\*\*")
 
 
@@ -46,7 +48,7 @@ class Phrase:
     def markup(self) -> str:
         """Bold type and paragraphs are all that a lesson can ask for; the rest is text."""
         paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", _quoting(self.words).strip()))
-        return "<br><br>".join(_STRONG.sub(r"<b>\1</b>", html.escape(part)) for part in paragraphs)
+        return "<br><br>".join(_STRONG.sub(_BOLD, html.escape(part)) for part in paragraphs)
 
 
 def phrase(words: Words, value_of: Callable[[str], Value]) -> Phrase:

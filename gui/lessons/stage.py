@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
-from engine.lessons.controls import USUAL, Setup, changed, column_name, recipe_of, setup_of
+from engine.lessons.controls import USUAL, WITHOUT_TABLE, Setup, changed, column_name, recipe_of, setup_of
 from engine.tables.table import Table
 from engine.text import tr
 from gui.lessons.bindings import BINDINGS, view_settings
@@ -103,6 +103,7 @@ class Stage(QWidget):
         if (table := self.tables.get(str(setup["table"]))) is None:
             if self._workspace.is_open:
                 self._workspace.close_table()
+                self._drop_pages(but=str(setup["page"]))
             self._put(setup, afresh=True)
             return
         state = State.fresh(table, recipe_of(setup, table))
@@ -111,6 +112,8 @@ class Stage(QWidget):
         def adopt(opened: Opened) -> None:
             # The page on show would otherwise set to work on a table that is not meant for it.
             self._stack.hide()
+            if self._table is not table:
+                self._drop_pages(but=str(setup["page"]))
             self._workspace.adopt(opened)
             self._put(setup, afresh=True)
 
@@ -134,6 +137,12 @@ class Stage(QWidget):
                 view=view_settings(state.view, setup, table),
             )
         self._put(setup, afresh=False)
+
+    def _drop_pages(self, but: str) -> None:
+        """As in the window, a hidden page does not outlive its table, and need not cope with its going."""
+        for key in self._frames.keys() - {but, *WITHOUT_TABLE}:
+            self._stack.removeWidget(frame := self._frames.pop(key))
+            frame.deleteLater()
 
     def _put(self, setup: Setup, afresh: bool) -> None:
         self._setup = dict(setup)

@@ -104,6 +104,14 @@ def test_show_me_does_the_task_and_reset_undoes_what_the_learner_did(app):
     assert learner.panel.attempt.record.answers["other/2"].outcome == "shown"
 
 
+def test_the_theme_can_change_after_a_step_with_a_table_has_given_way_to_one_without(app):
+    learner = Learner(app).open("normalise", "equal-say")
+    app.click(learner.panel.leave)
+    before = app.picture_of(learner.open("eigenvectors").page.view)
+    app.keys("Ctrl+Shift+D")
+    assert app.picture_of(learner.page.view) != before and not app.alert
+
+
 def test_a_page_can_send_its_matrix_on_without_leaving_the_lesson(app):
     learner = Learner(app).open("pca-2d")
     app.click(learner.page.send_covariance)

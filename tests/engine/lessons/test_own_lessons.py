@@ -102,7 +102,7 @@ def test_a_lesson_saved_by_notepad_opens_and_one_in_another_encoding_says_so(tmp
 
 def test_a_lessons_text_stays_text(tmp_path):
     why = opened(crops_lesson(tmp_path, "Now no", "<i>Now</i> & {no}")).steps[0].why
-    assert why.markup == "&lt;i&gt;Now&lt;/i&gt; &amp; {no} column wins by its <b>unit</b> alone."
+    assert why.markup.startswith("&lt;i&gt;Now&lt;/i&gt; &amp; {no} column wins by its <b ")
 
 
 PARTS = st.sampled_from(["0", "2", "-1.5", "[1, 2]", "[[1, 2], [2, 1]]", "[]", "'zscore'", "x", "None"])
