@@ -119,7 +119,8 @@ class Runner(QObject):
             return
         del self._jobs[job.key]
         try:
-            if isinstance(job.key, QObject) and not isValid(job.key):
+            owner = job.key[0] if isinstance(job.key, tuple) else job.key
+            if isinstance(owner, QObject) and not isValid(owner):
                 # The view that asked has been deleted meanwhile.
                 return
             if error is None:
