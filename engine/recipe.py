@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.arrays import Indices, Mask
-from engine.methods.settings import MethodSettings
+from engine.methods.settings import MethodSettings, Shortlist
 
 
 class Role(StrEnum):
@@ -63,6 +63,7 @@ class Recipe:
     components: int | None = None
     seed: int = 0
     method: MethodSettings = field(default_factory=MethodSettings)
+    shortlists: tuple[Shortlist, ...] = ()
 
     @property
     def eigenvalue_ddof(self) -> int:

@@ -77,6 +77,7 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
     given = {
         "roles": roles_for_names(table, arguments.columns) if arguments.columns else None,
         "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
+        "shortlists": () if arguments.columns else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
         "log": arguments.log or None,

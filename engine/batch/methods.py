@@ -123,8 +123,6 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
         from engine.methods.study import without_target
 
         return without_target(table, recipe.changed(method=MethodSettings(**given)))
-    if arguments.columns:
-        given["set_aside"] = ()
     if count := arguments.components:
         if count > (most := int(LIMITS["components"][1])):
             raise InputError(Text("This method keeps at most {most} components.", most=most))

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from engine.methods.catalogue import METHODS, shared_part
+from engine.methods.catalogue import METHODS, read_by
 from engine.methods.outcome import Outcome, Task
+from engine.methods.settings import MethodSettings
+from engine.methods.shortlists import for_method, predicts
 from engine.methods.study import Study, make_study
-from engine.notices import InputError, Notice, Remedy
-from engine.prepare.variables import can_be_variable
+from engine.notices import InputError
 from engine.progress import Progress, portion, unwatched
-from engine.recipe import Recipe, Role
+from engine.recipe import Recipe
 from engine.tables.table import Table
-from engine.text import Plural, Text
+from engine.text import Text
 
 
 class Studies:
@@ -38,9 +39,8 @@ def run_method(
     method, has_target = METHODS[recipe.method.name], recipe.method.target in table.by_id
     if method.target == "needs" and not has_target:
         raise InputError(Text("Choose a target: the number or the group to predict."))
-    predicts = has_target and method.target != "ignores"
-    whole, notices = _with_set_aside(table, recipe) if predicts else (recipe, [])
-    study = (studies or Studies()).get(table, whole, predicts, portion(progress, 0, 0.05))
+    own, notices = for_method(table, recipe)
+    study = (studies or Studies()).get(table, own, predicts(table, recipe), portion(progress, 0, 0.05))
 
     def noted(outcome: Outcome) -> Outcome:
         return replace(outcome, notices=[*notices, *outcome.notices])
@@ -49,19 +49,14 @@ def run_method(
     return noted(method.module.run(Task(study, recipe.method, portion(progress, 0.05, 1), watch)))
 
 
-def _with_set_aside(table: Table, recipe: Recipe) -> tuple[Recipe, list[Notice]]:
-    """Variables selected with every row's target in view would score well on those rows, even as noise."""
+def shared_part(recipe: Recipe) -> Recipe:
+    """Return the recipe with only what every method starts from: the preparation and the target."""
+    target = MethodSettings(target=recipe.method.target, target_kind=recipe.method.target_kind)
+    return recipe.changed(components=None, flipped=(), varimax=False, method=target)
+
+
+def essentials(recipe: Recipe) -> Recipe:
+    """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
     settings = recipe.method
-    back = [
-        key
-        for key in settings.set_aside
-        if recipe.roles.get(key) is Role.IGNORED and key in table.by_id and can_be_variable(table.by_id[key])
-    ]
-    if not back:
-        return recipe, []
-    what = Plural(
-        "{n:,} unselected variable is used here", "{n:,} unselected variables are used here", len(back)
-    )
-    why = Text("the selection saw every row's target, so a score from its variables alone would be too high.")
-    remedy = Remedy(Text("Leave them out"), recipe={"method": settings.changed(set_aside=())})
-    return recipe.with_roles(dict.fromkeys(back, Role.VARIABLE)), [Notice(what, why, remedy)]
+    fields = {name: getattr(settings, name) for name in {"name", "target", *read_by(settings.name)}}
+    return shared_part(recipe).changed(method=MethodSettings(**fields))

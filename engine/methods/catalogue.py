@@ -5,8 +5,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Literal
 
-from engine.methods.settings import MethodSettings
-from engine.recipe import Recipe
 from engine.text import Text
 
 
@@ -111,22 +109,7 @@ METHODS = {
 }
 
 
-def shared_part(recipe: Recipe) -> Recipe:
-    """Return the recipe with only what every method starts from: the preparation and the target."""
-    target = MethodSettings(target=recipe.method.target, target_kind=recipe.method.target_kind)
-    return recipe.changed(components=None, flipped=(), varimax=False, method=target)
-
-
 def read_by(name: str) -> set[str]:
     """Return the settings that a method reads. The comparison runs each of the others as it is set up."""
     readers = METHODS.values() if METHODS[name].family == "compare" else [METHODS[name]]
     return {setting for reader in readers for setting in (*reader.settings, *reader.expert)}
-
-
-def essentials(recipe: Recipe) -> Recipe:
-    """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
-    settings = recipe.method
-    fields = {
-        name: getattr(settings, name) for name in {"name", "target", "set_aside", *read_by(settings.name)}
-    }
-    return shared_part(recipe).changed(method=MethodSettings(**fields))

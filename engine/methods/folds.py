@@ -121,6 +121,11 @@ class Plan:
         return self.target.labels[self.rows]
 
     @property
+    def cells(self) -> Indices:
+        """How many numbers each fold predicts: for groups, one for each row and 0/1 column."""
+        return np.bincount(self.fold_of) * self.target.width
+
+    @property
     def notices(self) -> tuple[Notice, ...]:
         if len(self.rows) == len(self.study.rows):
             return ()

@@ -19,7 +19,7 @@ from engine.methods.regression import (
     set_by_hand,
 )
 from engine.methods.scoring import Errors, Score, score_of
-from engine.methods.selection import as_mask, columns_of, ranked, selection_outcome
+from engine.methods.selection import columns_of, ranked, selection_outcome
 from engine.methods.sums import Rows, Sums
 from engine.methods.target import Labels
 from engine.notices import Notice
@@ -86,7 +86,7 @@ def _curve(task: Task, penalties: Vector, progress: Progress) -> Errors:
             step(done / len(penalties))
             descent.move_to(penalty)
             errors.append(descent.error(test))
-    return Errors(np.reshape(errors, (plan.count, -1)), np.bincount(plan.fold_of))
+    return Errors(np.reshape(errors, (plan.count, -1)), plan.cells)
 
 
 def _inner_penalty(parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress) -> float:
@@ -174,9 +174,7 @@ def _outcome(
     # A copy of a variable in use sits right on the threshold, and can be left with rounding error.
     effects = np.abs(sizes) * np.linalg.norm(path.rows.x, axis=0)
     chosen = order[effects[order] > 1e-9 * np.linalg.norm(path.rows.y)]
-    charts[2] = Bars(
-        bars.title, bars.tip, study.features, order, [(_size_title(task), sizes)], as_mask(study, chosen)
-    )
+    charts[2] = Bars(bars.title, bars.tip, study.features, chosen, [(_size_title(task), sizes)])
     slopes, intercept = in_original_units(study, descent.coefficients)
     notices = set_by_hand(task.settings, "penalty")
     if not descent.converged:

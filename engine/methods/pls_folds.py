@@ -74,7 +74,7 @@ def cross_validate(plan: Plan, settings: MethodSettings, progress: Progress) -> 
             predicted[batch, fold.test], errors = _in_fold(fold, plan.target, labels[batch], most, settings)
             if not start:
                 curves.append(errors)
-    return Errors(np.array(curves), np.bincount(plan.fold_of)), score_of(plan, labels, predicted)
+    return Errors(np.array(curves), plan.cells), score_of(plan, labels, predicted)
 
 
 def _in_fold(

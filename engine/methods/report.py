@@ -13,6 +13,7 @@ from engine.export.summary import aligned
 from engine.methods.catalogue import METHODS
 from engine.methods.charts import Bars, Embedding
 from engine.methods.outcome import Outcome, verdict
+from engine.methods.shortlists import selection_sentences
 from engine.notices import Notice
 from engine.recipe import Recipe, Role
 from engine.tables.table import Levels
@@ -57,7 +58,8 @@ def headline(outcome: Outcome, recipe: Recipe) -> str:
 def caption(outcome: Outcome, recipe: Recipe) -> str:
     """For a figure. A supervised picture must never travel without its held-out score."""
     figures = (tr("{what}: {why}", what=finding.title, why=finding.value) for finding in outcome.findings)
-    return ". ".join([headline(outcome, recipe), *figures])
+    selections = selection_sentences(outcome.study.table, outcome.study.recipe)
+    return ". ".join([headline(outcome, recipe), *figures, *(line.removesuffix(".") for line in selections)])
 
 
 def notes(outcome: Outcome, recipe: Recipe) -> list[object]:
@@ -111,7 +113,7 @@ def as_text(outcome: Outcome, recipe: Recipe) -> str:
 def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], int]]:
     """Yield each table as rounded text under a heading, with the number of lines that it leaves out."""
     for chart in outcome.charts:
-        if isinstance(chart, Bars):
+        if isinstance(chart, Bars) and len(chart.order):
             yield _bar_rows(chart, most), len(chart.order) - most
     if "eigenvalues" in outcome.numbers:
         rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained")]]

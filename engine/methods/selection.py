@@ -13,6 +13,7 @@ from engine.methods.folds import Fold, take
 from engine.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, score_finding
 from engine.methods.predictor import ridge_predict
 from engine.methods.scoring import Score, score_of
+from engine.methods.settings import Shortlist
 from engine.methods.study import Study
 from engine.methods.target import Labels, Target
 from engine.pca.model import component_name
@@ -123,9 +124,12 @@ def only_selected(outcome: Outcome, recipe: Recipe) -> Recipe:
     assert outcome.selected is not None
     study = outcome.study
     kept = {study.prepared.variables[index].id for index in outcome.selected}
+    offered = {column.id for column in study.prepared.variables}
     others = [column.id for column in study.table.with_role(recipe, Role.VARIABLE) if column.id not in kept]
     roles = {key: Role.LABEL if key == recipe.method.target else Role.IGNORED for key in others}
-    if study.target and METHODS[recipe.method.name].supervised:
-        rejected = tuple(column.id for column in study.prepared.variables if column.id not in kept)
-        recipe = recipe.changed(method=recipe.method.changed(set_aside=rejected))
-    return recipe.with_roles(roles | dict.fromkeys(kept, Role.VARIABLE))
+    shortlists = [one.without(offered) for one in recipe.shortlists]
+    target = study.target.name if study.target and METHODS[recipe.method.name].supervised else ""
+    left_out = tuple(sorted(offered - kept))
+    shortlists.append(Shortlist(recipe.method.name, target, len(kept), len(offered), left_out))
+    recipe = recipe.with_roles(roles | dict.fromkeys(kept, Role.VARIABLE))
+    return recipe.changed(shortlists=tuple(one for one in shortlists if one.left_out))

@@ -1,21 +1,21 @@
 """The part of a recipe that chooses a method other than PCA, and sets it up."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+from engine.methods.catalogue import METHODS
+
 LEAVE_ONE_OUT = 0
-Name = Literal["kernel-pca", "pls", "autoencoder", "variance", "correlation", "lasso", "genetic", "compare"]
 
 
 @dataclass(frozen=True)
 class MethodSettings:
-    # A key of engine.methods.catalogue.METHODS.
-    name: Name = "kernel-pca"
+    # A key of METHODS.
+    name: str = "kernel-pca"
     # The id of the column to predict, and whether it is read as a "number" or a "group".
     target: int | None = None
     target_kind: Literal["auto", "number", "group"] = "auto"
-    # The ids of the variables that a selection for the target has taken out of the PCA.
-    set_aside: tuple[int, ...] = ()
     # The k of kernel PCA, of the auto-encoder and of the comparison.
     components: int = 2
 
@@ -53,6 +53,7 @@ class MethodSettings:
 
     def __post_init__(self) -> None:
         """These come from project files too, which must not be able to ask for endless work."""
+        _check_method(self.name)
         for name, (low, high) in LIMITS.items():
             value = getattr(self, name)
             if not (value is None or low <= value <= high or (name, value) == ("folds", LEAVE_ONE_OUT)):
@@ -60,6 +61,32 @@ class MethodSettings:
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """A selection of variables that the user has taken to the PCA."""
+
+    method: str
+    # The name of the column that it was made for, if the method looked at one.
+    target: str
+    kept: int
+    offered: int
+    # The ids of the others, less any whose role the user has set since.
+    left_out: tuple[int, ...]
+    # Whether the user wants the methods that are scored on a target to leave them out too.
+    binding: bool = False
+
+    def __post_init__(self) -> None:
+        _check_method(self.method)
+
+    def without(self, keys: Container[int]) -> Self:
+        return replace(self, left_out=tuple(key for key in self.left_out if key not in keys))
+
+
+def _check_method(name: str) -> None:
+    if name not in METHODS:
+        raise ValueError("there is no such method")
 
 
 # The least and greatest value of each number, for the window and the command line alike.

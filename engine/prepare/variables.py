@@ -101,4 +101,5 @@ def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) 
             roles.pop(column.id, None)
         elif wanted and (wanted is not Role.VARIABLE or can_be_variable(column)):
             roles[column.id] = wanted
-    return recipe.changed(roles=roles)
+    keys = {column.id for column in columns}
+    return recipe.changed(roles=roles, shortlists=tuple(one.without(keys) for one in recipe.shortlists))

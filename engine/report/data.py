@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import VERSION
 from engine.arrays import Indices
+from engine.methods.shortlists import selection_sentences
 from engine.notices import Notice
 from engine.prepare.filling import Filler
 from engine.prepare.prepared import count_gaps
@@ -70,6 +71,7 @@ def preparation(
             names=names,
         )
     ]
+    sentences += selection_sentences(table, recipe)
     by_hand = np.flatnonzero(recipe.excluded.mask(table.row_ids))
     if excluded := len(by_hand):
         sentences.append(

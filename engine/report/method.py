@@ -20,7 +20,8 @@ def method_report(
 ) -> Document:
     study, prepared = outcome.study, outcome.study.prepared
     # The study's recipe also excludes the rows without a target, which was not done by hand.
-    sentences = data.preparation(study.table, recipe, study.rows, prepared.variables, prepared.filler)
+    own = study.recipe.changed(excluded=recipe.excluded)
+    sentences = data.preparation(study.table, own, study.rows, prepared.variables, prepared.filler)
     sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
     findings = [[finding.title, finding.value, finding.remark] for finding in outcome.findings]
     tables: list[Block] = []

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.export.conventions import headline
+from engine.methods.shortlists import selection_sentences
 from engine.notices import InputError
 from engine.progress import Progress, portion
 from engine.text import shorten, tr
@@ -69,9 +70,11 @@ class Exports(QObject):
 
     def caption(self, plot: "Canvas") -> str:
         workspace, subject = self._session.shown.workspace, plot.subject
+        selections = []
         if subject is None and workspace.result:
             subject = f"{workspace.result.table.name}: {headline(workspace.result, workspace.fitted_recipe)}"
-        parts = (plot.accessibleName(), subject or "", plot.figure_note())
+            selections = selection_sentences(workspace.result.table, workspace.fitted_recipe)
+        parts = (plot.accessibleName(), subject or "", plot.figure_note(), *selections)
         return " ".join(part.removesuffix(".") + "." for part in parts if part)
 
     def choose_figure(self, plot: "Canvas | None" = None) -> None:

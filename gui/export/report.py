@@ -49,7 +49,7 @@ def _plot_of(content: object) -> Canvas:
             (plot := ScreePlot(workspace, with_rules=True)).show_trust(trust)
             workspace.setParent(plot)
         case charts.Curves():
-            (plot := LinePlot(lambda *_: None)).show_chart(content)
+            (plot := LinePlot()).show_chart(content)
         case charts.Bars():
             (plot := BarPlot()).show_chart(content)
         case charts.Standings():

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from engine.methods.charts import Bars
 from engine.picture.frame import Frame
 from engine.picture.matrices import Ranking
-from engine.text import number, shorten
+from engine.text import number, shorten, tr
 from gui.plots.listing import HEADING
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.ranking import ROW, RankingPlot
@@ -25,6 +25,8 @@ class BarPlot(RankingPlot):
         self.chart = chart
         *figures, (title, lengths) = [(str(heading), values) for heading, values in chart.columns]
         self.show_ranking(Ranking(chart.names, title, lengths, figures, chart.order))
+        if not len(chart.order):
+            self.show_nothing(tr("No variable is selected: none earns its place."))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (chart := self.chart) is None:

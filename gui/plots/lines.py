@@ -1,11 +1,12 @@
 """Curves and columns, with an upright line that the user can drag to set something."""
 
-from collections.abc import Callable, Hashable
-from math import ceil, floor
+from collections.abc import Callable, Hashable, Iterator
+from itertools import pairwise
+from math import ceil, floor, log10
 
 import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter
 
 from engine.arrays import Vector
 from engine.methods.charts import Curves, Line
@@ -16,7 +17,7 @@ from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import CENTRE, draw_labels, draw_text, pen, point_at, polyline
 from gui.theme import GAP, TIGHT, colour, font, theme
 
-HANDLE = 19
+HANDLE, TICK_GAP = 19, 14
 # The room for the names of lines, beside the room for the lines.
 NAME_ROOM = 0.55
 # What one press of an arrow key does on a logarithmic axis.
@@ -32,7 +33,7 @@ def _ink(line: Line) -> str:
 
 
 class LinePlot(Canvas):
-    def __init__(self, act: Callable[[str, float, Hashable], object]) -> None:
+    def __init__(self, act: Callable[[str, float, Hashable], object] = lambda *_: None) -> None:
         """`act` is given the marker's setting, its new value, and the gesture that this is part of."""
         super().__init__("")
         self.chart: Curves | None = None
@@ -40,7 +41,8 @@ class LinePlot(Canvas):
         self._gesture: object = None
         # Where the user has put the marker, until a chart comes that has it there.
         self._held: float | None = None
-        self._span = (0.0, 1.0)
+        self._span = self._ticked = (0.0, 1.0)
+        self.box.sigResized.connect(self._place_ticks)
 
     def show_chart(self, chart: Curves) -> None:
         self.chart = chart
@@ -77,11 +79,24 @@ class LinePlot(Canvas):
         side = max([0.03 * (right - left), *(0.7 * _spacing(line) for line in columns)]) or 0.5
         margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
         bottom = 0 if columns and low == 0 else low - margin
-        self.x_axis.setTicks(_ticks(chart.x_kind, left - side, right + side))
+        self._ticked = left - side, right + side
         gutter = NAME_ROOM * (right - left) * chart.name_ends
         self.show_range(
             (left - side - gutter, right + side), (bottom, high + margin * (3.5 if chart.marker else 1))
         )
+        self._place_ticks()
+
+    def _place_ticks(self) -> None:
+        """Take the finest ticks whose labels stand well apart at this width."""
+        if self.chart is None or self.chart.x_kind == "number":
+            self.x_axis.setTicks(None)
+            return
+        width_of, scale = QFontMetricsF(font(11)).horizontalAdvance, self.frame.x_scale
+        for ticks in _tick_choices(self.chart.x_kind, *self._ticked):
+            gaps = ((b - a) * scale - width_of(one + other) / 2 for (a, one), (b, other) in pairwise(ticks))
+            if min(gaps, default=TICK_GAP) >= TICK_GAP:
+                break
+        self.x_axis.setTicks([ticks])
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (chart := self.chart) is None:
@@ -225,18 +240,17 @@ def _spacing(line: Line) -> float:
     return float(line.x[1] - line.x[0]) if len(line.x) > 1 else 1.0
 
 
-def _ticks(kind: str, left: float, right: float) -> list[list[tuple[float, str]]] | None:
-    """Return ticks in pyqtgraph's form, or None for its own."""
-    if kind == "number":
-        return None
-    if kind == "log":
-        powers = range(floor(left), ceil(right) + 1, ceil((right - left) / 5))
-        values = [
-            digit * 10.0**power for power in powers for digit in ([1, 3] if right - left < 2.5 else [1])
-        ]
-        return [[(float(np.log10(value)), number(value, 1)) for value in values if value >= 10**left]]
+def _tick_choices(kind: str, left: float, right: float) -> Iterator[list[tuple[float, str]]]:
+    """Yield the places and labels of up to a dozen ticks, ever coarser."""
     unit = 0.01 if kind == "share" else 1
-    steps = (1, 2, 5, 10, 20, 50, 100, 200, 500)
-    step = next(step for step in steps if right - left <= (11 if step == unit else 7) * step * unit)
-    places = range(ceil(left / unit / step) * step, floor(right / unit) + 1, step)
-    return [[(place * unit, f"{place}%" if kind == "share" else str(place)) for place in places]]
+    if kind == "log" and right - left < 4:
+        values = [digit * 10.0**power for power in range(floor(left), ceil(right)) for digit in (1, 3)]
+        yield [(log10(value), number(value, 1)) for value in values if left <= log10(value) <= right]
+    for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000):
+        places = range(ceil(left / unit / step) * step, floor(right / unit) + 1, step)
+        if len(places) > 12:
+            continue
+        if kind == "log":
+            yield [(place, number(10.0**place, 1)) for place in places]
+        else:
+            yield [(place * unit, f"{place}%" if kind == "share" else str(place)) for place in places]

@@ -1,6 +1,6 @@
 """A searchable list of the table's columns, ticked where they are variables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -39,9 +39,11 @@ class _Model(QAbstractListModel):
         super().__init__(parent)
         self._workspace = workspace
         self.columns: Sequence[Column] = ()
+        self.also_used: Collection[int] = ()
 
     def role(self, index: Index) -> Role:
-        return role_of(self.columns[index.row()], self._workspace.state.recipe)
+        entry = self.columns[index.row()]
+        return Role.VARIABLE if entry.id in self.also_used else role_of(entry, self._workspace.state.recipe)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
@@ -142,6 +144,11 @@ class ColumnList(QWidget):
     def highlight(self, entry: Column) -> None:
         if entry in self._model.columns:
             self.list.setCurrentIndex(self._model.index(self._model.columns.index(entry)))
+
+    def show_as_variables(self, keys: Collection[int]) -> None:
+        """Tick these too: the page uses them, although the PCA does not."""
+        self._model.also_used = frozenset(keys)
+        self.list.viewport().update()
 
     def _refresh(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:

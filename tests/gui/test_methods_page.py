@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -8,14 +9,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QSlider
 
 from engine.methods.analysis import run_method
 from engine.methods.catalogue import METHODS
+from engine.methods.charts import Curves, Line
+from engine.methods.settings import Shortlist
 from engine.tables.reshaping import with_rows
 from gui.export.figures import Figure
 from gui.plots.canvas import Canvas
+from gui.plots.lines import LinePlot
 from tests.engine.methods.cases import PLANTED, planted, selected
 from tests.gui.driver import LEFT, cell, loop_round, pixel
 from tests.support import ROOT
@@ -193,6 +198,7 @@ def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, 
     path, steps = page.charts.cards[0].plot, app.workspace.history.count()
     app.drag(path, [pixel(path, power, 0) for power in (-2, -1, 0, 5)])
     assert selected(page.outcome) == [] and not page.controls.to_pca.isEnabled()
+    assert "No variable is selected" in page.charts.cards[2].plot.message
     assert app.workspace.history.count() == steps + 1
     app.click(path, pixel(path, np.log10(0.6), 0))
     assert selected(page.outcome) == PLANTED and settings(app).penalty == pytest.approx(0.6, rel=0.05)
@@ -204,6 +210,57 @@ def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, 
     assert "27 unselected variables are used here" in notices(app) and page.outcome.score.value == score
     app.keys("Ctrl+Z")
     assert len(app.result.model.features) == 31
+
+
+def test_a_selection_is_owned_up_to_and_the_ticks_are_the_variables_in_use(app, open_frame, tmp_path):
+    page = open_frame(planted(24, 40)[0], list("ab" * 12))
+    app.click(page.picker.buttons["lasso"])
+    app.click(page.picker.buttons["correlation"])
+    app.click(page.controls.to_pca)
+    assert "Selecting for y flatters this result" in notices(app)
+    assert "It was made for y" in app.window.exports.caption(app.pca.scores)
+    recipe = app.workspace.state.recipe
+    assert msgspec.convert(msgspec.to_builtins(recipe.shortlists[0]), Shortlist) == recipe.shortlists[0]
+
+    app.go("methods")
+    listed = page.controls.variables.list
+
+    def ticked():
+        lines = (listed.model().index(line) for line in range(40))
+        return tuple(
+            i.data() for i in lines if i.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked
+        )
+
+    for name, count in [("kernel-pca", 10), ("pls", 40)]:
+        app.click(page.picker.buttons[name])
+        assert ticked() == page.outcome.study.features and len(ticked()) == count
+    page.controls.variables.highlight(app.workspace.state.table.by_id[recipe.shortlists[0].left_out[0]])
+    app.keys("Space", listed)
+    assert ticked() == page.outcome.study.features and len(ticked()) == 39
+    app.go("pca")
+    app.press("Restore 29 variables")
+    assert len(app.result.model.features) == 39 and "flatters" not in " ".join(notices(app))
+
+
+@pytest.mark.parametrize("width", [220, 300, 900])
+@pytest.mark.parametrize(
+    ("kind", "low", "high"), [("log", 9e-4, 0.12), ("log", 2e-5, 0.02), ("count", 1, 2000)]
+)
+def test_the_labels_of_an_axis_stand_apart_at_any_width(qtbot, width, kind, low, high):
+    qtbot.addWidget(plot := LinePlot())
+    line = Line(np.array([high, low]), np.array([0, 1.0]), "a", 0)
+    plot.show_chart(Curves("", "", "x", "y", [line], None, kind, name_ends=kind == "log"))
+    plot.resize(width, 200)
+    plot.show()
+    picture = plot.grab()
+    with QPainter(picture) as painter:
+        painter.setFont(plot.x_axis.style["tickFont"])
+        boxes = [
+            (box, painter.fontMetrics().horizontalAdvance(text))
+            for box, _, text in plot.x_axis.generateDrawSpecs(painter)[2]
+        ]
+    gaps = [b.center().x() - a.center().x() - (one + other) / 2 for (a, one), (b, other) in pairwise(boxes)]
+    assert gaps and min(gaps) > 10
 
 
 def test_the_auto_encoder_moves_as_it_trains_and_stops_where_it_is(app, page, qtbot):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 
 from engine.methods.catalogue import METHODS
 from engine.methods.scenes import shown_axes
+from engine.methods.shortlists import taken_back
 from engine.methods.target import likeliest_target
 from engine.recipe import Role
 from engine.tables.table import NumberColumn
@@ -129,6 +130,7 @@ class MethodControls(QWidget):
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})
         target = state.table.by_id.get(settings.target or 0)
         self.target.show_value(target.id if target else None)
+        self.variables.show_as_variables(taken_back(state.table, state.recipe))
         self.colour.show_value(state.view.colour_by)
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
         if settings.name != self._laid_out:

@@ -5,8 +5,8 @@ from collections import deque
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.methods.analysis import Studies, run_method
-from engine.methods.catalogue import METHODS, essentials
+from engine.methods.analysis import Studies, essentials, run_method
+from engine.methods.catalogue import METHODS
 from engine.methods.outcome import Outcome
 from engine.notices import InputError
 from engine.recipe import Recipe

@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import r2_score
+from sklearn.metrics import mean_squared_error, r2_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -115,3 +116,20 @@ def test_more_components_than_the_rank_are_cut_and_explained():
     outcome = run(with_target(np.tile(x[:, [2, 7]], 3), y), "pls", pls_components=5)
     assert outcome.parameters["components"] == 2
     assert any("Only 2 components exist" in str(notice) for notice in outcome.notices)
+
+
+@pytest.mark.parametrize("groups", [2, 4])
+def test_the_error_for_groups_is_averaged_over_their_columns_as_in_scikit_learn(groups):
+    x, labels = planted(60, 14, groups)
+    table, y = with_target(x, labels), np.eye(groups)[labels]
+    outcome = run(table, "pls", permutations=19)
+    folds = PredefinedSplit(plan_of(outcome).fold_of)
+    predicted = cross_val_predict(
+        make_pipeline(StandardScaler(), PLSRegression(2, scale=False, tol=1e-20, max_iter=5000)),
+        x,
+        y,
+        cv=folds,
+    )
+    assert outcome.numbers["rmsep"][2] == pytest.approx(mean_squared_error(y, predicted) ** 0.5)
+    # With no variable in it, the LASSO is PLS with no component.
+    assert run(table, "lasso").numbers["rmsep"][0] == pytest.approx(outcome.numbers["rmsep"][0], rel=0.03)
