@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from engine.notices import InputError
@@ -44,9 +44,16 @@ class Launch:
 def run(launch: Launch) -> int:
     application = make_application(offscreen_will_do=launch.screenshot is not None)
     window = open_window(launch)
-    if launch.screenshot:
-        return _screenshot(application, window, launch.screenshot)
-    return application.exec()
+    try:
+        return (
+            _screenshot(application, window, launch.screenshot) if launch.screenshot else application.exec()
+        )
+    finally:
+        # Left to Python's exit, widgets would outlive the application, and their timers would complain.
+        for widget in application.topLevelWidgets():
+            if isinstance(widget, MainWindow):
+                widget.deleteLater()
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def make_application(offscreen_will_do: bool = False) -> QApplication:

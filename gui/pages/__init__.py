@@ -1,7 +1,6 @@
 """The pages, in the order of the rail. Each is imported and built when it is first shown."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from engine.text import Text
 
@@ -29,4 +28,3 @@ PAGES = {
     ),
     "lessons": Page(Text("Lessons"), Text("Learn it step by step"), "gui.pages.lessons:LessonsPage", False),
 }
-PAGES = {key: page for key, page in PAGES.items() if find_spec(page.widget.partition(":")[0])}
