@@ -1,6 +1,5 @@
 """How long each view of the PCA page takes to appear on the large tables, and how long the window stalls."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from engine.export.figures import FIGURES
 from gui.pages.pca.views import VIEWS
 from tests.benchmarks.tools import LARGE, Figure, seconds, table_file
-from tests.benchmarks.window import LONGEST_PAUSE, launch, longest_pause
+from tests.benchmarks.window import LONGEST_PAUSE, launch, timed
 
 # The verdicts come behind the picture, so they may take their time.
 VERDICT_SECONDS = 3
@@ -46,20 +45,6 @@ def actions(app):
     for key in FIGURES:
         yield f"table {key}", partial(view, figure=key)
     yield tab("overview")
-
-
-def timed(app, action):
-    """Return the seconds until the picture is drawn, and the longest pause until all work has ended."""
-    waits = []
-
-    def act():
-        start = time.perf_counter()
-        action()
-        app.settle(background=False)
-        waits.append(time.perf_counter() - start)
-
-    pause = longest_pause(app, act)
-    return waits[0], pause
 
 
 def measure():

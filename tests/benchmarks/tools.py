@@ -56,7 +56,7 @@ class Figure:
     what: str
     ours: float
     baseline: float
-    target: float
+    target: float | None
     faster: bool = False
     unit: str = "ms"
     # The median of the ratios within pairs, where they were measured in pairs.
@@ -68,13 +68,15 @@ class Figure:
         return 1 / share if self.faster else share
 
     def __str__(self):
-        met = self.ratio >= self.target if self.faster else self.ratio <= self.target
         scale, wording = 1000 if self.unit == "ms" else 1, " faster" if self.faster else ""
         times = " | ".join(
             f"{value * scale:,.{value * scale < 20:d}f} {self.unit}" for value in (self.ours, self.baseline)
         )
-        target = f"{'≥' if self.faster else '≤'} {self.target:.3g}×"
-        verdict = "yes" if met else "**no**"
+        target = verdict = ""
+        if self.target is not None:
+            target = f"{'≥' if self.faster else '≤'} {self.target:.3g}×"
+            met = self.ratio >= self.target if self.faster else self.ratio <= self.target
+            verdict = "yes" if met else "**no**"
         return f"| {self.what} | {times} | {self.ratio:.2f}×{wording} | {target} | {verdict} |"
 
 

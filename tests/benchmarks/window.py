@@ -18,7 +18,8 @@ LONGEST_PAUSE, FRAME = 0.1, 1 / 60
 def launch():
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(FOLDER / "settings"))
     make_application(offscreen_will_do=True)
-    app = App(open_window(Launch(size=(1366, 768), theme="light")))
+    app = App(open_window(Launch(size=(1366, 768), theme="light", language="en")))
+    app.session.guard = lambda discard: discard()
     QTest.qWait(100)
     app.settle()
     return app
@@ -38,10 +39,26 @@ def longest_pause(app, action):
     return max(map(float.__sub__, beats[1:], beats))
 
 
+def timed(app, action):
+    """Return the seconds until the picture is drawn, and the longest pause until all work has ended."""
+    waits = []
+
+    def act():
+        start = time.perf_counter()
+        app.waits_for_background = False
+        action()
+        app.settle()
+        app.waits_for_background = True
+        waits.append(time.perf_counter() - start)
+
+    pause = longest_pause(app, act)
+    return waits[0], pause
+
+
 def worst_pause(app, what, actions):
     """`actions` maps names to functions; the figure names the worst of them."""
     pauses = {name: longest_pause(app, action) for name, action in actions.items()}
-    if os.environ.get("EIGENLAB_EVERY_PAUSE"):
+    if os.environ.get("EIGENLAB_EVERY_ACTION"):
         print(what, {name: round(1000 * pause) for name, pause in pauses.items()}, file=sys.stderr)
     worst = max(pauses, key=pauses.get)
     return Figure(f"longest pause, {what} ({worst})", pauses[worst], LONGEST_PAUSE, 1)

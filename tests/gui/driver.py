@@ -14,6 +14,8 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 class App:
+    waits_for_background = True
+
     def __init__(self, window):
         self.window, self.session, self.workspace = window, window.session, window.session.workspace
 
@@ -36,8 +38,9 @@ class App:
     def selected_rows(self):
         return np.flatnonzero(self.workspace.state.selection).tolist()
 
-    def settle(self, seconds=120, background=True):
+    def settle(self, seconds=120, background=None):
         """Wait until the work is done and drawn: all of it, or all but the background statistics."""
+        background = self.waits_for_background if background is None else background
         deadline, quiet = time.monotonic() + seconds, 0
         runner, loop, alarm = self.session.runner, QEventLoop(), QTimer(interval=200)
         for signal in (alarm.timeout, runner.jobs_changed):
@@ -57,7 +60,7 @@ class App:
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def open(self, path, background=True):
+    def open(self, path, background=None):
         self.session.open_file(path)
         self.settle(background=background)
 
