@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Mask
@@ -19,10 +19,9 @@ from engine.recipe import Recipe, RowSet
 from engine.tables.carrying import recipe_for
 from engine.tables.table import Table
 from engine.text import tr
+from gui.history import UNDO_STEPS, Step
 from gui.runner import Runner
 from gui.state import Aspect, State
-
-UNDO_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Workspace(QObject):
         """Make an undoable change to the State. Successive changes of one gesture become a single step."""
         after = replace(self.state, **fields)
         if after.differences(self.state):
-            self.history.push(_Step(self, label, gesture, self.state, after))
+            self.history.push(Step(label, self.restore, self.state, after, gesture))
 
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
         """Put an edited table in place, keeping the choices that still apply to its rows and columns."""
@@ -176,29 +175,6 @@ class Workspace(QObject):
             self.runner.drop(self)
         else:
             self._refit(self.state)
-
-
-class _Step(QUndoCommand):
-    def __init__(
-        self, workspace: Workspace, label: str, gesture: Hashable, before: State, after: State
-    ) -> None:
-        super().__init__(label)
-        self._workspace, self._gesture, self._before, self._after = workspace, gesture, before, after
-
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Step) or other._gesture != self._gesture:
-            return False
-        self._after = other._after
-        return True
-
-    def redo(self) -> None:
-        self._workspace.restore(self._after)
-
-    def undo(self) -> None:
-        self._workspace.restore(self._before)
 
 
 class _Watcher(QObject):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -117,9 +117,13 @@ class Table:
         return {column.id: column for column in self.columns}
 
     def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
-        # role_of, written out: the calls alone would stall the window at 20,000 columns.
-        chosen = recipe.roles.get
-        return [column for column in self.columns if chosen(column.id, column.guess.role) in roles]
+        # role_of without a Python loop, which would stall the window at 50,000 columns.
+        own = map(recipe.roles.get, self.by_id, self._guessed_roles)
+        return list(compress(self.columns, map(roles.__contains__, own)))
+
+    @cached_property
+    def _guessed_roles(self) -> list[Role]:
+        return [column.guess.role for column in self.columns]
 
 
 def role_of(column: Column, recipe: Recipe) -> Role:
@@ -178,6 +182,8 @@ def as_matrix(columns: Sequence[NumberColumn], rows: Indices | None = None) -> M
 
 def unique_names(written: list[str]) -> list[str]:
     """Number the columns that have no name, and the second of two that share one."""
+    if all(written) and len(set(written)) == len(written):
+        return list(written)
     names, taken, repeats = [], set(written), Counter[str]()
     for position, name in enumerate(written, 1):
         base = name or tr("Column {n}", n=position)

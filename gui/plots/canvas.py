@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.picture.frame import Frame
 from engine.text import tr
+from gui.plots.axis import Axis, clip_to
 from gui.theme import (
     LIGHT,
     PLOT_MAGNIFICATION,
@@ -39,36 +40,6 @@ from gui.widgets.controls import plain_tip
 
 # A press that moves less than this many pixels is a click.
 DRAG_FROM = 4
-
-
-def _clip_to(painter: QPainter, area: QRectF) -> None:
-    """Qt's SVG writer keeps a clip after QPainter.restore, which would hide whatever came next."""
-    painter.setClipRect(area, Qt.ClipOperation.ReplaceClip)
-
-
-class Axis(pg.AxisItem):  # type: ignore[misc]
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=4)
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font(11), maxTickLevel=0, maxTextLevel=0, tickTextOffset=4, tickAlpha=255)
-        self.setTickDensity(1.25)
-        self.label.setFont(font(SMALL_SIZE))
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        # AxisItem replays a QPicture, whose text comes out at the wrong size at any other resolution.
-        painter.setFont(self.style["tickFont"])
-        _clip_to(painter, self.boundingRect().adjusted(-2, -2, 2, 2))
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
-
-    def set_title(self, title: str) -> None:
-        self.setLabel(html.escape(title), color=theme().text)
-        self.showLabel(bool(title))
-        # Only this centres the title, which would otherwise stay where the last one began.
-        self.resizeEvent()
 
 
 class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
@@ -266,7 +237,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def paint_all(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _clip_to(painter, self.whole)
+        clip_to(painter, self.whole)
         if self.message:
             painter.setFont(font(TEXT_SIZE))
             painter.setPen(QColor(theme().muted))
@@ -280,7 +251,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         painter.setClipRect(QRectF(0, 0, frame.width, frame.height), Qt.ClipOperation.IntersectClip)
         self.draw(painter, frame)
         painter.restore()
-        _clip_to(painter, self.whole.translated(-self.origin))
+        clip_to(painter, self.whole.translated(-self.origin))
         self.draw_margins(painter, frame)
 
     def changeEvent(self, event: QEvent) -> None:

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 
 from engine.notices import InputError
 from engine.pca.analysis import analyse
+from gui.history import UNDO_STEPS
 from gui.theme import presenting, set_presenting
-from gui.workspace import UNDO_STEPS
 from tests.gui.monkey import Monkey
 from tests.support import SAMPLE_FILES, correlated, with_gaps
 

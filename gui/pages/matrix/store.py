@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from engine.notices import InputError
 from engine.transforms.scene import Scene, scene_of
 from engine.transforms.settings import MatrixSettings
-from gui.workspace import UNDO_STEPS
+from gui.history import UNDO_STEPS, Step
 
 
 class Store(QObject):
@@ -33,7 +33,7 @@ class Store(QObject):
         """Make an undoable change. Successive changes of one gesture become a single step."""
         if settings != self.settings:
             self.in_gesture = gesture is not None
-            self.history.push(_Step(self, label, gesture, self.settings, settings))
+            self.history.push(Step(label, self._go, self.settings, settings, gesture))
             self.in_gesture = False
 
     def set(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
@@ -48,6 +48,10 @@ class Store(QObject):
         if _subject(before) != _subject(settings):
             self._work_out()
         self.changed.emit(before)
+
+    def _go(self, settings: MatrixSettings) -> None:
+        now = self.settings
+        self.show(replace(settings, speed=now.speed, loop=now.loop, camera=now.camera))
 
     def _work_out(self) -> None:
         try:
@@ -64,30 +68,3 @@ class Store(QObject):
 
 def _subject(settings: MatrixSettings) -> object:
     return settings.matrices, settings.expression, settings.mode
-
-
-class _Step(QUndoCommand):
-    def __init__(
-        self, store: Store, label: str, gesture: Hashable, before: MatrixSettings, after: MatrixSettings
-    ) -> None:
-        super().__init__(label)
-        self._store, self._gesture, self._before, self._after = store, gesture, before, after
-
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        same = isinstance(other, _Step) and other._gesture == self._gesture
-        if same:
-            self._after = self._store.settings
-        return same
-
-    def redo(self) -> None:
-        self._go(self._after)
-
-    def undo(self) -> None:
-        self._go(self._before)
-
-    def _go(self, settings: MatrixSettings) -> None:
-        now = self._store.settings
-        self._store.show(replace(settings, speed=now.speed, loop=now.loop, camera=now.camera))

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand
 from PySide6.QtWidgets import QWidget
 
 from engine.steps.scratch import Gaussian
 from engine.steps.shown import Shown, show
 from engine.steps.walk import Walk
 from engine.text import tr
+from gui.history import Step
 from gui.state import Aspect
 from gui.workspace import Workspace
 
@@ -81,21 +81,9 @@ class Subject(QObject):
 
     def choose_variables(self, variables: tuple[int, ...], dimensions: int | None) -> None:
         """As show_variables, but as a step that can be undone."""
-        if (variables, dimensions) != (self.variables, self.dimensions):
-            self.workspace.history.push(_Choice(self, variables, dimensions))
-
-
-class _Choice(QUndoCommand):
-    def __init__(self, subject: Subject, variables: tuple[int, ...], dimensions: int | None) -> None:
-        super().__init__(tr("variables shown"))
-        self._subject = subject
-        self._before, self._after = (subject.variables, subject.dimensions), (variables, dimensions)
-
-    def redo(self) -> None:
-        self._subject.show_variables(*self._after)
-
-    def undo(self) -> None:
-        self._subject.show_variables(*self._before)
+        if (after := (variables, dimensions)) != (before := (self.variables, self.dimensions)):
+            step = Step(tr("variables shown"), lambda shown: self.show_variables(*shown), before, after)
+            self.workspace.history.push(step)
 
 
 class Chosen(QObject):
