@@ -1,5 +1,6 @@
 """The open table, the choices made about it, and their result. Views talk to this, never to each other."""
 
+import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -201,5 +202,9 @@ class _Watcher(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
-            self._catch_up()
+            try:
+                self._catch_up()
+            except Exception:
+                # Raised through Qt's delivery of an event, it could crash the program.
+                sys.excepthook(*sys.exc_info())
         return False

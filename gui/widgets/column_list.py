@@ -43,6 +43,9 @@ class _Model(QAbstractListModel):
 
     def role(self, index: Index) -> Role:
         entry = self.columns[index.row()]
+        if not self._workspace.is_open:
+            # A change of theme has even a hidden list measure its entries.
+            return entry.guess.role
         return Role.VARIABLE if entry.id in self.also_used else role_of(entry, self._workspace.state.recipe)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -55,7 +58,7 @@ class _Model(QAbstractListModel):
         entry = self.columns[index.row()]
         if role == Item.DisplayRole:
             return shorten(entry.name, 80)
-        if role == Item.CheckStateRole and can_be_variable(entry) and self._workspace.is_open:
+        if role == Item.CheckStateRole and can_be_variable(entry):
             return Qt.CheckState.Checked if self.role(index) is Role.VARIABLE else Qt.CheckState.Unchecked
         if role == Item.ToolTipRole:
             why = entry.guess.why if self.role(index) is entry.guess.role else None
