@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.arrays import Indices, Matrix
 from engine.methods.charts import Chart, Curves, Embedding, Line
-from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation, sample_rows, take
+from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation, sample_rows
 from engine.methods.network import BATCH, STEPS, Network, Trainer
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.scaled import take
 from engine.methods.selection import pca_of
 from engine.methods.target import Labels
 from engine.notices import InputError, Notice

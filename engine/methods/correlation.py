@@ -1,12 +1,15 @@
 """Keeping the variables that follow the target most closely, without those that repeat one already kept."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Vector
 from engine.export.sheets import Cells, Sheet, words
 from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.scaled import Scaled
 from engine.methods.scoring import Score
 from engine.methods.selection import as_mask, columns_of, nested_score, ranked, relevance, selection_outcome
 from engine.methods.target import Labels
@@ -18,19 +21,20 @@ USUAL_MOST = 10
 BLOCK = 256
 
 
-def sift(x: Matrix, order: Indices, limit: float, most: int, progress: Progress) -> tuple[Indices, Vector]:
-    """Go down the centred columns in order, keeping each whose |r| with all kept so far is within the limit.
+def sift(x: Scaled, order: Indices, limit: float, most: int, progress: Progress) -> tuple[Indices, Vector]:
+    """Go down the columns in order, keeping each whose |r| with all kept so far is within the limit.
 
     Return those kept, and each column's greatest |r| with one kept before it (NaN if it was not reached).
     """
-    sizes = np.sqrt(np.einsum("ij,ij->j", x, x))
+    sizes = x.sizes
     order = order[sizes[order] > 0]
     kept: list[int] = []
-    closest, units = np.full(x.shape[1], np.nan), np.empty((min(most, len(order)), len(x)))
-    for start in range(0, len(order), BLOCK):
-        progress(start / len(order))
-        block = order[start : start + BLOCK]
-        columns = x.T[block] / sizes[block, None]
+    closest, units = np.full(len(sizes), np.nan), np.empty((min(most, len(order)), len(x.rows)))
+    # Where few are wanted, the first few often supply them.
+    for start, end in pairwise([0, *range(min(2 * most, BLOCK), len(order), BLOCK), len(order)]):
+        progress(start / max(len(order), 1))
+        block = order[start:end]
+        columns = x.columns(block).T / sizes[block, None]
         nearest = np.abs(units[: len(kept)] @ columns.T).max(axis=0, initial=0)
         among = np.abs(columns @ columns.T)
         for slot, index in enumerate(block.tolist()):
@@ -44,23 +48,25 @@ def sift(x: Matrix, order: Indices, limit: float, most: int, progress: Progress)
     return np.array(kept, np.int64), closest
 
 
-def _select(task: Task, x: Matrix, labels: Labels, most: int, progress: Progress) -> Indices:
+def _select(task: Task, x: Scaled, labels: Labels, most: int, progress: Progress) -> Indices:
     order = ranked(relevance(x, task.target, labels))
     return sift(x, order, task.settings.correlation_limit, most, progress)[0]
 
 
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    return columns_of(
-        task, fold, _select(task, fold.x_train, labels, task.settings.components, task.progress)
-    )
+    return columns_of(task, fold, _select(task, fold.scaled, labels, task.settings.components, task.progress))
 
 
 def run(task: Task) -> Outcome:
     study, target, limit = task.study, task.study.target, task.settings.correlation_limit
     most = task.settings.keep or (USUAL_MOST if target else len(study.features))
-    closeness = relevance(study.scaled, target, target.labels) if target else np.zeros(len(study.features))
+    closeness = (
+        relevance(study.lazily_scaled, target, target.labels) if target else np.zeros(len(study.features))
+    )
     order = ranked(closeness)
-    kept, closest = sift(study.scaled, order, limit, most, portion(task.progress, 0, 0.3 if target else 1))
+    kept, closest = sift(
+        study.lazily_scaled, order, limit, most, portion(task.progress, 0, 0.3 if target else 1)
+    )
     columns: list[tuple[Text | str, Vector]] = [(Text("With one kept"), closest)]
     cells: list[tuple[str, Cells]] = [("variable", words(study.features)), ("closest_kept", closest)]
     tip = Text("The |r| of each variable with the closest one kept before it. Past the limit, it is dropped.")
@@ -90,7 +96,7 @@ def run(task: Task) -> Outcome:
     return outcome(
         nested_score(
             task,
-            lambda fold, labels, step: _select(task, fold.x_train, labels, most, step),
+            lambda fold, labels, step: _select(task, fold.scaled, labels, most, step),
             portion(task.progress, 0.3, 1),
         )
     )

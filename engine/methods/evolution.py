@@ -72,8 +72,8 @@ def evolve(
     """Yield each generation of subsets of 1 to `most` variables. The last one's best is the answer."""
     fitness, random, width = Fitness(fold, target, labels), Random(seed), fold.x_train.shape[1]
     # Among thousands of variables blind draws find nothing, so those close to the target are drawn more.
-    order = ranked(relevance(fold.x_train, target, labels))
-    pool: list[int] = order[np.take(fold.x_train.any(axis=0), order)].tolist() or [0]
+    order = ranked(relevance(fold.scaled, target, labels))
+    pool: list[int] = order[fold.scaled.sizes[order] > 0].tolist() or [0]
     most = min(most, len(pool))
 
     def gene() -> int:

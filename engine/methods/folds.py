@@ -1,19 +1,20 @@
 """Cross-validation folds. Each learns its filling and scaling from its own training rows alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix
+from engine.methods.scaled import Scaled, pooled, summary, take
 from engine.methods.settings import LEAVE_ONE_OUT, MethodSettings
 from engine.methods.study import Study
 from engine.methods.target import Labels, Target
 from engine.notices import InputError, Notice, Remedy
 from engine.prepare.filling import Filler, learn_filler
-from engine.prepare.moments import measure
+from engine.prepare.moments import Moments, measure
 from engine.prepare.scaling import Scaler, fit_scaler
 from engine.prepare.transform import Transform
 from engine.progress import Progress, portion
@@ -21,8 +22,8 @@ from engine.text import Plural, Text, shorten
 
 INNER_FOLDS = 5
 FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
-# Prepared folds are kept for the next setting while they take no more cells than this. Scaling again
-# is quicker than finding fresh memory for them; filling again is not.
+# Folds are kept for the next setting while they take no more cells than this: scaled, and only filled.
+# Scaling again is quicker than finding fresh memory for it; filling again is not.
 KEPT_CELLS, KEPT_FILLED_CELLS = 4_000_000, 26_000_000
 
 
@@ -37,19 +38,16 @@ class Preparation:
         return self.scaler.centred(self.transform(self.filler.fill(raw) if self.filler else raw))
 
 
-def take(values: Matrix, rows: Indices) -> Matrix:
-    """Pick rows, keeping each column in one run of memory."""
-    # Clipping spares the check of every index, which costs more than the copying.
-    return values.T.take(rows, axis=1, mode="clip").T
+def _learn_filler(study: Study, values: Matrix, progress: Progress) -> Filler | None:
+    whole = study.prepared.filler
+    return whole and learn_filler(values, "iterative" if whole.rank else "mean", study.recipe, progress)
 
 
 def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
     """Prepare as the study was prepared, but from these of its rows only; return them prepared too."""
-    prepared, values, filler = study.prepared, take(study.raw, rows), None
-    if prepared.filler:
-        filler = learn_filler(values, "iterative" if prepared.filler.rank else "mean", study.recipe, progress)
-        values = filler.fill(values)
-    inputs = prepared.transform(values)
+    prepared, values = study.prepared, take(study.raw, rows)
+    filler = _learn_filler(study, values, progress)
+    inputs = prepared.transform(filler.fill(values) if filler else values)
     scaler = fit_scaler(measure(inputs), study.recipe, prepared.variables)
     # These rows are a copy already.
     inputs -= scaler.mean
@@ -88,10 +86,16 @@ class Fold:
     # Positions among the plan's rows. Those for training lie in the order of the inner folds.
     train: Indices
     test: Indices
-    x_train: Matrix
-    x_test: Matrix
-    # What each variable was divided by.
-    spread: Vector
+    # The training rows, among all the plan's.
+    scaled: Scaled
+
+    @cached_property
+    def x_train(self) -> Matrix:
+        return self.scaled.whole()
+
+    @cached_property
+    def x_test(self) -> Matrix:
+        return self.scaled.whole(self.test)
 
     @cached_property
     def inner(self) -> list[slice]:
@@ -135,23 +139,44 @@ class Plan:
 
     def folds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
         """Yield each fold, with the Progress of the work on it."""
-        room = KEPT_FILLED_CELLS if self.study.prepared.filler else KEPT_CELLS
+        cells = self.count * len(self.rows) * len(self.study.features)
         for index in range(self.count):
             step = portion(progress, index / self.count, (index + 1) / self.count)
             step(0)
             fold = self._kept.get(index) or self.fold(index, portion(step, 0, 0))
-            if self.count * len(self.rows) * len(self.study.features) <= room:
+            if cells <= KEPT_FILLED_CELLS:
                 self._kept[index] = fold
-            yield fold, step
+            # What a copy works out goes with it.
+            yield fold if cells <= KEPT_CELLS else replace(fold), step
 
     def fold(self, index: int | None, progress: Progress) -> Fold:
         """With None, every row is for training."""
         held = self.fold_of == index if index is not None else np.zeros(len(self.rows), bool)
         train = np.random.default_rng(self.study.recipe.seed).permutation(np.flatnonzero(~held))
-        test = np.flatnonzero(held)
-        preparation, x_train = learn_preparation(self.study, self.rows[train], progress)
-        x_test = preparation(take(self.study.raw, self.rows[test])) if len(test) else x_train[:0]
-        return Fold(train, test, x_train, x_test, preparation.scaler.spread)
+        study, inputs = self.study, self._inputs
+        if study.prepared.filler:
+            filler = _learn_filler(study, take(inputs, train), progress)
+            assert filler is not None
+            inputs = study.prepared.transform(filler.fill(inputs))
+        if study.prepared.filler or self.count == len(self.rows):
+            moments = summary(inputs, train)
+        else:
+            moments = pooled([part for slot, part in enumerate(self._parts) if slot != index], inputs, train)
+        scaler = fit_scaler(moments, study.recipe, study.prepared.variables)
+        return Fold(train, np.flatnonzero(held), Scaled(inputs, train, moments, scaler))
+
+    @cached_property
+    def _inputs(self) -> Matrix:
+        """Its rows, as far as they can be prepared without learning from any of them."""
+        prepared = self.study.prepared
+        values = self.study.raw if prepared.filler else prepared.inputs
+        return values if len(self.rows) == len(values) else take(values, self.rows)
+
+    @cached_property
+    def _parts(self) -> list[Moments]:
+        """Each fold's held-out rows, measured once for all the folds that train on them."""
+        held = (np.flatnonzero(self.fold_of == index) for index in range(self.count))
+        return [summary(self._inputs, rows) for rows in held]
 
     def with_shuffles(self, count: int) -> Labels:
         """Return the labels, then `count` shuffles of them: (1 + count, n)."""

@@ -8,7 +8,7 @@ from engine.arrays import Indices, Matrix, Vector
 from engine.export.sheets import Sheet
 from engine.methods.charts import Bars, Chart, Curves, Line, Marker
 from engine.methods.folds import Fold
-from engine.methods.lasso_path import EXACT, ROUGH, Descent
+from engine.methods.lasso_path import EXACT, ROUGH, Descent, Trial
 from engine.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, prediction_chart
 from engine.methods.predictor import predict
 from engine.methods.regression import (
@@ -80,26 +80,19 @@ def _curve(task: Task, penalties: Vector, progress: Progress) -> Errors:
     plan, errors = task.plan, []
     y = plan.target.columns(plan.labels)
     for fold, step in plan.folds(progress):
-        train = Rows.of(fold.x_train, y[fold.train])
-        descent, test = Descent(train.centred_on(train)), Rows.of(fold.x_test, y[fold.test]).centred_on(train)
+        trial = Trial(Rows.of(fold.x_train, y[fold.train]), Rows.of(fold.x_test, y[fold.test]))
         for done, penalty in enumerate(penalties):
             step(done / len(penalties))
-            descent.move_to(penalty)
-            errors.append(descent.error(test))
+            errors.append(trial.error_at(penalty))
     return Errors(np.reshape(errors, (plan.count, -1)), plan.cells)
 
 
 def _inner_penalty(parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress) -> float:
-    trials = []
-    for held in parts:
-        rest = Rows.joined([part for part in parts if part is not held])
-        trials.append((Descent(rest.centred_on(rest)), held.centred_on(rest)))
+    trials = [Trial(Rows.joined([part for part in parts if part is not held]), held) for held in parts]
     errors: list[list[float]] = []
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
-        for descent, _ in trials:
-            descent.move_to(penalty)
-        errors.append([descent.error(held) for descent, held in trials])
+        errors.append([trial.error_at(penalty) for trial in trials])
         if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
             break
     return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])

@@ -5,6 +5,7 @@ multi-task LASSO, which takes a variable in or out for all the groups at once.
 """
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from sklearn import config_context
@@ -19,7 +20,7 @@ PENALTIES = 40
 # The duality gap and the passes allowed: along a path, and for a fit whose coefficients are reported.
 ROUGH, EXACT = (1e-4, 1000), (1e-12, 100_000)
 # The solver is given only the variables in use and this many of the likeliest others, until none is missed.
-CANDIDATES = 64
+CANDIDATES = 96
 # The solver cannot be interrupted, so it is given this many passes at a time.
 PASSES = 500
 
@@ -29,7 +30,7 @@ class Descent:
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.coefficients: Matrix = np.zeros((rows.x.shape[1], rows.y.shape[1]))
+        self.coefficients: Matrix = np.zeros((rows.x.shape[1], rows.y.shape[1]), rows.x.dtype)
         self.active: Indices = np.zeros(0, np.int64)
         self.converged = True
         self._pull = self._pull_on(rows.y)
@@ -43,9 +44,6 @@ class Descent:
 
     def residual(self, rows: Rows) -> Matrix:
         return rows.y - rows.x[:, self.active] @ self.coefficients[self.active]
-
-    def error(self, rows: Rows) -> float:
-        return float(np.square(self.residual(rows)).sum())
 
     def move_to(
         self, penalty: float, effort: tuple[float, int] = ROUGH, progress: Progress = unwatched
@@ -96,3 +94,27 @@ class Descent:
             )
         self.coefficients[working] = path.reshape(start.shape).T
         self.active, self.converged = working[self.coefficients[working].any(axis=1)], used[0] < PASSES
+
+
+class Trial:
+    """A path that is wanted only for its errors in some held-out rows."""
+
+    def __init__(self, train: Rows, held: Rows) -> None:
+        rows, self._held = train.centred_on(train), held.centred_on(train)
+        self._x_size, self._y_size = 1.0, 1.0
+        if rows.x.shape[1] > max(rows.count, CANDIDATES):
+            # Reading a wide table again at each penalty is most of the work, and single precision halves it.
+            self._x_size, self._y_size = (float(np.linalg.norm(part)) or 1.0 for part in (rows.x, rows.y))
+            rows, self._held = self._in_units(rows, np.float32), self._in_units(self._held, float)
+        self._descent = Descent(rows)
+
+    def _in_units(self, rows: Rows, kind: type) -> Rows:
+        x, y = np.empty_like(rows.x, kind), np.empty_like(rows.y, kind)
+        return replace(
+            rows, x=np.divide(rows.x, self._x_size, out=x), y=np.divide(rows.y, self._y_size, out=y)
+        )
+
+    def error_at(self, penalty: float) -> float:
+        """Return the sum of squared errors. Each penalty should be a little below the last."""
+        self._descent.move_to(penalty / self._x_size / self._y_size)
+        return float(np.square(self._descent.residual(self._held)).sum()) * self._y_size**2

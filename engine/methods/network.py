@@ -14,6 +14,9 @@ STEPS, BATCH = 10, 128
 LEARNING_RATE = 0.01
 # The weight decay is this times the columns over the rows, so that a small table is not learned by heart.
 DECAY = 14.0
+# From the usual small weights tanh is all but straight, and training can rest for long at what PCA finds.
+# So the two wide layers start this much steeper.
+STEEPNESS = 5
 # Training can magnify a difference in the last digit without limit. Rounded rows are the same by any route.
 DECIMALS = 3
 
@@ -48,7 +51,7 @@ class Trainer:
         self._linear = settings.units == "linear"
         # One divisor for all the columns, which keeps their shares of the variance.
         self._size = float(np.sqrt(np.einsum("ij,ij->", x, x) / x.size)) or 1.0
-        self._x = np.ascontiguousarray(x / self._size).round(DECIMALS)
+        self._x = np.ascontiguousarray(x / self._size).round(DECIMALS).astype(np.float32)
         self._random = np.random.default_rng(seed)
         count = settings.components
         self.parameters = {
@@ -61,11 +64,19 @@ class Trainer:
             "random_state": seed,
         }
         self._perceptron = MLPRegressor(**self.parameters)
+        if not self._linear:
+            # It has no weights until it has taken a step.
+            started = self._train(1)
+            for weights in (*started.coefs_[::2], *started.intercepts_[::2]):
+                weights *= STEEPNESS
+
+    def _train(self, steps: int) -> MLPRegressor:
+        rows = self._x[self._random.integers(len(self._x), size=steps * BATCH)]
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return self._perceptron.partial_fit(rows, rows if rows.shape[1] > 1 else rows[:, 0])
 
     def train_round(self) -> Network:
-        rows = self._x[self._random.integers(len(self._x), size=STEPS * BATCH)]
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            fitted = self._perceptron.partial_fit(rows, rows if rows.shape[1] > 1 else rows[:, 0])
+        fitted = self._train(STEPS)
         layers = zip(fitted.coefs_, fitted.intercepts_, strict=True)
         return Network(
             tuple((weights.copy(), bias.copy()) for weights, bias in layers), self._linear, self._size

@@ -8,7 +8,7 @@ from engine.export.sheets import guarded
 from engine.methods.autoencoder import HELD_OUT_SHARE, MOST_INPUTS
 from engine.methods.folds import MOST_ROWS
 from engine.methods.kernels import LANDMARKS, Kernel
-from engine.methods.network import BATCH, DECAY, DECIMALS, STEPS
+from engine.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS
 from engine.methods.outcome import Outcome
 from engine.methods.report import score_names
 from engine.methods.study import without_target
@@ -137,6 +137,13 @@ def _autoencoder(outcome: Outcome, recipe: Recipe) -> Fit:
         "shuffle",
         "random_state",
     ]
+    steepening = [
+        "# One step makes the weights. Steeper wide layers then keep it from resting at what PCA finds.",
+        f"batch = rows[random.integers(len(rows), size={BATCH})]",
+        "network.partial_fit(batch, batch.squeeze())",
+        "for weights in network.coefs_[::2] + network.intercepts_[::2]:",
+        f"    weights *= {STEEPNESS}",
+    ]
     lines += [
         "x = x / np.sqrt(np.mean(x[train] ** 2))",
         "network = MLPRegressor(",
@@ -145,8 +152,10 @@ def _autoencoder(outcome: Outcome, recipe: Recipe) -> Fit:
         ")",
         "# Training magnifies rounding error, so another processor or library version may end elsewhere.",
         f"random = np.random.default_rng({recipe.seed})",
+        f"rows = x[train].round({DECIMALS}).astype(np.float32)",
+        *([] if linear else steepening),
         f"for _ in range({known['rounds']}):",
-        f"    batches = x[train[random.integers(len(train), size={STEPS} * {BATCH})]].round({DECIMALS})",
+        f"    batches = rows[random.integers(len(rows), size={STEPS} * {BATCH})]",
         "    network.partial_fit(batches, batches.squeeze())",
         "# The first half of the network is the encoder.",
         "scores = x",

@@ -9,9 +9,10 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.methods.catalogue import METHODS
 from engine.methods.charts import Chart, Embedding
-from engine.methods.folds import Fold, take
+from engine.methods.folds import Fold
 from engine.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, score_finding
 from engine.methods.predictor import ridge_predict
+from engine.methods.scaled import Scaled
 from engine.methods.scoring import Score, score_of
 from engine.methods.settings import Shortlist
 from engine.methods.study import Study
@@ -24,15 +25,15 @@ from engine.recipe import Recipe, Role
 from engine.text import Text, listing
 
 
-def relevance(x: Matrix, target: Target, labels: Labels) -> Vector:
-    """Return how closely each centred column follows the target, from 0 to 1: (n, p) -> (p,).
+def relevance(x: Scaled, target: Target, labels: Labels) -> Vector:
+    """Return how closely each column follows the target, from 0 to 1: (n, p) -> (p,).
 
     For a number this is |r|. For groups it is the correlation ratio, which is |r| where there are two.
     """
     y = target.columns(labels)
     y = y if target.groups else y - y.mean()
-    explained = np.square(x.T @ y) @ (1 / np.maximum(np.square(y).sum(axis=0), 1e-300))
-    return np.asarray(np.sqrt(explained / np.maximum(np.einsum("ij,ij->j", x, x), 1e-300)))
+    explained = np.linalg.norm(x.products(y / np.maximum(np.linalg.norm(y, axis=0), 1e-300)), axis=1)
+    return np.asarray(explained / np.where(x.moments.constant, np.inf, x.sizes))
 
 
 def ranked(merits: Vector) -> Indices:
@@ -51,7 +52,8 @@ def pca_of(x: Matrix, count: int, recipe: Recipe) -> tuple[Vector, Matrix]:
 
 
 def columns_of(task: Task, fold: Fold, chosen: Indices) -> Reduced:
-    return Reduced(fold.x_train[:, chosen], fold.x_test[:, chosen], [task.study.features[i] for i in chosen])
+    names = [task.study.features[index] for index in chosen]
+    return Reduced(fold.scaled.columns(chosen), fold.scaled.columns(chosen, fold.test), names)
 
 
 def nested_score(
@@ -68,7 +70,7 @@ def nested_score(
 
 
 def as_mask(study: Study, chosen: Indices) -> Mask:
-    return np.isin(np.arange(len(study.features)), chosen)
+    return np.bincount(chosen, minlength=len(study.features)) > 0
 
 
 def selection_outcome(
@@ -108,11 +110,10 @@ def selection_outcome(
 
 
 def _embed(study: Study, selected: Indices, count: int, most_rows: int | None) -> Embedding:
-    rows, x = study.rows, study.scaled
-    if most_rows and len(rows) > most_rows:
-        some = np.linspace(0, len(rows) - 1, most_rows).astype(int)
-        rows, x = rows[some], take(x, some)
-    x = x[:, selected]
+    some = np.arange(len(study.rows))
+    if most_rows and len(some) > most_rows:
+        some = np.linspace(0, len(some) - 1, most_rows).astype(int)
+    rows, x = study.rows[some], study.lazily_scaled.columns(selected, some)
     shares, weights = pca_of(x, count, study.recipe)
     names = [component_name(index) for index in range(len(shares))]
     titles = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=True)]

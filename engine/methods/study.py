@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.arrays import Indices, Matrix
+from engine.methods.scaled import Scaled
 from engine.methods.target import Target, known, read_target
 from engine.notices import InputError, Notice
 from engine.prepare.prepared import Prepared, prepare, too_large
@@ -43,6 +44,12 @@ class Study:
     def scaled(self) -> Matrix:
         """Filled, scaled and centred on all the rows: for a final fit, never for a score. (n, p)"""
         return self.scaler.centred(self.prepared.inputs)
+
+    @property
+    def lazily_scaled(self) -> Scaled:
+        """The same, for a method that needs only a few of its columns."""
+        prepared = self.prepared
+        return Scaled(prepared.inputs, np.arange(len(self.rows)), prepared.moments, self.scaler)
 
     @cached_property
     def raw(self) -> Matrix:

@@ -86,5 +86,6 @@ class Rows:
 
     def centred_on(self, other: "Rows") -> "Rows":
         x_mean, y_mean = other.means
-        x = np.asfortranarray(self.x - np.outer(x_mean, self.ones).T)
+        x = np.outer(x_mean, self.ones).T
+        np.subtract(self.x, x, out=x)
         return Rows(self.count, self.ones, x, np.asfortranarray(self.y - np.outer(self.ones, y_mean)))

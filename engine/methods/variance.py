@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.arrays import Vector
 from engine.export.sheets import Sheet, words
 from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Outcome, Reduced, Task
+from engine.methods.scaled import Scaled
 from engine.methods.scoring import Score
 from engine.methods.selection import as_mask, columns_of, nested_score, ranked, selection_outcome
 from engine.methods.target import Labels
@@ -16,22 +17,20 @@ from engine.text import Text
 USUAL_MOST = 10
 
 
-def _variances(task: Task, x: Matrix, spread: Vector) -> Vector:
+def _variances(task: Task, x: Scaled) -> Vector:
     """Those of the scaled columns or, where z-scores have made them all 1, those from before."""
     recipe = task.study.recipe
-    variances = np.einsum("ij,ij->j", x, x) / (len(x) - recipe.ddof)
-    return np.asarray(variances * spread**2 if recipe.scaling == "zscore" else variances)
+    variances = x.sizes**2 / (len(x.rows) - recipe.ddof)
+    return np.asarray(variances * x.scaler.spread**2 if recipe.scaling == "zscore" else variances)
 
 
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    return columns_of(
-        task, fold, ranked(_variances(task, fold.x_train, fold.spread))[: task.settings.components]
-    )
+    return columns_of(task, fold, ranked(_variances(task, fold.scaled))[: task.settings.components])
 
 
 def run(task: Task) -> Outcome:
     study = task.study
-    variances = _variances(task, study.scaled, study.scaler.spread)
+    variances = _variances(task, study.lazily_scaled)
     wanted = task.settings.keep or min(USUAL_MOST, (len(variances) + 1) // 2)
     count = min(wanted, int(np.count_nonzero(variances)))
     order, notices, heading = ranked(variances), [], Text("Variance")
@@ -66,7 +65,5 @@ def run(task: Task) -> Outcome:
         return outcome(None)
     task.publish(lambda: outcome(None))
     return outcome(
-        nested_score(
-            task, lambda fold, *_: ranked(_variances(task, fold.x_train, fold.spread))[:count], task.progress
-        )
+        nested_score(task, lambda fold, *_: ranked(_variances(task, fold.scaled))[:count], task.progress)
     )

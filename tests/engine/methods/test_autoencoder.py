@@ -33,6 +33,14 @@ def test_by_default_it_beats_pca_on_the_swiss_roll_and_does_not_learn_the_wines_
         assert outcome.numbers["reconstruction_error"] < share * outcome.numbers["pca_reconstruction_error"]
 
 
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_no_seed_leaves_it_at_the_level_of_pca_on_the_swiss_roll(seed):
+    numbers = run(
+        load_sample("swiss-roll"), "autoencoder", Recipe(scaling="center", seed=seed), target=None
+    ).numbers
+    assert numbers["reconstruction_error"] < 0.7 * numbers["pca_reconstruction_error"]
+
+
 def test_it_beats_pca_on_a_curved_sheet():
     angle, height = np.random.default_rng(0).uniform(-2.2, 2.2, (2, 600))
     numbers = train(np.column_stack([np.sin(angle), np.cos(angle), height])).numbers

@@ -11,11 +11,14 @@ from sklearn.preprocessing import StandardScaler
 from engine.methods import folds
 from engine.methods.analysis import run_method
 from engine.methods.catalogue import METHODS
+from engine.methods.selection import relevance
+from engine.methods.study import make_study
 from engine.notices import InputError
+from engine.prepare.scaling import SCALINGS
 from engine.progress import unwatched
 from engine.recipe import Recipe
 from tests.engine.methods.cases import noise, plan_of, planted, recipe_for, run, with_target
-from tests.support import correlated, read_text
+from tests.support import correlated, read_text, table_of
 
 QUICK = {"rounds": 5, "permutations": 19, "generations": 8, "controls": 1}
 SCORED = ["pls", "variance", "correlation", "lasso", "genetic"]
@@ -161,3 +164,21 @@ def test_awkward_tables_give_finite_numbers(x, name, groups):
     outcome = run(with_target(x, y), name, Recipe(scaling="center"), folds=2, components=3, **QUICK)
     assert all(np.isfinite(score.value) for score in scores(outcome).values() if score)
     assert outcome.embedding is None or np.isfinite(outcome.embedding.scores).all()
+
+
+@pytest.mark.parametrize("count", [3, 0])
+@pytest.mark.parametrize("columns", [12, 60])
+@pytest.mark.parametrize("scaling", SCALINGS)
+def test_a_fold_is_scaled_as_if_its_training_rows_were_the_whole_table(scaling, columns, count):
+    x, y = planted(20, columns)
+    # An offset, which a rule for rows would turn into a column with no digits left.
+    x[:, 1] += 0 if SCALINGS[scaling].rows else 1e6
+    x[4] *= 1e5
+    recipe = Recipe(scaling=scaling)
+    plan = plan_of(run(with_target(x, y), "variance", recipe), count)
+    for fold, _ in plan.folds(unwatched):
+        alone = make_study(table_of(x[fold.train]), recipe, False, unwatched)
+        assert_allclose(fold.x_train, alone.scaled, rtol=1e-7, atol=1e-8)
+        assert_allclose(fold.scaled.sizes, np.linalg.norm(alone.scaled, axis=0), atol=1e-14)
+        closeness = np.abs(np.corrcoef(y[fold.train], alone.scaled.T)[0, 1:])
+        assert_allclose(relevance(fold.scaled, plan.target, y[fold.train]), closeness, atol=1e-8)

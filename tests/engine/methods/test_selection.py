@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from sklearn.linear_model import Lasso, LinearRegression, MultiTaskLasso
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression, MultiTaskLasso
 from sklearn.metrics import r2_score
+from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 
 from engine.export.interpretation import Inquiry
@@ -13,6 +14,7 @@ from engine.methods.correlation import sift
 from engine.methods.evolution import Fitness
 from engine.methods.report import caption, key_tables
 from engine.methods.selection import only_selected
+from engine.methods.study import make_study
 from engine.pca.analysis import analyse
 from engine.progress import unwatched
 from engine.recipe import Recipe, Role
@@ -127,7 +129,13 @@ def test_variance_is_ranked_in_the_units_and_z_scores_are_explained(scaling):
 @given(st.integers(0, 99), st.sampled_from([3, 20, 300]), st.floats(0.1, 0.99))
 def test_the_filter_keeps_no_repeat_and_drops_nothing_else(seed, columns, limit):
     x = correlated(15, columns, rank=3, seed=seed)
-    kept, _ = sift(x - x.mean(axis=0), np.arange(columns), limit, columns, unwatched)
+    kept, _ = sift(
+        make_study(table_of(x), Recipe(), False, unwatched).lazily_scaled,
+        np.arange(columns),
+        limit,
+        columns,
+        unwatched,
+    )
     close = np.abs(np.corrcoef(x.T)) > limit
     assert kept.tolist() == [i for i in range(columns) if not close[i, kept[kept < i]].any()]
 
@@ -201,3 +209,14 @@ def test_the_lasso_lists_only_what_it_chose():
     for penalty, names in [(0.5, [PLANTED]), (100, [])]:
         tables = key_tables(run(table, "lasso", penalty=penalty), 20)
         assert [sorted((row[0] for row in rows[1:]), key=PLANTED.index) for rows, _ in tables] == names
+
+
+@pytest.mark.parametrize("unit", [1, 1e-40, 1e40])
+def test_the_error_curve_of_a_wide_table_is_scikit_learns_in_any_unit(unit):
+    x, y = planted(40, 300)
+    outcome = run(with_target(x * unit, y * unit), "lasso", Recipe(scaling="center"))
+    folds = PredefinedSplit(plan_of(outcome).fold_of)
+    reference = LassoCV(
+        alphas=outcome.numbers["penalties"] / unit**2, cv=folds, tol=1e-8, max_iter=10**5
+    ).fit(x, y)
+    assert_allclose(outcome.numbers["rmsep"] / unit, np.sqrt(reference.mse_path_.mean(axis=1)), rtol=0.02)
