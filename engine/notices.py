@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.recipe import Recipe, Role
-from engine.text import Text, tr
+from engine.text import Plural, Text, tr
 
 
 @dataclass(frozen=True)
@@ -43,3 +43,10 @@ class InputError(Exception):
     def __init__(self, message: Text, remedy: Remedy | None = None) -> None:
         super().__init__(message)
         self.message, self.remedy = message, remedy
+
+
+def too_few_components(found: int, asked: int | None) -> list[Notice]:
+    if found >= (asked or 0):
+        return []
+    what = Plural("Only {n:,} component exists", "Only {n:,} components exist", found)
+    return [Notice(what, Text("{asked:,} were asked for.", asked=asked))]

@@ -24,7 +24,7 @@ T = TypeVar("T")
 def _by_variable(name: str, asked: Inquiry, values: Matrix) -> Sheet:
     result = asked.result
     columns = list(zip(result.model.features, map(result.aligned, values.T), strict=True))
-    return tables.labelled(name, result, asked.recipe, columns)
+    return tables.labelled(name, result.table, asked.recipe, columns)
 
 
 def scaled(asked: Inquiry) -> Sheet:

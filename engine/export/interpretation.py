@@ -50,7 +50,9 @@ def by_component(
 
 
 def _by_row(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Vector]]) -> Sheet:
-    return labelled(name, result, recipe, [(title, result.aligned(values)) for title, values in columns])
+    return labelled(
+        name, result.table, recipe, [(title, result.aligned(values)) for title, values in columns]
+    )
 
 
 def loadings(asked: Inquiry) -> Sheet:

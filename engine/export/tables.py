@@ -7,19 +7,19 @@ from engine.export.sheets import Cells, Sheet, cells_of, words
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
-from engine.tables.table import Levels
+from engine.tables.table import Levels, Table
 
 
 def cells_at(cells: Cells, rows: Indices) -> Cells:
     return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
 
 
-def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
+def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
     """Return a sheet with a row for each row of the table: its labels and groups, then these columns."""
     taken = {title for title, _ in columns}
     labels = [
         (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
-        for column in result.table.with_role(recipe, Role.LABEL, Role.GROUP)
+        for column in table.with_role(recipe, Role.LABEL, Role.GROUP)
     ]
     return Sheet(name, [*labels, *columns])
 
@@ -27,7 +27,7 @@ def labelled(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[
 def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
     scores = result.score_columns(range(result.model.kept))
     return labelled(
-        "scores", result, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)]
+        "scores", result.table, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)]
     )
 
 

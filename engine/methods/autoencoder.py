@@ -1,21 +1,26 @@
 """An auto-encoder, and how well it rebuilds rows that it has not seen, beside PCA."""
 
+from collections.abc import Iterator
 from functools import partial
 from threading import Lock
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix
-from engine.methods.charts import Chart, Curves, Embedding, Line
+from engine.export.script import Fit
+from engine.methods.charts import Chart, Embedding, Line, Lines
 from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation, sample_rows
-from engine.methods.network import BATCH, STEPS, Network, Trainer
+from engine.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS, Network, Trainer
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.report import score_names
 from engine.methods.scaled import take
+from engine.methods.script import IMPORT_PCA
 from engine.methods.selection import pca_of
 from engine.methods.target import Labels
 from engine.notices import InputError, Notice
 from engine.progress import portion
-from engine.text import Plural, Text
+from engine.recipe import Recipe
+from engine.text import Plural, Text, tr
 
 HELD_OUT_SHARE = 0.2
 # A wider table goes in as this many principal components.
@@ -126,7 +131,7 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
         "If the held-out line turns upwards, the network is learning its rows by heart.",
         n=CURVE_ROWS,
     )
-    curve = Curves(Text("Loss"), tip, Text("Round"), Text("Variance lost (%)"), lines, x_kind="count")
+    curve = Lines(Text("Loss"), tip, Text("Round"), Text("Variance lost (%)"), lines, x_kind="count")
     tip = Text(
         "The share of the variance lost in rebuilding {n:,} rows that took no part in the filling, "
         "the scaling or the training. Lower is better.",
@@ -187,3 +192,68 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
             Text("The units of the bottleneck have no order, and their signs are as trained from the seed.")
         ],
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    known = outcome.parameters
+    yield tr(
+        "An auto-encoder with {units} units in layers of {layers} was trained by Adam for {rounds:,} "
+        "rounds on {training:,} observations; {held:,} others, which also took no part in the "
+        "imputation or the scaling, measured its error.",
+        units=recipe.method.units,
+        layers="–".join(map(str, [known["inputs"], *known["hidden_layer_sizes"], known["inputs"]])),
+        rounds=known["rounds"],
+        training=known["training_rows"],
+        held=known["held_out_rows"],
+    )
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    known, linear = outcome.parameters, recipe.method.units == "linear"
+    training = [
+        "# A fifth of the rows is held out: the filling, the scaling and the network learn from the rest.",
+        f"order = np.random.default_rng({recipe.seed}).permutation(len(values))[:{MOST_ROWS}]",
+        f"train = order[round({HELD_OUT_SHARE} * len(order)) :]",
+    ]
+    imports, lines = ["from sklearn.neural_network import MLPRegressor"], ["x = scaled.to_numpy()"]
+    if wide := len(outcome.study.features) > MOST_INPUTS:
+        imports.insert(0, IMPORT_PCA)
+        lines += [
+            f'axes = PCA({known["inputs"]}, svd_solver="full").fit(x[train]).components_.T',
+            "x = x @ axes * signs(axes)",
+        ]
+    names = [
+        "hidden_layer_sizes",
+        "activation",
+        "batch_size",
+        "learning_rate_init",
+        "shuffle",
+        "random_state",
+    ]
+    steepening = [
+        "# One step makes the weights. Steeper wide layers then keep it from resting at what PCA finds.",
+        f"batch = rows[random.integers(len(rows), size={BATCH})]",
+        "network.partial_fit(batch, batch.squeeze())",
+        "for weights in network.coefs_[::2] + network.intercepts_[::2]:",
+        f"    weights *= {STEEPNESS}",
+    ]
+    lines += [
+        "x = x / np.sqrt(np.mean(x[train] ** 2))",
+        "network = MLPRegressor(",
+        *(f"    {name}={known[name]!r}," for name in names),
+        f"    alpha={0.0 if linear else f'{DECAY} * x.shape[1] / len(train)'},",
+        ")",
+        "# Training magnifies rounding error, so another processor or library version may end elsewhere.",
+        f"random = np.random.default_rng({recipe.seed})",
+        f"rows = x[train].round({DECIMALS}).astype(np.float32)",
+        *([] if linear else steepening),
+        f"for _ in range({known['rounds']}):",
+        f"    batches = rows[random.integers(len(rows), size={STEPS} * {BATCH})]",
+        "    network.partial_fit(batches, batches.squeeze())",
+        "# The first half of the network is the encoder.",
+        "scores = x",
+        f"for weights, bias in zip(network.coefs_[:{1 if linear else 2}], network.intercepts_):",
+        "    scores = scores @ weights + bias" if linear else "    scores = np.tanh(scores @ weights + bias)",
+    ]
+    rule = recipe.sign_rule if wide else None
+    return Fit("An auto-encoder", imports, "\n".join(lines), score_names(outcome), rule, training=training)

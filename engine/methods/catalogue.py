@@ -10,7 +10,13 @@ from engine.text import Text
 
 @dataclass(frozen=True)
 class Method:
-    """Its module has `run(task) -> Outcome` and, to be compared, `reduce(task, fold, labels) -> Reduced`."""
+    """Its module holds the rest; variance.py is the shortest to copy.
+
+    run(task) -> Outcome                          the final fit, its charts and its score
+    describe(outcome, recipe) -> Iterator[str]    its sentences in a report
+    script(outcome, recipe) -> Fit                its lines in analysis.py
+    reduce(task, fold, labels) -> Reduced         its turn in the comparison, which has neither of these two
+    """
 
     title: Text
     purpose: Text
@@ -23,6 +29,8 @@ class Method:
     expert: tuple[str, ...] = ()
     # Whether `reduce` looks at the labels, so that it must be repeated for each shuffle of them.
     supervised: bool = False
+    # Whether its outcomes so far have an `ending`, at which the user can stop it.
+    stoppable: bool = False
 
     @property
     def module(self) -> ModuleType:
@@ -57,6 +65,7 @@ METHODS = {
         "ignores",
         ("components", "units", "rounds"),
         ("hidden",),
+        stoppable=True,
     ),
     "variance": Method(
         Text("Variance"),
@@ -96,6 +105,7 @@ METHODS = {
         ("size_penalty", "generations"),
         ("population", "components", "target_kind", "folds"),
         supervised=True,
+        stoppable=True,
     ),
     "compare": Method(
         Text("Compare"),

@@ -13,9 +13,9 @@ from engine.text import Text
 class Chart:
     """By itself, the place of a chart that is still being worked out."""
 
-    title: Text
+    title: Text | str
     # How to read it.
-    tip: Text
+    tip: Text | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +40,16 @@ class Marker:
 
 
 @dataclass(frozen=True, eq=False)
-class Curves(Chart):
-    x_title: Text
-    y_title: Text
+class Lines(Chart):
+    x_title: Text | str
+    y_title: Text | str
     lines: Sequence[Line]
     marker: Marker | None = None
     x_kind: Literal["number", "count", "log", "share"] = "number"
     # Whether the lines are named where they start, not in a legend.
     name_ends: bool = False
+    # Whether the upright axis takes in zero, as it always does for columns.
+    from_zero: bool = False
 
 
 @dataclass(frozen=True, eq=False)

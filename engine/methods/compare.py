@@ -1,7 +1,7 @@
 """Every method on the same folds, with the same predictor, beside shuffles of the target."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +19,8 @@ from engine.methods.target import Labels
 from engine.notices import InputError, Notice
 from engine.pca.model import component_name
 from engine.progress import portion
-from engine.text import Plural, Text
+from engine.recipe import Recipe
+from engine.text import Plural, Text, tr
 
 EVERYTHING = "all"
 
@@ -199,3 +200,9 @@ def _findings(entries: list[Entry], count: int) -> list[Finding]:
             Text("A method must beat guessing by more than luck allows, and also its own shuffled targets."),
         ),
     ]
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    yield tr(
+        "Each method reduced the variables to at most {n}, on the same folds.", n=recipe.method.components
+    )

@@ -1,20 +1,24 @@
 """Keeping the variables that follow the target most closely, without those that repeat one already kept."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from engine.arrays import Indices, Vector
+from engine.export.script import Fit
 from engine.export.sheets import Cells, Sheet, words
 from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.methods.scaled import Scaled
 from engine.methods.scoring import Score
+from engine.methods.script import selection_fit
 from engine.methods.selection import as_mask, columns_of, nested_score, ranked, relevance, selection_outcome
 from engine.methods.target import Labels
 from engine.progress import Progress, portion
-from engine.text import Text
+from engine.recipe import Recipe
+from engine.text import Text, tr
 
 # With a target, no more than this many are kept unless the user asks.
 USUAL_MOST = 10
@@ -100,3 +104,33 @@ def run(task: Task) -> Outcome:
             portion(task.progress, 0.3, 1),
         )
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    yield tr(
+        "Variables were taken in order (of their correlation with the target, if there was one), "
+        "and dropped if |r| with one already kept was above {limit:g}.",
+        limit=recipe.method.correlation_limit,
+    )
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    known, target = outcome.parameters, outcome.study.target
+    lines = ["units = scaled.loc[:, values.nunique() > 1]", "units = units / np.linalg.norm(units, axis=0)"]
+    if target and target.groups:
+        lines += [
+            "groups = units.groupby(target)",
+            "closeness = np.sqrt((groups.sum() * groups.mean()).sum())  # the correlation ratio",
+        ]
+    elif target:
+        lines.append("closeness = units.corrwith(target.astype(float)).abs()")
+    lines += [
+        "selected = []",
+        f"for name in {'ranked(closeness)' if target else 'units'}:",
+        f"    if len(selected) == {known['keep']}:",
+        "        break",
+        "    correlations = (units[name] @ units[selected]).abs().clip(upper=1)",
+        f"    if (correlations <= {known['correlation_limit']}).all():",
+        "        selected.append(name)",
+    ]
+    return selection_fit("Selection by correlation", outcome, recipe, lines, ranks=target is not None)

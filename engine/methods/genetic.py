@@ -1,22 +1,26 @@
 """Selecting variables by a genetic search."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from engine.arrays import Indices, Vector
-from engine.export.sheets import Sheet, words
-from engine.methods.charts import Bars, Curves, Line
+from engine.export.script import Fit, assignment
+from engine.export.sheets import Sheet, guarded, words
+from engine.methods.charts import Bars, Line, Lines
 from engine.methods.evolution import evolve
 from engine.methods.folds import Fold
 from engine.methods.outcome import Finding, Outcome, Reduced, Task, prediction_chart
 from engine.methods.scoring import Score
+from engine.methods.script import selection_fit
 from engine.methods.selection import as_mask, columns_of, nested_score, selection_outcome
 from engine.methods.settings import MethodSettings
 from engine.methods.target import Labels
 from engine.notices import Notice
 from engine.progress import Progress, portion
-from engine.text import Text
+from engine.recipe import Recipe
+from engine.text import Text, tr
 
 LARGEST_SUBSET = 20
 # While the search runs, its picture is drawn from this many rows.
@@ -75,7 +79,7 @@ def _outcome(
 ) -> Outcome:
     study, settings = task.study, task.settings
     generations, (top, mean) = np.arange(1.0, len(history) + 1), np.array(history).T
-    progress = Curves(
+    progress = Lines(
         Text("Fitness"),
         Text(
             "Cross-validated R² less the size penalty. The search is tuned to it, so it rises even on noise: "
@@ -116,3 +120,23 @@ def _outcome(
         ending={"generations": len(history)} if most_rows else {},
         sheets=[Sheet("ranking", [("variable", words(study.features)), ("picked", picked)])],
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    settings = recipe.method
+    yield tr(
+        "Variables were selected by a genetic search (population {population}, generations "
+        "{generations}) for the cross-validated R² of least squares, less {cost:g} a variable.",
+        population=settings.population,
+        generations=outcome.parameters["generations"],
+        cost=settings.size_penalty,
+    )
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    assert outcome.selected is not None
+    lines = [
+        f"# The search is not redone here: this is the subset that Eigenlab found (seed {recipe.seed}).",
+        assignment("selected", [guarded(outcome.study.features[index]) for index in outcome.selected]),
+    ]
+    return selection_fit("The subset from a genetic search", outcome, recipe, lines)

@@ -1,17 +1,23 @@
 """Kernel PCA: exact on a few thousand rows, and by the Nyström approximation on more."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.arrays import Matrix
+from engine.export.script import Fit
 from engine.export.sheets import Sheet, words
-from engine.methods.charts import Chart, Curves, Embedding, Line, Marker
+from engine.methods.charts import Chart, Embedding, Line, Lines, Marker
 from engine.methods.folds import Fold, sample_rows
-from engine.methods.kernels import LANDMARKS, KernelModel, fit_exact, fit_nystrom, kernel_for
+from engine.methods.kernels import LANDMARKS, Kernel, KernelModel, fit_exact, fit_nystrom, kernel_for
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
+from engine.methods.report import score_names
+from engine.methods.script import IMPORT_PCA
 from engine.methods.target import Labels
-from engine.notices import Notice
+from engine.notices import Notice, too_few_components
 from engine.progress import Progress, portion
-from engine.text import Plural, Text, number
+from engine.recipe import Recipe
+from engine.text import Plural, Text, number, tr
 
 EXACT_ROWS, FITTED_ROWS = 3000, 20_000
 # At least this many eigenvalues are reported.
@@ -103,7 +109,7 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
     )
 
 
-def _spectrum(model: KernelModel, count: int, approximate: bool) -> Curves:
+def _spectrum(model: KernelModel, count: int, approximate: bool) -> Lines:
     values, negative = model.eigenvalues, model.negative[-3:]
     places = np.arange(1.0, len(values) + len(negative) + 1)
     lines = [
@@ -113,7 +119,7 @@ def _spectrum(model: KernelModel, count: int, approximate: bool) -> Curves:
     # Those of an approximation belong to its landmarks, and are on another scale.
     if len(negative) and not approximate:
         lines.append(Line(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
-    return Curves(
+    return Lines(
         Text("Eigenvalues"),
         Text("The leading eigenvalues of the centred kernel matrix."),
         Text("Component"),
@@ -150,7 +156,78 @@ def _notices(task: Task, model: KernelModel, count: int, fitted: int) -> list[No
     elif model.dropped > 1:
         # Centring always makes one of them zero.
         notices.append(Notice(what, Text("they are zero, so they hold no variance."), routine=True))
-    if count < task.settings.components:
-        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", count)
-        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=task.settings.components)))
-    return notices
+    return notices + too_few_components(count, task.settings.components)
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    settings = recipe.method
+    known = outcome.parameters
+    formulas = {
+        "rbf": "exp(−{gamma} |x − y|²)",
+        "poly": "({gamma} x·y + {coef0:g})^{degree}",
+        "sigmoid": "tanh({gamma} x·y + {coef0:g})",
+    }
+    formula = formulas[settings.kernel].format(**{**known, "gamma": number(known["gamma"])})
+    yield (
+        tr("Kernel PCA used the kernel {formula} on the centred variables.", formula=formula)
+        if settings.centre
+        else tr("Kernel PCA used the kernel {formula}, with the means left in.", formula=formula)
+    )
+    if known["nystrom"]:
+        yield tr(
+            "It was fitted to {fitted_rows:,} observations by the Nyström approximation, "
+            "with {landmarks} landmarks.",
+            fitted_rows=known["fitted_rows"],
+            landmarks=known["landmarks"],
+        )
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    known, settings = outcome.parameters, recipe.method
+    kernel = Kernel(known["kernel"], known["gamma"], known["degree"], known["coef0"])
+    lines = [
+        "x = scaled.to_numpy()" if settings.centre else "x = scaled.loc[:, values.nunique() > 1].to_numpy()",
+        f"gamma = {settings.gamma or f'1 / (x.var(axis=0, ddof=1).sum() * {settings.width!r} ** 2)'}",
+        f'kernel = dict(kernel="{kernel.kernel}", gamma=gamma, degree={kernel.degree}, coef0={kernel.coef0})',
+        "fitted = x",
+    ]
+    if known["fitted_rows"] < len(outcome.study.rows):
+        lines[-1] = f"fitted = {_sample('x', known['fitted_rows'], recipe)}"
+    count = known["components"]
+    if not known["nystrom"]:
+        imports = ["from sklearn.decomposition import KernelPCA"]
+        lines.append(f'model = KernelPCA({count}, eigen_solver="dense", **kernel).fit(fitted)')
+    else:
+        imports = [IMPORT_PCA, "from sklearn.pipeline import make_pipeline"]
+        lines.append(f"# The Nystroem approximation: each row is compared with {LANDMARKS} landmark rows.")
+        if kernel.may_be_indefinite:
+            imports[0] = "from sklearn.decomposition import PCA, KernelPCA"
+            imports.append("from sklearn.preprocessing import FunctionTransformer")
+            lines += [
+                "# The kernel has negative eigenvalues, so only those well above zero are kept.",
+                f"landmarks = {_sample('fitted', LANDMARKS, recipe)}",
+                f'basis = KernelPCA({known["basis"]}, eigen_solver="dense", **kernel).fit(landmarks)',
+                "features = FunctionTransformer(basis.transform)",
+            ]
+        else:
+            imports.insert(1, "from sklearn.kernel_approximation import Nystroem")
+            lines.append(
+                f"features = Nystroem(n_components={LANDMARKS}, random_state={recipe.seed}, **kernel)"
+            )
+        lines.append(f'model = make_pipeline(features, PCA({count}, svd_solver="full")).fit(fitted)')
+    lines += [
+        "# Each component rises with the sum of the variables, or else has its largest score positive.",
+        "units = model.transform(fitted)",
+        "units /= np.linalg.norm(units, axis=0)",
+        "lean = fitted.sum(axis=1) @ units / np.linalg.norm(fitted)",
+        "scores = np.vstack([model.transform(x[at : at + 10000]) for at in range(0, len(x), 10000)])",
+        "scores *= np.where(np.abs(lean) > 1e-8, np.sign(lean), signs(units))",
+    ]
+    names = score_names(outcome)
+    return Fit("Kernel PCA", imports, "\n".join(lines), names, "largest", centred=settings.centre)
+
+
+def _sample(name: str, count: int, recipe: Recipe) -> str:
+    return (
+        f"{name}[np.sort(np.random.default_rng({recipe.seed}).choice(len({name}), {count}, replace=False))]"
+    )

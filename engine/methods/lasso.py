@@ -1,12 +1,14 @@
 """Selecting variables with the LASSO."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
+from engine.export.script import Fit
 from engine.export.sheets import Sheet
-from engine.methods.charts import Bars, Chart, Curves, Line, Marker
+from engine.methods.charts import Bars, Chart, Line, Lines, Marker
 from engine.methods.folds import Fold
 from engine.methods.lasso_path import EXACT, ROUGH, Descent, Trial
 from engine.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, prediction_chart
@@ -15,16 +17,19 @@ from engine.methods.regression import (
     coefficient_columns,
     error_line,
     error_title,
+    how_chosen,
     in_original_units,
     set_by_hand,
 )
 from engine.methods.scoring import Errors, Score, score_of
+from engine.methods.script import response, selection_fit, source
 from engine.methods.selection import columns_of, ranked, selection_outcome
 from engine.methods.sums import Rows, Sums
 from engine.methods.target import Labels
 from engine.notices import Notice
 from engine.progress import Progress, portion
-from engine.text import Text, number
+from engine.recipe import Recipe
+from engine.text import Text, number, tr
 
 DRAWN_PATHS, NAMED_PATHS = 60, 6
 # An inner search ends once its error has not fallen for this many penalties.
@@ -153,7 +158,7 @@ def _outcome(
     )
     if errors:
         line = error_line(path.penalties, errors)
-        curve = Curves(curve.title, curve.tip, Text("Penalty λ"), error_title(target), [line], marker, "log")
+        curve = Lines(curve.title, curve.tip, Text("Penalty λ"), error_title(target), [line], marker, "log")
     bars = Chart(Text("Chosen variables"), Text("Their coefficients on the scaled variables."))
     charts = [_path_chart(task, path, errors, marker), curve, bars, prediction_chart(target, score)]
     how = Text("Set by you") if task.settings.penalty else Text("Chosen by cross-validation")
@@ -205,7 +210,7 @@ def _size_title(task: Task) -> Text:
     return Text("Coefficient size") if task.target.groups else Text("Coefficient")
 
 
-def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | None) -> Curves:
+def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | None) -> Lines:
     # Named by their size at the automatic penalty, so that the colours hold still under a drag.
     at = int(errors.choice(True)) if errors else len(path.sizes) // 2
     names, strongest = task.study.features, ranked(np.abs(path.sizes[at]))[:DRAWN_PATHS]
@@ -224,6 +229,29 @@ def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | 
         n=DRAWN_PATHS,
     )
     lines = lines or [Line(path.penalties, np.zeros_like(path.penalties), ink="faint")]
-    return Curves(
+    return Lines(
         Text("Coefficient path"), tip, Text("Penalty λ"), _size_title(task), lines, marker, "log", True
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    settings = recipe.method
+    yield tr(
+        "Variables were selected by the LASSO, with λ = {penalty}.",
+        penalty=number(outcome.parameters["penalty"]),
+    )
+    if settings.penalty is None:
+        yield how_chosen(settings)
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    known, target = outcome.parameters, outcome.study.target
+    estimator = "MultiTaskLasso" if target and target.groups else "Lasso"
+    lines = [
+        response(outcome),
+        f"PENALTY = {known['penalty']!r}  # {source(recipe.method.penalty)}",
+        f"lasso = {estimator}(PENALTY, tol={known['tol']}, max_iter={known['max_iter']}).fit(scaled, y)",
+        "sizes = np.linalg.norm(np.atleast_2d(lasso.coef_), axis=0) * np.linalg.norm(scaled, axis=0)",
+        "selected = scaled.columns[sizes > 1e-9 * np.linalg.norm(y - y.mean(axis=0))]",
+    ]
+    return selection_fit("The LASSO", outcome, recipe, lines, f"from sklearn.linear_model import {estimator}")

@@ -6,6 +6,7 @@ multi-task LASSO, which takes a variable in or out for all the groups at once.
 
 import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -105,10 +106,10 @@ class Trial:
         if rows.x.shape[1] > max(rows.count, CANDIDATES):
             # Reading a wide table again at each penalty is most of the work, and single precision halves it.
             self._x_size, self._y_size = (float(np.linalg.norm(part)) or 1.0 for part in (rows.x, rows.y))
-            rows, self._held = self._in_units(rows, np.float32), self._in_units(self._held, float)
+            rows, self._held = self._in_units(rows, np.float32), self._in_units(self._held, np.float64)
         self._descent = Descent(rows)
 
-    def _in_units(self, rows: Rows, kind: type) -> Rows:
+    def _in_units(self, rows: Rows, kind: type[np.floating[Any]]) -> Rows:
         x, y = np.empty_like(rows.x, kind), np.empty_like(rows.y, kind)
         return replace(
             rows, x=np.divide(rows.x, self._x_size, out=x), y=np.divide(rows.y, self._y_size, out=y)

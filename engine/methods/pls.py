@@ -1,6 +1,7 @@
 """Partial least squares for a number, and PLS-DA for groups."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,9 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.exceptions import ConvergenceWarning
 
 from engine.arrays import Matrix, Vector
+from engine.export.script import Fit
 from engine.export.sheets import Cells, Sheet, words
-from engine.methods.charts import Bars, Chart, Curves, Embedding, Line, Marker
+from engine.methods.charts import Bars, Chart, Embedding, Line, Lines, Marker
 from engine.methods.folds import Fold, row_space
 from engine.methods.outcome import (
     PENDING,
@@ -26,17 +28,21 @@ from engine.methods.regression import (
     coefficient_columns,
     error_line,
     error_title,
+    how_chosen,
     in_original_units,
     set_by_hand,
 )
+from engine.methods.report import score_names
 from engine.methods.scoring import Errors, Score
+from engine.methods.script import response, source
 from engine.methods.study import Study
 from engine.methods.sums import Rows, Sums
 from engine.methods.target import Labels, Target
-from engine.notices import InputError, Notice
+from engine.notices import InputError, too_few_components
 from engine.pca.solver import signs
 from engine.progress import portion
-from engine.text import Plural, Text
+from engine.recipe import Recipe
+from engine.text import Text, tr
 
 # scikit-learn's default stops its power iteration with three digits of the weights right.
 TOLERANCE, MOST_ITERATIONS = 1e-20, 5000
@@ -140,9 +146,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
         [("VIP", vip), *zip(names[:2], model.weights.T, strict=False)],
     )
     notices = [*task.plan.notices, *set_by_hand(settings, "pls_components")]
-    if count < (settings.pls_components or 0):
-        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", count)
-        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=settings.pls_components)))
+    notices += too_few_components(count, settings.pls_components)
     numbers: dict[str, object] = {
         "weights": model.weights[:, :count].T,
         "explained_ratio": model.explained[:count],
@@ -190,7 +194,7 @@ def _error_chart(target: Target, errors: Errors | None, count: int) -> Chart:
         return Chart(title, tip)
     line = error_line(np.arange(float(len(errors.mean))), errors)
     marker = Marker(count, Text("{n} kept", n=count), "pls_components")
-    return Curves(title, tip, Text("Components"), error_title(target), [line], marker, "count")
+    return Lines(title, tip, Text("Components"), error_title(target), [line], marker, "count")
 
 
 def _test_finding(score: Score | None) -> Finding:
@@ -221,7 +225,7 @@ def _test_chart(score: Score | None) -> Chart:
     places = score.value + step * (bins.min() + np.arange(len(counts)))
     marker = Marker(score.value, Text("True target"))
     line = Line(places, counts, ink="faint", style="bars")
-    return Curves(
+    return Lines(
         title,
         tip,
         score.title,
@@ -230,3 +234,25 @@ def _test_chart(score: Score | None) -> Chart:
         marker,
         "share" if score.metric == "accuracy" else "number",
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    settings = recipe.method
+    yield tr("The number of partial least squares components was {n}.", n=outcome.parameters["components"])
+    if settings.pls_components is None:
+        yield how_chosen(settings)
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    known = outcome.parameters
+    lines = [
+        response(outcome),
+        f"COMPONENTS = {known['components']}  # {source(recipe.method.pls_components)}",
+        "# Dividing by the overall size changes no weight, and makes the solver's tolerance relative.",
+        "x, y = scaled.to_numpy(), y - y.mean(axis=0)",
+        f"pls = PLSRegression(COMPONENTS, scale=False, tol={known['tol']}, max_iter={known['max_iter']})",
+        "pls.fit(x / np.linalg.norm(x), y / np.linalg.norm(y))",
+        "scores = x @ pls.x_rotations_ * signs(pls.x_weights_)",
+    ]
+    imports = ["from sklearn.cross_decomposition import PLSRegression"]
+    return Fit("PLS", imports, "\n".join(lines), score_names(outcome), recipe.sign_rule)

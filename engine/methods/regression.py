@@ -10,7 +10,7 @@ from engine.methods.settings import MethodSettings
 from engine.methods.study import Study
 from engine.methods.target import Target
 from engine.notices import Notice, Remedy
-from engine.text import Text
+from engine.text import Text, tr
 
 
 def in_original_units(study: Study, coefficients: Matrix) -> tuple[Matrix, Vector]:
@@ -46,3 +46,9 @@ def set_by_hand(settings: MethodSettings, name: str) -> list[Notice]:
     remedy = Remedy(Text("Choose automatically"), recipe={"method": settings.changed(**{name: None})})
     what = Text("Penalty set by hand") if name == "penalty" else Text("Components set by hand")
     return [Notice(what, why, remedy)]
+
+
+def how_chosen(settings: MethodSettings) -> str:
+    if settings.simplest:
+        return tr("That value was chosen by cross-validation, with the one-standard-error rule.")
+    return tr("That value was chosen by cross-validation, as the one with the least error.")

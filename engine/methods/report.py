@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from engine.export.conventions import divisor, extent_and_scaling
-from engine.export.sheets import Cells, Sheet, cells_of, words
+from engine.export.sheets import Cells, Sheet, words
 from engine.export.summary import aligned
+from engine.export.tables import labelled
 from engine.methods.catalogue import METHODS
 from engine.methods.charts import Bars, Embedding
 from engine.methods.outcome import Outcome, verdict
 from engine.methods.shortlists import selection_sentences
 from engine.notices import Notice
-from engine.recipe import Recipe, Role
+from engine.recipe import Recipe
 from engine.tables.table import Levels
 from engine.text import Text, shorten, tr
 
@@ -51,7 +52,7 @@ def basis(outcome: Outcome, recipe: Recipe) -> str:
     )
 
 
-def headline(outcome: Outcome, recipe: Recipe) -> str:
+def _heading(outcome: Outcome, recipe: Recipe) -> str:
     return f"{outcome.study.table.name}: {basis(outcome, recipe)}"
 
 
@@ -59,7 +60,7 @@ def caption(outcome: Outcome, recipe: Recipe) -> str:
     """For a figure. A supervised picture must never travel without its held-out score."""
     figures = (tr("{what}: {why}", what=finding.title, why=finding.value) for finding in outcome.findings)
     selections = selection_sentences(outcome.study.table, outcome.study.recipe)
-    return ". ".join([headline(outcome, recipe), *figures, *(line.removesuffix(".") for line in selections)])
+    return ". ".join([_heading(outcome, recipe), *figures, *(line.removesuffix(".") for line in selections)])
 
 
 def notes(outcome: Outcome, recipe: Recipe) -> list[object]:
@@ -101,7 +102,7 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
 
 
 def as_text(outcome: Outcome, recipe: Recipe) -> str:
-    lines = [headline(outcome, recipe), *(f"  - {notice}" for notice in all_notices(outcome)), ""]
+    lines = [_heading(outcome, recipe), *(f"  - {notice}" for notice in all_notices(outcome)), ""]
     for finding in outcome.findings:
         line = tr("{what}: {why}", what=finding.title, why=finding.value)
         lines.append(f"{line} ({finding.remark})" if str(finding.remark) else line)
@@ -154,7 +155,7 @@ def scores_sheet(outcome: Outcome) -> Sheet:
     columns = spread_out(outcome.embedding)[: len(score_names(outcome))] if outcome.embedding else []
     for entry in outcome.entries:
         columns += spread_out(entry.embedding, f"{entry.key}:") if entry.embedding else []
-    return _labelled("scores", outcome, columns)
+    return labelled("scores", outcome.study.table, outcome.study.recipe, columns)
 
 
 def score_names(outcome: Outcome) -> list[str]:
@@ -170,16 +171,7 @@ def predictions_sheet(outcome: Outcome) -> Sheet:
     predicted = np.full(len(study.table), -1 if groups else np.nan)
     predicted[score.rows] = score.predicted
     cells = Levels(predicted.astype(int), groups) if groups else predicted
-    return _labelled("predictions", outcome, [("held_out_prediction", cells)])
-
-
-def _labelled(name: str, outcome: Outcome, columns: list[tuple[str, Cells]]) -> Sheet:
-    study, taken = outcome.study, {title for title, _ in columns}
-    labels = [
-        (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
-        for column in study.table.with_role(study.recipe, Role.LABEL, Role.GROUP)
-    ]
-    return Sheet(name, [*labels, *columns])
+    return labelled("predictions", study.table, study.recipe, [("held_out_prediction", cells)])
 
 
 def selected_sheet(outcome: Outcome) -> Sheet:

@@ -48,7 +48,7 @@ class Scaled:
         padded = np.zeros((len(self.inputs), y.shape[1]))
         padded[self.rows] = y - y.mean(axis=0)
         products = self.inputs.T @ padded - np.outer(self.scaler.mean, padded.sum(axis=0))
-        return products / self.scaler.spread[:, None]
+        return np.asarray(products / self.scaler.spread[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ def summary(values: Matrix, rows: Indices) -> Moments:
     """Return the moments of some rows, without holding on to a copy of them."""
     # Sums run fastest along the longer side.
     some = take(values, rows) if len(rows) > values.shape[1] else np.ascontiguousarray(values[rows])
-    return _OfRows(**vars(measure(some)) | {"values": values}, rows=rows)
+    found = measure(some)
+    return _OfRows(found.count, found.mean, found.low, found.high, found.deviation, values, rows=rows)
 
 
 def pooled(parts: Sequence[Moments], values: Matrix, rows: Indices) -> Moments:

@@ -1,18 +1,23 @@
 """Keeping the variables that vary most."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.arrays import Vector
+from engine.export.script import Fit
 from engine.export.sheets import Sheet, words
 from engine.methods.charts import Bars
 from engine.methods.folds import Fold
 from engine.methods.outcome import Outcome, Reduced, Task
 from engine.methods.scaled import Scaled
 from engine.methods.scoring import Score
+from engine.methods.script import selection_fit
 from engine.methods.selection import as_mask, columns_of, nested_score, ranked, selection_outcome
 from engine.methods.target import Labels
 from engine.notices import Notice, Remedy
-from engine.text import Text
+from engine.recipe import Recipe
+from engine.text import Text, tr
 
 USUAL_MOST = 10
 
@@ -67,3 +72,17 @@ def run(task: Task) -> Outcome:
     return outcome(
         nested_score(task, lambda fold, *_: ranked(_variances(task, fold.scaled))[:count], task.progress)
     )
+
+
+def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
+    yield tr("Variables were ranked by their variance.")
+
+
+def script(outcome: Outcome, recipe: Recipe) -> Fit:
+    lines = [f"selected = ranked(scaled.var())[:{outcome.parameters['keep']}]"]
+    if recipe.scaling == "zscore":
+        lines = [
+            "# Z-scores all have the variance 1, so the ranking is of the values before scaling.",
+            lines[0].replace("scaled", "values"),
+        ]
+    return selection_fit("Selection by variance", outcome, recipe, lines, ranks=True)

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from engine.methods.shortlists import selection_notices
-from engine.notices import InputError, Notice
+from engine.notices import InputError, Notice, too_few_components
 from engine.pca.model import Model, fit_prepared
 from engine.pca.result import Result
 from engine.prepare.filling import Filler
@@ -71,9 +71,7 @@ def analyse(
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
     model = fitted.model.keeping(recipe.components)
     notices = [*selection_notices(table, recipe), *table.notices, *prepared.notices]
-    if recipe.components and recipe.components > model.rank:
-        what = Plural("Only {n:,} component exists", "Only {n:,} components exist", model.rank)
-        notices.append(Notice(what, Text("{asked:,} were asked for.", asked=recipe.components)))
+    notices += too_few_components(model.rank, recipe.components)
     return replace(fitted, model=model, notices=tuple(sorted(notices, key=lambda notice: notice.routine)))
 
 

@@ -48,7 +48,7 @@ def _plot_of(content: object) -> Canvas:
             workspace.adopt(Opened(State.fresh(result.table, recipe), Stages(), result))
             (plot := ScreePlot(workspace, with_rules=True)).show_trust(trust)
             workspace.setParent(plot)
-        case charts.Curves():
+        case charts.Lines():
             (plot := LinePlot()).show_chart(content)
         case charts.Bars():
             (plot := BarPlot()).show_chart(content)

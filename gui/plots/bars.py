@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter
 from engine.methods.charts import Bars
 from engine.picture.frame import Frame
 from engine.picture.matrices import Ranking
-from engine.text import number, shorten, tr
-from gui.plots.listing import HEADING
+from engine.text import number, tr
+from gui.plots.listing import HEADING, draw_bar
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.ranking import ROW, RankingPlot
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.theme import GAP, TIGHT, font, theme
 
 
 class BarPlot(RankingPlot):
@@ -32,12 +32,8 @@ class BarPlot(RankingPlot):
         if (chart := self.chart) is None:
             return
         listed, tokens = self.listed.tolist(), theme()
-        chosen = [chart.chosen is None or bool(chart.chosen[index]) for index in listed]
-        names = [shorten(chart.names[index]) for index in listed]
-        left = min(max(map(painter.fontMetrics().horizontalAdvance, names)) + TIGHT + GAP, 0.4 * frame.width)
-        for line, (name, kept) in enumerate(zip(names, chosen, strict=True)):
-            area = QRectF(TIGHT, HEADING + line * ROW, left - GAP, ROW)
-            draw_text(painter, area, name, tokens.text if kept else tokens.muted)
+        faint = {index for index in listed if chart.chosen is not None and not chart.chosen[index]}
+        left = self.draw_names(painter, chart.names, ROW, faint)
         width = (frame.width - left) / len(chart.columns)
         for slot, (heading, values) in enumerate(chart.columns):
             painter.setFont(font(11, strong=True))
@@ -53,11 +49,7 @@ class BarPlot(RankingPlot):
             for line, (index, figure) in enumerate(zip(listed, figures, strict=True)):
                 top, value = HEADING + line * ROW, float(np.nan_to_num(values[index]))
                 draw_text(painter, QRectF(start, top, room - TIGHT, ROW), figure, tokens.muted, RIGHT)
-                ink = (
-                    tokens.faint if not chosen[line] else tokens.hues[4] if value < 0 else tokens.accent_fill
-                )
-                bar = QRectF(start + room - low * scale, top + 0.2 * ROW, value * scale, 0.6 * ROW)
-                painter.fillRect(bar.normalized(), colour(ink, 0.9))
+                draw_bar(painter, start + room - low * scale, top, value * scale, ROW, index in faint)
 
 
 def _figure(value: float, span: float, as_share: bool) -> str:

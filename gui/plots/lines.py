@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter
 
 from engine.arrays import Vector
-from engine.methods.charts import Curves, Line
+from engine.methods.charts import Line, Lines
 from engine.picture.frame import Frame
 from engine.text import number, shorten, tr
 from gui.plots.canvas import Canvas
@@ -33,10 +33,12 @@ def _ink(line: Line) -> str:
 
 
 class LinePlot(Canvas):
-    def __init__(self, act: Callable[[str, float, Hashable], object] = lambda *_: None) -> None:
+    def __init__(
+        self, name: str = "", act: Callable[[str, float, Hashable], object] = lambda *_: None
+    ) -> None:
         """`act` is given the marker's setting, its new value, and the gesture that this is part of."""
-        super().__init__("")
-        self.chart: Curves | None = None
+        super().__init__(name)
+        self.chart: Lines | None = None
         self._act = act
         self._gesture: object = None
         # Where the user has put the marker, until a chart comes that has it there.
@@ -44,7 +46,7 @@ class LinePlot(Canvas):
         self._span = self._ticked = (0.0, 1.0)
         self.box.sigResized.connect(self._place_ticks)
 
-    def show_chart(self, chart: Curves) -> None:
+    def show_chart(self, chart: Lines) -> None:
         self.chart = chart
         hint = tr("Drag the line, or press Left and Right, to move it.")
         self.setAccessibleDescription(hint if self._setting else "")
@@ -69,13 +71,14 @@ class LinePlot(Canvas):
     def _across(self, x: Vector | float) -> Vector:
         return np.log10(x) if self.chart and self.chart.x_kind == "log" else np.asarray(x, float)
 
-    def _fit_axes(self, chart: Curves) -> None:
+    def _fit_axes(self, chart: Lines) -> None:
         x = np.concatenate([*(line.x for line in chart.lines), [chart.marker.x] if chart.marker else []])
         y = np.concatenate([(line.y if line.band is None else line.band).ravel() for line in chart.lines])
         columns = [line for line in chart.lines if line.style == "bars"]
         self._span = float(x.min()), float(x.max())
         left, right = self._across(np.array(self._span)).tolist()
-        low, high = min(float(y.min()), 0 if columns else np.inf), float(y.max())
+        y = np.append(y, 0) if columns or chart.from_zero else y
+        low, high = float(y.min()), float(y.max())
         side = max([0.03 * (right - left), *(0.7 * _spacing(line) for line in columns)]) or 0.5
         margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
         bottom = 0 if columns and low == 0 else low - margin

@@ -1,17 +1,28 @@
 """A plot with a line for each variable, of which there may be more than fit."""
 
+from collections.abc import Container, Sequence
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from engine.arrays import Indices
 from engine.picture.frame import Frame
-from engine.text import tr
+from engine.text import shorten, tr
 from gui.plots.canvas import Canvas
 from gui.plots.paint import RIGHT, draw_text
-from gui.theme import TIGHT, font, theme
+from gui.theme import GAP, TIGHT, colour, font, theme
 
 HEADING, FOOTNOTE = 20, 16
+
+
+def draw_bar(
+    painter: QPainter, zero: float, top: float, length: float, row: float, faint: bool = False
+) -> None:
+    """Draw a bar in a row of this height. It runs left, in another colour, if its length is negative."""
+    tokens = theme()
+    ink = tokens.faint if faint else tokens.hues[4] if length < 0 else tokens.accent_fill
+    painter.fillRect(QRectF(zero, top + 0.2 * row, length, 0.6 * row).normalized(), colour(ink, 0.9))
 
 
 class Listing(Canvas):
@@ -36,6 +47,23 @@ class Listing(Canvas):
     @property
     def is_partial(self) -> bool:
         return len(self.listed) < len(self._order)
+
+    def draw_names(
+        self,
+        painter: QPainter,
+        names: Sequence[str],
+        height: float,
+        faint: Container[int] = (),
+        most: float = 0.4,
+    ) -> float:
+        """Write the names of those listed, in at most a share of the width. Return where the rest begins."""
+        shown, tokens = {index: shorten(names[index]) for index in self.listed.tolist()}, theme()
+        widest = max(map(painter.fontMetrics().horizontalAdvance, shown.values()))
+        left = min(widest + TIGHT + GAP, most * self.frame.width)
+        for line, (index, name) in enumerate(shown.items()):
+            area = QRectF(TIGHT, HEADING + line * height, left - GAP, height)
+            draw_text(painter, area, name, tokens.muted if index in faint else tokens.text)
+        return left
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         if not self.is_partial:

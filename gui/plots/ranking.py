@@ -5,10 +5,10 @@ from PySide6.QtGui import QPainter
 
 from engine.picture.frame import Frame
 from engine.picture.matrices import Ranking
-from engine.text import number, shorten
-from gui.plots.listing import HEADING, Listing
+from engine.text import number
+from gui.plots.listing import HEADING, Listing, draw_bar
 from gui.plots.paint import LEFT, RIGHT, draw_text, pen
-from gui.theme import GAP, PAD, TIGHT, colour, font, theme
+from gui.theme import GAP, PAD, TIGHT, font, theme
 
 ROW, LENGTH_WIDTH = 20, 52
 
@@ -31,8 +31,7 @@ class RankingPlot(Listing):
         if (ranking := self.ranking) is None:
             return
         listed, tokens = self.listed.tolist(), theme()
-        names = [shorten(ranking.names[index]) for index in listed]
-        left = min(max(map(painter.fontMetrics().horizontalAdvance, names)) + TIGHT + GAP, 0.34 * frame.width)
+        left = self.draw_names(painter, ranking.names, ROW, most=0.34)
         texts = [number(float(values[index])) for _, values in ranking.figures for index in listed]
         texts += [title for title, _ in ranking.figures]
         width = max(map(painter.fontMetrics().horizontalAdvance, texts), default=0) + PAD
@@ -42,16 +41,14 @@ class RankingPlot(Listing):
         zero = start - low * scale
         painter.setPen(pen(tokens.border))
         painter.drawLine(QLineF(zero, HEADING, zero, HEADING + len(listed) * ROW))
-        for line, (index, name) in enumerate(zip(listed, names, strict=True)):
+        for line, index in enumerate(listed):
             top, length = HEADING + line * ROW, float(ranking.lengths[index])
-            draw_text(painter, QRectF(TIGHT, top, left - GAP, ROW), name, tokens.text)
             for slot, (_, values) in enumerate(ranking.figures):
                 cell = QRectF(left + slot * width, top, width, ROW)
                 draw_text(
                     painter, cell, number(float(values[index])), tokens.muted if slot else tokens.text, RIGHT
                 )
-            bar = QRectF(zero, top + 0.2 * ROW, length * scale, 0.6 * ROW).normalized()
-            painter.fillRect(bar, colour(tokens.accent_fill if length >= 0 else tokens.hues[4], 0.9))
+            draw_bar(painter, zero, top, length * scale, ROW)
             figure = f"{length:z.2f}".replace("-", "−") if 0.1 < high - low < 100 else number(length, 2)
             draw_text(
                 painter,

@@ -8,11 +8,11 @@ from engine.arrays import Indices
 from engine.pca.model import Model, component_name
 from engine.pca.plots import shown_components, strongest_variables, variance_note
 from engine.picture.frame import Frame
-from engine.text import shorten, tr
-from gui.plots.listing import FOOTNOTE, HEADING, Listing
+from engine.text import tr
+from gui.plots.listing import FOOTNOTE, HEADING, Listing, draw_bar
 from gui.plots.paint import CENTRE, LEFT, RIGHT, draw_text, pen
 from gui.state import Aspect
-from gui.theme import GAP, SMALL_SIZE, TIGHT, colour, font, theme
+from gui.theme import SMALL_SIZE, TIGHT, font, theme
 from gui.workspace import Workspace
 
 LOWEST_ROW, HIGHEST_ROW = 16, 28
@@ -51,13 +51,10 @@ class WeightsPlot(Listing):
         if (model := self._model) is None:
             return
         listed, tokens = self.listed, theme()
-        names = [shorten(model.features[index]) for index in listed]
         height = self._row_height(len(listed))
-        left = min(max(map(painter.fontMetrics().horizontalAdvance, names)) + TIGHT + GAP, 0.4 * frame.width)
+        left = self.draw_names(painter, model.features, height)
         width = (frame.width - left) / len(self.components)
         longest = float(np.abs(model.weights[:, self.components]).max())
-        for line, name in enumerate(names):
-            draw_text(painter, QRectF(TIGHT, HEADING + line * height, left - GAP, height), name, tokens.text)
         for slot, component in enumerate(self.components):
             middle, reach = left + (slot + 0.5) * width, width / 2 - TIGHT
             painter.setFont(font(SMALL_SIZE, strong=True))
@@ -73,8 +70,7 @@ class WeightsPlot(Listing):
             painter.setFont(font(11))
             for line, weight in enumerate(model.weights[listed, component].tolist()):
                 top = HEADING + line * height
-                bar = QRectF(middle, top + 0.2 * height, reach * weight / longest, 0.6 * height).normalized()
-                painter.fillRect(bar, colour(tokens.accent_fill if weight >= 0 else tokens.hues[4], 0.9))
+                draw_bar(painter, middle, top, reach * weight / longest, height)
                 # The figure stands on the side that the bar leaves free.
                 free = QRectF(middle - reach - TIGHT if weight >= 0 else middle + TIGHT, top, reach, height)
                 figure = f"{weight:z.{2 if longest > 0.2 else 3}f}".replace("-", "−")

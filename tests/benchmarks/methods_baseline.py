@@ -145,9 +145,11 @@ class Baseline:
     def autoencoder(self):
         cut, scaler = len(self.x) // 5, StandardScaler()
         train, test = scaler.fit_transform(self.x[cut:]), scaler.transform(self.x[:cut])
-        pca = PCA(2).fit(train)
-        np.square(test - pca.inverse_transform(pca.transform(test))).sum()
-        self.by_network(train, test, watch=True)
+        # One PCA gives its error with two components and, for a wide table, the network's inputs.
+        pca = PCA(min(autoencoder.MOST_INPUTS, train.shape[1]))
+        train, placed = pca.fit_transform(train), pca.transform(test)
+        _ = np.square(test).sum() - np.square(placed[:, :2]).sum()
+        self.by_network(train, placed, watch=True)
 
     def pls(self):
         """One fit of the most components serves every smaller number, as a careful script would have it."""

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, Q
 
 from engine.methods.analysis import run_method
 from engine.methods.catalogue import METHODS
-from engine.methods.charts import Curves, Line
+from engine.methods.charts import Line, Lines
 from engine.methods.settings import Shortlist
 from engine.tables.reshaping import with_rows
 from gui.export.figures import Figure
@@ -249,7 +249,7 @@ def test_a_selection_is_owned_up_to_and_the_ticks_are_the_variables_in_use(app, 
 def test_the_labels_of_an_axis_stand_apart_at_any_width(qtbot, width, kind, low, high):
     qtbot.addWidget(plot := LinePlot())
     line = Line(np.array([high, low]), np.array([0, 1.0]), "a", 0)
-    plot.show_chart(Curves("", "", "x", "y", [line], None, kind, name_ends=kind == "log"))
+    plot.show_chart(Lines("", "", "x", "y", [line], None, kind, name_ends=kind == "log"))
     plot.resize(width, 200)
     plot.show()
     picture = plot.grab()

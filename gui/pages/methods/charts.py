@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
-from engine.methods.charts import Agreement, Bars, Chart, Confusion, Curves, Standings
+from engine.methods.charts import Agreement, Bars, Chart, Confusion, Lines, Standings
 from engine.methods.scenes import confusion_heat
 from engine.methods.settings import LIMITS
 from engine.picture.cloud import Cloud
@@ -66,8 +66,8 @@ class ChartCard(Card):
 
     def show_chart(self, chart: Chart, agreement: Cloud | None, waiting: str) -> None:
         """`waiting` is said in place of a chart that has not been worked out."""
-        if isinstance(chart, Curves):
-            self._use(LinePlot, lambda: LinePlot(self._set)).show_chart(chart)
+        if isinstance(chart, Lines):
+            self._use(LinePlot, lambda: LinePlot(act=self._set)).show_chart(chart)
         elif isinstance(chart, Bars):
             self._use(BarPlot, BarPlot).show_chart(chart)
         elif isinstance(chart, Standings):

@@ -158,7 +158,7 @@ class MethodControls(QWidget):
         """Show the controls that suit the run, as far as it has come."""
         run, name = self._run, self._workspace.state.recipe.method.name
         outcome, family = run.shown, METHODS[name].family
-        self.stop.setVisible(name in ("autoencoder", "genetic") and not run.stopped)
+        self.stop.setVisible(METHODS[name].stoppable and not run.stopped)
         self.stop.setEnabled(run.running and outcome is not None and bool(outcome.ending))
         self.resume.setVisible(run.stopped)
         self.to_pca.setVisible(family == "select")
