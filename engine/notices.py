@@ -7,6 +7,9 @@ from typing import Any
 from engine.recipe import Recipe, Role
 from engine.text import Plural, Text, tr
 
+# The ids of a column and a row: one cell, or with None for either, a whole row or column.
+Spot = tuple[int | None, int | None]
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -32,6 +35,8 @@ class Notice:
     remedy: Remedy | None = None
     # A routine notice, such as a text column being a label, is listed after those that may surprise.
     routine: bool = False
+    # What a notice of reading speaks of. It lapses once all of that has been edited or deleted.
+    about: tuple[Spot, ...] = ()
 
     def __str__(self) -> str:
         return tr("{what}: {why}", what=self.what, why=self.why)

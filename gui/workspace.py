@@ -20,9 +20,10 @@ from engine.recipe import Recipe, RowSet
 from engine.tables.carrying import recipe_for
 from engine.tables.table import Table
 from engine.text import tr
-from gui.history import UNDO_STEPS, Step
+from gui.history import UNDO_STEPS
 from gui.runner import Runner
 from gui.state import Aspect, State
+from gui.undo_memory import StateStep, push_within_budget
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Workspace(QObject):
         """Make an undoable change to the State. Successive changes of one gesture become a single step."""
         after = replace(self.state, **fields)
         if after.differences(self.state):
-            self.history.push(Step(label, self.restore, self.state, after, gesture))
+            push_within_budget(self.history, StateStep(label, self.restore, self.state, after, gesture))
 
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
         """Put an edited table in place, keeping the choices that still apply to its rows and columns."""

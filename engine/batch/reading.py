@@ -57,6 +57,7 @@ def add_options(parser: ArgumentParser) -> None:
         help=tr("a real value that looks like a code for missing"),
     )
     add("--keep-footer", action="store_true", help=tr("read notes and totals at the end as rows"))
+    add("--keep-spellings", action="store_true", help=tr("keep groups apart that differ only in letter case"))
     add("--transpose", action="store_true", help=tr("the samples are in columns"))
     add("--join", type=Path, metavar="FILE", help=tr("a file of details to add to the rows"))
     add("--join-by", metavar="NAME[=NAME]", help=tr("the identifier in the table, and in the details"))
@@ -75,6 +76,7 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
         missing_codes=tuple(code.strip() for code in arguments.na),
         real_values=tuple(arguments.not_na),
         keep_footer=arguments.keep_footer,
+        keep_spellings=arguments.keep_spellings,
         transpose=arguments.transpose,
         joins=(Join(arguments.join, key or None, details_key or None),) if is_joined else (),
     )

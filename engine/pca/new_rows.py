@@ -38,7 +38,7 @@ def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unw
 
 def _without_codes(table: Table, result: Result) -> Table:
     """Blank the codes for "missing" that were found in the fitted file: a few rows cannot give them away."""
-    remedies = (notice.remedy.reading for notice in result.table.notices if notice.remedy)
+    remedies = (notice.remedy.reading for notice in result.table.findings if notice.remedy)
     # The remedy of such a finding adds its number to the real values.
     codes = [reading["real_values"][-1] for reading in remedies if "real_values" in reading]
     blanked = []

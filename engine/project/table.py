@@ -6,11 +6,13 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from engine.notices import Notice
+from engine.notices import Notice, Spot
 from engine.progress import Progress, unwatched
 from engine.project.archive import read_array, read_json, require, write_array, write_json
-from engine.recipe import Role
+from engine.recipe import Role, RowSet
 from engine.tables import roles
+from engine.tables.codes import keeping
+from engine.tables.handiwork import Handiwork
 from engine.tables.table import (
     MEASUREMENT,
     Column,
@@ -39,6 +41,18 @@ class NoticeEntry:
     what: str
     why: str
     routine: bool = False
+    about: tuple[Spot, ...] = ()
+    # For a number that was found to mean "missing": new rows are read the same way.
+    real_values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class HandiworkEntry:
+    rows_read: int = 0
+    # How many cells were edited, by column id, in the order of edited.npy.
+    cells: tuple[tuple[int, int], ...] = ()
+    deleted_rows: int = 0
+    deleted_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,7 @@ class TableEntry:
     rows: int
     columns: list[ColumnEntry]
     notices: list[NoticeEntry]
+    handiwork: HandiworkEntry = HandiworkEntry()
 
 
 def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
@@ -70,8 +85,39 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         )
         for c in table.columns
     ]
-    notices = [NoticeEntry(str(notice.what), str(notice.why), notice.routine) for notice in table.notices]
-    return TableEntry(table.name, length, columns, notices)
+    notices = list(map(_notice_entry, table.findings))
+    return TableEntry(
+        table.name, length, columns, notices, _write_handiwork(archive, table.handiwork, folder)
+    )
+
+
+def _notice_entry(notice: Notice) -> NoticeEntry:
+    real_values = notice.remedy.reading.get("real_values", ()) if notice.remedy else ()
+    return NoticeEntry(str(notice.what), str(notice.why), notice.routine, notice.about, real_values)
+
+
+def _notice(entry: NoticeEntry) -> Notice:
+    require(all(0 <= (row or 0) < 1 << 31 for _, row in entry.about), "a row id is out of range")
+    keep = keeping(entry.real_values) if entry.real_values else None
+    return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
+
+
+def _write_handiwork(archive: ZipFile, work: Handiwork, folder: str) -> HandiworkEntry:
+    if rows := [written.ids for written in work.cells.values()]:
+        write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
+    counts = tuple((column, len(written)) for column, written in work.cells.items())
+    return HandiworkEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
+
+
+def _read_handiwork(archive: ZipFile, entry: HandiworkEntry, folder: str) -> Handiwork:
+    cells = {}
+    if counts := [count for _, count in entry.cells]:
+        rows = read_array(archive, folder + "edited.npy", "<i8", (sum(counts),))
+        require(min(counts) >= 0 and ((rows >= 0) & (rows < 1 << 31)).all(), "a row id is out of range")
+        parts = np.split(rows, np.cumsum(counts)[:-1])
+        cells = {column: RowSet(part) for (column, _), part in zip(entry.cells, parts, strict=True)}
+    require(0 <= entry.rows_read < 1 << 31 and 0 <= entry.deleted_rows < 1 << 31, "a count is out of range")
+    return Handiwork(entry.rows_read, cells, entry.deleted_rows, entry.deleted_columns)
 
 
 def _reason(guess: Guess) -> str:
@@ -108,8 +154,11 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
             guesses[key] = Guess(stored.role, _verbatim(stored.why) if stored.why else None)
         own = made[stored.id]
         columns.append(own if own.guess is guesses[key] else replace(own, guess=guesses[key]))
-    notices = tuple(Notice(_verbatim(n.what), _verbatim(n.why), routine=n.routine) for n in entry.notices)
-    return Table(entry.name, tuple(columns), row_ids, notices)
+    findings, work = tuple(map(_notice, entry.notices)), _read_handiwork(archive, entry.handiwork, folder)
+    # The ids that a notice or an edit speaks of must not go to a new row or column.
+    spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
+    spent_column_id = max([0, *spoken_of, *work.cells])
+    return Table(entry.name, tuple(columns), row_ids, findings, work, spent_column_id, work.rows_read - 1)
 
 
 def _verbatim(text: str) -> Text:

@@ -95,7 +95,7 @@ def read_block(
         for position, levels in block.texts.items():
             texts[position].append(levels)
         whole.length = end
-        whole.words.add(block.words)
+        whole.words.add(block.words, start)
         whole.short_lines += block.short_lines
         whole.repeated_headers += block.repeated_headers
         whole.comments += block.comments

@@ -35,7 +35,12 @@ def with_ids_of(old: Table, new: Table, edited: Table) -> Table:
         column if (key := ids.get(column.name) or next(fresh)) == column.id else replace(column, id=key)
         for column in new.columns
     )
-    return replace(new, columns=columns, spent_column_id=spent)
+    moved: dict[int | None, int] = {was.id: now.id for was, now in zip(new.columns, columns, strict=True)}
+    findings = tuple(
+        replace(notice, about=tuple((moved.get(column), row) for column, row in notice.about))
+        for notice in new.findings
+    )
+    return replace(new, columns=columns, findings=findings, spent_column_id=spent)
 
 
 def same_rows(old: Table, rows: Mask, new: Table) -> Mask:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Mask, Vector
-from engine.notices import Notice, Remedy
+from engine.notices import Notice, Remedy, Spot
 from engine.tables.cells import to_number
+from engine.tables.handiwork import MOST_SPOTS, spots
 from engine.tables.options import ReadOptions
 from engine.tables.table import NumberColumn, exact_text, number_columns
 from engine.text import Plural, Text, listing
@@ -49,7 +50,7 @@ def blank_out_codes(
         columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
         why = Text("no variance can be measured with it ({names}).", names=_names(infinite))
-        notices.append(Notice(what, why))
+        notices.append(Notice(what, why, about=_cells_holding(infinite, np.inf, -np.inf)))
     for value in {value for code in options.missing_codes if (value := to_number(code)) is not None}:
         if holders := [column for column in columns if column.low <= value <= column.high]:
             columns, _ = _blanked(columns, holders, [value])
@@ -66,6 +67,10 @@ def blank_out_codes(
     return columns, notices
 
 
+def keeping(real_values: tuple[float, ...]) -> Remedy:
+    return Remedy(Text("Keep it as a number"), reading={"real_values": real_values})
+
+
 def _code_notice(value: float, count: int, holders: list[NumberColumn], options: ReadOptions) -> Notice:
     why = Plural(
         "it lies far outside the other values, in {n:,} cell of {names}.",
@@ -73,15 +78,24 @@ def _code_notice(value: float, count: int, holders: list[NumberColumn], options:
         count,
         names=_names(holders),
     )
-    keep = Remedy(Text("Keep it as a number"), reading={"real_values": (*options.real_values, value)})
-    return Notice(Text("{code} counts as missing", code=exact_text(value)), why, keep)
+    keep = keeping((*options.real_values, value))
+    what = Text("{code} counts as missing", code=exact_text(value))
+    return Notice(what, why, keep, about=_cells_holding(holders, value))
 
 
 def _suspect_notice(value: float, holders: list[NumberColumn], options: ReadOptions) -> Notice:
     code = exact_text(value)
     why = Text("it is repeated in {names}, apart from the other values, but was kept.", names=_names(holders))
     blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
-    return Notice(Text("{code} may mean “missing”", code=code), why, blank)
+    return Notice(
+        Text("{code} may mean “missing”", code=code), why, blank, about=_cells_holding(holders, value)
+    )
+
+
+def _cells_holding(columns: list[NumberColumn], *values: float) -> tuple[Spot, ...]:
+    if len(columns) > MOST_SPOTS:
+        return ()
+    return spots((column.id, np.flatnonzero(np.isin(column.values, values))) for column in columns)
 
 
 def _names(columns: Iterable[NumberColumn]) -> Text:

@@ -1,10 +1,12 @@
 """From a table's text to its columns: which hold numbers, and what was odd about their cells."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.arrays import Indices
 from engine.notices import Notice, Remedy
 from engine.progress import Progress
 from engine.tables.blocks import Block, read_block
@@ -12,12 +14,14 @@ from engine.tables.body import comments_notice, short_rows_notice
 from engine.tables.cells import is_missing, to_number
 from engine.tables.convert import mostly_numbers, relabelled
 from engine.tables.decimals import assumption
+from engine.tables.handiwork import spots
 from engine.tables.layout import Layout, no_rows
 from engine.tables.options import ReadOptions
 from engine.tables.roles import names_its_rows
 from engine.tables.source import Source
+from engine.tables.spellings import with_one_spelling
 from engine.tables.survey import Survey, survey, tally
-from engine.tables.table import Levels, NumberColumn, TextColumn, number_columns, unique_names
+from engine.tables.table import Column, Levels, NumberColumn, TextColumn, number_columns, unique_names
 from engine.text import Plural, Text, listing, shorten
 
 # Among numbers these mean "missing", but among words they are an answer.
@@ -49,11 +53,14 @@ def read_columns(source: Source, layout: Layout, options: ReadOptions, progress:
     # In a text column, "NA" means missing only if the numeric columns use it that way.
     missing = {word for word in plan.missing_words | whole.words.missing if word.casefold() not in _ANSWERS}
     texts = [TextColumn(c + 1, names[c], _without(own, {*missing, *codes})) for c, own in whole.texts.items()]
+    texts, merged = (texts, []) if options.keep_spellings else with_one_spelling(texts)
     notices = [
+        *_short_row_notices(whole, layout, [*numbers, *texts]),
         *_row_notices(whole, layout, texts),
         *_stray_notices(whole, names),
         *_unit_notices(plan, names),
         *_mixture_notices([column for column in texts if column.id - 1 not in plan.digit_codes], options),
+        *merged,
     ]
     return Parsed(whole.length, numbers, texts, notices)
 
@@ -90,8 +97,23 @@ def _without(levels: Levels, missing_words: set[str]) -> Levels:
     return relabelled(levels, ["" if name in missing_words else name for name in levels.names])
 
 
+def _short_row_notices(whole: Block, layout: Layout, columns: list[Column]) -> list[Notice]:
+    if not whole.short_lines:
+        return []
+    last = max(columns, key=lambda column: (bool(layout.names[column.id - 1]), column.id))
+    gaps = np.flatnonzero(np.isnan(last.values) if isinstance(last, NumberColumn) else last.levels.codes < 0)
+    # Where the last column has other gaps too, those of the short rows cannot be told from them.
+    about = spots([(last.id, gaps)]) if len(gaps) == len(whole.short_lines) else ()
+    return [replace(short_rows_notice(whole.short_lines), about=about)]
+
+
+def _cells_saying(column: TextColumn, words: Collection[str]) -> tuple[int, Indices]:
+    wanted = np.array([*(name in words for name in column.levels.names), False])
+    return column.id, np.flatnonzero(wanted[column.levels.codes])
+
+
 def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[Notice]:
-    notices = [short_rows_notice(whole.short_lines)] if whole.short_lines else []
+    notices = []
     if count := whole.repeated_headers:
         what = Plural("{n:,} repeated header skipped", "{n:,} repeated headers skipped", count)
         notices.append(Notice(what, Text("a line that gives the column names again is not data.")))
@@ -100,10 +122,11 @@ def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[
     if whole.words.doubtful:
         notices.append(assumption(whole.words.doubtful, layout.decimal.mark))
     separators = max(len(layout.names) - 1, 2)
-    for name in (name for column in texts for name in column.levels.names if "\n" in name):
+    for column, name in ((text, name) for text in texts for name in text.levels.names if "\n" in name):
         if name.count(layout.separator) >= separators and layout.separator != " ":
             why = Text("look for a quotation mark left open before “{text}”.", text=shorten(name))
-            return [*notices, Notice(Text("A cell seems to hold whole rows"), why)]
+            about = spots([_cells_saying(column, {name})])
+            return [*notices, Notice(Text("A cell seems to hold whole rows"), why, about=about)]
     return notices
 
 
@@ -119,7 +142,8 @@ def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
         words=listing([f"“{word}”" for word, _ in words.most_common()], 5),
         names=listing([names[position] for position in sorted(whole.words.strays)], 3),
     )
-    return [Notice(what, why)]
+    cells = ((position + 1, np.concatenate(rows)) for position, rows in whole.words.stray_rows.items())
+    return [Notice(what, why, about=spots(cells))]
 
 
 def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
@@ -138,12 +162,14 @@ def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Noti
         numbers = {cell for cell in cells if to_number(cell) is not None}
         is_mixed = len(numbers) > 1 and 3 * sum(cells[cell] for cell in numbers) >= cells.total()
         if is_mixed and not names_its_rows(column.name, column.id - 1):
-            mixed.append(column.name)
+            mixed.append(column)
             words |= dict.fromkeys(cell for cell in cells if cell not in numbers and not is_missing(cell))
     if not words:
         return []
-    what = Plural("{names} is read as text", "{names} are read as text", len(mixed), names=listing(mixed, 3))
+    names = listing([column.name for column in mixed], 3)
+    what = Plural("{names} is read as text", "{names} are read as text", len(mixed), names=names)
     why = Text("there are too many words among the numbers ({words}).", words=listing(list(words), 3))
     codes = (*options.missing_codes, *words)
     remedy = Remedy(Text("Treat the words as missing"), reading={"missing_codes": codes})
-    return [Notice(what, why, remedy if len(words) <= 20 else None)]
+    about = spots(_cells_saying(column, words) for column in mixed)
+    return [Notice(what, why, remedy if len(words) <= 20 else None, about=about)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Vector
+from engine.arrays import Indices, Vector
 from engine.tables.body import Cells
 from engine.tables.cells import is_missing, mark_needed, to_number, unguarded
 from engine.tables.decimals import Decimal, elected, votes_of, without_slips
@@ -33,14 +33,17 @@ class Words:
     missing: set[str] = field(default_factory=set)
     # By column, what was not understood.
     strays: dict[int, Counter[str]] = field(default_factory=dict)
+    stray_rows: dict[int, list[Indices]] = field(default_factory=dict)
     # A cell such as 1,234 in a column where nothing tells how to read it.
     doubtful: str | None = None
 
-    def add(self, other: "Words") -> None:
+    def add(self, other: "Words", first_row: int = 0) -> None:
         self.missing |= other.missing
         self.doubtful = self.doubtful or other.doubtful
         for position, words in other.strays.items():
             self.strays.setdefault(position, Counter()).update(words)
+            moved = [rows + first_row for rows in other.stray_rows[position]]
+            self.stray_rows.setdefault(position, []).extend(moved)
 
 
 def mostly_numbers(numbers: int, words: int) -> bool:
@@ -60,11 +63,14 @@ def as_numbers(cells: Cells, position: int, decimal: Decimal, codes: Collection[
         if votes["?,"] and not (decimal.seen or votes["."] or votes[","]):
             words.doubtful = next(text.strip() for text in judged if mark_needed(text) == "?,")
     read = spelled_numbers(texts, mark)
-    for text, count in Counter(text.strip() for text in texts[np.isnan(read)]).items():
+    unread = [text.strip() for text in texts[np.isnan(read)]]
+    for text, count in Counter(unread).items():
         if is_missing(text) or text in codes:
             words.missing.add(text)
         else:
             words.strays.setdefault(position, Counter())[text] = count
+    if strays := words.strays.get(position):
+        words.stray_rows[position] = [present[np.isnan(read)][[text in strays for text in unread]]]
     values = np.full(len(cells), np.nan)
     values[present] = read
     return values, words

@@ -8,8 +8,9 @@ from itertools import count
 
 import numpy as np
 
-from engine.arrays import Indices
+from engine.arrays import Indices, Mask
 from engine.notices import InputError
+from engine.recipe import RowSet
 from engine.tables import roles
 from engine.tables.cells import is_missing, to_number
 from engine.tables.convert import relabelled
@@ -73,11 +74,19 @@ def with_new_columns(table: Table, before: int, number: int = 1) -> Table:
 
 
 def without_rows(table: Table, rows: Indices) -> Table:
-    kept = np.delete(np.arange(len(table)), rows)
+    work, kept = table.handiwork, np.delete(np.arange(len(table)), rows)
+    gone = table.row_ids[rows]
+    work = replace(
+        work,
+        cells={key: RowSet(written.ids[~np.isin(written.ids, gone)]) for key, written in work.cells.items()},
+        deleted_rows=work.deleted_rows + int(np.count_nonzero(gone < work.rows_read)),
+    )
+    worded = [c.id for c in table.columns if isinstance(c, TextColumn) and _has_words(c.texts(rows))]
     if not len(kept):
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
-    return _with_roles(with_rows(table, kept))
+    table = with_rows(replace(table, handiwork=work), kept)
+    return _with_roles(with_replaced(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded]))
 
 
 def renamed(table: Table, column: Column, name: str) -> Table:
@@ -100,7 +109,22 @@ def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], dec
     """Write into some rows of the columns with these ids. A column's single text goes in each of the rows."""
     written = [_written(table.by_id[key], rows, texts, decimal) for key, texts in cells.items()]
     changed = [column for column in written if column is not table.by_id[column.id]]
-    return _with_roles(with_replaced(table, changed)) if changed else table
+    if not changed:
+        return table
+    edited = dict(table.handiwork.cells)
+    for column in changed:
+        by_hand = edited.get(column.id, RowSet()).mask(table.row_ids)
+        by_hand[rows] |= _differ(table.by_id[column.id], column, rows)
+        edited[column.id] = RowSet(table.row_ids[by_hand])
+    table = replace(table, handiwork=replace(table.handiwork, cells=edited))
+    return _with_roles(with_replaced(table, changed))
+
+
+def _differ(old: Column, new: Column, rows: Indices) -> Mask:
+    if isinstance(old, NumberColumn) and isinstance(new, NumberColumn):
+        was, now = old.values[rows], new.values[rows]
+        return np.asarray((was != now) & ~(np.isnan(was) & np.isnan(now)))
+    return np.asarray(np.array(old.texts(rows), object) != np.array(new.texts(rows), object))
 
 
 def with_block(table: Table, rows: Indices, left: int, block: list[list[str]]) -> Table:
@@ -162,12 +186,10 @@ def _is_value(text: str) -> bool:
 def _written(column: Column, rows: Indices, texts: Sequence[str], decimal: str) -> Column:
     texts = [text.strip() for text in texts]
     if isinstance(column, TextColumn):
-        return _with_words(column, rows, texts, decimal)
+        return _with_words(column, rows, texts)
     if word := next((text for text in texts if not _is_value(text)), None):
         if np.isnan(np.delete(column.values, rows)).all():
-            return _with_words(
-                TextColumn(column.id, column.name, column.levels, roles.NAMES), rows, texts, decimal
-            )
+            return _with_words(TextColumn(column.id, column.name, column.levels, roles.NAMES), rows, texts)
         raise NotNumberError(word, column)
     values = column.values.copy()
     values[rows] = _numbers(texts, decimal)
@@ -187,18 +209,29 @@ def _holding(column: Column, values: np.ndarray) -> Column:
     return replace(number_columns([column.id], [column.name], values[None])[0], guess=column.guess)
 
 
-def _with_words(column: TextColumn, rows: Indices, texts: list[str], decimal: str) -> Column:
+def _with_words(column: TextColumn, rows: Indices, texts: list[str]) -> Column:
     before = column.texts(rows)
     if before == texts or (len(texts) == 1 and set(before) == set(texts)):
         return column
     codes, names = column.levels.codes.copy(), [*column.levels.names, *texts]
     codes[rows] = np.arange(len(column.levels.names), len(names))
     levels = without_unused(relabelled(Levels(codes, names), names))
-    # Correcting the last word in it makes it a column of numbers. Codes such as 007 never had one.
-    if not all(map(_is_value, before)) and all(map(_is_value, levels.names)):
-        values = np.array([*_numbers(levels.names, decimal), np.nan])[levels.codes]
-        return replace(_holding(column, values), guess=MEASUREMENT)
-    return replace(column, levels=levels)
+    column = replace(column, levels=levels)
+    return _numeric_if_it_can_be(column) if _has_words(before) else column
+
+
+def _has_words(texts: Sequence[str]) -> bool:
+    return not all(map(_is_value, texts))
+
+
+def _numeric_if_it_can_be(column: Column) -> Column:
+    """Losing its last word makes it a column of numbers. Codes such as 007 never had one to lose."""
+    names = column.levels.names
+    if _has_words(names):
+        return column
+    decimal = guess_decimal([[name] for name in names] or [[""]], "\t")[0].mark
+    values = np.array([*_numbers(names, decimal), np.nan])[column.levels.codes]
+    return replace(_holding(column, values), guess=MEASUREMENT)
 
 
 def _with_roles(table: Table) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Indices
 from engine.notices import InputError, Notice
 from engine.recipe import Role
+from engine.tables.handiwork import spots
 from engine.tables.reshaping import levels_at, new_column, with_columns
 from engine.tables.table import Column, Guess, Table, TextColumn
 from engine.text import Plural, Text, listing, shorten
@@ -50,9 +51,9 @@ def join(table: Table, details: Table, key: str | None = None, details_key: str 
     unused = list(filter(None, theirs.texts(np.setdiff1d(np.arange(len(details)), rows))))
     joined = Joined(with_columns(table, added), ours, theirs, int(np.sum(rows >= 0)), without, unused)
     # A remedy for reading the details would be applied to the main file.
-    inherited = [replace(notice, remedy=None) for notice in details.notices if not notice.routine]
-    notices = (*table.notices, *_notices(joined, details.name), *inherited)
-    return replace(joined, table=replace(joined.table, notices=notices))
+    inherited = [replace(notice, remedy=None, about=()) for notice in details.notices if not notice.routine]
+    notices = (*table.findings, *_notices(joined, details.name, table.row_ids[rows < 0]), *inherited)
+    return replace(joined, table=replace(joined.table, findings=notices))
 
 
 def likeliest_keys(
@@ -114,17 +115,18 @@ def _at_rows(column: Column, rows: Indices) -> Column:
     return replace(new_column(column.name, np.append(column.values, np.nan)[rows]), guess=guess)
 
 
-def _notices(joined: Joined, file: str) -> list[Notice]:
+def _notices(joined: Joined, file: str, bare_rows: Indices) -> list[Notice]:
     why = Text(
         "its column {details_key} was matched with {key}.",
         details_key=shorten(joined.details_key.name),
         key=shorten(joined.key.name),
     )
     notices = [Notice(Text("{file} is joined", file=file), why, routine=True)]
-    if count := len(joined.table) - joined.matched_rows:
+    if count := len(bare_rows):
         what = Plural("{n:,} row has no details", "{n:,} rows have no details", count)
         why = Text("{file} lacks {values}.", file=file, values=listing(joined.without_details, 10))
-        notices.append(Notice(what, why if joined.without_details else Text("the identifier is blank.")))
+        why = why if joined.without_details else Text("the identifier is blank.")
+        notices.append(Notice(what, why, about=spots([(joined.table.columns[-1].id, bare_rows)])))
     if unused := joined.unused_details:
         what = Plural("{n:,} row of details is not used", "{n:,} rows of details are not used", len(unused))
         notices.append(Notice(what, Text("the table lacks {values}.", values=listing(unused, 10))))

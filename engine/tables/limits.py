@@ -30,18 +30,23 @@ def check_line(size: int) -> None:
 
 def check_memory(needed: float) -> None:
     """Refuse work that the system would allow to start, and then end by killing the program."""
-    if needed > (memory := installed_memory()):
+    if needed > (memory := usable_memory()):
         raise InputError(
             Text(
-                "The table needs about {needed:.1f} GB of memory, and this computer has {memory:.1f} GB.",
+                "The table needs about {needed:.1f} GB of memory, and Eigenlab can have {memory:.1f} GB.",
                 needed=needed / 2**30,
                 memory=memory / 2**30,
             )
         )
 
 
-def installed_memory() -> float:
+def usable_memory() -> float:
+    """Return the installed memory, or what this process is allowed of it, as on a shared server."""
     if sys.platform == "win32":
         # Windows never promises memory that it lacks, so the request itself fails at once.
         return float("inf")
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    import resource
+
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    allowed, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return installed if allowed == resource.RLIM_INFINITY else min(installed, allowed)

@@ -43,6 +43,8 @@ class ReadOptions:
     real_values: tuple[float, ...] = ()
     # Whether the last lines are rows even if they look like notes or totals.
     keep_footer: bool = False
+    # Whether groups that differ only in letter case or spacing stay apart.
+    keep_spellings: bool = False
     transpose: bool = False
     joins: tuple[Join, ...] = ()
 

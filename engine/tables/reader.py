@@ -15,13 +15,14 @@ from engine.recipe import RowSet
 from engine.tables.body import pieces
 from engine.tables.codes import blank_out_codes
 from engine.tables.columns import read_columns
+from engine.tables.handiwork import Handiwork
 from engine.tables.joining import join
 from engine.tables.layout import Layout, find_layout, no_rows
-from engine.tables.options import Join, ReadOptions
+from engine.tables.options import NO_HEADER, Join, ReadOptions
 from engine.tables.roles import EMPTY, with_guessed_roles
 from engine.tables.source import Source, from_text, open_source
 from engine.tables.table import MEASUREMENT, Column, NumberColumn, Table
-from engine.tables.transposing import transposed, transposing_notices
+from engine.tables.transposing import SAMPLE, misnames_samples, transposed, transposing_notices
 from engine.tables.typed import straightened
 from engine.text import Text, listing
 
@@ -36,6 +37,8 @@ class Reading:
     options: ReadOptions
     # False for a preview that stopped before the end of the file.
     is_whole: bool
+    # What the file calls the first column, where turning the table has given it another name.
+    corner: str | None
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Table:
@@ -43,9 +46,11 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress 
 
 
 def read_whole(source: Source, name: str, options: ReadOptions, progress: Progress = unwatched) -> Table:
-    table = read_source(source, name, options, progress).table
+    reading = read_source(source, name, options, progress)
+    table = reading.table
     for details in options.joins:
-        table = join(table, read_details(details), details.key, details.details_key).table
+        key = table.columns[0].name if details.key and details.key == reading.corner else details.key
+        table = join(table, read_details(details), key, details.details_key).table
     return table
 
 
@@ -79,16 +84,19 @@ def read_source(
             header_line=layout.header_line,
         )
         is_whole, notices = layout.end == whole.end, _sheet_notices(source, options)
+        corner = None
         if options.transpose:
             source, found = transposed(source, layout, portion(progress, 0, 0.5))
             notices += [notice for notice in layout.notices if not notice.routine] + found
             layout = find_layout(source, replace(settled, header_line=None))
             # Their remedies speak of the turned text, not of the file.
             layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
+            if layout.header_line != NO_HEADER != whole.header_line and misnames_samples(layout.names):
+                corner, layout = layout.names[0], replace(layout, names=[SAMPLE, *layout.names[1:]])
             progress = portion(progress, 0.5, 1)
         progress(0.02)
         table = _table(source, layout, name, options, progress)
-    return Reading(replace(table, notices=(*notices, *table.notices)), settled, is_whole)
+    return Reading(replace(table, findings=(*notices, *table.findings)), settled, is_whole, corner)
 
 
 @contextmanager
@@ -127,7 +135,7 @@ def _table(source: Source, layout: Layout, name: str, options: ReadOptions, prog
     notices = [*layout.notices, *parsed.notices, *code_notices, *_total_notices(kept, parsed.length)]
     if not options.transpose:
         notices += transposing_notices(layout, kept, parsed.length)
-    return Table(name, kept, np.arange(parsed.length), tuple(notices))
+    return Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
@@ -149,5 +157,7 @@ def _total_notices(columns: tuple[Column, ...], length: int) -> list[Notice]:
         if sums > max(len(judged) / 2, 1):
             remedy = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(np.array([row]))})
             why = Text("its numbers are the sums of the other rows, but it was kept.")
-            return [Notice(Text("Row {row:,} may be a total", row=row + 1), why, remedy)]
+            return [
+                Notice(Text("Row {row:,} may be a total", row=row + 1), why, remedy, about=((None, row),))
+            ]
     return []

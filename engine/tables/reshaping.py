@@ -69,7 +69,9 @@ def without_columns(table: Table, ids: Collection[int]) -> Table:
     kept = tuple(column for column in table.columns if column.id not in ids)
     if not kept:
         raise InputError(Text("A table needs at least one column."))
-    return replace(table, columns=kept, spent_column_id=last_column_id(table))
+    gone = [column.name for column in table.columns if column.id in ids and column.missing < len(table)]
+    work = replace(table.handiwork, deleted_columns=(*table.handiwork.deleted_columns, *gone))
+    return replace(table, columns=kept, handiwork=work, spent_column_id=last_column_id(table))
 
 
 def with_replaced(table: Table, columns: Sequence[Column]) -> Table:

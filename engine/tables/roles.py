@@ -54,6 +54,7 @@ _MEASURES = _words(
     "age dose weight height length width depth mass temp temperature size count score concentration conc "
     "distance volume price pressure speed ph hours years x y z"
 )
+_CONDITIONS = _words("time minutes hours days age dose depth temp temperature 시료 샘플 시간")
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")
 
@@ -98,6 +99,13 @@ def names_an_identifier(name: str) -> bool:
 def names_its_rows(name: str, position: int) -> bool:
     """Tell whether words among a column's numbers are as good as they are: sample 12b beside sample 12."""
     return names_an_identifier(name) or (position == 0 and name.casefold() in _SUBJECTS)
+
+
+def describes_samples(name: str) -> bool:
+    """Tell whether a name suits the column that tells samples apart, as Patient ID and Year do."""
+    return not (
+        _SUBJECTS - {"name", "item"} | _YEARS | _CALENDAR | _DATES | _CLASSES | _CONDITIONS
+    ).isdisjoint(_words_in(name))
 
 
 def _words_in(name: str) -> list[str]:

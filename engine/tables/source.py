@@ -110,7 +110,12 @@ def _detect_encoding(raw: Source) -> str:
     if not matches:
         raise not_text()
     # They are ranked by how much they look like prose, which a table of numbers with "−" or "€" does not.
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    return min(matches, key=lambda m: (m.encoding != "utf_8", "\n" not in str(m), _is_odd_korean(m))).encoding
+
+
+def _is_odd_korean(match: charset_normalizer.CharsetMatch) -> bool:
+    """Windows-1252's "°C" and "µg" are CP949 too, but only as the rare syllables that it adds to EUC-KR."""
+    return match.encoding == "cp949" and match.raw.decode("euc_kr", "ignore").isascii()
 
 
 def _telling_lines(raw: Source) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, repeat
 
@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
 from engine.notices import Notice
 from engine.recipe import Recipe, Role
+from engine.tables.handiwork import Handiwork, handiwork_notices, still_standing
 from engine.text import Text, tr
 
 # Values closer than this share of their size differ only in their last digits, as 0.3 and 0.1 + 0.2 do.
@@ -104,7 +105,8 @@ class Table:
     columns: tuple[Column, ...]
     row_ids: Indices
     # What was decided while reading it.
-    notices: tuple[Notice, ...] = ()
+    findings: tuple[Notice, ...] = ()
+    handiwork: Handiwork = field(default_factory=Handiwork)
     # The highest ids that a deleted column and a deleted row have had.
     spent_column_id: int = 0
     spent_row_id: int = -1
@@ -115,6 +117,14 @@ class Table:
     @cached_property
     def by_id(self) -> dict[int, Column]:
         return {column.id: column for column in self.columns}
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        """The findings that no edit has overtaken, and what was edited."""
+        work = self.handiwork
+        edited = {column.id: column.name for column in self.columns if work.cells.get(column.id)}
+        standing = still_standing(self.findings, work, self.by_id, self.row_ids)
+        return (*standing, *handiwork_notices(work, edited))
 
     def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
         # role_of without a Python loop, which would stall the window at 50,000 columns.

@@ -14,12 +14,16 @@ from engine.tables.cells import to_number
 from engine.tables.layout import Layout
 from engine.tables.limits import check_memory, check_width
 from engine.tables.options import NO_HEADER, SPACES
+from engine.tables.roles import describes_samples
 from engine.tables.source import Source, as_csv, wrong_encoding
-from engine.tables.table import Column, NumberColumn, TextColumn
+from engine.tables.table import MEASUREMENT, Column, NumberColumn, TextColumn
 from engine.text import Text
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
+# Not translated, so that a command that names the column works in every language.
+SAMPLE = "sample"
+_MANY_VARIABLES = 50
 _VARIABLES = re.compile(
     r"(?:gene|probe|probeset|protein|peptide|transcript|metabolite|compound|otu|asv|taxon|feature|variable"
     r"|parameter|analyte|wavelength|wavenumber|m/z|id_ref|#otu|유전자|변수|파장)s?"
@@ -66,10 +70,18 @@ def _plain_rows(piece: Piece) -> list[list[str]] | None:
     return [row for row in rows if any(row)] if set(map(len, rows)) == {len(piece.layout.names)} else None
 
 
+def misnames_samples(names: list[str]) -> bool:
+    """Tell whether the corner of a turned table spoke of what are now its columns, as "gene" does."""
+    is_taken = any(name.casefold() == SAMPLE for name in names)
+    return not is_taken and (_VARIABLES.fullmatch(names[0]) is not None or not describes_samples(names[0]))
+
+
 def transposing_notices(layout: Layout, columns: Sequence[Column], length: int) -> list[Notice]:
     why = _sign_of_samples_in_columns(layout, columns, length)
     remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
-    return [Notice(Text("The samples may be in columns"), why, remedy)] if why else []
+    # A short table is taken in at a glance, so a hunch about it can wait behind what was decided.
+    routine = length < _MANY_VARIABLES and not layout.annotations
+    return [Notice(Text("The samples may be in columns"), why, remedy, routine)] if why else []
 
 
 def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:
@@ -77,7 +89,7 @@ def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], lengt
     if len(numeric) < 3 or length < 2:
         return None
     first = columns[0]
-    if _VARIABLES.fullmatch(first.name) and length > len(columns):
+    if length > len(columns) and _lists_variables(first, length) and _are_on_one_scale(numeric[1:]):
         return Text("there are more rows than columns, and the first column is “{name}”.", name=first.name)
     if sum(_SAMPLE.fullmatch(column.name) is not None for column in numeric) > 0.8 * len(numeric):
         return Text("the columns have names such as “{name}”.", name=numeric[-1].name)
@@ -91,6 +103,25 @@ def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], lengt
     if 3 * length <= len(columns) and not is_series and _rows_differ_most(numeric):
         return Text("there are few rows, and they differ far more than the columns do.")
     return None
+
+
+def _lists_variables(column: Column, length: int) -> bool:
+    # "Probe" is also German for a sample, and an array has thousands of probes.
+    if column.name.casefold().startswith("probe") and length < 10 * _MANY_VARIABLES:
+        return False
+    # In a table of foods, protein is an amount.
+    is_amount = (
+        isinstance(column, NumberColumn) and column.missing == 0 and np.ptp(column.values) < length - 1
+    )
+    return _VARIABLES.fullmatch(column.name) is not None and not is_amount
+
+
+def _are_on_one_scale(numeric: list[NumberColumn]) -> bool:
+    """Samples of one kind are, but the weight and the solubility of a compound are not."""
+    with np.errstate(over="ignore"):
+        sizes = [np.nansum(np.abs(column.values[:2000])) for column in numeric if column.guess is MEASUREMENT]
+    trim = len(sizes) // 8
+    return bool(sizes) and bool(sorted(sizes)[-1 - trim] / 10 <= sorted(sizes)[trim])
 
 
 def _rows_differ_most(numeric: list[NumberColumn]) -> bool:

@@ -80,6 +80,12 @@ class OptionsForm(QWidget):
             tr("Keep the last lines even if they do not look like data"),
             partial(self._set, "keep_footer"),
         )
+        self.spellings = check_box(
+            tr("Letter case tells groups apart"),
+            tr("Keep groups such as North and north apart, which are otherwise merged"),
+            partial(self._set, "keep_spellings"),
+        )
+        self.spellings.setChecked(options.keep_spellings)
         self.transpose.setChecked(options.transpose)
         self.footer.setChecked(options.keep_footer)
         self.joins = {join: self._join_box(join) for join in options.joins}
@@ -97,7 +103,7 @@ class OptionsForm(QWidget):
             column(
                 label(tr("How to read it"), "heading"),
                 self._fields,
-                column(self.transpose, self.footer, *self.joins.values()),
+                column(self.transpose, self.footer, self.spellings, *self.joins.values()),
                 None,
                 gap=PAD,
             )

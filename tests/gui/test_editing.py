@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -6,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.tables.reader import read_table
+from gui import undo_memory
 from gui.pages.data import edits
 from tests.gui.driver import LEFT, PLAIN, cell
 
@@ -173,3 +176,33 @@ def test_a_saved_table_reads_back_the_same(app, page, tmp_path, name):
     app.window.menus.tables.save_to(tmp_path / name)
     app.settle()
     assert {c.name: c.texts(slice(None)) for c in read_table(tmp_path / name).columns} == cells(app)
+
+
+def test_correcting_a_typo_ends_its_notice_until_it_is_undone(app, write):
+    app.open(write(TEXT.replace("0.5", "0.5o") + "n5,x,4,3\nn6,y,5,1\n"))
+    page = app.go("data")
+    app.click(page.table, cell(page.table, 2, 3))
+    type_on(app, "0.5\n")
+    said = " ".join(map(str, app.window.notices.notices))
+    assert "stray" not in said and "1 cell was edited by hand" in said
+    app.keys("Ctrl+Z")
+    said = " ".join(map(str, app.window.notices.notices))
+    assert "0.5o" in said and "by hand" not in said
+
+
+def test_the_history_forgets_its_oldest_tables_to_stay_within_its_memory(app, write, monkeypatch):
+    app.open(write("a,b,c\n" + "".join(f"{n % 7}.5,{n % 11},{n % 13}\n" for n in range(5000))))
+    page, history = app.go("data"), app.workspace.history
+    # A table takes 165,000 bytes, with its row ids and the selection.
+    monkeypatch.setattr(undo_memory, "MOST_BYTES", 600_000)
+    app.click(page.table, cell(page.table, 1, 1))
+    first = weakref.ref(app.workspace.state.selection)
+    for _ in range(6):
+        app.keys("Ctrl+Del")
+    assert len(app.result.table) == 4994 and history.count() == 3 and first() is None
+    for _ in range(4):
+        app.keys("Ctrl+Z")
+    assert len(app.result.table) == 4997
+    while history.canRedo():
+        history.redo()
+    assert len(app.workspace.state.table) == 4994

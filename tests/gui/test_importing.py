@@ -64,7 +64,7 @@ def test_the_header_and_the_turning_can_be_chosen(app, write):
     assert next(iter(previewed(shown))) == "n1" and shown.form.line.value() == 2
     app.choose(shown.form.header, "Automatic")
     app.click(shown.form.transpose, QPoint(6, 8))
-    assert previewed(shown)["name"] == ["a", "b"]
+    assert previewed(shown)["sample"] == ["a", "b"]
 
 
 def test_a_file_that_is_refused_can_be_opened_with_options(app, write):
@@ -164,4 +164,4 @@ def test_a_table_saved_over_its_file_reloads_as_it_was_saved(app, write):
     app.window.menus.tables.save_to(path)
     app.settle()
     app.keys("Ctrl+R")
-    assert path.read_text().startswith("gene,g1,g2") and cells(app) == turned and not app.alert
+    assert path.read_text().startswith("sample,g1,g2") and cells(app) == turned and not app.alert

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from engine.notices import InputError
 from engine.recipe import Role
 from engine.tables import body, limits
-from engine.tables.options import NO_HEADER, ReadOptions
+from engine.tables.options import NO_HEADER, Join, ReadOptions
 from engine.tables.reader import read_source, read_table
 from engine.tables.source import from_text
 from engine.tables.table import NumberColumn
@@ -309,7 +309,7 @@ GENES = "gene,p1,p2,p3,p4\nstate,ill,ill,well,well\n" + "".join(
 def test_transposing_is_suggested_and_makes_groups_of_annotation_rows():
     remedy = read_text(GENES).notices[-1].remedy
     table = read_text(GENES, **remedy.reading)
-    assert list(cells(table))[:3] == ["gene", "state", "g0"]
+    assert list(cells(table))[:3] == ["sample", "state", "g0"]
     assert (cells(table)["g3"], table.columns[1].guess.role) == (["3.5", "2", "9", "1.3"], Role.GROUP)
     assert cells(read_text(european(GENES).replace("g7", '"g7"'), transpose=True)) == cells(table)
     assert "in columns" not in said(read_text(CLEAN))
@@ -328,7 +328,50 @@ def test_what_is_past_a_limit_is_refused_before_its_rows_are_parsed(write, monke
         file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 8 GB"):
         read_table(write("").with_name("huge.csv"))
-    monkeypatch.setattr(limits, "installed_memory", lambda: 100_000)
+    monkeypatch.setattr(limits, "usable_memory", lambda: 100_000)
     for content in (CLEAN + BODY * 1000, gzip.compress((BODY * 1000).encode())):
         with pytest.raises(InputError, match="GB of memory"):
             read_table(write(content))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1252", name) for name in ("Temp °C", "µg/L", "±SD", "Öl", "£m")]
+    + [("cp949", name) for name in ("남", "이름", "온도(℃)", "A반", "똠얌꿍 가격", "지역")],
+)
+def test_a_few_letters_are_enough_to_tell_the_encoding(write, encoding, name):
+    assert read_table(write(f"id,{name}\n0,0.52\n1,0.25\n".encode(encoding))).columns[1].name == name
+
+
+def with_kinds(*kinds):
+    return "kind,a,b\n" + "".join(f"{kind},{n}.5,{n * n}\n" for n, kind in enumerate(kinds))
+
+
+def test_groups_that_differ_only_in_case_or_spacing_are_one():
+    text = with_kinds("süd ", "Süd", "Süd", "New York", "New York", "new  york")
+    table = read_text(text)
+    assert cells(table)["kind"] == ["Süd"] * 3 + ["New York"] * 3 and "“süd” → “Süd”" in said(table)
+    assert len(read_text(text, **table.notices[0].remedy.reading).columns[0].levels.names) == 4
+
+
+@pytest.mark.parametrize("kinds", [("AA", "Aa", "aa") * 3, ("AABB", "Aabb", "aabb") * 3, "aAbcdefg"])
+def test_letter_case_that_means_something_is_kept(kinds):
+    assert cells(read_text(with_kinds(*kinds)))["kind"] == list(kinds)
+
+
+@pytest.mark.parametrize(
+    ("corner", "scale", "is_suggested"), [("gene", 1, True), ("Probe", 1, False), ("compound", 100, False)]
+)
+def test_a_name_alone_does_not_suggest_transposing(corner, scale, is_suggested):
+    rows = "".join(f"r{n},{n}.5,{n % 7 + 5},{scale * (20 - n)},{n % 5 + 9}\n" for n in range(20))
+    assert ("in columns" in said(read_text(f"{corner},a,b,c,d\n{rows}"))) == is_suggested
+
+
+@pytest.mark.parametrize(
+    ("corner", "name"), [("gene", "sample"), ("", "sample"), ("Patient ID", "Patient ID")]
+)
+def test_the_samples_of_a_turned_table_are_not_called_genes(write, corner, name):
+    path, details = write(GENES.replace("gene", corner)), write("id,age\np2,30\np1,40\n", "details.csv")
+    for key in {corner or name, name}:
+        table = read_table(path, ReadOptions(transpose=True, joins=(Join(details, key, "id"),)))
+        assert table.columns[0].name == name and cells(table)["age"] == ["40", "30", "", ""]
