@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import BLOCK_CELLS, Indices, Matrix, Vector, in_pipeline
 from engine.export.script import Fit
 from engine.export.sheets import Sheet
 from engine.methods.charts import Bars, Chart, Line, Lines, Marker
@@ -94,10 +95,13 @@ def _curve(task: Task, penalties: Vector, progress: Progress) -> Errors:
 
 def _inner_penalty(parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress) -> float:
     trials = [Trial(Rows.joined([part for part in parts if part is not held]), held) for held in parts]
+    # The solver lets other threads run, which pays where it has much to do.
+    large = parts[0].x.size > BLOCK_CELLS
     errors: list[list[float]] = []
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
-        errors.append([trial.error_at(penalty) for trial in trials])
+        step = partial(Trial.error_at, penalty=penalty)
+        errors.append(list(in_pipeline(step, trials) if large else map(step, trials)))
         if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
             break
     return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])

@@ -33,6 +33,8 @@ class Descent:
         self.rows = rows
         self.coefficients: Matrix = np.zeros((rows.x.shape[1], rows.y.shape[1]), rows.x.dtype)
         self.active: Indices = np.zeros(0, np.int64)
+        # A stop short of the tolerance is recorded in `converged` instead.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         self.converged = True
         self._pull = self._pull_on(rows.y)
         # The least penalty that keeps every variable out.
@@ -78,8 +80,6 @@ class Descent:
     def _solve(self, working: Indices, penalty: float, tolerance: float) -> None:
         rows, single = self.rows, self.rows.y.shape[1] == 1
         start = self.coefficients[working].T
-        # A stop short of the tolerance is recorded in `converged` instead.
-        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         with config_context(skip_parameter_validation=True):
             _, path, _, used = lasso_path(
                 np.asfortranarray(rows.x[:, working]),

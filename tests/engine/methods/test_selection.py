@@ -165,6 +165,13 @@ def test_keeping_a_selection_for_the_pca_does_not_flatter_later_scores():
     assert run_method(table, honest.notices[0].remedy.applied_to(narrowed)).score.value > 0.4
 
 
+def test_the_lasso_scores_the_same_with_its_inner_folds_on_threads(monkeypatch):
+    table = with_target(*planted(40, 200, groups=2))
+    alone = run(table, "lasso").score.predicted
+    monkeypatch.setattr("engine.methods.lasso.BLOCK_CELLS", 0)
+    assert run(table, "lasso").score.predicted.tolist() == alone.tolist()
+
+
 def narrowed_by(table, name, recipe=None, **settings):
     recipe = recipe_for(table, name, recipe, **settings)
     return only_selected(run_method(table, recipe), recipe)
