@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from engine import VERSION
+from engine.memory import ran_out_of_memory
 from engine.notices import InputError
 from engine.text import LANGUAGES, set_language, system_language, tr
 
@@ -115,14 +116,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         return open_window(window_parser().parse_args(words))
     except InputError as error:
         fail(error)
-    except MemoryError:
-        fail(tr("There is not enough memory for this table."))
     except BrokenPipeError:
         # The reader, such as head, has all it wants. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if ran_out_of_memory(error):
+            fail(tr("There is not enough memory for this table."))
+        raise
 
 
 if __name__ == "__main__":

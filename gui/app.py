@@ -13,12 +13,14 @@ from types import TracebackType
 from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from engine.memory import ran_out_of_memory
 from engine.notices import InputError
 from engine.text import Text, tr
 from gui import preferences
 from gui.icons import application_icon
 from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
+from gui.runner import NO_MEMORY
 from gui.theme import THEMES, apply_theme
 
 DEFAULT_SIZE = (1366, 768)
@@ -211,6 +213,11 @@ def _report(
     """Qt only prints an exception from a slot, which would leave the user with a control that did nothing."""
     if isinstance(error, KeyboardInterrupt):
         QApplication.exit(130)
+        return
+    if ran_out_of_memory(error):
+        # The frames hold the arrays of the failed work, and the message needs some memory too.
+        traceback.clear_frames(trace)
+        window.session.alert(str(NO_MEMORY))
         return
     traceback.print_exception(kind, error, trace)
     cause = f"{kind.__name__}: {error}"

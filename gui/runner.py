@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from engine.memory import ran_out_of_memory
 from engine.notices import InputError
 from engine.progress import CancelledError, Progress
 from engine.text import Text
 
 T = TypeVar("T")
+NO_MEMORY = Text("There is not enough memory for this. Nothing is lost; close other programs and try again.")
 
 
 @dataclass(eq=False)
@@ -107,10 +109,8 @@ class Runner(QObject):
             answer = work(job.report)
         except CancelledError:
             return
-        except MemoryError:
-            error = InputError(Text("There is not enough memory for this."))
         except Exception as raised:
-            error = raised  # type: ignore[assignment]
+            error = InputError(NO_MEMORY) if ran_out_of_memory(raised) else raised
         if not job.stale:
             self._ended.emit(job, [answer], error)
 

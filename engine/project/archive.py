@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.notices import InputError
 from engine.progress import Progress, unwatched
+from engine.tables.limits import check_memory
 from engine.text import Text
 
 T = TypeVar("T")
@@ -40,6 +41,7 @@ def check_expansion(archive: ZipFile, packed_size: int) -> None:
                 size=size >> 20,
             )
         )
+    check_memory(size)
 
 
 def write_json(archive: ZipFile, name: str, value: object, readable: bool = False) -> None:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from engine.arrays import Mask
 from engine.notices import InputError, Notice
 from engine.tables.layout import COMMENT, Layout, open_quotation
+from engine.tables.limits import MAX_LINE_BYTES, check_line
 from engine.tables.options import SPACES
 from engine.tables.records import Record, records, usual
 from engine.tables.source import Source, wrong_encoding
@@ -151,11 +152,13 @@ def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[
         while (offset := stream.tell()) < layout.end:
             # Finding the end of the line first saves copying the piece to add the last few bytes.
             stream.seek(min(offset + size, layout.end))
-            end = stream.tell() + len(stream.readline(layout.end - stream.tell()))
+            rest = len(stream.readline(min(layout.end - stream.tell(), MAX_LINE_BYTES + 1)))
+            end = min(offset + size, layout.end) + rest
             stream.seek(offset)
             text = stream.read(end - offset)
             if len(text) < end - offset:
                 raise InputError(Text("The file changed while it was being read; open it again."))
+            check_line(len(text) - 1 - text.rfind(b"\n", 0, -1))
             if b'"' in text and text.count(b'"') % 2:
                 text += _rest_of_quotation(stream.read(min(_LONGEST_QUOTATION, layout.end - end)))
                 stream.seek(offset + len(text))

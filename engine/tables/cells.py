@@ -17,6 +17,26 @@ _SPELLED = re.compile(
     rf"(?P<last_sign>-)?\s*(?:[%‰]|{_CURRENCY})?(?(open)\))[*†‡]{{0,3}}"
 )
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
+_INVISIBLE = "\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
+_DECORATIONS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (f"[{_INVISIBLE}]", ""),
+        # Excel's way of keeping text as it is; ="007" is a code.
+        (r'^="(?!0\d)(.*)"$', r"\1"),
+        # A footnote, and Eurostat's flags for provisional and estimated figures.
+        (r"(?<=[\d%]) ?(?:\[(?:note )?\w{1,3}\])+$", ""),
+        (r"(\d\.\d+) [bepu]{1,3}$", r"\1"),
+        (r"(?<=\d) ?[×x*] ?10(?:\^|(?=[⁰¹²³⁴-⁻]))", "e"),
+        # A bank's credits and debits.
+        (r"^(\S+\.\d\d) ?C[Rr]$", r"\1"),
+        (r"^(\S+\.\d\d) ?D[Rr]$", r"-\1"),
+        # Excel's accounting format shows a zero this way.
+        (rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$", "0"),
+    )
+]
+_MAY_BE_DECORATED = re.compile(rf'[{_INVISIBLE}"\]^⁰¹²³⁴-⁻]|\d [bepu]|\d ?[CD][Rr]|-\s*$|^\s*-\D')
 _LONGEST_NUMBER = 400
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _INFINITE = re.compile(r"[-+−]?(?:inf|infinity|∞)", re.IGNORECASE)
@@ -48,7 +68,9 @@ def is_missing(cell: str) -> bool:
 
 
 def unguarded(text: str) -> str:
-    """Take off the apostrophe that keeps a spreadsheet from running text as a formula."""
+    """Take off what keeps a spreadsheet from running text as a formula, or from dropping its zeros."""
+    if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
+        return text[2:-1]
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) and not text.endswith("'") else text
 
 
@@ -65,6 +87,8 @@ def to_number(cell: str, decimal: str = ".") -> float | None:
         return float(cell)
     found = _SPELLED.fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH))
     if found is None:
+        if (bare := undecorated(cell)) != cell:
+            return to_number(bare, decimal)
         return (float("-inf") if cell[0] in "-−" else float("inf")) if _INFINITE.fullmatch(cell) else None
     for mark in (decimal, other_mark(decimal)):
         if _WITH_DECIMAL[mark].fullmatch(found["digits"]):
@@ -75,6 +99,15 @@ def to_number(cell: str, decimal: str = ".") -> float | None:
     return None
 
 
+def undecorated(cell: str) -> str:
+    """Take off what stands round a number in a publication, a web page or a spreadsheet's export."""
+    if not _MAY_BE_DECORATED.search(cell):
+        return cell
+    for pattern, replacement in _DECORATIONS:
+        cell = pattern.sub(replacement, cell.strip())
+    return cell.translate(_SUPERSCRIPTS) if re.search("e[⁰¹²³⁴-⁻]", cell) else cell
+
+
 def other_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
@@ -83,7 +116,7 @@ def mark_needed(cell: str) -> str | None:
     """Return the decimal mark that a number needs, or "?." or "?," if its mark may as well be thousands."""
     if ("." not in cell and "," not in cell) or len(cell) > _LONGEST_NUMBER:
         return None
-    if not (found := _SPELLED.fullmatch(cell.strip())):
+    if not (found := _SPELLED.fullmatch(undecorated(cell).strip())):
         return None
     digits = found["digits"]
     if _EITHER_WAY.fullmatch(digits):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from engine.arrays import Indices, Vector
 from engine.tables.body import Cells
-from engine.tables.cells import is_missing, mark_needed, to_number, unguarded
+from engine.tables.cells import is_missing, mark_needed, to_number, undecorated, unguarded
 from engine.tables.decimals import Decimal, elected, votes_of, without_slips
 from engine.tables.table import Levels, natural_key
 
@@ -101,7 +101,7 @@ def _divisor(shape: str, mark: str) -> float:
     if value is None:
         return math.nan
     digits = "".join(filter(str.isdigit, shape))
-    if _EXPONENT.search(shape) or not 0 < len(digits) <= _EXACT_DIGITS:
+    if _EXPONENT.search(shape) or undecorated(shape) != shape or not 0 < len(digits) <= _EXACT_DIGITS:
         return 0
     return math.copysign(10.0 ** round(math.log10(int(digits) / abs(value))), value) if value else 1
 
@@ -119,7 +119,7 @@ def joined(parts: Sequence[Levels]) -> Levels:
     ]
     names = [name.strip() for part in parts for name in part.names]
     together = "".join(names)
-    if "'" in together:
+    if "'" in together or '="' in together:
         names = list(map(unguarded, names))
     if not together.isascii():
         # macOS stores an accent as a character of its own.

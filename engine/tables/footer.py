@@ -14,12 +14,16 @@ _NOTE = re.compile(
     r"|출처|자료|주\)|[^:]+:( |$)",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|합계|총계|총합|계", re.IGNORECASE)
-_STATISTIC = re.compile(
-    r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
-    r"|standard deviation|variance|mittelwert|moyenne|평균|표준편차",
+TOTAL = re.compile(
+    r"(?:grand |sub[- ]?)?totals?|sum|(?:zwischen)?summe|(?:ins)?gesamt|[합총소] *계|총 *합계?|계",
     re.IGNORECASE,
 )
+_STATISTIC = re.compile(
+    r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
+    r"|standard deviation|variance|mittelwert|moyenne|평 *균|표준편차|std?\.? ?err(?:or)?|standard error",
+    re.IGNORECASE,
+)
+_NAMESAKE = re.compile(r"min|max|sd|n|s\.?e\.?m?\.?|%? ?(?:cv|rsd) ?%?|range", re.IGNORECASE)
 
 
 class _Kind(Enum):
@@ -49,7 +53,9 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
             break
         if kind is _Kind.NAMESAKE:
             kind = _Kind.FOOTER if in_company else _Kind.DOUBTFUL
-        in_company = bool(record.filled) and _is_summary(glimpse.line_of(record), glimpse)
+        # Sweden and Sudan, SE and SD, are not company for each other.
+        in_company = kind is _Kind.FOOTER or (kind is not _Kind.BLANK and _is_extreme(record))
+        in_company = in_company and _is_summary(glimpse.line_of(record), glimpse)
         if kind is not _Kind.BLANK:
             doubtful.insert(0, record)
         if kind is not _Kind.DOUBTFUL:
@@ -57,12 +63,16 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
     return end, [record.text for record in footer]
 
 
+def _is_extreme(record: Record) -> bool:
+    return record.text[:3].casefold() in ("min", "max")
+
+
 def _kind_of(line: Line, glimpse: Glimpse) -> _Kind:
     record = line.record
     if not record.filled:
         return _Kind.BLANK
     if _is_summary(line, glimpse):
-        return _Kind.NAMESAKE if record.text.split()[0].casefold() in ("min", "max", "sd") else _Kind.FOOTER
+        return _Kind.NAMESAKE if _NAMESAKE.fullmatch(record.text.split()[0]) else _Kind.FOOTER
     is_short = len(record.cells) < glimpse.width
     if not line.numbers and record.text.startswith("#") and not is_missing(record.cell(0)):
         return _Kind.ROW if glimpse.resembles_data(line) else _Kind.FOOTER
@@ -85,12 +95,12 @@ def _is_summary(line: Line, glimpse: Glimpse) -> bool:
     cells = line.record.cells
     column = next(column for column, cell in enumerate(cells) if cell.strip() or column == len(cells) - 1)
     name = cells[column].strip().rstrip(":")
-    if not (_TOTAL.fullmatch(name) or _STATISTIC.fullmatch(name)):
+    if not any(kind.fullmatch(name.removesuffix(" (%)")) for kind in (TOTAL, _STATISTIC, _NAMESAKE)):
         return False
     others = [other for other in glimpse.lines if other.is_data and other.record.cells != cells]
     if any(other.record.cell(column) == name for other in others):
         return False
-    if _TOTAL.fullmatch(name):
+    if TOTAL.fullmatch(name):
         return not line.numbers or any(_may_be_sum(line, others, slot) for slot in range(len(line.values)))
     extreme = {"max": max, "min": min}.get(name[:3].casefold())
     return extreme is None or all(

@@ -69,6 +69,11 @@ def _first_row_of_numbers(glimpse: Glimpse, lines: list[Line]) -> Line | None:
     data = [line for line in lines if line.is_data]
     if not data:
         return None
+    if len(data) > 1 and _are_periods(data[0]):
+        following = lines[lines.index(data[0]) + 1]
+        repeats = len(set(data[0].values)) < len(data[0].values)
+        if _names_every_column(glimpse, following) and (repeats or not is_units(following)):
+            return data[1]
     for index in range(lines.index(data[0]) + 1, len(lines)):
         line = lines[index]
         if _names_every_column(glimpse, line) and (below := glimpse.data_below(line)):
@@ -76,6 +81,11 @@ def _first_row_of_numbers(glimpse: Glimpse, lines: list[Line]) -> Line | None:
                 return below[0]
             break
     return data[0]
+
+
+def _are_periods(line: Line) -> bool:
+    """Tell whether a line holds only years, or months such as 2024.01, as one tier of a header may."""
+    return len(line.numbers) > 1 and not line.words and all(1900 <= n < 2100 for n in line.numbers)
 
 
 def _names_every_column(glimpse: Glimpse, line: Line) -> bool:
@@ -113,7 +123,8 @@ def _best_names(glimpse: Glimpse, above: list[Line]) -> Line | None:
         # Among equals, a title stands apart or is narrow; otherwise names come before what describes them.
         gaps_above = sum(a.record.end < b.record.start for a, b in pairwise(above[: above.index(line) + 1]))
         order = line.record.start if glimpse.width <= 3 else -line.record.start
-        is_prose = not fits and line is not candidates[-1]
+        # GEO's details of the samples are as wide as the table, and start with "!".
+        is_prose = (not fits or line.record.cell(0).startswith("!")) and line is not candidates[-1]
         return not is_prose, not has_units, _distinct_words(glimpse, line), gaps_above, order
 
     return max(candidates, key=merit, default=None)
@@ -191,8 +202,27 @@ def _is_row_with_gaps(glimpse: Glimpse, line: Line, first: Line) -> bool:
 
 def _first_data_below(glimpse: Glimpse, header: Line) -> Line | None:
     """Step over blank rows, and over units or group rows: words where the columns below hold numbers."""
-    for line in glimpse.lines[glimpse.lines.index(header) + 1 :]:
+    place = glimpse.lines.index(header)
+    has_repeats = len(set(header.words)) < len(header.words)
+    has_tiers = has_repeats and place > 0 and glimpse.lines[place - 1].is_names
+    for line in glimpse.lines[place + 1 :]:
+        if not line.record.filled or _is_rule(line):
+            continue
         describes = line.is_names and (not line.numbers or is_units(line))
-        if line.record.filled and not _is_rule(line) and (not describes or glimpse.resembles_data(line)):
+        if describes and not glimpse.resembles_data(line):
+            has_tiers = has_tiers or not is_units(line)
+        elif has_repeats and _are_periods(line) and glimpse.strangeness(line) == 1:
+            has_repeats, has_tiers = False, True
+        elif _names_index(glimpse, header, line, has_tiers):
+            has_tiers = False
+        else:
             return line
     return None
+
+
+def _names_index(glimpse: Glimpse, header: Line, line: Line, has_tiers: bool) -> bool:
+    """pandas names its index on a line of its own: when it prints, and below a header of several lines."""
+    is_printed = len(line.record.cells) == 1 and len(header.record.cells) == glimpse.width - 1
+    is_printed = is_printed and line.record.start == header.record.end
+    has_no_values = not any(map(line.record.cell, glimpse.numeric))
+    return has_no_values and (has_tiers or is_printed) and not glimpse.resembles_data(line)

@@ -9,7 +9,7 @@ from engine.tables.footer import find_footer
 from engine.tables.glimpse import Glimpse
 from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
-from engine.tables.names import column_names, loose_header, spaced_header
+from engine.tables.names import column_names, loose_header, spaced_header, with_tiers
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
 from engine.tables.records import Record, guess_separator, records, titles_among
 from engine.tables.source import Source, not_text, wrong_encoding
@@ -76,6 +76,11 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         header = loose_header(skipped[-1], lines[skipped[-1].start], sample)
     names, name_notices = column_names(header, sample)
     skipped = [row for row in skipped if header is None or row.start != header.start]
+    annotations = [row.cells for row in skipped if header and _annotates(row, header)]
+    # A turned table makes a column of each tier.
+    if header and not options.transpose:
+        above = next((row for row in skipped if row.end == header.start), None)
+        names = with_tiers(names, above, [row for row in skipped if row.start > header.start])
     cells = [row.cells for row in sample]
     decimal, decimal_notices = (
         (Decimal(options.decimal, chosen=True), []) if options.decimal else guess_decimal(cells, separator)
@@ -85,7 +90,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         decimal,
         header.start + 1 if header else NO_HEADER,
         names,
-        [row.cells for row in skipped if header and _annotates(row, header)],
+        annotations,
         start,
         end,
         cells,

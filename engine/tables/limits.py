@@ -1,5 +1,6 @@
 """The largest input that Eigenlab takes."""
 
+import math
 import os
 import sys
 
@@ -34,8 +35,8 @@ def check_memory(needed: float) -> None:
         raise InputError(
             Text(
                 "The table needs about {needed:.1f} GB of memory, and Eigenlab can have {memory:.1f} GB.",
-                needed=needed / 2**30,
-                memory=memory / 2**30,
+                needed=math.ceil(10 * needed / 2**30) / 10,
+                memory=math.floor(10 * memory / 2**30) / 10,
             )
         )
 

@@ -57,11 +57,56 @@ def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str]
     return names + [""] * (width - len(names)), notices
 
 
+def with_tiers(names: list[str], above: Record | None, below: list[Record]) -> list[str]:
+    """Where names repeat or are blank, complete them from the lines above and below: "weight mean"."""
+    columns = range(len(names))
+    # pandas names its index on a last line of its own.
+    index = below[-1] if below and 0 < below[-1].extent <= 1 + _leading_blanks(names[1:]) else None
+    tiers = [names, *([row.cell(column) for column in columns] for row in below if row is not index)]
+    if (
+        above
+        and any(above.cells[1:])
+        and (above.cell(0) in ("", names[0]) or not names[0] or above.filled == len(names))
+    ):
+        tiers.insert(0, [above.cell(column) for column in columns])
+    labels = [index.cell(column) for column in range(index.extent)] if index else []
+    joined = names
+    for depth in range(2, len(tiers) + 1):
+        if not _ambiguous([*labels, *joined[len(labels) :]]):
+            break
+        joined = _joined(tiers[:depth])
+    joined = [*labels, *joined[len(labels) :]]
+    return [*labels, *names[len(labels) :]] if _ambiguous(joined) else joined
+
+
+def _leading_blanks(names: list[str]) -> int:
+    return next((place for place, name in enumerate(names) if name), 0)
+
+
+def _joined(tiers: list[list[str]]) -> list[str]:
+    names: list[str] = []
+    last = [""] * len(tiers)
+    for parts in zip(*tiers, strict=True):
+        # A merged cell is written once, at its left end, and reaches as far as there are names below it.
+        start = next((depth for depth, part in enumerate(parts) if part), None)
+        last = list(parts) if start is None else [*last[:start], *parts[start:]]
+        names.append(" ".join(" ".join(dict.fromkeys(last)).split()))
+    return names
+
+
+def _ambiguous(names: list[str]) -> bool:
+    named = names[1 : Record(names, 0, 0).extent + 1]
+    return len(set(named)) < len(named) or "" in named
+
+
 def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str], list[Notice]]:
     names = [
         " ".join(name.split()) if "\n" in name else unguarded(name.strip())
         for name in header.cells[: header.extent]
     ]
+    # NumPy writes its header as a comment.
+    if len(names) > 1 and re.match("# (?!of )", names[0]):
+        names[0] = names[0][2:]
     extent = max(row.extent for row in sample if len(row.cells) == width)
     if len(header.cells) == width - 1 and len(names) == extent - 1:
         if not _are_row_names([row.cells[0] for row in sample]):

@@ -9,25 +9,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from engine.memory import ran_out_of_memory
 from engine.notices import InputError, Notice, Remedy
 from engine.progress import Progress, portion, unwatched
-from engine.recipe import RowSet
 from engine.tables.body import pieces
 from engine.tables.codes import blank_out_codes
 from engine.tables.columns import read_columns
 from engine.tables.handiwork import Handiwork
 from engine.tables.joining import join
 from engine.tables.layout import Layout, find_layout, no_rows
+from engine.tables.limits import BYTES_PER_CELL, check_memory, check_size
 from engine.tables.options import NO_HEADER, Join, ReadOptions
 from engine.tables.roles import EMPTY, with_guessed_roles
 from engine.tables.source import Source, from_text, open_source
-from engine.tables.table import MEASUREMENT, Column, NumberColumn, Table
+from engine.tables.table import Column, Table
+from engine.tables.totals import total_notices, without_totals
 from engine.tables.transposing import SAMPLE, misnames_samples, transposed, transposing_notices
 from engine.tables.typed import straightened
 from engine.text import Text, listing
 
 _DEFAULTS = ReadOptions()
-PREVIEW_BYTES = 1 << 20
+PREVIEW_BYTES, _HUGE_BYTES = 1 << 20, 256 << 20
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,21 @@ def read_details(details: Join) -> Table:
 def source_of(content: Path | str, options: ReadOptions) -> Source:
     """Open a file, or take text as it is."""
     with _plain_errors():
-        return open_source(content, options) if isinstance(content, Path) else from_text(content)
+        if isinstance(content, str):
+            return from_text(content)
+        _refuse_early(Source(content), options)
+        return open_source(content, options)
+
+
+def _refuse_early(raw: Source, options: ReadOptions) -> None:
+    """Finding the encoding can take a pass over the whole file, so a huge one is judged by its start."""
+    if isinstance(raw.content, Path) and raw.content.is_file() and raw.size > _HUGE_BYTES:
+        check_size(raw.size)
+        try:
+            layout = find_layout(raw, options.changed(keep_footer=True))
+        except (InputError, csv.Error):
+            return  # it may be packed, or in another encoding
+        check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
 
 
 def read_source(
@@ -88,7 +104,7 @@ def read_source(
         if options.transpose:
             source, found = transposed(source, layout, portion(progress, 0, 0.5))
             notices += [notice for notice in layout.notices if not notice.routine] + found
-            layout = find_layout(source, replace(settled, header_line=None))
+            layout = find_layout(source, replace(settled, header_line=None, transpose=False))
             # Their remedies speak of the turned text, not of the file.
             layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
             if layout.header_line != NO_HEADER != whole.header_line and misnames_samples(layout.names):
@@ -109,7 +125,9 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(Text("You do not have permission to read this file.")) from None
     except OSError as error:
         raise InputError(Text("The file cannot be read ({cause}).", cause=error.strerror or error)) from None
-    except (csv.Error, pd.errors.ParserError):
+    except (csv.Error, pd.errors.ParserError) as error:
+        if ran_out_of_memory(error):
+            raise
         raise InputError(
             Text("The rows cannot be told apart; look for a quotation mark left open.")
         ) from None
@@ -132,10 +150,12 @@ def _table(source: Source, layout: Layout, name: str, options: ReadOptions, prog
     kept = tuple(column for column in guessed if column.guess is not EMPTY or written[column.id])
     if not kept:
         raise InputError(Text("The file holds no values."))
-    notices = [*layout.notices, *parsed.notices, *code_notices, *_total_notices(kept, parsed.length)]
+    notices = [*layout.notices, *parsed.notices, *code_notices]
     if not options.transpose:
         notices += transposing_notices(layout, kept, parsed.length)
-    return Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
+    table = Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
+    table = table if options.keep_footer else without_totals(table)
+    return replace(table, findings=(*table.findings, *total_notices(table)))
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
@@ -145,19 +165,3 @@ def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
     why = Text("it is the first that holds a table; the workbook also has {others}.", others=others)
     choose = Remedy(Text("Choose a sheet…"), reading={"sheet": source.sheet}, asks=True)
     return [Notice(Text("The sheet {name} was read", name=source.sheet), why, choose)]
-
-
-def _total_notices(columns: tuple[Column, ...], length: int) -> list[Notice]:
-    """A first or last row that adds up the others would be the first component all by itself."""
-    judged = [c for c in columns[:40] if isinstance(c, NumberColumn) and c.guess is MEASUREMENT]
-    for row in (0, length - 1) if length > 3 and len(judged) > 1 else ():
-        highest = [column for column in judged if column.values[row] == column.high > 0]
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums = sum(abs(np.nansum(column.values) / column.high - 2) < 0.002 for column in highest)
-        if sums > max(len(judged) / 2, 1):
-            remedy = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(np.array([row]))})
-            why = Text("its numbers are the sums of the other rows, but it was kept.")
-            return [
-                Notice(Text("Row {row:,} may be a total", row=row + 1), why, remedy, about=((None, row),))
-            ]
-    return []

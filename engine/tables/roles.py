@@ -24,7 +24,9 @@ CLASS_CODE = Guess(
 CONSTANT = Guess(Role.IGNORED, Text("a constant carries no information."))
 EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
+TOTALS = Guess(Role.IGNORED, Text("a pivot table’s total only repeats the other columns."))
 
+_PIVOT_TOTALS = ("Grand Total", "Gesamtergebnis", "Total général", "총합계")
 MOST_GROUPS, MOST_CLASS_CODES = 1000, 30
 _JUDGED_ROWS = 5000
 
@@ -33,22 +35,28 @@ def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_ID_ENDINGS = _words("id uuid guid key code zip zipcode postcode phone barcode ssn isbn fips 번호 코드 학번")
+_ID_ENDINGS = _words(
+    "id uuid guid key code zip zipcode postcode phone barcode ssn isbn fips "
+    "blz plz iban kontonummer 번호 코드 학번"
+)
 _SERIAL_ENDINGS = _words("no nr num number # idx serial accession 순번 연번")
 _ROW_NAMES = _words(
     "index row rows rowid rownames rownum rank 순위 line obs observation record case unnamed n° sno"
 )
 _SUBJECTS = _words(
     "sample subject patient participant student customer specimen animal mouse run trial respondent "
-    "name model car item product player person"
+    "name model car item product player person station well 지점"
 )
+_NUMBERED = _SUBJECTS | _words("serial accession account card order invoice check cheque reference lot vial")
+# Names that mean a part of a date only in the company of the others.
+_CLOCKS = (_words("yy #yy yyyy mm dd hh ss"), _words("hour minute second"))
 _YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
 _CALENDAR = _words("month day doy week weekday quarter hour 월 일")
 _DATES = _words("date datetime timestamp epoch datum fecha 날짜 일자")
 _CLASSES = _words(
     "class classe klasse group grp gruppe groupe type label target species sex gender category cluster batch "
     "status origin treatment condition cultivar variety diagnosis outcome region site cohort genotype strain "
-    "block replicate rep plate fold digit 그룹 집단 분류 종류 성별 등급 품종"
+    "block replicate rep plate fold digit 그룹 집단 분류 종류 성별 반 학년 등급 품종"
 )
 _MEASURES = _words(
     "age dose weight height length width depth mass temp temperature size count score concentration conc "
@@ -56,7 +64,7 @@ _MEASURES = _words(
 )
 _CONDITIONS = _words("time minutes hours days age dose depth temp temperature 시료 샘플 시간")
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
-_UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")
+_UNNAMED = re.compile(r"|Unnamed: [\d.]+|\.\.\.\d+")
 
 
 def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> list[Column]:
@@ -64,7 +72,7 @@ def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> 
     numeric = [column for column in columns if isinstance(column, NumberColumn)]
     low, high = np.array([(column.low, column.high) for column in numeric]).reshape(-1, 2).T
     constant = {numeric[slot].id for slot in np.flatnonzero(is_constant(low, high))}
-    setting = _Setting(columns, numeric, has_header=any(written_names.values()))
+    setting = _Setting(columns, numeric, written_names)
     guessed: list[Column] = []
     for column in columns:
         if isinstance(column, TextColumn):
@@ -75,6 +83,8 @@ def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> 
             guess = MOSTLY_EMPTY
         elif column.id in constant:
             guess = CONSTANT
+        elif column.id == setting.last and len(numeric) > 2 and column.name in _PIVOT_TOTALS:
+            guess = TOTALS
         else:
             guess = _guess_number_role(column, written_names[column.id], setting)
         guessed.append(column if guess is column.guess else replace(column, guess=guess))
@@ -115,9 +125,13 @@ def _words_in(name: str) -> list[str]:
 class _Setting:
     """What the rest of the table says about a column."""
 
-    def __init__(self, columns: list[Column], numeric: list[NumberColumn], has_header: bool) -> None:
-        self.has_header = has_header
+    def __init__(self, columns: list[Column], numeric: list[NumberColumn], written: dict[int, str]) -> None:
+        self.has_header = any(written.values())
         self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
+        names = {column.name.casefold() for column in columns[:12]}
+        self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
+        # pandas and R write their row labels first, and again each time that the table is saved.
+        self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]
         self.mostly_fractions = 2 * len(fractional) >= len(numeric) - 1 > 0
         # In a transposed expression table, coded annotations come before a long run of measurements.
@@ -172,6 +186,8 @@ class _WholeNumbers:
 
 
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
+    if name.casefold() in setting.clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
+        return DATES
     if name.casefold() in _CALENDAR and 0 <= column.low <= column.high <= 367:
         return DATES
     if column.low > 9999 and _counts_days_or_seconds(column, name):
@@ -210,11 +226,13 @@ def _is_serial(numbers: _WholeNumbers, name: str, setting: _Setting) -> bool:
         return False
     if name.startswith("NO") or name[-1].isdigit():
         return numbers.count_rows
-    if (_SUBJECTS | {"serial", "accession"}) & set(words):
+    if _NUMBERED & set(words):
         return True
     if numbers.distinct_share < 1:
         return False
-    return (len(words) == 1 and numbers.column.id == setting.first) or _steps_by_one(numbers.values)
+    return (len(words) == 1 and numbers.column.id in (setting.first, setting.index_end)) or _steps_by_one(
+        numbers.values
+    )
 
 
 def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> Guess | None:
@@ -224,6 +242,8 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     if unnamed and numbers.are_years and span <= 130 and numbers.high < 2050:
         return YEARS if setting.mostly_fractions or position in (setting.first, setting.last) else None
     is_first, is_annotation = position == setting.first, position < setting.annotations_end
+    if position < setting.index_end and numbers.distinct_share == 1 and not numbers.are_dates:
+        return COUNTER if numbers.count_rows else IDENTIFIER
     if not (is_first or is_annotation or position == setting.last):
         return None
     if numbers.are_dates:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ import charset_normalizer
 
 from engine.notices import InputError
 from engine.tables.limits import check_memory, check_size
+from engine.tables.markup import MARKUP, rows_in
 from engine.tables.options import ReadOptions
 from engine.tables.workbook import read_sheet
 from engine.text import Text, shorten
@@ -22,7 +24,8 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp949", "cp1252"]
 CHUNK = 1 << 17
 _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Text that cannot stay on disk is held as it came, as UTF-8, and as numbers.
-_COPIES_OF_TEXT = 3
+_COPIES_OF_TEXT, _COPIES_OF_MARKUP = 3, 10
+_JSON = re.compile(rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,14 @@ def open_source(path: Path, options: ReadOptions) -> Source:
         with raw.open() as stream:
             sheets, sheet, rows = read_sheet(stream, options.sheet)
         return Source(as_csv(rows), None, ",", sheets, sheet)
-    return _as_utf8(raw, options.encoding or _detect_encoding(raw))
+    source = _as_utf8(raw, options.encoding or _detect_encoding(raw))
+    if _JSON.match(source.head):
+        raise InputError(Text("This is JSON, not a table; save it as CSV or as an Excel workbook."))
+    if MARKUP.match(source.head):
+        check_memory(_COPIES_OF_MARKUP * source.size)
+        markup = b"".join(source.chunks()).decode(errors="replace")
+        return Source(as_csv(rows_in(markup), "\t"), source.encoding, "\t")
+    return source
 
 
 def _unpacked(raw: Source) -> Source:

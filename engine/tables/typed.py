@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.tables.cells import is_missing, to_number
+from engine.tables.drawn import undrawn
 from engine.tables.header import heads_labels
 from engine.tables.options import SPACES, ReadOptions
 from engine.tables.records import WIDE_GAP, guess_separator, records, titles_among, usual, with_words_together
@@ -29,7 +30,8 @@ def straightened(source: Source, options: ReadOptions) -> Source:
     if source.separator or source.size > LARGEST:
         return source
     written = b"".join(source.chunks()).decode("utf-8-sig", "surrogateescape").replace("\r", "")
-    lines = _unwrapped(written) if options.separator else _repunctuated(_unwrapped(written))
+    lines = undrawn(_unwrapped(written))
+    lines = lines if options.separator else _repunctuated(lines)
     separator = options.separator or guess_separator([line + "\n" for line in lines[:200]])
     if separator in (SPACES, "\t") and '"' not in written and (even := _evened(lines, separator)):
         lines, source = even, replace(source, separator=separator)

@@ -1,10 +1,14 @@
 """The cells of a sheet of an Excel or ODS workbook, as text."""
 
 import datetime
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import BinaryIO
+
+import numpy as np
 
 from engine.notices import InputError
 from engine.tables.cells import mark_needed, to_number
@@ -12,6 +16,9 @@ from engine.tables.limits import check_memory, check_size
 from engine.text import Text, listing, shorten
 
 Rows = Sequence[Sequence[object]]
+# calamine's own limit, and what it takes for each cell, blank or not.
+_MOST_CELLS, _BYTES_PER_CELL = 100_000_000, 32
+_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 
 
 def read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], str, Iterator[list[str]]]:
@@ -37,20 +44,41 @@ def read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], s
                 best = promise, name, rows
             if promise == _A_TABLE:
                 break
-    except (calamine.CalamineError, zipfile.BadZipFile):
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
+        if "limit exceeded" in str(error):
+            raise InputError(
+                Text(
+                    "The sheet spans over {n:,} cells; look for a stray one far from the table.",
+                    n=_MOST_CELLS,
+                )
+            ) from None
         raise InputError(
             Text("The file is not a workbook that can be read; is it damaged, locked or a zip archive?")
         ) from None
-    return sheets, best[1], ([_text_of(cell) for cell in row] for row in best[2])
+    return sheets, best[1], (list(map(_text_of, row)) if row.count("") < len(row) else [] for row in best[2])
 
 
 def _check_unpacked_size(stream: BinaryIO) -> None:
     if zipfile.is_zipfile(stream):
         with zipfile.ZipFile(stream) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
-        check_size(size)
-        check_memory(2 * size)
+            check_size(size)
+            check_memory(2 * size)
+            # calamine ends the whole program if it is refused memory, so that much is asked for here first.
+            np.empty(3 * size + _BYTES_PER_CELL * min(_widest_span(archive), _MOST_CELLS), np.uint8)
     stream.seek(0)
+
+
+def _widest_span(archive: zipfile.ZipFile) -> int:
+    """Return how many cells the largest sheet of an .xlsx file spans, blank ones included."""
+    spans = [0]
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/sheet"):
+            with archive.open(name) as sheet:
+                for letters, rows in _DIMENSION.findall(sheet.read(4096)):
+                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+                    spans.append(columns * int(rows))
+    return max(spans)
 
 
 _A_TABLE = 3

@@ -61,6 +61,8 @@ class Figure:
         if pixels.width() * pixels.height() > MOST_PIXELS:
             raise InputError(Text("The picture would have over 100 million pixels; lower the resolution."))
         image = QImage(pixels, QImage.Format.Format_RGB32)
+        if image.isNull():
+            raise MemoryError
         image.fill(QColor("white"))
         with QPainter(image) as painter:
             self.paint(painter, (dpi or self.dpi) / self.layout_dpi)
