@@ -13,7 +13,8 @@ _WIDEST_SPAN = 1000
 def rows_in(markup: str) -> list[list[str]]:
     """Return the rows of the table that has the most cells."""
     parser = _Tables()
-    parser.feed(markup)
+    # Python's parser fails on a marked section that it does not know, and takes "<! [" for a comment.
+    parser.feed(re.sub(r"<!\[CDATA\[([^<]*?)\]\]>", r"\1", markup).replace("<![", "<! ["))
     rows = max(parser.tables, key=lambda rows: sum(map(len, rows)), default=[])
     if not any(rows):
         raise InputError(Text("This is a web page or XML with no table in it."))

@@ -242,8 +242,12 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     if unnamed and numbers.are_years and span <= 130 and numbers.high < 2050:
         return YEARS if setting.mostly_fractions or position in (setting.first, setting.last) else None
     is_first, is_annotation = position == setting.first, position < setting.annotations_end
-    if position < setting.index_end and numbers.distinct_share == 1 and not numbers.are_dates:
-        return COUNTER if numbers.count_rows else IDENTIFIER
+    if position < setting.index_end and not numbers.are_dates:
+        # The count starts again where tables were put end to end.
+        if numbers.count_rows or (numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > 0.7):
+            return COUNTER
+        if numbers.distinct_share == 1:
+            return IDENTIFIER
     if not (is_first or is_annotation or position == setting.last):
         return None
     if numbers.are_dates:

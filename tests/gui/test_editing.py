@@ -206,3 +206,15 @@ def test_the_history_forgets_its_oldest_tables_to_stay_within_its_memory(app, wr
     while history.canRedo():
         history.redo()
     assert len(app.workspace.state.table) == 4994
+
+
+def test_pasting_and_copying_past_their_limits_are_refused(app, page, monkeypatch):
+    monkeypatch.setattr("engine.tables.editing.MOST_PASTED_CELLS", 3)
+    monkeypatch.setattr("gui.widgets.data_table.MOST_COPIED_CELLS", 3)
+    table = app.workspace.state.table
+    app.click(page.table, cell(page.table, 1, 2))
+    paste(app, "1\t2\n3\t4\n")
+    assert "At most 3 cells can be pasted" in app.alert and app.workspace.state.table is table
+    app.keys("Ctrl+A")
+    app.keys("Ctrl+C")
+    assert "At most 3 cells can be copied" in app.alert

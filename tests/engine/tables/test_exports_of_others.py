@@ -42,11 +42,12 @@ EXPORTS = {
     "a tibble": "# A tibble: 8 x 3\n  a b c\n  <dbl> <dbl> <dbl>\n" + rows("{n} {a} {b} {c}"),
     "NumPy": "# a,b,c\n" + rows("{a:.18e},{b:.18e},{c:.18e}"),
     "pandas, shuffled": FRAME.set_axis([9, 3, 40, 7, 22, 1, 5, 80]).to_csv(),
+    "pandas, concatenated": FRAME.set_axis([0, 1, 2, 3, 0, 1, 2, 3]).to_csv(),
     "pandas, reset": FRAME.set_axis([9, 3, 40, 7, 22, 1, 5, 80]).reset_index().to_csv(),
     "pandas, printed": FRAME.to_string() + "\n\n[8 rows x 3 columns]\n",
     "pandas, named index": FRAME.set_axis(pd.Index(list("stuvwxyz"), name="sample")).to_string(),
     "pandas, two levels": "Price,a,b,c\nTicker,X,X,X\nDate,,,\n" + rows("2024-01-0{n},{a},{b},{c}"),
-    "a web page": FRAME.to_html(),
+    "a web page": FRAME.to_html().replace("<tbody>", "<![odd]><tbody>"),
     "Excel's XML": '<?xml version="1.0"?><Table><Row><Cell>a</Cell><Cell>b</Cell><Cell>c</Cell></Row>'
     + rows('<Row><Cell><Data>{a}</Data></Cell><Cell>{b}</Cell><Cell ss:Index="3">{c}</Cell></Row>'),
     "a log": rows("10:15:0{n}.123 -> a={a}, b={b}, c: {c}"),
