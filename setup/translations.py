@@ -1,24 +1,38 @@
 """Keep each language's catalogue in step with the code. Use `manage.py translate`."""
 
+import ast
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
-from babel.messages import Catalog, extract, mofile, pofile
+from babel.messages import Catalog, mofile, pofile
 
 from engine.text import CATALOGUES, LANGUAGES
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = [ROOT / "main.py", *sorted((ROOT / "engine").rglob("*.py")), *sorted((ROOT / "gui").rglob("*.py"))]
-# The functions of engine/text.py, and which of their arguments are templates.
-MARKERS = {"tr": (1,), "Text": (1,), "trn": (1, 2), "Plural": (1, 2)}
+# The functions of engine/text.py, and how many of their first arguments are templates.
+MARKERS = {"tr": 1, "Text": 1, "trn": 2, "Plural": 2}
 TRANSLATED = [code for code in LANGUAGES if code != "en"]
 
 
-def templates() -> Iterator[tuple[Path, str | tuple[str, ...]]]:
+def marked_calls() -> Iterator[tuple[Path, int, tuple[str, ...] | None]]:
+    """Yield the place and templates of each call, or None where they are not literals.
+
+    Babel's own extractor skips a call that has an f-string among its values.
+    """
     for path in SOURCES:
-        for _, template, _, _ in extract.extract_from_file("python", path, MARKERS):
-            yield path.relative_to(ROOT), template
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in MARKERS:
+                count = MARKERS[node.func.id]
+                forms = tuple(str(form.value) for form in node.args[:count] if isinstance(form, ast.Constant))
+                yield path.relative_to(ROOT), node.lineno, forms if len(forms) == count else None
+
+
+def templates() -> Iterator[tuple[Path, str | tuple[str, ...]]]:
+    for path, _, forms in sorted(marked_calls(), key=lambda call: call[:2]):
+        if forms:
+            yield path, forms if len(forms) > 1 else forms[0]
 
 
 def source_of(code: str) -> Path:
