@@ -21,6 +21,8 @@ class Remedy:
     reading: Mapping[str, Any] = field(default_factory=dict)
     # Whether the user has to choose those options.
     asks: bool = False
+    # A second way out, offered after this one.
+    otherwise: "Remedy | None" = None
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         return recipe.with_roles(self.roles).changed(**self.recipe)

@@ -48,6 +48,8 @@ class Recipe:
     scaling: str = "zscore"
     # Whether to take natural logarithms before filling and scaling.
     log: bool = False
+    # Whether those are of x + 1, as counts with zeros need.
+    plus_one: bool = False
     # Standard deviations divide by n - ddof, and so do covariances unless they have their own.
     ddof: int = 1
     covariance_ddof: int | None = None

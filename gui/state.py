@@ -24,8 +24,8 @@ class ViewSettings:
     axes: tuple[int, ...] = (0, 1, 2)
     dimensions: int = 2
     colour_by: ColumnChoice = "auto"
-    # How many arrows are labelled, and what they show.
-    arrows: int = 6
+    # How many arrows are labelled (None leaves it to engine.pca.plots.arrow_count), and what they show.
+    arrows: int | None = None
     arrow_kind: Literal["weights", "loadings"] = "weights"
     shape_by: int | None = None
     label_by: int | Literal["row"] | None = None

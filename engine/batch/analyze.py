@@ -26,7 +26,10 @@ def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
         recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
         output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
     except InputError as error:
-        raise InputError(Text("{file}: {cause}", file=arguments.file, cause=error.message)) from None
+        cause = error.message
+        if error.remedy and error.remedy.recipe.get("plus_one"):
+            cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
+        raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
     writing.write(table, output, arguments, write_report)
     if arguments.json:
         return json.dumps({"method": arguments.method} | output.fields(), allow_nan=False)

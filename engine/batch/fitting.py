@@ -60,6 +60,7 @@ def add_options(parser: ArgumentParser) -> None:
     )
     add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
+    add("--log1p", action="store_true", help=tr("take natural logarithms of x + 1, for counts with zeros"))
     add("--divisor", choices=["n-1", "n"], help=tr("what variances divide by (default: n-1)"))
     add("--convention", choices=PRESETS, help=tr("use another tool's divisors, signs and loadings"))
     add("--components", type=positive, metavar="K", help=tr("how many components to keep"))
@@ -80,7 +81,8 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         "shortlists": () if arguments.columns else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
-        "log": arguments.log or None,
+        "log": arguments.log or arguments.log1p or None,
+        "plus_one": arguments.log1p if arguments.log or arguments.log1p else None,
         "components": arguments.components,
         "seed": arguments.seed,
     }

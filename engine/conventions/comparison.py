@@ -52,7 +52,7 @@ def dominant(shares: Vector) -> list[int]:
 
 def units_verdict(centred: Model) -> tuple[bool, str]:
     """From the model of the data only centred: whether any variable dominates by its units, and the words."""
-    if centred.transform.log:
+    if centred.transform.log and not centred.transform.plus_one:
         return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
     shares = variance_shares(centred)
     if not (wide := dominant(shares)):

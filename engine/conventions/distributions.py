@@ -9,7 +9,7 @@ from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
 from engine.export.sheets import Cells, Sheet, words
 from engine.pca.result import Result
 from engine.picture.matrices import Curves, curves_along, positions_of
-from engine.prepare.scaling import SCALINGS
+from engine.prepare.scaling import SCALINGS, transform_for
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 from engine.steps.arithmetic import figure
@@ -92,7 +92,8 @@ def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
 def rule_of(recipe: Recipe) -> str:
     """Return the scaling's formula, in the notation of engine/formula.py."""
     formula = SCALINGS[recipe.scaling].formula
-    return r"u = \text{ln }x \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if recipe.log else formula
+    logged = transform_for(recipe).log_formula("x")
+    return rf"u = {logged} \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if recipe.log else formula
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +137,9 @@ def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
     model, scaling = result.model, SCALINGS[recipe.scaling]
     origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
     if scaling.rows:
-        row = np.log(result.values[:1]) if recipe.log else result.values[:1]
+        row = model.transform.logged(result.values[:1])
         origin, spread = (float(constants[0]) for constants in model.transform.row_constants(row))
-    top = rf"\text{{ln }}{value}" if recipe.log else value
+    top = model.transform.log_formula(value)
     if scaling.rows != "unit":
         top += rf" - \mark{{0}}{{{figure(rounded(origin, min(spread, abs(origin))), True)}}}"
     divides = scaling.rows or scaling.spread_name

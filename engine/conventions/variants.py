@@ -86,7 +86,7 @@ def of_other_data(table: Table, own: Recipe, row_names: Iterable[Sequence[str]])
             if rule != own.missing:
                 yield from _scaled(own.changed(missing=rule), COMMON, cause)
     cause = Text("No logarithms were taken.") if own.log else Text("Natural logarithms were taken first.")
-    yield from _scaled(own.changed(log=not own.log), COMMON, cause)
+    yield from _scaled(own.changed(log=not own.log, plus_one=False), COMMON, cause)
     if len(numeric) <= FEW_COLUMNS and len(table) <= FEW_ROWS:
         for column in numeric:
             yield from using([], [column]) if column.id in ids else using([column])

@@ -30,7 +30,9 @@ def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str
     variables = trn("{n:,} variable", "{n:,} variables", width)
     title = str(SCALINGS[recipe.scaling].title)
     scaling = title if title.isupper() else title.lower()
-    if recipe.log:
+    if recipe.log and recipe.plus_one:
+        scaling = tr("log(x + 1), then {scaling}", scaling=scaling)
+    elif recipe.log:
         scaling = tr("log, then {scaling}", scaling=scaling)
     divisors = divisor(recipe)
     if recipe.eigenvalue_ddof != recipe.ddof:
@@ -46,6 +48,8 @@ def loadings_meaning(recipe: Recipe) -> str:
 
 def conventions(recipe: Recipe) -> list[str]:
     lines = [tr("Natural logarithms are taken before filling and scaling.")] if recipe.log else []
+    if recipe.log and recipe.plus_one:
+        lines = [tr("Natural logarithms of x + 1 are taken before filling and scaling.")]
     if recipe.eigenvalue_ddof == recipe.ddof:
         lines.append(tr("Standard deviations and covariances divide by {divisor}.", divisor=divisor(recipe)))
     else:

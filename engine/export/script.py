@@ -201,7 +201,9 @@ def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) ->
     lines = [
         'values = values.dropna(how="all")' if filler else "values = values.dropna()  # complete rows only"
     ]
-    lines += ["values = np.log(values)"] * recipe.log + list(fit.training)
+    lines += [
+        "values = np.log1p(values)" if recipe.plus_one else "values = np.log(values)"
+    ] * recipe.log + list(fit.training)
     if filler is None:
         return lines
     source = "values.iloc[train]" if fit.training else "values"

@@ -83,12 +83,21 @@ def _texts(levels: Any, separator: str, rows: slice) -> list[str]:
 def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[str]:
     """A JSON encoder finds the shortest exact digits ten times faster than repr, and writes NaN as null."""
     block = np.array([values[rows] for values in columns], float).T
-    text = msgspec.json.encode(block.tolist()).decode()
+    # One flat list, cut into lines afterwards: a list for each row would cost more than the digits do.
+    encoded = np.frombuffer(bytearray(msgspec.json.encode(block.ravel().tolist())), np.uint8)[1:]
+    encoded[-1] = ord(",")
+    ends = np.flatnonzero(encoded == ord(","))
+    encoded[ends] = ord(separator)
+    encoded[ends[len(columns) - 1 :: len(columns)]] = ord("\n")
+    if (whole := np.flatnonzero((block == np.round(block)) & (np.abs(block) < 1e16))).size:
+        # Their ".0" goes.
+        wanted = np.ones(len(encoded), bool)
+        wanted[ends[whole] - 1] = wanted[ends[whole] - 2] = False
+        encoded = encoded[wanted]
+    text = str(encoded[:-1].data, "ascii")
     if not np.isfinite(block).all():
         text = text.replace("null", "")
-    if (block == np.round(block)).any():
-        text = text.replace(".0,", ",").replace(".0]", "]")
-    return [line.replace(",", separator) for line in text[2:-2].split("],[")]
+    return text.split("\n")
 
 
 def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:

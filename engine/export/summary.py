@@ -10,6 +10,7 @@ from engine.pca.model import Model, component_name
 from engine.pca.outliers import distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
+from engine.tables.table import NumberColumn
 from engine.text import shorten, tr
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
@@ -25,6 +26,7 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         "feature_columns": model.feature_ids,
         "scale": recipe.scaling,
         "log": recipe.log,
+        "log1p": recipe.log and recipe.plus_one,
         "divisor": divisor(recipe),
         "covariance_divisor": covariance_divisor(recipe),
         "sign_rule": recipe.sign_rule,
@@ -60,10 +62,14 @@ def applied_lines(new: Result, level: float) -> list[str]:
     found, shown = distances(new, level, new=True), range(min(new.model.kept, LISTED_WEIGHTS))
     figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
     figures |= {} if found.q is None else {"Q": found.q}
-    rows = [[tr("Row"), *figures, ""]]
+    # The first column of text that tells most of the rows apart.
+    texts = [column for column in new.table.columns if not isinstance(column, NumberColumn)]
+    naming = next((column for column in texts if 2 * len(column.levels.names) > len(new.table)), None)
+    rows = [[shorten(naming.name) if naming else tr("Row"), *figures, ""]]
     for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
         remark = tr("beyond a limit") if found.beyond[place] else ""
-        rows.append([str(row + 1), *(f"{values[place]:z.4f}" for values in figures.values()), remark])
+        name = shorten(naming.text(row)) if naming else ""
+        rows.append([name or str(row + 1), *(f"{values[place]:z.4f}" for values in figures.values()), remark])
     heading = tr(
         "{file}: {placed:,} of {all:,} rows placed, {odd:,} beyond the {level:.4g}% limits",
         file=new.table.name,

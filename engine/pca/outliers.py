@@ -87,6 +87,20 @@ def q_limit(model: Model, level: float) -> Limit | None:
     return Limit(float(first * base ** (1 / power) * dropped[0]), Text("Jackson–Mudholkar"))
 
 
+def cautions(model: Model) -> list[Text]:
+    """Say where the limits of the fitted rows mislead, as they do with fewer rows than variables."""
+    if model.count > len(model.features):
+        return []
+    crowded = Text(
+        "With {k} components for {n:,} rows, a minor component can follow one slightly noisier row and "
+        "push it past the T² limit. Keep only the components that beat noise before you judge a row.",
+        k=model.kept,
+        n=model.count,
+    )
+    loose = Text("With so few rows for the variables, the Q limit is too wide for the fitted rows.")
+    return [crowded] * (4 * model.kept > model.count) + [loose] * (model.kept < model.rank)
+
+
 def _parts(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """Return the centred rows, their scores, and what the scores leave out: (n, p), (n, k), (n, p)."""
     weights = np.ascontiguousarray(model.weights[:, : model.kept])

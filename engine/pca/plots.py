@@ -12,6 +12,15 @@ from engine.picture.colouring import Colouring
 from engine.progress import Progress, unwatched
 from engine.text import number, tr
 
+USUAL_ARROWS, ALL_ARROWS_UP_TO = 6, 10
+
+
+def arrow_count(model: Model | None, wanted: int | None) -> int:
+    """How many arrows to label. Unless the user says, a few more than usual are better than a few unnamed."""
+    if wanted is not None:
+        return max(wanted, 0)
+    return len(model.features) if model and len(model.features) <= ALL_ARROWS_UP_TO else USUAL_ARROWS
+
 
 def shown_components(model: Model, wanted: Sequence[int]) -> list[int]:
     """Return the wanted components, with the first unused ones in place of any that the model lacks."""

@@ -23,6 +23,8 @@ from engine.text import Text, number, tr
 
 MOST_IN_HEAT_MAP, MOST_CURVES, MOST_ASSOCIATED = 400, 6, 8
 SPECTRAL_SHARE = 0.8
+# Groups and labels may take as many lines as can all be named; ignored columns only fill up to the fewer.
+LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,13 +107,14 @@ def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatc
     count = min(max(result.model.kept, 5), result.model.rank, MOST_ASSOCIATED)
     found = associations(result, recipe, count, progress)
     shares = found.adjusted.clip(0)
-    order = np.argsort(-np.nan_to_num(shares) @ result.model.explained[:count], kind="stable")[
-        :MOST_IN_HEAT_MAP
-    ]
+    order = np.argsort(-np.nan_to_num(shares) @ result.model.explained[:count], kind="stable")
+    own, ignored = order[~found.ignored[order]], order[found.ignored[order]]
+    order = np.concatenate([own, ignored[: max(ROOMY_ASSOCIATIONS - len(own), 2)]])[:LEGIBLE_ASSOCIATIONS]
+    caption = tr("Adjusted R²")
+    if len(order) < len(found.names):
+        caption = tr("Adjusted R², {n} of {all:,} columns", n=len(order), all=len(found.names))
     names = [found.names[index] for index in order.tolist()]
-    return Heat(
-        names, list(map(component_name, range(count))), shares[order], 1.0, tr("Adjusted R²"), signed=False
-    )
+    return Heat(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
 
 
 def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> Ranking:

@@ -12,7 +12,14 @@ from engine.pca import outliers
 from engine.pca.cells import row_details
 from engine.pca.factors import rotated_name, varimax
 from engine.pca.new_rows import labelling_recipe, place
-from engine.pca.plots import at_least_flat, score_cloud, shown_components, variance_note, weight_arrows
+from engine.pca.plots import (
+    arrow_count,
+    at_least_flat,
+    score_cloud,
+    shown_components,
+    variance_note,
+    weight_arrows,
+)
 from engine.pca.quality import variable_correlations
 from engine.pca.result import Result
 from engine.pca.supplementary import correlations_of, excluded_rows, supplementary_variables
@@ -69,7 +76,7 @@ def visitors(
 class Biplot:
     components: tuple[int, ...]
     marks: Marks
-    arrows: int
+    arrows: int | None
     arrow_kind: ArrowKind
     t2_ellipse: bool
     company: Company
@@ -81,7 +88,9 @@ def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = u
     as_loadings = asked.arrow_kind == "loadings" and not recipe.loadings_are_weights
     cloud = replace(
         score_cloud(result, components, plain(0), 0, progress),
-        arrows=weight_arrows(model, components, asked.arrows, FAINT_IN_BIPLOT, as_loadings),
+        arrows=weight_arrows(
+            model, components, arrow_count(model, asked.arrows), FAINT_IN_BIPLOT, as_loadings
+        ),
         guests=[
             each.at(at_least_flat(each.placed.scores(components).T))
             for each in visitors(result, recipe, asked.company, progress)
@@ -100,7 +109,11 @@ def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = u
 
 
 def correlation_circle(
-    result: Result, recipe: Recipe, wanted: tuple[int, ...], labelled: int, progress: Progress = unwatched
+    result: Result,
+    recipe: Recipe,
+    wanted: tuple[int, ...],
+    labelled: int | None,
+    progress: Progress = unwatched,
 ) -> Cloud:
     """With varimax on, and both components among those kept, it shows the rotated ones."""
     model = result.model
@@ -125,7 +138,7 @@ def correlation_circle(
         np.zeros(0, np.int64),
         [*titles, ""][:2],
         plain(0),
-        Arrows([model.features[index] for index in own], tips, caption, labelled),
+        Arrows([model.features[index] for index in own], tips, caption, arrow_count(model, labelled)),
         side_arrows=Arrows([others[index].name for index in extra], extra_tips),
         outlines=[Outline(None, ellipse(np.zeros(2), np.eye(2)), filled=False)],
         keys=[("arrow", tr("Supplementary variables"))] if extra else [],

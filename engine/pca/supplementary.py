@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.notices import InputError
 from engine.pca.analysis import apply
 from engine.pca.quality import share
@@ -107,6 +107,8 @@ class Associations:
     adjusted: Matrix
     # Of the F test.
     p_values: Matrix
+    # Which columns are merely left out of the fit, not groups or labels.
+    ignored: Mask
 
 
 def _between_groups(result: Result, column: Column, count: int) -> tuple[Vector, int, int]:
@@ -143,7 +145,8 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
         explained[index] = np.square(correlations)
     spare = np.where((terms > 0) & (rows - terms > 1), rows - terms - 1, np.nan)
     adjusted = 1 - (1 - explained) * (rows - 1) / spare
-    return Associations(names, explained, adjusted, betainc(spare / 2, terms / 2, 1 - explained))
+    ignored = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    return Associations(names, explained, adjusted, betainc(spare / 2, terms / 2, 1 - explained), ignored)
 
 
 def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Result | None:

@@ -5,22 +5,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Indices, Vector, blocks, in_turn
+from engine.pca.deflation import remainder
 from engine.pca.model import Model
 from engine.pca.quality import variable_deviations
-from engine.pca.replicates import Replicator, leading_axes, matched_cosines, replicator_for, variance_shares
+from engine.pca.replicates import (
+    MOST_ROWS,
+    Replicator,
+    leading_axes,
+    matched_cosines,
+    replicator_for,
+    variance_shares,
+)
 from engine.pca.result import Result
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe
 
 # The components whose steadiness is measured.
 MOST_JUDGED = 20
+# The noise in a remainder is itself estimated, so a component has to exceed it by this factor.
+CLEARANCE = 1.1
+# From this many non-negative variables, a row's total is taken for its size, as a library's is.
+FEWEST_FOR_TOTALS = 50
 # Differences smaller than this share are rounding error.
 ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Trust:
-    # The share of the variance that shuffled tables stay under, 19 times in 20, for each leading component.
+    # The share of the variance that noise stays under, 19 times in 20, for each leading component.
     noise: Vector
     # How many components beat it before the first that does not.
     suggested: int
@@ -29,6 +41,8 @@ class Trust:
     swing: Vector
     heaviest_row: Indices
     heaviest_share: Vector
+    # For each judged component, |r| with the rows' totals. Zeros where those are no measure of size.
+    with_totals: Vector
     repeats: int
     # The rows and variables that the replicates were made from, where that was not all of them.
     sample: tuple[int, int] | None
@@ -40,18 +54,24 @@ class Trust:
 def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Trust:
     random = np.random.default_rng(recipe.seed)
     replicator = replicator_for(result, recipe, random)
-    noise, suggested = parallel_analysis(replicator, result.model.rank, random, portion(progress, 0, 0.5))
+    noise, suggested = parallel_analysis(replicator, result.model.rank, random, portion(progress, 0, 0.3))
     scaled_up = _can_scale_up(replicator, result.model)
     if scaled_up:
         even = 1 / len(result.model.features)
         noise = even + (noise - even) * np.sqrt(len(replicator.values) / result.model.count)
         suggested = leading_run(result.model.explained[: len(noise)] > noise + ROUNDING)
+    noise, suggested = look_further(
+        replicator, result.model, noise, suggested, random, portion(progress, 0.3, 0.5)
+    )
     judged = min(result.model.rank, MOST_JUDGED, *replicator.values.shape)
     swing = _swings(replicator, result.model, judged, random, portion(progress, 0.5, 0.9))
     rows, shares = _heaviest_rows(result, judged, portion(progress, 0.9, 1))
     count, width = replicator.values.shape
     sample = None if (count, width) == result.values.shape else (count, width)
-    return Trust(noise, suggested, swing, rows, shares, replicator.repeats, sample, scaled_up, recipe.seed)
+    totals = _correlations_with_totals(result, judged)
+    return Trust(
+        noise, suggested, swing, rows, shares, totals, replicator.repeats, sample, scaled_up, recipe.seed
+    )
 
 
 def _can_scale_up(replicator: Replicator, model: Model) -> bool:
@@ -92,6 +112,31 @@ def parallel_analysis(
     return noise, leading_run(observed > noise + ROUNDING)
 
 
+def look_further(
+    replicator: Replicator,
+    model: Model,
+    noise: Vector,
+    accepted: int,
+    random: np.random.Generator,
+    progress: Progress = unwatched,
+) -> tuple[Vector, int]:
+    """Take out the accepted components and test what is left, until no more pass."""
+    centred, gaps, noise = replicator.centred(replicator.values), np.isnan(replicator.values), noise.copy()
+    while 0 < accepted < MOST_JUDGED and (left := remainder(centred, gaps, accepted)):
+        shares = []
+        for _ in range(replicator.repeats):
+            progress(accepted / MOST_JUDGED)
+            shares.append(left.null_shares(random))
+        ratios = (CLEARANCE * _percentile_95(shares) / left.shares)[: len(noise) - accepted]
+        # As a multiple of the component's own share, which for a sample is not quite the one tested.
+        tested = slice(accepted, accepted + len(ratios))
+        noise[tested] = ratios * model.explained[tested]
+        if not (passed := leading_run(ratios < 1)):
+            break
+        accepted += passed
+    return noise, accepted
+
+
 def leading_run(passed: np.ndarray) -> int:
     return int(np.append(passed, False).argmin())
 
@@ -121,13 +166,26 @@ def _heaviest_rows(result: Result, judged: int, progress: Progress) -> tuple[Ind
     return result.rows[rows], np.square(largest) / result.model.squares[:judged]
 
 
+def _correlations_with_totals(result: Result, judged: int) -> Vector:
+    model, step = result.model, max(len(result.rows) // MOST_ROWS, 1)
+    values = result.values[::step]
+    if model.transform.rows or values.shape[1] < FEWEST_FOR_TOTALS or len(values) < 8 or values.min() < 0:
+        return np.zeros(judged)
+    totals = model.transform.logged(values.sum(axis=1))
+    if np.ptp(totals) <= 1e-6 * np.abs(totals).max():
+        return np.zeros(judged)
+    with np.errstate(all="ignore"):
+        scores = model.project(result.inputs[::step], range(judged))
+        return np.nan_to_num(np.abs(np.corrcoef(totals, scores.T)[0, 1:]))
+
+
 def broken_stick(model: Model) -> Vector:
     """Return the expected lengths of the pieces of a stick broken at random, longest first: (r,)."""
     return np.cumsum(1 / np.arange(model.rank, 0, -1))[::-1] / model.rank
 
 
 def kaiser_share(model: Model) -> float:
-    """The mean eigenvalue's share: that of an eigenvalue of 1, for z-scores with more rows than variables."""
+    """The share of the mean of the eigenvalues that can be above zero, of which n rows have at most n-1."""
     return 1 / min(len(model.features), model.count - 1)
 
 

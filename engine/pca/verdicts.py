@@ -1,23 +1,33 @@
 """What the checks of engine.pca.trust come to, in one plain sentence a component."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil, log
 from typing import Literal
 
 from engine.pca.model import Model, component_name
 from engine.pca.result import Result
-from engine.pca.trust import ROUNDING, Trust, assess, broken_stick_count, kaiser_count, threshold_count
+from engine.pca.trust import (
+    ROUNDING,
+    Trust,
+    assess,
+    broken_stick_count,
+    kaiser_count,
+    kaiser_share,
+    threshold_count,
+)
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
-from engine.text import Plural, Text
+from engine.text import Plural, Text, number
 
-Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "noise"]
+Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise"]
 
 # Beyond this many degrees, resampling changes which variables a component seems to be about.
 STEADY_SWING = 30
 # A near-tie is this close, and passes Anderson's test of equality: χ² on two degrees of freedom, at 95%.
 TIED_RATIO, TIED_STATISTIC = 2 / 3, 5.991
 HEAVY_SHARE = 0.25
+FOLLOWS_TOTALS = 0.9
 
 
 @dataclass(frozen=True)
@@ -44,15 +54,19 @@ def rules(model: Model, trust: Trust | None, threshold: float) -> list[Rule]:
         Rule(
             "parallel",
             Text("Parallel analysis"),
-            Text("Components that hold more variance than they do in 95% of shuffled tables."),
+            Text(
+                "Components that hold more variance than in 95% of shuffled tables, "
+                "or that stand out from the noise left once the earlier ones are taken out."
+            ),
             trust.suggested if trust else None,
         ),
         Rule(
             "kaiser",
             Text("Kaiser"),
             Text(
-                "Components whose eigenvalue is above the mean, which is 1 for z-scores. "
-                "It often keeps too many."
+                "Components whose eigenvalue is above the mean, here {mean}. "
+                "For z-scores that is 1, unless there are no more rows than variables.",
+                mean=number(kaiser_share(model) * model.eigenvalues[0] / model.explained[0]),
             ),
             kaiser_count(model),
         ),
@@ -111,6 +125,31 @@ def verdicts(model: Model, trust: Trust) -> list[Verdict]:
     return [_verdict(model, trust, component) for component in range(len(trust.swing))]
 
 
+def in_brief(found: list[Verdict]) -> list[Verdict]:
+    """Say a tie once, and a run of components that are mere noise in one sentence."""
+
+    def is_mere_noise(index: int) -> bool:
+        return str(found[index].sentence) == str(_mere_noise(index, index).sentence)
+
+    brief = []
+    for merged, run in groupby(range(len(found)), is_mere_noise):
+        places = list(run)
+        brief += [_mere_noise(places[0], places[-1])] if merged else [found[index] for index in places]
+    return list({str(verdict.sentence): verdict for verdict in brief}.values())
+
+
+def _mere_noise(first: int, last: int) -> Verdict:
+    name = component_name(first)
+    if first == last:
+        return Verdict("noise", Text("{name} is no larger than noise: do not interpret it.", name=name))
+    run = Text(
+        "{first} to {last} are no larger than noise: do not interpret them.",
+        first=name,
+        last=component_name(last),
+    )
+    return Verdict("noise", run)
+
+
 def _verdict(model: Model, trust: Trust, component: int) -> Verdict:
     """The gravest finding speaks."""
     name, swing = component_name(component), ceil(trust.swing[component] - 1e-4) or 1
@@ -153,7 +192,15 @@ def _verdict(model: Model, trust: Trust, component: int) -> Verdict:
                     swing=swing,
                 ),
             )
-        return Verdict("noise", Text("{name} is no larger than noise: do not interpret it.", name=name))
+        return _mere_noise(component, component)
+    if trust.with_totals[component] >= FOLLOWS_TOTALS:
+        size = Text(
+            "{name} follows the rows' totals (|r| = {r:.2f}), so it may show only their size, such as "
+            "library size. To take that out, scale the rows: SNV or unit-length rows.",
+            name=name,
+            r=float(trust.with_totals[component]),
+        )
+        return Verdict("size", size)
     if pair:
         return Verdict(
             "tied",

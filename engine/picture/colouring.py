@@ -14,6 +14,7 @@ from engine.tables.table import Column, Levels, NumberColumn, role_of
 # The palette's length, and the steps of a continuous scale.
 HUES, RAMP_STEPS = 10, 12
 MOST_NUMERIC_GROUPS, MOST_AUTOMATIC_GROUPS = 1000, 30
+SMALLEST_PATCH = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +74,14 @@ def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
     """Return the group that the first two components separate best, or else a continuous label."""
     step = max(len(result.rows) // 5000, 1)
     groups = result.table.with_role(recipe, Role.GROUP)[:50]
-    groups = [column for column in groups if 1 < len(column.levels.names) <= MOST_NUMERIC_GROUPS]
+    # Past the palette colours repeat, which is worth it only for groups large enough to show as patches.
+    most = min(max(len(result.rows) // SMALLEST_PATCH, HUES), MOST_AUTOMATIC_GROUPS)
+    groups = [column for column in groups if 1 < len(column.levels.names) <= most]
     if len(groups) > 1:
         scores = [values[::step] for values in result.score_columns(range(min(2, result.model.rank)))]
 
-        def merit(column: Column) -> tuple[bool, float]:
-            separation = _separation(column.levels.codes[result.rows[::step]] + 1, scores)
-            return len(column.levels.names) <= MOST_AUTOMATIC_GROUPS, separation
+        def merit(column: Column) -> float:
+            return _separation(column.levels.codes[result.rows[::step]] + 1, scores)
 
         return max(groups, key=merit)
     labels = result.table.with_role(recipe, Role.LABEL)

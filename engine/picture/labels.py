@@ -1,6 +1,6 @@
 """Placing labels so that none covers another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import atan2, cos, radians, sin
 from typing import NamedTuple
 
@@ -33,6 +33,13 @@ class Label(NamedTuple):
 
 # Distance from the thing named, and turn from the preferred direction, nearest first.
 _TRIES = [(gap, radians(turn)) for gap in (4, 17, 32) for turn in (0, 30, -30, 60, -60, 90, -90)]
+# In a small picture, a long leader line is better than no name.
+_TRIES += [
+    (gap, radians(turn))
+    for gap in (17, 32, 48, 66, 90)
+    for size in range(0, 181, 20)
+    for turn in (size, -size)
+]
 _CLOSE_TRIES = [(5, radians(turn)) for turn in (0, 90, -90, 180)]
 
 
@@ -57,8 +64,7 @@ def place_labels(
     return places
 
 
-def _candidates(label: Label, area: Box, tries: list[tuple[int, float]]) -> list[Box]:
-    boxes = []
+def _candidates(label: Label, area: Box, tries: list[tuple[int, float]]) -> Iterator[Box]:
     for gap, turn in tries:
         angle = atan2(label.dy, label.dx) + turn
         dx, dy = cos(angle), sin(angle)
@@ -69,5 +75,4 @@ def _candidates(label: Label, area: Box, tries: list[tuple[int, float]]) -> list
         top = max(area.top, min(top, area.top + area.height - label.height))
         box = Box(left, top, label.width, label.height)
         if not box.meets(Box(label.x - 1, label.y - 1, 2, 2)):
-            boxes.append(box)
-    return boxes
+            yield box

@@ -1,10 +1,11 @@
 """Filling missing cells with the mean, or by regularised iterative PCA (Josse and Husson, 2012)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
+from engine.prepare.transform import Transform
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe
 
@@ -28,8 +29,8 @@ class Filler:
     noise: float = 1.0
     # How many rows it was learned from.
     rows: int = 0
-    # Whether it is a model of the logarithms, which keeps what it fills in positive.
-    log: bool = False
+    # It is a model of the logarithms, if this takes any, so what it fills in has a logarithm too.
+    transform: Transform = field(default_factory=Transform)
 
     @property
     def rank(self) -> int:
@@ -43,8 +44,8 @@ class Filler:
         def fill_block(rows: slice) -> None:
             block = values[rows].T
             gaps = np.isnan(block)
-            estimate = self._estimate(np.log(block) if self.log else block, gaps, pairs)
-            filled[rows].T[...] = np.where(gaps, np.exp(estimate) if self.log else estimate, block)
+            estimate = self._estimate(self.transform.logged(block), gaps, pairs)
+            filled[rows].T[...] = np.where(gaps, self.transform.unlogged(estimate), block)
 
         in_parallel(fill_block, blocks(len(values), values.shape[1], at_least=64), progress)
         return filled
@@ -87,13 +88,14 @@ def learn_filler(
     rounds: int | None = None,
 ) -> Filler:
     """Learn the "mean" or the "iterative" filling. A replicate can fix the rank and cap the rounds."""
-    values = np.log(values) if recipe.log else values
+    transform = Transform(recipe.log, plus_one=recipe.plus_one)
+    values = transform.logged(values)
     filler = (
         mean_filler(values)
         if rule == "mean"
         else iterative_filler(values, recipe.seed, progress, rank, rounds)
     )
-    return replace(filler, log=recipe.log)
+    return replace(filler, transform=transform)
 
 
 def mean_filler(values: Matrix) -> Filler:

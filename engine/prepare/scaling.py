@@ -133,7 +133,7 @@ class Scaler:
 
 def transform_for(recipe: Recipe) -> Transform:
     rule = SCALINGS[recipe.scaling].rows
-    return Transform(recipe.log, rule, recipe.ddof if rule == "snv" else 1)
+    return Transform(recipe.log, rule, recipe.ddof if rule == "snv" else 1, recipe.log and recipe.plus_one)
 
 
 def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColumn]) -> Scaler:

@@ -24,6 +24,20 @@ class Transform:
     log: bool = False
     rows: RowRule | None = None
     ddof: int = 1
+    # Whether the logarithm is of x + 1.
+    plus_one: bool = False
+
+    def logged(self, values: Matrix) -> Matrix:
+        return (np.log1p if self.plus_one else np.log)(values) if self.log else values
+
+    def unlogged(self, values: Matrix) -> Matrix:
+        return (np.expm1 if self.plus_one else np.exp)(values) if self.log else values
+
+    def log_formula(self, value: str) -> str:
+        """Write the logarithm, if there is one, in the notation of engine/formula.py."""
+        if not self.log:
+            return value
+        return rf"\text{{ln}}({value} + 1)" if self.plus_one else rf"\text{{ln}}({value})"
 
     def __call__(self, values: Matrix) -> Matrix:
         """Transform complete rows: (n, p) -> (n, p). With nothing to do, it makes no copy."""
@@ -32,7 +46,7 @@ class Transform:
         inputs = np.empty(values.shape, order="F")
 
         def transform(part: slice) -> None:
-            block = np.log(values[part]) if self.log else values[part]
+            block = self.logged(values[part])
             centre, size = self.row_constants(block)
             inputs[part] = (block - centre[:, None]) / size[:, None]
 
@@ -54,9 +68,9 @@ class Transform:
     def inverse(self, inputs: Matrix, values: Matrix) -> Matrix:
         """Return to original units. A row rule forgets each row's size, so the original rows supply it."""
         if self.rows:
-            centre, size = self.row_constants(np.log(values) if self.log else values)
+            centre, size = self.row_constants(self.logged(values))
             inputs = inputs * size[:, None] + centre[:, None]
-        return np.exp(inputs) if self.log else inputs
+        return self.unlogged(inputs)
 
     def check_columns(self, values: Matrix, variables: Sequence[NumberColumn]) -> None:
         """Refuse columns that have no logarithm. `values` may have gaps."""
@@ -64,11 +78,20 @@ class Transform:
             raise InputError(Text("Scaling each row needs at least two variables."), _by_columns())
         if not self.log or not len(values):
             return
-        if bad := list(compress(variables, np.fmin.reduce(values, axis=0) <= 0)):
+        lows = np.fmin.reduce(values, axis=0)
+        if bad := list(compress(variables, lows <= (-1 if self.plus_one else 0))):
             remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
             if len(bad) == len(variables):
                 remedy = Remedy(Text("Take no logarithm"), recipe={"log": False})
             names = listing([column.name for column in bad])
+            if self.plus_one:
+                raise InputError(
+                    Text("There is no log(x + 1) of the values of -1 or less in {names}.", names=names),
+                    remedy,
+                )
+            if not (lows < 0).any():
+                remedy = Remedy(Text("Use log(x + 1)"), recipe={"plus_one": True}, otherwise=remedy)
+                raise InputError(Text("There is no logarithm of the zeros in {names}.", names=names), remedy)
             raise InputError(
                 Text("There is no logarithm of the zero or negative values in {names}.", names=names), remedy
             )
@@ -79,7 +102,7 @@ class Transform:
             return
 
         def flat(part: slice) -> Indices:
-            centre, size = self.row_constants(np.log(values[part]) if self.log else values[part])
+            centre, size = self.row_constants(self.logged(values[part]))
             return rows[part][size <= CONSTANT_SPREAD * np.abs(centre)]
 
         bad = np.concatenate(in_parallel(flat, blocks(len(values), values.shape[1], at_least=64)))

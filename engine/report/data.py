@@ -90,7 +90,9 @@ def preparation(
                 dropped,
             )
         )
-    if recipe.log:
+    if recipe.log and recipe.plus_one:
+        sentences.append(tr("Each value x was replaced by the natural logarithm of x + 1."))
+    elif recipe.log:
         sentences.append(tr("All values were replaced by their natural logarithms."))
     if filler:
         gaps = int(count_gaps(list(variables), len(table))[rows].sum())

@@ -23,7 +23,7 @@ from engine.report.document import Block, Bullets, Document, Grid, Paragraph, Pi
 from engine.tables.table import NumberColumn
 from engine.text import number, shorten, tr, trn
 
-LISTED_COMPONENTS, LISTED_ROWS, ARROWS = 6, 15, 6
+LISTED_COMPONENTS, LISTED_ROWS = 6, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def pca_report(
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
     company = scenes.Company(asked.new.table if asked.new else None)
-    scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), ARROWS, "weights", False, company)
+    scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
     sections = [
         Section(tr("Findings"), _findings(result, trust, threshold)),
         Section(tr("Methods"), [Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))]),
@@ -65,12 +65,12 @@ def _findings(result: Result, trust: Trust, threshold: float) -> list[Block]:
     counts = [
         [rule.title, rule.explanation, rule.count] for rule in verdicts.rules(result.model, trust, threshold)
     ]
-    sentences = dict.fromkeys(str(verdict.sentence) for verdict in verdicts.verdicts(result.model, trust))
+    sentences = [str(each.sentence) for each in verdicts.in_brief(verdicts.verdicts(result.model, trust))]
     return [
         Paragraph(
             tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
         ),
-        Bullets(list(sentences)),
+        Bullets(sentences),
         Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
     ]
 
@@ -95,7 +95,8 @@ def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
         *sign_lines(recipe),
         kept,
         tr(
-            "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations) supported retaining "
+            "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations), continued on the "
+            "residuals of the accepted components with random sign flips, supported retaining "
             "{n}, and stability was assessed from {repeats} bootstrap resamples.",
             repeats=trust.repeats,
             n=trust.suggested,
@@ -191,4 +192,5 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
     table: list[Block] = [Grid(rows, 1 + len(naming))] * bool(len(listed))
+    limits += [] if new else map(str, outliers.cautions(placed.model))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

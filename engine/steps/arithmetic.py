@@ -107,7 +107,7 @@ def _datum(w: _Working, i: int, j: int) -> Told:
 def _transformed(w: _Working, i: int, j: int) -> Told:
     transform, (centre, size) = w.model.transform, w.walk.row_constants(i)
     own = w.take("data", i, j)(enclosed=False)
-    own, note = rf"\text{{ln}}({own})" if transform.log else own, ""
+    own, note = transform.log_formula(own), ""
     if transform.rows:
         w.take("data", i, None)
         top = (
@@ -256,6 +256,7 @@ def _rebuilt(w: _Working, i: int, j: int) -> Told:
         whole = f"{figure(rounded(size), True)} × ({whole})"
         whole = f"{figure(rounded(centre, size))} + {whole}" if transform.rows == "snv" else whole
     whole = rf"\text{{exp}}({whole})" if transform.log else whole
+    whole += " - 1" * transform.plus_one
     note = tr("The table has {value}.", value=walk.tables["data"].text(i, j))
     return (
         tr("Reconstructed {variable} in row {row}", **w.names(i, j)),

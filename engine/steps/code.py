@@ -52,9 +52,10 @@ def _data(walk: Walk) -> list[str]:
 
 def _transform(walk: Walk) -> list[str]:
     transform = walk.model.transform
+    logged = "np.log1p(X)" if transform.plus_one else "np.log(X)"
     if not transform.rows:
-        return ["U = np.log(X)"]
-    lines, x = (["L = np.log(X)"], "L") if transform.log else ([], "X")
+        return [f"U = {logged}"]
+    lines, x = ([f"L = {logged}"], "L") if transform.log else ([], "X")
     if transform.rows == "unit":
         return [*lines, f"size = np.linalg.norm({x}, axis=1, keepdims=True)", f"U = {x} / size"]
     return [
@@ -99,8 +100,9 @@ def _rebuild(walk: Walk) -> list[str]:
     transform = walk.model.transform
     if not walk.transformed:
         return ["Xhat = m + s * (Tk @ W[:, :k].T)"]
+    exp = "expm1" if transform.plus_one else "exp"
     undone = {None: "Uhat", "unit": "size * Uhat", "snv": "level + size * Uhat"}[transform.rows]
     return [
         "Uhat = m + s * (Tk @ W[:, :k].T)",
-        f"Xhat = np.exp({undone})" if transform.log else f"Xhat = {undone}",
+        f"Xhat = np.{exp}({undone})" if transform.log else f"Xhat = {undone}",
     ]

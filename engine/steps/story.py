@@ -72,7 +72,7 @@ def formula_of(walk: Walk, step: str) -> str:
     x = "u" if walk.transformed else "x"
     divisor = "n - 1" if recipe.eigenvalue_ddof else "n"
     if step == "transform":
-        value = r"\text{ln }x_{i#}" if transform.log else "x_{i#}"
+        value = transform.log_formula("x_{i#}")
         own, other = value.replace("#", "j"), value.replace("#", "k")
         return {
             None: f"u_{{ij}} = {own}",

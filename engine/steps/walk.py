@@ -126,14 +126,14 @@ class Walk:
         shift = self.rebuilt_scaled(row, column) * scaler.spread[column]
         value = (_snapped(scaler.mean[column] + shift, abs(shift))) * size + centre
         with np.errstate(over="ignore"):
-            return float(np.exp(value) if self.model.transform.log else value)
+            return float(self.model.transform.unlogged(np.array(value)))
 
     def _row_scores(self, row: int) -> Vector:
         return self.model.scaler.centred(self.result.inputs[row]) @ self.model.weights
 
     def _row_constants(self, row: int) -> tuple[float, float]:
         transform, values = self.model.transform, self.result.values[row : row + 1]
-        centre, size = transform.row_constants(np.log(values) if transform.log else values)
+        centre, size = transform.row_constants(transform.logged(values))
         return float(centre[0]), float(size[0])
 
     @cached_property

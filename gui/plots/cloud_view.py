@@ -121,9 +121,17 @@ class CloudView(Canvas):
         if getattr(self, "cloud", None) is not None:
             self._place_legend()
 
+    def restyle(self) -> None:
+        """A figure has its own legend, even where it has the widget's size."""
+        super().restyle()
+        if getattr(self, "cloud", None) is not None:
+            self._place_legend()
+
     def _place_legend(self) -> None:
         assert self.cloud is not None
-        self.legend = Legend(self.cloud, self.sceneRect().width() - 2 * GAP)
+        # A figure can be too small to have an empty corner, so its note joins the legend.
+        note = self.cloud.arrows.caption if self.in_figure else ""
+        self.legend = Legend(self.cloud, self.sceneRect().width() - 2 * GAP, self.in_figure, note)
         self.set_margins(QMargins(0, self.legend.height + TIGHT + 2, GAP, 0))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -143,9 +151,10 @@ class CloudView(Canvas):
             painter.restore()
         arrows, tokens = self.cloud.arrows, theme()
         labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
-        shading = tr("Shaded by density") if self.in_figure else tr("Shaded by density; zoom in for markers")
-        notes = [shading if points.as_density and frame.width > 240 else "", arrows.caption]
-        caption = " · ".join(filter(None, notes))
+        shading = (
+            tr("Shaded by density; zoom in for markers") if points.as_density and frame.width > 240 else ""
+        )
+        caption = "" if self.in_figure else " · ".join(filter(None, [shading, arrows.caption]))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
         place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
@@ -155,7 +164,11 @@ class CloudView(Canvas):
         self.point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
 
     def figure_note(self) -> str:
-        return self.cloud.note if self.cloud else ""
+        if self.cloud is None:
+            return ""
+        return " ".join(
+            filter(None, [self.cloud.note, tr("Shaded by density.") if self.points.as_density else ""])
+        )
 
     def arrow_at(self, position: QPointF) -> int | None:
         """Return the arrow whose tip is under the pointer."""

@@ -40,8 +40,21 @@ def _stroke(kind: str, painter: QPainter, centre: QPointF) -> None:
         painter.drawLine(centre - half, centre + half)
 
 
+def _blank(painter: QPainter, centre: QPointF) -> None:
+    """For a note, or the further lines of an entry."""
+
+
+def _wrapped(text: str, width: float, measure: Callable[[str], int]) -> list[str]:
+    first, *rest = text.split(" ")
+    lines = [first]
+    for word in rest:
+        longer = f"{lines[-1]} {word}"
+        lines[-1:] = [longer] if measure(longer) <= width else [lines[-1], word]
+    return lines
+
+
 class KeyLines:
-    def __init__(self, cloud: Cloud, width: float) -> None:
+    def __init__(self, cloud: Cloud, width: float, note: str = "") -> None:
         wanted: list[tuple[Swatch | None, int, str]] = []
         if shapes := cloud.shapes:
             wanted.append((None, 0, shorten(shapes.title, 28)))
@@ -51,15 +64,19 @@ class KeyLines:
                 wanted.append((partial(_shape, len(SHAPES) if missing else index), SWATCH, name))
         wanted += [(partial(_guest, which), SWATCH, each.title) for which, each in enumerate(cloud.guests)]
         wanted += [(partial(_stroke, kind), LONG_SWATCH, text) for kind, text in cloud.keys]
+        wanted += [(_blank, 0, note)] if note else []
         # Each entry's sample, the room for that, its text and its place. One without a sample is a heading.
         self.entries: list[tuple[Swatch | None, int, str, QRectF]] = []
         x, line = 0.0, 0
         for swatch, room, text in wanted:
-            needed = room + QFontMetrics(font(SMALL_SIZE, swatch is None)).horizontalAdvance(text) + 2
-            if x and x + needed > width:
-                x, line = 0, line + 1
-            self.entries.append((swatch, room, text, QRectF(x, line * LINE, min(needed, width), LINE)))
-            x += needed + PAD
+            measure = QFontMetrics(font(SMALL_SIZE, swatch is None)).horizontalAdvance
+            for index, part in enumerate(_wrapped(text, width - room - 2, measure)):
+                needed = room + measure(part) + 2
+                if index or (x and x + needed > width):
+                    x, line = 0, line + 1
+                area = QRectF(x, line * LINE, min(needed, width), LINE)
+                self.entries.append((_blank if index else swatch, room, part, area))
+                x += needed + PAD
         self.height = (line + 1) * LINE if wanted else 0
 
     def draw(self, painter: QPainter, top: float) -> None:

@@ -10,13 +10,15 @@ from gui.plots.paint import RIGHT, draw_text
 from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours
 from gui.theme import GAP, PAD, SMALL_SIZE, font, theme
 
-MOST_LINES, RAMP_WIDTH = 2, 144
+RAMP_WIDTH = 144
+# The most lines of colours, and letters in a name. A figure has no pointer to tell the rest.
+IN_WINDOW, IN_FIGURE = (2, 22), (6, 40)
 
 
 class Legend:
     """Laid out for one width, with its top left corner at (0, 0)."""
 
-    def __init__(self, cloud: Cloud, width: float) -> None:
+    def __init__(self, cloud: Cloud, width: float, in_figure: bool = False, note: str = "") -> None:
         self._cloud, colouring = cloud, cloud.colouring
         self._measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._title = shorten(colouring.title, 28)
@@ -26,11 +28,13 @@ class Legend:
         # Each class that is listed, with its name and its place.
         self.entries: list[tuple[int, str, QRectF]] = []
         self._rest: tuple[str, QRectF] | None = None
-        self._keys = KeyLines(cloud, width)
-        self._keys_top = self._lay_out(width) * LINE if colouring.title else 0
+        self._keys = KeyLines(cloud, width, note)
+        self._keys_top = (
+            self._lay_out(width, *(IN_FIGURE if in_figure else IN_WINDOW)) * LINE if colouring.title else 0
+        )
         self.height = self._keys_top + self._keys.height
 
-    def _lay_out(self, width: float) -> int:
+    def _lay_out(self, width: float, most_lines: int, longest: int) -> int:
         """Place the colours, and return how many lines they take."""
         cloud, colouring = self._cloud, self._cloud.colouring
         start = x = self._title_area.right() + PAD
@@ -41,14 +45,14 @@ class Legend:
         present = [index for index in names if cloud.counts[index]]
         line = 0
         for listed, index in enumerate(present):
-            name = shorten(names[index], 22)
+            name = shorten(names[index], longest)
             needed = SWATCH + self._measure(name) + 2
-            reserve = 80 if line == MOST_LINES - 1 and listed < len(present) - 1 else 0
-            if x + needed + reserve > width and x > start:
-                if line == MOST_LINES - 1:
+            reserve = 80 if line == most_lines - 1 and listed < len(present) - 1 else 0
+            if x + needed + reserve > width and (listed or x + needed > width):
+                if line == most_lines - 1:
                     self._rest = tr("+{n:,} more", n=len(present) - listed), QRectF(x, line * LINE, 80, LINE)
                     break
-                x, line = start, line + 1
+                x, line = (start if start < width / 3 and start + needed <= width else 0), line + 1
             self.entries.append((index, name, QRectF(x, line * LINE, needed, LINE)))
             x += needed + PAD
         return line + 1

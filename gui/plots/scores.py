@@ -27,7 +27,7 @@ def company_of(state: State) -> Company:
 def biplot_of(state: State) -> Biplot:
     view = state.view
     return Biplot(
-        view.components, view.marks, max(view.arrows, 0), view.arrow_kind, view.t2_ellipse, company_of(state)
+        view.components, view.marks, view.arrows, view.arrow_kind, view.t2_ellipse, company_of(state)
     )
 
 

@@ -167,7 +167,10 @@ class ScreePlot(Canvas):
         )
         if self.trust is None:
             return kept
-        noise = tr("Noise is the 95th percentile of {n} shuffled tables.", n=self.trust.repeats)
+        noise = tr(
+            "Noise is the 95th percentile of {n} random tables, set again after the components that beat it.",
+            n=self.trust.repeats,
+        )
         return f"{kept} {noise}"
 
     def _along(self, position: QPointF) -> float:

@@ -127,8 +127,9 @@ class NoticeStrip(QFrame):
         words.setMinimumHeight(24)
         layout = row((words, int(wrap)), gap=2)
         if notice.remedy and (self._session.workspace.state.origin or not notice.remedy.reading):
-            act = partial(self._session.apply_remedy, notice.remedy)
-            layout.addWidget(button(str(notice.remedy.label), str(notice), act, "link"))
+            for remedy in filter(None, (notice.remedy, notice.remedy.otherwise)):
+                act = partial(self._session.apply_remedy, remedy)
+                layout.addWidget(button(str(remedy.label), str(notice), act, "link"))
         return holding(layout)
 
     def _fit(self) -> None:

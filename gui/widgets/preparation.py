@@ -72,9 +72,23 @@ def log_box(workspace: Workspace) -> QCheckBox:
     box = check_box(
         tr("Take logarithms first"),
         tr("Use the natural logarithm of each value, which tames long tails. Values must be above zero."),
-        lambda ticked: workspace.set_recipe(tr("logarithm"), log=ticked),
+        lambda ticked: workspace.set_recipe(tr("logarithm"), log=ticked, plus_one=False),
     )
     workspace.watch(box, Aspect.RECIPE, lambda aspects: box.setChecked(workspace.state.recipe.log))
+    return box
+
+
+def plus_one_box(workspace: Workspace) -> QCheckBox:
+    def choose(ticked: bool) -> None:
+        workspace.set_recipe(tr("logarithm"), log=ticked or workspace.state.recipe.log, plus_one=ticked)
+
+    def refresh(aspects: Aspect) -> None:
+        box.setChecked(workspace.state.recipe.log and workspace.state.recipe.plus_one)
+
+    box = check_box(
+        tr("Use log(x + 1)"), tr("Add 1 before the logarithm, for counts that include zeros."), choose
+    )
+    workspace.watch(box, Aspect.RECIPE, refresh)
     return box
 
 

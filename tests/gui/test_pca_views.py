@@ -55,7 +55,7 @@ def test_the_suggestion_leads_to_the_rules_and_one_click_keeps_that_many(app):
     app.press("3 components beat noise")
     view = app.pca.view("trust")
     assert [count.text() for _, count, _ in view.rules.values()] == ["3", "3", "2", "5"]
-    assert len(view.sentences) == 13 and "can be trusted" in view.sentences[0].text()
+    assert len(view.sentences) == 4 and "can be trusted" in view.sentences[0].text()
     app.click(view.rules["parallel"][2])
     assert app.result.model.kept == 3
     app.type(view.threshold, "50\r")

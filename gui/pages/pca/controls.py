@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.pca.model import component_name
-from engine.pca.plots import shown_components
+from engine.pca.plots import arrow_count, shown_components
 from engine.text import tr
 from gui.pages.pca.marks import MarkControls, column_titles
 from gui.pages.pca.views import Use
@@ -110,7 +110,8 @@ class PcaControls(QWidget):
             titles: dict[ColumnChoice, str] = {"auto": tr("Automatic"), None: tr("Nothing")}
             self.colour.offer(titles | column_titles(state.table))
         self.colour.show_value(state.view.colour_by)
-        self.arrows.show_value(min(max(state.view.arrows, 0), MOST_ARROWS), 0, MOST_ARROWS)
+        arrows = arrow_count(result.model if result else None, state.view.arrows)
+        self.arrows.show_value(min(arrows, MOST_ARROWS), 0, MOST_ARROWS)
         for control in (self.components, self._plot, self.marks):
             control.setEnabled(result is not None)
         self._shown = shown_components(result.model, state.view.components) if result else []

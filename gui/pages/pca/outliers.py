@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Mask
 from engine.pca.cells import row_details
+from engine.pca.outliers import cautions
 from engine.pca.readings import blame_rankings
 from engine.pca.result import Result
 from engine.pca.scenes import OutlierMap, outlier_map
@@ -21,8 +22,8 @@ from gui.plots.ranking import RankingPlot
 from gui.plots.scores import company_of
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.controls import ElidedLabel, button, described
-from gui.widgets.layouts import card, row, split, titled
+from gui.widgets.controls import ElidedLabel, button, described, label
+from gui.widgets.layouts import card, column, holding, row, split, titled
 
 # A row that had no say in the fit: the title of its kind, the rows placed with it, and its index among them.
 Visitor = tuple[str, Result, int]
@@ -56,7 +57,10 @@ class OutliersView(QWidget):
             "Q is how far it lies from those components."
         )
         blame = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
-        chart = titled(tr("Outliers"), tip, self.plot, self.beyond, self.plot.toolbar)
+        self.caution = label(look="muted", wrap=True)
+        self.caution.setIndent(TIGHT)
+        body = holding(column((self.plot, 1), self.caution, gap=0))
+        chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (blame, 9))))
         Follower(
             workspace,
@@ -92,11 +96,14 @@ class OutliersView(QWidget):
         tip = tr("Even among ordinary rows, about {share:.0%} pass each limit by chance.", share=chance)
         described(self.beyond, self.beyond.text(), tip)
         self.beyond.show()
+        self.caution.setText(" ".join(map(str, cautions(found.result.model))))
+        self.caution.setVisible(bool(self.caution.text()))
 
     def _refuse_map(self, reason: str) -> None:
         self._found = self._visitor = None
         self.plot.show_nothing(reason)
         self.beyond.hide()
+        self.caution.hide()
 
     def _select_beyond(self) -> None:
         if self._found and len(self._found.result.table) == len(self._workspace.state.table):

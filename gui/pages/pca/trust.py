@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 from engine.export.sheets import Sheet
 from engine.export.tables import variance_sheet
 from engine.pca.result import Result
-from engine.pca.verdicts import Rule, Verdict, method, rules, suggestion
+from engine.pca.verdicts import Rule, Verdict, in_brief, method, rules, suggestion
 from engine.text import tr
 from gui.pages.pca.views import Surroundings
 from gui.plots.scree import ScreePlot, keep_components, kept_components
@@ -126,7 +126,7 @@ class TrustView(QWidget):
     def _list_verdicts(self, verdicts: list[Verdict]) -> None:
         clear_layout(self._verdicts)
         self._listed, self.sentences = verdicts, []
-        for verdict in verdicts:
+        for verdict in in_brief(verdicts):
             sign, badge, look = SIGNS.get(verdict.kind, CAUTION)
             mark, sentence = label(sign, badge), label(str(verdict.sentence), look, wrap=True)
             mark.setFixedSize(18, 18)

@@ -68,7 +68,7 @@ class VariablesView(QWidget):
         Follower(
             workspace,
             self.circle,
-            lambda state: (state.view.components, max(state.view.arrows, 0)),
+            lambda state: (state.view.components, state.view.arrows),
             lambda result, recipe, asked, progress: correlation_circle(result, recipe, *asked, progress),
             self.circle.show_cloud,
             self.circle.show_nothing,

@@ -15,6 +15,7 @@ from gui.widgets.preparation import (
     loadings_choice,
     log_box,
     missing_choice,
+    plus_one_box,
     scaling_choice,
     sign_choice,
 )
@@ -26,6 +27,7 @@ class ScalingControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self.scaling, self.log = scaling_choice(workspace), log_box(workspace)
+        self.plus_one = plus_one_box(workspace)
         self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
         self.formula.setFixedHeight(100)
         self.explanation = label(wrap=True)
@@ -37,6 +39,7 @@ class ScalingControls(QWidget):
             label(tr("Scaling"), "heading"),
             self.scaling,
             self.log,
+            self.plus_one,
             self.formula,
             self.explanation,
             label(tr("Whatever the scaling, PCA then centres each column."), "muted", wrap=True),

@@ -54,6 +54,7 @@ def test_every_scaling_and_missing_rule(check, scaling, missing):
     [
         Recipe(log=True, missing="iterative"),
         Recipe(log=True, missing="mean"),
+        Recipe(log=True, plus_one=True, missing="iterative"),
         Recipe(ddof=0, covariance_ddof=1, sign_rule="largest", components=5),
         Recipe(excluded=RowSet(np.arange(10, 25))),
         Recipe(roles={2: Role.IGNORED, 3: Role.LABEL}).flipping(1),

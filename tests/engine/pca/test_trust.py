@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from engine.pca import replicates
 from engine.pca.analysis import analyse
 from engine.pca.replicates import matched_cosines, replicator_for
-from engine.pca.trust import broken_stick, parallel_analysis
-from engine.pca.verdicts import judged, method, rules, suggestion
+from engine.pca.trust import broken_stick, look_further, parallel_analysis
+from engine.pca.verdicts import in_brief, judged, method, rules, suggestion
 from engine.recipe import Recipe
 from tests.support import table_of, with_gaps
 
@@ -18,10 +18,12 @@ def judge(values, **choices):
     return judged(analyse(table_of(values), recipe), recipe)
 
 
-def suggested(values, seed):
-    recipe, random = Recipe(seed=seed), np.random.default_rng([seed, 1])
+def suggested(values, seed, **choices):
+    recipe, random = Recipe(seed=seed, **choices), np.random.default_rng([seed, 1])
     result = analyse(table_of(values), recipe)
-    return parallel_analysis(replicator_for(result, recipe, random), result.model.rank, random)[1]
+    replicator = replicator_for(result, recipe, random)
+    first = parallel_analysis(replicator, result.model.rank, random)
+    return look_further(replicator, result.model, *first, random)[1]
 
 
 def blocks_of(sizes, rows, random):
@@ -115,3 +117,59 @@ def test_a_large_table_is_judged_on_a_seeded_sample_and_says_so():
     assert trust.suggested == 2
     assert "a sample of 5,000 rows (seed 4)" in str(method(trust))
     assert trust.noise.tolist() == again.noise.tolist() != other.noise.tolist()
+
+
+def fading(rows, columns, rank, random):
+    """Components that fall off steeply, in noise of unequal variances."""
+    signal = (random.normal(size=(rows, rank)) * np.geomspace(5, 1, rank)) @ random.normal(
+        size=(rank, columns)
+    )
+    return signal + random.normal(size=signal.shape) * random.uniform(0.3, 1.4, columns)
+
+
+@pytest.mark.parametrize("shape", [(600, 20, 4), (40, 30, 3), (24, 400, 4)])
+@pytest.mark.parametrize(("scaling", "missing"), [("zscore", 0), ("center", 0), ("zscore", 0.2)])
+def test_components_behind_a_dominant_one_are_found_and_no_more(shape, scaling, missing):
+    counts = []
+    for seed in range(20):
+        random = np.random.default_rng(seed + 1)
+        counts.append(
+            suggested(
+                with_gaps(fading(*shape, random), missing, random), seed, scaling=scaling, missing="mean"
+            )
+        )
+    assert counts.count(shape[2]) >= 16 and sum(count > shape[2] for count in counts) <= 2
+
+
+def test_one_wild_sample_hides_no_component_and_the_noise_line_agrees():
+    random = np.random.default_rng(1)
+    values = fading(24, 400, 3, random)
+    values[12] += 15 * random.normal(size=400)
+    result = analyse(table_of(values), Recipe())
+    trust = judged(result, Recipe())[0]
+    assert trust.suggested == 4
+    assert (result.model.explained > trust.noise)[:5].tolist() == [True] * 4 + [False]
+
+
+def test_a_component_of_library_size_says_so_until_the_rows_are_scaled():
+    random = np.random.default_rng(0)
+    counts = random.poisson(np.outer(random.uniform(1, 4, 24), random.uniform(2, 200, 300)))
+    first = judge(counts, log=True, plus_one=True)[1][0]
+    assert first.kind == "size" and "SNV" in str(first.sentence)
+    assert "size" not in [each.kind for each in judge(counts, log=True, plus_one=True, scaling="snv")[1]]
+
+
+def test_a_tie_and_a_run_of_noise_are_each_said_once():
+    found = judge(blocks_of([9, 4, 4], 300, np.random.default_rng(3)))[1]
+    assert [str(verdict.sentence) for verdict in in_brief(found)[1:]] == [
+        "PC2 and PC3 are nearly tied: read their plane, not their directions.",
+        "PC4 to PC17 are no larger than noise: do not interpret them.",
+    ]
+
+
+@pytest.mark.parametrize(("shape", "mean"), [((40, 5), "1"), ((11, 200), "20")])
+def test_kaisers_rule_states_the_mean_that_it_uses(shape, mean):
+    model = analyse(table_of(np.random.default_rng(0).normal(size=shape)), Recipe()).model
+    kaiser = rules(model, None, 0.8)[1]
+    assert f"here {mean}." in str(kaiser.explanation)
+    assert kaiser.count == np.count_nonzero(model.eigenvalues > int(mean))

@@ -58,7 +58,8 @@ def test_a_scaling_that_cannot_apply_names_the_column_and_offers_a_way_out(colum
     table = table_of(np.c_[[1, 2, 4, 8, 9], column, [5, 3, 4, 1, 2]])
     with pytest.raises(InputError, match=words) as refusal:
         analyse(table, recipe)
-    assert analyse(table, refusal.value.remedy.applied_to(recipe)).model.features == ("x1", "x3")
+    leave_out = refusal.value.remedy.otherwise or refusal.value.remedy
+    assert analyse(table, leave_out.applied_to(recipe)).model.features == ("x1", "x3")
 
 
 @pytest.mark.parametrize(("scaling", "row"), [("unit", [0, 0, 0]), ("snv", [0.1, 0.1, 0.1])])

@@ -15,6 +15,7 @@ from tests.support import FIVE_BY_THREE, correlated, reference, table_of
 
 RECIPES = [
     *(Recipe(scaling=scaling, log=log) for scaling in SCALINGS for log in (False, True)),
+    *(Recipe(scaling=scaling, log=True, plus_one=True) for scaling in ("zscore", "snv")),
     Recipe(ddof=0, covariance_ddof=1, sign_rule="largest", components=2),
     Recipe(ddof=0, flipped=(1,), components=3),
 ]

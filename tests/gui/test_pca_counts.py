@@ -1,0 +1,98 @@
+"""A table of counts with few rows, and plots that have to stay legible."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from engine.notices import InputError
+from engine.pca.readings import association_heat
+from engine.pca.scenes import Biplot, Company, biplot
+from engine.picture.colouring import likeliest_colour
+from engine.picture.labels import Box, Label, place_labels
+from engine.picture.marks import Marks
+from gui.export.figures import Figure
+from gui.plots.cloud_view import CloudView
+from tests.support import analyze, correlated, table_of
+
+
+@pytest.fixture
+def counts(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.poisson(np.outer(random.uniform(20, 60, 24), random.uniform(2, 9, 90))))
+    frame.iloc[3, :30] = 0
+    frame = frame.add_prefix("G")
+    frame.insert(0, "sample", [f"S{row}" for row in range(24)])
+    frame["treatment"] = ["drug", "ctrl"] * 12
+    frame.to_csv(tmp_path / "counts.csv", index=False)
+    return tmp_path / "counts.csv"
+
+
+def test_zeros_are_offered_log_of_x_plus_one(app, counts):
+    app.open(counts)
+    controls = app.go("scaling").controls
+    app.click(controls.log)
+    app.press("Use log(x + 1)")
+    assert controls.plus_one.isChecked()
+    assert_allclose(app.result.inputs, np.log(pd.read_csv(counts).filter(like="G") + 1))
+
+
+def test_the_command_names_log1p_and_the_rows_that_it_places(counts):
+    with pytest.raises(InputError, match="--log1p"):
+        analyze(counts, "--log")
+    printed = analyze(counts, "--log1p", "--apply", counts)
+    assert "log(x + 1), then z-score" in printed and "\nS7 " in printed
+
+
+def test_ignored_columns_do_not_crowd_out_the_groups(app, counts):
+    app.open(counts)
+    app.click(app.go("scaling").controls.log)
+    app.press("Leave them out")
+    heat = association_heat(app.result, app.workspace.state.recipe)
+    assert (heat.rows[0], len(heat.rows), heat.caption) == ("treatment", 7, "Adjusted R², 7 of 31 columns")
+
+
+def test_many_components_for_few_rows_bring_a_caution(app, counts):
+    app.open(counts)
+    app.pca.restore(app.pca.Settings(view="outliers"))
+    for kept in (9, 2):
+        app.workspace.set_recipe("components", components=kept)
+        app.settle()
+        assert ("past the T² limit" in app.pca.view("outliers").caution.text()) == (kept == 9)
+
+
+def test_a_few_more_arrows_than_usual_are_all_labelled_unless_the_user_says(app):
+    app.window.session.open_table(table_of(correlated(40, 7)))
+    app.settle()
+    assert app.pca.scores.cloud.arrows.labelled == app.pca.controls.arrows.value() == 7
+    app.workspace.set_view("arrows", arrows=6)
+    app.settle()
+    assert app.pca.scores.cloud.arrows.labelled == 6
+
+
+def test_many_small_groups_are_not_the_automatic_colour(app, tmp_path):
+    frame = pd.DataFrame(correlated(200, 3), columns=list("abc"))
+    frame["language"] = [f"L{row % 77}" for row in range(200)]
+    frame.to_csv(tmp_path / "world.csv", index=False)
+    app.open(tmp_path / "world.csv")
+    assert likeliest_colour(app.result, app.workspace.state.recipe) is None
+
+
+def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app, qtbot):
+    app.open_sample("iris")
+    cloud = biplot(
+        app.result, app.workspace.state.recipe, Biplot((0, 1), Marks(), None, "weights", True, Company())
+    )
+    qtbot.addWidget(view := CloudView("Scores"))
+    view.show()
+    view.show_cloud(cloud)
+    drawn = []
+    view.overlays.append(lambda *_: drawn.append([entry[2] for entry in view.legend._keys.entries]))
+    Figure(view, width=50, height=75).image()
+    assert len(drawn[-1]) > 2
+    assert " ".join(drawn[-1]) == f"{cloud.keys[0][1]} {cloud.arrows.caption}"
+    assert cloud.arrows.caption not in [entry[2] for entry in view.legend._keys.entries]
+
+
+def test_arrows_that_end_together_at_an_edge_all_keep_their_labels():
+    assert all(place_labels([Label(230, 70, 1, 0, 70, 16)] * 6, Box(0, 0, 250, 140)))
