@@ -74,6 +74,8 @@ def weight_arrows(
         return Arrows(tips=at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.
     reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(model.eigenvalues[list(components)])
+    # The axes share a scale, so a flat cloud leaves room that its arrows need to be seen at all.
+    reach = np.maximum(reach, 0.35 * reach.max())
     stretch = float(f"{1 / (np.abs(tips).max(axis=1) / reach).max():.2g}")
     if as_loadings:
         caption = tr("Points: scores · Arrows: loadings × {stretch}", stretch=number(stretch))

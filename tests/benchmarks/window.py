@@ -1,5 +1,6 @@
 """The real window for benchmarks, and a measure of how long its thread stalls."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,6 +21,7 @@ def launch():
     make_application(offscreen_will_do=True)
     app = App(open_window(Launch(size=(1366, 768), theme="light", language="en")))
     app.session.guard = lambda discard: discard()
+    atexit.register(app.close)
     QTest.qWait(100)
     app.settle()
     return app
