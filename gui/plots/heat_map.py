@@ -30,6 +30,11 @@ class HeatMap(Canvas):
         ]
         self.show_message("")
 
+    def show_every_row(self, heat: Heat) -> None:
+        """For a few rows: ask for the height at which each has its name."""
+        self.setMinimumHeight(max(20 + FOOT + (LINE - 1) * len(heat.rows), 80))
+        self.show_heat(heat)
+
     def show_nothing(self, message: str) -> None:
         self.heat = None
         self.show_message(message)

@@ -78,12 +78,13 @@ def test_many_small_groups_are_not_the_automatic_colour(app, tmp_path):
     assert likeliest_colour(app.result, app.workspace.state.recipe) is None
 
 
-def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app, qtbot):
+def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app):
     app.open_sample("iris")
     cloud = biplot(
         app.result, app.workspace.state.recipe, Biplot((0, 1), Marks(), None, "weights", True, Company())
     )
-    qtbot.addWidget(view := CloudView("Scores"))
+    view = CloudView("Scores")
+    view.setParent(app.window)
     view.show()
     view.show_cloud(cloud)
     drawn = []

@@ -94,7 +94,7 @@ class GroupsView(QWidget):
             self.associations,
             lambda state: None,
             lambda result, recipe, asked, progress: association_heat(result, recipe, progress),
-            self.associations.show_heat,
+            self.associations.show_every_row,
             self.associations.show_nothing,
         )
         workspace.watch(self, Aspect.SELECTION | Aspect.RESULT, self._refresh)
