@@ -41,6 +41,8 @@ class Session(QObject):
     account_changed = Signal()
     # A sentence about something that went wrong, and a list of Offers.
     alerted = Signal(str, object)
+    # With the sentence of an alert that no longer applies.
+    alert_withdrawn = Signal(str)
     # With the key of a page.
     page_wanted = Signal(str)
     file_wanted = Signal()

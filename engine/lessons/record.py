@@ -1,5 +1,6 @@
 """What a learner has answered, kept in a file of its own for each lesson, seed and name."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -24,6 +25,8 @@ class Answers(msgspec.Struct):
 class Record(msgspec.Struct):
     step: str = ""
     answers: dict[str, Answers] = {}
+    # Earlier tries at the lesson, the latest last.
+    cleared: list["Record"] = []
 
     @property
     def settled(self) -> int:
@@ -32,6 +35,20 @@ class Record(msgspec.Struct):
     @property
     def is_begun(self) -> bool:
         return any(answers.tries for answers in self.answers.values())
+
+    @property
+    def _to_keep(self) -> list["Record"]:
+        return [Record(self.step, self.answers)] if self.is_begun else []
+
+    def started_again(self) -> "Record":
+        return Record(cleared=[*self.cleared, *self._to_keep])
+
+    def brought_back(self) -> "Record":
+        """Answers given since then go to the end of the queue, so that none is ever lost."""
+        if not self.cleared:
+            return self
+        *older, latest = self.cleared
+        return Record(latest.step, latest.answers, [*self._to_keep, *older])
 
 
 def record_path(folder: Path, file: LessonFile, learner: Learner) -> Path:
@@ -48,6 +65,31 @@ def load_record(path: Path) -> Record:
         return Record()
 
 
+def path_in_use(folder: Path, file: LessonFile, learner: Learner) -> Path:
+    """Work that was done with no name counts as that of a learner who has none of their own in the lesson.
+
+    With a seed it does not, for then the name decides the numbers.
+    """
+    own, unnamed = record_path(folder, file, learner), record_path(folder, file, Learner())
+    if learner.key[0] or _holds_work(own):
+        return own
+    return unnamed if _holds_work(unnamed) else own
+
+
+def _holds_work(path: Path) -> bool:
+    record = load_record(path)
+    return record.is_begun or bool(record.cleared)
+
+
+def claim_unnamed(folder: Path, files: Iterable[LessonFile], learner: Learner) -> None:
+    """Make such work the learner's for good, so that the next name does not get it too."""
+    for file in files:
+        if (path := path_in_use(folder, file, learner)) != (own := record_path(folder, file, learner)):
+            # Where it cannot be moved, it is still found in its old place.
+            with suppress(OSError):
+                path.replace(own)
+
+
 def save_record(record: Record, path: Path) -> None:
     # If the folder cannot be made, writing into it says so.
     with suppress(OSError):
@@ -61,7 +103,7 @@ class Attempt:
 
     def __init__(self, variant: Variant, folder: Path) -> None:
         self.variant, self._path = variant, record_path(folder, variant.file, variant.learner)
-        self.record = load_record(self._path)
+        self.record = load_record(path_in_use(folder, variant.file, variant.learner))
         prints = {question.key: question.fingerprint for step in variant.steps for question in step.questions}
         self.record.answers = {
             key: answers

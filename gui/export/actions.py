@@ -123,6 +123,8 @@ class Exports(QObject):
         from gui.plots.scores import biplot_of
 
         workspace, page = self._session.shown.workspace, self._current_page()
+        # A lesson has one of the pages beside it.
+        page = getattr(page, "inner_page", page)
         handover = None
         if hasattr(page, "handover"):
             handover = page.handover()

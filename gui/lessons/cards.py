@@ -25,6 +25,12 @@ def prose(markup: str, look: str = "") -> QLabel:
     return made
 
 
+def let_enter_press(parent: QWidget) -> None:
+    """Outside a dialog, Qt presses the button in focus only with Space."""
+    for made in parent.findChildren(QPushButton):
+        made.setAutoDefault(True)
+
+
 def settled_card(question: Posed, answers: Answers) -> QFrame:
     if isinstance(question, PosedTask):
         outcome = tr("Done") if answers.outcome == "right" else tr("Done for you")
@@ -122,8 +128,7 @@ class QuestionCard(QFrame):
         self.hint.show()
 
     def take_focus(self) -> None:
-        if self.boxes:
-            self.boxes[0].setFocus()
+        [*self.boxes, *self.options, self.check][0].setFocus()
 
 
 def _option(text: Phrase, act: Callable[[], object]) -> QPushButton:

@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.lessons.names import Learner
-from engine.lessons.reading import LessonFile, read_lesson
+from engine.lessons.reading import LessonFile, course, read_lesson
+from engine.lessons.record import Record, load_record, path_in_use
 from engine.notices import InputError
 from gui.preferences import settings
 
@@ -24,14 +25,18 @@ def progress_folder() -> Path:
     return Path(settings().fileName()).with_name("lessons")
 
 
+def record_of(file: LessonFile, whose: Learner) -> Record:
+    return load_record(path_in_use(progress_folder(), file, whose))
+
+
 def _own_paths() -> list[str]:
     stored = settings().value("lessons/files", [], list)
     return stored if isinstance(stored, list) else []
 
 
-def own_lessons() -> list[LessonFile]:
+def listed_lessons() -> list[LessonFile]:
     """A file that has gone, as one on a USB stick may, is left off the list until it is back."""
-    files = []
+    files = list(course().values())
     for name in _own_paths():
         with suppress(InputError):
             files.append(read_lesson(Path(name)))

@@ -1,22 +1,22 @@
 """The panel that leads through a lesson: predict, do, then read why."""
 
 from functools import partial
+from itertools import pairwise
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from engine.formula import parse
 from engine.help.glossary import glossary
 from engine.lessons.questions import PosedTask
 from engine.lessons.record import Attempt
-from engine.lessons.sheets import answer_sheet
 from engine.lessons.variant import PosedStep
 from engine.lessons.wording import chosen
 from engine.notices import InputError
 from engine.text import tr
-from gui.lessons.cards import QuestionCard, prose, settled_card
-from gui.lessons.saving import ask_to_save_sheet
+from gui.lessons.cards import QuestionCard, let_enter_press, prose, settled_card
+from gui.lessons.saving import ask_to_save_answers
 from gui.lessons.stage import Stage
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, label, plain_tip, styled
@@ -51,10 +51,11 @@ class LessonPanel(QFrame):
         )
         self.save = button(
             tr("Save my answers…"),
-            tr("Save your answers to this lesson as a sheet to hand in"),
+            tr("Save one sheet of every lesson that you have begun"),
             self._save_sheet,
         )
         self.back.setShortcut("Ctrl+PgUp")
+        QShortcut(QKeySequence("F6"), self).activated.connect(self._switch_sides)
         self._steps, self._body = QGridLayout(), column(gap=GAP)
         self._steps.setSpacing(3)
         self._body.setContentsMargins(PAD, 0, PAD, TIGHT)
@@ -86,6 +87,7 @@ class LessonPanel(QFrame):
         self.attempt.go_to(position)
         self._start_stage()
         self._show_step(at_end=False)
+        self._take_focus()
         self._keep()
 
     def _go_on(self) -> None:
@@ -101,8 +103,7 @@ class LessonPanel(QFrame):
     def _show_step(self, at_end: bool) -> None:
         attempt, step, body = self.attempt, self.attempt.step, self._body
         turn, finished = attempt.turn(step), attempt.is_finished(step)
-        had_focus = self.isAncestorOf(QApplication.focusWidget() or self)
-        if had_focus:
+        if self.isAncestorOf(QApplication.focusWidget() or self):
             # It would otherwise pass to whatever control comes next, which may be on the page.
             self.scroller.setFocus()
         clear_layout(body)
@@ -116,8 +117,6 @@ class LessonPanel(QFrame):
                 self.card = QuestionCard(question, _role(step, index), self._check, self._give_up)
                 body.addWidget(self.card)
                 self.card.give_up.setVisible(bool(attempt.answers(question).tries))
-                if had_focus or not at_end:
-                    self.card.take_focus()
         if finished and step.why:
             self.why = styled(QFrame(), "notice")
             self.why.setLayout(
@@ -130,6 +129,31 @@ class LessonPanel(QFrame):
         self._at_end = at_end
         self._scroll()
         self._show_place(finished)
+        self._order_keys()
+
+    def _order_keys(self) -> None:
+        """New widgets would otherwise come last for the Tab key, after the whole page."""
+        let_enter_press(self)
+        controls = [
+            part
+            for part in self.scroller.findChildren(QWidget)
+            if part.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        chain = [self.leave, *self.step_buttons, *controls, self.save, self.back, self.reset, self.next]
+        for first, second in pairwise(chain):
+            QWidget.setTabOrder(first, second)
+
+    def _take_focus(self) -> None:
+        if self.card:
+            self.card.take_focus()
+        else:
+            self.next.setFocus()
+
+    def _switch_sides(self) -> None:
+        if self.isAncestorOf(QApplication.focusWidget() or self):
+            self._stage.take_focus()
+        else:
+            self._take_focus()
 
     def _show_place(self, finished: bool) -> None:
         attempt, last = self.attempt, len(self.step_buttons) - 1
@@ -186,6 +210,10 @@ class LessonPanel(QFrame):
         changes = step.questions[turn].show if turn < len(step.questions) else step.reveal
         self._stage.change((solved.solution if solved else {}) | changes, step.setups[turn])
         self._show_step(at_end=True)
+        # Someone who is working on the page stays there, until there is an answer to give.
+        on_page = not changes and self._stage.isAncestorOf(QApplication.focusWidget() or self)
+        if not on_page or (self.card and not isinstance(self.card.question, PosedTask)):
+            self._take_focus()
         self._keep()
 
     def _keep(self) -> None:
@@ -198,9 +226,7 @@ class LessonPanel(QFrame):
             )
 
     def _save_sheet(self) -> None:
-        variant, sheet = self.attempt.variant, answer_sheet([self.attempt])
-        stem = f"{variant.file.lesson.id} {variant.learner.name}"
-        ask_to_save_sheet(self, self._session, tr("Save my answers"), stem, lambda progress: sheet)
+        ask_to_save_answers(self, self._session, self.attempt)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._watch.start()

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Callable
+from copy import copy, deepcopy
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from engine.export.sheets import Sheet, write_csv
+from engine.lessons.reading import LessonFile
+from engine.lessons.record import Attempt, claim_unnamed
+from engine.lessons.sheets import answer_sheet
+from engine.lessons.variant import make_variant
 from engine.progress import Progress
 from engine.text import shorten, tr
+from gui.lessons import kept
 from gui.session import Session
 from gui.widgets.file_dialogs import ask_to_save
 
@@ -26,3 +32,26 @@ def ask_to_save_sheet(
         )
 
     ask_to_save(parent, title, "-".join(re.findall(r"\w+", stem)), {".csv": tr("CSV files")}, save)
+
+
+def ask_to_save_answers(parent: QWidget, session: Session, under_way: Attempt | None = None) -> None:
+    """Save every lesson that was begun. One under way is taken as it is, since the disk may be behind."""
+    learner, folder, listed = kept.learner(), kept.progress_folder(), kept.listed_lessons()
+    claim_unnamed(folder, listed, learner)
+    begun: dict[str, LessonFile | Attempt] = {
+        file.key: file for file in listed if kept.record_of(file, learner).is_begun
+    }
+    if under_way:
+        # The sheet is made on another thread, while the lesson goes on.
+        begun[under_way.variant.file.key] = frozen = copy(under_way)
+        frozen.record = deepcopy(under_way.record)
+
+    def make(progress: Progress) -> Sheet:
+        return answer_sheet(
+            [
+                each if isinstance(each, Attempt) else Attempt(make_variant(each, learner, progress), folder)
+                for each in begun.values()
+            ]
+        )
+
+    ask_to_save_sheet(parent, session, tr("Save my answers"), f"answers {learner.name}", make)

@@ -17,6 +17,7 @@ from engine.tables.table import Table
 from engine.text import tr
 from gui.lessons.bindings import BINDINGS, view_settings
 from gui.pages import PAGES
+from gui.plots.canvas import Canvas
 from gui.session import Session
 from gui.state import State
 from gui.widgets.layouts import column, holding
@@ -96,6 +97,14 @@ class Stage(QWidget):
             setup |= {"dimensions": np.array(float(state.view.dimensions))} if setup["page"] == "pca" else {}
         return setup | BINDINGS[str(setup["page"])].read(self.current, table)
 
+    def take_focus(self) -> None:
+        """The largest plot is what a task is most often about."""
+        shown = [part for part in self._stack.findChildren(QWidget) if part.isVisible() and part.isEnabled()]
+        reachable = [part for part in shown if part.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        plots = [part for part in reachable if isinstance(part, Canvas)]
+        for part in sorted(plots, key=lambda plot: -plot.width() * plot.height())[:1] or reachable[:1]:
+            part.setFocus(Qt.FocusReason.TabFocusReason)
+
     def start(self, setup: Setup) -> None:
         """Show this state, with nothing left of what the learner did."""
         runner = self.session.runner
@@ -146,12 +155,15 @@ class Stage(QWidget):
 
     def _put(self, setup: Setup, afresh: bool) -> None:
         self._setup = dict(setup)
-        page = self.current
+        focused, page = self.window().focusWidget(), self.current
         self._stack.setCurrentWidget(self._frames[str(setup["page"])])
         self._stack.show()
         self._follow_notices()
         settings = (page.Settings() if afresh else page.settings) if hasattr(page, "Settings") else None
         BINDINGS[str(setup["page"])].put(page, settings, setup, self._table)
+        # A page may take the focus as it appears, and an answer would then be typed into its table.
+        if focused and not self.isAncestorOf(focused):
+            focused.setFocus()
 
     def _go_to(self, key: str) -> None:
         """A page's own links lead to other pages of the stage."""

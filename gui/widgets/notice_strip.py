@@ -43,6 +43,7 @@ class AlertBar(QFrame):
         self.setLayout(layout)
         self.hide()
         session.alerted.connect(self._show)
+        session.alert_withdrawn.connect(lambda text: self.dismiss() if text == self.message.text() else None)
         session.workspace.changed.connect(lambda aspects: self.dismiss() if Aspect.TABLE in aspects else None)
 
     def dismiss(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from engine.help.topics import MANUAL
 from engine.lessons.controls import VIEWS
+from engine.lessons.questions import PosedTask
 from engine.lessons.reading import course
 from gui.app import switch_language
 from gui.help.actions import manual_of
@@ -37,16 +38,19 @@ def test_each_lesson_can_be_played_to_its_end_with_wrong_answers_and_right_ones(
     learner = Learner(app)
     # The Korean class has a seed, so that both sets of numbers are played.
     if language == "ko":
+        app.type(learner.catalogue.name, "Kim")
         app.type(learner.catalogue.seed, "spring")
     panel = learner.open(lesson).panel
     for step in panel.attempt.variant.steps:
         for question in step.questions:
             assert learner.question is question and panel.why is None
+            assert isinstance(question, PosedTask) or panel.card.isAncestorOf(app.window.focusWidget())
             learner.answer_wrongly()
             assert learner.question is question and learner.hint
             learner.answer_rightly()
         assert learner.question is None, learner.hint
         assert bool(re.search("[가-힣]", words_in(panel.why))) == (language == "ko")
+        assert learner.lessons.isAncestorOf(app.window.focusWidget())
         assert not app.alert and app.window.size().toTuple() == (1366, 768)
         app.click(panel.next)
     assert {answers.outcome for answers in panel.attempt.record.answers.values()} == {"right"}
@@ -141,9 +145,14 @@ def test_progress_survives_a_restart_and_can_be_cleared_and_brought_back(app, qt
 
     again = Learner(new_window(qtbot))
     assert again.catalogue.name.text() == "Kim"
-    again.app.click(again.catalogue.restarts["linear-maps"])
+    again.app.click(again.catalogue.tiles["linear-maps"].restart)
+    assert "1 of 10" in words_in(again.catalogue.tiles["linear-maps"])
+    again.app.press("Clear them")
     assert "0 of 10" in words_in(again.catalogue.tiles["linear-maps"])
-    again.app.press("Bring them back")
+    again.app.close()
+
+    again = Learner(new_window(qtbot))
+    again.app.press("Bring back answers")
     assert again.open("linear-maps").question.key == "multiples/2"
     assert len(again.page.settings.vectors) == 2
     again.app.close()

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.lessons.reading import LessonFile, course
+from engine.lessons.reading import LessonFile
 from engine.lessons.record import Attempt
 from engine.lessons.variant import Variant, make_variant
 from engine.text import tr
@@ -41,18 +41,30 @@ class LessonsPage(QWidget):
             self.panel.attempt.variant.file.key if self._stack.currentWidget() is self._room else ""
         )
 
+    @property
+    def inner_page(self) -> QWidget:
+        """The page whose results are on show."""
+        is_staged = self._stack.currentWidget() is self._room and self.stage.is_ready
+        return self.stage.current if is_staged else self
+
     def restore(self, settings: Settings) -> None:
         """A project names a lesson but never a file, so only a lesson that is on the list can open."""
-        files = {file.key: file for file in (*course().values(), *kept.own_lessons())}
+        files = {file.key: file for file in kept.listed_lessons()}
         if file := files.get(settings.lesson):
             self.open_lesson(file)
 
     def show_list(self) -> None:
         self._stack.setCurrentWidget(self.catalogue)
+        self.catalogue.focus_on(self.panel.attempt.variant.file)
 
     def open_lesson(self, file: LessonFile) -> None:
-        work = partial(make_variant, file, kept.learner())
-        self._session.runner.submit(self, work, self._begin, label=tr("Opening the lesson"))
+        learner, refuse = kept.learner(), self.catalogue.alert
+        if learner.seed and not learner.name:
+            refuse(tr("Type your name first. With a class seed, it decides your numbers."))
+            self.catalogue.name.setFocus()
+            return
+        work = partial(make_variant, file, learner)
+        self._session.runner.submit(self, work, self._begin, label=tr("Opening the lesson"), failed=refuse)
 
     def _begin(self, variant: Variant) -> None:
         kept.remember_lesson(variant.file)

@@ -4,22 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QProgressBar, QPushButton, QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from engine.export.sheets import Sheet
-from engine.lessons.reading import LessonFile, course, read_lesson
-from engine.lessons.record import Attempt, Record, load_record, record_path, save_record
-from engine.lessons.sheets import answer_key, answer_sheet, learners_of
-from engine.lessons.variant import make_variant
+from engine.lessons.names import Learner
+from engine.lessons.reading import LessonFile, read_lesson
+from engine.lessons.record import Record, claim_unnamed, load_record, path_in_use, save_record
+from engine.lessons.sheets import answer_key, learners_of
 from engine.lessons.wording import Phrase
 from engine.notices import InputError
-from engine.progress import Progress
 from engine.text import shorten, tr
 from gui.lessons import kept
-from gui.lessons.cards import prose
-from gui.lessons.saving import ask_to_save_sheet
-from gui.session import Session
+from gui.lessons.cards import let_enter_press
+from gui.lessons.saving import ask_to_save_answers, ask_to_save_sheet
+from gui.pages.lessons.tile import Tile
+from gui.session import Offer, Session
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import button, described, label
 from gui.widgets.file_dialogs import ask_to_open
@@ -32,8 +31,10 @@ class Catalogue(QWidget):
     def __init__(self, session: Session, open_lesson: Callable[[LessonFile], object]) -> None:
         super().__init__()
         self._session, self._open_lesson = session, open_lesson
-        self.tiles: dict[str, QPushButton] = {}
-        self.restarts: dict[str, QPushButton] = {}
+        self.tiles: dict[str, Tile] = {}
+        self._alerted = ""
+        # Who was learning when the list appeared, and someone else whose answers it offers to show.
+        self._earlier = self._other = Learner()
         self._files: list[LessonFile] = []
         self._grid = QGridLayout()
         self._grid.setSpacing(PAD)
@@ -49,10 +50,14 @@ class Catalogue(QWidget):
         )
         for box in (self.name, self.seed):
             box.textEdited.connect(self._change_learner)
+        self.whose, self.elsewhere = label("", "muted", wrap=True), label("", "muted", wrap=True)
+        self.switch = button(
+            tr("Show those answers"), tr("Go back to that name and seed"), self._switch, "link"
+        )
         self.save = button(
             tr("Save my answers…"),
             tr("Save one sheet of every lesson that you have begun"),
-            self._save_answers,
+            partial(ask_to_save_answers, self, session),
         )
         self.open = button(
             tr("Open a lesson file…"), tr("Open a lesson that a lecturer wrote"), self._choose_file
@@ -81,6 +86,9 @@ class Catalogue(QWidget):
         side = side_panel(
             label(tr("Learner"), "heading"),
             form(self.name, self.seed),
+            self.whose,
+            self.elsewhere,
+            row(self.switch, None),
             self.save,
             self.open,
             self.lecturers,
@@ -99,71 +107,90 @@ class Catalogue(QWidget):
         )
 
     def showEvent(self, event: QShowEvent) -> None:
-        learner = kept.learner()
+        self._earlier = learner = kept.learner()
         self.name.setText(learner.name)
         self.seed.setText(learner.seed)
-        self._files = [*course().values(), *kept.own_lessons()]
-        self._list()
+        self._files = kept.listed_lessons()
+        clear_layout(self._grid)
+        self.tiles = {file.key: self._tile(file, index) for index, file in enumerate(self._files)}
+        for index, tile in enumerate(self.tiles.values()):
+            self._grid.addWidget(tile, *divmod(index, TILES_ACROSS))
+            self._grid.setColumnStretch(index % TILES_ACROSS, 1)
+        let_enter_press(self)
+        self._show_progress()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Only now is the name whole, and not the first letters of one.
+        claim_unnamed(kept.progress_folder(), self._files, kept.learner())
+        if not event.spontaneous():
+            self._withdraw_alert()
+
+    def alert(self, message: object, *offers: Offer) -> None:
+        """It is about the list, and goes when the list does."""
+        self._alerted = str(message)
+        self._session.alert(self._alerted, *offers)
+
+    def _withdraw_alert(self) -> None:
+        if self._alerted:
+            self._session.alert_withdrawn.emit(self._alerted)
+        self._alerted = ""
+
+    def focus_on(self, file: LessonFile) -> None:
+        self.tiles.get(file.key, self.open).setFocus()
 
     def _change_learner(self) -> None:
         kept.remember_learner(self.name.text(), self.seed.text())
-        self._list()
+        self._withdraw_alert()
+        self._show_progress()
 
-    def _record_path(self, file: LessonFile) -> Path:
-        return record_path(kept.progress_folder(), file, kept.learner())
+    def _switch(self) -> None:
+        self.name.setText(self._other.name)
+        self.seed.setText(self._other.seed)
+        self._change_learner()
+        self.focus_on(self._files[0])
 
-    def _begun(self) -> list[LessonFile]:
-        return [file for file in self._files if load_record(self._record_path(file)).is_begun]
+    def _work_of(self, learner: Learner) -> set[Path]:
+        paths = (path_in_use(kept.progress_folder(), file, learner) for file in self._files)
+        return {path for path in paths if load_record(path).is_begun}
 
-    def _list(self) -> None:
-        clear_layout(self._grid)
-        self.tiles, self.restarts = {}, {}
-        for index, file in enumerate(self._files):
-            self.tiles[file.key] = tile = self._tile(file, index)
-            self._grid.addWidget(tile, *divmod(index, TILES_ACROSS))
-            self._grid.setColumnStretch(index % TILES_ACROSS, 1)
-        self.save.setEnabled(bool(self._begun()))
+    def _show_progress(self) -> None:
+        learner = kept.learner()
+        for file in self._files:
+            self.tiles[file.key].show_record(kept.record_of(file, learner))
+        shown = self._work_of(learner)
+        self.save.setEnabled(bool(shown))
+        self.whose.setText(tr("Showing the progress of: {learner}", learner=_described(learner)))
+        likely = Learner(), Learner(learner.name), self._earlier
+        other = next((each for each in likely if self._work_of(each) - shown), None)
+        self._other = other or learner
+        self.elsewhere.setText(tr("Other answers are kept for: {learner}", learner=_described(self._other)))
+        for part in (self.elsewhere, self.switch):
+            part.setVisible(other is not None)
 
-    def _tile(self, file: LessonFile, index: int) -> QPushButton:
-        lesson, record = file.lesson, load_record(self._record_path(file))
-        title, summary = Phrase(lesson.title), Phrase(lesson.summary)
-        # A lecturer's file is read again, since it may just have been edited.
-        act = partial(self.open_file, file.path) if file.is_own else partial(self._open_lesson, file)
-        tile = button("", str(summary), act, "tile")
-        tile.setAccessibleName(str(title))
-        place = shorten(file.path.name) if file.is_own else tr("Lesson {n}", n=index + 1)
-        done, total = min(record.settled, lesson.question_count), lesson.question_count
-        bar = QProgressBar(textVisible=False, maximum=max(total, 1), value=done)
-        restart = self.restarts[file.key] = button(
-            tr("Start again"), tr("Forget your answers to this lesson"), partial(self._restart, file), "link"
+    def _tile(self, file: LessonFile, index: int) -> Tile:
+        return Tile(
+            file.lesson,
+            shorten(file.path.name) if file.is_own else tr("Lesson {n}", n=index + 1),
+            # A lecturer's file is read again, since it may just have been edited.
+            partial(self.open_file, file.path) if file.is_own else partial(self._open_lesson, file),
+            partial(self._ask_to_restart, file),
+            partial(self._rewrite, file, Record.brought_back),
         )
-        count = label(tr("{done} of {total} questions", done=done, total=total), "small")
-        count.setMinimumHeight(22)
-        words = prose(title.markup, "title"), prose(summary.markup)
-        tile.setLayout(
-            column(label(place, "role"), *words, None, row(count, None, restart), bar, gap=TIGHT, margin=PAD)
+
+    def _ask_to_restart(self, file: LessonFile) -> None:
+        self.alert(
+            tr("Clear your answers to “{title}”?", title=shorten(str(Phrase(file.lesson.title)))),
+            (tr("Clear them"), partial(self._rewrite, file, Record.started_again)),
         )
-        restart.setVisible(record.is_begun)
-        tile.setMinimumSize(200, 178)
-        return tile
 
-    def _restart(self, file: LessonFile) -> None:
-        path = self._record_path(file)
-        before = load_record(path)
-        if self._replace_record(path, Record()):
-            self._session.alert(
-                tr("Your answers to “{title}” were cleared.", title=shorten(str(Phrase(file.lesson.title)))),
-                (tr("Bring them back"), partial(self._replace_record, path, before)),
-            )
-
-    def _replace_record(self, path: Path, record: Record) -> bool:
+    def _rewrite(self, file: LessonFile, change: Callable[[Record], Record]) -> None:
+        path = path_in_use(kept.progress_folder(), file, kept.learner())
         try:
-            save_record(record, path)
+            save_record(change(load_record(path)), path)
         except InputError as error:
-            self._session.alert(str(error))
-            return False
-        self._list()
-        return True
+            self.alert(error)
+        self.focus_on(file)
+        self._show_progress()
 
     def _choose_file(self) -> None:
         ask_to_open(self, tr("Open a lesson"), tr("Lesson files"), "*.toml", self.open_file)
@@ -172,22 +199,19 @@ class Catalogue(QWidget):
         try:
             self._open_lesson(read_lesson(path))
         except InputError as error:
-            self._session.alert(str(error))
-
-    def _save_answers(self) -> None:
-        files, learner, folder = self._begun(), kept.learner(), kept.progress_folder()
-
-        def make(progress: Progress) -> Sheet:
-            return answer_sheet([Attempt(make_variant(file, learner, progress), folder) for file in files])
-
-        ask_to_save_sheet(self, self._session, tr("Save my answers"), f"answers {learner.name}", make)
+            self.alert(error)
 
     def _save_key(self) -> None:
         seed, names = kept.learner().seed, self.class_list.toPlainText()
         try:
             learners = learners_of(names, seed)
         except InputError as error:
-            self._session.alert(str(error))
+            self.alert(error)
             return
         make = partial(answer_key, list(self._files), learners)
         ask_to_save_sheet(self, self._session, tr("Save the answer key"), f"key {seed}", make)
+
+
+def _described(learner: Learner) -> str:
+    name = shorten(learner.name, 24) or tr("no name")
+    return tr("{name}, seed {seed}", name=name, seed=shorten(learner.seed, 24)) if learner.seed else name

@@ -15,7 +15,7 @@ from engine.lessons.formulas import evaluate
 from engine.lessons.functions import FUNCTIONS, drawing
 from engine.lessons.names import Learner
 from engine.lessons.reading import read_lesson
-from engine.lessons.record import Attempt, record_path
+from engine.lessons.record import Answers, Attempt, Record, record_path
 from engine.lessons.sheets import answer_key, answer_sheet, learners_of
 from engine.lessons.variant import make_variant
 from engine.notices import InputError
@@ -144,6 +144,16 @@ def test_progress_is_kept_for_each_learner_until_the_question_changes(tmp_path):
     assert turn("Kim") == 0
     record_path(folder, attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
     assert turn("Kim") == 0
+
+
+def test_no_answers_are_lost_by_starting_again_or_by_bringing_others_back():
+    first, second = ({"step/1": Answers("", [typed])} for typed in "12")
+    record = Record(answers=first).started_again()
+    assert not record.is_begun
+    record.answers = second
+    assert record.brought_back().answers == first
+    assert record.brought_back().brought_back() == record
+    assert record.started_again().started_again().cleared == [Record("", first), Record("", second)]
 
 
 def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):
