@@ -6,6 +6,7 @@ from typing import get_args, get_type_hints
 
 import numpy as np
 
+from engine.conventions.presets import PRESETS
 from engine.lessons.descent import FASTEST, SLOWEST, regression_of
 from engine.lessons.distances import MOST_DIMENSIONS
 from engine.lessons.format import Formula, Show
@@ -98,6 +99,7 @@ CONTROLS = {
     "scaling": _word(SCALINGS, "zscore"),
     "ddof": _number(1, 0, 1),
     "covariance_ddof": _number(1, 0, 1),
+    "tool": _word(PRESETS),
     "components": _number(0, 0, 1000),
     "colour": _word(),
     "dimensions": _number(0, 0, MOST_DIMENSIONS),
@@ -140,6 +142,8 @@ def changed(setup: Setup, changes: Setup) -> Setup:
     for owner, owned in (("page", ["view"]), ("table", ["variables", "colour", "variable", "target"])):
         if changes.get(owner, setup[owner]) != setup[owner]:
             kept |= {name: USUAL[name] for name in owned}
+    if tool := PRESETS.get(str(changes.get("tool"))):
+        kept |= _divisors(tool.applied_to(Recipe()))
     return kept | changes
 
 
@@ -196,7 +200,9 @@ def recipe_of(setup: Setup, table: Table) -> Recipe:
     names = setup["variables"]
     assert isinstance(names, tuple)
     wanted = {find_column(table, name).id for name in names} or usual
-    recipe = Recipe(
+    # A tool settles the signs and the loadings. Its divisors are controls of their own.
+    tool = PRESETS.get(str(setup["tool"]))
+    recipe = (tool.applied_to(Recipe()) if tool else Recipe()).changed(
         roles=dict.fromkeys(usual - wanted, Role.IGNORED) | dict.fromkeys(wanted - usual, Role.VARIABLE),
         scaling=str(setup["scaling"]),
         ddof=whole(setup["ddof"]),
@@ -219,8 +225,6 @@ def setup_of(recipe: Recipe, table: Table) -> Setup:
     """The reverse of recipe_of."""
     method = recipe.method
     figures = {
-        "ddof": recipe.ddof,
-        "covariance_ddof": recipe.eigenvalue_ddof,
         "components": recipe.components or 0,
         "width": method.width,
         "k": method.components,
@@ -231,8 +235,14 @@ def setup_of(recipe: Recipe, table: Table) -> Setup:
         "method": method.name,
         "target": column_name(table, method.target),
         "kernel": method.kernel,
+        "tool": next((key for key, tool in PRESETS.items() if tool.is_followed_by(recipe)), ""),
+        **_divisors(recipe),
         **{name: np.array(float(value)) for name, value in figures.items()},
     }
+
+
+def _divisors(recipe: Recipe) -> Setup:
+    return {"ddof": np.array(float(recipe.ddof)), "covariance_ddof": np.array(float(recipe.eigenvalue_ddof))}
 
 
 def column_name(table: Table, key: object) -> str:

@@ -88,6 +88,8 @@ class Matrix(Typed, frozen=True, tag="matrix"):
 class Task(Asking, frozen=True, tag="task"):
     done: str
     solution: Show
+    # For the key: what else meets the condition.
+    also: Words | None = None
     mistakes: list[Mistake] = []
 
 

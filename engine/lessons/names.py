@@ -100,7 +100,12 @@ class Names:
         # A lesson from someone else must not be able to show, or quiz on, other files of this computer.
         if "\0" in file or not (path := (folder / file).resolve()).is_relative_to(folder):
             raise InputError(Text("The file must be in the lesson's own folder."))
-        return read_table(path)
+        try:
+            return read_table(path)
+        except InputError as error:
+            raise InputError(
+                Text("Cannot open {name}. {cause}", name=shorten(file, 60), cause=error.message)
+            ) from None
 
     def _computed(self, name: str, source: Source) -> Table:
         vectors = []

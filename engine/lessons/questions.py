@@ -11,6 +11,7 @@ from engine.arrays import Matrix
 from engine.lessons import format as written_as
 from engine.lessons.checking import agrees, likely_slip, read_number, usual_tolerance, wrong_entries
 from engine.lessons.controls import Setup, changed, changes_of, completed
+from engine.lessons.describing import in_words
 from engine.lessons.format import Formula, Words
 from engine.lessons.formulas import is_true, numbers
 from engine.lessons.names import Names
@@ -48,6 +49,11 @@ class Posed:
     def fingerprint(self) -> str:
         """Changes when the right answer does, but not with the language."""
         return self.answer
+
+    @property
+    def leeway(self) -> str:
+        """What is accepted besides the answer itself."""
+        return ""
 
     def _or_usual(self, first: Text = NOT_YET) -> Hints:
         return [first, self.hint] if self.hint else [first]
@@ -108,7 +114,6 @@ class PosedNumbers(Posed):
 
     @property
     def leeway(self) -> str:
-        """What is accepted besides the answer itself."""
         parts = {
             "sign": [tr("either sign")],
             "multiple": [tr("any nonzero multiple")],
@@ -128,6 +133,7 @@ class PosedTask(Posed):
     is_done: Callable[[Setup], bool]
     solution: Setup
     mistakes: Sequence[tuple[Callable[[Setup], bool], Phrase]]
+    also: Phrase | None
 
     def judge(self, given: Setup) -> Hints:
         if self.is_done(given):
@@ -135,13 +141,21 @@ class PosedTask(Posed):
         return next(([hint] for applies, hint in self.mistakes if applies(given)), self._or_usual())
 
     def described(self, given: Setup) -> str:
-        values = [given[name] for name in self.solution]
-        texts = (written(value) if isinstance(value, np.ndarray) else str(value) for value in values)
-        return "; ".join(map("{} = {}".format, self.solution, texts))
+        return in_words({name: given[name] for name in self.solution})
 
     @property
     def answer(self) -> str:
         return self.described(self.solution)
+
+    @property
+    def leeway(self) -> str:
+        return str(self.also or "")
+
+    @property
+    def fingerprint(self) -> str:
+        values = self.solution.values()
+        texts = (written(value) if isinstance(value, np.ndarray) else str(value) for value in values)
+        return "; ".join(map("{} = {}".format, self.solution, texts))
 
 
 def say(words: Words, names: Names, key: str) -> Phrase:
@@ -173,7 +187,9 @@ def pose(question: written_as.Question, key: str, names: Names, setup: Setup) ->
         with at("mistakes", index):
             is_true(names.value(mistake.when, solved))
             mistakes.append((partial(_holds, mistake.when, names), say(mistake.hint, names, "hint")))
-    return PosedTask(key, ask, hint, show, partial(_holds, question.done, names), solution, mistakes), solved
+    also = say(question.also, names, "also") if question.also else None
+    is_done = partial(_holds, question.done, names)
+    return PosedTask(key, ask, hint, show, is_done, solution, mistakes, also), solved
 
 
 def _holds(condition: Formula, names: Names, now: Setup) -> bool:

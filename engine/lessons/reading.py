@@ -114,7 +114,13 @@ def read_lesson(path: Path) -> LessonFile:
         for index, name in enumerate(ids):
             if name in ids[:index]:
                 raise FaultError(("steps", index, "id"), Text("An earlier step has the same id."))
-        return LessonFile(lesson, path.resolve())
+        file = LessonFile(lesson, path.resolve())
+        # Sheets name a lesson by its id alone.
+        if file.is_own and lesson.id.casefold() in course():
+            raise FaultError(
+                ("id",), Text("“{id}” is the id of a lesson of the course. Choose another.", id=lesson.id)
+            )
+        return file
 
 
 def _document(path: Path) -> dict[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.export.sheets import Sheet, words
 from engine.lessons.names import Learner
-from engine.lessons.questions import Posed, PosedNumbers
+from engine.lessons.questions import Posed
 from engine.lessons.reading import LessonFile
 from engine.lessons.record import Attempt
 from engine.lessons.variant import Variant, make_variant
@@ -17,18 +17,29 @@ MOST_LEARNERS = 2000
 
 
 def _rows(variant: Variant) -> Iterator[tuple[Posed, list[str]]]:
-    learner, lesson = variant.learner, variant.file.lesson
+    # Written as they count for the numbers, so that sheets join however each was typed.
+    (seed, name), lesson = variant.learner.key, variant.file.lesson
     for position, step in enumerate(variant.steps, 1):
         for number, question in enumerate(step.questions, 1):
             place = [str(position), str(number)]
-            yield question, [learner.name, learner.seed, lesson.id, *place, str(question.ask)]
+            yield question, [name, seed, lesson.id, *place, str(question.ask)]
 
 
 def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
-    titles = [tr("Learner"), tr("Seed"), tr("Lesson"), tr("Step"), tr("Question"), tr("Asked"), *titles]
+    titles = [
+        tr("Learner"),
+        tr("Seed"),
+        tr("Lesson"),
+        tr("Step"),
+        tr("Question"),
+        tr("Asked"),
+        *titles,
+        tr("Name as typed"),
+    ]
     # A spreadsheet would take a number with a true minus sign for text.
     cells = [
-        [text.replace("−", "-") if index > 5 else text for index, text in enumerate(row)] for row in rows
+        [text.replace("−", "-") if 5 < index < len(row) - 1 else text for index, text in enumerate(row)]
+        for row in rows
     ]
     return Sheet(name, [(title, words([row[index] for row in cells])) for index, title in enumerate(titles)])
 
@@ -41,7 +52,9 @@ def answer_sheet(attempts: Sequence[Attempt]) -> Sheet:
             tries = answers.tries or [""]
             unsettled = tr("wrong") if answers.tries else tr("not answered")
             outcome = {"right": tr("right"), "shown": tr("answer shown")}.get(answers.outcome, unsettled)
-            rows.append([*start, tries[0], tries[-1], str(len(answers.tries)), outcome])
+            rows.append(
+                [*start, tries[0], tries[-1], str(len(answers.tries)), outcome, attempt.variant.learner.name]
+            )
     return _sheet("answers", [tr("First answer"), tr("Last answer"), tr("Tries"), tr("Outcome")], rows)
 
 
@@ -80,7 +93,5 @@ def answer_key(
                 Text("With the numbers of {name}: {fault}", name=name, fault=fault.message)
             ) from None
         for question, start in _rows(variant):
-            rows.append(
-                [*start, question.answer, question.leeway if isinstance(question, PosedNumbers) else ""]
-            )
+            rows.append([*start, question.answer, question.leeway, learner.name])
     return _sheet("key", [tr("Answer"), tr("Also accepted")], rows)

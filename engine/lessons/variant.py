@@ -46,6 +46,8 @@ def make_variant(file: LessonFile, learner: Learner, progress: Progress = unwatc
         names, steps = Names(file, learner), []
         for name in (*file.lesson.values, *file.lesson.tables):
             names[name]
+        say(file.lesson.title, names, "title")
+        say(file.lesson.summary, names, "summary")
         for index, step in enumerate(file.lesson.steps):
             progress(index / len(file.lesson.steps))
             with at("steps", index):
@@ -55,7 +57,7 @@ def make_variant(file: LessonFile, learner: Learner, progress: Progress = unwatc
 
 def _pose_step(step: Step, names: Names) -> PosedStep:
     with at("show"):
-        setup = completed(USUAL | changes_of(step.show, names), names.tables)
+        setup = completed(changed(USUAL, changes_of(step.show, names)), names.tables)
     questions, setups = [], []
     for index, question in enumerate(step.questions):
         with at("questions", index):

@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from engine.formula import parse, plain
 from engine.lessons.format import Words
 from engine.lessons.formulas import Value, numbers
 from engine.notices import InputError
-from engine.text import Text, as_labelled, language, number
+from engine.text import CATALOGUES, Text, as_labelled, language, number, shorten
 
 MOST_WRITTEN = 36
 # A formula between backticks, perhaps with a number of decimals: `mean(x):2`.
@@ -22,6 +24,8 @@ _LABEL = re.compile(r"\[\[([^\[\]]+)\]\]")
 # Our font has a semi-bold face but no bold one, which Qt would fake.
 _BOLD = r'<b style="font-weight: 600">\1</b>'
 _STRONG = re.compile(r"\*\*(.+?)\*\*")
+# What TOML makes of \frac, \bar, \text and \newline between double quotes.
+_SWALLOWED = re.compile(r"[\f\x08]|\text|\newline")
 
 
 def chosen(words: Words) -> str:
@@ -51,9 +55,28 @@ class Phrase:
         return "<br><br>".join(_STRONG.sub(_BOLD, html.escape(part)) for part in paragraphs)
 
 
+@cache
+def _interface_texts() -> frozenset[str]:
+    """A catalogue lists them all. Those that take more than a line are no labels."""
+    catalogue = (CATALOGUES / "ko" / "LC_MESSAGES" / "eigenlab.po").read_text("utf-8")
+    return frozenset(re.findall(r'^msgid "(.+)"$', catalogue, re.MULTILINE))
+
+
+def _check_labels(text: str) -> None:
+    for name in _LABEL.findall(text):
+        if name in _interface_texts():
+            continue
+        for near in get_close_matches(name, _interface_texts(), 1):
+            raise InputError(
+                Text("No control is called “{name}”. Did you mean “{near}”?", name=shorten(name), near=near)
+            )
+        raise InputError(Text("No control is called “{name}”.", name=shorten(name)))
+
+
 def phrase(words: Words, value_of: Callable[[str], Value]) -> Phrase:
     def filled(text: str) -> str:
-        return _filled(text, value_of, written)
+        _check_labels(text := _filled(text, value_of, written))
+        return text
 
     return Phrase(
         filled(words) if isinstance(words, str) else {code: filled(text) for code, text in words.items()}
@@ -67,11 +90,15 @@ def typeset(formula: str, value_of: Callable[[str], Value]) -> str:
         rows = [" & ".join(_figure(cell, decimals) for cell in np.ravel(row)) for row in np.atleast_1d(array)]
         return rf"\matrix{{{'; '.join(rows)}}}" if array.ndim else rows[0]
 
+    if _SWALLOWED.search(formula):
+        raise InputError(Text("Put the formula in single quotes. Double quotes swallow its backslashes."))
     filled = _filled(formula, value_of, write)
     try:
         plain(parse(filled))
-    except (KeyError, IndexError, RecursionError):
-        raise InputError(Text("This formula has an unknown command or an unclosed brace.")) from None
+    except KeyError as error:
+        raise InputError(Text("A formula has no command {name}.", name=shorten(error.args[0]))) from None
+    except (IndexError, RecursionError):
+        raise InputError(Text("This formula has an unclosed brace, or ends too soon.")) from None
     return filled
 
 

@@ -113,11 +113,14 @@ BINDINGS = {
     "data": Binding(_put_data, lambda page, table: {"view": page.settings.mode}),
     "scaling": Binding(
         lambda page, settings, setup, table: page.restore(
-            replace(settings, mode=_view(setup), variable=column_id(setup, "variable", table))
+            replace(
+                settings, mode=_view(setup), variable=column_id(setup, "variable", table), tool=setup["tool"]
+            )
         ),
         lambda page, table: {
             "view": page.settings.mode,
             "variable": column_name(table, page.settings.variable),
+            "tool": page.tools.followed() or "",
         },
     ),
     "pca": Binding(

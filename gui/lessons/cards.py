@@ -84,7 +84,7 @@ class QuestionCard(QFrame):
             parts += self.options
         elif isinstance(question, PosedNumbers):
             parts.append(self._grid(question))
-        leeway = label(question.leeway if isinstance(question, PosedNumbers) else "", "small", wrap=True)
+        leeway = label(question.leeway if self.boxes else "", "small", wrap=True)
         actions = row(self.check, (leeway, 1), self.give_up)
         heading = label(role, "role")
         self.setLayout(

@@ -11,6 +11,7 @@ from engine.notices import InputError
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.tables.options import ReadOptions
+from engine.tables.samples import SAMPLES, load_sample
 from engine.tables.table import Table
 from engine.text import shorten, tr, trn
 from gui.importing.actions import TABLE_PATTERNS
@@ -24,6 +25,8 @@ from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import card, column, row
 
 MOST_TARGETS = 500
+# For a learner who has no table at hand.
+SPARE_SAMPLES = ("iris", "breast-cancer", "wine")
 
 
 class OverfittingPage(QWidget):
@@ -32,11 +35,10 @@ class OverfittingPage(QWidget):
         self._session = session
         self.noise = 0
         self.errors: Errors | None = None
-        # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, and a "file".
+        # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, a "file",
+        # and the samples that have been chosen.
         self._tables: dict[str, tuple[Table, Recipe]] = {}
-        self.source = Choice[str](
-            tr("Table"), tr("The table to add noise to"), lambda key: self._offer_targets()
-        )
+        self.source = Choice[str](tr("Table"), tr("The table to add noise to"), self._choose_source)
         self.open = button(tr("Choose a file…"), tr("Try a table of your own"), self._choose_file)
         self.target = Choice[int](tr("Target"), tr("The column to predict"), lambda key: self._measure())
         self.slider = Slider(
@@ -77,7 +79,8 @@ class OverfittingPage(QWidget):
     def show_noise(self, noise: int, own_table: bool) -> None:
         self.noise = noise
         if own_table != self.on_own_table:
-            self._offer_tables([*self._tables][-1] if own_table else "lesson")
+            own = next((key for key in ("file", "open") if key in self._tables), SPARE_SAMPLES[-1])
+            self._offer_tables(own if own_table else "lesson")
         self._show(noise)
 
     def _offer_tables(self, wanted: str = "") -> None:
@@ -87,10 +90,25 @@ class OverfittingPage(QWidget):
             key: (workspace.state.table, workspace.state.recipe)
             for key, workspace in workspaces.items()
             if workspace.is_open
-        } | {key: read for key, read in self._tables.items() if key == "file"}
-        self.source.offer({key: shorten(table.name) for key, (table, _) in self._tables.items()})
-        self.source.show_value(wanted if wanted in self._tables else "lesson")
-        self._offer_targets()
+        } | {key: read for key, read in self._tables.items() if key not in workspaces}
+        names = {key: shorten(table.name) for key, (table, _) in self._tables.items() if key not in SAMPLES}
+        names |= {key: str(SAMPLES[key].title) for key in SPARE_SAMPLES}
+        self.source.offer(names)
+        self.source.show_value(wanted if wanted in names else "lesson")
+        self._choose_source(self.source.value)
+
+    def _choose_source(self, key: str) -> None:
+        if key in self._tables:
+            self._offer_targets()
+            return
+
+        def adopt(table: Table) -> None:
+            self._tables[key] = table, Recipe()
+            self._offer_targets()
+
+        self.target.offer({})
+        self._clear(" ")
+        self._session.runner.submit(self, lambda progress: load_sample(key), adopt)
 
     def _choose_file(self) -> None:
         ask_to_open(self, tr("Open a table"), tr("Tables"), TABLE_PATTERNS, self.open_file)

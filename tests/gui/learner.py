@@ -141,10 +141,8 @@ class Learner:
     def set_components(self, count):
         self.enter(self.page.view.kept, count)
 
-    def set_ddof(self, ddof):
-        self.app.click(self.page.tools.buttons["scikit-learn"])
-
-    set_covariance_ddof = set_ddof
+    def set_tool(self, tool):
+        self.app.click(self.page.tools.buttons[tool])
 
     def set_method(self, name):
         self.app.click(self.page.picker.buttons[name])

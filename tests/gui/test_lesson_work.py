@@ -94,3 +94,11 @@ def test_exports_inside_a_lesson_are_those_of_the_page_beside_it(app, tmp_path):
     app.keys("Ctrl+Shift+R")
     app.pick_file(tmp_path / "report.html")
     assert "Kernel PCA" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_tool_that_was_matched_is_still_matched_on_coming_back(app):
+    learner = Learner(app).open("pca-by-hand", "scikit-learn")
+    learner.answer_rightly()
+    learner.answer_rightly()
+    app.click(learner.panel.leave)
+    assert learner.open("pca-by-hand").page.tools.heading.text() == "As in scikit-learn"

@@ -208,7 +208,7 @@ def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_
         for name in ("answers.csv", "key.csv")
     )
     assert [row["Outcome"] for row in answers] == ["right", "right"]
-    assert (key[-2]["Learner"], key[-2]["Asked"]) == ("Lee", answers[0]["Asked"])
+    assert (key[-2]["Learner"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
     assert float(key[-2]["Answer"]) == pytest.approx(float(answers[0]["Last answer"]), abs=0.001)
 
 
@@ -235,6 +235,8 @@ def test_the_cube_turns(app):
 def test_noise_can_be_added_to_the_open_table_and_an_unfit_one_says_why(app):
     learner = Learner(app).open("curse", "own")
     learner.answer_rightly()
+    app.choose(learner.page.source, "Iris")
+    assert learner.page.target.currentText() == "species" and learner.page.on_own_table
     app.open_sample("five-by-three")
     app.go("lessons")
     app.choose(learner.page.source, "Five by three")

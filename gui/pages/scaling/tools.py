@@ -61,7 +61,7 @@ class ToolsView(QWidget):
         self._follower = Follower(
             workspace,
             self,
-            lambda state: (self.parts.value, self._followed()),
+            lambda state: (self.parts.value, self.followed()),
             lambda result, recipe, asked, progress: reported(result, recipe, *asked, progress),
             self.table.show_sheet,
             lambda message: self.table.show_sheet(None),
@@ -76,7 +76,7 @@ class ToolsView(QWidget):
     def showEvent(self, event: object) -> None:
         self._refresh()
 
-    def _followed(self) -> str | None:
+    def followed(self) -> str | None:
         """The tool whose conventions are in force: the chosen one if it is among them."""
         recipe = self._workspace.state.recipe
         return next((key for key in (self.tool, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
@@ -91,7 +91,7 @@ class ToolsView(QWidget):
     def _refresh(self) -> None:
         if not self._workspace.is_open:
             return
-        followed = self._followed()
+        followed = self.followed()
         for key, made in self.buttons.items():
             made.setChecked(key == followed)
         if followed:

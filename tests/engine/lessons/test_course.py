@@ -16,7 +16,7 @@ from engine.methods.analysis import run_method
 from setup.translations import templates
 from tests.support import aligned, reference
 
-TEXT_KEYS = {"title", "summary", "say", "why", "ask", "hint", "text"}
+TEXT_KEYS = {"title", "summary", "say", "why", "ask", "hint", "text", "also"}
 CLASS = [Learner(f"learner {index}", "spring") for index in range(12)]
 
 
@@ -106,7 +106,7 @@ def test_the_usual_numbers_are_those_of_the_worked_examples():
     for (lesson, key), value in known.items():
         assert questions(lesson)[key].expected == pytest.approx(np.array(value), abs=1e-3), key
     scores = np.array(ours["scores"])[:1, :2]
-    assert aligned(questions("pca-by-hand")["project/1"].expected, scores) == pytest.approx(scores)
+    assert aligned(questions("pca-by-hand")["project/1"].expected[None], scores) == pytest.approx(scores)
     turned = numbers(make_variant(course()["select-or-extract"], Learner()).tables["turned"])
     assert turned == pytest.approx(np.array(worked["same_points_rotated_45_degrees"]["input"]))
 
@@ -133,6 +133,34 @@ def test_the_widths_that_the_task_accepts_separate_the_rings(width, apart):
     first = outcome_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
     inner, outer = first[:150], first[150:]
     assert (inner.max() < outer.min() or outer.max() < inner.min()) == apart
+
+
+@pytest.mark.parametrize("width", [0.5, 0.7, 1])
+def test_what_parts_the_rings_is_how_many_points_each_is_like(width):
+    from sklearn.metrics.pairwise import rbf_kernel
+
+    points = numbers(make_variant(course()["pca-fails"], Learner()).tables["rings"])
+    company = rbf_kernel(points, gamma=1 / (points.var(axis=0, ddof=1).sum() * width**2)).sum(axis=1)
+    first = outcome_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
+    assert company[:150].min() > company[150:].max() and abs(np.corrcoef(company, first)[0, 1]) > 0.95
+
+
+@pytest.mark.parametrize("learner", [Learner(), *CLASS[:4]])
+def test_a_score_has_the_sign_that_the_printed_eigenvector_gives_it(learner):
+    for lesson in ("pca-2d", "pca-by-hand"):
+        step = next(step for step in make_variant(course()[lesson], learner).steps if step.id == "project")
+        row, vectors = (
+            np.array(re.findall(r"-?[\d.]+", part.replace("−", "-")), float)
+            for part in re.findall(r"\\matrix\{(.+?)\}", step.formula)
+        )
+        scores = row @ vectors.reshape(len(row), -1)
+        assert not step.questions[0].judge(list(map(str, scores)))
+        assert step.questions[0].judge(list(map(str, [-scores[0], *scores[1:]])))
+
+
+def test_the_key_gives_every_line_on_which_the_hunt_can_end():
+    hunt = questions("eigenvectors")["hunt/2"]
+    assert (hunt.answer, hunt.leeway) == ("Probe x: (1, 1)", "any nonzero multiple of (1, 1) or of (1, −1)")
 
 
 def test_pls_finds_the_classes_that_the_widest_variable_misses():

@@ -70,7 +70,7 @@ def test_the_manual_lists_every_function_control_and_view():
         ("'rain')", "'snow')", "values, rain: There is no column “snow”; the table has rain, "),
         ("column(fields, 'rain')", "rain + 1", "in terms of itself"),
         ("column(fields, 'rain')", "normal(0, 1, 1e9)", "20 million"),
-        ("crops.csv", "lost.csv", "tables, fields: "),
+        ("crops.csv", "lost.csv", "tables, fields: Cannot open lost.csv"),
         ("crops.csv", "../crops.csv", "lesson's own folder"),
         ('page = "pca"', 'page = "pcb"', "step 1, show, page: “pcb” is not one of"),
         ('page = "pca"', 'page = "pca", view = "walk"', "show, view: “walk” is not one of"),
@@ -82,7 +82,15 @@ def test_the_manual_lists_every_function_control_and_view():
         ('{ scaling = "zscore" }', '{ scaling = "minmax" }', "The solution does not meet"),
         ("now.scaling", "now.scale", "“now.scale” is not a known name"),
         ('"standardisation"', '"scaling up"', "step 1, terms"),
-        ("why = ", "formula = '\\frac{1'\nwhy = ", "step 1, formula: "),
+        ("why = ", "formula = '\\frac{1'\nwhy = ", "step 1, formula: .*unclosed"),
+        ("why = ", "formula = '\\alpha x'\nwhy = ", r"step 1, formula: .*no command \\alpha"),
+        *[
+            ("why = ", f'formula = "{formula}"\nwhy = ', "step 1, formula: .*single quotes")
+            for formula in (r"\frac{a}{b}", r"\bar{x}", r"\text{a}", r"a \newline b")
+        ],
+        ('id = "crops"', 'id = "curse"', "At id: “curse” is the id of a lesson of the course"),
+        ("[[Scaling]]", "[[Scalling]]", "question 2, ask: .*“Scalling”. Did you mean “Scaling”"),
+        ("A first PCA", "A first [[Zzzz]]", "summary: No control is called “Zzzz”"),
     ],
 )
 def test_a_faulty_lesson_is_refused_with_its_place_and_cause(tmp_path, old, new, message):
@@ -170,16 +178,17 @@ def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):
     assert main(["lessons", str(path), *options]) == 0
     assert capsys.readouterr().out == "crops  Rain and harvest\n"
     key = rows_of(tmp_path / "key.csv")
-    assert [row["Learner"] for row in key[::2]] == ["김민수", "'=Lee", "Park", "Choi"]
+    assert [row["Name as typed"] for row in key[::2]] == ["김민수", "'=Lee", "Park", "Choi"]
+    assert key[1]["Answer"] == "Scaling: Z-score"
     assert len({row["Answer"] for row in key[::2]}) > 1
 
-    attempt = Attempt(opened(path, "김민수", "spring"), tmp_path)
+    attempt = Attempt(opened(path, "김 민수", "Spring"), tmp_path)
     for typed in ("77", "77", key[0]["Answer"]):
         attempt.answer(attempt.step.questions[0], [typed])
     write_csv(answer_sheet([attempt]), tmp_path / "answers.csv")
     first, second = rows_of(tmp_path / "answers.csv")
     assert list(first.values())[:6] == list(key[0].values())[:6]
-    assert list(first.values())[6:] == ["77", key[0]["Answer"], "2", "right"]
+    assert list(first.values())[6:] == ["77", key[0]["Answer"], "2", "right", "김 민수"]
     assert second["Outcome"] == "not answered"
     assert (tmp_path / "crops.csv").read_text() == CROPS
 
