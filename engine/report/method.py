@@ -28,7 +28,7 @@ def method_report(
     for rows, rest in report.key_tables(outcome, data.LISTED_VARIABLES // 2):
         tables += [Grid(rows), *data.rest(0, rest)]
     sections = [
-        Section(tr("Findings"), [Grid([[tr("Figure"), tr("Value"), ""], *findings], words=3), *tables]),
+        Section(tr("Findings"), [Grid([[tr("Measure"), tr("Value"), ""], *findings], words=3), *tables]),
         Section(tr("Methods"), [Paragraph(" ".join(sentences))]),
         data.data_section(study.table, study.rows, prepared.variables),
         data.notices_section(report.all_notices(outcome)),

@@ -13,7 +13,7 @@ from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
 from engine.notices import Notice
 from engine.recipe import Recipe, Role
 from engine.tables.handiwork import Handiwork, handiwork_notices, still_standing
-from engine.text import Text, tr
+from engine.text import Text
 
 # Values closer than this share of their size differ only in their last digits, as 0.3 and 0.1 + 0.2 do.
 CONSTANT_SPREAD = 1e-14
@@ -196,7 +196,7 @@ def unique_names(written: list[str]) -> list[str]:
         return list(written)
     names, taken, repeats = [], set(written), Counter[str]()
     for position, name in enumerate(written, 1):
-        base = name or tr("Column {n}", n=position)
+        base = name or f"Column {position}"
         repeats[base] += 1
         if not name and base not in taken:
             name = base

@@ -24,7 +24,7 @@ PRESETS = {
     "identity": Preset(Text("Identity"), "1 0; 0 1", "1 0 0; 0 1 0; 0 0 1"),
     "rotation": Preset(Text("Rotation")),
     "axis": Preset(Text("Rotation, any axis")),
-    "scale": Preset(Text("Scale"), "2 0; 0 1/2", "2 0 0; 0 1.5 0; 0 0 1/2"),
+    "scale": Preset(Text("Stretch"), "2 0; 0 1/2", "2 0 0; 0 1.5 0; 0 0 1/2"),
     "shear": Preset(Text("Shear"), "1 1; 0 1", "1 0 1; 0 1 0; 0 0 1"),
     "reflection": Preset(Text("Reflection"), "0 1; 1 0", "1 0 0; 0 1 0; 0 0 -1"),
     "projection": Preset(

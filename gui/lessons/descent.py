@@ -129,7 +129,7 @@ class DescentPage(QWidget):
             Side(tr("Raw features"), RAW_HUE),
             Side(tr("Scaled features"), SCALED_HUE, self.scaling),
         )
-        self.errors = LinePlot(tr("The error at each step"), tr("Steps"), tr("Mean squared error"))
+        self.errors = LinePlot(tr("The error at each step"), tr("Steps taken"), tr("Mean squared error"))
         self.errors.x_axis.setTicks(
             [[(log10(1 + 10**power), f"{10**power:,}") for power in range(7)] + [(0, "0")]]
         )
@@ -139,7 +139,7 @@ class DescentPage(QWidget):
             RATES,
             self.show_rate,
         )
-        self.time = Slider(tr("Step"), tr("How many steps have been taken"), STEPS, self._seek)
+        self.time = Slider(tr("Steps taken"), tr("How many steps have been taken"), STEPS, self._seek)
         self.play = icon_button("play", tr("Play"), tr("Play or pause the descent"), self._toggle)
         self._rate_text, self._step_text = label("", "heading"), label("", "muted")
         self._rate_text.setFixedWidth(62)

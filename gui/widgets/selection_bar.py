@@ -22,7 +22,9 @@ class SelectionBar(QWidget):
         self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
         excluding = tr("Fit again without the selected rows; they stay in the table (Ctrl+E)")
         self.exclude = button(tr("Exclude and refit"), excluding, workspace.exclude_selected, "link")
-        self.clear = button(tr("Clear"), tr("Select nothing (Esc)"), lambda: workspace.select(None), "link")
+        self.clear = button(
+            tr("Deselect"), tr("Select nothing (Esc)"), lambda: workspace.select(None), "link"
+        )
         self.copy = button(
             tr("Copy"), tr("Copy the selection, or else the whole table, for a spreadsheet"), copy, "link"
         )

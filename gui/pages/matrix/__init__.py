@@ -50,7 +50,7 @@ class MatrixPage(QWidget):
             "link",
         )
         self.fit = icon_button(
-            "fit", tr("Fit"), tr("Bring everything into view (Home)"), partial(self.view.fit, True)
+            "fit", tr("Fit the view"), tr("Bring everything into view (Home)"), partial(self.view.fit, True)
         )
         self.alone = icon_button(
             "present",

@@ -41,7 +41,7 @@ class FiguresView(QWidget):
         self.reason = label(look="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.reason.setMargin(WIDE)
-        self.table = SheetTable(tr("Figures"), workspace.runner)
+        self.table = SheetTable(tr("Numbers"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
         self.copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
         heading = column(row(self.title, None, self.copy), self.explanation, gap=0, margin=TIGHT)

@@ -45,7 +45,7 @@ class ToolsView(QWidget):
 
         self.heading = ElidedLabel("", "heading")
         self.parts = Segments[Part](
-            tr("Figures"),
+            tr("Numbers"),
             {
                 "eigenvalues": (tr("Eigenvalues"), tr("The variance along each component")),
                 "loadings": (tr("Loadings"), tr("What these conventions call loadings")),
