@@ -1,6 +1,7 @@
 """Eigenlab's command line: opens the window, or runs a batch analysis."""
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -128,5 +129,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         raise
 
 
+def command() -> NoReturn:
+    """Collecting garbage during imports, and unloading them, would take a fifth of a short analysis."""
+    if sys.argv[1:2] != ["analyze"]:
+        sys.exit(main())
+    gc.set_threshold(100_000)
+    # Its output has been flushed, and its files closed.
+    os._exit(main())
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    command()

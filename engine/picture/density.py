@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Indices, Matrix, in_parallel
+from engine.arrays import Indices, Matrix
 from engine.picture.camera import Camera
 from engine.picture.frame import Frame
 
@@ -36,17 +36,18 @@ def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None 
     corner = np.array([[frame.left], [frame.top]]) - steps
     turn = camera.axes[:2] if camera and len(points) == 3 else None
     cells = np.empty(points.shape[1], np.int32)
-
-    def place(part: slice) -> None:
-        position = (points[:, part] if turn is None else turn @ points[:, part]) - corner
+    # Two small buffers stay in the cache. Threads would cost more to start than they save.
+    positions, wholes = np.empty((2, min(_PART, len(cells)))), np.empty((2, min(_PART, len(cells))), np.int32)
+    for start in range(0, len(cells), _PART):
+        part = points[:, start : start + _PART]
+        position, whole = positions[:, : part.shape[1]], wholes[:, : part.shape[1]]
+        np.subtract(part if turn is None else np.matmul(turn, part, out=position), corner, out=position)
         position *= 1 / steps
         position[0].clip(0, columns + 1, out=position[0])
         position[1].clip(0, rows + 1, out=position[1])
-        column, row = position.astype(np.int32)
-        row *= columns + 2
-        np.add(row, column, out=cells[part])
-
-    in_parallel(place, [slice(start, start + _PART) for start in range(0, len(cells), _PART)])
+        np.copyto(whole, position, casting="unsafe")
+        whole[1] *= columns + 2
+        np.add(*whole, out=cells[start : start + _PART])
     return Binned(cells, columns, rows)
 
 
