@@ -47,7 +47,7 @@ def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None 
         position[1].clip(0, rows + 1, out=position[1])
         np.copyto(whole, position, casting="unsafe")
         whole[1] *= columns + 2
-        np.add(*whole, out=cells[start : start + _PART])
+        np.add(whole[0], whole[1], out=cells[start : start + _PART])
     return Binned(cells, columns, rows)
 
 
