@@ -13,7 +13,7 @@ from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.pca.solver import principal_axes, signs
 from engine.prepare.prepared import too_large
-from engine.prepare.scaling import Scaler
+from engine.prepare.scaling import SCALINGS, Scaler
 from engine.progress import Progress, portion
 from engine.recipe import Recipe
 from engine.tables.table import Table
@@ -45,9 +45,9 @@ class Fit:
 
     def stretch(self, ddof: int) -> float:
         """What the scaled values are multiplied by when standard deviations divide by n - ddof instead."""
-        scaling = self.recipe.scaling
-        count = self.width if scaling == "snv" else self.count
-        power = {"zscore": 0.5, "snv": 0.5, "pareto": 0.25}.get(scaling, 0)
+        rule = SCALINGS[self.recipe.scaling]
+        by_row = rule.rows == "snv"
+        count, power = (self.width, 0.5) if by_row else (self.count, rule.spread.power if rule.spread else 0)
         return float(((count - ddof) / (count - self.recipe.ddof)) ** power) if power else 1.0
 
 

@@ -81,7 +81,10 @@ def place_of(result: Result, column_id: int | None) -> int:
 def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
     scaling, scaler = SCALINGS[recipe.scaling], result.model.scaler
     columns: list[tuple[str, Cells]] = [(tr("Variable"), words(result.model.features))]
-    for name, values in ((scaling.origin_name, scaler.origin), (scaling.spread_name, scaler.spread)):
+    for name, values in (
+        (scaling.origin_name, scaler.origin),
+        (scaling.spread and scaling.spread.name, scaler.spread),
+    ):
         if name:
             columns.append((str(name), values))
     if scaler.origin is not scaler.mean:
@@ -142,7 +145,7 @@ def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
     top = model.transform.log_formula(value)
     if scaling.rows != "unit":
         top += rf" - \mark{{0}}{{{figure(rounded(origin, min(spread, abs(origin))), True)}}}"
-    divides = scaling.rows or scaling.spread_name
+    divides = scaling.rows or scaling.spread
     return rf"\frac{{{top}}}{{\mark{{1}}{{{figure(rounded(spread))}}}}}" if divides else top
 
 

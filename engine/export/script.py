@@ -13,6 +13,7 @@ from engine.export.folder import Writer
 from engine.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
 from engine.pca.result import Result
 from engine.prepare.filling import TOLERANCE, Filler, most_rounds, sample_size
+from engine.prepare.scaling import SCALINGS
 from engine.progress import Progress
 from engine.recipe import Recipe, Role
 from engine.tables.table import Table, unique_names
@@ -20,13 +21,6 @@ from engine.tables.table import Table, unique_names
 SCRIPT, DATA = "analysis.py", "data.csv"
 LISTED_NAMES = 60
 
-# What divides each column, for the scalings that treat columns. Every method centres afterwards.
-_SPREADS = {
-    "zscore": "{known}.std(ddof={ddof})",
-    "minmax": "({known}.max() - {known}.min())",
-    "robust": "({known}.quantile(0.75) - {known}.quantile(0.25))",
-    "pareto": "np.sqrt({known}.std(ddof={ddof}))",
-}
 _ROW_RULES = {
     "unit": "values = values.div(np.linalg.norm(values, axis=1), axis=0)",
     "snv": "values = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1, ddof={ddof}), axis=0)",
@@ -222,13 +216,14 @@ def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) ->
 
 
 def _scaling(recipe: Recipe, constants: bool, fit: Fit) -> list[str]:
-    lines = [_ROW_RULES[recipe.scaling].format(ddof=recipe.ddof)] if recipe.scaling in _ROW_RULES else []
+    rule = SCALINGS[recipe.scaling]
+    lines = [_ROW_RULES[rule.rows].format(ddof=recipe.ddof)] if rule.rows else []
     known = "values"
     if fit.training:
         lines, known = [*lines, "known = values.iloc[train]"], "known"
     scaled = f"values - {known}.mean()" if fit.centred else "values"
-    if recipe.scaling in _SPREADS:
-        spread = _SPREADS[recipe.scaling].format(ddof=recipe.ddof, known=known)
+    if rule.spread:
+        spread = rule.spread.pandas.format(ddof=recipe.ddof, known=known)
         if fit.training:
             lines.append("# A column can be constant in the training rows, and has no spread there.")
             spread += ".where(known.nunique() > 1, known.mean().abs().clip(lower=1))"

@@ -68,7 +68,7 @@ class Replicator:
             inputs = self.transform(values)
             inputs = np.nan_to_num(inputs, posinf=0, neginf=0) if self.transform.rows else inputs
             moments = measure(inputs)
-        spread = SCALINGS[self.recipe.scaling].spread(moments, self.recipe.ddof)
+        spread = SCALINGS[self.recipe.scaling].spreads(moments, self.recipe.ddof)
         centred = inputs - moments.mean
         centred *= 1 / np.where(moments.constant | (spread <= 0), np.inf, spread)
         return centred

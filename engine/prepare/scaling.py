@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.notices import InputError, Remedy
 from engine.prepare.moments import Moments
+from engine.prepare.spreads import INTERQUARTILE_RANGE, RANGE, ROOT_OF_DEVIATION, STANDARD_DEVIATION, Spread
 from engine.prepare.transform import RowRule, Transform
 from engine.recipe import Recipe, Role
 from engine.tables.table import CONSTANT_SPREAD, NumberColumn
@@ -22,16 +23,19 @@ class Scaling:
     title: Text
     explanation: Text
     origin: Callable[[Moments], Vector]
-    spread: Callable[[Moments, int], Vector]
+    # None where the columns are not divided.
+    spread: Spread | None
     # In the notation of engine/formula.py.
     formula: str
     # Its sentence in a report's methods paragraph.
     in_a_paper: Text
-    # What the fitted constants are called. None where one is not fitted.
+    # What the origin is called. None where it is not fitted.
     origin_name: Text | None = None
-    spread_name: Text | None = None
     # What is done to each row first.
     rows: RowRule | None = None
+
+    def spreads(self, moments: Moments, ddof: int) -> Vector:
+        return self.spread.measure(moments, ddof) if self.spread else np.ones_like(moments.mean)
 
 
 SCALINGS = {
@@ -41,17 +45,16 @@ SCALINGS = {
             "Subtract the mean and divide by the standard deviation, so that every variable counts equally."
         ),
         origin=lambda moments: moments.mean,
-        spread=lambda moments, ddof: moments.standard_deviation(ddof),
+        spread=STANDARD_DEVIATION,
         formula=r"z = \frac{x - \bar{x}}{s}",
         in_a_paper=Text("Each variable was centred on its mean and divided by its standard deviation."),
         origin_name=Text("Mean"),
-        spread_name=Text("Standard deviation"),
     ),
     "center": Scaling(
         Text("Centre only"),
         Text("Subtract the mean and keep the units. Right when all the variables share one unit."),
         origin=lambda moments: moments.mean,
-        spread=lambda moments, ddof: np.ones_like(moments.mean),
+        spread=None,
         formula=r"z = x - \bar{x}",
         in_a_paper=Text("Each variable was centred on its mean, and not scaled."),
         origin_name=Text("Mean"),
@@ -60,40 +63,37 @@ SCALINGS = {
         Text("Min-max"),
         Text("Stretch each variable to run from 0 to 1. One extreme value can squeeze all the others."),
         origin=lambda moments: moments.low,
-        spread=lambda moments, ddof: moments.high - moments.low,
+        spread=RANGE,
         formula=r"z = \frac{x - x_{\text{min}}}{x_{\text{max}} - x_{\text{min}}}",
         in_a_paper=Text("Each variable was rescaled to the range from 0 to 1."),
         origin_name=Text("Minimum"),
-        spread_name=Text("Range"),
     ),
     "robust": Scaling(
         Text("Robust"),
         Text("Subtract the median and divide by the interquartile range, which outliers hardly move."),
         origin=lambda moments: moments.quartiles[1],
-        spread=lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
+        spread=INTERQUARTILE_RANGE,
         formula=r"z = \frac{x - Q_2}{Q_3 - Q_1}",
         in_a_paper=Text("Each variable was centred on its median and divided by its interquartile range."),
         origin_name=Text("Median"),
-        spread_name=Text("Interquartile range"),
     ),
     "pareto": Scaling(
         Text("Pareto"),
         Text("Divide by the square root of the standard deviation: halfway between centring and z-scores."),
         origin=lambda moments: moments.mean,
-        spread=lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
+        spread=ROOT_OF_DEVIATION,
         formula=r"z = \frac{x - \bar{x}}{\sqrt{s}}",
         in_a_paper=Text(
             "Each variable was centred on its mean and divided by the square root of its standard deviation "
             "(Pareto scaling)."
         ),
         origin_name=Text("Mean"),
-        spread_name=Text("Root of the SD"),
     ),
     "unit": Scaling(
         Text("Unit-length rows"),
         Text("Give every row the length 1, so that only its proportions count."),
         origin=lambda moments: np.zeros_like(moments.mean),
-        spread=lambda moments, ddof: np.ones_like(moments.mean),
+        spread=None,
         rows="unit",
         formula=r"z_{ij} = \frac{x_{ij}}{\sqrt{\sum_k x_{ik}^2}}",
         in_a_paper=Text("Each observation was scaled to unit Euclidean length."),
@@ -102,7 +102,7 @@ SCALINGS = {
         Text("SNV"),
         Text("Z-score each row instead of each column, which removes baseline and scatter from spectra."),
         origin=lambda moments: np.zeros_like(moments.mean),
-        spread=lambda moments, ddof: np.ones_like(moments.mean),
+        spread=None,
         rows="snv",
         formula=r"z_{ij} = \frac{x_{ij} - \bar{x}_i}{s_i}",
         in_a_paper=Text(
@@ -141,10 +141,10 @@ def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColum
     rule = SCALINGS[recipe.scaling]
     # A constant that the user insists on has no spread to divide by. It stays at zero and gets no weight.
     spread = np.where(
-        moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spread(moments, recipe.ddof)
+        moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spreads(moments, recipe.ddof)
     )
     # Quartiles that differ only in their last digits, as 0.3 and 0.1 + 0.2 do, are as good as equal.
-    least = CONSTANT_SPREAD * np.abs(rule.origin(moments)) if recipe.scaling == "robust" else 0
+    least = CONSTANT_SPREAD * np.abs(rule.origin(moments)) if rule.spread is INTERQUARTILE_RANGE else 0
     if bad := list(compress(variables, spread <= least)):
         remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
         if len(bad) == len(variables):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pca.model import component_name
+from engine.prepare.spreads import ROOT_OF_DEVIATION
 from engine.steps.walk import Cell, Walk, rounded
 from engine.text import shorten, tr
 
@@ -136,28 +137,23 @@ def _centred(w: _Working, i: int, j: int) -> Told:
 
 
 def _spread(w: _Working, _: int, j: int) -> Told:
-    walk, scaling, name = w.walk, w.walk.recipe.scaling, w.variable(j)
+    walk, spread, name = w.walk, w.walk.spread, w.variable(j)
     title = tr("Spread of {variable}", variable=name)
-    if walk.tables["spread"].exact:
+    if spread is None or walk.tables["spread"].exact:
         return title, "s = 1", tr("This scaling does not divide the columns.")
     column = w.model.scaler.mean[j] - walk.result.inputs[:2, j]
     if not column.any() and walk.deviations[j] < 1e-12:
         return title, f"s = {w.answer}", tr("A constant has no spread, so any divisor leaves it at zero.")
     value = w.take("centred", None, j)
-    if scaling in ("minmax", "robust"):
-        scaler = w.model.scaler
-        lower = scaler.origin[j] if scaling == "minmax" else np.quantile(walk.result.inputs[:, j], 0.25)
-        low = float(lower - scaler.mean[j])
+    if spread.from_quantile:
+        quantile, note = spread.from_quantile
+        column = walk.result.inputs[:, j]
+        low = float((np.quantile(column, quantile) if quantile else column.min()) - w.model.scaler.mean[j])
         ends = (rf"\mark{{0}}{{{figure(rounded(end, w.value), True)}}}" for end in (low + w.value, low))
-        note = (
-            tr("The largest value of the column minus the smallest.")
-            if scaling == "minmax"
-            else tr("The upper quartile of the column minus the lower.")
-        )
-        return title, f"s = {' - '.join(ends)} = {w.answer}", note
+        return title, f"s = {' - '.join(ends)} = {w.answer}", str(note)
     squares = _sum(walk.count, lambda i: f"{value(i, j)}^2")
     root = rf"\sqrt{{\frac{{{squares}}}{{{_divisor(walk.count, walk.recipe.ddof)}}}}}"
-    if scaling == "pareto":
+    if spread is ROOT_OF_DEVIATION:
         formula = rf"s = \sqrt{{{root}}} = \sqrt{{{figure(rounded(w.value**2))}}} = {w.answer}"
         return title, formula, w.terms_note(walk.count)
     title = tr("Standard deviation of {variable}", variable=name)

@@ -67,13 +67,7 @@ def _transform(walk: Walk) -> list[str]:
 
 
 def _scale(walk: Walk) -> list[str]:
-    deviation = f"D.std(axis=0, ddof={walk.recipe.ddof})"
-    lines = {
-        "zscore": [f"s = {deviation}"],
-        "pareto": [f"s = np.sqrt({deviation})"],
-        "minmax": ["s = D.max(axis=0) - D.min(axis=0)"],
-        "robust": ["q1, q3 = np.quantile(D, [0.25, 0.75], axis=0)", "s = q3 - q1"],
-    }.get(walk.recipe.scaling)
+    lines = [line.format(ddof=walk.recipe.ddof) for line in walk.spread.numpy] if walk.spread else []
     if lines and walk.deviations.min() < 1e-12:
         lines.append("s = np.where(np.ptp(D, axis=0), s, np.maximum(abs(m), 1))")
     return [*(lines or ["s = np.ones(p)"]), "Z = D / s"]

@@ -80,12 +80,7 @@ def formula_of(walk: Walk, step: str) -> str:
             "snv": rf"u_{{ij}} = \frac{{{own} - m_i}}{{s_i}}",
         }[transform.rows]
     deviation = rf"\sqrt{{\frac{{1}}{{{'n - 1' if recipe.ddof else 'n'}}} \sum_i d_{{ij}}^2}}"
-    spread = {
-        "zscore": deviation,
-        "pareto": rf"\sqrt{{{deviation}}}",
-        "minmax": r"\text{max}_j - \text{min}_j",
-        "robust": "Q_{3j} - Q_{1j}",
-    }.get(recipe.scaling, "1")
+    spread = walk.spread.formula.replace("SD", deviation) if walk.spread else "1"
     return {
         "data": rf"\mat{{X}} = [x_{{ij}}] \quad n = {walk.count:,} \quad p = {walk.width:,}",
         "centre": rf"m_j = \frac{{1}}{{n}} \sum_{{i=1}}^n {x}_{{ij}} \quad d_{{ij}} = {x}_{{ij}} - m_j",
@@ -175,26 +170,8 @@ def _transform_sentences(walk: Walk) -> str:
 
 
 def _scale_sentences(walk: Walk) -> str:
-    scaling = walk.recipe.scaling
-    if scaling == "zscore":
-        return tr(
-            "Dividing by the standard deviation gives z-scores, which have no units. Now no variable counts "
-            "for more just because its numbers are larger."
-        )
-    if scaling == "pareto":
-        return tr(
-            "Pareto scaling divides by the square root of the standard deviation. Wide variables still count "
-            "for more, but less so than before."
-        )
-    if scaling == "minmax":
-        return tr(
-            "Each column is divided by its range. This equals stretching it from 0 to 1 and then centring it."
-        )
-    if scaling == "robust":
-        return tr(
-            "Each column is divided by its interquartile range, which outliers hardly move. This equals "
-            "robust scaling followed by centring."
-        )
+    if walk.spread:
+        return str(walk.spread.story)
     return tr(
         "This scaling leaves the columns as they are, so every spread is 1. The widest variable, {name}, "
         "will count for the most.",

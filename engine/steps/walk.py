@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.pca.model import component_name
 from engine.pca.result import Result
+from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
 from engine.tables.table import TextColumn
 from engine.text import number, shorten, tr
@@ -80,6 +81,7 @@ class Walk:
         self.kept = model.kept if recipe.components else 1
         self.transformed = bool(model.transform.log or model.transform.rows)
         # Of the scaled variables.
+        self.spread = SCALINGS[recipe.scaling].spread
         self.deviations: Vector = np.sqrt(model.variances)
         labels = result.table.with_role(recipe, Role.LABEL)
         self._label = next((column for column in labels if isinstance(column, TextColumn)), None)

@@ -1,0 +1,74 @@
+"""What a scaling can divide each column by: how it is measured, and how every page and script writes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.prepare.moments import Moments
+from engine.text import Text
+
+
+@dataclass(frozen=True)
+class Spread:
+    name: Text
+    # From the moments and the ddof.
+    measure: Callable[[Moments, int], Vector]
+    # For the Steps page: its sentences, its formula (SD stands for that of the standard deviation), and the
+    # lines of NumPy that make `s` from the centred `D`.
+    story: Text
+    formula: str
+    numpy: tuple[str, ...]
+    # For the exported script: an expression in the frame {known}.
+    pandas: str
+    # It is either a power of the variance, or the distance up from a quantile, which a sentence describes.
+    power: float = 0
+    from_quantile: tuple[float, Text] | None = None
+
+
+STANDARD_DEVIATION = Spread(
+    Text("Standard deviation"),
+    lambda moments, ddof: moments.standard_deviation(ddof),
+    Text(
+        "Dividing by the standard deviation gives z-scores, which have no units. Now no variable counts "
+        "for more just because its numbers are larger."
+    ),
+    "SD",
+    ("s = D.std(axis=0, ddof={ddof})",),
+    "{known}.std(ddof={ddof})",
+    power=0.5,
+)
+ROOT_OF_DEVIATION = Spread(
+    Text("Root of the SD"),
+    lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
+    Text(
+        "Pareto scaling divides by the square root of the standard deviation. Wide variables still count "
+        "for more, but less so than before."
+    ),
+    r"\sqrt{SD}",
+    ("s = np.sqrt(D.std(axis=0, ddof={ddof}))",),
+    "np.sqrt({known}.std(ddof={ddof}))",
+    power=0.25,
+)
+RANGE = Spread(
+    Text("Range"),
+    lambda moments, ddof: moments.high - moments.low,
+    Text("Each column is divided by its range. This equals stretching it from 0 to 1 and then centring it."),
+    r"\text{max}_j - \text{min}_j",
+    ("s = D.max(axis=0) - D.min(axis=0)",),
+    "({known}.max() - {known}.min())",
+    from_quantile=(0, Text("The largest value of the column minus the smallest.")),
+)
+INTERQUARTILE_RANGE = Spread(
+    Text("Interquartile range"),
+    lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
+    Text(
+        "Each column is divided by its interquartile range, which outliers hardly move. This equals "
+        "robust scaling followed by centring."
+    ),
+    "Q_{3j} - Q_{1j}",
+    ("q1, q3 = np.quantile(D, [0.25, 0.75], axis=0)", "s = q3 - q1"),
+    "({known}.quantile(0.75) - {known}.quantile(0.25))",
+    from_quantile=(0.25, Text("The upper quartile of the column minus the lower.")),
+)
