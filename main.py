@@ -13,6 +13,7 @@ from engine import VERSION
 from engine.memory import ran_out_of_memory
 from engine.notices import InputError
 from engine.text import LANGUAGES, set_language, system_language, tr
+from engine.usage import translate_argparse
 
 if TYPE_CHECKING:
     from engine.report.document import Document
@@ -43,6 +44,7 @@ def add_language(parser: argparse.ArgumentParser) -> None:
 
 def choose_language(words: list[str]) -> None:
     """Before anything else is parsed, since help and errors should be in it too."""
+    translate_argparse()
     parser = Parser(add_help=False, allow_abbrev=False)
     add_language(parser)
     set_language(parser.parse_known_args(words)[0].language or system_language())

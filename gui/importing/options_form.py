@@ -61,7 +61,7 @@ class OptionsForm(QWidget):
         self.missing = _list_box(
             tr("Missing codes"),
             tr("Words or numbers that mean missing, besides the usual ones"),
-            "-99, absent",
+            "-99, N.D.",
         )
         self.missing.setText(", ".join(options.missing_codes))
         self.missing.textEdited.connect(lambda text: self._set("missing_codes", _items(text)))

@@ -20,6 +20,8 @@ from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.layouts import column, form, row
 from gui.workspace import Workspace
 
+MOST_FIGURES = 9
+
 
 class ColumnInspector(QWidget):
     def __init__(self, workspace: Workspace, highlighted: Callable[[], list[Column]]) -> None:
@@ -33,13 +35,13 @@ class ColumnInspector(QWidget):
         self._why = label(look="small", wrap=True)
         self.histogram = Histogram()
         self.histogram.setFixedHeight(112)
-        self._names, self.figures = label(look="muted"), label()
-        self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
-        self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._names.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # As high for text as for numbers, so that the list above holds still.
-        self._names.setMinimumHeight(9 * self.fontMetrics().lineSpacing())
-        statistics = row(self._names, (self.figures, 1))
+        # A pair of labels for each line, since a line of Korean is taller than one of digits.
+        self.figures = [(label(look="muted"), label()) for _ in range(MOST_FIGURES)]
+        for name, value in self.figures:
+            value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            # As high when it is empty, so that the list above holds still.
+            name.setMinimumHeight(label(tr("Values")).sizeHint().height())
+        statistics = column(*(row(name, None, value) for name, value in self.figures), gap=0)
         self.setLayout(column(self.name, form(self.role), self._why, self.histogram, statistics, gap=GAP - 2))
         workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.SELECTION, self._refresh)
 
@@ -74,8 +76,10 @@ class ColumnInspector(QWidget):
 
     def _show(self, distribution: Distribution) -> None:
         self.histogram.show_distribution(distribution)
-        self._names.setText("\n".join(name for name, _ in distribution.figures))
-        self.figures.setText("\n".join(value for _, value in distribution.figures))
+        unused = [("", "")] * (MOST_FIGURES - len(distribution.figures))
+        for (name, value), texts in zip(self.figures, [*distribution.figures, *unused], strict=True):
+            name.setText(texts[0])
+            value.setText(texts[1])
 
     def _set_role(self, role: Role) -> None:
         entry, several = self._workspace.state.table.by_id[self._id], self._highlighted()
