@@ -13,6 +13,9 @@ Act = Callable[[Path], object]
 
 def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title, str(preferences.last_folder()))
+    # Qt's own Korean lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
 
     def chosen(name: str) -> None:
         path = Path(name)
