@@ -115,6 +115,11 @@ def presenting() -> bool:
     return _presenting
 
 
+def enlarged(size: int) -> int:
+    """Return the size to use now for figures and formulas, which an audience must be able to read."""
+    return round(size * 1.3) if _presenting else size
+
+
 def set_presenting(wanted: bool) -> None:
     global _presenting
     _presenting = wanted

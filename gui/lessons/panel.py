@@ -18,7 +18,7 @@ from engine.text import tr
 from gui.lessons.cards import QuestionCard, let_enter_press, prose, settled_card
 from gui.lessons.saving import ask_to_save_answers
 from gui.lessons.stage import Stage
-from gui.theme import GAP, PAD, TIGHT
+from gui.theme import GAP, PAD, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, button, label, plain_tip, styled
 from gui.widgets.formula import Formula
 from gui.widgets.layouts import clear_layout, column, row, scrolling
@@ -240,7 +240,7 @@ def _formula(step: PosedStep) -> list[QWidget]:
         return []
     made = Formula(tr("Formula"), FORMULA_SIZE, fitting=True, centred=True)
     made.show_formula(step.formula)
-    boxes = [typeset(parse(line), FORMULA_SIZE) for line in step.formula.split(r"\newline")]
+    boxes = [typeset(parse(line), enlarged(FORMULA_SIZE)) for line in step.formula.split(r"\newline")]
     made.setFixedHeight(round(sum(box.ascent + box.descent + GAP for box in boxes)))
     return [made]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -12,11 +12,12 @@ from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
     QListView,
+    QPushButton,
     QSizePolicy,
     QWidget,
 )
 
-from gui.widgets.controls import button, described, icon_button
+from gui.widgets.controls import described, icon_button, literal, styled
 from gui.widgets.layouts import row
 
 K = TypeVar("K")
@@ -67,6 +68,23 @@ class Choice(QComboBox, Generic[K]):
         event.ignore()
 
 
+class _Segment(QPushButton):
+    """Where room is short it gives up its padding, and not the ends of its text."""
+
+    def __init__(self, text: str, tip: str, act: Callable[[], object]) -> None:
+        super().__init__(literal(text), autoDefault=False)
+        styled(described(self, text, tip), "segment").setProperty("yielding", True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(lambda: act())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() + QSize(16, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().sizeHint()
+
+
 class Segments(QWidget, Generic[K]):
     """Buttons side by side. `options` gives each a title and a tooltip; with `icons`, keys name icons."""
 
@@ -78,14 +96,12 @@ class Segments(QWidget, Generic[K]):
         group = QButtonGroup(self)
         for key, (title, tip) in options.items():
             choose = partial(act, key)
-            made = (
-                icon_button(str(key), title, tip, choose) if icons else button(title, tip, choose, "segment")
-            )
+            made = icon_button(str(key), title, tip, choose) if icons else _Segment(title, tip, choose)
             made.setCheckable(True)
             group.addButton(made)
             self.buttons[key] = made
         self.setLayout(row(*self.buttons.values(), gap=2))
-        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.show_value(next(iter(options)))
 
     @property

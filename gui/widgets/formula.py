@@ -4,11 +4,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from math import ceil
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.formula import Atom, Row, parse, plain
+from gui.theme import enlarged
 from gui.widgets.typesetting import Box, side_by_side, typeset
 
 SMALLEST, LEADING = 10, 6
@@ -39,13 +40,13 @@ class Formula(QWidget):
     def sizeHint(self) -> QSize:
         if self._fitting:
             return QSize(1, 1)
-        box = typeset(self._nodes, self._size)
+        box = typeset(self._nodes, enlarged(self._size))
         return QSize(ceil(box.width) + 4, ceil(box.ascent + box.descent) + 4)
 
     @property
     def lines(self) -> list[Box]:
         if self._lines is None:
-            for size in range(self._size, SMALLEST - 1, -1):
+            for size in range(enlarged(self._size), SMALLEST - 1, -1):
                 lines = self._broken(size)
                 if _height(lines) <= self.height() and all(line.width <= self.width() for line in lines):
                     break
@@ -74,6 +75,11 @@ class Formula(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lines = None
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._lines = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

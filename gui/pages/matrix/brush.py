@@ -17,7 +17,12 @@ from gui.theme import TEXT_SIZE, colour, font, theme
 
 Ink = str | QColor
 MARGIN = 30.0
-LABEL_SIZE = TEXT_SIZE + 1
+LABEL_SIZE, LABEL_GAP = TEXT_SIZE + 1, 3
+
+
+def lettering(width: float) -> float:
+    """Words shrink in a narrow view, as one magnified for a projector is, to leave room for the picture."""
+    return min(max(width / 620, 0.76), 1.0)
 
 
 class Brush:
@@ -143,10 +148,13 @@ class Brush:
         return np.asarray(points[:, (direction @ points).argmax()])
 
     def write_labels(self) -> None:
-        self.painter.setFont(font(LABEL_SIZE, strong=True))
-        taken = [*self.taken, *draw_labels(self.painter, self.frame, self._labels, self.taken)]
-        self.painter.setFont(font(LABEL_SIZE - 1))
-        draw_labels(self.painter, self.frame, self._names, taken)
+        taken, size, gap = list(self.taken), round(LABEL_SIZE * lettering(self.frame.width)), LABEL_GAP
+        for labels, face in ((self._labels, font(size, strong=True)), (self._names, font(size - 1))):
+            self.painter.setFont(face)
+            for wish in labels:
+                # Two labels that touch read as one.
+                for left, top, width, height in draw_labels(self.painter, self.frame, [wish], taken):
+                    taken.append(Box(left - 2 * gap, top - gap, width + 4 * gap, height + 2 * gap))
 
     def _sees(self, at: Vector) -> bool:
         return bool(-MARGIN <= at[0] <= self._box[1][0] and -MARGIN <= at[1] <= self._box[1][1])

@@ -1,5 +1,7 @@
 """The words on the canvas: the matrix of this frame, the stage that is playing, and what is going on."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
@@ -10,7 +12,7 @@ from engine.text import shorten, tr
 from engine.transforms import sentences
 from engine.transforms.settings import VECTOR_NAMES
 from engine.transforms.writing import tidied, written_fraction
-from gui.pages.matrix.brush import column_hue, hue
+from gui.pages.matrix.brush import column_hue, hue, lettering
 from gui.pages.matrix.moment import Moment, passing
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
 from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, colour, font, theme
@@ -23,6 +25,10 @@ NEAR_COLLAPSE = 0.04
 
 def draw_captions(painter: QPainter, frame: Frame, moment: Moment) -> list[Box]:
     """Return the places that they cover."""
+    scale = lettering(frame.width)
+    frame = replace(frame, width=frame.width / scale, height=frame.height / scale)
+    painter.save()
+    painter.scale(scale, scale)
     cards = [_draw_matrix(painter, moment)]
     if len(moment.scene.path.stages) > 1:
         cards.append(_draw_stages(painter, frame, moment, cards[0]))
@@ -30,7 +36,15 @@ def draw_captions(painter: QPainter, frame: Frame, moment: Moment) -> list[Box]:
     for text, ink in reversed(notes(moment)):
         cards.append(_draw_note(painter, frame, text, ink, bottom))
         bottom = cards[-1].top() - TIGHT
-    return [Box(area.x(), area.y(), area.width(), area.height()) for area in cards]
+    painter.restore()
+    return [Box(scale * a.x(), scale * a.y(), scale * a.width(), scale * a.height()) for a in cards]
+
+
+def headroom(width: float, moment: Moment) -> float:
+    """Return how much of the top to leave to the cards: none, unless they would span it over a solid."""
+    if moment.scene.size == 2 or len(moment.scene.path.stages) == 1 or width > 900:
+        return 0.0
+    return lettering(width) * (4 * LINE + 2 * GAP)
 
 
 def notes(moment: Moment) -> list[tuple[str, str]]:

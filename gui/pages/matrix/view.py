@@ -13,6 +13,7 @@ from engine.transforms.sentences import summary
 from engine.transforms.settings import VECTOR_NAMES, MatrixSettings
 from engine.transforms.shapes import needed_reach
 from engine.transforms.vectors import moved_to, on_lattice, placed_probe, turned_probe
+from gui.pages.matrix.captions import headroom
 from gui.pages.matrix.moment import Handle, Moment
 from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in
 from gui.pages.matrix.player import Player
@@ -50,7 +51,9 @@ class MapView(Canvas):
     @property
     def frame(self) -> Frame:
         width, height = max(self.box.width(), 1), max(self.box.height(), 1)
-        (x, y), unit = self._centre.tolist(), self._reach / min(width, height)
+        above = min(headroom(width, self.moment), height / 3)
+        (x, y), unit = self._centre.tolist(), self._reach / min(width, height - above)
+        y += unit * above
         return Frame(x - unit * width, x + unit * width, y - unit * height, y + unit * height, width, height)
 
     @property

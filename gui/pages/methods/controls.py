@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.methods.catalogue import METHODS
 from engine.methods.scenes import shown_axes
@@ -18,10 +18,10 @@ from gui.pages.methods.fields import Field, applies, make_field, set_method
 from gui.pages.methods.run import Run
 from gui.pages.methods.settings import Settings
 from gui.state import Aspect, ColumnChoice
-from gui.theme import GAP, WIDE
+from gui.theme import GAP, PAD
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
-from gui.widgets.controls import ElidedLabel, Spinner, button, check_box, label
+from gui.widgets.controls import Spinner, button, check_box, label
 from gui.widgets.layouts import Fold, add_field, column, form, row, side_panel
 from gui.widgets.preparation import divisor_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
@@ -38,11 +38,10 @@ class MethodPicker(Segments[str]):
         layout: Any = self.layout()
         for key, method in METHODS.items():
             if (heading := headings.pop(method.family, None)) is not None:
-                caption = ElidedLabel(heading, "heading")
                 place = layout.indexOf(self.buttons[key])
-                layout.insertWidget(place, caption)
-                layout.insertSpacing(place, WIDE if place else GAP)
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+                if heading:
+                    layout.insertWidget(place, label(heading, "heading"))
+                layout.insertSpacing(place, PAD if place else GAP)
         workspace.watch(self, Aspect.RECIPE, lambda _: self.show_value(workspace.state.recipe.method.name))
 
     def _choose(self, name: str) -> None:

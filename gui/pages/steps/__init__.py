@@ -155,7 +155,7 @@ class StepsPage(QWidget):
         if mode == "find":
             return FinderView(subject, self._chosen)
         if mode == "walk":
-            walk = WalkView(subject, self._chosen)
+            walk = WalkView(subject, self._chosen, in_lesson=self._session.within is not None)
             walk.code.saved.connect(self._session.confirm)
             return walk
         view = ScratchView(subject, self._chosen)

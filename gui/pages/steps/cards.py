@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
@@ -14,7 +14,7 @@ from engine.steps.story import STEPS, formula_of, sentences_of
 from engine.steps.walk import Walk
 from engine.text import shorten, tr
 from gui.runner import Runner
-from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT
+from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.file_dialogs import ask_to_save
 from gui.widgets.formula import Formula
@@ -25,7 +25,7 @@ class StoryCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         styled(self, "card")
-        self.title, self.sentences = ElidedLabel("", "title"), label(wrap=True)
+        self.title, self.sentences = label("", "title", wrap=True), label(wrap=True)
         self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
         words = column(self.title, self.sentences, None, gap=TIGHT)
         self.setLayout(row((words, 6), (self.formula, 5), gap=PAD, margin=PAD - 2))
@@ -37,7 +37,19 @@ class StoryCard(QFrame):
         self.formula.show_formula(formula_of(walk, step))
 
 
-class ArithmeticCard(QFrame):
+class _LowCard(QFrame):
+    """The two under the walk, which have one height."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Polish, QEvent.Type.StyleChange):
+            self.fit_type()
+        return super().event(event)
+
+    def fit_type(self) -> None:
+        self.setFixedHeight(40 + enlarged(76))
+
+
+class ArithmeticCard(_LowCard):
     def __init__(self) -> None:
         super().__init__()
         styled(self, "card")
@@ -52,7 +64,6 @@ class ArithmeticCard(QFrame):
         layout = column(row(self.title, (self.note, 1), self.copy, gap=PAD), (self.formula, 1), gap=0)
         layout.setContentsMargins(PAD, TIGHT + 2, GAP, TIGHT)
         self.setLayout(layout)
-        self.setFixedHeight(116)
 
     def show_arithmetic(self, arithmetic: Arithmetic) -> None:
         self.title.setText(arithmetic.title)
@@ -61,7 +72,7 @@ class ArithmeticCard(QFrame):
         self.formula.show_formula(arithmetic.formula)
 
 
-class CodeCard(QFrame):
+class CodeCard(_LowCard):
     # With a sentence that says so.
     saved = Signal(str)
 
@@ -71,9 +82,6 @@ class CodeCard(QFrame):
         self._runner = runner
         self._shown: tuple[Walk, str] | None = None
         self.code = described(QPlainTextEdit(readOnly=True), tr("NumPy"), tr("The lines that do this step"))
-        face = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        face.setPixelSize(SMALL_SIZE)
-        self.code.setFont(face)
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.code.setTabChangesFocus(True)
         self.code.setStyleSheet(
@@ -89,7 +97,12 @@ class CodeCard(QFrame):
         layout = column(heading, (self.code, 1), gap=0)
         layout.setContentsMargins(GAP, TIGHT + 2, GAP, TIGHT)
         self.setLayout(layout)
-        self.setFixedHeight(116)
+
+    def fit_type(self) -> None:
+        super().fit_type()
+        face = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        face.setPixelSize(enlarged(SMALL_SIZE))
+        self.code.setFont(face)
 
     def show_step(self, walk: Walk, step: str) -> None:
         self._shown = walk, step

@@ -2,17 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from math import ceil
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    QRectF,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
 
 from engine.steps.arithmetic import Source
 from engine.steps.walk import Cell, Numbers, Walk
 from engine.text import shorten, tr
 from gui.plots.paint import RIGHT, pen
-from gui.theme import GAP, SMALL_SIZE, TIGHT, colour, font, theme
+from gui.theme import GAP, SMALL_SIZE, TIGHT, colour, enlarged, font, theme
 from gui.widgets.controls import ElidedLabel, described, label, plain_tip
 from gui.widgets.fast_table import FastTable
 from gui.widgets.formula import Formula
@@ -21,7 +32,9 @@ from gui.widgets.table_model import ROOT, Index
 from gui.widgets.typesetting import mark_colour
 
 Item = Qt.ItemDataRole
-LINE, HEADER, SCROLL_BAR, NARROWEST, DEEPEST_SHADE = 22, 24, 12, 62, 0.42
+SCROLL_BAR, NARROWEST, DEEPEST_SHADE = 12, 62, 0.42
+# The least room round a number, and the most columns that a table asks to have in sight.
+PADDING, IN_SIGHT = 14, 5
 
 
 class _Model(QAbstractTableModel):
@@ -86,6 +99,12 @@ class _Header(QHeaderView):
         return self.minimumSize()
 
 
+def _digits(size: int) -> QFont:
+    digits = font(size)
+    digits.setFeature(digits.Tag("tnum"), 1)
+    return digits
+
+
 class NumberTable(FastTable):
     # With a Cell: clicked or entered, and reached with the arrow keys.
     picked = Signal(object)
@@ -98,13 +117,7 @@ class NumberTable(FastTable):
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.show_model(self.cells, self.cells.appearance)
-        digits = font(SMALL_SIZE)
-        digits.setFeature(digits.Tag("tnum"), 1)
-        for part in (self, self.horizontalHeader(), self.verticalHeader()):
-            part.setFont(digits)
-        self.verticalHeader().setMinimumSectionSize(LINE)
-        self.verticalHeader().setDefaultSectionSize(LINE)
-        self.horizontalHeader().setFixedHeight(HEADER)
+        self.type_size = 0
         self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setCornerButtonEnabled(False)
@@ -117,30 +130,51 @@ class NumberTable(FastTable):
     def show_numbers(self, numbers: Numbers) -> None:
         self.cells.show(numbers)
         described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
-        count, down = numbers.rows.length, self.verticalHeader()
+        count, measure = numbers.rows.length, QFontMetrics(_digits(SMALL_SIZE)).horizontalAdvance
+        rows, columns = range(min(count, 6)), range(min(numbers.columns.length, 12))
         names = (
-            self.cells.headerData(row, Qt.Orientation.Vertical) for row in [*range(min(count, 30)), count - 1]
+            self.cells.headerData(i, Qt.Orientation.Vertical) for i in [*range(min(count, 30)), count - 1]
         )
-        down.setFixedWidth(max(map(down.fontMetrics().horizontalAdvance, names)) + 2 * GAP + 4)
+        # The widest of each kind of text, at the usual size.
+        self._row_name = max(map(measure, names))
+        self._number = max(measure(self.cells.text(i, j)) for i in rows for j in columns)
+        self._column_name = round(1.08 * max(measure(numbers.columns.name(j)) for j in columns))
         self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
         self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)
+
+    def _widths(self, size: int) -> tuple[int, int]:
+        """Return what the row names and any scroll bar need, and the least that a column does."""
+        scale, scrolls = size / SMALL_SIZE, self.cells.rowCount() > IN_SIGHT
+        beside = ceil(scale * self._row_name) + 2 * GAP + 4 + SCROLL_BAR * scrolls
+        return beside, ceil(scale * self._number) + PADDING
+
+    def needed_width(self, size: int) -> int:
+        beside, each = self._widths(size)
+        # A little to spare, since the layout rounds each side's share.
+        return beside + each * min(max(self.cells.columnCount(), 2), IN_SIGHT) + 2
+
+    def set_type_size(self, size: int) -> None:
+        self.type_size, down = size, self.verticalHeader()
+        for part in (self, self.horizontalHeader(), down):
+            # Under a style sheet a viewport, which is what gets painted, does not inherit its view's font.
+            for widget in (part, part.viewport()):
+                widget.setFont(_digits(size))
+        down.setMinimumSectionSize(size + 10)
+        down.setDefaultSectionSize(size + 10)
+        down.setFixedWidth(ceil(size / SMALL_SIZE * self._row_name) + 2 * GAP + 4)
+        self.horizontalHeader().setFixedHeight(size + 12)
         self._fit()
 
-    @property
-    def wanted_width(self) -> int:
-        columns = min(max(self.cells.numbers.columns.length, 2), 5)
-        return self.verticalHeader().sizeHint().width() + NARROWEST * columns + SCROLL_BAR
+    def height_of(self, rows: int) -> int:
+        return self.type_size + 12 + rows * (self.type_size + 10) + SCROLL_BAR
 
     def _fit(self) -> None:
         """Give every column one width: enough for the numbers, and more for the names if there is room."""
-        numbers, measure = self.cells.numbers, self.fontMetrics().horizontalAdvance
-        rows, columns = range(min(numbers.rows.length, 6)), range(min(numbers.columns.length, 12))
-        needed = max(measure(self.cells.text(i, j).lstrip("−")) for i in rows for j in columns) + 24
-        wanted = min(round(1.08 * max(measure(numbers.columns.name(j)) for j in columns)) + 18, 130)
-        room = (
-            self.width() - self.verticalHeader().sizeHint().width() - SCROLL_BAR
-        ) // numbers.columns.length
-        width = max(needed, NARROWEST, min(max(wanted, 76), room))
+        beside, least = self._widths(self.type_size)
+        wanted = min(self._column_name + 18, 130) * self.type_size // SMALL_SIZE
+        room = (self.width() - beside) // self.cells.columnCount()
+        # Where it has to scroll anyway, nothing is won by squeezing.
+        width = min(max(wanted, least + 10, 76), room) if room >= least else max(least + 4, NARROWEST)
         if width != self.horizontalHeader().defaultSectionSize():
             self.horizontalHeader().setDefaultSectionSize(width)
 
@@ -192,9 +226,13 @@ class _Titled(QWidget):
     def show_numbers(self, numbers: Numbers) -> None:
         self._shape.setText(f"{numbers.rows.length:,} × {numbers.columns.length:,}")
         self.table.show_numbers(numbers)
-        height = HEADER + min(numbers.rows.length, 200) * LINE + SCROLL_BAR
-        self.table.setMinimumHeight(min(height, HEADER + 2 * LINE + SCROLL_BAR))
-        self.setMaximumHeight(height + 20)
+        self.set_type_size(self.table.type_size or SMALL_SIZE)
+
+    def set_type_size(self, size: int) -> None:
+        table, rows = self.table, self.table.cells.rowCount()
+        table.set_type_size(size)
+        table.setMinimumHeight(table.height_of(min(rows, 2)))
+        self.setMaximumHeight(table.height_of(min(rows, 200)) + enlarged(20))
 
 
 class StepTables(QWidget):
@@ -211,12 +249,13 @@ class StepTables(QWidget):
         for side in self._sides:
             side.setSizePolicy(side.sizePolicy().Policy.Ignored, side.sizePolicy().Policy.Preferred)
         self._row = row(*self._sides, gap=GAP)
+        self._keys: list[list[str]] = []
         self.setLayout(self._row)
 
     def show_tables(self, walk: Walk, left: list[str], right: list[str]) -> None:
         for key in set(self.shown).difference(left, right):
             self._titled[key].hide()
-        self.shown = {}
+        self.shown, self._keys = {}, [left, right]
         for side, keys in zip(self._sides, (left, right), strict=True):
             layout: Any = side.layout()
             while layout.takeAt(0):
@@ -228,7 +267,30 @@ class StepTables(QWidget):
                 self.shown[key] = titled.table
             layout.addStretch(1)
             side.setVisible(bool(keys))
-            self._row.setStretchFactor(side, max((self.shown[key].wanted_width for key in keys), default=0))
+        self._share_room()
+
+    def _needs(self, size: int) -> list[int]:
+        return [max((self.shown[key].needed_width(size) for key in keys), default=0) for keys in self._keys]
+
+    def _share_room(self) -> None:
+        """Take the largest type in which the columns are in sight. If they never are, size comes first."""
+        if not self.shown:
+            return
+        sizes = range(enlarged(SMALL_SIZE), SMALL_SIZE - 2, -1)
+        size = next((size for size in sizes if sum(self._needs(size)) + GAP <= self.width()), sizes[0])
+        for side, needed in zip(self._sides, self._needs(size), strict=True):
+            self._row.setStretchFactor(side, needed)
+        for key, table in self.shown.items():
+            if size != table.type_size or size != table.viewport().font().pixelSize():
+                self._titled[key].set_type_size(size)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._share_room()
+        elif event.type() == QEvent.Type.StyleChange:
+            # The new style has yet to reach the tables, and would put their old fonts back.
+            QTimer.singleShot(0, self, self._share_room)
+        return super().event(event)
 
     def _made(self, key: str, walk: Walk) -> _Titled:
         numbers, fresh = walk.tables[key], key not in self._titled

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
@@ -16,7 +16,7 @@ from gui.pages.steps.picker import Caption, VariablePicker
 from gui.pages.steps.settings import Chosen, Subject
 from gui.pages.steps.tables import StepTables
 from gui.state import Aspect
-from gui.theme import GAP, TIGHT
+from gui.theme import GAP, TIGHT, presenting
 from gui.widgets.choices import Segments
 from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import card, column, holding, row, split
@@ -28,8 +28,10 @@ STEP_PADDING = 24
 
 
 class WalkView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen) -> None:
+    def __init__(self, subject: Subject, chosen: Chosen, in_lesson: bool = False) -> None:
+        """A lesson has a Back, a Next and numbered steps of its own, so beside one the steps go by name."""
         super().__init__()
+        self._in_lesson = in_lesson
         self._subject, self._chosen, workspace = subject, chosen, subject.workspace
         self._walk: Walk | None = None
         self._step, self._scrubbing, self._stale_picture = "", False, False
@@ -68,12 +70,17 @@ class WalkView(QWidget):
         picture = card(
             row((self.picker, 1), self.plot.toolbar), (self.plot, 1), self.slider, self.caption, gap=2
         )
-        halves = split(
+        self._halves = split(
             Qt.Orientation.Horizontal, (self._words, 3), (holding(column((picture, 1), self.code)), 2)
         )
         self._bar = card(bar, margin=TIGHT + 1)
+        if in_lesson:
+            self.back.hide()
+            self.next.hide()
         self._bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(self._bar, (halves, 1), gap=GAP))
+        self.setLayout(column(self._bar, (self._halves, 1), gap=GAP))
+        self._presenting = False
+        self._share_room()
 
         self.tables.picked.connect(self.pick)
         self.tables.reached.connect(
@@ -191,8 +198,21 @@ class WalkView(QWidget):
     def resizeEvent(self, event: object) -> None:
         self._name_steps()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._share_room()
+
+    def _share_room(self) -> None:
+        """Larger figures need more of the width. Otherwise the divider stays where the user put it."""
+        if self._presenting != presenting():
+            self._presenting = presenting()
+            self._halves.setSizes([7000, 3000] if presenting() else [6000, 4000])
+
     def _name_steps(self) -> None:
         """Where the bar has no room for every name, the other steps show only their numbers."""
+        if self._in_lesson:
+            return
         keys = self._walk.steps if self._walk else []
         names = {key: tr("{n}  {step}", n=n, step=STEPS[key].name) for n, key in enumerate(keys, 1)}
         needed = sum(self.fontMetrics().horizontalAdvance(name) + STEP_PADDING for name in names.values())
