@@ -13,7 +13,7 @@ from engine.notices import InputError, Notice, too_few_components
 from engine.pca.model import Model, fit_prepared
 from engine.pca.result import Result
 from engine.prepare.filling import Filler
-from engine.prepare.prepared import Prepared, count_gaps, prepare
+from engine.prepare.prepared import Prepared, count_gaps, prepare_variables, usable_variables
 from engine.prepare.scaling import transform_for
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe
@@ -40,6 +40,7 @@ class Stages:
     """The latest outcome of each stage, so that a change redoes only what depends on it."""
 
     def __init__(self) -> None:
+        self.chosen = _Latest[tuple[list[NumberColumn], list[Notice]]]()
         self.prepared = _Latest[Prepared]()
         self.fitted = _Latest[Result]()
         self.flipped = _Latest[Result]()
@@ -56,9 +57,12 @@ def analyse(
 ) -> Result:
     """Fit a model, and place the rows that it was fitted to."""
     stages = stages or Stages()
+    variables, set_aside = stages.chosen.get((table, recipe.roles), lambda: usable_variables(table, recipe))
+    # Not the table itself: adding a group or editing a label should not fill and fit again.
+    choices = recipe.roles, recipe.excluded, recipe.missing, recipe.seed, transform_for(recipe)
     prepared = stages.prepared.get(
-        (table, recipe.roles, recipe.excluded, recipe.missing, recipe.seed, transform_for(recipe)),
-        lambda: prepare(table, recipe, portion(progress, 0, 0.5), for_pca=True),
+        (variables, choices),
+        lambda: prepare_variables(table, recipe, variables, portion(progress, 0, 0.5), True),
     )
 
     def fit_and_place() -> Result:
@@ -70,9 +74,11 @@ def analyse(
     )
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
     model = fitted.model.keeping(recipe.components)
-    notices = [*selection_notices(table, recipe), *table.notices, *prepared.notices]
+    notices = [*selection_notices(table, recipe), *table.notices, *prepared.notices, *set_aside]
     notices += too_few_components(model.rank, recipe.components)
-    return replace(fitted, model=model, notices=tuple(sorted(notices, key=lambda notice: notice.routine)))
+    return replace(
+        fitted, table=table, model=model, notices=tuple(sorted(notices, key=lambda notice: notice.routine))
+    )
 
 
 def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:

@@ -1,6 +1,6 @@
 """From a table to the complete matrix that a method is fitted to: which rows, which columns, what filling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -51,10 +51,22 @@ class Prepared:
     notices: tuple[Notice, ...]
 
 
-def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched, for_pca: bool = False) -> Prepared:
+def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Prepared:
+    variables, notices = usable_variables(table, recipe)
+    prepared = prepare_variables(table, recipe, variables, progress)
+    return replace(prepared, notices=(*prepared.notices, *notices))
+
+
+def usable_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], list[Notice]]:
     if len(table) < 2:
         raise InputError(Text("PCA needs at least two rows, and this table has {n}.", n=len(table)))
-    variables, column_notices = choose_variables(table, recipe)
+    return choose_variables(table, recipe)
+
+
+def prepare_variables(
+    table: Table, recipe: Recipe, variables: list[NumberColumn], progress: Progress, for_pca: bool = False
+) -> Prepared:
+    """Of the table it needs only the rows' ids, so its other columns make no difference."""
     rows, rule, notices = _choose_rows(table, recipe, variables)
     values = as_matrix(variables, rows)
 
@@ -90,9 +102,7 @@ def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched, for_pc
         raise too_large()
     if moments.constant.all():
         raise InputError(Text("After scaling each row, all the rows are the same."))
-    return Prepared(
-        tuple(variables), rows, values, transform, inputs, moments, filler, (*notices, *column_notices)
-    )
+    return Prepared(tuple(variables), rows, values, transform, inputs, moments, filler, tuple(notices))
 
 
 def too_large() -> InputError:

@@ -97,4 +97,4 @@ def _is_range(low: float, high: float) -> bool:
 
 def _essence(result: Result, recipe: Recipe) -> object:
     """The number of kept components makes no difference to this plot, so dragging the cut costs nothing."""
-    return result.model.scaler, replace(recipe, components=None)
+    return result.model.scaler, result.table, replace(recipe, components=None)

@@ -27,7 +27,7 @@ def measure():
     holed = read_table(table_file("tall", missing=0.1))
     yield compare(
         "fill 10% missing, against reading the complete table, tall",
-        partial(prepare, holed, Recipe(), for_pca=True),
+        partial(prepare, holed, Recipe()),
         reading(table_file("tall")),
         2,
         repeats=3,

@@ -11,6 +11,8 @@ from engine.pca.analysis import Stages, analyse, apply, fit
 from engine.progress import CancelledError
 from engine.recipe import Recipe, RowSet
 from engine.tables.reader import read_table
+from engine.tables.reshaping import with_column
+from engine.tables.table import Levels
 from tests.support import FIVE_BY_THREE, aligned, correlated, reference, shared, table_of
 
 CENTRED = Recipe(scaling="center")
@@ -145,6 +147,18 @@ def test_a_change_redoes_only_the_stages_after_it():
     rescaled = analyse(table, CENTRED, stages=stages)
     assert rescaled.values is first.values
     assert_allclose(rescaled.model.eigenvalues, fit(table, CENTRED).eigenvalues)
+
+
+def test_a_new_group_is_reported_without_fitting_again_and_a_new_variable_is_fitted():
+    table, stages = table_of(correlated(50, 4)), Stages()
+    first = analyse(table, Recipe(), stages=stages)
+    grouped = with_column(table, "kind", Levels(np.arange(50) % 2, ["a", "b"]))
+    again = analyse(grouped, Recipe(), stages=stages)
+    assert again.model.weights is first.model.weights and again.table is grouped
+    assert any("kind is a group" in str(notice) for notice in again.notices)
+    assert (
+        analyse(with_column(grouped, "more", np.arange(50.0) ** 2), Recipe(), stages=stages).model.rank == 5
+    )
 
 
 def test_progress_can_cancel_a_fit():
