@@ -75,6 +75,9 @@ class MainWindow(QMainWindow):
         self.rail.show_current(key)
         self.notices.set_wanted(is_open and needs_table)
         shown = key if is_open or not needs_table else "home"
+        if self._stack.currentWidget() is not self.page(shown):
+            # Qt would pass the focus to the new page's first button, whose ring makes it look chosen.
+            self._stack.setFocus()
         self._stack.setCurrentWidget(self.page(shown))
         self._used.add(shown)
         self.keeper.page_shown(shown, self.page(shown))
