@@ -17,7 +17,7 @@ USAGE = """usage: python manage.py COMMAND [ARGUMENTS]
   run          open Eigenlab; the arguments are those of the eigenlab command
   test         run the tests; the arguments go to pytest
   check        run ruff, mypy and the import contracts
-  bench        run the benchmarks; name some to run only those
+  bench        run the main benchmarks, or those named, or all
   screenshots  draw the manual's pictures again; name some to draw only those
   translate    bring the Korean catalogue up to date with the code, and compile it
   bundle       build dist/eigenlab, a folder that runs with no Python and no network"""

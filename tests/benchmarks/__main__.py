@@ -8,8 +8,12 @@ from pathlib import Path
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
+# Those that run when none is named. "all" names every one.
+MAIN = ["analyze", "fit", "open", "cloud", "launch", "matrix", "pauses"]
+
 
 def main(names):
+    names = NAMES if names == ["all"] else names or MAIN
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no benchmark called {', '.join(unknown)}; choose from {', '.join(NAMES)}.")
     if os.environ.get("EIGENLAB_BENCHMARK"):
@@ -21,7 +25,7 @@ def main(names):
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "EIGENLAB_BENCHMARK": "1"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-m", "tests.benchmarks"]
-    return max(subprocess.run([*command, name], env=environment).returncode for name in names or NAMES)
+    return max(subprocess.run([*command, name], env=environment).returncode for name in names)
 
 
 sys.exit(main(sys.argv[1:]))
