@@ -1,7 +1,8 @@
 """The pages beside a lesson. They are the real ones, but on a session of their own, so that whatever the
 learner has open stays as it is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
@@ -31,6 +32,10 @@ SIMULATIONS = {
 }
 
 
+def _page_class(key: str) -> Any:
+    return resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)
+
+
 class _Holder(QWidget):
     def hasHeightForWidth(self) -> bool:
         """A scroll area would give a page with wrapped text all the height that it could use."""
@@ -40,13 +45,18 @@ class _Holder(QWidget):
 class _Frame(QScrollArea):
     """In a small window a page scrolls, instead of pushing the panel out of sight."""
 
-    def __init__(self, page: QWidget) -> None:
+    def __init__(self, page: QWidget, stack: QStackedWidget) -> None:
         super().__init__(widgetResizable=True)
-        self.page, holder = page, _Holder()
-        holder.setLayout(column(page))
+        self.page, holder, inside = page, _Holder(), column()
+        holder.setLayout(inside)
         holder.setMinimumSize(820, 540)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(holding(column(holder)))
+        stack.addWidget(self)
+        # Last, since each change of an ancestor would restyle every widget of the page.
+        inside.addWidget(page)
+        # Qt would show it a turn later, too late to undo its taking the focus.
+        page.show()
 
 
 class Stage(QWidget):
@@ -77,10 +87,7 @@ class Stage(QWidget):
 
     def page(self, key: str) -> Any:
         if key not in self._frames:
-            frame = self._frames[key] = _Frame(
-                resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)(self.session)
-            )
-            self._stack.addWidget(frame)
+            self._frames[key] = _Frame(_page_class(key)(self.session), self._stack)
         return self._frames[key].page
 
     @property
@@ -107,12 +114,12 @@ class Stage(QWidget):
 
     def start(self, setup: Setup) -> None:
         """Show this state, with nothing left of what the learner did."""
-        runner = self.session.runner
+        runner, key = self.session.runner, str(setup["page"])
         runner.drop(self)
         if (table := self.tables.get(str(setup["table"]))) is None:
             if self._workspace.is_open:
                 self._workspace.close_table()
-                self._drop_pages(but=str(setup["page"]))
+                self._drop_pages(but=key)
             self._put(setup, afresh=True)
             return
         state = State.fresh(table, recipe_of(setup, table))
@@ -122,10 +129,17 @@ class Stage(QWidget):
             # The page on show would otherwise set to work on a table that is not meant for it.
             self._stack.hide()
             if self._table is not table:
-                self._drop_pages(but=str(setup["page"]))
-            self._workspace.adopt(opened)
-            self._put(setup, afresh=True)
+                self._drop_pages(but=key)
+            with self._sparing_the_focus():
+                self._workspace.adopt(opened)
+            if key in self._frames:
+                self._put(setup, afresh=True)
+            else:
+                self.page(key)
+                runner.submit(self, lambda progress: None, lambda _: self._put(setup, afresh=True))
 
+        # Loading, building and showing a page each get a turn, so that the window answers in between.
+        _page_class(key)
         runner.submit(self, partial(fitted, state), adopt, label=tr("Fitting"))
 
     def change(self, changes: Setup, whole: Setup) -> None:
@@ -153,17 +167,23 @@ class Stage(QWidget):
             self._stack.removeWidget(frame := self._frames.pop(key))
             frame.deleteLater()
 
-    def _put(self, setup: Setup, afresh: bool) -> None:
-        self._setup = dict(setup)
-        focused, page = self.window().focusWidget(), self.current
-        self._stack.setCurrentWidget(self._frames[str(setup["page"])])
-        self._stack.show()
-        self._follow_notices()
-        settings = (page.Settings() if afresh else page.settings) if hasattr(page, "Settings") else None
-        BINDINGS[str(setup["page"])].put(page, settings, setup, self._table)
-        # A page may take the focus as it appears, and an answer would then be typed into its table.
+    @contextmanager
+    def _sparing_the_focus(self) -> Iterator[None]:
+        """A page may take the focus as it appears, and an answer would then be typed into its table."""
+        focused = self.window().focusWidget()
+        yield
         if focused and not self.isAncestorOf(focused):
             focused.setFocus()
+
+    def _put(self, setup: Setup, afresh: bool) -> None:
+        self._setup = dict(setup)
+        with self._sparing_the_focus():
+            page = self.current
+            self._stack.setCurrentWidget(self._frames[str(setup["page"])])
+            self._stack.show()
+            self._follow_notices()
+            settings = (page.Settings() if afresh else page.settings) if hasattr(page, "Settings") else None
+            BINDINGS[str(setup["page"])].put(page, settings, setup, self._table)
 
     def _go_to(self, key: str) -> None:
         """A page's own links lead to other pages of the stage."""

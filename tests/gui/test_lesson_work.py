@@ -102,3 +102,8 @@ def test_a_tool_that_was_matched_is_still_matched_on_coming_back(app):
     learner.answer_rightly()
     app.click(learner.panel.leave)
     assert learner.open("pca-by-hand").page.tools.heading.text() == "As in scikit-learn"
+
+
+def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_changes(app):
+    panel = Learner(app).open("normalise", "z-score").panel
+    assert panel.card.boxes[0].hasFocus()
