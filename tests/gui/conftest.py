@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QSettings
 
@@ -5,11 +7,20 @@ from gui.theme import LIGHT, apply_theme, theme
 from tests.gui.driver import new_window
 
 
+@pytest.fixture(scope="session")
+def collecting_here():
+    """As in the app, garbage is collected only on this thread: on a worker it could destroy Qt objects."""
+    gc.collect()
+    gc.freeze()
+    gc.disable()
+
+
 @pytest.fixture
-def app(qtbot, qapp, tmp_path):
+def app(qtbot, qapp, tmp_path, collecting_here):
     """The real window at 1366x768, with preferences of its own."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     if not qapp.styleSheet() or theme() is not LIGHT:
         apply_theme("light")
     yield (driver := new_window(qtbot))
     driver.close()
+    gc.collect()

@@ -255,7 +255,8 @@ class StepTables(QWidget):
     def show_tables(self, walk: Walk, left: list[str], right: list[str]) -> None:
         for key in set(self.shown).difference(left, right):
             self._titled[key].hide()
-        self.shown, self._keys = {}, [left, right]
+        # Showing a table resizes this widget, which must not share out the room until all are there.
+        self.shown, self._keys = {}, []
         for side, keys in zip(self._sides, (left, right), strict=True):
             layout: Any = side.layout()
             while layout.takeAt(0):
@@ -267,6 +268,7 @@ class StepTables(QWidget):
                 self.shown[key] = titled.table
             layout.addStretch(1)
             side.setVisible(bool(keys))
+        self._keys = [left, right]
         self._share_room()
 
     def _needs(self, size: int) -> list[int]:
@@ -274,7 +276,7 @@ class StepTables(QWidget):
 
     def _share_room(self) -> None:
         """Take the largest type in which the columns are in sight. If they never are, size comes first."""
-        if not self.shown:
+        if not (self.shown and self._keys):
             return
         sizes = range(enlarged(SMALL_SIZE), SMALL_SIZE - 2, -1)
         size = next((size for size in sizes if sum(self._needs(size)) + GAP <= self.width()), sizes[0])
