@@ -145,6 +145,8 @@ class LessonPanel(QFrame):
 
     def _take_focus(self) -> None:
         if self.card:
+            # Qt would show it a turn later, and a window that is not yet active forgets a hidden focus.
+            self.card.show()
             self.card.take_focus()
         else:
             self.next.setFocus()

@@ -4,6 +4,7 @@ import csv
 
 import pytest
 
+from tests.gui.driver import new_window
 from tests.gui.learner import Learner
 from tests.support import crops_lesson
 
@@ -107,3 +108,12 @@ def test_a_tool_that_was_matched_is_still_matched_on_coming_back(app):
 def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_changes(app):
     panel = Learner(app).open("normalise", "z-score").panel
     assert panel.card.boxes[0].hasFocus()
+
+
+def test_the_cursor_waits_at_the_question_of_a_lesson_that_opened_in_the_background(app, qtbot):
+    other = new_window(qtbot)
+    app.window.open_lesson("eigenvectors")
+    app.window.show_page("lessons")
+    app.settle()
+    assert app.window.focusWidget() is app.window.page("lessons").panel.card.options[0]
+    other.close()
