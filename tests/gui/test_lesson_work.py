@@ -4,7 +4,6 @@ import csv
 
 import pytest
 
-from tests.gui.driver import new_window
 from tests.gui.learner import Learner
 from tests.support import crops_lesson
 
@@ -110,10 +109,7 @@ def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_chan
     assert panel.card.boxes[0].hasFocus()
 
 
-def test_the_cursor_waits_at_the_question_of_a_lesson_that_opened_in_the_background(app, qtbot):
-    other = new_window(qtbot)
-    app.window.open_lesson("eigenvectors")
-    app.window.show_page("lessons")
-    app.settle()
-    assert app.window.focusWidget() is app.window.page("lessons").panel.card.options[0]
-    other.close()
+def test_the_cursor_is_never_left_in_a_hidden_card_which_an_inactive_window_would_forget(app):
+    panel = Learner(app).open("eigenvectors").panel
+    panel.go_to(2)
+    assert panel.card.options[0].hasFocus() and panel.card.options[0].isVisible()
