@@ -10,6 +10,8 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.picture.camera import Camera
 from engine.picture.colouring import HUES, RAMP_STEPS, Colouring
+from engine.picture.density import Coordinates
+from engine.picture.frame import Frame
 from engine.picture.outlines import Outline
 
 # Gives the names and values that identify a row of a table.
@@ -144,9 +146,19 @@ class Cloud:
         )
         return np.asarray(1 / np.maximum(sizes, 1))
 
+    @cached_property
+    def _single(self) -> Coordinates | None:
+        return self.points.astype(np.float32) if 1e-20 < np.abs(self.bounds).max() < 1e20 else None
+
+    def to_count(self, frame: Frame) -> Coordinates:
+        """Single precision is quicker to read, and serves while it errs by under a tenth of a pixel."""
+        largest = np.abs([*self.bounds.ravel(), frame.left, frame.right, frame.bottom, frame.top]).max()
+        serves = largest < 1e20 and 1e-6 * largest * max(frame.x_scale, frame.y_scale) < 0.1
+        return self._single if serves and self._single is not None else self.points
+
     def ready(self) -> "Cloud":
         """Do the passes over every point now, on a worker thread, so that drawing finds them done."""
-        _ = self.bounds, self.inks, self.say, self.counts, self.shapes and self.shapes.present
+        _ = self._single, self.inks, self.say, self.counts, self.shapes and self.shapes.present
         return self
 
     def of_rows(self, mask: Mask) -> Mask:

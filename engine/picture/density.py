@@ -1,6 +1,8 @@
 """Drawing any number of points as one image."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from engine.arrays import Indices, Matrix
 from engine.picture.camera import Camera
 from engine.picture.frame import Frame
 
+Coordinates = NDArray[np.floating[Any]]
 Pixels = NDArray[np.uint8]
 # A lone point stays this opaque, so that an outlier shows beside a cell of thousands.
 FAINTEST = 0.42
@@ -29,37 +32,52 @@ class Binned:
         return inside.ravel().take(self.cells)
 
 
-def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None = None) -> Binned:
-    """Place each point in a grid of cells about `cell` pixels wide: (2 or 3, n) -> (n,)."""
-    columns, rows = max(round(frame.width / cell), 1), max(round(frame.height / cell), 1)
+def _grid(frame: Frame, cell: float) -> tuple[int, int]:
+    return max(round(frame.width / cell), 1), max(round(frame.height / cell), 1)
+
+
+def _cells_by_part(
+    points: Coordinates, frame: Frame, cell: float, camera: Camera | None
+) -> Iterator[tuple[slice, Indices]]:
+    """Each part's cells last only until the next: they lie in a small buffer that stays in the cache."""
+    (columns, rows), kind = _grid(frame, cell), points.dtype
     steps = np.array([[(frame.right - frame.left) / columns], [(frame.bottom - frame.top) / rows]])
-    corner = np.array([[frame.left], [frame.top]]) - steps
-    turn = camera.axes[:2] if camera and len(points) == 3 else None
-    cells = np.empty(points.shape[1], np.int32)
-    # Two small buffers stay in the cache. Threads would cost more to start than they save.
-    positions, wholes = np.empty((2, min(_PART, len(cells)))), np.empty((2, min(_PART, len(cells))), np.int32)
-    for start in range(0, len(cells), _PART):
+    corner, scale = (np.array([[frame.left], [frame.top]]) - steps).astype(kind), (1 / steps).astype(kind)
+    turn = camera.axes[:2].astype(kind) if camera and len(points) == 3 else None
+    size = min(_PART, points.shape[1])
+    positions, wholes = np.empty((2, size), kind), np.empty((2, size), np.int32)
+    for start in range(0, points.shape[1], _PART):
         part = points[:, start : start + _PART]
         position, whole = positions[:, : part.shape[1]], wholes[:, : part.shape[1]]
         np.subtract(part if turn is None else np.matmul(turn, part, out=position), corner, out=position)
-        position *= 1 / steps
+        position *= scale
         position[0].clip(0, columns + 1, out=position[0])
         position[1].clip(0, rows + 1, out=position[1])
         np.copyto(whole, position, casting="unsafe")
         whole[1] *= columns + 2
-        np.add(whole[0], whole[1], out=cells[start : start + _PART])
-    return Binned(cells, columns, rows)
+        whole[0] += whole[1]
+        yield slice(start, start + _PART), whole[0]
 
 
-def count_by_ink(binned: Binned, inks: Indices, kinds: int) -> NDArray[np.int32]:
+def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None = None) -> Binned:
+    """Place each point in a grid of cells about `cell` pixels wide: (2 or 3, n) -> (n,)."""
+    cells = np.empty(points.shape[1], np.int32)
+    for part, found in _cells_by_part(points, frame, cell, camera):
+        cells[part] = found
+    return Binned(cells, *_grid(frame, cell))
+
+
+def count_by_ink(
+    points: Coordinates, frame: Frame, cell: float, camera: Camera | None, inks: Indices, kinds: int
+) -> NDArray[np.int32]:
     """Count each ink's points in each cell in view: -> (kinds, rows, columns)."""
-    size = (binned.rows + 2) * (binned.columns + 2)
+    columns, rows = _grid(frame, cell)
+    size = (rows + 2) * (columns + 2)
     counts = np.zeros(kinds * size, np.int32)
-    for start in range(0, len(inks), _PART):
-        slots = np.multiply(inks[start : start + _PART], size, dtype=np.intp)
-        slots += binned.cells[start : start + _PART]
-        np.add.at(counts, slots, np.int32(1))
-    return counts.reshape(kinds, binned.rows + 2, -1)[:, 1:-1, 1:-1]
+    for part, cells in _cells_by_part(points, frame, cell, camera):
+        cells += np.multiply(inks[part], size, dtype=np.int32)
+        np.add.at(counts, cells.astype(np.intp), np.int32(1))
+    return counts.reshape(kinds, rows + 2, -1)[:, 1:-1, 1:-1]
 
 
 def shade(counts: NDArray[np.int32], colours: Matrix, say: Matrix) -> Pixels:

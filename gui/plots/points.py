@@ -1,7 +1,7 @@
 """The points of a cloud: markers while they can be told apart, a density image beyond that."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -11,7 +11,7 @@ from engine.arrays import Indices, Mask
 from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud, shuffled
 from engine.picture.colouring import HUES, RAMP_STEPS
-from engine.picture.density import Binned, bin_points, count_by_ink, shade
+from engine.picture.density import bin_points, count_by_ink, shade
 from engine.picture.frame import Frame
 from gui.plots.markers import SHAPES, Marker, draw_markers
 from gui.plots.paint import ramp_colours
@@ -72,7 +72,6 @@ class Points:
 
     def __init__(self, cloud: Cloud, camera: Camera, frame: Frame, selected: Mask | None) -> None:
         self._cloud, self._camera, self._frame = cloud, camera, frame
-        binned = bin_points(cloud.points, frame, CELL, camera)
         inks, say = cloud.inks, cloud.say
         colours = ink_colours(cloud)
         counts = None
@@ -84,28 +83,32 @@ class Points:
                     np.append(say, 1e-7 * say.min()),
                 )
                 colours.append(theme().faint)
-            counts = count_by_ink(binned, inks, len(colours))
+            counts = count_by_ink(cloud.to_count(frame), frame, CELL, camera, inks, len(colours))
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
-        self.labelled = self._to_label(binned, selected) if cloud.label else np.zeros(0, np.int64)
+        self.labelled = self._to_label(selected) if cloud.label else np.zeros(0, np.int64)
         self._layers: list[Callable[[QPainter], None]] = []
         if counts is not None and self.as_density:
             rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
             self._layers.append(partial(self._draw_image, shade(counts, rgb, say)))
             if selected is not None and np.count_nonzero(selected) <= MOST_MARKERS // 4:
-                self._add_markers(binned, selected, emphasised=True)
+                self._add_markers(selected, emphasised=True)
         elif selected is None:
-            self._add_markers(binned, None)
+            self._add_markers(None)
         else:
-            self._add_markers(binned, ~selected, faded=True)
-            self._add_markers(binned, selected, emphasised=True)
+            self._add_markers(~selected, faded=True)
+            self._add_markers(selected, emphasised=True)
+
+    @cached_property
+    def _in_view(self) -> Mask:
+        return bin_points(self._cloud.points, self._frame, CELL, self._camera).in_view()
 
     def draw(self, painter: QPainter) -> None:
         for layer in self._layers:
             layer(painter)
 
-    def _to_label(self, binned: Binned, selected: Mask | None) -> Indices:
+    def _to_label(self, selected: Mask | None) -> Indices:
         """The selected points in view, or else all in view; of too many, those furthest from the middle."""
-        among = binned.in_view() if selected is None else binned.in_view() & selected
+        among = self._in_view if selected is None else self._in_view & selected
         if not 0 < np.count_nonzero(among) <= MOST_MARKERS:
             # A density has no points to write beside.
             return np.zeros(0, np.int64)
@@ -123,10 +126,8 @@ class Points:
         painter.drawImage(QRectF(0, 0, self._frame.width, self._frame.height), ready)
         painter.restore()
 
-    def _add_markers(
-        self, binned: Binned, among: Mask | None, faded: bool = False, emphasised: bool = False
-    ) -> None:
-        cloud, in_view = self._cloud, binned.in_view()
+    def _add_markers(self, among: Mask | None, faded: bool = False, emphasised: bool = False) -> None:
+        cloud, in_view = self._cloud, self._in_view
         shown = shuffled(np.flatnonzero(in_view if among is None else in_view & among))
         crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
         size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5

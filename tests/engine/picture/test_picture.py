@@ -1,12 +1,15 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from engine.picture.camera import Camera
-from engine.picture.density import bin_points, count_by_ink, shade
+from engine.picture.cloud import Cloud
+from engine.picture.colouring import plain
+from engine.picture.density import count_by_ink, shade
 from engine.picture.frame import Frame
 from engine.picture.labels import Box, Label, place_labels
 from engine.picture.picking import in_lasso, nearest
@@ -30,7 +33,7 @@ def test_the_nearest_point_is_measured_in_pixels():
 
 
 def test_binning_counts_every_point_in_view_once():
-    counts = count_by_ink(bin_points(POINTS, FRAME, 2), np.zeros(5000, np.uint8), 1)[0]
+    counts = count_by_ink(POINTS, FRAME, 2, None, np.zeros(5000, np.uint8), 1)[0]
     assert (counts == np.histogram2d(-POINTS[1], POINTS[0], (100, 200), [(-1, 1), (-2, 2)])[0]).all()
 
 
@@ -55,3 +58,14 @@ def test_crowded_labels_never_overlap_or_leave_the_plot():
     assert len(placed) >= 3
     assert not any(a.meets(b) for a, b in combinations(placed, 2))
     assert all(place.left + place.width <= 400 for place in placed)
+
+
+@pytest.mark.parametrize(("offset", "unit", "zoom"), [(0, 1, 1), (1e9, 1, 1), (0, 1e-60, 1), (0, 1, 1e100)])
+def test_the_density_is_the_same_however_large_or_far_off_the_values(offset, unit, zoom):
+    def counted(points, frame):
+        return count_by_ink(points, frame, 2, None, np.zeros(5000, np.uint8), 1)
+
+    cloud = Cloud(POINTS * unit + offset, np.arange(5000), ["x", "y"], plain(5000))
+    frame = Frame(*(offset + unit * zoom * np.array([-3, 3.1, -2, 2.1])).tolist(), 400, 300)
+    exact = counted(cloud.points, frame)
+    assert exact.sum() > 1000 and np.abs(counted(cloud.to_count(frame), frame) - exact).sum() <= 4
