@@ -56,7 +56,7 @@ def measure_with_products(
     with np.errstate(over="ignore", invalid="ignore"):
         if not np.isfinite(high - low).all() or _extreme(high - low).any():
             return measure(values, progress, (low, high))
-    parts = blocks(count, width, at_least=2048)
+    parts = blocks(count, width, at_least=6000)
     # The row of ones makes the same product give each column's sum.
     block = np.ones((width + 1, parts[0].stop))
     # Centring on a sample's mean leaves a correction too small to cost digits. If it was far off, go again.
