@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -123,8 +124,7 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
         real[0] = True
         eigenvalues, weights = eigenvalues[real], weights[:, real]
 
-    names = tuple(column.name for column in prepared.variables)
-    ids = tuple(column.id for column in prepared.variables)
+    names, ids = (tuple(map(attrgetter(field), prepared.variables)) for field in ("name", "id"))
     model = Model(
         names, ids, moments.count, prepared.filler, prepared.transform, scaler, eigenvalues, weights, kept=0
     )
