@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.recipe import Recipe, Role
+import numpy as np
+
+from engine.recipe import Recipe, Role, RowSet
 from engine.text import Plural, Text, tr
 
 # The ids of a column and a row: one cell, or with None for either, a whole row or column.
@@ -25,7 +27,11 @@ class Remedy:
     otherwise: "Remedy | None" = None
 
     def applied_to(self, recipe: Recipe) -> Recipe:
-        return recipe.with_roles(self.roles).changed(**self.recipe)
+        fields = dict(self.recipe)
+        if more := fields.get("excluded"):
+            # These rows join those that the user left out. Only an empty set brings rows back.
+            fields["excluded"] = RowSet(np.union1d(recipe.excluded.ids, more.ids))
+        return recipe.with_roles(self.roles).changed(**fields)
 
 
 @dataclass(frozen=True)

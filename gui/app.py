@@ -54,6 +54,8 @@ def run(launch: Launch) -> int:
         # Left to Python's exit, widgets would outlive the application, and their timers would complain.
         for widget in application.topLevelWidgets():
             if isinstance(widget, MainWindow):
+                # Hidden first, while the menus that a page tells of its leaving still exist.
+                widget.hide()
                 widget.deleteLater()
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

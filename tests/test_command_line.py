@@ -216,3 +216,13 @@ def test_a_screenshot_shows_the_drawn_pca_in_the_size_and_theme_asked_for(no_dis
 def test_a_screenshot_of_a_bad_file_fails_with_the_cause(no_display, write, tmp_path):
     ended = eigenlab(write(""), "--screenshot", tmp_path / "shot.png", env=no_display)
     assert (ended.returncode, ended.stderr) == (2, "eigenlab: Cannot open table.csv. The file is empty.\n")
+
+
+def test_leaving_the_methods_page_at_exit_prints_nothing(no_display, tmp_path):
+    ended = eigenlab(SMALL, "--page", "methods", "--screenshot", tmp_path / "shot.png", env=no_display)
+    assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_a_methods_json_records_the_logarithm(analyze):
+    found = analyze(SMALL, "--method", "kernel-pca", "--log")
+    assert (found["log"], found["log1p"]) == (True, False)

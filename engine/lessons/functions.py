@@ -113,7 +113,8 @@ def _of_pca(read: Callable[[Result], Matrix]) -> Callable[..., Matrix]:
 
 
 def _descent_steps(features: Value, target: Value, scaling: Value, rate: Value) -> int:
-    bowl = Regression(("", ""), numbers(features)[:, [0, 1]], numbers(target)).bowl(one_of(scaling, SCALINGS))
+    key = one_of(scaling, ("center", "zscore", "minmax"))
+    bowl = Regression(("", ""), numbers(features)[:, [0, 1]], numbers(target)).bowl(key)
     needed = bowl.steps_needed(float(numbers(rate)))
     return MOST_STEPS + 1 if needed is None else needed
 

@@ -94,7 +94,9 @@ def typeset(formula: str, value_of: Callable[[str], Value]) -> str:
         raise InputError(Text("Put the formula in single quotes. Double quotes swallow its backslashes."))
     filled = _filled(formula, value_of, write)
     try:
-        plain(parse(filled))
+        # The panel measures each line by itself.
+        for part in (filled, *filled.split(r"\newline")):
+            plain(parse(part))
     except KeyError as error:
         raise InputError(Text("A formula has no command {name}.", name=shorten(error.args[0]))) from None
     except (IndexError, RecursionError):

@@ -76,6 +76,8 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
         "features": study.features,
         "feature_columns": [column.id for column in study.prepared.variables],
         "scale": recipe.scaling,
+        "log": recipe.log,
+        "log1p": recipe.log and recipe.plus_one,
         "divisor": divisor(recipe),
         "seed": recipe.seed,
         "parameters": dict(outcome.parameters),

@@ -88,11 +88,9 @@ def selection_outcome(
     if chosen is None:
         findings = [*scored, Finding(Text("Selected"), PENDING), *findings]
         return Outcome(study, Chart(title, Text("Choosing the variables…")), None, findings, charts, **rest)
-    selected, names = np.sort(chosen), [study.features[index] for index in chosen[:200]]
+    selected, names = np.sort(chosen), [study.features[index] for index in chosen]
     count = Text("{n:,} of {all:,}", n=len(chosen), all=len(study.features))
-    found = Finding(
-        Text("Selected"), count, listing([study.features[i] for i in chosen], 3), listing(names, 200)
-    )
+    found = Finding(Text("Selected"), count, listing(names, 3), listing(names, 200))
     tip = Text("No variable is selected: none earns its place.")
     outcome = Outcome(
         study, Chart(title, tip), None, [*scored, found, *findings], charts, score=score, **rest

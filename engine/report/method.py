@@ -21,7 +21,9 @@ def method_report(
     study, prepared = outcome.study, outcome.study.prepared
     # The study's recipe also excludes the rows without a target, which was not done by hand.
     own = study.recipe.changed(excluded=recipe.excluded)
-    sentences = data.preparation(study.table, own, study.rows, prepared.variables, prepared.filler)
+    sentences = data.preparation(
+        study.table, own, study.rows, prepared.variables, outcome.filler or prepared.filler
+    )
     sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
     findings = [[finding.title, finding.value, finding.remark] for finding in outcome.findings]
     tables: list[Block] = []

@@ -139,7 +139,7 @@ def _centred(w: _Working, i: int, j: int) -> Told:
 def _spread(w: _Working, _: int, j: int) -> Told:
     walk, spread, name = w.walk, w.walk.spread, w.variable(j)
     title = tr("Spread of {variable}", variable=name)
-    if spread is None or walk.tables["spread"].exact:
+    if spread is None:
         return title, "s = 1", tr("This scaling does not divide the columns.")
     column = w.model.scaler.mean[j] - walk.result.inputs[:2, j]
     if not column.any() and walk.deviations[j] < 1e-12:

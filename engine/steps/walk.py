@@ -147,7 +147,7 @@ class Walk:
         sizes, widest = self.deviations * spread, float(self.deviations.max())
         lengths, heaviest = np.sqrt(eigenvalues), float(np.abs(model.weights[:, :10]).max())
         longest = 2.5 * float(lengths[0])
-        unit = self.recipe.scaling in ("center", "unit", "snv")
+        unit = self.spread is None
 
         def lines(*names: str) -> Axis:
             return Axis(len(names), names.__getitem__)
@@ -185,7 +185,12 @@ class Walk:
             "mean": Numbers(tr("Means"), "m", lines(tr("mean")), variables, average, detail=sizes),
             "centred": Numbers(tr("Centred"), r"\mat{D}", rows, variables, centred, 2.5 * sizes.max(), sizes),
             "spread": Numbers(
-                tr("Spreads"), "s", lines(tr("spread")), variables, lambda _, j: float(spread[j]), exact=unit
+                tr("Spreads"),
+                "s",
+                lines(tr("spread")),
+                variables,
+                lambda _, j: 1.0 if unit else float(spread[j]),
+                exact=unit,
             ),
             "scaled": Numbers(
                 tr("Scaled"),

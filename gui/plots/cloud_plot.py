@@ -30,6 +30,8 @@ _ARROW_KEYS = {Key.Key_Left: (1, 0), Key.Key_Right: (-1, 0), Key.Key_Up: (0, 1),
 class CloudPlot(CloudView):
     """Its selection is that of the workspace. A page shows `toolbar` beside it."""
 
+    zooms = True
+
     def __init__(self, name: str, workspace: Workspace) -> None:
         super().__init__(name)
         self.workspace = workspace

@@ -38,6 +38,8 @@ Overlay = Callable[[QPainter, Frame, Camera | None], None]
 class CloudView(Canvas):
     """Shows a Cloud. For one that the user can move and select in, see CloudPlot."""
 
+    zooms = False
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.cloud: Cloud | None = None
@@ -151,9 +153,8 @@ class CloudView(Canvas):
             painter.restore()
         arrows, tokens = self.cloud.arrows, theme()
         labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
-        shading = (
-            tr("Shaded by density; zoom in for markers") if points.as_density and frame.width > 240 else ""
-        )
+        advice = tr("Shaded by density; zoom in for markers") if self.zooms else tr("Shaded by density.")
+        shading = advice if points.as_density and frame.width > 240 else ""
         caption = "" if self.in_figure else " · ".join(filter(None, [shading, arrows.caption]))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)

@@ -214,3 +214,11 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     app.open_sample("wine")
     gc.collect()
     assert values() is None
+
+
+def test_the_views_hear_that_another_table_has_reset_the_settings(app, qtbot):
+    app.open_sample("iris")
+    page = app.go("steps")
+    show(app, page, mode="scratch")
+    with qtbot.waitSignal(page._chosen.changed):
+        app.session.open_sample("wine")

@@ -166,7 +166,7 @@ class StepsPage(QWidget):
         if Aspect.OPENED in aspects:
             self._chosen.settings = StepsSettings(self._chosen.settings.mode)
             self.scratch.close_table()
-            self._follow()
+            self._chosen.changed.emit()
         self._enable_sending()
 
     def _copy(self) -> Table:

@@ -13,7 +13,7 @@ from engine.recipe import Recipe, RowSet
 from engine.tables.reader import read_table
 from engine.tables.reshaping import with_column
 from engine.tables.table import Levels
-from tests.support import FIVE_BY_THREE, aligned, correlated, reference, shared, table_of
+from tests.support import FIVE_BY_THREE, aligned, correlated, read_text, reference, shared, table_of
 
 CENTRED = Recipe(scaling="center")
 # One for each solver: a plain SVD, the cross-product of the columns, and that of the rows.
@@ -177,3 +177,13 @@ def test_a_sample_that_misses_the_mean_costs_no_digits():
     model = fit(table_of(values), CENTRED)
     assert_allclose(model.eigenvalues, svd_eigenvalues(values), rtol=1e-10)
     assert_allclose(model.scaler.mean, values.mean(axis=0), atol=1e-11)
+
+
+def test_leaving_out_a_total_keeps_the_rows_that_were_excluded_before():
+    table = read_text("name,a,b\np,1,2\nq,2,7\nr,4,3\ns,6,1\nt,3,5\nu,16,18\n")
+    remedy = next(notice.remedy for notice in table.notices if "total" in str(notice))
+    recipe = remedy.applied_to(Recipe(excluded=RowSet(table.row_ids[[1]])))
+    result = analyse(table, recipe)
+    assert result.rows.tolist() == [0, 2, 3, 4]
+    restore = next(notice.remedy for notice in result.notices if "excluded" in str(notice))
+    assert len(restore.applied_to(recipe).excluded) == 0
