@@ -30,6 +30,13 @@ def blocks(length: int, width: int = 1, at_least: int = 1) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
+def sample_of(count: int, most: int, seed: "int | np.random.Generator" = 0) -> Indices:
+    """Return all of range(count), or a seeded sample of it, ascending."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
+
+
 def in_turn(parts: list[slice], progress: Progress = unwatched) -> Iterator[slice]:
     """Yield each part, reporting progress. For work that BLAS already spreads over the cores."""
     for done, part in enumerate(parts):

@@ -68,9 +68,7 @@ class MainWindow(QMainWindow):
     def show_page(self, key: str) -> None:
         """A page that needs a table shows the welcome page until there is one."""
         self.current = key
-        self.session.page_was_chosen = key != "home" and any(
-            job.key == "open" for job in self.session.runner.jobs
-        )
+        self.session.page_was_chosen = key != "home" and self.session.runner.is_running("open")
         is_open, needs_table = self.session.workspace.is_open, PAGES[key].needs_table
         self.rail.show_current(key)
         self.notices.set_wanted(is_open and needs_table)

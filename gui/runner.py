@@ -58,6 +58,9 @@ class Runner(QObject):
     def jobs(self) -> list[Job]:
         return list(self._jobs.values())
 
+    def is_running(self, key: Hashable) -> bool:
+        return key in self._jobs
+
     def submit(
         self,
         key: Hashable,

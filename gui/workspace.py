@@ -73,6 +73,11 @@ class Workspace(QObject):
         assert self._fitted is not None
         return self._fitted.recipe
 
+    @property
+    def _fit_lags(self) -> bool:
+        assert self._fitted is not None
+        return bool(self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE))
+
     def spare_stages(self) -> Stages:
         """For trying other recipes on the table without preparing it again."""
         return self._stages.branch()
@@ -91,11 +96,7 @@ class Workspace(QObject):
     def handed_over(self) -> Opened:
         """The state with its result, for another workspace to adopt."""
         outcome = self.result or self.problem
-        if (
-            outcome is None
-            or self._fitted is None
-            or self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE)
-        ):
+        if outcome is None or self._fit_lags:
             return fitted(self.state)
         return Opened(self.state, self._stages, outcome)
 
@@ -168,12 +169,9 @@ class Workspace(QObject):
 
     def _step_back(self) -> None:
         """After a cancelled refit, return to the choices that the picture still shows. Redo has the rest."""
-        assert self._fitted is not None
-        while self.history.canUndo() and self.state.differences(self._fitted) & (
-            Aspect.TABLE | Aspect.RECIPE
-        ):
+        while self.history.canUndo() and self._fit_lags:
             self.history.undo()
-        if self.result and not self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE):
+        if self.result and not self._fit_lags:
             self.runner.drop(self)
         else:
             self._refit(self.state)

@@ -24,6 +24,7 @@ from engine.text import Text, tr
 
 if TYPE_CHECKING:
     from engine.export.script import Script
+    from engine.pca.trust import Trust
     from engine.report.document import Document
 
 
@@ -108,7 +109,7 @@ class _Analysis:
         from engine.export import catalogue
         from engine.export.figures import figure_sheets, outline_sheet, trust_sheets
         from engine.export.interpretation import Inquiry
-        from engine.pca import groups, trust, verdicts
+        from engine.pca import groups, verdicts
         from engine.tables.reshaping import with_column
 
         result, recipe, arguments = self.result, self.recipe, self._arguments
@@ -119,7 +120,7 @@ class _Analysis:
             notes.append(groups.clustering_method(result, recipe.seed))
         asked = Inquiry(result, recipe, arguments.level, self.new)
         figures, reasons = figure_sheets(asked)
-        checked = trust.assess(result, recipe)
+        checked = self.trust
         sheets = [
             *result_sheets(result, recipe),
             *figures,
@@ -137,6 +138,12 @@ class _Analysis:
             notes += [f"{self.new.table.name}: {notice}" for notice in self.new.notices if not notice.routine]
         return sheets, notes
 
+    @cached_property
+    def trust(self) -> "Trust":
+        from engine.pca.trust import assess
+
+        return assess(self.result, self.recipe)
+
     def script(self) -> "Script":
         from engine.export.script import pca_script
 
@@ -147,7 +154,7 @@ class _Analysis:
         from engine.report.pca import pca_report
 
         asked = Inquiry(self.result, self.recipe, self._arguments.level, self.new)
-        return pca_report(asked, threshold=self._arguments.threshold)
+        return pca_report(asked, threshold=self._arguments.threshold, trust=self.trust)
 
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:

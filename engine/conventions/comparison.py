@@ -112,7 +112,7 @@ def _apart_from_scaling(recipe: Recipe) -> Recipe:
 
 
 def _scores(result: Result) -> Cloud:
-    return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)), 0)
+    return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)))
 
 
 def _trial(result: Result, guide: Cloud) -> Trial:

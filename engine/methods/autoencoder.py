@@ -6,10 +6,10 @@ from threading import Lock
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix
+from engine.arrays import Indices, Matrix, sample_of
 from engine.export.script import Fit
 from engine.methods.charts import Chart, Embedding, Line, Lines
-from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation, sample_rows
+from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation
 from engine.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS, Network, Trainer
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.methods.report import score_names
@@ -47,7 +47,7 @@ class Training:
             1 - float(np.square(rows @ axes[:, :count]).sum()) / _total(rows)
             for rows in (unseen, unseen[:CURVE_ROWS])
         )
-        self.live_rows = sample_rows(len(study.rows), LIVE_ROWS, task.seed)
+        self.live_rows = sample_of(len(study.rows), LIVE_ROWS, task.seed)
         self.live = self.inputs(self.preparation(take(study.raw, self.live_rows)))
         self.trainer = Trainer(self.inputs(x), task.settings, task.seed)
         self.networks: list[Network] = []

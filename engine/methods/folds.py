@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix
+from engine.arrays import Indices, Matrix, sample_of
 from engine.methods.scaled import Scaled, pooled, summary, take
 from engine.methods.settings import LEAVE_ONE_OUT, MethodSettings
 from engine.methods.study import Study
@@ -53,13 +53,6 @@ def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[
     inputs -= scaler.mean
     inputs *= 1 / scaler.spread
     return Preparation(filler, prepared.transform, scaler), inputs
-
-
-def sample_rows(count: int, limit: int, seed: int) -> Indices:
-    """Return all of range(count), or a seeded sample of it, ascending."""
-    if count <= limit:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, limit, replace=False))
 
 
 def row_space(x: Matrix) -> tuple[Matrix, Matrix]:
@@ -195,7 +188,7 @@ def make_plan(study: Study, settings: MethodSettings) -> Plan:
     assert study.target is not None
     target, seed = study.target, study.recipe.seed
     _check_size(target, settings)
-    rows = sample_rows(len(study.rows), MOST_ROWS, seed)
+    rows = sample_of(len(study.rows), MOST_ROWS, seed)
     if len(rows) < len(study.rows):
         # A rare group must reach every fold.
         for group in range(len(target.groups)):

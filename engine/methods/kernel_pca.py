@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Matrix
+from engine.arrays import Matrix, sample_of
 from engine.export.script import Fit
 from engine.export.sheets import Sheet, words
 from engine.methods.charts import Chart, Embedding, Line, Lines, Marker
-from engine.methods.folds import Fold, sample_rows
+from engine.methods.folds import Fold
 from engine.methods.kernels import LANDMARKS, Kernel, KernelModel, fit_exact, fit_nystrom, kernel_for
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.methods.report import score_names
@@ -29,7 +29,7 @@ def _fit(x: Matrix, task: Task, leading: int, progress: Progress) -> tuple[Kerne
     kernel = kernel_for(x, task.settings)
     if len(x) <= EXACT_ROWS:
         return fit_exact(x, kernel, leading)
-    return fit_nystrom(x[sample_rows(len(x), FITTED_ROWS, task.seed)], kernel, leading, task.seed, progress)
+    return fit_nystrom(x[sample_of(len(x), FITTED_ROWS, task.seed)], kernel, leading, task.seed, progress)
 
 
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
@@ -61,7 +61,7 @@ def _names(count: int) -> list[str]:
 def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Outcome:
     study, count, kernel = task.study, scores.shape[1], model.kernel
     shares, names = model.eigenvalues / model.total, _names(len(model.eigenvalues))
-    rows = study.rows[sample_rows(len(study.rows), len(scores), task.seed)]
+    rows = study.rows[sample_of(len(study.rows), len(scores), task.seed)]
     titles = [f"{name} ({share:.1%})" for name, share in zip(names[:count], shares, strict=False)]
     approximate = len(study.rows) > EXACT_ROWS
     findings = [

@@ -9,8 +9,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import KernelCenterer
 
-from engine.arrays import Matrix, Vector, blocks, in_parallel
-from engine.methods.folds import sample_rows
+from engine.arrays import Matrix, Vector, blocks, in_parallel, sample_of
 from engine.methods.settings import MethodSettings
 from engine.notices import InputError
 from engine.pca.solver import SIGN_TOLERANCE, signs
@@ -144,7 +143,7 @@ def fit_nystrom(
 def _landmark_basis(x: Matrix, kernel: Kernel, seed: int) -> KernelModel:
     if kernel.may_be_indefinite:
         # Nystroem would count a negative eigenvalue as a positive one of the same size.
-        basis = fit_exact(x[sample_rows(len(x), LANDMARKS, seed)], kernel, LANDMARKS)[0]
+        basis = fit_exact(x[sample_of(len(x), LANDMARKS, seed)], kernel, LANDMARKS)[0]
         # Weak components are mixed up with the negative ones, and would blow up.
         strong = basis.eigenvalues >= min(-0.05 * basis.negative.min(initial=0), basis.eigenvalues[0])
         return basis.turned(np.eye(len(strong))[:, strong])

@@ -5,10 +5,9 @@ from itertools import compress
 
 import numpy as np
 
-from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
+from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
 from engine.notices import InputError
 from engine.pca.quality import share
-from engine.pca.replicates import sample_of
 from engine.pca.result import Result
 from engine.progress import Progress, unwatched
 from engine.tables.reshaping import with_column, with_replaced

@@ -6,11 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector, sample_of
 from engine.notices import InputError
 from engine.pca.model import component_name
 from engine.pca.plots import strongest_variables
-from engine.pca.replicates import sample_of
 from engine.pca.result import Result
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import plain

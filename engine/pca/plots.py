@@ -39,20 +39,17 @@ def score_cloud(
     result: Result,
     components: Sequence[int],
     colouring: Colouring,
-    arrows: int,
     progress: Progress = unwatched,
 ) -> Cloud:
     model = result.model
     points = at_least_flat(np.array(result.score_columns(components, progress)))
     titles = [*map(model.axis_title, components), ""][: len(points)]
-    tips = weight_arrows(model, components, arrows)
     return Cloud(
         points,
         result.rows,
         titles,
         colouring,
-        tips,
-        len(components) > 1,
+        equal_aspect=len(components) > 1,
         note=variance_note(model, components),
     )
 

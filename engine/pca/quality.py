@@ -18,7 +18,7 @@ def share(part: Matrix, whole: Matrix | Indices | float) -> Matrix:
 
 def variable_deviations(model: Model) -> Vector:
     """Return each scaled variable's standard deviation, or 0 for a constant: (p,)."""
-    variances = np.einsum("ij,ij,j->i", model.weights, model.weights, model.eigenvalues)
+    variances = model.variances
     return np.sqrt(np.where(variances > NULL_SHARE * model.eigenvalues[0], variances, 0))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector, sample_of
 from engine.pca.result import Result
 from engine.prepare.filling import learn_filler
 from engine.prepare.moments import measure
@@ -20,10 +20,6 @@ MOST_ROWS, MOST_CELLS, MOST_FILLED_CELLS = 5000, 800_000, 100_000
 FILLING_ROUNDS = 8
 # Up to this side, a cross-product is decomposed whole.
 SMALL_SIDE = 100
-
-
-def sample_of(length: int, limit: int, random: np.random.Generator) -> Indices:
-    return np.arange(length) if length <= limit else np.sort(random.choice(length, limit, replace=False))
 
 
 @dataclass(frozen=True, eq=False)

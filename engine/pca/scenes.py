@@ -87,7 +87,7 @@ def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = u
     components = shown_components(model, asked.components)
     as_loadings = asked.arrow_kind == "loadings" and not recipe.loadings_are_weights
     cloud = replace(
-        score_cloud(result, components, plain(0), 0, progress),
+        score_cloud(result, components, plain(0), progress),
         arrows=weight_arrows(
             model, components, arrow_count(model, asked.arrows), FAINT_IN_BIPLOT, as_loadings
         ),

@@ -34,11 +34,14 @@ class Scree:
 
 
 def pca_report(
-    asked: Inquiry, scores: scenes.Biplot | None = None, threshold: float = DEFAULT_SHARE
+    asked: Inquiry,
+    scores: scenes.Biplot | None = None,
+    threshold: float = DEFAULT_SHARE,
+    trust: Trust | None = None,
 ) -> Document:
-    """`scores` is the score plot as the user has it."""
+    """`scores` is the score plot as the user has it, and `trust` is given if it is known already."""
     result, recipe, table = asked.result, asked.recipe, asked.result.table
-    trust = assess(result, recipe, portion(asked.progress, 0, 0.6))
+    trust = trust or assess(result, recipe, portion(asked.progress, 0, 0.6))
     asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)

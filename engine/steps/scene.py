@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector, sample_of
 from engine.picture.camera import Camera
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import Colouring
-from engine.steps.shown import Shown, sample_of
+from engine.steps.shown import Shown
 from engine.text import tr
 
 # A larger cloud moves as a sample, and is drawn whole when it comes to rest.

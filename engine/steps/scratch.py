@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix
+from engine.arrays import Indices, Matrix, sample_of
 from engine.notices import InputError
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import plain
 from engine.recipe import Recipe, Role
 from engine.steps.arithmetic import figure
 from engine.steps.scene import FramedCloud
-from engine.steps.shown import Shown, sample_of
+from engine.steps.shown import Shown
 from engine.tables.cells import to_number
 from engine.tables.table import NumberColumn, Table, as_matrix, number_columns
 from engine.text import Text, number, tr

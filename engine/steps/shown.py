@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector, sample_of
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.pca.solver import signs
@@ -17,13 +17,6 @@ from engine.text import listing, shorten, tr
 from engine.transforms.request import MatrixRequest
 
 MOST_FIGURE_POINTS = 1500
-
-
-def sample_of(count: int, most: int, seed: int = 0) -> Indices:
-    """Return at most so many of range(count), ascending."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
 def colouring_of(result: Result, recipe: Recipe, colour_by: ColumnChoice) -> Colouring:

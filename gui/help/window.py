@@ -1,6 +1,6 @@
 """The manual and the glossary, with a search over both."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QUrl
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QListWidgetItem, QWidget
 
@@ -72,7 +72,8 @@ class HelpWindow(QDialog):
     def _open(self, key: str) -> None:
         topics = {topic.key: topic for topic in self._topics}
         if topic := topics.get(key) or topics.get(key.partition("#")[0]):
-            self.list.setCurrentRow(self.found.index(topic) if topic in self.found else -1)
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(self.found.index(topic) if topic in self.found else -1)
             self._read(topic)
 
     def _follow(self, link: QUrl) -> None:

@@ -79,7 +79,7 @@ class Stage(QWidget):
     @property
     def is_ready(self) -> bool:
         """False while a table is on its way, when the page is still that of the step before."""
-        return bool(self._frames) and not any(job.key is self for job in self.session.runner.jobs)
+        return bool(self._frames) and not self.session.runner.is_running(self)
 
     @property
     def current(self) -> Any:

@@ -78,7 +78,7 @@ class ScorePlot(CloudPlot):
         self.look_from(camera if abs(camera.azimuth) <= 360 and abs(camera.elevation) <= 90 else Camera())
         self._awaited = zoom if zoom and _is_range(*zoom[:2]) and _is_range(*zoom[2:]) else None
         self.show_everything()
-        if self.cloud is not None and not any(job.key is self.follower for job in self.workspace.runner.jobs):
+        if self.cloud is not None and not self.workspace.runner.is_running(self.follower):
             self._take_zoom()
 
     def _take_zoom(self) -> None:

@@ -70,7 +70,7 @@ class Keeper(QObject):
 
     @property
     def is_saving(self) -> bool:
-        return any(job.key == "save" for job in self._session.runner.jobs)
+        return self._session.runner.is_running("save")
 
     def unsaved(self, only_table: bool = False) -> bool:
         return self._came_unsaved or self._differs(self._saved, only_table)
@@ -186,7 +186,7 @@ class Keeper(QObject):
 
     def offer_recovery_at_start(self) -> None:
         """A table that is being opened would sweep the offer away, so it is made again after that."""
-        self._offer_again = any(job.key == "open" for job in self._session.runner.jobs)
+        self._offer_again = self._session.runner.is_running("open")
         self.offer_recovery()
 
     def offer_recovery(self) -> None:
@@ -211,7 +211,7 @@ class Keeper(QObject):
 
     def copy_for_recovery(self) -> None:
         runner = self._session.runner
-        if any(job.key == "copy" for job in runner.jobs):
+        if runner.is_running("copy"):
             return
         if not self.unsaved():
             self._copied = self._mark()

@@ -92,7 +92,6 @@ class MethodsPage(QWidget):
     def handover(self) -> Handover | None:
         if self.outcome is None:
             return None
-        # It loads scikit-learn, which must not hold up the page.
         from engine.methods.handover import method_handover
 
         view = self._workspace.state.view.colour_by

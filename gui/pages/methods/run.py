@@ -83,7 +83,7 @@ class Run(QObject):
         self.refresh()
 
     def _look(self) -> None:
-        if not any(job.key is self for job in self._workspace.runner.jobs):
+        if not self._workspace.runner.is_running(self):
             # It ended in an error that the window has reported.
             self._cancelled()
             return
