@@ -1,6 +1,6 @@
 """What all the pages of a window share: the workspace, the runner, and the ways to open a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -104,6 +104,23 @@ class Session(QObject):
 
     def confirm(self, message: str) -> None:
         self.confirmed.emit(message)
+
+    def write_file(
+        self,
+        path: Path,
+        write: Callable[[Progress], object],
+        then: Callable[[], object] | None = None,
+        key: Hashable = None,
+    ) -> None:
+        """Run `write` behind the window, in place of a job on the same path or key, and confirm it."""
+        name = shorten(path.name)
+
+        def written(_: object) -> None:
+            self.confirm(tr("Saved {name}", name=name))
+            if then:
+                then()
+
+        self.runner.submit(key or ("write", path), write, written, label=tr("Saving {name}", name=name))
 
     def open_file(self, path: Path) -> None:
         self.page_was_chosen = False

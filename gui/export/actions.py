@@ -12,7 +12,7 @@ from engine.export.conventions import headline
 from engine.methods.shortlists import selection_sentences
 from engine.notices import InputError
 from engine.progress import Progress, portion
-from engine.text import shorten, tr
+from engine.text import tr
 from gui.session import Session
 from gui.widgets.controls import add_action
 from gui.widgets.file_dialogs import ask_for_folder, ask_to_save
@@ -115,7 +115,7 @@ class Exports(QObject):
         except InputError as error:
             self._session.alert(str(error))
         else:
-            self._write(path, lambda progress: save_figure(content, path))
+            self._session.write_file(path, lambda progress: save_figure(content, path))
 
     def _with_results(self, act: "Callable[[Handover], object]") -> None:
         """A page with results of its own hands those over. Elsewhere it is the PCA."""
@@ -174,7 +174,7 @@ class Exports(QObject):
             else:
                 write_folder(path, sheet_writers(sheets), notes, sources, portion(progress, 0.05, 1))
 
-        self._write(path, write)
+        self._session.write_file(path, write)
 
     def _place_script(self, handover: "Handover") -> None:
         from engine.export.folder import write_folder
@@ -185,7 +185,7 @@ class Exports(QObject):
             return
 
         def save(folder: Path) -> None:
-            self._write(
+            self._session.write_file(
                 folder,
                 lambda progress: write_folder(folder, make().writers(), handover.notes, sources, progress),
             )
@@ -201,7 +201,7 @@ class Exports(QObject):
         from gui.export.report import draw, save_report
 
         def work_then(work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
-            self._session.runner.submit(("export", path), work, done, label=tr("Writing the report"))
+            self._session.runner.submit(("write", path), work, done, label=tr("Writing the report"))
 
         def draw_next(document: "Document", images: "list[QImage]") -> None:
             """One picture a turn, so that the window stays responsive and the work can be cancelled."""
@@ -209,15 +209,6 @@ class Exports(QObject):
                 images.append(draw(document.pictures[len(images)]))
                 work_then(lambda progress: None, lambda _: draw_next(document, images))
             else:
-                self._write(path, partial(save_report, document, images, path))
+                self._session.write_file(path, partial(save_report, document, images, path))
 
         work_then(handover.report, lambda document: draw_next(document, []))
-
-    def _write(self, path: Path, write: Callable[[Progress], object]) -> None:
-        name = shorten(path.name)
-        self._session.runner.submit(
-            ("export", path),
-            write,
-            lambda _: self._session.confirm(tr("Saved {name}", name=name)),
-            label=tr("Saving {name}", name=name),
-        )

@@ -125,17 +125,15 @@ class Keeper(QObject):
     def save_to(self, path: Path, then: Then | None = None) -> None:
         mark, self._after_saving = self._mark(), then
 
-        def saved(_: object) -> None:
+        def saved() -> None:
             self.path, self._saved, self._came_unsaved = path, mark, False
             preferences.remember_file(path)
             self.changed.emit()
-            self._session.confirm(tr("Saved {name}", name=shorten(path.name)))
             then, self._after_saving = self._after_saving, None
             if then:
                 then()
 
-        label = tr("Saving {name}", name=shorten(path.name))
-        self._session.runner.submit("save", self._writer(path), saved, label=label)
+        self._session.write_file(path, self._writer(path), saved, key="save")
 
     def open(self, path: Path, recovering: bool = False) -> None:
         def load(progress: Progress) -> "tuple[Opened | None, Look]":
