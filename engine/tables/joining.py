@@ -94,8 +94,7 @@ def _identifiers(names: Sequence[str], others: Sequence[str]) -> list[str]:
 
 def _rows_by_identifier(key: Column, file: str) -> dict[str, int]:
     codes, names = key.levels.codes, key.levels.names
-    counts = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
-    if repeated := [names[level] for level in np.flatnonzero(counts > 1).tolist()]:
+    if repeated := [names[level] for level in np.flatnonzero(key.levels.counts() > 1).tolist()]:
         raise InputError(
             Text(
                 "{file} has more than one row for {values} in {key}, so it is unclear which to take.",

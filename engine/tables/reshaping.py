@@ -86,7 +86,7 @@ def levels_at(levels: Levels, rows: Indices) -> Levels:
 
 
 def without_unused(levels: Levels) -> Levels:
-    used = np.bincount(levels.codes + 1, minlength=len(levels.names) + 1)[1:] > 0
+    used = levels.counts() > 0
     if used.all():
         return Levels(levels.codes.astype(np.int32, copy=False), levels.names)
     recode = np.append(np.cumsum(used) - 1, -1).astype(np.int32)

@@ -4,8 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
-
 from engine.notices import Notice, Remedy
 from engine.tables.convert import relabelled
 from engine.tables.roles import CATEGORIES, MOST_GROUPS, guess_text_role, names_an_identifier
@@ -50,6 +48,6 @@ def _usual_spellings(levels: Levels) -> dict[str, str]:
     ]
     if not rivals:
         return {}
-    counts, names = np.bincount(levels.codes + 1, minlength=len(levels.names) + 1)[1:], levels.names
+    counts, names = levels.counts(), levels.names
     ranked = [sorted(codes, key=lambda code: (-counts[code], names[code])) for codes in rivals]
     return {names[code]: names[first] for first, *others in ranked for code in others}

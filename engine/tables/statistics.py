@@ -61,16 +61,12 @@ def bin_edges(values: Vector, low: float, high: float) -> Vector:
 
 
 def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
-    size = len(levels.names) + 1
-    counts, chosen = (
-        np.bincount(codes + 1, minlength=size) for codes in (levels.codes, levels.codes[selection])
-    )
-    commonest = np.argsort(-counts[1:], kind="stable")[:LISTED_LEVELS]
-    figures = [(tr("Values"), counts[1:].sum()), (tr("Missing"), counts[0]), (tr("Distinct"), size - 1)]
+    counts, chosen = levels.counts(), Levels(levels.codes[selection], levels.names).counts()
+    commonest, values = np.argsort(-counts, kind="stable")[:LISTED_LEVELS], int(counts.sum())
+    figures = {tr("Values"): values, tr("Missing"): len(levels.codes) - values, tr("Distinct"): len(counts)}
     names = [levels.names[code] for code in commonest]
-    return Distribution(
-        [(n, f"{v:,}") for n, v in figures], counts[commonest + 1], chosen[commonest + 1], None, names
-    )
+    written = [(name, f"{count:,}") for name, count in figures.items()]
+    return Distribution(written, counts[commonest], chosen[commonest], None, names)
 
 
 def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indices:

@@ -42,6 +42,10 @@ class Levels:
     codes: Indices
     names: Sequence[str]
 
+    def counts(self) -> Indices:
+        """Return how many rows have each name."""
+        return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
+
 
 @dataclass(frozen=True, eq=False)
 class NumberColumn:
