@@ -12,6 +12,7 @@ from engine.notices import InputError
 from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.pca.solver import principal_axes, signs
+from engine.pca.weights import Weights
 from engine.prepare.prepared import too_large
 from engine.prepare.scaling import SCALINGS, Scaler
 from engine.progress import Progress, portion
@@ -86,7 +87,11 @@ def _fit(result: Result, variant: Variant, progress: Progress) -> Fit:
             raise too_large()
         squares, axes = principal_axes(result.inputs, scaler, progress)
         axes *= signs(axes, recipe.sign_rule)
-        model = replace(model, scaler=scaler, weights=axes, eigenvalues=squares / (model.count - model.ddof))
+        eigenvalues = squares / (model.count - model.ddof)
+        variances = np.square(axes) @ eigenvalues
+        model = replace(
+            model, scaler=scaler, eigenvectors=Weights(axes), eigenvalues=eigenvalues, variances=variances
+        )
     weights, scaled = model.weights[:, :HEAD], model.scaler.centred(result.inputs[:HEAD])
     return Fit(
         recipe,

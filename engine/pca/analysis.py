@@ -74,6 +74,8 @@ def analyse(
     )
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
     model = fitted.model.keeping(recipe.components)
+    # Here, off the window's thread, so that no view waits for a kept component.
+    model.weights_of([model.kept - 1])
     notices = [*selection_notices(table, recipe), *table.notices, *prepared.notices, *set_aside]
     notices += too_few_components(model.rank, recipe.components)
     return replace(

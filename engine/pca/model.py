@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks, in_turn
-from engine.pca.solver import principal_axes, signs
+from engine.pca.solver import decompose, signs
+from engine.pca.weights import Weights
 from engine.prepare.filling import TOLERANCE, Filler
 from engine.prepare.prepared import Prepared, too_large
 from engine.prepare.scaling import Scaler, fit_scaler
@@ -32,8 +33,9 @@ class Model:
     scaler: Scaler
     # Of every component that is not null, falling: (r,).
     eigenvalues: Vector
-    # Unit eigenvectors in columns: (p, r).
-    weights: Matrix
+    eigenvectors: Weights
+    # Of the scaled variables, which is the diagonal of W Λ Wᵀ: (p,).
+    variances: Vector
     kept: int
     # The eigenvalues divide by count - ddof.
     ddof: int = 1
@@ -55,22 +57,26 @@ class Model:
         """The sum of the squared scores on each component, which no divisor affects."""
         return self.eigenvalues * (self.count - self.ddof)
 
-    @cached_property
-    def variances(self) -> Vector:
-        """Of the scaled variables: the diagonal of W Λ Wᵀ."""
-        return np.asarray(np.einsum("jk,jk,k->j", self.weights, self.weights, self.eigenvalues))
+    @property
+    def weights(self) -> Matrix:
+        """Every unit eigenvector, in columns: (p, r). On a large table the first use can take seconds."""
+        return self.eigenvectors.whole()
+
+    def weights_of(self, components: Sequence[int]) -> Matrix:
+        """(p, len(components)). The kept and the leading components are always at hand."""
+        return self.eigenvectors.of(components)
 
     def reported_loadings(self, components: Sequence[int], recipe: Recipe) -> Matrix:
         """Return what the recipe means by "loadings": (p, len(components))."""
-        return self.weights[:, components] if recipe.loadings_are_weights else self.loadings(components)
+        return self.weights_of(components) if recipe.loadings_are_weights else self.loadings(components)
 
     def loadings(self, components: Sequence[int]) -> Matrix:
         """Return the weights times the square roots of their eigenvalues: (p, len(components))."""
-        return self.weights[:, components] * np.sqrt(self.eigenvalues[list(components)])
+        return self.weights_of(components) * np.sqrt(self.eigenvalues[list(components)])
 
     def project(self, inputs: Matrix, components: Sequence[int], progress: Progress = unwatched) -> Matrix:
         """Return the scores of complete rows that have been transformed: (n, p) -> (n, len(components))."""
-        weights = self.weights[:, components].T / self.scaler.spread
+        weights = self.weights_of(components).T / self.scaler.spread
         offset = weights @ self.scaler.mean
         spread = np.sqrt(self.eigenvalues[list(components)])
         if (np.abs(weights) @ np.abs(self.scaler.mean) < 1000 * spread).all():
@@ -108,8 +114,8 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     scaler = fit_scaler(moments, recipe, prepared.variables)
     if not 1e-140 < (moments.deviation / scaler.spread).max() < 1e140:
         raise too_large()
-    squares, weights = principal_axes(prepared.inputs, scaler, progress, moments.products)
-    weights *= signs(weights, recipe.sign_rule)
+    squares, weights = decompose(prepared.inputs, scaler, progress, moments.products, recipe.components or 0)
+    weights = weights.times(partial(signs, rule=recipe.sign_rule))
     eigenvalues = squares / (moments.count - recipe.eigenvalue_ddof)
 
     # A component is also null when it is no larger than the error in the cells themselves: their rounding
@@ -118,14 +124,14 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     if prepared.filler and prepared.filler.rank:
         cell_error += 100 * TOLERANCE * moments.deviation
     # In a wide table the errors of many cells line up by chance.
-    cell_variance = np.square(cell_error / scaler.spread) * max(1, len(weights) / moments.count)
+    cell_variance = np.square(cell_error / scaler.spread) * max(1, len(cell_error) / moments.count)
     if eigenvalues[-1] <= cell_variance.max():
-        real = eigenvalues > cell_variance @ np.square(weights)
+        real = eigenvalues > cell_variance @ np.square(weights.whole())
         real[0] = True
-        eigenvalues, weights = eigenvalues[real], weights[:, real]
+        eigenvalues, weights = eigenvalues[real], Weights(weights.whole()[:, real])
 
     names, ids = (tuple(map(attrgetter(field), prepared.variables)) for field in ("name", "id"))
-    model = Model(
-        names, ids, moments.count, prepared.filler, prepared.transform, scaler, eigenvalues, weights, kept=0
-    )
-    return replace(model, ddof=recipe.eigenvalue_ddof).keeping(recipe.components)
+    variances = np.square(moments.standard_deviation(recipe.eigenvalue_ddof) / scaler.spread)
+    constants = moments.count, prepared.filler, prepared.transform, scaler
+    model = Model(names, ids, *constants, eigenvalues, weights, variances, 0, recipe.eigenvalue_ddof)
+    return model.keeping(recipe.components)

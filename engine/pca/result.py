@@ -44,7 +44,9 @@ class Result:
         if (signs > 0).all():
             return self
         unchanged = {index: scores for index, scores in self._scores.copy().items() if signs[index] > 0}
-        model = replace(self.model, weights=self.model.weights * signs)
+        model = replace(
+            self.model, eigenvectors=self.model.eigenvectors.times(lambda known: signs[: known.shape[1]])
+        )
         return replace(self, model=model, _scores=unchanged)
 
     @cached_property

@@ -1,10 +1,13 @@
 """The axes of a centred matrix and the sum of squares along each, by the route that suits its shape."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks, in_turn
+from engine.pca.leading import leading_eigenvectors
+from engine.pca.weights import Weights
 from engine.prepare.moments import SVD_CELLS
 from engine.prepare.scaling import Scaler
 from engine.progress import Progress, portion, unwatched
@@ -16,49 +19,108 @@ TRUSTED_SHARE = 1e-5
 NULL_SHARE = 1e-24
 SIGN_TOLERANCE = 1e-8
 
+# From this shorter side on, the leading axes come first: all the eigenvalues cost a third of all the axes.
+LONG_SIDE, LEADING = 400, 25
+# There every eigenvalue must be above this share of the largest, which keeps it good to about seven digits.
+SMALLEST_SHARE = 1e-12
+
 # Gives, each time it is called, the blocks of rows of one tall matrix.
 Blocks = Callable[[Progress], Iterator[Matrix]]
 
 
-def principal_axes(
-    values: Matrix, scaler: Scaler, progress: Progress = unwatched, products: Matrix | None = None
-) -> tuple[Vector, Matrix]:
-    """Return the sums of squares, falling, and their unit axes in columns: (n, p) -> (r,), (p, r).
+@dataclass(frozen=True, eq=False)
+class _Centred:
+    """The centred, scaled matrix Z, (n, p), which is never held whole. A wide one is read on its side."""
 
-    The centred matrix is never held whole, and no cross-product is larger than min(n, p) on a side.
-    `products` is that of the columns, centred but not scaled, if it is known already.
+    values: Matrix
+    scaler: Scaler
+    # The cross-product of the columns, centred but not scaled, if it is known already.
+    products: Matrix | None
+
+    @property
+    def is_tall(self) -> bool:
+        count, width = self.values.shape
+        return bool(count > width)
+
+    @property
+    def most(self) -> int:
+        return min(len(self.values) - 1, self.values.shape[1])
+
+    def blocks(self, progress: Progress) -> Iterator[Matrix]:
+        values, scaler = self.values, self.scaler
+        for part in in_turn(blocks(max(values.shape), min(values.shape), at_least=2048), progress):
+            yield scaler.centred(values[part]) if self.is_tall else scaler.centred(values[:, part], part).T
+
+    def product(self, progress: Progress) -> Matrix:
+        """The smaller of Z'Z and ZZ'."""
+        if self.products is None:
+            return _product(self.blocks(progress), min(self.values.shape))
+        return self.products / np.outer(self.scaler.spread, self.scaler.spread)
+
+    def axes(self, squares: Vector, vectors: Matrix, progress: Progress) -> Matrix:
+        """Turn eigenvectors of `product` into axes: (min(n, p), k) -> (p, k)."""
+        if self.is_tall:
+            return vectors
+        vectors, axes, start = vectors / np.sqrt(squares), np.empty((self.values.shape[1], len(squares))), 0
+        for block in self.blocks(progress):
+            np.matmul(block, vectors, out=axes[start : start + len(block)])
+            start += len(block)
+        return axes
+
+    def decomposed(self, product: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
+        squares, vectors = _not_null(
+            *_cross_product_axes(product, self.blocks, self.most, progress), self.most
+        )
+        return squares, self.axes(squares, vectors, progress)
+
+
+def principal_axes(values: Matrix, scaler: Scaler, progress: Progress = unwatched) -> tuple[Vector, Matrix]:
+    """Return the sums of squares, falling, and their unit axes in columns: (n, p) -> (r,), (p, r)."""
+    squares, axes = decompose(values, scaler, progress, wanted=min(values.shape))
+    return squares, axes.whole()
+
+
+def decompose(
+    values: Matrix,
+    scaler: Scaler,
+    progress: Progress = unwatched,
+    products: Matrix | None = None,
+    wanted: int = 0,
+) -> tuple[Vector, Weights]:
+    """As `principal_axes`, but axes past the first `wanted` may be left until they are asked for.
+
+    No cross-product is larger than min(n, p) on a side. `products` is that of the columns of a tall matrix,
+    centred but not scaled, if it is known already.
     """
-    count, width = values.shape
-
-    def row_blocks(progress: Progress) -> Iterator[Matrix]:
-        for rows in in_turn(blocks(count, width, at_least=2048), progress):
-            yield scaler.centred(values[rows])
-
-    def column_blocks(progress: Progress) -> Iterator[Matrix]:
-        for columns in in_turn(blocks(width, count, at_least=2048), progress):
-            yield scaler.centred(values[:, columns], columns).T
-
     if values.size <= SVD_CELLS:
         _, singular, rows = np.linalg.svd(scaler.centred(values), full_matrices=False)
-        squares, axes = _not_null(singular**2, rows.T, count - 1)
-    elif count > width:
-        scaled = (
-            _product(row_blocks(progress), width)
-            if products is None
-            else products / scaler.spread / scaler.spread[:, None]
-        )
-        squares, axes = _not_null(*_cross_product_axes(scaled, row_blocks, width, progress), count - 1)
-    else:
-        product = _product(column_blocks(portion(progress, 0, 0.6)), count)
-        found = _cross_product_axes(product, column_blocks, count - 1, portion(progress, 0, 0.6))
-        squares, row_axes = _not_null(*found, count - 1)
-        row_axes = row_axes / np.sqrt(squares)
-        axes = np.empty((width, len(squares)))
-        start = 0
-        for block in column_blocks(portion(progress, 0.6, 1)):
-            np.matmul(block, row_axes, out=axes[start : start + len(block)])
-            start += len(block)
-    return squares, axes
+        squares, axes = _not_null(singular**2, rows.T, len(values) - 1)
+        return squares, Weights(axes)
+    centred = _Centred(values, scaler, products)
+    product, rest = centred.product(portion(progress, 0, 0.6)), portion(progress, 0.6, 1)
+    count = max(wanted, LEADING)
+    if len(product) * LEADING >= LONG_SIDE * count and (
+        found := _leading_first(centred, product, count, rest)
+    ):
+        return found
+    squares, axes = centred.decomposed(product, rest)
+    return squares, Weights(axes)
+
+
+def _leading_first(
+    centred: _Centred, product: Matrix, count: int, progress: Progress
+) -> tuple[Vector, Weights] | None:
+    """Return None where small or tied eigenvalues call for the whole decomposition."""
+    squares = np.linalg.eigvalsh(product)[::-1][: centred.most].astype(float)
+    progress(0)
+    last, first_left, smallest = squares[[count - 1, count, -1]] / squares[0]
+    # Without a gap after the last, the later axes need not come out at right angles to it.
+    if last < TRUSTED_SHARE or smallest < SMALLEST_SHARE or last - first_left < 1e-9:
+        return None
+    if (vectors := leading_eigenvectors(product, squares[:count])) is None:
+        return None
+    axes = centred.axes(squares[:count], vectors, progress)
+    return squares, Weights(axes, lambda: centred.decomposed(centred.product(unwatched), unwatched)[1])
 
 
 def _not_null(squares: Vector, axes: Matrix, at_most: int) -> tuple[Vector, Matrix]:
