@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from engine.arrays import Matrix
 from engine.export import conventions, interpretation, tables
 from engine.export.handover import Handover, Offer
 from engine.export.interpretation import Inquiry
@@ -21,14 +20,10 @@ from engine.text import Text
 T = TypeVar("T")
 
 
-def _by_variable(name: str, asked: Inquiry, values: Matrix) -> Sheet:
-    result = asked.result
-    columns = list(zip(result.model.features, map(result.aligned, values.T), strict=True))
-    return tables.labelled(name, result.table, asked.recipe, columns)
-
-
 def scaled(asked: Inquiry) -> Sheet:
-    return _by_variable("scaled", asked, asked.result.model.scaler.scaled(asked.result.inputs))
+    result, model = asked.result, asked.result.model
+    values = model.scaler.scaled(result.inputs)
+    return tables.by_row("scaled", result, asked.recipe, zip(model.features, values.T, strict=True))
 
 
 def reconstruction(asked: Inquiry) -> Sheet:
@@ -36,7 +31,8 @@ def reconstruction(asked: Inquiry) -> Sheet:
     rebuilt = (model.weights[:, : model.kept] @ result.scores(progress=asked.progress).T).T
     rebuilt *= model.scaler.spread
     rebuilt += model.scaler.mean
-    return _by_variable("reconstruction", asked, model.transform.inverse(rebuilt, result.values))
+    values = model.transform.inverse(rebuilt, result.values)
+    return tables.by_row("reconstruction", result, asked.recipe, zip(model.features, values.T, strict=True))
 
 
 def _diagnostics(asked: Inquiry) -> list[Sheet]:

@@ -1,13 +1,14 @@
 """Writing results into a folder without harming what else is in it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from engine.export.atomic import replacing
 from engine.export.sheets import Sheet, write_csv
 from engine.notices import InputError
-from engine.progress import Progress, portion, unwatched
+from engine.progress import Progress, unwatched
 from engine.text import Text
 
 Writer = Callable[[Path, Progress], object]
@@ -53,8 +54,19 @@ def write_folder(
     with replacing(folder / NOTES) as draft:
         lines = [*notes, "", " ".join([LIST, *sorted({*ours, *files})])]
         draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    for done, (name, write) in enumerate(files.items()):
-        write(folder / name, portion(progress, done / len(files), (done + 1) / len(files)))
+    shares = dict.fromkeys(files, 0.0)
+
+    def write(name: str) -> None:
+        def report(share: float) -> None:
+            shares[name] = share
+            progress(sum(shares.values()) / len(files))
+
+        files[name](folder / name, report)
+        report(1)
+
+    # One file's digits are worked out while another's go to the disk.
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write, files))
 
 
 def _written_before(folder: Path) -> list[str]:

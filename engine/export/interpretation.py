@@ -1,13 +1,13 @@
 """The figures that interpret a PCA, as sheets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.export.sheets import Cells, Sheet, words
-from engine.export.tables import cells_at, labelled
+from engine.export.tables import by_row, cells_at
 from engine.notices import InputError
 from engine.pca import factors, groups, outliers, quality, supplementary
 from engine.pca.model import DEFAULT_LEVEL, component_name
@@ -49,12 +49,6 @@ def by_component(
     return [(prefix + name(index), values) for index, values in enumerate(matrix.T)]
 
 
-def _by_row(name: str, result: Result, recipe: Recipe, columns: Sequence[tuple[str, Vector]]) -> Sheet:
-    return labelled(
-        name, result.table, recipe, [(title, result.aligned(values)) for title, values in columns]
-    )
-
-
 def loadings(asked: Inquiry) -> Sheet:
     values = asked.result.model.reported_loadings(asked.kept, asked.recipe)
     return Sheet("loadings", [asked.variables, *by_component(values)])
@@ -80,7 +74,7 @@ def row_quality(asked: Inquiry) -> Sheet:
         *by_component(quality.row_cos2(result, distances), "cos2_"),
         *by_component(quality.row_contributions(result), "contribution_"),
     ]
-    return _by_row("row_quality", result, asked.recipe, columns)
+    return by_row("row_quality", result, asked.recipe, columns)
 
 
 def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
@@ -92,7 +86,7 @@ def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
 
 def outlying_rows(asked: Inquiry) -> Sheet:
     found = outliers.distances(asked.result, asked.level, progress=asked.progress)
-    return _by_row("outliers", asked.result, asked.recipe, _distance_columns(found))
+    return by_row("outliers", asked.result, asked.recipe, _distance_columns(found))
 
 
 def outlier_causes(asked: Inquiry) -> Sheet:
@@ -139,7 +133,7 @@ def _placed(name: str, placed: Result, recipe: Recipe, asked: Inquiry) -> Sheet:
     found = outliers.distances(placed, asked.level, True, asked.progress)
     cos2 = quality.row_cos2(placed, quality.squared_distances(placed))
     columns = [*by_component(placed.scores()), *_distance_columns(found), *by_component(cos2, "cos2_")]
-    return _by_row(name, placed, recipe, columns)
+    return by_row(name, placed, recipe, columns)
 
 
 def applied(asked: Inquiry) -> Sheet:
@@ -262,7 +256,7 @@ def varimax_scores(asked: Inquiry) -> Sheet:
     result, rotation = asked.result, _rotation(asked)
     rotated = result.scores() / np.sqrt(result.model.eigenvalues[: result.model.kept]) @ rotation
     columns = by_component(rotated, name=factors.rotated_name)
-    return _by_row("varimax_scores", result, asked.recipe, columns)
+    return by_row("varimax_scores", result, asked.recipe, columns)
 
 
 def adequacy(asked: Inquiry) -> Sheet:

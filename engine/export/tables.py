@@ -1,8 +1,8 @@
-"""The tables that `eigenlab analyze --out` writes."""
+"""The scores, weights and variance as sheets, and the means to line a sheet up with its table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from engine.arrays import Indices
+from engine.arrays import Indices, Vector
 from engine.export.sheets import Cells, Sheet, cells_of, words
 from engine.pca.model import component_name
 from engine.pca.result import Result
@@ -24,10 +24,16 @@ def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[st
     return Sheet(name, [*labels, *columns])
 
 
+def by_row(name: str, result: Result, recipe: Recipe, columns: Iterable[tuple[str, Vector]]) -> Sheet:
+    """`columns` have a value for each row used. The rows that were left out are blank."""
+    aligned = [(title, result.aligned(values)) for title, values in columns]
+    return labelled(name, result.table, recipe, aligned)
+
+
 def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
-    scores = result.score_columns(range(result.model.kept))
-    return labelled(
-        "scores", result.table, recipe, [(component_name(i), result.aligned(s)) for i, s in enumerate(scores)]
+    kept = range(result.model.kept)
+    return by_row(
+        "scores", result, recipe, zip(map(component_name, kept), result.score_columns(kept), strict=True)
     )
 
 

@@ -1,10 +1,13 @@
 """Sheets as one Excel workbook."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
 
 from engine.arrays import blocks, in_turn
 from engine.export.atomic import replacing
@@ -15,6 +18,9 @@ from engine.tables.table import Levels
 from engine.text import Text
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
+BUFFER = 1 << 22
+# A column's width, in characters.
+NARROWEST, WIDEST = 12, 50
 
 
 class _Exact(float):
@@ -53,7 +59,8 @@ def write_workbook(
         try:
             for index, sheet in enumerate(sheets):
                 start, end = (0.85 * sum(sizes[:upto]) / sum(sizes) for upto in (index, index + 1))
-                _fill(book.add_worksheet(sheet.name[:31]), sheet, bold, portion(progress, start, end))
+                with _buffered(book.add_worksheet(sheet.name[:31])) as page:
+                    _fill(page, sheet, bold, portion(progress, start, end))
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
@@ -62,11 +69,25 @@ def write_workbook(
                 page.row_data_fh.close()
 
 
-def _fill(page: xlsxwriter.worksheet.Worksheet, sheet: Sheet, bold: object, progress: Progress) -> None:
+@contextmanager
+def _buffered(page: Worksheet) -> Iterator[Worksheet]:
+    """Give the sheet's temporary file a large buffer while its rows are written.
+
+    A thread that lets go of the interpreter for each small write takes it back before the window can wake,
+    and is never made to yield, since it never held on for long.
+    """
+    with Path(page.row_data_filename).open("w", BUFFER, "utf-8") as page.fh:
+        yield page
+    page.fh = page.row_data_fh
+    page.fh.seek(0, os.SEEK_END)
+
+
+def _fill(page: Worksheet, sheet: Sheet, bold: object, progress: Progress) -> None:
     """Text is written as text, so a label such as =1+1 is never a formula."""
     page.freeze_panes(1, 0)
-    page.set_column(0, len(sheet.columns) - 1, 14)
-    for position, (name, _) in enumerate(sheet.columns):
+    for position, (name, cells) in enumerate(sheet.columns):
+        texts = [name, *cells.names[:1000]] if isinstance(cells, Levels) else [name]
+        page.set_column(position, position, min(max(NARROWEST, *map(len, texts)), WIDEST) + 2)
         page.write_string(0, position, name, bold)
     names = [cells.names if isinstance(cells, Levels) else None for _, cells in sheet.columns]
     for rows in in_turn(blocks(len(sheet), 4 * len(sheet.columns)), progress):
