@@ -20,6 +20,7 @@ from gui import preferences
 from gui.icons import application_icon
 from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
+from gui.overrides import guard_overrides
 from gui.runner import NO_MEMORY
 from gui.theme import THEMES, apply_theme
 
@@ -75,6 +76,7 @@ def make_application(offscreen_will_do: bool = False) -> QApplication:
     # The window waits for the interpreter after each Qt call, so workers must hand it over quickly.
     sys.setswitchinterval(0.0005)
     _collect_garbage_on_this_thread(application)
+    guard_overrides()
     return application
 
 

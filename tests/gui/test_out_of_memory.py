@@ -69,3 +69,23 @@ def test_a_figure_that_qt_cannot_make_is_not_copied_blank(app, page, monkeypatch
     monkeypatch.setattr(QImage, "isNull", lambda image: True)
     app.keys("Ctrl+Shift+C")
     assert "not enough memory" in app.alert
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize(
+    "failing",
+    [
+        "gui.widgets.controls.QSize",  # in a size hint
+        "gui.widgets.controls.QPainter",  # in painting
+        "gui.widgets.notice_strip.NoticeStrip._fit",  # in an event
+    ],
+)
+def test_running_out_inside_a_call_from_qt_does_not_crash(app, page, monkeypatch, failing):
+    result = app.result
+    with monkeypatch.context() as patch:
+        patch.setattr(failing, run_out)
+        app.window.header.title.updateGeometry()
+        app.window.resize(1300, 700)
+        app.window.grab()
+    app.settle()
+    assert "not enough memory" in app.alert and app.result is result
