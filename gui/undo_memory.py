@@ -32,10 +32,14 @@ class StateStep(Step[State]):
         self.is_made = False
 
 
+def steps_of(history: QUndoStack) -> list[StateStep]:
+    return [step for step in map(history.command, range(history.count())) if isinstance(step, StateStep)]
+
+
 def push_within_budget(history: QUndoStack, step: StateStep) -> None:
     """Forget the oldest steps that do not fit, but never the last. Qt can only clear a whole stack."""
     history.push(step)
-    steps = [old for old in map(history.command, range(history.count())) if isinstance(old, StateStep)]
+    steps = steps_of(history)
     budget = min(MOST_BYTES, usable_memory() / 8)
     fitting = max(1, sum(held <= budget for held in accumulate(old.size for old in reversed(steps))))
     if fitting < len(steps):

@@ -1,8 +1,8 @@
 """The open table, the choices made about it, and their result. Views talk to this, never to each other."""
 
-import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from engine.text import tr
 from gui.history import UNDO_STEPS
 from gui.runner import Runner
 from gui.state import Aspect, State
-from gui.undo_memory import StateStep, push_within_budget
+from gui.undo_memory import StateStep, push_within_budget, steps_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Opened:
     state: State
     stages: Stages
     outcome: Result | InputError
+    # The states before this one, oldest first, that Undo can return to.
+    past: tuple[State, ...] = ()
 
 
 def fitted(state: State, progress: Progress = unwatched) -> Opened:
@@ -91,14 +93,18 @@ class Workspace(QObject):
         self.runner.drop(self)
         self._state, self._stages = opened.state, opened.stages
         self.history.clear()
+        for before, after in pairwise((*opened.past, opened.state)):
+            # Without their names, which may be in another language.
+            self.history.push(StateStep("", self.restore, before, after).made_already())
         self._settle(self._state, opened.outcome, ~Aspect(0))
 
     def handed_over(self) -> Opened:
-        """The state with its result, for another workspace to adopt."""
+        """The state with its result and its past, for another workspace to adopt."""
         outcome = self.result or self.problem
+        past = tuple(step.before for step in steps_of(self.history)[: self.history.index()])
         if outcome is None or self._fit_lags:
-            return fitted(self.state)
-        return Opened(self.state, self._stages, outcome)
+            return replace(fitted(self.state), past=past)
+        return Opened(self.state, self._stages, outcome, past)
 
     def close_table(self) -> None:
         self.runner.drop(self)
@@ -201,9 +207,5 @@ class _Watcher(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
-            try:
-                self._catch_up()
-            except Exception:
-                # Raised through Qt's delivery of an event, it could crash the program.
-                sys.excepthook(*sys.exc_info())
+            self._catch_up()
         return False

@@ -1,10 +1,11 @@
 """The line above every page: what is open, what is being worked on, and the commonest actions."""
 
+import re
 import time
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtGui import QAction, QActionEvent, QKeySequence
 from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
 
 from engine.export.conventions import conventions, headline
@@ -65,7 +66,7 @@ class HeaderBar(QWidget):
         self._fading = QTimer(self, singleShot=True, interval=NEWS_LASTS)
         self._fading.timeout.connect(lambda: self._tell(""))
         session.confirmed.connect(self._tell)
-        buttons = row(*map(_button_for, actions), gap=2)
+        buttons = row(*map(_ActionButton, actions), gap=2)
         self.setLayout(row(self.title, self.summary, None, self.news, self.activity, buttons, gap=PAD))
         session.shown_changed.connect(self._refresh)
 
@@ -90,10 +91,22 @@ class HeaderBar(QWidget):
             self.summary.setText(rows)
 
 
-def _button_for(action: QAction) -> QToolButton:
-    made = QToolButton()
-    made.setAccessibleName(action.iconText())
-    made.setIconSize(QSize(20, 20))
-    made.setDefaultAction(action)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return made
+class _ActionButton(QToolButton):
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.setIconSize(QSize(20, 20))
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setDefaultAction(action)
+        self._describe(action)
+
+    def actionEvent(self, event: QActionEvent) -> None:
+        super().actionEvent(event)
+        if event.type() == QEvent.Type.ActionChanged:
+            self._describe(event.action())
+
+    def _describe(self, action: QAction) -> None:
+        # Korean menus give their key in brackets, as in 열기(&O), which Qt would leave in.
+        words = re.sub(r"\(&\w\)|&(&?)|…$", r"\1", action.text())
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.setAccessibleName(words)
+        self.setToolTip(plain_tip(f"{words} ({keys})" if keys else words))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QToolButton, QWidget
 
 from engine.methods.catalogue import METHODS
 from engine.tables.origin import Origin
@@ -170,6 +170,11 @@ def test_a_change_of_language_keeps_the_work(app, qtbot, table):
         assert after.result.model.eigenvalues == pytest.approx(eigenvalues)
         assert "불완전한 행 1개 제외" in str(after.result.notices[0])
         assert preferred_language() == "ko"
+        tips = [button.toolTip() for button in after.window.header.findChildren(QToolButton)]
+        assert ">열기 (Ctrl+O)<" in tips[0]
+        after.keys("Ctrl+Z")
+        after.keys("Ctrl+Z")
+        assert after.workspace.state.recipe.scaling == "zscore" and after.selected_rows() == []
         after.close()
     finally:
         speak("en")
