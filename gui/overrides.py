@@ -26,7 +26,12 @@ def guard_overrides() -> None:
     for kind in known:
         known += kind.__subclasses__()
         _guard(kind)
-    setattr(QObject, "__init_subclass__", classmethod(_guard))  # noqa: B010 - mypy forbids the assignment
+    setattr(QObject, "__init_subclass__", classmethod(_on_subclassing))  # noqa: B010 - mypy forbids assigning
+
+
+def _on_subclassing(kind: Any, **options: object) -> None:
+    super(QObject, kind).__init_subclass__(**options)
+    _guard(kind)
 
 
 def _guard(kind: type) -> None:
