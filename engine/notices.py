@@ -45,6 +45,8 @@ class Notice:
     routine: bool = False
     # What a notice of reading speaks of. It lapses once all of that has been edited or deleted.
     about: tuple[Spot, ...] = ()
+    # An urgent notice doubts the whole analysis, and is listed first.
+    urgent: bool = False
 
     def __str__(self) -> str:
         return tr("{what}: {why}", what=self.what, why=self.why)

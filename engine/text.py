@@ -85,6 +85,11 @@ def listing(items: Sequence[object], limit: int = 4) -> Text:
     return Text("{items} and {rest:,} more", items=shown, rest=len(items) - limit)
 
 
+def fixed(value: float, places: int = 2) -> str:
+    """Write so many decimals, with a true minus sign, which a value that rounds to zero goes without."""
+    return f"{value:z.{places}f}".replace("-", "−")
+
+
 def number(value: float, digits: int = 4) -> str:
     """Round for display, keeping every digit before the point and writing a true minus sign."""
     if 10 ** (digits - 1) <= abs(value) < 1e12:

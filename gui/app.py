@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -15,12 +16,14 @@ from PySide6.QtWidgets import QApplication
 
 from engine.memory import ran_out_of_memory
 from engine.notices import InputError
+from engine.progress import Progress
 from engine.text import Text, tr
 from gui import preferences
 from gui.icons import application_icon
 from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
 from gui.overrides import guard_overrides
+from gui.pages import PAGES
 from gui.runner import NO_MEMORY
 from gui.theme import THEMES, apply_theme
 
@@ -148,18 +151,22 @@ def switch_language(window: MainWindow, code: str) -> MainWindow:
 def _warm_up(window: MainWindow) -> None:
     """While the user looks for a file, load what opening it will need."""
 
-    def load(progress: object) -> None:
-        for module in ("pyqtgraph", "engine.tables.reader"):
-            import_module(module)
+    def load(modules: list[str], then: Callable[[], object]) -> None:
+        def work(progress: Progress) -> None:
+            for module in modules:
+                progress(0)
+                import_module(module)
 
-    def build(_: None) -> None:
+        window.session.runner.submit("warm up", work, lambda _: then(), background=True)
+
+    def build() -> None:
         # One page a turn, so that the window stays responsive in between.
         for turn, key in enumerate(["pca", "data"]):
             QTimer.singleShot(30 * turn, window, partial(window.page, key))
-        # What exists now lives as long as the process, so collections need not walk through it.
-        gc.freeze()
+        # What exists by then lives as long as the process, so collections need not walk through it.
+        load([page.widget.partition(":")[0] for page in PAGES.values()], gc.freeze)
 
-    window.session.runner.submit("warm up", load, build, background=True)
+    load(["pyqtgraph", "engine.tables.reader", "gui.pages.pca", "gui.pages.data"], build)
 
 
 def _screenshot(application: QApplication, window: MainWindow, target: Path) -> int:

@@ -4,9 +4,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QStackedWidget, QWidget
 
 from gui.export.actions import Exports
 from gui.help.actions import Help
@@ -112,6 +112,14 @@ class MainWindow(QMainWindow):
         for key in [key for key in self._used if PAGES[key].needs_table and key != self.current]:
             self._used.remove(key)
             self._pages.pop(key).deleteLater()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside dialogs, Qt lets only Space press the button that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -76,11 +76,10 @@ def analyse(
     model = fitted.model.keeping(recipe.components)
     # Here, off the window's thread, so that no view waits for a kept component.
     model.weights_of([model.kept - 1])
-    notices = [*selection_notices(table, recipe), *table.notices, *prepared.notices, *set_aside]
+    notices = [*selection_notices(table, recipe), *prepared.notices, *table.notices, *set_aside]
     notices += too_few_components(model.rank, recipe.components)
-    return replace(
-        fitted, table=table, model=model, notices=tuple(sorted(notices, key=lambda notice: notice.routine))
-    )
+    notices.sort(key=lambda notice: (not notice.urgent, notice.routine))
+    return replace(fitted, table=table, model=model, notices=tuple(notices))
 
 
 def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:

@@ -18,6 +18,10 @@ class Weights:
         """How many cost nothing to ask for."""
         return int(self._known.shape[1])
 
+    @property
+    def is_whole(self) -> bool:
+        return self._whole is None
+
     def of(self, components: Sequence[int]) -> Matrix:
         """(p, len(components))."""
         return (self._known if max(components, default=0) < self.ready else self.whole())[:, components]
@@ -34,7 +38,7 @@ class Weights:
     def times(self, signs: Callable[[Matrix], Vector]) -> "Weights":
         """Return these with each column multiplied by its entry in signs(columns)."""
         # In this order, so that another thread finishing them in between does no harm.
-        partial, known = self._whole is not None, self._known
+        partial, known = not self.is_whole, self._known
 
         def whole() -> Matrix:
             columns = self.whole()

@@ -108,6 +108,7 @@ def add_action(
 def check_box(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
     """`act` hears only of the user's clicks, never of setChecked."""
     widget = described(QCheckBox(literal(text)), text, tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: act(widget.isChecked()))
     return widget
 

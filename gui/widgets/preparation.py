@@ -1,5 +1,7 @@
 """The controls for how a table is prepared, which every page that fits something can show."""
 
+from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
@@ -14,37 +16,48 @@ from gui.widgets.choices import Choice
 from gui.widgets.controls import check_box, described
 from gui.workspace import Workspace
 
+# A title and a tooltip for each value.
+Options = Mapping[Any, tuple[object, object]]
+
 
 class _RecipeChoice(Choice[object]):
-    """Sets one field of the recipe. `options` gives each value a title and a tooltip."""
+    """`read` finds the chosen key in a recipe, and `fields` gives the recipe's fields for a key."""
 
     def __init__(
-        self, workspace: Workspace, name: str, field: str, options: dict[object, tuple[object, object]]
+        self,
+        workspace: Workspace,
+        name: str,
+        options: Options,
+        read: Callable[[Recipe], object],
+        fields: Callable[[Any], dict[str, Any]],
     ) -> None:
         titles = {key: str(title) for key, (title, _) in options.items()}
-        super().__init__(name, "", lambda key: workspace.set_recipe(name.lower(), **{field: key}), titles)
+        super().__init__(name, "", lambda key: workspace.set_recipe(name.lower(), **fields(key)), titles)
 
         def refresh(aspects: Aspect) -> None:
-            key = getattr(workspace.state.recipe, field)
+            key = read(workspace.state.recipe)
             self.show_value(key)
             described(self, name, str(options[key][1]))
 
         workspace.watch(self, Aspect.RECIPE, refresh)
 
 
+def _field_choice(workspace: Workspace, name: str, field: str, options: Options) -> Choice[object]:
+    return _RecipeChoice(workspace, name, options, attrgetter(field), lambda key: {field: key})
+
+
 def scaling_choice(workspace: Workspace) -> Choice[object]:
     options = {key: (scaling.title, scaling.explanation) for key, scaling in SCALINGS.items()}
-    return _RecipeChoice(workspace, tr("Scaling"), "scaling", dict(options.items()))
+    return _field_choice(workspace, tr("Scaling"), "scaling", options)
 
 
 def missing_choice(workspace: Workspace) -> Choice[object]:
-    return _RecipeChoice(workspace, tr("Missing cells"), "missing", dict(MISSING_RULES.items()))
+    return _field_choice(workspace, tr("Missing cells"), "missing", MISSING_RULES)
 
 
 def divisor_choice(workspace: Workspace) -> Choice[object]:
-    name = tr("Divide by")
     # By the divisor of standard deviations, then that of covariances.
-    options: dict[object, tuple[str, str]] = {
+    options = {
         (1, 1): ("n-1", tr("Standard deviations and covariances divide by n-1, as in R's prcomp.")),
         (0, 0): ("n", tr("Standard deviations and covariances divide by n, as in FactoMineR.")),
         (0, 1): (
@@ -53,19 +66,13 @@ def divisor_choice(workspace: Workspace) -> Choice[object]:
         ),
         (1, 0): (tr("n-1, then n"), tr("Standard deviations divide by n-1 and covariances by n.")),
     }
-
-    def choose(key: Any) -> None:
-        own = None if key[0] == key[1] else key[1]
-        workspace.set_recipe(tr("divisor"), ddof=key[0], covariance_ddof=own)
-
-    def refresh(aspects: Aspect) -> None:
-        key = workspace.state.recipe.ddof, workspace.state.recipe.eigenvalue_ddof
-        choice.show_value(key)
-        described(choice, name, options[key][1])
-
-    choice = Choice[object](name, "", choose, {key: title for key, (title, _) in options.items()})
-    workspace.watch(choice, Aspect.RECIPE, refresh)
-    return choice
+    return _RecipeChoice(
+        workspace,
+        tr("Divide by"),
+        options,
+        attrgetter("ddof", "eigenvalue_ddof"),
+        lambda key: {"ddof": key[0], "covariance_ddof": None if key[0] == key[1] else key[1]},
+    )
 
 
 def log_box(workspace: Workspace) -> QCheckBox:
@@ -92,17 +99,35 @@ def plus_one_box(workspace: Workspace) -> QCheckBox:
     return box
 
 
+def logarithm_choice(workspace: Workspace) -> Choice[object]:
+    options = {
+        (False, False): (tr("None"), tr("Use the values as they are.")),
+        (True, False): (
+            "log x",
+            tr("Use the natural logarithm of each value, which tames long tails. Values must be above zero."),
+        ),
+        (True, True): ("log(x + 1)", tr("Add 1 before the logarithm, for counts that include zeros.")),
+    }
+    return _RecipeChoice(
+        workspace,
+        tr("Logarithm"),
+        options,
+        lambda recipe: (recipe.log, recipe.log and recipe.plus_one),
+        lambda key: {"log": key[0], "plus_one": key[1]},
+    )
+
+
 def sign_choice(workspace: Workspace) -> Choice[object]:
-    options: dict[object, tuple[object, object]] = {
+    options = {
         "sum": (tr("Positive sum"), tr("Each component's sign makes its weights sum to a positive number.")),
         "largest": (tr("Largest positive"), tr("Each component's sign makes its largest weight positive.")),
     }
-    return _RecipeChoice(workspace, tr("Signs"), "sign_rule", options)
+    return _field_choice(workspace, tr("Signs"), "sign_rule", options)
 
 
 def loadings_choice(workspace: Workspace) -> Choice[object]:
-    options: dict[object, tuple[object, object]] = {
+    options = {
         False: (tr("Weights × √λ"), loadings_meaning(Recipe())),
         True: (tr("Weights"), loadings_meaning(Recipe(loadings_are_weights=True))),
     }
-    return _RecipeChoice(workspace, tr("Loadings"), "loadings_are_weights", options)
+    return _field_choice(workspace, tr("Loadings"), "loadings_are_weights", options)

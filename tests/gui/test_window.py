@@ -146,3 +146,8 @@ def test_every_page_fits_a_small_screen_and_names_its_controls(app, key):
     own = [c for c in controls if not isinstance(c.parent(), kinds) and type(c) is not QAbstractButton]
     assert own
     assert [control for control in own if not (control.accessibleName() and control.toolTip())] == []
+
+
+def test_enter_presses_the_button_that_has_the_focus(app):
+    app.keys("Return", app.window.page("home").samples["iris"])
+    assert len(app.result.rows) == 150
