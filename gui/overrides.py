@@ -29,7 +29,7 @@ def guard_overrides() -> None:
     setattr(QObject, "__init_subclass__", classmethod(_on_subclassing))  # noqa: B010 - mypy forbids assigning
 
 
-def _on_subclassing(kind: Any, **options: object) -> None:
+def _on_subclassing(kind: Any, /, **options: object) -> None:
     super(QObject, kind).__init_subclass__(**options)
     _guard(kind)
 

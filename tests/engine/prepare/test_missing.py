@@ -80,4 +80,4 @@ def test_a_column_that_only_the_dropped_rows_varied_is_left_out():
 def test_infinite_cells_count_as_missing():
     result = analyse(read_text("a,b\n1.5,2\n2,inf\n3,1\n4,8\n-Infinity,3\n7,1\n"), Recipe(missing="drop"))
     assert result.rows.tolist() == [0, 2, 3, 5]
-    assert "2 infinite cells count as missing" in str(result.notices[0])
+    assert "2 infinite cells count as missing" in str(result.notices[1])
