@@ -9,12 +9,14 @@ from engine.arrays import Indices, Mask, Matrix, Vector, in_pipeline
 from engine.progress import Progress
 from engine.tables.body import Cells, Piece, blank_cells, pieces
 from engine.tables.convert import Words, as_numbers, factorised, joined
+from engine.tables.headings import Headings, headings_among
 from engine.tables.layout import Layout
 from engine.tables.limits import BYTES_PER_CELL, check_memory
+from engine.tables.options import ReadOptions
 from engine.tables.source import Source
 from engine.tables.survey import Survey
 from engine.tables.table import Levels
-from engine.tables.units import without_unit
+from engine.tables.units import MULTIPLES, multiplied, without_unit
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Block:
     # The lines that only repeat the header, as where files were put end to end.
     repeated_headers: int
     comments: int
+    headings: Headings
     # Where its text ends.
     end: int
 
@@ -36,7 +39,7 @@ class Block:
 @dataclass
 class _PieceReader:
     plan: Survey
-    missing_codes: tuple[str, ...]
+    options: ReadOptions
     # The spellings of "missing" that pandas is told about. Others are understood by a slower route, and
     # then added, so these are exactly the ones that the numeric columns use.
     missing_words: frozenset[str] = field(init=False)
@@ -46,43 +49,52 @@ class _PieceReader:
 
     def read(self, piece: Piece) -> Block:
         text_columns = self.plan.text
-        columns, short_lines = piece.parse(text_columns, self.missing_words)
+        columns, short_rows = piece.parse(text_columns, self.missing_words)
         unread = [c for c, cells in enumerate(columns) if cells.dtype.kind not in "fiu"]
         # pandas makes other things than text of TRUE and of very long whole numbers.
         if altered := [c for c in unread if c not in text_columns and not _is_text(columns[c])]:
             for position, cells in zip(altered, piece.as_written(altered), strict=True):
                 columns[position] = cells
-        blank, headers = _blank_rows(piece, columns), _repeated_headers(piece.layout.names, columns)
-        if len(blank) or len(headers):
-            kept = np.delete(np.arange(len(columns[0])), np.concatenate([blank, headers]))
+        blank, lone = _rows_without_values(piece, columns)
+        headings = headings_among(piece, lone) if lone and not self.options.keep_footer else []
+        headers = _repeated_headers(piece.layout.names, columns)
+        if skipped := [*blank, *headers, *(row for row, _ in headings)]:
+            kept = np.delete(np.arange(len(columns[0])), skipped)
             columns = [cells[kept] for cells in columns]
+            headings = [(int(np.searchsorted(kept, row)), text) for row, text in headings]
+        titles = {text for _, text in headings}
+        short_lines = [line for line, row in short_rows.items() if row.text not in titles]
         words = Words()
         for position in set(unread) - text_columns:
             columns[position] = self._numbers(columns[position], position, piece.layout, words)
         numbers = [cells for position, cells in enumerate(columns) if position not in text_columns]
         texts = {position: factorised(columns[position]) for position in text_columns}
+        length = len(columns[0])
         return Block(
-            len(columns[0]), numbers, texts, words, short_lines, len(headers), piece.comments, piece.end
+            length, numbers, texts, words, short_lines, len(headers), piece.comments, headings, piece.end
         )
 
     def _numbers(self, cells: Cells, position: int, layout: Layout, words: Words) -> Vector:
-        if unit := self.plan.units.get(position):
-            cells = np.array([without_unit(c, unit) if isinstance(c, str) else c for c in cells], object)
-        values, found = as_numbers(cells, position, layout.decimal, self.missing_codes)
+        bare, unit = cells, self.plan.units.get(position)
+        if unit:
+            bare = np.array([without_unit(c, unit) if isinstance(c, str) else c for c in cells], object)
+        values, found = as_numbers(bare, position, layout.decimal, self.options.missing_codes)
+        if unit == MULTIPLES:
+            values = np.array(list(map(multiplied, values.tolist(), cells)))
         words.add(found)
         self.missing_words |= found.missing
         return values
 
 
 def read_block(
-    source: Source, layout: Layout, plan: Survey, missing_codes: tuple[str, ...], progress: Progress
+    source: Source, layout: Layout, plan: Survey, options: ReadOptions, progress: Progress
 ) -> Block:
     check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
     # Room that is never written to takes no memory.
     store = np.empty((len(layout.names) - len(plan.text), int(1.05 * layout.likely_rows)))
-    whole = Block(0, store, {}, Words(), [], 0, 0, layout.end)
+    whole = Block(0, store, {}, Words(), [], 0, 0, [], layout.end)
     texts: dict[int, list[Levels]] = {position: [] for position in sorted(plan.text)}
-    for block in in_pipeline(_PieceReader(plan, missing_codes).read, pieces(source, layout)):
+    for block in in_pipeline(_PieceReader(plan, options).read, pieces(source, layout)):
         share = (block.end - layout.start) / (layout.end - layout.start)
         progress(share)
         start, end = whole.length, whole.length + block.length
@@ -99,6 +111,7 @@ def read_block(
         whole.short_lines += block.short_lines
         whole.repeated_headers += block.repeated_headers
         whole.comments += block.comments
+        whole.headings += [(start + row, text) for row, text in block.headings]
     whole.numbers = store[:, : whole.length]
     whole.texts = {position: joined(parts) for position, parts in texts.items() if parts}
     return whole
@@ -108,17 +121,21 @@ def _is_text(cells: Cells) -> bool:
     return pd.api.types.infer_dtype(cells, skipna=True) in ("string", "empty")
 
 
-def _blank_rows(piece: Piece, columns: list[Cells]) -> Indices:
+def _rows_without_values(piece: Piece, columns: list[Cells]) -> tuple[list[int], Headings]:
+    """Return the rows that are blank, and those that have only a first cell, with its text."""
     # Numbers first, since a gap among them is much quicker to look for.
     rows: Indices = np.arange(len(columns[0]))
     for kinds in ("fiu", "O"):
-        for cells in columns:
+        for cells in columns[1:] if columns[0].dtype.kind == "O" and len(columns) > 2 else columns:
             if cells.dtype.kind in kinds:
                 rows = rows[_are_blank(cells if len(rows) == len(cells) else cells[rows])]
                 if not len(rows):
-                    return rows
+                    return [], []
     # A row of NA is a row with no values; a row of nothing is no row.
-    return rows[_are_blank(piece.as_written([0])[0][rows])]
+    firsts = piece.as_written([0])[0][rows]
+    blank = _are_blank(firsts)
+    lone = zip(rows[~blank].tolist(), firsts[~blank], strict=True)
+    return rows[blank].tolist(), [(row, text.strip()) for row, text in lone]
 
 
 def _are_blank(cells: Cells) -> Mask:

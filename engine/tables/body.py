@@ -31,6 +31,7 @@ _LONGEST_QUOTATION = 1 << 20
 
 # One column of a piece: numbers if pandas could read them all, and otherwise objects.
 Cells = NDArray[Any]
+ByLine = dict[int, Record]
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Piece:
     # How many lines of comment have been blanked out of it.
     comments: int
 
-    def parse(self, text_columns: Collection[int], missing: Collection[str]) -> tuple[list[Cells], list[int]]:
-        """Return the columns, and the lines of any rows that are short of cells."""
+    def parse(self, text_columns: Collection[int], missing: Collection[str]) -> tuple[list[Cells], ByLine]:
+        """Return the columns, and any rows that are short of cells."""
         layout, width = self.layout, len(self.layout.names)
         options: dict[str, Any] = {"decimal": layout.decimal.mark}
         # Text columns keep "NA" for now: it may be Namibia.
@@ -60,7 +61,7 @@ class Piece:
             try:
                 columns = self._read(width, **options)
                 if self._rows_are_even(columns):
-                    return columns, []
+                    return columns, {}
             except pd.errors.ParserError:
                 pass
         rows = self.rows()
@@ -119,8 +120,8 @@ class Piece:
     def rows(self) -> list[Record]:
         return list(records(self._lines(), self.layout.separator))
 
-    def check_rows(self, rows: list[Record]) -> list[int]:
-        """Return the lines of the rows that are short of cells. A row that would shift cells is refused."""
+    def check_rows(self, rows: list[Record]) -> ByLine:
+        """Return the rows that are short of cells. A row that would shift cells is refused."""
         names = self.layout.names
         # Trailing separators and notes in the margin make columns that no row needs to reach.
         reach = usual(Record(row, 0, 0).extent for row in self.layout.sample if len(row) <= len(names))
@@ -137,9 +138,9 @@ class Piece:
                         width=needed,
                     )
                 )
-        short = [row.start for row in rows if len(row.cells) < needed and row.filled]
+        short = [row for row in rows if len(row.cells) < needed and row.filled]
         first_line = self._first_line() if short else 0
-        return [first_line + line for line in short]
+        return {first_line + row.start: row for row in short}
 
     def _first_line(self) -> int:
         return 1 + self.source.lines_before(self.offset)

@@ -5,9 +5,13 @@ import re
 _NOT_AVAILABLE = (
     "na n/a n.a. n.a n.d. n.d n/d nd nan -nan +nan nat null none nil missing <na> (null) \\n 결측 없음"
 )
-_PLACEHOLDERS = "? ?? ??? . .. ... … : - -- --- – — − * _"
+_PLACEHOLDERS = "? ?? ??? . .. ... … : - -- --- – — − * ** *** ***** _ (x) (na) -1.#ind 1.#qnan"
 _SPREADSHEET_ERRORS = "#n/a #na #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl! #valeur! #¡div/0!"
-MISSING_WORDS = frozenset(["", *f"{_NOT_AVAILABLE} {_PLACEHOLDERS} {_SPREADSHEET_ERRORS}".split()])
+# Eurostat adds the reason: confidential, unreliable, not applicable.
+_WITHHELD = (": c", ": u", ": z")
+MISSING_WORDS = frozenset(
+    ["", *_WITHHELD, *f"{_NOT_AVAILABLE} {_PLACEHOLDERS} {_SPREADSHEET_ERRORS}".split()]
+)
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩￦￥₹₽₺₪₫฿₱¢원円元]|USD|EUR|GBP|CHF|KRW|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
 _GROUPING = " '’\u00a0\u202f\u2009"
@@ -25,19 +29,20 @@ _DECORATIONS = [
         (f"[{_INVISIBLE}]", ""),
         # Excel's way of keeping text as it is; ="007" is a code.
         (r'^="(?!0\d)(.*)"$', r"\1"),
-        # A footnote, and Eurostat's flags for provisional and estimated figures.
+        # A footnote, and the flags of Eurostat and the Met Office for provisional and estimated figures.
         (r"(?<=[\d%]) ?(?:\[(?:note )?\w{1,3}\])+$", ""),
-        (r"(\d\.\d+) [bepu]{1,3}$", r"\1"),
+        (r"(\d\.\d+)(?: [bepu]{1,3}|#(?: +Provisional)?)$", r"\1"),
         (r"(?<=\d) ?[×x*] ?10(?:\^|(?=[⁰¹²³⁴-⁻]))", "e"),
-        # A bank's credits and debits.
-        (r"^(\S+\.\d\d) ?C[Rr]$", r"\1"),
-        (r"^(\S+\.\d\d) ?D[Rr]$", r"-\1"),
+        # A bank's credits and debits, or Haben and Soll.
+        (r"(?<=\.\d\d) ?C[Rr]$|(?<=,\d\d) H$", ""),
+        (r"^(\S+)(?:(?<=\.\d\d) ?D[Rr]|(?<=,\d\d) S)$", r"-\1"),
         # Excel's accounting format shows a zero this way.
         (rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$", "0"),
     )
 ]
-_MAY_BE_DECORATED = re.compile(rf'[{_INVISIBLE}"\]^⁰¹²³⁴-⁻]|\d [bepu]|\d ?[CD][Rr]|-\s*$|^\s*-\D')
+_MAY_BE_DECORATED = re.compile(rf'[{_INVISIBLE}"\]^#⁰¹²³⁴-⁻]|\d [bepuHS]|\d ?[CD][Rr]|-\s*$|^\s*-\D')
 _LONGEST_NUMBER = 400
+_DIGITS = re.compile(r"\d+")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _INFINITE = re.compile(r"[-+−]?(?:inf|infinity|∞)", re.IGNORECASE)
 # 1,234 and 1.234 are a thousand and more, or one and a bit, depending on who wrote them.
@@ -72,6 +77,11 @@ def unguarded(text: str) -> str:
     if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
         return text[2:-1]
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) and not text.endswith("'") else text
+
+
+def pattern_of(label: str) -> str:
+    """Return what labels such as S1 and S24 have in common."""
+    return _DIGITS.sub("0", label)
 
 
 def is_date(cell: str) -> bool:

@@ -15,6 +15,7 @@ from engine.tables.cells import is_missing, to_number
 from engine.tables.convert import mostly_numbers, relabelled
 from engine.tables.decimals import assumption
 from engine.tables.handiwork import spots
+from engine.tables.headings import Headings
 from engine.tables.layout import Layout, no_rows
 from engine.tables.options import ReadOptions
 from engine.tables.roles import names_its_rows
@@ -22,6 +23,7 @@ from engine.tables.source import Source
 from engine.tables.spellings import with_one_spelling
 from engine.tables.survey import Survey, survey, tally
 from engine.tables.table import Column, Levels, NumberColumn, TextColumn, number_columns, unique_names
+from engine.tables.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit
 from engine.text import Plural, Text, listing, shorten
 
 # Among numbers these mean "missing", but among words they are an answer.
@@ -34,16 +36,21 @@ class Parsed:
     numbers: list[NumberColumn]
     texts: list[TextColumn]
     notices: list[Notice]
+    headings: Headings
 
 
 def read_columns(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """Read by what the first rows suggest, and again if the whole table shows a column to be otherwise."""
     plan, codes = survey(layout, options), options.missing_codes
-    whole = read_block(source, layout, plan, codes, progress)
-    if misjudged := _really_text(whole, plan, layout.names) | _really_numbers(whole, plan, layout, codes):
-        plan = replace(plan, text=plan.text ^ misjudged, missing_words=frozenset())
+    whole = read_block(source, layout, plan, options, progress)
+    late = _late_units(whole, plan, layout)
+    misjudged = _really_text(whole, plan, layout.names) - late.keys() | _really_numbers(
+        whole, plan, layout, codes
+    )
+    if misjudged or late:
+        plan = Survey(plan.text ^ misjudged, plan.digit_codes, frozenset(), {**plan.units, **late})
         del whole
-        whole = read_block(source, layout, plan, codes, progress)
+        whole = read_block(source, layout, plan, options, progress)
     if not whole.length:
         raise no_rows()
 
@@ -62,7 +69,23 @@ def read_columns(source: Source, layout: Layout, options: ReadOptions, progress:
         *_mixture_notices([column for column in texts if column.id - 1 not in plan.digit_codes], options),
         *merged,
     ]
-    return Parsed(whole.length, numbers, texts, notices)
+    headings = whole.headings
+    # The first block's heading may have been skipped with the lines above the data.
+    first = layout.subtitle or (layout.title if whole.repeated_headers else None)
+    if first and headings and headings[0][0] > 0:
+        headings = [(0, first), *headings]
+    return Parsed(whole.length, numbers, texts, notices, headings)
+
+
+def _late_units(whole: Block, plan: Survey, layout: Layout) -> dict[int, str]:
+    """In a ranking, the first 900K may come long after the first 5.3M."""
+    units = {}
+    for position, strays in whole.words.strays.items():
+        first = [row[position] for row in layout.sample if position < len(row)]
+        unit = None if names_its_rows(layout.names[position], position) else shared_unit([*first, *strays])
+        if unit in (MULTIPLES, REMARKS) and unit != plan.units.get(position):
+            units[position] = unit
+    return units
 
 
 def _really_text(whole: Block, plan: Survey, names: list[str]) -> set[int]:
@@ -147,11 +170,18 @@ def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
 
 
 def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
-    found = [
-        f"{names[position]} ({unit})" for position, unit in plan.units.items() if position not in plan.text
-    ]
-    why = Text("only the numbers are read in {names}.", names=listing(found))
-    return [Notice(Text("Units are set aside"), why, routine=True)] if found else []
+    units = {names[position]: unit for position, unit in plan.units.items() if position not in plan.text}
+    notices = []
+    if found := [f"{name} ({unit})" for name, unit in units.items() if unit not in (MULTIPLES, REMARKS)]:
+        why = Text("only the numbers are read in {names}.", names=listing(found))
+        notices.append(Notice(Text("Units are set aside"), why, routine=DOUBTFUL.isdisjoint(units.values())))
+    if found := [name for name, unit in units.items() if unit == REMARKS]:
+        why = Text("only the numbers are read in {names}.", names=listing(found))
+        notices.append(Notice(Text("Remarks after numbers are set aside"), why))
+    if found := [name for name, unit in units.items() if unit == MULTIPLES]:
+        why = Text("in {names}, 12k is 12,000 and 5.3M is 5,300,000.", names=listing(found))
+        notices.append(Notice(Text("Abbreviated numbers are written out"), why))
+    return notices
 
 
 def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Notice]:

@@ -1,8 +1,10 @@
 """Finding where the rows end, and notes or totals begin."""
 
 import re
+from dataclasses import replace
 from enum import Enum, auto
 
+from engine.tables.appendix import Appendix, find_appendix
 from engine.tables.cells import is_missing
 from engine.tables.glimpse import Glimpse, Line
 from engine.tables.records import Record, records
@@ -20,7 +22,8 @@ TOTAL = re.compile(
 )
 _STATISTIC = re.compile(
     r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
-    r"|standard deviation|variance|mittelwert|moyenne|평 *균|표준편차|std?\.? ?err(?:or)?|standard error",
+    r"|standard deviation|variance|mittelwert|moyenne|평 *균|표준편차|std?\.? ?err(?:or)?|standard error"
+    r"|coefficient of variation|__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)",
     re.IGNORECASE,
 )
 _NAMESAKE = re.compile(r"min|max|sd|n|s\.?e\.?m?\.?|%? ?(?:cv|rsd) ?%?|range", re.IGNORECASE)
@@ -36,10 +39,11 @@ class _Kind(Enum):
     NAMESAKE = auto()
 
 
-def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) -> tuple[int, list[str]]:
-    """Return where the data end, and the text of the lines after them."""
-    raw_lines = b"".join(source.chunks(max(start, source.size - TAIL_BYTES))).splitlines(keepends=True)
-    end = position = source.size
+def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) -> Appendix:
+    """Return all that follows the data, which begin at the byte `start`."""
+    appendix = find_appendix(source, separator, glimpse, start)
+    end = position = appendix.start
+    raw_lines = b"".join(source.chunks(max(start, end - TAIL_BYTES), end)).splitlines(keepends=True)
     footer: list[Record] = []
     doubtful: list[Record] = []
     in_company = False
@@ -60,7 +64,12 @@ def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) ->
             doubtful.insert(0, record)
         if kind is not _Kind.DOUBTFUL:
             end, footer, doubtful = position, doubtful + footer, []
-    return end, [record.text for record in footer]
+    return replace(appendix, start=end, lines=[*(record.text for record in footer), *appendix.lines])
+
+
+def names_a_summary(name: str) -> bool:
+    name = name.rstrip(":").removesuffix(" (%)")
+    return any(kind.fullmatch(name) for kind in (TOTAL, _STATISTIC, _NAMESAKE))
 
 
 def _is_extreme(record: Record) -> bool:
@@ -95,7 +104,7 @@ def _is_summary(line: Line, glimpse: Glimpse) -> bool:
     cells = line.record.cells
     column = next(column for column, cell in enumerate(cells) if cell.strip() or column == len(cells) - 1)
     name = cells[column].strip().rstrip(":")
-    if not any(kind.fullmatch(name.removesuffix(" (%)")) for kind in (TOTAL, _STATISTIC, _NAMESAKE)):
+    if not names_a_summary(name):
         return False
     others = [other for other in glimpse.lines if other.is_data and other.record.cells != cells]
     if any(other.record.cell(column) == name for other in others):

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from engine.tables.cells import is_missing, to_number
+from engine.tables.cells import is_missing, pattern_of, to_number
 from engine.tables.records import Record, usual
 from engine.tables.units import unit_of
 
 # Enough of a wide table's columns to judge a row by.
 _LEADING_COLUMNS, _SPREAD_COLUMNS = 12, 24
-_DIGITS = re.compile(r"\d+")
-_CENSORED = re.compile(r"[<>≤≥~].*")
+_CENSORED = re.compile(r"[<>≤≥~][^<>]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +39,12 @@ class Line:
 
 
 class Glimpse:
-    def __init__(self, records: list[Record], missing_codes: Collection[str] = ()) -> None:
-        """At least one of the records must have something in it."""
+    def __init__(self, records: list[Record], missing_codes: Collection[str] = (), after: int = 0) -> None:
+        """At least one record must have something in it. The table is known to lie `after` so many lines."""
         self._missing_codes = missing_codes
-        filled = _below_narrow_lines([record for record in records if record.filled])
+        filled = [record for record in records if record.filled]
+        filled = [record for record in filled if record.start >= after] or filled
+        filled = _between_settings(filled) or _below_narrow_lines(filled)
         self.typical_fill = _typical_fill(filled)
         body = [record for record in filled if 2 * record.filled > self.typical_fill]
         body = body[len(body) // 3 :][-60:]
@@ -99,10 +100,20 @@ class Glimpse:
             return True
         for column in self.textual:
             if not is_missing(cell := line.record.cell(column)):
-                pattern = _DIGITS.sub("0", cell)
-                if any(_DIGITS.sub("0", other.record.cell(column)) == pattern for other in others):
+                pattern = pattern_of(cell)
+                if any(pattern_of(other.record.cell(column)) == pattern for other in others):
                     return True
         return False
+
+
+def _between_settings(records: list[Record]) -> list[Record]:
+    """Return the one unbroken run of lines that start with a number, if there are others below it too."""
+    if not records[-1].cell(0) or to_number(records[-1].cell(0)) is not None:
+        return []
+    places = [place for place, record in enumerate(records) if to_number(record.cell(0)) is not None]
+    run = records[places[0] : places[-1] + 1] if places else []
+    is_apart = len(run) == len(places) > 4 and records[places[-1] + 1].start > run[-1].end
+    return run if is_apart and all(record.filled > 1 for record in run) else []
 
 
 def _below_narrow_lines(records: list[Record]) -> list[Record]:

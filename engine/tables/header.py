@@ -34,6 +34,8 @@ class Top:
 
 def find_top(glimpse: Glimpse) -> Top:
     lines = [line for line in glimpse.lines if line.record.filled]
+    if top := _below_settings(glimpse, lines):
+        return top
     first = _first_row_of_numbers(glimpse, lines)
     if first is None:
         names = next((line for line in lines if line.is_full), lines[0])
@@ -62,6 +64,23 @@ def chosen_top(glimpse: Glimpse, header_line: int) -> Top:
                 )
             return Top(line, _first_data_below(glimpse, line))
     raise InputError(Text("The file has no line {line:,} to take the header from.", line=header_line))
+
+
+def _below_settings(glimpse: Glimpse, lines: list[Line]) -> Top | None:
+    """Above rows that start with a number, an instrument lists its settings: some words, some numbers."""
+    first = next((line for line in lines if line.is_data and line.values[0] is not None), None)
+    if first is None or 0 not in glimpse.numeric:
+        return None
+    above = lines[: lines.index(first)]
+    valued = [place for place, line in enumerate(above) if line.numbers]
+    worded = [place for place, line in enumerate(above) if line.is_names and line.record.filled > 1]
+    if len(valued) < 2 or len(worded) < 3 or valued[0] > worded[-1] or not above[-1].is_names:
+        return None
+    if above[-1].record.filled == 1 and len(worded) + len(valued) > 0.7 * len(above):
+        # A mark such as XYDATA, unless it heads the first block under a header.
+        return None if valued[-1] < worded[-1] == len(above) - 2 and glimpse.width > 2 else Top(None, first)
+    header = _best_names(glimpse, above[valued[-1] + 1 :])
+    return Top(header, _first_data_below(glimpse, header)) if header else None
 
 
 def _first_row_of_numbers(glimpse: Glimpse, lines: list[Line]) -> Line | None:

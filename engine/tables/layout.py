@@ -1,15 +1,16 @@
 """Where a table lies in its text and how it is written, judged from the first and last lines."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.notices import InputError, Notice, Remedy
+from engine.tables.appendix import Appendix, longer_table
 from engine.tables.decimals import Decimal, guess_decimal
 from engine.tables.footer import find_footer
 from engine.tables.glimpse import Glimpse
 from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
-from engine.tables.names import column_names, loose_header, spaced_header, with_tiers
+from engine.tables.names import column_names, loose_header, spaced_header, with_declared_header, with_tiers
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
 from engine.tables.records import Record, guess_separator, records, titles_among
 from engine.tables.source import Source, not_text, wrong_encoding
@@ -21,7 +22,7 @@ _SEPARATOR_HINT = re.compile(r'"?sep=([^\w"\x80-\U0010ffff])"?\W*', re.IGNORECAS
 # A remark among the rows. "#12" and "# 12" are labels, and "#N/A" is a missing value.
 COMMENT = re.compile(rb"^#+ +[^\d\s,;|][^\n]*", re.MULTILINE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_TWO_NUMBERS = re.compile(rb'[,;\t| ]"?[-+$]?\.?\d[\d.eE+-]*%?"?[,;\t| ]+"?[-+$]?\.?\d')
+_TWO_NUMBERS = re.compile(rb'(?:^|[,;\t| ])"?[-+$]?\.?\d[\d.eE+-]*%?"?[,;\t| ]+"?[-+$]?\.?\d')
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Layout:
     names: list[str]
     # The rows next to the header that say something about each column, such as its unit or its group.
     annotations: list[list[str]]
+    # A line of one cell between the header and the data, and one just above the header.
+    subtitle: str | None
+    title: str | None
     # The bytes that the data take up.
     start: int
     end: int
@@ -45,7 +49,7 @@ class Layout:
 
 def find_layout(source: Source, options: ReadOptions) -> Layout:
     raw_lines = _head(source, options.header_line or 0)
-    lines = _decoded(raw_lines)
+    lines = with_declared_header(_decoded(raw_lines))
     hint = _SEPARATOR_HINT.fullmatch(lines[0].rstrip("\n")) if lines else None
     if hint:
         lines[0] = "\n"
@@ -58,14 +62,21 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     if not any(row.filled for row in rows):
         raise InputError(Text("The file is empty."))
     check_width(max(len(row.cells) for row in rows))
-    glimpse = Glimpse(rows, options.missing_codes)
+    glimpse = Glimpse(rows, options.missing_codes, options.header_line or 0)
     top = find_top(glimpse) if options.header_line is None else chosen_top(glimpse, options.header_line)
     if top.first_data is None:
         raise _nothing_below(rows)
 
     first, header = top.first_data.record, top.header.record if top.header else None
+    if options.header_line is None and header and (later := longer_table(glimpse, first)):
+        layout = find_layout(source, options.changed(header_line=later.start + 1))
+        what = Text("The table on line {line:,} was read", line=later.start + 1)
+        return replace(layout, notices=[Notice(what, *_other_table(header.start + 1)), *layout.notices])
     start = sum(map(len, raw_lines[: first.start]))
-    end, footer = (source.size, []) if options.keep_footer else find_footer(source, separator, glimpse, start)
+    footer = (
+        Appendix(source.size, []) if options.keep_footer else find_footer(source, separator, glimpse, start)
+    )
+    end = footer.start
     body_lines = len(raw_lines) if sum(map(len, raw_lines)) <= end else source.lines_before(end)
     sample = [row for row in rows if row.filled and first.start <= row.start < body_lines]
     sample = [row for row in sample if not COMMENT.match(raw_lines[row.start])] or [first]
@@ -91,6 +102,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         header.start + 1 if header else NO_HEADER,
         names,
         annotations,
+        *_titles(skipped, header, first),
         start,
         end,
         cells,
@@ -102,6 +114,10 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
             *decimal_notices,
         ],
     )
+
+
+def reading_as_rows(count: int) -> Remedy:
+    return Remedy(Plural("Read it as a row", "Read them as rows", count), reading={"keep_footer": True})
 
 
 def no_rows() -> InputError:
@@ -142,6 +158,11 @@ def _decoded(lines: list[bytes]) -> list[str]:
         raise wrong_encoding("UTF-8") from None
 
 
+def _titles(skipped: list[Record], header: Record | None, first: Record) -> tuple[str | None, str | None]:
+    lone = {row.end: row.text for row in skipped if row.filled == 1}
+    return lone.get(first.start), lone.get(header.start) if header else None
+
+
 def _annotates(row: Record, header: Record) -> bool:
     return row.start > header.start or (row.end == header.start and row.filled > max(header.filled / 2, 2))
 
@@ -169,7 +190,12 @@ def _only_describe(top: Top, glimpse: Glimpse) -> bool:
     return all(is_units(line) or not line.record.cell(0) for line in between)
 
 
-def _skip_notices(above: list[Record], below: list[str], routine: bool) -> list[Notice]:
+def _other_table(line: int) -> tuple[Text, Remedy]:
+    why = Text("another table starts on line {line:,}.", line=line)
+    return why, Remedy(Text("Read that table"), reading={"header_line": line})
+
+
+def _skip_notices(above: list[Record], footer: Appendix, routine: bool) -> list[Notice]:
     notices = []
     if above:
         what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))
@@ -177,12 +203,12 @@ def _skip_notices(above: list[Record], below: list[str], routine: bool) -> list[
         notices.append(
             Notice(what, Text("titles, units and notes are not data ({text}).", text=texts), routine=routine)
         )
-    if below:
+    if below := footer.lines:
         what = Plural("{n:,} line below the table skipped", "{n:,} lines below the table skipped", len(below))
-        keep = Remedy(
-            Plural("Read it as a row", "Read them as rows", len(below)), reading={"keep_footer": True}
-        )
-        notices.append(
-            Notice(what, Text("notes or totals are not data ({text}).", text=listing(below, 2)), keep)
-        )
+        if footer.header_line:
+            why, remedy = _other_table(footer.header_line)
+        else:
+            why = Text("notes or totals are not data ({text}).", text=listing(below, 2))
+            remedy = reading_as_rows(len(below))
+        notices.append(Notice(what, why, remedy))
     return notices

@@ -7,9 +7,18 @@ from engine.tables.cells import is_missing, to_number, unguarded
 from engine.tables.header import heads_labels
 from engine.tables.options import SPACES
 from engine.tables.records import Record, records, usual
+from engine.tables.source import as_csv
 from engine.text import Text
 
+_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 _NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
+
+
+def with_declared_header(lines: list[str]) -> list[str]:
+    """Weka's ARFF names each column on a line of its own. Put the names where it says that the data start."""
+    end = next((place for place, line in enumerate(lines) if line[:5].casefold() == "@data"), 0)
+    names = ["".join(found.groups("")) for line in lines[:end] if (found := _ATTRIBUTE.match(line))]
+    return [*["\n"] * end, as_csv([names]).decode(), *lines[end + 1 :]] if names else lines
 
 
 def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | None:
@@ -20,7 +29,7 @@ def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | N
     width = usual(len(row.cells) for row in sample)
     if len(header.cells) <= width:
         return header
-    bare = line.strip().lstrip("#%").strip()
+    bare = line.strip().lstrip("#%").removeprefix("~A ").strip()
     words = next(records([bare], SPACES)).cells
     in_twos = [" ".join(words[start : start + 2]) for start in range(0, len(words), 2)]
     for cells in (words, re.split(r"\s{2,}|\t", bare), _NAME_AND_UNIT.findall(bare)):
@@ -62,6 +71,8 @@ def with_tiers(names: list[str], above: Record | None, below: list[Record]) -> l
     columns = range(len(names))
     # pandas names its index on a last line of its own.
     index = below[-1] if below and 0 < below[-1].extent <= 1 + _leading_blanks(names[1:]) else None
+    if index and names[0] and len(below) == 1 and not (above and any(above.cells[1:])):
+        return names  # it is the heading of the first rows
     tiers = [names, *([row.cell(column) for column in columns] for row in below if row is not index)]
     if (
         above
@@ -109,6 +120,8 @@ def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str]
         names[0] = names[0][2:]
     extent = max(row.extent for row in sample if len(row.cells) == width)
     if len(header.cells) == width - 1 and len(names) == extent - 1:
+        if not names[0]:
+            return names, []  # the blank corner already stands over the row names
         if not _are_row_names([row.cells[0] for row in sample]):
             why = Text("the header is one name short, and the first column does not look like row names.")
             return names, [Notice(Text("The last column has no name"), why)]

@@ -16,6 +16,7 @@ from engine.tables.body import pieces
 from engine.tables.codes import blank_out_codes
 from engine.tables.columns import read_columns
 from engine.tables.handiwork import Handiwork
+from engine.tables.headings import with_merged_cells, with_sections
 from engine.tables.joining import join
 from engine.tables.layout import Layout, find_layout, no_rows
 from engine.tables.limits import BYTES_PER_CELL, check_memory, check_size
@@ -23,7 +24,7 @@ from engine.tables.options import NO_HEADER, Join, ReadOptions
 from engine.tables.roles import EMPTY, with_guessed_roles
 from engine.tables.source import Source, from_text, open_source
 from engine.tables.table import Column, Table
-from engine.tables.totals import total_notices, without_totals
+from engine.tables.totals import total_notices, without_summaries
 from engine.tables.transposing import SAMPLE, misnames_samples, transposed, transposing_notices
 from engine.tables.typed import straightened
 from engine.text import Text, listing
@@ -154,7 +155,8 @@ def _table(source: Source, layout: Layout, name: str, options: ReadOptions, prog
     if not options.transpose:
         notices += transposing_notices(layout, kept, parsed.length)
     table = Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
-    table = table if options.keep_footer else without_totals(table)
+    table = with_sections(table, parsed.headings)
+    table = with_merged_cells(table if options.keep_footer else without_summaries(table))
     return replace(table, findings=(*table.findings, *total_notices(table)))
 
 

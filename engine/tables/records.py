@@ -14,7 +14,7 @@ from engine.tables.options import SEPARATORS, SPACES
 csv.field_size_limit(1 << 30)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=[ \t\r\n]|$)|([^ \t\r\n]+)')
 WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
-_SPACED_NUMBERS = re.compile(r"\d +[-+.]?\d")
+_SPACED_NUMBERS = re.compile(r"(?<!\S)[-+.\d,]*\d +[-+.]?\d")
 _GAP = re.compile(r"[ \t;|]+")
 # A guess needs no more of a line than this, however wide the table.
 _TELLING_CHARACTERS, _TELLING_LINES = 1500, 60

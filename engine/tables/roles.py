@@ -18,6 +18,7 @@ DATES = Guess(Role.LABEL, Text("dates and times say when a row was measured, not
 YEARS = Guess(Role.LABEL, Text("a year says when a row was measured, not what."))
 IDENTIFIER = Guess(Role.LABEL, Text("an identifier names a row and measures nothing."))
 COUNTER = Guess(Role.LABEL, Text("a row number measures nothing."))
+BOOKKEEPING = Guess(Role.LABEL, Text("the program that wrote the file adds it to every row."))
 CLASS_CODE = Guess(
     Role.GROUP, Text("a few whole numbers under such a name, or in such a place, are class codes.")
 )
@@ -49,7 +50,19 @@ _SUBJECTS = _words(
 )
 _NUMBERED = _SUBJECTS | _words("serial accession account card order invoice check cheque reference lot vial")
 # Names that mean a part of a date only in the company of the others.
-_CLOCKS = (_words("yy #yy yyyy mm dd hh ss"), _words("hour minute second"))
+_CLOCKS = (_words("yy #yy yyyy mm dd hh ss"), _words("hour minute second"), _words("mo dy"))
+# What a program adds to each row, by a column that gives the program away: Qualtrics, featureCounts.
+_BOOKKEEPING = {
+    "responseid": {
+        "status",
+        "progress",
+        "duration (in seconds)",
+        "finished",
+        "locationlatitude",
+        "locationlongitude",
+    },
+    "chr": {"start", "end", "length"},
+}
 _YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
 _CALENDAR = _words("month day doy week weekday quarter hour 월 일")
 _DATES = _words("date datetime timestamp epoch datum fecha 날짜 일자")
@@ -130,6 +143,7 @@ class _Setting:
         self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
         names = {column.name.casefold() for column in columns[:12]}
         self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
+        self.bookkeeping = {name for sign in names & _BOOKKEEPING.keys() for name in _BOOKKEEPING[sign]}
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]
@@ -186,6 +200,8 @@ class _WholeNumbers:
 
 
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
+    if name.casefold() in setting.bookkeeping:
+        return BOOKKEEPING
     if name.casefold() in setting.clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
         return DATES
     if name.casefold() in _CALENDAR and 0 <= column.low <= column.high <= 367:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from engine.tables.cells import is_missing, to_number
 from engine.tables.layout import Layout
 from engine.tables.options import ReadOptions
-from engine.tables.roles import names_an_identifier
+from engine.tables.roles import names_an_identifier, names_its_rows
 from engine.tables.units import shared_unit
 
 # Most columns are plainly numbers, which this confirms far faster than a look at each cell.
@@ -35,7 +35,8 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
         if not _PLAIN_NUMBERS.fullmatch(" ".join(cells)):
             counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
             numbers, words = tally(counts)
-            if words and (unit := shared_unit(list(counts.elements()))):
+            is_amount = words and not names_its_rows(layout.names[position], position)
+            if is_amount and (unit := shared_unit(list(counts.elements()))):
                 units[position] = unit
             if words > 2 * numbers and position not in units:
                 text.add(position)

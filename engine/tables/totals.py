@@ -1,69 +1,115 @@
-"""Rows that add up other rows. One would be the first component all by itself."""
+"""Rows that sum up other rows. One would be the first component all by itself."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix
+from engine.arrays import Indices, Mask, Matrix
 from engine.notices import Notice, Remedy
 from engine.recipe import RowSet
-from engine.tables.footer import TOTAL
+from engine.tables.footer import TOTAL, names_a_summary
+from engine.tables.layout import reading_as_rows
 from engine.tables.reshaping import with_rows
 from engine.tables.table import MEASUREMENT, NumberColumn, Table, TextColumn
 from engine.text import Plural, Text, listing
 
 # Subtotals belong to tables that are made to be read.
-_MOST_ROWS = 100_000
-_WHOLES = ("all", "overall", "world", "both sexes", "전국", "전체", "요약")
+_MOST_ROWS, _LONGEST_NAME = 100_000, 60
+_WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGNORECASE)
+_MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
+# What a laboratory's report or a grade book puts above the first row.
+_BOUND = re.compile(
+    r"lo[dqr]|mdl|(?:detection|reporting) limits?|points possible|max(?:imum|\.)? (?:points|marks|score)"
+    r"|만점|배점|검출한계",
+    re.IGNORECASE,
+)
 
 
-def without_totals(table: Table) -> Table:
-    """Skip the rows that are both called a total and are one."""
-    named = _called_total(table) if len(table) <= _MOST_ROWS and _judged(table) else {}
+def without_summaries(table: Table) -> Table:
+    """Skip the rows that are both called a total or a mean and are one, with the statistics beside them."""
+    named = _called_summary(table) if len(table) <= _MOST_ROWS and _judged(table) else {}
     if not named:
         return table
-    rows = np.array(sorted(named))
-    totals = rows[_add_up(np.array([column.values for column in _judged(table)]), rows)]
-    if not len(totals):
+    skipped = _true_summaries(np.array([column.values for column in _judged(table)]), named)
+    if not 0 < len(skipped) < len(table):
         return table
-    what = Plural("{n:,} row of totals skipped", "{n:,} rows of totals skipped", len(totals))
-    names = listing(list(dict.fromkeys(named[row] for row in totals.tolist())), 3)
-    why = Text("sums of other rows are not data ({names}).", names=names)
-    keep = Remedy(Plural("Read it as a row", "Read them as rows", len(totals)), reading={"keep_footer": True})
-    table = with_rows(table, np.delete(np.arange(len(table)), totals))
-    return replace(table, findings=(*table.findings, Notice(what, why, keep)))
+    what = Plural("{n:,} summary row skipped", "{n:,} summary rows skipped", len(skipped))
+    listed = listing(list(dict.fromkeys(named[row] for row in skipped.tolist())), 3)
+    why = Text("totals, means and limits are not data ({names}).", names=listed)
+    table = with_rows(table, np.delete(np.arange(len(table)), skipped))
+    return replace(table, findings=(*table.findings, Notice(what, why, reading_as_rows(len(skipped)))))
+
+
+def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
+    rows = np.array(sorted(named))
+    names = np.array([named[row] for row in rows.tolist()])
+    totals = np.array([_has_word(name, TOTAL) or bool(_WHOLE.fullmatch(name)) for name in names])
+    means = np.array([_has_word(name, _MEAN) for name in names])
+    runs = np.cumsum(np.diff(rows, prepend=-2) > 1)
+    bounds = (runs == 1) & (rows[0] == 0) & [bool(_BOUND.fullmatch(name)) for name in names]
+    # SD is also a state, so it has to stand in a run of such rows with a mean.
+    statistics = np.isin(runs, runs[means]) & ~totals & [names_a_summary(name) for name in names]
+    apart = totals | means | bounds | statistics
+    are_sums, are_means = np.zeros((2, len(rows)), bool)
+    are_sums[apart], are_means[apart] = _agreements(values, rows[apart])
+    # Beside Good and Poor, Average is a rating, and then not every such row is a mean.
+    means &= are_means[means].all()
+    is_true: Mask = (totals & are_sums) | means | bounds | (statistics & np.isin(runs, runs[means]))
+    return rows[is_true]
 
 
 def _judged(table: Table) -> list[NumberColumn]:
     return [c for c in table.columns[:40] if isinstance(c, NumberColumn) and c.guess is MEASUREMENT]
 
 
-def _called_total(table: Table) -> dict[int, str]:
+def _called_summary(table: Table) -> dict[int, str]:
     named: dict[int, str] = {}
     for column in table.columns[:3]:
         if isinstance(column, TextColumn):
-            codes = [code for code, name in enumerate(column.levels.names) if _is_total(name)]
+            codes = [code for code, name in enumerate(column.levels.names) if _may_be_summary(name)]
             rows = np.flatnonzero(np.isin(column.levels.codes, codes))
             named |= dict(zip(rows.tolist(), column.texts(rows), strict=True))
     return named
 
 
-def _is_total(name: str) -> bool:
-    """A pivot table writes "North Total"."""
-    words = [name, name.rpartition(" ")[2]] if " " in name else [name]
-    return name.casefold() in _WHOLES or any(map(TOTAL.fullmatch, words))
+def _may_be_summary(name: str) -> bool:
+    # Most labels end in a digit, and a look at that saves the searches.
+    if len(name) > _LONGEST_NAME or (name[-1].isdigit() and " " not in name):
+        return False
+    is_worded = _has_word(name, TOTAL) or _has_word(name, _MEAN)
+    return is_worded or names_a_summary(name) or bool(_WHOLE.fullmatch(name) or _BOUND.fullmatch(name))
 
 
-def _add_up(values: Matrix, rows: Indices) -> list[bool]:
-    """Tell which rows sum those above them, those below them (as far as the next total), or all the rest."""
-    parts, claimed = np.nan_to_num(values), values[:, rows]
-    parts[:, rows] = 0
-    edges = np.array([-1, *rows, values.shape[1]])
+def _has_word(name: str, word: re.Pattern[str]) -> bool:
+    """A pivot table writes "North Total", and a ledger "Total for Alice"."""
+    return any(map(word.fullmatch, {name, name.partition(" ")[0], name.rpartition(" ")[2]}))
+
+
+def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
+    """Tell which rows are the sums of other rows, and which the means: (p, n), (k,) -> (k,), (k,).
+
+    The others are those above, or those below, as far as the next of `rows`; or all the rest.
+    """
+    claimed, parts = values[:, rows], np.pad(values, ((0, 0), (1, 0)), constant_values=np.nan)
+    parts[:, rows + 1] = np.nan
+    starts = np.array([0, *rows + 1])
+
+    def three_ways(cells: Matrix) -> Matrix:
+        blocks = np.add.reduceat(cells, starts, axis=1)
+        return np.array(np.broadcast_arrays(blocks[:, :-1], blocks[:, 1:], blocks.sum(axis=1, keepdims=True)))
+
+    def agree(expected: Matrix, tolerance: Matrix) -> Mask:
+        agreeing = (abs(expected - claimed) < tolerance).sum(axis=1).max(axis=0)
+        return np.asarray(agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) / 2)
+
     with np.errstate(all="ignore"):
-        sums = np.add.reduceat(np.pad(parts, ((0, 0), (1, 0))), edges[:-1] + 1, axis=1)
-        ways = (sums[:, :-1], sums[:, 1:], sums.sum(axis=1, keepdims=True))
-        agreeing = [(abs(way - claimed) < 0.002 * abs(claimed)).sum(axis=0) for way in ways]
-    return list(np.max(agreeing, axis=0) > np.count_nonzero(np.nan_to_num(claimed), axis=0) / 2)
+        sums, counts = three_ways(np.nan_to_num(parts)), three_ways(np.isfinite(parts).astype(float))
+        # A mean is usually rounded, but far less than the rows differ.
+        spread = np.fmax.reduce(parts, axis=1) - np.fmin.reduce(parts, axis=1)
+        rounding = np.fmin(0.02 * abs(claimed), 0.03 * spread[:, None])
+        means = np.where(counts > 1, sums / counts, np.nan)
+        return agree(sums, 0.002 * abs(claimed)), agree(means, rounding)
 
 
 def total_notices(table: Table) -> list[Notice]:

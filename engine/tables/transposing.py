@@ -41,7 +41,7 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
     above = [layout.names, *layout.annotations] if layout.header_line != NO_HEADER else []
     rows: list[Sequence[str]] = [row[: len(layout.names)] for row in above]
     needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)
-    short_lines, comments = [], 0
+    short_lines, comments = list[int](), 0
     for piece in pieces(source, layout):
         progress((piece.offset - layout.start) / (layout.end - layout.start))
         comments += piece.comments
@@ -96,7 +96,12 @@ def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], lengt
     if not isinstance(first, TextColumn) or len(first.levels.names) < 0.9 * length:
         return None
     for row in layout.annotations:
-        if row[0].strip() and len(row) > 4 and 1 < len(set(row[1:])) <= len(row) / 2 and all(row[1:-1]):
+        if (
+            row[0].strip()[:1] not in ("", "#")
+            and len(row) > 4
+            and 1 < len(set(row[1:])) <= len(row) / 2
+            and all(row[1:-1])
+        ):
             return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
     # Spectra and series of years are wide too, but their names are numbers that do not start at 1.
     is_series = (to_number(numeric[1].name) or 0) > 2

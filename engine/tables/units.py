@@ -1,7 +1,8 @@
-"""Units of measurement: in a row of their own, or after each number, as in "170 cm"."""
+"""What is written after the numbers of a column: a unit as in "170 cm", a multiple as in "12k", a remark."""
 
 import re
 from collections.abc import Collection
+from statistics import median
 
 from engine.tables.cells import is_missing, to_number
 
@@ -10,15 +11,28 @@ _SYMBOL = (
     r"|bpm|k?cal|m?bar|lbs?|ft|in|deg\w*|°[CF]?|℃|세|점|명|개"
 )
 UNIT = re.compile(rf"[(\[].*[)\]]|[%‰°$€£].*|.{{1,6}}/.{{1,6}}|.*[²³]|-+|\w+-[123]|USD|EUR|n/a|{_SYMBOL}")
+_POWERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "T": 12, "천": 3, "만": 4, "억": 8, "조": 12}
+# These stand for a unit where the cells end in several ways.
+MULTIPLES, REMARKS = "×", "…"
+# Multiples that are units too.
+DOUBTFUL = frozenset("KMBT")
+_CURRENCY = "$€£₩"
 _AMOUNT = re.compile(
-    rf"(?P<number>[-−]?[0-9][0-9.,]*) ?(?:(?P<unit>(?:{_SYMBOL})[²³23]?(?:/\w{{1,3}})?)|±.+)"
+    rf"(?P<number>[-−]?[{_CURRENCY}]?[0-9][0-9.,]*)"
+    rf"(?: ?(?P<unit>(?:{_SYMBOL}|[mµμunp]M)[²³23]?(?:/\w{{1,3}})?|{'|'.join(_POWERS)})| ?(?P<spread>±).+"
+    # Eurostat's flags, and the ends of a questionnaire's scale: "261 p", "5 - Always".
+    rf"| [bdepu]{{1,3}}|(?: ?[=:] ?| [-–] | \()[^\W\d]\D+)"
 )
 
 
 def unit_of(cell: str) -> str | None:
     """Return what follows the number in "170 cm"; for "12.3 ± 0.2" that is just "±"."""
     found = _AMOUNT.fullmatch(cell.strip())
-    return found and (found["unit"] or "±")
+    return found and _unit(found)
+
+
+def _unit(amount: re.Match[str]) -> str:
+    return amount["unit"] or amount["spread"] or REMARKS
 
 
 def shared_unit(cells: Collection[str]) -> str | None:
@@ -27,11 +41,38 @@ def shared_unit(cells: Collection[str]) -> str | None:
     written = [cell for cell in present if to_number(cell) is None]
     if not written or (len(written) == len(present) and len(set(present)) <= min(len(present) / 2, 6)):
         return None
-    unit = unit_of(written[0])
-    return unit if unit and all(unit_of(cell) == unit for cell in written) else None
+    if not all(map(unit_of, written)):
+        return None
+    units = set(map(unit_of, written))
+    if units <= _POWERS.keys():
+        return _multiples_or_unit(written, [n for cell in present if (n := to_number(cell)) is not None])
+    # Where every cell has a remark, as in "1 = North", the numbers are only codes.
+    return None if len(units) > 1 or (units == {REMARKS} and written == present) else units.pop()
+
+
+def _multiples_or_unit(written: list[str], plain: list[float]) -> str | None:
+    """M is also molar and K kelvin. One such letter throughout is set aside, which suits both meanings."""
+    units = {unit_of(cell) or "" for cell in written}
+    # 1T, 1M and 1B are the top, the middle and the bottom.
+    if units <= DOUBTFUL - {"K"} and all(cell.strip()[:-1].isdigit() for cell in written):
+        return None
+    if len(units) > 1 or units.isdisjoint(DOUBTFUL) or written[0].strip("-− ")[0] in _CURRENCY:
+        return MULTIPLES
+    if not plain:
+        return units.pop()
+    # 950 stands beside 1.2K, but 280 beside 273K.
+    least = min(abs(to_number(without_unit(cell, MULTIPLES)) or 0) for cell in written)
+    return MULTIPLES if median(map(abs, plain)) > 10 * least else None
 
 
 def without_unit(cell: str, unit: str) -> str:
     """A cell in another unit is left as it is, to be reported as a stray word."""
     found = _AMOUNT.fullmatch(cell.strip())
-    return found["number"] if found and (found["unit"] or "±") == unit else cell
+    is_ours = found and (found["unit"] in _POWERS if unit == MULTIPLES else _unit(found) == unit)
+    return found["number"] if found and is_ours else cell
+
+
+def multiplied(value: float, cell: object) -> float:
+    """Give the number of a cell such as 5.3M its size. Rounding keeps 4.1M from being 4099999.9999999995."""
+    power = _POWERS.get(unit_of(cell) or "") if isinstance(cell, str) else None
+    return float(f"{value * 10**power:.15g}") if power else value

@@ -16,6 +16,7 @@ VALUES = (np.random.default_rng(1).normal(size=(8, 3)) * [1, 8, 0.3] + [5, 60, 1
 FRAME = pd.DataFrame(VALUES, columns=list("abc"))
 SUMS = "{:.2f},{:.2f},{:.2f}\n".format(*VALUES.sum(axis=0))
 SUBTOTAL = "{:.2f},{:.2f},{:.2f}\n".format(*VALUES[:4].sum(axis=0))
+MEANS = "{:.1f},{:.0f},{:.2f}\n".format(*VALUES[:4].mean(axis=0))
 BARS, RULE = "| s{n} | {a} | {b} | {c} |", "+----+---+---+---+\n"
 
 
@@ -60,6 +61,32 @@ EXPORTS = {
     "statistics below": "id,a,b,c\n" + rows() + "Mean,5,60,1.5\nSEM,.2,2,.1\nCV (%),20,13,20\nn,8,8,8\n",
     "a total above": "id,a,b,c\n전국," + SUMS + rows(),
     "a spaced total": "id,a,b,c\n" + rows() + "합 계," + SUMS,
+    "a mean of each block": f"id,a,b,c\n{rows(part=slice(4))}Mean,{MEANS}SD,1,8,.3\n{rows(part=slice(4, 8))}",
+    "a ledger": f"id,a,b,c\n{rows(part=slice(4))}Total for Ann,{SUBTOTAL}{rows(part=slice(4, 8))}",
+    "a grade book": "Student,a,b,c\n  Points Possible,10,100,3\n" + rows(),
+    "detection limits": "Sample,a,b,c\n,mg/kg,mg/kg,mg/kg\nLOD,0.5,1,0.05\nLOQ,1,3,0.1\n" + rows(),
+    "HTSeq": "gene,a,b,c\n" + rows() + "__no_feature,9000,8000,8500\n__ambiguous,90,80,85\n",
+    "featureCounts": "Geneid,Chr,Start,Length,a,b,c\n" + rows("g{n},chr1,{n}70{n},{n}5{n},{a},{b},{c}"),
+    "a test machine": ",a,b,c\n"
+    + rows("{n},{a},{b},{c}")
+    + "Mean,5,60,1.5\nCoefficient of variation,20,13,20\n",
+    "Qualtrics": "Duration (in seconds),ResponseId,a,b,c\n" + rows("{n}3{n},R_{n}x,{a},{b},{c}"),
+    "NASA's weather": "YEAR,MO,DY,a,b,c\n" + rows("2023,{n},1{n},{a},{b},{c}"),
+    "ARFF": "@attribute a real\n@ATTRIBUTE 'b' real\n@attribute c real\n@attribute k {x,y}\n@data\n"
+    + rows("{a},{b},{c},x"),
+    "a well log": "~Well\nNULL. -999.25 : NULL\n~A  a   b   c\n" + rows(" {a}  {b}  {c}"),
+    "a plate with its wavelength": "\ta\tb\tc\n" + rows("s{n}\t{a}\t{b}\t{c}\t450"),
+    "LabVIEW": "Version,2\nSeparator,Comma\nChannels,3,,\nSamples,8,8,8\nUnit,V,V,V\nX0,0,0,0\n***End***\n"
+    + "a,b,c,Comment\n"
+    + rows("{a},{b},{c}"),
+    "a mark at the end": "a\tb\tc\n" + rows("{a}\t{b}\t{c}") + ">>>>>End Spectral Data<<<<<\n",
+    "settings below": "a,b,c\n" + rows("{a},{b},{c}") + "\nTime: 10:00\nCary 60\n<Wavelength>,200.1\n",
+    "a summary below": "id,a,b,c\n" + rows() + "\nSummary\ngroup,n,mean a,mean b\nA,4,5.1,60\nB,4,5.2,61\n",
+    "a summary above": "group,n,mean a,mean b\nA,8,5.1,60\n\nid,a,b,c\n" + rows(),
+    "a note among the rows": "a,b,c\n"
+    + rows("{a},{b},{c}", slice(4))
+    + "Lamp changed\n"
+    + rows("{a},{b},{c}", slice(4, 8)),
     "a subtotal": f"id,a,b,c\n{rows(part=slice(4))}North Total,{SUBTOTAL}{rows(part=slice(4, 8))}",
 }
 
@@ -103,6 +130,12 @@ def test_a_row_is_skipped_as_a_total_only_if_it_is_one():
     remedy = read_text(EXPORTS["a subtotal"]).notices[0].remedy
     assert len(read_text(EXPORTS["a subtotal"], **remedy.reading)) == 9
     assert len(read_text("code,a,b,c\n" + rows() + "SD,5,60,1.5\nSE,4,55,1.2\n")) == 10
+    assert len(read_text(EXPORTS["a total above"].replace("s4", "SD"))) == 8
+
+
+def test_average_may_be_a_rating():
+    rated = f"id,a,b,c\n{rows(part=slice(4))}Average,{MEANS}{rows(part=slice(4, 8))}"
+    assert (len(read_text(rated)), len(read_text(rated.replace("s7", "Average")))) == (8, 9)
 
 
 @pytest.mark.parametrize(
@@ -115,6 +148,10 @@ def test_a_row_is_skipped_as_a_total_only_if_it_is_one():
         ("66.5 p", 66.5),
         (" $ -   ", 0),
         ("12.50 DR", -12.5),
+        ("1.333,72 S", -1333.72),
+        ("290,54 H", 290.54),
+        ("237.7#", 237.7),
+        ("3#", None),
         ('="007"', None),
         ("3 b", None),
         ("5x10", None),
