@@ -14,8 +14,8 @@ def page(app):
 
 def paste(app, page, text):
     QApplication.clipboard().setText(text)
-    app.keys("Ctrl+A", page.diagnosis.box)
-    app.keys("Ctrl+V", page.diagnosis.box)
+    app.keys("Ctrl+A", page.conventions.diagnosis.box)
+    app.keys("Ctrl+V", page.conventions.diagnosis.box)
 
 
 def test_a_click_adopts_one_of_the_scalings_that_stand_side_by_side(app, page):
@@ -24,11 +24,11 @@ def test_a_click_adopts_one_of_the_scalings_that_stand_side_by_side(app, page):
     shown = cards[2].plot.cloud
     app.click(cards[2].plot)
     assert app.workspace.state.recipe.scaling == "minmax" and cards[2].plot.cloud is shown
-    assert [card.in_use.isVisible() for card in cards] == [False, False, True, False]
+    assert [card.in_use.isVisible() for card in cards] == [False, False, True]
     app.choose(page.controls.scaling, "Pareto")
     assert cards[3].in_use.isVisible() and "√" in page.controls.formula.text
     app.keys("Return", cards[0].plot)
-    assert app.workspace.state.recipe.scaling == "center" and not cards[3].isVisible()
+    assert app.workspace.state.recipe.scaling == "center" and len(cards) == 3
 
 
 def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
@@ -97,7 +97,7 @@ def test_a_preset_reproduces_scikit_learn_and_can_be_undone(app, page):
 
 def test_pasted_eigenvalues_are_explained_and_their_conventions_adopted(app, page):
     app.press("Why do my numbers differ?")
-    card = page.diagnosis
+    card = page.conventions.diagnosis
     paste(app, page, "2.15851707 0.09625196")
     assert "The data were not scaled" in card.reasons.text()
     app.click(card.adopt)
@@ -109,15 +109,15 @@ def test_pasted_eigenvalues_are_explained_and_their_conventions_adopted(app, pag
 
 def test_typed_numbers_are_looked_at_after_a_pause(app, page, qtbot):
     app.press("Why do my numbers differ?")
-    app.type(page.diagnosis.box, "1.6612 0.4023")
-    qtbot.waitUntil(lambda: "standard deviations" in page.diagnosis.headline.text())
+    app.type(page.conventions.diagnosis.box, "1.6612 0.4023")
+    qtbot.waitUntil(lambda: "standard deviations" in page.conventions.diagnosis.headline.text())
 
 
 def test_settings_survive_a_file_and_nonsense_takes_defaults(app, page):
     wanted = page.Settings("conventions", 2, "spss", "2.7596 0.1618")
     page.restore(msgspec.json.decode(msgspec.json.encode(wanted), type=page.Settings))
     app.settle()
-    assert page.settings == wanted and page.diagnosis.found.verdict == "same"
+    assert page.settings == wanted and page.conventions.diagnosis.found.verdict == "same"
     page.restore(page.Settings("distributions", -4, "?", "<b>"))
     app.settle()
     assert page.settings.tool == "eigenlab" and page.distributions.titles[0].text() == "x3"
@@ -131,4 +131,12 @@ def test_one_variable_goes_through_every_view(app, page, tmp_path):
         page.restore(page.Settings(mode, pasted="1.720000"))
         app.settle()
         assert not page.grab().isNull()
-    assert "not scaled" in page.diagnosis.reasons.text()
+    assert "not scaled" in page.conventions.diagnosis.reasons.text()
+
+
+def test_a_few_variables_are_all_listed_even_in_a_short_window(app):
+    app.open_sample("penguins")
+    app.window.resize(1000, 620)
+    cards = app.go("scaling").compare.cards
+    assert [len(card.ranking.listed) for card in cards] == [4, 4, 4]
+    assert len({card.plot.height() for card in cards}) == 1

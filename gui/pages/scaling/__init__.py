@@ -1,10 +1,11 @@
 """The Scaling page: what each scaling does to the table, and why another tool's numbers differ."""
 
-from typing import get_args
+from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.text import tr
+from gui.pages.chosen import Chosen
 from gui.pages.scaling.compare import CompareView
 from gui.pages.scaling.controls import ScalingControls
 from gui.pages.scaling.diagnosis import DiagnosisCard
@@ -16,21 +17,30 @@ from gui.session import Session
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
-from gui.widgets.controls import label
+from gui.widgets.controls import W, label
 from gui.widgets.layouts import column, holding, row
 from gui.widgets.preparation import log_box, scaling_choice
+from gui.workspace import Workspace
 
 PANEL_FROM = 1120
 
 
+class ConventionsView(QWidget):
+    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
+        super().__init__()
+        self.diagnosis, self.tools = DiagnosisCard(workspace, chosen), ToolsView(workspace, chosen)
+        self.setLayout(column(evenly([self.diagnosis, self.tools])))
+
+
 class ScalingPage(QWidget):
+    """Each view is built when it is first wanted: all their plots at once would stall the window."""
+
     Settings = ScalingSettings
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        workspace = session.workspace
-        self.compare, self.distributions = CompareView(workspace), DistributionsView(workspace)
-        self.tools, self.diagnosis = ToolsView(workspace), DiagnosisCard(workspace)
+        self._workspace = workspace = session.workspace
+        self._chosen = Chosen(ScalingSettings(), self)
         self.controls = ScalingControls(workspace)
         self.modes = Segments[Mode](
             tr("View"),
@@ -42,11 +52,9 @@ class ScalingPage(QWidget):
                     tr("Reproduce another tool's conventions, or paste its numbers to find the cause"),
                 ),
             },
-            self.show_mode,
+            lambda mode: self._chosen.set(mode=mode),
         )
         self._stack = QStackedWidget()
-        for view in (self.compare, self.distributions, evenly([self.diagnosis, self.tools])):
-            self._stack.addWidget(view)
         choice = scaling_choice(workspace)
         choice.setMinimumContentsLength(12)
         # Stands in for the panel where the page is too narrow for it.
@@ -58,28 +66,48 @@ class ScalingPage(QWidget):
                 gap=TIGHT + 2,
             )
         )
+        self._chosen.changed.connect(self._follow)
         workspace.changed.connect(self._follow_table)
+
+    @cached_property
+    def compare(self) -> CompareView:
+        return self._stacked(CompareView(self._workspace))
+
+    @cached_property
+    def distributions(self) -> DistributionsView:
+        return self._stacked(DistributionsView(self._workspace, self._chosen))
+
+    @cached_property
+    def conventions(self) -> ConventionsView:
+        return self._stacked(ConventionsView(self._workspace, self._chosen))
+
+    @property
+    def tools(self) -> ToolsView:
+        return self.conventions.tools
 
     @property
     def settings(self) -> ScalingSettings:
-        return ScalingSettings(
-            self.modes.value, self.distributions.variable, self.tools.tool, self.diagnosis.box.toPlainText()
-        )
+        return self._chosen.settings
 
     def restore(self, settings: ScalingSettings) -> None:
-        self.distributions.show_variable(settings.variable)
-        self.tools.show_tool(settings.tool)
-        self.diagnosis.box.show_text(settings.pasted)
-        self.show_mode(settings.mode if settings.mode in get_args(Mode) else "compare")
+        self._chosen.adopt(settings.mended())
 
-    def show_mode(self, mode: Mode) -> None:
-        self.modes.show_value(mode)
-        self._stack.setCurrentIndex(get_args(Mode).index(mode))
+    def showEvent(self, event: object) -> None:
+        self._follow()
 
     def resizeEvent(self, event: object) -> None:
         self.controls.setVisible(self.width() >= PANEL_FROM)
         self._brief.setVisible(self.width() < PANEL_FROM)
 
+    def _stacked(self, view: W) -> W:
+        self._stack.addWidget(view)
+        return view
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.modes.show_value(self.settings.mode)
+            self._stack.setCurrentWidget(getattr(self, self.settings.mode))
+
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self.restore(ScalingSettings(self.modes.value))
+            self.restore(ScalingSettings(self.settings.mode))

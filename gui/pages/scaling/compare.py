@@ -1,16 +1,18 @@
 """The PCA under each scaling, side by side. A click adopts one."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from engine.conventions.comparison import COMPARED, Comparison, Trial, units_verdict
+from engine.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
 from engine.notices import InputError
 from engine.prepare.scaling import SCALINGS
 from engine.text import tr
-from gui.pages.scaling.layout import evenly
 from gui.plots.cloud_view import CloudView
-from gui.plots.ranking import RankingPlot
+from gui.plots.listing import HEADING
+from gui.plots.ranking import ROW, RankingPlot
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
@@ -50,7 +52,10 @@ class TrialCard(QFrame):
         self.plot, self.ranking = TrialPlot(), RankingPlot(tr("Weight in PC1 and share of the variance"))
         heading = column(row((self.title, 1), self.use, self.in_use), self.share, gap=0)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
-        self.title.setFixedHeight(24)
+        # So that the cards are alike, whichever is in use and whatever they hold.
+        for part in (self.title, self.use, self.in_use):
+            part.setFixedHeight(24)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(column(heading, (self.plot, 5), (self.ranking, 2), gap=TIGHT, margin=GAP))
         self.plot.chosen.connect(self._adopt)
 
@@ -64,6 +69,9 @@ class TrialCard(QFrame):
             self.plot.note = tr("Scaling in this figure: {scaling}.", scaling=rule.title)
             self.plot.show_cloud(trial.cloud)
             self.ranking.show_ranking(trial.ranking)
+            # A few are listed in the table's order, so the strongest may be the last.
+            count = len(trial.ranking.names)
+            self.ranking.setMinimumHeight(HEADING + ROW * (count if count <= FEW_VARIABLES else 3))
         else:
             self.share.setText("")
             self.plot.show_nothing(str(trial or " "))
@@ -89,14 +97,14 @@ class CompareView(QWidget):
         self._workspace = workspace
         self._comparison: Comparison | None = None
         self._asked: object = None
-        # The last is for a scaling in use that is none of the usual three.
-        self.cards = [TrialCard(workspace) for _ in range(len(COMPARED) + 1)]
+        self.cards = [TrialCard(workspace) for _ in COMPARED]
+        self._row = row(*((part, 1) for part in self.cards))
         self.verdict = label(wrap=True)
         hint = tr("Signs are aligned with those of z-scores. An axis named −PC is mirrored for that.")
         self.setLayout(
             column(
                 card(self.verdict, label(hint, "small"), gap=2, margin=PAD - 2),
-                (evenly(self.cards), 1),
+                (self._row, 1),
             )
         )
         self._clear(" ")
@@ -110,10 +118,7 @@ class CompareView(QWidget):
 
     def _clear(self, message: str) -> None:
         self._comparison = self._asked = None
-        for part, scaling in zip(self.cards, COMPARED, strict=False):
-            part.show_trial(scaling, None)
-        self.cards[-1].show_trial(COMPARED[0], None)
-        self.cards[-1].hide()
+        self._show_trials(dict.fromkeys(COMPARED))
         styled(self.verdict, "").setText(message)
 
     def _refresh(self, aspects: Aspect) -> None:
@@ -136,11 +141,19 @@ class CompareView(QWidget):
                 cancelled=lambda: self._clear(tr("Stopped. It starts again with your next change.")),
             )
 
-    def _show(self, trials: dict[str, Trial | InputError]) -> None:
-        self.cards[-1].show_trial(COMPARED[0], None)
-        self.cards[-1].setVisible(len(trials) > len(COMPARED))
-        for part, (scaling, trial) in zip(self.cards, trials.items(), strict=False):
+    def _show_trials(self, trials: Mapping[str, Trial | InputError | None]) -> None:
+        """A scaling in use that is none of the usual three has a card for as long as it is."""
+        if len(trials) > len(self.cards):
+            self.cards.append(TrialCard(self._workspace))
+            self._row.addWidget(self.cards[-1], 1)
+        elif len(trials) < len(self.cards):
+            self.cards[-1].hide()
+            self.cards.pop().deleteLater()
+        for part, (scaling, trial) in zip(self.cards, trials.items(), strict=True):
             part.show_trial(scaling, trial)
+
+    def _show(self, trials: dict[str, Trial | InputError]) -> None:
+        self._show_trials(trials)
         centred = trials["center"]
         warn, words = units_verdict(centred.model) if isinstance(centred, Trial) else (True, str(centred))
         styled(self.verdict, "caution" if warn else "").setText(words)

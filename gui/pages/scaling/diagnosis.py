@@ -10,6 +10,8 @@ from engine.conventions.candidates import Candidates
 from engine.conventions.diagnosis import Diagnosis, diagnose
 from engine.conventions.pasted import beginning
 from engine.text import tr
+from gui.pages.chosen import Chosen
+from gui.pages.scaling.settings import ScalingSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE
 from gui.widgets.controls import button, described, label, styled
@@ -37,18 +39,15 @@ class PasteBox(QPlainTextEdit):
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFixedHeight(132)
 
-    def show_text(self, text: str) -> None:
-        self.setPlainText(beginning(text))
-
     def insertFromMimeData(self, source: QMimeData) -> None:
         self.insertPlainText(beginning(source.text()))
 
 
 class DiagnosisCard(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
         super().__init__()
         styled(self, "card")
-        self._workspace = workspace
+        self._workspace, self._chosen = workspace, chosen
         self._candidates: Candidates | None = None
         self.found: Diagnosis | None = None
         self.box = PasteBox()
@@ -74,11 +73,18 @@ class DiagnosisCard(QFrame):
         self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._typing.timeout.connect(self._look)
         self.box.document().contentsChange.connect(self._edited)
+        self.box.textChanged.connect(lambda: chosen.set(pasted=self.box.toPlainText()))
+        chosen.changed.connect(self._follow_text)
         workspace.changed.connect(self._forget_fits)
         workspace.watch(self, Aspect.RESULT, lambda aspects: self._look())
+        self._follow_text()
 
     def showEvent(self, event: object) -> None:
         self._look()
+
+    def _follow_text(self) -> None:
+        if (pasted := self._chosen.settings.pasted) != self.box.toPlainText():
+            self.box.setPlainText(pasted)
 
     def _edited(self, position: int, removed: int, added: int) -> None:
         """A paste is looked at straight away, but half a typed number is not."""

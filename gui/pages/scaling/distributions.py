@@ -19,8 +19,10 @@ from engine.picture.matrices import Curves
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.text import shorten, tr
+from gui.pages.chosen import Chosen
 from gui.pages.scaling.boxes import BoxPlot
 from gui.pages.scaling.layout import evenly
+from gui.pages.scaling.settings import ScalingSettings
 from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower, Same
 from gui.plots.histogram import Histogram
@@ -33,10 +35,9 @@ from gui.workspace import Workspace
 
 
 class DistributionsView(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
         super().__init__()
-        # A column id.
-        self.variable: int | None = None
+        self._chosen = chosen
         self._boxes: Boxes | None = None
         self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
         # They take the place of the boxes when the rows are spectra.
@@ -85,34 +86,35 @@ class DistributionsView(QWidget):
         self._follower = Follower(
             workspace,
             self,
-            lambda state: (self.variable, Same(state.selection)),
+            lambda state: (chosen.settings.variable, Same(state.selection)),
             _change,
             self._show_change,
             self._show_no_change,
         )
+        chosen.changed.connect(self._follow_variable)
 
-    def show_variable(self, variable: int | None) -> None:
-        self.variable = variable
+    def _follow_variable(self) -> None:
+        if not self.isVisible():
+            return
         if self._boxes:
-            place = place_of(self._boxes.result, variable)
+            place = place_of(self._boxes.result, self._chosen.settings.variable)
             for plot in self.boxes:
                 plot.show_chosen(place)
             self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
             shown_at = int(np.flatnonzero(self.constants.cells.rows == place)[0])
             self.constants.scrollTo(self.constants.cells.index(shown_at, 0))
-        if self.isVisible():
-            self._follower.refresh()
+        self._follower.refresh()
 
     def showEvent(self, event: object) -> None:
-        self._follower.refresh()
+        self._follow_variable()
 
     def _pick(self, place: int) -> None:
         if self._boxes:
-            self.show_variable(self._boxes.result.model.feature_ids[place])
+            self._chosen.set(variable=self._boxes.result.model.feature_ids[place])
 
     def _pick_row(self, rows: Indices) -> None:
-        if len(rows) == 1 and self._boxes:
-            self.show_variable(self._boxes.result.model.feature_ids[int(rows[0])])
+        if len(rows) == 1:
+            self._pick(int(rows[0]))
 
     def _show_boxes(self, found: tuple[Boxes, Recipe, tuple[Curves, Curves] | None]) -> None:
         self._boxes = boxes = found[0]
@@ -120,7 +122,7 @@ class DistributionsView(QWidget):
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_boxes(boxes.result.model.features, levels)
         self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
-        self.show_variable(self.variable)
+        self._follow_variable()
 
     def _show_spectra(self, spectra: tuple[Curves, Curves] | None) -> None:
         for side, plot in enumerate(self.spectra):

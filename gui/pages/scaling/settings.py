@@ -1,7 +1,10 @@
 """What the user has chosen on the Scaling page. The scaling itself is in the recipe."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from engine.conventions.pasted import beginning
+from engine.conventions.presets import PRESETS
 
 Mode = Literal["compare", "distributions", "conventions"]
 
@@ -15,3 +18,12 @@ class ScalingSettings:
     tool: str = "eigenlab"
     # Numbers from elsewhere, to be explained.
     pasted: str = ""
+
+    def mended(self) -> "ScalingSettings":
+        """Return settings that can be shown, whatever a file or a lesson put in them."""
+        return replace(
+            self,
+            mode=self.mode if self.mode in get_args(Mode) else "compare",
+            tool=self.tool if self.tool in PRESETS else "eigenlab",
+            pasted=beginning(self.pasted),
+        )

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from engine.conventions.presets import PRESETS
 from engine.conventions.reported import Part, reported, traits
 from engine.text import tr
+from gui.pages.chosen import Chosen
+from gui.pages.scaling.settings import ScalingSettings
 from gui.plots.follower import Follower
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
@@ -18,9 +20,9 @@ from gui.workspace import Workspace
 
 
 class ToolsView(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
         super().__init__()
-        self._workspace, self.tool = workspace, "eigenlab"
+        self._workspace, self._chosen = workspace, chosen
         grid = QGridLayout()
         grid.setHorizontalSpacing(GAP)
         headings = [
@@ -67,29 +69,25 @@ class ToolsView(QWidget):
             lambda message: self.table.show_sheet(None),
         )
         workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh())
-
-    def show_tool(self, tool: str) -> None:
-        self.tool = tool if tool in PRESETS else "eigenlab"
-        if self.isVisible():
-            self._refresh()
+        chosen.changed.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
         self._refresh()
 
     def followed(self) -> str | None:
         """The tool whose conventions are in force: the chosen one if it is among them."""
-        recipe = self._workspace.state.recipe
-        return next((key for key in (self.tool, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
+        recipe, tool = self._workspace.state.recipe, self._chosen.settings.tool
+        return next((key for key in (tool, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
 
     def _adopt(self, tool: str) -> None:
-        self.tool = tool
+        self._chosen.set(tool=tool)
         # A sign flipped by hand would hide the tool's own rule.
         recipe = PRESETS[tool].applied_to(self._workspace.state.recipe).changed(flipped=())
         self._workspace.change(tr("conventions"), recipe=recipe)
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self._workspace.is_open:
+        if not (self.isVisible() and self._workspace.is_open):
             return
         followed = self.followed()
         for key, made in self.buttons.items():

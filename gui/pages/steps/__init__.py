@@ -10,9 +10,10 @@ from engine.steps.scratch import Gaussian, copy_of, restored, saved, scratch_rec
 from engine.steps.story import STEPS
 from engine.tables.table import Table
 from engine.text import tr
+from gui.pages.chosen import Chosen
 from gui.pages.steps.finder import FinderView
 from gui.pages.steps.scratch import ScratchView
-from gui.pages.steps.settings import Chosen, Mode, StepsSettings, Subject
+from gui.pages.steps.settings import Mode, StepsSettings, Subject
 from gui.pages.steps.walk import WalkView
 from gui.session import Session
 from gui.state import Aspect, State
@@ -28,7 +29,7 @@ class StepsPage(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._chosen = session, Chosen(self)
+        self._session, self._chosen = session, Chosen(StepsSettings(), self)
         self.scratch = Workspace(session.runner, self)
         session.histories.addStack(self.scratch.history)
         # Each by whether it is about the scratch copy. Views are built when first shown.

@@ -12,9 +12,10 @@ from engine.picture.frame import Frame
 from engine.steps.finder import Search, angle_of, direction, projected
 from engine.steps.shown import Shown, colouring_of
 from engine.text import tr
+from gui.pages.chosen import Chosen
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
 from gui.pages.steps.picker import Caption, VariablePicker
-from gui.pages.steps.settings import Chosen, Subject
+from gui.pages.steps.settings import StepsSettings, Subject
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_view import CloudView
 from gui.plots.paint import CENTRE, draw_text, pen, point_at, polyline
@@ -140,7 +141,7 @@ class AnglePlot(Canvas):
 
 
 class FinderView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen) -> None:
+    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings]) -> None:
         super().__init__()
         self._subject, self._chosen, self._stale = subject, chosen, False
         self.plot, self.curves = LinePlot(), AnglePlot()

@@ -11,7 +11,8 @@ from engine.notices import InputError
 from engine.steps.scratch import FEWEST_POINTS, MOST_POINTS, Gaussian, read_mean
 from engine.tables.table import exact_text
 from engine.text import tr
-from gui.pages.steps.settings import Chosen
+from gui.pages.chosen import Chosen
+from gui.pages.steps.settings import StepsSettings
 from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.controls import Spinner, button, described, label
@@ -23,7 +24,7 @@ class GaussianForm(QWidget):
     # With a Table, and the gesture that it is part of.
     generated = Signal(object, object)
 
-    def __init__(self, chosen: Chosen) -> None:
+    def __init__(self, chosen: Chosen[StepsSettings]) -> None:
         super().__init__()
         self._chosen = chosen
         self._shown: Gaussian | None = None

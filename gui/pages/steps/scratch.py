@@ -13,9 +13,10 @@ from engine.steps.scratch import cloud_of, points_of, summary_of, with_points
 from engine.steps.shown import Shown
 from engine.tables.table import Table
 from engine.text import tr, trn
+from gui.pages.chosen import Chosen
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_ring
 from gui.pages.steps.gaussian import GaussianForm
-from gui.pages.steps.settings import Chosen, Subject
+from gui.pages.steps.settings import StepsSettings, Subject
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import point_at
 from gui.state import Aspect
@@ -156,7 +157,7 @@ class ScratchPlot(CloudPlot):
 class ScratchView(QWidget):
     copy_wanted = Signal()
 
-    def __init__(self, subject: Subject, chosen: Chosen) -> None:
+    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings]) -> None:
         super().__init__()
         self._subject = subject
         self.plot, self.gaussian = ScratchPlot(subject), GaussianForm(chosen)

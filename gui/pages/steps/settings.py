@@ -1,7 +1,7 @@
 """What the user has chosen on the Steps page, and what its views share."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -84,16 +84,3 @@ class Subject(QObject):
         if (after := (variables, dimensions)) != (before := (self.variables, self.dimensions)):
             step = Step(tr("variables shown"), lambda shown: self.show_variables(*shown), before, after)
             self.workspace.history.push(step)
-
-
-class Chosen(QObject):
-    """Holds the settings that the page's views share, and tells them of a change."""
-
-    changed = Signal()
-    settings = StepsSettings()
-
-    def set(self, **fields: Any) -> None:
-        settings = replace(self.settings, **fields)
-        if settings != self.settings:
-            self.settings = settings
-            self.changed.emit()

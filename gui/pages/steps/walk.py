@@ -10,10 +10,11 @@ from engine.steps.arithmetic import explain
 from engine.steps.story import STEPS, first_cell, step_making, tables_of
 from engine.steps.walk import Cell, Walk
 from engine.text import tr
+from gui.pages.chosen import Chosen
 from gui.pages.steps.cards import ArithmeticCard, CodeCard, StoryCard
 from gui.pages.steps.motion import MovingCloud
 from gui.pages.steps.picker import Caption, VariablePicker
-from gui.pages.steps.settings import Chosen, Subject
+from gui.pages.steps.settings import StepsSettings, Subject
 from gui.pages.steps.tables import StepTables
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, presenting
@@ -28,7 +29,7 @@ STEP_PADDING = 24
 
 
 class WalkView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen, in_lesson: bool = False) -> None:
+    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings], in_lesson: bool = False) -> None:
         """A lesson has a Back, a Next and numbered steps of its own, so beside one the steps go by name."""
         super().__init__()
         self._in_lesson = in_lesson
