@@ -1,7 +1,8 @@
 """The PCAs that pasted numbers are compared with."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from engine.conventions.variants import Variant
 from engine.notices import InputError
 from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
-from engine.pca.solver import principal_axes, signs
-from engine.pca.weights import Weights
+from engine.pca.solver import decompose, signs
 from engine.prepare.prepared import too_large
 from engine.prepare.scaling import SCALINGS, Scaler
 from engine.progress import Progress, portion
@@ -80,19 +80,18 @@ class Candidates:
 def _fit(result: Result, variant: Variant, progress: Progress) -> Fit:
     recipe, causes, centred = variant
     model = result.model
+    scaler, squares, axes = model.scaler, model.squares, model.eigenvectors
+    squared_lengths = model.variances * (model.count - model.ddof)
     if not centred:
+        if np.abs(scaler.mean).max() > 1e140:
+            raise too_large()
+        squared_lengths = squared_lengths + model.count * np.square(scaler.mean)
         nothing = np.zeros(len(model.features))
         scaler = Scaler(nothing, nothing + 1, nothing)
-        if np.abs(model.scaler.mean).max() > 1e140:
-            raise too_large()
-        squares, axes = principal_axes(result.inputs, scaler, progress)
-        axes *= signs(axes, recipe.sign_rule)
-        eigenvalues = squares / (model.count - model.ddof)
-        variances = np.square(axes) @ eigenvalues
-        model = replace(
-            model, scaler=scaler, eigenvectors=Weights(axes), eigenvalues=eigenvalues, variances=variances
-        )
-    weights, scaled = model.weights[:, :HEAD], model.scaler.centred(result.inputs[:HEAD])
+        squares, axes = decompose(result.inputs, scaler, progress)
+        axes = axes.times(partial(signs, rule=recipe.sign_rule))
+    # A large fit has only its leading components at hand, and they tell as much as all would.
+    weights, scaled = axes.of(range(min(axes.ready, HEAD))), scaler.centred(result.inputs[:HEAD])
     return Fit(
         recipe,
         centred,
@@ -101,10 +100,10 @@ def _fit(result: Result, variant: Variant, progress: Progress) -> Fit:
         len(model.features),
         model.features[:HEAD],
         result.rows[:HEAD].copy(),
-        model.squares,
+        squares,
         weights[:HEAD].copy(),
         scaled @ weights,
         scaled[:, :HEAD].copy(),
-        np.sqrt(model.variances[:HEAD] * (model.count - model.ddof)),
+        np.sqrt(squared_lengths[:HEAD]),
         {rule: signs(weights, rule) for rule in ("sum", "largest")},
     )

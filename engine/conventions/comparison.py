@@ -124,7 +124,7 @@ def _trial(result: Result, guide: Cloud) -> Trial:
         guide, points=own.points * signs[:, None], axis_titles=titles, equal_aspect=own.equal_aspect
     )
     shares = 100 * variance_shares(model)
-    weights = ("−" * bool(signs[0] < 0) + "PC1", (signs[0] * model.weights[:, 0]).round(3))
+    weights = ("−" * bool(signs[0] < 0) + "PC1", (signs[0] * model.weights_of([0])[:, 0]).round(3))
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES
     order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights[1]), -shares.round(9)))

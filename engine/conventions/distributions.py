@@ -12,8 +12,7 @@ from engine.picture.matrices import Curves, curves_along, positions_of
 from engine.prepare.scaling import SCALINGS, transform_for
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
-from engine.steps.arithmetic import figure
-from engine.steps.walk import rounded
+from engine.steps.notation import figure, rounded, standardised
 from engine.tables.statistics import Distribution, describe
 from engine.tables.table import NumberColumn
 from engine.text import number, tr
@@ -142,11 +141,12 @@ def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
     if scaling.rows:
         row = model.transform.logged(result.values[:1])
         origin, spread = (float(constants[0]) for constants in model.transform.row_constants(row))
-    top = model.transform.log_formula(value)
-    if scaling.rows != "unit":
-        top += rf" - \mark{{0}}{{{figure(rounded(origin, min(spread, abs(origin))), True)}}}"
-    divides = scaling.rows or scaling.spread
-    return rf"\frac{{{top}}}{{\mark{{1}}{{{figure(rounded(spread))}}}}}" if divides else top
+    return standardised(
+        model.transform.log_formula(value),
+        None if scaling.rows == "unit" else origin,
+        spread if scaling.rows or scaling.spread else None,
+        (0, 1),
+    )
 
 
 def _summary(values: Vector, recipe: Recipe) -> str:

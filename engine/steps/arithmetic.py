@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.pca.model import component_name
 from engine.prepare.spreads import ROOT_OF_DEVIATION
-from engine.steps.walk import Cell, Walk, rounded
+from engine.steps.notation import figure, marked, rounded, standardised
+from engine.steps.walk import Cell, Walk
 from engine.text import shorten, tr
 
 MOST_TERMS = 5
@@ -44,19 +45,16 @@ def explain(walk: Walk, cell: Cell) -> Arithmetic:
     return Arithmetic(title, formula, note, tuple(working.sources))
 
 
-def figure(text: str, enclosed: bool = False) -> str:
-    """Turn a number's text into notation. `enclosed` brackets one that could be misread in a product."""
-    digits, _, power = text.partition("e")
-    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-    if power:
-        digits += rf" × 10^{{{int(power.replace('−', '-'))}}}".replace("-", "−")
-    return f"({digits})" if enclosed and (power or text.startswith("−")) else digits
-
-
 def _sum(count: int, term: Callable[[int], str]) -> str:
     if count <= MOST_TERMS:
         return " + ".join(map(term, range(count)))
     return " + ".join([term(0), term(1), term(2), r"\dots", term(count - 1)])
+
+
+def _span(index: int | range | None, length: int) -> range:
+    if index is None:
+        return range(length)
+    return range(index, index + 1) if isinstance(index, int) else index
 
 
 class _Working:
@@ -68,18 +66,11 @@ class _Working:
     def take(self, table: str, row: int | range | None, column: int | range | None) -> Callable[..., str]:
         """Note a source, where None is every row or column, and return the means to quote its cells."""
         numbers, mark = self.walk.tables[table], len(self.sources)
-        rows, columns = (
-            range(axis.length)
-            if index is None
-            else range(index, index + 1)
-            if isinstance(index, int)
-            else index
-            for index, axis in ((row, numbers.rows), (column, numbers.columns))
-        )
+        rows, columns = _span(row, numbers.rows.length), _span(column, numbers.columns.length)
         self.sources.append(Source(table, rows, columns, mark))
 
         def quote(i: int = rows[0], j: int = columns[0], enclosed: bool = True) -> str:
-            return rf"\mark{{{mark}}}{{{figure(numbers.text(i, j), enclosed)}}}"
+            return marked(mark, numbers.text(i, j), enclosed)
 
         return quote
 
@@ -107,16 +98,10 @@ def _datum(w: _Working, i: int, j: int) -> Told:
 
 def _transformed(w: _Working, i: int, j: int) -> Told:
     transform, (centre, size) = w.model.transform, w.walk.row_constants(i)
-    own = w.take("data", i, j)(enclosed=False)
-    own, note = transform.log_formula(own), ""
+    own, note = transform.log_formula(w.take("data", i, j)(enclosed=False)), ""
     if transform.rows:
         w.take("data", i, None)
-        top = (
-            rf"{own} - \mark{{1}}{{{figure(rounded(centre, size), True)}}}"
-            if transform.rows == "snv"
-            else own
-        )
-        own = rf"\frac{{{top}}}{{\mark{{1}}{{{figure(rounded(size))}}}}}"
+        own = standardised(own, centre if transform.rows == "snv" else None, size, (1, 1))
         note = (
             tr("The mean and the standard deviation are those of the row.")
             if transform.rows == "snv"
@@ -149,7 +134,7 @@ def _spread(w: _Working, _: int, j: int) -> Told:
         quantile, note = spread.from_quantile
         column = walk.result.inputs[:, j]
         low = float((np.quantile(column, quantile) if quantile else column.min()) - w.model.scaler.mean[j])
-        ends = (rf"\mark{{0}}{{{figure(rounded(end, w.value), True)}}}" for end in (low + w.value, low))
+        ends = (marked(0, rounded(end, w.value), True) for end in (low + w.value, low))
         return title, f"s = {' - '.join(ends)} = {w.answer}", str(note)
     squares = _sum(walk.count, lambda i: f"{value(i, j)}^2")
     root = rf"\sqrt{{\frac{{{squares}}}{{{_divisor(walk.count, walk.recipe.ddof)}}}}}"

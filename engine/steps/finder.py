@@ -7,10 +7,9 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import Colouring
-from engine.steps.arithmetic import figure
+from engine.steps.notation import figure, rounded
 from engine.steps.scene import FramedCloud
 from engine.steps.shown import Shown
-from engine.steps.walk import rounded
 from engine.text import tr
 
 # A line this many degrees from the first component has found it.
@@ -81,7 +80,7 @@ class Search:
     def cloud(self, colouring: Colouring) -> Cloud:
         """The view has room for the projections at any angle."""
         shown = self.shown
-        points = shown.scaled(slice(None))
+        points = shown.scaled()
         reach = np.full(2, np.sqrt(np.einsum("ij,ij->j", points, points).max()) or 1.0)
         box = np.array([-reach, reach])
         return FramedCloud(points, shown.walk.result.rows, shown.scaled_names, colouring, box=box).ready()

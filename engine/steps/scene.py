@@ -15,6 +15,7 @@ from engine.picture.cloud import Cloud
 from engine.picture.colouring import Colouring
 from engine.steps.shown import Shown
 from engine.text import tr
+from engine.transforms.turns import CIRCLE, turn_of
 
 # A larger cloud moves as a sample, and is drawn whole when it comes to rest.
 MOST_MOVING = 2000
@@ -68,24 +69,16 @@ def turned(axes: Matrix, share: float) -> Matrix:
     """Go part of the way from the identity to axes.T, rigidly. Where that is a reflection, the last axis
     flips over after the turn.
     """
-    size, mirror = len(axes), np.ones(len(axes))
-    whole = np.eye(3)
-    whole[:size, :size] = axes.T
+    mirror, flip = np.ones((len(axes), 1)), np.ones((len(axes), 1))
     if np.linalg.det(axes) < 0:
-        whole[size - 1] *= -1
-        mirror[-1], share = np.cos(np.pi * _part(share, 0.7, 1)), _part(share, 0, 0.7)
-    pivot = np.linalg.svd(whole - np.eye(3))[2][-1] if size == 3 else np.array([0.0, 0, 1])
-    cross = np.cross(np.eye(3), pivot)
-    angle = share * np.arctan2((whole * cross).sum(), np.trace(whole) - 1)
-    turn: Matrix = np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
-    return mirror[:, None] * turn[:size, :size]
+        mirror[-1], flip[-1] = -1, np.cos(np.pi * _part(share, 0.7, 1))
+        share /= 0.7
+    return flip * turn_of(mirror * axes.T).matrix(_part(share, 0, 1))
 
 
 def rings(axes: Matrix) -> list[Matrix]:
     """Return the ellipse through the tips of each pair of semi-axes: (d, d) -> one or three of (d, 73)."""
-    angles = np.linspace(0, 2 * np.pi, 73)
-    circle = np.array([np.cos(angles), np.sin(angles)])
-    return [axes[:, pair] @ circle for pair in ([[0, 1]] if len(axes) == 2 else [[0, 1], [0, 2], [1, 2]])]
+    return [axes[:, pair] @ CIRCLE for pair in ([[0, 1]] if len(axes) == 2 else [[0, 1], [0, 2], [1, 2]])]
 
 
 def _part(share: float, start: float, end: float) -> float:
@@ -139,12 +132,12 @@ class Scene:
         data = inputs
         if walk.transformed:
             data = _framed(result.values.T[shown.variables], names)
-            inputs = replace(inputs, titles=[tr("{name}, transformed", name=name) for name in names])
+            inputs = replace(inputs, titles=[tr("transformed {name}", name=name) for name in names])
         shift = mean / inputs.units[:, None]
-        titles = [tr("{name}, centred", name=name) for name in names]
+        titles = [tr("centred {name}", name=name) for name in names]
         centred = Moment(inputs.points - shift, inputs.units, inputs.box - shift.T, titles)
 
-        values = shown.scaled(slice(None))
+        values = shown.scaled()
         radius = max(float(np.sqrt(np.einsum("ij,ij->j", values, values).max())), 1e-300)
         values /= radius
         self._axes = shown.arrows / radius
@@ -206,7 +199,7 @@ class Scene:
         )
 
     def _turned(self, scaled: Moment, share: float) -> Moment:
-        turn = turned(self.shown.axes, share if np.linalg.det(self.shown.axes) < 0 else _part(share, 0, 1))
+        turn = turned(self.shown.axes, share)
         titles = self.shown.component_names if share > 0.5 else scaled.titles
         return replace(scaled, points=turn @ scaled.points, titles=titles, axes=turn @ self._axes)
 

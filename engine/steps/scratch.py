@@ -10,7 +10,7 @@ from engine.notices import InputError
 from engine.picture.cloud import Cloud
 from engine.picture.colouring import plain
 from engine.recipe import Recipe, Role
-from engine.steps.arithmetic import figure
+from engine.steps.notation import figure
 from engine.steps.scene import FramedCloud
 from engine.steps.shown import Shown
 from engine.tables.cells import to_number

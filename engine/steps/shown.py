@@ -45,9 +45,9 @@ class Shown:
 
     @property
     def scaled_names(self) -> list[str]:
-        if self.walk.tables["spread"].exact:
-            return [tr("{name}, centred", name=name) for name in self.names]
-        return [tr("{name}, scaled", name=name) for name in self.names]
+        if self.walk.spread is None:
+            return [tr("centred {name}", name=name) for name in self.names]
+        return [tr("scaled {name}", name=name) for name in self.names]
 
     @property
     def ids(self) -> tuple[int, ...]:
@@ -63,17 +63,15 @@ class Shown:
         """The eigenvectors, each as long as the standard deviation along it: (d, d)."""
         return self.axes * np.sqrt(self.eigenvalues)
 
-    def scaled(self, rows: Indices | slice) -> Matrix:
+    def scaled(self, rows: Indices | slice = slice(None)) -> Matrix:
         """Return these rows centred and scaled, in columns: (d, m)."""
-        walk = self.walk
-        return np.array([walk.model.scaler.centred(walk.result.inputs[rows, j], j) for j in self.variables])
+        return self.walk.scaled(self.variables, rows)
 
     def caption(self) -> str:
         if self.exact:
             return tr("The picture is exact: it shows every variable.")
         return tr(
-            "Showing {shown} of {all:,} variables. PC1′ and the rest belong to these alone; "
-            "the tables use all.",
+            "Showing {shown} of {all:,} variables. PC1′ and the rest belong to these alone.",
             shown=len(self.variables),
             all=self.walk.width,
         )
@@ -109,7 +107,8 @@ def show(walk: Walk, wanted: Sequence[int] = (), dimensions: int | None = None) 
     model = walk.model
     count = min(dimensions or (3 if walk.width == 3 else 2), walk.width)
     chosen = [model.feature_ids.index(column) for column in wanted if column in model.feature_ids][:count]
-    strongest = np.sort(np.argsort(-np.abs(model.weights[:, 0]).round(9), kind="stable")[:count]).tolist()
+    sizes = np.abs(model.weights_of([0])[:, 0]).round(9)
+    strongest = np.sort(np.argsort(-sizes, kind="stable")[:count]).tolist()
     chosen = list(dict.fromkeys(chosen + strongest))[:count]
     covariance = walk.covariance(chosen)
     eigenvalues, axes = np.linalg.eigh(covariance)

@@ -1,5 +1,6 @@
 """What each step says: its name, its tables, its formula and its two sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.pca.model import component_name
@@ -56,11 +57,15 @@ def step_making(table: str) -> str:
     return next(key for key, step in STEPS.items() if table in step.makes)
 
 
-def first_cell(walk: Walk, step: str, row: int, variable: int) -> Cell:
-    """Return the number to show on coming to a step, so that one row and one variable are followed along."""
-    row, variable = row if row < walk.count else 0, variable if variable < walk.width else 0
+def first_cell(walk: Walk, step: str, row: int, variables: Sequence[int]) -> Cell:
+    """Return the number to show on coming to a step, so that one row and one variable are followed along.
+
+    Of `variables`, the first is followed, and the next is its partner in the covariance.
+    """
+    usable = [index for index in dict.fromkeys([*variables, 0]) if index < walk.width]
+    row, variable = row if row < walk.count else 0, usable[0]
     return {
-        "covariance": Cell("covariance", variable, (variable + 1) % walk.width),
+        "covariance": Cell("covariance", variable, usable[:2][-1]),
         "eigen": Cell("eigenvalues", 0, 0),
         "rotate": Cell("scores", row, 0),
         "keep": Cell("shares", 1, walk.kept - 1),
@@ -125,8 +130,8 @@ def sentences_of(walk: Walk, step: str) -> str:
         )
     if step == "rotate":
         return tr(
-            "The cloud turns, and flips over if their signs ask for it, until the eigenvectors lie on the "
-            "axes. No distance changes, and the new coordinates, the scores, are uncorrelated."
+            "The cloud turns until the eigenvectors lie on the axes, and flips over if their signs ask for "
+            "it. No distance changes, and the new coordinates, the scores, are uncorrelated."
         )
     if walk.kept == model.rank:
         return (

@@ -3,21 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import floor, isfinite, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
+from engine.steps.notation import rounded
 from engine.tables.table import TextColumn
-from engine.text import number, shorten, tr
+from engine.text import shorten, tr
 
 # A number this small beside its neighbours is what rounding left of a zero.
 NOISE = 1e-13
+# Scores are made for this many rows at once, which on a wide table takes little longer than for one.
+ROWS_AT_ONCE = 16
 
 
 class Cell(NamedTuple):
@@ -58,20 +60,8 @@ class Numbers:
         return rounded(value, None if self.detail is None else float(self.detail[column]))
 
 
-def rounded(value: float, detail: float | None = None) -> str:
-    """Write four decimals, as the other pages do, or as many as suit `detail`: by default, its own size."""
-    detail = detail or abs(value)
-    if not value or not isfinite(value):
-        return number(value)
-    if not (detail >= 1e-9 and 1e-5 <= max(abs(value), detail) < 1e13):
-        return number(value, 4 + min(max(round(log10(abs(value) / detail)), 0), 11))
-    power = floor(log10(detail))
-    decimals = 3 - power if power < -1 else max(min(4, 5 - power), 0)
-    return f"{value:z.{decimals}f}".replace("-", "−")
-
-
 class Walk:
-    """A result and the recipe that it was fitted with. Making one costs a pass over the weights alone."""
+    """A result and the recipe that it was fitted with. Making one costs no pass over the rows."""
 
     def __init__(self, result: Result, recipe: Recipe) -> None:
         self.result, self.recipe, self.model = result, recipe, result.model
@@ -80,12 +70,12 @@ class Walk:
         # Left to itself, the walk keeps PC1 alone: with every component kept there is nothing to see.
         self.kept = model.kept if recipe.components else 1
         self.transformed = bool(model.transform.log or model.transform.rows)
-        # Of the scaled variables.
         self.spread = SCALINGS[recipe.scaling].spread
+        # Of the scaled variables.
         self.deviations: Vector = np.sqrt(model.variances)
         labels = result.table.with_role(recipe, Role.LABEL)
         self._label = next((column for column in labels if isinstance(column, TextColumn)), None)
-        self.row_scores = lru_cache(256)(self._row_scores)
+        self._block_scores = lru_cache(16)(self._scores_of_block)
         self.row_constants = lru_cache(256)(self._row_constants)
 
     @property
@@ -97,6 +87,14 @@ class Walk:
     def inputs(self) -> str:
         """The key of the table that gets centred."""
         return "transformed" if self.transformed else "data"
+
+    @property
+    def has_every_weight(self) -> bool:
+        return self.model.eigenvectors.ready == self.model.rank
+
+    def is_ready_for(self, step: str) -> bool:
+        """From the covariance on, the tables need every eigenvector, which a large fit leaves for later."""
+        return self.has_every_weight or self.steps.index(step) < self.steps.index("covariance")
 
     def value(self, cell: Cell) -> float:
         return self.tables[cell.table].value(cell.row, cell.column)
@@ -114,24 +112,35 @@ class Walk:
         source = self.result.table.by_id[self.model.feature_ids[column]]
         return not source.text(int(self.result.rows[row]))
 
-    def covariance(self, variables: list[int]) -> Matrix:
-        """Return a block of the covariance matrix from W Λ Wᵀ, which needs no pass over the rows."""
-        weights, deviations = self.model.weights[variables], self.deviations[variables]
-        block = (weights * self.model.eigenvalues) @ weights.T
-        return np.where(np.abs(block) > NOISE * np.outer(deviations, deviations), (block + block.T) / 2, 0.0)
+    def scaled(self, variables: list[int], rows: Indices | slice = slice(None)) -> Matrix:
+        """Return these variables of these rows, centred and scaled: (d, m)."""
+        return np.array([self.model.scaler.centred(self.result.inputs[rows, j], j) for j in variables])
 
-    def rebuilt_scaled(self, row: int, column: int) -> float:
-        return float(self.row_scores(row)[: self.kept] @ self.model.weights[column, : self.kept])
+    def covariance(self, variables: list[int]) -> Matrix:
+        """Return a block of the covariance matrix: if possible from W Λ Wᵀ, with no pass over the rows."""
+        deviations = self.deviations[variables]
+        if self.has_every_weight:
+            weights = self.model.weights[variables]
+            block = (weights * self.model.eigenvalues) @ weights.T
+        else:
+            columns = self.scaled(variables)
+            block = columns @ columns.T / (self.count - self.model.ddof)
+        return np.where(np.abs(block) > NOISE * np.outer(deviations, deviations), (block + block.T) / 2, 0.0)
 
     def _rebuilt(self, row: int, column: int) -> float:
         scaler, (centre, size) = self.model.scaler, self.row_constants(row)
-        shift = self.rebuilt_scaled(row, column) * scaler.spread[column]
-        value = (_snapped(scaler.mean[column] + shift, abs(shift))) * size + centre
+        scores, weights = self._row_scores(row)[: self.kept], self.model.weights[column, : self.kept]
+        shift = float(scores @ weights) * scaler.spread[column]
+        value = _snapped(scaler.mean[column] + shift, abs(shift)) * size + centre
         with np.errstate(over="ignore"):
             return float(self.model.transform.unlogged(np.array(value)))
 
     def _row_scores(self, row: int) -> Vector:
-        return self.model.scaler.centred(self.result.inputs[row]) @ self.model.weights
+        return np.asarray(self._block_scores(row // ROWS_AT_ONCE)[row % ROWS_AT_ONCE])
+
+    def _scores_of_block(self, block: int) -> Matrix:
+        rows = self.result.inputs[block * ROWS_AT_ONCE : (block + 1) * ROWS_AT_ONCE]
+        return self.model.scaler.centred(rows) @ self.model.weights
 
     def _row_constants(self, row: int) -> tuple[float, float]:
         transform, values = self.model.transform, self.result.values[row : row + 1]
@@ -145,7 +154,8 @@ class Walk:
         rows, variables = Axis(self.count, self.row_name), Axis(self.width, model.features.__getitem__)
         components, first = Axis(model.rank, component_name), Axis(kept, component_name)
         sizes, widest = self.deviations * spread, float(self.deviations.max())
-        lengths, heaviest = np.sqrt(eigenvalues), float(np.abs(model.weights[:, :10]).max())
+        lengths = np.sqrt(eigenvalues)
+        heaviest = float(np.abs(model.weights_of(range(model.rank)[:10])).max())
         longest = 2.5 * float(lengths[0])
         unit = self.spread is None
 
@@ -156,7 +166,7 @@ class Walk:
             return _snapped(result.inputs[row, column] - mean[column], sizes[column])
 
         def score(row: int, column: int) -> float:
-            return _snapped(self.row_scores(row)[column], lengths[column])
+            return _snapped(self._row_scores(row)[column], lengths[column])
 
         def weight(row: int, column: int) -> float:
             return _snapped(model.weights[row, column], 0.01)

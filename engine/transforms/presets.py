@@ -1,6 +1,6 @@
 """Matrices worth seeing."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from engine.notices import InputError
 from engine.text import Text
 from engine.transforms.cells import Cells, cell_text, cells_of, read_matrix
-from engine.transforms.settings import LAYERS, MatrixSettings
+from engine.transforms.settings import LAYERS, MatrixSettings, Point
 from engine.transforms.turns import Turn
 from engine.transforms.writing import tidied
 
@@ -56,7 +56,9 @@ FOCUSES = {
 }
 
 
-def preset_cells(key: str, size: int, angle: float, axis: Sequence[float]) -> Cells:
+# The page compares its matrix with every preset at each step of a drag.
+@lru_cache(4 * len(PRESETS))
+def preset_cells(key: str, size: int, angle: float, axis: Point) -> Cells:
     """`angle` is in degrees. A rotation about an axis is 3×3 whatever the size."""
     if key == "axis":
         if not any(axis):

@@ -9,13 +9,12 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.transforms.scene import Scene
 from engine.transforms.settings import MatrixSettings
+from engine.transforms.turns import CIRCLE
 
 # Where each of a set of straight pieces starts and ends: two of (n, pieces).
 Pieces = tuple[Matrix, Matrix]
 
 SQUARE = np.array([[0.0, 1, 1, 0], [0, 0, 1, 1]])
-_ROUND = np.linspace(0, 2 * np.pi, 73)
-CIRCLE = np.array([np.cos(_ROUND), np.sin(_ROUND)])
 # An F, which no turn can make look like its mirror image.
 _F = np.array([[0, 1, 1, 2.6, 2.6, 1, 1, 3.2, 3.2, 0], [0, 0, 2, 2, 3, 3, 4, 4, 5, 5]]) / 5
 LETTER = _F + np.array([[-1.25], [0.25]])

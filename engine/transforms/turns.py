@@ -7,6 +7,9 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 
+_ROUND = np.linspace(0, 2 * np.pi, 73)
+CIRCLE = np.array([np.cos(_ROUND), np.sin(_ROUND)])
+
 
 class Turn(NamedTuple):
     # In radians: anticlockwise, in space as seen from the tip of the axis.

@@ -10,6 +10,7 @@ from engine.arrays import Matrix, Vector
 from engine.text import Text, number
 from engine.transforms import exact
 from engine.transforms.expressions import raised
+from engine.transforms.spectrum import upright
 
 SUBSCRIPTS = "₁₂₃"
 # A root with a larger number under its sign is no clearer than the decimal.
@@ -28,6 +29,10 @@ def enumerated(values: Sequence[float]) -> Text:
     return Text("{first} and {last}", first=listed(values[:-1]), last=number(values[-1]))
 
 
+def is_about(value: float, wanted: float) -> bool:
+    return abs(value - wanted) <= 1e-13 * abs(wanted)
+
+
 def tidied(values: Matrix) -> Matrix:
     """Drop what is only the rounding of the larger entries."""
     return np.where(np.abs(values) <= exact.ROUNDING * np.abs(values).max(), 0.0, values)
@@ -42,6 +47,11 @@ def written_direction(unit: Vector, digits: int = 3) -> str:
     multiples = np.outer(np.arange(1, 21), unit / np.abs(unit).max())
     whole = multiples[np.abs(multiples - multiples.round()).max(axis=1) < 1e-11]
     return written_vector(whole[0].round()) if len(whole) else written_vector(unit, digits)
+
+
+def written_normal(plane: Matrix) -> str:
+    """Write the direction at right angles to the first two columns."""
+    return written_direction(upright(np.cross(plane[:, 0], plane[:, 1])))
 
 
 def written_fraction(value: float, digits: int = 4) -> str:

@@ -8,11 +8,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.recipe import Recipe
 from engine.steps.scratch import Gaussian, points_of
 from engine.steps.story import STEPS
 from engine.transforms.scene import scene_of
+from gui.state import State
+from gui.workspace import fitted
 from tests.gui.driver import cell, pixel
-from tests.support import FIVE_BY_THREE
+from tests.support import FIVE_BY_THREE, correlated, table_of
 
 
 @pytest.fixture
@@ -96,6 +99,30 @@ def test_with_more_variables_the_picture_can_be_chosen_and_made_exact(app):
     assert view.plot.is_3d and view.plot.cloud.axis_titles[1] == app.result.model.features[1]
     app.click(view.caption.only)
     assert "exact" in view.caption.words.text() and len(app.result.model.features) == 3
+
+
+def test_the_walk_follows_the_variables_of_the_picture_until_another_is_picked(app):
+    app.open_sample("penguins")
+    page, titles = app.go("steps"), []
+    for step in ("scale", "covariance", "reconstruct"):
+        app.click(page.view.steps.buttons[step])
+        titles.append(page.view.arithmetic.title.text())
+    assert all("flipper_length_mm" in title for title in titles) and "body_mass_g" in titles[1]
+    click_number(app, page, "rebuilt", 0, 1)
+    for step in ("covariance", "scale"):
+        app.click(page.view.steps.buttons[step])
+    assert page.view.arithmetic.title.text() == "Z-score of bill_depth_mm in row 1"
+
+
+def test_a_large_table_has_every_eigenvector_found_behind_the_window(app, page):
+    app.workspace.adopt(fitted(State.fresh(table_of(correlated(450, 400)), Recipe())))
+    app.settle()
+    view = page.view
+    assert view.plot.cloud is not None and app.result.model.eigenvectors.ready < 400
+    QTest.mouseClick(view.steps.buttons["eigen"], Qt.MouseButton.LeftButton)
+    assert view.waiting.isVisible() and not view.tables.isVisible() and not view.arithmetic.formula.text
+    app.settle()
+    assert view.tables.shown["weights"].isVisible() and view.arithmetic.title.text() == "Eigenvalue of PC1"
 
 
 def test_dragging_the_line_finds_pc1(app, page):

@@ -12,8 +12,8 @@ from engine.text import shorten, tr
 from engine.transforms.cells import read_matrix
 from engine.transforms.presets import FOCUSES
 from engine.transforms.request import MatrixRequest
-from engine.transforms.sentences import summary
 from engine.transforms.settings import MatrixSettings
+from engine.transforms.summary import summary
 from gui.pages.matrix.controls import MatrixControls
 from gui.pages.matrix.facts import Facts
 from gui.pages.matrix.player import Player
@@ -106,10 +106,7 @@ class MatrixPage(QWidget):
     def save_gif(self, path: Path) -> None:
         from gui.pages.matrix.gif import save_gif
 
-        work = partial(save_gif, path, self.view.frame, self.view.moment)
-        title = tr("Saving {name}", name=shorten(path.name))
-        saved = tr("Saved {name}", name=shorten(path.name))
-        self._session.runner.submit(("gif", path), work, lambda _: self._session.confirm(saved), label=title)
+        self._session.write_file(path, partial(save_gif, path, self.view.frame, self.view.moment))
 
     def _choose_gif(self) -> None:
         ask_to_save(self, tr("Save the animation"), "matrix", {".gif": tr("GIF animation")}, self.save_gif)

@@ -7,8 +7,9 @@ from engine.text import number, tr
 from engine.transforms.expressions import raised
 from engine.transforms.sentences import eigen_equation, probe_gap
 from engine.transforms.settings import VECTOR_NAMES
-from engine.transforms.shapes import CIRCLE, CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
+from engine.transforms.shapes import CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
 from engine.transforms.spectrum import Eigenspace, Spiral
+from engine.transforms.turns import CIRCLE
 from engine.transforms.vectors import carried_line, gap_arc, growth_of, orbit, spiral_from, spiral_through
 from engine.transforms.writing import SUBSCRIPTS, written_pair, written_vector
 from gui.pages.matrix.brush import Brush, column_hue, hue

@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.text import number, tr
 from engine.transforms.shapes import (
-    CIRCLE,
     CUBE_EDGES,
     CUBE_FACES,
     FOOT,
@@ -15,6 +14,7 @@ from engine.transforms.shapes import (
     grid,
     moving_step,
 )
+from engine.transforms.turns import CIRCLE
 from gui.pages.matrix.brush import Brush, grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme

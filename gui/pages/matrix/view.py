@@ -9,9 +9,9 @@ from engine.arrays import Vector
 from engine.picture.frame import Frame
 from engine.text import tr
 from engine.transforms.cells import with_column
-from engine.transforms.sentences import summary
 from engine.transforms.settings import VECTOR_NAMES, MatrixSettings
 from engine.transforms.shapes import needed_reach
+from engine.transforms.summary import summary
 from engine.transforms.vectors import moved_to, on_lattice, placed_probe, turned_probe
 from gui.pages.matrix.captions import headroom
 from gui.pages.matrix.moment import Handle, Moment

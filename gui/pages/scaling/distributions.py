@@ -141,7 +141,7 @@ class DistributionsView(QWidget):
     def _show_change(self, change: Change) -> None:
         name = shorten(change.name)
         self.titles[0].setText(name)
-        self.titles[1].setText(tr("{name}, scaled", name=name))
+        self.titles[1].setText(tr("scaled {name}", name=name))
         for side, distribution in enumerate((change.before, change.after)):
             self.histograms[side].show_distribution(distribution)
             self.summaries[side].setText(change.summaries[side])

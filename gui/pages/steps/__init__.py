@@ -156,9 +156,7 @@ class StepsPage(QWidget):
         if mode == "find":
             return FinderView(subject, self._chosen)
         if mode == "walk":
-            walk = WalkView(subject, self._chosen, in_lesson=self._session.within is not None)
-            walk.code.saved.connect(self._session.confirm)
-            return walk
+            return WalkView(subject, self._chosen, self._session)
         view = ScratchView(subject, self._chosen)
         view.copy_wanted.connect(lambda: view.replace_points(tr("copy the table"), self._copy()))
         return view

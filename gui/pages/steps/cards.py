@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
@@ -12,8 +12,8 @@ from engine.steps.arithmetic import Arithmetic
 from engine.steps.code import DATA_FILE, data_sheet, lines_of, needs_file, script_to
 from engine.steps.story import STEPS, formula_of, sentences_of
 from engine.steps.walk import Walk
-from engine.text import shorten, tr
-from gui.runner import Runner
+from engine.text import tr
+from gui.session import Session
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.file_dialogs import ask_to_save
@@ -71,15 +71,17 @@ class ArithmeticCard(_LowCard):
         described(self.note, tr("Note"), self.note.text())
         self.formula.show_formula(arithmetic.formula)
 
+    def forget(self) -> None:
+        self.title.clear()
+        self.note.clear()
+        self.formula.show_formula("")
+
 
 class CodeCard(_LowCard):
-    # With a sentence that says so.
-    saved = Signal(str)
-
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         styled(self, "card")
-        self._runner = runner
+        self._session = session
         self._shown: tuple[Walk, str] | None = None
         self.code = described(QPlainTextEdit(readOnly=True), tr("NumPy"), tr("The lines that do this step"))
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -111,6 +113,7 @@ class CodeCard(_LowCard):
 
     def forget(self) -> None:
         self._shown = None
+        self.code.clear()
 
     def _copy(self) -> None:
         if self._shown:
@@ -121,9 +124,4 @@ class CodeCard(_LowCard):
 
     def _save(self, path: Path) -> None:
         if self._shown:
-            self._runner.submit(
-                (self, path),
-                partial(write_csv, data_sheet(self._shown[0]), path),
-                lambda _: self.saved.emit(tr("Saved {name}", name=shorten(path.name))),
-                label=tr("Saving {name}", name=shorten(path.name)),
-            )
+            self._session.write_file(path, partial(write_csv, data_sheet(self._shown[0]), path))

@@ -47,7 +47,8 @@ def draw_residuals(painter: QPainter, frame: Frame, before: Matrix, after: Matri
     painter.drawLines(list(map(QLineF, starts, ends)))
     if rings:
         painter.setPen(pen(colour(theme().muted, 0.9 if few else 0.55)))
-        painter.setBrush(colour(theme().surface))
+        # Filled, they would hide the points that they have dropped onto.
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         for start in starts:
             painter.drawEllipse(start, 3.5 if few else 2, 3.5 if few else 2)
 

@@ -71,9 +71,9 @@ class VariablePicker(QWidget):
 class Caption(QWidget):
     """Says what the picture shows, and offers to make it exact."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, beside_tables: bool = False) -> None:
         super().__init__()
-        self._workspace = subject.workspace
+        self._workspace, self._beside_tables = subject.workspace, beside_tables
         self._shown: Shown | None = None
         self.words = label("", "small", wrap=True)
         tip = tr("Leave the other variables out of the PCA, so that the picture and the numbers are the same")
@@ -84,8 +84,10 @@ class Caption(QWidget):
 
     def show_caption(self, shown: Shown | None) -> None:
         self._shown = shown
-        self.words.setText(shown.caption() if shown else "")
-        self.only.setVisible(shown is not None and not shown.exact)
+        only_some = shown is not None and not shown.exact
+        rest = " " + tr("The tables use all.") if only_some and self._beside_tables else ""
+        self.words.setText(shown.caption() + rest if shown else "")
+        self.only.setVisible(only_some)
 
     def _use_only_these(self) -> None:
         if shown := self._shown:

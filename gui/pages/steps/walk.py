@@ -16,6 +16,7 @@ from gui.pages.steps.motion import MovingCloud
 from gui.pages.steps.picker import Caption, VariablePicker
 from gui.pages.steps.settings import StepsSettings, Subject
 from gui.pages.steps.tables import StepTables
+from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, presenting
 from gui.widgets.choices import Segments
@@ -29,20 +30,20 @@ STEP_PADDING = 24
 
 
 class WalkView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings], in_lesson: bool = False) -> None:
+    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings], session: Session) -> None:
         """A lesson has a Back, a Next and numbered steps of its own, so beside one the steps go by name."""
         super().__init__()
-        self._in_lesson = in_lesson
+        self._in_lesson = session.within is not None
         self._subject, self._chosen, workspace = subject, chosen, subject.workspace
         self._walk: Walk | None = None
-        self._step, self._scrubbing, self._stale_picture = "", False, False
+        self._step, self._scrubbing, self._stale_picture = "data", False, False
         self.cell: Cell | None = None
-        # The row and the variable that the user last looked at, which the walk follows from step to step.
-        self._row = self._variable = 0
+        # The walk follows the row and the variable that the user last picked, or else those of the picture.
+        self._row, self._picked, self._pictured = 0, list[int](), list[int]()
 
         self.story, self.tables, self.arithmetic = StoryCard(), StepTables(), ArithmeticCard()
-        self.plot, self.code = MovingCloud(workspace), CodeCard(workspace.runner)
-        self.picker, self.caption = VariablePicker(subject), Caption(subject)
+        self.plot, self.code = MovingCloud(workspace), CodeCard(session)
+        self.picker, self.caption = VariablePicker(subject), Caption(subject, beside_tables=True)
         self.slider = described(
             QSlider(Qt.Orientation.Horizontal),
             tr("Motion"),
@@ -67,7 +68,9 @@ class WalkView(QWidget):
         self._options = holding(row(self.scaling, label(self.kept.accessibleName(), "muted"), self.kept))
         bar = row(self.back, self.next, self.steps, None, self._options)
 
-        self._words = holding(column(self.story, (card(self.tables), 1), self.arithmetic))
+        self.waiting = label(tr("Finding every eigenvector"), "muted")
+        self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._words = holding(column(self.story, (card(self.tables, self.waiting), 1), self.arithmetic))
         picture = card(
             row((self.picker, 1), self.plot.toolbar), (self.plot, 1), self.slider, self.caption, gap=2
         )
@@ -75,7 +78,7 @@ class WalkView(QWidget):
             Qt.Orientation.Horizontal, (self._words, 3), (holding(column((picture, 1), self.code)), 2)
         )
         self._bar = card(bar, margin=TIGHT + 1)
-        if in_lesson:
+        if self._in_lesson:
             self.back.hide()
             self.next.hide()
         self._bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -104,15 +107,22 @@ class WalkView(QWidget):
 
     def pick(self, cell: Cell) -> None:
         """Show a number's arithmetic, at the step that makes it."""
-        if (walk := self._walk) is None:
-            return
+        if walk := self._walk:
+            numbers, data = walk.tables[cell.table], walk.tables["data"]
+            if numbers.rows is data.columns:
+                self._picked = [cell.row]
+            elif numbers.columns is data.columns:
+                self._picked = [cell.column]
+            self._show_cell(walk, cell)
+
+    def _show_cell(self, walk: Walk, cell: Cell) -> None:
         self.cell = cell
-        self._chosen.set(step=step_making(cell.table), cell=tuple(cell))
-        numbers, arithmetic = walk.tables[cell.table], explain(walk, cell)
-        of_a_row = numbers.rows is walk.tables["data"].rows
+        self._chosen.set(step=(step := step_making(cell.table)), cell=tuple(cell))
+        if not walk.is_ready_for(step):
+            return
+        arithmetic = explain(walk, cell)
+        of_a_row = walk.tables[cell.table].rows is walk.tables["data"].rows
         self._row = cell.row if of_a_row else self._row
-        if numbers.columns is walk.tables["data"].columns:
-            self._variable = cell.column
         self.arithmetic.show_arithmetic(arithmetic)
         self.tables.highlight(cell, arithmetic.sources)
         self.plot.ring(cell.row if of_a_row else None)
@@ -128,7 +138,7 @@ class WalkView(QWidget):
             self._forget()
 
     def _forget(self) -> None:
-        self._row = self._variable = 0
+        self._row, self._picked, self._pictured = 0, [], []
         self._walk = self.cell = None
         self.tables.forget()
         self.code.forget()
@@ -150,14 +160,16 @@ class WalkView(QWidget):
             self.slider.setMaximum(NOTCHES * (len(walk.steps) - 1))
             self.slider.blockSignals(False)
             self.steps.buttons["transform"].setVisible(walk.transformed)
-            self._show_step(walk, self._wanted_step(walk))
         self._follow_variables()
+        if walk:
+            self._show_step(walk, self._wanted_step(walk))
 
     def _follow_variables(self) -> None:
         self._stale_picture = not self.isVisible()
         if self._stale_picture:
             return
         shown = self._subject.shown()
+        self._pictured = shown.variables if shown else []
         self.picker.show_choice(shown)
         self.caption.show_caption(shown)
         if shown is None:
@@ -173,7 +185,10 @@ class WalkView(QWidget):
         cell = self._chosen.settings.cell
         if cell and cell[0] in STEPS[step].makes and walk.has(Cell(*cell)):
             return Cell(*cell)
-        return first_cell(walk, step, self._row, self._variable)
+        return self._first_cell(walk, step)
+
+    def _first_cell(self, walk: Walk, step: str) -> Cell:
+        return first_cell(walk, step, self._row, self._picked + self._pictured)
 
     def _follow_step(self) -> None:
         if not self.isVisible() or (walk := self._walk) is None:
@@ -183,7 +198,7 @@ class WalkView(QWidget):
             if not self._scrubbing:
                 self.plot.move_to(walk.steps.index(step))
         elif (cell := self._wanted_cell(walk, step)) != self.cell:
-            self.pick(cell)
+            self._show_cell(walk, cell)
 
     def _show_step(self, walk: Walk, step: str) -> None:
         self._step = step
@@ -192,9 +207,28 @@ class WalkView(QWidget):
         self.back.setEnabled(step != walk.steps[0])
         self.next.setEnabled(step != walk.steps[-1])
         self.story.show_step(walk, step)
-        self.code.show_step(walk, step)
-        self.tables.show_tables(walk, *tables_of(walk, step))
-        self.pick(self._wanted_cell(walk, step))
+        self.tables.setVisible(ready := walk.is_ready_for(step))
+        self.waiting.setVisible(not ready)
+        if ready:
+            self.code.show_step(walk, step)
+            self.tables.show_tables(walk, *tables_of(walk, step))
+            self._show_cell(walk, self._wanted_cell(walk, step))
+        else:
+            self.code.forget()
+            self.arithmetic.forget()
+            self._find_every_weight(walk)
+
+    def _find_every_weight(self, walk: Walk) -> None:
+        runner, key = self._subject.workspace.runner, (self, walk)
+        # It cannot be interrupted, so a second job would only hold a thread while it waited for the first.
+        if not runner.is_running(key):
+            runner.submit(
+                key,
+                lambda progress: walk.model.weights,
+                lambda _: self._show_step(walk, self._wanted_step(walk)) if walk is self._walk else None,
+                label=self.waiting.text(),
+                cancelled=lambda: self._chosen.set(step="scale"),
+            )
 
     def resizeEvent(self, event: object) -> None:
         self._name_steps()
@@ -227,9 +261,9 @@ class WalkView(QWidget):
             self.go_to(walk.steps[walk.steps.index(self._step) + by])
 
     def _follow_row(self, index: int) -> None:
-        if self._walk:
+        if walk := self._walk:
             self._row = index
-            self.pick(first_cell(self._walk, self._step, index, self._variable))
+            self._show_cell(walk, self._first_cell(walk, self._step))
             self.plot.ring(index)
 
     def _follow_motion(self, position: float) -> None:

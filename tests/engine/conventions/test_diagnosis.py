@@ -8,6 +8,7 @@ from engine.conventions.candidates import Candidates
 from engine.conventions.diagnosis import diagnose
 from engine.notices import InputError
 from engine.pca.analysis import analyse
+from engine.pca.solver import LEADING
 from engine.recipe import Recipe
 from engine.tables.samples import load_sample
 from tests.support import FIVE_BY_THREE, correlated, reference, shared, table_of
@@ -149,6 +150,15 @@ def test_components_of_no_variance_are_no_obstacle():
     eigenvalues, axes = np.linalg.eigh(np.corrcoef(wide.T))
     assert ask(eigenvalues[::-1], wide).verdict == "same"
     assert ask(axes[:, ::-1], wide).verdict in ("same", "explained")
+
+
+def test_a_large_table_is_explained_from_its_leading_components():
+    values = correlated(450, 400) + 1
+    candidates = Candidates(table_of(values), Recipe())
+    rows = np.linalg.svd(values, full_matrices=False)[2]
+    found = diagnose(pd.DataFrame(rows[:2, :9].T).to_csv(), candidates)
+    assert "neither centred nor scaled" in said(found)
+    assert all(fit.weights.shape[1] == LEADING for _, fit in candidates._known)
 
 
 def test_numbers_of_other_data_are_not_explained():

@@ -8,8 +8,10 @@ from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
 from engine.steps.arithmetic import explain
 from engine.steps.code import DATA_FILE, data_sheet, needs_file, script_to
-from engine.steps.story import formula_of, sentences_of
-from engine.steps.walk import Cell, Walk, rounded
+from engine.steps.notation import rounded
+from engine.steps.shown import show
+from engine.steps.story import first_cell, formula_of, sentences_of
+from engine.steps.walk import Cell, Walk
 from tests.formulas import worked_out
 from tests.support import FIVE_BY_THREE, correlated, reference, table_of
 
@@ -93,6 +95,21 @@ def test_the_arithmetic_of_every_number_comes_to_that_number(recipe):
                     assert worked_out(side) == pytest.approx(value, rel=2e-3, abs=slack), (key, side)
                     checked += 1
     assert checked > 150
+
+
+def test_the_first_steps_and_the_picture_leave_the_later_eigenvectors_of_a_large_table_alone():
+    values = correlated(450, 400)
+    walk = walk_of(values)
+    shown = show(walk)
+    for step in filter(walk.is_ready_for, walk.steps):
+        explain(walk, first_cell(walk, step, 0, shown.variables))
+    np.testing.assert_allclose(shown.covariance, np.corrcoef(values[:, shown.variables].T))
+    assert walk.is_ready_for("scale") and not walk.has_every_weight
+
+
+def test_scores_are_right_beyond_the_first_block_of_rows():
+    walk = walk_of(correlated(37, 3))
+    np.testing.assert_allclose(whole(walk, "scores"), walk.result.scores(range(3)))
 
 
 def test_a_long_sum_is_abbreviated_and_its_sources_are_whole_columns():

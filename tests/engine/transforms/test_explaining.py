@@ -14,6 +14,7 @@ from engine.transforms.cells import values_of
 from engine.transforms.clipping import clipped_pieces, clipped_polygon
 from engine.transforms.presets import preset_cells
 from engine.transforms.settings import MatrixSettings, NamedMatrix
+from engine.transforms.summary import summary
 from engine.transforms.vectors import eigenspace_holding, orbit, spiral_from, turned_probe
 from tests.engine.transforms.matrices import generators, matrices, rotations, scene
 
@@ -41,7 +42,7 @@ from tests.engine.transforms.matrices import generators, matrices, rotations, sc
 )
 def test_each_preset_is_what_its_name_says(key, size, sentence):
     shown = scene(values_of(preset_cells(key, size, 60, (1, 2, 2))))
-    assert sentences.summary(shown.matrix, shown.spectrum) == sentence
+    assert summary(shown.matrix, shown.spectrum) == sentence
 
 
 @given(generators, st.integers(1, 180))
@@ -55,7 +56,7 @@ def test_a_rotation_about_any_axis_agrees_with_scipy_and_has_that_axis_as_the_gl
 @given(matrices | rotations)
 def test_every_matrix_has_a_sentence_and_a_line_for_each_eigenspace(matrix):
     spectrum = scene(matrix).spectrum
-    sentence = sentences.summary(matrix, spectrum)
+    sentence = summary(matrix, spectrum)
     assert sentence.endswith(".") and "nan" not in sentence
     assert len(sentences.eigenvectors(spectrum)) == len(spectrum.spaces) + bool(spectrum.spiral)
 

@@ -1,0 +1,209 @@
+"""One matrix of the walk, as a virtual table with a heat map and highlighted sources."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import ceil
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
+
+from engine.steps.arithmetic import Source
+from engine.steps.walk import Cell, Numbers
+from engine.text import shorten, tr
+from gui.plots.paint import RIGHT, pen
+from gui.theme import GAP, SMALL_SIZE, colour, font, theme
+from gui.widgets.controls import described, plain_tip
+from gui.widgets.fast_table import FastTable
+from gui.widgets.table_model import ROOT, Index
+from gui.widgets.typesetting import mark_colour
+
+Item = Qt.ItemDataRole
+SCROLL_BAR, NARROWEST, DEEPEST_SHADE = 12, 62, 0.42
+# The least room round a number, and the most columns that a table asks to have in sight.
+PADDING, IN_SIGHT = 14, 5
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QObject, numbers: Numbers) -> None:
+        super().__init__(parent)
+        self.numbers = numbers
+        self.sources: Sequence[Source] = ()
+        self.is_filled: Callable[[int, int], bool] | None = None
+        self.show(numbers)
+
+    def show(self, numbers: Numbers) -> None:
+        reshaped = (numbers.rows.length, numbers.columns.length) != (self.rowCount(), self.columnCount())
+        if reshaped:
+            self.beginResetModel()
+        self.numbers, self.sources = numbers, ()
+        self.text, self._value = lru_cache(1024)(numbers.text), lru_cache(1024)(numbers.value)
+        if reshaped:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.numbers.rows.length
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.numbers.columns.length
+
+    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
+        place, numbers, tokens = (index.row(), index.column()), self.numbers, theme()
+        ink, wash = tokens.text, None
+        if self.is_filled and self.is_filled(*place):
+            ink = tokens.warning
+        elif numbers.used is not None and place[1] >= numbers.used:
+            ink = tokens.muted
+        # A heat map would drown the highlights.
+        if self.sources:
+            wash = next((mark_colour(s.mark, 0.3) for s in self.sources if s.holds(*place)), None)
+        elif numbers.hottest:
+            heat = self._value(*place) / numbers.hottest
+            wash = colour(
+                tokens.accent_fill if heat > 0 else tokens.hues[4], DEEPEST_SHADE * min(abs(heat), 1)
+            )
+        return self.text(*place), RIGHT, QColor(ink), wash
+
+    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
+        if role in (Item.DisplayRole, Item.AccessibleTextRole):
+            return self.text(index.row(), index.column())
+        return repr(self._value(index.row(), index.column())) if role == Item.ToolTipRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        axis = self.numbers.columns if across else self.numbers.rows
+        if role == Item.DisplayRole and section < axis.length:
+            return shorten(axis.name(section), 40 if across else 12)
+        if role == Item.ToolTipRole and section < axis.length:
+            return plain_tip(axis.name(section)[:500])
+        return None
+
+
+class _Header(QHeaderView):
+    """It is told its thickness. Qt's own way measures two hundred headings at each change of the layout."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+
+def _digits(size: int, strong: bool = False) -> QFont:
+    digits = font(size, strong)
+    digits.setFeature(digits.Tag("tnum"), 1)
+    return digits
+
+
+class NumberTable(FastTable):
+    # With a Cell: clicked or entered, and reached with the arrow keys.
+    picked = Signal(object)
+    reached = Signal(object)
+
+    def __init__(self, key: str, numbers: Numbers) -> None:
+        super().__init__()
+        self.key, self.cells = key, _Model(self, numbers)
+        self._chosen: Cell | None = None
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
+        self.show_model(self.cells, self.cells.appearance)
+        self.type_size = 0
+        self.horizontalHeader().setDefaultAlignment(RIGHT)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setCornerButtonEnabled(False)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(lambda index: self.picked.emit(self._cell(index)))
+
+    def _cell(self, index: QModelIndex) -> Cell:
+        return Cell(self.key, index.row(), index.column())
+
+    def show_numbers(self, numbers: Numbers) -> None:
+        self.cells.show(numbers)
+        described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
+        count, measure = numbers.rows.length, QFontMetrics(_digits(SMALL_SIZE)).horizontalAdvance
+        rows, columns = range(min(count, 6)), range(min(numbers.columns.length, 12))
+        names = (
+            self.cells.headerData(i, Qt.Orientation.Vertical) for i in [*range(min(count, 30)), count - 1]
+        )
+        # The widest of each kind of text, at the usual size.
+        self._row_name = max(map(measure, names))
+        self._number = max(measure(self.cells.text(i, j)) for i in rows for j in columns)
+        self._column_name = round(1.08 * max(measure(numbers.columns.name(j)) for j in columns))
+        self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
+        self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)
+
+    def _widths(self, size: int) -> tuple[int, int]:
+        """Return what the row names and any scroll bar need, and the least that a column does."""
+        scale, scrolls = size / SMALL_SIZE, self.cells.rowCount() > IN_SIGHT
+        beside = ceil(scale * self._row_name) + 2 * GAP + 4 + SCROLL_BAR * scrolls
+        return beside, ceil(scale * self._number) + PADDING
+
+    def needed_width(self, size: int) -> int:
+        beside, each = self._widths(size)
+        # A little to spare, since the layout rounds each side's share.
+        return beside + each * min(max(self.cells.columnCount(), 2), IN_SIGHT) + 2
+
+    def set_type_size(self, size: int) -> None:
+        self.type_size, down = size, self.verticalHeader()
+        # Headings are elided in the header's own font, so that must be as heavy as the style draws them.
+        for part, strong in ((self, False), (self.horizontalHeader(), True), (down, False)):
+            # Under a style sheet a viewport, which is what gets painted, does not inherit its view's font.
+            for widget in (part, part.viewport()):
+                widget.setFont(_digits(size, strong))
+        down.setMinimumSectionSize(size + 10)
+        down.setDefaultSectionSize(size + 10)
+        down.setFixedWidth(ceil(size / SMALL_SIZE * self._row_name) + 2 * GAP + 4)
+        self.horizontalHeader().setFixedHeight(size + 12)
+        self._fit()
+
+    def height_of(self, rows: int) -> int:
+        return self.type_size + 12 + rows * (self.type_size + 10) + SCROLL_BAR
+
+    def _fit(self) -> None:
+        """Give every column one width: enough for the numbers, and more for the names if there is room."""
+        beside, least = self._widths(self.type_size)
+        wanted = min(self._column_name + 18, 130) * self.type_size // SMALL_SIZE
+        room = (self.width() - beside) // self.cells.columnCount()
+        # Where it has to scroll anyway, nothing is won by squeezing.
+        width = min(max(wanted, least + 10, 76), room) if room >= least else max(least + 4, NARROWEST)
+        if width != self.horizontalHeader().defaultSectionSize():
+            self.horizontalHeader().setDefaultSectionSize(width)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def highlight(self, chosen: Cell | None, sources: Sequence[Source]) -> None:
+        self.cells.sources = own = [source for source in sources if source.table == self.key]
+        self._chosen = chosen if chosen and chosen.table == self.key else None
+        if self._chosen:
+            self.setCurrentIndex(self.cells.index(self._chosen.row, self._chosen.column))
+            self.scrollTo(self.currentIndex())
+        elif own:
+            self.scrollTo(self.cells.index(own[0].rows[0], own[0].columns[0]))
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and before.isValid():
+            self.picked.emit(self._cell(before))
+        # Typing would search a million cells for the text.
+        elif not event.text().isprintable() or not event.text():
+            super().keyPressEvent(event)
+            if self.currentIndex() != before:
+                self.reached.emit(self._cell(self.currentIndex()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._chosen:
+            area = QRectF(self.visualRect(self.cells.index(self._chosen.row, self._chosen.column)))
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(pen(theme().accent, 2))
+                painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 3, 3)
