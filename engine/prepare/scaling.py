@@ -120,6 +120,8 @@ class Scaler:
     origin: Vector
     spread: Vector
     mean: Vector
+    # The lower end of a spread that is a range.
+    start: Vector | None = None
 
     def scaled(self, values: Matrix, columns: slice | int = slice(None)) -> Matrix:
         return (values - self.origin[columns]) / self.spread[columns]
@@ -154,4 +156,5 @@ def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColum
             names=listing([column.name for column in bad]),
         )
         raise InputError(message, remedy)
-    return Scaler(rule.origin(moments), spread, moments.mean)
+    start = rule.spread.start(moments) if rule.spread and rule.spread.start else None
+    return Scaler(rule.origin(moments), spread, moments.mean, start)

@@ -22,9 +22,10 @@ class Spread:
     numpy: tuple[str, ...]
     # For the exported script: an expression in the frame {known}.
     pandas: str
-    # It is either a power of the variance, or the distance up from a quantile, which a sentence describes.
+    # It is either a power of the variance, or the distance up from a `start`, as the sentence `span` says.
     power: float = 0
-    from_quantile: tuple[float, Text] | None = None
+    start: Callable[[Moments], Vector] | None = None
+    span: Text | None = None
 
 
 STANDARD_DEVIATION = Spread(
@@ -58,7 +59,8 @@ RANGE = Spread(
     r"\text{max}_j - \text{min}_j",
     ("s = D.max(axis=0) - D.min(axis=0)",),
     "({known}.max() - {known}.min())",
-    from_quantile=(0, Text("The largest value of the column minus the smallest.")),
+    start=lambda moments: moments.low,
+    span=Text("The largest value of the column minus the smallest."),
 )
 INTERQUARTILE_RANGE = Spread(
     Text("Interquartile range"),
@@ -70,5 +72,6 @@ INTERQUARTILE_RANGE = Spread(
     "Q_{3j} - Q_{1j}",
     ("q1, q3 = np.quantile(D, [0.25, 0.75], axis=0)", "s = q3 - q1"),
     "({known}.quantile(0.75) - {known}.quantile(0.25))",
-    from_quantile=(0.25, Text("The upper quartile of the column minus the lower.")),
+    start=lambda moments: moments.quartiles[0],
+    span=Text("The upper quartile of the column minus the lower."),
 )

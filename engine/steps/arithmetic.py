@@ -6,8 +6,6 @@ Long sums are abbreviated, and their totals are known from the model, so the num
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.pca.model import component_name
 from engine.prepare.spreads import ROOT_OF_DEVIATION
 from engine.steps.notation import figure, marked, rounded, standardised
@@ -126,16 +124,15 @@ def _spread(w: _Working, _: int, j: int) -> Told:
     title = tr("Spread of {variable}", variable=name)
     if spread is None:
         return title, "s = 1", tr("This scaling does not divide the columns.")
-    column = w.model.scaler.mean[j] - walk.result.inputs[:2, j]
-    if not column.any() and walk.deviations[j] < 1e-12:
+    scaler = w.model.scaler
+    # A column of tiny numbers under Pareto scaling has as small a deviation, but is not at its mean.
+    if walk.deviations[j] < 1e-12 and (walk.result.inputs[:2, j] == scaler.mean[j]).all():
         return title, f"s = {w.answer}", tr("A constant has no spread, so any divisor leaves it at zero.")
     value = w.take("centred", None, j)
-    if spread.from_quantile:
-        quantile, note = spread.from_quantile
-        column = walk.result.inputs[:, j]
-        low = float((np.quantile(column, quantile) if quantile else column.min()) - w.model.scaler.mean[j])
+    if scaler.start is not None:
+        low = float(scaler.start[j] - scaler.mean[j])
         ends = (marked(0, rounded(end, w.value), True) for end in (low + w.value, low))
-        return title, f"s = {' - '.join(ends)} = {w.answer}", str(note)
+        return title, f"s = {' - '.join(ends)} = {w.answer}", str(spread.span)
     squares = _sum(walk.count, lambda i: f"{value(i, j)}^2")
     root = rf"\sqrt{{\frac{{{squares}}}{{{_divisor(walk.count, walk.recipe.ddof)}}}}}"
     if spread is ROOT_OF_DEVIATION:

@@ -2,7 +2,7 @@
 
 from math import floor, isfinite, log10
 
-from engine.text import number
+from engine.text import fixed, number
 
 
 def rounded(value: float, detail: float | None = None) -> str:
@@ -14,7 +14,7 @@ def rounded(value: float, detail: float | None = None) -> str:
         return number(value, 4 + min(max(round(log10(abs(value) / detail)), 0), 11))
     power = floor(log10(detail))
     decimals = 3 - power if power < -1 else max(min(4, 5 - power), 0)
-    return f"{value:z.{decimals}f}".replace("-", "−")
+    return fixed(value, decimals)
 
 
 def figure(text: str, enclosed: bool = False) -> str:

@@ -88,13 +88,9 @@ class Walk:
         """The key of the table that gets centred."""
         return "transformed" if self.transformed else "data"
 
-    @property
-    def has_every_weight(self) -> bool:
-        return self.model.eigenvectors.ready == self.model.rank
-
     def is_ready_for(self, step: str) -> bool:
         """From the covariance on, the tables need every eigenvector, which a large fit leaves for later."""
-        return self.has_every_weight or self.steps.index(step) < self.steps.index("covariance")
+        return self.model.eigenvectors.is_whole or self.steps.index(step) < self.steps.index("covariance")
 
     def value(self, cell: Cell) -> float:
         return self.tables[cell.table].value(cell.row, cell.column)
@@ -119,7 +115,7 @@ class Walk:
     def covariance(self, variables: list[int]) -> Matrix:
         """Return a block of the covariance matrix: if possible from W Λ Wᵀ, with no pass over the rows."""
         deviations = self.deviations[variables]
-        if self.has_every_weight:
+        if self.model.eigenvectors.is_whole:
             weights = self.model.weights[variables]
             block = (weights * self.model.eigenvalues) @ weights.T
         else:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox
-
 from engine.export.conventions import loadings_meaning
 from engine.prepare.prepared import MISSING_RULES
 from engine.prepare.scaling import SCALINGS
@@ -13,7 +11,7 @@ from engine.recipe import Recipe
 from engine.text import tr
 from gui.state import Aspect
 from gui.widgets.choices import Choice
-from gui.widgets.controls import check_box, described
+from gui.widgets.controls import described
 from gui.workspace import Workspace
 
 # A title and a tooltip for each value.
@@ -73,30 +71,6 @@ def divisor_choice(workspace: Workspace) -> Choice[object]:
         attrgetter("ddof", "eigenvalue_ddof"),
         lambda key: {"ddof": key[0], "covariance_ddof": None if key[0] == key[1] else key[1]},
     )
-
-
-def log_box(workspace: Workspace) -> QCheckBox:
-    box = check_box(
-        tr("Take logarithms first"),
-        tr("Use the natural logarithm of each value, which tames long tails. Values must be above zero."),
-        lambda ticked: workspace.set_recipe(tr("logarithm"), log=ticked, plus_one=False),
-    )
-    workspace.watch(box, Aspect.RECIPE, lambda aspects: box.setChecked(workspace.state.recipe.log))
-    return box
-
-
-def plus_one_box(workspace: Workspace) -> QCheckBox:
-    def choose(ticked: bool) -> None:
-        workspace.set_recipe(tr("logarithm"), log=ticked or workspace.state.recipe.log, plus_one=ticked)
-
-    def refresh(aspects: Aspect) -> None:
-        box.setChecked(workspace.state.recipe.log and workspace.state.recipe.plus_one)
-
-    box = check_box(
-        tr("Use log(x + 1)"), tr("Add 1 before the logarithm, for counts that include zeros."), choose
-    )
-    workspace.watch(box, Aspect.RECIPE, refresh)
-    return box
 
 
 def logarithm_choice(workspace: Workspace) -> Choice[object]:

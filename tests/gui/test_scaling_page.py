@@ -1,7 +1,7 @@
 import msgspec
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from engine.conventions.pasted import MOST_LINES
 
@@ -38,7 +38,7 @@ def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
     app.workspace.select(np.arange(178) < 10)
     app.keys("Ctrl+E")
     assert len(page.compare.cards[0].plot.cloud) == 168
-    app.click(page.controls.log)
+    app.choose(page.controls.logarithm, "log x")
     assert "units make no difference" in page.compare.verdict.text()
 
 
@@ -49,7 +49,7 @@ def test_a_scaling_that_cannot_apply_names_its_columns_and_cause(app):
     cards = page.compare.cards
     assert "interquartile range of" in cards[3].plot.message and cards[1].plot.cloud is not None
     app.click(cards[1].use)
-    app.click(page.controls.log)
+    app.choose(page.controls.logarithm, "log x")
     assert "no logarithm" in page.compare.verdict.text()
     app.press("Before and after")
     assert "no logarithm" in page.distributions.boxes[1].message
@@ -140,3 +140,11 @@ def test_a_few_variables_are_all_listed_even_in_a_short_window(app):
     cards = app.go("scaling").compare.cards
     assert [len(card.ranking.listed) for card in cards] == [4, 4, 4]
     assert len({card.plot.height() for card in cards}) == 1
+
+
+def test_a_narrow_page_still_offers_every_logarithm(app, page):
+    app.window.resize(1000, 700)
+    app.settle()
+    boxes = {box.accessibleName(): box for box in page.findChildren(QComboBox) if box.isVisible()}
+    app.choose(boxes["Logarithm"], "log(x + 1)")
+    assert app.result.model.transform.plus_one and not page.controls.isVisible()

@@ -118,7 +118,7 @@ def test_a_large_table_has_every_eigenvector_found_behind_the_window(app, page):
     app.workspace.adopt(fitted(State.fresh(table_of(correlated(450, 400)), Recipe())))
     app.settle()
     view = page.view
-    assert view.plot.cloud is not None and app.result.model.eigenvectors.ready < 400
+    assert view.plot.cloud is not None and not app.result.model.eigenvectors.is_whole
     QTest.mouseClick(view.steps.buttons["eigen"], Qt.MouseButton.LeftButton)
     assert view.waiting.isVisible() and not view.tables.isVisible() and not view.arithmetic.formula.text
     app.settle()

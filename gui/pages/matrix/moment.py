@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.arrays import Matrix, Vector
-from engine.text import number
+from engine.text import fixed, number
 from engine.transforms.scene import Scene
 from engine.transforms.settings import MatrixSettings
 from engine.transforms.spectrum import Eigenspace
@@ -16,7 +16,7 @@ from engine.transforms.vectors import eigenspace_holding
 
 def passing(value: float) -> str:
     """Write a number that is on the move, at a steady width."""
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−") if abs(value) < 1000 else number(value, 3)
+    return fixed(value) if abs(value) < 1000 else number(value, 3)
 
 
 class Handle(NamedTuple):

@@ -19,7 +19,7 @@ from gui.theme import TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.controls import W, label
 from gui.widgets.layouts import column, holding, row
-from gui.widgets.preparation import log_box, scaling_choice
+from gui.widgets.preparation import logarithm_choice, scaling_choice
 from gui.workspace import Workspace
 
 PANEL_FROM = 1120
@@ -55,10 +55,11 @@ class ScalingPage(QWidget):
             lambda mode: self._chosen.set(mode=mode),
         )
         self._stack = QStackedWidget()
-        choice = scaling_choice(workspace)
-        choice.setMinimumContentsLength(12)
         # Stands in for the panel where the page is too narrow for it.
-        self._brief = holding(row(label(tr("Scaling"), "muted"), choice, log_box(workspace)))
+        self._brief = holding(brief := row())
+        for choice, letters in ((scaling_choice(workspace), 12), (logarithm_choice(workspace), 7)):
+            choice.setMinimumContentsLength(letters)
+            brief.addLayout(row(label(choice.accessibleName(), "muted"), choice))
         self.setLayout(
             column(
                 row(self.modes, (QWidget(), 1), self._brief),

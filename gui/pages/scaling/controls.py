@@ -13,9 +13,8 @@ from gui.widgets.layouts import column, form, side_panel
 from gui.widgets.preparation import (
     divisor_choice,
     loadings_choice,
-    log_box,
+    logarithm_choice,
     missing_choice,
-    plus_one_box,
     scaling_choice,
     sign_choice,
 )
@@ -26,8 +25,7 @@ class ScalingControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.scaling, self.log = scaling_choice(workspace), log_box(workspace)
-        self.plus_one = plus_one_box(workspace)
+        self.scaling, self.logarithm = scaling_choice(workspace), logarithm_choice(workspace)
         self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
         self.formula.setFixedHeight(100)
         self.explanation = label(wrap=True)
@@ -38,8 +36,7 @@ class ScalingControls(QWidget):
         panel = side_panel(
             label(tr("Scaling"), "heading"),
             self.scaling,
-            self.log,
-            self.plus_one,
+            form(self.logarithm),
             self.formula,
             self.explanation,
             label(tr("Whatever the scaling, PCA then centres each column."), "muted", wrap=True),

@@ -11,6 +11,7 @@ from engine.conventions.diagnosis import Diagnosis, diagnose
 from engine.conventions.pasted import beginning
 from engine.text import tr
 from gui.pages.chosen import Chosen
+from gui.pages.scaling.layout import show_named
 from gui.pages.scaling.settings import ScalingSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE
@@ -21,7 +22,6 @@ from gui.workspace import Workspace
 
 # Milliseconds without a key before typed numbers are looked at.
 TYPING_PAUSE = 250
-FIGURES_WIDTH = 330
 
 
 class PasteBox(QPlainTextEdit):
@@ -143,9 +143,7 @@ class DiagnosisCard(QFrame):
         self._say(found.headline, *found.reasons)
         self.found = found
         self.adopt.setVisible(found.recipe is not None)
-        self.table.show_sheet(found.sheet)
-        # The first lines, which the table measures, may be the shortest.
-        self.table.setColumnWidth(0, max(self.table.columnWidth(0), self.table.width() - FIGURES_WIDTH))
+        show_named(self.table, found.sheet)
 
     def _adopt(self) -> None:
         if self.found and self.found.recipe:

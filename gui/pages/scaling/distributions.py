@@ -21,7 +21,7 @@ from engine.recipe import Recipe
 from engine.text import shorten, tr
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.boxes import BoxPlot
-from gui.pages.scaling.layout import evenly
+from gui.pages.scaling.layout import evenly, show_named
 from gui.pages.scaling.settings import ScalingSettings
 from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower, Same
@@ -121,7 +121,7 @@ class DistributionsView(QWidget):
         self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_boxes(boxes.result.model.features, levels)
-        self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
+        show_named(self.constants, constants_sheet(boxes.result, found[1]))
         self._follow_variable()
 
     def _show_spectra(self, spectra: tuple[Curves, Curves] | None) -> None:

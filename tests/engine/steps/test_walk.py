@@ -104,12 +104,20 @@ def test_the_first_steps_and_the_picture_leave_the_later_eigenvectors_of_a_large
     for step in filter(walk.is_ready_for, walk.steps):
         explain(walk, first_cell(walk, step, 0, shown.variables))
     np.testing.assert_allclose(shown.covariance, np.corrcoef(values[:, shown.variables].T))
-    assert walk.is_ready_for("scale") and not walk.has_every_weight
+    assert walk.is_ready_for("scale") and not walk.model.eigenvectors.is_whole
 
 
 def test_scores_are_right_beyond_the_first_block_of_rows():
     walk = walk_of(correlated(37, 3))
     np.testing.assert_allclose(whole(walk, "scores"), walk.result.scores(range(3)))
+
+
+@pytest.mark.parametrize(("scaling", "levels"), [("minmax", [1, 0]), ("robust", [0.75, 0.25])])
+def test_a_range_is_written_with_the_ends_of_the_centred_column(scaling, levels):
+    values = correlated(22, 3)
+    formula = plain(parse(explain(walk_of(values, Recipe(scaling=scaling)), Cell("spread", 0, 1)).formula))
+    ends = [worked_out(end) for end in formula.split(" = ")[1].split(" − ")]
+    assert ends == pytest.approx(np.quantile(values[:, 1] - values[:, 1].mean(), levels), abs=1e-4)
 
 
 def test_a_long_sum_is_abbreviated_and_its_sources_are_whole_columns():
