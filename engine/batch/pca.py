@@ -17,6 +17,7 @@ from engine.notices import InputError
 from engine.pca.analysis import analyse
 from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.pca.new_rows import place
+from engine.pca.outliers import Distances, new_distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
 from engine.tables.table import Table
@@ -95,12 +96,16 @@ class _Analysis:
             raise InputError(Text("Cannot apply {file}. {cause}", file=path, cause=error.message)) from None
         return place(self.result, self.recipe, table)
 
+    def _judged(self, new: Result) -> tuple[Result, Distances, float]:
+        level = self._arguments.level
+        return new, new_distances(self.result, self.recipe, new, level), level
+
     def fields(self) -> dict[str, Any]:
-        applied = {"applied": applied_fields(self.new, self._arguments.level)} if self.new else {}
+        applied = {"applied": applied_fields(*self._judged(self.new))} if self.new else {}
         return json_fields(self.result, self.recipe) | applied
 
     def summary(self) -> str:
-        applied = ["", *applied_lines(self.new, self._arguments.level)] if self.new else []
+        applied = ["", *applied_lines(*self._judged(self.new))] if self.new else []
         return "\n".join([as_text(self.result, self.recipe), *applied])
 
     @cached_property

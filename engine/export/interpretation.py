@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from engine.arrays import Matrix, Vector
 from engine.export.sheets import Cells, Sheet, words
 from engine.export.tables import by_row, cells_at
 from engine.notices import InputError
-from engine.pca import factors, groups, outliers, quality, supplementary
+from engine.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.pca.model import DEFAULT_LEVEL, component_name
 from engine.pca.new_rows import labelling_recipe
 from engine.pca.result import Result
@@ -41,6 +42,14 @@ class Inquiry:
     @property
     def variables(self) -> tuple[str, Cells]:
         return "variable", words(self.result.model.features)
+
+    @cached_property
+    def distances(self) -> outliers.Distances:
+        return outliers.distances(self.result, self.level, self.progress)
+
+    def distances_of(self, placed: Result) -> outliers.Distances:
+        """Of rows that had no say in the fit."""
+        return outliers.new_distances(self.result, self.recipe, placed, self.level, self.progress)
 
 
 def by_component(
@@ -85,13 +94,16 @@ def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
 
 
 def outlying_rows(asked: Inquiry) -> Sheet:
-    found = outliers.distances(asked.result, asked.level, progress=asked.progress)
-    return by_row("outliers", asked.result, asked.recipe, _distance_columns(found))
+    found, columns = asked.distances, dict(_distance_columns(asked.distances))
+    if outliers.is_judged_held_out(asked.result.model):
+        fitted = outliers.fitted_distances(asked.result, asked.level, asked.progress)
+        assert fitted.q is not None and found.q is not None
+        columns |= {"T2": fitted.t2, "Q": fitted.q, "held_out_T2": found.t2, "held_out_Q": found.q}
+    return by_row("outliers", asked.result, asked.recipe, list(columns.items()))
 
 
 def outlier_causes(asked: Inquiry) -> Sheet:
-    result = asked.result
-    found = outliers.distances(result, asked.level, progress=asked.progress)
+    result, found = asked.result, asked.distances
     worst = found.worst(MOST_BLAMED_ROWS)
     if not len(worst):
         raise InputError(Text("No row is beyond a limit."))
@@ -114,23 +126,27 @@ def outlier_causes(asked: Inquiry) -> Sheet:
 
 def outlier_limits(asked: Inquiry) -> Sheet:
     model = asked.result.model
+    new_t2, new_q = outliers.new_limits(asked.result, asked.recipe, asked.level, asked.progress)
     named = {
-        "T2": outliers.t2_limit(model.count, model.kept, asked.level),
-        "T2_new_rows": outliers.t2_limit(model.count, model.kept, asked.level, new=True),
-        "Q": outliers.q_limit(model, asked.level),
+        "T2": limits.t2_limit(model.count, model.kept, asked.level),
+        "T2_new_rows": new_t2,
+        "Q": limits.q_limit(model, asked.level),
+        "Q_new_rows": new_q,
     }
-    limits = {name: limit for name, limit in named.items() if limit}
+    if outliers.is_judged_held_out(model):
+        named |= {"held_out_T2": asked.distances.t2_limit, "held_out_Q": asked.distances.q_limit}
+    found = {name: limit for name, limit in named.items() if limit}
     columns: Columns = [
-        ("statistic", words(list(limits))),
-        ("level", np.full(len(limits), asked.level)),
-        ("limit", np.array([limit.value for limit in limits.values()])),
-        ("method", words([str(limit.method) for limit in limits.values()])),
+        ("statistic", words(list(found))),
+        ("level", np.full(len(found), asked.level)),
+        ("limit", np.array([limit.value for limit in found.values()])),
+        ("method", words([str(limit.method) for limit in found.values()])),
     ]
     return Sheet("outlier_limits", columns)
 
 
 def _placed(name: str, placed: Result, recipe: Recipe, asked: Inquiry) -> Sheet:
-    found = outliers.distances(placed, asked.level, True, asked.progress)
+    found = asked.distances_of(placed)
     cos2 = quality.row_cos2(placed, quality.squared_distances(placed))
     columns = [*by_component(placed.scores()), *_distance_columns(found), *by_component(cos2, "cos2_")]
     return by_row(name, placed, recipe, columns)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.export.conventions import conventions, covariance_divisor, divisor, headline
 from engine.pca.model import Model, component_name
-from engine.pca.outliers import distances
+from engine.pca.outliers import Distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
 from engine.tables.table import NumberColumn
@@ -42,9 +42,8 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def applied_fields(new: Result, level: float) -> dict[str, Any]:
+def applied_fields(new: Result, found: Distances, level: float) -> dict[str, Any]:
     """Lists have an entry for each row that could be placed; `row_numbers` says which those are."""
-    found = distances(new, level, new=True)
     return {
         "rows": len(new.table),
         "row_numbers": (new.rows + 1).tolist(),
@@ -58,8 +57,8 @@ def applied_fields(new: Result, level: float) -> dict[str, Any]:
     }
 
 
-def applied_lines(new: Result, level: float) -> list[str]:
-    found, shown = distances(new, level, new=True), range(min(new.model.kept, LISTED_WEIGHTS))
+def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
+    shown = range(min(new.model.kept, LISTED_WEIGHTS))
     figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
     figures |= {} if found.q is None else {"Q": found.q}
     # The first column of text that tells most of the rows apart.

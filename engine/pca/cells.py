@@ -14,7 +14,7 @@ from engine.export.tables import cells_at
 from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
-from engine.tables.table import Column, NumberColumn, Table
+from engine.tables.table import Column, NumberColumn, Table, TextColumn
 from engine.text import number
 
 Mode = Literal["raw", "scaled", "scores"]
@@ -103,6 +103,12 @@ def make_grid(
         columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
     slots = dict(zip(result.model.feature_ids, count(), strict=False))
     return Grid(table, result, columns, mode == "scaled", slots)
+
+
+def naming_column(table: Table, recipe: Recipe) -> TextColumn | None:
+    """The first text label that tells most of the rows apart."""
+    texts = (column for column in table.with_role(recipe, Role.LABEL) if isinstance(column, TextColumn))
+    return next((column for column in texts if 2 * len(column.levels.names) > len(table)), None)
 
 
 def row_details(

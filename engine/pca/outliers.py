@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
+from engine.pca.held_out import can_hold_out, held_out, parts_of, rescaling_factor
+from engine.pca.limits import Limit, held_out_q_limit, held_out_t2_limit, q_limit, score_variances, t2_limit
 from engine.pca.model import Model
 from engine.pca.result import Result
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, portion, unwatched
+from engine.recipe import Recipe
 from engine.text import Text
 
-
-@dataclass(frozen=True)
-class Limit:
-    value: float
-    method: Text
+# With this many rows for each variable, a new row lies hardly further from the model than a fitted one.
+AMPLE_ROWS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,93 +48,95 @@ class Distances:
 
 
 def _excess(values: Vector, limit: Limit | None) -> Vector:
-    return values / (limit.value if limit else np.inf)
+    return (values - limit.usual) / (limit.value - limit.usual) if limit else np.zeros(len(values))
 
 
-def score_variances(model: Model) -> Vector:
-    """The limits' distributions assume the divisor n-1, whichever the eigenvalues use."""
-    return model.squares / (model.count - 1)
+def is_judged_held_out(model: Model) -> bool:
+    return model.count <= len(model.features) and can_hold_out(model)
 
 
-def t2_limit(count: int, components: int, level: float, new: bool = False) -> Limit | None:
-    """A fitted row has pulled the model towards itself, so its limit is lower than a new row's."""
-    from scipy.special import betaincinv, fdtri
-
-    spare = count - components
-    if new:
-        value = components * (count**2 - 1) / (count * spare) * fdtri(components, spare, level)
-        return Limit(float(value), Text("F distribution"))
-    if spare < 2:
-        # Every row has the same T².
-        return None
-    value = (count - 1) ** 2 / count * betaincinv(components / 2, (spare - 1) / 2, level)
-    return Limit(float(value), Text("beta distribution"))
+def method(model: Model) -> list[Text]:
+    """What a reader has to know of how the fitted rows were measured."""
+    alone = Text("With so few rows for the variables, each is measured on the model of the others.")
+    return [alone] * is_judged_held_out(model)
 
 
-def q_limit(model: Model, level: float) -> Limit | None:
-    from scipy.special import chdtri, ndtri
-
-    dropped = score_variances(model)[model.kept :]
-    if not len(dropped):
-        return None
-    first, second, third = (float(((dropped / dropped[0]) ** power).sum()) for power in (1, 2, 3))
-    power = 1 - 2 * first * third / (3 * second**2)
-    if power < 0.01:
-        # Jackson and Mudholkar's normalising power fails where a few dropped components dwarf many others.
-        value = second / first * chdtri(first**2 / second, 1 - level)
-        return Limit(float(value * dropped[0]), Text("Box's scaled χ²"))
-    base = 1 + ndtri(level) * power * np.sqrt(2 * second) / first + second * power * (power - 1) / first**2
-    return Limit(float(first * base ** (1 / power) * dropped[0]), Text("Jackson–Mudholkar"))
+def distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:
+    """Judge the fitted rows: where they are few for the variables, each on the model of the others."""
+    if not is_judged_held_out(result.model):
+        return fitted_distances(result, level, progress)
+    found = held_out(result, progress)
+    limits = held_out_t2_limit(found.t2_parts, level), held_out_q_limit(found.adjusted_q, level)
+    return Distances(found.t2_parts.sum(axis=1), found.adjusted_q, *limits)
 
 
-def cautions(model: Model) -> list[Text]:
-    """Say where the limits of the fitted rows mislead, as they do with fewer rows than variables."""
-    if model.count > len(model.features):
-        return []
-    crowded = Text(
-        "With {k} components for {n:,} rows, a minor component can follow one slightly noisier row and "
-        "push it past the T² limit. Keep only the components that beat noise before you judge a row.",
-        k=model.kept,
-        n=model.count,
-    )
-    loose = Text("With so few rows for the variables, the Q limit is too wide for the fitted rows.")
-    return [crowded] * (4 * model.kept > model.count) + [loose] * (model.kept < model.rank)
+def fitted_distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:
+    """Return the textbook figures, on the model that these rows helped to fit."""
+    model = result.model
+    limits = t2_limit(model.count, model.kept, level), q_limit(model, level)
+    return Distances(*_measured(result, progress), *limits)
+
+
+def new_distances(
+    result: Result, recipe: Recipe, placed: Result, level: float, progress: Progress = unwatched
+) -> Distances:
+    """Judge rows that had no say in the result's model."""
+    limits = new_limits(result, recipe, level, portion(progress, 0, 0.5))
+    return Distances(*_measured(placed, portion(progress, 0.5, 1)), *limits)
+
+
+def new_limits(
+    result: Result, recipe: Recipe, level: float, progress: Progress = unwatched
+) -> tuple[Limit | None, Limit | None]:
+    """Return the limits of T² and Q for rows that had no say in the fit."""
+    model = result.model
+    t2 = t2_limit(model.count, model.kept, level, new=True)
+    if model.count >= AMPLE_ROWS * len(model.features) or not can_hold_out(model):
+        return t2, q_limit(model, level)
+    found = held_out(result, progress)
+    q = held_out_q_limit(found.q * rescaling_factor(result, recipe), level)
+    return held_out_t2_limit(found.t2_parts, level) if is_judged_held_out(model) else t2, q
 
 
 def _parts(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """Return the centred rows, their scores, and what the scores leave out: (n, p), (n, k), (n, p)."""
-    weights = np.ascontiguousarray(model.weights[:, : model.kept])
+    weights = np.ascontiguousarray(model.weights_of(range(model.kept)))
     centred = model.scaler.centred(inputs)
     scores = centred @ weights
     # Subtracting squared norms instead would cancel for rows that lie close to the model.
     return centred, scores, centred - (weights @ scores.T).T
 
 
-def distances(result: Result, level: float, new: bool = False, progress: Progress = unwatched) -> Distances:
-    """`new` says that the model was not fitted to these rows."""
-    model = result.model
-    t2, q = np.empty((2, len(result.rows)))
+def _measured(placed: Result, progress: Progress) -> tuple[Vector, Vector | None]:
+    model = placed.model
+    t2, q = np.empty((2, len(placed.rows)))
     precision = 1 / score_variances(model)[: model.kept]
 
     def measure(rows: slice) -> None:
-        _, scores, residual = _parts(model, result.inputs[rows])
+        _, scores, residual = _parts(model, placed.inputs[rows])
         t2[rows], q[rows] = np.square(scores) @ precision, np.einsum("ij,ij->i", residual, residual)
 
     in_parallel(measure, blocks(len(t2), len(model.features), at_least=32), progress)
-    limits = t2_limit(model.count, model.kept, level, new), q_limit(model, level)
-    return Distances(t2, q if model.kept < model.rank else None, *limits)
+    return t2, q if model.kept < model.rank else None
 
 
-def contributions(result: Result, rows: Indices, progress: Progress = unwatched) -> tuple[Vector, Vector]:
-    """Split the mean T² and the mean Q of some of a result's rows among the variables: two of (p,)."""
-    model = result.model
-    back = (model.weights[:, : model.kept] / score_variances(model)[: model.kept]).T
+def contributions(
+    placed: Result, rows: Indices, progress: Progress = unwatched, new: bool = False
+) -> tuple[Vector, Vector]:
+    """Split the mean T² and the mean Q of some rows among the variables: two of (p,).
+
+    `new` says that the model was not fitted to these rows.
+    """
+    model = placed.model
+    back = (model.weights_of(range(model.kept)) / score_variances(model)[: model.kept]).T
 
     def split(part: slice) -> Matrix:
-        centred, scores, residual = _parts(model, result.inputs[rows[part]])
+        inputs = placed.inputs[rows[part]]
+        if not new and is_judged_held_out(model):
+            return np.array([parts.sum(axis=0) for parts in parts_of(model, inputs)])
+        centred, scores, residual = _parts(model, inputs)
         return np.array([(centred * (scores @ back)).sum(axis=0), np.square(residual).sum(axis=0)])
 
-    t2, q = np.sum(in_parallel(split, blocks(len(rows), len(back.T), at_least=32), progress), axis=0) / len(
-        rows
-    )
+    sums = in_parallel(split, blocks(len(rows), len(model.features), at_least=32), progress)
+    t2, q = np.sum(sums, axis=0) / len(rows)
     return t2, q

@@ -66,7 +66,7 @@ def weight_arrows(
     The strongest `count` are labelled, and up to `faint` more follow without labels.
     """
     chosen = strongest_variables(model, components, count + faint if count else 0)
-    tips = (model.loadings(components) if as_loadings else model.weights[:, components])[chosen].T
+    tips = (model.loadings(components) if as_loadings else model.weights_of(components))[chosen].T
     if not tips.any():
         return Arrows(tips=at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.

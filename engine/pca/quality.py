@@ -29,7 +29,7 @@ def variable_correlations(model: Model, components: Sequence[int]) -> Matrix:
 
 def variable_contributions(model: Model, components: Sequence[int]) -> Matrix:
     """Return each variable's percentage of each component: (p, k)."""
-    return 100 * np.square(model.weights[:, components])
+    return 100 * np.square(model.weights_of(components))
 
 
 def correlation_matrix(model: Model, variables: Indices) -> Matrix:

@@ -82,7 +82,7 @@ def coefficients(
     names = list(map(component_name, kept))
     if not loadings:
         meaning = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
-        return Coefficients(model.features, names, model.weights[:, kept], tr("Weight"), meaning)
+        return Coefficients(model.features, names, model.weights_of(kept), tr("Weight"), meaning)
     if recipe.varimax:
         meaning = tr(
             "Weights times the square root of the eigenvalue, rotated by varimax with Kaiser's normalisation."
@@ -130,7 +130,7 @@ def blame_rankings(
     model = result.model
     if not len(rows):
         raise InputError(Text("Click a row to see which variables make it odd."))
-    t2, q = outliers.contributions(placed, rows, progress)
+    t2, q = outliers.contributions(placed, rows, progress, new=placed is not result)
     own = np.concatenate(
         [placed.values.T[part].take(rows, axis=1).mean(axis=1) for part in blocks(len(t2), len(rows))]
     )

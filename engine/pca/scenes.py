@@ -1,16 +1,18 @@
 """The clouds of the PCA page: the biplot, the correlation circle and the outlier map."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Matrix
+from engine.arrays import Indices, Matrix
 from engine.notices import InputError
 from engine.pca import outliers
-from engine.pca.cells import row_details
+from engine.pca.cells import naming_column, row_details
 from engine.pca.factors import rotated_name, varimax
+from engine.pca.limits import Limit, score_variances, t2_limit
 from engine.pca.new_rows import labelling_recipe, place
 from engine.pca.plots import (
     arrow_count,
@@ -34,6 +36,7 @@ from engine.text import number, shorten, tr, trn
 
 ArrowKind = Literal["weights", "loadings"]
 FAINT_IN_BIPLOT, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 40, 300, 12
+MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -97,8 +100,8 @@ def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = u
         ],
     )
     # Whatever is kept, the ellipse is about the two components on show.
-    if asked.t2_ellipse and len(components) == 2 and (limit := outliers.t2_limit(model.count, 2, level)):
-        half_axes = np.diag(np.sqrt(outliers.score_variances(model)[components] * limit.value))
+    if asked.t2_ellipse and len(components) == 2 and (limit := t2_limit(model.count, 2, level)):
+        half_axes = np.diag(np.sqrt(score_variances(model)[components] * limit.value))
         legend = tr("T² limit, {level:.0%}, 2 degrees of freedom", level=level)
         cloud = replace(
             cloud,
@@ -155,6 +158,8 @@ class OutlierMap:
     distances: outliers.Distances
     # In the order of the cloud's guests.
     visitors: list[Visitors]
+    # The index of the row that is furthest beyond a limit, if any is.
+    furthest: int | None
 
 
 def outlier_map(
@@ -166,41 +171,58 @@ def outlier_map(
     def on_map(placed: Result, found: outliers.Distances) -> Matrix:
         return np.array([placed.rows + 1, found.t2] if found.q is None else [found.t2, found.q], float)
 
-    found, others = (
-        outliers.distances(result, level, progress=progress),
-        visitors(result, recipe, company, progress),
-    )
+    found, others = outliers.distances(result, level, progress), visitors(result, recipe, company, progress)
+    theirs = [outliers.new_distances(result, recipe, each.placed, level, progress) for each in others]
     t2_title = trn("Hotelling's T² on {n} component", "Hotelling's T² on {n} components", model.kept)
     titles = [tr("Row"), t2_title] if found.q is None else [t2_title, tr("Q, the squared distance from them")]
-    t2_axis, thresholds, keys = int(found.q is None), [], list[Key]()
-    new_limit = outliers.t2_limit(model.count, model.kept, level, new=True) if others else None
-    for axis, name, limit in [
-        (t2_axis, "T²", found.t2_limit),
-        (t2_axis, tr("T² of new rows"), new_limit),
-        (1, "Q", found.q_limit),
-    ]:
-        if limit:
-            thresholds.append(Threshold(axis, limit.value, limit is new_limit))
-            legend = tr(
-                "{name} ≤ {value} ({method}, {level:.0%})",
-                name=name,
-                value=number(limit.value),
-                method=limit.method,
-                level=level,
-            )
-            keys.append(("dotted" if limit is new_limit else "dashed", legend))
-    guests = [
-        each.at(on_map(each.placed, outliers.distances(each.placed, level, True, progress)))
-        for each in others
-    ]
+    thresholds, keys = _limit_lines(found, theirs[0] if theirs else found, level)
+    worst = found.worst(MOST_NAMED)
     cloud = Cloud(
         on_map(result, found),
         result.rows,
         titles,
         plain(0),
         equal_aspect=False,
-        guests=guests,
+        guests=[each.at(on_map(each.placed, own)) for each, own in zip(others, theirs, strict=True)],
         thresholds=thresholds,
         keys=keys,
+        label=_names_of(result, recipe, worst),
+        note=" ".join(map(str, outliers.method(model))),
     )
-    return OutlierMap(dressed(cloud, result, recipe, replace(marks, outline=None)), result, found, others)
+    cloud = dressed(cloud, result, recipe, replace(marks, outline=None))
+    return OutlierMap(cloud, result, found, others, int(worst[0]) if len(worst) else None)
+
+
+def _limit_lines(
+    own: outliers.Distances, new: outliers.Distances, level: float
+) -> tuple[list[Threshold], list[Key]]:
+    """The limits of new rows are drawn too, dotted, where they are not those of the fitted rows."""
+    thresholds, keys = list[Threshold](), list[Key]()
+
+    def add(axis: int, name: str, limit: Limit, dotted: bool = False) -> None:
+        legend = tr(
+            "{name} ≤ {value} ({method}, {level:.0%})",
+            name=name,
+            value=number(limit.value),
+            method=limit.method,
+            level=level,
+        )
+        thresholds.append(Threshold(axis, limit.value, dotted))
+        keys.append(("dotted" if dotted else "dashed", legend))
+
+    for axis, name, limit, new_name, new_limit in [
+        (int(own.q is None), "T²", own.t2_limit, tr("T² of new rows"), new.t2_limit),
+        (1, "Q", own.q_limit, tr("Q of new rows"), new.q_limit),
+    ]:
+        if limit:
+            add(axis, name, limit)
+        if new_limit and not (limit and limit.value == new_limit.value):
+            add(axis, new_name, new_limit, dotted=True)
+    return thresholds, keys
+
+
+def _names_of(result: Result, recipe: Recipe, some: Indices) -> Callable[[int], str]:
+    """Label some of a result's rows, by name or else by number, and no other."""
+    naming = naming_column(result.table, recipe)
+    names = {row: (naming and naming.text(row)) or str(row + 1) for row in result.rows[some].tolist()}
+    return lambda row: names.get(row, "")

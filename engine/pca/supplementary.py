@@ -83,7 +83,7 @@ def group_centres(result: Result, column: Column) -> Centres:
         for values, mean in zip(result.inputs.T, model.scaler.mean, strict=True)
     ]
     centres = np.array(sums).T / sizes[:, None] / model.scaler.spread
-    scores = centres @ model.weights[:, : model.kept]
+    scores = centres @ model.weights_of(range(model.kept))
     distances = np.square(centres).sum(axis=1, keepdims=True)
     distances[distances < NULL_SHARE * model.eigenvalues[0]] = 0
     chance = np.outer((model.count - sizes) / (model.count - 1) / sizes, model.squares[: model.kept])

@@ -145,7 +145,9 @@ def _swings(
     replicator: Replicator, model: Model, judged: int, random: np.random.Generator, progress: Progress
 ) -> Vector:
     # A few spare axes, so that the last one judged can find its match further down.
-    reference = model.weights[replicator.variables, : min(judged + 5, *replicator.values.shape)]
+    reference = model.weights_of(range(min(judged + 5, model.rank, *replicator.values.shape)))[
+        replicator.variables
+    ]
     reference = reference / np.maximum(np.linalg.norm(reference, axis=0), 1e-300)
     angles = []
     for done in range(replicator.repeats):

@@ -169,14 +169,13 @@ def _three_places(value: float) -> str:
 
 def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
     """List the rows furthest beyond a limit; of new rows, all that there is room for."""
-    found = outliers.distances(placed, asked.level, new)
+    found = asked.distances_of(placed) if new else asked.distances
     measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
     limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]
     if not limited:
         return [Paragraph(tr("There are too few rows to set limits."))]
-    excess = np.max([values / limit.value for _, values, limit in limited], axis=0)
-    wanted = np.arange(len(excess)) if new else np.flatnonzero(found.beyond)
-    listed = wanted[np.argsort(-excess[wanted], kind="stable")[:LISTED_ROWS]]
+    wanted = np.concatenate([found.worst(len(found.t2)), np.flatnonzero(~found.beyond & new)])
+    listed = wanted[:LISTED_ROWS]
     naming = placed.table.with_role(recipe, Role.LABEL)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
     shown = range(min(placed.model.kept, 3))
     figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
@@ -189,11 +188,11 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
         "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "
         "By chance, each limit is passed by {rest:.3g}% of ordinary rows.",
         odd=int(found.beyond.sum()),
-        rows=len(excess),
+        rows=len(found.t2),
         level=100 * asked.level,
         rest=100 * (1 - asked.level),
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
     table: list[Block] = [Grid(rows, 1 + len(naming))] * bool(len(listed))
-    limits += [] if new else map(str, outliers.cautions(placed.model))
+    limits += [] if new else map(str, outliers.method(placed.model))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

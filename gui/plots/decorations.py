@@ -118,8 +118,9 @@ class PointLabels:
             self._points, self.placed = points, []
             if cloud.label:
                 metrics = painter.fontMetrics()
-                texts = [shorten(cloud.label(row), 24) for row in cloud.rows[points.labelled].tolist()]
-                x, y = frame.to_pixels(*camera.flatten(cloud.points[:, points.labelled]))
+                named = [index for index in points.labelled.tolist() if cloud.label(int(cloud.rows[index]))]
+                texts = [shorten(cloud.label(row), 24) for row in cloud.rows[named].tolist()]
+                x, y = frame.to_pixels(*camera.flatten(cloud.points[:, named]))
                 wishes = [
                     Label(*at, 0, -1, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
                     for text, at in zip(texts, zip(x.tolist(), y.tolist(), strict=True), strict=True)

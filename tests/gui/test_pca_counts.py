@@ -52,13 +52,15 @@ def test_ignored_columns_do_not_crowd_out_the_groups(app, counts):
     assert (heat.rows[0], len(heat.rows), heat.caption) == ("treatment", 7, "Adjusted R², 7 of 31 columns")
 
 
-def test_many_components_for_few_rows_bring_a_caution(app, counts):
+def test_the_odd_sample_is_named_and_explained_however_many_components_are_kept(app, counts):
     app.open(counts)
-    app.pca.restore(app.pca.Settings(view="outliers"))
+    app.click(app.pca.tabs.buttons["outliers"])
+    view = app.pca.view("outliers")
     for kept in (9, 2):
-        app.workspace.set_recipe("components", components=kept)
-        app.settle()
-        assert ("past the T² limit" in app.pca.view("outliers").caution.text()) == (kept == 9)
+        app.type(app.pca.controls.components, f"{kept}\r")
+        assert view.subject.text().startswith("Furthest out: Row 4 · S3") and view.q.listed.max() < 30
+        assert "S3" in [text for text, _ in view.plot.point_labels.placed]
+        assert "the model of the others" in view.method.text()
 
 
 def test_a_few_more_arrows_than_usual_are_all_labelled_unless_the_user_says(app):

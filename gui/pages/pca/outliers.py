@@ -5,9 +5,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Mask
 from engine.pca.cells import row_details
-from engine.pca.outliers import cautions
 from engine.pca.readings import blame_rankings
 from engine.pca.result import Result
 from engine.pca.scenes import OutlierMap, outlier_map
@@ -57,9 +55,9 @@ class OutliersView(QWidget):
             "Q is how far it lies from those components."
         )
         blame = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
-        self.caution = label(look="muted", wrap=True)
-        self.caution.setIndent(TIGHT)
-        body = holding(column((self.plot, 1), self.caution, gap=0))
+        self.method = label(look="small", wrap=True)
+        self.method.setIndent(TIGHT)
+        body = holding(column((self.plot, 1), self.method, gap=0))
         chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (blame, 9))))
         Follower(
@@ -76,10 +74,8 @@ class OutliersView(QWidget):
         self._blame = Follower(
             workspace,
             self.t2,
-            lambda state: (Same(state.selection), self._visitor),
-            lambda result, recipe, asked, progress: _blame(
-                result, recipe, asked[0].value, asked[1], progress
-            ),
+            lambda state: (Same(state.selection), self._visitor, self._furthest()),
+            _blame,
             self._show_blame,
             self._refuse_blame,
         )
@@ -96,19 +92,24 @@ class OutliersView(QWidget):
         tip = tr("Even among ordinary rows, about {share:.0%} pass each limit by chance.", share=chance)
         described(self.beyond, self.beyond.text(), tip)
         self.beyond.show()
-        self.caution.setText(" ".join(map(str, cautions(found.result.model))))
-        self.caution.setVisible(bool(self.caution.text()))
+        self.method.setText(found.cloud.note)
+        self.method.setVisible(bool(found.cloud.note))
+        self._blame.refresh()
 
     def _refuse_map(self, reason: str) -> None:
         self._found = self._visitor = None
         self.plot.show_nothing(reason)
         self.beyond.hide()
-        self.caution.hide()
+        self.method.hide()
 
     def _select_beyond(self) -> None:
         if self._found and len(self._found.result.table) == len(self._workspace.state.table):
             rows = self._found.cloud.to_rows(self._found.distances.beyond, len(self._found.result.table))
             self._workspace.select(rows)
+
+    def _furthest(self) -> int | None:
+        found = self._found
+        return found.furthest if found and found.result is self._workspace.result else None
 
     def _forget_visitor(self, aspects: Aspect) -> None:
         self._visitor = None
@@ -137,16 +138,20 @@ class OutliersView(QWidget):
 
 
 def _blame(
-    result: Result, recipe: Recipe, selection: Mask, visitor: Visitor | None, progress: Progress
+    result: Result, recipe: Recipe, asked: tuple[Same, Visitor | None, int | None], progress: Progress
 ) -> tuple[str, list[Ranking]]:
+    """Explain the visitor that was clicked, or else the selection, or else the row furthest out."""
+    selection, visitor, furthest = asked
     if visitor:
         kind, placed, index = visitor
         subject = tr("{kind}, row {row:,}", kind=kind, row=int(placed.rows[index]) + 1)
         return subject, blame_rankings(result, placed, np.array([index]), progress)
-    rows = np.flatnonzero(selection[result.rows])
+    selected = np.flatnonzero(selection.value[result.rows])
+    rows = selected if len(selected) or furthest is None else np.array([furthest])
     rankings = blame_rankings(result, result, rows, progress)
     if len(rows) > 1:
         return tr("The mean of {n:,} rows", n=len(rows)), rankings
     position = int(result.rows[rows[0]])
     names = [shorten(text, 30) for _, text in row_details(result, recipe, position)[:2]]
-    return " · ".join([tr("Row {row:,}", row=position + 1), *names]), rankings
+    subject = " · ".join([tr("Row {row:,}", row=position + 1), *names])
+    return subject if len(selected) else tr("Furthest out: {row}", row=subject), rankings

@@ -6,7 +6,9 @@ from scipy import stats
 from engine.export.figures import FIGURES
 from engine.export.interpretation import Inquiry
 from engine.pca.analysis import analyse, apply
-from engine.pca.outliers import contributions, distances, q_limit, t2_limit
+from engine.pca.held_out import held_out
+from engine.pca.limits import q_limit, t2_limit
+from engine.pca.outliers import contributions, distances, new_distances
 from engine.pca.scenes import Biplot, Company, biplot
 from engine.picture.marks import Marks
 from engine.recipe import Recipe
@@ -39,7 +41,8 @@ def test_t2_limits_follow_the_beta_and_f_distributions():
 def test_one_ordinary_row_in_twenty_passes_each_limit_whether_fitted_or_new():
     values = correlated(12_000, 10, rank=3)
     result = analyse(table_of(values[:6000]), Recipe(components=3))
-    for found in distances(result, 0.95), distances(apply(result.model, table_of(values[6000:])), 0.95, True):
+    new = apply(result.model, table_of(values[6000:]))
+    for found in distances(result, 0.95), new_distances(result, Recipe(), new, 0.95):
         assert_allclose([found.beyond_t2.mean(), found.beyond_q.mean()], 0.05, atol=0.012)
 
 
@@ -72,3 +75,66 @@ def test_the_t2_ellipse_has_two_degrees_of_freedom_whatever_is_kept():
     cloud = biplot(result, recipe, Biplot((2, 0), Marks(), 0, "weights", True, Company()))
     t2 = (np.square(cloud.outlines[0].corners.T) / result.model.eigenvalues[[2, 0]]).sum(axis=1)
     assert_allclose(t2, 49**2 / 50 * stats.beta.ppf(0.95, 1, 47 / 2))
+
+
+def uneven(rows, columns, seed):
+    """Three components, and rows whose noise differs by a tenth, as real samples' does."""
+    random = np.random.default_rng(seed)
+    signal = 0.7 * random.normal(size=(rows, 3)) @ random.normal(size=(3, columns))
+    return signal + random.normal(size=signal.shape) * random.lognormal(0, 0.1, (rows, 1))
+
+
+@pytest.mark.parametrize(("rows", "tolerance"), [(12, 1e-9), (40, 0.02)])
+def test_held_out_distances_are_those_of_a_fit_without_the_row(rows, tolerance):
+    from sklearn.decomposition import PCA
+
+    values = uneven(rows, 200, 0)
+    found = held_out(analyse(table_of(values), Recipe(scaling="center", components=5)))
+    for index, row in enumerate(values[:, None]):
+        pca = PCA(5, svd_solver="full").fit(np.delete(values, index, axis=0))
+        scores = pca.transform(row)
+        t2, q = (
+            (scores**2 / pca.explained_variance_).sum(),
+            ((row - pca.inverse_transform(scores)) ** 2).sum(),
+        )
+        assert_allclose([found.t2_parts[index].sum(), found.q[index]], [t2, q], rtol=tolerance)
+
+
+@pytest.mark.parametrize("shape", [(24, 600), (48, 1000), (60, 60), (100, 50)])
+@pytest.mark.parametrize("scaling", ["zscore", "center"])
+def test_with_few_rows_the_limits_still_hold_for_fitted_and_new_rows(shape, scaling):
+    recipe, (rows, columns), shares = Recipe(scaling=scaling), shape, []
+    for seed in range(20):
+        values = uneven(rows + 30, columns, seed)
+        result = analyse(table_of(values[:rows]), recipe)
+        own = distances(result, 0.95)
+        new = new_distances(result, recipe, apply(result.model, table_of(values[rows:])), 0.95)
+        shares.append([each.mean() for each in (own.beyond_q, new.beyond_q, own.beyond_t2, new.beyond_t2)])
+    shares = np.mean(shares, axis=0)
+    assert (shares < 0.09).all() and (shares[:2] > 0.015).all()
+
+
+def test_in_a_wide_table_the_planted_rows_come_first_and_their_parts_add_up():
+    values = uneven(40, 800, 1)
+    values[7] += 1.5 * np.random.default_rng(2).normal(size=800)
+    values[30, :40] += 8
+    result = analyse(table_of(values), Recipe())
+    found, (t2, q) = distances(result, 0.95), contributions(result, np.array([30]))
+    assert sorted(found.worst(2)) == [7, 30]
+    assert_allclose([t2.sum(), q.sum()], [found.t2[30], found.q[30]])
+    assert np.argsort(-q)[:20].max() < 40
+
+
+def test_the_tables_of_a_wide_fit_keep_the_textbook_figures_beside_those_that_are_judged():
+    asked = Inquiry(analyse(table_of(uneven(20, 100, 0)), Recipe(components=4)), Recipe(components=4))
+    rows, limits = (dict(FIGURES[key].make(asked).columns) for key in ("outliers", "outlier_limits"))
+    limit = dict(zip(limits["statistic"].names, limits["limit"], strict=True))
+    assert_allclose([rows["T2"].sum(), rows["Q"].sum()], [4 * 19, asked.result.model.squares[4:].sum()])
+    assert (rows["beyond_Q_limit"] == (rows["held_out_Q"] > limit["held_out_Q"])).all()
+    assert limit["Q_new_rows"] > limit["Q"]
+
+
+@pytest.mark.parametrize("values", [np.eye(8, 12), np.repeat(uneven(4, 30, 0), 3, axis=0)])
+def test_rows_that_are_all_alike_are_not_odd(values):
+    found = distances(analyse(table_of(values), Recipe(components=2)), 0.95)
+    assert np.isfinite([*found.t2, *found.q]).all() and not found.beyond.any()
