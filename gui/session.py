@@ -116,7 +116,7 @@ class Session(QObject):
         name = shorten(path.name)
 
         def written(_: object) -> None:
-            self.confirm(tr("Saved {name}", name=name))
+            self.confirm(tr("Saved in {name}", name=name) if path.is_dir() else tr("Saved {name}", name=name))
             if then:
                 then()
 

@@ -5,12 +5,16 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from engine.batch import fitting, methods, pca, reading, writing
+from engine.export.room import require_room
 from engine.notices import InputError
 from engine.project import is_project
 from engine.recipe import Recipe
 from engine.tables.options import ReadOptions
 from engine.tables.table import Table
 from engine.text import Text, tr
+
+# The megabytes that loading SciPy can take. A plain summary does without it.
+SCIPY_ROOM = 200
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -24,6 +28,8 @@ def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
     try:
         table, saved = _load(arguments)
         recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
+        if arguments.method != "pca" or any(map(vars(arguments).get, ["apply", "out", "workbook", "report"])):
+            require_room(SCIPY_ROOM)
         output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
     except InputError as error:
         cause = error.message

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from engine import report
 from engine.batch.output import Output
 from engine.export.folder import check_spared, sheet_writers, write_folder
+from engine.export.room import require_room
 from engine.project import SUFFIX
 from engine.tables.table import Table
 from engine.text import tr
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 # Drawing figures takes Qt, so whoever runs the command supplies this.
 ReportWriter = Callable[["Document", Path], object]
+# The megabytes that loading and starting Qt can take.
+QT_ROOM = 200
 
 
 def _ending_in(suffixes: Sequence[str], text: str) -> Path:
@@ -73,4 +76,6 @@ def write(table: Table, output: Output, arguments: Namespace, write_report: Repo
 
         write_workbook(output.sheets(), output.notes(), arguments.workbook)
     if arguments.report:
-        write_report(output.report(), arguments.report)
+        document = output.report()
+        require_room(QT_ROOM)
+        write_report(document, arguments.report)

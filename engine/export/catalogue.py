@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from engine.export import conventions, interpretation, tables
+from engine.export.figures import FIGURES, figure_sheets
 from engine.export.handover import Handover, Offer
 from engine.export.interpretation import Inquiry
 from engine.export.script import pca_script
@@ -28,23 +29,15 @@ def scaled(asked: Inquiry) -> Sheet:
 
 def reconstruction(asked: Inquiry) -> Sheet:
     result, model = asked.result, asked.result.model
-    rebuilt = (model.weights[:, : model.kept] @ result.scores(progress=asked.progress).T).T
+    rebuilt = (model.weights_of(asked.kept) @ result.scores(progress=asked.progress).T).T
     rebuilt *= model.scaler.spread
     rebuilt += model.scaler.mean
     values = model.transform.inverse(rebuilt, result.values)
     return tables.by_row("reconstruction", result, asked.recipe, zip(model.features, values.T, strict=True))
 
 
-def _diagnostics(asked: Inquiry) -> list[Sheet]:
-    makers = [
-        interpretation.outlying_rows,
-        interpretation.outlier_limits,
-        interpretation.row_quality,
-        interpretation.variable_quality,
-    ]
-    return [make(asked) for make in makers]
-
-
+_DIAGNOSTICS = ["outliers", "outlier_limits", "row_quality", "variable_quality"]
+_OTHERS = [key for key in FIGURES if key not in (*_DIAGNOSTICS, "loadings", "applied")]
 _TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
     (
         Text("Scores"),
@@ -66,7 +59,16 @@ _TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
         Text("Every eigenvalue and its share"),
         lambda asked: [tables.variance_sheet(asked.result)],
     ),
-    (Text("Diagnostics"), Text("T² and Q with their limits, cos² and contributions"), _diagnostics),
+    (
+        Text("Diagnostics"),
+        Text("T² and Q with their limits, cos² and contributions"),
+        lambda asked: figure_sheets(asked, _DIAGNOSTICS)[0],
+    ),
+    (
+        Text("Other tables"),
+        Text("The rest of the Tables tab: correlations, groups, varimax and more"),
+        lambda asked: figure_sheets(asked, _OTHERS)[0],
+    ),
     (Text("Scaled data"), Text("The variables after filling and scaling"), lambda asked: [scaled(asked)]),
     (
         Text("Reconstruction"),

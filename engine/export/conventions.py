@@ -46,21 +46,18 @@ def loadings_meaning(recipe: Recipe) -> str:
     return tr("Weights are unit eigenvectors; loadings are weights times the square root of the eigenvalue.")
 
 
+def divisor_line(recipe: Recipe) -> str:
+    own, other = divisor(recipe), covariance_divisor(recipe)
+    if own == other:
+        return tr("Standard deviations and covariances divide by {divisor}.", divisor=own)
+    return tr("Standard deviations divide by {own}, and covariances by {other}.", own=own, other=other)
+
+
 def conventions(recipe: Recipe) -> list[str]:
     lines = [tr("Natural logarithms are taken before filling and scaling.")] if recipe.log else []
     if recipe.log and recipe.plus_one:
         lines = [tr("Natural logarithms of x + 1 are taken before filling and scaling.")]
-    if recipe.eigenvalue_ddof == recipe.ddof:
-        lines.append(tr("Standard deviations and covariances divide by {divisor}.", divisor=divisor(recipe)))
-    else:
-        lines.append(
-            tr(
-                "Standard deviations divide by {own}, and covariances by {other}.",
-                own=divisor(recipe),
-                other=covariance_divisor(recipe),
-            )
-        )
-    return [*lines, loadings_meaning(recipe), *sign_lines(recipe)]
+    return [*lines, divisor_line(recipe), loadings_meaning(recipe), *sign_lines(recipe)]
 
 
 def notes(result: Result, recipe: Recipe) -> list[object]:

@@ -1,6 +1,6 @@
 """The list of interpreting figures, which the window and `analyze --out` both follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -136,12 +136,12 @@ FIGURES = {
 }
 
 
-def figure_sheets(asked: Inquiry) -> tuple[list[Sheet], list[Text]]:
+def figure_sheets(asked: Inquiry, keys: Iterable[str] = FIGURES) -> tuple[list[Sheet], list[Text]]:
     """Return every figure that applies, and why each of those that was wanted does not."""
     made, reasons = [], []
-    for key, figure in FIGURES.items():
+    for key in keys:
         try:
-            made.append(figure.make(asked))
+            made.append(FIGURES[key].make(asked))
         except InputError as error:
             if key in ("adequacy", "correlations") or (key == "varimax_loadings" and asked.recipe.varimax):
                 reasons.append(error.message)

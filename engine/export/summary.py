@@ -35,7 +35,7 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         "components": model.kept,
         "eigenvalues": model.eigenvalues.tolist(),
         "explained_ratio": model.explained.tolist(),
-        "weights": model.weights[:, : model.kept].T.tolist(),
+        "weights": model.weights_of(range(model.kept)).T.tolist(),
         "loadings": model.reported_loadings(range(model.kept), recipe).T.tolist(),
         "conventions": conventions(recipe),
         "notices": [str(notice) for notice in result.notices],
@@ -110,13 +110,13 @@ def _variance_lines(result: Result) -> list[str]:
 
 def strongest_weights(model: Model, components: int, variables: int) -> list[int]:
     """Return, in the table's order, the variables that weigh most in the first kept components."""
-    sizes = np.abs(model.weights[:, : min(model.kept, components)]).max(axis=1)
+    sizes = np.abs(model.weights_of(range(min(model.kept, components)))).max(axis=1)
     return sorted(np.argsort(-sizes, kind="stable")[:variables].tolist())
 
 
 def _weight_lines(result: Result) -> list[str]:
     model = result.model
-    weights = model.weights[:, : min(model.kept, LISTED_WEIGHTS)]
+    weights = model.weights_of(range(min(model.kept, LISTED_WEIGHTS)))
     strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)
     rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
     rows += [

@@ -39,7 +39,8 @@ def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
 
 def weights_sheet(result: Result) -> Sheet:
     model = result.model
-    weights = [(component_name(index), model.weights[:, index]) for index in range(model.kept)]
+    kept = range(model.kept)
+    weights = zip(map(component_name, kept), model.weights_of(kept).T, strict=True)
     return Sheet("weights", [("variable", words(model.features)), *weights])
 
 

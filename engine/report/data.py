@@ -117,6 +117,15 @@ def preparation(
     return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
 
 
+def references(filler: Filler | None) -> list[Block]:
+    """Give in full what `preparation` cites."""
+    josse = (
+        "Josse, J. and Husson, F. (2012). Handling missing values in exploratory multivariate data analysis "
+        "methods. Journal de la Société Française de Statistique, 153(2), 79–99."
+    )
+    return [Paragraph(josse, quiet=True)] if filler and filler.rank else []
+
+
 def _named(table: Table, recipe: Recipe, rows: Indices) -> str:
     labels = table.with_role(recipe, Role.LABEL)[:1]
     names = [

@@ -6,7 +6,7 @@ from html import escape
 
 from engine.text import language, tr
 
-PICTURE_WIDTH, PICTURE_HEIGHT = 170, 100  # millimetres: two fit on a page, with their captions
+PICTURE_WIDTH = 170  # millimetres
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Picture:
     # A value that one of the window's plots can show, such as a Cloud or a Heat.
     content: object
     caption: str
+    # In millimetres. Two of these fit on a page, with their captions.
+    height: int = 100
 
 
 Block = Paragraph | Bullets | Grid | Picture
@@ -42,10 +44,6 @@ Block = Paragraph | Bullets | Grid | Picture
 class Section:
     title: str
     blocks: Sequence[Block]
-
-    @property
-    def has_pictures(self) -> bool:
-        return any(isinstance(block, Picture) for block in self.blocks)
 
 
 @dataclass(frozen=True)
@@ -77,6 +75,7 @@ body { font: 14px/1.55 Inter, system-ui, "Noto Sans CJK KR", "Malgun Gothic", sa
        max-width: 800px; margin: 40px auto; padding: 0 20px; overflow-wrap: anywhere; word-break: keep-all; }
 td { font-variant-numeric: tabular-nums; }
 img { width: 100%; height: auto; margin-top: 12px; }
+@media print { h2, p:has(img) { break-after: avoid; } }
 """
 
 
@@ -84,11 +83,8 @@ def as_html(document: Document, images: Sequence[str], paged: bool = False) -> s
     """`images` are the addresses of its pictures. Every word is escaped here, and nowhere else."""
     numbered = enumerate(images, 1)
     body = [f"<h1>{_text(document.title)}</h1>", f'<p class="quiet">{_text(document.subtitle)}</p>']
-    # On paper the figures start a page, so they come last and leave no gap in the text.
-    for section in sorted(document.sections, key=lambda section: paged and section.has_pictures):
-        opens_page = paged and section.has_pictures
-        body.append(f"<h2{_NEW_PAGE * opens_page}>{_text(section.title)}</h2>")
-        body += [_html(block, numbered, paged) for block in section.blocks]
+    for section in document.sections:
+        body += [f"<h2>{_text(section.title)}</h2>", *(_html(block, numbered) for block in section.blocks)]
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
     head = [
         '<meta charset="utf-8">',
@@ -101,14 +97,11 @@ def as_html(document: Document, images: Sequence[str], paged: bool = False) -> s
     return "\n".join([*page, "</body>", "</html>", ""])
 
 
-_NEW_PAGE = ' style="page-break-before: always"'
-
-
 def _text(value: object) -> str:
     return escape("".join(c if c.isprintable() else " " for c in str(value)))
 
 
-def _html(block: Block, images: Iterator[tuple[int, str]], paged: bool) -> str:
+def _html(block: Block, images: Iterator[tuple[int, str]]) -> str:
     match block:
         case Paragraph(text, quiet):
             return f'<p class="{"quiet" if quiet else "text"}">{_text(text)}</p>'
@@ -129,7 +122,5 @@ def _html(block: Block, images: Iterator[tuple[int, str]], paged: bool) -> str:
             count, address = next(images)
             width = round(PICTURE_WIDTH * 96 / 25.4)
             title = _text(tr("Figure {n}. {caption}", n=count, caption=caption))
-            # Left to itself, Qt would part a picture from its caption at the foot of a page.
-            start = _NEW_PAGE * (paged and count > 1 and count % 2 == 1)
             image = f'<img src="{escape(address)}" width="{width}" alt="{title}">'
-            return f'<p{start}>{image}</p>\n<p class="quiet">{title}</p>'
+            return f'<p>{image}</p>\n<p class="quiet">{title}</p>'

@@ -21,9 +21,8 @@ def method_report(
     study, prepared = outcome.study, outcome.study.prepared
     # The study's recipe also excludes the rows without a target, which was not done by hand.
     own = study.recipe.changed(excluded=recipe.excluded)
-    sentences = data.preparation(
-        study.table, own, study.rows, prepared.variables, outcome.filler or prepared.filler
-    )
+    filler = outcome.filler or prepared.filler
+    sentences = data.preparation(study.table, own, study.rows, prepared.variables, filler)
     sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
     findings = [[finding.title, finding.value, finding.remark] for finding in outcome.findings]
     tables: list[Block] = []
@@ -31,7 +30,7 @@ def method_report(
         tables += [Grid(rows), *data.rest(0, rest)]
     sections = [
         Section(tr("Findings"), [Grid([[tr("Measure"), tr("Value"), ""], *findings], words=3), *tables]),
-        Section(tr("Methods"), [Paragraph(" ".join(sentences))]),
+        Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(filler)]),
         data.data_section(study.table, study.rows, prepared.variables),
         data.notices_section(report.all_notices(outcome)),
         Section(tr("Figures"), _pictures(outcome, colour, axes)),

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from engine.export.conventions import covariance_divisor, divisor, headline, sign_lines
+from engine.export.conventions import divisor_line, headline, sign_lines
 from engine.export.interpretation import Inquiry
 from engine.export.summary import strongest_weights, variance_rows
 from engine.notices import InputError
@@ -16,6 +16,7 @@ from engine.pca.model import DEFAULT_SHARE, component_name
 from engine.pca.result import Result
 from engine.pca.trust import Trust, assess
 from engine.picture.marks import Marks
+from engine.picture.matrices import Curves, Heat
 from engine.progress import portion
 from engine.recipe import Recipe, Role
 from engine.report import data
@@ -24,6 +25,10 @@ from engine.tables.table import NumberColumn
 from engine.text import number, shorten, tr, trn
 
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
+HORN = (
+    "Horn, J. L. (1965). A rationale and test for the number of factors in factor analysis. "
+    "Psychometrika, 30(2), 179–185."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +50,12 @@ def pca_report(
     asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
+    methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))
     company = scenes.Company(asked.new.table if asked.new else None)
     scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
     sections = [
         Section(tr("Findings"), _findings(result, trust, threshold)),
-        Section(tr("Methods"), [Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))]),
+        Section(tr("Methods"), [methods, Paragraph(HORN, quiet=True), *data.references(result.model.filler)]),
         data.data_section(table, result.rows, variables),
         data.notices_section(result.notices),
         Section(tr("Figures"), _pictures(asked, scores, trust)),
@@ -82,19 +88,15 @@ def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
     model = result.model
     shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
     kept = trn(
-        "{n} component was retained, which accounts for {share:.1%} of the variance.",
-        "{n} components were retained, which account for {share:.1%} of the variance ({shares}).",
+        "The first component was retained; it accounts for {share:.1%} of the variance.",
+        "The first {n} components were retained; they account for {share:.1%} of the variance ({shares}).",
         model.kept,
         share=model.cumulative[model.kept - 1],
         shares=shares + ", …" * (model.kept > 5),
     )
     return [
-        tr(
-            "Principal components were computed from the centred data, with the divisor {own} for standard "
-            "deviations and {other} for covariances.",
-            own=divisor(recipe),
-            other=covariance_divisor(recipe),
-        ),
+        tr("Principal components were computed from the centred data."),
+        divisor_line(recipe),
         *sign_lines(recipe),
         kept,
         tr(
@@ -112,34 +114,41 @@ def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
 def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block]:
     result, recipe = asked.result, asked.recipe
     loadings = readings.coefficients(result.model, recipe, True, asked.progress)
-    makers: list[tuple[Callable[[], object], str]] = [
-        (
-            lambda: scenes.biplot(result, recipe, scores),
-            tr("Scores: {basis}.", basis=headline(result, recipe)),
+    shown = loadings.curves() or loadings.heat()
+    makers: list[Callable[[], Picture]] = [
+        lambda: Picture(
+            scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
         ),
-        (
-            lambda: Scree(result, recipe, trust),
+        lambda: Picture(
+            Scree(result, recipe, trust),
             tr("Each component's share of the variance, against what noise and the other rules give."),
+            85,
         ),
-        (lambda: loadings.curves() or loadings.heat(), tr("Loadings. {meaning}", meaning=loadings.meaning)),
-        (
-            lambda: scenes.outlier_map(result, recipe, scores.marks, scores.company).cloud,
+        lambda: Picture(shown, tr("Loadings. {meaning}", meaning=loadings.meaning), _height(shown)),
+        lambda: Picture(
+            scenes.outlier_map(result, recipe, scores.marks, scores.company).cloud,
             tr(
                 "Each row's T², within the kept components, and Q, its distance from them, with their limits."
             ),
         ),
-        (
-            lambda: readings.association_heat(result, recipe),
+        lambda: Picture(
+            shares := readings.association_heat(result, recipe),
             tr("The share of each component that each of the other columns accounts for."),
+            _height(shares),
         ),
     ]
     pictures: list[Block] = []
-    for done, (make, caption) in enumerate(makers):
+    for done, make in enumerate(makers):
         asked.progress(done / len(makers))
         # A table without other columns, for one, has nothing for that picture.
         with suppress(InputError):
-            pictures.append(Picture(make(), caption))
+            pictures.append(make())
     return pictures
+
+
+def _height(content: Heat | Curves) -> int:
+    """Leave room for the name of each row of a heat map, as far as a page has it."""
+    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, Heat) else Picture.height
 
 
 def _variance(result: Result) -> list[Block]:

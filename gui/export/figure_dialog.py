@@ -1,123 +1,158 @@
 """Choosing a figure's plot, size and caption, with a preview of what will be saved."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
-from engine.text import tr
+from engine.text import Text, tr
 from gui import preferences
-from gui.export.figures import Figure
+from gui.export.figures import FORMATS, MM_PER_INCH, Figure
 from gui.plots.canvas import Canvas
 from gui.theme import PAD
 from gui.widgets.choices import Choice
-from gui.widgets.controls import Spinner, button, described, label
+from gui.widgets.controls import Spinner, button, check_box, described, label
 from gui.widgets.layouts import column, form, holding, row
 
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 620, 465
-LIMITS = {"width": (60, 600), "height": (50, 600), "text": (5, 24), "dpi": (72, 1200)}
-
-
-def format_names() -> dict[str, str]:
-    return {".png": tr("PNG picture"), ".svg": tr("SVG drawing"), ".pdf": tr("PDF drawing")}
+# The fields of a Figure that have a box: its name, tooltip, unit, limits and step.
+NUMBERS = {
+    "width": (Text("Width"), Text("The printed width"), "mm", (60, 600), 5),
+    "height": (Text("Height"), Text("The printed height, with the caption"), "mm", (50, 600), 5),
+    "text": (
+        Text("Text size"),
+        Text("The printed size of the text; lines and markers follow it"),
+        "pt",
+        (5, 24),
+        1,
+    ),
+    "dpi": (Text("Resolution"), Text("Pixels to the inch, for PNG and the clipboard"), "dpi", (72, 1200), 50),
+}
+# By width, height and text size.
+USUAL_SIZES = {
+    (85, 85, 7): Text("Journal, one column"),
+    (175, 120, 8): Text("Journal, two columns"),
+    (Figure.width, Figure.height, Figure.text): Text("Document"),
+    (240, 135, 14): Text("Slide"),
+}
 
 
 def remembered_figure(canvas: Canvas, caption: str) -> Figure:
-    """A figure of the size that was last chosen, since a paper's figures share one."""
-    sizes = {}
-    for name, (low, high) in LIMITS.items():
-        stored = str(preferences.settings().value(f"figure/{name}"))
-        sizes[name] = min(max(int(stored), low), high) if stored.isdecimal() else getattr(Figure, name)
-    return Figure(canvas, caption, **sizes)
+    """A figure like the last one, since those of a paper share their size, and have captions or do not."""
+    numbers = {}
+    for name, (*_, (low, high), _) in NUMBERS.items():
+        stored = _remembered(name)
+        numbers[name] = min(max(int(stored), low), high) if stored.isdecimal() else getattr(Figure, name)
+    return Figure(canvas, "" if _remembered("caption") == "no" else caption, **numbers)
+
+
+def _remembered(name: str) -> str:
+    return str(preferences.settings().value(f"figure/{name}"))
 
 
 class FigureDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        canvases: Sequence[Canvas],
-        caption_of: Callable[[Canvas], str],
+        captions: dict[Canvas, str],
+        rewordings: dict[str, str],
         save: Callable[[Figure, str], object],
         copy: Callable[[Figure], object],
     ) -> None:
-        """The first canvas is the one shown at the start. `save` is given the suffix of the format."""
+        """The first plot is shown at the start. `save` is given the suffix of the format.
+
+        What the user writes in place of a caption goes into `rewordings`, and holds as long as that caption.
+        """
         super().__init__(parent)
         self.setWindowTitle(tr("Save a figure"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._canvases, self._caption_of = canvases, caption_of
-        names = {index: canvas.accessibleName() for index, canvas in enumerate(canvases)}
-        self.plot = Choice[int](
-            tr("Plot"), tr("Which of this page's plots to save"), self._choose_plot, names
+        self._captions, self._rewordings = captions, rewordings
+        names = {canvas: canvas.accessibleName() for canvas in captions}
+        self.plot = Choice(tr("Plot"), tr("Which of this page's plots to save"), self._show_caption, names)
+        formats = {suffix: str(title) for suffix, title in FORMATS.items()}
+        self.kind = Choice(tr("Format"), tr("Drawings stay sharp at any size"), self._preview, formats)
+        if _remembered("format") in formats:
+            self.kind.show_value(_remembered("format"))
+        usual = {size: str(title) for size, title in USUAL_SIZES.items()}
+        self.usual = Choice(
+            tr("Size"), tr("A width, height and text size that go together"), self._resize, usual
         )
-        self.kind = Choice[str](
-            tr("Format"), tr("Drawings stay sharp at any size"), self._preview, format_names()
+        self.usual.setPlaceholderText(tr("Your own"))
+        start = remembered_figure(self.plot.value, captions[self.plot.value])
+        self.sizes: dict[str, Spinner] = {}
+        for name, (title, tip, unit, limits, step) in NUMBERS.items():
+            self.sizes[name] = spinner = Spinner(str(title), str(tip), self._preview)
+            spinner.show_value(getattr(start, name), *limits)
+            spinner.setSuffix(f" {unit}")
+            spinner.setSingleStep(step)
+        self.captioned = check_box(
+            tr("Print the caption"),
+            tr("A journal sets the caption itself, and wants none here"),
+            self._preview,
         )
-        self.sizes = {
-            "width": Spinner(tr("Width"), tr("The printed width"), self._preview),
-            "height": Spinner(tr("Height"), tr("The printed height, with the caption"), self._preview),
-            "text": Spinner(
-                tr("Text size"),
-                tr("The printed size of the text; lines and markers follow it"),
-                self._preview,
-            ),
-            "dpi": Spinner(
-                tr("Resolution"), tr("Pixels to the inch, for PNG and the clipboard"), self._preview
-            ),
-        }
-        start = remembered_figure(canvases[0], "")
-        for (name, spinner), unit in zip(self.sizes.items(), (" mm", " mm", " pt", " dpi"), strict=True):
-            spinner.show_value(getattr(start, name), *LIMITS[name])
-            spinner.setSuffix(unit)
-            spinner.setSingleStep({"dpi": 50, "text": 1}.get(name, 10))
+        self.captioned.setChecked(bool(start.caption))
         self.caption = described(
-            QPlainTextEdit(), tr("Caption"), tr("Printed under the plot; clear it for none")
+            QPlainTextEdit(tabChangesFocus=True), tr("Caption"), tr("The words under the plot")
         )
-        self.caption.setTabChangesFocus(True)
-        self.caption.textChanged.connect(self._preview)
+        self.caption.textChanged.connect(self._reword)
         self._pixels = label(look="small")
         self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.picture.setFixedSize(PREVIEW_WIDTH, PREVIEW_HEIGHT)
+        self.accepted.connect(self._remember)
 
-        def finish(act: Callable[[], object]) -> None:
-            for name, spinner in self.sizes.items():
-                preferences.settings().setValue(f"figure/{name}", spinner.value())
+        def finish(act: Callable[[Figure], object]) -> None:
             self.accept()
-            act()
+            act(self.figure)
 
-        def save_it() -> None:
-            save(self.figure, self.kind.value)
-
-        self.save = button(
-            tr("Save…"), tr("Choose where to save the figure"), lambda: finish(save_it), "primary"
+        buttons = row(
+            button(tr("Cancel"), tr("Save nothing"), self.reject),
+            None,
+            button(tr("Copy"), tr("Put the figure on the clipboard"), lambda: finish(copy)),
+            button(
+                tr("Save…"),
+                tr("Choose where to save the figure"),
+                lambda: finish(lambda figure: save(figure, self.kind.value)),
+                "primary",
+            ),
         )
-        self.copy = button(
-            tr("Copy"), tr("Put the figure on the clipboard"), lambda: finish(lambda: copy(self.figure))
-        )
-        buttons = row(button(tr("Cancel"), tr("Save nothing"), self.reject), None, self.copy, self.save)
-        fields = form(self.plot, self.kind, *self.sizes.values())
-        controls = holding(
-            column(fields, self._pixels, label(tr("Caption"), "muted"), (self.caption, 1), buttons)
-        )
-        controls.setFixedWidth(290)
+        fields = form(self.plot, self.kind, self.usual, *self.sizes.values())
+        controls = holding(column(fields, self._pixels, self.captioned, (self.caption, 1), buttons))
+        controls.setFixedWidth(300)
         self.setLayout(row(self.picture, controls, gap=PAD + 4, margin=PAD + 4))
-        self._choose_plot(0)
+        self._show_caption(self.plot.value)
 
     @property
     def figure(self) -> Figure:
-        sizes = {name: spinner.value() for name, spinner in self.sizes.items()}
-        return Figure(self._canvases[self.plot.value], self.caption.toPlainText().strip(), **sizes)
+        caption = self.caption.toPlainText().strip() if self.captioned.isChecked() else ""
+        return Figure(self.plot.value, caption, **{name: box.value() for name, box in self.sizes.items()})
 
-    def _choose_plot(self, index: int) -> None:
-        self.caption.setPlainText(self._caption_of(self._canvases[index]))
+    def _remember(self) -> None:
+        chosen: dict[str, object] = {name: box.value() for name, box in self.sizes.items()}
+        chosen |= {"format": self.kind.value, "caption": "yes" if self.captioned.isChecked() else "no"}
+        for name, value in chosen.items():
+            preferences.settings().setValue(f"figure/{name}", value)
+
+    def _resize(self, size: tuple[int, int, int]) -> None:
+        for box, value in zip(self.sizes.values(), size, strict=False):
+            box.show_value(value, box.minimum(), box.maximum())
+        self._preview()
+
+    def _show_caption(self, canvas: Canvas) -> None:
+        self.caption.setPlainText(self._rewordings.get(self._captions[canvas], self._captions[canvas]))
+
+    def _reword(self) -> None:
+        self._rewordings[self._captions[self.plot.value]] = self.caption.toPlainText()
+        self._preview()
 
     def _preview(self, *_: object) -> None:
         figure, ratio = self.figure, self.devicePixelRatioF()
-        shrink = min(PREVIEW_WIDTH / figure.size.width(), PREVIEW_HEIGHT / figure.size.height())
-        pixmap = QPixmap.fromImage(figure.image(figure.layout_dpi * shrink * ratio))
+        dpi = ratio * min(PREVIEW_WIDTH / figure.width, PREVIEW_HEIGHT / figure.height) * MM_PER_INCH
+        pixmap = QPixmap.fromImage(figure.image(dpi))
         pixmap.setDevicePixelRatio(ratio)
         self.picture.setPixmap(pixmap)
-        pixels = tr(
-            "{width:,} × {height:,} pixels", width=figure.pixels().width(), height=figure.pixels().height()
-        )
-        self._pixels.setText(pixels if self.kind.value == ".png" else "")
+        self.usual.show_value((figure.width, figure.height, figure.text))
+        self.caption.setEnabled(self.captioned.isChecked())
+        pixels = figure.pixels(figure.dpi)
+        count = tr("{width:,} × {height:,} pixels", width=pixels.width(), height=pixels.height())
+        self._pixels.setText(count if self.kind.value == ".png" else "")

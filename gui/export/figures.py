@@ -1,5 +1,6 @@
 """A plot as a PNG, SVG or PDF file, or an image."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from gui.theme import GAP, LIGHT, font
 # Plots are laid out in pixels of this many to the inch, which makes their text about 9 points high.
 LAYOUT_DPI, LAYOUT_POINTS, MM_PER_INCH = 96, 9, 25.4
 MOST_PIXELS = 100_000_000
-FORMATS = (".png", ".svg", ".pdf")
+FORMATS = {".png": Text("PNG picture"), ".svg": Text("SVG drawing"), ".pdf": Text("PDF drawing")}
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Figure:
     canvas: Canvas
     caption: str = ""
     # In millimetres, the caption included.
-    width: float = 160
-    height: float = 120
+    width: int = 160
+    height: int = 120
     dpi: int = 300
     # The height of its text, in points. Lines and markers follow it.
     text: int = LAYOUT_POINTS
@@ -38,12 +39,12 @@ class Figure:
     def size(self) -> QSize:
         return (QSizeF(self.width, self.height) * (self.layout_dpi / MM_PER_INCH)).toSize()
 
-    def pixels(self, dpi: float | None = None) -> QSize:
-        return (QSizeF(self.width, self.height) * ((dpi or self.dpi) / MM_PER_INCH)).toSize()
+    def pixels(self, dpi: float) -> QSize:
+        return (QSizeF(self.width, self.height) * (dpi / MM_PER_INCH)).toSize()
 
-    def paint(self, painter: QPainter, scale: float = 1.0) -> None:
+    def _paint(self, painter: QPainter, dpi: float) -> None:
         """Text, lines and markers are all in layout pixels, so one scale enlarges them together."""
-        painter.scale(scale, scale)
+        painter.scale(dpi / self.layout_dpi, dpi / self.layout_dpi)
         painter.fillRect(QRectF(-1, -1, self.size.width() + 2, self.size.height() + 2), QColor("white"))
         inner = QRect(0, 0, self.size.width(), self.size.height()).adjusted(GAP, GAP, -GAP, -GAP)
         flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
@@ -57,17 +58,16 @@ class Figure:
         self.canvas.draw_figure(painter, inner.size())
 
     def image(self, dpi: float | None = None) -> QImage:
-        pixels = self.pixels(dpi)
+        pixels = self.pixels(dpi := dpi or self.dpi)
         if pixels.width() * pixels.height() > MOST_PIXELS:
             raise InputError(Text("The picture would have over 100 million pixels; lower the resolution."))
         image = QImage(pixels, QImage.Format.Format_RGB32)
         if image.isNull():
             raise MemoryError
-        image.fill(QColor("white"))
         with QPainter(image) as painter:
-            self.paint(painter, (dpi or self.dpi) / self.layout_dpi)
+            self._paint(painter, dpi)
         # Set afterwards, since Qt would otherwise scale some text by it a second time.
-        image.setDotsPerMeterX(round(1000 * (dpi or self.dpi) / MM_PER_INCH))
+        image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
 
@@ -80,30 +80,31 @@ class Figure:
         generator.setTitle(self.canvas.accessibleName())
         generator.setDescription(self.caption)
         with QPainter(generator) as painter:
-            self.paint(painter)
+            self._paint(painter, self.layout_dpi)
         # Where none of our fonts is installed, the text should still be sans-serif.
-        families = ('font-family="' + ",".join(font().families())).encode()
-        return bytes(buffer.data().data()).replace(families, families + b",sans-serif")
+        families = 'font-family="' + ",".join(font().families())
+        drawing = str(buffer.data().data(), "utf-8").replace(families, families + ",sans-serif")
+        # Qt has rounded the size to whole pixels, and a journal asks for an exact width.
+        exact = f'<svg width="{self.width}mm" height="{self.height}mm"'
+        return re.sub(r'<svg width="[^"]*" height="[^"]*"', exact, drawing, count=1).encode()
 
     def pdf(self) -> bytes:
         buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         writer = pdf_writer(buffer, QSizeF(self.width, self.height), self.canvas.accessibleName())
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            self.paint(painter, LAYOUT_DPI / self.layout_dpi)
+            self._paint(painter, LAYOUT_DPI)
         return bytes(buffer.data().data())
 
     def content(self, suffix: str) -> bytes | QImage:
         """Draw it for a file of this kind. Drawing needs the UI thread; `save_figure` does not."""
-        makers = dict(zip(FORMATS, (self.image, self.svg, self.pdf), strict=True))
-        if suffix.lower() not in makers:
-            raise InputError(Text("A figure's name must end in .png, .svg or .pdf."))
-        content: bytes | QImage = makers[suffix.lower()]()  # type: ignore[operator]
-        return content
+        if suffix.lower() == ".png":
+            return self.image()
+        return self.svg() if suffix.lower() == ".svg" else self.pdf()
 
 
 def pdf_writer(device: QBuffer, millimetres: QSizeF, title: str) -> QPdfWriter:
+    device.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(device)
     writer.setPageSize(
         QPageSize(millimetres, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)

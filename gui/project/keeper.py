@@ -21,6 +21,7 @@ from gui.project import recovery
 from gui.project.page_settings import PageSettings
 from gui.session import Session
 from gui.state import Aspect, State
+from gui.widgets.controls import styled
 from gui.widgets.file_dialogs import ask_to_save
 from gui.workspace import Opened
 
@@ -101,7 +102,7 @@ class Keeper(QObject):
         box.setText(question if self.name else tr("Save your work as a project?"))
         box.setInformativeText(tr("Otherwise your changes will be lost."))
         roles = QMessageBox.ButtonRole
-        box.setDefaultButton(save := box.addButton(tr("Save"), roles.AcceptRole))
+        box.setDefaultButton(save := styled(box.addButton(tr("Save"), roles.AcceptRole), "primary"))
         discard = box.addButton(tr("Don't save"), roles.DestructiveRole)
         box.setEscapeButton(box.addButton(tr("Cancel"), roles.RejectRole))
         save.clicked.connect(lambda: self.save(then))
@@ -200,7 +201,7 @@ class Keeper(QObject):
         self._session.alert(
             tr(
                 "Eigenlab did not close properly, and has kept your unsaved work on {name} from {when}.",
-                name=shorten(recovery.name_of(newest), 60),
+                name=shorten(recovery.name_of(newest), 60) or tr("matrices"),
                 when=when,
             ),
             (tr("Recover it"), partial(self.open, newest, recovering=True)),
@@ -221,7 +222,7 @@ class Keeper(QObject):
                 self._timer.start(round(1000 * max(COPY_EVERY, (time.monotonic() - started) / COPY_SHARE)))
 
             try:
-                path = self.recovery.claim(self.name or tr("matrices"))
+                path = self.recovery.claim(self.name)
             except OSError:
                 # A read-only profile cannot have recovery, and an alert every few seconds would not help.
                 return

@@ -6,10 +6,8 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from engine.export.catalogue import pca_handover
 from engine.project.file import open_project
 from gui.export.figures import Figure as Picture
-from gui.plots.scores import biplot_of
 from tests.benchmarks.tools import compare, table_file
 from tests.benchmarks.window import launch, worst_pause
 
@@ -17,8 +15,9 @@ from tests.benchmarks.window import launch, worst_pause
 def measure():
     app, source = launch(), table_file("tall")
     app.open(source)
-    exports, state = app.window.exports, app.workspace.state
-    handover = pca_handover(app.result, state.recipe, biplot_of(state), state.view.threshold)
+    exports = app.window.exports
+    results = exports.results()
+    first = results.handover.tables[:1]
     scores = pd.DataFrame(app.result.scores())
 
     def finished(start, *arguments):
@@ -30,7 +29,7 @@ def measure():
         folder, parse = Path(name), partial(pd.read_csv, source)
         project = folder / "tall.eigenlab"
         save = partial(finished, app.window.keeper.save_to, project)
-        tables = partial(finished, exports.save_tables, handover.tables[:1], [], False, folder)
+        tables = partial(finished, results.save_tables, first, False, folder)
         yield compare("save a project, against a bare parse, tall", save, parse, 1)
         yield compare("read a project, against a bare parse, tall", partial(open_project, project), parse, 1)
         reopen, read = (partial(app.open, path, background=False) for path in (project, source))
@@ -42,10 +41,8 @@ def measure():
             "save": save,
             "reopen": reopen,
             "CSV": tables,
-            "workbook": partial(
-                finished, exports.save_tables, handover.tables[:1], [], True, folder / "a.xlsx"
-            ),
-            "report": partial(finished, exports.save_report, handover, folder / "report.pdf"),
+            "workbook": partial(finished, results.save_tables, first, True, folder / "a.xlsx"),
+            "report": partial(finished, results.save_report, folder / "report.pdf"),
         } | {
             kind: partial(finished, exports.save_figure, figure, folder / f"a.{kind}")
             for kind in ("png", "svg", "pdf")

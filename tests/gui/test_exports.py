@@ -1,6 +1,7 @@
 import runpy
 import shutil
 import subprocess
+from itertools import product
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,11 +10,14 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
+from engine.report.document import Document, Grid, Picture, Section
 from gui.export.figures import Figure
+from gui.export.report import save_report
 from gui.plots.canvas import Canvas
 from gui.theme import apply_theme
 from tests.support import SAMPLE_FILES, correlated
@@ -39,6 +43,10 @@ def pixels(path, size=None):
         return np.asarray(image.convert("RGB").resize(size or image.size, Image.Resampling.BOX), float)
 
 
+def pages_of(path):
+    return subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True).stdout.split("\f")[:-1]
+
+
 def test_a_right_click_saves_that_plot_on_white_at_the_chosen_size(app, tmp_path):
     apply_theme("dark")
     app.open(PENGUINS)
@@ -56,6 +64,34 @@ def test_a_right_click_saves_that_plot_on_white_at_the_chosen_size(app, tmp_path
     saved = pixels(tmp_path / "scree.png")
     assert saved.shape == (1000, 500, 3) and np.median(saved) == 255 and saved.min() < 100
     assert app.picture_of(app.pca.scree) == before
+
+
+def test_a_figure_at_a_journals_width_is_as_wide_in_every_format_and_keeps_its_choices(app, tmp_path):
+    app.open(PENGUINS)
+    app.keys("Ctrl+Shift+F")
+    chosen = dialog(app)
+    app.choose(chosen.usual, "Journal, one column")
+    app.choose(chosen.kind, "SVG drawing")
+    app.type(chosen.caption, "My words")
+    app.press("Save…")
+    app.pick_file(tmp_path / "first")
+    drawing = ElementTree.parse(tmp_path / "first.svg").getroot()
+    assert drawing.get("width") == "85mm" and "My words" in drawing.itertext()
+
+    app.keys("Ctrl+Shift+F")
+    chosen = dialog(app)
+    assert (chosen.figure.caption, chosen.figure.text, chosen.kind.value) == ("My words", 7, ".svg")
+    QTest.keyClick(chosen.captioned, Qt.Key.Key_Space)
+    app.press("Save…")
+    app.pick_file(tmp_path / "second.png")
+    assert pixels(tmp_path / "second.png").shape[1] == round(85 / 25.4 * 300)
+
+    app.choose(app.pca.controls.scaling, "Min-max")
+    app.keys("Ctrl+Shift+F")
+    chosen = dialog(app)
+    assert chosen.figure.caption == "" and "min-max" in chosen.caption.toPlainText()
+    QTest.keyClick(chosen.sizes["width"], Qt.Key.Key_Up)
+    assert chosen.usual.currentIndex() == -1
 
 
 def test_the_clipboard_gets_the_main_plot_and_its_caption_states_the_variance(app):
@@ -112,7 +148,7 @@ def test_the_workbook_matches_scikit_learn_with_rows_aligned_to_the_source(app, 
     app.press("Save…")
     app.pick_file(tmp_path / "results")
     book = pd.read_excel(tmp_path / "results.xlsx", None, engine="calamine")
-    assert {"scores", "weights", "loadings", "variance", "outliers", "notes"} < set(book)
+    assert {"scores", "weights", "loadings", "variance", "outliers", "correlations", "notes"} < set(book)
     raw = pd.read_csv(PENGUINS)[list(app.result.model.features)].dropna()
     scaled = (raw - raw.mean()) / raw.std()
     pca = PCA(2, svd_solver="full").fit(scaled)
@@ -157,9 +193,28 @@ def test_the_report_is_self_contained_and_shows_names_literally(app, write, tmp_
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
-def test_the_pdf_report_holds_its_text(app, write, tmp_path):
+def test_the_pdf_report_holds_its_text_and_prints_nothing(app, write, tmp_path, qtlog):
     app.open(write(AWKWARD))
     export(app, "Report")
     app.pick_file(tmp_path / "report.pdf")
-    text = subprocess.run(["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, text=True).stdout
+    text = "".join(pages_of(tmp_path / "report.pdf"))
     assert "<b>x</b>" in text and "높이" in text and "Figure 4." in text
+    assert not [record.message for record in qtlog.records if "Timer" in record.message]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_a_page_never_ends_within_a_short_table_or_between_a_picture_and_its_caption(qapp, tmp_path):
+    image = QImage(170, 70, QImage.Format.Format_RGB32)
+    image.fill(0)
+    sections = []
+    for n in range(12):
+        sections += [
+            Section(f"head{n}.", [Grid([["name"], *[[f"cell{n}."]] * (n % 5 + 2)])]),
+            Section(f"title{n}.", [Picture(None, f"caption{n}.")]),
+        ]
+    save_report(Document("Title", "Byline", sections), [image] * 12, tmp_path / "a.pdf")
+    pages = pages_of(tmp_path / "a.pdf")
+    assert len(pages) <= 8 and "caption11." in pages[-1]
+    for n, page in product(range(12), pages):
+        assert (f"head{n}." in page) == (f"cell{n}." in page)
+        assert (f"title{n}." in page) == (f"caption{n}." in page)
