@@ -1,5 +1,6 @@
 """A named table of results, and how it is written so that a spreadsheet takes text for text."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
+import orjson
 
 from engine.arrays import Vector, blocks, in_turn
 from engine.export.atomic import replacing
@@ -57,10 +58,26 @@ def delimited(
     sheet: Sheet, separator: str = ",", header: bool = True, progress: Progress = unwatched
 ) -> Iterator[str]:
     """Yield the sheet as text, a block of lines at a time, with every digit of every number."""
+    return map(bytes.decode, _lines(sheet, separator, header, progress))
+
+
+def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
+    texts = [
+        [name for name, _ in sheet.columns],
+        *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
+    ]
+    with replacing(path) as draft, draft.open("wb") as file:
+        # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
+        if not all(all(map(str.isascii, part)) for part in texts):
+            file.write(codecs.BOM_UTF8)
+        file.writelines(_lines(sheet, ",", True, progress))
+
+
+def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:
     if header:
-        yield separator.join(field(name, separator) for name, _ in sheet.columns) + "\n"
+        yield (separator.join(field(name, separator) for name, _ in sheet.columns) + "\n").encode()
     # Each writes some neighbouring columns of a block of rows.
-    writers: list[Callable[[slice], list[str]]] = []
+    writers: list[Callable[[slice], list[bytes]]] = []
     for is_text, run in groupby(
         (cells for _, cells in sheet.columns), lambda cells: isinstance(cells, Levels)
     ):
@@ -69,22 +86,24 @@ def delimited(
         else:
             writers.append(partial(_numbers, list(run), separator))
     for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=8), progress):
-        lines = map(separator.join, zip(*(write(rows) for write in writers), strict=True))
+        lines = map(separator.encode().join, zip(*(write(rows) for write in writers), strict=True))
         # A line with nothing on it would be skipped on reading, and the rows below would shift.
-        yield "\n".join([line or '""' for line in lines]) + "\n"
+        yield b"\n".join([*(line or b'""' for line in lines), b""])
 
 
-def _texts(levels: Any, separator: str, rows: slice) -> list[str]:
+def _texts(levels: Any, separator: str, rows: slice) -> list[bytes]:
     codes = levels.codes[rows].tolist()
-    quoted = {code: field(levels.names[code], separator) if code >= 0 else "" for code in set(codes)}
+    quoted = {
+        code: field(levels.names[code], separator).encode() if code >= 0 else b"" for code in set(codes)
+    }
     return list(map(quoted.__getitem__, codes))
 
 
-def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[str]:
-    """A JSON encoder finds the shortest exact digits ten times faster than repr, and writes NaN as null."""
-    block = np.array([values[rows] for values in columns], float).T
-    # One flat list, cut into lines afterwards: a list for each row would cost more than the digits do.
-    encoded = np.frombuffer(bytearray(msgspec.json.encode(block.ravel().tolist())), np.uint8)[1:]
+def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[bytes]:
+    """A JSON encoder finds the shortest exact digits far faster than repr, and writes NaN as null."""
+    block = np.array([values[rows] for values in columns], float).T.ravel()
+    # One flat list, cut into lines afterwards.
+    encoded = np.frombuffer(bytearray(orjson.dumps(block, option=orjson.OPT_SERIALIZE_NUMPY)), np.uint8)[1:]
     encoded[-1] = ord(",")
     ends = np.flatnonzero(encoded == ord(","))
     encoded[ends] = ord(separator)
@@ -94,18 +113,5 @@ def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[str]:
         wanted = np.ones(len(encoded), bool)
         wanted[ends[whole] - 1] = wanted[ends[whole] - 2] = False
         encoded = encoded[wanted]
-    text = str(encoded[:-1].data, "ascii")
-    if not np.isfinite(block).all():
-        text = text.replace("null", "")
-    return text.split("\n")
-
-
-def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
-    texts = [
-        [name for name, _ in sheet.columns],
-        *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
-    ]
-    # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
-    encoding = "utf-8" if all("".join(part).isascii() for part in texts) else "utf-8-sig"
-    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
-        file.writelines(delimited(sheet, progress=progress))
+    text = encoded[:-1].tobytes()
+    return (text if np.isfinite(block).all() else text.replace(b"null", b"")).split(b"\n")

@@ -7,44 +7,51 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from engine.project.file import open_project
-from gui.export.figures import Figure as Picture
+from gui.export.figures import FORMATS, Figure
 from tests.benchmarks.tools import compare, table_file
 from tests.benchmarks.window import launch, worst_pause
+
+
+def finished(app, start):
+    start()
+    app.settle(background=False)
+    assert not app.alert, app.alert
+
+
+def save_scores(app, as_workbook, path):
+    results = app.window.exports.results()
+    results.save_tables(results.handover.tables[:1], as_workbook, path)
+
+
+def handing_on(app, folder):
+    """Saving and exporting whatever is open, by name."""
+    exports = app.window.exports
+
+    def save_figure(suffix):
+        exports.save_figure(Figure(app.pca.scores), folder / f"figure{suffix}")
+
+    starts = {
+        "save": partial(app.window.keeper.save_to, folder / "work.eigenlab"),
+        "CSV": partial(save_scores, app, False, folder),
+        "report": lambda: exports.results().save_report(folder / "report.pdf"),
+    } | {suffix[1:].upper(): partial(save_figure, suffix) for suffix in FORMATS}
+    return {name: partial(finished, app, start) for name, start in starts.items()}
 
 
 def measure():
     app, source = launch(), table_file("tall")
     app.open(source)
-    exports = app.window.exports
-    results = exports.results()
-    first = results.handover.tables[:1]
     scores = pd.DataFrame(app.result.scores())
-
-    def finished(start, *arguments):
-        start(*arguments)
-        app.settle(background=False)
-        assert not app.alert, app.alert
-
     with TemporaryDirectory() as name:
         folder, parse = Path(name), partial(pd.read_csv, source)
-        project = folder / "tall.eigenlab"
-        save = partial(finished, app.window.keeper.save_to, project)
-        tables = partial(finished, results.save_tables, first, False, folder)
-        yield compare("save a project, against a bare parse, tall", save, parse, 1)
+        project, actions = folder / "work.eigenlab", handing_on(app, folder)
+        yield compare("save a project, against a bare parse, tall", actions["save"], parse, 1)
         yield compare("read a project, against a bare parse, tall", partial(open_project, project), parse, 1)
         reopen, read = (partial(app.open, path, background=False) for path in (project, source))
         yield compare("reopen and draw, against opening the CSV, tall", reopen, read, 1, between=app.settle)
         to_csv = partial(scores.to_csv, folder / "pandas.csv", index=False)
-        yield compare("export the scores, against `to_csv`, tall", tables, to_csv, 2, True, repeats=1)
-        figure = Picture(app.pca.scores)
-        actions = {
-            "save": save,
-            "reopen": reopen,
-            "CSV": tables,
-            "workbook": partial(finished, results.save_tables, first, True, folder / "a.xlsx"),
-            "report": partial(finished, results.save_report, folder / "report.pdf"),
-        } | {
-            kind: partial(finished, exports.save_figure, figure, folder / f"a.{kind}")
-            for kind in ("png", "svg", "pdf")
-        }
-        yield worst_pause(app, "saving and exporting, tall", actions)
+        yield compare("export the scores, against `to_csv`, tall", actions["CSV"], to_csv, 2, True, repeats=1)
+        workbook = partial(finished, app, partial(save_scores, app, True, folder / "scores.xlsx"))
+        yield worst_pause(
+            app, "saving and exporting, tall", actions | {"reopen": reopen, "workbook": workbook}
+        )

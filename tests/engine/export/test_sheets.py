@@ -63,5 +63,5 @@ def test_a_cancelled_export_leaves_the_old_file_and_nothing_else(tmp_path, write
 def test_whole_numbers_lose_their_point_and_nothing_else_changes():
     values = np.array([1.0, -0.0, 10.05, np.nan, 1e15, 9999999999999998.0, 1e16, 1e22, np.inf, 1e-7, 100.0])
     lines = "".join(delimited(Sheet("", [("a", values), ("b", values)]), "\t", False)).splitlines()
-    texts = ["1", "-0", "10.05", "", "1" + "0" * 15, "9999999999999998", "1e16", "1e22", "", "1e-7", "100"]
+    texts = ["1", "-0", "10.05", "", "1" + "0" * 15, "9999999999999998", "1e+16", "1e+22", "", "1e-7", "100"]
     assert lines == [f"{text}\t{text}" for text in texts]
