@@ -10,7 +10,7 @@ from engine.lessons.functions import one_of
 from engine.lessons.names import Learner, Names
 from engine.lessons.questions import Posed, pose, say
 from engine.lessons.reading import LessonFile, at, naming
-from engine.lessons.wording import Phrase, typeset
+from engine.lessons.wording import Phrase, filled_formula
 from engine.progress import Progress, unwatched
 from engine.tables.table import Table
 
@@ -69,7 +69,7 @@ def _pose_step(step: Step, names: Names) -> PosedStep:
         reveal = changes_of(step.reveal, names)
         setups.append(completed(changed(setup, reveal), names.tables))
     with at("formula"):
-        formula = typeset(step.formula, names.value)
+        formula = filled_formula(step.formula, names.value)
     with at("terms"):
         terms = [one_of(term, glossary()) for term in step.terms]
     title, said = say(step.title, names, "title"), say(step.say, names, "say")

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Matrix
-from engine.formula import parse, plain
+from engine.formula import parse
 from engine.lessons.format import Words
 from engine.lessons.formulas import Value, numbers
 from engine.notices import InputError
@@ -83,7 +83,7 @@ def phrase(words: Words, value_of: Callable[[str], Value]) -> Phrase:
     )
 
 
-def typeset(formula: str, value_of: Callable[[str], Value]) -> str:
+def filled_formula(formula: str, value_of: Callable[[str], Value]) -> str:
     """Fill in a formula in the notation of engine/formula.py, where vectors stand upright."""
 
     def write(array: Matrix, decimals: int | None) -> str:
@@ -92,15 +92,7 @@ def typeset(formula: str, value_of: Callable[[str], Value]) -> str:
 
     if _SWALLOWED.search(formula):
         raise InputError(Text("Put the formula in single quotes. Double quotes swallow its backslashes."))
-    filled = _filled(formula, value_of, write)
-    try:
-        # The panel measures each line by itself.
-        for part in (filled, *filled.split(r"\newline")):
-            plain(parse(part))
-    except KeyError as error:
-        raise InputError(Text("A formula has no command {name}.", name=shorten(error.args[0]))) from None
-    except (IndexError, RecursionError):
-        raise InputError(Text("This formula has an unclosed brace, or ends too soon.")) from None
+    parse(filled := _filled(formula, value_of, write))
     return filled
 
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QHBoxLayout, QPushButton, QWidget
 
-from engine.formula import parse
 from engine.help.glossary import glossary
 from engine.lessons.questions import PosedTask
 from engine.lessons.record import Attempt
@@ -18,11 +17,10 @@ from engine.text import tr
 from gui.lessons.cards import QuestionCard, let_enter_press, prose, settled_card
 from gui.lessons.saving import ask_to_save_answers
 from gui.lessons.stage import Stage
-from gui.theme import GAP, PAD, TIGHT, enlarged
+from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, label, plain_tip, styled
-from gui.widgets.formula import Formula
+from gui.widgets.formula import DisplayFormula
 from gui.widgets.layouts import clear_layout, column, row, scrolling
-from gui.widgets.typesetting import typeset
 
 WIDTH, STEPS_ACROSS, FORMULA_SIZE = 322, 10, 16
 
@@ -108,8 +106,10 @@ class LessonPanel(QFrame):
             self.scroller.setFocus()
         clear_layout(body)
         self.card = self.why = None
-        for part in (prose(step.title.markup, "title"), prose(step.say.markup), *_formula(step)):
-            body.addWidget(part)
+        body.addWidget(prose(step.title.markup, "title"))
+        body.addWidget(prose(step.say.markup))
+        if step.formula:
+            body.addWidget(DisplayFormula(tr("Formula"), FORMULA_SIZE, step.formula))
         for index, question in enumerate(step.questions[: turn + 1]):
             if index < turn:
                 body.addWidget(settled_card(question, attempt.answers(question)))
@@ -235,16 +235,6 @@ class LessonPanel(QFrame):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._watch.stop()
-
-
-def _formula(step: PosedStep) -> list[QWidget]:
-    if not step.formula:
-        return []
-    made = Formula(tr("Formula"), FORMULA_SIZE, fitting=True, centred=True)
-    made.show_formula(step.formula)
-    boxes = [typeset(parse(line), enlarged(FORMULA_SIZE)) for line in step.formula.split(r"\newline")]
-    made.setFixedHeight(round(sum(box.ascent + box.descent + GAP for box in boxes)))
-    return [made]
 
 
 def _role(step: PosedStep, index: int) -> str:

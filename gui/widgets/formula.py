@@ -90,6 +90,19 @@ class Formula(QWidget):
                 top += line.ascent + line.descent + LEADING
 
 
+class DisplayFormula(Formula):
+    """Stands between paragraphs: centred, and as high as its lines are at full size."""
+
+    def __init__(self, name: str, size: int, formula: str) -> None:
+        super().__init__(name, size, fitting=True, centred=True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.show_formula(formula)
+
+    def sizeHint(self) -> QSize:
+        lines = _cut_before(self._nodes, lambda atom: atom.kind == "break")
+        return QSize(1, ceil(_height([typeset(line, enlarged(self._size)) for line in lines])) + LEADING + 2)
+
+
 def _height(lines: list[Box]) -> float:
     return sum(line.ascent + line.descent + LEADING for line in lines) - LEADING
 

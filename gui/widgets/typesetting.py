@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from engine.formula import Atom, Command, Node, Row, Scripted, cut
+from engine.formula import Atom, Command, Node, Row, Scripted, cells
 from gui.theme import colour, font, theme
 
 # In shares of the type's size: a script's size, and how far the bar of a fraction stands above the baseline.
@@ -54,10 +54,10 @@ def side_by_side(boxes: Sequence[Box]) -> Box:
 
 
 def typeset(nodes: Row, size: float, tight: bool = False) -> Box:
-    return side_by_side([typeset_node(node, size, tight) for node in nodes])
+    return side_by_side([_node(node, size, tight) for node in nodes])
 
 
-def typeset_node(node: Node, size: float, tight: bool = False) -> Box:
+def _node(node: Node, size: float, tight: bool = False) -> Box:
     if isinstance(node, Atom):
         return _atom(node, size, tight)
     if isinstance(node, Scripted):
@@ -65,9 +65,7 @@ def typeset_node(node: Node, size: float, tight: bool = False) -> Box:
     if node.name == "sum":
         return _sum((), (), size)
     if node.name == "matrix":
-        return _matrix(
-            [[typeset(cell, size) for cell in cut(line, "&")] for line in cut(node.arguments[0], ";")], size
-        )
+        return _matrix([[typeset(cell, size) for cell in line] for line in cells(node.arguments[0])], size)
     body = typeset(node.arguments[-1], size, tight)
     if node.name == "frac":
         return _fraction(typeset(node.arguments[0], size, tight), body, size)
@@ -88,15 +86,18 @@ def _face(size: int, kind: str) -> QFont:
 
 
 def _atom(atom: Atom, size: float, tight: bool) -> Box:
-    face = _face(round(size), atom.kind)
+    face = _face(max(round(size), 1), atom.kind)
     side = size * min(_SIDE_ROOM.get(atom.kind, 0), 0.04 if tight else 1)
+    after = 0.25 * size if atom.text == "," and not tight else side
 
     def paint(painter: QPainter, x: float, y: float) -> None:
         painter.setFont(face)
         painter.setPen(QColor(theme().text))
         painter.drawText(QPointF(x + side, y), atom.text)
 
-    return Box(QFontMetricsF(face).horizontalAdvance(atom.text) + 2 * side, 0.78 * size, 0.22 * size, paint)
+    return Box(
+        QFontMetricsF(face).horizontalAdvance(atom.text) + side + after, 0.78 * size, 0.22 * size, paint
+    )
 
 
 def _stroke(corners: Sequence[tuple[float, float]], size: float, weight: float = 1.0) -> Box:
@@ -126,16 +127,16 @@ def _fraction(top: Box, bottom: Box, size: float) -> Box:
     )
 
 
-def _matrix(cells: list[list[Box]], size: float) -> Box:
-    across, down = max(cell.width for line in cells for cell in line) + 0.8 * size, 1.35 * size
-    width, top = across * len(cells[0]) + 0.4 * size, -AXIS * size - down * len(cells) / 2
+def _matrix(rows: list[list[Box]], size: float) -> Box:
+    across, down = max(cell.width for line in rows for cell in line) + 0.8 * size, 1.35 * size
+    width, top = across * max(map(len, rows)) + 0.4 * size, -AXIS * size - down * len(rows) / 2
     parts = [
         (cell, across * (j + 1) - cell.width - 0.1 * size, top + down * i + size)
-        for i, line in enumerate(cells)
+        for i, line in enumerate(rows)
         for j, cell in enumerate(line)
     ]
     for edge, tip in ((1, 0.35 * size), (width, width - 0.3 * size)):
-        foot = top + down * len(cells)
+        foot = top + down * len(rows)
         parts.append((_stroke([(tip, top), (edge, top), (edge, foot), (tip, foot)], size), 0, 0))
     return _placed(parts)
 
@@ -149,8 +150,7 @@ def _root(body: Box, size: float) -> Box:
 
 
 def _accented(body: Box, node: Command, size: float) -> Box:
-    letter = node.arguments[0][0]
-    tall = isinstance(letter, Atom) and letter.text.isupper()
+    tall = any(isinstance(letter, Atom) and letter.text.isupper() for letter in node.arguments[0])
     level, middle = -(0.88 if tall else 0.7) * size, body.width / 2 + (0 if tall else 0.11 * size)
     half, rise = (0.24 * size, 0.0) if node.name == "bar" else (0.18 * size, 0.16 * size)
     accent = _stroke([(middle - half, level), (middle, level - rise), (middle + half, level)], size)

@@ -84,6 +84,7 @@ def test_the_manual_lists_every_function_control_and_view():
         ('"standardisation"', '"scaling up"', "step 1, terms"),
         ("why = ", "formula = '\\frac{1'\nwhy = ", "step 1, formula: .*unclosed"),
         ("why = ", "formula = '\\alpha x'\nwhy = ", r"step 1, formula: .*no command \\alpha"),
+        ("why = ", "formula = '\\mark{9}{x}'\nwhy = ", "step 1, formula: .*0, 1, 2 or 3"),
         *[
             ("why = ", f'formula = "{formula}"\nwhy = ', "step 1, formula: .*single quotes")
             for formula in (r"\frac{a}{b}", r"\bar{x}", r"\text{a}", r"a \newline b")
