@@ -170,7 +170,7 @@ def completed(setup: Setup, tables: Mapping[str, Table]) -> Setup:
         with at("target"):
             target = find_column(table, setup["target"])
             if page == "descent":
-                regression_of(table, recipe_of(setup, table), target)
+                regression_of(table, recipe_of(setup, table), target).bowl("center")
     return setup
 
 

@@ -3,6 +3,7 @@
 The error is a quadratic bowl, so any step is known in closed form, and a million cost no more than ten.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.notices import InputError
+from engine.prepare.moments import measure
+from engine.prepare.scaling import SCALINGS, transform_for
 from engine.recipe import Recipe, Role
 from engine.tables.table import Column, NumberColumn, Table, as_matrix
 from engine.text import Text
@@ -23,6 +26,7 @@ NARROWEST = 7
 ARRIVED = 1e-3
 # A diverging path is followed until it is this many times further away than it began.
 FARTHEST = 1e30
+NO_BOWL = Text("These columns are constant, too short or too alike to have one best fit.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +72,11 @@ class Bowl:
         """None if it diverges, or has not arrived after MOST_STEPS. Short of that the error only falls."""
         if rate >= self.fastest:
             return None
-        low, high, goal = -1, MOST_STEPS + 1, self.least + ARRIVED * self.removable
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if self.errors(rate, np.array([middle]))[0] <= goal else (middle, high)
-        return high if high <= MOST_STEPS else None
+        goal = self.least + ARRIVED * self.removable
+        needed = bisect_left(
+            range(MOST_STEPS + 1), True, key=lambda step: self.errors(rate, np.array([step]))[0] <= goal
+        )
+        return needed if needed <= MOST_STEPS else None
 
     def last_step(self, rate: float) -> int:
         """The step by which it has come to rest, or has left any picture."""
@@ -126,13 +130,19 @@ class Regression:
     features: Matrix
     target: Vector
 
-    def bowl(self, scaling: str) -> Bowl:
-        spreads = {"zscore": self.features.std(axis=0, ddof=1), "minmax": np.ptp(self.features, axis=0)}
-        x = (self.features - self.features.mean(axis=0)) / spreads.get(scaling, 1)
+    def bowl(self, scaling: str, ddof: int = 1) -> Bowl:
+        with np.errstate(all="ignore"):
+            values = transform_for(Recipe(scaling=scaling, ddof=ddof))(self.features)
+            x = (values - values.mean(axis=0)) / SCALINGS[scaling].spreads(measure(values), ddof)
+        if not np.isfinite(x).all():
+            raise InputError(NO_BOWL)
         y = self.target - self.target.mean()
         curvatures, axes = np.linalg.eigh(2 * x.T @ x / len(x))
         best = np.linalg.lstsq(x, y)[0]
-        return Bowl(best, float(np.mean((x @ best - y) ** 2)), curvatures, axes)
+        bowl = Bowl(best, float(np.mean((x @ best - y) ** 2)), curvatures, axes)
+        if curvatures[0] <= 1e-14 * curvatures[1] or bowl.removable <= 0:
+            raise InputError(NO_BOWL)
+        return bowl
 
 
 def regression_of(table: Table, recipe: Recipe, target: Column | None) -> Regression:
@@ -144,12 +154,9 @@ def regression_of(table: Table, recipe: Recipe, target: Column | None) -> Regres
         raise InputError(Text("Gradient descent needs two variables and a numeric target."))
     values = as_matrix([*columns[:2], target])
     values = values[~np.isnan(values).any(axis=1)]
-    if len(values) > 3 and np.ptp(values, axis=0).all():
-        regression = Regression((columns[0].name, columns[1].name), values[:, :2], values[:, 2])
-        bowl = regression.bowl("center")
-        if bowl.curvatures[0] > 1e-14 * bowl.curvatures[1] and bowl.removable > 0:
-            return regression
-    raise InputError(Text("These columns are constant, too short or too alike to have one best fit."))
+    if len(values) <= 3 or not np.ptp(values, axis=0).all():
+        raise InputError(NO_BOWL)
+    return Regression((columns[0].name, columns[1].name), values[:, :2], values[:, 2])
 
 
 def steps_up_to(last: int) -> Vector:

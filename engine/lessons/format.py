@@ -1,4 +1,4 @@
-"""What a lesson file holds. docs/lessons.md describes it for those who write one."""
+"""What a lesson file holds. docs/writing-lessons.md describes it for those who write one."""
 
 from typing import Annotated, Any, Literal
 

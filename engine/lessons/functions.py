@@ -1,4 +1,4 @@
-"""The functions that a lesson's formulas can use. docs/lessons.md lists them."""
+"""The functions that a lesson's formulas can use. docs/writing-lessons.md lists them."""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
@@ -112,9 +112,9 @@ def _of_pca(read: Callable[[Result], Matrix]) -> Callable[..., Matrix]:
     return function
 
 
-def _descent_steps(features: Value, target: Value, scaling: Value, rate: Value) -> int:
-    key = one_of(scaling, ("center", "zscore", "minmax"))
-    bowl = Regression(("", ""), numbers(features)[:, [0, 1]], numbers(target)).bowl(key)
+def _descent_steps(features: Value, target: Value, scaling: Value, rate: Value, ddof: Value = ONE) -> int:
+    regression = Regression(("", ""), numbers(features)[:, [0, 1]], numbers(target))
+    bowl = regression.bowl(one_of(scaling, SCALINGS), whole(ddof))
     needed = bowl.steps_needed(float(numbers(rate)))
     return MOST_STEPS + 1 if needed is None else needed
 

@@ -1,7 +1,11 @@
-"""The learner's answer sheet and the lecturer's key, whose rows line up."""
+"""The learner's answer sheet and the lecturer's key, whose rows line up.
+
+Headings and outcomes are in English in every language, so that the sheets of one class can be stacked.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from engine.export.sheets import Sheet, words
 from engine.lessons.names import Learner
@@ -11,9 +15,10 @@ from engine.lessons.record import Attempt
 from engine.lessons.variant import Variant, make_variant
 from engine.notices import InputError
 from engine.progress import Progress, portion, unwatched
-from engine.text import Text, shorten, tr
+from engine.text import Text, shorten
 
 MOST_LEARNERS = 2000
+PLACE = ("Learner", "Seed", "Lesson", "Step", "Question", "Asked")
 
 
 def _rows(variant: Variant) -> Iterator[tuple[Posed, list[str]]]:
@@ -26,22 +31,12 @@ def _rows(variant: Variant) -> Iterator[tuple[Posed, list[str]]]:
 
 
 def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
-    titles = [
-        tr("Learner"),
-        tr("Seed"),
-        tr("Lesson"),
-        tr("Step"),
-        tr("Question"),
-        tr("Asked"),
-        *titles,
-        tr("Name as typed"),
-    ]
-    # A spreadsheet would take a number with a true minus sign for text.
-    cells = [
-        [text.replace("−", "-") if 5 < index < len(row) - 1 else text for index, text in enumerate(row)]
-        for row in rows
-    ]
-    return Sheet(name, [(title, words([row[index] for row in cells])) for index, title in enumerate(titles)])
+    columns = []
+    for index, title in enumerate([*PLACE, *titles, "Name as typed"]):
+        # A spreadsheet would take a number with a true minus sign for text.
+        cells = [row[index].replace("−", "-") if title in titles else row[index] for row in rows]
+        columns.append((title, words(cells)))
+    return Sheet(name, columns)
 
 
 def answer_sheet(attempts: Sequence[Attempt]) -> Sheet:
@@ -50,12 +45,12 @@ def answer_sheet(attempts: Sequence[Attempt]) -> Sheet:
         for question, start in _rows(attempt.variant):
             answers = attempt.answers(question)
             tries = answers.tries or [""]
-            unsettled = tr("wrong") if answers.tries else tr("not answered")
-            outcome = {"right": tr("right"), "shown": tr("answer shown")}.get(answers.outcome, unsettled)
+            unsettled = "wrong" if answers.tries else "not answered"
+            outcome = {"right": "right", "shown": "answer shown"}.get(answers.outcome, unsettled)
             rows.append(
                 [*start, tries[0], tries[-1], str(len(answers.tries)), outcome, attempt.variant.learner.name]
             )
-    return _sheet("answers", [tr("First answer"), tr("Last answer"), tr("Tries"), tr("Outcome")], rows)
+    return _sheet("answers", ["First answer", "Last answer", "Tries", "Outcome"], rows)
 
 
 def learners_of(names: str, seed: str) -> list[Learner]:
@@ -82,7 +77,7 @@ def answer_key(
     files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = unwatched
 ) -> Sheet:
     rows, count = [], len(learners) * len(files)
-    for index, (learner, file) in enumerate((learner, file) for learner in learners for file in files):
+    for index, (learner, file) in enumerate(product(learners, files)):
         try:
             variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count))
         except InputError as fault:
@@ -94,4 +89,4 @@ def answer_key(
             ) from None
         for question, start in _rows(variant):
             rows.append([*start, question.answer, question.leeway, learner.name])
-    return _sheet("key", [tr("Answer"), tr("Also accepted")], rows)
+    return _sheet("key", ["Answer", "Also accepted"], rows)

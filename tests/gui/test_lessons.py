@@ -224,6 +224,15 @@ def test_divergence_is_shown_and_playing_ends_by_itself(app, qtbot):
     assert all(not plot.grab().isNull() for plot in page.findChildren(Canvas))
 
 
+def test_descent_is_drawn_under_the_scaling_that_tasks_read_or_says_why_not(app):
+    learner = Learner(app).open("gradient-descent")
+    raw, scaled = learner.page.raw, learner.page.scaled
+    learner.set_scaling("snv")
+    assert "too alike" in scaled.plot.message and not raw.plot.message
+    learner.set_scaling("center")
+    assert scaled.condition.value.text() == raw.condition.value.text() == "11,347"
+
+
 def test_the_cube_turns(app):
     learner = Learner(app).open("curse")
     learner.set_dimensions(3)

@@ -194,6 +194,12 @@ def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):
     assert (tmp_path / "crops.csv").read_text() == CROPS
 
 
+def test_sheets_have_the_same_headings_and_outcomes_in_either_language(tmp_path, either_language):
+    write_csv(answer_sheet([Attempt(opened(crops_lesson(tmp_path)), tmp_path)]), tmp_path / "answers.csv")
+    row = rows_of(tmp_path / "answers.csv")[0]
+    assert "".join(row).isascii() and row["Outcome"] == "not answered"
+
+
 @pytest.mark.parametrize(("names", "cause"), [("", "needs the class list"), ("Kim Min\nkimmin", "twice")])
 def test_a_class_list_that_would_give_a_wrong_key_is_refused(names, cause):
     with pytest.raises(InputError, match=cause):

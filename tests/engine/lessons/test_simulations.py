@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
+from scipy.stats import iqr
 
 from engine.lessons.descent import MOST_STEPS, RATES, Regression, regression_of, steps_up_to
 from engine.lessons.distances import Spread
@@ -34,6 +35,21 @@ def test_the_closed_form_takes_the_same_steps_as_plain_gradient_descent(scaling,
     np.testing.assert_allclose(on_contour, bowl.least + 0.25 * (errors[0] - bowl.least))
 
 
+@pytest.mark.parametrize(
+    ("scaling", "ddof", "x"),
+    [
+        ("zscore", 0, X / X.std(axis=0)),
+        ("robust", 1, X / iqr(X, axis=0)),
+        ("pareto", 1, X / X.std(axis=0, ddof=1) ** 0.5),
+        ("unit", 1, X / np.linalg.norm(X, axis=1, keepdims=True)),
+    ],
+)
+def test_the_bowl_is_that_of_the_scaling_in_use(scaling, ddof, x):
+    np.testing.assert_allclose(
+        REGRESSION.bowl(scaling, ddof).curvatures, np.linalg.eigvalsh(2 * np.cov(x.T, ddof=0))
+    )
+
+
 @given(st.sampled_from(RATES), st.integers(0, MOST_STEPS))
 def test_what_is_drawn_stays_finite_and_near_however_fast_it_diverges(rate, step):
     bowl, steps = REGRESSION.bowl("center"), steps_up_to(step)
@@ -45,7 +61,7 @@ def test_what_is_drawn_stays_finite_and_near_however_fast_it_diverges(rate, step
 def test_two_copies_of_one_feature_have_no_bowl():
     table = table_of(np.column_stack([X[:, 0], 2 * X[:, 0], Y]))
     with pytest.raises(InputError, match="too alike"):
-        regression_of(table, Recipe(), table.columns[2])
+        regression_of(table, Recipe(), table.columns[2]).bowl("center")
 
 
 @pytest.mark.parametrize("dimensions", [1, 3, 20, 1000])
