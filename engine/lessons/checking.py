@@ -11,8 +11,17 @@ from engine.notices import InputError
 from engine.text import Plural, Text
 from engine.transforms.expressions import evaluate_number
 
+NOT_YET = Text("Not yet.")
 # Korean and Japanese keyboards can type these in place of the ASCII signs.
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# A comma with no space after it is a decimal mark, or parts thousands.
+_SEPARATOR = re.compile(r",\s+|;\s*")
+
+
+def entries_of(text: str) -> list[str]:
+    """Split a whole vector such as (1, −2), written as the lessons write one."""
+    text = text.translate(_FULL_WIDTH).strip()
+    return _SEPARATOR.split(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text)
 
 
 def read_number(text: str, percent: bool = False) -> float:
@@ -20,6 +29,8 @@ def read_number(text: str, percent: bool = False) -> float:
     text = text.translate(_FULL_WIDTH).strip()
     if not text:
         raise InputError(Text("Type a number in every box."))
+    if _SEPARATOR.search(text):
+        raise InputError(Text("Type one number in each box."))
     if text.endswith("%"):
         return read_number(text.rstrip("%")) / (1 if percent else 100)
     if re.fullmatch(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}", text):
@@ -92,7 +103,7 @@ def likely_slip(given: Matrix, expected: Matrix, tolerance: float, accept: str, 
 def wrong_entries(given: Matrix, expected: Matrix, tolerance: float, accept: str) -> Text:
     wrong = np.argwhere(np.abs(given - expected) > tolerance) + 1
     if accept != "exact" or len(wrong) in (0, given.size):
-        return Text("Not yet.")
+        return NOT_YET
     if len(wrong) > 1:
         return Plural("{n} entry is right.", "{n} entries are right.", given.size - len(wrong))
     if given.ndim == 1:

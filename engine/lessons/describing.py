@@ -48,13 +48,13 @@ TITLES: dict[str, dict[str, Text]] = {
 def in_words(setup: Setup) -> str:
     # Playing is something that happens, not a state that the learner leaves.
     return "; ".join(
-        f"{LABELS.get(name, name.capitalize())}: {_value(name, value)}"
+        f"{LABELS.get(name, name.capitalize())}: {value_in_words(name, value)}"
         for name, value in setup.items()
         if name != "play"
     )
 
 
-def _value(name: str, value: Value) -> str:
+def value_in_words(name: str, value: Value) -> str:
     if isinstance(value, tuple):
         return ", ".join(value)
     if not isinstance(value, np.ndarray):

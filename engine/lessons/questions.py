@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import floor, log10
 from typing import Any
 
 import numpy as np
 
 from engine.arrays import Matrix
 from engine.lessons import format as written_as
-from engine.lessons.checking import agrees, likely_slip, read_number, usual_tolerance, wrong_entries
+from engine.lessons.checking import NOT_YET, agrees, likely_slip, read_number, usual_tolerance, wrong_entries
 from engine.lessons.controls import Setup, changed, changes_of, completed
 from engine.lessons.describing import in_words
 from engine.lessons.format import Formula, Words
@@ -21,7 +22,6 @@ from engine.notices import InputError
 from engine.text import Text, tr
 
 MOST_BOXES = 4
-NOT_YET = Text("Not yet.")
 # The sentences that answer a wrong try. A right one has none.
 Hints = list[Text | Phrase]
 
@@ -44,6 +44,11 @@ class Posed:
     @property
     def answer(self) -> str:
         raise NotImplementedError
+
+    @property
+    def shown(self) -> str:
+        """The answer as the learner reads it, once the question is settled."""
+        return self.answer
 
     @property
     def fingerprint(self) -> str:
@@ -113,13 +118,19 @@ class PosedNumbers(Posed):
         return written(self.expected) + "%" * self.percent
 
     @property
+    def shown(self) -> str:
+        """One decimal more than was asked for."""
+        decimals = max(1 - floor(log10(max(self.tolerance, 1e-12))), 0)
+        return written(self.expected.round(decimals)) + "%" * self.percent
+
+    @property
     def leeway(self) -> str:
         parts = {
             "sign": [tr("either sign")],
             "multiple": [tr("any nonzero multiple")],
             "any-order": [tr("in any order")],
         }.get(self.accept, [])
-        if self.accept != "multiple" and (self.tolerance > 0.01 or (self.expected % 1).any()):
+        if self.accept != "multiple" and (self.tolerance > 0.01 or (self.expected.round(9) % 1).any()):
             parts.append(
                 tr("within {tolerance}", tolerance=np.format_float_positional(self.tolerance, 12, trim="-"))
             )

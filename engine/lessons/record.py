@@ -14,6 +14,8 @@ from engine.lessons.questions import Hints, Posed
 from engine.lessons.reading import LessonFile
 from engine.lessons.variant import PosedStep, Variant
 
+DIGITS = 16
+
 
 class Answers(msgspec.Struct):
     # Of the question as it was, so that these do not count for a question that has been rewritten.
@@ -37,6 +39,10 @@ class Record(msgspec.Struct):
         return any(answers.tries for answers in self.answers.values())
 
     @property
+    def holds_work(self) -> bool:
+        return self.is_begun or bool(self.cleared)
+
+    @property
     def _to_keep(self) -> list["Record"]:
         return [Record(self.step, self.answers)] if self.is_begun else []
 
@@ -51,40 +57,49 @@ class Record(msgspec.Struct):
         return Record(latest.step, latest.answers, [*self._to_keep, *older])
 
 
-def record_path(folder: Path, file: LessonFile, learner: Learner) -> Path:
-    return (
-        folder / f"{file.lesson.id}-{sha256(repr((file.key, *learner.key)).encode()).hexdigest()[:16]}.json"
-    )
+class Records:
+    """The records in a folder, as they were when each was first asked for."""
 
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._read: dict[Path, Record] = {}
+        # By their digests alone, since a file system may respell the accents of a lesson's id.
+        self._present: set[str] = set()
+        with suppress(OSError):
+            self._present = {path.stem[-DIGITS:] for path in folder.iterdir()}
 
-def load_record(path: Path) -> Record:
-    """A file that is absent or damaged is a fresh start."""
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Record)
-    except (OSError, ValueError):
-        return Record()
+    def own_path(self, file: LessonFile, learner: Learner) -> Path:
+        digest = sha256(repr((file.key, *learner.key)).encode()).hexdigest()
+        return self._folder / f"{file.lesson.id}-{digest[:DIGITS]}.json"
 
+    def path_in_use(self, file: LessonFile, learner: Learner) -> Path:
+        """Work that was done with no name counts as that of a learner who has none in the lesson.
 
-def path_in_use(folder: Path, file: LessonFile, learner: Learner) -> Path:
-    """Work that was done with no name counts as that of a learner who has none of their own in the lesson.
+        With a seed it does not, for then the name decides the numbers.
+        """
+        own, unnamed = self.own_path(file, learner), self.own_path(file, Learner())
+        inherits = not learner.key[0] and self._at(unnamed).holds_work and not self._at(own).holds_work
+        return unnamed if inherits else own
 
-    With a seed it does not, for then the name decides the numbers.
-    """
-    own, unnamed = record_path(folder, file, learner), record_path(folder, file, Learner())
-    if learner.key[0] or _holds_work(own):
-        return own
-    return unnamed if _holds_work(unnamed) else own
+    def of(self, file: LessonFile, learner: Learner) -> Record:
+        return self._at(self.path_in_use(file, learner))
 
+    def begun(self, files: Iterable[LessonFile], learner: Learner) -> set[Path]:
+        return {self.path_in_use(file, learner) for file in files if self.of(file, learner).is_begun}
 
-def _holds_work(path: Path) -> bool:
-    record = load_record(path)
-    return record.is_begun or bool(record.cleared)
+    def _at(self, path: Path) -> Record:
+        """A file that is absent or damaged is a fresh start."""
+        if path.stem[-DIGITS:] in self._present and path not in self._read:
+            with suppress(OSError, ValueError):
+                self._read[path] = msgspec.json.decode(path.read_bytes(), type=Record)
+        return self._read.get(path) or Record()
 
 
 def claim_unnamed(folder: Path, files: Iterable[LessonFile], learner: Learner) -> None:
-    """Make such work the learner's for good, so that the next name does not get it too."""
+    """Make work that has no name the learner's for good, so that the next name does not get it too."""
+    records = Records(folder)
     for file in files:
-        if (path := path_in_use(folder, file, learner)) != (own := record_path(folder, file, learner)):
+        if (path := records.path_in_use(file, learner)) != (own := records.own_path(file, learner)):
             # Where it cannot be moved, it is still found in its old place.
             with suppress(OSError):
                 path.replace(own)
@@ -102,8 +117,8 @@ class Attempt:
     """A learner's way through a lesson."""
 
     def __init__(self, variant: Variant, folder: Path) -> None:
-        self.variant, self._path = variant, record_path(folder, variant.file, variant.learner)
-        self.record = load_record(path_in_use(folder, variant.file, variant.learner))
+        records, whose = Records(folder), (variant.file, variant.learner)
+        self.variant, self.record, self._path = variant, records.of(*whose), records.own_path(*whose)
         prints = {question.key: question.fingerprint for step in variant.steps for question in step.questions}
         self.record.answers = {
             key: answers
@@ -132,6 +147,10 @@ class Attempt:
 
     def is_finished(self, step: PosedStep) -> bool:
         return self.turn(step) == len(step.questions)
+
+    def unfinished(self) -> list[int]:
+        """Return the positions of the steps that have a question open."""
+        return [index for index, step in enumerate(self.variant.steps) if not self.is_finished(step)]
 
     def answer(self, question: Posed, given: Any) -> Hints:
         hints, answers = question.judge(given), self.answers(question)

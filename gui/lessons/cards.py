@@ -1,16 +1,18 @@
 """One question in the panel: what it asks, the means to answer, and what came of that."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
 
+from engine.help.glossary import glossary
+from engine.lessons.checking import entries_of
 from engine.lessons.questions import Hints, Posed, PosedChoice, PosedNumbers, PosedTask
 from engine.lessons.record import Answers
-from engine.lessons.wording import Phrase
+from engine.lessons.wording import Phrase, chosen
 from engine.text import tr
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import button, described, label, styled
@@ -25,25 +27,33 @@ def prose(markup: str, look: str = "") -> QLabel:
     return made
 
 
-def let_enter_press(parent: QWidget) -> None:
-    """Outside a dialog, Qt presses the button in focus only with Space."""
-    for made in parent.findChildren(QPushButton):
-        made.setAutoDefault(True)
-
-
 def settled_card(question: Posed, answers: Answers) -> QFrame:
-    if isinstance(question, PosedTask):
-        outcome = tr("Done") if answers.outcome == "right" else tr("Done for you")
+    is_task = isinstance(question, PosedTask)
+    if answers.outcome == "right":
+        outcome = "✓ " + (tr("Done") if is_task else question.shown)
     else:
-        outcome = (
-            question.answer
-            if answers.outcome == "right"
-            else tr("The answer: {answer}", answer=question.answer)
-        )
-    verdict = prose(html.escape(f"✓ {outcome}" if answers.outcome == "right" else outcome), answers.outcome)
-    frame = styled(QFrame(), "settled")
+        outcome = tr("Done for you") if is_task else tr("The answer: {answer}", answer=question.shown)
+    frame, verdict = styled(QFrame(), "settled"), prose(html.escape(outcome), answers.outcome)
     frame.setLayout(column(prose(question.ask.markup, "muted"), verdict, gap=2, margin=GAP))
     return frame
+
+
+def why_card(why: Phrase) -> QFrame:
+    frame = styled(QFrame(), "notice")
+    frame.setLayout(column(label(tr("Why"), "role"), prose(why.markup), gap=TIGHT, margin=GAP + 2))
+    return frame
+
+
+def term_links(keys: Sequence[str], show: Callable[[str], object]) -> QWidget:
+    caption = label(tr("In the glossary"), "small")
+    caption.setIndent(TIGHT + 1)
+    links = column(caption, gap=0)
+    for key in keys:
+        term = glossary()[key]
+        links.addLayout(
+            row(button(chosen(term.name), chosen(term.meaning), partial(show, key), "link"), None)
+        )
+    return holding(links)
 
 
 class QuestionCard(QFrame):
@@ -73,7 +83,7 @@ class QuestionCard(QFrame):
             tr("Check the page, and get a hint if it is not there yet")
             if is_task
             else tr("Check your answer (Enter)"),
-            lambda: check(None if is_task else [box.text() for box in self.boxes]),
+            lambda: check(None if is_task else self._typed()),
             "" if is_task else "primary",
         )
         parts: list[QWidget] = []
@@ -84,14 +94,14 @@ class QuestionCard(QFrame):
             parts += self.options
         elif isinstance(question, PosedNumbers):
             parts.append(self._grid(question))
-        leeway = label(question.leeway if self.boxes else "", "small", wrap=True)
-        actions = row(self.check, (leeway, 1), self.give_up)
+        note = label(tr("F6: to the page and back") if is_task else question.leeway, "small", wrap=True)
+        actions = row(self.check, (note, 1), self.give_up)
         heading = label(role, "role")
         self.setLayout(
             column(heading, prose(question.ask.markup), *parts, self.hint, actions, gap=6, margin=GAP + 2)
         )
-        self.check.setVisible(not self.options)
-        leeway.setVisible(bool(self.boxes))
+        for part in (self.check, note):
+            part.setVisible(not self.options)
 
     def _grid(self, question: PosedNumbers) -> QWidget:
         grid, shape = QGridLayout(), np.atleast_2d(question.expected).shape
@@ -115,13 +125,29 @@ class QuestionCard(QFrame):
             grid.addWidget(label("%"), 0, 1)
         return holding(grid)
 
+    def _typed(self) -> list[str]:
+        """A whole vector in the first box is dealt out to all of them."""
+        if len(entries := entries_of(self.boxes[0].text())) == len(self.boxes) > 1:
+            for box, entry in zip(self.boxes, entries, strict=True):
+                box.setText(entry)
+        return [box.text() for box in self.boxes]
+
     def _enter(self, box: QLineEdit) -> None:
         """Enter moves on to an empty box while there is one."""
-        empty = next((other for other in self.boxes if not other.text().strip()), None)
-        if empty is None or empty is box:
+        texts = self._typed()
+        empty = next((each for each, text in zip(self.boxes, texts, strict=True) if not text.strip()), box)
+        if empty is box:
             self.check.click()
         else:
             empty.setFocus()
+
+    def show_wrong(self, given: object) -> None:
+        self.give_up.show()
+        if isinstance(given, int):
+            styled(self.options[given], "answer-wrong")
+        for box in filter(QLineEdit.hasFocus, self.boxes):
+            # The next try replaces this one, instead of being added to it.
+            box.selectAll()
 
     def show_hints(self, hints: Hints) -> None:
         self.hint.setText(" ".join(h.markup if isinstance(h, Phrase) else html.escape(str(h)) for h in hints))

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from engine.lessons.names import Learner
 from engine.lessons.reading import LessonFile, course, read_lesson
-from engine.lessons.record import Record, load_record, path_in_use
 from engine.notices import InputError
 from gui.preferences import settings
 
@@ -23,10 +22,6 @@ def remember_learner(name: str, seed: str) -> None:
 
 def progress_folder() -> Path:
     return Path(settings().fileName()).with_name("lessons")
-
-
-def record_of(file: LessonFile, whose: Learner) -> Record:
-    return load_record(path_in_use(progress_folder(), file, whose))
 
 
 def _own_paths() -> list[str]:

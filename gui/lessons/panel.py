@@ -5,20 +5,18 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QPushButton, QWidget
 
-from engine.help.glossary import glossary
 from engine.lessons.questions import PosedTask
 from engine.lessons.record import Attempt
 from engine.lessons.variant import PosedStep
-from engine.lessons.wording import chosen
 from engine.notices import InputError
-from engine.text import tr
-from gui.lessons.cards import QuestionCard, let_enter_press, prose, settled_card
+from engine.text import tr, trn
+from gui.lessons.cards import QuestionCard, prose, settled_card, term_links, why_card
 from gui.lessons.saving import ask_to_save_answers
 from gui.lessons.stage import Stage
 from gui.theme import GAP, PAD, TIGHT
-from gui.widgets.controls import ElidedLabel, button, label, plain_tip, styled
+from gui.widgets.controls import ElidedLabel, button, plain_tip, styled
 from gui.widgets.formula import DisplayFormula
 from gui.widgets.layouts import clear_layout, column, row, scrolling
 
@@ -40,10 +38,9 @@ class LessonPanel(QFrame):
             tr("‹ Lessons"), tr("Back to the list; your progress is kept"), self.closed.emit, "link"
         )
         self.title = ElidedLabel(look="muted")
-        self.back = button(
-            tr("Back"), tr("The step before (Ctrl+Page Up)"), lambda: self.go_to(self.attempt.position - 1)
-        )
-        self.next = button(tr("Next"), tr("The next step (Ctrl+Page Down)"), self._go_on)
+        self.back = button(tr("Back"), tr("The step before (Ctrl+Page Up)"), partial(self._go_by, -1))
+        self.next = button(tr("Next"), tr("The next step (Ctrl+Page Down)"), partial(self._go_by, 1))
+        self.finish = button(tr("Finish"), tr("Back to the list; your progress is kept"), self.closed.emit)
         self.reset = button(
             tr("Reset the page"), tr("Put the page back as the step had it"), self._start_stage, "link"
         )
@@ -52,8 +49,12 @@ class LessonPanel(QFrame):
             tr("Save one sheet of every lesson that you have begun"),
             self._save_sheet,
         )
-        self.back.setShortcut("Ctrl+PgUp")
-        QShortcut(QKeySequence("F6"), self).activated.connect(self._switch_sides)
+        self.skipped = button(
+            "", tr("Go to the first step that has a question open"), self._go_to_skipped, "link"
+        )
+        keys = {"Ctrl+PgUp": partial(self._go_by, -1), "Ctrl+PgDown": partial(self._go_by, 1)}
+        for key, act in (keys | {"F6": self._switch_sides}).items():
+            QShortcut(QKeySequence(key), self).activated.connect(act)
         self._steps, self._body = QGridLayout(), column(gap=GAP)
         self._steps.setSpacing(3)
         self._body.setContentsMargins(PAD, 0, PAD, TIGHT)
@@ -62,7 +63,8 @@ class LessonPanel(QFrame):
         self._at_end = False
         self.scroller.verticalScrollBar().rangeChanged.connect(self._scroll)
         top = column(row(self.leave, (self.title, 1)), self._steps, gap=TIGHT, margin=GAP)
-        foot = column(self.save, row(self.back, None, self.reset, None, self.next), margin=GAP + 2)
+        moves = row(self.back, None, self.reset, None, self.next, self.finish)
+        foot = column(self.skipped, self.save, moves, margin=GAP + 2)
         self.setLayout(column(top, (self.scroller, 1), foot, gap=2, margin=1))
         # Pages have no one signal for all their changes, and reading their settings costs next to nothing.
         self._watch = QTimer(self, interval=150)
@@ -88,11 +90,12 @@ class LessonPanel(QFrame):
         self._take_focus()
         self._keep()
 
-    def _go_on(self) -> None:
-        if self.attempt.position + 1 < len(self.step_buttons):
-            self.go_to(self.attempt.position + 1)
-        else:
-            self.closed.emit()
+    def _go_by(self, steps: int) -> None:
+        if 0 <= (position := self.attempt.position + steps) < len(self.step_buttons):
+            self.go_to(position)
+
+    def _go_to_skipped(self) -> None:
+        self.go_to(self.attempt.unfinished()[0])
 
     def _start_stage(self) -> None:
         step = self.attempt.step
@@ -118,13 +121,10 @@ class LessonPanel(QFrame):
                 body.addWidget(self.card)
                 self.card.give_up.setVisible(bool(attempt.answers(question).tries))
         if finished and step.why:
-            self.why = styled(QFrame(), "notice")
-            self.why.setLayout(
-                column(label(tr("Why"), "role"), prose(step.why.markup), gap=TIGHT, margin=GAP + 2)
-            )
+            self.why = why_card(step.why)
             body.addWidget(self.why)
         if finished and step.terms:
-            body.addLayout(column(*map(self._term, step.terms), gap=0))
+            body.addWidget(term_links(step.terms, self._session.help_wanted.emit))
         body.addStretch(1)
         self._at_end = at_end
         self._scroll()
@@ -133,14 +133,13 @@ class LessonPanel(QFrame):
 
     def _order_keys(self) -> None:
         """New widgets would otherwise come last for the Tab key, after the whole page."""
-        let_enter_press(self)
         controls = [
             part
             for part in self.scroller.findChildren(QWidget)
             if part.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
-        chain = [self.leave, *self.step_buttons, *controls, self.save, self.back, self.reset, self.next]
-        for first, second in pairwise(chain):
+        foot = [self.skipped, self.save, self.back, self.reset, self.next, self.finish]
+        for first, second in pairwise([self.leave, *self.step_buttons, *controls, *foot]):
             QWidget.setTabOrder(first, second)
 
     def _take_focus(self) -> None:
@@ -149,28 +148,28 @@ class LessonPanel(QFrame):
             self.card.show()
             self.card.take_focus()
         else:
-            self.next.setFocus()
+            next(made for made in (self.next, self.finish) if not made.isHidden()).setFocus()
 
     def _switch_sides(self) -> None:
         if self.isAncestorOf(QApplication.focusWidget() or self):
-            self._stage.take_focus()
+            task = self.card.question if self.card else None
+            self._stage.take_focus(task.solution if isinstance(task, PosedTask) else {})
         else:
             self._take_focus()
 
     def _show_place(self, finished: bool) -> None:
-        attempt, last = self.attempt, len(self.step_buttons) - 1
+        attempt, unfinished = self.attempt, self.attempt.unfinished()
         for index, (made, step) in enumerate(zip(self.step_buttons, attempt.variant.steps, strict=True)):
             made.setChecked(index == attempt.position)
-            styled(made, "step-done" if step.questions and attempt.is_finished(step) else "step")
+            styled(made, "step-done" if step.questions and index not in unfinished else "step")
         self.back.setEnabled(attempt.position > 0)
-        self.next.setText(tr("Finish") if attempt.position == last else tr("Next"))
-        self.next.setShortcut("Ctrl+PgDown")
-        styled(self.next, "primary" if finished else "")
-        self.save.setVisible(attempt.position == last)
-
-    def _term(self, key: str) -> QHBoxLayout:
-        term, show = glossary()[key], partial(self._session.help_wanted.emit, key)
-        return row(button(chosen(term.name), chosen(term.meaning), show, "link"), None)
+        is_last = attempt.step is attempt.variant.steps[-1]
+        styled(self.next, "primary" if finished else "").setVisible(not is_last)
+        styled(self.finish, "" if unfinished else "primary").setVisible(is_last)
+        self.save.setVisible(is_last)
+        self.skipped.setText(trn("{n} step is not finished", "{n} steps are not finished", len(unfinished)))
+        self.skipped.setAccessibleName(self.skipped.text())
+        self.skipped.setVisible(is_last and finished and bool(unfinished))
 
     def _scroll(self) -> None:
         bar = self.scroller.verticalScrollBar()
@@ -189,9 +188,7 @@ class LessonPanel(QFrame):
             self._move_on()
             return
         card.show_hints(hints)
-        card.give_up.show()
-        if isinstance(given, int):
-            styled(card.options[given], "answer-wrong")
+        card.show_wrong(given)
         self._keep()
 
     def _notice_task(self) -> None:

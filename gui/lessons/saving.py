@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from engine.export.sheets import Sheet, write_csv
 from engine.lessons.reading import LessonFile
-from engine.lessons.record import Attempt, claim_unnamed
+from engine.lessons.record import Attempt, Records, claim_unnamed
 from engine.lessons.sheets import answer_sheet
 from engine.lessons.variant import make_variant
 from engine.progress import Progress
-from engine.text import shorten, tr
+from engine.text import tr
 from gui.lessons import kept
 from gui.session import Session
 from gui.widgets.file_dialogs import ask_to_save
@@ -23,13 +23,7 @@ def ask_to_save_sheet(
     parent: QWidget, session: Session, title: str, stem: str, make: Callable[[Progress], Sheet]
 ) -> None:
     def save(path: Path) -> None:
-        name = shorten(path.name)
-        session.runner.submit(
-            ("export", path),
-            lambda progress: write_csv(make(progress), path),
-            lambda _: session.confirm(tr("Saved {name}", name=name)),
-            label=tr("Saving {name}", name=name),
-        )
+        session.write_file(path, lambda progress: write_csv(make(progress), path))
 
     ask_to_save(parent, title, "-".join(re.findall(r"\w+", stem)), {".csv": tr("CSV files")}, save)
 
@@ -38,8 +32,9 @@ def ask_to_save_answers(parent: QWidget, session: Session, under_way: Attempt | 
     """Save every lesson that was begun. One under way is taken as it is, since the disk may be behind."""
     learner, folder, listed = kept.learner(), kept.progress_folder(), kept.listed_lessons()
     claim_unnamed(folder, listed, learner)
+    records = Records(folder)
     begun: dict[str, LessonFile | Attempt] = {
-        file.key: file for file in listed if kept.record_of(file, learner).is_begun
+        file.key: file for file in listed if records.of(file, learner).is_begun
     }
     if under_way:
         # The sheet is made on another thread, while the lesson goes on.

@@ -4,7 +4,6 @@ learner has open stays as it is."""
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -14,11 +13,12 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from engine.lessons.controls import USUAL, WITHOUT_TABLE, Setup, changed, column_name, recipe_of, setup_of
+from engine.progress import Progress
 from engine.tables.table import Table
 from engine.text import tr
 from gui.lessons.bindings import BINDINGS, view_settings
+from gui.lessons.focus import place_for
 from gui.pages import PAGES
-from gui.plots.canvas import Canvas
 from gui.session import Session
 from gui.state import State
 from gui.widgets.layouts import column, holding
@@ -104,43 +104,39 @@ class Stage(QWidget):
             setup |= {"dimensions": np.array(float(state.view.dimensions))} if setup["page"] == "pca" else {}
         return setup | BINDINGS[str(setup["page"])].read(self.current, table)
 
-    def take_focus(self) -> None:
-        """The largest plot is what a task is most often about."""
-        shown = [part for part in self._stack.findChildren(QWidget) if part.isVisible() and part.isEnabled()]
-        reachable = [part for part in shown if part.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        plots = [part for part in reachable if isinstance(part, Canvas)]
-        for part in sorted(plots, key=lambda plot: -plot.width() * plot.height())[:1] or reachable[:1]:
+    def take_focus(self, solution: Setup) -> None:
+        if self.is_ready and (part := place_for(solution, self.current)):
             part.setFocus(Qt.FocusReason.TabFocusReason)
 
     def start(self, setup: Setup) -> None:
         """Show this state, with nothing left of what the learner did."""
-        runner, key = self.session.runner, str(setup["page"])
-        runner.drop(self)
-        if (table := self.tables.get(str(setup["table"]))) is None:
-            if self._workspace.is_open:
-                self._workspace.close_table()
-                self._drop_pages(but=key)
-            self._put(setup, afresh=True)
-            return
-        state = State.fresh(table, recipe_of(setup, table))
-        state = replace(state, view=view_settings(state.view, setup, table))
+        runner, key, table = self.session.runner, str(setup["page"]), self.tables.get(str(setup["table"]))
 
-        def adopt(opened: Opened) -> None:
+        def load(progress: Progress) -> Opened | None:
+            _page_class(key)
+            if table is None:
+                return None
+            state = State.fresh(table, recipe_of(setup, table))
+            return fitted(replace(state, view=view_settings(state.view, setup, table)), progress)
+
+        def adopt(opened: Opened | None) -> None:
             # The page on show would otherwise set to work on a table that is not meant for it.
             self._stack.hide()
             if self._table is not table:
                 self._drop_pages(but=key)
             with self._sparing_the_focus():
-                self._workspace.adopt(opened)
+                if opened:
+                    self._workspace.adopt(opened)
+                elif self._workspace.is_open:
+                    self._workspace.close_table()
             if key in self._frames:
                 self._put(setup, afresh=True)
             else:
+                # Building a page and showing it each get a turn, so that the window answers in between.
                 self.page(key)
                 runner.submit(self, lambda progress: None, lambda _: self._put(setup, afresh=True))
 
-        # Loading, building and showing a page each get a turn, so that the window answers in between.
-        _page_class(key)
-        runner.submit(self, partial(fitted, state), adopt, label=tr("Fitting"))
+        runner.submit(self, load, adopt, label="" if table is None else tr("Fitting"))
 
     def change(self, changes: Setup, whole: Setup) -> None:
         """Change some controls and leave the learner's others. `whole` is where that should lead."""

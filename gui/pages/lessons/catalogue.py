@@ -5,26 +5,23 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from engine.lessons.names import Learner
 from engine.lessons.reading import LessonFile, read_lesson
-from engine.lessons.record import Record, claim_unnamed, load_record, path_in_use, save_record
-from engine.lessons.sheets import answer_key, learners_of
+from engine.lessons.record import Record, Records, claim_unnamed, save_record
 from engine.lessons.wording import Phrase
 from engine.notices import InputError
 from engine.text import shorten, tr
 from gui.lessons import kept
-from gui.lessons.cards import let_enter_press
-from gui.lessons.saving import ask_to_save_answers, ask_to_save_sheet
-from gui.pages.lessons.tile import Tile
+from gui.lessons.saving import ask_to_save_answers
+from gui.pages.lessons.lecturers import LecturersTools
+from gui.pages.lessons.tile import TILES_ACROSS, Tile
 from gui.session import Offer, Session
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import button, described, label
 from gui.widgets.file_dialogs import ask_to_open
-from gui.widgets.layouts import Fold, clear_layout, column, form, row, scrolling, side_panel
-
-TILES_ACROSS = 3
+from gui.widgets.layouts import clear_layout, column, form, row, scrolling, side_panel
 
 
 class Catalogue(QWidget):
@@ -36,6 +33,7 @@ class Catalogue(QWidget):
         # Who was learning when the list appeared, and someone else whose answers it offers to show.
         self._earlier = self._other = Learner()
         self._files: list[LessonFile] = []
+        self._records = Records(kept.progress_folder())
         self._grid = QGridLayout()
         self._grid.setSpacing(PAD)
         self.name = described(
@@ -50,6 +48,8 @@ class Catalogue(QWidget):
         )
         for box in (self.name, self.seed):
             box.textEdited.connect(self._change_learner)
+        self.name.returnPressed.connect(self.seed.setFocus)
+        self.seed.returnPressed.connect(self._focus_on_next_lesson)
         self.whose, self.elsewhere = label("", "muted", wrap=True), label("", "muted", wrap=True)
         self.switch = button(
             tr("Show those answers"), tr("Go back to that name and seed"), self._switch, "link"
@@ -62,27 +62,7 @@ class Catalogue(QWidget):
         self.open = button(
             tr("Open a lesson file…"), tr("Open a lesson that a lecturer wrote"), self._choose_file
         )
-        self.class_list = described(
-            QPlainTextEdit(placeholderText=tr("The class list: one name a line"), tabChangesFocus=True),
-            tr("Class list"),
-            tr("Each name gets its own answers in the key, for the seed above"),
-        )
-        self.key = button(
-            tr("Save the answer key…"),
-            tr("The right answers to every lesson listed, for each learner"),
-            self._save_key,
-        )
-        guide = button(
-            tr("How to run a lab or write a lesson"),
-            tr("Open the manual's page for lecturers"),
-            partial(session.help_wanted.emit, "lessons.md"),
-            "link",
-        )
-        self.lecturers = Fold(
-            tr("For lecturers"),
-            tr("Answer keys, and lessons of your own"),
-            column(self.class_list, self.key, guide),
-        )
+        self.lecturers = LecturersTools(session, self.alert)
         side = side_panel(
             label(tr("Learner"), "heading"),
             form(self.name, self.seed),
@@ -102,27 +82,32 @@ class Catalogue(QWidget):
             ),
             gap=0,
         )
-        self.setLayout(
-            row((scrolling(column(heading, self._grid, None, gap=PAD + TIGHT, margin=GAP)), 1), side)
-        )
+        self._scroller = scrolling(column(heading, (self._grid, 1), gap=PAD + TIGHT, margin=GAP))
+        self.setLayout(row((self._scroller, 1), side))
 
     def showEvent(self, event: QShowEvent) -> None:
+        if event.spontaneous():
+            return
         self._earlier = learner = kept.learner()
         self.name.setText(learner.name)
         self.seed.setText(learner.seed)
-        self._files = kept.listed_lessons()
+        self._files, self._records = kept.listed_lessons(), Records(kept.progress_folder())
         clear_layout(self._grid)
         self.tiles = {file.key: self._tile(file, index) for index, file in enumerate(self._files)}
         for index, tile in enumerate(self.tiles.values()):
             self._grid.addWidget(tile, *divmod(index, TILES_ACROSS))
             self._grid.setColumnStretch(index % TILES_ACROSS, 1)
-        let_enter_press(self)
+            tile.stepped.connect(partial(self._step_from, index))
         self._show_progress()
+        if learner.name:
+            self._focus_on_next_lesson()
+        else:
+            self.name.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         # Only now is the name whole, and not the first letters of one.
-        claim_unnamed(kept.progress_folder(), self._files, kept.learner())
         if not event.spontaneous():
+            claim_unnamed(kept.progress_folder(), self._files, kept.learner())
             self._withdraw_alert()
 
     def alert(self, message: object, *offers: Offer) -> None:
@@ -137,6 +122,16 @@ class Catalogue(QWidget):
 
     def focus_on(self, file: LessonFile) -> None:
         self.tiles.get(file.key, self.open).setFocus()
+        self._scroller.ensureWidgetVisible(self.tiles.get(file.key, self._scroller), 0, GAP)
+
+    def _focus_on_next_lesson(self) -> None:
+        whose = kept.learner()
+        to_do = (f for f in self._files if self._records.of(f, whose).settled < f.lesson.question_count)
+        self.focus_on(next(to_do, self._files[0]))
+
+    def _step_from(self, index: int, step: int) -> None:
+        if 0 <= index + step < len(self._files):
+            self.focus_on(self._files[index + step])
 
     def _change_learner(self) -> None:
         kept.remember_learner(self.name.text(), self.seed.text())
@@ -147,23 +142,23 @@ class Catalogue(QWidget):
         self.name.setText(self._other.name)
         self.seed.setText(self._other.seed)
         self._change_learner()
-        self.focus_on(self._files[0])
-
-    def _work_of(self, learner: Learner) -> set[Path]:
-        paths = (path_in_use(kept.progress_folder(), file, learner) for file in self._files)
-        return {path for path in paths if load_record(path).is_begun}
+        self._focus_on_next_lesson()
 
     def _show_progress(self) -> None:
-        learner = kept.learner()
+        learner, work_of = kept.learner(), partial(self._records.begun, self._files)
         for file in self._files:
-            self.tiles[file.key].show_record(kept.record_of(file, learner))
-        shown = self._work_of(learner)
+            self.tiles[file.key].show_record(self._records.of(file, learner))
+        shown = work_of(learner)
         self.save.setEnabled(bool(shown))
-        self.whose.setText(tr("Showing the progress of: {learner}", learner=_described(learner)))
+        self.whose.setText(_whose(learner))
         likely = Learner(), Learner(learner.name), self._earlier
-        other = next((each for each in likely if self._work_of(each) - shown), None)
+        other = next((each for each in likely if work_of(each) - shown), None)
         self._other = other or learner
-        self.elsewhere.setText(tr("Other answers are kept for: {learner}", learner=_described(self._other)))
+        self.elsewhere.setText(
+            tr("Other answers are kept for {learner}.", learner=_described(self._other))
+            if self._other.name
+            else tr("Other answers were given with no name.")
+        )
         for part in (self.elsewhere, self.switch):
             part.setVisible(other is not None)
 
@@ -184,11 +179,12 @@ class Catalogue(QWidget):
         )
 
     def _rewrite(self, file: LessonFile, change: Callable[[Record], Record]) -> None:
-        path = path_in_use(kept.progress_folder(), file, kept.learner())
+        records, whose = Records(kept.progress_folder()), (file, kept.learner())
         try:
-            save_record(change(load_record(path)), path)
+            save_record(change(records.of(*whose)), records.path_in_use(*whose))
         except InputError as error:
             self.alert(error)
+        self._records = Records(kept.progress_folder())
         self.focus_on(file)
         self._show_progress()
 
@@ -201,17 +197,15 @@ class Catalogue(QWidget):
         except InputError as error:
             self.alert(error)
 
-    def _save_key(self) -> None:
-        seed, names = kept.learner().seed, self.class_list.toPlainText()
-        try:
-            learners = learners_of(names, seed)
-        except InputError as error:
-            self.alert(error)
-            return
-        make = partial(answer_key, list(self._files), learners)
-        ask_to_save_sheet(self, self._session, tr("Save the answer key"), f"key {seed}", make)
+
+def _whose(learner: Learner) -> str:
+    if learner.name:
+        return tr("Showing the progress of {learner}.", learner=_described(learner))
+    if learner.seed:
+        return tr("Type your name first. With a class seed, it decides your numbers.")
+    return tr("You can begin with no name, and add it later.")
 
 
 def _described(learner: Learner) -> str:
-    name = shorten(learner.name, 24) or tr("no name")
+    name = shorten(learner.name, 24)
     return tr("{name}, seed {seed}", name=name, seed=shorten(learner.seed, 24)) if learner.seed else name

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
 from engine.lessons.format import Lesson
@@ -15,9 +16,19 @@ from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.layouts import column, row
 
 Act = Callable[[], object]
+TILES_ACROSS = 3
+_STEPS = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Up: -TILES_ACROSS,
+    Qt.Key.Key_Down: TILES_ACROSS,
+}
 
 
 class Tile(QPushButton):
+    # With how many places further on the list an arrow key leads.
+    stepped = Signal(int)
+
     def __init__(self, lesson: Lesson, place: str, begin: Act, restart: Act, bring_back: Act) -> None:
         super().__init__()
         title, summary = Phrase(lesson.title), Phrase(lesson.summary)
@@ -39,7 +50,7 @@ class Tile(QPushButton):
         words = prose(title.markup, "title"), prose(summary.markup)
         above, below = row((heading, 1), self.bring_back), row(self._count, None, self.restart)
         self.setLayout(column(above, *words, None, below, self._bar, gap=TIGHT, margin=PAD))
-        self.setMinimumSize(200, 184)
+        self.setMinimumSize(200, 170)
 
     def show_record(self, record: Record) -> None:
         done = min(record.settled, self._total)
@@ -47,3 +58,9 @@ class Tile(QPushButton):
         self._count.setText(tr("{done} of {total} questions", done=done, total=self._total))
         self.restart.setVisible(record.is_begun)
         self.bring_back.setVisible(bool(record.cleared))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(Qt.Key(event.key())):
+            self.stepped.emit(step)
+        else:
+            super().keyPressEvent(event)

@@ -15,7 +15,7 @@ from engine.lessons.formulas import evaluate
 from engine.lessons.functions import FUNCTIONS, drawing
 from engine.lessons.names import Learner
 from engine.lessons.reading import read_lesson
-from engine.lessons.record import Answers, Attempt, Record, record_path
+from engine.lessons.record import Answers, Attempt, Record, Records
 from engine.lessons.sheets import answer_key, answer_sheet, learners_of
 from engine.lessons.variant import make_variant
 from engine.notices import InputError
@@ -151,7 +151,7 @@ def test_progress_is_kept_for_each_learner_until_the_question_changes(tmp_path):
     assert turn("Kim") == 1
     crops_lesson(tmp_path, "usual = 1", "usual = 2")
     assert turn("Kim") == 0
-    record_path(folder, attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
+    Records(folder).own_path(attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
     assert turn("Kim") == 0
 
 
