@@ -13,6 +13,8 @@ from engine.text import tr
 
 # Beside the packages, in a checkout, a wheel and the bundle alike.
 MANUAL = Path(__file__).resolve().parents[2] / "docs"
+# The contents begin with these, in the order of the rail. The other pages follow by name.
+FIRST_PAGES = ("window", "reading", "scaling", "pca", "interpreting", "steps", "matrix", "methods", "lessons")
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ def _page(path: Path) -> list[Topic]:
 
 def all_topics() -> list[Topic]:
     terms = sorted((_term(*entry) for entry in glossary().items()), key=lambda topic: topic.title.casefold())
-    return [*(topic for path in sorted(MANUAL.glob("*.md")) for topic in _page(path)), *terms]
+    pages = dict.fromkeys([*(MANUAL / f"{name}.md" for name in FIRST_PAGES), *sorted(MANUAL.glob("*.md"))])
+    return [*(topic for path in pages for topic in _page(path)), *terms]
 
 
 def search(topics: list[Topic], query: str) -> list[Topic]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -50,6 +50,16 @@ class Reader(QTextBrowser):
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self.verticalScrollBar().setValue(0)
         self.scrollToAnchor(topic.key.partition("#")[2])
+
+    def _show_again(self) -> None:
+        """In a new width or theme, at the line that was being read."""
+        assert self._shown
+        cursor, bar = self.cursorForPosition(QPoint()), self.verticalScrollBar()
+        place, was_scrolled = cursor.position(), bar.value() > 0
+        self.show_topic(*self._shown)
+        if was_scrolled:
+            cursor.setPosition(place)
+            bar.setValue(bar.value() + self.cursorRect(cursor).top())
 
     def _blocks(self) -> Iterator[QTextBlock]:
         block = self.document().begin()
@@ -114,9 +124,9 @@ class Reader(QTextBrowser):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._shown and abs(event.size().width() - event.oldSize().width()) > PAD:
-            self.show_topic(*self._shown)
+            self._show_again()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if (shown := getattr(self, "_shown", None)) and self._theme is not theme():
-            self.show_topic(*shown)
+        if getattr(self, "_shown", None) and self._theme is not theme():
+            self._show_again()

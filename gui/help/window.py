@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QKeyEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QWidget
 
 from engine.help.topics import Topic, all_topics, search
 from engine.text import language, tr
@@ -56,8 +56,7 @@ class HelpWindow(QDialog):
     def _search(self) -> None:
         self.list.clear()
         self.found = search(self._topics, self.query.text())
-        for topic in self.found:
-            self.list.addItem(QListWidgetItem(f"{topic.title}  ·  {topic.place}"))
+        self.list.addItems([f"{topic.title}  ·  {topic.place}" for topic in self.found])
         self.nothing.setVisible(not self.found)
         self.list.setCurrentRow(0)
 
@@ -83,8 +82,10 @@ class HelpWindow(QDialog):
         self._open(f"{page}#{link.fragment()}" if link.fragment() else page)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The arrow keys move through the results without leaving the search box."""
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if is_press and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            return QApplication.sendEvent(self.list, event)
+        """Keys move through the results, and page through the text, without leaving the search box."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+                return QApplication.sendEvent(self.list, event)
+            if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+                return QApplication.sendEvent(self.reader, event)
         return False

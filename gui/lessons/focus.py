@@ -20,7 +20,8 @@ def place_for(solution: Setup, page: QWidget) -> QWidget | None:
     for name, value in solution.items():
         if option := options.get(value_in_words(name, value) + "D" * (name == "dimensions")):
             # The choice in force, since the right one would give the task away. Arrow keys lead on from it.
-            return (option.group() and option.group().checkedButton()) or option
+            beside = (each for each in options.values() if each.parent() is option.parent())
+            return next((each for each in beside if each.isChecked()), option)
         for title in filter(fields.__contains__, _field_titles(name, value)):
             return fields[title]
     plots = [part for part in reachable if isinstance(part, Canvas)]

@@ -30,7 +30,7 @@ def actions(app, learner):
     for key, file in course().items():
         yield f"open {key}", lambda key=key: app.click(learner.catalogue.tiles[key])
         for step in file.lesson.steps:
-            yield f"leave {key}/{step.id}", partial(app.click, learner.panel.next)
+            yield f"leave {key}/{step.id}", learner.go_on
 
 
 def measure():

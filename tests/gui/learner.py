@@ -41,6 +41,9 @@ class Learner:
             self.app.click(self.panel.step_buttons[ids.index(step)])
         return self
 
+    def go_on(self):
+        self.app.click(self.panel.next if self.panel.next.isVisible() else self.panel.finish)
+
     def type(self, *texts):
         for box, text in zip(self.panel.card.boxes, texts, strict=True):
             box.selectAll()
@@ -89,13 +92,8 @@ class Learner:
 
     def set_scaling(self, key):
         title = str(SCALINGS[key].title)
-        boxes = [
-            box for box in self.page.findChildren(QComboBox) if box.isVisible() and box.findText(title) >= 0
-        ]
-        if boxes:
-            self.app.choose(boxes[0], title)
-        else:
-            self.app.press(title)
+        shown = [box for box in self.page.findChildren(QComboBox) if box.isVisible()]
+        self.app.choose(next(box for box in shown if box.findText(title) >= 0), title)
 
     def set_view(self, view):
         self.app.click(self.page.mode.buttons[view])

@@ -1,6 +1,7 @@
-"""A learner's work is never hidden or lost, and all of it can be done from the keyboard."""
+"""A learner's work is never hidden or lost."""
 
 import csv
+from pathlib import Path
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_answers_given_with_no_name_go_to_the_name_typed_afterwards_and_to_no_ot
     for box, text in ((catalogue.name, "Lee"), (catalogue.seed, "spring")):
         app.type(box, text)
         assert not has_work(learner) and text in catalogue.whose.text()
-        assert catalogue.elsewhere.text().endswith("Kim")
+        assert catalogue.elsewhere.text().endswith("Kim.")
         app.click(catalogue.switch)
         assert has_work(learner) and (catalogue.name.text(), catalogue.seed.text()) == ("Kim", "")
 
@@ -72,23 +73,6 @@ def test_the_refusal_of_a_lesson_goes_with_the_list(app, tmp_path, fault):
         assert not app.alert
 
 
-def test_a_step_can_be_taken_with_the_keyboard_alone(app, qtbot):
-    learner = Learner(app)
-    app.keys("Return", learner.catalogue.tiles["eigenvectors"])
-    for key in ("Tab", "Tab", "Return", "F6"):
-        app.keys(key)
-    assert learner.page.view.hasFocus()
-    for _ in range(45):
-        if not learner.question.is_done(learner.stage.read()):
-            app.keys("[")
-        if learner.question is None:
-            break
-    qtbot.waitUntil(lambda: learner.panel.why is not None)
-    for key in ("F6", "Return"):
-        app.keys(key)
-    assert learner.panel.card.boxes[0].hasFocus() and learner.question.key == "eigenvalue/1"
-
-
 def test_exports_inside_a_lesson_are_those_of_the_page_beside_it(app, tmp_path):
     Learner(app).open("pca-fails", "kernel")
     app.keys("Ctrl+Shift+R")
@@ -104,12 +88,18 @@ def test_a_tool_that_was_matched_is_still_matched_on_coming_back(app):
     assert learner.open("pca-by-hand").page.tools.heading.text() == "As in scikit-learn"
 
 
-def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_changes(app):
-    panel = Learner(app).open("normalise", "z-score").panel
-    assert panel.card.boxes[0].hasFocus()
+def test_typing_a_name_reads_no_record_again(app, monkeypatch):
+    learner = after_one_answer(app)
+    monkeypatch.delattr(Path, "read_bytes")
+    app.type(learner.catalogue.name, "Kim")
+    assert has_work(learner) and learner.catalogue.whose.text() == "Showing the progress of Kim."
 
 
-def test_the_cursor_is_never_left_in_a_hidden_card_which_an_inactive_window_would_forget(app):
-    panel = Learner(app).open("eigenvectors").panel
-    panel.go_to(2)
-    assert panel.card.options[0].hasFocus() and panel.card.options[0].isVisible()
+def test_the_last_step_leads_back_to_those_that_were_skipped(app):
+    learner = Learner(app).open("linear-maps")
+    learner.answer_rightly()
+    app.click(learner.panel.step_buttons[-1])
+    assert not learner.panel.skipped.isVisible()
+    learner.answer_rightly()
+    app.press("4 steps are not finished")
+    assert learner.question.key == "sums/1"

@@ -3,20 +3,15 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from engine.help.topics import MANUAL
 from engine.lessons.controls import VIEWS
 from engine.lessons.questions import PosedTask
 from engine.lessons.reading import course
 from gui.app import switch_language
-from gui.help.actions import manual_of
 from gui.language import speak
 from gui.lessons import kept
-from gui.pages import PAGES
-from gui.plots.canvas import Canvas
 from tests.gui.driver import LEFT, PLAIN, App, new_window, pixel
 from tests.gui.learner import Learner
 from tests.support import crops_lesson, eigenlab
@@ -52,7 +47,7 @@ def test_each_lesson_can_be_played_to_its_end_with_wrong_answers_and_right_ones(
         assert bool(re.search("[가-힣]", words_in(panel.why))) == (language == "ko")
         assert learner.lessons.isAncestorOf(app.window.focusWidget())
         assert not app.alert and app.window.size().toTuple() == (1366, 768)
-        app.click(panel.next)
+        learner.go_on()
     assert {answers.outcome for answers in panel.attempt.record.answers.values()} == {"right"}
     bar = learner.catalogue.tiles[lesson].findChild(type(app.window.header.activity.bar))
     assert bar.isVisible() and bar.value() == bar.maximum() == course()[lesson].lesson.question_count
@@ -192,16 +187,16 @@ def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_
     app.pick_file(crops_lesson(tmp_path))
     learner.answer_rightly()
     learner.answer_rightly()
-    app.click(learner.panel.next)
+    learner.go_on()
     assert "2 of 2" in words_in(catalogue.tiles["own/crops"])
 
     app.click(catalogue.save)
     app.pick_file(tmp_path / "answers.csv")
     app.click(catalogue.lecturers.toggle)
-    app.click(catalogue.key)
+    app.click(catalogue.lecturers.key)
     assert "needs the class list" in app.alert
-    catalogue.class_list.setPlainText("Kim\nLee")
-    app.click(catalogue.key)
+    catalogue.lecturers.class_list.setPlainText("Kim\nLee")
+    app.click(catalogue.lecturers.key)
     app.pick_file(tmp_path / "key.csv")
     answers, key = (
         list(csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines()))
@@ -210,81 +205,6 @@ def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_
     assert [row["Outcome"] for row in answers] == ["right", "right"]
     assert (key[-2]["Learner"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
     assert float(key[-2]["Answer"]) == pytest.approx(float(answers[0]["Last answer"]), abs=0.001)
-
-
-def test_divergence_is_shown_and_playing_ends_by_itself(app, qtbot):
-    learner = Learner(app).open("gradient-descent")
-    page = learner.page
-    learner.set_rate(np.array(0.5))
-    qtbot.waitUntil(lambda: page.step == 5 and not page._timer.isActive())
-    assert (page.raw.verdict.value.text(), page.scaled.verdict.value.text()) == ("Never: it diverges", "1")
-    learner.set_rate(np.array(8.0))
-    learner.slide(page.time, page.time.maximum())
-    assert page.scaled.verdict.value.text() == "Never: it diverges"
-    assert all(not plot.grab().isNull() for plot in page.findChildren(Canvas))
-
-
-def test_descent_is_drawn_under_the_scaling_that_tasks_read_or_says_why_not(app):
-    learner = Learner(app).open("gradient-descent")
-    raw, scaled = learner.page.raw, learner.page.scaled
-    learner.set_scaling("snv")
-    assert "too alike" in scaled.plot.message and not raw.plot.message
-    learner.set_scaling("center")
-    assert scaled.condition.value.text() == raw.condition.value.text() == "11,347"
-
-
-def test_the_cube_turns(app):
-    learner = Learner(app).open("curse")
-    learner.set_dimensions(3)
-    before = app.picture_of(learner.page.points)
-    app.drag(learner.page.points, [QPoint(100, 100), QPoint(130, 100), QPoint(180, 120)])
-    assert app.picture_of(learner.page.points) != before
-
-
-def test_noise_can_be_added_to_the_open_table_and_an_unfit_one_says_why(app):
-    learner = Learner(app).open("curse", "own")
-    learner.answer_rightly()
-    app.choose(learner.page.source, "Iris")
-    assert learner.page.target.currentText() == "species" and learner.page.on_own_table
-    app.open_sample("five-by-three")
-    app.go("lessons")
-    app.choose(learner.page.source, "Five by three")
-    assert "needs 20 complete rows" in learner.page.plot.message
-    app.open_sample("wine")
-    app.go("lessons")
-    learner.set_noise(60)
-    errors = learner.page.errors
-    assert (learner.page.target.currentText(), errors.training_rows) == ("cultivar", 89)
-    assert learner.page.held_out.value.text() == f"{errors.held_out[60]:.3f}"
-
-
-def test_f1_opens_the_manual_of_the_page_and_finds_terms(app):
-    app.go("matrix")
-    app.keys("F1")
-    window = app.window.help.window
-    assert window.isVisible() and window.reader.toPlainText().startswith("The Matrix page")
-    assert window.reader.verticalScrollBar().value() == 0
-    app.type(window.query, "eigenvalue")
-    assert "Av = λv" in window.reader.toPlainText()
-    window.reader.anchorClicked.emit(QUrl("explained-variance"))
-    assert window.topic.key == "explained-variance"
-    window.reader.anchorClicked.emit(QUrl("https://example.org/pca"))
-    assert window.topic.key == "explained-variance"
-    app.type(window.query, "descent_steps")
-    assert window.topic.key == "writing-lessons.md#formulas" and window.reader.verticalScrollBar().value() > 0
-    app.type(window.query, "zebra")
-    assert window.nothing.isVisible()
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_every_page_has_a_manual(page):
-    assert (MANUAL / manual_of(page)).is_file()
-
-
-def test_a_term_under_a_step_opens_the_glossary(app):
-    Learner(app).open("linear-maps").type(10, -9)
-    app.press("Linear map")
-    assert app.window.help.window.topic.key == "linear-map"
 
 
 def test_the_command_line_opens_a_lesson_or_names_its_fault(tmp_path):

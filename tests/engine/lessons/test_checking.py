@@ -38,7 +38,8 @@ def test_numbers_are_read_as_people_type_them(text, value):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "every box"), ("1,023", "1023 or 1.023"), ("six", "not a known")]
+    ("text", "cause"),
+    [("", "every box"), ("1,023", "1023 or 1.023"), ("six", "not a known"), ("1.5, 2", "one number")],
 )
 def test_what_is_no_number_or_could_be_two_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -79,6 +80,14 @@ def test_what_the_mathematics_allows_is_right(typed, expected, accept):
 )
 def test_a_wrong_answer_gets_the_hint_that_fits(typed, expected, accept, words):
     assert words in hint(typed, expected, accept)
+
+
+def test_a_whole_number_has_no_tolerance_to_speak_of_and_a_settled_answer_few_decimals():
+    whole, rough = (
+        PosedNumbers("a/1", Phrase("?"), None, {}, np.array(value), 0.01, "exact", False, [])
+        for value in (4 - 1e-15, -0.061534)
+    )
+    assert (whole.leeway, rough.leeway, rough.shown) == ("", "within 0.01", "−0.062")
 
 
 def test_a_percentage_can_have_its_sign_or_not():
