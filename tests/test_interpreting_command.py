@@ -65,15 +65,25 @@ def test_new_rows_are_filled_as_the_model_was_even_where_a_column_is_empty(examp
     assert any("2 missing cells" in notice for notice in gapped["notices"])
 
 
-def test_a_code_for_missing_in_the_fitted_file_is_one_in_a_lone_new_row(write):
+@pytest.mark.parametrize(("code", "options"), [(-999, []), (10.25, ["--na=10.25"])])
+@pytest.mark.parametrize("through_a_project", [False, True])
+def test_a_code_for_missing_in_the_fitted_file_is_one_in_a_lone_new_row(
+    write, tmp_path, code, options, through_a_project
+):
     values = correlated(40, 3).round(3) + 10
-    values[:3, 1] = -999
-    fitted = write(pd.DataFrame(values, columns=list("abc")).to_csv(index=False))
+    values[:3, 1] = code
+    fitted = [
+        write(pd.DataFrame(values, columns=list("abc")).to_csv(index=False)),
+        "--missing",
+        "mean",
+        *options,
+    ]
+    if through_a_project:
+        analyze(*fitted, "--out", tmp_path / "out")
+        fitted = [tmp_path / "out/project.eigenlab"]
     coded, blank = (
-        json.loads(analyze(fitted, "--missing", "mean", "--apply", write(text, "new.csv"), "--json"))[
-            "applied"
-        ]
-        for text in ("a,b,c\n10.5,-999,9.5\n", "a,b,c\n10.5,,9.5\n")
+        json.loads(analyze(*fitted, "--apply", write(text, "new.csv"), "--json"))["applied"]
+        for text in (f"a,b,c\n10.5,{code},9.5\n", "a,b,c\n10.5,,9.5\n")
     )
     assert coded["scores"] == blank["scores"] != []
 

@@ -1,8 +1,8 @@
 """Another file's rows on a fitted model."""
 
 from dataclasses import replace
-
-import numpy as np
+from itertools import repeat
+from typing import cast
 
 from engine.notices import InputError
 from engine.pca.analysis import apply, matching_columns
@@ -10,8 +10,9 @@ from engine.pca.result import Result
 from engine.prepare.filling import learn_filler
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe, Role
+from engine.tables.codes import read_like
 from engine.tables.reshaping import with_replaced
-from engine.tables.table import NumberColumn, Table, number_columns
+from engine.tables.table import NumberColumn, Table
 from engine.text import Text, listing
 
 
@@ -37,20 +38,10 @@ def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unw
 
 
 def _without_codes(table: Table, result: Result) -> Table:
-    """Blank the codes for "missing" that were found in the fitted file: a few rows cannot give them away."""
-    remedies = (notice.remedy.reading for notice in result.table.findings if notice.remedy)
-    # The remedy of such a finding adds its number to the real values.
-    codes = [reading["real_values"][-1] for reading in remedies if "real_values" in reading]
-    blanked = []
-    pairs = zip(result.model.feature_ids, matching_columns(result.model, table), strict=True)
-    for own, column in pairs if codes else ():
-        fitted = result.table.by_id[own]
-        assert isinstance(fitted, NumberColumn)
-        found = np.isin(column.values, [code for code in codes if not fitted.low <= code <= fitted.high])
-        if fitted.missing and found.any():
-            blanked += number_columns(
-                [column.id], [column.name], np.where(found, np.nan, column.values)[None]
-            )
+    fitted, columns = result.table, matching_columns(result.model, table)
+    known = cast(list[NumberColumn], [fitted.by_id[key] for key in result.model.feature_ids])
+    read = map(read_like, columns, known, repeat(fitted.missing_codes))
+    blanked = [new for new, old in zip(read, columns, strict=True) if new is not old]
     return with_replaced(table, blanked) if blanked else table
 
 

@@ -18,6 +18,7 @@ from engine.tables.table import (
     Column,
     Guess,
     Levels,
+    MissingCodes,
     NumberColumn,
     Table,
     TextColumn,
@@ -42,7 +43,7 @@ class NoticeEntry:
     why: str
     routine: bool = False
     about: tuple[Spot, ...] = ()
-    # For a number that was found to mean "missing": new rows are read the same way.
+    # For a number that was found to mean "missing": the real values that would keep it, and it last.
     real_values: tuple[float, ...] = ()
 
 
@@ -62,6 +63,8 @@ class TableEntry:
     columns: list[ColumnEntry]
     notices: list[NoticeEntry]
     handiwork: HandiworkEntry = HandiworkEntry()
+    # The numbers that the user said mean "missing".
+    named_codes: tuple[float, ...] = ()
 
 
 def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
@@ -86,9 +89,8 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         for c in table.columns
     ]
     notices = list(map(_notice_entry, table.findings))
-    return TableEntry(
-        table.name, length, columns, notices, _write_handiwork(archive, table.handiwork, folder)
-    )
+    work = _write_handiwork(archive, table.handiwork, folder)
+    return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named)
 
 
 def _notice_entry(notice: Notice) -> NoticeEntry:
@@ -157,8 +159,11 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
     findings, work = tuple(map(_notice, entry.notices)), _read_handiwork(archive, entry.handiwork, folder)
     # The ids that a notice or an edit speaks of must not go to a new row or column.
     spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
-    spent_column_id = max([0, *spoken_of, *work.cells])
-    return Table(entry.name, tuple(columns), row_ids, findings, work, spent_column_id, work.rows_read - 1)
+    spent = max([0, *spoken_of, *work.cells]), work.rows_read - 1
+    found = tuple(notice.real_values[-1] for notice in entry.notices if notice.real_values)
+    return Table(
+        entry.name, tuple(columns), row_ids, findings, work, *spent, MissingCodes(entry.named_codes, found)
+    )
 
 
 def _verbatim(text: str) -> Text:

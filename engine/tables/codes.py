@@ -11,7 +11,7 @@ from engine.notices import Notice, Remedy, Spot
 from engine.tables.cells import to_number
 from engine.tables.handiwork import MOST_SPOTS, spots
 from engine.tables.options import ReadOptions
-from engine.tables.table import NumberColumn, exact_text, number_columns
+from engine.tables.table import MissingCodes, NumberColumn, exact_text, number_columns
 from engine.text import Plural, Text, listing
 
 CONVENTIONAL = frozenset({-999.0, -9999.0, -99999.0, -999999.0, -999.9, -9999.9, -999.99, -999.25, -9999.99})
@@ -43,7 +43,7 @@ Holders = dict[float, list[NumberColumn]]
 
 def blank_out_codes(
     columns: list[NumberColumn], options: ReadOptions
-) -> tuple[list[NumberColumn], list[Notice]]:
+) -> tuple[list[NumberColumn], list[Notice], MissingCodes]:
     """Blank out infinities, the codes that the user named, and those that give themselves away."""
     notices = []
     if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
@@ -51,7 +51,9 @@ def blank_out_codes(
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
         why = Text("no variance can be measured with it ({names}).", names=_names(infinite))
         notices.append(Notice(what, why, about=_cells_holding(infinite, np.inf, -np.inf)))
-    for value in {value for code in options.missing_codes if (value := to_number(code)) is not None}:
+    numbers = map(to_number, options.missing_codes)
+    named, found = {value for value in numbers if value is not None and np.isfinite(value)}, list[float]()
+    for value in named:
         if holders := [column for column in columns if column.low <= value <= column.high]:
             columns, _ = _blanked(columns, holders, [value])
     # One code can hide another: -9999 below -999.
@@ -61,10 +63,18 @@ def blank_out_codes(
             ids = {column.id for column in holders}
             columns, count = _blanked(columns, [column for column in columns if column.id in ids], [value])
             notices.append(_code_notice(value, count, holders, options))
+        found += codes
         if not codes:
             break
     notices += [_suspect_notice(value, holders, options) for value, holders in list(suspects.items())[:3]]
-    return columns, notices
+    return columns, notices, MissingCodes(tuple(sorted(named)), tuple(found))
+
+
+def read_like(column: NumberColumn, known: NumberColumn, codes: MissingCodes) -> NumberColumn:
+    """Blank in another file's column what was blanked in a known one: a few rows cannot give a code away."""
+    apart = [code for code in codes.found if known.missing and not known.low <= code <= known.high]
+    present = [code for code in (*codes.named, *apart) if column.low <= code <= column.high]
+    return _blanked([column], [column], present)[0][0] if present else column
 
 
 def keeping(real_values: tuple[float, ...]) -> Remedy:

@@ -143,7 +143,7 @@ def _beginning(source: Source, layout: Layout) -> Layout:
 
 def _table(source: Source, layout: Layout, name: str, options: ReadOptions, progress: Progress) -> Table:
     parsed = read_columns(source, layout, options, progress)
-    numbers, code_notices = blank_out_codes(parsed.numbers, options)
+    numbers, code_notices, codes = blank_out_codes(parsed.numbers, options)
     columns: list[Column] = sorted([*numbers, *parsed.texts], key=lambda column: column.id)
     written = dict(enumerate(layout.names, 1))
     guessed = with_guessed_roles(columns, written)
@@ -157,7 +157,7 @@ def _table(source: Source, layout: Layout, name: str, options: ReadOptions, prog
     table = Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
     table = with_sections(table, parsed.headings)
     table = with_merged_cells(table if options.keep_footer else without_summaries(table))
-    return replace(table, findings=(*table.findings, *total_notices(table)))
+    return replace(table, findings=(*table.findings, *total_notices(table)), missing_codes=codes)
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:

@@ -101,6 +101,16 @@ class TextColumn:
 Column = NumberColumn | TextColumn
 
 
+@dataclass(frozen=True)
+class MissingCodes:
+    """The numbers that were read as "missing"."""
+
+    # By the user, for every column.
+    named: tuple[float, ...] = ()
+    # By Eigenlab, in the columns where they stood apart from the other values.
+    found: tuple[float, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of equal length. A column's id is its 1-based position in the file; ids are never reused."""
@@ -114,6 +124,7 @@ class Table:
     # The highest ids that a deleted column and a deleted row have had.
     spent_column_id: int = 0
     spent_row_id: int = -1
+    missing_codes: MissingCodes = field(default_factory=MissingCodes)
 
     def __len__(self) -> int:
         return len(self.row_ids)
