@@ -14,7 +14,7 @@ from engine.tables.table import Table
 from engine.text import Text, tr
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
-SCIPY_ROOM = 200
+SCIPY_ROOM = 170
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Drawing figures takes Qt, so whoever runs the command supplies this.
 ReportWriter = Callable[["Document", Path], object]
 # The megabytes that loading and starting Qt can take.
-QT_ROOM = 200
+QT_ROOM = 170
 
 
 def _ending_in(suffixes: Sequence[str], text: str) -> Path:

@@ -33,7 +33,7 @@ from gui.workspace import Opened, Workspace
 
 PICTURE_DPI = 240
 # What drawing a picture or laying out the pages can take, in megabytes.
-ROOM = 100
+ROOM = 40
 
 
 def _plot_of(content: object) -> Canvas:

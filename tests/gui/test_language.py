@@ -14,6 +14,7 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QToolButton, QWidget
 
 from engine.methods.catalogue import METHODS
+from engine.report.pca import HORN
 from engine.tables.origin import Origin
 from gui.app import switch_language
 from gui.importing.join_dialog import start_join
@@ -194,7 +195,15 @@ def test_analyze_reports_in_korean_and_exports_the_same_files(table, tmp_path):
     for name in ("scores.csv", "weights.csv", "variance.csv", "analysis.py"):
         assert (tmp_path / "ko" / name).read_text("utf-8") == (tmp_path / "en" / name).read_text("utf-8")
     report = re.sub("<head>.*</head>|<.*?>", " ", (tmp_path / "ko.html").read_text("utf-8"), flags=re.S)
-    assert set(WORD.findall(report)) <= {"Eigenlab", "csv", "Horn", "Jackson", "Mudholkar", "gt"}
+    # A reference stays in the language of its paper.
+    assert set(WORD.findall(report.replace(HORN, ""))) <= {
+        "Eigenlab",
+        "csv",
+        "Horn",
+        "Jackson",
+        "Mudholkar",
+        "gt",
+    }
 
 
 def test_the_command_follows_the_system_unless_told_otherwise(table, tmp_path):
