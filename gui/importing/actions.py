@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.progress import Progress
 from engine.tables.origin import Origin, stamp_of
-from engine.text import shorten, tr
+from engine.text import tr
 from gui.importing.watcher import SourceWatcher
 from gui.session import Session
 from gui.widgets.controls import add_action
@@ -75,16 +75,14 @@ class TableActions(QObject):
 
                 write_workbook([sheet], [], path, progress)
 
-        def saved(_: object) -> None:
+        def saved() -> None:
             origin = workspace.state.origin if workspace.is_open else None
             if origin and origin.path and origin.path.resolve() == path.resolve():
                 # The file is clean now: its old options would turn it, or skip its first lines, once more.
                 fresh = Origin(origin.path, table=table, stamps={origin.path: stamp_of(origin.path)})
                 workspace.restore(replace(workspace.state, origin=fresh))
-            self._session.confirm(tr("Saved {name}", name=shorten(path.name)))
 
-        label = tr("Saving {name}", name=shorten(path.name))
-        self._session.runner.submit((self, path), write, saved, label=label)
+        self._session.write_file(path, write, saved)
 
 
 def new_table(session: Session) -> None:

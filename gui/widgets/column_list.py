@@ -162,12 +162,10 @@ class ColumnList(QWidget):
 
     def _filter(self) -> None:
         wanted, columns = self.search.text().casefold(), self._workspace.state.table.columns
+        if wanted:
+            columns = tuple(entry for entry in columns if wanted in entry.name.casefold())
         self._model.beginResetModel()
-        self._model.columns = [
-            entry
-            for entry in columns
-            if wanted in entry.name.casefold() and (not self._numeric_only or can_be_variable(entry))
-        ]
+        self._model.columns = tuple(filter(can_be_variable, columns)) if self._numeric_only else columns
         self._model.endResetModel()
 
     def _visit(self, index: Index) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QHeaderView
 
 from engine.arrays import Indices
 from engine.export.sheets import delimited
@@ -20,6 +21,17 @@ from gui.widgets.table_model import GridModel
 from gui.workspace import Workspace
 
 MOST_COPIED_CELLS = 25_000_000
+
+
+class _EvenHeader(QHeaderView):
+    """Its sections are all as thick. Qt would ask the model about 200 of them at each change of layout."""
+
+    def __init__(self, orientation: Qt.Orientation, parent: FastTable) -> None:
+        super().__init__(orientation, parent)
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        return self.sectionSizeFromContents(0) if self.count() else QSize(0, 0)
 
 
 class DataTable(FastTable):
@@ -38,6 +50,8 @@ class DataTable(FastTable):
         self.setAccessibleName(tr("Table"))
         self._workspace, self._make_grid, self._only_selected = workspace, make_grid, only_selected
         self.cells = self.Model(self)
+        self.setHorizontalHeader(_EvenHeader(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_EvenHeader(Qt.Orientation.Vertical, self))
         self.show_model(self.cells, self.cells.appearance)
         # All the rows in the order shown, and the sort: a column's title, and whether it descends.
         self._order: Indices = np.zeros(0, np.int64)
@@ -139,14 +153,14 @@ class DataTable(FastTable):
         self._resort(force=True)
 
     def _resort(self, force: bool = False) -> None:
-        header, grid, everything = self.horizontalHeader(), self.grid, np.arange(len(self._order))
+        header, grid, length = self.horizontalHeader(), self.grid, len(self._order)
         if self._sort and self._sort[0] not in self._titles:
             self._sort, force = None, True
         header.setSortIndicatorShown(self._sort is not None)
         if self._sort is None:
             self._workspace.runner.drop((self, "sort"))
             if force:
-                self._take_order(everything)
+                self._take_order(np.arange(length))
             return
         index, descending = self._titles.index(self._sort[0]), self._sort[1]
         header.setSortIndicator(
@@ -154,7 +168,7 @@ class DataTable(FastTable):
         )
         self._workspace.runner.submit(
             (self, "sort"),
-            lambda progress: sorted_rows(grid.cells(index), everything, descending),
+            lambda progress: sorted_rows(grid.cells(index), np.arange(length), descending),
             self._take_order,
             label=tr("Sorting"),
         )

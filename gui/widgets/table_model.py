@@ -9,6 +9,8 @@ from PySide6.QtGui import QColor
 
 from engine.arrays import Indices, Mask
 from engine.pca.cells import Grid, Mark
+from engine.recipe import Role
+from engine.tables.table import TextColumn
 from engine.text import shorten, tr
 from gui.theme import theme
 from gui.widgets.controls import plain_tip
@@ -30,8 +32,7 @@ class GridModel(QAbstractTableModel):
         self.highlighted: Mask | None = None
         self._shape = (0, 0)
 
-    def show(self, grid: Grid, rows: Indices) -> bool:
-        """Return whether the shape changed, which resets the view."""
+    def show(self, grid: Grid, rows: Indices) -> None:
         reshaped = (len(rows), len(grid.columns)) != self._shape
         if reshaped:
             self.beginResetModel()
@@ -39,7 +40,6 @@ class GridModel(QAbstractTableModel):
         self._cell = lru_cache(4096)(grid.cell)
         if reshaped:
             self.endResetModel()
-        return reshaped
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._shape[0]
@@ -51,7 +51,11 @@ class GridModel(QAbstractTableModel):
         return _FLAGS
 
     def cell(self, index: Index) -> tuple[str, Mark]:
-        return self._cell(int(self.rows[index.row()]), index.column())
+        assert self.grid is not None
+        text, mark = self._cell(int(self.rows[index.row()]), index.column())
+        # A row without a comment lacks nothing.
+        column = self.grid.columns[index.column()]
+        return text, "" if isinstance(column, TextColumn) and column.guess.role is not Role.GROUP else mark
 
     def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
         """Return a cell's text, alignment, colour and background."""

@@ -88,3 +88,9 @@ def test_twenty_thousand_columns_can_be_searched_and_changed_in_bulk(app, write)
     app.type(columns.search, "gene19")
     app.click(columns.none)
     assert app.result.model.features == tuple(name for name in names if "gene19" not in name)
+
+
+def test_a_blank_comment_is_not_marked_as_a_blank_group_is(app, write):
+    app.open(write("a,b,kind,comment\n1,2,x,\n3,5,,wet\n4,4,y,\n6,1,x,\n2,7,y,\n"))
+    cells = app.go("data").table.cells
+    assert (cells.cell(cells.index(1, 2)), cells.cell(cells.index(0, 3))) == (("", "missing"), ("", ""))
