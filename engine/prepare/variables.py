@@ -8,6 +8,8 @@ from engine.tables.roles import CONSTANT
 from engine.tables.table import Column, Guess, NumberColumn, Table, role_of
 from engine.text import Plural, Text, listing, shorten
 
+_MANY_COLUMNS = 10
+
 
 def choose_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], list[Notice]]:
     variables: list[NumberColumn] = []
@@ -32,15 +34,20 @@ def choose_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], 
 
 def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
     count, names = len(columns), listing([column.name for column in columns], 3)
+    why = guess.why or Text("it is not a variable.")
     what = {
         Role.GROUP: Plural("{names} is a group", "{names} are groups", count, names=names),
         Role.LABEL: Plural("{names} is a label", "{names} are labels", count, names=names),
         Role.IGNORED: Plural("{names} is left out", "{names} are left out", count, names=names),
     }[guess.role]
+    # Of hundreds of genes, the reason says more than the first few names.
+    if count > _MANY_COLUMNS and guess is CONSTANT:
+        what = Plural("{n:,} constant column is left out", "{n:,} constant columns are left out", count)
+        why = Text("a constant carries no information ({names}).", names=names)
     usable = {c.id: Role.VARIABLE for c in columns if isinstance(c, NumberColumn) and c.low < c.high}
     remedy = Remedy(Plural("Use as a variable", "Use as variables", len(usable)), roles=usable)
     routine = not any(isinstance(column, NumberColumn) for column in columns)
-    return Notice(what, guess.why or Text("it is not a variable."), remedy if usable else None, routine)
+    return Notice(what, why, remedy if usable else None, routine)
 
 
 def _no_variables(table: Table, recipe: Recipe) -> InputError:

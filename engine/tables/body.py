@@ -5,6 +5,7 @@ starts again on one core if a single cell is odd. Pieces cost none of that.
 """
 
 import io
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from engine.arrays import Mask
+from engine.arrays import THREADS, Mask
 from engine.notices import InputError, Notice
 from engine.tables.layout import COMMENT, Layout, open_quotation
 from engine.tables.limits import MAX_LINE_BYTES, check_line
@@ -147,7 +148,7 @@ class Piece:
 
 
 def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[Piece]:
-    size = size or max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names))
+    size = size or _even_share(layout)
     with source.open() as stream:
         stream.seek(layout.start)
         while (offset := stream.tell()) < layout.end:
@@ -166,6 +167,12 @@ def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[
             # Fixed-width exports pad with NUL, at which pandas would cut a cell short.
             text = text.replace(b"\0", b"") if b"\0" in text else text
             yield Piece(source, layout, offset, stream.tell(), *_without_comments(text, layout))
+
+
+def _even_share(layout: Layout) -> int:
+    """Return a size of piece that gives each thread as many, so that none is left to finish alone."""
+    most, total = max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names)), layout.end - layout.start
+    return most if total <= most else math.ceil(total / (THREADS * math.ceil(total / most / THREADS)))
 
 
 def _without_comments(text: bytes, layout: Layout) -> tuple[bytes, int]:

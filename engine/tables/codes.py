@@ -1,6 +1,5 @@
 """Numbers that stand for "missing", such as -999, and infinities."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -21,7 +20,7 @@ _FRACTIONAL_CODES = CONVENTIONAL | {
 HUGE = 1e30
 # The share of a long column that is enough to show how far its other values reach.
 _SAMPLE = 20_000
-_FEW_ROWS = 15
+_FEW_ROWS, _MOST_CANDIDATES = 15, 60
 # Gaps between a value and the rest of its column, as shares of the range of the rest.
 _NARROW, _WIDE = 0.05, 0.5
 
@@ -98,7 +97,10 @@ def _suspect_notice(value: float, holders: list[NumberColumn], options: ReadOpti
     why = Text("it is repeated in {names}, apart from the other values, but was kept.", names=_names(holders))
     blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
     return Notice(
-        Text("{code} may mean “missing”", code=code), why, blank, about=_cells_holding(holders, value)
+        Text("The value {code} may mean “missing”", code=code),
+        why,
+        blank,
+        about=_cells_holding(holders, value),
     )
 
 
@@ -149,20 +151,18 @@ def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[Hol
 
 def _candidates(columns: list[NumberColumn], real: Sequence[float]) -> Holders:
     """Return the extremes that are worth a look, with the columns that have them."""
-    ends = Counter([column.low for column in columns] + [column.high for column in columns])
-    # A wide table of counts has thousands of whole extremes; the conventional and shared ones come first.
-    priority = Counter(
-        {
-            value: count + 1000 * _is_conventional(value)
-            for value, count in ends.items()
-            if value and value not in real and (value.is_integer() or value in _FRACTIONAL_CODES or count > 1)
-        }
+    ends = np.array([[column.low for column in columns], [column.high for column in columns]])
+    values, counts = np.unique(
+        ends[np.isfinite(ends) & (ends != 0) & ~np.isin(ends, real)], return_counts=True
     )
-    holders: Holders = {value: [] for value, _ in priority.most_common(60) if value == value}
-    for column in columns:
-        for value in {column.low, column.high} & holders.keys():
-            holders[value].append(column)
-    return holders
+    is_likely = (values == values.round()) | np.isin(values, list(_FRACTIONAL_CODES)) | (counts > 1)
+    # A wide table of counts has thousands of whole extremes; the conventional and shared ones come first.
+    priority = counts + 1000 * (np.isin(values, list(CONVENTIONAL)) | (abs(values) >= HUGE))
+    chosen = values[is_likely][np.argsort(-priority[is_likely], kind="stable")[:_MOST_CANDIDATES]]
+    return {
+        value: [columns[slot] for slot in np.flatnonzero((ends == value).any(axis=0)).tolist()]
+        for value in chosen.tolist()
+    }
 
 
 def _is_conventional_code(value: float, judged: list[_Extreme]) -> bool:
@@ -186,7 +186,9 @@ def _stands_apart(extreme: _Extreme, value: float) -> bool:
 
 def _is_suspect(extreme: _Extreme, value: float) -> bool:
     only_negative = value < 0 < extreme.others_from and (value in (-1, -9) or _nines(value))
-    return extreme.repeats > 1 and extreme.varied and (extreme.isolation > 1 or only_negative)
+    # Questionnaires use 7, 8 and 9; a smaller number is a count, a class or the end of a scale.
+    is_far = extreme.isolation > 1 and not 0 < value < 7
+    return extreme.repeats > 1 and extreme.varied and (is_far or only_negative)
 
 
 def _nines(value: float) -> bool:

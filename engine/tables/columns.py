@@ -23,7 +23,7 @@ from engine.tables.source import Source
 from engine.tables.spellings import with_one_spelling
 from engine.tables.survey import Survey, survey, tally
 from engine.tables.table import Column, Levels, NumberColumn, TextColumn, number_columns, unique_names
-from engine.tables.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit
+from engine.tables.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit, unit_of
 from engine.text import Plural, Text, listing, shorten
 
 # Among numbers these mean "missing", but among words they are an answer.
@@ -81,8 +81,9 @@ def _late_units(whole: Block, plan: Survey, layout: Layout) -> dict[int, str]:
     """In a ranking, the first 900K may come long after the first 5.3M."""
     units = {}
     for position, strays in whole.words.strays.items():
-        first = [row[position] for row in layout.sample if position < len(row)]
-        unit = None if names_its_rows(layout.names[position], position) else shared_unit([*first, *strays])
+        if not all(map(unit_of, strays)) or names_its_rows(layout.names[position], position):
+            continue
+        unit = shared_unit([*(row[position] for row in layout.sample if position < len(row)), *strays])
         if unit in (MULTIPLES, REMARKS) and unit != plan.units.get(position):
             units[position] = unit
     return units

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -107,28 +108,37 @@ def _divisor(shape: str, mark: str) -> float:
 
 
 def factorised(cells: Cells) -> Levels:
-    codes, distinct = pd.factorize(cells)
-    return Levels(codes.astype(np.int32), distinct.tolist())
+    """Return a piece of a text column, without padding. A name may still be blank, or come twice."""
+    first = cells[:SORTED_LEVELS].tolist()
+    if len(set(first)) == len(first) and pd.notna(cells).all():
+        # Labels that all differ would only be hashed twice.
+        codes, distinct = np.arange(len(cells)), cells
+    else:
+        codes, distinct = pd.factorize(cells)
+    names = list(map(str.strip, distinct.tolist()))
+    if any(name.startswith(("'", '="')) for name in names):
+        names = list(map(unguarded, names))
+    if not all(map(str.isascii, names)):
+        # macOS stores an accent as a character of its own.
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    return Levels(codes.astype(np.int32), names)
 
 
 def joined(parts: Sequence[Levels]) -> Levels:
-    """Join the pieces of a text column into one, without padding, with blank cells missing."""
+    """Join the pieces of a text column into one, with blank cells missing."""
     starts = np.cumsum([0, *(len(part.names) for part in parts)]).tolist()
     codes = [
         np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
     ]
-    names = [name.strip() for part in parts for name in part.names]
-    together = "".join(names)
-    if "'" in together or '="' in together:
-        names = list(map(unguarded, names))
-    if not together.isascii():
-        # macOS stores an accent as a character of its own.
-        names = [unicodedata.normalize("NFC", name) for name in names]
+    names = list(chain.from_iterable(part.names for part in parts))
     return relabelled(Levels(np.concatenate(codes), names), names)
 
 
 def relabelled(levels: Levels, names: list[str]) -> Levels:
     """Give each level a new name: equal names merge, and a blank one means missing."""
+    # A set is much quicker than pandas at seeing that long labels all differ, and a string keeps its hash.
+    if len(names) > SORTED_LEVELS and len({"", *names}) > len(names):
+        return Levels(levels.codes.astype(np.int32, copy=False), names)
     recode, distinct = pd.factorize(np.array(["", *names], object))
     kept, recode = distinct[1:].tolist(), np.append(recode[1:] - 1, -1)
     if len(kept) <= SORTED_LEVELS:

@@ -31,15 +31,12 @@ from engine.tables.table import (
     NumberColumn,
     Table,
     TextColumn,
-    is_constant,
     number_columns,
     unique_names,
 )
 from engine.text import Text, shorten, tr
 
 MOST_PASTED_CELLS = 5_000_000
-# The roles that follow from a column's values alone, and so change with them.
-_BY_VALUES = (MEASUREMENT, roles.EMPTY, roles.MOSTLY_EMPTY, roles.CONSTANT, roles.CATEGORIES, roles.NAMES)
 
 
 class NotNumberError(InputError):
@@ -86,7 +83,9 @@ def without_rows(table: Table, rows: Indices) -> Table:
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
     table = with_rows(replace(table, handiwork=work), kept)
-    return _with_roles(with_replaced(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded]))
+    return roles.guessed_again(
+        with_replaced(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
+    )
 
 
 def renamed(table: Table, column: Column, name: str) -> Table:
@@ -102,7 +101,9 @@ def renamed(table: Table, column: Column, name: str) -> Table:
 
 def as_text(table: Table, column: Column) -> Table:
     """Let a column of numbers take words too."""
-    return _with_roles(with_replaced(table, [TextColumn(column.id, column.name, column.levels, roles.NAMES)]))
+    return roles.guessed_again(
+        with_replaced(table, [TextColumn(column.id, column.name, column.levels, roles.NAMES)])
+    )
 
 
 def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], decimal: str = ".") -> Table:
@@ -117,7 +118,7 @@ def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], dec
         by_hand[rows] |= _differ(table.by_id[column.id], column, rows)
         edited[column.id] = RowSet(table.row_ids[by_hand])
     table = replace(table, handiwork=replace(table.handiwork, cells=edited))
-    return _with_roles(with_replaced(table, changed))
+    return roles.guessed_again(with_replaced(table, changed))
 
 
 def _differ(old: Column, new: Column, rows: Indices) -> Mask:
@@ -206,7 +207,7 @@ def _numbers(texts: Sequence[str], decimal: str) -> list[float]:
 
 
 def _holding(column: Column, values: np.ndarray) -> Column:
-    return replace(number_columns([column.id], [column.name], values[None])[0], guess=column.guess)
+    return number_columns([column.id], [column.name], values[None], [column.guess])[0]
 
 
 def _with_words(column: TextColumn, rows: Indices, texts: list[str]) -> Column:
@@ -232,25 +233,3 @@ def _numeric_if_it_can_be(column: Column) -> Column:
     decimal = guess_decimal([[name] for name in names] or [[""]], "\t")[0].mark
     values = np.array([*_numbers(names, decimal), np.nan])[column.levels.codes]
     return replace(_holding(column, values), guess=MEASUREMENT)
-
-
-def _with_roles(table: Table) -> Table:
-    """Guess again where the values decide. Rows that are still blank do not make a column mostly empty."""
-    sparse = [
-        c for c in table.columns if isinstance(c, NumberColumn) and len(table) / 2 < c.missing < len(table)
-    ]
-    length = max(len(table) - column.missing for column in table.columns) if sparse else len(table)
-    changed = []
-    for column in table.columns:
-        if column.guess in _BY_VALUES:
-            if isinstance(column, TextColumn):
-                guess = roles.guess_text_role(column)
-            elif (observed := len(table) - column.missing) == 0:
-                guess = roles.EMPTY
-            elif 2 * observed < length:
-                guess = roles.MOSTLY_EMPTY
-            else:
-                is_narrow = column.high - column.low <= 1e-13 * abs(column.high)
-                guess = roles.CONSTANT if is_narrow and is_constant(column.low, column.high) else MEASUREMENT
-            changed += [replace(column, guess=guess)] if guess is not column.guess else []
-    return with_replaced(table, changed)

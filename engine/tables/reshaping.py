@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Indices, Vector
+from engine.arrays import Indices, Vector, blocks, in_parallel
 from engine.notices import InputError
 from engine.recipe import Role
 from engine.tables.table import (
@@ -15,6 +15,7 @@ from engine.tables.table import (
     NumberColumn,
     Table,
     TextColumn,
+    as_matrix,
     number_columns,
     unique_names,
 )
@@ -25,23 +26,14 @@ ADDED_GROUP = Guess(Role.GROUP, Text("a group can colour the plot, but never ent
 
 def with_rows(table: Table, rows: Indices) -> Table:
     """Return the rows at these positions. Roles stay as guessed, so every part has the same variables."""
-    numeric = [column for column in table.columns if isinstance(column, NumberColumn)]
-    store = np.empty((len(numeric), len(rows)))
-    for column, target in zip(numeric, store, strict=True):
-        column.values.take(rows, out=target)
-    return _with_cells(table, store, rows, table.row_ids[rows])
+    return _rearranged(table, rows, table.row_ids[rows])
 
 
 def with_blank_rows(table: Table, before: int, count: int = 1) -> Table:
     """Return the table with empty rows put in at a position."""
-    numeric = [column for column in table.columns if isinstance(column, NumberColumn)]
-    store = np.empty((len(numeric), len(table) + count))
-    for column, target in zip(numeric, store, strict=True):
-        target[:before], target[before + count :] = column.values[:before], column.values[before:]
-    store[:, before : before + count] = np.nan
     places, first_id = np.full(count, before), _last_row_id(table) + 1
     row_ids = np.insert(table.row_ids, places, np.arange(first_id, first_id + count))
-    return _with_cells(table, store, np.insert(np.arange(len(table)), places, -1), row_ids)
+    return _rearranged(table, np.insert(np.arange(len(table)), places, -1), row_ids)
 
 
 def with_column(table: Table, name: str, cells: Levels | Vector, before: int | None = None) -> Table:
@@ -93,18 +85,25 @@ def without_unused(levels: Levels) -> Levels:
     return Levels(recode[levels.codes], [levels.names[code] for code in np.flatnonzero(used).tolist()])
 
 
-def _with_cells(table: Table, store: np.ndarray, text_rows: Indices, row_ids: Indices) -> Table:
-    """Give the numeric columns the rows of `store`, and the text columns their cells at `text_rows`."""
+def _rearranged(table: Table, rows: Indices, row_ids: Indices) -> Table:
+    """Return the rows at these positions, with a blank one for each -1."""
     numeric = [column for column in table.columns if isinstance(column, NumberColumn)]
-    made = iter(number_columns([c.id for c in numeric], [c.name for c in numeric], store))
-    columns: list[Column] = []
-    for column in table.columns:
-        if isinstance(column, TextColumn):
-            columns.append(replace(column, levels=levels_at(column.levels, text_rows)))
-        else:
-            new = next(made)
-            columns.append(new if new.guess is column.guess else replace(new, guess=column.guess))
-    return replace(table, columns=tuple(columns), row_ids=row_ids, spent_row_id=_last_row_id(table))
+    store, blank = np.empty((len(numeric), len(rows))), np.flatnonzero(rows < 0)
+
+    def gather(part: slice) -> None:
+        as_matrix(numeric[part]).T.take(rows, axis=1, out=store[part], mode="clip")
+        store[part, blank] = np.nan
+
+    in_parallel(gather, blocks(len(numeric), max(len(rows), len(table))))
+    ids, names, guesses = ([c.id for c in numeric], [c.name for c in numeric], [c.guess for c in numeric])
+    made = iter(number_columns(ids, names, store, guesses))
+    columns = tuple(
+        replace(column, levels=levels_at(column.levels, rows))
+        if isinstance(column, TextColumn)
+        else next(made)
+        for column in table.columns
+    )
+    return replace(table, columns=columns, row_ids=row_ids, spent_row_id=_last_row_id(table))
 
 
 def _last_row_id(table: Table) -> int:

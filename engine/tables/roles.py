@@ -1,6 +1,7 @@
 """Guessing each column's role from its name and its values."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from engine.arrays import Vector
 from engine.recipe import Role
 from engine.tables.cells import is_date
-from engine.tables.table import MEASUREMENT, Column, Guess, NumberColumn, TextColumn, is_constant
+from engine.tables.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn, is_constant
 from engine.text import Text
 
 CATEGORIES = Guess(Role.GROUP, Text("text can colour the plot, but never enters the fit."))
@@ -27,6 +28,7 @@ EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
 TOTALS = Guess(Role.IGNORED, Text("a pivot table’s total only repeats the other columns."))
 
+_BY_VALUES = {MEASUREMENT, EMPTY, MOSTLY_EMPTY, CONSTANT, CATEGORIES, NAMES}
 _PIVOT_TOTALS = ("Grand Total", "Gesamtergebnis", "Total général", "총합계")
 MOST_GROUPS, MOST_CLASS_CODES = 1000, 30
 _JUDGED_ROWS = 5000
@@ -83,25 +85,42 @@ _UNNAMED = re.compile(r"|Unnamed: [\d.]+|\.\.\.\d+")
 def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> list[Column]:
     """`written_names` holds each column's name as the file has it, which is blank where it has none."""
     numeric = [column for column in columns if isinstance(column, NumberColumn)]
-    low, high = np.array([(column.low, column.high) for column in numeric]).reshape(-1, 2).T
-    constant = {numeric[slot].id for slot in np.flatnonzero(is_constant(low, high))}
     setting = _Setting(columns, numeric, written_names)
-    guessed: list[Column] = []
-    for column in columns:
-        if isinstance(column, TextColumn):
-            guess = guess_text_role(column)
-        elif column.missing == column.store.shape[1]:
-            guess = EMPTY
-        elif 2 * column.missing > column.store.shape[1]:
-            guess = MOSTLY_EMPTY
-        elif column.id in constant:
-            guess = CONSTANT
-        elif column.id == setting.last and len(numeric) > 2 and column.name in _PIVOT_TOTALS:
-            guess = TOTALS
-        else:
-            guess = _guess_number_role(column, written_names[column.id], setting)
-        guessed.append(column if guess is column.guess else replace(column, guess=guess))
-    return guessed
+    length = len(numeric[0].values) if numeric else 0
+    guesses = [
+        _guess_number_role(column, written_names[column.id], setting)
+        if guess is MEASUREMENT and isinstance(column, NumberColumn)
+        else guess
+        for column, guess in zip(columns, _guesses_by_values(columns, length), strict=True)
+    ]
+    return _with_guesses(columns, guesses)
+
+
+def guessed_again(table: Table) -> Table:
+    """Follow a change of cells, where the values alone decide. Names and places have had their say."""
+    columns = table.columns
+    # Rows that are still blank do not make a column mostly empty.
+    length = len(table) - min(column.missing for column in columns)
+    pairs = zip(columns, _guesses_by_values(columns, length), strict=True)
+    guesses = [guess if column.guess in _BY_VALUES else column.guess for column, guess in pairs]
+    return replace(table, columns=tuple(_with_guesses(columns, guesses)))
+
+
+def _with_guesses(columns: Sequence[Column], guesses: list[Guess]) -> list[Column]:
+    pairs = zip(columns, guesses, strict=True)
+    return [column if guess is column.guess else replace(column, guess=guess) for column, guess in pairs]
+
+
+def _guesses_by_values(columns: Sequence[Column], length: int) -> list[Guess]:
+    """A column is mostly empty if it fills under half of `length` rows."""
+    numeric = [column for column in columns if isinstance(column, NumberColumn)]
+    observed = np.array([column.store.shape[1] - column.missing for column in numeric])
+    constant = is_constant(np.array([c.low for c in numeric]), np.array([c.high for c in numeric]))
+    kinds = np.select([observed == 0, 2 * observed < length, constant], [0, 1, 2], 3).tolist()
+    numbers = map((EMPTY, MOSTLY_EMPTY, CONSTANT, MEASUREMENT).__getitem__, kinds)
+    return [
+        guess_text_role(column) if isinstance(column, TextColumn) else next(numbers) for column in columns
+    ]
 
 
 def guess_text_role(column: TextColumn) -> Guess:
@@ -124,6 +143,11 @@ def names_its_rows(name: str, position: int) -> bool:
     return names_an_identifier(name) or (position == 0 and name.casefold() in _SUBJECTS)
 
 
+def bookkeeping_among(names: set[str]) -> set[str]:
+    """Given the first names of a table, in lower case, return those that its program adds to the data."""
+    return {name for sign in names & _BOOKKEEPING.keys() for name in _BOOKKEEPING[sign]}
+
+
 def describes_samples(name: str) -> bool:
     """Tell whether a name suits the column that tells samples apart, as Patient ID and Year do."""
     return not (
@@ -143,7 +167,7 @@ class _Setting:
         self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
         names = {column.name.casefold() for column in columns[:12]}
         self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
-        self.bookkeeping = {name for sign in names & _BOOKKEEPING.keys() for name in _BOOKKEEPING[sign]}
+        self.bookkeeping = bookkeeping_among(names)
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]
@@ -200,11 +224,14 @@ class _WholeNumbers:
 
 
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
-    if name.casefold() in setting.bookkeeping:
+    folded = name.casefold()
+    if column.id == setting.last and setting.numeric > 2 and name in _PIVOT_TOTALS:
+        return TOTALS
+    if folded in setting.bookkeeping:
         return BOOKKEEPING
-    if name.casefold() in setting.clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
+    if folded in setting.clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
         return DATES
-    if name.casefold() in _CALENDAR and 0 <= column.low <= column.high <= 367:
+    if folded in _CALENDAR and 0 <= column.low <= column.high <= 367:
         return DATES
     if column.low > 9999 and _counts_days_or_seconds(column, name):
         return DATES

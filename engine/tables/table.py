@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, repeat
@@ -168,7 +168,9 @@ def natural_key(text: str) -> list[tuple[int, str]]:
     ]
 
 
-def number_columns(ids: Sequence[int], names: Sequence[str], store: Matrix) -> list[NumberColumn]:
+def number_columns(
+    ids: Sequence[int], names: Sequence[str], store: Matrix, guesses: Iterable[Guess] | None = None
+) -> list[NumberColumn]:
     """Make a column of each row of `store`, summarising them all at once: (p, n) -> p columns."""
     count, length = store.shape
     low, high, missing = np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, np.int64)
@@ -177,7 +179,9 @@ def number_columns(ids: Sequence[int], names: Sequence[str], store: Matrix) -> l
         values = store[part]
         low[part] = values.min(axis=1)
         if np.isnan(low[part]).any():
-            missing[part] = [np.count_nonzero(gaps) for gaps in np.isnan(values)]
+            gaps = np.isnan(values)
+            # Counting along an axis is several times slower for each cell, but is one call.
+            missing[part] = gaps.sum(axis=1) if length < 1000 else list(map(np.count_nonzero, gaps))
             low[part] = np.fmin.reduce(values, axis=1)
         high[part] = np.fmax.reduce(values, axis=1)
 
@@ -185,7 +189,9 @@ def number_columns(ids: Sequence[int], names: Sequence[str], store: Matrix) -> l
         in_parallel(summarise, blocks(count, length))
     store.flags.writeable = False
     summaries = missing.tolist(), low.tolist(), high.tolist()
-    return list(map(NumberColumn, ids, names, repeat(store), range(count), *summaries))
+    return list(
+        map(NumberColumn, ids, names, repeat(store), range(count), *summaries, guesses or repeat(MEASUREMENT))
+    )
 
 
 def as_matrix(columns: Sequence[NumberColumn], rows: Indices | None = None) -> Matrix:

@@ -11,6 +11,7 @@ from engine.recipe import RowSet
 from engine.tables.footer import TOTAL, names_a_summary
 from engine.tables.layout import reading_as_rows
 from engine.tables.reshaping import with_rows
+from engine.tables.roles import guessed_again
 from engine.tables.table import MEASUREMENT, NumberColumn, Table, TextColumn
 from engine.text import Plural, Text, listing
 
@@ -37,7 +38,7 @@ def without_summaries(table: Table) -> Table:
     what = Plural("{n:,} summary row skipped", "{n:,} summary rows skipped", len(skipped))
     listed = listing(list(dict.fromkeys(named[row] for row in skipped.tolist())), 3)
     why = Text("totals, means and limits are not data ({names}).", names=listed)
-    table = with_rows(table, np.delete(np.arange(len(table)), skipped))
+    table = guessed_again(with_rows(table, np.delete(np.arange(len(table)), skipped)))
     return replace(table, findings=(*table.findings, Notice(what, why, reading_as_rows(len(skipped)))))
 
 

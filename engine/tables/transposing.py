@@ -10,14 +10,15 @@ import numpy as np
 from engine.notices import Notice, Remedy
 from engine.progress import Progress
 from engine.tables.body import Piece, comments_notice, pieces, short_rows_notice
-from engine.tables.cells import to_number
+from engine.tables.cells import is_missing, to_number
 from engine.tables.layout import Layout
 from engine.tables.limits import check_memory, check_width
 from engine.tables.options import NO_HEADER, SPACES
-from engine.tables.roles import describes_samples
+from engine.tables.roles import bookkeeping_among, describes_samples
 from engine.tables.source import Source, as_csv, wrong_encoding
-from engine.tables.table import MEASUREMENT, Column, NumberColumn, TextColumn
-from engine.text import Text
+from engine.tables.table import MEASUREMENT, Column, NumberColumn, TextColumn, unique_names
+from engine.tables.units import unit_of
+from engine.text import Plural, Text, listing
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
@@ -51,11 +52,36 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
             records, needs_quotes = piece.rows(), True
             short_lines += piece.check_rows(records)
             rows += [record.cells for record in records if record.filled]
-    turned = zip_longest(*rows, fillvalue="")
+    described = _descriptions(layout)
+    turned = (row for place, row in enumerate(zip_longest(*rows, fillvalue="")) if place not in described)
     text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
     notices = [short_rows_notice(short_lines)] if short_lines else []
     notices += [comments_notice(comments)] if comments else []
+    if described:
+        what = Plural(
+            "{n:,} column of descriptions skipped", "{n:,} columns of descriptions skipped", len(described)
+        )
+        names = listing([unique_names(layout.names)[place] for place in described[:50]], 3)
+        notices.append(
+            Notice(what, Text("what describes the variables is not a sample ({names}).", names=names))
+        )
     return replace(source, content=text, separator=separator), notices
+
+
+def _descriptions(layout: Layout) -> list[int]:
+    """Return the columns, besides the first, that hold a gene's symbol or length, and no sample."""
+    added = bookkeeping_among({name.casefold() for name in layout.names[:12]})
+    described = []
+    for place, cells in enumerate(zip_longest(*layout.sample, fillvalue="")):
+        if 0 < place < len(layout.names) and (layout.names[place].casefold() in added or _are_words(cells)):
+            described.append(place)
+    return described if 2 * len(described) < len(layout.names) or added else []
+
+
+def _are_words(cells: Sequence[str]) -> bool:
+    if any(to_number(cell) is not None or unit_of(cell) or cell.startswith("<") for cell in cells):
+        return False
+    return 2 * sum(map(is_missing, cells)) < len(cells)
 
 
 def _plain_rows(piece: Piece) -> list[list[str]] | None:
@@ -81,7 +107,8 @@ def transposing_notices(layout: Layout, columns: Sequence[Column], length: int) 
     remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
     # A short table is taken in at a glance, so a hunch about it can wait behind what was decided.
     routine = length < _MANY_VARIABLES and not layout.annotations
-    return [Notice(Text("The samples may be in columns"), why, remedy, routine)] if why else []
+    what = Text("The samples may be in columns")
+    return [Notice(what, why, remedy, routine, urgent=not routine)] if why else []
 
 
 def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:
@@ -101,6 +128,13 @@ def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], lengt
             and len(row) > 4
             and 1 < len(set(row[1:])) <= len(row) / 2
             and all(row[1:-1])
+        ):
+            return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
+    for row in layout.sample[:10] if len(numeric) >= 10 else ():
+        cells = [row[column.id - 1].strip() for column in numeric if column.id <= len(row)]
+        if (
+            all(cell[:1].isalpha() and not is_missing(cell) for cell in cells)
+            and len(set(cells)) <= len(cells) / 4
         ):
             return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
     # Spectra and series of years are wide too, but their names are numbers that do not start at 1.

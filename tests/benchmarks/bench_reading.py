@@ -46,7 +46,7 @@ def edits(app, table):
         table.box.finish((1, 0))
 
     def paste():
-        QGuiApplication.clipboard().setText("1\t2\t3\n" * 1000)
+        QGuiApplication.clipboard().setText("1\t2\t3\n" * min(1000, len(table.cells.rows) - 1))
         table.paste()
 
     def add_a_column():

@@ -48,3 +48,9 @@ def test_real_values_stay():
     ]
     assert gaps(table_with({}, np.geomspace(1e29, 1e33, 120).reshape(40, 3))) == [0, 0, 0]
     assert gaps(read_text("a,b\n-5,1\n1,-5\n2,2\n3,4\n4,3\n")) == [0, 0]
+
+
+def test_a_small_whole_number_is_no_suspect():
+    shares = np.random.default_rng(0).uniform(0, 0.3, (40, 3))
+    assert table_with({(1, 0): 1, (2, 0): 1}, shares).notices == ()
+    assert "may mean" in str(table_with({(1, 0): 9, (2, 0): 9}, shares).notices[0])

@@ -375,3 +375,16 @@ def test_the_samples_of_a_turned_table_are_not_called_genes(write, corner, name)
     for key in {corner or name, name}:
         table = read_table(path, ReadOptions(transpose=True, joins=(Join(details, key, "id"),)))
         assert table.columns[0].name == name and cells(table)["age"] == ["40", "30", "", ""]
+
+
+def test_what_describes_the_genes_is_no_sample_of_the_turned_table():
+    counts = "".join(f"g{n},chr1,{1000 + n},{n},{n * n},7,k__Bacteria\n" for n in range(6))
+    table = read_text("Geneid,Chr,Length,a,b,c,taxonomy\n" + counts, transpose=True)
+    assert (cells(table)["sample"], cells(table)["g3"]) == (["a", "b", "c"], ["3", "9", "7"])
+    assert "Chr, Length, taxonomy" in said(table)
+
+
+def test_a_row_of_words_among_the_numbers_suggests_transposing():
+    lines = [["", *"abcdefghijkl"], ["grade", *"123123123123"], ["study", *["old", "new"] * 6]]
+    lines += [[f"g{row}", *(f"{row * n % 7}.5" for n in range(12))] for row in range(60)]
+    assert "the row “study” sorts" in said(read_text("\n".join(map(",".join, lines))))

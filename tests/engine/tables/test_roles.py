@@ -81,3 +81,9 @@ def test_the_samples_have_their_known_shapes():
         "five-by-three": (5, 3),
         "swiss-roll": (1500, 3),
     }
+
+
+def test_many_constant_columns_are_counted_not_listed():
+    names = ",".join(f"g{n}" for n in range(12))
+    table = read_text(f"a,b,{names}\n" + "".join(f"{n}.5,{n * n}{',0' * 12}\n" for n in range(5)))
+    assert "12 constant columns are left out" in [str(n.what) for n in analyse(table, Recipe()).notices]
