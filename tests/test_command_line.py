@@ -170,6 +170,28 @@ def test_a_report_needs_no_display(no_display, tmp_path, name, start):
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("spare", [60, 180, 240, 300])
+def test_a_report_short_of_memory_ends_with_one_line_and_never_aborts(no_display, tmp_path, spare):
+    code = f"""
+import re, resource, main, engine.batch.pca_files, numpy, scipy.special
+numpy.ones((300, 300)) @ numpy.ones((300, 300))
+used = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10
+resource.setrlimit(resource.RLIMIT_AS, (used + ({spare} << 20),) * 2)
+main.command()"""
+    command = [sys.executable, "-c", code, "analyze", PENGUINS, "--report", tmp_path / "a.pdf"]
+    ended = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env=no_display, timeout=60)
+    assert (ended.returncode, ended.stderr.count("\n")) == (
+        (0, 0) if (tmp_path / "a.pdf").exists() else (2, 1)
+    )
+
+
+def test_a_reports_small_loadings_are_not_rounded_to_nothing(analyze, qapp, write, tmp_path):
+    path = write("a,b\n0.00001,0\n0.00002,0.00001\n0.00003,0\n")
+    analyze(path, "--scale", "center", "--report", tmp_path / "r.html")
+    assert "1e−05" in (tmp_path / "r.html").read_text("utf-8").partition(">Loading<")[2]
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from engine.arrays import THREADS
 from engine.batch import fitting, methods, pca, reading, writing
 from engine.export.room import require_room
 from engine.notices import InputError
@@ -14,7 +15,7 @@ from engine.tables.table import Table
 from engine.text import Text, tr
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
-SCIPY_ROOM = 170
+SCIPY_ROOM = 90 + 40 * THREADS
 
 
 def add_options(parser: ArgumentParser) -> None:

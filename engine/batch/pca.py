@@ -1,7 +1,6 @@
 """PCA as a batch analysis. The figures that interpret it are loaded and worked out only when asked for."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 from engine.batch import reading
 from engine.batch.fitting import positive
 from engine.batch.output import Output
-from engine.export import conventions
-from engine.export.sheets import Sheet
 from engine.export.summary import applied_fields, applied_lines, as_text, json_fields
-from engine.export.tables import result_sheets
 from engine.notices import InputError
 from engine.pca.analysis import analyse
 from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
@@ -24,9 +20,7 @@ from engine.tables.table import Table
 from engine.text import Text, tr
 
 if TYPE_CHECKING:
-    from engine.export.script import Script
-    from engine.pca.trust import Trust
-    from engine.report.document import Document
+    from engine.batch.pca_files import PcaFiles
 
 
 def percentage(text: str) -> float:
@@ -109,57 +103,10 @@ class _Analysis:
         return "\n".join([as_text(self.result, self.recipe), *applied])
 
     @cached_property
-    def written(self) -> tuple[list[Sheet], list[object]]:
-        """The sheets, and the notes that go with them."""
-        from engine.export import catalogue
-        from engine.export.figures import figure_sheets, outline_sheet, trust_sheets
-        from engine.export.interpretation import Inquiry
-        from engine.pca import groups, verdicts
-        from engine.tables.reshaping import with_column
+    def files(self) -> "PcaFiles":
+        from engine.batch.pca_files import PcaFiles
 
-        result, recipe, arguments = self.result, self.recipe, self._arguments
-        notes = conventions.notes(result, recipe)
-        if arguments.clusters:
-            found = groups.clusters(result, arguments.clusters, recipe.seed)
-            result = replace(result, table=with_column(result.table, "cluster", found))
-            notes.append(groups.clustering_method(result, recipe.seed))
-        asked = Inquiry(result, recipe, arguments.level, self.new)
-        figures, reasons = figure_sheets(asked)
-        checked = self.trust
-        sheets = [
-            *result_sheets(result, recipe),
-            *figures,
-            *trust_sheets(result.model, checked, arguments.threshold),
-        ]
-        if arguments.full:
-            sheets += [catalogue.scaled(asked), catalogue.reconstruction(asked)]
-        if ellipses := outline_sheet(asked):
-            sheets.append(ellipses)
-        notes += [
-            tr("{finding}. {method}", finding=verdicts.suggestion(checked), method=verdicts.method(checked)),
-            *reasons,
-        ]
-        if self.new:
-            notes += [f"{self.new.table.name}: {notice}" for notice in self.new.notices if not notice.routine]
-        return sheets, notes
-
-    @cached_property
-    def trust(self) -> "Trust":
-        from engine.pca.trust import assess
-
-        return assess(self.result, self.recipe)
-
-    def script(self) -> "Script":
-        from engine.export.script import pca_script
-
-        return pca_script(self.result, self.recipe)
-
-    def report(self) -> "Document":
-        from engine.export.interpretation import Inquiry
-        from engine.report.pca import pca_report
-
-        asked = Inquiry(self.result, self.recipe, self._arguments.level, self.new)
-        return pca_report(asked, threshold=self._arguments.threshold, trust=self.trust)
+        return PcaFiles(self.result, self.recipe, self.new, self._arguments)
 
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
@@ -167,9 +114,9 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     return Output(
         analysis.fields,
         analysis.summary,
-        lambda: analysis.written[0],
-        lambda: analysis.written[1],
+        lambda: analysis.files.written[0],
+        lambda: analysis.files.written[1],
         analysis.recipe,
-        analysis.script,
-        analysis.report,
+        lambda: analysis.files.script(),
+        lambda: analysis.files.report(),
     )

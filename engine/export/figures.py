@@ -9,7 +9,7 @@ from engine.export import interpretation as sheets
 from engine.export.interpretation import Columns, Inquiry
 from engine.export.sheets import Sheet, words
 from engine.notices import InputError
-from engine.pca.model import Model, component_name
+from engine.pca.model import component_name
 from engine.pca.supplementary import grouping_columns
 from engine.pca.trust import Trust, broken_stick
 from engine.pca.verdicts import rules, verdicts
@@ -148,7 +148,8 @@ def figure_sheets(asked: Inquiry, keys: Iterable[str] = FIGURES) -> tuple[list[S
     return made, reasons
 
 
-def trust_sheets(model: Model, trust: Trust, threshold: float) -> list[Sheet]:
+def trust_sheets(asked: Inquiry, trust: Trust, threshold: float) -> list[Sheet]:
+    model = asked.result.model
     found, counts = verdicts(model, trust), rules(model, trust, threshold)
     judged = len(found)
     components: Columns = [

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from engine import VERSION
-from engine.arrays import Indices
+from engine.arrays import Indices, Vector
 from engine.methods.shortlists import selection_sentences
 from engine.notices import Notice
 from engine.prepare.filling import Filler
@@ -15,7 +15,7 @@ from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
 from engine.report.document import Block, Bullets, Grid, Paragraph, Section
 from engine.tables.table import NumberColumn, Table
-from engine.text import listing, number, shorten, tr, trn
+from engine.text import fixed, listing, number, shorten, tr, trn
 
 LISTED_VARIABLES, LISTED_ROWS = 60, 10
 
@@ -27,6 +27,13 @@ def byline(headline: str) -> str:
 def rest(listed: int, total: int) -> list[Block]:
     more = tr("… and {n:,} more, which the exported tables hold.", n=total - listed)
     return [Paragraph(more, quiet=True)] * (total > listed)
+
+
+def in_line(values: Vector) -> list[str]:
+    """Write a column with its decimal points in line, unless it is too small or too large for that."""
+    largest = np.abs(values).max(initial=0)
+    places = 3 if largest < 100 else 1
+    return [fixed(value, places) if 0.1 <= largest < 10_000 else number(value) for value in values]
 
 
 def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:

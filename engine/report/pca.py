@@ -153,6 +153,8 @@ def _height(content: Heat | Curves) -> int:
 
 def _variance(result: Result) -> list[Block]:
     rows = variance_rows(result.model)
+    for row, figure in zip(rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
+        row[1] = figure
     return [Grid(rows), *data.rest(len(rows) - 1, result.model.rank)]
 
 
@@ -161,19 +163,13 @@ def _weights(asked: Inquiry) -> list[Block]:
     listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
     for loadings in (False, True):
         found = readings.coefficients(model, asked.recipe, loadings)
-        rows = [
-            [shorten(model.features[row], 60), *map(_three_places, found.values[row, :LISTED_COMPONENTS])]
-            for row in listed
-        ]
+        columns = map(data.in_line, found.values[listed, :LISTED_COMPONENTS].T)
+        rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
             Grid([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
             Paragraph(found.meaning, True),
         ]
     return blocks + data.rest(len(listed), len(model.features))
-
-
-def _three_places(value: float) -> str:
-    return f"{value:z.3f}".replace("-", "−") if abs(value) < 100 else number(value)
 
 
 def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
@@ -189,10 +185,12 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
     shown = range(min(placed.model.kept, 3))
     figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
     figures |= {name: values for name, values, _ in limited}
-    rows = [[tr("Row"), *(shorten(column.name) for column in naming), *figures]]
-    for place, row in zip(listed.tolist(), placed.rows[listed].tolist(), strict=True):
-        names = [shorten(column.text(row)) for column in naming]
-        rows.append([str(row + 1), *names, *(number(values[place]) for values in figures.values())])
+    positions = placed.rows[listed].tolist()
+    columns = [
+        [tr("Row"), *(str(row + 1) for row in positions)],
+        *([shorten(column.name), *(shorten(column.text(row)) for row in positions)] for column in naming),
+        *([name, *data.in_line(values[listed])] for name, values in figures.items()),
+    ]
     count = tr(
         "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "
         "By chance, each limit is passed by {rest:.3g}% of ordinary rows.",
@@ -202,6 +200,6 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
         rest=100 * (1 - asked.level),
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
-    table: list[Block] = [Grid(rows, 1 + len(naming))] * bool(len(listed))
+    table: list[Block] = [Grid(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
     limits += [] if new else map(str, outliers.method(placed.model))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from engine.arrays import THREADS
 from engine.export.atomic import replacing
 from engine.export.room import require_room
 from engine.methods import charts
@@ -32,8 +33,8 @@ from gui.state import State
 from gui.workspace import Opened, Workspace
 
 PICTURE_DPI = 240
-# What drawing a picture or laying out the pages can take, in megabytes.
-ROOM = 40
+# What drawing a picture or laying out the pages can take, in megabytes, with the stacks of Qt's threads.
+ROOM = 40 + 10 * THREADS
 
 
 def _plot_of(content: object) -> Canvas:

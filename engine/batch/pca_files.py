@@ -1,0 +1,60 @@
+"""The tables and the report of a batch PCA. A summary alone loads none of this."""
+
+from argparse import Namespace
+from dataclasses import replace
+from functools import cached_property
+
+from engine.export import catalogue, conventions
+from engine.export.figures import figure_sheets, outline_sheet, trust_sheets
+from engine.export.interpretation import Inquiry
+from engine.export.script import Script, pca_script
+from engine.export.sheets import Sheet
+from engine.export.tables import result_sheets
+from engine.pca import groups, verdicts
+from engine.pca.result import Result
+from engine.pca.trust import Trust, assess
+from engine.recipe import Recipe
+from engine.report.document import Document
+from engine.report.pca import pca_report
+from engine.tables.reshaping import with_column
+from engine.text import tr
+
+
+class PcaFiles:
+    def __init__(self, result: Result, recipe: Recipe, new: Result | None, arguments: Namespace) -> None:
+        self._asked, self._arguments = Inquiry(result, recipe, arguments.level, new), arguments
+
+    @cached_property
+    def _trust(self) -> Trust:
+        return assess(self._asked.result, self._asked.recipe)
+
+    @cached_property
+    def written(self) -> tuple[list[Sheet], list[object]]:
+        """The sheets, and the notes that go with them."""
+        asked, arguments, trust = self._asked, self._arguments, self._trust
+        result, recipe = asked.result, asked.recipe
+        notes = conventions.notes(result, recipe)
+        if arguments.clusters:
+            found = groups.clusters(result, arguments.clusters, recipe.seed)
+            result = replace(result, table=with_column(result.table, "cluster", found))
+            asked = replace(asked, result=result)
+            notes.append(groups.clustering_method(result, recipe.seed))
+        figures, reasons = figure_sheets(asked)
+        sheets = [*result_sheets(result, recipe), *figures, *trust_sheets(asked, trust, arguments.threshold)]
+        if arguments.full:
+            sheets += [catalogue.scaled(asked), catalogue.reconstruction(asked)]
+        if ellipses := outline_sheet(asked):
+            sheets.append(ellipses)
+        notes += [
+            tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust)),
+            *reasons,
+        ]
+        if new := asked.new:
+            notes += [f"{new.table.name}: {notice}" for notice in new.notices if not notice.routine]
+        return sheets, notes
+
+    def script(self) -> Script:
+        return pca_script(self._asked.result, self._asked.recipe)
+
+    def report(self) -> Document:
+        return pca_report(self._asked, threshold=self._arguments.threshold, trust=self._trust)
