@@ -15,7 +15,7 @@ from engine.pca.model import component_name
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
 from engine.tables.table import Column, NumberColumn, Table, TextColumn
-from engine.text import number
+from engine.text import fixed, number
 
 Mode = Literal["raw", "scaled", "scores"]
 Mark = Literal["", "missing", "filled"]
@@ -51,6 +51,9 @@ class Grid:
         if isinstance(column, int):
             if result is None or place < 0:
                 return "", ""
+            if column >= result.model.eigenvectors.ready:
+                # Working it out can take seconds, and cells are asked for while painting.
+                return "…", ""
             return _rounded(result.model.project(result.inputs[place : place + 1], [column])[0, 0]), ""
         text, slot = column.text(row), self.slots.get(column.id)
         if result is None or slot is None or place < 0:
@@ -86,7 +89,7 @@ class Grid:
 
 
 def _rounded(value: float) -> str:
-    return f"{value:.4f}".replace("-", "−") if 1e-3 <= abs(value) < 1e5 else number(value)
+    return fixed(value, 4) if 1e-3 <= abs(value) < 1e5 else number(value)
 
 
 def make_grid(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import repeat
 from typing import cast
+from weakref import WeakKeyDictionary
 
 from engine.notices import InputError
 from engine.pca.analysis import apply, matching_columns
@@ -15,9 +16,19 @@ from engine.tables.reshaping import with_replaced
 from engine.tables.table import NumberColumn, Table
 from engine.text import Text, listing
 
+# Every view asks for the same rows. For each result: what was last asked, and the answer.
+_latest = WeakKeyDictionary[Result, tuple[object, Result]]()
+
 
 def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unwatched) -> Result:
     """Apply the model. A filling that the recipe asks for is learned now, if the fit had no need of it."""
+    known = _latest.get(result)
+    if known is None or known[0] != (table, recipe):
+        known = _latest[result] = (table, recipe), _placed(result, recipe, table, progress)
+    return known[1]
+
+
+def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) -> Result:
     model, table = result.model, _without_codes(table, result)
     gapped = [column.name for column in matching_columns(model, table) if column.missing]
     if gapped and model.filler is None and recipe.missing in ("mean", "iterative"):

@@ -23,11 +23,18 @@ Source = Literal["components", "variables"]
 GRID_SIDE, GRID_POINTS, BINS = 6, 1500, 16
 
 
-def axis_names(result: Result, source: Source) -> dict[int, str]:
-    """Return what an axis can show, by key: a component's index, or a column's id."""
+def _axis_name(result: Result, source: Source, key: int) -> str | None:
+    """A key is a component's index, or a column's id. Return None where there is nothing to plot."""
     if source == "components":
-        return {index: result.model.axis_title(index) for index in range(result.model.rank)}
-    return {c.id: c.name for c in result.table.columns if isinstance(c, NumberColumn) and c.low <= c.high}
+        return result.model.axis_title(key) if 0 <= key < result.model.rank else None
+    column = result.table.by_id.get(key)
+    return column.name if isinstance(column, NumberColumn) and column.low <= column.high else None
+
+
+def axis_names(result: Result, source: Source) -> dict[int, str]:
+    """Return all that an axis can show, by key."""
+    keys = range(result.model.rank) if source == "components" else result.table.by_id
+    return {key: name for key in keys if (name := _axis_name(result, source, key)) is not None}
 
 
 def grid_keys(result: Result, source: Source) -> list[int]:
@@ -41,21 +48,19 @@ def grid_keys(result: Result, source: Source) -> list[int]:
 
 def chosen_keys(result: Result, source: Source, wanted: Sequence[int]) -> list[int]:
     """Return those of the wanted keys that exist, or else the first pair of the grid."""
-    names = axis_names(result, source)
-    return [key for key in dict.fromkeys(wanted) if key in names][:3] or grid_keys(result, source)[:2]
+    known = [key for key in dict.fromkeys(wanted) if _axis_name(result, source, key) is not None]
+    return known[:3] or grid_keys(result, source)[:2]
 
 
 def _plain_cloud(result: Result, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
-    names = axis_names(result, source)
+    titles = [_axis_name(result, source, key) or "" for key in keys]
     if source == "components":
         points, rows = np.array(result.score_columns(keys, progress)), result.rows
     else:
         columns = [result.table.by_id[key] for key in keys]
         points = np.array([column.values for column in columns if isinstance(column, NumberColumn)])
         rows = np.arange(len(result.table))
-    return Cloud(
-        points, rows, [names[key] for key in keys], plain(len(rows)), equal_aspect=source == "components"
-    )
+    return Cloud(points, rows, titles, plain(len(rows)), equal_aspect=source == "components")
 
 
 def pair_cloud(

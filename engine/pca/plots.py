@@ -1,11 +1,12 @@
 """A PCA as the material of its plots."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix
-from engine.pca.model import Model
+from engine.pca.model import Model, component_name
 from engine.pca.result import Result
 from engine.picture.cloud import Arrows, Cloud
 from engine.picture.colouring import Colouring
@@ -33,6 +34,23 @@ def strongest_variables(model: Model, components: Sequence[int], count: int) -> 
     """Return the variables of which these components show the most, strongest first."""
     strength = np.square(model.loadings(components)).sum(axis=1)
     return np.argsort(-strength, kind="stable")[:count]
+
+
+@dataclass(frozen=True, eq=False)
+class ShownWeights:
+    variables: Sequence[str]
+    components: list[str]
+    # (p, components).
+    values: Matrix
+    # The variables, strongest first.
+    order: Indices
+    note: str
+
+
+def shown_weights(model: Model, wanted: Sequence[int]) -> ShownWeights:
+    shown = shown_components(model, wanted)
+    names, order = list(map(component_name, shown)), strongest_variables(model, shown, len(model.features))
+    return ShownWeights(model.features, names, model.weights_of(shown), order, variance_note(model, shown))
 
 
 def score_cloud(

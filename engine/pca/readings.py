@@ -12,7 +12,6 @@ from engine.pca import outliers
 from engine.pca.factors import rotated_name, varimax
 from engine.pca.groups import contrast
 from engine.pca.model import Model, component_name
-from engine.pca.plots import strongest_variables
 from engine.pca.quality import correlation_matrix
 from engine.pca.result import Result
 from engine.pca.supplementary import associations
@@ -44,7 +43,7 @@ class Coefficients:
         )
 
     def heat(self) -> Heat:
-        shown = _in_table_order(np.argsort(-np.abs(self.values).max(axis=1), kind="stable"))
+        shown = _for_heat_map(self.values)
         names = [self.variables[index] for index in shown.tolist()]
         return Heat(
             names,
@@ -66,8 +65,18 @@ class Coefficients:
         return replace(curves, left_out=list(compress(self.variables, ~spectral)))
 
 
-def _in_table_order(ranked: Indices) -> Indices:
-    return np.sort(ranked[:MOST_IN_HEAT_MAP])
+def _for_heat_map(coefficients: Matrix) -> Indices:
+    """Return every variable in the table's order or, of too many, the strongest of each component in turn.
+
+    Those stand together, by sign, so that the map shows blocks. The strongest overall would all belong to
+    whichever component has the fewest variables.
+    """
+    if len(coefficients) <= MOST_IN_HEAT_MAP:
+        return np.arange(len(coefficients))
+    ranked = np.argsort(-np.abs(coefficients), axis=0, kind="stable")[:MOST_IN_HEAT_MAP].ravel()
+    places = np.sort(np.unique(ranked, return_index=True)[1])[:MOST_IN_HEAT_MAP]
+    chosen, owners = ranked[places], places % coefficients.shape[1]
+    return chosen[np.lexsort((-coefficients[chosen, owners], owners))]
 
 
 def _part(shown: int, total: int) -> str:
@@ -97,7 +106,7 @@ def coefficients(
 
 
 def correlation_heat(model: Model) -> Heat:
-    shown = _in_table_order(strongest_variables(model, range(model.kept), MOST_IN_HEAT_MAP))
+    shown = _for_heat_map(model.weights_of(range(model.kept)))
     names = [model.features[index] for index in shown.tolist()]
     return Heat(names, names, correlation_matrix(model, shown), 1.0, _part(len(shown), len(model.features)))
 

@@ -1,6 +1,7 @@
 """Fitting again to shuffled and resampled rows, with the same gaps, filling and scaling as the real fit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,11 @@ class Replicator:
         """As many as take about a second. With 19, 39 or 99, the 95th percentile is one of them."""
         cost = self.values.size * (1 + min(self.values.shape) / 100) * (20 if self.filling else 1)
         return 99 if cost < 1e5 else 39 if cost < 4e5 else 19
+
+    @cached_property
+    def observed(self) -> Matrix:
+        """The table itself, treated as its replicates are."""
+        return self.centred(self.values)
 
     def shuffled(self, random: np.random.Generator) -> Matrix:
         """Shuffle each variable on its own. Its values and gaps stay; its relation to the others goes."""

@@ -132,7 +132,12 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
     groups, numbers = grouping_columns(result, recipe), supplementary_variables(result, recipe)
     names = [column.name for column in (*groups, *numbers)]
     if not names:
-        raise InputError(Text("The table has no group or label column to set against the components."))
+        raise InputError(
+            Text(
+                "The table has no group or label column to set against the components. "
+                "To look for a batch effect, join a sample sheet."
+            )
+        )
     explained = np.empty((len(names), count))
     rows, terms = np.ones((2, len(names), 1))
     for index, column in enumerate(groups):

@@ -43,6 +43,8 @@ class Trust:
     heaviest_share: Vector
     # For each judged component, |r| with the rows' totals. Zeros where those are no measure of size.
     with_totals: Vector
+    # Whether the cells are whole numbers.
+    of_counts: bool
     repeats: int
     # The rows and variables that the replicates were made from, where that was not all of them.
     sample: tuple[int, int] | None
@@ -69,8 +71,19 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Tr
     count, width = replicator.values.shape
     sample = None if (count, width) == result.values.shape else (count, width)
     totals = _correlations_with_totals(result, judged)
+    of_counts = not (replicator.values % 1 > 0).any()
     return Trust(
-        noise, suggested, swing, rows, shares, totals, replicator.repeats, sample, scaled_up, recipe.seed
+        noise,
+        suggested,
+        swing,
+        rows,
+        shares,
+        totals,
+        of_counts,
+        replicator.repeats,
+        sample,
+        scaled_up,
+        recipe.seed,
     )
 
 
@@ -108,7 +121,7 @@ def parallel_analysis(
         progress(done / replicator.repeats)
         shares.append(variance_shares(replicator.centred(replicator.shuffled(random)))[:rank])
     noise = _percentile_95(shares)
-    observed = variance_shares(replicator.centred(replicator.values))[:rank]
+    observed = variance_shares(replicator.observed)[:rank]
     return noise, leading_run(observed > noise + ROUNDING)
 
 
@@ -121,7 +134,7 @@ def look_further(
     progress: Progress = unwatched,
 ) -> tuple[Vector, int]:
     """Take out the accepted components and test what is left, until no more pass."""
-    centred, gaps, noise = replicator.centred(replicator.values), np.isnan(replicator.values), noise.copy()
+    centred, gaps, noise = replicator.observed, np.isnan(replicator.values), noise.copy()
     while 0 < accepted < MOST_JUDGED and (left := remainder(centred, gaps, accepted)):
         shares = []
         for _ in range(replicator.repeats):

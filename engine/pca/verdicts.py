@@ -5,20 +5,18 @@ from itertools import groupby
 from math import ceil, log
 from typing import Literal
 
+from engine.notices import Remedy
 from engine.pca.model import Model, component_name
-from engine.pca.result import Result
 from engine.pca.trust import (
     ROUNDING,
     Trust,
-    assess,
     broken_stick_count,
     kaiser_count,
     kaiser_share,
     threshold_count,
 )
-from engine.progress import Progress, unwatched
-from engine.recipe import Recipe
-from engine.text import Plural, Text, number
+from engine.tables.table import Column
+from engine.text import Plural, Text, number, shorten
 
 Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise"]
 
@@ -28,6 +26,8 @@ STEADY_SWING = 30
 TIED_RATIO, TIED_STATISTIC = 2 / 3, 5.991
 HEAVY_SHARE = 0.25
 FOLLOWS_TOTALS = 0.9
+# Resamples of fewer rows repeat each other too much to show that a small component is steady.
+FEWEST_FOR_DETAIL = 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Verdict:
     sentence: Text
     # The position in the table of the row that the sentence names.
     row: int | None = None
+    remedy: Remedy | None = None
 
 
 @dataclass(frozen=True)
@@ -85,15 +86,18 @@ def rules(model: Model, trust: Trust | None, threshold: float) -> list[Rule]:
     ]
 
 
-def judged(result: Result, recipe: Recipe, progress: Progress = unwatched) -> tuple[Trust, list[Verdict]]:
-    trust = assess(result, recipe, progress)
-    return trust, verdicts(result.model, trust)
-
-
 def suggestion(trust: Trust) -> Text:
     if not trust.suggested:
         return Text("No component beats noise")
     return Plural("{n:,} component beats noise", "{n:,} components beat noise", trust.suggested)
+
+
+def meaning(trust: Trust) -> Text:
+    if not trust.suggested:
+        return Text("Unrelated variables would give components as large, so there is little to summarise.")
+    return Text(
+        "To beat noise is to sum up more variance than variables with nothing in common would by chance."
+    )
 
 
 def method(trust: Trust) -> Text:
@@ -121,8 +125,9 @@ def method(trust: Trust) -> Text:
     )
 
 
-def verdicts(model: Model, trust: Trust) -> list[Verdict]:
-    return [_verdict(model, trust, component) for component in range(len(trust.swing))]
+def verdicts(model: Model, trust: Trust, naming: Column | None = None) -> list[Verdict]:
+    """`naming` is the column that holds the rows' names."""
+    return [_verdict(model, trust, component, naming) for component in range(len(trust.swing))]
 
 
 def in_brief(found: list[Verdict]) -> list[Verdict]:
@@ -150,80 +155,101 @@ def _mere_noise(first: int, last: int) -> Verdict:
     return Verdict("noise", run)
 
 
-def _verdict(model: Model, trust: Trust, component: int) -> Verdict:
+def _verdict(model: Model, trust: Trust, component: int, naming: Column | None) -> Verdict:
     """The gravest finding speaks."""
     name, swing = component_name(component), ceil(trust.swing[component] - 1e-4) or 1
     if len(model.features) == 1:
         return Verdict(
             "noise", Text("{name} is the one variable itself: there is nothing to combine.", name=name)
         )
-    pair: dict[str, str] = {}
-    if (other := _nearest_neighbour(model, component)) is not None:
-        first, second = sorted((component, other))
-        ratio = float(model.eigenvalues[second] / model.eigenvalues[first])
-        names = {"first": component_name(first), "second": component_name(second)}
-        if ratio > 1 - ROUNDING:
-            tie = Text(
-                "{name} is arbitrary: {first} and {second} are exactly tied, so any direction in "
-                "their plane would do.",
-                name=name,
-                **names,
-            )
-            return Verdict("arbitrary", tie)
-        if ratio > TIED_RATIO and (model.count - 1) * log((1 + ratio) ** 2 / (4 * ratio)) < TIED_STATISTIC:
-            pair = names
-    row, share = int(trust.heaviest_row[component]), float(trust.heaviest_share[component])
-    if _is_pulled(share, model.count):
-        pulled = Text(
-            "{name} leans on row {row:,}, which alone gives {share:.0%} of it: check that row.",
-            name=name,
-            row=row + 1,
-            share=share,
-        )
-        return Verdict("pulled", pulled, row)
-    if component >= trust.suggested:
-        if swing <= STEADY_SWING and not pair and model.count >= 10:
-            return Verdict(
-                "noise",
-                Text(
-                    "{name} is no larger than noise, but it is steady to within {swing}°: "
-                    "read it as a detail.",
-                    name=name,
-                    swing=swing,
-                ),
-            )
+    tie, is_noise = _tie(model, component), component >= trust.suggested
+    if tie and tie.kind == "arbitrary":
+        return tie
+    # In a wide table, components of noise go to the noisiest rows one by one, however ordinary those are.
+    if not (is_noise and model.count <= len(model.features)) and (
+        pull := _pull(model, trust, component, naming)
+    ):
+        return pull
+    if is_noise and (tie or swing > STEADY_SWING or model.count < FEWEST_FOR_DETAIL):
         return _mere_noise(component, component)
-    if trust.with_totals[component] >= FOLLOWS_TOTALS:
-        size = Text(
-            "{name} follows the rows' totals (|r| = {r:.2f}), so it may show only their size, such as "
-            "library size. To take that out, scale the rows: SNV or unit-length rows.",
-            name=name,
-            r=float(trust.with_totals[component]),
-        )
-        return Verdict("size", size)
-    if pair:
-        return Verdict(
-            "tied",
-            Text("{first} and {second} are nearly tied: read their plane, not their directions.", **pair),
-        )
-    if swing > STEADY_SWING:
-        return Verdict(
-            "loose",
-            Text(
-                "{name} beats noise, but resampling swings it by up to {swing}°: read "
-                "only its broad pattern.",
-                name=name,
-                swing=swing,
-            ),
-        )
-    return Verdict(
-        "sound",
-        Text(
-            "{name} beats noise, and resampling moves it by under {swing}°: it can be trusted.",
+    if is_noise:
+        detail = Text(
+            "{name} is too small to beat noise, but steady to within {swing}°: "
+            "it is worth plotting, as a detail.",
             name=name,
             swing=swing,
-        ),
+        )
+        return Verdict("noise", detail)
+    if trust.with_totals[component] >= FOLLOWS_TOTALS:
+        return _size(model, trust, component)
+    if tie:
+        return tie
+    if swing > STEADY_SWING:
+        loose = Text(
+            "{name} beats noise, but resampling swings it by up to {swing}°: read only its broad pattern.",
+            name=name,
+            swing=swing,
+        )
+        return Verdict("loose", loose)
+    sound = Text(
+        "{name} beats noise, and resampling moves it by under {swing}°: it can be trusted.",
+        name=name,
+        swing=swing,
     )
+    return Verdict("sound", sound)
+
+
+def _tie(model: Model, component: int) -> Verdict | None:
+    if (other := _nearest_neighbour(model, component)) is None:
+        return None
+    first, second = sorted((component, other))
+    ratio = float(model.eigenvalues[second] / model.eigenvalues[first])
+    names = {"first": component_name(first), "second": component_name(second)}
+    if ratio > 1 - ROUNDING:
+        exact = Text(
+            "{name} is arbitrary: {first} and {second} are exactly tied, so any direction in "
+            "their plane would do.",
+            name=component_name(component),
+            **names,
+        )
+        return Verdict("arbitrary", exact)
+    if ratio > TIED_RATIO and (model.count - 1) * log((1 + ratio) ** 2 / (4 * ratio)) < TIED_STATISTIC:
+        near = Text("{first} and {second} are nearly tied: read their plane, not their directions.", **names)
+        return Verdict("tied", near)
+    return None
+
+
+def _pull(model: Model, trust: Trust, component: int, naming: Column | None) -> Verdict | None:
+    row, share = int(trust.heaviest_row[component]), float(trust.heaviest_share[component])
+    if not _is_pulled(share, model.count):
+        return None
+    which = Text("row {row:,}", row=row + 1)
+    if naming and naming.text(row):
+        which = Text("{label} (row {row:,})", label=shorten(naming.text(row)), row=row + 1)
+    sentence = Text(
+        "{name} leans on {row}, which alone gives {share:.0%} of it: check that row.",
+        name=component_name(component),
+        row=which,
+        share=share,
+    )
+    return Verdict("pulled", sentence, row)
+
+
+def _size(model: Model, trust: Trust, component: int) -> Verdict:
+    remedy = Remedy(Text("Use SNV"), recipe={"scaling": "snv"})
+    advice = Text("To take that out, scale the rows: SNV or unit-length rows.")
+    if trust.of_counts and not model.transform.log:
+        # Without the logarithm, the few largest counts would decide everything.
+        remedy = Remedy(Text("Use both"), recipe={"scaling": "snv", "log": True, "plus_one": True})
+        advice = Text("For counts, take log(x + 1) and scale the rows by SNV.")
+    sentence = Text(
+        "{name} follows the rows' totals (|r| = {r:.2f}), so it may show only their size, such as "
+        "library size. {advice}",
+        name=component_name(component),
+        r=float(trust.with_totals[component]),
+        advice=advice,
+    )
+    return Verdict("size", sentence, remedy=remedy)
 
 
 def _nearest_neighbour(model: Model, component: int) -> int | None:

@@ -47,7 +47,7 @@ def shapes_for(column: Column, rows: Indices) -> Colouring:
         return by_levels(column.name, Levels(codes, ranges), rows)
     levels = column.levels
     if len(levels.names) > MOST_SHAPES:
-        sizes = np.bincount(levels.codes + 1, minlength=len(levels.names) + 1)[1:]
+        sizes = levels.counts()
         common = np.sort(np.argsort(-sizes, kind="stable")[: MOST_SHAPES - 1])
         recode = np.append(np.full(len(sizes), len(common)), -1)
         recode[common] = np.arange(len(common))

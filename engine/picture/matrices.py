@@ -7,10 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
+from engine.text import fixed, number
 
 FEWEST_ON_CURVE, CURVE_BANDS = 8, 400
 _POSITION = re.compile(r"\s*(?:[-+]?\d+(?:[.,]\d+)?)\s*|\D*\d+(?:[.,]\d+)?\s*(?:nm|µm|um|cm-1|ppm|Hz)\s*")
 _DIGITS = re.compile(r"(?:^\s*[-+])?\d+(?:[.,]\d+)?")
+
+
+def figure(value: float, span: float) -> str:
+    """Write one of several values that spread over `span`: in line with the others, where decimals suit."""
+    if value != value:
+        return "–"
+    return fixed(value) if 0.2 < span < 100 else number(value, 3 if span > 1 else 2)
 
 
 @dataclass(frozen=True, eq=False)

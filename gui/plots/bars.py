@@ -6,8 +6,8 @@ from PySide6.QtGui import QPainter
 
 from engine.methods.charts import Bars
 from engine.picture.frame import Frame
-from engine.picture.matrices import Ranking
-from engine.text import number, tr
+from engine.picture.matrices import Ranking, figure
+from engine.text import tr
 from gui.plots.listing import HEADING, draw_bar
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.ranking import ROW, RankingPlot
@@ -42,19 +42,14 @@ class BarPlot(RankingPlot):
             )
             painter.setFont(font(11))
             low, high = float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0))
-            figures = [_figure(float(values[index]), high - low, chart.as_shares) for index in listed]
+            figures = [
+                f"{value:.0%}" if chart.as_shares and value == value else figure(value, high - low)
+                for value in values[listed].tolist()
+            ]
             room = max(map(painter.fontMetrics().horizontalAdvance, figures)) + TIGHT
             scale = max(width - room - GAP, 1) / (high - low or 1)
             start = left + slot * width
-            for line, (index, figure) in enumerate(zip(listed, figures, strict=True)):
+            for line, (index, text) in enumerate(zip(listed, figures, strict=True)):
                 top, value = HEADING + line * ROW, float(np.nan_to_num(values[index]))
-                draw_text(painter, QRectF(start, top, room - TIGHT, ROW), figure, tokens.muted, RIGHT)
+                draw_text(painter, QRectF(start, top, room - TIGHT, ROW), text, tokens.muted, RIGHT)
                 draw_bar(painter, start + room - low * scale, top, value * scale, ROW, index in faint)
-
-
-def _figure(value: float, span: float, as_share: bool) -> str:
-    if value != value:
-        return "–"
-    if as_share:
-        return f"{value:.0%}"
-    return f"{value:z.2f}".replace("-", "−") if 0.2 < span < 10 else number(value, 3 if span > 1 else 2)

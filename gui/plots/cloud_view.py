@@ -14,7 +14,7 @@ from engine.picture.labels import Box
 from engine.picture.picking import nearest
 from engine.text import number, tr
 from gui.plots.canvas import Canvas
-from gui.plots.decorations import Caption, PointLabels, draw_arrows, draw_guests, draw_outlines
+from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines
 from gui.plots.legend import Legend
 from gui.plots.paint import (
     RIGHT,
@@ -161,7 +161,7 @@ class CloudView(Canvas):
         place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
         painter.setFont(font(12))
-        taken = [place, *draw_labels(painter, frame, labels, [place])]
+        taken = [place, *draw_labels(painter, frame, labels, [place, *arrow_heads(labels)])]
         self.point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
 
     def figure_note(self) -> str:

@@ -1,6 +1,7 @@
 """What is drawn with a cloud's points: outlines, limits, rows apart, arrows and labels."""
 
 from collections.abc import Sequence
+from math import hypot
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -23,6 +24,8 @@ Caption = tuple[str, QPointF, QPointF, str | QColor]
 # Qt's rasteriser is slow with paths that reach further outside the picture, in pixels.
 FURTHEST = 50_000
 MOST_FILLED = 12
+# Half the side of the square round an arrow's head.
+HEAD = 4
 
 
 def limit_pen(dotted: bool = False) -> QPen:
@@ -95,6 +98,12 @@ def draw_arrows(
     for _, end, ink in reversed(shown):
         draw_arrow(painter, origin, end, colour(ink, 0.85))
     return [(name, end, end - origin, ink) for name, end, ink in shown]
+
+
+def arrow_heads(labels: Sequence[Caption]) -> list[Box]:
+    """The places that no label may cover."""
+    backs = [tip - along * (HEAD / (hypot(along.x(), along.y()) or 1)) for _, tip, along, _ in labels]
+    return [Box(back.x() - HEAD, back.y() - HEAD, 2 * HEAD, 2 * HEAD) for back in backs]
 
 
 class PointLabels:

@@ -3,21 +3,25 @@
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter
 
 from engine.picture.frame import Frame
-from engine.picture.matrices import Heat
+from engine.picture.matrices import Heat, figure
 from engine.text import number, shorten
 from gui.plots.canvas import Canvas
-from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, ramp_colours
+from gui.plots.paint import CENTRE, RIGHT, draw_name, draw_text, pen, ramp_colours
 from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme
 
 STEPS, LINE, FOOT, SCALE_WIDTH = 65, 15, 22, 96
 TALLEST_CELL, WIDEST_CELL = 44, 110
+LONGEST_NAME = 80
 
 
 class HeatMap(Canvas):
+    # With the name of the cell's row, and the index of its column.
+    cell_clicked = Signal(str, int)
+
     def __init__(self, name: str) -> None:
         super().__init__(name, axes=False)
         self.heat: Heat | None = None
@@ -26,7 +30,7 @@ class HeatMap(Canvas):
         self.heat, self._steps = heat, heat.steps(STEPS)
         measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._name_widths = [
-            max(measure(shorten(name)) for name in names[:100]) for names in (heat.rows, heat.columns)
+            max(measure(shorten(name, LONGEST_NAME)) for name in names) for names in (heat.rows, heat.columns)
         ]
         self.show_message("")
 
@@ -42,7 +46,7 @@ class HeatMap(Canvas):
     def _grid(self, heat: Heat) -> tuple[QRectF, bool]:
         """Return where the cells lie, and whether the names of the columns have to stand on end."""
         frame = self.frame
-        left = min(self._name_widths[0] + TIGHT + GAP, 0.3 * frame.width)
+        left = min(self._name_widths[0] + TIGHT + GAP, (0.5 if self.in_figure else 0.3) * frame.width)
         width = min(frame.width - left - TIGHT, WIDEST_CELL * len(heat.columns))
         upright = self._name_widths[1] + TIGHT > width / len(heat.columns)
         top = min(self._name_widths[1] + GAP, 0.25 * frame.height) if upright else 20
@@ -74,13 +78,13 @@ class HeatMap(Canvas):
             )
         for row in range(0, len(heat.rows), ceil((LINE - 2) / height)):
             line = QRectF(TIGHT, area.top() + (row + 0.5) * height - LINE / 2, area.left() - GAP - 2, LINE)
-            draw_text(painter, line, heat.rows[row], tokens.text, RIGHT)
+            draw_name(painter, line, heat.rows[row], tokens.text, RIGHT)
         for column in range(0, len(heat.columns), ceil((LINE - 2) / width)):
             painter.save()
             painter.translate(area.left() + (column + 0.5) * width, area.top() - TIGHT)
             if upright:
                 painter.rotate(-90)
-                draw_text(
+                draw_name(
                     painter, QRectF(0, -LINE / 2, area.top() - TIGHT, LINE), heat.columns[column], tokens.text
                 )
             else:
@@ -96,7 +100,7 @@ class HeatMap(Canvas):
                 draw_text(
                     painter,
                     cell,
-                    _figure(float(value), heat.limit),
+                    figure(float(value), heat.limit),
                     "white" if strong else tokens.text,
                     CENTRE,
                 )
@@ -117,21 +121,18 @@ class HeatMap(Canvas):
         left -= painter.fontMetrics().horizontalAdvance(low) + 2 * GAP
         draw_text(painter, QRectF(0, top, left, LINE), heat.caption, ink, RIGHT)
 
-    def tip_at(self, position: QPointF) -> str:
-        if (heat := self.heat) is None:
-            return ""
+    def _cell_at(self, heat: Heat, position: QPointF) -> tuple[int, int] | None:
         area = self._grid(heat)[0]
         row = int((position.y() - area.top()) / area.height() * len(heat.rows) // 1)
         column = int((position.x() - area.left()) / area.width() * len(heat.columns) // 1)
-        if not (0 <= row < len(heat.rows) and 0 <= column < len(heat.columns)):
+        return (row, column) if 0 <= row < len(heat.rows) and 0 <= column < len(heat.columns) else None
+
+    def clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        if self.heat and (cell := self._cell_at(self.heat, position)):
+            self.cell_clicked.emit(self.heat.rows[cell[0]], cell[1])
+
+    def tip_at(self, position: QPointF) -> str:
+        if (heat := self.heat) is None or not (cell := self._cell_at(heat, position)):
             return ""
-        value = float(heat.values[row, column])
-        return "\n".join(
-            [heat.rows[row][:300], heat.columns[column][:300], number(value, 6) if value == value else "–"]
-        )
-
-
-def _figure(value: float, limit: float) -> str:
-    if value != value:
-        return "–"
-    return f"{value:z.2f}".replace("-", "−") if 0.2 < limit < 10 else number(value, 2)
+        names, value = [heat.rows[cell[0]][:300], heat.columns[cell[1]][:300]], float(heat.values[cell])
+        return "\n".join([*names, number(value, 6) if value == value else "–"])

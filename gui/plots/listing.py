@@ -10,7 +10,7 @@ from engine.arrays import Indices
 from engine.picture.frame import Frame
 from engine.text import shorten, tr
 from gui.plots.canvas import Canvas
-from gui.plots.paint import RIGHT, draw_text
+from gui.plots.paint import RIGHT, draw_name, draw_text
 from gui.theme import GAP, TIGHT, colour, font, theme
 
 HEADING, FOOTNOTE = 20, 16
@@ -57,12 +57,12 @@ class Listing(Canvas):
         most: float = 0.4,
     ) -> float:
         """Write the names of those listed, in at most a share of the width. Return where the rest begins."""
-        shown, tokens = {index: shorten(names[index]) for index in self.listed.tolist()}, theme()
+        shown, tokens = {index: shorten(names[index], 80) for index in self.listed.tolist()}, theme()
         widest = max(map(painter.fontMetrics().horizontalAdvance, shown.values()))
         left = min(widest + TIGHT + GAP, most * self.frame.width)
         for line, (index, name) in enumerate(shown.items()):
             area = QRectF(TIGHT, HEADING + line * height, left - GAP, height)
-            draw_text(painter, area, name, tokens.muted if index in faint else tokens.text)
+            draw_name(painter, area, name, tokens.muted if index in faint else tokens.text)
         return left
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:

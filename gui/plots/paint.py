@@ -1,7 +1,9 @@
 """Drawing that several plots share. Everything is in pixels, with pens that scale when a figure does."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import hypot
+from textwrap import fill
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -15,6 +17,8 @@ from gui.theme import GAP, colour, theme
 Align = Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 CENTRE = Align.AlignCenter
+# The letters in a line of a label.
+LABEL_LINE = 22
 
 
 def pen(ink: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -41,14 +45,21 @@ def ramp_colours(stops: Sequence[str], steps: int) -> list[QColor]:
 
 
 def draw_text(
-    painter: QPainter, area: QRectF, text: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    ink: str | QColor,
+    alignment: Qt.AlignmentFlag = LEFT,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> None:
     """One line, cut short if the area is too narrow."""
     painter.setPen(QColor(ink))
-    line = painter.fontMetrics().elidedText(
-        shorten(text, 200), Qt.TextElideMode.ElideRight, int(area.width()) + 1
-    )
+    line = painter.fontMetrics().elidedText(shorten(text, 200), cut, int(area.width()) + 1)
     painter.drawText(area, alignment | Qt.TextFlag.TextDontClip, line)
+
+
+# Names often differ only at their ends, as ENSG00000141510 and ENSG00000141736 do.
+draw_name = partial(draw_text, cut=Qt.TextElideMode.ElideMiddle)
 
 
 def draw_zero_lines(painter: QPainter, frame: Frame) -> None:
@@ -85,17 +96,13 @@ def draw_labels(
 ) -> list[Box]:
     """Write each (text, anchor, direction, colour) where it covers no other; return the places used."""
     metrics = painter.fontMetrics()
-    texts = [shorten(text, 28) for text, *_ in labels]
+    texts = [
+        fill(shorten(text, 3 * LABEL_LINE), LABEL_LINE, max_lines=3, placeholder="…") for text, *_ in labels
+    ]
+    sizes = [metrics.size(0, text) for text in texts]
     wishes = [
-        Label(
-            at.x(),
-            at.y(),
-            towards.x(),
-            towards.y(),
-            metrics.horizontalAdvance(text) + 6,
-            metrics.height() + 1,
-        )
-        for text, (_, at, towards, _) in zip(texts, labels, strict=True)
+        Label(at.x(), at.y(), towards.x(), towards.y(), size.width() + 6, size.height() + 1)
+        for size, (_, at, towards, _) in zip(sizes, labels, strict=True)
     ]
     places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken)
     for text, (_, anchor, _, ink), place in zip(texts, labels, places, strict=True):
@@ -111,7 +118,8 @@ def draw_labels(
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(theme().surface, 0.72))
         painter.drawRoundedRect(area, 3, 3)
-        draw_text(painter, area, text, ink, CENTRE)
+        painter.setPen(QColor(ink))
+        painter.drawText(area, CENTRE | Qt.TextFlag.TextDontClip, text)
     return [place for place in places if place]
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from engine.picture.frame import Frame
-from engine.picture.matrices import Ranking
+from engine.picture.matrices import Ranking, figure
 from engine.text import number
 from gui.plots.listing import HEADING, Listing, draw_bar
 from gui.plots.paint import LEFT, RIGHT, draw_text, pen
@@ -49,23 +49,11 @@ class RankingPlot(Listing):
                     painter, cell, number(float(values[index])), tokens.muted if slot else tokens.text, RIGHT
                 )
             draw_bar(painter, zero, top, length * scale, ROW)
-            figure = f"{length:z.2f}".replace("-", "−") if 0.1 < high - low < 100 else number(length, 2)
-            draw_text(
-                painter,
-                QRectF(frame.width - LENGTH_WIDTH - TIGHT, top, LENGTH_WIDTH, ROW),
-                figure,
-                tokens.muted,
-                RIGHT,
-            )
+            end = QRectF(frame.width - LENGTH_WIDTH - TIGHT, top, LENGTH_WIDTH, ROW)
+            draw_text(painter, end, figure(length, high - low), tokens.muted, RIGHT)
         painter.setFont(font(11, strong=True))
         for slot, (title, _) in enumerate(ranking.figures):
-            draw_text(
-                painter,
-                QRectF(left + slot * width, 0, width, HEADING),
-                title,
-                tokens.text,
-                RIGHT,
-            )
+            draw_text(painter, QRectF(left + slot * width, 0, width, HEADING), title, tokens.text, RIGHT)
         draw_text(painter, QRectF(start, 0, frame.width - start, HEADING), ranking.title, tokens.text, LEFT)
 
     def tip_at(self, position: QPointF) -> str:

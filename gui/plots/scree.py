@@ -54,6 +54,11 @@ class ScreePlot(Canvas):
             self.set_margins(QMargins(0, LINE + GAP, GAP, 0))
         workspace.watch(self, Aspect.RESULT | Aspect.RECIPE, self._refresh)
 
+    def restyle(self) -> None:
+        """In the window, the heading of its card says what the bars are."""
+        super().restyle()
+        self.y_axis.set_title(tr("Variance explained") if self.in_figure else "")
+
     def show_trust(self, trust: Trust | None, verdicts: Sequence[Verdict] = ()) -> None:
         self.trust, self._verdicts = trust, verdicts
         if self._workspace.is_open:

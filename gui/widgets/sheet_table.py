@@ -13,7 +13,7 @@ from engine.notices import InputError
 from engine.progress import Progress
 from engine.tables.statistics import sorted_rows
 from engine.tables.table import Levels, exact_text
-from engine.text import Text, number, shorten, tr
+from engine.text import Text, fixed, number, shorten, tr
 from gui.runner import Runner
 from gui.theme import theme
 from gui.widgets.controls import plain_tip
@@ -53,7 +53,7 @@ class SheetModel(QAbstractTableModel):
             self._whole[index.column()] = not (np.floor(cells[:200]) < cells[:200]).any()
         if exact or value != value or (self._whole[index.column()] and value.is_integer()):
             return exact_text(value).replace("-", "−")
-        return f"{value:z.4f}".replace("-", "−") if 1e-4 <= abs(value) < 1e5 else number(value, 3)
+        return fixed(value, 4) if 1e-4 <= abs(value) < 1e5 else number(value, 3)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         side = Align.AlignLeft if isinstance(self.sheet.columns[column][1], Levels) else Align.AlignRight

@@ -1,13 +1,18 @@
 """A table of counts with few rows, and plots that have to stay legible."""
 
+from threading import current_thread, main_thread
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint
+from scipy import stats
 
 from engine.notices import InputError
 from engine.pca.readings import association_heat
 from engine.pca.scenes import Biplot, Company, biplot
+from engine.pca.weights import Weights
 from engine.picture.colouring import likeliest_colour
 from engine.picture.labels import Box, Label, place_labels
 from engine.picture.marks import Marks
@@ -61,6 +66,55 @@ def test_the_odd_sample_is_named_and_explained_however_many_components_are_kept(
         assert view.subject.text().startswith("Furthest out: Row 4 · S3") and view.q.listed.max() < 30
         assert "S3" in [text for text, _ in view.plot.point_labels.placed]
         assert "the model of the others" in view.method.text()
+
+
+def test_library_size_is_taken_out_by_one_click(app, counts):
+    app.open(counts)
+    app.click(app.pca.tabs.buttons["trust"])
+    app.press("Use both")
+    logged = np.log1p(pd.read_csv(counts).filter(like="G"))
+    assert_allclose(app.result.inputs, stats.zscore(logged, axis=1, ddof=1))
+    assert app.pca.view("trust").sentences[0].text().startswith("PC1 leans on S3 (row 4)")
+
+
+def test_a_sample_sheet_is_joined_from_the_groups_tab_and_a_cell_plots_its_pair(app, counts, write):
+    app.open(counts)
+    app.click(app.pca.tabs.buttons["groups"])
+    app.press("Join details…")
+    app.pick_file(write("sample,day\n" + "".join(f"S{row},{'xyz'[row % 3]}\n" for row in range(24))))
+    app.press("Join")
+    view = app.pca.view("groups")
+    heat = view.associations.heat
+    cells = view.associations._grid(heat)[0]
+    down = cells.height() * (heat.rows.index("day") + 0.5) / len(heat.rows)
+    app.click(view.associations, QPoint(int(cells.right() - 5), int(cells.top() + down)))
+    cloud = view.scores.cloud
+    assert cloud.colouring.title == "day" and cloud.axis_titles[1].startswith(heat.columns[-1])
+
+
+def test_a_late_component_is_never_worked_out_on_the_ui_thread(app, monkeypatch):
+    threads, whole = [], Weights.whole
+    monkeypatch.setattr(Weights, "whole", lambda self: threads.append(current_thread()) or whole(self))
+    app.window.session.open_table(table_of(correlated(500, 400)))
+    app.settle()
+    for key in app.pca.tabs.buttons:
+        app.click(app.pca.tabs.buttons[key])
+    assert not threads
+    app.click(app.pca.tabs.buttons["overview"])
+    app.choose(app.pca.controls.axes[1], "PC40")
+    assert threads and main_thread() not in threads
+    assert app.pca.weights.shown.components == ["PC1", "PC40"]
+
+
+def test_a_plot_shows_that_it_has_the_keyboard(app):
+    app.open_sample("iris")
+    plot = app.pca.weights
+    plain = app.picture_of(plot)
+    app.click(plot)
+    assert plot.hasFocus() and app.picture_of(plot) == plain
+    app.keys("Tab")
+    app.keys("Shift+Tab")
+    assert plot.hasFocus() and app.picture_of(plot) != plain
 
 
 def test_a_few_more_arrows_than_usual_are_all_labelled_unless_the_user_says(app):

@@ -35,9 +35,9 @@ def iris(app):
 
 
 def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_again(app, monkeypatch):
-    seen, judged = [], judge.judged
+    seen, assess = [], judge.assess
     page = app.pca
-    monkeypatch.setattr(judge, "judged", lambda *given: seen.append(page.scores.cloud) or judged(*given))
+    monkeypatch.setattr(judge, "assess", lambda *given: seen.append(page.scores.cloud) or assess(*given))
     app.open_sample("wine")
     assert seen == [page.scores.cloud]
     assert page.view("overview").suggestion.text() == "3 components beat noise"

@@ -15,6 +15,7 @@ from gui.pages.pca.controls import PcaControls
 from gui.pages.pca.judge import Judge
 from gui.pages.pca.new_rows import NewRowsBar
 from gui.pages.pca.views import VIEWS, Surroundings
+from gui.plots.follower import Follower
 from gui.plots.scores import Zoom
 from gui.session import Session
 from gui.theme import TIGHT
@@ -53,6 +54,17 @@ class PcaPage(QWidget):
         views = split(Qt.Orientation.Vertical, (self._stack, 11), (self._rows, 4))
         left = column(row(self.tabs, None, self.new_rows), (views, 1), gap=TIGHT + 2)
         self.setLayout(row((left, 1), self.controls))
+        Follower(
+            workspace,
+            self.table,
+            lambda state: state.view.components,
+            lambda result, recipe, asked, progress: result.model.weights_of(
+                shown_components(result.model, asked)
+            ),
+            # A late component has no scores in the table until its weights are known.
+            lambda weights: self.table.viewport().update(),
+            lambda reason: None,
+        )
         overview = self.view("overview")
         self.scores, self.scree, self.weights = overview.scores, overview.scree, overview.weights
         self.show_view("overview")

@@ -17,7 +17,7 @@ from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, icon_button, label
 from gui.widgets.layouts import Fold, column, form, holding, row, side_panel
-from gui.widgets.preparation import divisor_choice, missing_choice, scaling_choice
+from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
 
 MOST_ARROWS = 50
@@ -58,7 +58,12 @@ class PcaControls(QWidget):
         self._plot = holding(
             column(row(label(tr("Plot"), "heading"), None, self.dimensions), self._plot_form)
         )
-        self.more = Fold(tr("More"), tr("Missing cells and the divisor"), form(self.missing, self.divisor))
+        self.logarithm = logarithm_choice(workspace)
+        self.more = Fold(
+            tr("More"),
+            tr("Logarithms, missing cells and the divisor"),
+            form(self.logarithm, self.missing, self.divisor),
+        )
         panel = side_panel(
             (self.variables, 1),
             label(tr("Fit"), "heading"),

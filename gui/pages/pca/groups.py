@@ -1,6 +1,7 @@
 """What sets a selection apart, making groups, and which columns the components follow."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,6 +14,7 @@ from engine.picture.cloud import Cloud
 from engine.tables.reshaping import with_column
 from engine.tables.table import Levels, Table
 from engine.text import shorten, tr
+from gui.importing.actions import ask_to_join
 from gui.pages.pca.views import Surroundings
 from gui.plots.follower import Follower, Same
 from gui.plots.heat_map import HeatMap
@@ -47,6 +49,9 @@ class GroupsView(QWidget):
         self.count.setSuffix(tr(" clusters"))
         self.count.show_value(3, 2, MOST_CLUSTERS)
         self.cluster = button(tr("Find by k-means"), "", self._cluster)
+        self.associations.cell_clicked.connect(self._plot_cell)
+        joining = tr("Add the columns of a sample sheet, such as the batch, matched by the rows' names")
+        join = button(tr("Join details…"), joining, partial(ask_to_join, self, around.session), "link")
 
         clustering, saving = (
             row(None, self.count, self.cluster, gap=TIGHT),
@@ -65,20 +70,13 @@ class GroupsView(QWidget):
         )
         association_tip = tr(
             "The share of each component that another column accounts for. "
-            "A high one for a batch, a day or an operator is a batch effect."
+            "A high one for a batch, a day or an operator is a batch effect. Click a cell to plot it."
         )
+        ranking = holding(column((self.ranking, 1), saving, gap=TIGHT))
         right = split(
             Qt.Orientation.Vertical,
-            (
-                titled(
-                    tr("What sets them apart"),
-                    ranking_tip,
-                    holding(column((self.ranking, 1), saving, gap=TIGHT)),
-                    self.group,
-                ),
-                3,
-            ),
-            (titled(tr("Components against other columns"), association_tip, self.associations), 2),
+            (titled(tr("Components against other columns"), association_tip, self.associations, join), 2),
+            (titled(tr("What sets them apart"), ranking_tip, ranking, self.group), 3),
         )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 11), (right, 9))))
         Follower(
@@ -118,6 +116,15 @@ class GroupsView(QWidget):
         if index is not None:
             self.scores.select_class(index)
             self.group.show_value(index)
+
+    def _plot_cell(self, name: str, component: int) -> None:
+        """Colour by that column, and put that component on the Y axis unless it is on show."""
+        state = self._workspace.state
+        axes = (
+            state.view.axes if component in state.view.components else (state.view.components[0], component)
+        )
+        if found := next((each for each in state.table.columns if each.name == name), None):
+            self._workspace.set_view(tr("colour"), colour_by=found.id, axes=axes)
 
     def _add(self, step: str, table: Table, column_id: int) -> None:
         state = self._workspace.state

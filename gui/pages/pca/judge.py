@@ -1,13 +1,15 @@
 """Runs parallel analysis and the bootstrap behind everything else, for the views that show them."""
 
+from importlib import import_module
 from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.notices import InputError
-from engine.pca.trust import Trust
-from engine.pca.verdicts import Verdict, judged
+from engine.pca.cells import naming_column
+from engine.pca.trust import Trust, assess
+from engine.pca.verdicts import Verdict, verdicts
 from engine.progress import Progress
 from gui.state import Aspect
 from gui.workspace import Workspace
@@ -32,7 +34,7 @@ class Judge(QObject):
         self._timer = QTimer(self, singleShot=True, interval=HEAD_START)
         self._timer.timeout.connect(self._way_clear.set)
         workspace.runner.jobs_changed.connect(self._give_way)
-        workspace.changed.connect(self._forget)
+        workspace.changed.connect(self._follow)
         # Nothing would clear its way again, and it would block the lane.
         self.destroyed.connect(lambda: workspace.runner.drop(self))
 
@@ -47,12 +49,15 @@ class Judge(QObject):
             self._timer.stop()
             self._way_clear.clear()
 
-    def _forget(self) -> None:
+    def _follow(self, aspects: Aspect) -> None:
         result = self._workspace.result
         if self._fit is not None and (result is None or result.model.scaler is not self._fit):
             self._workspace.runner.drop(self)
             self._fit = None
-            self._take(None, [])
+            self._take(None)
+        elif self.trust and Aspect.RESULT in aspects:
+            # A row may have been renamed.
+            self._take(self.trust)
 
     def _start(self, aspects: Aspect) -> None:
         result, recipe, way_clear = self._workspace.result, self._workspace.fitted_recipe, self._way_clear
@@ -61,23 +66,29 @@ class Judge(QObject):
         self._fit = result.model.scaler
         way_clear.clear()
 
-        def work(progress: Progress) -> tuple[Trust, list[Verdict]]:
+        def work(progress: Progress) -> Trust:
             def patiently(share: float) -> None:
                 progress(share)
                 while not way_clear.wait(0.05):
                     progress(share)
 
             patiently(0)
-            return judged(result, recipe, patiently)
+            trust = assess(result, recipe, patiently)
+            # Some verdicts need it, and it is too slow to load on the UI thread.
+            import_module("scipy.special")
+            return trust
 
         self._workspace.runner.submit(
             self,
             work,
-            lambda answer: self._take(*answer),
-            failed=lambda problem: self._take(None, [], problem),
+            self._take,
+            failed=lambda problem: self._take(None, problem),
             background=True,
         )
 
-    def _take(self, trust: Trust | None, verdicts: list[Verdict], problem: InputError | None = None) -> None:
-        self.trust, self.verdicts, self.problem = trust, verdicts, problem
+    def _take(self, trust: Trust | None, problem: InputError | None = None) -> None:
+        self.trust, self.verdicts, self.problem = trust, [], problem
+        if trust and (result := self._workspace.result):
+            naming = naming_column(result.table, self._workspace.fitted_recipe)
+            self.verdicts = verdicts(result.model, trust, naming)
         self.changed.emit()

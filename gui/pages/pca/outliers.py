@@ -5,13 +5,13 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.cells import row_details
+from engine.pca.cells import naming_column
 from engine.pca.readings import blame_rankings
 from engine.pca.result import Result
 from engine.pca.scenes import OutlierMap, outlier_map
 from engine.picture.matrices import Ranking
 from engine.progress import Progress
-from engine.recipe import Recipe
+from engine.recipe import Recipe, Role
 from engine.text import shorten, tr, trn
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
@@ -92,15 +92,14 @@ class OutliersView(QWidget):
         tip = tr("Even among ordinary rows, about {share:.0%} pass each limit by chance.", share=chance)
         described(self.beyond, self.beyond.text(), tip)
         self.beyond.show()
-        self.method.setText(found.cloud.note)
-        self.method.setVisible(bool(found.cloud.note))
+        self.method.setText(f"{tip} {found.cloud.note}")
         self._blame.refresh()
 
     def _refuse_map(self, reason: str) -> None:
         self._found = self._visitor = None
         self.plot.show_nothing(reason)
         self.beyond.hide()
-        self.method.hide()
+        self.method.clear()
 
     def _select_beyond(self) -> None:
         if self._found and len(self._found.result.table) == len(self._workspace.state.table):
@@ -152,6 +151,7 @@ def _blame(
     if len(rows) > 1:
         return tr("The mean of {n:,} rows", n=len(rows)), rankings
     position = int(result.rows[rows[0]])
-    names = [shorten(text, 30) for _, text in row_details(result, recipe, position)[:2]]
+    naming = [naming_column(result.table, recipe), *result.table.with_role(recipe, Role.GROUP)[:1]]
+    names = [shorten(column.text(position), 30) for column in naming if column and column.text(position)]
     subject = " · ".join([tr("Row {row:,}", row=position + 1), *names])
     return subject if len(selected) else tr("Furthest out: {row}", row=subject), rankings

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.verdicts import suggestion
+from engine.pca.verdicts import meaning, suggestion
 from engine.text import tr
 from gui.pages.pca.views import Surroundings
 from gui.plots.scores import ScorePlot
@@ -48,4 +48,8 @@ class Overview(QWidget):
         self.suggestion.setText(str(suggestion(trust)) if trust else "")
         self.suggestion.setEnabled(trust is not None)
         tip = tr("By parallel analysis. Click for the other rules, and how far to trust each component.")
-        described(self.suggestion, self.suggestion.text() or tr("Suggested count"), tip)
+        described(
+            self.suggestion,
+            self.suggestion.text() or tr("Suggested count"),
+            f"{meaning(trust)} {tip}" if trust else tip,
+        )

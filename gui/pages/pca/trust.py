@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 from engine.export.sheets import Sheet
 from engine.export.tables import variance_sheet
 from engine.pca.result import Result
-from engine.pca.verdicts import Rule, Verdict, in_brief, method, rules, suggestion
+from engine.pca.verdicts import Rule, Verdict, in_brief, meaning, method, rules, suggestion
 from engine.text import tr
 from gui.pages.pca.views import Surroundings
 from gui.plots.scree import ScreePlot, keep_components, kept_components
@@ -29,7 +29,7 @@ class TrustView(QWidget):
     def __init__(self, around: Surroundings) -> None:
         super().__init__()
         self._workspace, self._judge = (workspace := around.session.workspace), around.judge
-        self._show_view = around.show_view
+        self._show_view, self._apply_remedy = around.show_view, around.session.apply_remedy
         self.scree = ScreePlot(workspace, with_rules=True)
         self.threshold = Spinner(
             tr("Share of the variance"),
@@ -47,8 +47,9 @@ class TrustView(QWidget):
         self._rule_grid.setColumnStretch(2, 1)
         self._rule_grid.addWidget(self.threshold, 3, 1)
         self.finding, self.method = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self.meaning = label(look="muted", wrap=True)
         self.sentences: list[QLabel] = []
-        self._listed: list[Verdict] | None = None
+        self._said: list[str] = []
         self._verdicts = column(gap=GAP)
         self.table = SheetTable(tr("Eigenvalues"), workspace.runner)
         copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
@@ -60,7 +61,7 @@ class TrustView(QWidget):
             tr("Parallel analysis is the most reliable of these."),
             holding(self._rule_grid),
         )
-        verdicts = scrolling(column(self.finding, self._verdicts, None, margin=TIGHT))
+        verdicts = scrolling(column(self.finding, self.meaning, self._verdicts, None, margin=TIGHT))
         eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
         left = holding(column((scree, 1), counts))
         right = split(
@@ -96,8 +97,10 @@ class TrustView(QWidget):
         self.finding.setText(
             str(suggestion(trust) if trust else judge.problem or workspace.problem or waiting)
         )
+        self.meaning.setText(str(meaning(trust)) if trust else "")
         self.method.setText(str(method(trust)) if trust else "")
-        if judge.verdicts is not self._listed:
+        if (said := [str(verdict.sentence) for verdict in judge.verdicts]) != self._said:
+            self._said = said
             self._list_verdicts(judge.verdicts)
 
     def _show_rule(self, rule: Rule) -> None:
@@ -125,7 +128,7 @@ class TrustView(QWidget):
 
     def _list_verdicts(self, verdicts: list[Verdict]) -> None:
         clear_layout(self._verdicts)
-        self._listed, self.sentences = verdicts, []
+        self.sentences = []
         for verdict in in_brief(verdicts):
             sign, badge, look = SIGNS.get(verdict.kind, CAUTION)
             mark, sentence = label(sign, badge), label(str(verdict.sentence), look, wrap=True)
@@ -137,6 +140,11 @@ class TrustView(QWidget):
                 select = partial(self._inspect, verdict.row)
                 line.addWidget(
                     button(tr("Inspect"), tr("Select the row, and see what makes it odd"), select, "link")
+                )
+            if remedy := verdict.remedy:
+                change = partial(self._apply_remedy, remedy)
+                line.addWidget(
+                    button(str(remedy.label), tr("Change the scaling, and fit again"), change, "link")
                 )
             self._verdicts.addLayout(line)
             self.sentences.append(sentence)

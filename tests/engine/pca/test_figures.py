@@ -13,6 +13,7 @@ from engine.notices import InputError
 from engine.pca import factors, quality
 from engine.pca.analysis import analyse
 from engine.pca.groups import clusters, contrast, with_saved_group
+from engine.pca.readings import coefficients
 from engine.pca.supplementary import associations, excluded_rows
 from engine.prepare.variables import roles_for_names
 from engine.recipe import Recipe, Role, RowSet
@@ -158,3 +159,11 @@ def test_k_means_finds_the_wines_and_skips_rows_without_scores():
     assert adjusted_rand_score(truth[1:], found.codes[1:]) > 0.85
     with pytest.raises(InputError, match="too few different rows"):
         clusters(analyse(table_of([[0, 0], [1, 2]] * 5), Recipe()), 3, seed=0)
+
+
+def test_a_heat_map_of_too_many_variables_gives_every_component_its_block():
+    random = np.random.default_rng(0)
+    values = np.repeat(random.normal(size=(30, 2)), [1500, 450], axis=1) + random.normal(size=(30, 1950)) / 9
+    model = analyse(table_of(values), Recipe(components=2)).model
+    heat = coefficients(model, Recipe(), loadings=False).heat()
+    assert [int(name[1:]) > 1500 for name in heat.rows] == [False] * 200 + [True] * 200

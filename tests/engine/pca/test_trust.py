@@ -7,15 +7,17 @@ from numpy.testing import assert_allclose
 from engine.pca import replicates
 from engine.pca.analysis import analyse
 from engine.pca.replicates import matched_cosines, replicator_for
-from engine.pca.trust import broken_stick, look_further, parallel_analysis
-from engine.pca.verdicts import in_brief, judged, method, rules, suggestion
+from engine.pca.trust import assess, broken_stick, look_further, parallel_analysis
+from engine.pca.verdicts import in_brief, method, rules, suggestion, verdicts
 from engine.recipe import Recipe
-from tests.support import table_of, with_gaps
+from tests.support import correlated, table_of, with_gaps
 
 
 def judge(values, **choices):
     recipe = Recipe(**choices)
-    return judged(analyse(table_of(values), recipe), recipe)
+    result = analyse(table_of(values), recipe)
+    trust = assess(result, recipe)
+    return trust, verdicts(result.model, trust)
 
 
 def suggested(values, seed, **choices):
@@ -67,7 +69,7 @@ def test_the_swing_covers_the_true_direction():
     for seed in range(40):
         result = analyse(table_of(blocks_of([5, 2], 100, np.random.default_rng(seed + 1))), Recipe())
         angle = np.degrees(np.arccos(abs(truth @ result.model.weights[:, 0])))
-        covered += angle <= judged(result, Recipe())[0].swing[0] < 30
+        covered += angle <= assess(result, Recipe()).swing[0] < 30
     assert covered >= 35
 
 
@@ -146,7 +148,7 @@ def test_one_wild_sample_hides_no_component_and_the_noise_line_agrees():
     values = fading(24, 400, 3, random)
     values[12] += 15 * random.normal(size=400)
     result = analyse(table_of(values), Recipe())
-    trust = judged(result, Recipe())[0]
+    trust = assess(result, Recipe())
     assert trust.suggested == 4
     assert (result.model.explained > trust.noise)[:5].tolist() == [True] * 4 + [False]
 
@@ -157,6 +159,15 @@ def test_a_component_of_library_size_says_so_until_the_rows_are_scaled():
     first = judge(counts, log=True, plus_one=True)[1][0]
     assert first.kind == "size" and "SNV" in str(first.sentence)
     assert "size" not in [each.kind for each in judge(counts, log=True, plus_one=True, scaling="snv")[1]]
+
+
+def test_in_a_wide_table_noise_is_not_blamed_on_slightly_noisier_rows():
+    random = np.random.default_rng(0)
+    values = correlated(30, 2000, noise=0, seed=1) + random.normal(size=(30, 2000)) * random.lognormal(
+        0, 0.15, (30, 1)
+    )
+    trust, found = judge(values)
+    assert trust.heaviest_share[2:].max() > 0.5 and {each.kind for each in found[2:]} == {"noise"}
 
 
 def test_a_tie_and_a_run_of_noise_are_each_said_once():
