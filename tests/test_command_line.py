@@ -149,8 +149,11 @@ def test_reading_options_are_refused_for_a_project(analyze, refusal, tmp_path):
 
 
 def test_a_second_run_replaces_its_own_files_but_nobody_elses(analyze, refusal, write, tmp_path):
-    for scaling in ("center", "minmax"):
-        analyze(SMALL, "--scale", scaling, "--out", tmp_path / "out")
+    analyze(SMALL, "--scale", "center", "--out", tmp_path / "out", "--full")
+    analyze(SMALL, "--scale", "minmax", "--out", tmp_path / "out")
+    assert re.search(
+        "earlier export.*scaled.csv", (tmp_path / "out" / "eigenlab-notes.txt").read_text("utf-8")
+    )
     assert "values.min()" in (tmp_path / "out" / "analysis.py").read_text()
     theirs = write("print('mine')", "analysis.py")
     assert "not from Eigenlab" in refusal(SMALL, "--out", tmp_path)
@@ -214,7 +217,7 @@ def test_analyze_loads_neither_qt_nor_the_slow_libraries():
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
     ).stdout.split()
     assert "pandas" in loaded
-    assert not {"PySide6", "scipy", "sklearn"} & set(loaded)
+    assert not {"PySide6", "scipy", "sklearn", "engine.pca.trust"} & set(loaded)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

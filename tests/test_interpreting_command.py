@@ -1,8 +1,6 @@
 """What `eigenlab analyze` offers to interpret a PCA."""
 
 import json
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -111,10 +109,3 @@ def test_a_flip_turns_scores_weights_and_loadings_together(example, tmp_path):
         assert_allclose(flipped, plain * [1, -1])
     with pytest.raises(InputError, match="no PC4 to flip"):
         analyze(example, "--flip", "4")
-
-
-def test_a_plain_analysis_loads_none_of_the_heavy_statistics(example):
-    command = [sys.executable, "-X", "importtime", ROOT / "main.py", "analyze", example, "--json"]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "engine.pca.model" in imports
-    assert not any(name in imports for name in ("scipy", "sklearn", "engine.pca.trust"))

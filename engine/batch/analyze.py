@@ -19,8 +19,9 @@ SCIPY_ROOM = 90 + 40 * THREADS
 
 
 def add_options(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [OPTIONS]"
     parser.add_argument("file", type=Path, metavar="FILE", help=tr("a table, or a saved project"))
-    for part in (reading, fitting, pca, methods, writing):
+    for part in (writing, fitting, reading, pca, methods):
         part.add_options(parser)
 
 

@@ -65,7 +65,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--convention", choices=PRESETS, help=tr("use another tool's divisors, signs and loadings"))
     add("--components", type=positive, metavar="K", help=tr("how many components to keep"))
     add("--missing", choices=MISSING_RULES, help=tr("what to do about missing cells"))
-    add("--seed", type=seed, help=tr("the seed of everything random (default: 0)"))
+    add("--seed", type=seed, metavar="N", help=tr("the seed of everything random (default: 0)"))
 
 
 def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) -> Recipe:

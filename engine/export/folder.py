@@ -9,7 +9,7 @@ from engine.export.atomic import replacing
 from engine.export.sheets import Sheet, write_csv
 from engine.notices import InputError
 from engine.progress import Progress, unwatched
-from engine.text import Text
+from engine.text import Text, tr
 
 Writer = Callable[[Path, Progress], object]
 NOTES, LIST = "eigenlab-notes.txt", "files:"
@@ -52,6 +52,14 @@ def write_folder(
             Text("Cannot write to {folder} ({cause}).", folder=folder, cause=error.strerror)
         ) from None
     with replacing(folder / NOTES) as draft:
+        if earlier := ", ".join(name for name in ours if name not in files):
+            notes = [
+                *notes,
+                tr(
+                    "These files are from an earlier export, perhaps of other numbers: {names}.",
+                    names=earlier,
+                ),
+            ]
         lines = [*notes, "", " ".join([LIST, *sorted({*ours, *files})])]
         draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     shares = dict.fromkeys(files, 0.0)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from engine.export.conventions import conventions, covariance_divisor, divisor, headline
+from engine.pca.cells import naming_column
 from engine.pca.model import Model, component_name
+from engine.pca.new_rows import labelling_recipe
 from engine.pca.outliers import Distances
 from engine.pca.result import Result
 from engine.recipe import Recipe
-from engine.tables.table import NumberColumn
 from engine.text import shorten, tr
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
@@ -61,9 +62,7 @@ def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
     shown = range(min(new.model.kept, LISTED_WEIGHTS))
     figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
     figures |= {} if found.q is None else {"Q": found.q}
-    # The first column of text that tells most of the rows apart.
-    texts = [column for column in new.table.columns if not isinstance(column, NumberColumn)]
-    naming = next((column for column in texts if 2 * len(column.levels.names) > len(new.table)), None)
+    naming = naming_column(new.table, labelling_recipe(new))
     rows = [[shorten(naming.name) if naming else tr("Row"), *figures, ""]]
     for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
         remark = tr("beyond a limit") if found.beyond[place] else ""

@@ -151,29 +151,32 @@ def test_a_damaged_project_is_refused_and_the_work_stays(app, write):
     assert app.result.table.name == "wine.csv"
 
 
-@pytest.mark.parametrize(
-    "view",
-    [
-        {"axes": [], "dimensions": 0},
-        {"axes": [-5, 10**6, 3], "dimensions": 9, "arrows": -1},
-        {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "arrows": -1},
-    ],
-)
-def test_absurd_view_settings_are_survived(app, tmp_path, view):
+def open_with_view(app, folder, view):
     app.open(IRIS)
-    app.window.keeper.save_to(tmp_path / "a.eigenlab")
+    app.window.keeper.save_to(folder / "a.eigenlab")
     app.settle()
-    with ZipFile(tmp_path / "a.eigenlab") as good, ZipFile(tmp_path / "b.eigenlab", "w") as bad:
+    with ZipFile(folder / "a.eigenlab") as good, ZipFile(folder / "b.eigenlab", "w") as bad:
         manifest = json.loads(good.read("project.json"))
         manifest["window"] |= {"view": view, "page": "nowhere", "pages": {"matrix": {"speed": "fast"}}}
         for name in good.namelist():
             bad.writestr(name, json.dumps(manifest) if name == "project.json" else good.read(name))
-    app.open(tmp_path / "b.eigenlab")
-    if "damaged" not in app.alert:
-        assert app.pca.scores.cloud is not None
-        app.window.grab()
-        app.go("matrix")
-        assert "settings of the Matrix page are damaged" in app.alert
+    app.open(folder / "b.eigenlab")
+
+
+@pytest.mark.parametrize("view", [{"axes": [], "dimensions": 0}, {"axes": [-5, 10**6, 3], "dimensions": 9}])
+def test_impossible_axes_are_refused(app, tmp_path, view):
+    open_with_view(app, tmp_path, view)
+    assert "damaged" in app.alert and app.window.keeper.name == "a.eigenlab"
+
+
+def test_other_absurd_settings_are_survived(app, tmp_path):
+    open_with_view(
+        app, tmp_path, {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "arrows": -1}
+    )
+    assert app.window.keeper.name == "b.eigenlab" and app.pca.scores.cloud is not None
+    app.window.grab()
+    app.go("matrix")
+    assert "settings of the Matrix page are damaged" in app.alert
 
 
 def crash(app):
