@@ -9,6 +9,7 @@ from engine.export import interpretation as sheets
 from engine.export.interpretation import Columns, Inquiry
 from engine.export.sheets import Sheet, words
 from engine.notices import InputError
+from engine.pca.cells import naming_column
 from engine.pca.model import component_name
 from engine.pca.supplementary import grouping_columns
 from engine.pca.trust import Trust, broken_stick
@@ -150,7 +151,8 @@ def figure_sheets(asked: Inquiry, keys: Iterable[str] = FIGURES) -> tuple[list[S
 
 def trust_sheets(asked: Inquiry, trust: Trust, threshold: float) -> list[Sheet]:
     model = asked.result.model
-    found, counts = verdicts(model, trust), rules(model, trust, threshold)
+    found = verdicts(model, trust, naming_column(asked.result.table, asked.recipe))
+    counts = rules(model, trust, threshold)
     judged = len(found)
     components: Columns = [
         ("component", words([component_name(index) for index in range(judged)])),

@@ -31,9 +31,8 @@ def rest(listed: int, total: int) -> list[Block]:
 
 def in_line(values: Vector) -> list[str]:
     """Write a column with its decimal points in line, unless it is too small or too large for that."""
-    largest = np.abs(values).max(initial=0)
-    places = 3 if largest < 100 else 1
-    return [fixed(value, places) if 0.1 <= largest < 10_000 else number(value) for value in values]
+    fits = 0.1 <= np.abs(values).max(initial=0) < 1000
+    return [fixed(value, 3) if fits else number(value) for value in values]
 
 
 def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:

@@ -12,6 +12,7 @@ from engine.export.interpretation import Inquiry
 from engine.export.summary import strongest_weights, variance_rows
 from engine.notices import InputError
 from engine.pca import outliers, readings, scenes, verdicts
+from engine.pca.cells import naming_column
 from engine.pca.model import DEFAULT_SHARE, component_name
 from engine.pca.result import Result
 from engine.pca.trust import Trust, assess
@@ -54,7 +55,7 @@ def pca_report(
     company = scenes.Company(asked.new.table if asked.new else None)
     scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
     sections = [
-        Section(tr("Findings"), _findings(result, trust, threshold)),
+        Section(tr("Findings"), _findings(result, recipe, trust, threshold)),
         Section(tr("Methods"), [methods, Paragraph(HORN, quiet=True), *data.references(result.model.filler)]),
         data.data_section(table, result.rows, variables),
         data.notices_section(result.notices),
@@ -70,16 +71,15 @@ def pca_report(
     return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
 
 
-def _findings(result: Result, trust: Trust, threshold: float) -> list[Block]:
+def _findings(result: Result, recipe: Recipe, trust: Trust, threshold: float) -> list[Block]:
     counts = [
         [rule.title, rule.explanation, rule.count] for rule in verdicts.rules(result.model, trust, threshold)
     ]
-    sentences = [str(each.sentence) for each in verdicts.in_brief(verdicts.verdicts(result.model, trust))]
+    judged = verdicts.verdicts(result.model, trust, naming_column(result.table, recipe))
+    finding = tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
     return [
-        Paragraph(
-            tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
-        ),
-        Bullets(sentences),
+        Paragraph(f"{finding} {verdicts.meaning(trust)}"),
+        Bullets([each.sentence for each in verdicts.in_brief(judged)]),
         Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
     ]
 
