@@ -4,9 +4,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from gui.export.actions import Exports
 from gui.help.actions import Help
@@ -16,6 +16,7 @@ from gui.project.keeper import Keeper
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
+from gui.widgets.enter_key import EnterPresses
 from gui.widgets.header_bar import HeaderBar
 from gui.widgets.layouts import column, holding, row
 from gui.widgets.notice_strip import AlertBar, NoticeStrip
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         self._stack.setFocus()
         self.setWindowTitle("Eigenlab")
         self.setAcceptDrops(True)
+        EnterPresses(self)
 
         self.rail.chosen.connect(self.show_page)
         self.session.page_wanted.connect(self.show_page)
@@ -112,14 +114,6 @@ class MainWindow(QMainWindow):
         for key in [key for key in self._used if PAGES[key].needs_table and key != self.current]:
             self._used.remove(key)
             self._pages.pop(key).deleteLater()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Outside dialogs, Qt lets only Space press the button that has the focus."""
-        focused = self.focusWidget()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
-            focused.click()
-        else:
-            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
