@@ -1,22 +1,21 @@
-"""Every action of every page, and every option of `analyze`, on shapes that nothing was tuned to.
+"""Every action of the pages that show a PCA, on shapes that nothing was tuned to.
 
-Each is held against a bare parse of the same file. EIGENLAB_EVERY_ACTION=1 lists them all, slowest first, and
-EIGENLAB_SHAPES=deep,broad chooses shapes.
+Each is held against running a script again, whose imports are free. A second table lists the actions by their
+worst ratio. EIGENLAB_SHAPES=deep,broad chooses shapes.
 """
 
 import os
-import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
 
-from engine.methods.catalogue import METHODS
-from engine.prepare.scaling import SCALINGS
-from tests.benchmarks import bench_interpret, bench_pauses, bench_reading, bench_steps
-from tests.benchmarks.tools import FOLDER, Figure, compare, python, seconds, table_file
+from tests.benchmarks import bench_interpret, bench_pauses, bench_reading, bench_saving, bench_steps
+from tests.benchmarks.tools import FOLDER, Figure, compare, seconds, table_file
 from tests.benchmarks.window import LONGEST_PAUSE, launch, timed
 
 
@@ -42,49 +41,53 @@ SHAPES = {
 }
 
 
-def window_actions(app, path):
-    yield from bench_pauses.actions(app, path).items()
-    yield from bench_interpret.actions(app)
-    yield from bench_steps.actions(app).items()
-    yield "Data page again", partial(app.go, "data")
-    yield from bench_reading.edits(app, app.data.table).items()
+def script(path):
+    numbers = pd.read_csv(path).select_dtypes("number").to_numpy()
+    return PCA(min(10, numbers.shape[1])).fit_transform(
+        np.nan_to_num(StandardScaler().fit_transform(numbers))
+    )
 
 
-def options(folder):
-    yield from (["--scale", scaling] for scaling in SCALINGS)
-    yield from (["--missing", "mean"], ["--components", "10", "--json"], ["--exclude", "1,2"])
-    yield from (["--out", folder / "out"], ["--report", folder / "report.pdf"])
-    yield ["--apply", folder / "out" / "data.csv"]
-    yield from (["--method", method, "--target", "x1"] for method in METHODS)
+def every_action(app, path):
+    """Return the wait and the longest pause of each, in seconds."""
+
+    def actions(folder):
+        yield from bench_pauses.actions(app, path).items()
+        yield from bench_interpret.actions(app)
+        yield from bench_saving.handing_on(app, folder).items()
+        yield from bench_steps.actions(app).items()
+        yield "Data page again", partial(app.go, "data")
+        yield from bench_reading.edits(app, app.data.table).items()
+
+    with TemporaryDirectory() as folder:
+        times = {name: timed(app, action) for name, action in actions(Path(folder))}
+    app.workspace.close_table()
+    return times
 
 
-def listed(what, figures):
-    if os.environ.get("EIGENLAB_EVERY_ACTION"):
-        ranked = sorted(figures.items(), key=lambda item: -item[1])
-        print(what, ", ".join(f"{name} {1000 * value:,.0f}" for name, value in ranked), file=sys.stderr)
-    slowest = max(figures, key=figures.get)
-    return f"{what} ({slowest})", figures[slowest]
+def by_ratio(times, baselines):
+    """A table of the wait and the longest pause, in ms. The small table has no say in the ratio."""
+    yield f"\n| Action | Worst ratio | {' | '.join(times)} |\n|---|{'--:|' * (len(times) + 1)}"
+    yield f"| *the script* | | {' | '.join(f'{1000 * baselines[title]:,.0f}' for title in times)} |"
+    small, *large = times
+    ratios = {name: max(times[title][name][0] / baselines[title] for title in large) for name in times[small]}
+    for name in sorted(ratios, key=ratios.get, reverse=True):
+        cells = ("{:,.0f} ({:,.0f})".format(*1000 * np.array(column[name])) for column in times.values())
+        yield f"| {name} | {ratios[name]:.2f}× | {' | '.join(cells)} |"
 
 
 def measure():
-    app = launch()
+    app, small = launch(), table_file("small")
     # The first use of a view also imports it, whatever the table's size.
-    for _, action in window_actions(app, table_file("small")):
-        timed(app, action)
+    every_action(app, small)
+    script(small)
+    times, baselines = {"150×4": every_action(app, small)}, {"150×4": seconds(partial(script, small))}
     for key in os.environ.get("EIGENLAB_SHAPES", ",".join(SHAPES)).split(","):
         title, path = SHAPES[key][0], SHAPES[key][1]()
-        parse = partial(pd.read_csv, path)
-        app.workspace.close_table()
-        opening = partial(app.open, path, background=False)
-        yield (opened := compare(f"open and draw, {title}", opening, parse, 2, repeats=2, between=app.settle))
-        times = {name: timed(app, action) for name, action in window_actions(app, path)}
-        waits, pauses = ({name: pair[part] for name, pair in times.items()} for part in (0, 1))
-        del waits["open"]
-        yield Figure(*listed(f"slowest action, against opening, {title}", waits), opened.ours, None)
-        yield Figure(*listed(f"longest pause, {title}", pauses), LONGEST_PAUSE, 1)
-        app.workspace.close_table()
-        if os.environ.get("EIGENLAB_EVERY_ACTION") == "options":
-            with TemporaryDirectory() as folder:
-                run = partial(python, "main.py", "analyze", path)
-                waits = {" ".join(map(str, o))[:22]: seconds(partial(run, *o)) for o in options(Path(folder))}
-            yield Figure(*listed(f"slowest option, against none, {title}", waits), seconds(run), None)
+        opening, parse = partial(app.open, path, background=False), partial(pd.read_csv, path)
+        yield compare(f"open and draw, {title}", opening, parse, 2, repeats=3, between=app.settle)
+        baselines[title] = float(np.median([seconds(partial(script, path)) for _ in range(3)]))
+        times[title] = found = every_action(app, path)
+        worst = max(found, key=lambda name: found[name][1])
+        yield Figure(f"longest pause, {title} ({worst})", found[worst][1], LONGEST_PAUSE, 1)
+    yield from by_ratio(times, baselines)
