@@ -94,4 +94,5 @@ def _are_settings(section: list[Record], glimpse: Glimpse) -> bool:
     """Below rows that start with a number, "Scans,3" is no row, although it may have a row's cells."""
     if len(section) > _MOST_SETTINGS or not _starts_with_key(section, glimpse):
         return False
-    return 2 * sum(glimpse.line_of(row).is_data for row in section) < len(section)
+    are_rows = [row.extent >= glimpse.width and bool(glimpse.line_of(row).numbers) for row in section]
+    return 2 * sum(are_rows) < len(section)

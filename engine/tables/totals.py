@@ -21,7 +21,7 @@ _WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGN
 _MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
 # What a laboratory's report or a grade book puts above the first row.
 _BOUND = re.compile(
-    r"lo[dqr]|mdl|(?:detection|reporting) limits?|points possible|max(?:imum|\.)? (?:points|marks|score)"
+    r"(?-i:L[Oo][DQR]|MDL)|(?:detection|reporting) limits?|points possible|max(?:imum|\.)? (?:points|marks|score)"
     r"|만점|배점|검출한계",
     re.IGNORECASE,
 )
@@ -100,9 +100,12 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         blocks = np.add.reduceat(cells, starts, axis=1)
         return np.array(np.broadcast_arrays(blocks[:, :-1], blocks[:, 1:], blocks.sum(axis=1, keepdims=True)))
 
-    def agree(expected: Matrix, tolerance: Matrix) -> Mask:
+    def agree(expected: Matrix, tolerance: Matrix, fewest: int) -> Mask:
         agreeing = (abs(expected - claimed) < tolerance).sum(axis=1).max(axis=0)
-        return np.asarray(agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) / 2)
+        is_true: Mask = (agreeing >= fewest) & (
+            agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) / 2
+        )
+        return is_true
 
     with np.errstate(all="ignore"):
         sums, counts = three_ways(np.nan_to_num(parts)), three_ways(np.isfinite(parts).astype(float))
@@ -110,7 +113,7 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         spread = np.fmax.reduce(parts, axis=1) - np.fmin.reduce(parts, axis=1)
         rounding = np.fmin(0.02 * abs(claimed), 0.03 * spread[:, None])
         means = np.where(counts > 1, sums / counts, np.nan)
-        return agree(sums, 0.002 * abs(claimed)), agree(means, rounding)
+        return agree(sums, 0.002 * abs(claimed), 1), agree(means, rounding, 2)
 
 
 def total_notices(table: Table) -> list[Notice]:

@@ -136,6 +136,7 @@ def test_a_row_is_skipped_as_a_total_only_if_it_is_one():
 def test_average_may_be_a_rating():
     rated = f"id,a,b,c\n{rows(part=slice(4))}Average,{MEANS}{rows(part=slice(4, 8))}"
     assert (len(read_text(rated)), len(read_text(rated.replace("s7", "Average")))) == (8, 9)
+    assert len(read_text("town,a,b,c\nLod,5,60,1.5\n" + rows())) == 9
 
 
 @pytest.mark.parametrize(
