@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.notices import InputError
-from engine.recipe import Role
+from engine.pca.analysis import analyse
+from engine.recipe import Recipe, Role
 from engine.tables import editing
 from engine.tables.carrying import same_rows, with_ids_of
 from engine.tables.joining import join
@@ -115,3 +116,9 @@ def test_details_are_joined_by_identifier_whatever_their_order_case_or_zeros():
     assert rows_of(joined.table) == [["7", "1.5", "y", "2"], ["8", "2.5", "", ""], ["9", "1", "x", "1.5"]]
     assert (joined.without_details, joined.unused_details) == (["8"], ["005"])
     assert joined.table.columns[3].guess.role is Role.LABEL
+
+
+def test_the_first_typed_row_is_too_few_and_not_constant():
+    table = editing.with_block(editing.empty_table(), np.array([0]), 0, [["1", "2"]])
+    with pytest.raises(InputError, match="at least two rows"):
+        analyse(table, Recipe())

@@ -1,44 +1,22 @@
 """A table as people save or type it gives what the clean one gives."""
 
 import gzip
-import zipfile
 
 import numpy as np
 import pytest
-import xlsxwriter
 from numpy.testing import assert_array_equal
 
 from engine.notices import InputError
 from engine.recipe import Role
 from engine.tables import body, limits
-from engine.tables.options import NO_HEADER, Join, ReadOptions
+from engine.tables.options import NO_HEADER, ReadOptions
 from engine.tables.reader import read_source, read_table
 from engine.tables.source import from_text
 from engine.tables.table import NumberColumn
+from tests.engine.tables.support import BODY, CLEAN, HEADER, cells, european, said
 from tests.support import read_text
 
-HEADER = "name,a,b,c\n"
-BODY = "s1,1.5,20,-3.25\ns2,2.5,35,4\ns3,0.5,10,1.75\ns4,4,55,-2\ns5,3.5,15,0.25\n"
-CLEAN = HEADER + BODY
-
-
-@pytest.fixture(autouse=True, params=["whole", "in pieces"])
-def piece_size(request, monkeypatch):
-    if request.param == "in pieces":
-        monkeypatch.setattr(body, "PIECE_BYTES", 20)
-        monkeypatch.setattr(body, "PIECE_BYTES_PER_COLUMN", 0)
-
-
-def cells(table):
-    return {column.name: column.texts(slice(None)) for column in table.columns}
-
-
-def said(table):
-    return " ".join(map(str, table.notices))
-
-
-def european(text):
-    return text.replace(",", ";").replace(".", ",")
+pytestmark = pytest.mark.usefixtures("piece_size")
 
 
 FORMS = {
@@ -84,73 +62,6 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_form_gives_the_clean_table(write, form):
     assert cells(read_table(write(FORMS[form]))) == cells(read_text(CLEAN))
-
-
-@pytest.mark.parametrize(
-    ("encoding", "word"),
-    [(code, "서울 강남구") for code in ("utf-8", "utf-8-sig", "utf-16", "cp949")]
-    + [(code, word) for code in ("utf-8", "cp1252") for word in ("Montréal à côté", "Beë Süsâ-Liçmîdî")]
-    + [("utf-16", "上海"), ("utf-16-le", "plain"), ("utf-8", "°C"), ("utf-8", "é")],
-)
-def test_encodings(write, encoding, word):
-    table = read_table(write(CLEAN.replace("s3", word).encode(encoding), "나의 표.CSV"))
-    assert cells(table)["name"][2] == word
-
-
-def test_the_only_accent_may_come_late_and_any_encoding_can_be_named(write):
-    late = HEADER + BODY * 2500 + "Montréal à côté,1,2,3\n"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(body, "PIECE_BYTES", 50_000)
-        assert read_table(write(late.encode("cp1252"))).columns[0].text(12_500) == "Montréal à côté"
-    path = write(CLEAN.replace("s1", "東京").encode("shift_jis"))
-    assert read_table(path, ReadOptions(encoding="Shift-JIS")).columns[0].text(0) == "東京"
-
-
-def test_the_content_tells_the_kind_of_file(write):
-    for path in (write(gzip.compress(CLEAN.encode()), "t.CSV.GZ"), write(CLEAN.replace(",", "\t"), "t.xls")):
-        assert cells(read_table(path)) == cells(read_text(CLEAN))
-
-
-def test_a_workbook_opens_at_its_first_table_and_any_sheet_can_be_chosen(tmp_path):
-    path = tmp_path / "book.XLSX"
-    with xlsxwriter.Workbook(path, {"strings_to_numbers": True}) as book:
-        for name, text in {"Cover": "Version,2\nYear,2024", "Data": CLEAN, "Other": "x,y\n1,2\n3,5"}.items():
-            sheet = book.add_worksheet(name)
-            for row, line in enumerate(text.splitlines()):
-                sheet.write_row(row + 1, 1, line.split(","))
-    assert cells(read_table(path)) == cells(read_text(CLEAN))
-    assert "Cover, Other" in said(read_table(path))
-    assert cells(read_table(path, ReadOptions(sheet="Other"))) == {"x": ["1", "3"], "y": ["2", "5"]}
-    with pytest.raises(InputError, match="Cover, Data, Other"):
-        read_table(path, ReadOptions(sheet="None"))
-
-
-def test_a_workbook_keeps_its_numbers_beside_text_with_decimal_commas(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
-        sheet = book.add_worksheet()
-        for row, values in enumerate([["a", "b"], ["2,5", 1.234], ["3,5", 2.345], ["1,25", 3.125]]):
-            sheet.write_row(row, 0, values)
-    table = read_table(tmp_path / "book.xlsx")
-    assert cells(table) == {"a": ["2.5", "3.5", "1.25"], "b": ["1.234", "2.345", "3.125"]}
-
-
-def test_an_ods_workbook(tmp_path):
-    def cell(text):
-        kind = (
-            'office:value-type="string"'
-            if text[0].isalpha()
-            else f'office:value-type="float" office:value="{text}"'
-        )
-        return f"<table:table-cell {kind}><text:p>{text}</text:p></table:table-cell>"
-
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, line.split(',')))}</table:table-row>" for line in CLEAN.split()
-    )
-    with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as book:
-        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        book.writestr("META-INF/manifest.xml", "<manifest/>")
-        book.writestr("content.xml", f'<document><table:table table:name="S">{rows}</table:table></document>')
-    assert cells(read_table(path)) == cells(read_text(CLEAN))
 
 
 @pytest.mark.parametrize(
@@ -301,20 +212,6 @@ def test_every_guess_can_be_overruled():
         read_text(CLEAN, header_line=9)
 
 
-GENES = "gene,p1,p2,p3,p4\nstate,ill,ill,well,well\n" + "".join(
-    f"g{n},{n}.5,2,{n * n},1.{n}\n" for n in range(8)
-)
-
-
-def test_transposing_is_suggested_and_makes_groups_of_annotation_rows():
-    remedy = read_text(GENES).notices[-1].remedy
-    table = read_text(GENES, **remedy.reading)
-    assert list(cells(table))[:3] == ["sample", "state", "g0"]
-    assert (cells(table)["g3"], table.columns[1].guess.role) == (["3.5", "2", "9", "1.3"], Role.GROUP)
-    assert cells(read_text(european(GENES).replace("g7", '"g7"'), transpose=True)) == cells(table)
-    assert "in columns" not in said(read_text(CLEAN))
-
-
 def test_a_preview_is_the_beginning_of_the_same_table(monkeypatch):
     monkeypatch.setattr("engine.tables.reader.PREVIEW_BYTES", 30)
     preview = read_source(from_text(european(CLEAN)), "t", ReadOptions(), preview=True)
@@ -334,15 +231,6 @@ def test_what_is_past_a_limit_is_refused_before_its_rows_are_parsed(write, monke
             read_table(write(content))
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [("cp1252", name) for name in ("Temp °C", "µg/L", "±SD", "Öl", "£m")]
-    + [("cp949", name) for name in ("남", "이름", "온도(℃)", "A반", "똠얌꿍 가격", "지역")],
-)
-def test_a_few_letters_are_enough_to_tell_the_encoding(write, encoding, name):
-    assert read_table(write(f"id,{name}\n0,0.52\n1,0.25\n".encode(encoding))).columns[1].name == name
-
-
 def with_kinds(*kinds):
     return "kind,a,b\n" + "".join(f"{kind},{n}.5,{n * n}\n" for n, kind in enumerate(kinds))
 
@@ -357,34 +245,3 @@ def test_groups_that_differ_only_in_case_or_spacing_are_one():
 @pytest.mark.parametrize("kinds", [("AA", "Aa", "aa") * 3, ("AABB", "Aabb", "aabb") * 3, "aAbcdefg"])
 def test_letter_case_that_means_something_is_kept(kinds):
     assert cells(read_text(with_kinds(*kinds)))["kind"] == list(kinds)
-
-
-@pytest.mark.parametrize(
-    ("corner", "scale", "is_suggested"), [("gene", 1, True), ("Probe", 1, False), ("compound", 100, False)]
-)
-def test_a_name_alone_does_not_suggest_transposing(corner, scale, is_suggested):
-    rows = "".join(f"r{n},{n}.5,{n % 7 + 5},{scale * (20 - n)},{n % 5 + 9}\n" for n in range(20))
-    assert ("in columns" in said(read_text(f"{corner},a,b,c,d\n{rows}"))) == is_suggested
-
-
-@pytest.mark.parametrize(
-    ("corner", "name"), [("gene", "sample"), ("", "sample"), ("Patient ID", "Patient ID")]
-)
-def test_the_samples_of_a_turned_table_are_not_called_genes(write, corner, name):
-    path, details = write(GENES.replace("gene", corner)), write("id,age\np2,30\np1,40\n", "details.csv")
-    for key in {corner or name, name}:
-        table = read_table(path, ReadOptions(transpose=True, joins=(Join(details, key, "id"),)))
-        assert table.columns[0].name == name and cells(table)["age"] == ["40", "30", "", ""]
-
-
-def test_what_describes_the_genes_is_no_sample_of_the_turned_table():
-    counts = "".join(f"g{n},chr1,{1000 + n},{n},{n * n},7,k__Bacteria\n" for n in range(6))
-    table = read_text("Geneid,Chr,Length,a,b,c,taxonomy\n" + counts, transpose=True)
-    assert (cells(table)["sample"], cells(table)["g3"]) == (["a", "b", "c"], ["3", "9", "7"])
-    assert "Chr, Length, taxonomy" in said(table)
-
-
-def test_a_row_of_words_among_the_numbers_suggests_transposing():
-    lines = [["", *"abcdefghijkl"], ["grade", *"123123123123"], ["study", *["old", "new"] * 6]]
-    lines += [[f"g{row}", *(f"{row * n % 7}.5" for n in range(12))] for row in range(60)]
-    assert "the row “study” sorts" in said(read_text("\n".join(map(",".join, lines))))
