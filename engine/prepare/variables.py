@@ -58,6 +58,8 @@ def _no_variables(table: Table, recipe: Recipe) -> InputError:
         return InputError(Text("No column holds numbers, so there is nothing to analyse."))
     if any(column.id in recipe.roles for column in numeric):
         return InputError(Text("No variable is chosen: tick at least one."))
+    if all(column.missing == len(table) - 1 for column in numeric):
+        return InputError(Text("PCA needs at least two rows, and this table has {n}.", n=1))
     varying = [column for column in numeric if column.low < column.high and column.guess is not CONSTANT]
     if not varying:
         return all_constant()

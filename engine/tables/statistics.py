@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.arrays import Indices, Mask, Vector
 from engine.progress import Progress, unwatched
+from engine.recipe import RowSet
 from engine.tables.cells import to_number
-from engine.tables.table import Levels, natural_key
+from engine.tables.table import Levels, Table, natural_key
 from engine.text import number, tr
 
 BINS, LISTED_LEVELS = 30, 12
@@ -83,6 +84,12 @@ def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indi
         cells = ranks[cells.codes]
     keys = cells[rows]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]
+
+
+def order_after_deleting(order: Indices, before: Table, after: Table) -> Indices | None:
+    """Return the same order of the rows that are left, or None if `after` has others too."""
+    kept = RowSet(after.row_ids).mask(before.row_ids)
+    return (np.cumsum(kept) - 1)[order[kept[order]]] if np.count_nonzero(kept) == len(after) else None
 
 
 def matching(cells: Vector | Levels, query: str) -> Mask:

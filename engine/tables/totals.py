@@ -21,8 +21,8 @@ _WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGN
 _MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
 # What a laboratory's report or a grade book puts above the first row.
 _BOUND = re.compile(
-    r"(?-i:L[Oo][DQR]|MDL)|(?:detection|reporting) limits?|points possible|max(?:imum|\.)? (?:points|marks|score)"
-    r"|만점|배점|검출한계",
+    r"(?-i:L[Oo][DQR]|MDL)|(?:detection|reporting) limits?|points possible"
+    r"|max(?:imum|\.)? (?:points|marks|score)|만점|배점|검출한계",
     re.IGNORECASE,
 )
 

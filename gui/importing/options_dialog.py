@@ -76,6 +76,8 @@ class OptionsDialog(QDialog):
         self.form.show_guesses(shown)
         self.read.setEnabled(isinstance(shown.outcome, Reading))
         if isinstance(shown.outcome, Reading):
+            # The header may lie far down, below the settings of an instrument.
+            self.lines.setCurrentRow((shown.outcome.options.header_line or 0) - 1)
             self.table.show_table(shown.outcome.table, shown.notices)
             self.summary.setText(_summary(shown.outcome))
         else:

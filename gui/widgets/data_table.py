@@ -5,30 +5,25 @@ from collections.abc import Callable, Hashable
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QHeaderView
 
 from engine.arrays import Indices
 from engine.export.sheets import delimited
 from engine.notices import InputError
 from engine.pca.cells import Grid
 from engine.progress import Progress
-from engine.tables.statistics import find_next, sorted_rows
+from engine.tables.statistics import find_next, order_after_deleting, sorted_rows
 from engine.tables.table import Column
 from engine.text import Text, tr
 from gui.state import Aspect
-from gui.widgets.fast_table import FastTable
+from gui.widgets.fast_table import FastTable, Header
 from gui.widgets.table_model import GridModel
 from gui.workspace import Workspace
 
 MOST_COPIED_CELLS = 25_000_000
 
 
-class _EvenHeader(QHeaderView):
+class _EvenHeader(Header):
     """Its sections are all as thick. Qt would ask the model about 200 of them at each change of layout."""
-
-    def __init__(self, orientation: Qt.Orientation, parent: FastTable) -> None:
-        super().__init__(orientation, parent)
-        self.setSectionsClickable(True)
 
     def sizeHint(self) -> QSize:
         return self.sectionSizeFromContents(0) if self.count() else QSize(0, 0)
@@ -80,8 +75,14 @@ class DataTable(FastTable):
             return
         only_selection = not aspects & ~(Aspect.SELECTION | Aspect.RECIPE)
         grid = self.grid if only_selection else self._make_grid()
-        if Aspect.OPENED in aspects or len(self._order) != len(state.table):
+        if Aspect.OPENED in aspects:
             self._order, self._sort = np.arange(len(state.table)), None
+        elif len(self._order) != len(state.table):
+            # Deleting rows keeps the sort. A new row has to show where it was put.
+            order = order_after_deleting(self._order, self.grid.table, state.table) if self._sort else None
+            self._order, self._sort = (
+                (np.arange(len(state.table)), None) if order is None else (order, self._sort)
+            )
         self._show(grid)
         if Aspect.SELECTION in aspects and (Aspect.TABLE not in aspects or self._only_selected):
             self._follow_selection()

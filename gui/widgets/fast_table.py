@@ -4,7 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionHeader,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from gui.theme import GAP, colour, font, theme
 from gui.widgets.table_model import Index
@@ -39,7 +46,26 @@ class _Cells(QStyledItemDelegate):
         painter.drawText(area, alignment, text)
 
 
+class Header(QHeaderView):
+    """Writes the sort's arrow before the title. The style's own hides behind a title at the right."""
+
+    def __init__(self, orientation: Qt.Orientation, parent: QTableView) -> None:
+        super().__init__(orientation, parent)
+        self.setSectionsClickable(True)
+
+    def initStyleOptionForIndex(self, option: QStyleOptionHeader, section: int) -> None:
+        super().initStyleOptionForIndex(option, section)
+        if self.isSortIndicatorShown() and section == self.sortIndicatorSection():
+            arrow = "↑" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else "↓"
+            option.text = f"{arrow} {option.text}"
+            option.sortIndicator = QStyleOptionHeader.SortIndicator.None_
+
+
 class FastTable(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
+
     def show_model(self, model: QAbstractItemModel, appearance: Appearance) -> None:
         self._appearance = appearance
         self.setModel(model)

@@ -53,9 +53,11 @@ class GridModel(QAbstractTableModel):
     def cell(self, index: Index) -> tuple[str, Mark]:
         assert self.grid is not None
         text, mark = self._cell(int(self.rows[index.row()]), index.column())
-        # A row without a comment lacks nothing.
-        column = self.grid.columns[index.column()]
-        return text, "" if isinstance(column, TextColumn) and column.guess.role is not Role.GROUP else mark
+        if mark and not isinstance(column := self.grid.columns[index.column()], int):
+            # A row without a comment lacks nothing, and an empty column may be still to be typed in.
+            is_comment = isinstance(column, TextColumn) and column.guess.role is not Role.GROUP
+            mark = "" if is_comment or column.missing == len(self.grid.table) else mark
+        return text, mark
 
     def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
         """Return a cell's text, alignment, colour and background."""

@@ -94,3 +94,12 @@ def test_a_blank_comment_is_not_marked_as_a_blank_group_is(app, write):
     app.open(write("a,b,kind,comment\n1,2,x,\n3,5,,wet\n4,4,y,\n6,1,x,\n2,7,y,\n"))
     cells = app.go("data").table.cells
     assert (cells.cell(cells.index(1, 2)), cells.cell(cells.index(0, 3))) == (("", "missing"), ("", ""))
+
+
+def test_deleting_a_row_keeps_the_sort_and_inserting_one_ends_it(app, page):
+    click_header(app, page.table, 2)
+    app.click(page.table, cell(page.table, 1))
+    app.keys("Ctrl+Del", page.table)
+    assert shown(page, 2) == ["1", "3", "6", "8"]
+    app.keys("Ctrl+Return", page.table)
+    assert shown(page, 2) == ["", "3", "1", "6", "8"]

@@ -56,7 +56,9 @@ def test_the_header_and_the_turning_can_be_chosen(app, write):
     app.go("data")
     app.press("Import options…")
     shown = dialog(app)
+    assert shown.lines.currentRow() == 0
     app.choose(shown.form.header, "None")
+    assert shown.lines.currentRow() == -1
     assert previewed(shown)["Column 1"][0] == "name"
     shown.lines.setCurrentRow(1)
     shown.lines.activated.emit(shown.lines.currentIndex())

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.pca.cells import Grid, Mode, make_grid
 from engine.tables.table import Column
@@ -99,6 +99,8 @@ class DataPage(QWidget):
         self.search.setMaximumWidth(200)
         self.matches = label(look="muted")
         self.columns = ColumnList(workspace, tr("Columns"))
+        # The list gives way before the panel has to scroll.
+        self.columns.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.inspector = ColumnInspector(workspace, self.columns.highlighted)
 
         tools = row(self.mode, None, commands, None, self.matches, self.search, self.show_plot)

@@ -31,11 +31,10 @@ class WithNewRow(GridModel):
         return ("", "") if mark == "missing" and self._is_untouched(index) else (text, mark)
 
     def _is_untouched(self, index: Index) -> bool:
-        """A row or a column that is still to be typed in is blank, not full of missing cells."""
+        """A row that is still to be typed in is blank, not full of missing cells."""
         assert self.grid is not None
-        table, entry, row = self.grid.table, self.grid.columns[index.column()], int(self.rows[index.row()])
-        is_empty = not isinstance(entry, int) and entry.missing == len(table)
-        return is_empty or not any(column.text(row) for column in table.columns[:50])
+        row = int(self.rows[index.row()])
+        return not any(column.text(row) for column in self.grid.table.columns[:50])
 
     def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
         if self._is_new(index.row()):
