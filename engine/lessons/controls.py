@@ -11,7 +11,7 @@ from engine.lessons.descent import FASTEST, SLOWEST, regression_of
 from engine.lessons.distances import MOST_DIMENSIONS
 from engine.lessons.format import Formula, Show
 from engine.lessons.formulas import Value, is_true, numbers, whole
-from engine.lessons.functions import find_column, one_of
+from engine.lessons.functions import find_column, find_columns, one_of
 from engine.lessons.names import Names
 from engine.lessons.overfitting import MOST_NOISE
 from engine.lessons.reading import at
@@ -163,8 +163,8 @@ def completed(setup: Setup, tables: Mapping[str, Table]) -> Setup:
         table = tables[one_of(setup["table"], tables)]
     for name in ("variables", "colour", "variable", "target"):
         with at(name):
-            for column in filter(None, value if isinstance(value := setup[name], tuple) else [value]):
-                find_column(table, column)
+            if value := setup[name]:
+                find_columns(table, [*filter(None, value)] if isinstance(value, tuple) else [value])
     setup["variables"] = setup["variables"] or tuple(c.name for c in table.with_role(Recipe(), Role.VARIABLE))
     if page in ("descent", "overfitting"):
         with at("target"):
@@ -199,7 +199,7 @@ def recipe_of(setup: Setup, table: Table) -> Recipe:
     usual = {column.id for column in table.with_role(Recipe(), Role.VARIABLE)}
     names = setup["variables"]
     assert isinstance(names, tuple)
-    wanted = {find_column(table, name).id for name in names} or usual
+    wanted = {column.id for column in find_columns(table, names)} or usual
     # A tool settles the signs and the loadings. Its divisors are controls of their own.
     tool = PRESETS.get(str(setup["tool"]))
     recipe = (tool.applied_to(Recipe()) if tool else Recipe()).changed(

@@ -1,6 +1,6 @@
 """The functions that a lesson's formulas can use. docs/writing-lessons.md lists them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, wraps
 from hashlib import sha256
 from typing import Any
@@ -30,14 +30,23 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
     return wraps(function)(lambda *values: function(*map(numbers, values)))
 
 
+def find_columns(table: Table, names: Sequence[object]) -> list[Column]:
+    by_name: dict[object, Column] = {column.name: column for column in reversed(table.columns)}
+    for name in names:
+        if name not in by_name:
+            known = listing([column.name for column in table.columns], 8)
+            raise InputError(
+                Text(
+                    "There is no column “{name}”; the table has {names}.",
+                    name=shorten(str(name)),
+                    names=known,
+                )
+            )
+    return [by_name[name] for name in names]
+
+
 def find_column(table: Table, name: object) -> Column:
-    for column in table.columns:
-        if isinstance(name, str) and column.name == name:
-            return column
-    names = listing([column.name for column in table.columns], 8)
-    raise InputError(
-        Text("There is no column “{name}”; the table has {names}.", name=shorten(str(name)), names=names)
-    )
+    return find_columns(table, [name])[0]
 
 
 def one_of(word: object, options: Any) -> str:

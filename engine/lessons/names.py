@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,12 +13,15 @@ from engine.lessons.functions import FUNCTIONS, drawing, one_of
 from engine.lessons.reading import LessonFile, at
 from engine.lessons.wording import chosen
 from engine.notices import InputError
+from engine.progress import Progress
 from engine.recipe import Role
 from engine.tables.samples import SAMPLES, load_sample
 from engine.tables.table import Column, Guess, Levels, Table, TextColumn, number_columns
 from engine.text import Text, shorten
 
 GROUP = Guess(Role.GROUP, Text("the lesson names its values as groups."))
+# The samples and files that lessons have read, which are the same for every learner.
+Read = dict[str | Path, Table]
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,9 @@ class Learner:
 class Names:
     """Each is worked out when first needed, so they can refer to each other in any order."""
 
-    def __init__(self, file: LessonFile, learner: Learner) -> None:
+    def __init__(self, file: LessonFile, learner: Learner, read: Read, progress: Progress) -> None:
         self._file, self._lesson, self._learner = file, file.lesson, learner
+        self._read_already, self._progress = read, progress
         self._known: dict[str, Value] = {}
         self._under_way: set[str] = set()
         for name in self._lesson.tables.keys() & self._lesson.values.keys():
@@ -87,11 +92,14 @@ class Names:
             raise InputError(Text("Give one of “sample”, “file” and “columns”."))
         for column in source.groups.keys() - source.columns.keys():
             raise InputError(Text("“{name}” has groups but is not among the columns.", name=shorten(column)))
-        if source.sample:
-            table = load_sample(one_of(source.sample, SAMPLES))
-        else:
-            table = self._read(source.file) if source.file else self._computed(name, source)
+        table = self._computed(name, source) if source.columns else self._stored(source)
         return replace(table, name=chosen(source.title)) if source.title else table
+
+    def _stored(self, source: Source) -> Table:
+        key = self._file.path.parent / source.file if source.file else one_of(source.sample, SAMPLES)
+        if key not in self._read_already:
+            self._read_already[key] = self._read(source.file) if source.file else load_sample(str(key))
+        return self._read_already[key]
 
     def _read(self, file: str) -> Table:
         from engine.tables.reader import read_table
@@ -101,7 +109,7 @@ class Names:
         if "\0" in file or not (path := (folder / file).resolve()).is_relative_to(folder):
             raise InputError(Text("The file must be in the lesson's own folder."))
         try:
-            return read_table(path)
+            return read_table(path, progress=self._progress)
         except InputError as error:
             raise InputError(
                 Text("Cannot open {name}. {cause}", name=shorten(file, 60), cause=error.message)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from engine.export.sheets import Sheet, words
-from engine.lessons.names import Learner
+from engine.lessons.names import Learner, Read
 from engine.lessons.questions import Posed
 from engine.lessons.reading import LessonFile
 from engine.lessons.record import Attempt
@@ -77,9 +77,10 @@ def answer_key(
     files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = unwatched
 ) -> Sheet:
     rows, count = [], len(learners) * len(files)
+    read: Read = {}
     for index, (learner, file) in enumerate(product(learners, files)):
         try:
-            variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count))
+            variant = make_variant(file, learner, portion(progress, index / count, (index + 1) / count), read)
         except InputError as fault:
             if not learner.seed:
                 raise

@@ -7,11 +7,11 @@ from engine.help.glossary import glossary
 from engine.lessons.controls import USUAL, Setup, changed, changes_of, completed
 from engine.lessons.format import Step
 from engine.lessons.functions import one_of
-from engine.lessons.names import Learner, Names
+from engine.lessons.names import Learner, Names, Read
 from engine.lessons.questions import Posed, pose, say
 from engine.lessons.reading import LessonFile, at, naming
 from engine.lessons.wording import Phrase, filled_formula
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, portion, unwatched
 from engine.tables.table import Table
 
 
@@ -41,15 +41,17 @@ class Variant:
         return Phrase(self.file.lesson.title)
 
 
-def make_variant(file: LessonFile, learner: Learner, progress: Progress = unwatched) -> Variant:
+def make_variant(
+    file: LessonFile, learner: Learner, progress: Progress = unwatched, read: Read | None = None
+) -> Variant:
     with naming(file.path):
-        names, steps = Names(file, learner), []
+        names, steps = Names(file, learner, {} if read is None else read, portion(progress, 0, 0.5)), []
         for name in (*file.lesson.values, *file.lesson.tables):
             names[name]
         say(file.lesson.title, names, "title")
         say(file.lesson.summary, names, "summary")
         for index, step in enumerate(file.lesson.steps):
-            progress(index / len(file.lesson.steps))
+            progress(0.5 + 0.5 * index / len(file.lesson.steps))
             with at("steps", index):
                 steps.append(_pose_step(step, names))
         return Variant(file, learner, steps, names.tables)

@@ -24,6 +24,8 @@ _LABEL = re.compile(r"\[\[([^\[\]]+)\]\]")
 # Our font has a semi-bold face but no bold one, which Qt would fake.
 _BOLD = r'<b style="font-weight: 600">\1</b>'
 _STRONG = re.compile(r"\*\*(.+?)\*\*")
+# Coordinates such as (3, −3), which read badly across two lines.
+_POINT = re.compile(r"\((−?[0-9.]+, ){1,2}−?[0-9.]+\)")
 # What TOML makes of \frac, \bar, \text and \newline between double quotes.
 _SWALLOWED = re.compile(r"[\f\x08]|\text|\newline")
 
@@ -52,7 +54,8 @@ class Phrase:
     def markup(self) -> str:
         """Bold type and paragraphs are all that a lesson can ask for; the rest is text."""
         paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", _quoting(self.words).strip()))
-        return "<br><br>".join(_STRONG.sub(_BOLD, html.escape(part)) for part in paragraphs)
+        markup = "<br><br>".join(_STRONG.sub(_BOLD, html.escape(part)) for part in paragraphs)
+        return _POINT.sub(lambda found: found[0].replace(" ", "&nbsp;"), markup)
 
 
 @cache

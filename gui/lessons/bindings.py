@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.lessons.controls import VIEWS, Setup, column_id, column_name
 from engine.lessons.formulas import is_true, numbers, whole
-from engine.lessons.functions import find_column
+from engine.lessons.functions import find_columns
 from engine.tables.table import Table
 from engine.transforms.cells import cells_of
 from engine.transforms.settings import NamedMatrix
@@ -42,7 +42,7 @@ def view_settings(view: ViewSettings, setup: Setup, table: Table) -> ViewSetting
         dimensions=_dimensions(setup) or 2,
         colour_by=column_id(setup, "colour", table) or "auto",
         pairs_of="variables",
-        paired_variables=tuple(find_column(table, name).id for name in names),
+        paired_variables=tuple(column.id for column in find_columns(table, names)),
     )
 
 

@@ -83,7 +83,7 @@ class Catalogue(QWidget):
             ),
             gap=0,
         )
-        self._scroller = scrolling(column(heading, (self._grid, 1), gap=PAD + TIGHT, margin=GAP))
+        self._scroller = scrolling(column(heading, self._grid, None, gap=PAD + TIGHT, margin=GAP))
         self.setLayout(row((self._scroller, 1), side))
 
     def showEvent(self, event: QShowEvent) -> None:

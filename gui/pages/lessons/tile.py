@@ -50,7 +50,7 @@ class Tile(QPushButton):
         words = prose(title.markup, "title"), prose(summary.markup)
         above, below = row((heading, 1), self.bring_back), row(self._count, None, self.restart)
         self.setLayout(column(above, *words, None, below, self._bar, gap=TIGHT, margin=PAD))
-        self.setMinimumSize(200, 170)
+        self.setMinimumSize(200, 178)
 
     def show_record(self, record: Record) -> None:
         done = min(record.settled, self._total)

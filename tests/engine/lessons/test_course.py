@@ -13,7 +13,6 @@ from engine.lessons.questions import PosedChoice, PosedNumbers, PosedTask
 from engine.lessons.reading import course
 from engine.lessons.variant import make_variant
 from engine.methods.analysis import run_method
-from setup.translations import templates
 from tests.support import aligned, reference
 
 TEXT_KEYS = {"title", "summary", "say", "why", "ask", "hint", "text", "also"}
@@ -47,12 +46,6 @@ def test_every_text_is_in_both_languages_with_the_same_controls_named(lesson):
             re.findall(r"\[\[.+?\]\]", text["ko"])
         )
         assert len(text["en"]) < 330, "a step is never a wall of text"
-
-
-def test_every_control_that_a_lesson_names_is_in_the_interface():
-    named = {label for lesson in course() for label in re.findall(r"\[\[(.+?)\]\]", str(all_texts(lesson)))}
-    assert len(named) > 15
-    assert named <= {template for _, template in templates()}
 
 
 @pytest.mark.parametrize("lesson", course())

@@ -18,6 +18,7 @@ from engine.lessons.reading import read_lesson
 from engine.lessons.record import Answers, Attempt, Record, Records
 from engine.lessons.sheets import answer_key, answer_sheet, learners_of
 from engine.lessons.variant import make_variant
+from engine.lessons.wording import Phrase
 from engine.notices import InputError
 from main import main
 from tests.support import CROPS, ROOT, crops_lesson
@@ -114,6 +115,10 @@ def test_a_lessons_text_stays_text(tmp_path):
     assert why.markup.startswith("&lt;i&gt;Now&lt;/i&gt; &amp; {no} column wins by its <b ")
 
 
+def test_a_point_is_not_broken_across_lines():
+    assert Phrase("v = (3, −0.5) or (a, b)").markup == "v = (3,&nbsp;−0.5) or (a, b)"
+
+
 PARTS = st.sampled_from(["0", "2", "-1.5", "[1, 2]", "[[1, 2], [2, 1]]", "[]", "'zscore'", "x", "None"])
 FORMULAS = st.recursive(
     PARTS,
@@ -204,6 +209,16 @@ def test_sheets_have_the_same_headings_and_outcomes_in_either_language(tmp_path,
 def test_a_class_list_that_would_give_a_wrong_key_is_refused(names, cause):
     with pytest.raises(InputError, match=cause):
         learners_of(names, "spring")
+
+
+def test_the_key_reads_a_lessons_table_once_for_the_whole_class(tmp_path):
+    def remove_it_after_the_first(share):
+        if share >= 0.5:
+            (tmp_path / "crops.csv").unlink(missing_ok=True)
+
+    files, learners = [read_lesson(crops_lesson(tmp_path))], learners_of("Kim\nLee", "spring")
+    write_csv(answer_key(files, learners, remove_it_after_the_first), tmp_path / "key.csv")
+    assert len(rows_of(tmp_path / "key.csv")) == 4 and not (tmp_path / "crops.csv").exists()
 
 
 def test_a_fault_that_only_some_numbers_bring_out_names_the_learner(tmp_path):
