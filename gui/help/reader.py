@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QImage,
     QResizeEvent,
     QTextBlock,
@@ -86,6 +87,17 @@ class Reader(QTextBrowser):
                 shape.setTopMargin(TIGHT if block.textList() else GAP)
                 shape.setBottomMargin(TIGHT if block.textList() else GAP)
             cursor.setBlockFormat(shape)
+            self._soften_bold(block)
+
+    def _soften_bold(self, block: QTextBlock) -> None:
+        """Our font has a semi-bold face but no bold one, which Qt would fake."""
+        cursor, strong = QTextCursor(block), QTextCharFormat()
+        strong.setFontWeight(QFont.Weight.DemiBold)
+        for run in block.textFormats():
+            if run.format.fontWeight() > QFont.Weight.DemiBold:
+                cursor.setPosition(block.position() + run.start)
+                cursor.setPosition(block.position() + run.start + run.length, QTextCursor.MoveMode.KeepAnchor)
+                cursor.mergeCharFormat(strong)
 
     def _style_tables(self) -> None:
         for table in self.document().rootFrame().childFrames():
