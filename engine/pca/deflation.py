@@ -23,15 +23,16 @@ class Remainder:
     shares: Vector
     # The residuals, stretched back to the size that the noise had before the fit took its part.
     noise: Matrix
-    # The accepted components down the long side, (long, k), and the directions left across it, (short, r).
+    # The accepted components down the long side, (long, k), and every direction across it that is not left.
     taken: Matrix
-    free: Matrix
+    closed: Matrix
 
     def null_shares(self, random: np.random.Generator) -> Vector:
         """Give each residual a random sign, which keeps every row's and every variable's own variance."""
         flipped = self.noise * (2 * random.integers(2, size=self.noise.shape, dtype=np.int8) - 1)
-        along = self.taken.T @ flipped
-        squares = np.linalg.eigvalsh(self.free.T @ (flipped.T @ flipped - along.T @ along) @ self.free)[::-1]
+        flipped -= self.taken @ (self.taken.T @ flipped)
+        flipped -= flipped @ self.closed @ self.closed.T
+        squares = np.linalg.eigvalsh(flipped.T @ flipped)[::-1][: len(self.shares)]
         return np.asarray(squares / (squares.sum() or 1))
 
 
@@ -43,16 +44,16 @@ def remainder(centred: Matrix, gaps: Mask, accepted: int) -> Remainder | None:
     left = int(np.count_nonzero(squares > EMPTY * squares[0])) - accepted
     if left < 2 or left * (left + 1) // 2 <= len(squares):
         return None
-    scores, free = table @ axes[:, :accepted], axes[:, accepted : accepted + left]
+    scores, closed = table @ axes[:, :accepted], np.delete(axes, slice(accepted, accepted + left), axis=1)
     residuals, taken = table - scores @ axes[:, :accepted].T, scores / np.sqrt(squares[:accepted])
     # The fit mixes the columns' noise. These variances, mixed in the same way, give those that are seen.
     seen = np.square(residuals).sum(axis=0)
-    mixing = np.square(free @ free.T) + RIDGE * np.eye(len(seen))
+    mixing = np.square(np.eye(len(seen)) - closed @ closed.T) + RIDGE * np.eye(len(seen))
     unmixed = np.linalg.solve(mixing, seen).clip(0)
     residuals *= np.sqrt(unmixed / np.maximum(seen, EMPTY * seen.max()))
     residuals /= np.sqrt(np.maximum(1 - np.square(taken).sum(axis=1, keepdims=True), EMPTY))
     rest = squares[accepted : accepted + left]
-    return Remainder(rest / rest.sum(), residuals, taken, free)
+    return Remainder(rest / rest.sum(), residuals, taken, closed)
 
 
 def _refilled(centred: Matrix, gaps: Mask, accepted: int) -> Matrix:

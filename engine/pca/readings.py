@@ -105,10 +105,17 @@ def coefficients(
     return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
 
 
-def correlation_heat(model: Model) -> Heat:
+def correlation_heat(result: Result) -> Heat:
+    model = result.model
     shown = _for_heat_map(model.weights_of(range(model.kept)))
     names = [model.features[index] for index in shown.tolist()]
-    return Heat(names, names, correlation_matrix(model, shown), 1.0, _part(len(shown), len(model.features)))
+    if model.eigenvectors.ready == model.rank:
+        values = correlation_matrix(model, shown)
+    else:
+        # One pass over these variables is quicker than the rest of the decomposition.
+        with np.errstate(all="ignore"):
+            values = np.corrcoef(result.inputs.T[shown] / model.scaler.spread[shown, None])
+    return Heat(names, names, values, 1.0, _part(len(shown), len(model.features)))
 
 
 def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Heat:

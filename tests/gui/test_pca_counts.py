@@ -99,6 +99,9 @@ def test_a_late_component_is_never_worked_out_on_the_ui_thread(app, monkeypatch)
     app.settle()
     for key in app.pca.tabs.buttons:
         app.click(app.pca.tabs.buttons[key])
+    app.click(app.pca.tabs.buttons["variables"])
+    app.press("Correlations")
+    assert_allclose(app.pca.view("variables").correlations.heat.values, np.corrcoef(app.result.values.T))
     assert not threads
     app.click(app.pca.tabs.buttons["overview"])
     app.choose(app.pca.controls.axes[1], "PC40")

@@ -77,7 +77,7 @@ class VariablesView(QWidget):
             workspace,
             self.correlations,
             lambda state: None,
-            lambda result, recipe, asked, progress: correlation_heat(result.model),
+            lambda result, recipe, asked, progress: correlation_heat(result),
             self.correlations.show_heat,
             self.correlations.show_nothing,
         )
