@@ -81,7 +81,7 @@ def with_saved_group(table: Table, selection: Mask, name: str) -> tuple[Table, i
     names = [*(each for each in dict.fromkeys([*before.names, name]) if each != rest), rest]
     codes = np.array([*map(names.index, before.names), -1])[before.codes]
     codes[selection] = names.index(name)
-    used = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
+    used = Levels(codes, names).counts() > 0
     # The rest stay listed when there are none, since that is how the column is known.
     used[-1] = True
     levels = Levels(np.append(np.cumsum(used) - 1, -1).astype(np.int32)[codes], list(compress(names, used)))

@@ -16,6 +16,13 @@ def share(part: Matrix, whole: Matrix | Indices | float) -> Matrix:
     return np.asarray(part / np.where(np.asarray(whole) > 0, whole, np.nan))
 
 
+def squares_between(codes: Indices, values: Vector) -> tuple[float, float]:
+    """Return the sum of squares between the groups that `codes` gives, and the total."""
+    centred = values - values.mean()
+    between = np.square(np.bincount(codes, centred)) / np.maximum(np.bincount(codes), 1)
+    return float(between.sum()), float(centred @ centred)
+
+
 def variable_deviations(model: Model) -> Vector:
     """Return each scaled variable's standard deviation, or 0 for a constant: (p,)."""
     variances = model.variances

@@ -114,7 +114,7 @@ def correlation_heat(result: Result) -> Heat:
     else:
         # One pass over these variables is quicker than the rest of the decomposition.
         with np.errstate(all="ignore"):
-            values = np.corrcoef(result.inputs.T[shown] / model.scaler.spread[shown, None])
+            values = np.atleast_2d(np.corrcoef(result.inputs.T[shown] / model.scaler.spread[shown, None]))
     return Heat(names, names, values, 1.0, _part(len(shown), len(model.features)))
 
 

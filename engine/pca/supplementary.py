@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.notices import InputError
 from engine.pca.analysis import apply
-from engine.pca.quality import share
+from engine.pca.quality import share, squares_between
 from engine.pca.result import Result
 from engine.pca.solver import NULL_SHARE
 from engine.progress import Progress, unwatched
@@ -118,12 +118,9 @@ def _between_groups(result: Result, column: Column, count: int) -> tuple[Vector,
     codes = codes[seen]
     if not len(codes):
         return np.full(count, np.nan), 0, 0
-    sizes, parts = np.bincount(codes), []
-    for scores in result.score_columns(range(count)):
-        centred = scores[seen] - scores[seen].mean()
-        parts.append(((np.bincount(codes, centred) ** 2 / np.maximum(sizes, 1)).sum(), centred @ centred))
+    parts = [squares_between(codes, scores[seen]) for scores in result.score_columns(range(count))]
     between, total = np.array(parts).T
-    return share(between, total).clip(0, 1), len(codes), int(np.count_nonzero(sizes))
+    return share(between, total).clip(0, 1), len(codes), int(np.count_nonzero(np.bincount(codes)))
 
 
 def associations(result: Result, recipe: Recipe, count: int, progress: Progress = unwatched) -> Associations:

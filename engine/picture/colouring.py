@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Indices, Mask, Vector
+from engine.pca.quality import squares_between
 from engine.pca.result import Result
 from engine.recipe import Recipe, Role
 from engine.tables.table import Column, Levels, NumberColumn, role_of
@@ -93,13 +94,8 @@ def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
 
 def _separation(classes: Indices, scores: list[Vector]) -> float:
     """Return the F ratio of variance between classes to that within, which many classes cannot fake."""
-    counts = np.bincount(classes)
-    present = int(np.count_nonzero(counts))
-    centred = [values - values.mean() for values in scores]
-    between = sum(
-        float((np.bincount(classes, values) ** 2 / np.maximum(counts, 1)).sum()) for values in centred
-    )
-    total = sum(float(values @ values) for values in centred)
+    present = int(np.count_nonzero(np.bincount(classes)))
+    between, total = map(sum, zip(*(squares_between(classes, values) for values in scores), strict=True))
     if not 1 < present < len(classes):
         return 0.0
-    return between / (present - 1) / max((total - between) / (len(classes) - present), 1e-300)
+    return float(between / (present - 1) / max((total - between) / (len(classes) - present), 1e-300))

@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import ceil, floor, log10
 
 import numpy as np
-from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter
 
 from engine.arrays import Vector
@@ -14,10 +14,10 @@ from engine.picture.frame import Frame
 from engine.text import number, shorten, tr
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
-from gui.plots.paint import CENTRE, draw_labels, draw_text, pen, point_at, polyline
+from gui.plots.paint import HANDLE, draw_cut, draw_labels, pen, point_at, polyline
 from gui.theme import GAP, TIGHT, colour, font, theme
 
-HANDLE, TICK_GAP = 19, 14
+TICK_GAP = 14
 # The room for the names of lines, beside the room for the lines.
 NAME_ROOM = 0.55
 # What one press of an arrow key does on a logarithmic axis.
@@ -149,19 +149,9 @@ class LinePlot(Canvas):
     def _draw_marker(self, painter: QPainter, frame: Frame) -> None:
         if self.chart is None or (marker := self.chart.marker) is None:
             return
-        tokens, movable = theme(), bool(marker.setting) and not self.in_figure
-        at = self._marker_pixel
-        painter.setPen(pen(tokens.accent, 2 if self.hasFocus() and movable else 1.5, dashed=True))
-        painter.drawLine(QLineF(at, HANDLE / 2, at, frame.height))
         text = str(marker.text) if self._value == marker.x else number(self._value, 3)
-        text = f"◂ {text} ▸" if movable else text
-        painter.setFont(font(11, strong=True))
-        width = painter.fontMetrics().horizontalAdvance(text) + 2 * GAP
-        handle = QRectF(min(max(at - width / 2, 0), frame.width - width), 0, width, HANDLE)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(tokens.accent_fill))
-        painter.drawRoundedRect(handle, HANDLE / 2, HANDLE / 2)
-        draw_text(painter, handle, text, "white", CENTRE)
+        movable = bool(marker.setting) and not self.in_figure
+        draw_cut(painter, frame, self._marker_pixel, text, movable, self.hasFocus())
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         keys = [(str(line.name), pen(_ink(line), 2, line.style == "dashes")) for line in self._keys]

@@ -10,10 +10,10 @@ from engine.arrays import Indices
 from engine.picture.frame import Frame
 from engine.text import shorten, tr
 from gui.plots.canvas import Canvas
-from gui.plots.paint import RIGHT, draw_name, draw_text
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.plots.paint import FOOTNOTE, draw_footnote, draw_name
+from gui.theme import GAP, TIGHT, colour, theme
 
-HEADING, FOOTNOTE = 20, 16
+HEADING = 20
 
 
 def draw_bar(
@@ -73,14 +73,7 @@ class Listing(Canvas):
             note = tr("Strongest {first}–{last} of {all:,}", **place)
         else:
             note = tr("Strongest {first}–{last} of {all:,}; scroll for more", **place)
-        painter.setFont(font(11))
-        draw_text(
-            painter,
-            QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE),
-            note,
-            theme().muted,
-            RIGHT,
-        )
+        draw_footnote(painter, frame, note)
 
     def wheeled(self, position: QPointF, notches: float) -> bool:
         self._first = max(0, min(self._first - round(3 * notches), len(self._order) - len(self.listed)))

@@ -12,13 +12,15 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from engine.picture.frame import Frame
 from engine.picture.labels import Box, Label, place_labels
 from engine.text import shorten
-from gui.theme import GAP, colour, theme
+from gui.theme import GAP, TIGHT, colour, font, theme
 
 Align = Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 CENTRE = Align.AlignCenter
 # The letters in a line of a label.
 LABEL_LINE = 22
+# Heights, in pixels.
+HANDLE, FOOTNOTE = 19, 16
 
 
 def pen(ink: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -69,6 +71,27 @@ def draw_zero_lines(painter: QPainter, frame: Frame) -> None:
         painter.drawLine(QLineF(0, origin.y(), frame.width, origin.y()))
     if 0 < origin.x() < frame.width:
         painter.drawLine(QLineF(origin.x(), 0, origin.x(), frame.height))
+
+
+def draw_cut(painter: QPainter, frame: Frame, at: float, text: str, movable: bool, focused: bool) -> None:
+    """An upright dashed line, under a handle that says what it marks."""
+    tokens = theme()
+    painter.setPen(pen(tokens.accent, 2 if movable and focused else 1.5, dashed=True))
+    painter.drawLine(QLineF(at, HANDLE / 2, at, frame.height))
+    text = f"◂ {text} ▸" if movable else text
+    painter.setFont(font(11, strong=True))
+    width = painter.fontMetrics().horizontalAdvance(text) + 2 * GAP
+    handle = QRectF(max(min(at - width / 2, frame.width - width), 0), 0, width, HANDLE)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(tokens.accent_fill))
+    painter.drawRoundedRect(handle, HANDLE / 2, HANDLE / 2)
+    draw_text(painter, handle, text, "white", CENTRE)
+
+
+def draw_footnote(painter: QPainter, frame: Frame, note: str) -> None:
+    painter.setFont(font(11))
+    area = QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE)
+    draw_text(painter, area, note, theme().muted, RIGHT)
 
 
 def draw_arrow(

@@ -11,14 +11,14 @@ from engine.arrays import Mask
 from engine.pca.pairs import PairGrid
 from engine.picture.cloud import shuffled
 from engine.picture.frame import Frame
-from engine.text import tr
+from engine.text import fixed, tr
 from gui.plots.canvas import Canvas
 from gui.plots.markers import draw_markers
-from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
+from gui.plots.paint import CENTRE, FOOTNOTE, draw_footnote, draw_text, pen
 from gui.plots.points import markers_of
 from gui.theme import TIGHT, colour, font, theme
 
-FOOTNOTE, INSET = 16, 5
+INSET = 5
 _STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
@@ -82,18 +82,11 @@ class PairGridPlot(Canvas):
                 self._draw_points(painter, grid, inner, column, row)
             else:
                 painter.setFont(font(12))
-                text = "–" if np.isnan(correlation) else f"r = {correlation:z.2f}".replace("-", "−")
+                text = "–" if np.isnan(correlation) else f"r = {fixed(correlation)}"
                 draw_text(painter, area, text, tokens.muted, CENTRE)
         if len(grid.cloud) < grid.total:
-            painter.setFont(font(11))
             note = tr("Points: a seeded sample of {n:,} of {all:,} rows", n=len(grid.cloud), all=grid.total)
-            draw_text(
-                painter,
-                QRectF(0, frame.height - FOOTNOTE, frame.width - TIGHT, FOOTNOTE),
-                note,
-                tokens.muted,
-                RIGHT,
-            )
+            draw_footnote(painter, frame, note)
 
     def _draw_points(self, painter: QPainter, grid: PairGrid, area: QRectF, across: int, up: int) -> None:
         cloud, selection = grid.cloud, self._selection

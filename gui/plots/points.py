@@ -18,8 +18,8 @@ from gui.plots.paint import ramp_colours
 from gui.theme import theme
 
 MOST_MARKERS, MOST_LABELS = 6000, 60
-# The side of a density cell, in pixels: large enough for a lone point to be seen.
-CELL = 2.0
+# The side of a density cell, in pixels. Below so many points it is larger, since most lie alone in theirs.
+CELL, SPARSE_CELL, SPARSE_BELOW = 2.0, 3.0, 50_000
 # Colour and shape together repeat after this many groups.
 DISTINCT_GROUPS = HUES * len(SHAPES)
 
@@ -83,7 +83,8 @@ class Points:
                     np.append(say, 1e-7 * say.min()),
                 )
                 colours.append(theme().faint)
-            counts = count_by_ink(cloud.to_count(frame), frame, CELL, camera, inks, len(colours))
+            cell = SPARSE_CELL if len(cloud) < SPARSE_BELOW else CELL
+            counts = count_by_ink(cloud.to_count(frame), frame, cell, camera, inks, len(colours))
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
         self.labelled = self._to_label(selected) if cloud.label else np.zeros(0, np.int64)
         self._layers: list[Callable[[QPainter], None]] = []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from engine.arrays import Vector
@@ -14,7 +14,7 @@ from engine.picture.frame import Frame
 from engine.text import number, tr, trn
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
-from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
+from gui.plots.paint import HANDLE, RIGHT, draw_cut, draw_text, pen, point_at
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, colour, font, theme
 from gui.workspace import Workspace
@@ -124,17 +124,8 @@ class ScreePlot(Canvas):
             self._name_noise(painter, frame)
 
         cut = point_at(frame, self.kept + 0.5, 0).x()
-        painter.setPen(pen(tokens.accent, 2 if self.hasFocus() else 1.5, dashed=True))
-        painter.drawLine(QLineF(cut, 10, cut, frame.height))
-        text = tr("◂ {n} kept: {share:.1%} ▸", n=self.kept, share=model.cumulative[self.kept - 1])
-        text = text.strip("◂▸ ") if self.in_figure else text
-        painter.setFont(font(11, strong=True))
-        width = painter.fontMetrics().horizontalAdvance(text) + 16
-        handle = QRectF(max(min(cut - width / 2, frame.width - width), 0), 0, width, 19)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(tokens.accent_fill))
-        painter.drawRoundedRect(handle, 9.5, 9.5)
-        draw_text(painter, handle, text, "white", CENTRE)
+        text = tr("{n} kept: {share:.1%}", n=self.kept, share=model.cumulative[self.kept - 1])
+        draw_cut(painter, frame, cut, text, not self.in_figure, self.hasFocus())
 
     def _draw_line(self, painter: QPainter, shares: Vector, ink: QPen, dot: float) -> None:
         points = [point_at(self.frame, index, 100 * share) for index, share in enumerate(shares.tolist(), 1)]
@@ -198,13 +189,13 @@ class ScreePlot(Canvas):
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
-        if position.y() > 20:
+        if position.y() > HANDLE:
             keep_components(self._workspace, round(self._along(position)))
 
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
         self._gesture = object()
         # The handle is wide, and the cut should not jump to wherever it was grasped.
-        self._grip = self._along(position) - self.kept if position.y() <= 20 else 0.5
+        self._grip = self._along(position) - self.kept if position.y() <= HANDLE else 0.5
 
     def dragged(self, position: QPointF, step: QPointF) -> None:
         if self._model:

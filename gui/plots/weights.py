@@ -9,8 +9,8 @@ from engine.pca.plots import ShownWeights, shown_weights
 from engine.picture.frame import Frame
 from engine.text import fixed, tr
 from gui.plots.follower import Follower
-from gui.plots.listing import FOOTNOTE, HEADING, Listing, draw_bar
-from gui.plots.paint import CENTRE, LEFT, RIGHT, draw_text, pen
+from gui.plots.listing import HEADING, Listing, draw_bar
+from gui.plots.paint import CENTRE, FOOTNOTE, LEFT, RIGHT, draw_text, pen
 from gui.theme import SMALL_SIZE, TIGHT, font, theme
 from gui.workspace import Workspace
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QPushButton
 
 from engine.arrays import Indices, Mask
 from engine.export.sheets import Sheet, delimited
@@ -16,7 +17,7 @@ from engine.tables.table import Levels, exact_text
 from engine.text import Text, fixed, number, shorten, tr
 from gui.runner import Runner
 from gui.theme import theme
-from gui.widgets.controls import plain_tip
+from gui.widgets.controls import button, plain_tip
 from gui.widgets.data_table import MOST_COPIED_CELLS
 from gui.widgets.fast_table import FastTable
 from gui.widgets.table_model import ROOT, Index
@@ -84,8 +85,7 @@ class SheetTable(FastTable):
     # With the rows of the sheet that the user has selected.
     rows_chosen = Signal(object)
 
-    def __init__(self, name: str, runner: Runner, numbered: bool = False) -> None:
-        """With `numbered`, each row shows its position in the sheet."""
+    def __init__(self, name: str, runner: Runner) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self._runner = runner
@@ -93,7 +93,7 @@ class SheetTable(FastTable):
         self.show_model(self.cells, self.cells.appearance)
         # A column, and whether it descends.
         self._sort: tuple[int, bool] | None = None
-        self.show_numbers(numbered)
+        self.show_numbers(False)
         header = self.horizontalHeader()
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
@@ -104,7 +104,11 @@ class SheetTable(FastTable):
     def sheet(self) -> Sheet:
         return self.cells.sheet
 
+    def copy_button(self) -> QPushButton:
+        return button(tr("Copy"), tr("Copy the table, with every digit"), self.copy, "link")
+
     def show_numbers(self, shown: bool) -> None:
+        """Of each row, its position in the sheet."""
         self.verticalHeader().setVisible(shown)
 
     def highlight(self, rows: Mask) -> None:

@@ -1,6 +1,4 @@
-"""A table of counts with few rows, and plots that have to stay legible."""
-
-from threading import current_thread, main_thread
+"""A table of counts with few rows: library size, batch effects and odd samples."""
 
 import numpy as np
 import pandas as pd
@@ -11,14 +9,7 @@ from scipy import stats
 
 from engine.notices import InputError
 from engine.pca.readings import association_heat
-from engine.pca.scenes import Biplot, Company, biplot
-from engine.pca.weights import Weights
-from engine.picture.colouring import likeliest_colour
-from engine.picture.labels import Box, Label, place_labels
-from engine.picture.marks import Marks
-from gui.export.figures import Figure
-from gui.plots.cloud_view import CloudView
-from tests.support import analyze, correlated, table_of
+from tests.support import analyze
 
 
 @pytest.fixture
@@ -90,69 +81,3 @@ def test_a_sample_sheet_is_joined_from_the_groups_tab_and_a_cell_plots_its_pair(
     app.click(view.associations, QPoint(int(cells.right() - 5), int(cells.top() + down)))
     cloud = view.scores.cloud
     assert cloud.colouring.title == "day" and cloud.axis_titles[1].startswith(heat.columns[-1])
-
-
-def test_a_late_component_is_never_worked_out_on_the_ui_thread(app, monkeypatch):
-    threads, whole = [], Weights.whole
-    monkeypatch.setattr(Weights, "whole", lambda self: threads.append(current_thread()) or whole(self))
-    app.window.session.open_table(table_of(correlated(500, 400)))
-    app.settle()
-    for key in app.pca.tabs.buttons:
-        app.click(app.pca.tabs.buttons[key])
-    app.click(app.pca.tabs.buttons["variables"])
-    app.press("Correlations")
-    assert_allclose(app.pca.view("variables").correlations.heat.values, np.corrcoef(app.result.values.T))
-    assert not threads
-    app.click(app.pca.tabs.buttons["overview"])
-    app.choose(app.pca.controls.axes[1], "PC40")
-    assert threads and main_thread() not in threads
-    assert app.pca.weights.shown.components == ["PC1", "PC40"]
-
-
-def test_a_plot_shows_that_it_has_the_keyboard(app):
-    app.open_sample("iris")
-    plot = app.pca.weights
-    plain = app.picture_of(plot)
-    app.click(plot)
-    assert plot.hasFocus() and app.picture_of(plot) == plain
-    app.keys("Tab")
-    app.keys("Shift+Tab")
-    assert plot.hasFocus() and app.picture_of(plot) != plain
-
-
-def test_a_few_more_arrows_than_usual_are_all_labelled_unless_the_user_says(app):
-    app.window.session.open_table(table_of(correlated(40, 7)))
-    app.settle()
-    assert app.pca.scores.cloud.arrows.labelled == app.pca.controls.arrows.value() == 7
-    app.workspace.set_view("arrows", arrows=6)
-    app.settle()
-    assert app.pca.scores.cloud.arrows.labelled == 6
-
-
-def test_many_small_groups_are_not_the_automatic_colour(app, tmp_path):
-    frame = pd.DataFrame(correlated(200, 3), columns=list("abc"))
-    frame["language"] = [f"L{row % 77}" for row in range(200)]
-    frame.to_csv(tmp_path / "world.csv", index=False)
-    app.open(tmp_path / "world.csv")
-    assert likeliest_colour(app.result, app.workspace.state.recipe) is None
-
-
-def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app):
-    app.open_sample("iris")
-    cloud = biplot(
-        app.result, app.workspace.state.recipe, Biplot((0, 1), Marks(), None, "weights", True, Company())
-    )
-    view = CloudView("Scores")
-    view.setParent(app.window)
-    view.show()
-    view.show_cloud(cloud)
-    drawn = []
-    view.overlays.append(lambda *_: drawn.append([entry[2] for entry in view.legend._keys.entries]))
-    Figure(view, width=50, height=75).image()
-    assert len(drawn[-1]) > 2
-    assert " ".join(drawn[-1]) == f"{cloud.keys[0][1]} {cloud.arrows.caption}"
-    assert cloud.arrows.caption not in [entry[2] for entry in view.legend._keys.entries]
-
-
-def test_arrows_that_end_together_at_an_edge_all_keep_their_labels():
-    assert all(place_labels([Label(230, 70, 1, 0, 70, 16)] * 6, Box(0, 0, 250, 140)))

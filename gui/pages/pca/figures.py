@@ -18,7 +18,7 @@ from gui.pages.pca.views import Surroundings
 from gui.plots.follower import Follower
 from gui.state import Aspect, State
 from gui.theme import TIGHT, WIDE
-from gui.widgets.controls import button, described, label
+from gui.widgets.controls import described, label
 from gui.widgets.layouts import card, column, row
 from gui.widgets.sheet_table import SheetTable
 
@@ -43,7 +43,7 @@ class FiguresView(QWidget):
         self.reason.setMargin(WIDE)
         self.table = SheetTable(tr("Numbers"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
-        self.copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+        self.copy = self.table.copy_button()
         heading = column(row(self.title, None, self.copy), self.explanation, gap=0, margin=TIGHT)
         self.setLayout(row(card(self.list), (card(heading, (self.table, 1), (self.reason, 1)), 1)))
         self._refuse("")

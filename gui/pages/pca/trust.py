@@ -52,7 +52,7 @@ class TrustView(QWidget):
         self._said: list[str] = []
         self._verdicts = column(gap=GAP)
         self.table = SheetTable(tr("Eigenvalues"), workspace.runner)
-        copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+        copy = self.table.copy_button()
 
         tip = tr("A component counts under a rule while its bar is above that rule's line. Drag the cut.")
         scree = titled(tr("Scree plot"), tip, self.scree)

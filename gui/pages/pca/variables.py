@@ -21,7 +21,7 @@ from gui.plots.heat_map import HeatMap
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
-from gui.widgets.controls import button, check_box, label
+from gui.widgets.controls import check_box, label
 from gui.widgets.layouts import card, row, split
 from gui.widgets.sheet_table import SheetTable
 
@@ -108,7 +108,7 @@ class VariablesView(QWidget):
         for plot in (self.heat, self.curves):
             self._drawing_stack.addWidget(plot)
         self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
-        copy = button(tr("Copy"), tr("Copy the table, with every digit"), self.table.copy, "link")
+        copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self._drawing_stack, 4), (self.table, 3))
         Follower(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
         return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))

@@ -69,3 +69,7 @@ def test_the_density_is_the_same_however_large_or_far_off_the_values(offset, uni
     frame = Frame(*(offset + unit * zoom * np.array([-3, 3.1, -2, 2.1])).tolist(), 400, 300)
     exact = counted(cloud.points, frame)
     assert exact.sum() > 1000 and np.abs(counted(cloud.to_count(frame), frame) - exact).sum() <= 4
+
+
+def test_arrows_that_end_together_at_an_edge_all_keep_their_labels():
+    assert all(place_labels([Label(230, 70, 1, 0, 70, 16)] * 6, Box(0, 0, 250, 140)))
