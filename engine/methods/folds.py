@@ -55,23 +55,18 @@ def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[
     return Preparation(filler, prepared.transform, scaler), inputs
 
 
-def row_space(x: Matrix) -> tuple[Matrix, Matrix]:
-    """Turn a wide matrix onto its own principal axes, which loses nothing: (n, p) -> (n, r), (n, r).
-
-    Return the turned rows, and the mixture of rows that makes each axis: the axes are x.T @ mixture.
-    """
-    squares, vectors = np.linalg.eigh(x @ x.T)
-    real = np.flatnonzero(squares > 1e-13 * max(squares[-1], 1e-300))[::-1]
-    lengths = np.sqrt(squares[real])
-    return vectors[:, real] * lengths, vectors[:, real] / lengths
-
-
 def narrowed(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
     """Return both with fewer columns than training rows, for methods that a rotation does not change."""
     if train.shape[1] <= len(train) or not train.any():
         return train, test
-    turned, mixture = row_space(train)
-    return turned, (test @ train.T) @ mixture
+    from scipy.linalg import lapack, solve_triangular
+
+    # The Cholesky factor of the rows' products has the same products, at a tenth of the cost of their axes.
+    products = train @ train.T
+    factor, pivots, rank, _ = lapack.dpstrf(products, 1e-13 * products.diagonal().max(), lower=True)
+    factor, order = np.tril(factor[:, :rank]), pivots - 1
+    across = (train @ test.T)[order[:rank]]
+    return factor[order.argsort()], solve_triangular(factor[:rank], across, lower=True).T
 
 
 @dataclass(frozen=True, eq=False)

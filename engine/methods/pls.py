@@ -1,18 +1,13 @@
 """Partial least squares for a number, and PLS-DA for groups."""
 
-import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
-from sklearn.cross_decomposition import PLSRegression
-from sklearn.exceptions import ConvergenceWarning
 
-from engine.arrays import Matrix, Vector
 from engine.export.script import Fit
 from engine.export.sheets import Cells, Sheet, words
 from engine.methods.charts import Bars, Chart, Embedding, Line, Lines, Marker
-from engine.methods.folds import Fold, row_space
+from engine.methods.folds import Fold
 from engine.methods.outcome import (
     PENDING,
     Finding,
@@ -23,7 +18,8 @@ from engine.methods.outcome import (
     score_finding,
     verdict,
 )
-from engine.methods.pls_folds import components_of, cross_validate, most_components
+from engine.methods.pls_folds import cross_validate, most_components
+from engine.methods.pls_model import fit_pls
 from engine.methods.regression import (
     coefficient_columns,
     error_line,
@@ -35,82 +31,17 @@ from engine.methods.regression import (
 from engine.methods.report import score_names
 from engine.methods.scoring import Errors, Score
 from engine.methods.script import response, source
-from engine.methods.study import Study
-from engine.methods.sums import Rows, Sums
 from engine.methods.target import Labels, Target
 from engine.notices import InputError, too_few_components
-from engine.pca.solver import signs
 from engine.progress import portion
 from engine.recipe import Recipe
 from engine.text import Text, tr
 
-# scikit-learn's default stops its power iteration with three digits of the weights right.
-TOLERANCE, MOST_ITERATIONS = 1e-20, 5000
-
-
-@dataclass(frozen=True, eq=False)
-class PlsModel:
-    # Unit vectors, and what turns scaled rows into scores: both (p, k).
-    weights: Matrix
-    rotations: Matrix
-    # From scores to the target's columns: (k, m).
-    loadings: Matrix
-    # Each component's share of the variance of the variables, and of the target.
-    explained: Vector
-    target_explained: Vector
-
-    def vip(self, count: int) -> Vector:
-        """Variable importance in the projection on the first components. Its mean square is 1."""
-        shares = self.target_explained[:count] / self.target_explained[:count].sum()
-        # A constant is no variable, and must not raise the importance of the others.
-        variables = np.count_nonzero(self.weights.any(axis=1))
-        return np.asarray(np.sqrt(variables * np.square(self.weights[:, :count]) @ shares))
-
-
-def fit_pls(study: Study, target: Target, count: int) -> PlsModel:
-    """Fit scikit-learn's PLS to a small matrix with the cross-products of the scaled table."""
-    x, y = study.scaled, target.columns(target.labels)
-    narrow, mixture = study.remember("axes", True, lambda: row_space(x)) if x.shape[1] > len(x) else (x, None)
-    rows = study.remember("rows", True, lambda: Rows.of(narrow, y))
-    rows = rows.centred_on(rows)
-    x_size, y_size = float(np.linalg.norm(rows.x)), float(np.linalg.norm(rows.y))
-    small_x, small_y = rows.x / x_size, rows.y / y_size
-    sums = Sums(
-        rows.count,
-        small_x[0] * 0,
-        small_x.T @ small_x,
-        small_y[:1] * 0,
-        (small_x.T @ small_y)[None],
-        np.ones(1),
-    )
-    count = int(np.count_nonzero(components_of(sums, count).rotations[0].any(axis=0)))
-    if not count:
-        raise InputError(Text("No variable has any covariance with the target, so PLS has no component."))
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)
-    # Each row also enters with its sign turned, so that scikit-learn's own centring changes nothing.
-    fitted = PLSRegression(count, scale=False, tol=TOLERANCE, max_iter=MOST_ITERATIONS)
-    fitted.fit(np.vstack([small_x, -small_x]), np.vstack([small_y, -small_y]))
-    weights, rotations = fitted.x_weights_, fitted.x_rotations_
-    sizes = np.square(small_x @ rotations).sum(axis=0)
-    if mixture is not None:
-        weights, rotations = x.T @ (mixture @ weights), x.T @ (mixture @ rotations)
-    turns = signs(weights, study.recipe.sign_rule)
-    flips = turns * ~study.prepared.moments.constant[:, None]
-    return PlsModel(
-        weights * flips,
-        rotations * flips,
-        (fitted.y_loadings_ * turns).T * (y_size / x_size),
-        sizes * np.square(fitted.x_loadings_).sum(axis=0),
-        sizes * np.square(fitted.y_loadings_).sum(axis=0),
-    )
-
 
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    train, test = fold.narrow
-    sums = Sums.of(train, task.target, labels[None])
-    rotations = components_of(sums.centred_on(sums), task.settings.components).rotations[0]
-    rotations = rotations[:, rotations.any(axis=0)]
-    return Reduced(train @ rotations, test @ rotations, _names(rotations.shape[1]))
+    y, rule = task.target.columns(labels), task.study.recipe.sign_rule
+    model = fit_pls(fold.x_train, y, task.settings.components, rule)
+    return Reduced(model.scores(fold.x_train), model.scores(fold.x_test), _names(len(model.explained)))
 
 
 def run(task: Task) -> Outcome:
@@ -132,7 +63,9 @@ def _names(count: int) -> list[str]:
 def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None) -> Outcome:
     study, target, settings = task.study, task.target, task.settings
     # A plot needs a second component even where the model does not.
-    model = fit_pls(study, target, max(count, 2))
+    model = fit_pls(study.scaled, target.columns(target.labels), max(count, 2), study.recipe.sign_rule)
+    if not len(model.explained):
+        raise InputError(Text("No variable has any covariance with the target, so PLS has no component."))
     names, count = _names(len(model.explained)), min(count, len(model.explained))
     titles = [f"{name} ({share:.1%})" for name, share in zip(names, model.explained, strict=True)]
     vip = model.vip(count)
@@ -165,7 +98,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
     return Outcome(
         study,
         Chart(Text("PLS-DA scores") if target.groups else Text("PLS scores"), tip),
-        Embedding(study.rows, (model.rotations.T @ study.scaled.T).T, names, titles),
+        Embedding(study.rows, model.scores(study.scaled), names, titles),
         [
             score_finding(score),
             _test_finding(score),
@@ -174,7 +107,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
         [_error_chart(target, errors, count), prediction_chart(target, score), _test_chart(score), bars],
         notices,
         score,
-        parameters={"components": count, "tol": TOLERANCE, "max_iter": MOST_ITERATIONS},
+        parameters={"components": count},
         numbers=numbers,
         sheets=[
             Sheet("weights", [("variable", words(study.features)), *weights, ("VIP", vip)]),
@@ -244,13 +177,12 @@ def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
 
 
 def script(outcome: Outcome, recipe: Recipe) -> Fit:
-    known = outcome.parameters
     lines = [
         response(outcome),
-        f"COMPONENTS = {known['components']}  # {source(recipe.method.pls_components)}",
+        f"COMPONENTS = {outcome.parameters['components']}  # {source(recipe.method.pls_components)}",
         "# Dividing by the overall size changes no weight, and makes the solver's tolerance relative.",
         "x, y = scaled.to_numpy(), y - y.mean(axis=0)",
-        f"pls = PLSRegression(COMPONENTS, scale=False, tol={known['tol']}, max_iter={known['max_iter']})",
+        "pls = PLSRegression(COMPONENTS, scale=False, tol=1e-20, max_iter=5000)",
         "pls.fit(x / np.linalg.norm(x), y / np.linalg.norm(y))",
         "scores = x @ pls.x_rotations_ * signs(pls.x_weights_)",
     ]

@@ -1,61 +1,20 @@
 """PLS under cross-validation, for the true target and all its shuffles at once."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from engine.arrays import Matrix
+from engine.arrays import Matrix, in_turn
 from engine.methods.folds import Fold, Plan
+from engine.methods.pls_model import Components, components_of
 from engine.methods.predictor import predict
 from engine.methods.scoring import Errors, Score, score_of
 from engine.methods.settings import MethodSettings
-from engine.methods.sums import Sums
+from engine.methods.sums import Sums, times
 from engine.methods.target import Labels, Target
-from engine.progress import Progress
+from engine.progress import Progress, portion
 
 MOST_COMPONENTS = 15
 # Shuffles are fitted this many at a time, which bounds the memory and the wait for a cancel.
 BATCH = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Components:
-    """Scores are x @ rotations, and the fitted target is scores @ loadings. Null components are zero."""
-
-    rotations: Matrix  # (b, p, k)
-    loadings: Matrix  # (b, k, m)
-
-    def errors(self, rows: Sums) -> Matrix:
-        """Return the sums of squared errors in some centred rows, with 0 to k components: (b, 1 + k)."""
-        turned = self.rotations.transpose(0, 2, 1)
-        gains = ((turned @ rows.xy) * self.loadings).sum(axis=2).cumsum(axis=1)
-        overlaps = (turned @ rows.xx @ self.rotations) * (self.loadings @ self.loadings.transpose(0, 2, 1))
-        sizes = overlaps.cumsum(axis=1).cumsum(axis=2).diagonal(axis1=1, axis2=2)
-        return np.column_stack([rows.yy, rows.yy[:, None] - 2 * gains + sizes])
-
-
-def components_of(rows: Sums, count: int) -> Components:
-    """PLS from centred cross-products (Dayal and MacGregor, 1997). It gives what NIPALS converges to."""
-    xy = rows.xy.copy()
-    versions, width, targets = xy.shape
-    rotations, x_loadings = np.zeros((2, versions, count, width))
-    y_loadings = np.zeros((versions, count, targets))
-    negligible = 1e-22 * np.trace(rows.xx) * rows.yy
-    for index in range(min(count, width)):
-        squares, mixtures = np.linalg.eigh(xy.transpose(0, 2, 1) @ xy)
-        real = squares[:, -1] > negligible
-        weights = (xy @ mixtures[:, :, -1:]) * (real / np.sqrt(np.where(real, squares[:, -1], 1)))[
-            :, None, None
-        ]
-        earlier = rotations[:, :index].transpose(0, 2, 1) @ (x_loadings[:, :index] @ weights)
-        rotation = (weights - earlier)[..., 0]
-        spread = rotation @ rows.xx
-        size = (spread * rotation).sum(axis=1, keepdims=True)
-        size[size <= 1e-14 * np.trace(rows.xx)] = np.inf
-        rotations[:, index], x_loadings[:, index] = rotation * np.isfinite(size), spread / size
-        y_loadings[:, index] = (rotation[:, None, :] @ xy)[:, 0] / size
-        xy -= spread[:, :, None] * y_loadings[:, index, None, :]
-    return Components(rotations.transpose(0, 2, 1), y_loadings)
 
 
 def most_components(plan: Plan, settings: MethodSettings) -> int:
@@ -69,30 +28,54 @@ def cross_validate(plan: Plan, settings: MethodSettings, progress: Progress) -> 
     predicted, curves = np.empty_like(labels), []
     for fold, step in plan.folds(progress):
         for start in range(0, len(labels), BATCH):
-            step(start / len(labels))
             batch = slice(start, start + BATCH)
-            predicted[batch, fold.test], errors = _in_fold(fold, plan.target, labels[batch], most, settings)
+            part = portion(step, start / len(labels), min(batch.stop / len(labels), 1))
+            predicted[batch, fold.test], errors = _in_fold(
+                fold, plan.target, labels[batch], most, settings, part
+            )
             if not start:
                 curves.append(errors)
     return Errors(np.array(curves), plan.cells), score_of(plan, labels, predicted)
 
 
 def _in_fold(
-    fold: Fold, target: Target, labels: Labels, most: int, settings: MethodSettings
+    fold: Fold, target: Target, labels: Labels, most: int, settings: MethodSettings, progress: Progress
 ) -> tuple[Labels, Matrix]:
     """Return the predictions for each version of the labels, and the first version's curve of errors."""
     (train, test), known = fold.narrow, labels[:, fold.train]
-    parts = [Sums.of(train[rows], target, known[:, rows]) for rows in fold.inner]
-    whole = Sums.total(parts)
-    fitted = components_of(whole.centred_on(whole), most)
+    parts = [
+        Sums.of(train[rows], target, known[:, rows])
+        for rows in in_turn(fold.inner, portion(progress, 0, 0.2))
+    ]
+    whole = sum(parts[1:], parts[0])
+    fitted = _fit(whole, most)
     if settings.pls_components:
         counts = np.full(len(labels), settings.pls_components)
     else:
         errors = []
-        for held in parts:
-            rest = Sums.total([part for part in parts if part is not held])
-            errors.append(components_of(rest.centred_on(rest), most).errors(held.centred_on(rest))[:, 1:])
+        for rows, held in zip(in_turn(fold.inner, portion(progress, 0.3, 1)), parts, strict=True):
+            rest = whole - held
+            errors.append(_errors(_fit(rest, most), rest, held, train[rows])[:, 1:])
         counts = 1 + Errors(np.array(errors), np.array([p.count for p in parts])).choice(settings.simplest)
-    coefficients = (fitted.rotations * (np.arange(most) < counts[:, None])[:, None, :]) @ fitted.loadings
-    held_out = Sums.of(test, target, labels[:1, fold.test]).centred_on(whole)
-    return predict(target, whole, coefficients, test), fitted.errors(held_out)[0]
+    kept = fitted.y_loadings * (np.arange(most) < counts[:, None])[:, :, None]
+    predicted = predict(target, whole, fitted.rotations.mT @ kept, test)
+    return predicted, _errors(fitted, whole, Sums.of(test, target, labels[:, fold.test]), test)[0]
+
+
+def _fit(sums: Sums, count: int) -> Components:
+    rows = sums.centred_on(sums)
+    return components_of(rows.xy, lambda vectors: vectors @ rows.xx, np.trace(rows.xx), rows.yy, count)
+
+
+def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix) -> Matrix:
+    """Return the sums of squared errors in the held-out rows `x`, with 0 to k components: (b, 1 + k)."""
+    held, rotations, loadings = held.centred_on(train), fitted.rotations, fitted.y_loadings
+    if len(x) < x.shape[1]:
+        scores = times(rotations, (x - train.x / train.count).T)
+        overlaps = scores @ scores.mT
+    else:
+        overlaps = times(rotations, held.xx) @ rotations.mT
+    overlaps *= loadings @ loadings.mT
+    gains = ((rotations @ held.xy) * loadings).sum(axis=2).cumsum(axis=1)
+    sizes = overlaps.cumsum(axis=1).cumsum(axis=2).diagonal(axis1=1, axis2=2)
+    return np.column_stack([held.yy, held.yy[:, None] - 2 * gains + sizes])

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Matrix, blocks
 from engine.methods.folds import narrowed
-from engine.methods.sums import Sums
+from engine.methods.sums import Sums, times
 from engine.methods.target import Labels, Target
 
 # The penalties that ridge regression chooses from, as shares of the mean eigenvalue.
@@ -22,10 +22,10 @@ def predict(target: Target, train: Sums, coefficients: Matrix, x: Matrix) -> Lab
     means = train.y / train.count
     if not target.groups:
         return np.asarray(coefficients[..., 0] @ x.T + means + target.origin)
-    transposed = coefficients.transpose(0, 2, 1)
-    total = transposed @ train.xx @ coefficients
+    transposed = coefficients.mT
+    total = times(transposed, train.xx) @ coefficients
     centres = transposed @ train.xy / train.y[:, None, :]
-    within = total - (centres * train.y[:, None, :]) @ centres.transpose(0, 2, 1)
+    within = total - (centres * train.y[:, None, :]) @ centres.mT
     floor = SHRINKAGE * np.trace(total, axis1=1, axis2=2) / target.width + 1e-200
     within += floor[:, None, None] * np.eye(target.width)
     directions = np.linalg.solve(within / train.count, centres)

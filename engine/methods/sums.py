@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from operator import add, sub
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks
 from engine.methods.target import Labels, Target
+
+
+def times(stack: Matrix, matrix: Matrix) -> Matrix:
+    """(b, k, p) @ (p, q) as one product. NumPy would make b of them, and read the matrix for each."""
+    versions, count, width = stack.shape
+    return (stack.reshape(versions * count, width) @ matrix).reshape(versions, count, matrix.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +41,20 @@ class Sums:
         by_version = np.ascontiguousarray(xy.reshape(-1, versions, width).transpose(1, 0, 2))
         return cls(len(x), x.sum(axis=0), x.T @ x, y.reshape(versions, width), by_version, yy)
 
-    @classmethod
-    def total(cls, parts: Sequence[Self]) -> Self:
-        fields: Any = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(sum(values[1:], values[0]) for values in fields))
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*map(add, vars(self).values(), vars(other).values()))
+
+    def __sub__(self, other: "Sums") -> "Sums":
+        return Sums(*map(sub, vars(self).values(), vars(other).values()))
 
     def centred_on(self, other: "Sums") -> "Sums":
         """Return the sums after the means of `other` are taken from every row."""
         x_mean, y_mean = other.x / other.count, other.y / other.count
         x, y = self.x - self.count * x_mean, self.y - self.count * y_mean
-        xx = self.xx - np.outer(self.x, x_mean) - np.outer(x_mean, x)
-        xy = self.xy - self.x[:, None] * y_mean[:, None, :] - x_mean[:, None] * y[:, None, :]
+        shifts = np.column_stack([self.x, x_mean])
+        xx, xy = shifts @ np.array([-x_mean, -x]), shifts @ np.stack([-y_mean, -y], axis=1)
+        xx += self.xx
+        xy += self.xy
         return Sums(self.count, x, xx, y, xy, self.yy - ((self.y + y) * y_mean).sum(axis=1))
 
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from engine.methods.pls_folds import components_of
+from engine.methods.pls_model import components_of
 from engine.methods.settings import LEAVE_ONE_OUT
 from engine.methods.sums import Sums
 from engine.methods.target import Target
@@ -38,8 +38,9 @@ def test_the_shared_solver_agrees_with_scikit_learn_for_every_shuffle(groups):
     x, y = planted(groups=groups)
     target, labels = Target("y", y, tuple("abcd"[:groups])), np.array([y, y[::-1]])
     sums = Sums.of(x, target, labels)
-    fitted = components_of(sums.centred_on(sums), 4)
-    for version, coefficients in zip(labels, fitted.rotations @ fitted.loadings, strict=True):
+    sums = sums.centred_on(sums)
+    fitted = components_of(sums.xy, lambda vectors: vectors @ sums.xx, np.trace(sums.xx), sums.yy, 4)
+    for version, coefficients in zip(labels, fitted.rotations.mT @ fitted.y_loadings, strict=True):
         theirs = PLSRegression(4, scale=False, tol=1e-22, max_iter=9999).fit(x, target.columns(version))
         assert_allclose(coefficients, theirs.coef_.T, atol=1e-8)
 
