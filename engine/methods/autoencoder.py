@@ -27,6 +27,8 @@ HELD_OUT_SHARE = 0.2
 MOST_INPUTS = 64
 # The curves and the moving picture are drawn from this many rows.
 CURVE_ROWS, LIVE_ROWS = 400, 2000
+# Where no curve is drawn, it trains this many rounds between two chances to cancel.
+UNWATCHED_ROUNDS = 20
 
 
 class Training:
@@ -64,7 +66,7 @@ class Training:
         # A job that has been replaced may still be in its last round.
         with self._lock:
             while len(self.networks) < rounds:
-                network = self.trainer.train_round()
+                network = self.trainer.train()
                 self.errors.append((lost(network, *self.seen), lost(network, *self.watched)))
                 self.networks.append(network)
 
@@ -84,9 +86,9 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
         axes = pca_of(train, max(MOST_INPUTS, task.settings.components), task.study.recipe)[1]
         train, test = train @ axes, test @ axes
     trainer = Trainer(train, task.settings, task.seed)
-    for done in range(task.settings.rounds):
-        task.progress(done / task.settings.rounds)
-        network = trainer.train_round()
+    for done in range(0, rounds := task.settings.rounds, UNWATCHED_ROUNDS):
+        task.progress(done / rounds)
+        network = trainer.train(min(UNWATCHED_ROUNDS, rounds - done))
     return Reduced(network.encode(train), network.encode(test), _names(task.settings.components))
 
 

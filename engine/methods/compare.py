@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.export.sheets import Sheet, words
 from engine.methods.catalogue import METHODS
 from engine.methods.charts import Chart, Embedding, Entry, Standings
@@ -32,17 +31,16 @@ class Contestant:
     reduce: Callable[[Task, Fold, Labels], Reduced]
     supervised: bool
     predicted: Labels
-    folds_done: int = 0
-    seconds: float = 0.0
-    embedding: Embedding | None = None
+    # Its standing after the folds that it has done.
+    entry: Entry | None = None
 
 
 def _everything(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    return Reduced(*fold.narrow, ())
+    return Reduced(fold.x_train, fold.x_test, ())
 
 
 def _pca(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    train, test = fold.narrow
+    train, test = fold.x_train, fold.x_test
     weights = pca_of(train, task.settings.components, task.study.recipe)[1]
     return Reduced(train @ weights, test @ weights, [*map(component_name, range(weights.shape[1]))])
 
@@ -59,8 +57,8 @@ def run(task: Task) -> Outcome:
     field = [Contestant(*entrant, np.empty_like(labels)) for entrant in entrants]
     notices = list(plan.notices)
     for fold, step in plan.folds(task.progress):
-        # Several methods start from this, so it goes on the clock of none.
-        _ = fold.narrow
+        # Several methods start from these, so they go on the clock of none.
+        _ = fold.x_train, fold.x_test
         for slot, contestant in enumerate(list(field)):
             part = portion(step, slot / len(entrants), (slot + 1) / len(entrants))
             try:
@@ -69,13 +67,15 @@ def run(task: Task) -> Outcome:
                 field.remove(contestant)
                 notices.append(Notice(Text("{method} is left out", method=contestant.title), error.message))
             if plan.count <= 20 or contestant is field[-1]:
-                task.publish(lambda: _outcome(task, field, labels, notices))
-    return _outcome(task, field, labels, notices)
+                task.publish(lambda: _outcome(task, field, notices))
+    return _outcome(task, field, notices)
 
 
 def _take_turn(task: Task, contestant: Contestant, fold: Fold, labels: Labels) -> None:
     """A method that never sees the labels is fitted once; any other, again for each shuffle."""
-    known = labels[:, fold.train]
+    plan, known, before = task.plan, labels[:, fold.train], contestant.entry
+    folds, seconds = (len(before.score.by_fold), before.seconds) if before else (0, 0.0)
+    embedding = before.embedding if before else None
     batches = [slice(row, row + 1) for row in range(len(labels))] if contestant.supervised else [slice(None)]
     for done, batch in enumerate(batches):
         task.progress(done / len(batches))
@@ -86,10 +86,11 @@ def _take_turn(task: Task, contestant: Contestant, fold: Fold, labels: Labels) -
             task.target, known[batch], reduced.train, reduced.test
         )
         if not done:
-            contestant.seconds += time.perf_counter() - started
-            if not contestant.folds_done and reduced.titles:
-                contestant.embedding = _embedding(task, fold, reduced)
-    contestant.folds_done += 1
+            seconds += time.perf_counter() - started
+            if not folds and reduced.titles:
+                embedding = _embedding(task, fold, reduced)
+    score = score_of(plan, labels, contestant.predicted, folds + 1)
+    contestant.entry = Entry(contestant.key, contestant.title, score, seconds, embedding, plan.fold_of == 0)
 
 
 def _embedding(task: Task, fold: Fold, reduced: Reduced) -> Embedding:
@@ -99,22 +100,10 @@ def _embedding(task: Task, fold: Fold, reduced: Reduced) -> Embedding:
     return Embedding(task.study.rows[task.plan.rows], scores, [*map(str, titles)], titles, equal_aspect=False)
 
 
-def _outcome(task: Task, field: list[Contestant], labels: Labels, notices: list[Notice]) -> Outcome:
+def _outcome(task: Task, field: list[Contestant], notices: list[Notice]) -> Outcome:
     plan, count = task.plan, task.settings.components
-    held_out: Mask = plan.fold_of == 0
-    entries = [
-        Entry(
-            c.key,
-            c.title,
-            score_of(plan, labels, c.predicted, c.folds_done),
-            c.seconds,
-            c.embedding,
-            held_out,
-        )
-        for c in field
-        if c.folds_done
-    ]
-    done = min(contestant.folds_done for contestant in field)
+    entries = [contestant.entry for contestant in field if contestant.entry]
+    done = min(len(each.entry.score.by_fold) if each.entry else 0 for each in field)
     if done == plan.count:
         entries.sort(key=lambda entry: -entry.score.value)
     tip = Text(

@@ -10,7 +10,7 @@ from engine.arrays import Indices, Matrix, Vector, blocks
 from engine.methods.folds import Fold
 from engine.methods.selection import ranked, relevance
 from engine.methods.settings import MethodSettings
-from engine.methods.sums import Rows
+from engine.methods.stand_ins import Rows
 from engine.methods.target import Labels, Target
 
 Subset = tuple[int, ...]

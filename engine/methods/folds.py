@@ -55,20 +55,6 @@ def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[
     return Preparation(filler, prepared.transform, scaler), inputs
 
 
-def narrowed(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
-    """Return both with fewer columns than training rows, for methods that a rotation does not change."""
-    if train.shape[1] <= len(train) or not train.any():
-        return train, test
-    from scipy.linalg import lapack, solve_triangular
-
-    # The Cholesky factor of the rows' products has the same products, at a tenth of the cost of their axes.
-    products = train @ train.T
-    factor, pivots, rank, _ = lapack.dpstrf(products, 1e-13 * products.diagonal().max(), lower=True)
-    factor, order = np.tril(factor[:, :rank]), pivots - 1
-    across = (train @ test.T)[order[:rank]]
-    return factor[order.argsort()], solve_triangular(factor[:rank], across, lower=True).T
-
-
 @dataclass(frozen=True, eq=False)
 class Fold:
     # Positions among the plan's rows. Those for training lie in the order of the inner folds.
@@ -90,10 +76,6 @@ class Fold:
         """The inner folds, as runs of the training rows."""
         ends = np.linspace(0, len(self.train), min(INNER_FOLDS, len(self.train)) + 1).astype(int)
         return [slice(start, end) for start, end in pairwise(ends.tolist())]
-
-    @cached_property
-    def narrow(self) -> tuple[Matrix, Matrix]:
-        return narrowed(self.x_train, self.x_test)
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,17 +66,18 @@ class Trainer:
         self._perceptron = MLPRegressor(**self.parameters)
         if not self._linear:
             # It has no weights until it has taken a step.
-            started = self._train(1)
+            started = self._take_steps(1)
             for weights in (*started.coefs_[::2], *started.intercepts_[::2]):
                 weights *= STEEPNESS
 
-    def _train(self, steps: int) -> MLPRegressor:
+    def _take_steps(self, steps: int) -> MLPRegressor:
         rows = self._x[self._random.integers(len(self._x), size=steps * BATCH)]
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return self._perceptron.partial_fit(rows, rows if rows.shape[1] > 1 else rows[:, 0])
 
-    def train_round(self) -> Network:
-        fitted = self._train(STEPS)
+    def train(self, rounds: int = 1) -> Network:
+        """Several rounds at once end where they would one by one, and spare scikit-learn's checks."""
+        fitted = self._take_steps(rounds * STEPS)
         layers = zip(fitted.coefs_, fitted.intercepts_, strict=True)
         return Network(
             tuple((weights.copy(), bias.copy()) for weights, bias in layers), self._linear, self._size

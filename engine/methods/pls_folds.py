@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Matrix, in_turn
-from engine.methods.folds import Fold, Plan
+from engine.arrays import Matrix
+from engine.methods.folds import Plan
 from engine.methods.pls_model import Components, components_of
 from engine.methods.predictor import predict
 from engine.methods.scoring import Errors, Score, score_of
 from engine.methods.settings import MethodSettings
+from engine.methods.stand_ins import narrowed
 from engine.methods.sums import Sums, times
-from engine.methods.target import Labels, Target
 from engine.progress import Progress, portion
 
 MOST_COMPONENTS = 15
@@ -25,41 +25,41 @@ def most_components(plan: Plan, settings: MethodSettings) -> int:
 def cross_validate(plan: Plan, settings: MethodSettings, progress: Progress) -> tuple[Errors, Score]:
     """Return the error with each number of components, and the nested score with its shuffles."""
     labels, most = plan.with_shuffles(settings.permutations), most_components(plan, settings)
-    predicted, curves = np.empty_like(labels), []
+    batches = [slice(start, start + BATCH) for start in range(0, len(labels), BATCH)]
+    target, predicted, curves = plan.target, np.empty_like(labels), []
     for fold, step in plan.folds(progress):
-        for start in range(0, len(labels), BATCH):
-            batch = slice(start, start + BATCH)
-            part = portion(step, start / len(labels), min(batch.stop / len(labels), 1))
-            predicted[batch, fold.test], errors = _in_fold(
-                fold, plan.target, labels[batch], most, settings, part
-            )
-            if not start:
-                curves.append(errors)
+        train, test = narrowed(fold.x_train, fold.x_test)
+        inner = [train[rows] for rows in fold.inner]
+        for done, batch in enumerate(batches):
+            known, parts = labels[batch, fold.train], []
+            for rows in fold.inner:
+                step(done / len(batches))
+                parts.append(Sums.of(train[rows], target, known[:, rows]))
+            whole = sum(parts[1:], parts[0])
+            fitted = _fit(whole, most)
+            if not done:
+                held = Sums.of(test, target, labels[batch, fold.test])
+                curves.append(_errors(fitted, whole, held, test)[0])
+            if settings.pls_components:
+                counts = np.full(len(known), settings.pls_components)
+            else:
+                part = portion(step, done / len(batches), (done + 1) / len(batches))
+                counts = 1 + _inner_errors(whole, parts, inner, most, part).choice(settings.simplest)
+            kept = fitted.y_loadings * (np.arange(most) < counts[:, None])[:, :, None]
+            predicted[batch, fold.test] = predict(target, whole, fitted.rotations.mT @ kept, test)
     return Errors(np.array(curves), plan.cells), score_of(plan, labels, predicted)
 
 
-def _in_fold(
-    fold: Fold, target: Target, labels: Labels, most: int, settings: MethodSettings, progress: Progress
-) -> tuple[Labels, Matrix]:
-    """Return the predictions for each version of the labels, and the first version's curve of errors."""
-    (train, test), known = fold.narrow, labels[:, fold.train]
-    parts = [
-        Sums.of(train[rows], target, known[:, rows])
-        for rows in in_turn(fold.inner, portion(progress, 0, 0.2))
-    ]
-    whole = sum(parts[1:], parts[0])
-    fitted = _fit(whole, most)
-    if settings.pls_components:
-        counts = np.full(len(labels), settings.pls_components)
-    else:
-        errors = []
-        for rows, held in zip(in_turn(fold.inner, portion(progress, 0.3, 1)), parts, strict=True):
-            rest = whole - held
-            errors.append(_errors(_fit(rest, most), rest, held, train[rows])[:, 1:])
-        counts = 1 + Errors(np.array(errors), np.array([p.count for p in parts])).choice(settings.simplest)
-    kept = fitted.y_loadings * (np.arange(most) < counts[:, None])[:, :, None]
-    predicted = predict(target, whole, fitted.rotations.mT @ kept, test)
-    return predicted, _errors(fitted, whole, Sums.of(test, target, labels[:, fold.test]), test)[0]
+def _inner_errors(
+    whole: Sums, parts: list[Sums], rows: list[Matrix], most: int, progress: Progress
+) -> Errors:
+    """Hold out each part in turn. The models have from 1 to `most` components."""
+    errors = []
+    for done, (held, x) in enumerate(zip(parts, rows, strict=True)):
+        progress(done / len(parts))
+        rest = whole - held
+        errors.append(_errors(_fit(rest, most), rest, held, x)[:, 1:])
+    return Errors(np.array(errors), np.array([part.count for part in parts]))
 
 
 def _fit(sums: Sums, count: int) -> Components:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Matrix, blocks
-from engine.methods.folds import narrowed
+from engine.methods.stand_ins import narrowed
 from engine.methods.sums import Sums, times
 from engine.methods.target import Labels, Target
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector, blocks
 from engine.prepare.moments import Moments, measure
 from engine.prepare.scaling import Scaler
 
@@ -39,8 +39,14 @@ class Scaled:
         return x
 
     def columns(self, chosen: Indices, rows: Indices | None = None) -> Matrix:
-        x = take(self.inputs.T[chosen].T, self.rows if rows is None else rows)
-        return np.asarray((x - self.scaler.mean[chosen]) * (1 / self.scaler.spread[chosen]))
+        rows = self.rows if rows is None else rows
+        x = np.empty((len(chosen), len(rows)))
+        for part in blocks(len(chosen), len(self.inputs)):
+            some = chosen[part]
+            self.inputs.T[some].take(rows, axis=1, out=x[part], mode="clip")
+            x[part] -= self.scaler.mean[some, None]
+            x[part] *= 1 / self.scaler.spread[some, None]
+        return x.T
 
     def products(self, y: Matrix) -> Matrix:
         """Return xᵀy: (n, m) -> (p, m)."""

@@ -18,7 +18,7 @@ from engine.methods.settings import Shortlist
 from engine.methods.study import Study
 from engine.methods.target import Labels, Target
 from engine.pca.model import component_name
-from engine.pca.solver import principal_axes, signs
+from engine.pca.solver import decompose, signs
 from engine.prepare.scaling import Scaler
 from engine.progress import Progress
 from engine.recipe import Recipe, Role
@@ -46,8 +46,8 @@ def pca_of(x: Matrix, count: int, recipe: Recipe) -> tuple[Vector, Matrix]:
     if not x.any():
         return np.zeros(0), np.zeros((x.shape[1], 0))
     zeros = np.zeros(x.shape[1])
-    squares, weights = principal_axes(x, Scaler(zeros, zeros + 1, zeros))
-    weights = weights[:, :count]
+    squares, axes = decompose(x, Scaler(zeros, zeros + 1, zeros), wanted=count)
+    weights = axes.of(range(min(count, len(squares))))
     return squares[:count] / squares.sum(), weights * signs(weights, recipe.sign_rule)
 
 

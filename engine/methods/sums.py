@@ -1,6 +1,5 @@
 """Cross-products in place of rows. One pass over the rows then serves every inner fold and every shuffle."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add, sub
 from typing import Self
@@ -56,46 +55,3 @@ class Sums:
         xx += self.xx
         xy += self.xy
         return Sums(self.count, x, xx, y, xy, self.yy - ((self.y + y) * y_mean).sum(axis=1))
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Rows, or a few stand-ins with the same cross-products, which least squares cannot tell from them."""
-
-    # How many real rows they stand for.
-    count: int
-    # What has become of the intercept's column of ones.
-    ones: Vector
-    x: Matrix
-    y: Matrix
-
-    @classmethod
-    def of(cls, x: Matrix, y: Matrix) -> Self:
-        """(n, p), (n, m) -> at most 2 (1 + p + m) rows."""
-        count, width = x.shape
-        if count <= 2 * (1 + width + y.shape[1]):
-            return cls(count, np.ones(count), x, y)
-        rest = np.column_stack([np.ones(count), y])
-        mixed = x.T @ rest
-        products = np.block([[x.T @ x, mixed], [mixed.T, rest.T @ rest]])
-        # Without a common size, the largest column would leave no digits for the others.
-        sizes = np.sqrt(products.diagonal())
-        divisors = np.where(sizes > 0, sizes, 1)
-        squares, axes = np.linalg.eigh(products / np.outer(divisors, divisors))
-        rows = (axes * np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))).T * sizes
-        return cls(count, rows[:, width], rows[:, :width], rows[:, width + 1 :])
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        stacked = (np.concatenate([getattr(part, name) for part in parts]) for name in ("ones", "x", "y"))
-        return cls(sum(part.count for part in parts), *stacked)
-
-    @property
-    def means(self) -> tuple[Vector, Vector]:
-        return self.ones @ self.x / self.count, self.ones @ self.y / self.count
-
-    def centred_on(self, other: "Rows") -> "Rows":
-        x_mean, y_mean = other.means
-        x = np.outer(x_mean, self.ones).T
-        np.subtract(self.x, x, out=x)
-        return Rows(self.count, self.ones, x, np.asfortranarray(self.y - np.outer(self.ones, y_mean)))

@@ -107,6 +107,11 @@ def test_the_filters_without_a_target(check, name):
     check(untidy(), name, target=None, correlation_limit=0.5)
 
 
+def test_a_lasso_among_copies(check):
+    x, y = planted(60, 14)
+    check(with_target(np.hstack([x, -x]), y), "lasso")
+
+
 def test_a_lasso_that_selects_nothing(check):
     assert check(noise(40, 6), "lasso", penalty=50)[1].size == 0
 

@@ -165,11 +165,21 @@ def test_keeping_a_selection_for_the_pca_does_not_flatter_later_scores():
     assert run_method(table, honest.notices[0].remedy.applied_to(narrowed)).score.value > 0.4
 
 
-def test_the_lasso_scores_the_same_with_its_inner_folds_on_threads(monkeypatch):
+def test_the_lasso_scores_the_same_with_its_folds_on_threads(monkeypatch):
     table = with_target(*planted(40, 200, groups=2))
-    alone = run(table, "lasso").score.predicted
-    monkeypatch.setattr("engine.methods.lasso.BLOCK_CELLS", 0)
-    assert run(table, "lasso").score.predicted.tolist() == alone.tolist()
+    alone = run(table, "lasso")
+    monkeypatch.setattr("engine.methods.lasso_folds.THREADED_CELLS", 0)
+    threaded = run(table, "lasso")
+    assert threaded.score.predicted.tolist() == alone.score.predicted.tolist()
+    assert threaded.numbers["rmsep"].tolist() == alone.numbers["rmsep"].tolist()
+
+
+@pytest.mark.parametrize("groups", [0, 3])
+def test_of_exact_copies_the_lasso_takes_only_the_first(groups):
+    x, y = planted(60, 14, groups)
+    plain, doubled = (run(with_target(values, y), "lasso") for values in (x, np.hstack([x, 5 - 2 * x])))
+    assert selected(doubled) == selected(plain)
+    assert_allclose(doubled.numbers["coefficients"][:, :14], plain.numbers["coefficients"], atol=1e-6)
 
 
 def narrowed_by(table, name, recipe=None, **settings):

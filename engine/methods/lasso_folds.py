@@ -1,0 +1,113 @@
+"""The LASSO under cross-validation: its error at each penalty, and its nested score."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Vector, in_pipeline
+from engine.methods.folds import Plan
+from engine.methods.lasso_path import CANDIDATES, CLOSE, Descent, fit_at
+from engine.methods.predictor import predict
+from engine.methods.scoring import Errors, Score, score_of
+from engine.methods.settings import MethodSettings
+from engine.methods.stand_ins import Rows
+from engine.methods.sums import Sums
+from engine.progress import Progress, portion
+
+# An inner search ends once its error has not fallen for this many penalties.
+PATIENCE = 8
+# The solver lets other threads run, which pays where it is given more cells than this.
+THREADED_CELLS = 10_000
+
+
+class _Trial:
+    """A path that is wanted only for its errors in some held-out rows."""
+
+    def __init__(self, train: Rows, held: Rows, x_unit: float, y_unit: float) -> None:
+        self._descent, self._held = Descent(train.centred_on(train)), held.centred_on(train)
+        self._x_unit, self._y_unit = x_unit, y_unit
+
+    def error_at(self, penalty: float) -> float:
+        """Return the sum of squared errors. Each penalty should be a little below the last."""
+        self._descent.move_to(penalty / self._x_unit / self._y_unit)
+        return float(np.square(self._descent.residual(self._held)).sum()) * self._y_unit**2
+
+
+def _trials(parts: list[Rows]) -> Iterator[_Trial]:
+    """Hold out each part in turn."""
+    x_unit = y_unit = 1.0
+    if parts[0].x.shape[1] > max(sum(part.count for part in parts), CANDIDATES):
+        # Reading a wide table again at each penalty is most of the work, and single precision halves it.
+        x_unit = max(float(max(part.x.max(), -part.x.min())) for part in parts) or 1.0
+        y_unit = max(float(np.abs(part.y).max()) for part in parts) or 1.0
+        parts = [
+            Rows(part.count, _single(part.ones, 1), _single(part.x, x_unit), _single(part.y, y_unit))
+            for part in parts
+        ]
+    for held in parts:
+        yield _Trial(Rows.joined([part for part in parts if part is not held]), held, x_unit, y_unit)
+
+
+def _single(values: Vector, unit: float) -> Any:
+    return np.divide(values, unit, out=np.empty_like(values, np.float32))
+
+
+def _mapper(plan: Plan) -> Callable[[Callable[[_Trial], Any], Iterable[_Trial]], Iterable[Any]]:
+    width = len(plan.study.features)
+    return in_pipeline if width * min(width, len(plan.rows)) > THREADED_CELLS else map
+
+
+def error_curve(plan: Plan, penalties: Vector, progress: Progress) -> Errors:
+    """Return the held-out error at each penalty. It chooses the final penalty, so it is never the score."""
+    y = plan.target.columns(plan.labels)
+    curves: list[list[float]] = []
+
+    def report(_: float = 0) -> None:
+        # Several folds may be under way.
+        progress(len(curves) / plan.count)
+
+    def follow(trial: _Trial) -> list[float]:
+        errors = []
+        for penalty in penalties:
+            report()
+            errors.append(trial.error_at(penalty))
+        return errors
+
+    trials = (
+        next(_trials([Rows.of(fold.x_test, y[fold.test]), Rows.of(fold.x_train, y[fold.train])]))
+        for fold, _ in plan.folds(report)
+    )
+    curves += _mapper(plan)(follow, trials)
+    return Errors(np.array(curves), plan.cells)
+
+
+def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Score:
+    predicted = np.empty_like(plan.labels)
+    for fold, step in plan.folds(progress):
+        known = plan.labels[fold.train]
+        y = plan.target.columns(known)
+        parts = [Rows.of(fold.x_train[rows], y[rows]) for rows in fold.inner]
+        whole = Rows.joined(parts)
+        whole = whole.centred_on(whole)
+        penalty = settings.penalty or _inner_penalty(
+            plan, parts, Descent(whole).penalties(), settings.simplest, step
+        )
+        fit = fit_at(whole, penalty, CLOSE, portion(step, 1, 1))
+        sums = Sums.of(fold.x_train[:, fit.active], plan.target, known[None])
+        coefficients = fit.coefficients[None, fit.active]
+        predicted[fold.test] = predict(plan.target, sums, coefficients, fold.x_test[:, fit.active])[0]
+    return score_of(plan, plan.labels[None], predicted[None])
+
+
+def _inner_penalty(
+    plan: Plan, parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress
+) -> float:
+    trials, errors = list(_trials(parts)), []
+    for done, penalty in enumerate(penalties):
+        progress(done / len(penalties))
+        errors.append(list(_mapper(plan)(partial(_Trial.error_at, penalty=penalty), trials)))
+        if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
+            break
+    return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])
