@@ -48,7 +48,8 @@ def _pca(task: Task, fold: Fold, labels: Labels) -> Reduced:
 def run(task: Task) -> Outcome:
     plan = task.plan
     labels = plan.with_shuffles(task.settings.controls)
-    entrants = [(EVERYTHING, Text("All variables"), _everything, False), ("pca", Text("PCA"), _pca, False)]
+    # PCA goes first, so that a picture comes soon.
+    entrants = [("pca", Text("PCA"), _pca, False), (EVERYTHING, Text("All variables"), _everything, False)]
     entrants += [
         (key, method.title, method.module.reduce, method.supervised)
         for key, method in METHODS.items()

@@ -1,7 +1,7 @@
 """A method's outcome as the clouds that its plots draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -74,8 +74,8 @@ def _agreement(study: Study, chart: Agreement) -> Cloud:
     score = chart.score
     points = np.array([score.observed, score.predicted])
     ends = [score.observed.min(), score.observed.max()]
-    cloud = _cloud(study, points, score.rows, [tr("Observed"), tr("Predicted")], None, False)
-    return replace(cloud, outlines=[Outline(None, np.array([ends, ends]), filled=False)]).ready()
+    diagonal = Outline(None, np.array([ends, ends]), filled=False)
+    return _cloud(study, points, score.rows, [tr("Observed"), tr("Predicted")], None, False, diagonal)
 
 
 def confusion_heat(chart: Confusion) -> Heat:
@@ -94,7 +94,13 @@ def _tile(study: Study, entry: Entry, colour: Column | None, held_out_only: bool
 
 
 def _cloud(
-    study: Study, points: Matrix, rows: Indices, titles: list[str], colour: Column | None, equal_aspect: bool
+    study: Study,
+    points: Matrix,
+    rows: Indices,
+    titles: list[str],
+    colour: Column | None,
+    equal_aspect: bool,
+    *outlines: Outline,
 ) -> Cloud:
     if len(points) == 1:
         points, titles, equal_aspect = np.vstack([points, np.zeros_like(points)]), [*titles, ""], False
@@ -104,5 +110,6 @@ def _cloud(
         titles,
         by_column(colour, study.recipe, rows),
         equal_aspect=equal_aspect,
+        outlines=outlines,
         describe=lambda row: naming_cells(study.table, study.recipe, row, colour),
     ).ready()

@@ -14,6 +14,7 @@ from engine.methods.catalogue import METHODS
 from engine.methods.selection import relevance
 from engine.methods.study import make_study
 from engine.notices import InputError
+from engine.pca.analysis import analyse
 from engine.prepare.scaling import SCALINGS
 from engine.progress import unwatched
 from engine.recipe import Recipe
@@ -95,6 +96,17 @@ def test_its_pca_is_a_scikit_learn_pipeline_on_the_same_folds():
         predicted[fold.test] = pipeline.predict(x[fold.test])
     # The ridge penalty is slight with so many rows.
     assert_allclose(scores(outcome)["pca"].predicted, predicted, atol=0.02 * y.std())
+
+
+@pytest.mark.parametrize("columns", [12, 150])
+def test_its_pictures_are_those_that_the_methods_draw_of_the_first_folds_training_rows(columns):
+    x, y = planted(100, columns)
+    tiles = {entry.key: entry for entry in run(with_target(x, y), "compare", **QUICK).entries}
+    seen = ~tiles["pca"].held_out
+    pls = run(with_target(x[seen], y[seen]), "pls", pls_components=2, **QUICK).embedding.scores
+    pca = analyse(table_of(x[seen]), Recipe(components=2)).scores()
+    assert_allclose(tiles["pls"].embedding.scores[seen], pls, atol=1e-8)
+    assert_allclose(tiles["pca"].embedding.scores[seen], pca, atol=1e-8)
 
 
 def test_a_method_that_cannot_run_is_left_out_of_the_comparison_with_its_reason():
