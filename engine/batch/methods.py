@@ -2,12 +2,14 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import Any
 
 from engine.batch.output import Output
 from engine.methods.catalogue import METHODS, read_by
 from engine.methods.settings import LEAVE_ONE_OUT, LIMITS, MethodSettings
-from engine.notices import InputError
+from engine.notices import InputError, Notice
+from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.prepare.variables import roles_for_names
 from engine.recipe import Recipe, Role
 from engine.tables.table import Table
@@ -16,6 +18,7 @@ from engine.text import Text, tr
 # Every field of MethodSettings that an option sets, under the same name.
 _OPTIONS = {field.name for field in fields(MethodSettings)} - {"name", "target", "components"}
 _PCA_ONLY = ("apply", "flip", "varimax", "clusters", "full")
+_PCA_DEFAULTS = {"level": DEFAULT_LEVEL, "threshold": DEFAULT_SHARE}
 _SPELLINGS = {"simplest": "--least-error", "centre": "--uncentred"}
 
 
@@ -101,9 +104,13 @@ def _out_of_place(name: str, arguments: Namespace) -> InputError:
     )
 
 
+def _given(arguments: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None}
+
+
 def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     """Return the recipe with the method, its target and its settings."""
-    given = {name: value for name, value in vars(arguments).items() if name in _OPTIONS and value is not None}
+    given = _given(arguments)
     method = METHODS.get(arguments.method)
     if unread := given.keys() - (read_by(arguments.method) if method else set()):
         raise _out_of_place(min(unread), arguments)
@@ -132,14 +139,20 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     from engine.methods import report
-    from engine.methods.analysis import run_method
+    from engine.methods.analysis import has_effect, run_method
     from engine.methods.script import method_script
     from engine.report.method import method_report
 
     for name in _PCA_ONLY:
         if getattr(arguments, name):
             raise _out_of_place(name, arguments)
+    # A number that was typed is never the default itself, even where it equals it.
+    idle = [name for name, default in _PCA_DEFAULTS.items() if getattr(arguments, name) is not default]
+    idle += [name for name in _given(arguments) if not has_effect(name, table, recipe.method)]
+    why = Text("--method {method} has no use for it with these settings.", method=arguments.method)
+    notices = [Notice(Text("{option} has no effect", option=_spelling(name)), why) for name in idle]
     outcome = run_method(table, recipe)
+    outcome = replace(outcome, notices=[*notices, *outcome.notices])
     return Output(
         lambda: report.json_fields(outcome, recipe),
         lambda: report.as_text(outcome, recipe),

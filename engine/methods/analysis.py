@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from engine.methods.catalogue import METHODS, read_by
+from engine.methods.catalogue import METHODS, NOT_COMPARED, read_by
 from engine.methods.outcome import Outcome, Task
 from engine.methods.settings import MethodSettings
 from engine.methods.shortlists import for_method, predicts
@@ -11,7 +11,7 @@ from engine.methods.study import Study, make_study
 from engine.notices import InputError
 from engine.progress import Progress, portion, unwatched
 from engine.recipe import Recipe
-from engine.tables.table import Table
+from engine.tables.table import NumberColumn, Table
 from engine.text import Text
 
 
@@ -60,3 +60,20 @@ def essentials(recipe: Recipe) -> Recipe:
     settings = recipe.method
     fields = {name: getattr(settings, name) for name in {"name", "target", *read_by(settings.name)}}
     return shared_part(recipe).changed(method=MethodSettings(**fields))
+
+
+def has_effect(setting: str, table: Table, settings: MethodSettings) -> bool:
+    """Return whether one of the settings that a method takes matters, as the others stand."""
+    if METHODS[settings.name].family == "compare" and setting in NOT_COMPARED:
+        return False
+    target = table.by_id.get(settings.target or 0)
+    return {
+        "width": settings.gamma is None,
+        "degree": settings.kernel == "poly",
+        "offset": settings.kernel != "rbf",
+        "centre": settings.kernel != "rbf",
+        "hidden": settings.units != "linear",
+        "simplest": (settings.penalty if settings.name == "lasso" else settings.pls_components) is None,
+        "folds": target is not None,
+        "target_kind": isinstance(target, NumberColumn),
+    }.get(setting, True)

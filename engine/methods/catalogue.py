@@ -119,7 +119,11 @@ METHODS = {
 }
 
 
+# In a comparison k takes the place of these, and its own shuffles that of the permutation test.
+NOT_COMPARED = {"pls_components", "permutations", "simplest", "keep", "penalty", "size_penalty"}
+
+
 def read_by(name: str) -> set[str]:
-    """Return the settings that a method reads. The comparison runs each of the others as it is set up."""
+    """Return the settings that a method takes. The comparison runs each of the others as it is set up."""
     readers = METHODS.values() if METHODS[name].family == "compare" else [METHODS[name]]
     return {setting for reader in readers for setting in (*reader.settings, *reader.expert)}

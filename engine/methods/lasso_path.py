@@ -14,11 +14,13 @@ from sklearn.linear_model import lasso_path
 
 from engine.arrays import Indices, Mask, Matrix, Vector
 from engine.methods.stand_ins import Rows
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, portion, unwatched
 
 PENALTIES = 40
-# The duality gap and the passes allowed: along a path, for a prediction, and for reported coefficients.
-ROUGH, CLOSE, EXACT = (1e-4, 1000), (1e-6, 1000), (1e-12, 100_000)
+# The duality gap and the passes allowed: along the path of many variables, and of few.
+ROUGH, CLOSE = (1e-4, 1000), (1e-6, 1000)
+# The same, for the order in which variables enter, and for coefficients that are reported.
+FINE, EXACT = (1e-9, 20_000), (1e-12, 100_000)
 # The solver is given only the variables in use and this many of the likeliest others, until none is missed.
 CANDIDATES = 96
 # The solver cannot be interrupted, so it is given this many passes at a time.
@@ -57,7 +59,7 @@ class Descent:
         return rows.y - rows.x[:, self.active] @ self.coefficients[self.active]
 
     def move_to(
-        self, penalty: float, effort: tuple[float, int] = ROUGH, progress: Progress = unwatched
+        self, penalty: float, effort: tuple[float, int] | None = None, progress: Progress = unwatched
     ) -> None:
         if penalty >= self.highest and not len(self.active):
             return
@@ -65,7 +67,8 @@ class Descent:
         # The path is nearly straight, so going on along it leaves the solver little to do.
         ahead = start[self.active] + self._growth * (self._penalty - penalty)
         self.coefficients[self.active] = ahead * (np.vecdot(ahead, start[self.active]) > 0)[:, None]
-        self._settle(penalty, effort, progress)
+        usual = CLOSE if len(start) <= CANDIDATES else ROUGH
+        self._settle(penalty, effort or usual, progress)
         # A step of next to nothing would show only the solver's error.
         step = max(self._penalty - penalty, 0.1 * penalty)
         self._penalty, self._growth = penalty, (self.coefficients[self.active] - start[self.active]) / step
@@ -148,7 +151,8 @@ def trace_path(x: Matrix, y: Matrix, progress: Progress, enough: int | None = No
     penalties, sizes, entered = descent.penalties(), [], dict[int, None]()
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
-        descent.move_to(penalty)
+        # Only a close fit tells which of two near copies enters first.
+        descent.move_to(penalty, FINE if enough else None, portion(progress, *[done / len(penalties)] * 2))
         sizes.append(descent.sizes)
         entered |= dict.fromkeys(descent.active[np.argsort(-np.abs(sizes[-1][descent.active]))].tolist())
         if enough and len(entered) >= enough:

@@ -4,11 +4,11 @@ import numpy as np
 
 from engine.arrays import Matrix
 from engine.methods.folds import Plan
-from engine.methods.pls_model import Components, components_of
+from engine.methods.pls_model import NULL_SHARE, Components, components_of
 from engine.methods.predictor import predict
 from engine.methods.scoring import Errors, Score, score_of
 from engine.methods.settings import MethodSettings
-from engine.methods.stand_ins import narrowed
+from engine.methods.stand_ins import JITTER, narrowed
 from engine.methods.sums import Sums, times
 from engine.progress import Progress, portion
 
@@ -64,7 +64,10 @@ def _inner_errors(
 
 def _fit(sums: Sums, count: int) -> Components:
     rows = sums.centred_on(sums)
-    return components_of(rows.xy, lambda vectors: vectors @ rows.xx, np.trace(rows.xx), rows.yy, count)
+    # Narrowed rows have a trace of variance in every direction, which is no component.
+    null_share = JITTER if len(rows.xx) >= rows.count else NULL_SHARE
+    total = np.trace(rows.xx)
+    return components_of(rows.xy, lambda vectors: vectors @ rows.xx, total, rows.yy, count, null_share)
 
 
 def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix) -> Matrix:

@@ -13,6 +13,8 @@ from engine.pca.solver import signs
 
 # The cross-product of this many columns costs about as much as the passes for one component.
 COLUMNS_PER_COMPONENT = 50
+# A component with less than this share of the sum of squares is rounding error.
+NULL_SHARE = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,12 @@ class Components:
 
 
 def components_of(
-    xy: Matrix, times_xx: Callable[[Matrix], Matrix], x_total: float, y_totals: Vector, count: int
+    xy: Matrix,
+    times_xx: Callable[[Matrix], Matrix],
+    x_total: float,
+    y_totals: Vector,
+    count: int,
+    null_share: float = NULL_SHARE,
 ) -> Components:
     """Find what NIPALS converges to, as Dayal and MacGregor (1997) do.
 
@@ -48,7 +55,7 @@ def components_of(
         rotation = weight - np.vecmat(np.matvec(x_loadings[:, :index], weight), rotations[:, :index])
         spread = times_xx(rotation)
         size = np.vecdot(spread, rotation)
-        real = size > 1e-14 * x_total
+        real = size > null_share * x_total
         inverse = 1 / np.where(real, size, np.inf)[:, None]
         sizes[:, index], rotations[:, index] = size * real, rotation * real[:, None]
         x_loadings[:, index], y_loadings[:, index] = spread * inverse, np.matvec(left, rotation) * inverse

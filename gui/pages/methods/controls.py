@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from engine.methods.analysis import has_effect
 from engine.methods.catalogue import METHODS
 from engine.methods.scenes import shown_axes
 from engine.methods.shortlists import taken_back
 from engine.methods.target import likeliest_target
 from engine.recipe import Role
-from engine.tables.table import NumberColumn
 from engine.text import shorten, tr
-from gui.pages.methods.fields import Field, applies, make_field, set_method
+from gui.pages.methods.fields import Field, make_field, set_method
 from gui.pages.methods.run import Run
 from gui.pages.methods.settings import Settings
 from gui.state import Aspect, ColumnChoice
@@ -137,7 +137,8 @@ class MethodControls(QWidget):
         for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
             for key in keys:
                 self.fields[key].show(getattr(settings, key))
-                wanted = applies(key, settings, target is not None, isinstance(target, NumberColumn))
+                # The slider stays, since moving it is the way back from a typed gamma.
+                wanted = key == "width" or has_effect(key, state.table, settings)
                 layout.setRowVisible(self.fields[key].widget, wanted)
 
     def _lay_out(self, name: str) -> None:

@@ -121,20 +121,6 @@ def make_field(workspace: Workspace, key: str) -> Field:
     return Field(spinner, lambda count: show(count or 0))
 
 
-def applies(key: str, settings: MethodSettings, has_target: bool, numeric_target: bool) -> bool:
-    """Return whether a setting of the current method has any effect just now."""
-    chosen_by_hand = settings.penalty if settings.name == "lasso" else settings.pls_components
-    return {
-        "degree": settings.kernel == "poly",
-        "offset": settings.kernel != "rbf",
-        "centre": settings.kernel != "rbf",
-        "hidden": settings.units != "linear",
-        "simplest": chosen_by_hand is None,
-        "folds": has_target,
-        "target_kind": numeric_target,
-    }.get(key, True)
-
-
 def _options() -> dict[str, dict[Any, str]]:
     fewest, most = map(int, LIMITS["folds"])
     return {

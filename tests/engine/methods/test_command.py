@@ -65,6 +65,27 @@ def test_bad_input_gets_one_line(words, message, capsys):
     assert ended.value.code == 2 and error.count("\n") == 1 and message in error
 
 
+@pytest.mark.parametrize(
+    ("words", "idle"),
+    [
+        ("kernel-pca --level 95 --threshold 90", "--level --threshold"),
+        (
+            "kernel-pca --width 2 --gamma 1 --degree 2 --offset 0 --uncentred",
+            "--width --degree --offset --uncentred",
+        ),
+        ("kernel-pca --kernel poly --width 2 --degree 2 --offset 0", ""),
+        ("autoencoder --units linear --hidden 8 --rounds 1", "--hidden"),
+        ("variance --folds 3 --keep 2", "--folds"),
+        ("lasso --target species --penalty 0.1 --least-error", "--least-error"),
+        ("compare --target species --rounds 1 --controls 1 --keep 2", "--keep"),
+    ],
+)
+def test_an_option_that_has_no_effect_gets_a_notice(words, idle, capsys):
+    assert main(["analyze", PENGUINS, "--json", "--method", *words.split()]) == 0
+    notices = json.loads(capsys.readouterr().out)["notices"]
+    assert {notice.split()[0] for notice in notices if "has no effect" in notice} == set(idle.split())
+
+
 @pytest.mark.parametrize(("field", "value"), [("name", "magic"), ("rounds", 10**9), ("folds", 1)])
 def test_a_project_keeps_the_settings_but_cannot_bring_impossible_ones(tmp_path, field, value):
     recipe, path = Recipe(method=MethodSettings("lasso", 3, penalty=0.25)), tmp_path / "a.eigenlab"

@@ -119,6 +119,14 @@ def test_more_components_than_the_rank_are_cut_and_explained():
     assert any("Only 2 components exist" in str(notice) for notice in outcome.notices)
 
 
+@pytest.mark.parametrize("groups", [0, 3])
+def test_copies_that_make_a_table_wide_add_no_component_to_the_score(groups):
+    x, y = planted(40, 14, groups)
+    tables = (with_target(np.tile(x[:, [2, 7, 11]], copies), y) for copies in (1, 30))
+    tall, wide = (run(table, "pls", pls_components=20, permutations=19) for table in tables)
+    assert_allclose(wide.score.predicted, tall.score.predicted, atol=1e-6)
+
+
 @pytest.mark.parametrize("groups", [2, 4])
 def test_the_error_for_groups_is_averaged_over_their_columns_as_in_scikit_learn(groups):
     x, labels = planted(60, 14, groups)
