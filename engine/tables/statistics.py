@@ -1,18 +1,20 @@
 """Describing, ordering and searching the values of columns."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Mask, Vector
+from engine.arrays import Indices, Mask, Vector, blocks
 from engine.progress import Progress, unwatched
 from engine.recipe import RowSet
 from engine.tables.cells import to_number
-from engine.tables.table import Levels, Table, natural_key
+from engine.tables.table import Levels, Table
 from engine.text import number, tr
 
 BINS, LISTED_LEVELS = 30, 12
+_DIGITS = re.compile("[0-9]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +75,21 @@ def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
 def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indices:
     """Put rows in order of their cells. Missing cells come last either way, and ties keep their order."""
     if isinstance(cells, Levels):
-        names = cells.names
-        if len(names) <= 20_000:
-            order = np.array(sorted(range(len(names)), key=lambda code: natural_key(names[code])), int)
-        else:
-            # NumPy sorts without holding up the window's thread, which sorted() does not.
-            order = np.argsort(np.array([name[:32].casefold() for name in names]), kind="stable")
-        ranks = np.full(len(names) + 1, np.nan)
-        ranks[order] = np.arange(len(names))
+        ranks = np.full(len(cells.names) + 1, np.nan)
+        ranks[_natural_order(cells.names)] = np.arange(len(cells.names))
         cells = ranks[cells.codes]
     keys = cells[rows]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]
+
+
+def _natural_order(names: Sequence[str]) -> Indices:
+    """Zeros put "run 2" before "run 10". Unlike sorted(), NumPy lets the window's thread run meanwhile."""
+    keys = np.empty(len(names), np.dtypes.StringDType())
+    for part in blocks(len(names)):
+        keys[part] = [
+            _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()) for name in names[part]
+        ]
+    return np.argsort(keys, kind="stable")
 
 
 def order_after_deleting(order: Indices, before: Table, after: Table) -> Indices | None:

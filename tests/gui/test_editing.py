@@ -103,7 +103,7 @@ def test_an_edit_lands_in_the_row_that_is_shown_when_the_table_is_sorted_or_scal
     assert cells(app)["b"] == ["1.5", "8", "0.5", "4"] and page.mode.value == "raw"
 
 
-@pytest.mark.parametrize("quick_cells", [0, 1000])
+@pytest.mark.parametrize("quick_cells", [0, edits.QUICK_CELLS])
 def test_rows_come_and_go_and_an_exclusion_stays_with_its_row(app, page, monkeypatch, quick_cells):
     monkeypatch.setattr(edits, "QUICK_CELLS", quick_cells)
     app.click(page.table, cell(page.table, 3))

@@ -15,6 +15,8 @@ Change = Callable[[Table], Table]
 Then = Callable[[], object]
 # A change that touches more cells, or reads more text, than this is made off the UI thread.
 QUICK_CELLS, QUICK_TEXT = 3_000_000, 50_000
+# Each column costs as much again as so many cells, however short it is.
+CELLS_PER_COLUMN = 2000
 
 
 class Edits:
@@ -103,7 +105,7 @@ class Edits:
                 str(error), (tr("Make {name} a column of text", name=shorten(column.name)), as_text)
             )
 
-        if always or (slow and len(before) * len(before.columns) > QUICK_CELLS):
+        if always or (slow and (len(before) + CELLS_PER_COLUMN) * len(before.columns) > QUICK_CELLS):
             # A key of its own: a later edit must not take the place of this one.
             session.runner.submit(
                 object(), lambda _: change(before), finish, label=tr("Editing"), failed=refuse
