@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from engine.help.glossary import glossary
@@ -26,14 +25,6 @@ def prose(markup: str, look: str = "") -> QLabel:
     # A word too long for the panel must not widen it.
     made.setMinimumWidth(1)
     return made
-
-
-class EntryBox(QLineEdit):
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter ends here. Passed on, it would also press the button to which it has moved the focus."""
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.accept()
 
 
 def settled_card(question: Posed, answers: Answers) -> QFrame:
@@ -123,7 +114,7 @@ class QuestionCard(QFrame):
                 tr("Row {row}, column {column}", row=i + 1, column=j + 1),
             ][question.expected.ndim]
             box = described(
-                EntryBox(maxLength=200), name, tr("A number, or arithmetic such as 2/3 or sqrt(2)")
+                QLineEdit(maxLength=200), name, tr("A number, or arithmetic such as 2/3 or sqrt(2)")
             )
             box.setAlignment(Qt.AlignmentFlag.AlignCenter)
             box.setMinimumWidth(40)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from engine.lessons.names import Learner
 from engine.lessons.reading import LessonFile, read_lesson
@@ -14,7 +14,6 @@ from engine.lessons.wording import Phrase
 from engine.notices import InputError
 from engine.text import shorten, tr
 from gui.lessons import kept
-from gui.lessons.cards import EntryBox
 from gui.lessons.saving import ask_to_save_answers
 from gui.pages.lessons.lecturers import LecturersTools
 from gui.pages.lessons.tile import TILES_ACROSS, Tile
@@ -38,12 +37,12 @@ class Catalogue(QWidget):
         self._grid = QGridLayout()
         self._grid.setSpacing(PAD)
         self.name = described(
-            EntryBox(maxLength=80),
+            QLineEdit(maxLength=80),
             tr("Your name"),
             tr("As on the class list. Progress is kept for each name."),
         )
         self.seed = described(
-            EntryBox(maxLength=80, placeholderText=tr("None")),
+            QLineEdit(maxLength=80, placeholderText=tr("None")),
             tr("Class seed"),
             tr("A word from your lecturer, which gives each learner other numbers"),
         )
