@@ -34,13 +34,14 @@ def places_of(labels: Sequence[str], names: Sequence[str]) -> list[int] | None:
 
 
 def of_the_same_data(own: Recipe) -> Iterator[Variant]:
-    yield from _scaled(own, COMMON)
+    yield from _scaled(own, ["zscore", "center"])
     cause = Text(
         "The data were neither centred nor scaled, as in TruncatedSVD or a bare SVD. That is not a PCA: its "
         "first component mostly points at the mean."
     )
+    # Straight after centring alone, whose fit it starts from.
     yield Variant(own.changed(scaling="center"), (cause,), centred=False)
-    yield from list(_scaled(own, [key for key in SCALINGS if key not in COMMON]))[1:]
+    yield from list(_scaled(own, [key for key in SCALINGS if key not in ("zscore", "center")]))[1:]
 
 
 def of_other_data(table: Table, own: Recipe, row_names: Iterable[Sequence[str]]) -> Iterator[Variant]:

@@ -123,9 +123,12 @@ def natural(matrix: Matrix, spectrum: Spectrum) -> Move:
     return straight(matrix, spectrum)
 
 
-def direct_path(factors: Factors) -> Path:
-    """The rightmost factor acts first."""
-    moves = {label: natural(matrix, spectrum_of(matrix)) for label, matrix in dict(factors).items()}
+def direct_path(factors: Factors, spectrum: Spectrum) -> Path:
+    """The rightmost factor acts first. `spectrum` is that of the product."""
+    moves = {
+        label: natural(matrix, spectrum if len(factors) == 1 else spectrum_of(matrix))
+        for label, matrix in dict(factors).items()
+    }
     stages = [Stage(label, Text("Apply {name}", name=label), moves[label]) for label, _ in reversed(factors)]
     return Path(tuple(stages), multiplied(factors))
 

@@ -106,10 +106,11 @@ def scene_of(settings: MatrixSettings) -> Scene:
     factors = evaluate_matrix(settings.expression, settings.values)
     matrix = multiplied(factors)
     spectrum = spectrum_of(matrix)
-    if settings.mode == "direct":
-        return Scene(factors, matrix, spectrum, direct_path(factors), "direct")
-    try:
-        path = (svd_path if settings.mode == "svd" else eigen_path)(matrix, spectrum)
-    except InputError as error:
-        return Scene(factors, matrix, spectrum, direct_path(factors), "direct", error.message)
-    return Scene(factors, matrix, spectrum, path, settings.mode)
+    excuse = None
+    if settings.mode != "direct":
+        try:
+            path = (svd_path if settings.mode == "svd" else eigen_path)(matrix, spectrum)
+            return Scene(factors, matrix, spectrum, path, settings.mode)
+        except InputError as error:
+            excuse = error.message
+    return Scene(factors, matrix, spectrum, direct_path(factors, spectrum), "direct", excuse)

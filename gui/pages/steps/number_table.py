@@ -112,6 +112,8 @@ class NumberTable(FastTable):
         self._chosen: Cell | None = None
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
+        # Once, and before there are rows: raising it later would resize them one by one.
+        self.verticalHeader().setMinimumSectionSize(1)
         self.show_model(self.cells, self.cells.appearance)
         self.type_size = 0
         self.horizontalHeader().setDefaultAlignment(RIGHT)
@@ -156,7 +158,6 @@ class NumberTable(FastTable):
             # Under a style sheet a viewport, which is what gets painted, does not inherit its view's font.
             for widget in (part, part.viewport()):
                 widget.setFont(_digits(size, strong))
-        down.setMinimumSectionSize(size + 10)
         down.setDefaultSectionSize(size + 10)
         down.setFixedWidth(ceil(size / SMALL_SIZE * self._row_name) + 2 * GAP + 4)
         self.horizontalHeader().setFixedHeight(size + 12)
