@@ -102,7 +102,7 @@ class Walk:
     def row_name(self, row: int) -> str:
         """The row's label, or else its number in the table."""
         position = int(self.result.rows[row])
-        return shorten(self._label.text(position) if self._label else "", 14) or str(position + 1)
+        return shorten(self._label.text(position) if self._label else "", 28) or str(position + 1)
 
     def is_filled(self, row: int, column: int) -> bool:
         source = self.result.table.by_id[self.model.feature_ids[column]]
@@ -235,6 +235,7 @@ class Walk:
                 lines(tr("alone"), tr("so far")),
                 components,
                 lambda i, k: float((model.cumulative if i else model.explained)[k]),
+                detail=np.minimum(10 * model.explained, 0.1),
                 used=kept,
             ),
             "kept": Numbers(tr("Kept scores"), r"\mat{T}_k", rows, first, score, longest, lengths),

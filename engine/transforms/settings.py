@@ -79,12 +79,15 @@ class MatrixSettings:
     def values(self) -> dict[str, Matrix]:
         return {entry.name: values_of(entry.cells) for entry in self.matrices}
 
-    def with_size(self, size: int) -> "MatrixSettings":
+    def with_size(self, size: int, earlier: Sequence[NamedMatrix] = ()) -> "MatrixSettings":
+        """A matrix that is still the corner of an `earlier` one becomes that one again."""
         if size == self.size:
             return self
+        whole = {NamedMatrix(entry.name, resized(entry.cells, self.size)): entry for entry in earlier}
+        matrices = (whole.get(entry, entry) for entry in self.matrices)
         return replace(
             self,
-            matrices=tuple(NamedMatrix(entry.name, resized(entry.cells, size)) for entry in self.matrices),
+            matrices=tuple(NamedMatrix(entry.name, resized(entry.cells, size)) for entry in matrices),
             probe=_point(self.probe, size),
             vectors=tuple(_point(vector, size) for vector in self.vectors),
             figure=(),

@@ -85,7 +85,8 @@ class _Cell(Entry):
         super().__init__()
         self._editor, self._place = editor, place
         self._pressed_at: QPointF | None = None
-        self._scrubbing = False
+        self._scrubbing = self._was_selected = False
+        self._gesture: object = None
         self._start, self._step = 0.0, 0.1
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setMinimumWidth(44)

@@ -39,7 +39,8 @@ def typical(step, values):
 
 def measure():
     app = launch()
-    page = app.go("matrix")
+    yield worst_pause(app, "Matrix page", {"first showing": lambda: app.go("matrix")})
+    page = app.window.page("matrix")
 
     def frame(settings):
         page.restore(settings)

@@ -69,12 +69,17 @@ def actions(app):
         **{step: partial(show, "steps", step=step) for step in steps},
         "3D": partial(show, "steps", dimensions=3),
         **{mode: partial(show, "steps", mode=mode) for mode in ("find", "scratch", "walk")},
+        "send the covariance": partial(app.press, "Covariance"),
         "Scaling page": partial(app.go, "scaling"),
         "adopt": partial(app.press, "Use this"),
         "before and after": partial(show, "scaling", mode="distributions"),
         "robust": lambda: app.choose(app.window.page("scaling").controls.scaling, "Robust"),
         "paste": partial(show, "scaling", mode="conventions", pasted="7.123456 0.333333"),
+        "a tool's scores": partial(app.press, "Scores"),
+        "match scikit-learn": partial(app.press, "scikit-learn"),
         "side by side": partial(show, "scaling"),
+        "Steps page again": partial(app.go, "steps"),
+        "arithmetic of an IQR": partial(show, "steps", step="scale", cell=("spread", 0, 1)),
     }
 
 

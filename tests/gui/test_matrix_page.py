@@ -9,7 +9,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
 from engine.transforms.cells import read_matrix
 from engine.transforms.request import MatrixRequest
@@ -96,6 +96,13 @@ def test_a_look_at_the_plane_does_not_lose_the_third_row(app, page):
     assert page.facts.determinant.text() == "−3" and page.store.scene.size == 2
     app.press("3×3")
     assert page.store.scene.matrix[2].tolist() == [7, 8, 10]
+
+
+def test_a_flat_matrix_from_another_page_does_not_cost_the_others_their_third_rows(app, page):
+    show(page, "1 2 3; 4 5 6; 7 8 10")
+    app.session.matrix_wanted.emit(MatrixRequest(np.diag([2.0, 1]), "C"))
+    app.press("3×3")
+    assert page.settings.values["A"][2].tolist() == [7, 8, 10]
 
 
 def test_dragging_a_basis_tip_edits_its_column_with_or_without_snapping(app, page):
@@ -218,7 +225,7 @@ def test_the_view_glides_out_to_a_larger_matrix(app, page, qtbot):
 def test_every_layer_can_be_switched(app, page, text):
     show(page, text, layers=(), vectors=((1, -1, 1),))
     empty = picture(page)
-    for box in page.controls.layers.values():
+    for box in page.controls.layers.boxes.values():
         app.click(box, QPoint(6, box.height() // 2))
         page.view.fit()
         assert picture(page) != empty
@@ -263,10 +270,7 @@ def test_data_from_another_page_become_the_figure(app):
 def test_an_animation_is_saved_as_a_gif(app, page, tmp_path):
     show(page, "0 1; -1 0", speed=4.0)
     app.click(page.transport.gif)
-    dialog = app.window.findChild(QFileDialog)
-    dialog.findChild(QLineEdit).setText(str(tmp_path / "turn"))
-    dialog.accept()
-    app.settle()
+    app.pick_file(tmp_path / "turn")
     with Image.open(tmp_path / "turn.gif") as saved:
         first = np.asarray(saved.convert("RGB"))
         saved.seek(saved.n_frames - 1)

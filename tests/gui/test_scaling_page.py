@@ -130,7 +130,7 @@ def test_one_variable_goes_through_every_view(app, page, tmp_path):
     for mode in ("compare", "distributions", "conventions"):
         page.restore(page.Settings(mode, pasted="1.720000"))
         app.settle()
-        assert not page.grab().isNull()
+    assert len(page.compare.cards[0].plot.cloud) == 3 and page.distributions.titles[0].text() == "a"
     assert "not scaled" in page.conventions.diagnosis.reasons.text()
 
 
@@ -148,3 +148,13 @@ def test_a_narrow_page_still_offers_every_logarithm(app, page):
     boxes = {box.accessibleName(): box for box in page.findChildren(QComboBox) if box.isVisible()}
     app.choose(boxes["Logarithm"], "log(x + 1)")
     assert app.result.model.transform.plus_one and not page.controls.isVisible()
+
+
+def test_the_chosen_variable_stays_among_the_boxes_in_sight(app):
+    app.open_sample("breast-cancer")
+    page = app.go("scaling")
+    page.restore(page.Settings("distributions", app.result.model.feature_ids[25]))
+    for size in ((1366, 768), (1000, 620)):
+        app.window.resize(*size)
+        app.settle()
+        assert all(25 in plot.listed and len(plot.listed) < 30 for plot in page.distributions.boxes)

@@ -52,6 +52,14 @@ def test_next_and_back_walk_through_every_step(app, page):
     assert page.settings.step == "keep"
 
 
+def test_a_clicker_moves_on_even_after_a_number_was_clicked(app, page):
+    table = page.view.tables.shown["data"]
+    app.keys("PgDown", table)
+    assert page.settings.step == "centre"
+    app.keys("PgUp", table)
+    assert page.settings.step == "data"
+
+
 def test_the_cloud_slides_to_the_origin_and_the_slider_moves_it_by_hand(app, page, qtbot, monkeypatch):
     monkeypatch.setattr("gui.pages.steps.motion.STEP_TIME", 60)
     view = page.view
@@ -123,6 +131,13 @@ def test_a_large_table_has_every_eigenvector_found_behind_the_window(app, page):
     assert view.waiting.isVisible() and not view.tables.isVisible() and not view.arithmetic.formula.text
     app.settle()
     assert view.tables.shown["weights"].isVisible() and view.arithmetic.title.text() == "Eigenvalue of PC1"
+
+
+def test_the_number_that_is_worked_out_is_scrolled_into_sight(app):
+    app.open_sample("digits")
+    view = show(app, app.go("steps"), step="covariance", cell=("covariance", 40, 50))
+    table = view.tables.shown["covariance"]
+    assert table.viewport().rect().contains(cell(table, 40, 50))
 
 
 def test_dragging_the_line_finds_pc1(app, page):
@@ -205,9 +220,10 @@ def test_awkward_tables_go_through_every_view(app, page, tmp_path, text):
     for step in ("eigen", "keep", "reconstruct"):
         view = show(app, page, step=step)
         app.keys("End", view.slider)
-        assert "=" in view.arithmetic.formula.text and not view.grab().isNull()
-    for mode in ("find", "scratch"):
-        assert not show(app, page, mode=mode).grab().isNull()
+        assert "=" in view.arithmetic.formula.text
+    refusal = "" if "," in text else "A picture needs at least two variables."
+    assert view.plot.message == show(app, page, mode="find").plot.message == refusal
+    assert show(app, page, mode="scratch").plot.shown.eigenvalues[0] > 0
 
 
 def test_a_refused_scaling_is_explained_and_can_be_taken_back(app, page):
@@ -243,9 +259,8 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     assert values() is None
 
 
-def test_the_views_hear_that_another_table_has_reset_the_settings(app, qtbot):
-    app.open_sample("iris")
-    page = app.go("steps")
-    show(app, page, mode="scratch")
-    with qtbot.waitSignal(page._chosen.changed):
-        app.session.open_sample("wine")
+def test_another_table_brings_a_fresh_scratch_copy_and_form(app, page):
+    view = show(app, page, mode="scratch", gaussian=Gaussian(count=50))
+    app.session.open_sample("wine")
+    app.settle()
+    assert view.gaussian.count.value() == 200 and view.title.text() == "178 points"

@@ -145,7 +145,7 @@ class MatrixPage(QWidget):
             self.view.setFocus()
             self.alone.click()
         elif focus := {str(digit): name for digit, name in enumerate(FOCUSES, 1)}.get(event.text()):
-            self.controls.focus_on(focus)
+            self.controls.layers.focus_on(focus)
         else:
             super().keyPressEvent(event)
 

@@ -12,7 +12,8 @@ from engine.transforms.spectrum import Eigenspace, Spiral
 from engine.transforms.turns import CIRCLE
 from engine.transforms.vectors import carried_line, gap_arc, growth_of, orbit, spiral_from, spiral_through
 from engine.transforms.writing import SUBSCRIPTS, written_pair, written_vector
-from gui.pages.matrix.brush import Brush, column_hue, hue
+from gui.pages.matrix.brush import Brush
+from gui.pages.matrix.colours import column_hue, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme
 

@@ -13,7 +13,7 @@ from engine.picture.frame import Frame
 from engine.picture.labels import Box
 from engine.transforms.clipping import clipped_pieces, clipped_polygon
 from gui.plots.paint import draw_arrow, draw_labels, pen
-from gui.theme import TEXT_SIZE, colour, font, theme
+from gui.theme import TEXT_SIZE, font
 
 Ink = str | QColor
 MARGIN = 30.0
@@ -167,21 +167,3 @@ class Brush:
         lines: Sequence[QLineF] = list(starmap(QLineF, rows.tolist()))
         if lines:
             self.painter.drawLines(lines)
-
-
-# Places among the theme's hues.
-COLUMN_HUES = (2, 4, 0)
-_HUES = {"grid": 5, "area": 1, "flipped": 3, "eigen": 6, "image": 8, "figure": 0, "repeat": 8}
-
-
-def hue(role: str) -> str:
-    return theme().hues[_HUES[role]]
-
-
-def grid_ink(strength: float = 1.0) -> QColor:
-    role, opacity = ("grid", 0.75) if theme().name == "light" else ("figure", 0.5)
-    return colour(hue(role), opacity * strength)
-
-
-def column_hue(index: int) -> str:
-    return theme().hues[COLUMN_HUES[index]]

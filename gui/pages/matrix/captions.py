@@ -12,7 +12,8 @@ from engine.text import shorten, tr
 from engine.transforms import sentences
 from engine.transforms.settings import VECTOR_NAMES
 from engine.transforms.writing import tidied, written_fraction
-from gui.pages.matrix.brush import column_hue, hue, lettering
+from gui.pages.matrix.brush import lettering
+from gui.pages.matrix.colours import column_hue, hue
 from gui.pages.matrix.moment import Moment, passing
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
 from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, colour, font, theme

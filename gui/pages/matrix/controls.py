@@ -3,62 +3,41 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from engine.notices import InputError
-from engine.text import Text, tr
+from engine.text import tr
 from engine.transforms.cells import cell_text, read_vector, vector_text
 from engine.transforms.expressions import LONGEST, evaluate_number
 from engine.transforms.presets import FOCUSES, PRESETS, preset_cells
-from engine.transforms.settings import MATRIX_NAMES, MatrixSettings
-from gui.pages.matrix.brush import COLUMN_HUES
+from engine.transforms.settings import MATRIX_NAMES, MatrixSettings, NamedMatrix
+from gui.pages.matrix.colours import COLUMN_HUES
+from gui.pages.matrix.layer_list import LayerList
 from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import Store
 from gui.pages.matrix.vector_list import VectorList
-from gui.theme import GAP, TIGHT
+from gui.theme import GAP
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.controls import button, check_box, described, icon_button, label
 from gui.widgets.layouts import column, form, row, side_panel
 from gui.widgets.matrix_editor import Entry, MatrixEditor
 
 WIDTH = 288
-# The title of each layer, and what it shows.
-LAYERS = {
-    "still": (Text("Still grid"), Text("The grid before anything has moved")),
-    "grid": (Text("Moving grid"), Text("The grid that the matrix moves")),
-    "basis": (Text("Basis vectors"), Text("Where they land are the columns of the matrix. Drag their tips.")),
-    "square": (
-        Text("Unit square"),
-        Text("Its area or volume becomes the determinant, negative after a flip"),
-    ),
-    "circle": (Text("Unit circle"), Text("It becomes an ellipse, whose half-axes are the singular values")),
-    "figure": (
-        Text("Figure"),
-        Text("A lopsided figure, which shows a flip; or the data that were sent here"),
-    ),
-    "eigen": (
-        Text("Eigenvectors"),
-        Text("The directions that stay on their lines, or the spiral if none do"),
-    ),
-    "probe": (Text("Probe"), Text("A vector x to drag round until its image lines up with it")),
-    "repeat": (Text("Repeats"), Text("The matrix applied to x again and again")),
-    "vectors": (Text("My vectors"), Text("Your own vectors, with their images built from the columns")),
-}
-IN_SPACE = {"square": Text("Unit cube"), "circle": Text("Globe")}
 
 
 class MatrixControls(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
-        self._in_space: MatrixSettings | None = None
+        # The matrices as they last were in space, so that a look at the plane does not cost their third rows.
+        self._in_space: tuple[NamedMatrix, ...] = ()
         self.dimensions = Segments[int](
             tr("Size"),
             {
                 2: (tr("2×2"), tr("Maps of the plane")),
                 3: (tr("3×3"), tr("Maps of space; drag the picture to turn it")),
             },
-            self._resize,
+            lambda size: store.change(tr("size"), store.settings.with_size(size, self._in_space)),
         )
         self.tabs = [self._tab(index) for index in range(len(MATRIX_NAMES))]
         self.add = icon_button(
@@ -96,17 +75,7 @@ class MatrixControls(QWidget):
         self.order = label("", "muted", wrap=True)
         self.swap = button(tr("Swap"), tr("Play the same factors in the opposite order"), self._swap, "link")
         self._form = form(self.preset, self.angle, self.axis, self.expression)
-        self.layers = {
-            key: check_box(str(title), str(tip), partial(self._set_layer, key))
-            for key, (title, tip) in LAYERS.items()
-        }
-        self.focus = Choice[str](
-            tr("Focus"),
-            tr("Show only the layers that make one point. On the picture, the keys 1 to 8 do the same."),
-            self.focus_on,
-            {key: str(focus.title) for key, focus in FOCUSES.items()},
-        )
-        self.focus.setPlaceholderText(tr("My own choice"))
+        self.layers = LayerList(store)
         # Where the facts go when the page is too narrow to give them a panel.
         self.annex = column()
         self.snap = check_box(
@@ -115,10 +84,6 @@ class MatrixControls(QWidget):
             lambda snap: store.set(tr("snapping"), snap=snap),
         )
         self.vectors = VectorList(store)
-        boxes = QGridLayout()
-        boxes.setVerticalSpacing(TIGHT)
-        for index, box in enumerate(self.layers.values()):
-            boxes.addWidget(box, *divmod(index, 2))
         panel = side_panel(
             row(label(tr("Matrix"), "heading"), None, self.snap, self.dimensions, gap=GAP),
             row(*self.tabs, self.add, None, self.remove, gap=1),
@@ -126,9 +91,7 @@ class MatrixControls(QWidget):
             self._form,
             self.message,
             row((self.order, 1), self.swap),
-            label(tr("Layers"), "heading"),
-            form(self.focus),
-            boxes,
+            self.layers,
             self.vectors,
             self.annex,
             None,
@@ -143,9 +106,6 @@ class MatrixControls(QWidget):
         store.changed.connect(self._follow)
         self._refresh()
 
-    def focus_on(self, key: str) -> None:
-        self._store.set(tr("layers"), layers=FOCUSES[key].layers)
-
     def _tab(self, index: int) -> QPushButton:
         def choose() -> None:
             settings = self._store.settings
@@ -159,6 +119,8 @@ class MatrixControls(QWidget):
 
     def _follow(self, before: MatrixSettings) -> None:
         settings = self._store.settings
+        if before.size == 3:
+            self._in_space = before.matrices
         if (
             replace(before, camera=settings.camera, probe=settings.probe, vectors=settings.vectors)
             != settings
@@ -196,13 +158,6 @@ class MatrixControls(QWidget):
             self.order.setText(
                 differs if scene.order_matters else tr("{name} is the same matrix.", name=name)
             )
-        for key, box in self.layers.items():
-            box.setChecked(key in settings.layers)
-            box.setText(str(IN_SPACE[key] if settings.size == 3 and key in IN_SPACE else LAYERS[key][0]))
-            box.setAccessibleName(box.text())
-        self.focus.show_value(
-            next((key for key, focus in FOCUSES.items() if focus.layers == settings.layers), "")
-        )
         self.snap.setChecked(settings.snap)
 
     def _complain(self, entry: Entry, problem: InputError | None) -> None:
@@ -222,16 +177,6 @@ class MatrixControls(QWidget):
             ),
             "",
         )
-
-    def _resize(self, size: int) -> None:
-        """A look at the plane and back does not cost the third rows and columns."""
-        settings, kept = self._store.settings, self._in_space
-        resized = settings.with_size(size)
-        if settings.size == 3:
-            self._in_space = settings
-        elif size == 3 and kept and kept.with_size(2).matrices == settings.matrices:
-            resized = replace(resized, matrices=kept.matrices)
-        self._store.change(tr("size"), resized)
 
     def _edit(self) -> None:
         store = self._store
@@ -271,6 +216,3 @@ class MatrixControls(QWidget):
     def _swap(self) -> None:
         if self._store.scene.swapped:
             self._set_expression(self._store.scene.swapped[0])
-
-    def _set_layer(self, key: str, shown: bool) -> None:
-        self._store.change(tr("layers"), self._store.settings.with_layer(key, shown))

@@ -6,8 +6,9 @@ from PySide6.QtGui import QPainter
 from engine.picture.frame import Frame
 from engine.transforms.shapes import grid_step
 from gui.pages.matrix import arrows, plane, space
-from gui.pages.matrix.brush import Brush, column_hue
+from gui.pages.matrix.brush import Brush
 from gui.pages.matrix.captions import draw_captions
+from gui.pages.matrix.colours import column_hue
 from gui.pages.matrix.moment import Handle, Moment
 from gui.theme import colour, theme
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF
 from engine.text import tr
 from engine.transforms.shapes import LETTER, SQUARE, grid, line_spacing, moving_step, multiples
 from engine.transforms.turns import CIRCLE
-from gui.pages.matrix.brush import Brush, grid_ink, hue
+from gui.pages.matrix.brush import Brush
+from gui.pages.matrix.colours import grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.plots.paint import CENTRE, RIGHT, draw_text
 from gui.theme import SMALL_SIZE, colour, font, theme

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from engine.picture.frame import Frame
 from engine.text import number, tr
 from engine.transforms.writing import written_polynomial
-from gui.pages.matrix.brush import hue
+from gui.pages.matrix.colours import hue
 from gui.pages.matrix.store import Store
 from gui.plots.canvas import Canvas
 from gui.plots.paint import draw_labels, draw_zero_lines, pen, point_at, polyline

@@ -15,7 +15,8 @@ from engine.transforms.shapes import (
     moving_step,
 )
 from engine.transforms.turns import CIRCLE
-from gui.pages.matrix.brush import Brush, grid_ink, hue
+from gui.pages.matrix.brush import Brush
+from gui.pages.matrix.colours import grid_ink, hue
 from gui.pages.matrix.moment import Moment
 from gui.theme import colour, theme
 

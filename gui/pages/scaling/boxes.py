@@ -32,6 +32,7 @@ class BoxPlot(Canvas):
         # The minimum, quartiles and maximum of each: (5, p).
         self.levels: Matrix = np.zeros((5, 0))
         self.chosen = self._first = self._name_width = 0
+        self.box.sigResized.connect(lambda: self.show_chosen(self.chosen))
 
     def show_boxes(self, names: Sequence[str], levels: Matrix) -> None:
         self.names, self.levels = names, levels

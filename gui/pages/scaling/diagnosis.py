@@ -4,14 +4,13 @@ import html
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFrame, QHeaderView, QPlainTextEdit
 
 from engine.conventions.candidates import Candidates
 from engine.conventions.diagnosis import Diagnosis, diagnose
 from engine.conventions.pasted import beginning
 from engine.text import tr
 from gui.pages.chosen import Chosen
-from gui.pages.scaling.layout import show_named
 from gui.pages.scaling.settings import ScalingSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE
@@ -58,6 +57,7 @@ class DiagnosisCard(QFrame):
         tip = tr("Make the choices named above, so that Eigenlab gives the pasted numbers")
         self.adopt = button(tr("Use these conventions"), tip, self._adopt, "primary")
         self.table = SheetTable(tr("The pasted numbers beside Eigenlab's"), workspace.runner)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.setLayout(
             column(
                 row(label(tr("Explain numbers from elsewhere"), "title"), None, self.clear),
@@ -143,7 +143,7 @@ class DiagnosisCard(QFrame):
         self._say(found.headline, *found.reasons)
         self.found = found
         self.adopt.setVisible(found.recipe is not None)
-        show_named(self.table, found.sheet)
+        self.table.show_sheet(found.sheet)
 
     def _adopt(self) -> None:
         if self.found and self.found.recipe:

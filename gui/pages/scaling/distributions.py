@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.arrays import Indices, Mask
 from engine.conventions.distributions import (
@@ -21,7 +21,7 @@ from engine.recipe import Recipe
 from engine.text import shorten, tr
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.boxes import BoxPlot
-from gui.pages.scaling.layout import evenly, show_named
+from gui.pages.scaling.layout import evenly
 from gui.pages.scaling.settings import ScalingSettings
 from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower, Same
@@ -46,6 +46,7 @@ class DistributionsView(QWidget):
         self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
         self.summaries = ElidedLabel("", "muted"), ElidedLabel("", "muted")
         self.constants = SheetTable(tr("Fitted constants"), workspace.runner)
+        self.constants.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.formula = Formula(tr("The scaling of this variable"), 16, fitting=True, centred=True)
 
         tip = tr("A box runs between the quartiles, and its whiskers to the extremes. Spectra are curves.")
@@ -121,7 +122,7 @@ class DistributionsView(QWidget):
         self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_boxes(boxes.result.model.features, levels)
-        show_named(self.constants, constants_sheet(boxes.result, found[1]))
+        self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
         self._follow_variable()
 
     def _show_spectra(self, spectra: tuple[Curves, Curves] | None) -> None:

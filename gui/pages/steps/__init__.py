@@ -44,7 +44,7 @@ class StepsPage(QWidget):
                 "find": (tr("Find it yourself"), tr("Turn a line through the cloud until it is PC1")),
                 "scratch": (tr("Scratch copy"), tr("Drag, add and delete points, or generate a cloud")),
             },
-            self.show_mode,
+            lambda mode: self._chosen.set(mode=mode),
         )
         self.on_scratch = check_box(
             tr("Use the scratch copy"),
@@ -110,9 +110,6 @@ class StepsPage(QWidget):
         )
         self._follow()
 
-    def show_mode(self, mode: Mode) -> None:
-        self._chosen.set(mode=mode)
-
     @property
     def view(self) -> QWidget:
         """The WalkView, FinderView or ScratchView on show."""
@@ -163,9 +160,9 @@ class StepsPage(QWidget):
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self._chosen.settings = StepsSettings(self._chosen.settings.mode)
             self.scratch.close_table()
-            self._chosen.changed.emit()
+            self._chosen.adopt(StepsSettings(self._chosen.settings.mode))
+            self._follow()
         self._enable_sending()
 
     def _copy(self) -> Table:

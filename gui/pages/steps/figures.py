@@ -38,14 +38,14 @@ def draw_eigenvectors(
     draw_labels(painter, frame, labels)
 
 
-def draw_residuals(painter: QPainter, frame: Frame, before: Matrix, after: Matrix, rings: bool) -> None:
-    """Join flat points, (2, n), to where they dropped. `rings` marks where they were."""
+def draw_residuals(painter: QPainter, frame: Frame, before: Matrix, after: Matrix, ringed: bool) -> None:
+    """Join flat points, (2, n), to where they dropped. `ringed` marks where they were."""
     step = -(-before.shape[1] // MOST_RESIDUALS)
     starts, ends = (polyline(frame, points[:, ::step]).toList() for points in (before, after))
     few = len(starts) <= 40
     painter.setPen(pen(colour(theme().danger, 0.85 if few else 0.4), 1.4 if few else 1))
     painter.drawLines(list(map(QLineF, starts, ends)))
-    if rings:
+    if ringed:
         painter.setPen(pen(colour(theme().muted, 0.9 if few else 0.55)))
         # Filled, they would hide the points that they have dropped onto.
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -49,7 +49,7 @@ class LinePlot(CloudView):
 
     def _draw_line(self, painter: QPainter, frame: Frame, camera: Camera | None) -> None:
         feet, tokens, origin = projected(self.some, self.angle), theme(), point_at(frame, 0, 0)
-        draw_residuals(painter, frame, self.some, feet, False)
+        draw_residuals(painter, frame, self.some, feet, ringed=False)
         across, up = direction(self.angle).tolist()
         along = QPointF(across, -up)
         painter.setPen(pen(tokens.accent, 2))

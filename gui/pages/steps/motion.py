@@ -140,9 +140,8 @@ class MovingCloud(CloudPlot):
         whole, origin = moment.points.shape[1] > len(scene.sample), np.zeros(len(moment.points))
         if moment.before is not None:
             some = scene.sample if whole else slice(None)
-            draw_residuals(
-                painter, frame, flatten(moment.before[:, some]), flatten(moment.points[:, some]), True
-            )
+            before, after = flatten(moment.before[:, some]), flatten(moment.points[:, some])
+            draw_residuals(painter, frame, before, after, ringed=True)
         if moment.axes is not None and moment.ellipse:
             draw_ellipse(painter, frame, self.camera, origin, moment.ellipse * moment.axes)
         if moment.axes is not None and moment.arrows:

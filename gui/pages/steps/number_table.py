@@ -18,7 +18,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPai
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from engine.steps.arithmetic import Source
-from engine.steps.walk import Cell, Numbers
+from engine.steps.walk import Axis, Cell, Numbers
 from engine.text import shorten, tr
 from gui.plots.paint import RIGHT, pen
 from gui.theme import GAP, SMALL_SIZE, colour, font, theme
@@ -28,7 +28,7 @@ from gui.widgets.table_model import ROOT, Index
 from gui.widgets.typesetting import mark_colour
 
 Item = Qt.ItemDataRole
-SCROLL_BAR, NARROWEST, DEEPEST_SHADE = 12, 62, 0.42
+SCROLL_BAR, NARROWEST, WIDEST_ROW_NAME, DEEPEST_SHADE = 12, 62, 80, 0.42
 # The least room round a number, and the most columns that a table asks to have in sight.
 PADDING, IN_SIGHT = 14, 5
 
@@ -82,7 +82,7 @@ class _Model(QAbstractTableModel):
         across = orientation == Qt.Orientation.Horizontal
         axis = self.numbers.columns if across else self.numbers.rows
         if role == Item.DisplayRole and section < axis.length:
-            return shorten(axis.name(section), 40 if across else 12)
+            return shorten(axis.name(section))
         if role == Item.ToolTipRole and section < axis.length:
             return plain_tip(axis.name(section)[:500])
         return None
@@ -93,6 +93,13 @@ class _Header(QHeaderView):
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
+
+
+def _end_to_cut(axis: Axis) -> Qt.TextElideMode:
+    """Names that all begin alike, as ENSG00000141510 and ENSG00000141736 do, are told apart by their ends."""
+    beginnings = {axis.name(index)[:4] for index in (0, axis.length // 2, axis.length - 1)}
+    alike = axis.length > 1 and len(beginnings) == 1
+    return Qt.TextElideMode.ElideLeft if alike else Qt.TextElideMode.ElideRight
 
 
 def _digits(size: int, strong: bool = False) -> QFont:
@@ -110,6 +117,8 @@ class NumberTable(FastTable):
         super().__init__()
         self.key, self.cells = key, _Model(self, numbers)
         self._chosen: Cell | None = None
+        # The row and the column that must be in sight.
+        self._target: tuple[int, int] | None = None
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         # Once, and before there are rows: raising it later would resize them one by one.
@@ -118,6 +127,8 @@ class NumberTable(FastTable):
         self.type_size = 0
         self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        # A number cut at its left would lose its minus sign.
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setCornerButtonEnabled(False)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(lambda index: self.picked.emit(self._cell(index)))
@@ -134,11 +145,15 @@ class NumberTable(FastTable):
             self.cells.headerData(i, Qt.Orientation.Vertical) for i in [*range(min(count, 30)), count - 1]
         )
         # The widest of each kind of text, at the usual size.
-        self._row_name = max(map(measure, names))
+        self._row_name = min(max(map(measure, names)), WIDEST_ROW_NAME)
         self._number = max(measure(self.cells.text(i, j)) for i in rows for j in columns)
         self._column_name = round(1.08 * max(measure(numbers.columns.name(j)) for j in columns))
-        self.horizontalHeader().headerDataChanged(Qt.Orientation.Horizontal, 0, 0)
-        self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, 0)
+        for header, axis in (
+            (self.horizontalHeader(), numbers.columns),
+            (self.verticalHeader(), numbers.rows),
+        ):
+            header.setTextElideMode(_end_to_cut(axis))
+            header.viewport().update()
 
     def _widths(self, size: int) -> tuple[int, int]:
         """Return what the row names and any scroll bar need, and the least that a column does."""
@@ -175,19 +190,26 @@ class NumberTable(FastTable):
         width = min(max(wanted, least + 10, 76), room) if room >= least else max(least + 4, NARROWEST)
         if width != self.horizontalHeader().defaultSectionSize():
             self.horizontalHeader().setDefaultSectionSize(width)
+        self._scroll_to_target()
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._fit()
 
+    def _scroll_to_target(self) -> None:
+        if self._target:
+            # The scroll bars would otherwise take in a new column width only later.
+            self.updateGeometries()
+            self.scrollTo(self.cells.index(*self._target))
+
     def highlight(self, chosen: Cell | None, sources: Sequence[Source]) -> None:
         self.cells.sources = own = [source for source in sources if source.table == self.key]
         self._chosen = chosen if chosen and chosen.table == self.key else None
+        self._target = (own[0].rows[0], own[0].columns[0]) if own else None
         if self._chosen:
-            self.setCurrentIndex(self.cells.index(self._chosen.row, self._chosen.column))
-            self.scrollTo(self.currentIndex())
-        elif own:
-            self.scrollTo(self.cells.index(own[0].rows[0], own[0].columns[0]))
+            self._target = self._chosen.row, self._chosen.column
+            self.setCurrentIndex(self.cells.index(*self._target))
+        self._scroll_to_target()
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

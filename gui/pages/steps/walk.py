@@ -54,10 +54,16 @@ class WalkView(QWidget):
         self.steps = Segments[str](
             tr("Step"), {key: (str(step.name), str(step.title)) for key, step in STEPS.items()}, self.go_to
         )
-        self.back = button(tr("Back"), tr("The step before (Alt+Left)"), lambda: self._advance(-1))
-        self.next = button(tr("Next"), tr("The next step (Alt+Right)"), lambda: self._advance(1), "primary")
-        for keys, control in (("Alt+Left", self.back), ("Alt+Right", self.next)):
-            QShortcut(QKeySequence(keys), self).activated.connect(control.click)
+        self.back = button(tr("Back"), tr("The step before (Alt+Left or Page Up)"), lambda: self._advance(-1))
+        self.next = button(
+            tr("Next"), tr("The next step (Alt+Right or Page Down)"), lambda: self._advance(1), "primary"
+        )
+        keys = {"Alt+Left": self.back, "Alt+Right": self.next}
+        if not self._in_lesson:
+            # A presenter's clicker sends these. Beside a lesson, they scroll its text.
+            keys |= {"PgUp": self.back, "PgDown": self.next}
+        for key, control in keys.items():
+            QShortcut(QKeySequence(key), self).activated.connect(control.click)
         self.kept = Spinner(
             tr("Keep"),
             tr("How many components to keep. The walk starts with one; a change holds for every page."),
