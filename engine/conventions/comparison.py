@@ -14,7 +14,7 @@ from engine.picture.cloud import Cloud
 from engine.picture.colouring import plain
 from engine.picture.marks import ColumnChoice, Marks, dressed
 from engine.picture.matrices import Ranking
-from engine.progress import Progress, portion, unwatched
+from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
 from engine.tables.table import Table
 from engine.text import listing, shorten, tr, trn
@@ -75,36 +75,38 @@ def units_verdict(centred: Model) -> tuple[bool, str]:
 
 
 class Comparison:
-    """It remembers its fits, so adopting one scaling after another fits nothing again."""
+    """It remembers the usual three fits, so adopting one scaling after another fits nothing again."""
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self._table, self._recipe = table, _apart_from_scaling(recipe)
-        self._fits: dict[str, Result | InputError] = {}
+        self._fits: dict[str, Result] = {}
 
     def is_of(self, table: Table, recipe: Recipe) -> bool:
         return table is self._table and _apart_from_scaling(recipe) == self._recipe
 
-    def trials(
-        self, in_use: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
-    ) -> dict[str, Trial | InputError]:
-        """Return the usual three, and the one in use if it is another. Signs follow those of z-scores."""
-        # The stages still hold the fit that is in use.
-        keys = list(dict.fromkeys([in_use, *COMPARED]))
-        known = {key: fit for key, fit in self._fits.items() if key in keys}
-        for done, key in enumerate(keys):
-            if key not in known:
-                part = portion(progress, done / len(keys), (done + 1) / len(keys))
-                try:
-                    known[key] = analyse(self._table, self._recipe.changed(scaling=key), part, stages)
-                except InputError as problem:
-                    known[key] = problem.with_traceback(None)
-        self._fits = known
-        fits = [fit for fit in (known["zscore"], *known.values()) if isinstance(fit, Result)]
-        ordered = [(key, known[key]) for key in dict.fromkeys([*COMPARED, in_use])]
-        if not fits:
-            return {key: fit for key, fit in ordered if isinstance(fit, InputError)}
-        guide = dressed(_scores(fits[0]), fits[0], self._recipe, Marks(colour_by))
-        return {key: _trial(fit, guide) if isinstance(fit, Result) else fit for key, fit in ordered}
+    def trial(
+        self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
+    ) -> Trial:
+        """Its signs follow those of z-scores. Raises InputError if the scaling cannot apply."""
+        result = self._fit(scaling, stages, progress)
+        try:
+            guide = self._fit("zscore", stages, progress)
+        except InputError:
+            guide = result
+        cloud, signs = _aligned(_scores(result), _scores(guide))
+        return Trial(
+            result.model,
+            dressed(cloud, result, self._recipe, Marks(colour_by)),
+            _ranking(result.model, signs[0]),
+        )
+
+    def _fit(self, scaling: str, stages: Stages, progress: Progress) -> Result:
+        result = self._fits.get(scaling)
+        if result is None:
+            result = analyse(self._table, self._recipe.changed(scaling=scaling), progress, stages)
+        if scaling in COMPARED:
+            self._fits[scaling] = result
+        return result
 
 
 def _apart_from_scaling(recipe: Recipe) -> Recipe:
@@ -115,17 +117,18 @@ def _scores(result: Result) -> Cloud:
     return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)))
 
 
-def _trial(result: Result, guide: Cloud) -> Trial:
+def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
     """A component whose scores run against the guide's is mirrored, and its axis says so."""
-    model, own = result.model, _scores(result)
-    signs = np.where(np.einsum("ij,ij->i", own.points, guide.points) < 0, -1.0, 1.0)
-    titles = ["−" * bool(sign < 0) + title for sign, title in zip(signs, own.axis_titles, strict=True)]
-    cloud = replace(
-        guide, points=own.points * signs[:, None], axis_titles=titles, equal_aspect=own.equal_aspect
-    )
-    shares = 100 * variance_shares(model)
-    weights = ("−" * bool(signs[0] < 0) + "PC1", (signs[0] * model.weights_of([0])[:, 0]).round(3))
+    signs = np.where(np.einsum("ij,ij->i", cloud.points, guide.points) < 0, -1.0, 1.0)
+    titles = ["−" * bool(sign < 0) + title for sign, title in zip(signs, cloud.axis_titles, strict=True)]
+    return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs
+
+
+def _ranking(model: Model, sign: float) -> Ranking:
+    shares, weights = 100 * variance_shares(model), (sign * model.weights_of([0])[:, 0]).round(3)
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES
-    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights[1]), -shares.round(9)))
-    return Trial(model, cloud.ready(), Ranking(model.features, tr("% of variance"), shares, [weights], order))
+    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights), -shares.round(9)))
+    return Ranking(
+        model.features, tr("% of variance"), shares, [("−PC1" if sign < 0 else "PC1", weights)], order
+    )

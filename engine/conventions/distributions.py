@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel
+from engine.arrays import Mask, Matrix, Vector
 from engine.export.sheets import Cells, Sheet, words
 from engine.pca.result import Result
 from engine.picture.matrices import Curves, curves_along, positions_of
+from engine.prepare.moments import quantiles
 from engine.prepare.scaling import SCALINGS, transform_for
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
@@ -39,21 +40,12 @@ def boxes_of(result: Result, earlier: Boxes | None = None, progress: Progress = 
     """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
     if earlier and earlier.result.inputs is result.inputs:
         return Boxes(result, earlier.before, earlier.transformed)
-    before = _levels(result.values, progress)
+    before = quantiles(result.values, LEVELS, progress)
     return Boxes(
-        result, before, before if result.inputs is result.values else _levels(result.inputs, progress)
+        result,
+        before,
+        before if result.inputs is result.values else quantiles(result.inputs, LEVELS, progress),
     )
-
-
-def _levels(values: Matrix, progress: Progress) -> Matrix:
-    def of(part: slice) -> Matrix:
-        # A vectorised sort is several times quicker than the selection that np.quantile makes.
-        ordered = np.sort(values.T[part], axis=1)
-        places = np.multiply(LEVELS, len(values) - 1)
-        below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
-        return np.asarray(below + places % 1 * (above - below)).T
-
-    return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))
 
 
 def spectra_of(result: Result) -> tuple[Curves, Curves] | None:

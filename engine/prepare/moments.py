@@ -1,5 +1,6 @@
 """The column statistics that scalings are made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,13 +28,8 @@ class Moments:
 
     @cached_property
     def quartiles(self) -> Matrix:
-        """The lower quartile, median and upper quartile, interpolated as in R and NumPy: (3, p)."""
-        count, width = self.values.shape
-        columns = self.values.T
-        parts = in_parallel(
-            lambda part: np.quantile(columns[part], [0.25, 0.5, 0.75], axis=1), blocks(width, count)
-        )
-        return np.hstack(parts)
+        """The lower quartile, median and upper quartile: (3, p)."""
+        return quantiles(self.values, (0.25, 0.5, 0.75))
 
     @property
     def constant(self) -> Mask:
@@ -41,6 +37,19 @@ class Moments:
 
     def standard_deviation(self, ddof: int) -> Vector:
         return self.deviation * float(np.sqrt(self.count / (self.count - ddof)))
+
+
+def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = unwatched) -> Matrix:
+    """Of each column, interpolated as in R and NumPy: (n, p) -> (len(levels), p)."""
+    places = np.multiply(levels, len(values) - 1)
+
+    def of(part: slice) -> Matrix:
+        # A vectorised sort is several times quicker than the selection that np.quantile makes.
+        ordered = np.sort(values.T[part], axis=1)
+        below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+        return np.asarray(below + places % 1 * (above - below)).T
+
+    return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))
 
 
 def _extreme(span: Vector) -> Mask:

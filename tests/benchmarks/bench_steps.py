@@ -87,7 +87,9 @@ def side_by_side(app):
     state, values = app.workspace.state, app.result.values
 
     def ours():
-        Comparison(state.table, state.recipe).trials("zscore", None, app.workspace.spare_stages())
+        comparison, stages = Comparison(state.table, state.recipe), app.workspace.spare_stages()
+        for scaling in ("zscore", "center", "minmax"):
+            comparison.trial(scaling, None, stages)
 
     def baseline():
         for scaler in (StandardScaler(with_std=False), StandardScaler(), MinMaxScaler()):

@@ -10,7 +10,7 @@ from engine.arrays import Matrix
 from engine.picture.frame import Frame
 from engine.text import number, shorten, tr
 from gui.plots.canvas import Canvas
-from gui.plots.paint import RIGHT, draw_text, draw_zero_lines, pen
+from gui.plots.paint import RIGHT, draw_name, draw_text, draw_zero_lines, pen
 from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme
 
 LOWEST_LINE, TALLEST_LINE, WIDEST_NAME = 14, 44, 130
@@ -95,7 +95,7 @@ class BoxPlot(Canvas):
             line = self.line_of(variable)
             area = QRectF(-self._name_width - GAP, line.top(), self._name_width, line.height())
             ink = tokens.accent if variable == self.chosen and not self.in_figure else tokens.text
-            draw_text(painter, area, self.names[variable], ink, RIGHT)
+            draw_name(painter, area, self.names[variable], ink, RIGHT)
         if len(listed) < len(self.names):
             painter.setFont(font(11))
             note = tr(

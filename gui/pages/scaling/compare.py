@@ -1,6 +1,6 @@
 """The PCA under each scaling, side by side. A click adopts one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from engine.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
 from engine.notices import InputError
 from engine.prepare.scaling import SCALINGS
-from engine.text import tr
+from engine.progress import Progress, portion
+from engine.text import Text, tr
 from gui.plots.cloud_view import CloudView
 from gui.plots.listing import HEADING
 from gui.plots.ranking import ROW, RankingPlot
@@ -23,13 +24,13 @@ from gui.workspace import Workspace
 class TrialPlot(CloudView):
     chosen = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, scaling: Text) -> None:
         super().__init__(tr("Score plot"))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.note = ""
+        self._scaling = scaling
 
     def figure_note(self) -> str:
-        return self.note
+        return tr("Scaling in this figure: {scaling}.", scaling=self._scaling)
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
         self.chosen.emit()
@@ -42,14 +43,18 @@ class TrialPlot(CloudView):
 
 
 class TrialCard(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, scaling: str) -> None:
         super().__init__()
         styled(self, "card")
-        self._workspace, self.scaling = workspace, ""
-        self.title, self.share = ElidedLabel("", "title"), ElidedLabel("", "muted")
+        self._workspace, self.scaling, rule = workspace, scaling, SCALINGS[scaling]
+        self.title = described(ElidedLabel(str(rule.title), "title"), str(rule.title), str(rule.explanation))
+        self.share = ElidedLabel("", "muted")
         self.use = button(tr("Use this"), tr("Use this scaling on every page"), self._adopt, "link")
         self.in_use = label(tr("In use"), "badge")
-        self.plot, self.ranking = TrialPlot(), RankingPlot(tr("Weight in PC1 and share of the variance"))
+        self.plot, self.ranking = (
+            TrialPlot(rule.title),
+            RankingPlot(tr("Weight in PC1 and share of the variance")),
+        )
         heading = column(row((self.title, 1), self.use, self.in_use), self.share, gap=0)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         # So that the cards are alike, whichever is in use and whatever they hold.
@@ -58,15 +63,12 @@ class TrialCard(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(column(heading, (self.plot, 5), (self.ranking, 2), gap=TIGHT, margin=GAP))
         self.plot.chosen.connect(self._adopt)
+        self.show_trial(None)
 
-    def show_trial(self, scaling: str, trial: Trial | InputError | None) -> None:
+    def show_trial(self, trial: Trial | InputError | None) -> None:
         """None stands for one that is on its way."""
-        self.scaling, rule = scaling, SCALINGS[scaling]
-        self.title.setText(str(rule.title))
-        described(self.title, str(rule.title), str(rule.explanation))
         if isinstance(trial, Trial):
             self.share.setText(tr("PC1 holds {share:.2%}", share=trial.model.explained[0]))
-            self.plot.note = tr("Scaling in this figure: {scaling}.", scaling=rule.title)
             self.plot.show_cloud(trial.cloud)
             self.ranking.show_ranking(trial.ranking)
             # A few are listed in the table's order, so the strongest may be the last.
@@ -83,6 +85,12 @@ class TrialCard(QFrame):
         self.use.setVisible(not in_use)
         self.in_use.setVisible(in_use)
 
+    def show_selection(self) -> None:
+        selection = self._workspace.state.selection
+        # The cloud may still belong to a longer table.
+        if (cloud := self.plot.cloud) and cloud.rows[-1] < len(selection):
+            self.plot.show_selection(selection)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
             self._adopt()
@@ -97,7 +105,7 @@ class CompareView(QWidget):
         self._workspace = workspace
         self._comparison: Comparison | None = None
         self._asked: object = None
-        self.cards = [TrialCard(workspace) for _ in COMPARED]
+        self.cards = [TrialCard(workspace, scaling) for scaling in COMPARED]
         self._row = row(*((part, 1) for part in self.cards))
         self.verdict = label(wrap=True)
         hint = tr("Signs are aligned with those of z-scores. An axis named −PC is mirrored for that.")
@@ -118,13 +126,17 @@ class CompareView(QWidget):
 
     def _clear(self, message: str) -> None:
         self._comparison = self._asked = None
-        self._show_trials(dict.fromkeys(COMPARED))
+        for part in self.cards:
+            part.show_trial(None)
         styled(self.verdict, "").setText(message)
 
     def _refresh(self, aspects: Aspect) -> None:
         workspace = self._workspace
         state = workspace.state
-        self._show_choices(Aspect.SELECTION in aspects)
+        for part in self.cards:
+            part.show_use()
+            if Aspect.SELECTION in aspects:
+                part.show_selection()
         # Once the workspace has its own fit, the table is prepared for the others too.
         if state.recipe != workspace.fitted_recipe or not aspects & (Aspect.RESULT | Aspect.VIEW):
             return
@@ -133,36 +145,40 @@ class CompareView(QWidget):
         comparison, scaling, colour_by = self._comparison, state.recipe.scaling, state.view.colour_by
         if (asked := (comparison, {*COMPARED, scaling}, colour_by)) != self._asked:
             self._asked, stages = asked, workspace.spare_stages()
-            workspace.runner.submit(
-                self,
-                lambda progress: comparison.trials(scaling, colour_by, stages, progress),
-                self._show,
-                label=tr("Comparing scalings"),
-                cancelled=lambda: self._clear(tr("Stopped. It starts again with your next change.")),
-            )
+            self._lay_cards(scaling)
+            # The one in use comes first, while the stages still hold its fit.
+            waiting = sorted(self.cards, key=lambda part: part.scaling != scaling)
+            self._fill(waiting, lambda key, progress: comparison.trial(key, colour_by, stages, progress))
 
-    def _show_trials(self, trials: Mapping[str, Trial | InputError | None]) -> None:
-        """A scaling in use that is none of the usual three has a card for as long as it is."""
-        if len(trials) > len(self.cards):
-            self.cards.append(TrialCard(self._workspace))
-            self._row.addWidget(self.cards[-1], 1)
-        elif len(trials) < len(self.cards):
+    def _lay_cards(self, in_use: str) -> None:
+        """A scaling that is none of the usual three has a card for as long as it is in use."""
+        if self.cards[-1].scaling not in (*COMPARED, in_use):
             self.cards[-1].hide()
             self.cards.pop().deleteLater()
-        for part, (scaling, trial) in zip(self.cards, trials.items(), strict=True):
-            part.show_trial(scaling, trial)
+        if in_use not in (part.scaling for part in self.cards):
+            self.cards.append(TrialCard(self._workspace, in_use))
+            self._row.addWidget(self.cards[-1], 1)
+            self.cards[-1].show_use()
 
-    def _show(self, trials: dict[str, Trial | InputError]) -> None:
-        self._show_trials(trials)
-        centred = trials["center"]
-        warn, words = units_verdict(centred.model) if isinstance(centred, Trial) else (True, str(centred))
-        styled(self.verdict, "caution" if warn else "").setText(words)
-        self._show_choices(bool(self._workspace.state.selection.any()))
+    def _fill(self, waiting: list[TrialCard], work: Callable[[str, Progress], Trial]) -> None:
+        """One card after another, so that none waits for a slower fit and no turn draws them all."""
+        part, scaling, count = waiting[0], waiting[0].scaling, len(self.cards)
+        done = count - len(waiting)
 
-    def _show_choices(self, selection_too: bool) -> None:
-        selection = self._workspace.state.selection
-        for part in self.cards:
-            part.show_use()
-            # A cloud may still belong to a longer table.
-            if selection_too and (cloud := part.plot.cloud) and cloud.rows[-1] < len(selection):
-                part.plot.show_selection(selection)
+        def show(trial: Trial | InputError) -> None:
+            part.show_trial(trial)
+            part.show_selection()
+            if scaling == "center":
+                warn, words = units_verdict(trial.model) if isinstance(trial, Trial) else (True, str(trial))
+                styled(self.verdict, "caution" if warn else "").setText(words)
+            if waiting[1:]:
+                self._fill(waiting[1:], work)
+
+        self._workspace.runner.submit(
+            self,
+            lambda progress: work(scaling, portion(progress, done / count, (done + 1) / count)),
+            show,
+            label=tr("Comparing scalings"),
+            failed=show,
+            cancelled=lambda: self._clear(tr("Stopped. It starts again with your next change.")),
+        )

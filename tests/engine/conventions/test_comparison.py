@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import RobustScaler
 
-from engine.conventions.comparison import Comparison, dominant, units_verdict
+from engine.conventions.comparison import COMPARED, Comparison, dominant, units_verdict
 from engine.conventions.distributions import LEVELS, boxes_of, change_of, constants_sheet, rule_of
 from engine.conventions.presets import PRESETS
 from engine.conventions.reported import reported
 from engine.formula import parse, plain
+from engine.notices import InputError
 from engine.pca.analysis import Stages, analyse
 from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role
@@ -15,8 +16,9 @@ from tests.formulas import worked_out
 from tests.support import FIVE_BY_THREE, correlated, table_of
 
 
-def trials(table, in_use="zscore", **recipe):
-    return Comparison(table, Recipe(**recipe)).trials(in_use, "auto", Stages())
+def trials(table):
+    comparison = Comparison(table, Recipe())
+    return {scaling: comparison.trial(scaling, "auto", Stages()) for scaling in COMPARED}
 
 
 def test_pc1_of_the_worked_example_under_the_three_scalings():
@@ -59,10 +61,11 @@ def test_two_variables_can_dominate_together_but_one_alone_cannot():
 
 def test_a_scaling_that_cannot_apply_leaves_the_others_standing():
     values = np.column_stack([correlated(20, 2), np.arange(20) == 3])
-    found = trials(
-        table_of(values, ["a", "b", "rare"]), "robust", roles=dict.fromkeys((1, 2, 3), Role.VARIABLE)
-    )
-    assert "rare" in str(found["robust"]) and found["zscore"].model.rank == 3
+    recipe = Recipe(roles=dict.fromkeys((1, 2, 3), Role.VARIABLE))
+    comparison, stages = Comparison(table_of(values, ["a", "b", "rare"]), recipe), Stages()
+    with pytest.raises(InputError, match="rare"):
+        comparison.trial("robust", "auto", stages)
+    assert comparison.trial("zscore", "auto", stages).model.rank == 3
 
 
 @pytest.mark.parametrize("log", [False, True])
