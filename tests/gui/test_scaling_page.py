@@ -153,8 +153,8 @@ def test_a_narrow_page_still_offers_every_logarithm(app, page):
 def test_the_chosen_variable_stays_among_the_boxes_in_sight(app):
     app.open_sample("breast-cancer")
     page = app.go("scaling")
-    page.restore(page.Settings("distributions", app.result.model.feature_ids[25]))
-    for size in ((1366, 768), (1000, 620)):
+    page.restore(page.Settings("distributions", app.result.model.feature_ids[29]))
+    for size in ((1000, 620), (1366, 768), (1000, 620)):
         app.window.resize(*size)
         app.settle()
-        assert all(25 in plot.listed and len(plot.listed) < 30 for plot in page.distributions.boxes)
+        assert all(29 in plot.listed and 3 < len(plot.listed) < 30 for plot in page.distributions.boxes)

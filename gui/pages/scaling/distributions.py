@@ -135,8 +135,8 @@ class DistributionsView(QWidget):
     def _show_nothing(self, message: str) -> None:
         self._boxes = None
         self._show_spectra(None)
-        self.boxes[0].show_nothing(" ")
-        self.boxes[1].show_nothing(message)
+        self.boxes[0].show_message(" ")
+        self.boxes[1].show_message(message)
         self.constants.show_sheet(None)
 
     def _show_change(self, change: Change) -> None:
