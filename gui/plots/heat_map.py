@@ -77,7 +77,7 @@ class HeatMap(Canvas):
                 + [QLineF(x, area.top(), x, area.bottom()) for x in down]
             )
         for row in range(0, len(heat.rows), ceil((LINE - 2) / height)):
-            line = QRectF(TIGHT, area.top() + (row + 0.5) * height - LINE / 2, area.left() - GAP - 2, LINE)
+            line = QRectF(TIGHT, area.top() + row * height, area.left() - GAP - 2, height)
             draw_name(painter, line, heat.rows[row], tokens.text, RIGHT)
         for column in range(0, len(heat.columns), ceil((LINE - 2) / width)):
             painter.save()

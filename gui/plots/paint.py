@@ -1,7 +1,6 @@
 """Drawing that several plots share. Everything is in pixels, with pens that scale when a figure does."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import hypot
 from textwrap import fill
 
@@ -47,21 +46,29 @@ def ramp_colours(stops: Sequence[str], steps: int) -> list[QColor]:
 
 
 def draw_text(
-    painter: QPainter,
-    area: QRectF,
-    text: str,
-    ink: str | QColor,
-    alignment: Qt.AlignmentFlag = LEFT,
-    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+    painter: QPainter, area: QRectF, text: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
 ) -> None:
     """One line, cut short if the area is too narrow."""
     painter.setPen(QColor(ink))
-    line = painter.fontMetrics().elidedText(shorten(text, 200), cut, int(area.width()) + 1)
+    line = painter.fontMetrics().elidedText(
+        shorten(text, 200), Qt.TextElideMode.ElideRight, int(area.width()) + 1
+    )
     painter.drawText(area, alignment | Qt.TextFlag.TextDontClip, line)
 
 
-# Names often differ only at their ends, as ENSG00000141510 and ENSG00000141736 do.
-draw_name = partial(draw_text, cut=Qt.TextElideMode.ElideMiddle)
+def draw_name(
+    painter: QPainter, area: QRectF, name: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
+) -> None:
+    """Wrap a name that is too long or, with no room for that, cut its middle: ids differ at their ends."""
+    flags, name = alignment | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip, shorten(name, 200)
+    needed = painter.boundingRect(area, flags, name)
+    # Lines have a little space above and below them, which neighbours can share.
+    if needed.width() <= area.width() and needed.height() <= area.height() + TIGHT:
+        painter.setPen(QColor(ink))
+        painter.drawText(area, flags, name)
+    else:
+        cut = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(area.width()) + 1)
+        draw_text(painter, area, cut, ink, alignment)
 
 
 def draw_zero_lines(painter: QPainter, frame: Frame) -> None:

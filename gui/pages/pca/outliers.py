@@ -11,7 +11,7 @@ from engine.pca.result import Result
 from engine.pca.scenes import OutlierMap, outlier_map
 from engine.picture.matrices import Ranking
 from engine.progress import Progress
-from engine.recipe import Recipe, Role
+from engine.recipe import Recipe
 from engine.text import shorten, tr, trn
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
@@ -151,7 +151,7 @@ def _blame(
     if len(rows) > 1:
         return tr("The mean of {n:,} rows", n=len(rows)), rankings
     position = int(result.rows[rows[0]])
-    naming = [naming_column(result.table, recipe), *result.table.with_role(recipe, Role.GROUP)[:1]]
-    names = [shorten(column.text(position), 30) for column in naming if column and column.text(position)]
-    subject = " · ".join([tr("Row {row:,}", row=position + 1), *names])
+    naming = naming_column(result.table, recipe)
+    name = shorten(naming.text(position)) if naming else ""
+    subject = " · ".join(filter(None, [tr("Row {row:,}", row=position + 1), name]))
     return subject if len(selected) else tr("Furthest out: {row}", row=subject), rankings
