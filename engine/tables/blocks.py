@@ -8,6 +8,7 @@ import pandas as pd
 from engine.arrays import Indices, Mask, Matrix, Vector, in_pipeline
 from engine.progress import Progress
 from engine.tables.body import Cells, Piece, blank_cells, pieces
+from engine.tables.cells import to_number
 from engine.tables.convert import Words, as_numbers, factorised, joined
 from engine.tables.headings import Headings, headings_among
 from engine.tables.layout import Layout
@@ -57,7 +58,7 @@ class _PieceReader:
                 columns[position] = cells
         blank, lone = _rows_without_values(piece, columns)
         headings = headings_among(piece, lone) if lone and not self.options.keep_footer else []
-        headers = _repeated_headers(piece.layout.names, columns)
+        headers = _repeated_headers(piece.layout, columns)
         if skipped := [*blank, *headers, *(row for row, _ in headings)]:
             kept = np.delete(np.arange(len(columns[0])), skipped)
             columns = [cells[kept] for cells in columns]
@@ -123,16 +124,19 @@ def _is_text(cells: Cells) -> bool:
 
 def _rows_without_values(piece: Piece, columns: list[Cells]) -> tuple[list[int], Headings]:
     """Return the rows that are blank, and those that have only a first cell, with its text."""
+    first = piece.layout.first_column
+    may_be_heading = columns[first].dtype.kind == "O" and len(columns) > first + 1
+    others = [*columns[:first], *columns[first + 1 :]] if may_be_heading else columns
     # Numbers first, since a gap among them is much quicker to look for.
     rows: Indices = np.arange(len(columns[0]))
     for kinds in ("fiu", "O"):
-        for cells in columns[1:] if columns[0].dtype.kind == "O" and len(columns) > 2 else columns:
+        for cells in others:
             if cells.dtype.kind in kinds:
                 rows = rows[_are_blank(cells if len(rows) == len(cells) else cells[rows])]
                 if not len(rows):
                     return [], []
     # A row of NA is a row with no values; a row of nothing is no row.
-    firsts = piece.as_written([0])[0][rows]
+    firsts = piece.as_written([first])[0][rows]
     blank = _are_blank(firsts)
     lone = zip(rows[~blank].tolist(), firsts[~blank], strict=True)
     return rows[blank].tolist(), [(row, text.strip()) for row, text in lone]
@@ -144,13 +148,23 @@ def _are_blank(cells: Cells) -> Mask:
     return np.array([not (isinstance(cell, str) and cell.strip()) for cell in cells], bool)
 
 
-def _repeated_headers(names: list[str], columns: list[Cells]) -> Indices:
-    """Where a header comes again, no named column can have been read as numbers."""
-    named = [position for position, name in enumerate(names) if name]
-    if len(named) < 2 or any(columns[position].dtype.kind != "O" for position in named):
+def _repeated_headers(layout: Layout, columns: list[Cells]) -> Indices:
+    names, first = layout.names, layout.first_column
+    named = [position for position, name in enumerate(names[:20]) if name]
+    numbers = {position: to_number(names[position], layout.decimal.mark) for position in named}
+    # 0, 1, 2 may be a row too, unless its label is blank. Years and wavelengths hardly are.
+    has_corner = not names[first] and columns[first].dtype.kind == "O"
+    is_telling = has_corner or None in numbers.values() or sum((n or 0) >= 100 for n in numbers.values()) > 3
+    if (
+        len(named) < 2
+        or not is_telling
+        or any(numbers[c] is None and columns[c].dtype.kind != "O" for c in named)
+    ):
         return np.zeros(0, np.int64)
-    rows = np.flatnonzero(columns[named[-1]] == names[named[-1]])
-    for position in named[:20]:
+    rows = np.arange(len(columns[0]))
+    for position in reversed(named):
         cells = columns[position][rows]
-        rows = rows[np.array([str(cell).strip("\ufeff ") == names[position] for cell in cells], bool)]
-    return rows
+        if cells.dtype.kind == "O" and position != named[-1]:
+            cells = np.array([str(cell).strip("\ufeff ") for cell in cells], object)
+        rows = rows[cells == (names[position] if cells.dtype.kind == "O" else numbers[position])]
+    return rows[_are_blank(columns[first][rows])] if has_corner else rows

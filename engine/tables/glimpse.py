@@ -75,7 +75,12 @@ class Glimpse:
         return Line(record, values, words, is_full)
 
     def data_below(self, line: Line) -> list[Line]:
-        return [other for other in self.lines if other.record.start > line.record.start and other.is_data]
+        below = self._rows_unlike(line)
+        return [other for other in below if other.record.start > line.record.start]
+
+    def _rows_unlike(self, line: Line) -> list[Line]:
+        """A header of years that comes again must not pass for a row like itself."""
+        return [other for other in self.lines if other.is_data and other.record.cells != line.record.cells]
 
     def strangeness(self, line: Line) -> float:
         """Return the share of a line's numbers that lie well outside the range of the column below them."""
@@ -90,7 +95,7 @@ class Glimpse:
 
     def resembles_data(self, line: Line) -> bool:
         """Tell whether a line with few numbers or none is a row like the others: S1 above S2, or <0.1."""
-        others = [other for other in self.lines if other.is_data and other.record is not line.record]
+        others = self._rows_unlike(line)
         strays = {word for other in others[1:] for word in other.words}
         if line.words and all(word in strays or _CENSORED.fullmatch(word) for word in line.words):
             return True

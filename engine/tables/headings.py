@@ -27,11 +27,12 @@ Headings = list[tuple[int, str]]
 
 def headings_among(piece: Piece, lone: Headings) -> Headings:
     """Of the rows with only a first cell, return the headings. Monaco may just be a row without values."""
-    rows = [row for row in piece.layout.sample if any(map(str.strip, row[1:]))]
+    first = piece.layout.first_column
+    rows = [row[first:] for row in piece.layout.sample if any(map(str.strip, row[first + 1 :]))]
     labels = Counter("0" if to_number(row[0]) is not None else pattern_of(row[0].strip()) for row in rows)
     lone = [(row, text) for row, text in lone if _WORD.search(text) and not is_missing(text)]
     lone = [(row, text) for row, text in lone if pattern_of(text) not in labels]
-    if not lone or len(piece.layout.names) < 3:
+    if not lone or (len(piece.layout.names) - first < 3 and labels["0"] < 0.7 * len(rows)):
         return []
     # Where rows have numbers, or no label at all, a word is enough. Among s1 and s2 it must head every block.
     heads_all = piece.layout.subtitle or (lone[0][0] == 0 and len(lone) > 1)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from engine.notices import InputError, Notice, Remedy
 from engine.tables.appendix import Appendix, longer_table
@@ -46,6 +47,12 @@ class Layout:
     likely_rows: float
     notices: list[Notice]
 
+    @cached_property
+    def first_column(self) -> int:
+        """A table need not start in column A of its sheet."""
+        rows = [self.names, *self.sample]
+        return next((c for c in range(len(self.names)) if any(any(row[c : c + 1]) for row in rows)), 0)
+
 
 def find_layout(source: Source, options: ReadOptions) -> Layout:
     raw_lines = _head(source, options.header_line or 0)
@@ -54,14 +61,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     if hint:
         lines[0] = "\n"
     separator = source.separator or options.separator or (hint and hint[1]) or guess_separator(lines)
-    rows = list(records(lines, separator))
-    for place in titles_among(lines) if separator == SPACES else ():
-        rows[place] = Record([lines[place].strip()], place, place + 1)
-    if sum(map(len, raw_lines)) < source.size and len(rows) > 2:
-        rows.pop()  # the head may end inside a quoted cell
-    if not any(row.filled for row in rows):
-        raise InputError(Text("The file is empty."))
-    check_width(max(len(row.cells) for row in rows))
+    rows = _records_of(lines, separator, is_all=sum(map(len, raw_lines)) == source.size)
     glimpse = Glimpse(rows, options.missing_codes, options.header_line or 0)
     top = find_top(glimpse) if options.header_line is None else chosen_top(glimpse, options.header_line)
     if top.first_data is None:
@@ -149,6 +149,18 @@ def _head(source: Source, at_least: int) -> list[bytes]:
             if rows >= (FEWEST_HEAD_ROWS if size > HEAD_BYTES else HEAD_ROWS):
                 break
     return lines
+
+
+def _records_of(lines: list[str], separator: str, is_all: bool) -> list[Record]:
+    rows = list(records(lines, separator))
+    for place in titles_among(lines) if separator == SPACES else ():
+        rows[place] = Record([lines[place].strip()], place, place + 1)
+    if not is_all and len(rows) > 2:
+        rows.pop()  # the head may end inside a quoted cell
+    if not any(row.filled for row in rows):
+        raise InputError(Text("The file is empty."))
+    check_width(max(len(row.cells) for row in rows))
+    return rows
 
 
 def _decoded(lines: list[bytes]) -> list[str]:

@@ -163,8 +163,11 @@ class _Setting:
     """What the rest of the table says about a column."""
 
     def __init__(self, columns: list[Column], numeric: list[NumberColumn], written: dict[int, str]) -> None:
+        length = len(numeric[0].values) if numeric else 0
         self.has_header = any(written.values())
-        self.first, self.last, self.numeric = columns[0].id, columns[-1].id, len(numeric)
+        # A margin of empty columns is no part of the table.
+        edges = [c for c in (*columns[:12], *columns[-12:]) if written[c.id] or c.missing < length] or columns
+        self.first, self.last, self.numeric = edges[0].id, edges[-1].id, len(numeric)
         names = {column.name.casefold() for column in columns[:12]}
         self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
         self.bookkeeping = bookkeeping_among(names)

@@ -76,6 +76,29 @@ def test_headings_between_blocks_of_rows_become_a_group(text):
     assert len(read_text(text, **table.notices[-1].remedy.reading)) > 7
 
 
+@pytest.mark.parametrize("header", ["land,2020,2021,2022", "sample,400,410,420", ",1,2,3"])
+def test_a_header_of_numbers_that_comes_again_is_no_row(header):
+    table = read_text(f"First\n{header}\n{rows(11, 14)}\nSecond\n{header}\n{rows(15, 18)}")
+    assert [column.name for column in table.columns[1:4]] == header.split(",")[1:]
+    assert table.columns[2].values.tolist() == [n * n for n in range(11, 19)]
+    assert table.columns[-1].texts(slice(None)) == ["First"] * 4 + ["Second"] * 4
+
+
+def test_a_row_that_equals_numbered_names_is_still_a_row():
+    assert len(read_text("0,1,2\n3,1,4\n0,1,2\n5,9,2\n", header_line=1)) == 3
+
+
+def test_headings_in_two_columns_and_beside_a_margin():
+    text = "x,y\nRun 1\n" + rows(1, 4, "{n}.5,{square}") + "Run 2\n" + rows(5, 8, "{n}.5,{square}")
+    for margin in ("", ","):
+        table = read_text("".join(f"{margin}{line}\n" for line in text.splitlines()))
+        assert table.columns[-1].texts(slice(None)) == ["Run 1"] * 4 + ["Run 2"] * 4
+
+
+def test_a_margin_does_not_hide_the_row_numbers():
+    assert read_text(",Pt,a,b\n" + rows(1, 12, ",{n},{square}.5,1.{n}")).columns[0].guess.role is Role.LABEL
+
+
 def test_countries_without_values_are_no_headings():
     table = read_text("land,a,b\nAndorra,,\nBrazil,1,2\nChile,3,5\nMonaco,,\nPeru,4,4\nSpain,2,7\n")
     assert (len(table), len(table.columns), table.notices) == (6, 3, ())
