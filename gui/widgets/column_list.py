@@ -25,6 +25,8 @@ ROLE_NAMES = {
     Role.LABEL: Text("label"),
     Role.IGNORED: Text("ignored"),
 }
+# How many entries the list lays out at a time.
+BATCH = 1000
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _TICKABLE = _PLAIN | Qt.ItemFlag.ItemIsUserCheckable
 
@@ -116,7 +118,7 @@ class ColumnList(QWidget):
         self.search.textChanged.connect(self._filter)
         self.list = _List(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
         self.list.setAccessibleName(title)
-        self.list.setBatchSize(1000)
+        self.list.setBatchSize(BATCH)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_WithRole(self._model))
         self.list.setMinimumHeight(92)
@@ -158,7 +160,17 @@ class ColumnList(QWidget):
             self.search.clear()
         if Aspect.TABLE in aspects:
             self._filter()
+        if Aspect.OPENED in aspects:
+            self._skip_ignored()
         self.list.viewport().update()
+
+    def _skip_ignored(self) -> None:
+        """A table of counts may begin with screens of genes that were never seen."""
+        ignored = [entry.guess.role is Role.IGNORED for entry in self._model.columns[:BATCH]]
+        if all(ignored[3:20]) and False in ignored[20:]:
+            self.list.scrollTo(
+                self._model.index(ignored.index(False, 20)), QListView.ScrollHint.PositionAtTop
+            )
 
     def _filter(self) -> None:
         wanted, columns = self.search.text().casefold(), self._workspace.state.table.columns

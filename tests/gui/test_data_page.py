@@ -103,3 +103,12 @@ def test_deleting_a_row_keeps_the_sort_and_inserting_one_ends_it(app, page):
     assert shown(page, 2) == ["1", "3", "6", "8"]
     app.keys("Ctrl+Return", page.table)
     assert shown(page, 2) == ["", "3", "1", "6", "8"]
+
+
+def test_the_list_of_columns_opens_below_a_long_run_of_ignored_ones(app, write):
+    rows = [
+        [f"g{n}" for n in range(90)],
+        *([0] * 50 + [row * n + 0.5 for n in range(1, 41)] for row in range(4)),
+    ]
+    app.open(write("\n".join(",".join(map(str, row)) for row in rows)))
+    assert app.go("data").columns.list.indexAt(QPoint(30, 8)).row() == 50
