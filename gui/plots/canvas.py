@@ -22,6 +22,13 @@ from gui.widgets.controls import plain_tip
 
 # A press that moves less than this many pixels is a click.
 DRAG_FROM = 4
+# The step of each, right and down.
+ARROW_KEYS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 BY_KEYBOARD = (
     Qt.FocusReason.TabFocusReason,
     Qt.FocusReason.BacktabFocusReason,

@@ -12,6 +12,7 @@ from engine.picture.cloud import Cloud
 from engine.picture.frame import Frame
 from engine.picture.picking import Combine, in_box, in_lasso, nearest
 from engine.text import tr, trn
+from gui.plots.canvas import ARROW_KEYS
 from gui.plots.cloud_view import REACH, CloudView
 from gui.plots.paint import pen
 from gui.state import Aspect
@@ -24,7 +25,6 @@ from gui.workspace import Workspace
 Tool = Literal["lasso", "rectangle", "pan"]
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ZOOM_STEP, KEY_STEP = 1.25, 30
-_ARROW_KEYS = {Key.Key_Left: (1, 0), Key.Key_Right: (-1, 0), Key.Key_Up: (0, 1), Key.Key_Down: (0, -1)}
 
 
 class CloudPlot(CloudView):
@@ -166,10 +166,8 @@ class CloudPlot(CloudView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, frame = event.key(), self.frame
-        if key in _ARROW_KEYS:
-            self._move(
-                QPointF(*_ARROW_KEYS[Key(key)]) * KEY_STEP, not event.modifiers() & Modifier.ShiftModifier
-            )
+        if key in ARROW_KEYS:
+            self._move(QPointF(*ARROW_KEYS[key]) * -KEY_STEP, not event.modifiers() & Modifier.ShiftModifier)
         elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
             self.wheeled(QPointF(frame.width, frame.height) / 2, -1 if key == Key.Key_Minus else 1)
         elif key == Key.Key_Home:

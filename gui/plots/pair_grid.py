@@ -12,14 +12,13 @@ from engine.pca.pairs import PairGrid
 from engine.picture.cloud import shuffled
 from engine.picture.frame import Frame
 from engine.text import fixed, tr
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import ARROW_KEYS, Canvas
 from gui.plots.markers import draw_markers
 from gui.plots.paint import CENTRE, FOOTNOTE, draw_footnote, draw_text, pen
 from gui.plots.points import markers_of
 from gui.theme import TIGHT, colour, font, theme
 
 INSET = 5
-_STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 class PairGridPlot(Canvas):
@@ -145,10 +144,10 @@ class PairGridPlot(Canvas):
             self.chosen.emit(self._keys_at(*cell))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _STEPS:
+        if event.key() not in ARROW_KEYS:
             event.ignore()
             return
-        down, right = _STEPS[Qt.Key(event.key())]
+        right, down = ARROW_KEYS[event.key()]
         row, column = next(
             (c for c in self._cells() if self._keys_at(*c) == tuple(self._enlarged[:2])), (0, 0)
         )

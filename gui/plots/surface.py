@@ -1,12 +1,10 @@
 """What every plot is drawn on: pyqtgraph keeps the ranges and axes, and `draw` paints the rest."""
 
 import html
-import sys
-from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -18,6 +16,7 @@ from PySide6.QtGui import (
 
 from engine.picture.frame import Frame
 from engine.text import tr
+from gui.overrides import report_later
 from gui.plots.axis import Axis, clip_to
 from gui.theme import (
     LIGHT,
@@ -48,9 +47,7 @@ class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
         except Exception as error:
             # An exception that passed through Qt's painting would crash it, and the user's work with it.
             self._surface.message = tr("This plot could not be drawn.")
-            QTimer.singleShot(
-                0, self._surface, partial(sys.excepthook, type(error), error, error.__traceback__)
-            )
+            report_later(error)
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]

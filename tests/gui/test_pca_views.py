@@ -168,6 +168,11 @@ def test_a_cell_of_the_grid_enlarges_and_raw_variables_go_from_1d_to_3d(app, iri
     view = show(app, "pairs")
     app.click(view.grid, view.grid.cell(2, 1).center().toPoint())
     assert_allclose(view.plot.cloud.points.T, app.result.scores([1, 2]))
+    app.keys("Left", view.grid)
+    assert_allclose(view.plot.cloud.points.T, app.result.scores([0, 2]))
+    before = view.plot.frame
+    app.keys("Right", view.plot)
+    assert view.plot.frame.left > before.left
     app.click(view.source.buttons["variables"])
     app.click(view.grid, view.grid.cell(2, 2).center().toPoint())
     assert view.plot.cloud.axis_titles == ["petal length (cm)", ""]
