@@ -72,7 +72,8 @@ _PAGED_STYLE = "p.text { line-height: 130%; }"
 # Qt's text engine would misread these.
 _BROWSER_STYLE = """
 body { font: 14px/1.55 Inter, system-ui, "Noto Sans CJK KR", "Malgun Gothic", sans-serif;
-       max-width: 800px; margin: 40px auto; padding: 0 20px; overflow-wrap: anywhere; word-break: keep-all; }
+       max-width: 800px; margin: 40px auto; padding: 0 20px;
+       overflow-wrap: break-word; word-break: keep-all; }
 td { font-variant-numeric: tabular-nums; }
 img { width: 100%; height: auto; margin-top: 12px; }
 @media print { h2, p:has(img) { break-after: avoid; } }
