@@ -125,10 +125,9 @@ def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
 
 
 def _ranking(model: Model, sign: float) -> Ranking:
-    shares, weights = 100 * variance_shares(model), (sign * model.weights_of([0])[:, 0]).round(3)
+    shares, weights = 100 * variance_shares(model), sign * model.weights_of([0])[:, 0]
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES
-    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights), -shares.round(9)))
-    return Ranking(
-        model.features, tr("% of variance"), shares, [("−PC1" if sign < 0 else "PC1", weights)], order
-    )
+    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights).round(9), -shares.round(9)))
+    figures = [("−PC1" if sign < 0 else "PC1", weights)]
+    return Ranking(model.features, tr("% of variance"), shares, figures, order, places=3)

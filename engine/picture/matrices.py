@@ -88,3 +88,8 @@ class Ranking:
     lengths: Vector
     figures: Sequence[tuple[str, Vector]]
     order: Indices
+    # The decimals that line the figures up, where they are all of one size.
+    places: int | None = None
+
+    def written(self, value: float) -> str:
+        return number(value) if self.places is None else fixed(value, self.places)

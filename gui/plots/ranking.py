@@ -32,7 +32,7 @@ class RankingPlot(Listing):
             return
         listed, tokens = self.listed.tolist(), theme()
         left = self.draw_names(painter, ranking.names, ROW, most=0.34)
-        texts = [number(float(values[index])) for _, values in ranking.figures for index in listed]
+        texts = [ranking.written(float(values[index])) for _, values in ranking.figures for index in listed]
         texts += [title for title, _ in ranking.figures]
         width = max(map(painter.fontMetrics().horizontalAdvance, texts), default=0) + PAD
         start = left + len(ranking.figures) * width + 2 * GAP
@@ -46,7 +46,11 @@ class RankingPlot(Listing):
             for slot, (_, values) in enumerate(ranking.figures):
                 cell = QRectF(left + slot * width, top, width, ROW)
                 draw_text(
-                    painter, cell, number(float(values[index])), tokens.muted if slot else tokens.text, RIGHT
+                    painter,
+                    cell,
+                    ranking.written(float(values[index])),
+                    tokens.muted if slot else tokens.text,
+                    RIGHT,
                 )
             draw_bar(painter, zero, top, length * scale, ROW)
             end = QRectF(frame.width - LENGTH_WIDTH - TIGHT, top, LENGTH_WIDTH, ROW)

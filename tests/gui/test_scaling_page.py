@@ -154,7 +154,7 @@ def test_the_chosen_variable_stays_among_the_boxes_in_sight(app):
     app.open_sample("breast-cancer")
     page = app.go("scaling")
     page.restore(page.Settings("distributions", app.result.model.feature_ids[29]))
-    for size in ((1000, 620), (1366, 768), (1000, 620)):
+    for size in ((1366, 768), (1000, 620), (1366, 768)):
         app.window.resize(*size)
         app.settle()
         assert all(29 in plot.listed and 3 < len(plot.listed) < 30 for plot in page.distributions.boxes)

@@ -18,10 +18,9 @@ from gui.pages.matrix.moment import Handle, Moment
 from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in
 from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import Store
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import ARROW_KEYS, Canvas
 
 Key = Qt.Key
-ARROW_KEYS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 SNAP_PIXELS = 10
 GLIDE_MILLISECONDS = 280
 

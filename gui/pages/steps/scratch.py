@@ -17,6 +17,7 @@ from gui.pages.chosen import Chosen
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_ring
 from gui.pages.steps.gaussian import GaussianForm
 from gui.pages.steps.settings import StepsSettings, Subject
+from gui.plots.canvas import ARROW_KEYS
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import point_at
 from gui.state import Aspect
@@ -27,12 +28,6 @@ from gui.widgets.layouts import card, row, side_panel
 
 Key = Qt.Key
 NUDGE = 6
-_NUDGES = {
-    int(Key.Key_Left): (-1, 0),
-    int(Key.Key_Right): (1, 0),
-    int(Key.Key_Up): (0, -1),
-    int(Key.Key_Down): (0, 1),
-}
 
 
 class ScratchPlot(CloudPlot):
@@ -141,8 +136,8 @@ class ScratchPlot(CloudPlot):
         if key in (Key.Key_PageUp, Key.Key_PageDown):
             way = 1 if key == Key.Key_PageDown else -1
             self.chosen = 0 if self.chosen is None else (self.chosen + way) % self.flat.shape[1]
-        elif key in _NUDGES and self.chosen is not None:
-            self._shift(QPointF(*_NUDGES[key]) * NUDGE, ("keys", self.chosen))
+        elif key in ARROW_KEYS and self.chosen is not None:
+            self._shift(QPointF(*ARROW_KEYS[key]) * NUDGE, ("keys", self.chosen))
         elif key in (Key.Key_Delete, Key.Key_Backspace):
             self.delete_chosen()
         elif key == Key.Key_Insert:
