@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from engine.notices import InputError
 from engine.progress import Progress
@@ -97,18 +97,28 @@ class Keeper(QObject):
         if not self.unsaved(only_table):
             then()
             return
-        question = tr("Save your work on {name} as a project?", name=shorten(self.name, 60))
-        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
-        box.setText(question if self.name else tr("Save your work as a project?"))
+        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText, text=self._question())
         box.setInformativeText(tr("Otherwise your changes will be lost."))
         roles = QMessageBox.ButtonRole
-        box.setDefaultButton(save := styled(box.addButton(tr("Save"), roles.AcceptRole), "primary"))
+        save = styled(QPushButton(tr("Save"), box), "primary")
+        box.addButton(save, roles.AcceptRole)
+        box.setDefaultButton(save)
         discard = box.addButton(tr("Don't save"), roles.DestructiveRole)
         box.setEscapeButton(box.addButton(tr("Cancel"), roles.RejectRole))
         save.clicked.connect(lambda: self.save(then))
         discard.clicked.connect(lambda: then())
         box.finished.connect(box.deleteLater)
         box.open()
+
+    def _question(self) -> str:
+        name = shorten(self.name, 60)
+        if self.path:
+            return tr("Save your changes to {name}?", name=name)
+        return (
+            tr("Save your work on {name} as a project?", name=name)
+            if name
+            else tr("Save your work as a project?")
+        )
 
     def guard_table(self, discard: Then) -> None:
         self.ask_first(discard, only_table=True)

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtWidgets import QMessageBox
 
 from engine.project.file import open_project
+from engine.text import set_language
 from gui import preferences
 from tests.gui.driver import loop_round, new_window
 from tests.support import SAMPLE_FILES
@@ -210,6 +211,19 @@ def test_the_copy_of_a_living_window_is_left_alone_and_goes_when_it_closes(app, 
     app.window.close()
     app.press("Don't save")
     assert list(folder.rglob("*.eigenlab")) == []
+
+
+def test_lost_matrices_are_offered_back_in_the_language_of_the_next_start(app, other):
+    app.go("matrix")
+    app.window.show_matrix("0 1; -1 0")
+    crash(app)
+    again = other()
+    set_language("ko")
+    try:
+        again.window.keeper.offer_recovery()
+    finally:
+        set_language("en")
+    assert "행렬" in again.alert
 
 
 def test_a_copy_can_be_discarded(app, other):
