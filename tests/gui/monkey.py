@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QWidget,
 )
+from shiboken6 import isValid
 
 from gui.plots.canvas import Canvas
 from tests.gui.driver import LEFT, PLAIN
@@ -185,6 +186,9 @@ class Monkey:
             for point in points[1:]:
                 QTest.mouseMove(surface, point)
                 QApplication.processEvents()
+                if not isValid(surface):
+                    # A table that was being opened has replaced the page.
+                    return
             QTest.mouseRelease(surface, LEFT, PLAIN, points[-1])
 
 
