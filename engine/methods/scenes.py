@@ -1,13 +1,15 @@
 """A method's outcome as the clouds that its plots draw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix
-from engine.methods.charts import Agreement, Confusion, Embedding, Entry
+from engine.arrays import Indices, Mask, Matrix
+from engine.methods.charts import Agreement, Confusion, Embedding
 from engine.methods.outcome import Outcome
+from engine.methods.scoring import Score
 from engine.methods.study import Study
 from engine.methods.target import likeliest_target
 from engine.pca.cells import naming_cells
@@ -54,24 +56,32 @@ def _colour_column(study: Study, choice: ColumnChoice) -> Column | None:
 
 
 def scene_of(outcome: Outcome, choice: ColumnChoice, axes: Sequence[int], held_out_only: bool) -> Scene:
+    """A cloud that has not changed is the same object as last time, so that its plot can be left alone."""
     study, embedding, colour = outcome.study, outcome.embedding, _colour_column(outcome.study, choice)
-    picture = agreement = None
-    if embedding:
-        shown = shown_axes(embedding, axes)
-        titles = [str(embedding.titles[axis]) for axis in shown]
-        points = embedding.scores.T[shown]
-        picture = _cloud(study, points, embedding.rows, titles, colour, embedding.equal_aspect)
-    for chart in outcome.charts:
-        if isinstance(chart, Agreement):
-            agreement = _agreement(study, chart)
+
+    def kept(topic: str, make: Callable[..., Cloud], *sources: Hashable) -> Cloud:
+        return study.remember(f"cloud of {topic}", sources, lambda: make(study, *sources))
+
+    picture = embedding and kept("rows", _picture, embedding, colour, tuple(shown_axes(embedding, axes)))
+    scores = [chart.score for chart in outcome.charts if isinstance(chart, Agreement)]
     gallery = {
-        entry.key: _tile(study, entry, colour, held_out_only) for entry in outcome.entries if entry.embedding
+        entry.key: kept(
+            entry.key, partial(_tile, held_out=entry.held_out), entry.embedding, colour, held_out_only
+        )
+        for entry in outcome.entries
+        if entry.embedding
     }
-    return Scene(picture, agreement, gallery)
+    return Scene(picture, kept("predictions", _agreement, scores[0]) if scores else None, gallery)
 
 
-def _agreement(study: Study, chart: Agreement) -> Cloud:
-    score = chart.score
+def _picture(study: Study, embedding: Embedding, colour: Column | None, axes: Sequence[int]) -> Cloud:
+    titles = [str(embedding.titles[axis]) for axis in axes]
+    return _cloud(
+        study, embedding.scores.T[list(axes)], embedding.rows, titles, colour, embedding.equal_aspect
+    )
+
+
+def _agreement(study: Study, score: Score) -> Cloud:
     points = np.array([score.observed, score.predicted])
     ends = [score.observed.min(), score.observed.max()]
     diagonal = Outline(None, np.array([ends, ends]), filled=False)
@@ -86,9 +96,10 @@ def confusion_heat(chart: Confusion) -> Heat:
     )
 
 
-def _tile(study: Study, entry: Entry, colour: Column | None, held_out_only: bool) -> Cloud:
-    assert entry.embedding is not None
-    embedding, rows = entry.embedding, entry.held_out if held_out_only else slice(None)
+def _tile(
+    study: Study, embedding: Embedding, colour: Column | None, held_out_only: bool, held_out: Mask
+) -> Cloud:
+    rows = held_out if held_out_only else slice(None)
     titles = [shorten(str(title)) for title in embedding.titles]
     return _cloud(study, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
 
@@ -104,12 +115,14 @@ def _cloud(
 ) -> Cloud:
     if len(points) == 1:
         points, titles, equal_aspect = np.vstack([points, np.zeros_like(points)]), [*titles, ""], False
+    # The study keeps the cloud, which must not keep the study.
+    table, recipe = study.table, study.recipe
     return Cloud(
         np.ascontiguousarray(points),
         rows,
         titles,
-        by_column(colour, study.recipe, rows),
+        by_column(colour, recipe, rows),
         equal_aspect=equal_aspect,
         outlines=outlines,
-        describe=lambda row: naming_cells(study.table, study.recipe, row, colour),
+        describe=lambda row: naming_cells(table, recipe, row, colour),
     ).ready()

@@ -11,7 +11,15 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QScrollArea,
+    QSlider,
+)
 
 from engine.methods.analysis import run_method
 from engine.methods.catalogue import METHODS
@@ -82,6 +90,7 @@ def test_every_method_shows_the_engines_numbers_and_draws_as_a_figure(app, page)
             named = [w for w in page.controls.findChildren(kind) if w.isVisible()]
             named = [w for w in named if not isinstance(w.parent(), QLineEdit)]
             assert all(w.accessibleName() and w.toolTip() for w in named)
+        assert not page.controls.findChild(QScrollArea).verticalScrollBar().isVisible()
         assert page.minimumSizeHint().width() <= 940 and page.minimumSizeHint().height() <= 600
     app.go("pca")
     assert app.window.header.summary.text().startswith("150 rows")
@@ -138,6 +147,14 @@ def test_more_dimensions_bring_axes_and_3d_which_are_saved_and_restored(app, pag
     page.restore(msgspec.json.decode(saved, type=page.Settings))
     app.settle()
     assert [title[:4] for title in page.scores.cloud.axis_titles] == ["KPC4", "KPC2", "KPC1"]
+
+
+def test_a_zoom_outlasts_a_look_at_the_tables(app, page):
+    whole = page.scores.frame.top
+    app.wheel(page.scores, page.scores.rect().center(), 8)
+    app.click(page.views.buttons["tables"])
+    app.click(page.views.buttons["plots"])
+    assert page.scores.frame.top < 0.7 * whole
 
 
 def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(app, page):

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 
 from engine.methods.analysis import has_effect
 from engine.methods.catalogue import METHODS
@@ -99,6 +99,8 @@ class MethodControls(QWidget):
             lambda seed: workspace.set_recipe(tr("seed"), seed=seed),
         )
         self.scaling, self.variables = scaling_choice(workspace), ColumnList(workspace, tr("Variables"), True)
+        # The list takes what room is left, rather than bring a second scroll bar.
+        self.variables.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._plot_form = form(self.colour, *self.axes)
         rest = form(missing_choice(workspace), divisor_choice(workspace), self.seed)
         self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
