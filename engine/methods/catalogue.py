@@ -59,7 +59,7 @@ METHODS = {
     ),
     "autoencoder": Method(
         Text("Auto-encoder"),
-        Text("A small neural network that squeezes each row through a few units"),
+        Text("A neural network that squeezes each row through a few units"),
         "autoencoder",
         "extract",
         "ignores",
@@ -69,7 +69,7 @@ METHODS = {
     ),
     "variance": Method(
         Text("Variance"),
-        Text("Keep the variables that vary most"),
+        Text("Keep the variables that vary most, and drop those that hardly vary"),
         "variance",
         "select",
         "takes",
@@ -78,7 +78,7 @@ METHODS = {
     ),
     "correlation": Method(
         Text("Correlation"),
-        Text("Keep the variables closest to the target, and drop those that repeat another"),
+        Text("Keep the variables closest to the target, and drop their repeats"),
         "correlation",
         "select",
         "takes",
@@ -88,7 +88,7 @@ METHODS = {
     ),
     "lasso": Method(
         Text("LASSO"),
-        Text("A regression whose penalty sets the coefficients of needless variables to zero"),
+        Text("A regression whose penalty drops the variables that it does not need"),
         "lasso",
         "select",
         "needs",

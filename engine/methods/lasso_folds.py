@@ -1,12 +1,11 @@
 """The LASSO under cross-validation: its error at each penalty, and its nested score."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Vector, in_pipeline
+from engine.arrays import Vector
 from engine.methods.folds import Plan
 from engine.methods.lasso_path import CANDIDATES, CLOSE, Descent, fit_at
 from engine.methods.predictor import predict
@@ -18,8 +17,6 @@ from engine.progress import Progress, portion
 
 # An inner search ends once its error has not fallen for this many penalties.
 PATIENCE = 8
-# The solver lets other threads run, which pays where it is given more cells than this.
-THREADED_CELLS = 10_000
 
 
 class _Trial:
@@ -54,33 +51,15 @@ def _single(values: Vector, unit: float) -> Any:
     return np.divide(values, unit, out=np.empty_like(values, np.float32))
 
 
-def _mapper(plan: Plan) -> Callable[[Callable[[_Trial], Any], Iterable[_Trial]], Iterable[Any]]:
-    width = len(plan.study.features)
-    return in_pipeline if width * min(width, len(plan.rows)) > THREADED_CELLS else map
-
-
 def error_curve(plan: Plan, penalties: Vector, progress: Progress) -> Errors:
     """Return the held-out error at each penalty. It chooses the final penalty, so it is never the score."""
-    y = plan.target.columns(plan.labels)
-    curves: list[list[float]] = []
-
-    def report(_: float = 0) -> None:
-        # Several folds may be under way.
-        progress(len(curves) / plan.count)
-
-    def follow(trial: _Trial) -> list[float]:
-        errors = []
-        for penalty in penalties:
-            report()
+    y, errors = plan.target.columns(plan.labels), []
+    for fold, step in plan.folds(progress):
+        trial = next(_trials([Rows.of(fold.x_test, y[fold.test]), Rows.of(fold.x_train, y[fold.train])]))
+        for done, penalty in enumerate(penalties):
+            step(done / len(penalties))
             errors.append(trial.error_at(penalty))
-        return errors
-
-    trials = (
-        next(_trials([Rows.of(fold.x_test, y[fold.test]), Rows.of(fold.x_train, y[fold.train])]))
-        for fold, _ in plan.folds(report)
-    )
-    curves += _mapper(plan)(follow, trials)
-    return Errors(np.array(curves), plan.cells)
+    return Errors(np.reshape(errors, (plan.count, -1)), plan.cells)
 
 
 def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Score:
@@ -92,7 +71,7 @@ def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Sc
         whole = Rows.joined(parts)
         whole = whole.centred_on(whole)
         penalty = settings.penalty or _inner_penalty(
-            plan, parts, Descent(whole).penalties(), settings.simplest, step
+            parts, Descent(whole).penalties(), settings.simplest, step
         )
         fit = fit_at(whole, penalty, CLOSE, portion(step, 1, 1))
         sums = Sums.of(fold.x_train[:, fit.active], plan.target, known[None])
@@ -101,13 +80,11 @@ def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Sc
     return score_of(plan, plan.labels[None], predicted[None])
 
 
-def _inner_penalty(
-    plan: Plan, parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress
-) -> float:
+def _inner_penalty(parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress) -> float:
     trials, errors = list(_trials(parts)), []
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
-        errors.append(list(_mapper(plan)(partial(_Trial.error_at, penalty=penalty), trials)))
+        errors.append([trial.error_at(penalty) for trial in trials])
         if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
             break
     return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])

@@ -320,6 +320,8 @@ def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(ap
     assert app.selected_rows() == list(range(50))
     app.click(page.controls.held_out, QPoint(8, 8))
     assert {len(tile.cloud) for tile in page.gallery.tiles.values()} == {30}
+    app.click(page.views.buttons["tables"])
+    assert page.tables.table.sheet.name == "comparison"
 
 
 def test_a_hidden_page_computes_nothing_until_it_is_shown(app, page):

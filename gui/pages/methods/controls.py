@@ -23,7 +23,7 @@ from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, button, check_box, label
 from gui.widgets.layouts import Fold, add_field, column, form, row, side_panel
-from gui.widgets.preparation import divisor_choice, missing_choice, scaling_choice
+from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
 
 
@@ -102,7 +102,9 @@ class MethodControls(QWidget):
         # The list takes what room is left, rather than bring a second scroll bar.
         self.variables.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._plot_form = form(self.colour, *self.axes)
-        rest = form(missing_choice(workspace), divisor_choice(workspace), self.seed)
+        rest = form(
+            logarithm_choice(workspace), missing_choice(workspace), divisor_choice(workspace), self.seed
+        )
         self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
         panel = side_panel(
             column(self._title, self._purpose, gap=2),

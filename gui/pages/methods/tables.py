@@ -29,7 +29,7 @@ class Tables(QFrame):
         styled(self, "card")
         self._workspace, self._selecting = workspace, False
         self._outcome: Outcome | None = None
-        self._wanted = "scores"
+        self._wanted = ""
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
         options = {name: (str(title), str(tip)) for name, (title, tip) in SHEETS.items()}
@@ -71,7 +71,7 @@ class Tables(QFrame):
 
         def work(progress: Progress) -> tuple[list[str], Sheet, Indices | None]:
             sheets = sheet_makers(outcome)
-            sheet = sheets.get(wanted, sheets["scores"])()
+            sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
             if sheet.name not in BY_ROW:
                 return list(sheets), sheet, None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))

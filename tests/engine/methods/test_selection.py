@@ -165,15 +165,6 @@ def test_keeping_a_selection_for_the_pca_does_not_flatter_later_scores():
     assert run_method(table, honest.notices[0].remedy.applied_to(narrowed)).score.value > 0.4
 
 
-def test_the_lasso_scores_the_same_with_its_folds_on_threads(monkeypatch):
-    table = with_target(*planted(40, 200, groups=2))
-    alone = run(table, "lasso")
-    monkeypatch.setattr("engine.methods.lasso_folds.THREADED_CELLS", 0)
-    threaded = run(table, "lasso")
-    assert threaded.score.predicted.tolist() == alone.score.predicted.tolist()
-    assert threaded.numbers["rmsep"].tolist() == alone.numbers["rmsep"].tolist()
-
-
 @pytest.mark.parametrize("groups", [0, 3])
 def test_of_exact_copies_the_lasso_takes_only_the_first(groups):
     x, y = planted(60, 14, groups)
