@@ -17,6 +17,7 @@ from engine.methods.outcome import Outcome, verdict
 from engine.methods.shortlists import selection_sentences
 from engine.notices import Notice
 from engine.recipe import Recipe
+from engine.report.data import in_line
 from engine.tables.table import Levels
 from engine.text import Text, shorten, tr
 
@@ -138,10 +139,11 @@ def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], i
 
 def _bar_rows(chart: Bars, most: int) -> list[list[str]]:
     rows = [[tr("Variable"), *(str(heading) for heading, _ in chart.columns), ""]]
-    for index in chart.order[:most]:
-        figures = ["" if np.isnan(values[index]) else f"{values[index]:z.4g}" for _, values in chart.columns]
+    listed = chart.order[:most]
+    columns = [np.where(np.isnan(v[listed]), "", in_line(np.nan_to_num(v[listed]))) for _, v in chart.columns]
+    for index, *figures in zip(listed, *columns, strict=True):
         kept = tr("kept") if chart.chosen is not None and chart.chosen[index] else ""
-        rows.append([shorten(chart.names[index]), *figures, kept])
+        rows.append([shorten(chart.names[index]), *map(str, figures), kept])
     return rows
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,9 @@ def scene_of(outcome: Outcome, choice: ColumnChoice, axes: Sequence[int], held_o
     def kept(topic: str, make: Callable[..., Cloud], *sources: Hashable) -> Cloud:
         return study.remember(f"cloud of {topic}", sources, lambda: make(study, *sources))
 
-    picture = embedding and kept("rows", _picture, embedding, colour, tuple(shown_axes(embedding, axes)))
+    picture = None
+    if embedding:
+        picture = kept("rows", _picture, embedding, colour, tuple(shown_axes(embedding, axes)))
     scores = [chart.score for chart in outcome.charts if isinstance(chart, Agreement)]
     gallery = {
         entry.key: kept(
@@ -89,11 +92,8 @@ def _agreement(study: Study, score: Score) -> Cloud:
 
 
 def confusion_heat(chart: Confusion) -> Heat:
-    # From a limit of ten, a heat map writes whole numbers.
-    limit = max(float(chart.counts.max()), 10)
-    return Heat(
-        chart.groups, chart.groups, chart.counts.astype(float), limit, tr("Across: predicted ·"), False
-    )
+    counts: Any = chart.counts
+    return Heat(chart.groups, chart.groups, counts, float(counts.max()), tr("Across: predicted ·"), False)
 
 
 def _tile(

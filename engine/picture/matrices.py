@@ -18,6 +18,8 @@ def figure(value: float, span: float) -> str:
     """Write one of several values that spread over `span`: in line with the others, where decimals suit."""
     if value != value:
         return "–"
+    if isinstance(value, int):
+        return f"{value:,}"
     return fixed(value) if 0.2 < span < 100 else number(value, 3 if span > 1 else 2)
 
 

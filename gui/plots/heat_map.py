@@ -100,7 +100,7 @@ class HeatMap(Canvas):
                 draw_text(
                     painter,
                     cell,
-                    figure(float(value), heat.limit),
+                    figure(value.item(), heat.limit),
                     "white" if strong else tokens.text,
                     CENTRE,
                 )

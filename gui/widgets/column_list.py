@@ -6,7 +6,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QListView,
+    QMenu,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from engine.prepare.variables import can_be_variable, with_new_role
 from engine.recipe import Role
@@ -42,6 +49,17 @@ class _Model(QAbstractListModel):
         self._workspace = workspace
         self.columns: Sequence[Column] = ()
         self.also_used: Collection[int] = ()
+        self.target: int | None = None
+
+    def has_box(self, index: Index) -> bool:
+        entry = self.columns[index.row()]
+        return can_be_variable(entry) and entry.id != self.target
+
+    def remark(self, index: Index) -> str:
+        """What a column is, unless it is a variable."""
+        if self.columns[index.row()].id == self.target:
+            return tr("target")
+        return "" if (role := self.role(index)) is Role.VARIABLE else str(ROLE_NAMES[role])
 
     def role(self, index: Index) -> Role:
         entry = self.columns[index.row()]
@@ -54,13 +72,13 @@ class _Model(QAbstractListModel):
         return len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _TICKABLE if index.isValid() and can_be_variable(self.columns[index.row()]) else _PLAIN
+        return _TICKABLE if index.isValid() and self.has_box(index) else _PLAIN
 
     def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
         entry = self.columns[index.row()]
         if role == Item.DisplayRole:
             return shorten(entry.name, 80)
-        if role == Item.CheckStateRole and can_be_variable(entry):
+        if role == Item.CheckStateRole and self.has_box(index):
             return Qt.CheckState.Checked if self.role(index) is Role.VARIABLE else Qt.CheckState.Unchecked
         if role == Item.ToolTipRole:
             why = entry.guess.why if self.role(index) is entry.guess.role else None
@@ -82,18 +100,18 @@ class _WithRole(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        room = option.rect.width() - (34 if self._model.role(index) is Role.VARIABLE else 90)
+        room = option.rect.width() - (90 if self._model.remark(index) else 34)
         option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideMiddle, max(room, 40))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        area, role = QRect(option.rect), self._model.role(index)
-        if not can_be_variable(self._model.columns[index.row()]):
+        area, remark = QRect(option.rect), self._model.remark(index)
+        if not self._model.has_box(index):
             option.rect = area.adjusted(21, 0, 0, 0)
         super().paint(painter, option, index)
-        if role is not Role.VARIABLE:
+        if remark:
             painter.setPen(QColor(theme().muted))
             alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(area.adjusted(0, 0, -TIGHT, 0), alignment, str(ROLE_NAMES[role]))
+            painter.drawText(area.adjusted(0, 0, -TIGHT, 0), alignment, remark)
 
 
 class _List(QListView):
@@ -122,6 +140,8 @@ class ColumnList(QWidget):
         self.list.setModel(self._model)
         self.list.setItemDelegate(_WithRole(self._model))
         self.list.setMinimumHeight(92)
+        # It takes what room a side panel has left, rather than bring a second scroll bar.
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -153,6 +173,11 @@ class ColumnList(QWidget):
     def show_as_variables(self, keys: Collection[int]) -> None:
         """Tick these too: the page uses them, although the PCA does not."""
         self._model.also_used = frozenset(keys)
+        self.list.viewport().update()
+
+    def show_target(self, key: int | None) -> None:
+        """The page predicts this column, so it is no variable there whatever its role."""
+        self._model.target = key
         self.list.viewport().update()
 
     def _refresh(self, aspects: Aspect) -> None:
@@ -196,7 +221,8 @@ class ColumnList(QWidget):
         if self.list.currentIndex().isValid():
             ticked = self._model.role(self.list.currentIndex()) is Role.VARIABLE
             columns = self.highlighted() or [self._model.columns[self.list.currentIndex().row()]]
-            set_role(self._workspace, columns, None if ticked else Role.VARIABLE)
+            if columns := [entry for entry in columns if entry.id != self._model.target]:
+                set_role(self._workspace, columns, None if ticked else Role.VARIABLE)
 
     def _offer_roles(self, position: QPoint) -> None:
         if not (columns := self.highlighted()):

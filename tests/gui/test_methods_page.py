@@ -27,6 +27,7 @@ from engine.methods.charts import Line, Lines
 from engine.methods.settings import Shortlist
 from engine.tables.reshaping import with_rows
 from gui.export.figures import Figure
+from gui.plots import heat_map
 from gui.plots.canvas import Canvas
 from gui.plots.lines import LinePlot
 from tests.engine.methods.cases import PLANTED, planted, selected
@@ -183,12 +184,25 @@ def test_pls_da_on_noise_says_chance_twice_beside_its_picture(app, open_frame):
     assert "Held-out accuracy" in page.scores.subject
 
 
+def test_the_table_of_confusion_counts_rows_in_whole_numbers(app, page, monkeypatch):
+    app.click(page.picker.buttons["pls"])
+    written = []
+    monkeypatch.setattr(heat_map, "draw_text", lambda painter, area, text, *rest: written.append(text))
+    page.charts.cards[1].plot.grab()
+    assert {str(count) for count in page.outcome.charts[1].counts.flat} <= set(written)
+
+
 def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_frame):
     page = open_frame(*planted(30, 12))
     app.click(page.picker.buttons["pls"])
     assert "Choose a target" in page.scores.message and page.outcome is None
     app.choose(page.controls.target, "y")
     assert "y is the target" in notices(app) and page.charts.cards[1].plot.cloud.points.shape == (2, 30)
+    listed = page.controls.variables.list.model()
+    assert [listed.index(line).data(Qt.ItemDataRole.CheckStateRole) for line in (11, 12)] == [
+        Qt.CheckState.Checked,
+        None,
+    ]
     open_frame(planted(23, 12)[0], list("ab" * 10 + "ccc"))
     app.click(page.picker.buttons["lasso"])
     assert "only 3 rows" in page.scores.message and not page.findings.isVisible()

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.methods.analysis import has_effect
 from engine.methods.catalogue import METHODS
@@ -99,8 +99,6 @@ class MethodControls(QWidget):
             lambda seed: workspace.set_recipe(tr("seed"), seed=seed),
         )
         self.scaling, self.variables = scaling_choice(workspace), ColumnList(workspace, tr("Variables"), True)
-        # The list takes what room is left, rather than bring a second scroll bar.
-        self.variables.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._plot_form = form(self.colour, *self.axes)
         rest = form(
             logarithm_choice(workspace), missing_choice(workspace), divisor_choice(workspace), self.seed
@@ -133,6 +131,7 @@ class MethodControls(QWidget):
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})
         target = state.table.by_id.get(settings.target or 0)
         self.target.show_value(target.id if target else None)
+        self.variables.show_target(settings.target)
         self.variables.show_as_variables(taken_back(state.table, state.recipe))
         self.colour.show_value(state.view.colour_by)
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)

@@ -12,6 +12,8 @@ from engine.tables.table import Levels, TextColumn
 from tests.support import table_of
 
 PLANTED = ["x3", "x8", "x12"]
+# Settings for a test that needs a method to run, but not to do well.
+QUICK = {"rounds": 5, "permutations": 19, "generations": 8, "controls": 1}
 
 
 def with_target(x, y):

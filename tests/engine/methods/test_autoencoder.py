@@ -6,6 +6,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from engine.methods.analysis import Studies, run_method
+from engine.methods.network import Trainer
+from engine.methods.settings import MethodSettings
 from engine.progress import CancelledError
 from engine.recipe import Recipe
 from engine.tables.samples import SAMPLES, load_sample
@@ -80,6 +82,13 @@ def test_the_picture_moves_and_stopping_then_going_on_changes_nothing():
     assert_allclose(resumed.embedding.scores, run_method(table, recipe).embedding.scores)
     other = run_method(table, recipe.changed(seed=1))
     assert not np.allclose(resumed.embedding.scores, other.embedding.scores)
+
+
+def test_rounds_trained_at_once_end_where_they_would_one_by_one():
+    x, settings = correlated(50, 4), MethodSettings()
+    at_once, singly = Trainer(x, settings, 0), Trainer(x, settings, 0)
+    *_, last = (singly.train() for _ in range(7))
+    assert_allclose(at_once.train(7).encode(x), last.encode(x), rtol=1e-12)
 
 
 def test_a_bottleneck_that_squeezes_nothing_is_pointed_out():

@@ -18,10 +18,9 @@ from engine.pca.analysis import analyse
 from engine.prepare.scaling import SCALINGS
 from engine.progress import unwatched
 from engine.recipe import Recipe
-from tests.engine.methods.cases import noise, plan_of, planted, recipe_for, run, with_target
+from tests.engine.methods.cases import QUICK, noise, plan_of, planted, recipe_for, run, with_target
 from tests.support import correlated, read_text, table_of
 
-QUICK = {"rounds": 5, "permutations": 19, "generations": 8, "controls": 1}
 SCORED = ["pls", "variance", "correlation", "lasso", "genetic"]
 
 

@@ -12,6 +12,7 @@ from engine.methods.pls_model import components_of
 from engine.methods.settings import LEAVE_ONE_OUT
 from engine.methods.sums import Sums
 from engine.methods.target import Target
+from engine.progress import unwatched
 from engine.recipe import Recipe, Role
 from engine.tables.reader import read_table
 from tests.engine.methods.cases import PLANTED, noise, plan_of, planted, run, with_target
@@ -50,7 +51,7 @@ def test_the_score_is_that_of_a_nested_scikit_learn_loop():
     x += correlated(60, 14)
     outcome = run(with_target(x, y), "pls", simplest=False)
     predicted = np.empty(60)
-    for fold, _ in plan_of(outcome).folds(lambda done: None):
+    for fold, _ in plan_of(outcome).folds(unwatched):
         scaler = StandardScaler().fit(x[fold.train])
         train, known, errors = scaler.transform(x[fold.train]), y[fold.train], np.zeros(14)
         for count, held in np.ndindex(14, 5):
@@ -69,7 +70,7 @@ def test_groups_are_predicted_by_a_discriminant_so_that_a_middle_one_is_found():
     x, y = planted(300, 14, groups=3)
     outcome = run(with_target(x, y), "pls", pls_components=2)
     predicted = np.empty(300)
-    for fold, _ in plan_of(outcome).folds(lambda done: None):
+    for fold, _ in plan_of(outcome).folds(unwatched):
         pls = make_pipeline(StandardScaler(), PLSRegression(2, scale=False, tol=1e-14))
         pls.fit(x[fold.train], np.eye(3)[y[fold.train]])
         discriminant = LinearDiscriminantAnalysis().fit(pls.transform(x[fold.train]), y[fold.train])

@@ -13,16 +13,16 @@ from engine.export.folder import write_folder
 from engine.export.sheets import write_csv
 from engine.methods import kernel_pca
 from engine.methods.analysis import run_method
+from engine.methods.catalogue import METHODS
 from engine.methods.report import score_names, scores_sheet
 from engine.methods.script import method_script
 from engine.prepare.scaling import SCALINGS
 from engine.recipe import Recipe, Role, RowSet
 from engine.tables.samples import load_sample
-from tests.engine.methods.cases import noise, planted, recipe_for, with_target
+from tests.engine.methods.cases import QUICK, noise, planted, recipe_for, with_target
 from tests.support import correlated, read_text
 
-NAMES = ["kernel-pca", "pls", "autoencoder", "variance", "correlation", "lasso", "genetic"]
-QUICK = {"rounds": 5, "permutations": 19, "generations": 5, "folds": 2}
+NAMES = [name for name in METHODS if name != "compare"]
 
 
 def untidy(groups=0, rows=70, columns=14):
@@ -41,7 +41,7 @@ def check(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(table, name, recipe=None, **settings):
-        recipe = recipe_for(table, name, recipe, **QUICK | settings)
+        recipe = recipe_for(table, name, recipe, folds=2, **QUICK | settings)
         outcome = run_method(table, recipe)
         script, names = method_script(outcome, recipe), score_names(outcome)
         write_folder(tmp_path / "export", script.writers(), [], [])
@@ -132,5 +132,5 @@ def test_it_selects_afresh_from_data_csv_and_needs_nothing_of_eigenlab(check, tm
 
 def test_a_comparison_has_no_final_fit_to_redo():
     table = noise(20, 3)
-    recipe = recipe_for(table, "compare", controls=1, **QUICK)
+    recipe = recipe_for(table, "compare", **QUICK)
     assert method_script(run_method(table, recipe), recipe) is None
