@@ -19,10 +19,11 @@ def leading_eigenvectors(product: Matrix, eigenvalues: Vector) -> Matrix | None:
     basis, tridiagonal = np.empty((most + 1, size)), np.zeros((most + 1, most + 1))
     start = np.random.default_rng(0).standard_normal(size)
     basis[0] = start / np.linalg.norm(start)
-    tolerance, due = RESIDUAL * eigenvalues[0], 5 * count
+    # In units of the largest eigenvalue, so that no square overflows or underflows.
+    unit, due = eigenvalues[0], 5 * count
     for steps in range(1, most + 1):
         known = basis[:steps]
-        vector = product @ known[-1]
+        vector = product @ known[-1] / unit
         tridiagonal[steps - 1, steps - 1] = diagonal = vector @ known[-1]
         vector -= diagonal * known[-1]
         if steps > 1:
@@ -30,14 +31,15 @@ def leading_eigenvectors(product: Matrix, eigenvalues: Vector) -> Matrix | None:
         # In exact arithmetic this takes nothing away. Without it, found eigenvectors creep back in.
         vector -= (known @ vector) @ known
         length = np.sqrt(vector @ vector)
-        if length <= tolerance:
+        if length <= RESIDUAL:
             return None
         tridiagonal[steps, steps - 1], basis[steps] = length, vector / length
         if steps == due:
             found, mixtures = np.linalg.eigh(tridiagonal[:steps, :steps])
             found, mixtures = found[: -count - 1 : -1], mixtures[:, : -count - 1 : -1]
-            if length * np.abs(mixtures[-1]).max() <= tolerance:
-                # One start vector sees only one of a tied pair, and then finds a smaller eigenvalue too.
-                return known.T @ mixtures if np.abs(found - eigenvalues).max() <= 100 * tolerance else None
+            if length * np.abs(mixtures[-1]).max() <= RESIDUAL:
+                # One start vector may see only one of a close pair, and then finds a smaller eigenvalue too.
+                agrees = np.abs(found - eigenvalues / unit).max() <= 100 * RESIDUAL
+                return known.T @ mixtures if agrees else None
             due += max(STEPS_BETWEEN_CHECKS, steps // 6)
     return None

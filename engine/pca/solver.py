@@ -21,8 +21,10 @@ SIGN_TOLERANCE = 1e-8
 
 # From this shorter side on, the leading axes come first: all the eigenvalues cost a third of all the axes.
 LONG_SIDE, LEADING = 400, 25
-# There every eigenvalue must be above this share of the largest, which keeps it good to about seven digits.
+# There every eigenvalue must be above this share of the largest, which keeps it good to about five digits.
 SMALLEST_SHARE = 1e-12
+# Eigenvalues closer than this share of the largest are tied: each route would give them other axes.
+TIED_SHARE = 1e-9
 
 # Gives, each time it is called, the blocks of rows of one tall matrix.
 Blocks = Callable[[Progress], Iterator[Matrix]]
@@ -74,12 +76,6 @@ class _Centred:
         return squares, self.axes(squares, vectors, progress)
 
 
-def principal_axes(values: Matrix, scaler: Scaler, progress: Progress = unwatched) -> tuple[Vector, Matrix]:
-    """Return the sums of squares, falling, and their unit axes in columns: (n, p) -> (r,), (p, r)."""
-    squares, axes = decompose(values, scaler, progress, wanted=min(values.shape))
-    return squares, axes.whole()
-
-
 def decompose(
     values: Matrix,
     scaler: Scaler,
@@ -87,10 +83,11 @@ def decompose(
     products: Matrix | None = None,
     wanted: int = 0,
 ) -> tuple[Vector, Weights]:
-    """As `principal_axes`, but axes past the first `wanted` may be left until they are asked for.
+    """Return the sums of squares, falling, and their unit axes in columns: (n, p) -> (r,), (p, r).
 
-    No cross-product is larger than min(n, p) on a side. `products` is that of the columns of a tall matrix,
-    centred but not scaled, if it is known already.
+    Axes past the first `wanted` may be left until they are asked for. No cross-product is larger than
+    min(n, p) on a side. `products` is that of the columns of a tall matrix, centred but not scaled, if it is
+    known already.
     """
     if values.size <= SVD_CELLS:
         _, singular, rows = np.linalg.svd(scaler.centred(values), full_matrices=False)
@@ -113,9 +110,10 @@ def _leading_first(
     """Return None where small or tied eigenvalues call for the whole decomposition."""
     squares = np.linalg.eigvalsh(product)[::-1][: centred.most].astype(float)
     progress(0)
-    last, first_left, smallest = squares[[count - 1, count, -1]] / squares[0]
-    # Without a gap after the last, the later axes need not come out at right angles to it.
-    if last < TRUSTED_SHARE or smallest < SMALLEST_SHARE or last - first_left < 1e-9:
+    shares = squares / squares[0]
+    # The gap after the last counts too, or the later axes need not come out at right angles to it.
+    is_tied = (shares[:count] - shares[1 : count + 1]).min() < TIED_SHARE
+    if is_tied or shares[count - 1] < TRUSTED_SHARE or shares[-1] < SMALLEST_SHARE:
         return None
     if (vectors := leading_eigenvectors(product, squares[:count])) is None:
         return None

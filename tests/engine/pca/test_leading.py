@@ -54,6 +54,30 @@ def test_tied_eigenvalues_each_get_an_axis(tied):
     assert_allclose(result.model.weights.T @ result.model.weights, np.eye(420), atol=1e-9)
 
 
+def test_tied_axes_do_not_depend_on_how_many_components_are_kept():
+    singular = np.linspace(30, 1, 500) ** 3
+    singular[3] = singular[2]
+    table = table_of(with_singular_values(singular, 600))
+    few, many = (fit(table, CENTRED.changed(components=count)).weights_of([2, 3]) for count in (4, 40))
+    assert_allclose(few, many, atol=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-100, 1e-77, 1e100])
+def test_the_leading_components_are_the_same_in_any_unit(unit):
+    values = correlated(600, 420, noise=1)
+    plain, scaled = (fit(table_of(values * size), CENTRED) for size in (1, unit))
+    assert scaled.eigenvectors.ready == LEADING
+    assert_allclose(scaled.weights_of(range(LEADING)), plain.weights_of(range(LEADING)), atol=1e-10)
+
+
+def test_the_smallest_eigenvalue_that_is_not_measured_again_has_about_five_digits():
+    singular = np.logspace(0, -5.9, 420)
+    model = fit(table_of(with_singular_values(singular, 600)), CENTRED)
+    assert model.eigenvectors.ready == LEADING
+    assert_allclose(model.squares, singular**2, rtol=5e-5)
+
+
 def test_tiny_and_null_eigenvalues_are_as_exact_as_on_a_small_table():
     singular = np.logspace(0, -8, 420)
     assert_allclose(
