@@ -34,8 +34,10 @@ def blocks_of(sizes, rows, random):
     return factors + 0.6 * random.normal(size=factors.shape)
 
 
-@pytest.mark.parametrize("missing", [0, 0.2])
-def test_pure_noise_seldom_beats_noise(missing):
+@pytest.mark.parametrize(("missing", "repeats"), [(0, 99), (0.2, 19)])
+def test_pure_noise_seldom_beats_noise(missing, repeats, monkeypatch):
+    # Noise passes once in twenty with either number of shuffles, and filling each shuffle is slow.
+    monkeypatch.setattr(replicates.Replicator, "repeats", repeats)
     found = 0
     for seed in range(200):
         random = np.random.default_rng(seed)
