@@ -53,7 +53,7 @@ def held_out(result: Result, progress: Progress = unwatched) -> HeldOut:
         width = len(model.features) + _turned(model) ** 2
         for rows in in_turn(blocks(count, width, at_least=16), progress):
             fits = _Refits(model, result.inputs[rows])
-            t2_parts[rows], q[rows], inflation[rows] = fits.t2_parts, fits.q, fits.inflation
+            t2_parts[rows], q[rows], inflation[rows] = fits.t2_parts[:, ::-1], fits.q, fits.inflation
         _known[result] = HeldOut(t2_parts, q, q / inflation)
     return _known[result]
 

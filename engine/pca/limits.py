@@ -69,7 +69,11 @@ def held_out_t2_limit(parts: Matrix, level: float) -> Limit:
 
     `parts` is each row's T², component by component: (n, k).
     """
-    taken = parts.mean(axis=0).clip(ROUNDING, 1)
+    # The first j count for j at most. Not each for 1: of like components, chance makes the first look too
+    # large and the last too small, so the last takes up what the first does not.
+    total = np.cumsum(parts.mean(axis=0))
+    total -= np.maximum.accumulate((total - np.arange(1, len(total) + 1)).clip(0))
+    taken = np.diff(total, prepend=0).clip(ROUNDING)
     scale = float(taken @ taken / taken.sum())
     return Limit(scale * _new_t2(len(parts) - 1, taken.sum() / scale, level), Text("scaled F"))
 

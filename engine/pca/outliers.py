@@ -93,9 +93,11 @@ def new_limits(
     t2 = t2_limit(model.count, model.kept, level, new=True)
     if model.count >= AMPLE_ROWS * len(model.features) or not can_hold_out(model):
         return t2, q_limit(model, level)
-    found = held_out(result, progress)
-    q = held_out_q_limit(found.q * rescaling_factor(result, recipe), level)
-    return held_out_t2_limit(found.t2_parts, level) if is_judged_held_out(model) else t2, q
+    found, factor = held_out(result, progress), rescaling_factor(result, recipe)
+    if is_judged_held_out(model):
+        # A score multiplies the row by the weights, and the scaling stretches both.
+        t2 = held_out_t2_limit(found.t2_parts * factor**2, level)
+    return t2, held_out_q_limit(found.q * factor, level)
 
 
 def _parts(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:

@@ -114,6 +114,31 @@ def test_with_few_rows_the_limits_still_hold_for_fitted_and_new_rows(shape, scal
     assert (shares < 0.09).all() and (shares[:2] > 0.015).all()
 
 
+def shares_beyond_t2(make, rows, recipe):
+    """Of the fitted rows and of new ones, over many tables."""
+    shares = []
+    for seed in range(60):
+        values = make(np.random.default_rng(seed), rows + 60)
+        result = analyse(table_of(values[:rows]), recipe)
+        new = new_distances(result, recipe, apply(result.model, table_of(values[rows:])), 0.95)
+        shares.append([distances(result, 0.95).beyond_t2.mean(), new.beyond_t2.mean()])
+    return np.mean(shares, axis=0)
+
+
+def test_with_clear_components_in_a_wide_table_one_row_in_twenty_passes_the_t2_limit():
+    def make(random, rows):
+        return 10 * random.normal(size=(rows, 3)) @ random.normal(size=(3, 300)) + random.normal(
+            size=(rows, 300)
+        )
+
+    assert_allclose(shares_beyond_t2(make, 40, Recipe(components=3)), 0.05, atol=0.015)
+
+
+def test_new_rows_of_rare_counts_are_not_odd_for_having_had_no_say_in_the_scaling():
+    shares = shares_beyond_t2(lambda random, rows: random.poisson(0.1, (rows, 300)), 40, Recipe(components=3))
+    assert (shares < 0.09).all()
+
+
 def test_in_a_wide_table_the_planted_rows_come_first_and_their_parts_add_up():
     values = uneven(40, 800, 1)
     values[7] += 1.5 * np.random.default_rng(2).normal(size=800)
