@@ -37,6 +37,12 @@ def sample_of(count: int, most: int, seed: "int | np.random.Generator" = 0) -> I
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
+def take(values: Matrix, rows: Indices) -> Matrix:
+    """Pick rows, keeping each column in one run of memory."""
+    # Clipping spares the check of every index, which costs more than the copying.
+    return values.T.take(rows, axis=1, mode="clip").T
+
+
 def in_turn(parts: list[slice], progress: Progress = unwatched) -> Iterator[slice]:
     """Yield each part, reporting progress. For work that BLAS already spreads over the cores."""
     for done, part in enumerate(parts):

@@ -60,6 +60,10 @@ class InputError(Exception):
         self.message, self.remedy = message, remedy
 
 
+def too_large() -> InputError:
+    return InputError(Text("Some values are too large or too small to square: change their units."))
+
+
 def too_few_components(found: int, asked: int | None) -> list[Notice]:
     if found >= (asked or 0):
         return []

@@ -9,11 +9,10 @@ import numpy as np
 from engine.arrays import Indices, Matrix, Vector
 from engine.conventions.pasted import HEAD
 from engine.conventions.variants import Variant
-from engine.notices import InputError
+from engine.notices import InputError, too_large
 from engine.pca.analysis import Stages, analyse
 from engine.pca.result import Result
 from engine.pca.solver import decompose, signs
-from engine.prepare.prepared import too_large
 from engine.prepare.scaling import SCALINGS, Scaler
 from engine.progress import Progress, portion
 from engine.recipe import Recipe

@@ -6,14 +6,13 @@ from threading import Lock
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, sample_of
+from engine.arrays import Indices, Matrix, sample_of, take
 from engine.export.script import Fit
 from engine.methods.charts import Chart, Embedding, Line, Lines
 from engine.methods.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation
 from engine.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS, Network, Trainer
 from engine.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.methods.report import score_names
-from engine.methods.scaled import take
 from engine.methods.script import IMPORT_PCA
 from engine.methods.selection import pca_of
 from engine.methods.target import Labels

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, sample_of
-from engine.methods.scaled import Scaled, pooled, summary, take
+from engine.arrays import Indices, Matrix, sample_of, take
+from engine.methods.scaled import Scaled, pooled, summary
 from engine.methods.settings import LEAVE_ONE_OUT, MethodSettings
 from engine.methods.study import Study
 from engine.methods.target import Labels, Target

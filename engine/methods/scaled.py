@@ -1,20 +1,13 @@
 """Some rows of a matrix under a scaling of their own, worked out only as far as they are asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector, blocks
+from engine.arrays import Indices, Matrix, Vector, blocks, take
 from engine.prepare.moments import Moments, measure
 from engine.prepare.scaling import Scaler
-
-
-def take(values: Matrix, rows: Indices) -> Matrix:
-    """Pick rows, keeping each column in one run of memory."""
-    # Clipping spares the check of every index, which costs more than the copying.
-    return values.T.take(rows, axis=1, mode="clip").T
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,22 +50,11 @@ class Scaled:
         return np.asarray(products / self.scaler.spread[:, None])
 
 
-@dataclass(frozen=True, eq=False)
-class _OfRows(Moments):
-    # Which rows of `values` they are of.
-    rows: Indices = field(kw_only=True)
-
-    @cached_property
-    def quartiles(self) -> Matrix:
-        return measure(take(self.values, self.rows)).quartiles
-
-
 def summary(values: Matrix, rows: Indices) -> Moments:
     """Return the moments of some rows, without holding on to a copy of them."""
     # Sums run fastest along the longer side.
     some = take(values, rows) if len(rows) > values.shape[1] else np.ascontiguousarray(values[rows])
-    found = measure(some)
-    return _OfRows(found.count, found.mean, found.low, found.high, found.deviation, values, rows=rows)
+    return replace(measure(some), source=values, rows=rows)
 
 
 def pooled(parts: Sequence[Moments], values: Matrix, rows: Indices) -> Moments:
@@ -84,4 +66,4 @@ def pooled(parts: Sequence[Moments], values: Matrix, rows: Indices) -> Moments:
     # In units of the span, since the squares themselves may leave the range of a float.
     span = np.where(high > low, high - low, 1)
     variance = shares @ (np.square(deviations / span) + np.square((means - mean) / span))
-    return _OfRows(len(rows), mean, low, high, span * np.sqrt(variance), values, rows=rows)
+    return Moments(len(rows), mean, low, high, span * np.sqrt(variance), values, rows=rows)

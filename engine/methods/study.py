@@ -10,8 +10,8 @@ import numpy as np
 from engine.arrays import Indices, Matrix
 from engine.methods.scaled import Scaled
 from engine.methods.target import Target, known, read_target
-from engine.notices import InputError, Notice
-from engine.prepare.prepared import Prepared, prepare, too_large
+from engine.notices import InputError, Notice, too_large
+from engine.prepare.prepared import Prepared, prepare
 from engine.prepare.scaling import Scaler, fit_scaler
 from engine.progress import Progress
 from engine.recipe import Recipe, Role, RowSet

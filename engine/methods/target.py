@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Indices, Mask, Matrix
-from engine.notices import InputError
-from engine.prepare.prepared import too_large
+from engine.notices import InputError, too_large
 from engine.recipe import Recipe, Role
 from engine.tables.table import Column, NumberColumn, Table, is_constant, role_of
 from engine.text import Text, shorten

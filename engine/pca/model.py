@@ -8,10 +8,11 @@ from operator import attrgetter
 import numpy as np
 
 from engine.arrays import Matrix, Vector, blocks, in_turn
+from engine.notices import too_large
 from engine.pca.solver import decompose, signs
 from engine.pca.weights import Weights
 from engine.prepare.filling import TOLERANCE, Filler
-from engine.prepare.prepared import Prepared, too_large
+from engine.prepare.prepared import Prepared
 from engine.prepare.scaling import Scaler, fit_scaler
 from engine.prepare.transform import Transform
 from engine.progress import Progress, unwatched

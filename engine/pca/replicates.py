@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector, sample_of
+from engine.arrays import Indices, Matrix, Vector, sample_of, take
 from engine.pca.result import Result
 from engine.prepare.filling import learn_filler
 from engine.prepare.moments import measure
@@ -57,7 +57,7 @@ class Replicator:
 
     def resampled(self, random: np.random.Generator) -> Matrix:
         """Draw as many rows with replacement, each with its own gaps."""
-        return self.values.T.take(random.integers(len(self.values), size=len(self.values)), axis=1).T
+        return take(self.values, random.integers(len(self.values), size=len(self.values)))
 
     def centred(self, values: Matrix) -> Matrix:
         """Fill, transform, scale and centre, learning every constant afresh: (n, p) -> (n, p)."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Mask, Matrix, Vector, blocks, in_parallel, in_turn
+from engine.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, in_turn, take
 from engine.progress import Progress, unwatched
 from engine.tables.table import is_constant
 
@@ -22,9 +22,16 @@ class Moments:
     high: Vector
     # The standard deviation that divides by n.
     deviation: Vector
-    values: Matrix
+    source: Matrix
     # The cross-product of the centred columns, (p, p), where it came with the rest. Every scaling can use it.
     products: Matrix | None = None
+    # Which rows of `source` they are of, if not all: a fold's training rows.
+    rows: Indices | None = None
+
+    @property
+    def values(self) -> Matrix:
+        """The rows that were measured and no others, for a statistic that is not among the fields."""
+        return self.source if self.rows is None else take(self.source, self.rows)
 
     @cached_property
     def quartiles(self) -> Matrix:

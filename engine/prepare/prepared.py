@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from engine.arrays import Indices, Mask, Matrix
-from engine.notices import InputError, Notice, Remedy
+from engine.notices import InputError, Notice, Remedy, too_large
 from engine.prepare.filling import Filler, learn_filler
 from engine.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
 from engine.prepare.scaling import transform_for
@@ -103,10 +103,6 @@ def prepare_variables(
     if moments.constant.all():
         raise InputError(Text("After scaling each row, all the rows are the same."))
     return Prepared(tuple(variables), rows, values, transform, inputs, moments, filler, tuple(notices))
-
-
-def too_large() -> InputError:
-    return InputError(Text("Some values are too large or too small to square: change their units."))
 
 
 def count_gaps(variables: list[NumberColumn], length: int) -> Indices:

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from engine.arrays import Matrix, Vector
-from engine.notices import InputError, Remedy
+from engine.notices import InputError, Remedy, too_large
 from engine.prepare.moments import Moments
 from engine.prepare.spreads import INTERQUARTILE_RANGE, RANGE, ROOT_OF_DEVIATION, STANDARD_DEVIATION, Spread
 from engine.prepare.transform import RowRule, Transform
@@ -145,16 +145,15 @@ def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColum
     spread = np.where(
         moments.constant, np.maximum(np.abs(moments.mean), 1), rule.spreads(moments, recipe.ddof)
     )
+    origin = rule.origin(moments)
     # Quartiles that differ only in their last digits, as 0.3 and 0.1 + 0.2 do, are as good as equal.
-    least = CONSTANT_SPREAD * np.abs(rule.origin(moments)) if rule.spread is INTERQUARTILE_RANGE else 0
-    if bad := list(compress(variables, spread <= least)):
+    is_zero, refusal = spread <= CONSTANT_SPREAD * np.abs(origin), rule.spread and rule.spread.when_zero
+    if refusal and (bad := list(compress(variables, is_zero))):
         remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
         if len(bad) == len(variables):
             remedy = Remedy(Text("Use z-scores"), recipe={"scaling": "zscore"})
-        message = Text(
-            "Robust scaling cannot divide by the interquartile range of {names}, which is zero.",
-            names=listing([column.name for column in bad]),
-        )
-        raise InputError(message, remedy)
+        raise InputError(refusal(listing([column.name for column in bad])), remedy)
+    if spread.min() < np.finfo(float).tiny:
+        raise too_large()
     start = rule.spread.start(moments) if rule.spread and rule.spread.start else None
-    return Scaler(rule.origin(moments), spread, moments.mean, start)
+    return Scaler(origin, spread, moments.mean, start)

@@ -22,10 +22,13 @@ class Spread:
     numpy: tuple[str, ...]
     # For the exported script: an expression in the frame {known}.
     pandas: str
-    # It is either a power of the variance, or the distance up from a `start`, as the sentence `span` says.
+    # The Steps page works it out in full if it is the variance to the power 0.5 or 0.25, or the distance up
+    # from a `start`, as the sentence `span` says. Otherwise it gives the formula and the answer.
     power: float = 0
     start: Callable[[Moments], Vector] | None = None
     span: Text | None = None
+    # If it can be zero in a column that varies: the refusal, from the names of such columns.
+    when_zero: Callable[[Text], Text] | None = None
 
 
 STANDARD_DEVIATION = Spread(
@@ -74,4 +77,7 @@ INTERQUARTILE_RANGE = Spread(
     "({known}.quantile(0.75) - {known}.quantile(0.25))",
     start=lambda moments: moments.quartiles[0],
     span=Text("The upper quartile of the column minus the lower."),
+    when_zero=lambda names: Text(
+        "Robust scaling cannot divide by the interquartile range of {names}, which is zero.", names=names
+    ),
 )

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.pca.model import component_name
-from engine.prepare.spreads import ROOT_OF_DEVIATION
 from engine.steps.notation import figure, marked, rounded, standardised
+from engine.steps.story import spread_formula
 from engine.steps.walk import Cell, Walk
 from engine.text import shorten, tr
 
@@ -133,9 +133,11 @@ def _spread(w: _Working, _: int, j: int) -> Told:
         low = float(scaler.start[j] - scaler.mean[j])
         ends = (marked(0, rounded(end, w.value), True) for end in (low + w.value, low))
         return title, f"s = {' - '.join(ends)} = {w.answer}", str(spread.span)
+    if spread.power not in (0.5, 0.25):
+        return title, f"s = {spread_formula(walk)} = {w.answer}", ""
     squares = _sum(walk.count, lambda i: f"{value(i, j)}^2")
     root = rf"\sqrt{{\frac{{{squares}}}{{{_divisor(walk.count, walk.recipe.ddof)}}}}}"
-    if spread is ROOT_OF_DEVIATION:
+    if spread.power == 0.25:
         formula = rf"s = \sqrt{{{root}}} = \sqrt{{{figure(rounded(w.value**2))}}} = {w.answer}"
         return title, formula, w.terms_note(walk.count)
     title = tr("Standard deviation of {variable}", variable=name)

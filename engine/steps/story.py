@@ -84,12 +84,10 @@ def formula_of(walk: Walk, step: str) -> str:
             "unit": rf"u_{{ij}} = \frac{{{own}}}{{\sqrt{{\sum_k ({other})^2}}}}",
             "snv": rf"u_{{ij}} = \frac{{{own} - m_i}}{{s_i}}",
         }[transform.rows]
-    deviation = rf"\sqrt{{\frac{{1}}{{{'n - 1' if recipe.ddof else 'n'}}} \sum_i d_{{ij}}^2}}"
-    spread = walk.spread.formula.replace("SD", deviation) if walk.spread else "1"
     return {
         "data": rf"\mat{{X}} = [x_{{ij}}] \quad n = {walk.count:,} \quad p = {walk.width:,}",
         "centre": rf"m_j = \frac{{1}}{{n}} \sum_{{i=1}}^n {x}_{{ij}} \quad d_{{ij}} = {x}_{{ij}} - m_j",
-        "scale": rf"s_j = {spread} \quad z_{{ij}} = \frac{{d_{{ij}}}}{{s_j}}",
+        "scale": rf"s_j = {spread_formula(walk)} \quad z_{{ij}} = \frac{{d_{{ij}}}}{{s_j}}",
         "covariance": rf"c_{{jk}} = \frac{{1}}{{{divisor}}} \sum_{{i=1}}^n z_{{ij}} z_{{ik}}",
         "eigen": r"\mat{C} \mat{w}_k = λ_k \mat{w}_k \quad \sum_{j=1}^p w_{jk}^2 = 1",
         "rotate": r"\mat{T} = \mat{Z} \mat{W} \quad t_{ik} = \sum_{j=1}^p z_{ij} w_{jk}",
@@ -97,6 +95,11 @@ def formula_of(walk: Walk, step: str) -> str:
         + f"{100 * walk.model.cumulative[walk.kept - 1]:.2f}%",
         "reconstruct": rf"\hat{{{x}}}_{{ij}} = m_j + s_j \sum_{{a=1}}^k t_{{ia}} w_{{ja}}",
     }[step]
+
+
+def spread_formula(walk: Walk) -> str:
+    deviation = rf"\sqrt{{\frac{{1}}{{{'n - 1' if walk.recipe.ddof else 'n'}}} \sum_i d_{{ij}}^2}}"
+    return walk.spread.formula.replace("SD", deviation) if walk.spread else "1"
 
 
 def sentences_of(walk: Walk, step: str) -> str:

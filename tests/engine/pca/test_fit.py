@@ -102,9 +102,10 @@ def test_z_scores_do_not_depend_on_units(unit):
     )
 
 
-def test_values_too_large_to_square_are_refused():
-    with pytest.raises(InputError, match="too large"):
-        fit(table_of(correlated(50, 4) * 1e200), CENTRED)
+@pytest.mark.parametrize(("unit", "recipe"), [(1e200, CENTRED), (1e-320, Recipe())])
+def test_values_too_large_or_too_small_to_square_are_refused(unit, recipe):
+    with pytest.raises(InputError, match="too large or too small"):
+        fit(table_of(correlated(50, 4) * unit), recipe)
 
 
 @given(st.integers(2, 30), st.integers(1, 12), st.integers(0, 1000))
