@@ -1,6 +1,6 @@
 """What the product tells the user: decisions it took for them, and input it cannot use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,6 +50,10 @@ class Notice:
 
     def __str__(self) -> str:
         return tr("{what}: {why}", what=self.what, why=self.why)
+
+
+def gravest_first(notices: Iterable[Notice]) -> list[Notice]:
+    return sorted(notices, key=lambda notice: (not notice.urgent, notice.routine))
 
 
 class InputError(Exception):

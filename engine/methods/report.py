@@ -15,7 +15,7 @@ from engine.methods.catalogue import METHODS
 from engine.methods.charts import Bars, Embedding
 from engine.methods.outcome import Outcome, verdict
 from engine.methods.shortlists import selection_sentences
-from engine.notices import Notice
+from engine.notices import Notice, gravest_first
 from engine.recipe import Recipe
 from engine.report.data import in_line
 from engine.tables.table import Levels
@@ -36,7 +36,7 @@ SHEETS = {
 
 
 def all_notices(outcome: Outcome) -> list[Notice]:
-    return sorted([*outcome.notices, *outcome.study.notices], key=lambda notice: notice.routine)
+    return gravest_first([*outcome.notices, *outcome.study.notices])
 
 
 def basis(outcome: Outcome, recipe: Recipe) -> str:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from engine.methods.shortlists import selection_notices
-from engine.notices import InputError, Notice, too_few_components
+from engine.notices import InputError, Notice, gravest_first, too_few_components
 from engine.pca.model import Model, fit_prepared
 from engine.pca.result import Result
 from engine.prepare.filling import Filler
@@ -78,8 +78,7 @@ def analyse(
     model.weights_of([model.kept - 1])
     notices = [*selection_notices(table, recipe), *prepared.notices, *table.notices, *set_aside]
     notices += too_few_components(model.rank, recipe.components)
-    notices.sort(key=lambda notice: (not notice.urgent, notice.routine))
-    return replace(fitted, table=table, model=model, notices=tuple(notices))
+    return replace(fitted, table=table, model=model, notices=tuple(gravest_first(notices)))
 
 
 def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:
