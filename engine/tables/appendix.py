@@ -1,6 +1,8 @@
 """Finding a section that follows the table after a blank line: an instrument's settings, or another table."""
 
+import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -10,6 +12,7 @@ from engine.tables.records import Record, records
 from engine.tables.source import Source
 
 SEARCHED_BYTES, _MOST_GAPS, _MOST_SETTINGS, _MOST_TITLES = 1 << 18, 40, 2000, 4
+_LONGEST_GAP = 1 << 14
 _GAP_BEFORE_WORDS = re.compile(rb'\n(?:[,;\t| "\r]*+\n)++(?=[,;\t| "]*+[^-+.\d])')
 
 
@@ -20,25 +23,51 @@ class Appendix:
     lines: list[str]
     # If it is a table, the 1-based line of its header.
     header_line: int | None = None
+    # How many more lines a long one has.
+    unread: int = 0
 
 
-def find_appendix(source: Source, separator: str, glimpse: Glimpse, start: int) -> Appendix:
+def find_appendix(source: Source, separator: str, glimpse: Glimpse, start: int, search_to: int) -> Appendix:
     """`start` is where the table's rows begin. Without an appendix, an empty one ends the text."""
-    offset = max(start, source.size - SEARCHED_BYTES)
-    tail = b"".join(source.chunks(offset)) if glimpse.numeric else b""
-    for gap in islice(_GAP_BEFORE_WORDS.finditer(tail), _MOST_GAPS):
-        if tail.count(b'"', gap.end()) % 2:
-            continue  # the blank line is inside a quoted cell
-        lines = tail[gap.end() :].decode(errors="replace").replace("\r", "").split("\n")
-        rows = (row for row in records((line + "\n" for line in lines), separator) if row.filled)
+    searched = (start, search_to) if search_to else (max(start, source.size - SEARCHED_BYTES), source.size)
+    for end, resumed, text in _gaps(source, *searched) if glimpse.numeric else ():
+        lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", errors="replace")
+        rows = (row for row in records(lines, separator) if row.filled)
         first = list(islice(rows, _MOST_TITLES + 3))
         header = _new_header(first, glimpse)
         if header or _starts_with_key(first, glimpse):
             section = [*first, *rows]
-            if header or _are_settings(section, glimpse):
-                line = source.lines_before(offset + gap.end()) + header.start + 1 if header else None
-                return Appendix(offset + gap.start() + 1, [row.text for row in section], line)
+            unread = sum(chunk.count(b"\n") for chunk in source.chunks(resumed + len(text))) if header else 0
+            if header or (resumed + len(text) == source.size and _are_settings(section, glimpse)):
+                line = source.lines_before(resumed) + header.start + 1 if header else None
+                return Appendix(end, [row.text for row in section], line, unread)
     return Appendix(source.size, [])
+
+
+def _gaps(source: Source, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
+    """Yield where blank lines above a word start and end, and some whole lines from there on."""
+    for offset in range(start, end, SEARCHED_BYTES):
+        text = b"".join(source.chunks(offset, offset + 2 * SEARCHED_BYTES))
+        if offset + len(text) < source.size:
+            text = text[: text.rfind(b"\n") + 1]
+        for gap in islice(_GAP_BEFORE_WORDS.finditer(text, 0, SEARCHED_BYTES + _LONGEST_GAP), _MOST_GAPS):
+            # An odd quotation mark below means that the blank line is inside a cell.
+            if gap.start() < SEARCHED_BYTES and not text.count(b'"', gap.end()) % 2:
+                yield offset + gap.start() + 1, offset + gap.end(), text[gap.end() :]
+
+
+def earlier_table(skipped: list[Record]) -> Record | None:
+    """Return the header of a table among the lines that were passed over: names, then rows of numbers."""
+    for place, names in enumerate(skipped[:-2]):
+        if names.filled > 2 and all(map(_is_name, names.cells[1 : names.extent])):
+            rows = [
+                row.cells[1 : row.extent]
+                for row in skipped[place + 1 : place + 3]
+                if row.extent == names.extent
+            ]
+            if sum(2 * sum(to_number(cell) is not None for cell in row) > len(row) for row in rows) == 2:
+                return names
+    return None
 
 
 def longer_table(glimpse: Glimpse, first_row: Record) -> Record | None:

@@ -57,7 +57,7 @@ class _PieceReader:
             for position, cells in zip(altered, piece.as_written(altered), strict=True):
                 columns[position] = cells
         blank, lone = _rows_without_values(piece, columns)
-        headings = headings_among(piece, lone) if lone and not self.options.keep_footer else []
+        headings = headings_among(piece, lone) if lone and self.plan.seeks_headings else []
         headers = _repeated_headers(piece.layout, columns)
         if skipped := [*blank, *headers, *(row for row, _ in headings)]:
             kept = np.delete(np.arange(len(columns[0])), skipped)

@@ -6,6 +6,7 @@ starts again on one core if a single cell is odd. Pieces cost none of that.
 
 import io
 import math
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,7 +20,7 @@ from engine.notices import InputError, Notice
 from engine.tables.layout import COMMENT, Layout, open_quotation
 from engine.tables.limits import MAX_LINE_BYTES, check_line
 from engine.tables.options import SPACES
-from engine.tables.records import Record, records, usual
+from engine.tables.records import Record, is_prose, records, usual
 from engine.tables.source import Source, wrong_encoding
 from engine.text import Plural, Text, listing
 
@@ -29,6 +30,7 @@ PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 3 << 20, 6000
 WIDE = 100
 # How far a piece is extended to close a quoted cell. A mark that stays open longer stands for inches.
 _LONGEST_QUOTATION = 1 << 20
+_LINE_OF_WORDS = re.compile(rb'\n([^\d\n"#]++)(?=\n)')
 
 # One column of a piece: numbers if pandas could read them all, and otherwise objects.
 Cells = NDArray[Any]
@@ -166,6 +168,7 @@ def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[
                 stream.seek(offset + len(text))
             # Fixed-width exports pad with NUL, at which pandas would cut a cell short.
             text = text.replace(b"\0", b"") if b"\0" in text else text
+            text = _with_whole_headings(text, layout) if layout.separator == SPACES else text
             yield Piece(source, layout, offset, stream.tell(), *_without_comments(text, layout))
 
 
@@ -173,6 +176,17 @@ def _even_share(layout: Layout) -> int:
     """Return a size of piece that gives each thread as many, so that none is left to finish alone."""
     most, total = max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names)), layout.end - layout.start
     return most if total <= most else math.ceil(total / (THREADS * math.ceil(total / most / THREADS)))
+
+
+def _with_whole_headings(text: bytes, layout: Layout) -> bytes:
+    """Quote a line such as "Treated group", so that its spaces do not cut it into cells."""
+
+    def quoted(line: re.Match[bytes]) -> bytes:
+        is_one_cell = is_prose(line[1].decode(errors="replace").split(), len(layout.names))
+        return b'\n"' + line[1].strip() + b'"' if is_one_cell else line[0]
+
+    # Where cells are quoted, one may run over several lines.
+    return text if b'"' in text else _LINE_OF_WORDS.sub(quoted, b"\n" + text)[1:]
 
 
 def _without_comments(text: bytes, layout: Layout) -> tuple[bytes, int]:

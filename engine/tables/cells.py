@@ -13,7 +13,8 @@ MISSING_WORDS = frozenset(
     ["", *_WITHHELD, *f"{_NOT_AVAILABLE} {_PLACEHOLDERS} {_SPREADSHEET_ERRORS}".split()]
 )
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩￦￥₹₽₺₪₫฿₱¢원円元]|USD|EUR|GBP|CHF|KRW|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
+# CP949 has no won sign: Korean Excel saves it as a backslash.
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[\\€£¥₩￦￥₹₽₺₪₫฿₱¢원円元]|USD|EUR|GBP|CHF|KRW|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
 _GROUPING = " '’\u00a0\u202f\u2009"
 _SPELLED = re.compile(
     rf"'?(?:{_CURRENCY}\s*(?=\())?(?P<open>\()?(?P<sign>[-+−–])?\s*(?:{_CURRENCY}\s*(?P<late_sign>[-−–])?)?"
@@ -33,14 +34,14 @@ _DECORATIONS = [
         (r"(?<=[\d%]) ?(?:\[(?:note )?\w{1,3}\])+$", ""),
         (r"(\d\.\d+)(?: [bepu]{1,3}|#(?: +Provisional)?)$", r"\1"),
         (r"(?<=\d) ?[×x*] ?10(?:\^|(?=[⁰¹²³⁴-⁻]))", "e"),
-        # A bank's credits and debits, or Haben and Soll.
-        (r"(?<=\.\d\d) ?C[Rr]$|(?<=,\d\d) H$", ""),
-        (r"^(\S+)(?:(?<=\.\d\d) ?D[Rr]|(?<=,\d\d) S)$", r"-\1"),
+        # A bank's credits and debits.
+        (r"^(\S+\.\d\d) ?C[Rr]$", r"\1"),
+        (r"^(\S+\.\d\d) ?D[Rr]$", r"-\1"),
         # Excel's accounting format shows a zero this way.
         (rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$", "0"),
     )
 ]
-_MAY_BE_DECORATED = re.compile(rf'[{_INVISIBLE}"\]^#⁰¹²³⁴-⁻]|\d [bepuHS]|\d ?[CD][Rr]|-\s*$|^\s*-\D')
+_MAY_BE_DECORATED = re.compile(rf'[{_INVISIBLE}"\]^#⁰¹²³⁴-⁻]|\d [bepu]|\d ?[CD][Rr]|-\s*$|^\s*-\D')
 _LONGEST_NUMBER = 400
 _DIGITS = re.compile(r"\d+")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")

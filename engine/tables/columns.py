@@ -15,8 +15,8 @@ from engine.tables.cells import is_missing, to_number
 from engine.tables.convert import mostly_numbers, relabelled
 from engine.tables.decimals import assumption
 from engine.tables.handiwork import spots
-from engine.tables.headings import Headings
-from engine.tables.layout import Layout, no_rows
+from engine.tables.headings import Headings, settled
+from engine.tables.layout import Layout, keeping_text, no_rows
 from engine.tables.options import ReadOptions
 from engine.tables.roles import names_its_rows
 from engine.tables.source import Source
@@ -37,18 +37,28 @@ class Parsed:
     texts: list[TextColumn]
     notices: list[Notice]
     headings: Headings
+    # Whether a row has words in place of several numbers, as the header of another table would.
+    has_row_of_words: bool
 
 
 def read_columns(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """Read by what the first rows suggest, and again if the whole table shows a column to be otherwise."""
     plan, codes = survey(layout, options), options.missing_codes
     whole = read_block(source, layout, plan, options, progress)
-    late = _late_units(whole, plan, layout)
+    headings = settled(whole.headings, layout, whole.repeated_headers > 0)
+    if whole.headings and not headings:
+        del whole
+        plan = replace(plan, seeks_headings=False)
+        whole = read_block(source, layout, plan, options, progress)
+    has_row_of_words = _has_row_of_words(whole)
+    late = {} if options.keep_spellings else _late_units(whole, plan, layout)
     misjudged = _really_text(whole, plan, layout.names) - late.keys() | _really_numbers(
         whole, plan, layout, codes
     )
     if misjudged or late:
-        plan = Survey(plan.text ^ misjudged, plan.digit_codes, frozenset(), {**plan.units, **late})
+        plan = replace(
+            plan, text=plan.text ^ misjudged, missing_words=frozenset(), units={**plan.units, **late}
+        )
         del whole
         whole = read_block(source, layout, plan, options, progress)
     if not whole.length:
@@ -64,17 +74,18 @@ def read_columns(source: Source, layout: Layout, options: ReadOptions, progress:
     notices = [
         *_short_row_notices(whole, layout, [*numbers, *texts]),
         *_row_notices(whole, layout, texts),
+        *_order_notices(whole, layout.names),
         *_stray_notices(whole, names),
         *_unit_notices(plan, names),
         *_mixture_notices([column for column in texts if column.id - 1 not in plan.digit_codes], options),
         *merged,
     ]
-    headings = whole.headings
-    # The first block's heading may have been skipped with the lines above the data.
-    first = layout.subtitle or (layout.title if whole.repeated_headers else None)
-    if first and headings and headings[0][0] > 0:
-        headings = [(0, first), *headings]
-    return Parsed(whole.length, numbers, texts, notices, headings)
+    return Parsed(whole.length, numbers, texts, notices, headings, has_row_of_words)
+
+
+def _has_row_of_words(whole: Block) -> bool:
+    rows = [rows for pieces in whole.words.stray_rows.values() for rows in pieces]
+    return bool(rows) and bool(np.bincount(np.concatenate(rows)).max() > 1)
 
 
 def _late_units(whole: Block, plan: Survey, layout: Layout) -> dict[int, str]:
@@ -154,6 +165,16 @@ def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[
     return notices
 
 
+def _order_notices(whole: Block, names: list[str]) -> list[Notice]:
+    """Files that were put end to end need not have their columns in one order."""
+    known = set(names)
+    moved = [
+        names[c] for c, words in sorted(whole.words.strays.items()) if known & (words.keys() - {names[c]})
+    ]
+    why = Text("a line among the rows has other columns’ names under {names}.", names=listing(moved, 3))
+    return [Notice(Text("The columns seem to change places"), why, urgent=True)] if len(moved) > 1 else []
+
+
 def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
     if not whole.words.strays:
         return []
@@ -175,13 +196,14 @@ def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
     notices = []
     if found := [f"{name} ({unit})" for name, unit in units.items() if unit not in (MULTIPLES, REMARKS)]:
         why = Text("only the numbers are read in {names}.", names=listing(found))
-        notices.append(Notice(Text("Units are set aside"), why, routine=DOUBTFUL.isdisjoint(units.values())))
+        remedy = None if DOUBTFUL.isdisjoint(units.values()) else keeping_text()
+        notices.append(Notice(Text("Units are set aside"), why, remedy, routine=remedy is None))
     if found := [name for name, unit in units.items() if unit == REMARKS]:
         why = Text("only the numbers are read in {names}.", names=listing(found))
-        notices.append(Notice(Text("Remarks after numbers are set aside"), why))
+        notices.append(Notice(Text("Remarks after numbers are set aside"), why, keeping_text()))
     if found := [name for name, unit in units.items() if unit == MULTIPLES]:
         why = Text("in {names}, 12k is 12,000 and 5.3M is 5,300,000.", names=listing(found))
-        notices.append(Notice(Text("Abbreviated numbers are written out"), why))
+        notices.append(Notice(Text("Abbreviated numbers are written out"), why, keeping_text()))
     return notices
 
 

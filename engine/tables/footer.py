@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from enum import Enum, auto
 
-from engine.tables.appendix import Appendix, find_appendix
+from engine.tables.appendix import Appendix
 from engine.tables.cells import is_missing
 from engine.tables.glimpse import Glimpse, Line
 from engine.tables.records import Record, records
@@ -39,9 +39,8 @@ class _Kind(Enum):
     NAMESAKE = auto()
 
 
-def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int) -> Appendix:
-    """Return all that follows the data, which begin at the byte `start`."""
-    appendix = find_appendix(source, separator, glimpse, start)
+def find_footer(source: Source, separator: str, glimpse: Glimpse, start: int, appendix: Appendix) -> Appendix:
+    """Add to the appendix all else that follows the data, which begin at the byte `start`."""
     end = position = appendix.start
     raw_lines = b"".join(source.chunks(max(start, end - TAIL_BYTES), end)).splitlines(keepends=True)
     footer: list[Record] = []

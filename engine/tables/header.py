@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from engine.notices import InputError
+from engine.tables.appendix import earlier_table
 from engine.tables.cells import is_missing, to_number
 from engine.tables.glimpse import Glimpse, Line
 from engine.tables.options import NO_HEADER
@@ -72,6 +73,8 @@ def _below_settings(glimpse: Glimpse, lines: list[Line]) -> Top | None:
     if first is None or 0 not in glimpse.numeric:
         return None
     above = lines[: lines.index(first)]
+    if glimpse.width > 2 and earlier_table([line.record for line in above[:3]]):
+        return None
     valued = [place for place, line in enumerate(above) if line.numbers]
     worded = [place for place, line in enumerate(above) if line.is_names and line.record.filled > 1]
     if len(valued) < 2 or len(worded) < 3 or valued[0] > worded[-1] or not above[-1].is_names:
@@ -225,10 +228,11 @@ def _first_data_below(glimpse: Glimpse, header: Line) -> Line | None:
     has_repeats = len(set(header.words)) < len(header.words)
     has_tiers = has_repeats and place > 0 and glimpse.lines[place - 1].is_names
     for line in glimpse.lines[place + 1 :]:
-        if not line.record.filled or _is_rule(line):
+        is_next = line.record.start == header.record.end
+        if not line.record.filled or _is_rule(line) or (is_next and _has_no_units(line)):
             continue
         describes = line.is_names and (not line.numbers or is_units(line))
-        if describes and not glimpse.resembles_data(line):
+        if describes and not glimpse.resembles_data(line) and not _is_unmeasured(line):
             has_tiers = has_tiers or not is_units(line)
         elif has_repeats and _are_periods(line) and glimpse.strangeness(line) == 1:
             has_repeats, has_tiers = False, True
@@ -237,6 +241,20 @@ def _first_data_below(glimpse: Glimpse, header: Line) -> Line | None:
         else:
             return line
     return None
+
+
+def _has_no_units(line: Line) -> bool:
+    return line.record.filled > 1 and {cell.strip() for cell in line.record.cells} <= {"", "-", "–"}
+
+
+def _is_unmeasured(line: Line) -> bool:
+    """A line such as "Blank,NA,NA" is a row, even where the other rows have numbers for names."""
+    return (
+        line.words == [line.record.cell(0)]
+        and line.record.filled > 2
+        and not is_units(line)
+        and all(map(is_missing, line.record.cells[1:]))
+    )
 
 
 def _names_index(glimpse: Glimpse, header: Line, line: Line, has_tiers: bool) -> bool:

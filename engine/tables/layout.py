@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.notices import InputError, Notice, Remedy
-from engine.tables.appendix import Appendix, longer_table
+from engine.tables.appendix import Appendix, earlier_table, find_appendix, longer_table
 from engine.tables.decimals import Decimal, guess_decimal
 from engine.tables.footer import find_footer
 from engine.tables.glimpse import Glimpse
@@ -13,7 +13,7 @@ from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
 from engine.tables.names import column_names, loose_header, spaced_header, with_declared_header, with_tiers
 from engine.tables.options import NO_HEADER, SPACES, ReadOptions
-from engine.tables.records import Record, guess_separator, records, titles_among
+from engine.tables.records import Record, guess_separator, is_prose, records, titles_among
 from engine.tables.source import Source, not_text, wrong_encoding
 from engine.text import Plural, Text, listing
 
@@ -54,7 +54,8 @@ class Layout:
         return next((c for c in range(len(self.names)) if any(any(row[c : c + 1]) for row in rows)), 0)
 
 
-def find_layout(source: Source, options: ReadOptions) -> Layout:
+def find_layout(source: Source, options: ReadOptions, search_to: int = 0) -> Layout:
+    """A second table is sought near the end of the text, or anywhere above the byte `search_to`."""
     raw_lines = _head(source, options.header_line or 0)
     lines = with_declared_header(_decoded(raw_lines))
     hint = _SEPARATOR_HINT.fullmatch(lines[0].rstrip("\n")) if lines else None
@@ -68,14 +69,16 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         raise _nothing_below(rows)
 
     first, header = top.first_data.record, top.header.record if top.header else None
-    if options.header_line is None and header and (later := longer_table(glimpse, first)):
-        layout = find_layout(source, options.changed(header_line=later.start + 1))
+    is_free = options.header_line is None and not options.keep_footer
+    if is_free and header and (later := longer_table(glimpse, first)):
+        layout = find_layout(source, options.changed(header_line=later.start + 1), search_to)
         what = Text("The table on line {line:,} was read", line=later.start + 1)
         return replace(layout, notices=[Notice(what, *_other_table(header.start + 1)), *layout.notices])
     start = sum(map(len, raw_lines[: first.start]))
-    footer = (
-        Appendix(source.size, []) if options.keep_footer else find_footer(source, separator, glimpse, start)
-    )
+    footer = Appendix(source.size, [])
+    if not options.keep_footer:
+        appendix = find_appendix(source, separator, glimpse, start, search_to)
+        footer = find_footer(source, separator, glimpse, start, appendix)
     end = footer.start
     body_lines = len(raw_lines) if sum(map(len, raw_lines)) <= end else source.lines_before(end)
     sample = [row for row in rows if row.filled and first.start <= row.start < body_lines]
@@ -102,7 +105,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         header.start + 1 if header else NO_HEADER,
         names,
         annotations,
-        *_titles(skipped, header, first),
+        *_titles(skipped, header, first, len(names) if separator == SPACES else 0),
         start,
         end,
         cells,
@@ -110,7 +113,8 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         [
             *name_notices,
             *_header_notices(top, header, options),
-            *_skip_notices(skipped, footer, _only_describe(top, glimpse)),
+            *_notices_above(skipped, _only_describe(top, glimpse), options),
+            *_notices_below(footer),
             *decimal_notices,
         ],
     )
@@ -118,6 +122,10 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
 
 def reading_as_rows(count: int) -> Remedy:
     return Remedy(Plural("Read it as a row", "Read them as rows", count), reading={"keep_footer": True})
+
+
+def keeping_text() -> Remedy:
+    return Remedy(Text("Keep it as written"), reading={"keep_spellings": True})
 
 
 def no_rows() -> InputError:
@@ -170,8 +178,10 @@ def _decoded(lines: list[bytes]) -> list[str]:
         raise wrong_encoding("UTF-8") from None
 
 
-def _titles(skipped: list[Record], header: Record | None, first: Record) -> tuple[str | None, str | None]:
-    lone = {row.end: row.text for row in skipped if row.filled == 1}
+def _titles(
+    skipped: list[Record], header: Record | None, first: Record, spaced_width: int
+) -> tuple[str | None, str | None]:
+    lone = {row.end: row.text for row in skipped if row.filled == 1 or is_prose(row.cells, spaced_width)}
     return lone.get(first.start), lone.get(header.start) if header else None
 
 
@@ -207,20 +217,21 @@ def _other_table(line: int) -> tuple[Text, Remedy]:
     return why, Remedy(Text("Read that table"), reading={"header_line": line})
 
 
-def _skip_notices(above: list[Record], footer: Appendix, routine: bool) -> list[Notice]:
-    notices = []
-    if above:
-        what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))
-        texts = listing([row.text for row in above], 2)
-        notices.append(
-            Notice(what, Text("titles, units and notes are not data ({text}).", text=texts), routine=routine)
-        )
-    if below := footer.lines:
-        what = Plural("{n:,} line below the table skipped", "{n:,} lines below the table skipped", len(below))
-        if footer.header_line:
-            why, remedy = _other_table(footer.header_line)
-        else:
-            why = Text("notes or totals are not data ({text}).", text=listing(below, 2))
-            remedy = reading_as_rows(len(below))
-        notices.append(Notice(what, why, remedy))
-    return notices
+def _notices_above(above: list[Record], routine: bool, options: ReadOptions) -> list[Notice]:
+    if not above:
+        return []
+    what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))
+    if options.header_line is None and (header := earlier_table(above)):
+        return [Notice(what, *_other_table(header.start + 1))]
+    why = Text("titles, units and notes are not data ({text}).", text=listing([row.text for row in above], 2))
+    return [Notice(what, why, routine=routine)]
+
+
+def _notices_below(footer: Appendix) -> list[Notice]:
+    if not (count := len(footer.lines) + footer.unread):
+        return []
+    what = Plural("{n:,} line below the table skipped", "{n:,} lines below the table skipped", count)
+    if footer.header_line:
+        return [Notice(what, *_other_table(footer.header_line))]
+    why = Text("notes or totals are not data ({text}).", text=listing(footer.lines, 2))
+    return [Notice(what, why, reading_as_rows(count))]

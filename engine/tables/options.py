@@ -41,9 +41,9 @@ class ReadOptions:
     missing_codes: tuple[str, ...] = ()
     # Numbers that look like codes for "missing" but are real.
     real_values: tuple[float, ...] = ()
-    # Whether the last lines are rows even if they look like notes or totals.
+    # Whether lines are rows even if they look like notes, headings, totals or another table.
     keep_footer: bool = False
-    # Whether groups that differ only in letter case or spacing stay apart.
+    # Whether text stays as written: North apart from north, 12k no number, and no blank cell filled down.
     keep_spellings: bool = False
     transpose: bool = False
     joins: tuple[Join, ...] = ()

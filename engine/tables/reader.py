@@ -14,7 +14,7 @@ from engine.notices import InputError, Notice, Remedy
 from engine.progress import Progress, portion, unwatched
 from engine.tables.body import pieces
 from engine.tables.codes import blank_out_codes
-from engine.tables.columns import read_columns
+from engine.tables.columns import Parsed, read_columns
 from engine.tables.handiwork import Handiwork
 from engine.tables.headings import with_merged_cells, with_sections
 from engine.tables.joining import join
@@ -103,7 +103,7 @@ def read_source(
         is_whole, notices = layout.end == whole.end, _sheet_notices(source, options)
         corner = None
         if options.transpose:
-            source, found = transposed(source, layout, portion(progress, 0, 0.5))
+            source, found = transposed(source, layout, options, portion(progress, 0, 0.5))
             notices += [notice for notice in layout.notices if not notice.routine] + found
             layout = find_layout(source, replace(settled, header_line=None, transpose=False))
             # Their remedies speak of the turned text, not of the file.
@@ -112,7 +112,11 @@ def read_source(
                 corner, layout = layout.names[0], replace(layout, names=[SAMPLE, *layout.names[1:]])
             progress = portion(progress, 0.5, 1)
         progress(0.02)
-        table = _table(source, layout, name, options, progress)
+        if options.transpose or options.keep_footer:
+            parsed = read_columns(source, layout, options, progress)
+        else:
+            layout, parsed = _first_table(source, layout, options, progress)
+        table = _table(parsed, layout, name, options)
     return Reading(replace(table, findings=(*notices, *table.findings)), settled, is_whole, corner)
 
 
@@ -141,8 +145,28 @@ def _beginning(source: Source, layout: Layout) -> Layout:
     raise no_rows()
 
 
-def _table(source: Source, layout: Layout, name: str, options: ReadOptions, progress: Progress) -> Table:
-    parsed = read_columns(source, layout, options, progress)
+def _first_table(
+    source: Source, layout: Layout, options: ReadOptions, progress: Progress
+) -> tuple[Layout, Parsed]:
+    """A long text is searched all through for a second table only if a row does not fit the first."""
+
+    def cut_short() -> Layout | None:
+        found = find_layout(source, options, search_to=layout.end)
+        return found if found.end < layout.end else None
+
+    try:
+        parsed = read_columns(source, layout, options, progress)
+    except InputError:
+        if not (shorter := cut_short()):
+            raise
+    else:
+        if not (parsed.has_row_of_words and (shorter := cut_short())):
+            return layout, parsed
+        del parsed
+    return shorter, read_columns(source, shorter, options, progress)
+
+
+def _table(parsed: Parsed, layout: Layout, name: str, options: ReadOptions) -> Table:
     numbers, code_notices, codes = blank_out_codes(parsed.numbers, options)
     columns: list[Column] = sorted([*numbers, *parsed.texts], key=lambda column: column.id)
     written = dict(enumerate(layout.names, 1))
@@ -156,7 +180,8 @@ def _table(source: Source, layout: Layout, name: str, options: ReadOptions, prog
         notices += transposing_notices(layout, kept, parsed.length)
     table = Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
     table = with_sections(table, parsed.headings)
-    table = with_merged_cells(table if options.keep_footer else without_summaries(table))
+    table = table if options.keep_footer else without_summaries(table)
+    table = table if options.keep_spellings else with_merged_cells(table)
     return replace(table, findings=(*table.findings, *total_notices(table)), missing_codes=codes)
 
 

@@ -67,6 +67,12 @@ def with_words_together(row: list[str]) -> list[str]:
     return [cell for are_values, run in runs for cell in (run if are_values else [" ".join(run)])]
 
 
+def is_prose(words: list[str], width: int) -> bool:
+    """Tell whether spaces have cut up a heading, among rows of `width` cells (0 if spaces cut nothing)."""
+    has_values = any(is_missing(word) or any(map(str.isdigit, word)) for word in words)
+    return 1 < len(words) != width > 0 and not has_values
+
+
 def titles_among(lines: list[str]) -> list[int]:
     """Find lines such as "Lab 3 data", set apart at the top, which spaces would cut into cells."""
     filled = [bool(line.strip()) for line in lines[:12]]

@@ -53,18 +53,16 @@ _SUBJECTS = _words(
 _NUMBERED = _SUBJECTS | _words("serial accession account card order invoice check cheque reference lot vial")
 # Names that mean a part of a date only in the company of the others.
 _CLOCKS = (_words("yy #yy yyyy mm dd hh ss"), _words("hour minute second"), _words("mo dy"))
-# What a program adds to each row, by a column that gives the program away: Qualtrics, featureCounts.
-_BOOKKEEPING = {
-    "responseid": {
-        "status",
-        "progress",
-        "duration (in seconds)",
-        "finished",
-        "locationlatitude",
-        "locationlongitude",
-    },
-    "chr": {"start", "end", "length"},
-}
+_LONG_CLOCK_PARTS = _words("yy #yy yyyy hh hour")
+# The columns that give a program away, and those that it adds to each row: Qualtrics, featureCounts.
+_DURATION = "duration (in seconds)"
+_BOOKKEEPING = (
+    (
+        {"responseid", _DURATION},
+        {_DURATION, *_words("status progress finished locationlatitude locationlongitude")},
+    ),
+    (_words("geneid chr start end strand length"), _words("start end length")),
+)
 _YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
 _CALENDAR = _words("month day doy week weekday quarter hour 월 일")
 _DATES = _words("date datetime timestamp epoch datum fecha 날짜 일자")
@@ -143,11 +141,6 @@ def names_its_rows(name: str, position: int) -> bool:
     return names_an_identifier(name) or (position == 0 and name.casefold() in _SUBJECTS)
 
 
-def bookkeeping_among(names: set[str]) -> set[str]:
-    """Given the first names of a table, in lower case, return those that its program adds to the data."""
-    return {name for sign in names & _BOOKKEEPING.keys() for name in _BOOKKEEPING[sign]}
-
-
 def describes_samples(name: str) -> bool:
     """Tell whether a name suits the column that tells samples apart, as Patient ID and Year do."""
     return not (
@@ -170,7 +163,7 @@ class _Setting:
         self.first, self.last, self.numeric = edges[0].id, edges[-1].id, len(numeric)
         names = {column.name.casefold() for column in columns[:12]}
         self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
-        self.bookkeeping = bookkeeping_among(names)
+        self.bookkeeping = {name for signs, added in _BOOKKEEPING if signs <= names for name in added}
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]
@@ -232,7 +225,9 @@ def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Gu
         return TOTALS
     if folded in setting.bookkeeping:
         return BOOKKEEPING
-    if folded in setting.clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
+    # Mo and Dy are also elements.
+    is_on_clock = folded in setting.clock and (column.high <= 60 or folded in _LONG_CLOCK_PARTS)
+    if is_on_clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
         return DATES
     if folded in _CALENDAR and 0 <= column.low <= column.high <= 367:
         return DATES

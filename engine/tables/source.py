@@ -116,7 +116,7 @@ def _read_within_limits(stream: BinaryIO | gzip.GzipFile) -> bytes:
 
 
 def _detect_encoding(raw: Source) -> str:
-    matches = charset_normalizer.from_bytes(_telling_lines(raw), cp_isolation=ENCODINGS, threshold=1)
+    matches = charset_normalizer.from_bytes(_telling_lines(raw), cp_isolation=ENCODINGS, threshold=3)
     if not matches:
         raise not_text()
     # They are ranked by how much they look like prose, which a table of numbers with "−" or "€" does not.

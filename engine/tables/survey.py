@@ -9,7 +9,7 @@ from engine.tables.cells import is_missing, to_number
 from engine.tables.layout import Layout
 from engine.tables.options import ReadOptions
 from engine.tables.roles import names_an_identifier, names_its_rows
-from engine.tables.units import shared_unit
+from engine.tables.units import changes_meaning, shared_unit
 
 # Most columns are plainly numbers, which this confirms far faster than a look at each cell.
 _PLAIN_NUMBERS = re.compile(r"(?: *+-?+[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+(?![^ ]))*+ *")
@@ -24,6 +24,8 @@ class Survey:
     missing_words: frozenset[str]
     # By position, the unit that follows the numbers of a column.
     units: Mapping[int, str]
+    # Whether a row with only a first cell may be a heading.
+    seeks_headings: bool
 
 
 def survey(layout: Layout, options: ReadOptions) -> Survey:
@@ -36,7 +38,8 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
             counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
             numbers, words = tally(counts)
             is_amount = words and not names_its_rows(layout.names[position], position)
-            if is_amount and (unit := shared_unit(list(counts.elements()))):
+            unit = shared_unit(list(counts.elements())) if is_amount else None
+            if unit and not (options.keep_spellings and changes_meaning(unit)):
                 units[position] = unit
             if words > 2 * numbers and position not in units:
                 text.add(position)
@@ -44,7 +47,10 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
                 missing_words.update(cell.strip() for cell in counts if is_missing(cell))
         elif cells[0].isdigit() and _is_digit_code(cells, position, layout.names[position]):
             digit_codes.add(position)
-    return Survey(frozenset(text | digit_codes), frozenset(digit_codes), frozenset(missing_words), units)
+    text |= digit_codes
+    return Survey(
+        frozenset(text), frozenset(digit_codes), frozenset(missing_words), units, not options.keep_footer
+    )
 
 
 def tally(counts: Mapping[str, int]) -> tuple[int, int]:

@@ -49,6 +49,11 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
     means = np.array([_has_word(name, _MEAN) for name in names])
     runs = np.cumsum(np.diff(rows, prepend=-2) > 1)
     bounds = (runs == 1) & (rows[0] == 0) & [bool(_BOUND.fullmatch(name)) for name in names]
+    # LOD and MDL are also an airport and a currency, so one of them alone has to lie below most values.
+    if bounds.sum() == 1 and len(names[bounds][0]) == 3 and names[bounds][0].isascii():
+        limit = values[:, rows[bounds]]
+        are_low = (values < limit).sum(axis=1) < np.isfinite(values).sum(axis=1) / 4
+        bounds &= are_low[np.isfinite(limit[:, 0])].sum() > 0.7 * np.isfinite(limit).sum()
     # SD is also a state, so it has to stand in a run of such rows with a mean.
     statistics = np.isin(runs, runs[means]) & ~totals & [names_a_summary(name) for name in names]
     apart = totals | means | bounds | statistics
@@ -100,10 +105,10 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         blocks = np.add.reduceat(cells, starts, axis=1)
         return np.array(np.broadcast_arrays(blocks[:, :-1], blocks[:, 1:], blocks.sum(axis=1, keepdims=True)))
 
-    def agree(expected: Matrix, tolerance: Matrix, fewest: int) -> Mask:
+    def agree(expected: Matrix, tolerance: Matrix, fewest: int, share: float) -> Mask:
         agreeing = (abs(expected - claimed) < tolerance).sum(axis=1).max(axis=0)
         is_true: Mask = (agreeing >= fewest) & (
-            agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) / 2
+            agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) * share
         )
         return is_true
 
@@ -113,7 +118,7 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         spread = np.fmax.reduce(parts, axis=1) - np.fmin.reduce(parts, axis=1)
         rounding = np.fmin(0.02 * abs(claimed), 0.03 * spread[:, None])
         means = np.where(counts > 1, sums / counts, np.nan)
-        return agree(sums, 0.002 * abs(claimed), 1), agree(means, rounding, 2)
+        return agree(sums, 0.002 * abs(claimed), 1, 0.5), agree(means, rounding, 2, 0.7)
 
 
 def total_notices(table: Table) -> list[Notice]:

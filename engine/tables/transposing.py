@@ -11,10 +11,10 @@ from engine.notices import Notice, Remedy
 from engine.progress import Progress
 from engine.tables.body import Piece, comments_notice, pieces, short_rows_notice
 from engine.tables.cells import is_missing, to_number
-from engine.tables.layout import Layout
+from engine.tables.layout import Layout, reading_as_rows
 from engine.tables.limits import check_memory, check_width
-from engine.tables.options import NO_HEADER, SPACES
-from engine.tables.roles import bookkeeping_among, describes_samples
+from engine.tables.options import NO_HEADER, SPACES, ReadOptions
+from engine.tables.roles import describes_samples
 from engine.tables.source import Source, as_csv, wrong_encoding
 from engine.tables.table import MEASUREMENT, Column, NumberColumn, TextColumn, unique_names
 from engine.tables.units import unit_of
@@ -34,7 +34,9 @@ _VARIABLES = re.compile(
 _SAMPLE = re.compile(r"(?:sample|subject|patient|specimen|mouse|gsm|srr|시료|샘플)[ _.-]?\d+", re.IGNORECASE)
 
 
-def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Source, list[Notice]]:
+def transposed(
+    source: Source, layout: Layout, options: ReadOptions, progress: Progress
+) -> tuple[Source, list[Notice]]:
     """Write the table out again with its columns as rows, so that annotation rows become columns."""
     check_width(int(layout.likely_rows))
     check_memory(layout.likely_rows * len(layout.names) * _BYTES_PER_CELL)
@@ -52,7 +54,7 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
             records, needs_quotes = piece.rows(), True
             short_lines += piece.check_rows(records)
             rows += [record.cells for record in records if record.filled]
-    described = _descriptions(layout)
+    described = [] if options.keep_footer else _descriptions(layout)
     turned = (row for place, row in enumerate(zip_longest(*rows, fillvalue="")) if place not in described)
     text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
     notices = [short_rows_notice(short_lines)] if short_lines else []
@@ -62,15 +64,14 @@ def transposed(source: Source, layout: Layout, progress: Progress) -> tuple[Sour
             "{n:,} column of descriptions skipped", "{n:,} columns of descriptions skipped", len(described)
         )
         names = listing([unique_names(layout.names)[place] for place in described[:50]], 3)
-        notices.append(
-            Notice(what, Text("what describes the variables is not a sample ({names}).", names=names))
-        )
+        why = Text("what describes the variables is not a sample ({names}).", names=names)
+        notices.append(Notice(what, why, reading_as_rows(len(described))))
     return replace(source, content=text, separator=separator), notices
 
 
 def _descriptions(layout: Layout) -> list[int]:
     """Return the columns, besides the first, that hold a gene's symbol or length, and no sample."""
-    added = bookkeeping_among({name.casefold() for name in layout.names[:12]})
+    added = ("start", "end", "length") if "chr" in map(str.casefold, layout.names[:12]) else ()
     described = []
     for place, cells in enumerate(zip_longest(*layout.sample, fillvalue="")):
         if 0 < place < len(layout.names) and (layout.names[place].casefold() in added or _are_words(cells)):

@@ -21,8 +21,10 @@ _AMOUNT = re.compile(
     rf"(?P<number>[-−]?[{_CURRENCY}]?[0-9][0-9.,]*)"
     rf"(?: ?(?P<unit>(?:{_SYMBOL}|[mµμunp]M)[²³23]?(?:/\w{{1,3}})?|{'|'.join(_POWERS)})| ?(?P<spread>±).+"
     # Eurostat's flags, and the ends of a questionnaire's scale: "261 p", "5 - Always".
-    rf"| [bdepu]{{1,3}}|(?: ?[=:] ?| [-–] | \()[^\W\d]\D+)"
+    rf"| (?P<flag>[bdepu]{{1,3}})|(?: ?[=:] ?| [-–] | \()[^\W\d]\D+)"
 )
+_CODE = re.compile(r"\d+[KMBT]")
+_TOP_OF_SCALE = 10
 
 
 def unit_of(cell: str) -> str | None:
@@ -43,26 +45,45 @@ def shared_unit(cells: Collection[str]) -> str | None:
         return None
     if not all(map(unit_of, written)):
         return None
-    units = set(map(unit_of, written))
-    if units <= _POWERS.keys():
-        return _multiples_or_unit(written, [n for cell in present if (n := to_number(cell)) is not None])
-    # Where every cell has a remark, as in "1 = North", the numbers are only codes.
-    return None if len(units) > 1 or (units == {REMARKS} and written == present) else units.pop()
-
-
-def _multiples_or_unit(written: list[str], plain: list[float]) -> str | None:
-    """M is also molar and K kelvin. One such letter throughout is set aside, which suits both meanings."""
     units = {unit_of(cell) or "" for cell in written}
-    # 1T, 1M and 1B are the top, the middle and the bottom.
-    if units <= DOUBTFUL - {"K"} and all(cell.strip()[:-1].isdigit() for cell in written):
+    plain = [number for cell in present if (number := to_number(cell)) is not None]
+    if units <= _POWERS.keys():
+        return _multiples_or_unit(written, units, plain)
+    if units == {REMARKS}:
+        return REMARKS if _are_remarks(written, plain) else None
+    return units.pop() if len(units) == 1 else None
+
+
+def changes_meaning(unit: str) -> bool:
+    """Tell whether it is a guess that cells with this ending are amounts, and not names."""
+    return unit in (MULTIPLES, REMARKS, *DOUBTFUL)
+
+
+def _multiples_or_unit(written: list[str], units: set[str], plain: list[float]) -> str | None:
+    """M is also molar and K kelvin. One such letter throughout is set aside, which suits both meanings."""
+    # 12K and 3B may be seats or tubes; among amounts there is a 1.2K somewhere.
+    if all(_CODE.fullmatch(cell.strip()) for cell in written):
         return None
     if len(units) > 1 or units.isdisjoint(DOUBTFUL) or written[0].strip("-− ")[0] in _CURRENCY:
         return MULTIPLES
-    if not plain:
-        return units.pop()
-    # 950 stands beside 1.2K, but 280 beside 273K.
+    (unit,) = units
+    if not any(plain):
+        return unit
+    # 950 stands beside 1.2K, but 280 beside 273.5K, and 170 beside 1.7M.
     least = min(abs(to_number(without_unit(cell, MULTIPLES)) or 0) for cell in written)
-    return MULTIPLES if median(map(abs, plain)) > 10 * least else None
+    return MULTIPLES if median(map(abs, plain)) > least * 10 ** (_POWERS[unit] - 2) else None
+
+
+def _are_remarks(written: list[str], plain: list[float]) -> bool:
+    """Where every cell has one, as in "1 = North", the numbers are only codes."""
+    amounts = [found for cell in written if (found := _AMOUNT.fullmatch(cell.strip()))]
+    if all(found["flag"] for found in amounts):
+        # "3 d" is also three days.
+        return bool(plain) and any(found["flag"] != "d" for found in amounts)
+    # A point of a scale always has the same words.
+    points = {to_number(found["number"]) or 0 for found in amounts}
+    is_scale = len(points) == len({found[0] for found in amounts}) and points.isdisjoint(plain)
+    return bool(plain) and is_scale and max(*points, *plain) <= _TOP_OF_SCALE
 
 
 def without_unit(cell: str, unit: str) -> str:

@@ -77,12 +77,12 @@ class OptionsForm(QWidget):
         )
         self.footer = check_box(
             tr("Read notes and totals as rows"),
-            tr("Keep the last lines even if they do not look like data"),
+            tr("Keep notes, headings and totals even if they do not look like data"),
             partial(self._set, "keep_footer"),
         )
         self.spellings = check_box(
-            tr("Letter case tells groups apart"),
-            tr("Keep groups such as North and north apart, which are otherwise merged"),
+            tr("Keep text as written"),
+            tr("Keep North and north apart, 12k as text, and the cells under a merged one blank"),
             partial(self._set, "keep_spellings"),
         )
         self.spellings.setChecked(options.keep_spellings)

@@ -66,7 +66,8 @@ EXPORTS = {
     "a grade book": "Student,a,b,c\n  Points Possible,10,100,3\n" + rows(),
     "detection limits": "Sample,a,b,c\n,mg/kg,mg/kg,mg/kg\nLOD,0.5,1,0.05\nLOQ,1,3,0.1\n" + rows(),
     "HTSeq": "gene,a,b,c\n" + rows() + "__no_feature,9000,8000,8500\n__ambiguous,90,80,85\n",
-    "featureCounts": "Geneid,Chr,Start,Length,a,b,c\n" + rows("g{n},chr1,{n}70{n},{n}5{n},{a},{b},{c}"),
+    "featureCounts": "Geneid,Chr,Start,End,Strand,Length,a,b,c\n"
+    + rows("g{n},chr1,{n}70{n},{n}90{n},+,{n}5{n},{a},{b},{c}"),
     "a test machine": ",a,b,c\n"
     + rows("{n},{a},{b},{c}")
     + "Mean,5,60,1.5\nCoefficient of variation,20,13,20\n",
@@ -149,8 +150,8 @@ def test_average_may_be_a_rating():
         ("66.5 p", 66.5),
         (" $ -   ", 0),
         ("12.50 DR", -12.5),
-        ("1.333,72 S", -1333.72),
-        ("290,54 H", 290.54),
+        ("12,50 S", None),
+        ("-\\1,234", -1234),
         ("237.7#", 237.7),
         ("3#", None),
         ('="007"', None),

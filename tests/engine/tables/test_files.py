@@ -25,6 +25,10 @@ def test_encodings(write, encoding, word):
     assert cells(table)["name"][2] == word
 
 
+def test_utf8_is_believed_however_little_it_looks_like_prose(write):
+    assert read_table(write(("name,a,b\n" + "é,1,2\n" * 30).encode())).columns[0].text(0) == "é"
+
+
 def test_the_only_accent_may_come_late_and_any_encoding_can_be_named(write):
     late = HEADER + BODY * 2500 + "Montréal à côté,1,2,3\n"
     with pytest.MonkeyPatch.context() as patch:
