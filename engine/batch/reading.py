@@ -56,8 +56,12 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="NUMBER",
         help=tr("a real value that looks like a code for missing"),
     )
-    add("--keep-footer", action="store_true", help=tr("read notes and totals at the end as rows"))
-    add("--keep-spellings", action="store_true", help=tr("keep groups apart that differ only in letter case"))
+    add("--keep-footer", action="store_true", help=tr("read notes, headings and totals as rows"))
+    add(
+        "--keep-spellings",
+        action="store_true",
+        help=tr("keep text as it is written, such as North and north, or 12k"),
+    )
     add("--transpose", action="store_true", help=tr("the samples are in columns"))
     add("--join", type=Path, metavar="FILE", help=tr("a file of details to add to the rows"))
     add("--join-by", metavar="NAME[=NAME]", help=tr("the identifier in the table, and in the details"))

@@ -68,7 +68,7 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
         Finding(
             Plural("{n} component holds", "{n} components hold", count),
             f"{shares[:count].sum():.1%}",
-            Text("of the variance in the kernel's space"),
+            Text("of the kernel's variance"),
             Text("This is not a share of the variables' variance, so it cannot be compared with PCA's."),
         ),
         Finding(

@@ -93,7 +93,8 @@ def _agreement(study: Study, score: Score) -> Cloud:
 
 def confusion_heat(chart: Confusion) -> Heat:
     counts: Any = chart.counts
-    return Heat(chart.groups, chart.groups, counts, float(counts.max()), tr("Across: predicted ·"), False)
+    caption = tr("Rows: observed · Columns: predicted")
+    return Heat(chart.groups, chart.groups, counts, float(counts.max()), caption, False)
 
 
 def _tile(
