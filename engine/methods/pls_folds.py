@@ -66,8 +66,9 @@ def _fit(sums: Sums, count: int) -> Components:
     rows = sums.centred_on(sums)
     # Narrowed rows have a trace of variance in every direction, which is no component.
     null_share = JITTER if len(rows.xx) >= rows.count else NULL_SHARE
-    total = np.trace(rows.xx)
-    return components_of(rows.xy, lambda vectors: vectors @ rows.xx, total, rows.yy, count, null_share)
+    # Where these rows are all alike, subtracting the others' sums can leave a little less than nothing.
+    totals = np.trace(rows.xx).clip(0), rows.yy.clip(0)
+    return components_of(rows.xy, lambda vectors: vectors @ rows.xx, *totals, count, null_share)
 
 
 def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix) -> Matrix:

@@ -68,7 +68,6 @@ class Replicator:
                 filler = learn_filler(values, rule, self.recipe, unwatched, self.filling, FILLING_ROUNDS)
                 values = filler.fill(values)
             inputs = self.transform(values)
-            inputs = np.nan_to_num(inputs, posinf=0, neginf=0) if self.transform.rows else inputs
             moments = measure(inputs)
         spread = SCALINGS[self.recipe.scaling].spreads(moments, self.recipe.ddof)
         centred = inputs - moments.mean

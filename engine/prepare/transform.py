@@ -48,7 +48,8 @@ class Transform:
         def transform(part: slice) -> None:
             block = self.logged(values[part])
             centre, size = self.row_constants(block)
-            inputs[part] = (block - centre[:, None]) / size[:, None]
+            # `check_rows` refuses a flat row, but a fold or a shuffle can make one. It counts as zeros.
+            inputs[part] = (block - centre[:, None]) / np.where(size > 0, size, 1)[:, None]
 
         in_parallel(transform, blocks(len(values), values.shape[1], at_least=64))
         return inputs

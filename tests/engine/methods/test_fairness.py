@@ -193,3 +193,18 @@ def test_a_fold_is_scaled_as_if_its_training_rows_were_the_whole_table(scaling, 
         assert_allclose(fold.scaled.sizes, np.linalg.norm(alone.scaled, axis=0), atol=1e-14)
         closeness = np.abs(np.corrcoef(y[fold.train], alone.scaled.T)[0, 1:])
         assert_allclose(relevance(fold.scaled, plan.target, y[fold.train]), closeness, atol=1e-8)
+
+
+def test_pls_copes_with_a_variable_that_is_constant_in_an_inner_fold():
+    for rows in range(9, 16):
+        table = with_target(np.eye(rows, 1), np.sin(np.arange(rows)))
+        assert np.isfinite(run(table, "pls", Recipe(scaling="pareto"), folds=3, **QUICK).score.value)
+
+
+@pytest.mark.parametrize("name", ["pls", "lasso"])
+def test_a_row_that_only_a_folds_filling_makes_flat_counts_as_zeros(name):
+    x, y = planted(20, 12)
+    x[:, 0] = np.eye(20)[0]
+    x[1] = [np.nan, *[0] * 11]
+    outcome = run(with_target(x, y), name, Recipe(scaling="unit", missing="mean"), **QUICK)
+    assert np.isfinite([outcome.score.value, *outcome.numbers["rmsep"]]).all()
