@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -55,3 +56,21 @@ def test_a_plot_that_fails_to_draw_says_so_and_the_window_lives(app, qtbot, monk
         app.settle()
     assert [kind for kind, *_ in raised] == [ZeroDivisionError]
     assert "could not be drawn" in app.pca.scree.message
+
+
+@pytest.mark.parametrize("page", ["pca", "methods"])
+def test_a_side_panel_keeps_its_controls_still_as_it_grows(app, page):
+    app.open_sample("wine")
+    controls = app.go(page).controls
+    count = controls.components if page == "pca" else controls.fields["components"].widget
+    parts = [controls.scaling, count, controls.more.toggle, controls.colour, controls.variables]
+
+    def heights():
+        return [part.mapTo(controls, QPoint()).y() for part in parts]
+
+    before = heights()
+    assert before == sorted(before) and count.accessibleName() == "Components"
+    app.keys("Up", count)
+    app.click(controls.dimensions.buttons[3])
+    app.click(controls.more.toggle)
+    assert heights()[:3] == before[:3]

@@ -106,7 +106,7 @@ class MethodControls(QWidget):
         self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
         panel = side_panel(
             column(self._title, self._purpose, gap=2),
-            column(form(self.target), self._common, form(self.scaling), gap=6),
+            column(form(self.target, self.scaling), self._common, gap=6),
             self.stop,
             self.resume,
             self.to_pca,
@@ -148,11 +148,13 @@ class MethodControls(QWidget):
         method, self._laid_out = METHODS[name], name
         self._title.setText(str(method.title))
         self._purpose.setText(str(method.purpose))
-        self.fields = {key: make_field(self._workspace, key) for key in (*method.settings, *method.expert)}
+        self.fields = {
+            key: make_field(self._workspace, name, key) for key in (*method.settings, *method.expert)
+        }
         for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
             _refill(layout, [self.fields[key].widget for key in keys])
         # New widgets would otherwise come last for the Tab key.
-        for before, keys in ((self.target, method.settings), (self.more.toggle, method.expert)):
+        for before, keys in ((self.scaling, method.settings), (self.more.toggle, method.expert)):
             chain = [before, *(self.fields[key].widget for key in keys)]
             for first, second in pairwise(chain):
                 QWidget.setTabOrder(first, second)

@@ -97,11 +97,11 @@ class WidthSlider(QWidget):
         self._figure.setText("–" if self._workspace.state.recipe.method.gamma else f"×{number(width, 2)}")
 
 
-def make_field(workspace: Workspace, key: str) -> Field:
+def make_field(workspace: Workspace, method: str, key: str) -> Field:
     if key == "width":
         slider = WidthSlider(workspace)
         return Field(slider, slider.show_value)
-    name, tip = _wording()[key]
+    name, tip = _wording(method)[key]
 
     def act(value: object) -> None:
         set_method(workspace, name.lower(), **{key: value})
@@ -133,14 +133,16 @@ def _options() -> dict[str, dict[Any, str]]:
     }
 
 
-def _wording() -> dict[str, tuple[str, str]]:
+def _wording(method: str) -> dict[str, tuple[str, str]]:
+    # A network's units, and the variables that a comparison selects, are not components.
+    count = tr("Components") if method == "kernel-pca" else tr("Dimensions")
     return {
         "kernel": (tr("Kernel"), tr("How the likeness of two rows is measured. RBF suits most tables.")),
-        "components": (tr("Dimensions"), tr("How many dimensions the rows are reduced to")),
+        "components": (count, tr("How many dimensions the rows are reduced to")),
         "gamma": (tr("Gamma"), tr("The kernel's constant itself, in place of the width")),
         "degree": (tr("Degree"), tr("The power in (gamma · x·y + offset) ^ degree")),
         "offset": (tr("Offset"), tr("The constant that is added to gamma · x·y")),
-        "centre": (tr("Variables"), tr("Whether each variable's mean is taken off before the kernel")),
+        "centre": (tr("Centring"), tr("Whether each variable's mean is taken off before the kernel")),
         "pls_components": (tr("Components"), tr("How many components predict the target")),
         "target_kind": (tr("Read it as"), tr("Whether the target's numbers are amounts, or codes of groups")),
         "folds": (tr("Folds"), tr("The rows are split into this many parts, and each is held out in turn")),

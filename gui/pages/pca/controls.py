@@ -12,7 +12,6 @@ from gui.pages.pca.marks import MarkControls, column_titles
 from gui.pages.pca.views import Use
 from gui.plots.scree import keep_components, kept_components
 from gui.state import Aspect, ColumnChoice
-from gui.theme import TIGHT
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, icon_button, label
@@ -64,12 +63,14 @@ class PcaControls(QWidget):
             tr("Logarithms, missing cells and the divisor"),
             form(self.logarithm, self.missing, self.divisor),
         )
+        # The list takes the spare room, so it comes last: controls below it would move under the pointer.
         panel = side_panel(
-            (self.variables, 1),
             label(tr("Fit"), "heading"),
             form(self.scaling, self.components),
+            self.more,
             self._plot,
-            column(self.marks_fold, self.more, gap=TIGHT),
+            self.marks_fold,
+            (self.variables, 1),
         )
         self.setLayout(column(panel))
         workspace.watch(self, ~Aspect.SELECTION, self._refresh)
