@@ -1,8 +1,16 @@
-"""Placing labels so that none covers another."""
+"""Placing labels so that none covers another, nor a point if that can be helped."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import atan2, cos, radians, sin
 from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Matrix
+
+# A marker's radius in pixels, and how many free places a label tries in order to hide none.
+MARKER, DETOURS = 3, 21
 
 
 class Box(NamedTuple):
@@ -18,6 +26,12 @@ class Box(NamedTuple):
             and self.top < other.top + other.height
             and other.top < self.top + self.height
         )
+
+    def hides(self, points: Matrix) -> bool:
+        """Whether it touches the marker of any of the points, (2, n)."""
+        across = np.abs(points[0] - (self.left + self.width / 2)) < self.width / 2 + MARKER
+        down = np.abs(points[1] - (self.top + self.height / 2)) < self.height / 2 + MARKER
+        return bool((across & down).any())
 
 
 class Label(NamedTuple):
@@ -44,11 +58,16 @@ _CLOSE_TRIES = [(5, radians(turn)) for turn in (0, 90, -90, 180)]
 
 
 def place_labels(
-    labels: Sequence[Label], area: Box, taken: Sequence[Box] = (), close: bool = False
+    labels: Sequence[Label],
+    area: Box,
+    taken: Sequence[Box] = (),
+    close: bool = False,
+    points: Matrix | None = None,
 ) -> list[Box | None]:
     """Give each label in turn the nearest free place inside the area, or None if there is none.
 
     With `close`, a label touches what it names, on any side, and so needs no line to it.
+    It goes a little further, if it can, to hide none of the `points`, (2, n).
     """
     occupied = list(taken)
     places: list[Box | None] = []
@@ -59,6 +78,8 @@ def place_labels(
             if not any(map(box.meets, occupied))
         )
         place = next(free, None) if area.meets(Box(label.x, label.y, 0, 0)) else None
+        if place and points is not None and place.hides(points):
+            place = next((box for box in islice(free, DETOURS) if not box.hides(points)), place)
         places.append(place)
         occupied += [place] if place else []
     return places

@@ -31,6 +31,8 @@ from gui.theme import GAP, TIGHT, font, theme
 
 # How near, in pixels, the pointer must be to mean a point.
 REACH = 9
+# Among more points than this, a label hides some wherever it goes.
+MOST_DODGED = 2000
 # Paints over the points. The camera is None in a flat view.
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 
@@ -57,6 +59,7 @@ class CloudView(Canvas):
         self.following = True
         self._selected: Mask | None = None
         self.point_labels = PointLabels()
+        self.arrow_labels: list[Box] = []
         self._points: tuple[object, Points] | None = None
         self.box.sigResized.connect(lambda: self.show_everything() if self.following else None)
 
@@ -161,8 +164,11 @@ class CloudView(Canvas):
         place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
         painter.setFont(font(12))
-        taken = [place, *draw_labels(painter, frame, labels, [place, *arrow_heads(labels)])]
-        self.point_labels.draw(painter, frame, self.cloud, self.camera, points, taken)
+        # In a turning plot, labels that dodged the points would never keep still.
+        sparse = not self.is_3d and len(self.cloud) <= MOST_DODGED
+        dodged = np.array(frame.to_pixels(*self.flat)) if labels and sparse else None
+        self.arrow_labels = draw_labels(painter, frame, labels, [place, *arrow_heads(labels)], dodged)
+        self.point_labels.draw(painter, frame, self.cloud, self.camera, points, [place, *self.arrow_labels])
 
     def figure_note(self) -> str:
         if self.cloud is None:

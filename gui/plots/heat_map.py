@@ -16,6 +16,8 @@ from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme
 STEPS, LINE, FOOT, SCALE_WIDTH = 65, 15, 22, 96
 TALLEST_CELL, WIDEST_CELL = 44, 110
 LONGEST_NAME = 80
+# The least width of a foot with a caption, and the room for the figures at the ends of its scale.
+CAPTIONED_FOOT, SCALE_ENDS = 380, 50
 
 
 class HeatMap(Canvas):
@@ -48,8 +50,10 @@ class HeatMap(Canvas):
         frame = self.frame
         left = min(self._name_widths[0] + TIGHT + GAP, (0.5 if self.in_figure else 0.3) * frame.width)
         width = min(frame.width - left - TIGHT, WIDEST_CELL * len(heat.columns))
-        upright = self._name_widths[1] + TIGHT > width / len(heat.columns)
-        top = min(self._name_widths[1] + GAP, 0.25 * frame.height) if upright else 20
+        on_end = min(self._name_widths[1] + GAP, 0.25 * frame.height)
+        # Only if more of a name can be read that way.
+        upright = on_end - TIGHT > width / len(heat.columns)
+        top = on_end if upright else 20
         return QRectF(
             left, top, width, max(min(frame.height - top - FOOT, TALLEST_CELL * len(heat.rows)), 1)
         ), upright
@@ -88,12 +92,11 @@ class HeatMap(Canvas):
                     painter, QRectF(0, -LINE / 2, area.top() - TIGHT, LINE), heat.columns[column], tokens.text
                 )
             else:
-                draw_text(
-                    painter, QRectF(-width / 2, -LINE, width, LINE), heat.columns[column], tokens.text, CENTRE
-                )
+                line = QRectF(1 - width / 2, -LINE, width - 2, LINE)
+                draw_name(painter, line, heat.columns[column], tokens.text, CENTRE)
             painter.restore()
         painter.setFont(font(11))
-        if width >= 33 and height >= LINE - 1:
+        if written := (width >= 33 and height >= LINE - 1):
             for (row, column), value in np.ndenumerate(heat.values):
                 cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
                 strong = abs(value) > 0.7 * heat.limit
@@ -104,13 +107,23 @@ class HeatMap(Canvas):
                     "white" if strong else tokens.text,
                     CENTRE,
                 )
-        self._draw_scale(painter, heat, area, colours[0 if heat.signed else STEPS // 2 : STEPS])
+        # Figures in the cells say all that the scale does, so it gives way to a caption that needs its room.
+        room = min(frame.width, max(area.right(), CAPTIONED_FOOT)) - SCALE_WIDTH - SCALE_ENDS
+        if written and painter.fontMetrics().horizontalAdvance(heat.caption) > max(room, 0):
+            foot = QRectF(0, area.bottom() + TIGHT + 2, frame.width, LINE)
+            draw_text(painter, foot, heat.caption, tokens.muted, CENTRE)
+        else:
+            self._draw_scale(painter, heat, area, colours[0 if heat.signed else STEPS // 2 : STEPS])
 
     def _draw_scale(self, painter: QPainter, heat: Heat, area: QRectF, colours: list[QColor]) -> None:
         top, ink = area.bottom() + TIGHT + 2, theme().muted
         high, low = number(heat.limit, 2), number(-heat.limit * heat.signed, 2)
         room = painter.fontMetrics().horizontalAdvance(high) + 2 * TIGHT
-        left = max(area.right(), min(self.frame.width, 380 if heat.caption else 0)) - room - SCALE_WIDTH
+        left = (
+            max(area.right(), min(self.frame.width, CAPTIONED_FOOT if heat.caption else 0))
+            - room
+            - SCALE_WIDTH
+        )
         for index, step in enumerate(colours):
             painter.fillRect(
                 QRectF(left + index * SCALE_WIDTH / len(colours), top + 4, SCALE_WIDTH / len(colours) + 1, 8),

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainte
 from engine.arrays import Vector
 from engine.methods.charts import Line, Lines
 from engine.picture.frame import Frame
+from engine.picture.labels import Box
 from engine.text import number, shorten, tr
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
@@ -39,6 +40,7 @@ class LinePlot(Canvas):
         """`act` is given the marker's setting, its new value, and the gesture that this is part of."""
         super().__init__(name)
         self.chart: Lines | None = None
+        self.names: list[Box] = []
         self._act = act
         self._gesture: object = None
         # Where the user has put the marker, until a chart comes that has it there.
@@ -120,7 +122,9 @@ class LinePlot(Canvas):
                 for line in chart.lines
                 if isinstance(line.ink, int)
             ]
-            draw_labels(painter, frame, ends)
+            # The marker's handle slides along the top.
+            taken = [Box(0, 0, frame.width, HANDLE)] if chart.marker else []
+            self.names = draw_labels(painter, frame, ends, taken)
         self._draw_marker(painter, frame)
 
     def _draw_line(self, painter: QPainter, frame: Frame, line: Line) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from engine.arrays import Matrix
 from engine.picture.frame import Frame
 from engine.picture.labels import Box, Label, place_labels
 from engine.text import shorten
@@ -123,6 +124,7 @@ def draw_labels(
     frame: Frame,
     labels: Sequence[tuple[str, QPointF, QPointF, str | QColor]],
     taken: Sequence[Box] = (),
+    points: Matrix | None = None,
 ) -> list[Box]:
     """Write each (text, anchor, direction, colour) where it covers no other; return the places used."""
     metrics = painter.fontMetrics()
@@ -134,7 +136,7 @@ def draw_labels(
         Label(at.x(), at.y(), towards.x(), towards.y(), size.width() + 6, size.height() + 1)
         for size, (_, at, towards, _) in zip(sizes, labels, strict=True)
     ]
-    places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken)
+    places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken, points=points)
     for text, (_, anchor, _, ink), place in zip(texts, labels, places, strict=True):
         if place is None:
             continue

@@ -1,19 +1,23 @@
 """Plots stay legible, and the window responsive."""
 
+from dataclasses import replace
 from threading import current_thread, main_thread
 
 import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
+from PySide6.QtGui import QPainter
 
 from engine.pca.scenes import Biplot, Company, biplot
 from engine.pca.weights import Weights
 from engine.picture.colouring import likeliest_colour
 from engine.picture.labels import Box
 from engine.picture.marks import Marks
+from engine.picture.matrices import Heat
 from gui.export.figures import Figure
 from gui.plots import paint
 from gui.plots.cloud_view import CloudView
+from gui.plots.heat_map import HeatMap
 from tests.support import correlated, table_of
 
 
@@ -81,7 +85,9 @@ def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app):
 
 def test_a_long_name_is_wrapped_whole_and_no_label_covers_an_arrow_head(app, monkeypatch):
     placed, place = [], paint.place_labels
-    monkeypatch.setattr(paint, "place_labels", lambda *given: placed.append(place(*given)) or placed[-1])
+    monkeypatch.setattr(
+        paint, "place_labels", lambda *given, **more: placed.append(place(*given, **more)) or placed[-1]
+    )
     names = ["Cation exchange capacity (cmol/kg)", *"bcdefg"]
     app.session.open_table(table_of(correlated(40, 7, rank=1), names))
     app.settle()
@@ -90,3 +96,40 @@ def test_a_long_name_is_wrapped_whole_and_no_label_covers_an_arrow_head(app, mon
     assert boxes[names[0]].height > 1.5 * boxes["b"].height
     heads = zip(*plot.frame.to_pixels(*0.98 * plot.cloud.arrows.tips), strict=True)
     assert not any(box.meets(Box(*head, 0, 0)) for head in heads for box in boxes.values())
+
+
+def test_an_arrows_label_steps_aside_for_a_point(app):
+    app.open_sample("iris")
+    cloud, view = app.pca.scores.cloud, CloudView("Scores")
+    view.resize(700, 500)
+    view.show_cloud(cloud)
+    view.grab()
+    first = view.arrow_labels[0]
+    points = cloud.points.copy()
+    points[:, 0] = view.frame.to_data(first.left + first.width / 2, first.top + first.height / 2)
+    view.show_cloud(replace(cloud, points=points), keep_view=True)
+    view.grab()
+    assert not view.arrow_labels[0].hides(np.array(view.frame.to_pixels(*points)))
+
+
+def test_the_handle_of_the_penalty_covers_no_name(app):
+    app.open_sample("wine")
+    app.click((page := app.go("methods")).picker.buttons["lasso"])
+    path = page.charts.cards[0].plot
+    path.grab()
+    assert path.names and min(name.top for name in path.names) >= paint.HANDLE
+
+
+def test_a_small_heat_map_keeps_its_names_level_and_its_caption_whole(qapp, monkeypatch):
+    names, caption = ["Arable", "Floodplain", "Forest"], "Rows: observed · Columns: predicted"
+    plot, written, draw = HeatMap(""), {}, QPainter.drawText
+
+    def record(painter, *arguments):
+        written[arguments[-1]] = painter.transform().isRotating()
+        draw(painter, *arguments)
+
+    monkeypatch.setattr(QPainter, "drawText", record)
+    plot.resize(240, 175)
+    plot.show_heat(Heat(names, names, 30 * np.eye(3, dtype=int), 30, caption, signed=False))
+    plot.grab()
+    assert {caption, "30", "Forest"} <= set(written) and not any(written.values())
