@@ -79,13 +79,9 @@ class CloudPlot(CloudView):
     def _follow_selection(self, aspects: Aspect) -> None:
         self.show_selection(self._selection_for(self.cloud))
 
-    def _pick(self, points: Mask, how: Combine) -> None:
+    def select_points(self, points: Mask, how: Combine = "replace") -> None:
         if self.cloud is not None and (selection := self._selection_for(self.cloud)) is not None:
             self.workspace.select(self.cloud.to_rows(points, len(selection)), how)
-
-    def select_class(self, which: int) -> None:
-        if self.cloud is not None:
-            self._pick(self.cloud.colouring.members(which), "replace")
 
     def _point_at(self, position: QPointF) -> int | None:
         frame = self.frame
@@ -125,7 +121,7 @@ class CloudPlot(CloudView):
             picked = self.cloud.colouring.members(which)
         elif (point := self._point_at(position)) is not None:
             picked[point] = True
-        self._pick(picked, _combining(event, control="toggle"))
+        self.select_points(picked, _combining(event, control="toggle"))
 
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
         self.hovered_guest = None
@@ -149,7 +145,9 @@ class CloudPlot(CloudView):
         if gesture in ("lasso", "rectangle"):
             pixels = np.array([(point.x(), point.y()) for point in self._path]).T
             outline = np.array(self.frame.to_data(pixels[0], pixels[1]))
-            self._pick((in_lasso if gesture == "lasso" else in_box)(self.flat, outline), self._combine)
+            self.select_points(
+                (in_lasso if gesture == "lasso" else in_box)(self.flat, outline), self._combine
+            )
         self.redraw()
 
     def _move(self, step: QPointF, turn: bool) -> None:
@@ -178,7 +176,7 @@ class CloudPlot(CloudView):
         elif key == Key.Key_Escape:
             self.workspace.select(None)
         elif key == Key.Key_A and event.modifiers() == Modifier.ControlModifier:
-            self._pick(
+            self.select_points(
                 in_box(self.flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])), "replace"
             )
         else:

@@ -282,3 +282,15 @@ def test_a_page_that_is_deleted_takes_its_work_with_it(app, iris):
     assert any(job.background for job in app.session.runner.jobs)
     shiboken6.delete(page)
     assert not app.session.runner.jobs
+
+
+def test_a_group_can_be_picked_where_there_are_too_many_to_colour_by(app, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 3)), columns=list("abc"))
+    frame.assign(farm=[f"farm {row % 500}" for row in range(1500)]).to_csv(
+        tmp_path / "farms.csv", index=False
+    )
+    app.open(tmp_path / "farms.csv")
+    view = show(app, "groups")
+    assert not view.scores.cloud.colouring.names
+    app.choose(view.group, "farm 7")
+    assert app.selected_rows() == [7, 507, 1007]

@@ -11,6 +11,8 @@ from engine.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_s
 from engine.pca.readings import association_heat, selection_ranking
 from engine.pca.supplementary import MOST_GROUPS
 from engine.picture.cloud import Cloud
+from engine.picture.colouring import by_column, plain
+from engine.recipe import Role
 from engine.tables.reshaping import with_column
 from engine.tables.table import Levels, Table
 from engine.text import shorten, tr
@@ -32,9 +34,10 @@ class GroupsView(QWidget):
         super().__init__()
         self._workspace = workspace = around.session.workspace
         self.scores = ScorePlot(workspace, arrows=False)
+        self._grouping = plain(0)
         self.scores.shown.connect(self._offer_groups)
         self.ranking, self.associations = RankingPlot(tr("What sets them apart")), HeatMap(tr("Associations"))
-        self.group = Choice[int | None](tr("Group"), tr("Select the rows of one colour"), self._select_group)
+        self.group = Choice[int | None](tr("Group"), tr("Select the rows of one group"), self._select_group)
         self.group.setMinimumWidth(150)
         self.name = described(
             QLineEdit(placeholderText=tr("Name for a new group"), maxLength=200),
@@ -106,15 +109,21 @@ class GroupsView(QWidget):
             described(self.cluster, self.cluster.text(), str(clustering_method(result, state.recipe.seed)))
 
     def _offer_groups(self, cloud: Cloud) -> None:
-        names = cloud.colouring.names
-        present = np.flatnonzero(cloud.counts[: len(names)])[:MOST_GROUPS].tolist()
+        """Offer the groups that colour the plot or, if none do, those of the first column of groups."""
+        grouping, counts, result = cloud.colouring, cloud.counts, self._workspace.result
+        recipe = self._workspace.fitted_recipe
+        if not grouping.names and result and (columns := result.table.with_role(recipe, Role.GROUP)):
+            grouping = by_column(columns[0], recipe, cloud.rows)
+            counts = grouping.counts()
+        self._grouping, names = grouping, grouping.names
+        present = np.flatnonzero(counts[: len(names)])[:MOST_GROUPS].tolist()
         titles: dict[int | None, str] = {None: tr("Pick a group…")}
         self.group.offer(titles | {index: shorten(names[index]) for index in present})
         self.group.setEnabled(bool(present))
 
     def _select_group(self, index: int | None) -> None:
         if index is not None:
-            self.scores.select_class(index)
+            self.scores.select_points(self._grouping.members(index))
             self.group.show_value(index)
 
     def _plot_cell(self, name: str, component: int) -> None:
