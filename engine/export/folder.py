@@ -77,6 +77,14 @@ def write_folder(
         list(pool.map(write, files))
 
 
+def is_ours(file: Path) -> bool:
+    """Whether an earlier export wrote this file. If the folder cannot be read, writing will say so."""
+    try:
+        return file.name in _written_before(file.parent)
+    except OSError:
+        return False
+
+
 def _written_before(folder: Path) -> list[str]:
     lines = (folder / NOTES).read_text("utf-8", "replace").splitlines() if (folder / NOTES).is_file() else []
     listed = [line.split()[1:] for line in lines if line.startswith(LIST)]

@@ -9,15 +9,16 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from engine.export.catalogue import pca_handover
-from engine.export.folder import check_spared, sheet_writers, write_folder
+from engine.export.folder import check_spared, is_ours, sheet_writers, write_folder
 from engine.export.handover import Handover, Offer
+from engine.export.script import SCRIPT
 from engine.progress import Progress, portion
 from engine.report.document import Document
 from engine.text import tr
 from gui.export.tables_dialog import TablesDialog
 from gui.plots.scores import biplot_of
 from gui.session import Session
-from gui.widgets.file_dialogs import ask_for_folder, ask_to_save
+from gui.widgets.file_dialogs import ask_for_folder, ask_to_replace, ask_to_save
 
 T = TypeVar("T")
 
@@ -80,7 +81,14 @@ class ResultExport:
 
             self._session.write_file(folder, write)
 
-        ask_for_folder(self._window, tr("Choose a folder for analysis.py and data.csv"), save)
+        def place(folder: Path) -> None:
+            # A script is there to be edited, so an earlier one may hold work of the user's.
+            if is_ours(folder / SCRIPT):
+                ask_to_replace(self._window, folder / SCRIPT, partial(save, folder))
+            else:
+                save(folder)
+
+        ask_for_folder(self._window, tr("Choose a folder for analysis.py and data.csv"), place)
 
     def ask_for_report(self) -> None:
         kinds = {".html": tr("Web pages"), ".pdf": tr("PDF documents")}

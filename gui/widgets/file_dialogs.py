@@ -3,12 +3,35 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QFileSystemModel,
+    QMessageBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeView,
+    QWidget,
+)
 
 from engine.text import tr
 from gui import preferences
+from gui.widgets.table_model import Index
 
 Act = Callable[[Path], object]
+KIND, DATE = 2, 3
+
+
+class _Details(QStyledItemDelegate):
+    """Qt words a file's kind and date for the system's locale, whatever the window's language."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        file = index.data(QFileSystemModel.Roles.FileInfoRole)
+        if index.column() == DATE:
+            option.text = file.lastModified().toString("yyyy-MM-dd HH:mm")
+        else:
+            option.text = tr("Folder") if file.isDir() else file.suffix().upper()
 
 
 def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
@@ -16,6 +39,11 @@ def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
     # Qt's own Korean lacks these two.
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
+    # The system's own dialog has no such list.
+    if files := dialog.findChild(QTreeView, "treeView"):
+        for column in (KIND, DATE):
+            files.setItemDelegateForColumn(column, _Details(files))
+        files.setColumnWidth(DATE, files.fontMetrics().horizontalAdvance("0000-00-00 00:00 00"))
 
     def chosen(name: str) -> None:
         path = Path(name)
@@ -64,3 +92,14 @@ def ask_for_folder(parent: QWidget, title: str, act: Act) -> QFileDialog:
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
     return dialog
+
+
+def ask_to_replace(parent: QWidget, path: Path, replace: Callable[[], object]) -> None:
+    question = tr("Replace {name}?", name=path.name)
+    box = QMessageBox(parent.window(), textFormat=Qt.TextFormat.PlainText, text=question)
+    box.setInformativeText(tr("Any changes that you made to it will be lost."))
+    box.addButton(tr("Replace"), QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: replace())
+    cancel = box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(cancel)
+    box.finished.connect(box.deleteLater)
+    box.open()

@@ -181,6 +181,19 @@ def test_the_script_never_replaces_someone_elses_data(app, write, tmp_path):
     assert "not from Eigenlab" in app.alert and theirs.read_text() == "precious"
 
 
+@pytest.mark.parametrize("answer", ["Cancel", "Replace"])
+def test_an_earlier_script_is_replaced_only_if_the_user_says_so(app, tmp_path, answer):
+    app.open(PENGUINS)
+    export(app, "script")
+    app.pick_file(tmp_path)
+    (script := tmp_path / "analysis.py").write_text("my edits")
+    export(app, "script")
+    app.pick_file(tmp_path)
+    assert script.read_text() == "my edits"
+    app.press(answer)
+    assert (script.read_text() == "my edits") == (answer == "Cancel")
+
+
 def test_the_report_is_self_contained_and_shows_names_literally(app, write, tmp_path):
     app.open(write(AWKWARD + "1,,2,가나\n"))
     app.keys("Ctrl+Shift+R")

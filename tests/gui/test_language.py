@@ -5,13 +5,22 @@ import json
 import os
 import re
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QStyleOptionViewItem,
+    QToolButton,
+    QTreeView,
+    QWidget,
+)
 
 from engine.methods.catalogue import METHODS
 from engine.report.pca import HORN
@@ -20,6 +29,7 @@ from gui.app import switch_language
 from gui.importing.join_dialog import start_join
 from gui.language import preferred_language, speak
 from gui.pages import PAGES
+from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import Fold
 from setup.translations import read
 from tests.gui.driver import App, new_window
@@ -218,3 +228,19 @@ def test_the_command_follows_the_system_unless_told_otherwise(table, tmp_path):
 def test_the_window_follows_the_system(tmp_path):
     options = tmp_path / "absent.csv", "--screenshot", tmp_path / "window.png"
     assert "그런 파일이 없습니다" in eigenlab(*options, env=on_a_korean_system(tmp_path)).stderr
+
+
+def test_the_file_dialog_gives_kinds_in_korean_and_dates_in_one_form(korean, app, table):
+    (table.parent / "자료").mkdir()
+    dialog = ask_to_open(app.window, "열기", "표", "*.csv", print)
+    dialog.setDirectory(str(table.parent))
+    files = dialog.findChild(QTreeView, "treeView")
+
+    def shown(path, column):
+        index, option = files.model().index(str(path), column), QStyleOptionViewItem()
+        files.itemDelegateForIndex(index).initStyleOption(option, index)
+        return option.text
+
+    assert (shown(table.parent / "자료", 2), shown(table, 2)) == ("폴더", "CSV")
+    assert shown(table, 3) == f"{datetime.fromtimestamp(table.stat().st_mtime):%Y-%m-%d %H:%M}"
+    dialog.reject()
