@@ -125,6 +125,14 @@ class Cloud:
     def counts(self) -> Indices:
         return self.colouring.counts()
 
+    @cached_property
+    def named_classes(self) -> Indices:
+        """Those that a legend lists: the groups that have points, and "missing" if it has any."""
+        present = np.flatnonzero(self.counts)
+        return present.compress(
+            (present < len(self.colouring.names)) | (present == self.colouring.missing_class)
+        )
+
     @property
     def hues(self) -> int:
         """How many colours its classes use, not counting the one for "missing"."""
@@ -158,7 +166,7 @@ class Cloud:
 
     def ready(self) -> "Cloud":
         """Do the passes over every point now, on a worker thread, so that drawing finds them done."""
-        _ = self._single, self.inks, self.say, self.counts, self.shapes and self.shapes.present
+        _ = self._single, self.inks, self.say, self.named_classes, self.shapes and self.shapes.present
         return self
 
     def of_rows(self, mask: Mask) -> Mask:

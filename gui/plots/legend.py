@@ -38,14 +38,11 @@ class Legend:
         """Place the colours, and return how many lines they take."""
         cloud, colouring = self._cloud, self._cloud.colouring
         start = x = self._title_area.right() + PAD
-        names = dict(enumerate(colouring.names))
         if colouring.limits:
             x += sum(self._measure(number(limit)) + GAP for limit in colouring.limits) + RAMP_WIDTH + PAD
-        names[colouring.missing_class] = tr("missing")
-        present = [index for index in names if cloud.counts[index]]
-        line = 0
-        for listed, index in enumerate(present):
-            name = shorten(names[index], longest)
+        present, line = cloud.named_classes, 0
+        for listed, index in enumerate(map(int, present)):
+            name = shorten(colouring.names[index], longest) if index < len(colouring.names) else tr("missing")
             needed = SWATCH + self._measure(name) + 2
             reserve = 80 if line == most_lines - 1 and listed < len(present) - 1 else 0
             if x + needed + reserve > width and (listed or x + needed > width):
