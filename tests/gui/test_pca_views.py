@@ -50,6 +50,18 @@ def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_agai
     assert len(seen) == 2
 
 
+def test_a_table_opened_from_another_page_never_shows_the_last_ones_verdicts(app):
+    app.open_sample("wine")
+    app.go("data")
+    app.workspace.set_recipe("components", components=5)
+    app.settle()
+    said = []
+    app.workspace.changed.connect(lambda: said.append(app.pca.view("overview").suggestion.text()))
+    app.open_sample("iris")
+    assert said == [""]
+    assert app.pca.view("overview").suggestion.text() == "1 component beats noise"
+
+
 def test_the_suggestion_leads_to_the_rules_and_one_click_keeps_that_many(app):
     app.open_sample("wine")
     app.press("3 components beat noise")

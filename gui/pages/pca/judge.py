@@ -60,6 +60,8 @@ class Judge(QObject):
             self._take(self.trust)
 
     def _start(self, aspects: Aspect) -> None:
+        # Opening a table shows the page, which can bring us here before the change itself does.
+        self._follow(Aspect(0))
         result, recipe, way_clear = self._workspace.result, self._workspace.fitted_recipe, self._way_clear
         if result is None or result.model.scaler is self._fit:
             return
