@@ -10,6 +10,7 @@ from engine.tables.cells import is_date, is_missing, to_number
 from engine.tables.glimpse import Glimpse
 from engine.tables.records import Record, records
 from engine.tables.source import Source
+from engine.tables.units import UNIT
 
 SEARCHED_BYTES, _MOST_GAPS, _MOST_SETTINGS, _MOST_TITLES = 1 << 18, 40, 2000, 4
 _LONGEST_GAP = 1 << 14
@@ -88,6 +89,11 @@ def _new_header(section: list[Record], glimpse: Glimpse) -> Record | None:
         line = glimpse.line_of(names)
         if (line.is_data and not line.words) or _was_above(names, glimpse):
             return None
+        # Among rows of its own width, a stray word or a line of units starts nothing new.
+        if names.extent == glimpse.width > 2 and (
+            len(line.words) < 2 or all(map(UNIT.fullmatch, line.words))
+        ):
+            return None
         cells = [names.cell(column) for column in range(not names.cell(0), max(below.extent, names.extent))]
         numbers = [sum(to_number(c) is not None for c in row.cells[1:40]) for row in section[place + 1 :][:2]]
         if (
@@ -123,5 +129,5 @@ def _are_settings(section: list[Record], glimpse: Glimpse) -> bool:
     """Below rows that start with a number, "Scans,3" is no row, although it may have a row's cells."""
     if len(section) > _MOST_SETTINGS or not _starts_with_key(section, glimpse):
         return False
-    are_rows = [row.extent >= glimpse.width and bool(glimpse.line_of(row).numbers) for row in section]
+    are_rows = [len(glimpse.line_of(row).numbers) > (row.extent < glimpse.width) for row in section]
     return 2 * sum(are_rows) < len(section)

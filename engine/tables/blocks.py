@@ -166,5 +166,11 @@ def _repeated_headers(layout: Layout, columns: list[Cells]) -> Indices:
         cells = columns[position][rows]
         if cells.dtype.kind == "O" and position != named[-1]:
             cells = np.array([str(cell).strip("\ufeff ") for cell in cells], object)
-        rows = rows[cells == (names[position] if cells.dtype.kind == "O" else numbers[position])]
+        name = names[position]
+        spellings = {name, name.lower(), name.upper(), name.title()}
+        rows = rows[
+            pd.Series(cells, dtype=object).isin(spellings).to_numpy()
+            if cells.dtype.kind == "O"
+            else cells == numbers[position]
+        ]
     return rows[_are_blank(columns[first][rows])] if has_corner else rows

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import THREADS, Mask
 from engine.notices import InputError, Notice
+from engine.tables.cells import to_number
 from engine.tables.layout import COMMENT, Layout, open_quotation
 from engine.tables.limits import MAX_LINE_BYTES, check_line
 from engine.tables.options import SPACES
@@ -186,7 +187,11 @@ def _with_whole_headings(text: bytes, layout: Layout) -> bytes:
         return b'\n"' + line[1].strip() + b'"' if is_one_cell else line[0]
 
     # Where cells are quoted, one may run over several lines.
-    return text if b'"' in text else _LINE_OF_WORDS.sub(quoted, b"\n" + text)[1:]
+    if b'"' in text:
+        return text
+    # Where rows start with two words, "Ann red" is a short row.
+    has_one_label = any(to_number(row[1]) is not None for row in layout.sample[:9] if len(row) > 1)
+    return _LINE_OF_WORDS.sub(quoted, b"\n" + text)[1:] if has_one_label else text
 
 
 def _without_comments(text: bytes, layout: Layout) -> tuple[bytes, int]:

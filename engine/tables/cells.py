@@ -5,7 +5,7 @@ import re
 _NOT_AVAILABLE = (
     "na n/a n.a. n.a n.d. n.d n/d nd nan -nan +nan nat null none nil missing <na> (null) \\n 결측 없음"
 )
-_PLACEHOLDERS = "? ?? ??? . .. ... … : - -- --- – — − * ** *** ***** _ (x) (na) -1.#ind 1.#qnan"
+_PLACEHOLDERS = "? ?? ??? . .. ... … : - -- --- – — − * _ (x) (na) -1.#ind 1.#qnan"
 _SPREADSHEET_ERRORS = "#n/a #na #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl! #valeur! #¡div/0!"
 # Eurostat adds the reason: confidential, unreliable, not applicable.
 _WITHHELD = (": c", ": u", ": z")

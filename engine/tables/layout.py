@@ -8,7 +8,7 @@ from engine.notices import InputError, Notice, Remedy
 from engine.tables.appendix import Appendix, earlier_table, find_appendix, longer_table
 from engine.tables.decimals import Decimal, guess_decimal
 from engine.tables.footer import find_footer
-from engine.tables.glimpse import Glimpse
+from engine.tables.glimpse import Glimpse, Line
 from engine.tables.header import Top, chosen_top, find_top, is_units
 from engine.tables.limits import MAX_LINE_BYTES, check_line, check_width
 from engine.tables.names import column_names, loose_header, spaced_header, with_declared_header, with_tiers
@@ -68,7 +68,9 @@ def find_layout(source: Source, options: ReadOptions, search_to: int = 0) -> Lay
     if top.first_data is None:
         raise _nothing_below(rows)
 
-    first, header = top.first_data.record, top.header.record if top.header else None
+    doubtful = _may_be_rows(top, glimpse)
+    first = (doubtful[0] if doubtful and options.keep_footer else top.first_data).record
+    header = top.header.record if top.header else None
     is_free = options.header_line is None and not options.keep_footer
     if is_free and header and (later := longer_table(glimpse, first)):
         layout = find_layout(source, options.changed(header_line=later.start + 1), search_to)
@@ -113,7 +115,7 @@ def find_layout(source: Source, options: ReadOptions, search_to: int = 0) -> Lay
         [
             *name_notices,
             *_header_notices(top, header, options),
-            *_notices_above(skipped, _only_describe(top, glimpse), options),
+            *_notices_above(skipped, len(doubtful), options),
             *_notices_below(footer),
             *decimal_notices,
         ],
@@ -204,12 +206,12 @@ def _header_notices(top: Top, header: Record | None, options: ReadOptions) -> li
     return []
 
 
-def _only_describe(top: Top, glimpse: Glimpse) -> bool:
-    """Tell whether the lines between the header and the data are surely no rows."""
-    if top.header is None or top.first_data is None:
-        return True
+def _may_be_rows(top: Top, glimpse: Glimpse) -> list[Line]:
+    """Return the lines between the header and the data that have a label, and are no units or names."""
+    if top.header is None or top.first_data is None or len(set(top.header.words)) < len(top.header.words):
+        return []
     between = glimpse.lines[glimpse.lines.index(top.header) + 1 : glimpse.lines.index(top.first_data)]
-    return all(is_units(line) or not line.record.cell(0) for line in between)
+    return [line for line in between if line.record.cell(0).strip("-–=:+_") and not is_units(line)]
 
 
 def _other_table(line: int) -> tuple[Text, Remedy]:
@@ -217,14 +219,14 @@ def _other_table(line: int) -> tuple[Text, Remedy]:
     return why, Remedy(Text("Read that table"), reading={"header_line": line})
 
 
-def _notices_above(above: list[Record], routine: bool, options: ReadOptions) -> list[Notice]:
+def _notices_above(above: list[Record], doubtful: int, options: ReadOptions) -> list[Notice]:
     if not above:
         return []
     what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))
     if options.header_line is None and (header := earlier_table(above)):
         return [Notice(what, *_other_table(header.start + 1))]
     why = Text("titles, units and notes are not data ({text}).", text=listing([row.text for row in above], 2))
-    return [Notice(what, why, routine=routine)]
+    return [Notice(what, why, reading_as_rows(doubtful) if doubtful else None, routine=not doubtful)]
 
 
 def _notices_below(footer: Appendix) -> list[Notice]:

@@ -16,7 +16,7 @@ _NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
 
 def with_declared_header(lines: list[str]) -> list[str]:
     """Weka's ARFF names each column on a line of its own. Put the names where it says that the data start."""
-    end = next((place for place, line in enumerate(lines) if line[:5].casefold() == "@data"), 0)
+    end = next((place for place, line in enumerate(lines) if line.rstrip().casefold() == "@data"), 0)
     names = ["".join(found.groups("")) for line in lines[:end] if (found := _ATTRIBUTE.match(line))]
     return [*["\n"] * end, as_csv([names]).decode(), *lines[end + 1 :]] if names else lines
 

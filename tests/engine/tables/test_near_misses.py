@@ -140,3 +140,30 @@ def test_a_column_that_transposing_skips_can_be_a_sample():
     text = "gene,p1,p2,p3\n" + "".join(f"g{n},{n}.5,BDL,{n * n}\n" for n in range(6))
     turned = read_text(text, transpose=True)
     assert (len(turned), len(read_text(text, transpose=True, **turned.notices[0].remedy.reading))) == (2, 3)
+
+
+@pytest.mark.parametrize("first", ["Blank,,,", "Std,BDL,BDL,BDL"])
+def test_a_line_under_the_header_can_be_taken_back_as_a_row(first):
+    text = f"id,a,b,c\n{first}\n" + "".join(lines(NUMBERS))
+    assert len(read_text(text, **read_text(text).notices[0].remedy.reading)) == 9
+
+
+def test_odd_rows_below_a_blank_line_are_still_rows():
+    assert len(read_text("id,a,b,c\n" + "".join(lines(NUMBERS)) + "\nAnn,1,2,\nBo,2,3,\n")) == 10
+    colours = "Ann,red,1.5\nBo,blue,2.5\nCy,red,4\n"
+    assert len(read_text(f"name,colour,size\n{colours}\nZed,blue,big\n{colours}")) == 7
+    assert cells(read_text(f"{CLEAN}\n,mg,kg,cm\n{BODY}"))["name"].count("s1") == 2
+
+
+def test_the_header_may_come_again_in_capitals():
+    assert cells(read_text(CLEAN + HEADER.upper() + BODY)) == cells(read_text(CLEAN + BODY))
+
+
+def test_stars_may_be_a_rating():
+    table = read_text("stars,a,b\n*,1.5,2\n***,2.5,***\n**,4,3\n***,3,7\n")
+    assert (table.columns[0].missing, table.columns[2].missing) == (0, 1)
+
+
+def test_a_short_row_of_two_words_keeps_its_cells():
+    rows = "Ann red 1.5\nBo blue 2.5\n" * 20_000
+    assert cells(read_text(f"name colour size\n{rows}Zed blue\n{rows}"))["colour"][40_000] == "blue"

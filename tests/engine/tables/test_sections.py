@@ -47,7 +47,7 @@ def test_each_of_two_tables_offers_the_other():
     [
         "\n" + rows(6, 8, "QC{n},1,2,3"),
         "\n" + rows(6, 8, "QC{n},<1,<2,3"),
-        "\nID,A,B,C\n6,1,2,3\n7,1,2,3\n",
+        "\nID,A,B,C\n6,1,2,3\n7,1,2,3\n8,1,2,3\n",
         "\n6,low,high,bad\n7,1,2,3\n8,1,2,3\n",
     ],
 )
