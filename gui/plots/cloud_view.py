@@ -161,12 +161,14 @@ class CloudView(Canvas):
         caption = "" if self.in_figure else " · ".join(filter(None, [shading, arrows.caption]))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
-        place = Box(frame.width - width - TIGHT, frame.height - 18, width, 16)
-        draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
-        painter.setFont(font(12))
-        # In a turning plot, labels that dodged the points would never keep still.
+        # In a turning plot, words that dodged the points would never keep still.
         sparse = not self.is_3d and len(self.cloud) <= MOST_DODGED
         dodged = np.array(frame.to_pixels(*self.flat)) if labels and sparse else None
+        place, other = (Box(left, frame.height - 18, width, 16) for left in (frame.width - width - TIGHT, 0))
+        if self.following and dodged is not None and place.hides(dodged) and not other.hides(dodged):
+            place = other
+        draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
+        painter.setFont(font(12))
         self.arrow_labels = draw_labels(painter, frame, labels, [place, *arrow_heads(labels)], dodged)
         self.point_labels.draw(painter, frame, self.cloud, self.camera, points, [place, *self.arrow_labels])
 

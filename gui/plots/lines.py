@@ -21,6 +21,8 @@ from gui.theme import GAP, TIGHT, colour, font, theme
 TICK_GAP = 14
 # The room for the names of lines, beside the room for the lines.
 NAME_ROOM = 0.55
+# In pixels. A name cut shorter than this could be any.
+NARROWEST_NAME = 72
 # What one press of an arrow key does on a logarithmic axis.
 KEY_FACTOR = 1.2
 
@@ -112,9 +114,11 @@ class LinePlot(Canvas):
             self._draw_line(painter, frame, line)
         if chart.name_ends:
             painter.setFont(font(11))
+            room = max(point_at(frame, self._ticked[0], 0).x() - GAP, NARROWEST_NAME)
+            cut = painter.fontMetrics().elidedText
             ends = [
                 (
-                    shorten(str(line.name), 13),
+                    cut(shorten(str(line.name), 200), Qt.TextElideMode.ElideMiddle, int(room)),
                     point_at(frame, self._across(line.x)[-1], line.y[-1]),
                     QPointF(-1, 0),
                     _ink(line),

@@ -16,10 +16,11 @@ from PySide6.QtWidgets import (
 
 from engine.text import tr
 from gui import preferences
+from gui.theme import PAD
 from gui.widgets.table_model import Index
 
 Act = Callable[[Path], object]
-KIND, DATE = 2, 3
+SIZE, KIND, DATE = 1, 2, 3
 
 
 class _Details(QStyledItemDelegate):
@@ -43,7 +44,9 @@ def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
     if files := dialog.findChild(QTreeView, "treeView"):
         for column in (KIND, DATE):
             files.setItemDelegateForColumn(column, _Details(files))
-        files.setColumnWidth(DATE, files.fontMetrics().horizontalAdvance("0000-00-00 00:00 00"))
+        for column, widest in ((SIZE, "1,000.00 KiB"), (KIND, "EIGENLAB"), (DATE, "0000-00-00 00:00")):
+            files.setColumnWidth(column, files.fontMetrics().horizontalAdvance(widest) + PAD)
+        dialog.resize(800, 480)
 
     def chosen(name: str) -> None:
         path = Path(name)

@@ -243,4 +243,6 @@ def test_the_file_dialog_gives_kinds_in_korean_and_dates_in_one_form(korean, app
 
     assert (shown(table.parent / "자료", 2), shown(table, 2)) == ("폴더", "CSV")
     assert shown(table, 3) == f"{datetime.fromtimestamp(table.stat().st_mtime):%Y-%m-%d %H:%M}"
+    app.settle()
+    assert files.horizontalScrollBar().maximum() == 0
     dialog.reject()

@@ -15,7 +15,7 @@ from engine.picture.labels import Box
 from engine.picture.marks import Marks
 from engine.picture.matrices import Heat
 from gui.export.figures import Figure
-from gui.plots import paint
+from gui.plots import cloud_view, lines, paint
 from gui.plots.cloud_view import CloudView
 from gui.plots.heat_map import HeatMap
 from tests.support import correlated, table_of
@@ -133,3 +133,26 @@ def test_a_small_heat_map_keeps_its_names_level_and_its_caption_whole(qapp, monk
     plot.show_heat(Heat(names, names, 30 * np.eye(3, dtype=int), 30, caption, signed=False))
     plot.grab()
     assert {caption, "30", "Forest"} <= set(written) and not any(written.values())
+
+
+def test_the_note_on_the_arrows_takes_the_corner_that_has_no_point(app, monkeypatch):
+    app.open_sample("iris")
+    cloud, view, places = app.pca.scores.cloud, CloudView("Scores"), []
+    monkeypatch.setattr(cloud_view, "draw_text", lambda painter, area, *rest: places.append(area))
+    view.resize(700, 500)
+    view.show_cloud(cloud)
+    view.grab()
+    points = cloud.points.copy()
+    points[:, 0] = view.frame.to_data(*places[0].center().toTuple())
+    view.show_cloud(replace(cloud, points=points), keep_view=True)
+    view.grab()
+    assert places[-1].right() < places[0].left()
+
+
+def test_a_wide_figure_of_the_coefficient_path_has_its_names_whole(app, monkeypatch):
+    app.open_sample("iris")
+    app.click((page := app.go("methods")).picker.buttons["lasso"])
+    names = []
+    monkeypatch.setattr(lines, "draw_labels", lambda painter, frame, ends, taken: names.extend(ends))
+    Figure(page.charts.cards[0].plot, width=160, height=120).image()
+    assert "petal length (cm)" in [name for name, *_ in names]
