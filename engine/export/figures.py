@@ -11,9 +11,10 @@ from engine.export.sheets import Sheet, words
 from engine.notices import InputError
 from engine.pca.cells import naming_column
 from engine.pca.model import component_name
+from engine.pca.rules import broken_stick, rules
 from engine.pca.supplementary import grouping_columns
-from engine.pca.trust import Trust, broken_stick
-from engine.pca.verdicts import rules, verdicts
+from engine.pca.trust import Trust
+from engine.pca.verdicts import verdicts
 from engine.picture.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, radius
 from engine.text import Text
 

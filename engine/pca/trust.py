@@ -192,25 +192,3 @@ def _correlations_with_totals(result: Result, judged: int) -> Vector:
     with np.errstate(all="ignore"):
         scores = model.project(result.inputs[::step], range(judged))
         return np.nan_to_num(np.abs(np.corrcoef(totals, scores.T)[0, 1:]))
-
-
-def broken_stick(model: Model) -> Vector:
-    """Return the expected lengths of the pieces of a stick broken at random, longest first: (r,)."""
-    return np.cumsum(1 / np.arange(model.rank, 0, -1))[::-1] / model.rank
-
-
-def kaiser_share(model: Model) -> float:
-    """The share of the mean of the eigenvalues that can be above zero, of which n rows have at most n-1."""
-    return 1 / min(len(model.features), model.count - 1)
-
-
-def kaiser_count(model: Model) -> int:
-    return leading_run(model.explained > kaiser_share(model) + ROUNDING)
-
-
-def broken_stick_count(model: Model) -> int:
-    return leading_run(model.explained > broken_stick(model) + ROUNDING)
-
-
-def threshold_count(model: Model, share: float) -> int:
-    return min(leading_run(model.cumulative < share - ROUNDING) + 1, model.rank)

@@ -7,16 +7,9 @@ from typing import Literal
 
 from engine.notices import Remedy
 from engine.pca.model import Model, component_name
-from engine.pca.trust import (
-    ROUNDING,
-    Trust,
-    broken_stick_count,
-    kaiser_count,
-    kaiser_share,
-    threshold_count,
-)
+from engine.pca.trust import ROUNDING, Trust
 from engine.tables.table import Column
-from engine.text import Plural, Text, number, shorten
+from engine.text import Plural, Text, shorten
 
 Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise"]
 
@@ -37,53 +30,6 @@ class Verdict:
     # The position in the table of the row that the sentence names.
     row: int | None = None
     remedy: Remedy | None = None
-
-
-@dataclass(frozen=True)
-class Rule:
-    """One way to decide how many components to keep."""
-
-    key: str
-    title: Text
-    explanation: Text
-    # None while it is not known yet.
-    count: int | None
-
-
-def rules(model: Model, trust: Trust | None, threshold: float) -> list[Rule]:
-    return [
-        Rule(
-            "parallel",
-            Text("Parallel analysis"),
-            Text(
-                "Components that hold more variance than in 95% of shuffled tables, "
-                "or that stand out from the noise left once the earlier ones are taken out."
-            ),
-            trust.suggested if trust else None,
-        ),
-        Rule(
-            "kaiser",
-            Text("Kaiser"),
-            Text(
-                "Components whose eigenvalue is above the mean, here {mean}. "
-                "For z-scores that is 1, unless there are no more rows than variables.",
-                mean=number(kaiser_share(model) * model.eigenvalues[0] / model.explained[0]),
-            ),
-            kaiser_count(model),
-        ),
-        Rule(
-            "broken_stick",
-            Text("Broken stick"),
-            Text("Components longer than the pieces of a stick broken at random. It often keeps too few."),
-            broken_stick_count(model),
-        ),
-        Rule(
-            "threshold",
-            Text("{share:.0%} of the variance", share=threshold),
-            Text("The fewest components that together reach this share."),
-            threshold_count(model, threshold),
-        ),
-    ]
 
 
 def suggestion(trust: Trust) -> Text:

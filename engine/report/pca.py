@@ -15,6 +15,7 @@ from engine.pca import outliers, readings, scenes, verdicts
 from engine.pca.cells import naming_column
 from engine.pca.model import DEFAULT_SHARE, component_name
 from engine.pca.result import Result
+from engine.pca.rules import rules
 from engine.pca.trust import Trust, assess
 from engine.picture.marks import Marks
 from engine.picture.matrices import Curves, Heat
@@ -72,9 +73,7 @@ def pca_report(
 
 
 def _findings(result: Result, recipe: Recipe, trust: Trust, threshold: float) -> list[Block]:
-    counts = [
-        [rule.title, rule.explanation, rule.count] for rule in verdicts.rules(result.model, trust, threshold)
-    ]
+    counts = [[rule.title, rule.explanation, rule.count] for rule in rules(result.model, trust, threshold)]
     judged = verdicts.verdicts(result.model, trust, naming_column(result.table, recipe))
     finding = tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
     return [

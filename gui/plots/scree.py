@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from engine.arrays import Vector
 from engine.pca.model import Model, component_name
-from engine.pca.trust import Trust, broken_stick, kaiser_share
+from engine.pca.rules import broken_stick, kaiser_share
+from engine.pca.trust import Trust
 from engine.pca.verdicts import Verdict
 from engine.picture.frame import Frame
 from engine.text import number, tr, trn

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 from engine.export.sheets import Sheet
 from engine.export.tables import variance_sheet
 from engine.pca.result import Result
-from engine.pca.verdicts import Rule, Verdict, in_brief, meaning, method, rules, suggestion
+from engine.pca.rules import Rule, rules
+from engine.pca.verdicts import Verdict, in_brief, meaning, method, suggestion
 from engine.text import tr
 from gui.pages.pca.views import Surroundings
 from gui.plots.scree import ScreePlot, keep_components, kept_components

@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose
 from engine.pca import replicates
 from engine.pca.analysis import analyse
 from engine.pca.replicates import matched_cosines, replicator_for
-from engine.pca.trust import assess, broken_stick, look_further, parallel_analysis
-from engine.pca.verdicts import in_brief, method, rules, suggestion, verdicts
+from engine.pca.rules import broken_stick, rules
+from engine.pca.trust import assess, look_further, parallel_analysis
+from engine.pca.verdicts import in_brief, method, suggestion, verdicts
 from engine.recipe import Recipe
 from tests.support import correlated, table_of, with_gaps
 
