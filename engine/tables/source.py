@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
+import chardet
 
 from engine.notices import InputError
 from engine.tables.limits import check_memory, check_size
@@ -20,7 +20,7 @@ from engine.tables.options import ReadOptions
 from engine.tables.workbook import read_sheet
 from engine.text import Text, shorten
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp949", "cp1252"]
+ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "cp949", "cp1252"]
 CHUNK = 1 << 17
 _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Text that cannot stay on disk is held as it came, as UTF-8, and as numbers.
@@ -116,26 +116,21 @@ def _read_within_limits(stream: BinaryIO | gzip.GzipFile) -> bytes:
 
 
 def _detect_encoding(raw: Source) -> str:
-    matches = charset_normalizer.from_bytes(_telling_lines(raw), cp_isolation=ENCODINGS, threshold=3)
-    if not matches:
+    encoding = chardet.detect(_telling_cells(raw), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise not_text()
-    # They are ranked by how much they look like prose, which a table of numbers with "−" or "€" does not.
-    return min(matches, key=lambda m: (m.encoding != "utf_8", "\n" not in str(m), _is_odd_korean(m))).encoding
+    return encoding
 
 
-def _is_odd_korean(match: charset_normalizer.CharsetMatch) -> bool:
-    """Windows-1252's "°C" and "µg" are CP949 too, but only as the rare syllables that it adds to EUC-KR."""
-    return match.encoding == "cp949" and match.raw.decode("euc_kr", "ignore").isascii()
-
-
-def _telling_lines(raw: Source) -> bytes:
-    """Return whole lines from the first stretch that is not ASCII: no other tells encodings apart."""
-    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), None)
+def _telling_cells(raw: Source) -> bytes:
+    """Return each cell once from the first stretch that is not ASCII: no other tells encodings apart."""
+    if b"\0" in raw.head:
+        return raw.head  # UTF-16 cannot be cut at single bytes
+    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), 0)
     with raw.open() as stream:
-        stream.seek(offset or 0)
-        lines = stream.read(1024 if offset is None else CHUNK) + stream.readline(CHUNK)
-        # In UTF-16 a line feed is two bytes.
-        return lines + stream.read(len(lines) % 2 if b"\0" in lines else 0)
+        stream.seek(offset)
+        cells = re.split(rb"[,;\t\r\n]", stream.read(CHUNK) + stream.readline(CHUNK))
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
 
 
 def _as_utf8(raw: Source, encoding: str) -> Source:
