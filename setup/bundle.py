@@ -38,6 +38,7 @@ def freeze(icon: Path) -> Path:
     data += [(KOREAN_FONT, Path("gui/assets/fonts"))] if KOREAN_FONT.exists() else []
     # Pages and methods are imported by name when first used, which PyInstaller cannot see.
     options = ["--collect-submodules=gui", "--collect-submodules=engine"]
+    options += ["--collect-all=chardet"]
     options += [f"--add-data={source}{os.pathsep}{folder}" for source, folder in data]
     options += [f"--exclude-module={name}" for name in UNWANTED]
     options += [] if sys.platform == "linux" else [f"--icon={icon}"]
@@ -80,7 +81,9 @@ def prove() -> None:
         bare = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ} | {
             "HOME": folder
         }
+        Path(folder, "korean.csv").write_text("온도,습도\n1.5,2\n2.5,7\n4.5,3\n", "cp949")
         trials: list[list[str | Path]] = [
+            ["analyze", "korean.csv", "--columns", "온도,습도"],
             ["analyze", sample, "--out", "results", "--report", "report.pdf"],
             ["analyze", sample, "--method", "pls", "--target", "cultivar"],
             [sample, "--screenshot", BUILD / "screenshot.png"],

@@ -21,7 +21,7 @@ from engine.tables.cells import to_number
 from engine.tables.layout import COMMENT, Layout, open_quotation
 from engine.tables.limits import MAX_LINE_BYTES, check_line
 from engine.tables.options import SPACES
-from engine.tables.records import Record, is_prose, records, usual
+from engine.tables.records import Record, is_prose, records, usual, with_quotes_doubled
 from engine.tables.source import Source, wrong_encoding
 from engine.text import Plural, Text, listing
 
@@ -164,6 +164,8 @@ def pieces(source: Source, layout: Layout, size: int | None = None) -> Iterator[
             if len(text) < end - offset:
                 raise InputError(Text("The file changed while it was being read; open it again."))
             check_line(len(text) - 1 - text.rfind(b"\n", 0, -1))
+            if b"\\" in text:
+                text = with_quotes_doubled(text.decode("latin-1"), layout.separator).encode("latin-1")
             if b'"' in text and text.count(b'"') % 2:
                 text += _rest_of_quotation(stream.read(min(_LONGEST_QUOTATION, layout.end - end)))
                 stream.seek(offset + len(text))

@@ -48,7 +48,17 @@ class Record:
         return " ".join(islice(filter(None, self.cells), 8)).strip()
 
 
+def with_quotes_doubled(text: str, separator: str) -> str:
+    r"""Turn the \" of R's write.table into "", but not the end of a cell such as "C:\data\"."""
+    if '\\"' not in text:
+        return text
+    ends = re.escape(" \t" if separator == SPACES else separator) + r"\r\n"
+    cell = rf'(?<![^{ends}])"((?:\\"|[^"\n])*)"(?![^{ends}])'
+    return re.sub(cell, lambda found: '"{}"'.format(found[1].replace('\\"', '""')), text)
+
+
 def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    lines = (with_quotes_doubled(line, separator) for line in lines)
     if separator == SPACES:
         for index, line in enumerate(lines):
             words = [bare or quoted.replace('""', '"') for quoted, bare in _WORD.findall(line)]

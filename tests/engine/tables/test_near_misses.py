@@ -167,3 +167,21 @@ def test_stars_may_be_a_rating():
 def test_a_short_row_of_two_words_keeps_its_cells():
     rows = "Ann red 1.5\nBo blue 2.5\n" * 20_000
     assert cells(read_text(f"name colour size\n{rows}Zed blue\n{rows}"))["colour"][40_000] == "blue"
+
+
+@pytest.mark.usefixtures("piece_size")
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ([r"a 3\" pipe", r"the \"big\" one", r"\"x\""], ['a 3" pipe', 'the "big" one', '"x"']),
+        (["C:\\data\\", "D:\\"], ["C:\\data\\", "D:\\"]),
+    ],
+)
+def test_r_escapes_a_quotation_mark_but_a_folder_only_ends_in_a_backslash(separator, written, meant):
+    rows = [
+        [f'"{label}"', f"{n}.5", f"{n * n % 31}", '"k"'] for n, label in enumerate([*NAMES, *written] * 3)
+    ]
+    table = read_text("\n".join(map(separator.join, [['"name"', '"a"', '"b"', '"kind"'], *rows])))
+    assert table.columns[0].texts(slice(None)) == [*NAMES, *meant] * 3
+    assert variables(table) == ["a", "b"]
