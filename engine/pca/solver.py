@@ -21,7 +21,9 @@ SIGN_TOLERANCE = 1e-8
 
 # From this shorter side on, the leading axes come first: all the eigenvalues cost a third of all the axes.
 LONG_SIDE, LEADING = 400, 25
-# There every eigenvalue must be above this share of the largest, which keeps it good to about five digits.
+# They do in a wide table of this many cells too, since all its axes are as large as the table.
+MANY_CELLS = 1_000_000
+# On a long side, every eigenvalue must be above this share of the largest, which keeps it good to about five digits.
 SMALLEST_SHARE = 1e-12
 # Eigenvalues closer than this share of the largest are tied: each route would give them other axes.
 TIED_SHARE = 1e-9
@@ -70,10 +72,8 @@ class _Centred:
         return axes
 
     def decomposed(self, product: Matrix, progress: Progress) -> tuple[Vector, Matrix]:
-        squares, vectors = _not_null(
-            *_cross_product_axes(product, self.blocks, self.most, progress), self.most
-        )
-        return squares, self.axes(squares, vectors, progress)
+        """The eigenvalues of `product` that are not null, and their eigenvectors."""
+        return _not_null(*_cross_product_axes(product, self.blocks, self.most, progress), self.most)
 
 
 def decompose(
@@ -100,8 +100,11 @@ def decompose(
         found := _leading_first(centred, product, count, rest)
     ):
         return found
-    squares, axes = centred.decomposed(product, rest)
-    return squares, Weights(axes)
+    squares, vectors = centred.decomposed(product, rest)
+    if centred.is_tall or len(squares) <= count or values.size < MANY_CELLS:
+        return squares, Weights(centred.axes(squares, vectors, rest))
+    leading = centred.axes(squares[:count], vectors[:, :count], rest)
+    return squares, Weights(leading, lambda: centred.axes(squares, vectors, unwatched))
 
 
 def _leading_first(
@@ -118,7 +121,11 @@ def _leading_first(
     if (vectors := leading_eigenvectors(product, squares[:count])) is None:
         return None
     axes = centred.axes(squares[:count], vectors, progress)
-    return squares, Weights(axes, lambda: centred.decomposed(centred.product(unwatched), unwatched)[1])
+
+    def whole() -> Matrix:
+        return centred.axes(*centred.decomposed(centred.product(unwatched), unwatched), unwatched)
+
+    return squares, Weights(axes, whole)
 
 
 def _not_null(squares: Vector, axes: Matrix, at_most: int) -> tuple[Vector, Matrix]:

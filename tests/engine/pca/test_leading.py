@@ -19,7 +19,7 @@ def with_singular_values(singular, rows, seed=0):
     return left * singular @ np.linalg.qr(random.normal(size=(len(singular),) * 2))[0]
 
 
-@pytest.mark.parametrize("shape", [(900, 420), (420, 420), (420, 900)])
+@pytest.mark.parametrize("shape", [(900, 420), (420, 420), (420, 900), (100, 10_000)])
 def test_the_leading_components_and_then_the_rest_agree_with_an_svd(shape):
     values = correlated(*shape, rank=4, noise=1)
     model = fit(table_of(values + 1e3), CENTRED)
