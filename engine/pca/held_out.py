@@ -23,6 +23,7 @@ SPARE = 15
 # The rows times the cube of the components that are turned: a few seconds' work.
 MOST_WORK = 2e9
 RESCALED_ROWS, RESCALED_VARIABLES = 15, 2000
+ROWS_FOR_A_LIMIT = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +48,15 @@ def _turned(model: Model) -> int:
 
 
 def held_out(result: Result, progress: Progress = unwatched) -> HeldOut:
+    """Of every row in a wide table. In another they only set a limit, for which a sample serves."""
     if result not in _known:
-        model, count = result.model, len(result.rows)
+        model = result.model
+        sample = sample_of(model.count, max(len(model.features), ROWS_FOR_A_LIMIT))
+        count = len(sample)
         t2_parts, (q, inflation) = np.empty((count, model.kept)), np.empty((2, count))
         width = len(model.features) + _turned(model) ** 2
         for rows in in_turn(blocks(count, width, at_least=16), progress):
-            fits = _Refits(model, result.inputs[rows])
+            fits = _Refits(model, result.inputs[sample[rows]])
             t2_parts[rows], q[rows], inflation[rows] = fits.t2_parts[:, ::-1], fits.q, fits.inflation
         _known[result] = HeldOut(t2_parts, q, q / inflation)
     return _known[result]

@@ -23,7 +23,7 @@ SIGN_TOLERANCE = 1e-8
 LONG_SIDE, LEADING = 400, 25
 # They do in a wide table of this many cells too, since all its axes are as large as the table.
 MANY_CELLS = 1_000_000
-# On a long side, every eigenvalue must be above this share of the largest, which keeps it good to about five digits.
+# On a long side, every eigenvalue must be above this share of the largest, where it has five good digits.
 SMALLEST_SHARE = 1e-12
 # Eigenvalues closer than this share of the largest are tied: each route would give them other axes.
 TIED_SHARE = 1e-9

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Indices, Mask, Vector, blocks
+from engine.prepare.moments import quantiles
 from engine.progress import Progress, unwatched
 from engine.recipe import RowSet
 from engine.tables.cells import to_number
@@ -36,7 +37,7 @@ def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribu
     figures = [(tr("Values"), f"{len(values):,}"), (tr("Missing"), f"{len(cells) - len(values):,}")]
     if not len(values):
         return Distribution(figures, np.zeros(0, int), np.zeros(0, int))
-    low, lower, median, upper, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
+    low, lower, median, upper, high = quantiles(values[:, None], [0, 0.25, 0.5, 0.75, 1])[:, 0]
     with np.errstate(over="ignore"):
         named = {
             tr("Mean"): values.mean(),

@@ -114,6 +114,14 @@ def test_with_few_rows_the_limits_still_hold_for_fitted_and_new_rows(shape, scal
     assert (shares < 0.09).all() and (shares[:2] > 0.015).all()
 
 
+def test_a_sample_of_a_long_table_sets_the_q_limit_of_new_rows():
+    values = correlated(6000, 200, rank=4, noise=1)
+    result = analyse(table_of(values[:3000]), Recipe())
+    new = new_distances(result, Recipe(), apply(result.model, table_of(values[3000:])), 0.95)
+    assert len(held_out(result).q) < 3000
+    assert 0.035 < new.beyond_q.mean() < 0.065
+
+
 def shares_beyond_t2(make, rows, recipe):
     """Of the fitted rows and of new ones, over many tables."""
     shares = []
