@@ -21,6 +21,8 @@ from engine.tables.table import NumberColumn, Table, as_matrix
 from engine.text import Plural, Text, listing
 
 T = TypeVar("T")
+# As many as the Scaling page shows side by side.
+MOST_MODELS = 4
 
 
 class _Latest(Generic[T]):
@@ -42,6 +44,8 @@ class Stages:
     def __init__(self) -> None:
         self.chosen = _Latest[tuple[list[NumberColumn], list[Notice]]]()
         self.prepared = _Latest[Prepared]()
+        # The recent fits of the prepared table. Branches add to the same ones.
+        self.models = _Latest[dict[object, Model]]()
         self.fitted = _Latest[Result]()
         self.flipped = _Latest[Result]()
 
@@ -65,13 +69,17 @@ def analyse(
         lambda: prepare_variables(table, recipe, variables, portion(progress, 0, 0.5), True),
     )
 
+    conventions = recipe.scaling, recipe.ddof, recipe.eigenvalue_ddof, recipe.sign_rule
+
     def fit_and_place() -> Result:
-        model = fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
+        models = stages.models.get(prepared, dict)
+        model = models.pop(conventions, None) or fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
+        models[conventions] = model
+        for oldest in list(models)[:-MOST_MODELS]:
+            models.pop(oldest, None)
         return Result(model, table, prepared.rows, prepared.values, prepared.inputs)
 
-    unflipped = stages.fitted.get(
-        (prepared, recipe.scaling, recipe.ddof, recipe.eigenvalue_ddof, recipe.sign_rule), fit_and_place
-    )
+    unflipped = stages.fitted.get((prepared, conventions), fit_and_place)
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
     model = fitted.model.keeping(recipe.components)
     # Here, off the window's thread, so that no view waits for a kept component.

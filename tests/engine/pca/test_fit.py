@@ -150,6 +150,18 @@ def test_a_change_redoes_only_the_stages_after_it():
     assert_allclose(rescaled.model.eigenvalues, fit(table, CENTRED).eigenvalues)
 
 
+def test_a_scaling_tried_on_the_side_is_not_fitted_again_until_four_others_have_been():
+    table, stages = table_of(correlated(50, 4)), Stages()
+    first = analyse(table, Recipe(), stages=stages)
+    tried = analyse(table, CENTRED, stages=stages.branch())
+    assert analyse(table, CENTRED, stages=stages).model.weights is tried.model.weights
+    assert analyse(table, Recipe(), stages=stages).model.weights is first.model.weights
+    for scaling in ("minmax", "robust", "pareto"):
+        analyse(table, Recipe(scaling=scaling), stages=stages)
+    assert analyse(table, Recipe(), stages=stages).model.weights is first.model.weights
+    assert analyse(table, CENTRED, stages=stages).model.weights is not tried.model.weights
+
+
 def test_a_new_group_is_reported_without_fitting_again_and_a_new_variable_is_fitted():
     table, stages = table_of(correlated(50, 4)), Stages()
     first = analyse(table, Recipe(), stages=stages)
