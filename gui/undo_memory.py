@@ -1,16 +1,18 @@
 """Keeps the undo history within a share of the memory: a step that moves rows holds a whole table."""
 
+from collections.abc import Collection
 from functools import cached_property
 from itertools import accumulate
 
 from PySide6.QtGui import QUndoStack
 
+from engine.arrays import Indices, Mask, Matrix
 from engine.tables.limits import usable_memory
-from engine.tables.table import NumberColumn
+from engine.tables.table import Column, NumberColumn, Table
 from gui.history import Step
 from gui.state import State
 
-MOST_BYTES = 2 << 30
+MOST_BYTES, COLUMN_BYTES = 2 << 30, 300
 
 
 class StateStep(Step[State]):
@@ -51,24 +53,27 @@ def push_within_budget(history: QUndoStack, step: StateStep) -> None:
 
 def _bytes_given_up(before: State, after: State) -> int:
     """Return the size of what `before` has and `after` lacks: only the history keeps that alive."""
-    tables = [name for name in ("table", "new_rows") if getattr(before, name) is not getattr(after, name)]
-    had, has = _parts(before, tables), _parts(after, tables)
-    return sum(size for key, size in had.items() if key not in has)
+    changed = [name for name in ("table", "new_rows") if getattr(before, name) is not getattr(after, name)]
+    old, new = (
+        [t for name in changed if (t := getattr(state, name)) is not None] for state in (before, after)
+    )
+    columns = [column for table in new for column in table.columns]
+    # Most edits replace one column of thousands, and the others need no closer look.
+    gone = {column for table in old for column in table.columns}.difference(columns)
+    had, has = _parts(before, old, gone), _parts(after, new, columns if gone else [])
+    return COLUMN_BYTES * len(gone) + sum(size for key, size in had.items() if key not in has)
 
 
-def _parts(state: State, tables: list[str]) -> dict[int, int]:
+def _parts(state: State, tables: list[Table], columns: Collection[Column]) -> dict[int, int]:
     """Map the identity of each large part to its bytes. Columns that were read together share a store."""
-    arrays = [state.selection, state.recipe.excluded.ids]
-    sizes = {}
-    for table in (getattr(state, name) for name in tables):
-        if table is None:
-            continue
+    arrays: list[Mask | Indices | Matrix] = [state.selection, state.recipe.excluded.ids]
+    for table in tables:
         arrays += [table.row_ids, *(written.ids for written in table.handiwork.cells.values())]
-        for column in table.columns:
-            sizes[id(column)] = 300
-            if isinstance(column, NumberColumn):
-                sizes[id(column.store)] = column.store.nbytes
-            else:
-                arrays.append(column.levels.codes)
-                sizes[id(column.levels.names)] = 8 * len(column.levels.names)
+    sizes, store = {}, None
+    for column in columns:
+        if not isinstance(column, NumberColumn):
+            arrays.append(column.levels.codes)
+            sizes[id(column.levels.names)] = 8 * len(column.levels.names)
+        elif column.store is not store:
+            arrays.append(store := column.store)
     return sizes | {id(array): array.nbytes for array in arrays}
