@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import atan2, cos, radians, sin
+from math import atan2, cos, hypot, radians, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,11 @@ class Box(NamedTuple):
             and self.top < other.top + other.height
             and other.top < self.top + self.height
         )
+
+    def distance(self, label: "Label") -> float:
+        """To the thing that the label names."""
+        across = max(self.left - label.x, label.x - self.left - self.width, 0)
+        return hypot(across, max(self.top - label.y, label.y - self.top - self.height, 0))
 
     def hides(self, points: Matrix) -> bool:
         """Whether it touches the marker of any of the points, (2, n)."""
@@ -79,7 +84,10 @@ def place_labels(
         )
         place = next(free, None) if area.meets(Box(label.x, label.y, 0, 0)) else None
         if place and points is not None and place.hides(points):
-            place = next((box for box in islice(free, DETOURS) if not box.hides(points)), place)
+            clear = (box for box in islice(free, DETOURS) if not box.hides(points))
+            # A label that lay nearer to something else would seem to name that.
+            own = (box for box in clear if box.distance(label) <= min(map(box.distance, labels)))
+            place = next(own, place)
         places.append(place)
         occupied += [place] if place else []
     return places

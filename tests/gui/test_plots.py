@@ -112,6 +112,14 @@ def test_an_arrows_label_steps_aside_for_a_point(app):
     assert not view.arrow_labels[0].hides(np.array(view.frame.to_pixels(*points)))
 
 
+def test_the_labels_of_two_close_arrows_do_not_change_sides_to_clear_the_points(app):
+    app.open_sample("penguins")
+    plot = app.pca.scores
+    plot.grab()
+    places = dict(zip(plot.cloud.arrows.names, plot.arrow_labels, strict=True))
+    assert places["body_mass_g"].top < places["flipper_length_mm"].top
+
+
 def test_the_handle_of_the_penalty_covers_no_name(app):
     app.open_sample("wine")
     app.click((page := app.go("methods")).picker.buttons["lasso"])
