@@ -34,6 +34,9 @@ class Reader(QTextBrowser):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._shown: tuple[Topic, Sequence[str]] | None = None
         self._theme = theme()
+        # Qt corrupts its memory if a bar that has the focus is hidden while the text is being cleared.
+        for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
+            bar.setFocusProxy(self)
 
     def show_topic(self, topic: Topic, words: Sequence[str]) -> None:
         self._shown, self._theme = (topic, words), theme()

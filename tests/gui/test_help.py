@@ -46,3 +46,10 @@ def test_the_place_in_the_text_is_kept_when_the_theme_changes(app):
     place = window.reader.verticalScrollBar().value()
     app.keys("Ctrl+Shift+D", app.window)
     assert place > 200 and window.reader.verticalScrollBar().value() == pytest.approx(place, abs=30)
+
+
+def test_the_texts_scroll_bar_never_holds_the_focus(app):
+    app.keys("F1")
+    window = app.window.help.window
+    window.reader.verticalScrollBar().setFocus()
+    assert window.focusWidget() is window.reader
