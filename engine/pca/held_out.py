@@ -22,7 +22,7 @@ FEWEST_ROWS = 6
 SPARE = 15
 # The rows times the cube of the components that are turned: a few seconds' work.
 MOST_WORK = 2e9
-RESCALED_ROWS, RESCALED_VARIABLES = 15, 2000
+RESCALED_ROWS, RESCALED_VARIABLES, RESCALED_CELLS = 15, 2000, 1_000_000
 ROWS_FOR_A_LIMIT = 1500
 
 
@@ -110,7 +110,8 @@ def rescaling_factor(result: Result, recipe: Recipe) -> float:
     model, scaling = result.model, SCALINGS[recipe.scaling]
     if scaling.spread is None:
         return 1.0
-    rows, columns = sample_of(model.count, RESCALED_ROWS), sample_of(len(model.features), RESCALED_VARIABLES)
+    rows = sample_of(model.count, RESCALED_ROWS)
+    columns = sample_of(len(model.features), min(RESCALED_VARIABLES, RESCALED_CELLS // model.count + 1))
     inputs, spread, factors = result.inputs[:, columns], model.scaler.spread[columns], []
     for row, parts in zip(rows, parts_of(model, result.inputs[rows])[1][:, columns], strict=True):
         others = measure(np.delete(inputs, row, axis=0))

@@ -47,10 +47,7 @@ def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribu
     named |= {tr("Upper quartile"): upper, tr("Maximum"): high}
     figures += [(name, number(float(value), 5)) for name, value in named.items()]
     edges = bin_edges(values, low, high)
-    span = (edges[0], edges[-1])
-    counts, chosen = (
-        np.histogram(part, len(edges) - 1, span)[0] for part in (values, cells[seen & selection])
-    )
+    counts, chosen = (np.histogram(part, edges)[0] for part in (values, cells[seen & selection]))
     return Distribution(figures, counts, chosen, edges)
 
 

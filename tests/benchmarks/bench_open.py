@@ -25,7 +25,9 @@ def measure():
     compare = partial(tools.compare, between=app.settle)
     for name in LARGE:
         path = table_file(name)
-        yield compare(f"open and draw, {name}", partial(open_and_draw, path), partial(pd.read_csv, path), 2)
+        sides = partial(open_and_draw, path), partial(pd.read_csv, path)
+        # A virtual machine can be slow to hand over fresh memory, which doubles some of the shorter opens.
+        yield compare(f"open and draw, {name}", *sides, 2, repeats=11)
     tall = partial(open_and_draw, table_file("tall"))
     tall()
     yield compare("another scaling, against the first open, tall", rescale, tall, 0.25)

@@ -77,7 +77,8 @@ class Figure:
             target = f"{'≥' if self.faster else '≤'} {self.target:.3g}×"
             met = self.ratio >= self.target if self.faster else self.ratio <= self.target
             verdict = "yes" if met else "**no**"
-        return f"| {self.what} | {times} | {self.ratio:.2f}×{wording} | {target} | {verdict} |"
+        ratio = f"{self.ratio:.2f}" if self.ratio >= 0.01 else "< 0.01"
+        return f"| {self.what} | {times} | {ratio}×{wording} | {target} | {verdict} |"
 
 
 def seconds(work):
