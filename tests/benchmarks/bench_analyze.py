@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.benchmarks.tools import SHAPES, Figure, compare, python, table_file
+from tests.benchmarks.tools import SHAPES, Figure, compare, peak_megabytes, python, table_file
 
 SCRIPT = """
 import sys
@@ -22,4 +22,5 @@ def measure():
         script = partial(python, "-c", SCRIPT, table_file(name))
         yield compare(f"`eigenlab analyze`, {name}", ours, script, 2, faster=True)
         if name == "tall":
-            yield Figure("its peak memory, tall", ours(), script(), 2 / 3, unit="MB")
+            peaks = (peak_megabytes(*run.args) for run in (ours, script))
+            yield Figure("its peak memory, tall", *peaks, 2 / 3, unit="MB")

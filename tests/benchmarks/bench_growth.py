@@ -4,7 +4,7 @@ import gc
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks.tools import FOLDER, Figure, compare, python, table_file
+from tests.benchmarks.tools import FOLDER, Figure, compare, peak_megabytes, python, table_file
 from tests.benchmarks.window import launch
 
 
@@ -27,7 +27,7 @@ def measure():
     paths = ten_times_tall(), table_file("tall")
     huge, tall = (partial(python, "main.py", "analyze", path) for path in paths)
     yield compare("`eigenlab analyze`, 10,000,000×20 against tall", huge, tall, 10, repeats=2)
-    yield Figure("its peak memory", huge(), tall(), 10, unit="MB")
+    yield Figure("its peak memory", peak_megabytes(*huge.args), peak_megabytes(*tall.args), 10, unit="MB")
     app = launch()
     huge, tall = (partial(app.open, path, background=False) for path in paths)
     yield compare("open and draw, 10,000,000×20 against tall", huge, tall, 11, repeats=2, between=app.settle)

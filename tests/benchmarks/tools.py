@@ -104,12 +104,17 @@ def compare(what, ours, baseline, target, faster=False, repeats=5, before=lambda
 
 
 def python(*arguments):
-    """Run Python to its end, and return its peak memory in MB where the system tells."""
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT)
-    if not hasattr(os, "wait4"):
-        assert process.wait() == 0
+    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT, check=True)
+
+
+def peak_megabytes(*arguments):
+    """Of a run of Python. A child starts from its parent's peak, so a small one launches it."""
+    if os.name == "nt":
         return float("nan")
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    launcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = subprocess.check_output([sys.executable, "-c", launcher, *map(str, arguments)], cwd=ROOT)
+    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
