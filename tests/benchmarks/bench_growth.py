@@ -3,6 +3,7 @@
 import gc
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from tests.benchmarks.tools import FOLDER, Figure, compare, peak_megabytes, python, table_file
 from tests.benchmarks.window import launch
@@ -29,15 +30,15 @@ def measure():
     yield compare("`eigenlab analyze`, 10,000,000×20 against tall", huge, tall, 10, repeats=2)
     yield Figure("its peak memory", peak_megabytes(*huge.args), peak_megabytes(*tall.args), 10, unit="MB")
     app = launch()
-    huge, tall = (partial(app.open, path, background=False) for path in paths)
-    yield compare("open and draw, 10,000,000×20 against tall", huge, tall, 11, repeats=2, between=app.settle)
     if Path("/proc/self/status").exists():
         used = []
-        for _ in range(55):
+        for _ in range(60):
             app.open(table_file("medium"), background=False)
             app.workspace.close_table()
             app.settle()
             used.append(resident_megabytes())
-        yield Figure(
-            "memory after opening and closing medium 50 more times", used[-1], used[4], 1.05, unit="MB"
-        )
+        # Now and then the allocator holds on to a table's worth, so a single reading says little.
+        what = "memory after opening and closing medium 50 more times"
+        yield Figure(what, median(used[-5:]), median(used[5:10]), 1.05, unit="MB")
+    huge, tall = (partial(app.open, path, background=False) for path in paths)
+    yield compare("open and draw, 10,000,000×20 against tall", huge, tall, 11, repeats=2, between=app.settle)
