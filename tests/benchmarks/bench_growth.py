@@ -32,13 +32,14 @@ def measure():
     app = launch()
     if Path("/proc/self/status").exists():
         used = []
-        for _ in range(60):
+        for _ in range(110):
             app.open(table_file("medium"), background=False)
             app.workspace.close_table()
             app.settle()
             used.append(resident_megabytes())
         # Now and then the allocator holds on to a table's worth, so a single reading says little.
-        what = "memory after opening and closing medium 50 more times"
-        yield Figure(what, median(used[-5:]), median(used[5:10]), 1.05, unit="MB")
+        for count in (60, 110):
+            what = f"memory after opening and closing medium {count} times, against {count - 50}"
+            yield Figure(what, *(median(used[end - 5 : end]) for end in (count, count - 50)), 1.05, unit="MB")
     huge, tall = (partial(app.open, path, background=False) for path in paths)
     yield compare("open and draw, 10,000,000×20 against tall", huge, tall, 11, repeats=2, between=app.settle)
