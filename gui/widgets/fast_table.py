@@ -17,6 +17,8 @@ from gui.theme import GAP, colour, font, theme
 from gui.widgets.table_model import Index
 
 ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS, MEASURED_CELLS = 24, 96, 240, 32, 128
+# At least that of the font, so that a number which is too long ends in an ellipsis and never loses its start.
+DIGIT_WIDTH = 9
 
 # Gives a cell's text, alignment, colour and background.
 Appearance = Callable[[Index], tuple[str, Qt.AlignmentFlag, QColor, QColor | None]]
@@ -41,7 +43,7 @@ class _Cells(QStyledItemDelegate):
             painter.drawRect(area.adjusted(0, 0, -1, -1))
         area = area.adjusted(GAP - 2, 0, 2 - GAP, 0)
         painter.setPen(ink)
-        if 7 * len(text) > area.width() or not text.isascii():
+        if DIGIT_WIDTH * len(text) > area.width() or not text.isascii():
             text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, alignment, text)
 

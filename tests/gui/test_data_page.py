@@ -112,3 +112,14 @@ def test_the_list_of_columns_opens_below_a_long_run_of_ignored_ones(app, write):
     ]
     app.open(write("\n".join(",".join(map(str, row)) for row in rows)))
     assert app.go("data").columns.list.indexAt(QPoint(30, 8)).row() == 50
+
+
+def test_a_narrow_column_never_cuts_off_a_minus_sign(app, write):
+    app.open(write("a,b\n100000000.5,1.5\n-100000000.5,4.5\n2.5,2.5\n"))
+    table = app.go("data").table
+    table.setCurrentIndex(table.model().index(2, 1))
+    for width in range(50, 120):
+        table.setColumnWidth(0, width)
+        areas = (table.visualRect(table.model().index(row, 0)) for row in (0, 1))
+        positive, negative = (table.viewport().grab(area).toImage() for area in areas)
+        assert positive != negative, width
