@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from engine import VERSION
-from engine.memory import ran_out_of_memory
-from engine.notices import InputError
-from engine.text import LANGUAGES, set_language, system_language, tr
-from engine.usage import translate_argparse
+from engine.cli.usage import translate_argparse
+from engine.core.memory import ran_out_of_memory
+from engine.core.notices import InputError
+from engine.core.text import LANGUAGES, set_language, system_language, tr
 
 if TYPE_CHECKING:
-    from engine.report.document import Document
+    from engine.present.report.document import Document
 
 BAD_INPUT = 2
 
@@ -80,7 +80,7 @@ def write_report(document: "Document", path: Path) -> None:
 
 
 def analyze(words: list[str]) -> int:
-    from engine.batch.analyze import add_options, run
+    from engine.cli.analyze import add_options, run
 
     parser = Parser(prog="eigenlab analyze", description=tr("Analyse a table without opening the window."))
     add_options(parser)
@@ -90,7 +90,7 @@ def analyze(words: list[str]) -> int:
 
 
 def lessons(words: list[str]) -> int:
-    from engine.lessons.command import add_options, run
+    from engine.cli.lessons import add_options, run
 
     parser = Parser(prog="eigenlab lessons", description=tr("List the lessons, check one, or write its key."))
     add_options(parser)

@@ -14,10 +14,10 @@ from types import TracebackType
 from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from engine.memory import ran_out_of_memory
-from engine.notices import InputError
-from engine.progress import Progress
-from engine.text import Text, tr
+from engine.core.memory import ran_out_of_memory
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.text import Text, tr
 from gui import preferences
 from gui.icons import application_icon
 from gui.language import preferred_language, speak
@@ -166,7 +166,7 @@ def _warm_up(window: MainWindow) -> None:
         # What exists by then lives as long as the process, so collections need not walk through it.
         load([page.widget.partition(":")[0] for page in PAGES.values()], gc.freeze)
 
-    load(["pyqtgraph", "engine.tables.reader", "gui.pages.pca", "gui.pages.data"], build)
+    load(["pyqtgraph", "engine.io.reader", "gui.pages.pca", "gui.pages.data"], build)
 
 
 def _screenshot(application: QApplication, window: MainWindow, target: Path) -> int:

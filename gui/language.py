@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from engine.text import LANGUAGES, set_language
+from engine.core.text import LANGUAGES, set_language
 from gui import preferences
 
 

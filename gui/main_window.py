@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
         page.open_matrix(request)
 
     def open_lesson(self, name: str) -> None:
-        from engine.lessons.reading import find_lesson
+        from engine.teach.lessons.reading import find_lesson
 
         page: Any = self.page("lessons")
         page.open_lesson(find_lesson(name))

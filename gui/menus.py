@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from engine import VERSION
-from engine.project import SUFFIX
-from engine.tables.samples import SAMPLES
-from engine.text import LANGUAGES, language, shorten, tr
+from engine.core.text import LANGUAGES, language, shorten, tr
+from engine.io.project import SUFFIX
+from engine.io.samples import SAMPLES
 from gui import preferences
 from gui.export.actions import Exports
 from gui.icons import icon

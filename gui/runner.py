@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from engine.memory import ran_out_of_memory
-from engine.notices import InputError
-from engine.progress import CancelledError, Progress
-from engine.text import Text
+from engine.core.memory import ran_out_of_memory
+from engine.core.notices import InputError
+from engine.core.progress import CancelledError, Progress
+from engine.core.text import Text
 
 T = TypeVar("T")
 NO_MEMORY = Text("There is not enough memory for this. Nothing is lost; close other programs and try again.")

@@ -9,16 +9,16 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
-from engine.notices import InputError, Notice, Remedy
-from engine.pca.result import Result
-from engine.progress import Progress, portion
-from engine.project import is_project
-from engine.recipe import Recipe, RowSet
-from engine.tables.carrying import same_rows, with_ids_of
-from engine.tables.origin import Origin, stamp_of
-from engine.tables.samples import SAMPLES, load_sample
-from engine.tables.table import Table
-from engine.text import shorten, tr
+from engine.core.notices import InputError, Notice, Remedy
+from engine.core.progress import Progress, portion
+from engine.core.recipe import Recipe, RowSet
+from engine.core.table import Table
+from engine.core.text import shorten, tr
+from engine.io.origin import Origin, stamp_of
+from engine.io.project import is_project
+from engine.io.remap import same_rows, with_ids_of
+from engine.io.samples import SAMPLES, load_sample
+from engine.stats.pca.result import Result
 from gui import preferences
 from gui.runner import Runner
 from gui.state import Aspect, State

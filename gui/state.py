@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Mask
-from engine.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
-from engine.picture.marks import ColumnChoice as ColumnChoice
-from engine.picture.marks import Marks
-from engine.picture.outlines import Kind
-from engine.recipe import Recipe
-from engine.tables.origin import Origin
-from engine.tables.table import Table
+from engine.core.arrays import Mask
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.io.origin import Origin
+from engine.present.charts.marks import ColumnChoice as ColumnChoice
+from engine.present.charts.marks import Marks
+from engine.present.charts.outlines import Kind
+from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ViewSettings:
     axes: tuple[int, ...] = (0, 1, 2)
     dimensions: int = 2
     colour_by: ColumnChoice = "auto"
-    # How many arrows are labelled (None leaves it to engine.pca.plots.arrow_count), and what they show.
+    # How many arrows are labelled (None leaves it to arrow_count), and what they show.
     arrows: int | None = None
     arrow_kind: Literal["weights", "loadings"] = "weights"
     shape_by: int | None = None
@@ -40,7 +40,7 @@ class ViewSettings:
     pairs_of: Literal["components", "variables"] = "components"
     paired_components: tuple[int, ...] = ()
     paired_variables: tuple[int, ...] = ()
-    # What the Variables view shows, and the key of the table on show out of engine.export.figures.FIGURES.
+    # What the Variables view shows, and the key of the table on show.
     variables_as: Literal["circle", "correlations"] = "circle"
     coefficients: Literal["weights", "loadings"] = "weights"
     figure: str = "variable_quality"

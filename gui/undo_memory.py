@@ -6,9 +6,9 @@ from itertools import accumulate
 
 from PySide6.QtGui import QUndoStack
 
-from engine.arrays import Indices, Mask, Matrix
-from engine.tables.limits import usable_memory
-from engine.tables.table import Column, NumberColumn, Table
+from engine.core.arrays import Indices, Mask, Matrix
+from engine.core.table import Column, NumberColumn, Table
+from engine.io.limits import usable_memory
 from gui.history import Step
 from gui.state import State
 

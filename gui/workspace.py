@@ -10,16 +10,16 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Mask
-from engine.notices import InputError
-from engine.pca.analysis import Stages, analyse
-from engine.pca.result import Result
-from engine.picture.picking import Combine, combined
-from engine.progress import Progress, unwatched
-from engine.recipe import Recipe, RowSet
-from engine.tables.carrying import recipe_for
-from engine.tables.table import Table
-from engine.text import tr
+from engine.core.arrays import Mask
+from engine.core.notices import InputError
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe, RowSet
+from engine.core.table import Table
+from engine.core.text import tr
+from engine.io.remap import recipe_for
+from engine.present.charts.picking import Combine, combined
+from engine.stats.pca.analysis import Stages, analyse
+from engine.stats.pca.result import Result
 from gui.history import UNDO_STEPS
 from gui.runner import Runner
 from gui.state import Aspect, State

@@ -76,7 +76,7 @@ def third_party_notices() -> str:
 
 def prove() -> None:
     """Run an analysis and take a screenshot, from elsewhere and with no Python in reach."""
-    sample = ROOT / "engine" / "tables" / "sample_files" / "wine.csv"
+    sample = ROOT / "engine" / "io" / "sample_files" / "wine.csv"
     with tempfile.TemporaryDirectory() as folder:
         bare = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ} | {
             "HOME": folder

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 
-from engine.text import CATALOGUES, LANGUAGES
+from engine.core.text import CATALOGUES, LANGUAGES
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = [ROOT / "main.py", *sorted((ROOT / "engine").rglob("*.py")), *sorted((ROOT / "gui").rglob("*.py"))]
-# The functions of engine/text.py, and how many of their first arguments are templates.
+# The functions of engine/core/text.py, and how many of their first arguments are templates.
 MARKERS = {"tr": 1, "Text": 1, "trn": 2, "Plural": 2}
 TRANSLATED = [code for code in LANGUAGES if code != "en"]
 

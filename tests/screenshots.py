@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from engine.tables.origin import Origin
+from engine.io.origin import Origin
 from gui.app import Launch, make_application, open_window
 from tests.gui.driver import App, cell, pixel
 from tests.gui.learner import Learner

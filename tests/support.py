@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.batch import analyze as batch
-from engine.tables.options import ReadOptions
-from engine.tables.reader import read_source
-from engine.tables.source import from_text
-from engine.tables.table import Table, number_columns
+from engine.cli import analyze as batch
+from engine.core.table import Table, number_columns
+from engine.io.options import ReadOptions
+from engine.io.reader import read_source
+from engine.io.text.source import from_text
 from main import write_report
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-SAMPLE_FILES = ROOT / "engine" / "tables" / "sample_files"
+SAMPLE_FILES = ROOT / "engine" / "io" / "sample_files"
 FIVE_BY_THREE = np.array(
     [[0.2, 5.6, 3.56], [0.45, 5.89, 2.4], [0.33, 6.37, 1.95], [0.54, 7.9, 1.32], [0.77, 7.87, 0.98]]
 )

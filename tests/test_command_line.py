@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
-from engine.tables.samples import FOLDER
+from engine.io.samples import FOLDER
 from main import main
 from tests.support import ROOT, eigenlab
 
@@ -177,7 +177,7 @@ def test_a_report_needs_no_display(no_display, tmp_path, name, start):
 @pytest.mark.parametrize("spare", [60, 180, 240, 300])
 def test_a_report_short_of_memory_ends_with_one_line_and_never_aborts(no_display, tmp_path, spare):
     code = f"""
-import re, resource, main, engine.batch.pca_files, numpy, scipy.special
+import re, resource, main, engine.cli.pca_files, numpy, scipy.special
 numpy.ones((300, 300)) @ numpy.ones((300, 300))
 used = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10
 resource.setrlimit(resource.RLIMIT_AS, (used + ({spare} << 20),) * 2)
@@ -217,7 +217,7 @@ def test_analyze_loads_neither_qt_nor_the_slow_libraries():
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
     ).stdout.split()
     assert "pandas" in loaded
-    assert not {"PySide6", "scipy", "sklearn", "engine.pca.trust"} & set(loaded)
+    assert not {"PySide6", "scipy", "sklearn", "engine.stats.validation.stability"} & set(loaded)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

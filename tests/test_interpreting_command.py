@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.notices import InputError
+from engine.core.notices import InputError
 from tests.support import FIVE_BY_THREE, ROOT, analyze, correlated
 
-PENGUINS = ROOT / "engine/tables/sample_files/penguins.csv"
+PENGUINS = ROOT / "engine/io/sample_files/penguins.csv"
 FIRST_ROW = [-2.1527, -0.0615, 0.3160]
 
 

@@ -26,7 +26,7 @@ def fields(template):
 def test_every_template_is_a_literal():
     files = {path.as_posix() for path, _, forms in marked_calls() if forms is None}
     # Only the module that defines the markers passes templates on.
-    assert files == {"engine/text.py"}
+    assert files == {"engine/core/text.py"}
 
 
 @each_language

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from engine.export.conventions import headline
-from engine.methods.shortlists import selection_sentences
-from engine.notices import InputError
-from engine.text import tr
+from engine.core.notices import InputError
+from engine.core.text import tr
+from engine.present.export.conventions import headline
+from engine.stats.methods.shortlists import selection_sentences
 from gui.session import Session
 from gui.widgets.controls import add_action
 from gui.widgets.file_dialogs import ask_to_save

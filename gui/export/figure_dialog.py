@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
-from engine.text import Text, tr
+from engine.core.text import Text, tr
 from gui import preferences
 from gui.export.figures import FORMATS, MM_PER_INCH, Figure
 from gui.plots.canvas import Canvas

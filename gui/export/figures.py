@@ -8,9 +8,9 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from engine.export.atomic import replacing
-from engine.notices import InputError
-from engine.text import Text
+from engine.core.notices import InputError
+from engine.core.text import Text
+from engine.io.atomic import replacing
 from gui.plots.canvas import Canvas
 from gui.theme import GAP, LIGHT, font
 

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QTextFrame,
 )
 
-from engine.report.document import Document, as_html
+from engine.present.report.document import Document, as_html
 from gui.export.figures import LAYOUT_DPI, MM_PER_INCH, pdf_writer
 from gui.theme import LIGHT, font
 

@@ -8,16 +8,16 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from engine.arrays import THREADS
-from engine.export.atomic import replacing
-from engine.export.room import require_room
-from engine.methods import charts
-from engine.pca.analysis import Stages
-from engine.picture.cloud import Cloud
-from engine.picture.matrices import Curves, Heat
-from engine.progress import Progress, unwatched
-from engine.report.document import PICTURE_WIDTH, Document, Picture, as_html
-from engine.report.pca import Scree
+from engine.core.arrays import THREADS
+from engine.core.memory_guard import require_room
+from engine.core.progress import Progress, unwatched
+from engine.io.atomic import replacing
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.matrices import Curves, Heat
+from engine.present.methods import charts
+from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
+from engine.present.report.pca import Scree
+from engine.stats.pca.analysis import Stages
 from gui.export.figures import Figure, as_png
 from gui.export.paging import as_pdf
 from gui.plots.bars import BarPlot

@@ -8,13 +8,13 @@ from typing import TypeVar
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from engine.export.catalogue import pca_handover
-from engine.export.folder import check_spared, is_ours, sheet_writers, write_folder
-from engine.export.handover import Handover, Offer
-from engine.export.script import SCRIPT
-from engine.progress import Progress, portion
-from engine.report.document import Document
-from engine.text import tr
+from engine.core.progress import Progress, portion
+from engine.core.text import tr
+from engine.present.export.catalogue import pca_handover
+from engine.present.export.folder import check_spared, is_ours, sheet_writers, write_folder
+from engine.present.export.handover import Handover, Offer
+from engine.present.export.script import SCRIPT
+from engine.present.report.document import Document
 from gui.export.tables_dialog import TablesDialog
 from gui.plots.scores import biplot_of
 from gui.session import Session
@@ -58,7 +58,7 @@ class ResultExport:
 
     def save_tables(self, offers: Sequence[Offer], as_workbook: bool, path: Path) -> None:
         def write(progress: Progress) -> None:
-            from engine.export.workbook import write_workbook
+            from engine.present.export.workbook import write_workbook
 
             sheets = [sheet for offer in offers for sheet in offer.make(portion(progress, 0, 0.05))]
             notes, writing = self.handover.notes, portion(progress, 0.05, 1)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.export.handover import Offer
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.export.handover import Offer
 from gui.theme import GAP, PAD, WIDE
 from gui.widgets.choices import Segments
 from gui.widgets.controls import button, check_box, label

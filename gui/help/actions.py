@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.text import tr
+from engine.core.text import tr
 from gui.session import Session
 from gui.widgets.controls import add_action
 

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit
 
-from engine.help.topics import MANUAL, Topic, anchor
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.help.topics import MANUAL, Topic, anchor
 from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, WIDE, font, theme
 
 Markdown = QTextDocument.MarkdownFeature

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QWidget
 
-from engine.help.topics import Topic, all_topics, search
-from engine.text import language, tr
+from engine.core.text import language, tr
+from engine.teach.help.topics import Topic, all_topics, search
 from gui.help.reader import Reader
 from gui.theme import PAD
 from gui.widgets.controls import described, label, search_box

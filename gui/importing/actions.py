@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.progress import Progress
-from engine.tables.origin import Origin, stamp_of
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.text import tr
+from engine.io.origin import Origin, stamp_of
 from gui.importing.watcher import SourceWatcher
 from gui.session import Session
 from gui.widgets.controls import add_action
@@ -65,13 +65,13 @@ class TableActions(QObject):
         table = workspace.state.table
 
         def write(progress: Progress) -> None:
-            from engine.export.sheets import Sheet, cells_of, write_csv
+            from engine.present.export.sheets import Sheet, cells_of, write_csv
 
             sheet = Sheet(tr("Data"), [(column.name, cells_of(column)) for column in table.columns])
             if path.suffix.lower() == ".csv":
                 write_csv(sheet, path, progress)
             else:
-                from engine.export.workbook import write_workbook
+                from engine.present.export.workbook import write_workbook
 
                 write_workbook([sheet], [], path, progress)
 
@@ -86,7 +86,7 @@ class TableActions(QObject):
 
 
 def new_table(session: Session) -> None:
-    from engine.tables.editing import empty_table
+    from engine.io.editing import empty_table
 
     session.open_table(empty_table())
 

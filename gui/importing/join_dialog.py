@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from engine.notices import InputError
-from engine.progress import Progress
-from engine.tables.joining import Joined, join, likeliest_keys
-from engine.tables.options import Join
-from engine.tables.origin import Origin
-from engine.tables.table import Column, Table
-from engine.text import shorten, tr, trn
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.table import Column, Table
+from engine.core.text import shorten, tr, trn
+from engine.io.joining import Joined, join, likeliest_keys
+from engine.io.options import Join
+from engine.io.origin import Origin
 from gui.importing.table_preview import TablePreview
 from gui.session import Session
 from gui.theme import GAP, PAD

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
-from engine.recipe import Recipe, Role
-from engine.tables.origin import Origin
-from engine.tables.preview import Preview, preview
-from engine.tables.reader import Reading
-from engine.text import shorten, tr, trn
+from engine.core.recipe import Recipe, Role
+from engine.core.text import shorten, tr, trn
+from engine.io.origin import Origin
+from engine.io.preview import Preview, preview
+from engine.io.reader import Reading
 from gui.importing.options_form import OptionsForm
 from gui.importing.table_preview import TablePreview
 from gui.session import Session

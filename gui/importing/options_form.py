@@ -7,12 +7,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.tables.cells import to_number
-from engine.tables.options import NO_HEADER, SEPARATORS, Join, ReadOptions
-from engine.tables.preview import Preview
-from engine.tables.reader import Reading
-from engine.tables.table import exact_text
-from engine.text import Text, shorten, tr
+from engine.core.table import exact_text
+from engine.core.text import Text, shorten, tr
+from engine.io.cells import to_number
+from engine.io.options import NO_HEADER, SEPARATORS, Join, ReadOptions
+from engine.io.preview import Preview
+from engine.io.reader import Reading
 from gui.theme import PAD
 from gui.widgets.choices import Choice
 from gui.widgets.controls import Spinner, check_box, described, label, styled

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from engine.notices import InputError, Notice
-from engine.pca.cells import make_grid
-from engine.recipe import Recipe
-from engine.tables.table import Table
-from engine.text import tr
+from engine.core.notices import InputError, Notice
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import tr
+from engine.present.pca.cells import make_grid
 from gui.theme import GAP
 from gui.widgets.controls import described, label
 from gui.widgets.fast_table import FastTable

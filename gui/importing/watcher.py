@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 
-from engine.tables.origin import Origin, Stamp, stamp_of
-from engine.text import shorten, tr
+from engine.core.text import shorten, tr
+from engine.io.origin import Origin, Stamp, stamp_of
 from gui.session import Session
 
 # Programs save in several writes, or by way of another file, so the disk is given time to come to rest.

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.lessons.controls import VIEWS, Setup, column_id, column_name
-from engine.lessons.formulas import is_true, numbers, whole
-from engine.lessons.functions import find_columns
-from engine.tables.table import Table
-from engine.transforms.cells import cells_of
-from engine.transforms.settings import NamedMatrix
+from engine.core.table import Table
+from engine.teach.lessons.controls import VIEWS, Setup, column_id, column_name
+from engine.teach.lessons.formulas import is_true, numbers, whole
+from engine.teach.lessons.functions import find_columns
+from engine.teach.matrices.cells import cells_of
+from engine.teach.matrices.settings import NamedMatrix
 from gui.state import ViewSettings
 
 

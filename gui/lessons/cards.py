@@ -8,12 +8,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QPushButton, QSizePolicy, QWidget
 
-from engine.help.glossary import glossary
-from engine.lessons.checking import entries_of
-from engine.lessons.questions import Hints, Posed, PosedChoice, PosedNumbers, PosedTask
-from engine.lessons.record import Answers
-from engine.lessons.wording import Phrase, chosen
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.help.glossary import glossary
+from engine.teach.lessons.checking import entries_of
+from engine.teach.lessons.questions import Hints, Posed, PosedChoice, PosedNumbers, PosedTask
+from engine.teach.lessons.record import Answers
+from engine.teach.lessons.wording import Phrase, chosen
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import button, described, label, styled
 from gui.widgets.layouts import column, holding, row

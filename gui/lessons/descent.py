@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.lessons.descent import MOST_STEPS, RATES, regression_of, steps_up_to
-from engine.notices import InputError
-from engine.text import tr, trn
+from engine.core.notices import InputError
+from engine.core.text import tr, trn
+from engine.teach.lessons.descent import MOST_STEPS, RATES, regression_of, steps_up_to
 from gui.icons import icon
 from gui.lessons.parts import LinePlot, Slider, powers_of_ten
 from gui.lessons.valley import Valley

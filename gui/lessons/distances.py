@@ -8,11 +8,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Matrix, Vector
-from engine.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
-from engine.picture.camera import Camera
-from engine.picture.frame import Frame
-from engine.text import tr, trn
+from engine.core.arrays import Matrix, Vector
+from engine.core.text import tr, trn
+from engine.present.charts.camera import Camera
+from engine.present.charts.frame import Frame
+from engine.teach.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
 from gui.lessons.parts import Figure, Line, LinePlot, Slider, powers_of_ten
 from gui.plots.canvas import Canvas
 from gui.plots.markers import Marker, draw_markers

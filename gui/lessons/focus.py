@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from engine.lessons.controls import Setup
-from engine.lessons.describing import LABELS, value_in_words
-from engine.lessons.formulas import Value, numbers
-from engine.text import tr
-from engine.transforms.settings import VECTOR_NAMES
+from engine.core.text import tr
+from engine.teach.lessons.controls import Setup
+from engine.teach.lessons.describing import LABELS, value_in_words
+from engine.teach.lessons.formulas import Value, numbers
+from engine.teach.matrices.settings import VECTOR_NAMES
 from gui.plots.canvas import Canvas
 
 

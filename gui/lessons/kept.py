@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from engine.lessons.names import Learner
-from engine.lessons.reading import LessonFile, course, read_lesson
-from engine.notices import InputError
+from engine.core.notices import InputError
+from engine.teach.lessons.names import Learner
+from engine.teach.lessons.reading import LessonFile, course, read_lesson
 from gui.preferences import settings
 
 MOST_OWN_LESSONS = 12

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
-from engine.notices import InputError
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.tables.options import ReadOptions
-from engine.tables.samples import SAMPLES, load_sample
-from engine.tables.table import Table
-from engine.text import shorten, tr, trn
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import shorten, tr, trn
+from engine.io.options import ReadOptions
+from engine.io.samples import SAMPLES, load_sample
+from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
 from gui.importing.actions import TABLE_PATTERNS
 from gui.lessons.parts import Figure, Line, LinePlot, Slider
 from gui.session import Session
@@ -115,7 +115,7 @@ class OverfittingPage(QWidget):
 
     def open_file(self, path: Path) -> None:
         def read(progress: Progress) -> Table:
-            from engine.tables.reader import read_table
+            from engine.io.reader import read_table
 
             return read_table(path, ReadOptions(), progress)
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QPushButton, QWidget
 
-from engine.lessons.questions import PosedTask
-from engine.lessons.record import Attempt
-from engine.lessons.variant import PosedStep
-from engine.notices import InputError
-from engine.text import tr, trn
+from engine.core.notices import InputError
+from engine.core.text import tr, trn
+from engine.teach.lessons.questions import PosedTask
+from engine.teach.lessons.record import Attempt
+from engine.teach.lessons.variant import PosedStep
 from gui.lessons.cards import QuestionCard, prose, settled_card, term_links, why_card
 from gui.lessons.saving import ask_to_save_answers
 from gui.lessons.stage import Stage

@@ -8,9 +8,9 @@ from PySide6.QtCore import QLineF, QMargins, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
-from engine.arrays import Matrix
-from engine.picture.frame import Frame
-from engine.text import number
+from engine.core.arrays import Matrix
+from engine.core.text import number
+from engine.present.charts.frame import Frame
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import pen, point_at, polyline

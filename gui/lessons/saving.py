@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.export.sheets import Sheet, write_csv
-from engine.lessons.reading import LessonFile
-from engine.lessons.record import Attempt, Records, claim_unnamed
-from engine.lessons.sheets import answer_sheet
-from engine.lessons.variant import make_variant
-from engine.progress import Progress
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.text import tr
+from engine.present.export.sheets import Sheet, write_csv
+from engine.teach.lessons.reading import LessonFile
+from engine.teach.lessons.record import Attempt, Records, claim_unnamed
+from engine.teach.lessons.sheets import answer_sheet
+from engine.teach.lessons.variant import make_variant
 from gui.lessons import kept
 from gui.session import Session
 from gui.widgets.file_dialogs import ask_to_save

@@ -12,10 +12,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
-from engine.lessons.controls import USUAL, WITHOUT_TABLE, Setup, changed, column_name, recipe_of, setup_of
-from engine.progress import Progress
-from engine.tables.table import Table
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.table import Table
+from engine.core.text import tr
+from engine.teach.lessons.controls import (
+    USUAL,
+    WITHOUT_TABLE,
+    Setup,
+    changed,
+    column_name,
+    recipe_of,
+    setup_of,
+)
 from gui.lessons.bindings import BINDINGS, view_settings
 from gui.lessons.focus import place_for
 from gui.pages import PAGES

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Vector
-from engine.lessons.descent import MOST_STEPS, Bowl
-from engine.picture.frame import Frame
-from engine.text import number, shorten, tr
+from engine.core.arrays import Vector
+from engine.core.text import number, shorten, tr
+from engine.present.charts.frame import Frame
+from engine.teach.lessons.descent import MOST_STEPS, Bowl
 from gui.lessons.parts import Figure, Line
 from gui.plots.canvas import Canvas
 from gui.plots.paint import RIGHT, draw_labels, draw_text, pen, point_at, polyline

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
-from engine.tables.samples import SAMPLES, Sample
-from engine.text import shorten, tr
+from engine.core.text import shorten, tr
+from engine.io.samples import SAMPLES, Sample
 from gui import preferences
 from gui.icons import application_icon
 from gui.importing.actions import new_table, paste_table

@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from engine.methods.charts import Bars
-from engine.picture.frame import Frame
-from engine.picture.matrices import Ranking, figure
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.frame import Frame
+from engine.present.charts.matrices import Ranking, figure
+from engine.present.methods.charts import Bars
 from gui.plots.listing import HEADING, draw_bar
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.ranking import ROW, RankingPlot

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Mask
-from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.picture.picking import Combine, in_box, in_lasso, nearest
-from engine.text import tr, trn
+from engine.core.arrays import Mask
+from engine.core.text import tr, trn
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import Frame
+from engine.present.charts.picking import Combine, in_box, in_lasso, nearest
 from gui.plots.canvas import ARROW_KEYS
 from gui.plots.cloud_view import REACH, CloudView
 from gui.plots.paint import pen

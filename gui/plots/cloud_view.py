@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 
-from engine.arrays import Mask, Matrix
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.picture.labels import Box
-from engine.picture.picking import nearest
-from engine.text import number, tr
+from engine.core.arrays import Mask, Matrix
+from engine.core.text import number, tr
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box
+from engine.present.charts.picking import nearest
 from gui.plots.canvas import Canvas
 from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines
 from gui.plots.legend import Legend

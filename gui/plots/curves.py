@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.methods.charts import Line, Lines
-from engine.picture.matrices import Curves
-from engine.text import listing, number, shorten, tr
+from engine.core.text import listing, number, shorten, tr
+from engine.present.charts.matrices import Curves
+from engine.present.methods.charts import Line, Lines
 from gui.plots.lines import LinePlot
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from engine.arrays import Matrix
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.picture.labels import Box, Label, place_labels
-from engine.picture.picking import in_box
-from engine.text import shorten
+from engine.core.arrays import Matrix
+from engine.core.text import shorten
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box, Label, place_labels
+from engine.present.charts.picking import in_box
 from gui.plots.markers import Marker, draw_markers
 from gui.plots.paint import CENTRE, draw_arrow, draw_text, pen, point_at, polyline
 from gui.plots.points import MOST_MARKERS, Points, class_colour

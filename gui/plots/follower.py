@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.result import Result
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.stats.pca.result import Result
 from gui.state import Aspect, State
 from gui.workspace import Workspace
 

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter
 
-from engine.picture.frame import Frame
-from engine.picture.matrices import Heat, figure
-from engine.text import number, shorten
+from engine.core.text import number, shorten
+from engine.present.charts.frame import Frame
+from engine.present.charts.matrices import Heat, figure
 from gui.plots.canvas import Canvas
 from gui.plots.paint import CENTRE, RIGHT, draw_name, draw_text, pen, ramp_colours
 from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.picture.frame import Frame
-from engine.tables.statistics import Distribution
-from engine.text import number, tr, trn
+from engine.core.text import number, tr, trn
+from engine.present.charts.frame import Frame
+from engine.stats.describe import Distribution
 from gui.plots.canvas import Canvas
 from gui.plots.paint import RIGHT, draw_text, point_at
 from gui.theme import TIGHT, colour, theme

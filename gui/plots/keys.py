@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
-from engine.picture.cloud import Cloud
-from engine.text import shorten, tr
+from engine.core.text import shorten, tr
+from engine.present.charts.cloud import Cloud
 from gui.plots.decorations import guest_marker, limit_pen
 from gui.plots.markers import SHAPES
 from gui.plots.paint import draw_arrow, draw_text, pen

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
-from engine.picture.cloud import Cloud
-from engine.text import number, shorten, tr
+from engine.core.text import number, shorten, tr
+from engine.present.charts.cloud import Cloud
 from gui.plots.keys import LINE, SWATCH, KeyLines
 from gui.plots.paint import RIGHT, draw_text
 from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours

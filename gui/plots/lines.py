@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter
 
-from engine.arrays import Vector
-from engine.methods.charts import Line, Lines
-from engine.picture.frame import Frame
-from engine.picture.labels import Box
-from engine.text import number, shorten, tr
+from engine.core.arrays import Vector
+from engine.core.text import number, shorten, tr
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box
+from engine.present.methods.charts import Line, Lines
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import HANDLE, draw_cut, draw_labels, pen, point_at, polyline

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from engine.arrays import Indices
-from engine.picture.frame import Frame
-from engine.text import shorten, tr
+from engine.core.arrays import Indices
+from engine.core.text import shorten, tr
+from engine.present.charts.frame import Frame
 from gui.plots.canvas import Canvas
 from gui.plots.paint import FOOTNOTE, draw_footnote, draw_name
 from gui.theme import GAP, TIGHT, colour, theme

@@ -11,7 +11,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap, QTransform
 
-from engine.arrays import Indices, Vector
+from engine.core.arrays import Indices, Vector
 from gui.plots.paint import pen
 from gui.theme import colour
 

@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from engine.arrays import Matrix
-from engine.picture.frame import Frame
-from engine.picture.labels import Box, Label, place_labels
-from engine.text import shorten
+from engine.core.arrays import Matrix
+from engine.core.text import shorten
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box, Label, place_labels
 from gui.theme import GAP, TIGHT, colour, font, theme
 
 Align = Qt.AlignmentFlag

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from engine.arrays import Mask
-from engine.pca.pairs import PairGrid
-from engine.picture.cloud import shuffled
-from engine.picture.frame import Frame
-from engine.text import fixed, tr
+from engine.core.arrays import Mask
+from engine.core.text import fixed, tr
+from engine.present.charts.cloud import shuffled
+from engine.present.charts.frame import Frame
+from engine.present.pca.pairs import PairGrid
 from gui.plots.canvas import ARROW_KEYS, Canvas
 from gui.plots.markers import draw_markers
 from gui.plots.paint import CENTRE, FOOTNOTE, draw_footnote, draw_text, pen

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Indices, Mask
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud, shuffled
-from engine.picture.colouring import HUES, RAMP_STEPS
-from engine.picture.density import bin_points, count_by_ink, shade
-from engine.picture.frame import Frame
+from engine.core.arrays import Indices, Mask
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud, shuffled
+from engine.present.charts.colouring import HUES, RAMP_STEPS
+from engine.present.charts.density import bin_points, count_by_ink, shade
+from engine.present.charts.frame import Frame
 from gui.plots.markers import SHAPES, Marker, draw_markers
 from gui.plots.paint import ramp_colours
 from gui.theme import theme

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from engine.picture.frame import Frame
-from engine.picture.matrices import Ranking, figure
-from engine.text import number
+from engine.core.text import number
+from engine.present.charts.frame import Frame
+from engine.present.charts.matrices import Ranking, figure
 from gui.plots.listing import HEADING, Listing, draw_bar
 from gui.plots.paint import LEFT, RIGHT, draw_text, pen
 from gui.theme import GAP, PAD, TIGHT, font, theme

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from engine.pca.result import Result
-from engine.pca.scenes import Biplot, Company, biplot
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud
+from engine.present.pca.scenes import Biplot, Company, biplot
+from engine.stats.pca.result import Result
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.follower import Follower
 from gui.state import Aspect, State

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from engine.arrays import Vector
-from engine.pca.model import Model, component_name
-from engine.pca.rules import broken_stick, kaiser_share
-from engine.pca.trust import Trust
-from engine.pca.verdicts import Verdict
-from engine.picture.frame import Frame
-from engine.text import number, tr, trn
+from engine.core.arrays import Vector
+from engine.core.text import number, tr, trn
+from engine.present.charts.frame import Frame
+from engine.present.pca.verdicts import Verdict
+from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.rules import broken_stick, kaiser_share
+from engine.stats.validation.stability import Trust
 from gui.plots.canvas import Canvas
 from gui.plots.keys import LINE, draw_line_keys
 from gui.plots.paint import HANDLE, RIGHT, draw_cut, draw_text, pen, point_at

@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.methods.charts import Entry, Standings
-from engine.methods.outcome import verdict
-from engine.picture.frame import Frame
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.frame import Frame
+from engine.present.methods.charts import Entry, Standings
+from engine.stats.methods.outcome import verdict
 from gui.plots.canvas import Canvas
 from gui.plots.paint import RIGHT, draw_text, pen, point_at
 from gui.theme import GAP, TIGHT, colour, font, theme

@@ -14,8 +14,8 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from engine.picture.frame import Frame
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.frame import Frame
 from gui.overrides import report_later
 from gui.plots.axis import Axis, clip_to
 from gui.theme import (

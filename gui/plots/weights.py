@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Indices
-from engine.pca.plots import ShownWeights, shown_weights
-from engine.picture.frame import Frame
-from engine.text import fixed, tr
+from engine.core.arrays import Indices
+from engine.core.text import fixed, tr
+from engine.present.charts.frame import Frame
+from engine.present.pca.plots import ShownWeights, shown_weights
 from gui.plots.follower import Follower
 from gui.plots.listing import HEADING, Listing, draw_bar
 from gui.plots.paint import CENTRE, FOOTNOTE, LEFT, RIGHT, draw_text, pen

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
-from engine.notices import InputError
-from engine.progress import Progress
-from engine.project import SUFFIX
-from engine.text import shorten, tr
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.text import shorten, tr
+from engine.io.project import SUFFIX
 from gui import preferences
 from gui.pages import PAGES
 from gui.project import recovery

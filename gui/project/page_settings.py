@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.notices import InputError
-from engine.text import Text
+from engine.core.notices import InputError
+from engine.core.text import Text
 from gui.pages import PAGES
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from PySide6.QtCore import QLockFile
 
-from engine.project import SUFFIX
+from engine.io.project import SUFFIX
 from gui import preferences
 
 NAME = "name.txt"

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from engine.progress import Progress, portion
-from engine.project.archive import DamageError, require
-from engine.project.file import Project, damaged, open_project, save_project
+from engine.core.progress import Progress, portion
+from engine.io.project.archive import DamageError, require
+from engine.io.project.file import Project, damaged, open_project, save_project
 from gui.state import State, ViewSettings
 from gui.workspace import Opened, fitted
 

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.prepare.variables import can_be_variable, with_new_role
-from engine.recipe import Role
-from engine.tables.table import Column, role_of
-from engine.text import Text, shorten, tr
+from engine.core.recipe import Role
+from engine.core.table import Column, role_of
+from engine.core.text import Text, shorten, tr
+from engine.stats.prepare.variables import can_be_variable, with_new_role
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import button, label, plain_tip, search_box

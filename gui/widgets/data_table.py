@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
-from engine.arrays import Indices
-from engine.export.sheets import delimited
-from engine.notices import InputError
-from engine.pca.cells import Grid
-from engine.progress import Progress
-from engine.tables.statistics import find_next, order_after_deleting, sorted_rows
-from engine.tables.table import Column
-from engine.text import Text, tr
+from engine.core.arrays import Indices
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.table import Column
+from engine.core.text import Text, tr
+from engine.present.export.sheets import delimited
+from engine.present.pca.cells import Grid
+from engine.stats.describe import find_next, order_after_deleting, sorted_rows
 from gui.state import Aspect
 from gui.widgets.fast_table import FastTable, Header
 from gui.widgets.table_model import GridModel

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.text import tr
+from engine.core.text import tr
 from gui import preferences
 from gui.theme import PAD
 from gui.widgets.table_model import Index

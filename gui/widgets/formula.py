@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.formula import Atom, Row, parse, plain
+from engine.present.formula import Atom, Row, parse, plain
 from gui.theme import enlarged
 from gui.widgets.typesetting import Box, side_by_side, typeset
 
@@ -16,7 +16,7 @@ SMALLEST, LEADING = 10, 6
 
 
 class Formula(QWidget):
-    """Shows the notation of engine/formula.py. With `fitting`, it makes do with the room it gets."""
+    """Shows the notation of engine/present/formula.py. With `fitting`, it makes do with the room it gets."""
 
     def __init__(self, name: str, size: int = 17, fitting: bool = False, centred: bool = False) -> None:
         super().__init__(accessibleName=name)

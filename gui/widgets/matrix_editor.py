@@ -16,10 +16,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QMenu, QWidget
 
-from engine.arrays import Matrix
-from engine.notices import InputError
-from engine.text import tr
-from engine.transforms.cells import (
+from engine.core.arrays import Matrix
+from engine.core.notices import InputError
+from engine.core.text import tr
+from engine.teach.matrices.cells import (
     Cells,
     abridged,
     cell_text,

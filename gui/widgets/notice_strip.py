@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from engine.notices import Notice
-from engine.text import Text, tr, trn
+from engine.core.notices import Notice
+from engine.core.text import Text, tr, trn
 from gui.icons import icon
 from gui.session import Offer, Session
 from gui.state import Aspect

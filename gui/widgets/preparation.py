@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any
 
-from engine.export.conventions import loadings_meaning
-from engine.prepare.prepared import MISSING_RULES
-from engine.prepare.scaling import SCALINGS
-from engine.recipe import Recipe
-from engine.text import tr
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.present.export.conventions import loadings_meaning
+from engine.stats.prepare.prepared import MISSING_RULES
+from engine.stats.prepare.scaling import SCALINGS
 from gui.state import Aspect
 from gui.widgets.choices import Choice
 from gui.widgets.controls import described

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.text import tr, trn
+from engine.core.text import tr, trn
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel, button

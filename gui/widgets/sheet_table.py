@@ -7,14 +7,14 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QPushButton
 
-from engine.arrays import Indices, Mask
-from engine.export.sheets import Sheet, delimited
-from engine.export.tables import cells_at
-from engine.notices import InputError
-from engine.progress import Progress
-from engine.tables.statistics import sorted_rows
-from engine.tables.table import Levels, exact_text
-from engine.text import Text, fixed, number, shorten, tr
+from engine.core.arrays import Indices, Mask
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.table import Levels, exact_text
+from engine.core.text import Text, fixed, number, shorten, tr
+from engine.present.export.sheets import Sheet, delimited
+from engine.present.export.tables import cells_at
+from engine.stats.describe import sorted_rows
 from gui.runner import Runner
 from gui.theme import theme
 from gui.widgets.controls import button, plain_tip

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from engine.arrays import Indices, Mask
-from engine.pca.cells import Grid, Mark
-from engine.recipe import Role
-from engine.tables.table import TextColumn
-from engine.text import shorten, tr
+from engine.core.arrays import Indices, Mask
+from engine.core.recipe import Role
+from engine.core.table import TextColumn
+from engine.core.text import shorten, tr
+from engine.present.pca.cells import Grid, Mark
 from gui.theme import theme
 from gui.widgets.controls import plain_tip
 

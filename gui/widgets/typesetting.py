@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from engine.formula import Atom, Command, Node, Row, Scripted, cells
+from engine.present.formula import Atom, Command, Node, Row, Scripted, cells
 from gui.theme import colour, font, theme
 
 # In shares of the type's size: a script's size, and how far the bar of a fraction stands above the baseline.

@@ -6,9 +6,9 @@ from statistics import geometric_mean
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from engine.pca.analysis import analyse
-from engine.recipe import Recipe
-from engine.tables.reader import read_table
+from engine.core.recipe import Recipe
+from engine.io.reader import read_table
+from engine.stats.pca.analysis import analyse
 from tests.benchmarks.tools import LARGE, Figure, compare, table_file
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from engine.export.figures import FIGURES
+from engine.present.export.figures import FIGURES
 from gui.pages.pca.views import VIEWS
 from tests.benchmarks.tools import LARGE, Figure, seconds, table_file
 from tests.benchmarks.window import LONGEST_PAUSE, launch, timed

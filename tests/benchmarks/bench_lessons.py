@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from engine.lessons.distances import DIMENSIONS
-from engine.lessons.names import Learner as Member
-from engine.lessons.reading import course
-from engine.lessons.sheets import answer_key
+from engine.teach.lessons.distances import DIMENSIONS
+from engine.teach.lessons.names import Learner as Member
+from engine.teach.lessons.reading import course
+from engine.teach.lessons.sheets import answer_key
 from tests.benchmarks.bench_matrix import typical
 from tests.benchmarks.tools import Figure, compare, table_file
 from tests.benchmarks.window import FRAME, launch, worst_pause

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.transforms.cells import cells_of
-from engine.transforms.request import MatrixRequest
-from engine.transforms.settings import LAYERS, MatrixSettings
+from engine.teach.matrices.cells import cells_of
+from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import LAYERS, MatrixSettings
 from tests.benchmarks.tools import FOLDER, Figure
 from tests.benchmarks.window import FRAME, launch, worst_pause
 from tests.gui.driver import LEFT, PLAIN, pixel

@@ -11,11 +11,11 @@ from statistics import median
 
 from PySide6.QtCore import QTimer
 
-from engine.methods.analysis import run_method
-from engine.methods.catalogue import METHODS
-from engine.methods.settings import MethodSettings
-from engine.recipe import Recipe
-from engine.tables.reader import read_table
+from engine.core.recipe import Recipe
+from engine.io.reader import read_table
+from engine.stats.methods.analysis import run_method
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.settings import MethodSettings
 from tests.benchmarks.bench_shapes import SHAPES
 from tests.benchmarks.methods_baseline import Baseline
 from tests.benchmarks.tools import Figure, table_file

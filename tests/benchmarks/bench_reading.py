@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
-from engine.prepare.prepared import prepare
-from engine.recipe import Recipe
-from engine.tables.reader import read_table
+from engine.core.recipe import Recipe
+from engine.io.reader import read_table
+from engine.stats.prepare.prepared import prepare
 from tests.benchmarks.tools import compare, table_file
 from tests.benchmarks.window import launch, worst_pause
 

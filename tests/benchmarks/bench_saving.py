@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from engine.project.file import open_project
+from engine.io.project.file import open_project
 from gui.export.figures import FORMATS, Figure
 from tests.benchmarks.tools import compare, table_file
 from tests.benchmarks.window import launch, worst_pause

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from engine.conventions.comparison import Comparison
-from engine.steps.walk import Cell
+from engine.teach.conventions.comparison import Comparison
+from engine.teach.steps.walk import Cell
 from gui.workspace import fitted
 from tests.benchmarks.tools import Figure, compare, seconds, table_file
 from tests.benchmarks.window import FRAME, launch, worst_pause

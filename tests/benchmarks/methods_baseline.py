@@ -17,11 +17,11 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from engine.methods import autoencoder, kernel_pca, kernels, network, pls_folds
-from engine.methods import lasso_path as ours
-from engine.methods.evolution import PATIENCE
-from engine.methods.folds import INNER_FOLDS, make_plan
-from engine.methods.predictor import RIDGE_PENALTIES
+from engine.stats.methods import autoencoder, kernel_pca, kernels, network, pls_folds
+from engine.stats.methods import lasso_path as ours
+from engine.stats.methods.evolution import PATIENCE
+from engine.stats.validation.folds import INNER_FOLDS, make_plan
+from engine.stats.validation.predictor import RIDGE_PENALTIES
 from tests.benchmarks.tools import seconds
 
 

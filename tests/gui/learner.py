@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QSlider
 
-from engine.lessons.questions import PosedChoice, PosedTask
-from engine.prepare.scaling import SCALINGS
+from engine.stats.prepare.scaling import SCALINGS
+from engine.teach.lessons.questions import PosedChoice, PosedTask
 from tests.gui.driver import pixel
 from tests.support import SAMPLE_FILES
 

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
-from engine.export.figures import FIGURES
-from engine.tables.reshaping import with_rows, without_columns
+from engine.core.reshaping import with_rows, without_columns
+from engine.present.export.figures import FIGURES
 from gui.pages.pca.views import VIEWS
 from gui.plots.canvas import Canvas
 from tests.support import analyze, correlated, with_gaps

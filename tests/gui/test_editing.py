@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.tables.reader import read_table
+from engine.io.reader import read_table
 from gui import undo_memory
 from gui.pages.data import edits
 from tests.gui.driver import LEFT, PLAIN, cell
@@ -209,7 +209,7 @@ def test_the_history_forgets_its_oldest_tables_to_stay_within_its_memory(app, wr
 
 
 def test_pasting_and_copying_past_their_limits_are_refused(app, page, monkeypatch):
-    monkeypatch.setattr("engine.tables.editing.MOST_PASTED_CELLS", 3)
+    monkeypatch.setattr("engine.io.editing.MOST_PASTED_CELLS", 3)
     monkeypatch.setattr("gui.widgets.data_table.MOST_COPIED_CELLS", 3)
     table = app.workspace.state.table
     app.click(page.table, cell(page.table, 1, 2))

@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
-from engine.report.document import Document, Grid, Picture, Section
+from engine.present.report.document import Document, Grid, Picture, Section
 from gui.export.figures import Figure
 from gui.export.report import save_report
 from gui.plots.canvas import Canvas

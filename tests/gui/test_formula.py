@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PySide6.QtGui import QImage, QPainter
 
-from engine.formula import parse, plain
-from engine.notices import InputError
+from engine.core.notices import InputError
+from engine.present.formula import parse, plain
 from gui.widgets.typesetting import typeset
 
 COMMANDS = [

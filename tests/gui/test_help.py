@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 
-from engine.help.topics import MANUAL
+from engine.teach.help.topics import MANUAL
 from gui.help.actions import manual_of
 from gui.pages import PAGES
 from tests.gui.learner import Learner

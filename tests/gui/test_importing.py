@@ -4,9 +4,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
-from engine.recipe import Role
-from engine.tables.options import ReadOptions
-from engine.tables.origin import Origin
+from engine.core.recipe import Role
+from engine.io.options import ReadOptions
+from engine.io.origin import Origin
 from gui.importing import watcher
 from gui.importing.join_dialog import start_join
 from gui.widgets.column_list import set_role

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.methods.catalogue import METHODS
-from engine.report.pca import HORN
-from engine.tables.origin import Origin
+from engine.io.origin import Origin
+from engine.present.report.pca import HORN
+from engine.stats.methods.catalogue import METHODS
 from gui.app import switch_language
 from gui.importing.join_dialog import start_join
 from gui.language import preferred_language, speak
@@ -104,7 +104,7 @@ class Proofreader:
 
     def english(self):
         """Names that the translation itself writes in Latin letters, such as PCA, are not English."""
-        typed = ("engine/batch", "engine/lessons", "engine/usage", "main")
+        typed = ("engine/cli", "engine/teach/lessons", "main")
         shown = [each for each in read("ko") if each.id and not each.locations[0][0].startswith(typed)]
         names = set(WORD.findall(re.sub(r"\{.*?\}", "", " ".join(str(each.string) for each in shown))))
         texts = {html.unescape(re.sub("<.*?>", "", text)) for text in self.texts} - MEANT

@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from engine.lessons.controls import VIEWS
-from engine.lessons.questions import PosedTask
-from engine.lessons.reading import course
+from engine.teach.lessons.controls import VIEWS
+from engine.teach.lessons.questions import PosedTask
+from engine.teach.lessons.reading import course
 from gui.app import switch_language
 from gui.language import speak
 from gui.lessons import kept

@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
-from engine.transforms.cells import read_matrix
-from engine.transforms.request import MatrixRequest
-from engine.transforms.settings import LAYERS, MatrixSettings, NamedMatrix
+from engine.teach.matrices.cells import read_matrix
+from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import LAYERS, MatrixSettings, NamedMatrix
 from gui.pages.matrix.captions import notes
 from gui.theme import theme
 from tests.gui.driver import LEFT, PLAIN, pixel

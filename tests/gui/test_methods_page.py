@@ -21,16 +21,16 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
-from engine.methods.analysis import run_method
-from engine.methods.catalogue import METHODS
-from engine.methods.charts import Line, Lines
-from engine.methods.settings import Shortlist
-from engine.tables.reshaping import with_rows
+from engine.core.reshaping import with_rows
+from engine.present.methods.charts import Line, Lines
+from engine.stats.methods.analysis import run_method
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.settings import Shortlist
 from gui.export.figures import Figure
 from gui.plots import heat_map
 from gui.plots.canvas import Canvas
 from gui.plots.lines import LinePlot
-from tests.engine.methods.cases import PLANTED, planted, selected
+from tests.engine.stats.methods.cases import PLANTED, planted, selected
 from tests.gui.driver import LEFT, cell, loop_round, pixel
 from tests.support import ROOT
 

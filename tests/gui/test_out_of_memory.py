@@ -40,9 +40,9 @@ def transpose(app):
 @pytest.mark.parametrize(
     ("failing", "act"),
     [
-        ("engine.tables.reader.read_columns", lambda app: app.open(app.workspace.state.origin.path)),
-        ("engine.tables.reader.transposed", transpose),
-        ("engine.tables.editing.with_rows", lambda app: app.keys("Ctrl+Del")),
+        ("engine.io.reader.read_columns", lambda app: app.open(app.workspace.state.origin.path)),
+        ("engine.io.reader.transposed", transpose),
+        ("engine.io.editing.with_rows", lambda app: app.keys("Ctrl+Del")),
         ("gui.widgets.data_table.sorted_rows", sort),
     ],
 )

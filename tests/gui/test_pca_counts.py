@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
 from scipy import stats
 
-from engine.notices import InputError
-from engine.pca.readings import association_heat
+from engine.core.notices import InputError
+from engine.present.pca.readings import association_heat
 from tests.support import analyze
 
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from engine.picture.camera import Camera
+from engine.present.charts.camera import Camera
 from gui.pages.pca import judge
 from tests.gui.driver import cell, loop_round, pixel
 from tests.support import correlated

@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.testing import assert_allclose
 from PySide6.QtGui import QPainter
 
-from engine.pca.scenes import Biplot, Company, biplot
-from engine.pca.weights import Weights
-from engine.picture.colouring import likeliest_colour
-from engine.picture.labels import Box
-from engine.picture.marks import Marks
-from engine.picture.matrices import Heat
+from engine.present.charts.colouring import likeliest_colour
+from engine.present.charts.labels import Box
+from engine.present.charts.marks import Marks
+from engine.present.charts.matrices import Heat
+from engine.present.pca.scenes import Biplot, Company, biplot
+from engine.stats.pca.weights import Weights
 from gui.export.figures import Figure
 from gui.plots import cloud_view, lines, paint
 from gui.plots.cloud_view import CloudView

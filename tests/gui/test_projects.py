@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtWidgets import QMessageBox
 
-from engine.project.file import open_project
-from engine.text import set_language
+from engine.core.text import set_language
+from engine.io.project.file import open_project
 from gui import preferences
 from tests.gui.driver import loop_round, new_window
 from tests.support import SAMPLE_FILES

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.notices import InputError
-from engine.pca.analysis import analyse
+from engine.core.notices import InputError
+from engine.stats.pca.analysis import analyse
 from gui.history import UNDO_STEPS
 from gui.theme import presenting, set_presenting
 from tests.gui.monkey import Monkey

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.testing import assert_allclose
 
-from engine.project.file import FORMAT
+from engine.io.project.file import FORMAT
 from gui.pages import PAGES
 from tests.support import ROOT
 

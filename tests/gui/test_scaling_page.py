@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from engine.conventions.pasted import MOST_LINES
+from engine.teach.conventions.pasted import MOST_LINES
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 
-from engine.export.sheets import Sheet, words
+from engine.present.export.sheets import Sheet, words
 from gui.widgets.sheet_table import SheetTable
 
 

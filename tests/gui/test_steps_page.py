@@ -8,10 +8,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.recipe import Recipe
-from engine.steps.scratch import Gaussian, points_of
-from engine.steps.story import STEPS
-from engine.transforms.scene import scene_of
+from engine.core.recipe import Recipe
+from engine.teach.matrices.scene import scene_of
+from engine.teach.steps.scratch import Gaussian, points_of
+from engine.teach.steps.story import STEPS
 from gui.state import State
 from gui.workspace import fitted
 from tests.gui.driver import cell, pixel

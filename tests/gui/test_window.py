@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 import gui.workspace
-from engine.tables.samples import FOLDER
+from engine.io.samples import FOLDER
 from gui.pages import PAGES
 from tests.gui.driver import LEFT, PLAIN
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.pca.cells import Grid, Mode, make_grid
-from engine.tables.table import Column
-from engine.text import tr, trn
+from engine.core.table import Column
+from engine.core.text import tr, trn
+from engine.present.pca.cells import Grid, Mode, make_grid
 from gui.importing.actions import ask_for_options, ask_to_join
 from gui.pages.data.edit_menu import edit_menu
 from gui.pages.data.editable_table import EditableTable

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.text import tr
+from engine.core.text import tr
 from gui.pages.data.editable_table import EditableTable
 from gui.widgets.controls import add_action
 

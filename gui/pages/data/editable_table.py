@@ -8,9 +8,9 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu, QWidget
 
-from engine.arrays import Indices
-from engine.pca.cells import Grid
-from engine.tables.table import Column
+from engine.core.arrays import Indices
+from engine.core.table import Column
+from engine.present.pca.cells import Grid
 from gui.pages.data.cell_box import CellBox
 from gui.pages.data.edits import Edits
 from gui.pages.data.model import WithNewRow

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from engine.arrays import Indices
-from engine.notices import InputError
-from engine.tables import editing
-from engine.tables.origin import Origin
-from engine.tables.reshaping import with_blank_rows, without_columns
-from engine.tables.table import Column, Table, TextColumn
-from engine.text import shorten, tr
+from engine.core.arrays import Indices
+from engine.core.notices import InputError
+from engine.core.reshaping import with_blank_rows, without_columns
+from engine.core.table import Column, Table, TextColumn
+from engine.core.text import shorten, tr
+from engine.io import editing
+from engine.io.origin import Origin
 from gui.session import Session
 
 Change = Callable[[Table], Table]

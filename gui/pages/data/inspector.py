@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.export.sheets import cells_of
-from engine.prepare.variables import can_be_variable
-from engine.recipe import Role
-from engine.tables.statistics import Distribution, describe
-from engine.tables.table import Column, role_of
-from engine.text import tr
+from engine.core.recipe import Role
+from engine.core.table import Column, role_of
+from engine.core.text import tr
+from engine.present.export.sheets import cells_of
+from engine.stats.describe import Distribution, describe
+from engine.stats.prepare.variables import can_be_variable
 from gui.plots.histogram import Histogram
 from gui.state import Aspect
 from gui.theme import GAP

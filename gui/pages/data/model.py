@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from engine.pca.cells import Mark
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.pca.cells import Mark
 from gui.theme import theme
 from gui.widgets.table_model import ROOT, GridModel, Index, Item
 

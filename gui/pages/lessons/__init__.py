@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.lessons.reading import LessonFile
-from engine.lessons.record import Attempt
-from engine.lessons.variant import Variant, make_variant
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.lessons.reading import LessonFile
+from engine.teach.lessons.record import Attempt
+from engine.teach.lessons.variant import Variant, make_variant
 from gui.lessons import kept
 from gui.lessons.panel import LessonPanel
 from gui.lessons.stage import Stage

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from engine.lessons.names import Learner
-from engine.lessons.reading import LessonFile, read_lesson
-from engine.lessons.record import Record, Records, claim_unnamed, save_record
-from engine.lessons.wording import Phrase
-from engine.notices import InputError
-from engine.text import shorten, tr
+from engine.core.notices import InputError
+from engine.core.text import shorten, tr
+from engine.teach.lessons.names import Learner
+from engine.teach.lessons.reading import LessonFile, read_lesson
+from engine.teach.lessons.record import Record, Records, claim_unnamed, save_record
+from engine.teach.lessons.wording import Phrase
 from gui.lessons import kept
 from gui.lessons.saving import ask_to_save_answers
 from gui.pages.lessons.lecturers import LecturersTools

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from engine.lessons.sheets import answer_key, learners_of
-from engine.notices import InputError
-from engine.text import tr
+from engine.core.notices import InputError
+from engine.core.text import tr
+from engine.teach.lessons.sheets import answer_key, learners_of
 from gui.lessons import kept
 from gui.lessons.saving import ask_to_save_sheet
 from gui.session import Session

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
-from engine.lessons.format import Lesson
-from engine.lessons.record import Record
-from engine.lessons.wording import Phrase
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.lessons.format import Lesson
+from engine.teach.lessons.record import Record
+from engine.teach.lessons.wording import Phrase
 from gui.lessons.cards import prose
 from gui.theme import PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, label, styled

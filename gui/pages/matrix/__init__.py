@@ -8,12 +8,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.text import shorten, tr
-from engine.transforms.cells import read_matrix
-from engine.transforms.presets import FOCUSES
-from engine.transforms.request import MatrixRequest
-from engine.transforms.settings import MatrixSettings
-from engine.transforms.summary import summary
+from engine.core.text import shorten, tr
+from engine.teach.matrices.cells import read_matrix
+from engine.teach.matrices.presets import FOCUSES
+from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import MatrixSettings
+from engine.teach.matrices.summary import summary
 from gui.pages.matrix.controls import MatrixControls
 from gui.pages.matrix.facts import Facts
 from gui.pages.matrix.player import Player

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.text import number, tr
-from engine.transforms.expressions import raised
-from engine.transforms.sentences import eigen_equation, probe_gap
-from engine.transforms.settings import VECTOR_NAMES
-from engine.transforms.shapes import CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
-from engine.transforms.spectrum import Eigenspace, Spiral
-from engine.transforms.turns import CIRCLE
-from engine.transforms.vectors import carried_line, gap_arc, growth_of, orbit, spiral_from, spiral_through
-from engine.transforms.writing import SUBSCRIPTS, written_pair, written_vector
+from engine.core.arrays import Vector
+from engine.core.text import number, tr
+from engine.teach.matrices.expressions import raised
+from engine.teach.matrices.sentences import eigen_equation, probe_gap
+from engine.teach.matrices.settings import VECTOR_NAMES
+from engine.teach.matrices.shapes import CUBE_DIAGONALS, CUBE_EDGES, LETTER, SQUARE, STANDING_LETTER
+from engine.teach.matrices.spectrum import Eigenspace, Spiral
+from engine.teach.matrices.turns import CIRCLE
+from engine.teach.matrices.vectors import carried_line, gap_arc, growth_of, orbit, spiral_from, spiral_through
+from engine.teach.matrices.writing import SUBSCRIPTS, written_pair, written_vector
 from gui.pages.matrix.brush import Brush
 from gui.pages.matrix.colours import column_hue, hue
 from gui.pages.matrix.moment import Moment

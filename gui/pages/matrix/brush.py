@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Matrix, Vector
-from engine.picture.camera import Camera
-from engine.picture.frame import Frame
-from engine.picture.labels import Box
-from engine.transforms.clipping import clipped_pieces, clipped_polygon
+from engine.core.arrays import Matrix, Vector
+from engine.present.charts.camera import Camera
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box
+from engine.teach.matrices.clipping import clipped_pieces, clipped_polygon
 from gui.plots.paint import draw_arrow, draw_labels, pen
 from gui.theme import TEXT_SIZE, font
 

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from engine.picture.frame import Frame
-from engine.picture.labels import Box
-from engine.text import shorten, tr
-from engine.transforms import sentences
-from engine.transforms.settings import VECTOR_NAMES
-from engine.transforms.writing import tidied, written_fraction
+from engine.core.text import shorten, tr
+from engine.present.charts.frame import Frame
+from engine.present.charts.labels import Box
+from engine.teach.matrices import sentences
+from engine.teach.matrices.settings import VECTOR_NAMES
+from engine.teach.matrices.writing import tidied, written_fraction
 from gui.pages.matrix.brush import lettering
 from gui.pages.matrix.colours import column_hue, hue
 from gui.pages.matrix.moment import Moment, passing

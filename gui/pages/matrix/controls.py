@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from engine.notices import InputError
-from engine.text import tr
-from engine.transforms.cells import cell_text, read_vector, vector_text
-from engine.transforms.expressions import LONGEST, evaluate_number
-from engine.transforms.presets import FOCUSES, PRESETS, preset_cells
-from engine.transforms.settings import MATRIX_NAMES, MatrixSettings, NamedMatrix
+from engine.core.notices import InputError
+from engine.core.text import tr
+from engine.teach.matrices.cells import cell_text, read_vector, vector_text
+from engine.teach.matrices.expressions import LONGEST, evaluate_number
+from engine.teach.matrices.presets import FOCUSES, PRESETS, preset_cells
+from engine.teach.matrices.settings import MATRIX_NAMES, MatrixSettings, NamedMatrix
 from gui.pages.matrix.colours import COLUMN_HUES
 from gui.pages.matrix.layer_list import LayerList
 from gui.pages.matrix.player import Player

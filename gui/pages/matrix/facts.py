@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from engine.arrays import Matrix
-from engine.text import shorten, tr
-from engine.transforms import sentences
-from engine.transforms.exact import inverse
-from engine.transforms.presets import FOCUSES
-from engine.transforms.scene import Scene
-from engine.transforms.settings import MatrixSettings
-from engine.transforms.writing import (
+from engine.core.arrays import Matrix
+from engine.core.text import shorten, tr
+from engine.teach.matrices import sentences
+from engine.teach.matrices.exact import inverse
+from engine.teach.matrices.presets import FOCUSES
+from engine.teach.matrices.scene import Scene
+from engine.teach.matrices.settings import MatrixSettings
+from engine.teach.matrices.writing import (
     listed,
     tidied,
     written_determinant,

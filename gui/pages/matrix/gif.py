@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.export.atomic import replacing
-from engine.picture.frame import Frame
-from engine.progress import Progress
+from engine.core.progress import Progress
+from engine.io.atomic import replacing
+from engine.present.charts.frame import Frame
 from gui.pages.matrix.moment import Moment
 from gui.pages.matrix.picture import paint_moment
 from gui.theme import theme

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.text import Text, tr
-from engine.transforms.presets import FOCUSES
+from engine.core.text import Text, tr
+from engine.teach.matrices.presets import FOCUSES
 from gui.pages.matrix.store import Store
 from gui.theme import TIGHT
 from gui.widgets.choices import Choice

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.text import fixed, number
-from engine.transforms.scene import Scene
-from engine.transforms.settings import MatrixSettings
-from engine.transforms.spectrum import Eigenspace
-from engine.transforms.vectors import eigenspace_holding
+from engine.core.arrays import Matrix, Vector
+from engine.core.text import fixed, number
+from engine.teach.matrices.scene import Scene
+from engine.teach.matrices.settings import MatrixSettings
+from engine.teach.matrices.spectrum import Eigenspace
+from engine.teach.matrices.vectors import eigenspace_holding
 
 
 def passing(value: float) -> str:

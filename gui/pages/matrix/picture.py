@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from engine.picture.frame import Frame
-from engine.transforms.shapes import grid_step
+from engine.present.charts.frame import Frame
+from engine.teach.matrices.shapes import grid_step
 from gui.pages.matrix import arrows, plane, space
 from gui.pages.matrix.brush import Brush
 from gui.pages.matrix.captions import draw_captions

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from engine.text import tr
-from engine.transforms.shapes import LETTER, SQUARE, grid, line_spacing, moving_step, multiples
-from engine.transforms.turns import CIRCLE
+from engine.core.text import tr
+from engine.teach.matrices.shapes import LETTER, SQUARE, grid, line_spacing, moving_step, multiples
+from engine.teach.matrices.turns import CIRCLE
 from gui.pages.matrix.brush import Brush
 from gui.pages.matrix.colours import grid_ink, hue
 from gui.pages.matrix.moment import Moment

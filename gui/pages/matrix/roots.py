@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from engine.picture.frame import Frame
-from engine.text import number, tr
-from engine.transforms.writing import written_polynomial
+from engine.core.text import number, tr
+from engine.present.charts.frame import Frame
+from engine.teach.matrices.writing import written_polynomial
 from gui.pages.matrix.colours import hue
 from gui.pages.matrix.store import Store
 from gui.plots.canvas import Canvas

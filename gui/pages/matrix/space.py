@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.text import number, tr
-from engine.transforms.shapes import (
+from engine.core.text import number, tr
+from engine.teach.matrices.shapes import (
     CUBE_EDGES,
     CUBE_FACES,
     FOOT,
@@ -14,7 +14,7 @@ from engine.transforms.shapes import (
     grid,
     moving_step,
 )
-from engine.transforms.turns import CIRCLE
+from engine.teach.matrices.turns import CIRCLE
 from gui.pages.matrix.brush import Brush
 from gui.pages.matrix.colours import grid_ink, hue
 from gui.pages.matrix.moment import Moment

@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from engine.notices import InputError
-from engine.transforms.scene import Scene, scene_of
-from engine.transforms.settings import MatrixSettings
+from engine.core.notices import InputError
+from engine.teach.matrices.scene import Scene, scene_of
+from engine.teach.matrices.settings import MatrixSettings
 from gui.history import UNDO_STEPS, Step
 
 

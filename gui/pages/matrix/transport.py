@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from engine.text import number, tr
-from engine.transforms.settings import SPEEDS, Mode
+from engine.core.text import number, tr
+from engine.teach.matrices.settings import SPEEDS, Mode
 from gui.icons import icon
 from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import Store

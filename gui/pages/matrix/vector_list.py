@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.notices import InputError
-from engine.text import tr
-from engine.transforms.cells import read_vector, vector_text
-from engine.transforms.sentences import probe_report
-from engine.transforms.settings import MOST_REPEATS, VECTOR_NAMES
+from engine.core.notices import InputError
+from engine.core.text import tr
+from engine.teach.matrices.cells import read_vector, vector_text
+from engine.teach.matrices.sentences import probe_report
+from engine.teach.matrices.settings import MOST_REPEATS, VECTOR_NAMES
 from gui.pages.matrix.store import Store
 from gui.theme import TIGHT
 from gui.widgets.controls import Spinner, button, described, icon_button, label

@@ -5,14 +5,14 @@ from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication
 
-from engine.arrays import Vector
-from engine.picture.frame import Frame
-from engine.text import tr
-from engine.transforms.cells import with_column
-from engine.transforms.settings import VECTOR_NAMES, MatrixSettings
-from engine.transforms.shapes import needed_reach
-from engine.transforms.summary import summary
-from engine.transforms.vectors import moved_to, on_lattice, placed_probe, turned_probe
+from engine.core.arrays import Vector
+from engine.core.text import tr
+from engine.present.charts.frame import Frame
+from engine.teach.matrices.cells import with_column
+from engine.teach.matrices.settings import VECTOR_NAMES, MatrixSettings
+from engine.teach.matrices.shapes import needed_reach
+from engine.teach.matrices.summary import summary
+from engine.teach.matrices.vectors import moved_to, on_lattice, placed_probe, turned_probe
 from gui.pages.matrix.captions import headroom
 from gui.pages.matrix.moment import Handle, Moment
 from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in

@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.export.handover import Handover
-from engine.methods import report
-from engine.methods.catalogue import METHODS
-from engine.methods.outcome import Outcome
-from engine.methods.scenes import Scene, scene_of
-from engine.methods.selection import only_selected
-from engine.notices import Notice
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import Text, tr
+from engine.core.notices import Notice
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import Text, tr
+from engine.present.export.handover import Handover
+from engine.present.methods import report
+from engine.present.methods.scenes import Scene, scene_of
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.outcome import Outcome
+from engine.stats.methods.selection import only_selected
 from gui.pages.methods.charts import Card, ChartGrid
 from gui.pages.methods.controls import MethodControls, MethodPicker
 from gui.pages.methods.findings import Findings
@@ -92,7 +92,7 @@ class MethodsPage(QWidget):
     def handover(self) -> Handover | None:
         if self.outcome is None:
             return None
-        from engine.methods.handover import method_handover
+        from engine.present.methods.handover import method_handover
 
         view = self._workspace.state.view.colour_by
         return method_handover(self.outcome, self._workspace.state.recipe, view, self._settings.axes)

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
-from engine.methods.charts import Agreement, Bars, Chart, Confusion, Lines, Standings
-from engine.methods.scenes import confusion_heat
-from engine.methods.settings import LIMITS
-from engine.picture.cloud import Cloud
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.cloud import Cloud
+from engine.present.methods.charts import Agreement, Bars, Chart, Confusion, Lines, Standings
+from engine.present.methods.scenes import confusion_heat
+from engine.stats.methods.settings import LIMITS
 from gui.pages.methods.fields import set_method
 from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas

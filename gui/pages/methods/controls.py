@@ -7,13 +7,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.analysis import has_effect
-from engine.methods.catalogue import METHODS
-from engine.methods.scenes import shown_axes
-from engine.methods.shortlists import taken_back
-from engine.methods.target import likeliest_target
-from engine.recipe import Role
-from engine.text import shorten, tr
+from engine.core.recipe import Role
+from engine.core.text import shorten, tr
+from engine.present.methods.scenes import shown_axes
+from engine.stats.methods.analysis import has_effect
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.shortlists import taken_back
+from engine.stats.validation.target import likeliest_target
 from gui.pages.methods.fields import Field, make_field, set_method
 from gui.pages.methods.run import Run
 from gui.pages.methods.settings import Settings

@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from engine.methods.settings import LEAVE_ONE_OUT, LIMITS, MethodSettings
-from engine.text import number, tr
+from engine.core.text import number, tr
+from engine.stats.methods.settings import LEAVE_ONE_OUT, LIMITS, MethodSettings
 from gui.widgets.choices import Choice
 from gui.widgets.controls import Spinner, described, label, styled
 from gui.widgets.layouts import row

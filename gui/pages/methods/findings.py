@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from engine.methods.outcome import Finding
+from engine.stats.methods.outcome import Finding
 from gui.theme import GAP, PAD
 from gui.widgets.controls import ElidedLabel, described, styled
 from gui.widgets.layouts import column, row

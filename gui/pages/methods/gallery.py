@@ -7,10 +7,10 @@ from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.methods.catalogue import METHODS
-from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import Frame
+from engine.stats.methods.catalogue import METHODS
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.keys import LINE
 from gui.plots.legend import Legend

@@ -5,12 +5,12 @@ from collections import deque
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.methods.analysis import Studies, essentials, run_method
-from engine.methods.catalogue import METHODS
-from engine.methods.outcome import Outcome
-from engine.notices import InputError
-from engine.recipe import Recipe
-from engine.tables.table import Table
+from engine.core.notices import InputError
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.stats.methods.analysis import Studies, essentials, run_method
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.outcome import Outcome
 from gui.state import Aspect
 from gui.workspace import Workspace
 

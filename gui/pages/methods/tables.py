@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
-from engine.arrays import Indices
-from engine.export.sheets import Sheet
-from engine.export.tables import cells_at
-from engine.methods.outcome import Outcome
-from engine.methods.report import SHEETS, sheet_makers
-from engine.progress import Progress
-from engine.text import tr
+from engine.core.arrays import Indices
+from engine.core.progress import Progress
+from engine.core.text import tr
+from engine.present.export.sheets import Sheet
+from engine.present.export.tables import cells_at
+from engine.present.methods.report import SHEETS, sheet_makers
+from engine.stats.methods.outcome import Outcome
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments

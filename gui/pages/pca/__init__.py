@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.pca.cells import Grid, make_grid
-from engine.pca.plots import shown_components
-from engine.picture.camera import Camera
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.charts.camera import Camera
+from engine.present.pca.cells import Grid, make_grid
+from engine.present.pca.plots import shown_components
 from gui.pages.pca.controls import PcaControls
 from gui.pages.pca.judge import Judge
 from gui.pages.pca.new_rows import NewRowsBar

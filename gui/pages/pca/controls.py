@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.model import component_name
-from engine.pca.plots import arrow_count, shown_components
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.pca.plots import arrow_count, shown_components
+from engine.stats.pca.model import component_name
 from gui.pages.pca.marks import MarkControls, column_titles
 from gui.pages.pca.views import Use
 from gui.plots.scree import keep_components, kept_components

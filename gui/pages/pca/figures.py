@@ -4,16 +4,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from engine.arrays import Indices
-from engine.export.figures import FIGURES
-from engine.export.interpretation import Inquiry
-from engine.export.sheets import Sheet
-from engine.pca.new_rows import place
-from engine.pca.result import Result
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.tables.table import Table
-from engine.text import tr
+from engine.core.arrays import Indices
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import tr
+from engine.present.export.figures import FIGURES
+from engine.present.export.interpretation import Inquiry
+from engine.present.export.sheets import Sheet
+from engine.stats.pca.new_rows import place
+from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
 from gui.plots.follower import Follower
 from gui.state import Aspect, State

@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_saved_group
-from engine.pca.readings import association_heat, selection_ranking
-from engine.pca.supplementary import MOST_GROUPS
-from engine.picture.cloud import Cloud
-from engine.picture.colouring import by_column, plain
-from engine.recipe import Role
-from engine.tables.reshaping import with_column
-from engine.tables.table import Levels, Table
-from engine.text import shorten, tr
+from engine.core.recipe import Role
+from engine.core.reshaping import with_column
+from engine.core.table import Levels, Table
+from engine.core.text import shorten, tr
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.colouring import by_column, plain
+from engine.present.pca.readings import association_heat, selection_ranking
+from engine.stats.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_saved_group
+from engine.stats.pca.supplementary import MOST_GROUPS
 from gui.importing.actions import ask_to_join
 from gui.pages.pca.views import Surroundings
 from gui.plots.follower import Follower, Same

@@ -6,11 +6,11 @@ from threading import Event
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.notices import InputError
-from engine.pca.cells import naming_column
-from engine.pca.trust import Trust, assess
-from engine.pca.verdicts import Verdict, verdicts
-from engine.progress import Progress
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.present.pca.cells import naming_column
+from engine.present.pca.verdicts import Verdict, verdicts
+from engine.stats.validation.stability import Trust, assess
 from gui.state import Aspect
 from gui.workspace import Workspace
 

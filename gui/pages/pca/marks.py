@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from engine.picture.outlines import KINDS
-from engine.recipe import Role
-from engine.tables.table import Table
-from engine.text import shorten, tr
+from engine.core.recipe import Role
+from engine.core.table import Table
+from engine.core.text import shorten, tr
+from engine.present.charts.outlines import KINDS
 from gui.pages.pca.views import Use
 from gui.state import Aspect
 from gui.theme import GAP

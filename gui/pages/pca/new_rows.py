@@ -4,15 +4,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.notices import InputError
-from engine.pca.analysis import matching_columns
-from engine.pca.new_rows import place
-from engine.pca.result import Result
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.tables.options import ReadOptions
-from engine.tables.table import Table
-from engine.text import shorten, tr, trn
+from engine.core.notices import InputError
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import shorten, tr, trn
+from engine.io.options import ReadOptions
+from engine.stats.pca.analysis import matching_columns
+from engine.stats.pca.new_rows import place
+from engine.stats.pca.result import Result
 from gui.importing.actions import TABLE_PATTERNS
 from gui.plots.follower import Follower
 from gui.session import Session
@@ -72,7 +72,7 @@ class NewRowsBar(QWidget):
         )
 
         def read(progress: Progress) -> Table:
-            from engine.tables.reader import read_table
+            from engine.io.reader import read_table
 
             table = read_table(path, options, progress)
             matching_columns(result.model, table)

@@ -5,14 +5,14 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.cells import naming_column
-from engine.pca.readings import blame_rankings
-from engine.pca.result import Result
-from engine.pca.scenes import OutlierMap, outlier_map
-from engine.picture.matrices import Ranking
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import shorten, tr, trn
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import shorten, tr, trn
+from engine.present.charts.matrices import Ranking
+from engine.present.pca.cells import naming_column
+from engine.present.pca.readings import blame_rankings
+from engine.present.pca.scenes import OutlierMap, outlier_map
+from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.follower import Follower, Same

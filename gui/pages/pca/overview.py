@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.verdicts import meaning, suggestion
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.pca.verdicts import meaning, suggestion
 from gui.pages.pca.views import Surroundings
 from gui.plots.scores import ScorePlot
 from gui.plots.scree import ScreePlot

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.pca.pairs import Source, axis_names, chosen_keys, pair_cloud, pair_grid
-from engine.pca.result import Result
-from engine.picture.cloud import Cloud
-from engine.picture.marks import Marks
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import shorten, tr
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import shorten, tr
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.marks import Marks
+from engine.present.pca.pairs import Source, axis_names, chosen_keys, pair_cloud, pair_grid
+from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.follower import Follower

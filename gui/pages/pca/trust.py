@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
-from engine.export.sheets import Sheet
-from engine.export.tables import variance_sheet
-from engine.pca.result import Result
-from engine.pca.rules import Rule, rules
-from engine.pca.verdicts import Verdict, in_brief, meaning, method, suggestion
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.export.sheets import Sheet
+from engine.present.export.tables import variance_sheet
+from engine.present.pca.verdicts import Verdict, in_brief, meaning, method, suggestion
+from engine.stats.pca.result import Result
+from engine.stats.pca.rules import Rule, rules
 from gui.pages.pca.views import Surroundings
 from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect

@@ -6,13 +6,13 @@ from typing import Literal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.pca.readings import Coefficients, coefficients, correlation_heat
-from engine.pca.result import Result
-from engine.pca.scenes import correlation_circle
-from engine.picture.matrices import Curves, Heat
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import tr
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.present.charts.matrices import Curves, Heat
+from engine.present.pca.readings import Coefficients, coefficients, correlation_heat
+from engine.present.pca.scenes import correlation_circle
+from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.curves import CurvePlot

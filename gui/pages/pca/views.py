@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.text import Text
+from engine.core.text import Text
 from gui.pages.pca.judge import Judge
 from gui.session import Session
 

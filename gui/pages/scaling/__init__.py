@@ -4,7 +4,7 @@ from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.text import tr
+from engine.core.text import tr
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.compare import CompareView
 from gui.pages.scaling.controls import ScalingControls

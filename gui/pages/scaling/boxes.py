@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
-from engine.arrays import Matrix
-from engine.picture.frame import Frame
-from engine.text import number, shorten, tr
+from engine.core.arrays import Matrix
+from engine.core.text import number, shorten, tr
+from engine.present.charts.frame import Frame
 from gui.plots.listing import HEADING, Listing
 from gui.plots.paint import RIGHT, draw_text, draw_zero_lines, pen
 from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme

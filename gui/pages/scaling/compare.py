@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from engine.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
-from engine.notices import InputError
-from engine.prepare.scaling import SCALINGS
-from engine.progress import Progress, portion
-from engine.text import Text, tr
+from engine.core.notices import InputError
+from engine.core.progress import Progress, portion
+from engine.core.text import Text, tr
+from engine.stats.prepare.scaling import SCALINGS
+from engine.teach.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
 from gui.plots.cloud_view import CloudView
 from gui.plots.listing import HEADING
 from gui.plots.ranking import ROW, RankingPlot

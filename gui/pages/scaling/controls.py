@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.conventions.distributions import rule_of
-from engine.prepare.scaling import SCALINGS
-from engine.text import tr
+from engine.core.text import tr
+from engine.stats.prepare.scaling import SCALINGS
+from engine.teach.conventions.distributions import rule_of
 from gui.state import Aspect
 from gui.theme import GAP
 from gui.widgets.controls import label

@@ -6,10 +6,10 @@ from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QHeaderView, QPlainTextEdit
 
-from engine.conventions.candidates import Candidates
-from engine.conventions.diagnosis import Diagnosis, diagnose
-from engine.conventions.pasted import beginning
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.conventions.candidates import Candidates
+from engine.teach.conventions.diagnosis import Diagnosis, diagnose
+from engine.teach.conventions.pasted import beginning
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.settings import ScalingSettings
 from gui.state import Aspect

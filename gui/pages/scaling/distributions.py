@@ -4,8 +4,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from engine.arrays import Indices, Mask
-from engine.conventions.distributions import (
+from engine.core.arrays import Indices, Mask
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe
+from engine.core.text import shorten, tr
+from engine.present.charts.matrices import Curves
+from engine.stats.pca.result import Result
+from engine.teach.conventions.distributions import (
     Boxes,
     Change,
     boxes_of,
@@ -14,11 +19,6 @@ from engine.conventions.distributions import (
     place_of,
     spectra_of,
 )
-from engine.pca.result import Result
-from engine.picture.matrices import Curves
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.text import shorten, tr
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.boxes import BoxPlot
 from gui.pages.scaling.layout import evenly

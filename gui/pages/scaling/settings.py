@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from engine.conventions.pasted import beginning
-from engine.conventions.presets import PRESETS
+from engine.teach.conventions.pasted import beginning
+from engine.teach.conventions.presets import PRESETS
 
 Mode = Literal["compare", "distributions", "conventions"]
 

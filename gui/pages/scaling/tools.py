@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from engine.conventions.presets import PRESETS
-from engine.conventions.reported import Part, reported, traits
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.conventions.presets import PRESETS
+from engine.teach.conventions.reported import Part, reported, traits
 from gui.pages.chosen import Chosen
 from gui.pages.scaling.settings import ScalingSettings
 from gui.plots.follower import Follower

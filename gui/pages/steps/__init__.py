@@ -6,10 +6,10 @@ from typing import get_args
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.steps.scratch import Gaussian, copy_of, restored, saved, scratch_recipe
-from engine.steps.story import STEPS
-from engine.tables.table import Table
-from engine.text import tr
+from engine.core.table import Table
+from engine.core.text import tr
+from engine.teach.steps.scratch import Gaussian, copy_of, restored, saved, scratch_recipe
+from engine.teach.steps.story import STEPS
 from gui.pages.chosen import Chosen
 from gui.pages.steps.finder import FinderView
 from gui.pages.steps.scratch import ScratchView

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
-from engine.export.sheets import write_csv
-from engine.steps.arithmetic import Arithmetic
-from engine.steps.code import DATA_FILE, data_sheet, lines_of, needs_file, script_to
-from engine.steps.story import STEPS, formula_of, sentences_of
-from engine.steps.walk import Walk
-from engine.text import tr
+from engine.core.text import tr
+from engine.present.export.sheets import write_csv
+from engine.teach.steps.arithmetic import Arithmetic
+from engine.teach.steps.code import DATA_FILE, data_sheet, lines_of, needs_file, script_to
+from engine.teach.steps.story import STEPS, formula_of, sentences_of
+from engine.teach.steps.walk import Walk
 from gui.session import Session
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, button, described, label, styled

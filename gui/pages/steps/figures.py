@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Matrix, Vector
-from engine.picture.camera import Camera
-from engine.picture.frame import Frame
-from engine.steps.scene import rings
+from engine.core.arrays import Matrix, Vector
+from engine.present.charts.camera import Camera
+from engine.present.charts.frame import Frame
+from engine.teach.steps.scene import rings
 from gui.plots.paint import draw_arrow, draw_labels, pen, point_at, polyline
 from gui.theme import SMALL_SIZE, colour, font, theme
 

@@ -5,13 +5,13 @@ from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Matrix, sample_of
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud
-from engine.picture.frame import Frame
-from engine.steps.finder import Search, angle_of, direction, projected
-from engine.steps.shown import Shown, colouring_of
-from engine.text import tr
+from engine.core.arrays import Matrix, sample_of
+from engine.core.text import tr
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import Frame
+from engine.teach.steps.finder import Search, angle_of, direction, projected
+from engine.teach.steps.shown import Shown, colouring_of
 from gui.pages.chosen import Chosen
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
 from gui.pages.steps.picker import Caption, VariablePicker

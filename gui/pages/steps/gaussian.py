@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.notices import InputError
-from engine.steps.scratch import FEWEST_POINTS, MOST_POINTS, Gaussian, read_mean
-from engine.tables.table import exact_text
-from engine.text import tr
+from engine.core.notices import InputError
+from engine.core.table import exact_text
+from engine.core.text import tr
+from engine.teach.steps.scratch import FEWEST_POINTS, MOST_POINTS, Gaussian, read_mean
 from gui.pages.chosen import Chosen
 from gui.pages.steps.settings import StepsSettings
 from gui.theme import GAP, TIGHT

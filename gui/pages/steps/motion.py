@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
-from engine.pca.cells import row_details
-from engine.picture.camera import Camera
-from engine.picture.cloud import Cloud
-from engine.picture.colouring import Colouring, plain
-from engine.picture.frame import Frame
-from engine.progress import Progress
-from engine.steps.scene import Moment, Scene
-from engine.steps.shown import Shown, colouring_of
-from engine.text import number, tr
+from engine.core.progress import Progress
+from engine.core.text import number, tr
+from engine.present.charts.camera import Camera
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.colouring import Colouring, plain
+from engine.present.charts.frame import Frame
+from engine.present.pca.cells import row_details
+from engine.teach.steps.scene import Moment, Scene
+from engine.teach.steps.shown import Shown, colouring_of
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_residuals, draw_ring
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import draw_details, point_at

@@ -17,9 +17,9 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from engine.steps.arithmetic import Source
-from engine.steps.walk import Axis, Cell, Numbers
-from engine.text import shorten, tr
+from engine.core.text import shorten, tr
+from engine.teach.steps.arithmetic import Source
+from engine.teach.steps.walk import Axis, Cell, Numbers
 from gui.plots.paint import RIGHT, pen
 from gui.theme import GAP, SMALL_SIZE, colour, font, theme
 from gui.widgets.controls import described, plain_tip

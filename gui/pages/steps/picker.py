@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.recipe import Role
-from engine.steps.shown import Shown
-from engine.text import tr
+from engine.core.recipe import Role
+from engine.core.text import tr
+from engine.teach.steps.shown import Shown
 from gui.pages.steps.settings import Subject
 from gui.theme import TIGHT
 from gui.widgets.choices import Choice, Segments

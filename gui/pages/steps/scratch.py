@@ -5,14 +5,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Matrix, Vector
-from engine.notices import InputError
-from engine.picture.camera import Camera
-from engine.picture.frame import Frame
-from engine.steps.scratch import cloud_of, points_of, summary_of, with_points
-from engine.steps.shown import Shown
-from engine.tables.table import Table
-from engine.text import tr, trn
+from engine.core.arrays import Matrix, Vector
+from engine.core.notices import InputError
+from engine.core.table import Table
+from engine.core.text import tr, trn
+from engine.present.charts.camera import Camera
+from engine.present.charts.frame import Frame
+from engine.teach.steps.scratch import cloud_of, points_of, summary_of, with_points
+from engine.teach.steps.shown import Shown
 from gui.pages.chosen import Chosen
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_ring
 from gui.pages.steps.gaussian import GaussianForm

@@ -6,10 +6,10 @@ from typing import Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.steps.scratch import Gaussian
-from engine.steps.shown import Shown, show
-from engine.steps.walk import Walk
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.steps.scratch import Gaussian
+from engine.teach.steps.shown import Shown, show
+from engine.teach.steps.walk import Walk
 from gui.history import Step
 from gui.state import Aspect
 from gui.workspace import Workspace

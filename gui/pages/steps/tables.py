@@ -10,9 +10,9 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QWidget
 
-from engine.steps.arithmetic import Source
-from engine.steps.walk import Cell, Numbers, Walk
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.steps.arithmetic import Source
+from engine.teach.steps.walk import Cell, Numbers, Walk
 from gui.pages.steps.number_table import NumberTable
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, label

@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
-from engine.steps.arithmetic import explain
-from engine.steps.story import STEPS, first_cell, step_making, tables_of
-from engine.steps.walk import Cell, Walk
-from engine.text import tr
+from engine.core.text import tr
+from engine.teach.steps.arithmetic import explain
+from engine.teach.steps.story import STEPS, first_cell, step_making, tables_of
+from engine.teach.steps.walk import Cell, Walk
 from gui.pages.chosen import Chosen
 from gui.pages.steps.cards import ArithmeticCard, CodeCard, StoryCard
 from gui.pages.steps.motion import MovingCloud

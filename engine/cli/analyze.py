@@ -1,0 +1,62 @@
+"""The command itself: read, analyse, then write and print."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from engine.cli import fitting, methods, pca, reading, writing
+from engine.core.arrays import THREADS
+from engine.core.memory_guard import require_room
+from engine.core.notices import InputError
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import Text, tr
+from engine.io.options import ReadOptions
+from engine.io.project import is_project
+
+# The megabytes that loading SciPy can take. A plain summary does without it.
+SCIPY_ROOM = 90 + 40 * THREADS
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [OPTIONS]"
+    parser.add_argument("file", type=Path, metavar="FILE", help=tr("a table, or a saved project"))
+    for part in (writing, fitting, reading, pca, methods):
+        part.add_options(parser)
+
+
+def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
+    """Return what to print."""
+    try:
+        table, saved = _load(arguments)
+        recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
+        if arguments.method != "pca" or any(map(vars(arguments).get, ["apply", "out", "workbook", "report"])):
+            require_room(SCIPY_ROOM)
+        output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
+    except InputError as error:
+        cause = error.message
+        if error.remedy and error.remedy.recipe.get("plus_one"):
+            cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
+        raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
+    writing.write(table, output, arguments, write_report)
+    if arguments.json:
+        return json.dumps({"method": arguments.method} | output.fields(), allow_nan=False)
+    # Names come from the file, and must not be able to steer the terminal.
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in output.summary())
+
+
+def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:
+    if not is_project(arguments.file):
+        return reading.load(arguments.file, arguments), None
+    from engine.io.project.file import open_project
+
+    if arguments.join or (
+        reading.options(arguments.file, arguments) != ReadOptions() and not arguments.apply
+    ):
+        raise InputError(
+            Text("A project's table has been read already, so reading options do not apply to it.")
+        )
+    project = open_project(arguments.file)
+    if project.table is None:
+        raise InputError(Text("This project holds only matrices, and no table to analyse."))
+    return project.table, project.recipe

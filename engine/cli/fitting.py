@@ -1,0 +1,89 @@
+"""The options that make the recipe."""
+
+import csv
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.notices import InputError
+from engine.core.recipe import Recipe, Role, RowSet
+from engine.core.table import Table, TextColumn
+from engine.core.text import Text, shorten, tr
+from engine.stats.prepare.prepared import MISSING_RULES
+from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.variables import roles_for_names
+from engine.teach.conventions.presets import PRESETS
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(tr("give a whole number from 1 up, not “{text}”", text=text))
+    return int(text)
+
+
+def name_list(text: str) -> list[str]:
+    names = [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
+    if not names:
+        raise ArgumentTypeError(tr("name at least one column"))
+    return names
+
+
+def seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise ArgumentTypeError(tr("give a whole number from 0 to 4294967295, not “{text}”", text=text))
+    return int(text)
+
+
+def rows_named(table: Table, recipe: Recipe, names: Sequence[str]) -> RowSet:
+    """A name is the text of a cell in a label or group column or, where none has it, a row's position."""
+    texts = [c.levels for c in table.with_role(recipe, Role.LABEL, Role.GROUP) if isinstance(c, TextColumn)]
+    chosen = np.zeros(len(table), bool)
+    for name in names:
+        if holding := next((levels for levels in texts if name in levels.names), None):
+            chosen |= holding.codes == list(holding.names).index(name)
+        elif name.isdecimal() and 1 <= int(name) <= len(table):
+            chosen[int(name) - 1] = True
+        else:
+            raise InputError(Text("No row has the label or the position “{name}”.", name=shorten(name)))
+    return RowSet(table.row_ids[chosen])
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(tr("fitting")).add_argument
+    add("--columns", type=name_list, metavar="LIST", help=tr("the variables, by name or 1-based position"))
+    add(
+        "--exclude",
+        type=name_list,
+        metavar="LIST",
+        help=tr("rows to leave out, by label or 1-based position"),
+    )
+    add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
+    add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
+    add("--log1p", action="store_true", help=tr("take natural logarithms of x + 1, for counts with zeros"))
+    add("--divisor", choices=["n-1", "n"], help=tr("what variances divide by (default: n-1)"))
+    add("--convention", choices=PRESETS, help=tr("use another tool's divisors, signs and loadings"))
+    add("--components", type=positive, metavar="K", help=tr("how many components to keep"))
+    add("--missing", choices=MISSING_RULES, help=tr("what to do about missing cells"))
+    add("--seed", type=seed, metavar="N", help=tr("the seed of everything random (default: 0)"))
+
+
+def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) -> Recipe:
+    """Start from a project's recipe, or the default one, and change only what the options name."""
+    recipe = saved or Recipe()
+    if arguments.convention:
+        recipe = PRESETS[arguments.convention].applied_to(recipe)
+    if arguments.divisor:
+        recipe = recipe.changed(ddof=int(arguments.divisor == "n-1"), covariance_ddof=None)
+    given = {
+        "roles": roles_for_names(table, arguments.columns) if arguments.columns else None,
+        "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
+        "shortlists": () if arguments.columns else None,
+        "missing": arguments.missing,
+        "scaling": arguments.scale,
+        "log": arguments.log or arguments.log1p or None,
+        "plus_one": arguments.log1p if arguments.log or arguments.log1p else None,
+        "components": arguments.components,
+        "seed": arguments.seed,
+    }
+    return recipe.changed(**{name: value for name, value in given.items() if value is not None})

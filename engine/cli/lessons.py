@@ -1,0 +1,44 @@
+"""`eigenlab lessons`: list the course, try a lesson file, or write an answer key."""
+
+import argparse
+from pathlib import Path
+
+from engine.core.notices import InputError
+from engine.core.text import Text, tr
+from engine.teach.lessons.reading import course, find_lesson
+from engine.teach.lessons.wording import Phrase
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "lessons", nargs="*", metavar="LESSON", help=tr("ids, or lesson files to check (default: the course)")
+    )
+    add("--key", type=Path, metavar="OUT.csv", help=tr("write the answer key"))
+    add("--seed", default="", help=tr("the class's seed, which gives each learner other numbers"))
+    add("--learners", type=Path, metavar="FILE", help=tr("a text file of the learners' names, one a line"))
+
+
+def run(options: argparse.Namespace) -> str:
+    files = [find_lesson(name) for name in options.lessons] or list(course().values())
+    if options.lessons or options.key or options.seed or options.learners:
+        from engine.present.export.sheets import write_csv
+        from engine.teach.lessons.sheets import answer_key, learners_of
+
+        # Making the key tries every formula with every learner's numbers.
+        key = answer_key(files, learners_of(_names(options.learners), options.seed))
+        if options.key:
+            write_csv(key, options.key)
+    width = max(len(file.lesson.id) for file in files)
+    return "\n".join(f"{file.lesson.id:{width}}  {Phrase(file.lesson.title)}" for file in files)
+
+
+def _names(path: Path | None) -> str:
+    try:
+        return path.read_text("utf-8-sig") if path else ""
+    except OSError as error:
+        raise InputError(Text("Cannot read {file} ({cause}).", file=path, cause=error.strerror)) from None
+    except UnicodeDecodeError:
+        raise InputError(
+            Text("{file} is not UTF-8 text. Save it again with the encoding UTF-8.", file=path)
+        ) from None

@@ -1,0 +1,81 @@
+"""Every choice that affects the numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask
+from engine.stats.methods.settings import MethodSettings, Shortlist
+
+
+class Role(StrEnum):
+    VARIABLE = "variable"
+    GROUP = "group"
+    LABEL = "label"
+    IGNORED = "ignored"
+
+
+class RowSet:
+    """An immutable set of row ids that stays cheap at a million members."""
+
+    def __init__(self, ids: Indices | None = None) -> None:
+        self.ids: Indices = np.empty(0, np.int64) if ids is None else np.sort(ids)
+        self.ids.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RowSet) and (self is other or np.array_equal(self.ids, other.ids))
+
+    def __hash__(self) -> int:
+        return hash(len(self.ids))
+
+    def mask(self, row_ids: Indices) -> Mask:
+        """Return which of a table's rows are members."""
+        return np.isin(row_ids, self.ids, kind="table") if len(self) else np.zeros(len(row_ids), bool)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # Roles that the user set, by column id. Other columns keep the role guessed for them.
+    roles: Mapping[int, Role] = field(default_factory=dict)
+    excluded: RowSet = field(default_factory=RowSet)
+    missing: str = "auto"
+    scaling: str = "zscore"
+    # Whether to take natural logarithms before filling and scaling.
+    log: bool = False
+    # Whether those are of x + 1, as counts with zeros need.
+    plus_one: bool = False
+    # Standard deviations divide by n - ddof, and so do covariances unless they have their own.
+    ddof: int = 1
+    covariance_ddof: int | None = None
+    # Which is made positive in each component: the sum of its weights, or the largest of them.
+    sign_rule: Literal["sum", "largest"] = "sum"
+    # Whether "loadings" are the unit eigenvectors themselves, as some tools have it.
+    loadings_are_weights: bool = False
+    # The components, counted from 0, whose sign the user has turned against that rule.
+    flipped: tuple[int, ...] = ()
+    # Whether a varimax rotation of the kept components is reported beside the PCA, which stays as it is.
+    varimax: bool = False
+    # None leaves the count to engine.stats.pca.model.default_count.
+    components: int | None = None
+    seed: int = 0
+    method: MethodSettings = field(default_factory=MethodSettings)
+    shortlists: tuple[Shortlist, ...] = ()
+
+    @property
+    def eigenvalue_ddof(self) -> int:
+        return self.ddof if self.covariance_ddof is None else self.covariance_ddof
+
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, **fields)
+
+    def flipping(self, component: int) -> Self:
+        return self.changed(flipped=tuple(sorted({*self.flipped} ^ {component})))
+
+    def with_roles(self, roles: Mapping[int, Role]) -> Self:
+        return self.changed(roles={**self.roles, **roles}) if roles else self

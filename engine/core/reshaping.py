@@ -1,0 +1,114 @@
+"""Tables with other rows or columns. Each shares the unchanged columns, and keeps ids as they were."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core.arrays import Indices, Vector, blocks, in_parallel
+from engine.core.notices import InputError
+from engine.core.recipe import Role
+from engine.core.table import (
+    Column,
+    Guess,
+    Levels,
+    NumberColumn,
+    Table,
+    TextColumn,
+    as_matrix,
+    number_columns,
+    unique_names,
+)
+from engine.core.text import Text
+
+ADDED_GROUP = Guess(Role.GROUP, Text("a group can colour the plot, but never enters the fit."))
+
+
+def with_rows(table: Table, rows: Indices) -> Table:
+    """Return the rows at these positions. Roles stay as guessed, so every part has the same variables."""
+    return _rearranged(table, rows, table.row_ids[rows])
+
+
+def with_blank_rows(table: Table, before: int, count: int = 1) -> Table:
+    """Return the table with empty rows put in at a position."""
+    places, first_id = np.full(count, before), _last_row_id(table) + 1
+    row_ids = np.insert(table.row_ids, places, np.arange(first_id, first_id + count))
+    return _rearranged(table, np.insert(np.arange(len(table)), places, -1), row_ids)
+
+
+def with_column(table: Table, name: str, cells: Levels | Vector, before: int | None = None) -> Table:
+    """Add a group or a variable, by default as the last column. A name that is taken gets a number."""
+    return with_columns(table, [new_column(name, cells)], before)
+
+
+def new_column(name: str, cells: Levels | Vector) -> Column:
+    """Return a group or a variable that belongs to no table yet."""
+    if isinstance(cells, Levels):
+        return TextColumn(0, name, cells, ADDED_GROUP)
+    return number_columns([0], [name], np.array([cells], float))[0]
+
+
+def with_columns(table: Table, columns: Sequence[Column], before: int | None = None) -> Table:
+    """Add columns from elsewhere, under new ids and names of their own."""
+    names = unique_names([column.name for column in (*table.columns, *columns)])[len(table.columns) :]
+    first_id = last_column_id(table) + 1
+    added = [replace(column, id=first_id + n, name=names[n]) for n, column in enumerate(columns)]
+    place = len(table.columns) if before is None else before
+    return replace(table, columns=(*table.columns[:place], *added, *table.columns[place:]))
+
+
+def without_columns(table: Table, ids: Collection[int]) -> Table:
+    kept = tuple(column for column in table.columns if column.id not in ids)
+    if not kept:
+        raise InputError(Text("A table needs at least one column."))
+    gone = [column.name for column in table.columns if column.id in ids and column.missing < len(table)]
+    work = replace(table.handiwork, deleted_columns=(*table.handiwork.deleted_columns, *gone))
+    return replace(table, columns=kept, handiwork=work, spent_column_id=last_column_id(table))
+
+
+def with_replaced(table: Table, columns: Sequence[Column]) -> Table:
+    """Put each column in the place of the one with its id."""
+    by_id = {column.id: column for column in columns}
+    return replace(table, columns=tuple(by_id.get(column.id, column) for column in table.columns))
+
+
+def levels_at(levels: Levels, rows: Indices) -> Levels:
+    """Return the cells at these positions, missing at -1, without the names that none of them has."""
+    return without_unused(Levels(np.append(levels.codes, -1)[rows], levels.names))
+
+
+def without_unused(levels: Levels) -> Levels:
+    used = levels.counts() > 0
+    if used.all():
+        return Levels(levels.codes.astype(np.int32, copy=False), levels.names)
+    recode = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+    return Levels(recode[levels.codes], [levels.names[code] for code in np.flatnonzero(used).tolist()])
+
+
+def _rearranged(table: Table, rows: Indices, row_ids: Indices) -> Table:
+    """Return the rows at these positions, with a blank one for each -1."""
+    numeric = [column for column in table.columns if isinstance(column, NumberColumn)]
+    store, blank = np.empty((len(numeric), len(rows))), np.flatnonzero(rows < 0)
+
+    def gather(part: slice) -> None:
+        as_matrix(numeric[part]).T.take(rows, axis=1, out=store[part], mode="clip")
+        store[part, blank] = np.nan
+
+    in_parallel(gather, blocks(len(numeric), max(len(rows), len(table))))
+    ids, names, guesses = ([c.id for c in numeric], [c.name for c in numeric], [c.guess for c in numeric])
+    made = iter(number_columns(ids, names, store, guesses))
+    columns = tuple(
+        replace(column, levels=levels_at(column.levels, rows))
+        if isinstance(column, TextColumn)
+        else next(made)
+        for column in table.columns
+    )
+    return replace(table, columns=columns, row_ids=row_ids, spent_row_id=_last_row_id(table))
+
+
+def _last_row_id(table: Table) -> int:
+    return int(table.row_ids.max(initial=table.spent_row_id))
+
+
+def last_column_id(table: Table) -> int:
+    return max(table.spent_column_id, max(table.by_id, default=0))

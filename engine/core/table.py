@@ -1,0 +1,229 @@
+"""The immutable table that everything else works on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress, repeat
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
+from engine.core.edit_log import Handiwork, handiwork_notices, still_standing
+from engine.core.notices import Notice
+from engine.core.recipe import Recipe, Role
+from engine.core.text import Text
+
+# Values closer than this share of their size differ only in their last digits, as 0.3 and 0.1 + 0.2 do.
+CONSTANT_SPREAD = 1e-14
+
+
+def is_constant(low: Vector | float, high: Vector | float) -> Mask:
+    """Judge from its least and greatest value whether each column is constant, relative to its size."""
+    return np.asarray(high / 2 - low / 2 <= CONSTANT_SPREAD / 2 * np.maximum(np.abs(low), np.abs(high)))
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """The role that a column has until the user gives it another, and why it is not a variable."""
+
+    role: Role
+    why: Text | None = None
+
+
+MEASUREMENT = Guess(Role.VARIABLE)
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column as categories: names[codes[row]], or missing where the code is -1."""
+
+    codes: Indices
+    names: Sequence[str]
+
+    def counts(self) -> Indices:
+        """Return how many rows have each name."""
+        return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn:
+    """Numbers, NaN where missing. Columns read together share one (columns, rows) array, the store."""
+
+    id: int
+    name: str
+    store: Matrix
+    slot: int
+    missing: int
+    low: float
+    high: float
+    guess: Guess = MEASUREMENT
+
+    @property
+    def values(self) -> Vector:
+        values: Vector = self.store[self.slot]
+        return values
+
+    @cached_property
+    def levels(self) -> Levels:
+        distinct = np.unique(self.values[~np.isnan(self.values)])
+        codes = np.where(np.isnan(self.values), -1, np.searchsorted(distinct, self.values))
+        return Levels(codes.astype(np.int32), [exact_text(value) for value in distinct.tolist()])
+
+    def text(self, row: int) -> str:
+        return exact_text(float(self.store[self.slot, row]))
+
+    def texts(self, rows: Indices | slice) -> list[str]:
+        return [exact_text(value) for value in self.values[rows].tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    id: int
+    name: str
+    levels: Levels
+    guess: Guess = Guess(Role.LABEL)
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(self.levels.codes < 0))
+
+    def text(self, row: int) -> str:
+        code = int(self.levels.codes[row])
+        return self.levels.names[code] if code >= 0 else ""
+
+    def texts(self, rows: Indices | slice) -> list[str]:
+        names = self.levels.names
+        return [names[code] if code >= 0 else "" for code in self.levels.codes[rows].tolist()]
+
+
+Column = NumberColumn | TextColumn
+
+
+@dataclass(frozen=True)
+class MissingCodes:
+    """The numbers that were read as "missing"."""
+
+    # By the user, for every column.
+    named: tuple[float, ...] = ()
+    # By Eigenlab, in the columns where they stood apart from the other values.
+    found: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length. A column's id is its 1-based position in the file; ids are never reused."""
+
+    name: str
+    columns: tuple[Column, ...]
+    row_ids: Indices
+    # What was decided while reading it.
+    findings: tuple[Notice, ...] = ()
+    handiwork: Handiwork = field(default_factory=Handiwork)
+    # The highest ids that a deleted column and a deleted row have had.
+    spent_column_id: int = 0
+    spent_row_id: int = -1
+    missing_codes: MissingCodes = field(default_factory=MissingCodes)
+
+    def __len__(self) -> int:
+        return len(self.row_ids)
+
+    @cached_property
+    def by_id(self) -> dict[int, Column]:
+        return {column.id: column for column in self.columns}
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        """The findings that no edit has overtaken, and what was edited."""
+        work = self.handiwork
+        edited = {column.id: column.name for column in self.columns if work.cells.get(column.id)}
+        standing = still_standing(self.findings, work, self.by_id, self.row_ids)
+        return (*standing, *handiwork_notices(work, edited))
+
+    def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
+        # role_of without a Python loop, which would stall the window at 50,000 columns.
+        own = map(recipe.roles.get, self.by_id, self._guessed_roles)
+        return list(compress(self.columns, map(roles.__contains__, own)))
+
+    @cached_property
+    def _guessed_roles(self) -> list[Role]:
+        return [column.guess.role for column in self.columns]
+
+
+def role_of(column: Column, recipe: Recipe) -> Role:
+    return recipe.roles.get(column.id, column.guess.role)
+
+
+def exact_text(value: float) -> str:
+    """Write a number so that it reads back the same; a missing one is blank."""
+    return "" if value != value else repr(value).removesuffix(".0")
+
+
+def natural_key(text: str) -> list[tuple[int, str]]:
+    """Order text as people do: without regard to case, and with "run 2" before "run 10"."""
+    parts = re.findall(r"[0-9]+|[^0-9]+", text.casefold())
+    return [
+        (len(part.lstrip("0")), part.lstrip("0")) if part.isdigit() else (1 << 30, part) for part in parts
+    ]
+
+
+def number_columns(
+    ids: Sequence[int], names: Sequence[str], store: Matrix, guesses: Iterable[Guess] | None = None
+) -> list[NumberColumn]:
+    """Make a column of each row of `store`, summarising them all at once: (p, n) -> p columns."""
+    count, length = store.shape
+    low, high, missing = np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, np.int64)
+
+    def summarise(part: slice) -> None:
+        values = store[part]
+        low[part] = values.min(axis=1)
+        if np.isnan(low[part]).any():
+            gaps = np.isnan(values)
+            # Counting along an axis is several times slower for each cell, but is one call.
+            missing[part] = gaps.sum(axis=1) if length < 1000 else list(map(np.count_nonzero, gaps))
+            low[part] = np.fmin.reduce(values, axis=1)
+        high[part] = np.fmax.reduce(values, axis=1)
+
+    if length:
+        in_parallel(summarise, blocks(count, length))
+    store.flags.writeable = False
+    summaries = missing.tolist(), low.tolist(), high.tolist()
+    return list(
+        map(NumberColumn, ids, names, repeat(store), range(count), *summaries, guesses or repeat(MEASUREMENT))
+    )
+
+
+def as_matrix(columns: Sequence[NumberColumn], rows: Indices | None = None) -> Matrix:
+    """Return the columns side by side, (n, p), with no copy where they already lie that way."""
+    store, first = columns[0].store, columns[0].slot
+    if rows is not None and len(rows) < store.shape[1]:
+        matrix = np.empty((len(columns), len(rows)))
+
+        def gather(part: slice) -> None:
+            for column, target in zip(columns[part], matrix[part], strict=True):
+                column.values.take(rows, out=target, mode="clip")
+
+        in_parallel(gather, blocks(*matrix.shape))
+        return matrix.T
+    if all(column.store is store and column.slot == slot for slot, column in enumerate(columns, first)):
+        return store[first : first + len(columns)].T
+    return np.array([column.values for column in columns]).T
+
+
+def unique_names(written: list[str]) -> list[str]:
+    """Number the columns that have no name, and the second of two that share one."""
+    if all(written) and len(set(written)) == len(written):
+        return list(written)
+    names, taken, repeats = [], set(written), Counter[str]()
+    for position, name in enumerate(written, 1):
+        base = name or f"Column {position}"
+        repeats[base] += 1
+        if not name and base not in taken:
+            name = base
+        elif not name or repeats[base] > 1:
+            while (name := f"{base} ({max(repeats[base], 2)})") in taken:
+                repeats[base] += 1
+        taken.add(name)
+        names.append(name)
+    return names

@@ -1,0 +1,97 @@
+"""Text that users read: translated through gettext, at once or when it is shown."""
+
+import gettext
+import locale
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+# Each under its own name, so that its speakers can find it from any other.
+LANGUAGES = {"en": "English", "ko": "한국어"}
+CATALOGUES = Path(__file__).parents[1] / "locale"
+
+_language, _catalogue = "en", gettext.NullTranslations()
+
+
+def language() -> str:
+    return _language
+
+
+def set_language(code: str) -> None:
+    global _language, _catalogue
+    _language, _catalogue = code, gettext.translation("eigenlab", CATALOGUES, [code], fallback=True)
+
+
+def system_language() -> str:
+    """gettext's variables come first. Windows has none, and calls the locale "Korean_Korea"."""
+    names = [
+        *map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")),
+        locale.setlocale(locale.LC_CTYPE),
+    ]
+    code = next(filter(None, names))[:2].lower()
+    return code if code in LANGUAGES else "en"
+
+
+def tr(template: str, /, **values: object) -> str:
+    """Translate now. Users' own text goes in `values`, never in the template."""
+    return _catalogue.gettext(template).format(**values)
+
+
+def trn(one: str, many: str, n: int, /, **values: object) -> str:
+    """Translate now, in the form that suits the count, which templates know as {n}."""
+    return _catalogue.ngettext(one, many, int(n)).format(n=n, **values)
+
+
+def as_labelled(label: str) -> str:
+    """Return what the interface calls one of its controls in the user's language, for a lesson to quote."""
+    return _catalogue.gettext(label)
+
+
+class Text:
+    """A message that is translated each time it is shown, so that results outlive a change of language."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.template, self.values = template, values
+
+    def __str__(self) -> str:
+        return tr(self.template, **self.values)
+
+    def __repr__(self) -> str:
+        return f"Text({str(self)!r})"
+
+
+class Plural(Text):
+    """A Text whose form depends on a count."""
+
+    def __init__(self, one: str, many: str, n: int, /, **values: object) -> None:
+        super().__init__(one, **values)
+        self.many, self.n = many, n
+
+    def __str__(self) -> str:
+        return trn(self.template, self.many, self.n, **self.values)
+
+
+def shorten(text: str, limit: int = 40) -> str:
+    """Return users' text on one line, cut to `limit` characters."""
+    line = " ".join(text[: 4 * limit].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def listing(items: Sequence[object], limit: int = 4) -> Text:
+    """Name the first few items and count the rest."""
+    shown = ", ".join(shorten(str(item)) for item in items[:limit])
+    if len(items) <= limit:
+        return Text("{items}", items=shown)
+    return Text("{items} and {rest:,} more", items=shown, rest=len(items) - limit)
+
+
+def fixed(value: float, places: int = 2) -> str:
+    """Write so many decimals, with a true minus sign, which a value that rounds to zero goes without."""
+    return f"{value:z.{places}f}".replace("-", "−")
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Round for display, keeping every digit before the point and writing a true minus sign."""
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}".replace("-", "−")
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")

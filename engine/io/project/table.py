@@ -1,0 +1,170 @@
+"""A table in a project file."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+from zipfile import ZipFile
+
+import numpy as np
+
+from engine.core.edit_log import Handiwork
+from engine.core.notices import Notice, Spot
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Role, RowSet
+from engine.core.table import (
+    MEASUREMENT,
+    Column,
+    Guess,
+    Levels,
+    MissingCodes,
+    NumberColumn,
+    Table,
+    TextColumn,
+    number_columns,
+)
+from engine.core.text import Text
+from engine.io import roles
+from engine.io.codes import keeping
+from engine.io.project.archive import read_array, read_json, require, write_array, write_json
+
+
+@dataclass(frozen=True)
+class ColumnEntry:
+    id: int
+    name: str
+    kind: Literal["number", "text"]
+    # The role that it has unless the recipe gives another, and the reason.
+    role: Role = Role.VARIABLE
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class NoticeEntry:
+    what: str
+    why: str
+    routine: bool = False
+    about: tuple[Spot, ...] = ()
+    # For a number that was found to mean "missing": the real values that would keep it, and it last.
+    real_values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class HandiworkEntry:
+    rows_read: int = 0
+    # How many cells were edited, by column id, in the order of edited.npy.
+    cells: tuple[tuple[int, int], ...] = ()
+    deleted_rows: int = 0
+    deleted_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TableEntry:
+    name: str
+    rows: int
+    columns: list[ColumnEntry]
+    notices: list[NoticeEntry]
+    handiwork: HandiworkEntry = HandiworkEntry()
+    # The numbers that the user said mean "missing".
+    named_codes: tuple[float, ...] = ()
+
+
+def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
+    numbers = [column.values for column in table.columns if isinstance(column, NumberColumn)]
+    texts = [column.levels for column in table.columns if isinstance(column, TextColumn)]
+    length = len(table)
+    write_array(archive, folder + "numbers.npy", "<f8", (len(numbers), length), numbers, progress)
+    write_array(
+        archive,
+        folder + "codes.npy",
+        "<i4",
+        (len(texts), length),
+        [levels.codes for levels in texts],
+        unwatched,
+    )
+    write_json(archive, folder + "levels.json", [list(levels.names) for levels in texts])
+    write_array(archive, folder + "row_ids.npy", "<i8", (length,), [table.row_ids], unwatched)
+    columns = [
+        ColumnEntry(
+            c.id, c.name, "text" if isinstance(c, TextColumn) else "number", c.guess.role, _reason(c.guess)
+        )
+        for c in table.columns
+    ]
+    notices = list(map(_notice_entry, table.findings))
+    work = _write_handiwork(archive, table.handiwork, folder)
+    return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named)
+
+
+def _notice_entry(notice: Notice) -> NoticeEntry:
+    real_values = notice.remedy.reading.get("real_values", ()) if notice.remedy else ()
+    return NoticeEntry(str(notice.what), str(notice.why), notice.routine, notice.about, real_values)
+
+
+def _notice(entry: NoticeEntry) -> Notice:
+    require(all(0 <= (row or 0) < 1 << 31 for _, row in entry.about), "a row id is out of range")
+    keep = keeping(entry.real_values) if entry.real_values else None
+    return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
+
+
+def _write_handiwork(archive: ZipFile, work: Handiwork, folder: str) -> HandiworkEntry:
+    if rows := [written.ids for written in work.cells.values()]:
+        write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
+    counts = tuple((column, len(written)) for column, written in work.cells.items())
+    return HandiworkEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
+
+
+def _read_handiwork(archive: ZipFile, entry: HandiworkEntry, folder: str) -> Handiwork:
+    cells = {}
+    if counts := [count for _, count in entry.cells]:
+        rows = read_array(archive, folder + "edited.npy", "<i8", (sum(counts),))
+        require(min(counts) >= 0 and ((rows >= 0) & (rows < 1 << 31)).all(), "a row id is out of range")
+        parts = np.split(rows, np.cumsum(counts)[:-1])
+        cells = {column: RowSet(part) for (column, _), part in zip(entry.cells, parts, strict=True)}
+    require(0 <= entry.rows_read < 1 << 31 and 0 <= entry.deleted_rows < 1 << 31, "a count is out of range")
+    return Handiwork(entry.rows_read, cells, entry.deleted_rows, entry.deleted_columns)
+
+
+def _reason(guess: Guess) -> str:
+    """In English where it can be, so that it is translated for whoever opens the file."""
+    return "" if guess.why is None else str(guess.why) if guess.why.values else guess.why.template
+
+
+def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: str = "") -> Table:
+    numeric = [column for column in entry.columns if column.kind == "number"]
+    textual = [column for column in entry.columns if column.kind == "text"]
+    require(entry.columns, "it has no columns")
+    require(len({column.id for column in entry.columns}) == len(entry.columns), "two columns share an id")
+    require(len({column.name for column in entry.columns}) == len(entry.columns), "two columns share a name")
+    store = read_array(archive, folder + "numbers.npy", "<f8", (len(numeric), entry.rows), progress)
+    codes = read_array(archive, folder + "codes.npy", "<i4", (len(textual), entry.rows))
+    names = read_json(archive, folder + "levels.json", list[list[str]])
+    row_ids = read_array(archive, folder + "row_ids.npy", "<i8", (entry.rows,))
+    require(((row_ids >= 0) & (row_ids < 1 << 31)).all(), "a row id is out of range")
+
+    made: dict[int, Column] = {}
+    for column in number_columns([c.id for c in numeric], [c.name for c in numeric], store):
+        require(np.inf not in (-column.low, column.high), "a number is infinite")
+        made[column.id] = column
+    for text, own_codes, own_names in zip(textual, codes, names, strict=True):
+        require(((own_codes >= -1) & (own_codes < len(own_names))).all(), "a text cell is out of range")
+        made[text.id] = TextColumn(text.id, text.name, Levels(own_codes, own_names))
+
+    # The reader's own guesses come back as themselves. Text from the file is never used as a template.
+    known = [MEASUREMENT, *(value for value in vars(roles).values() if isinstance(value, Guess))]
+    guesses = {(guess.role, _reason(guess)): guess for guess in known}
+    columns = []
+    for stored in entry.columns:
+        if (key := (stored.role, stored.why)) not in guesses:
+            guesses[key] = Guess(stored.role, _verbatim(stored.why) if stored.why else None)
+        own = made[stored.id]
+        columns.append(own if own.guess is guesses[key] else replace(own, guess=guesses[key]))
+    findings, work = tuple(map(_notice, entry.notices)), _read_handiwork(archive, entry.handiwork, folder)
+    # The ids that a notice or an edit speaks of must not go to a new row or column.
+    spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
+    spent = max([0, *spoken_of, *work.cells]), work.rows_read - 1
+    found = tuple(notice.real_values[-1] for notice in entry.notices if notice.real_values)
+    return Table(
+        entry.name, tuple(columns), row_ids, findings, work, *spent, MissingCodes(entry.named_codes, found)
+    )
+
+
+def _verbatim(text: str) -> Text:
+    return Text("{text}", text=text)

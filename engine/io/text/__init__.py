@@ -1,0 +1,1 @@
+"""Finding and parsing the table in delimited text."""

@@ -1,0 +1,147 @@
+"""Reading cells that pandas left as text: as numbers however they are spelled, or as categories."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from engine.core.arrays import Indices, Vector
+from engine.core.table import Levels, natural_key
+from engine.io.cells import is_missing, mark_needed, to_number, undecorated, unguarded
+from engine.io.text.body import Cells
+from engine.io.text.decimals import Decimal, elected, votes_of, without_slips
+
+# A column of numbers may have this share of words and typos among them; any more makes it text.
+STRAY_SHARE = 0.2
+SORTED_LEVELS = 2000
+_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_NOT_DIGITS = bytes(code for code in range(1, 256) if code not in b"0123456789")
+_EXPONENT = re.compile(r"[0-9.][eED][-+−]?[0-9]|[０-９]")
+_EXACT_DIGITS = 15
+
+
+@dataclass
+class Words:
+    """What stood among the numbers."""
+
+    # How missing cells were spelled.
+    missing: set[str] = field(default_factory=set)
+    # By column, what was not understood.
+    strays: dict[int, Counter[str]] = field(default_factory=dict)
+    stray_rows: dict[int, list[Indices]] = field(default_factory=dict)
+    # A cell such as 1,234 in a column where nothing tells how to read it.
+    doubtful: str | None = None
+
+    def add(self, other: "Words", first_row: int = 0) -> None:
+        self.missing |= other.missing
+        self.doubtful = self.doubtful or other.doubtful
+        for position, words in other.strays.items():
+            self.strays.setdefault(position, Counter()).update(words)
+            moved = [rows + first_row for rows in other.stray_rows[position]]
+            self.stray_rows.setdefault(position, []).extend(moved)
+
+
+def mostly_numbers(numbers: int, words: int) -> bool:
+    return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 2))
+
+
+def as_numbers(cells: Cells, position: int, decimal: Decimal, codes: Collection[str]) -> tuple[Vector, Words]:
+    """Read a column of text as numbers. Unless the user chose the decimal mark, its cells may overrule it."""
+    present = np.flatnonzero(pd.notna(cells))
+    texts, words, mark = cells[present], Words(), decimal.mark
+    if not decimal.chosen:
+        judged = texts[:: len(texts) // 60 + 1].tolist()
+        if not decimal.seen:
+            judged = [text for text in texts if "," in text][:60] or judged
+        votes = votes_of(judged)
+        mark = elected(without_slips(votes) if decimal.seen and mark == "." else votes, mark)
+        if votes["?,"] and not (decimal.seen or votes["."] or votes[","]):
+            words.doubtful = next(text.strip() for text in judged if mark_needed(text) == "?,")
+    read = spelled_numbers(texts, mark)
+    unread = [text.strip() for text in texts[np.isnan(read)]]
+    for text, count in Counter(unread).items():
+        if is_missing(text) or text in codes:
+            words.missing.add(text)
+        else:
+            words.strays.setdefault(position, Counter())[text] = count
+    if strays := words.strays.get(position):
+        words.stray_rows[position] = [present[np.isnan(read)][[text in strays for text in unread]]]
+    values = np.full(len(cells), np.nan)
+    values[present] = read
+    return values, words
+
+
+def spelled_numbers(texts: Cells, mark: str) -> Vector:
+    """Do what to_number does to each cell, with NaN for None, but once for all the cells of one shape.
+
+    "$1,234.50" and "$9,876.50" share the shape "$1,111.10", which says that its digits are hundredths.
+    """
+    if len(texts) < 50:
+        return np.array([to_number(text, mark) for text in texts], float)
+    text = "\0".join(texts).encode()
+    shape_of, shapes = pd.factorize(np.array(text.translate(_SHAPE).decode().split("\0"), object))
+    divisors = np.array([_divisor(shape, mark) for shape in shapes])[shape_of]
+    digits = np.fromstring(b"0" + text.translate(None, _NOT_DIGITS).replace(b"\0", b" 0"), sep=" ")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values: Vector = digits / divisors
+    odd = np.flatnonzero(divisors == 0)
+    values[odd] = np.array([to_number(text, mark) for text in texts[odd]], float)
+    return values
+
+
+def _divisor(shape: str, mark: str) -> float:
+    """Return the signed power of ten that turns a shape's digits into its value: NaN if it has no value,
+    and 0 if its cells have to be read one by one."""
+    value = to_number(shape, mark)
+    if value is None:
+        return math.nan
+    digits = "".join(filter(str.isdigit, shape))
+    if _EXPONENT.search(shape) or undecorated(shape) != shape or not 0 < len(digits) <= _EXACT_DIGITS:
+        return 0
+    return math.copysign(10.0 ** round(math.log10(int(digits) / abs(value))), value) if value else 1
+
+
+def factorised(cells: Cells) -> Levels:
+    """Return a piece of a text column, without padding. A name may still be blank, or come twice."""
+    first = cells[:SORTED_LEVELS].tolist()
+    if len(set(first)) == len(first) and pd.notna(cells).all():
+        # Labels that all differ would only be hashed twice.
+        codes, distinct = np.arange(len(cells)), cells
+    else:
+        codes, distinct = pd.factorize(cells)
+    names = list(map(str.strip, distinct.tolist()))
+    if any(name.startswith(("'", '="')) for name in names):
+        names = list(map(unguarded, names))
+    if not all(map(str.isascii, names)):
+        # macOS stores an accent as a character of its own.
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    return Levels(codes.astype(np.int32), names)
+
+
+def joined(parts: Sequence[Levels]) -> Levels:
+    """Join the pieces of a text column into one, with blank cells missing."""
+    starts = np.cumsum([0, *(len(part.names) for part in parts)]).tolist()
+    codes = [
+        np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
+    ]
+    names = list(chain.from_iterable(part.names for part in parts))
+    return relabelled(Levels(np.concatenate(codes), names), names)
+
+
+def relabelled(levels: Levels, names: list[str]) -> Levels:
+    """Give each level a new name: equal names merge, and a blank one means missing."""
+    # A set is much quicker than pandas at seeing that long labels all differ, and a string keeps its hash.
+    if len(names) > SORTED_LEVELS and len({"", *names}) > len(names):
+        return Levels(levels.codes.astype(np.int32, copy=False), names)
+    recode, distinct = pd.factorize(np.array(["", *names], object))
+    kept, recode = distinct[1:].tolist(), np.append(recode[1:] - 1, -1)
+    if len(kept) <= SORTED_LEVELS:
+        order = sorted(range(len(kept)), key=lambda code: natural_key(kept[code]))
+        kept, recode = [kept[code] for code in order], np.append(np.argsort(order), -1)[recode]
+    return Levels(recode.astype(np.int32)[levels.codes], kept)

@@ -1,0 +1,69 @@
+"""What the first rows say about each column, before the whole table is parsed."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.io.cells import is_missing, to_number
+from engine.io.options import ReadOptions
+from engine.io.roles import names_an_identifier, names_its_rows
+from engine.io.text.layout import Layout
+from engine.io.text.units import changes_meaning, shared_unit
+
+# Most columns are plainly numbers, which this confirms far faster than a look at each cell.
+_PLAIN_NUMBERS = re.compile(r"(?: *+-?+[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+(?![^ ]))*+ *")
+
+
+@dataclass(frozen=True)
+class Survey:
+    # The positions of the columns that hold text, and of those among them whose digits are only a code.
+    text: frozenset[int]
+    digit_codes: frozenset[int]
+    # How the other columns spell "missing".
+    missing_words: frozenset[str]
+    # By position, the unit that follows the numbers of a column.
+    units: Mapping[int, str]
+    # Whether a row with only a first cell may be a heading.
+    seeks_headings: bool
+
+
+def survey(layout: Layout, options: ReadOptions) -> Survey:
+    text, digit_codes, units = set(), set(), {}
+    missing_words = {code for code in options.missing_codes if to_number(code) is None}
+    width = len(layout.names)
+    rows = [row + [""] * (width - len(row)) for row in layout.sample]
+    for position, cells in zip(range(width), zip(*rows, strict=False), strict=False):
+        if not _PLAIN_NUMBERS.fullmatch(" ".join(cells)):
+            counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
+            numbers, words = tally(counts)
+            is_amount = words and not names_its_rows(layout.names[position], position)
+            unit = shared_unit(list(counts.elements())) if is_amount else None
+            if unit and not (options.keep_spellings and changes_meaning(unit)):
+                units[position] = unit
+            if words > 2 * numbers and position not in units:
+                text.add(position)
+            else:
+                missing_words.update(cell.strip() for cell in counts if is_missing(cell))
+        elif cells[0].isdigit() and _is_digit_code(cells, position, layout.names[position]):
+            digit_codes.add(position)
+    text |= digit_codes
+    return Survey(
+        frozenset(text), frozenset(digit_codes), frozenset(missing_words), units, not options.keep_footer
+    )
+
+
+def tally(counts: Mapping[str, int]) -> tuple[int, int]:
+    """Count a column's numbers and its words, given how often each cell occurs."""
+    numbers = sum(count for cell, count in counts.items() if to_number(cell) is not None)
+    return numbers, sum(count for cell, count in counts.items() if not is_missing(cell)) - numbers
+
+
+def _is_digit_code(cells: tuple[str, ...], position: int, name: str) -> bool:
+    """Identifiers such as 0007 keep their zeros, and long ones the digits that a float would lose."""
+    if not all(map(str.isdigit, cells)) or len(set(map(len, cells))) > 1:
+        return False
+    padded = len(cells[0]) > 1 and any(cell[0] == "0" for cell in cells)
+    if padded and names_an_identifier(name):
+        return True
+    return len(set(cells)) == len(cells) and (len(cells[0]) > 15 or (padded and position == 0))

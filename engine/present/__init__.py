@@ -1,0 +1,1 @@
+"""Results as charts, tables, sentences, reports and scripts."""

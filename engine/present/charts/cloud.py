@@ -1,0 +1,186 @@
+"""Everything that a scatter plot shows, worked out before the window is asked to draw it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.present.charts.camera import Camera
+from engine.present.charts.colouring import HUES, RAMP_STEPS, Colouring
+from engine.present.charts.density import Coordinates
+from engine.present.charts.frame import Frame
+from engine.present.charts.outlines import Outline
+
+# Gives the names and values that identify a row of a table.
+Describe = Callable[[int], Sequence[tuple[str, str]]]
+# An entry of the legend: how its sample is drawn, and its text.
+Key = tuple[Literal["outline", "dashed", "dotted", "arrow"], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    """Arrows from the origin, strongest first."""
+
+    names: Sequence[str] = ()
+    # Their tips, in columns: (2 or 3, m).
+    tips: Matrix = field(default_factory=lambda: np.zeros((2, 0)))
+    # What their length means.
+    caption: str = ""
+    # How many are drawn in full; the rest are faint, and named on hover. None is all of them.
+    labelled: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Guests:
+    """Points that are drawn apart from the cloud's own, and cannot be selected."""
+
+    title: str
+    points: Matrix
+    # Their positions in their own table.
+    rows: Indices
+    describe: Describe
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A line across a flat plot, at a value of one axis."""
+
+    axis: int
+    value: float
+    dotted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    # In columns, so that each coordinate lies in one run of memory: (2 or 3, n).
+    points: Matrix
+    # The position in the table of each point's row, ascending.
+    rows: Indices
+    axis_titles: Sequence[str]
+    colouring: Colouring
+    arrows: Arrows = field(default_factory=Arrows)
+    # Whether the axes share a unit, so that distances and angles mean something.
+    equal_aspect: bool = True
+    # Classes told apart by shape. Without them, shape follows colour.
+    shapes: Colouring | None = None
+    # Gives the text to write beside a row's point.
+    label: Callable[[int], str] | None = None
+    describe: Describe | None = None
+    # Arrows for what had no say in the fit.
+    side_arrows: Arrows | None = None
+    outlines: Sequence[Outline] = ()
+    thresholds: Sequence[Threshold] = ()
+    guests: Sequence[Guests] = ()
+    keys: Sequence[Key] = ()
+    # For the caption of its figure.
+    note: str = ""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def bounds(self) -> Matrix:
+        """The least and greatest coordinate on each axis, with all that is drawn: (2, 2 or 3)."""
+        ends = (
+            [self.points.min(axis=1), self.points.max(axis=1)] if len(self) else [np.zeros(len(self.points))]
+        )
+        for other in [*(guests.points for guests in self.guests), *(line.corners for line in self.outlines)]:
+            ends += [other.min(axis=1), other.max(axis=1)]
+        ends += [np.where(np.arange(2) == line.axis, line.value, ends[0]) for line in self.thresholds]
+        corners = np.array([*ends, *self.arrows.tips.T])
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    def axis_lines(self) -> list[Matrix]:
+        """The two ends of each axis, in columns. They cross as near the origin as the cloud reaches."""
+        crossing = np.clip(0, *self.bounds)
+        return [
+            np.where(own[:, None], self.bounds.T, crossing[:, None])
+            for own in np.eye(len(crossing), dtype=bool)
+        ]
+
+    def extent(self, camera: Camera) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The ranges across and up that show everything, with a margin."""
+        low, high = self.bounds
+        if len(low) == 3:
+            step = max(len(self) // 20_000, 1)
+            guests = [each.points[:, :: max(len(each.rows) // 20_000, 1)] for each in self.guests]
+            outline = camera.flatten(
+                np.hstack(
+                    [self.points[:, ::step], self.arrows.tips.reshape(3, -1), *guests, *self.axis_lines()]
+                )
+            )
+            low, high = outline.min(axis=1), outline.max(axis=1)
+        margin = 0.07 * (high - low)
+        margin[margin == 0] = margin.max() or 1.0
+        if not (self.equal_aspect or self.axis_titles[1]):
+            # A strip, which should look like one.
+            margin[1] = max(high[1] - low[1], 1)
+        (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+        return (left, right), (bottom, top)
+
+    @cached_property
+    def counts(self) -> Indices:
+        return self.colouring.counts()
+
+    @cached_property
+    def named_classes(self) -> Indices:
+        """Those that a legend lists: the groups that have points, and "missing" if it has any."""
+        present = np.flatnonzero(self.counts)
+        return present.compress(
+            (present < len(self.colouring.names)) | (present == self.colouring.missing_class)
+        )
+
+    @property
+    def hues(self) -> int:
+        """How many colours its classes use, not counting the one for "missing"."""
+        return RAMP_STEPS if self.colouring.limits else min(self.colouring.missing_class, HUES)
+
+    @cached_property
+    def inks(self) -> Indices:
+        """Each point's colour, from 0 to hues, which is "missing". Many groups take the colours in turn."""
+        ink_of_class = np.append(np.arange(self.colouring.missing_class) % self.hues, self.hues)
+        return ink_of_class.astype(np.uint8).take(self.colouring.classes)
+
+    @cached_property
+    def say(self) -> Vector:
+        """How much one point of each ink counts where inks meet; see density.shade."""
+        if self.colouring.limits:
+            return np.ones(self.hues + 1)
+        sizes = np.append(
+            np.bincount(np.arange(len(self.counts) - 1) % self.hues, self.counts[:-1]), len(self)
+        )
+        return np.asarray(1 / np.maximum(sizes, 1))
+
+    @cached_property
+    def _single(self) -> Coordinates | None:
+        return self.points.astype(np.float32) if 1e-20 < np.abs(self.bounds).max() < 1e20 else None
+
+    def to_count(self, frame: Frame) -> Coordinates:
+        """Single precision is quicker to read, and serves while it errs by under a tenth of a pixel."""
+        largest = np.abs([*self.bounds.ravel(), frame.left, frame.right, frame.bottom, frame.top]).max()
+        serves = largest < 1e20 and 1e-6 * largest * max(frame.x_scale, frame.y_scale) < 0.1
+        return self._single if serves and self._single is not None else self.points
+
+    def ready(self) -> "Cloud":
+        """Do the passes over every point now, on a worker thread, so that drawing finds them done."""
+        _ = self._single, self.inks, self.say, self.named_classes, self.shapes and self.shapes.present
+        return self
+
+    def of_rows(self, mask: Mask) -> Mask:
+        """Turn a mask over the table's rows into one over the points."""
+        return mask if len(mask) == len(self) else mask[self.rows]
+
+    def to_rows(self, mask: Mask, table_length: int) -> Mask:
+        if table_length == len(self):
+            return mask
+        rows = np.zeros(table_length, bool)
+        rows[self.rows] = mask
+        return rows
+
+
+def shuffled(points: Indices) -> Indices:
+    """Return a drawing order that mixes the groups, and that stays the same as points come into view."""
+    return points[np.argsort(points.astype(np.uint32) * np.uint32(2654435761))]

@@ -1,0 +1,77 @@
+"""The conventions behind the numbers, in the words used on screen and in every export."""
+
+from engine.core.recipe import Recipe
+from engine.core.text import tr, trn
+from engine.stats.pca.model import component_name
+from engine.stats.pca.result import Result
+from engine.stats.prepare.scaling import SCALINGS
+
+
+def divisor(recipe: Recipe) -> str:
+    """What standard deviations divide by."""
+    return "n-1" if recipe.ddof else "n"
+
+
+def covariance_divisor(recipe: Recipe) -> str:
+    return "n-1" if recipe.eigenvalue_ddof else "n"
+
+
+def headline(result: Result, recipe: Recipe) -> str:
+    return extent_and_scaling(len(result.rows), len(result.table), len(result.model.features), recipe)
+
+
+def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str:
+    """For example "342 of 344 rows · 4 variables · z-score (n-1)"."""
+    rows = (
+        trn("{n:,} row", "{n:,} rows", total)
+        if used == total
+        else tr("{used:,} of {n:,} rows", used=used, n=total)
+    )
+    variables = trn("{n:,} variable", "{n:,} variables", width)
+    title = str(SCALINGS[recipe.scaling].title)
+    scaling = title if title.isupper() else title.lower()
+    if recipe.log and recipe.plus_one:
+        scaling = tr("log(x + 1), then {scaling}", scaling=scaling)
+    elif recipe.log:
+        scaling = tr("log, then {scaling}", scaling=scaling)
+    divisors = divisor(recipe)
+    if recipe.eigenvalue_ddof != recipe.ddof:
+        divisors = tr("{own}; covariances {other}", own=divisors, other=covariance_divisor(recipe))
+    return f"{rows} · {variables} · {scaling} ({divisors})"
+
+
+def loadings_meaning(recipe: Recipe) -> str:
+    if recipe.loadings_are_weights:
+        return tr("Weights are unit eigenvectors, and loadings are the same numbers.")
+    return tr("Weights are unit eigenvectors; loadings are weights times the square root of the eigenvalue.")
+
+
+def divisor_line(recipe: Recipe) -> str:
+    own, other = divisor(recipe), covariance_divisor(recipe)
+    if own == other:
+        return tr("Standard deviations and covariances divide by {divisor}.", divisor=own)
+    return tr("Standard deviations divide by {own}, and covariances by {other}.", own=own, other=other)
+
+
+def conventions(recipe: Recipe) -> list[str]:
+    lines = [tr("Natural logarithms are taken before filling and scaling.")] if recipe.log else []
+    if recipe.log and recipe.plus_one:
+        lines = [tr("Natural logarithms of x + 1 are taken before filling and scaling.")]
+    return [*lines, divisor_line(recipe), loadings_meaning(recipe), *sign_lines(recipe)]
+
+
+def notes(result: Result, recipe: Recipe) -> list[object]:
+    """What should go with any table of its numbers."""
+    return [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
+
+
+def sign_lines(recipe: Recipe) -> list[str]:
+    lines = []
+    if recipe.sign_rule == "sum":
+        lines.append(tr("Each component's sign makes its weights sum to a positive number."))
+    else:
+        lines.append(tr("Each component's sign makes its largest weight positive."))
+    if recipe.flipped:
+        names = ", ".join(map(component_name, recipe.flipped))
+        lines.append(tr("Flipped by hand, against that rule: {names}.", names=names))
+    return lines

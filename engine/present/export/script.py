@@ -1,0 +1,233 @@
+"""analysis.py: a script that redoes an analysis from data.csv with pandas, NumPy and scikit-learn alone."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.progress import Progress
+from engine.core.recipe import Recipe, Role
+from engine.core.table import Table, unique_names
+from engine.io.atomic import replacing
+from engine.present.export.folder import Writer
+from engine.present.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
+from engine.stats.pca.result import Result
+from engine.stats.prepare.filling import TOLERANCE, Filler, most_rounds, sample_size
+from engine.stats.prepare.scaling import SCALINGS
+
+SCRIPT, DATA = "analysis.py", "data.csv"
+LISTED_NAMES = 60
+
+_ROW_RULES = {
+    "unit": "values = values.div(np.linalg.norm(values, axis=1), axis=0)",
+    "snv": "values = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1, ddof={ddof}), axis=0)",
+}
+
+_FILLING = '''
+def iterative_filling(learn_from, rank, rounds):
+    """Regularised iterative PCA (Josse and Husson, 2012). Returns a function that fills rows."""
+
+    def fill(rows):
+        seen = ~np.isnan(rows)
+        systems = np.einsum("np,pi,pj->nij", seen, signal, signal, optimize=True) + noise * np.eye(rank)
+        targets = np.where(seen, (rows - mean) / sd, 0) @ signal
+        estimate = np.linalg.solve(systems, targets[..., None])[..., 0] @ signal.T
+        return np.where(seen, rows, mean + sd * estimate)
+
+    n, p = learn_from.shape
+    filled = np.where(np.isnan(learn_from), np.nanmean(learn_from, axis=0), learn_from)
+    axes = np.random.default_rng(0).normal(size=(p, rank))
+    for turn in range(rounds):
+        mean, sd = filled.mean(axis=0), np.where(np.ptp(filled, axis=0) > 0, filled.std(axis=0), 1)
+        z = (filled - mean) / sd
+        for _ in range(1 if turn else 7):  # power steps towards the leading axes
+            axes = np.linalg.qr(z.T @ (z @ axes))[0]
+        variances, rotation = np.linalg.eigh(np.atleast_2d(np.cov((z @ axes).T, ddof=0)))
+        axes = axes @ rotation
+        noise = max((z.var(axis=0).sum() - variances.sum()) / (min(n - 1, p) - rank), 1e-12)
+        signal = axes * np.sqrt(np.maximum(variances - noise, 0))
+        previous, filled = filled, fill(learn_from)
+        if (np.abs(filled - previous) <= {tolerance} * sd).all():
+            break
+    return fill
+'''
+_SAMPLE = """\
+# The filling is learned from a sample, with at least 30 values of each variable.
+rows = np.random.default_rng({seed}).choice(len({known}), min({size}, len({known})), replace=False)
+for name in values.columns[{known}.iloc[rows].count() < 30]:
+    rows = np.union1d(rows, np.flatnonzero({known}[name].notna())[:30])"""
+_SIGNS = {
+    "sum": '''
+def signs(weights):
+    """Make each column's sum positive or, where that is zero, its largest entry."""
+    sizes, sums = np.abs(weights), weights.sum(axis=0)
+    largest = weights[(sizes >= sizes.max(axis=0) - 1e-8).argmax(axis=0), range(len(sums))]
+    return np.sign(np.where(np.abs(sums) > 1e-8, sums, largest))
+''',
+    "largest": '''
+def signs(weights):
+    """Make the largest entry of each column positive."""
+    sizes = np.abs(weights)
+    return np.sign(weights[(sizes >= sizes.max(axis=0) - 1e-8).argmax(axis=0), range(weights.shape[1])])
+''',
+}
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A method's part of the script. Its lines turn the frame `scaled` into the array `scores`."""
+
+    title: str
+    imports: Sequence[str]
+    lines: str
+    score_names: Sequence[str]
+    # Which rule its `signs` function follows, if it calls one.
+    sign_rule: str | None = "sum"
+    # The name of a column that rows must have, which the lines know as `target`.
+    target: str | None = None
+    # Lines that set `train`, where the filling and the scaling learn from the rows at those positions only.
+    training: Sequence[str] = ()
+    centred: bool = True
+    functions: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    code: str
+    data: Sheet
+
+    def writers(self) -> dict[str, Writer]:
+        return {DATA: partial(write_csv, self.data), SCRIPT: self._write_code}
+
+    def _write_code(self, path: Path, progress: Progress) -> None:
+        with replacing(path) as draft:
+            draft.write_text(self.code, "utf-8")
+
+
+def pca_script(result: Result, recipe: Recipe) -> Script:
+    model = result.model
+    lines = [
+        f'pca = PCA(n_components={model.kept}, svd_solver="full").fit(scaled)',
+        "weights = pca.components_.T * signs(pca.components_.T)",
+    ]
+    if flipped := sorted(index for index in recipe.flipped if index < model.kept):
+        lines.append(f"weights[:, {flipped}] *= -1  # flipped by hand")
+    lines += [
+        "scores = scaled.to_numpy() @ weights",
+        f'print("Eigenvalues:", scores.var(axis=0, ddof={recipe.eigenvalue_ddof}))',
+        'print("Shares of the variance:", pca.explained_variance_ratio_)',
+    ]
+    names = [f"PC{index + 1}" for index in range(model.kept)]
+    fit = Fit("PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule)
+    return script_for(result.table, recipe, model.features, model.filler, fit)
+
+
+def script_for(
+    table: Table, recipe: Recipe, variables: Sequence[str], filler: Filler | None, fit: Fit
+) -> Script:
+    """Names from the table enter the code only through repr, so none of them can become code."""
+    columns: list[tuple[str, Cells]] = [(column.name, cells_of(column)) for column in table.columns]
+    labels = [guarded(column.name) for column in table.with_role(recipe, Role.LABEL, Role.GROUP)]
+    select = "data[VARIABLES]"
+    if (excluded := recipe.excluded.mask(table.row_ids)).any():
+        marker = unique_names([*(name for name, _ in columns), "excluded"])[-1]
+        columns.append((marker, excluded.astype(np.float64)))
+        select = f"data.loc[data[{marker!r}] == 0, VARIABLES]"
+    text = [guarded(name) for name, cells in columns if not isinstance(cells, np.ndarray)]
+    chosen = set(variables)
+    others = [guarded(name) for name, _ in columns if name not in chosen]
+    if len(variables) > max(LISTED_NAMES, len(others)):
+        listed = f"{assignment('OTHERS', others)}\nVARIABLES = [name for name in data if name not in OTHERS]"
+    else:
+        listed = assignment("VARIABLES", [guarded(name) for name in variables])
+
+    head = [
+        f'"""{fit.title}, as Eigenlab computed it. Reads {DATA} from beside it and writes scores.csv."""',
+        "from pathlib import Path",
+        "\n".join(["import numpy as np", "import pandas as pd", *fit.imports]),
+    ]
+    functions = [_FILLING.replace("{tolerance}", repr(TOLERANCE))] if filler and filler.rank else []
+    functions += [_SIGNS[fit.sign_rule], *fit.functions] if fit.sign_rule else fit.functions
+    reading = [
+        assignment("TEXT", text),
+        f'path = Path(__file__).with_name("{DATA}")',
+        'data = pd.read_csv(path, dtype=dict.fromkeys(TEXT, str), keep_default_na=False, na_values=[""])',
+        listed,
+        "LABELS = TEXT" if labels == text else assignment("LABELS", labels),
+    ]
+    rows = [f"values = {select}.astype(float)"]
+    if fit.target is not None:
+        rows += [
+            f"TARGET = {guarded(fit.target)!r}",
+            "values = values[data.loc[values.index, TARGET].notna()]",
+        ]
+    writing = [
+        "# Rows that were left out keep their place, with no scores.",
+        assignment("NAMES", fit.score_names),
+        "result = pd.concat([data[LABELS], pd.DataFrame(scores, scaled.index, NAMES)], axis=1).sort_index()",
+        'result.to_csv("scores.csv", index=False)',
+    ]
+    # Only a column that the user insisted on can be constant.
+    constants = Role.VARIABLE in recipe.roles.values()
+    steps = [reading, rows + _filling(recipe, filler, len(variables), fit), _scaling(recipe, constants, fit)]
+    steps += [["target = data.loc[scaled.index, TARGET]"] * (fit.target is not None) + [fit.lines], writing]
+    body = "\n\n".join("\n".join(step) for step in steps)
+    return Script(
+        "\n\n\n".join(["\n\n".join(head), *map(str.strip, functions), body]) + "\n", Sheet("data", columns)
+    )
+
+
+def assignment(name: str, items: Sequence[str]) -> str:
+    if len(line := f"{name} = {list(items)!r}") <= 100:
+        return line
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(repr(item)) > 92:
+            lines.append("")
+        lines[-1] += f"{item!r}, "
+    return f"{name} = [\n" + textwrap.indent("\n".join(map(str.rstrip, lines)), "    ") + "\n]"
+
+
+def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) -> list[str]:
+    lines = [
+        'values = values.dropna(how="all")' if filler else "values = values.dropna()  # complete rows only"
+    ]
+    lines += [
+        "values = np.log1p(values)" if recipe.plus_one else "values = np.log(values)"
+    ] * recipe.log + list(fit.training)
+    if filler is None:
+        return lines
+    source = "values.iloc[train]" if fit.training else "values"
+    if not filler.rank:
+        return [*lines, f"values = values.fillna({source}.mean())"]
+    if filler.rows >= (size := sample_size(variables)):
+        lines.append(_SAMPLE.format(seed=recipe.seed, size=size, known=source))
+        source += ".iloc[np.sort(rows)]"
+    rounds = most_rounds(filler.rows * variables)
+    return [
+        *lines,
+        "# Eigenlab chose the rank by cross-validation.",
+        f"fill = iterative_filling({source}.to_numpy(), rank={filler.rank}, rounds={rounds})",
+        "values = pd.DataFrame(fill(values.to_numpy()), values.index, values.columns)",
+    ]
+
+
+def _scaling(recipe: Recipe, constants: bool, fit: Fit) -> list[str]:
+    rule = SCALINGS[recipe.scaling]
+    lines = [_ROW_RULES[rule.rows].format(ddof=recipe.ddof)] if rule.rows else []
+    known = "values"
+    if fit.training:
+        lines, known = [*lines, "known = values.iloc[train]"], "known"
+    scaled = f"values - {known}.mean()" if fit.centred else "values"
+    if rule.spread:
+        spread = rule.spread.pandas.format(ddof=recipe.ddof, known=known)
+        if fit.training:
+            lines.append("# A column can be constant in the training rows, and has no spread there.")
+            spread += ".where(known.nunique() > 1, known.mean().abs().clip(lower=1))"
+        elif constants:
+            spread += ".where(values.nunique() > 1, 1)"
+        scaled = f"({scaled}) / {spread}" if fit.centred else f"values / {spread}"
+    return [*lines, f"scaled = {scaled}"]

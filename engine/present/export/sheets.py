@@ -1,0 +1,117 @@
+"""A named table of results, and how it is written so that a spreadsheet takes text for text."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from engine.core.arrays import Vector, blocks, in_turn
+from engine.core.progress import Progress, unwatched
+from engine.core.table import Column, Levels, NumberColumn
+from engine.io.atomic import replacing
+
+Cells = Vector | Levels
+_NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Columns of equal length, each under its name. NaN and the code -1 are blank."""
+
+    name: str
+    columns: Sequence[tuple[str, Cells]]
+
+    def __len__(self) -> int:
+        cells = self.columns[0][1]
+        return len(cells.codes if isinstance(cells, Levels) else cells)
+
+
+def words(texts: Sequence[str]) -> Levels:
+    return Levels(np.arange(len(texts)), texts)
+
+
+def cells_of(column: Column) -> Cells:
+    return column.values if isinstance(column, NumberColumn) else column.levels
+
+
+def guarded(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return "'" + text if risky else text
+
+
+def field(text: str, separator: str = ",") -> str:
+    text = guarded(text)
+    if separator in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def delimited(
+    sheet: Sheet, separator: str = ",", header: bool = True, progress: Progress = unwatched
+) -> Iterator[str]:
+    """Yield the sheet as text, a block of lines at a time, with every digit of every number."""
+    return map(bytes.decode, _lines(sheet, separator, header, progress))
+
+
+def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
+    texts = [
+        [name for name, _ in sheet.columns],
+        *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
+    ]
+    with replacing(path) as draft, draft.open("wb") as file:
+        # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
+        if not all(all(map(str.isascii, part)) for part in texts):
+            file.write(codecs.BOM_UTF8)
+        file.writelines(_lines(sheet, ",", True, progress))
+
+
+def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:
+    if header:
+        yield (separator.join(field(name, separator) for name, _ in sheet.columns) + "\n").encode()
+    # Each writes some neighbouring columns of a block of rows.
+    writers: list[Callable[[slice], list[bytes]]] = []
+    for is_text, run in groupby(
+        (cells for _, cells in sheet.columns), lambda cells: isinstance(cells, Levels)
+    ):
+        if is_text:
+            writers += [partial(_texts, cells, separator) for cells in run]
+        else:
+            writers.append(partial(_numbers, list(run), separator))
+    for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=8), progress):
+        lines = map(separator.encode().join, zip(*(write(rows) for write in writers), strict=True))
+        # A line with nothing on it would be skipped on reading, and the rows below would shift.
+        yield b"\n".join([*(line or b'""' for line in lines), b""])
+
+
+def _texts(levels: Any, separator: str, rows: slice) -> list[bytes]:
+    codes = levels.codes[rows].tolist()
+    quoted = {
+        code: field(levels.names[code], separator).encode() if code >= 0 else b"" for code in set(codes)
+    }
+    return list(map(quoted.__getitem__, codes))
+
+
+def _numbers(columns: Sequence[Any], separator: str, rows: slice) -> list[bytes]:
+    """A JSON encoder finds the shortest exact digits far faster than repr, and writes NaN as null."""
+    block = np.array([values[rows] for values in columns], float).T.ravel()
+    # One flat list, cut into lines afterwards.
+    encoded = np.frombuffer(bytearray(orjson.dumps(block, option=orjson.OPT_SERIALIZE_NUMPY)), np.uint8)[1:]
+    encoded[-1] = ord(",")
+    ends = np.flatnonzero(encoded == ord(","))
+    encoded[ends] = ord(separator)
+    encoded[ends[len(columns) - 1 :: len(columns)]] = ord("\n")
+    if (whole := np.flatnonzero((block == np.round(block)) & (np.abs(block) < 1e16))).size:
+        # Their ".0" goes.
+        wanted = np.ones(len(encoded), bool)
+        wanted[ends[whole] - 1] = wanted[ends[whole] - 2] = False
+        encoded = encoded[wanted]
+    text = encoded[:-1].tobytes()
+    return (text if np.isfinite(block).all() else text.replace(b"null", b"")).split(b"\n")

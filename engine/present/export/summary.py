@@ -1,0 +1,140 @@
+"""What `eigenlab analyze` prints."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+from engine.core.recipe import Recipe
+from engine.core.text import shorten, tr
+from engine.present.export.conventions import conventions, covariance_divisor, divisor, headline
+from engine.present.pca.cells import naming_column
+from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.new_rows import labelling_recipe
+from engine.stats.pca.outliers import Distances
+from engine.stats.pca.result import Result
+
+LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
+LISTED_ROWS = 20
+
+
+def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
+    model = result.model
+    return {
+        "rows": len(result.table),
+        "rows_used": len(result.rows),
+        "features": model.features,
+        "feature_columns": model.feature_ids,
+        "scale": recipe.scaling,
+        "log": recipe.log,
+        "log1p": recipe.log and recipe.plus_one,
+        "divisor": divisor(recipe),
+        "covariance_divisor": covariance_divisor(recipe),
+        "sign_rule": recipe.sign_rule,
+        "flipped": [component + 1 for component in recipe.flipped],
+        "loadings_are_weights": recipe.loadings_are_weights,
+        "components": model.kept,
+        "eigenvalues": model.eigenvalues.tolist(),
+        "explained_ratio": model.explained.tolist(),
+        "weights": model.weights_of(range(model.kept)).T.tolist(),
+        "loadings": model.reported_loadings(range(model.kept), recipe).T.tolist(),
+        "conventions": conventions(recipe),
+        "notices": [str(notice) for notice in result.notices],
+    }
+
+
+def applied_fields(new: Result, found: Distances, level: float) -> dict[str, Any]:
+    """Lists have an entry for each row that could be placed; `row_numbers` says which those are."""
+    return {
+        "rows": len(new.table),
+        "row_numbers": (new.rows + 1).tolist(),
+        "scores": new.scores().tolist(),
+        "t2": found.t2.tolist(),
+        "q": None if found.q is None else found.q.tolist(),
+        "level": level,
+        "t2_limit": found.t2_limit and found.t2_limit.value,
+        "q_limit": found.q_limit and found.q_limit.value,
+        "notices": [str(notice) for notice in new.notices],
+    }
+
+
+def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
+    shown = range(min(new.model.kept, LISTED_WEIGHTS))
+    figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
+    figures |= {} if found.q is None else {"Q": found.q}
+    naming = naming_column(new.table, labelling_recipe(new))
+    rows = [[shorten(naming.name) if naming else tr("Row"), *figures, ""]]
+    for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
+        remark = tr("beyond a limit") if found.beyond[place] else ""
+        name = shorten(naming.text(row)) if naming else ""
+        rows.append([name or str(row + 1), *(f"{values[place]:z.4f}" for values in figures.values()), remark])
+    heading = tr(
+        "{file}: {placed:,} of {all:,} rows placed, {odd:,} beyond the {level:.4g}% limits",
+        file=new.table.name,
+        placed=len(new.rows),
+        all=len(new.table),
+        odd=int(found.beyond.sum()),
+        level=100 * level,
+    )
+    rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] if len(new.rows) > LISTED_ROWS else []
+    return [
+        heading,
+        *(f"  - {notice}" for notice in new.notices if not notice.routine),
+        *aligned(rows),
+        *rest,
+    ]
+
+
+def as_text(result: Result, recipe: Recipe) -> str:
+    lines = [f"{result.table.name}: {headline(result, recipe)}"]
+    lines += [f"  - {notice}" for notice in result.notices]
+    lines += ["", *_variance_lines(result), "", *_weight_lines(result), "", *conventions(recipe)]
+    return "\n".join(lines)
+
+
+def variance_rows(model: Model) -> list[list[str]]:
+    rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained"), tr("Cumulative"), ""]]
+    for index in range(min(model.rank, max(LISTED_COMPONENTS, model.kept))):
+        shares = (f"{model.explained[index]:.2%}", f"{model.cumulative[index]:.2%}")
+        kept = tr("kept") if index < model.kept else ""
+        rows.append([component_name(index), f"{model.eigenvalues[index]:.6g}", *shares, kept])
+    return rows
+
+
+def _variance_lines(result: Result) -> list[str]:
+    rows = variance_rows(result.model)
+    rest = result.model.rank - len(rows) + 1
+    return aligned(rows) + ([tr("… and {n:,} more", n=rest)] if rest else [])
+
+
+def strongest_weights(model: Model, components: int, variables: int) -> list[int]:
+    """Return, in the table's order, the variables that weigh most in the first kept components."""
+    sizes = np.abs(model.weights_of(range(min(model.kept, components)))).max(axis=1)
+    return sorted(np.argsort(-sizes, kind="stable")[:variables].tolist())
+
+
+def _weight_lines(result: Result) -> list[str]:
+    model = result.model
+    weights = model.weights_of(range(min(model.kept, LISTED_WEIGHTS)))
+    strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)
+    rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
+    rows += [
+        [shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest
+    ]
+    rest = len(weights) - len(strongest)
+    return aligned(rows) + ([tr("… and {n:,} weaker variables", n=rest)] if rest else [])
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Lay cells out in columns: the first to the left, the others to the right."""
+
+    def width(cell: str) -> int:
+        return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in cell)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        pads = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
+        rest = (pad + cell for cell, pad in zip(row[1:], pads[1:], strict=True))
+        lines.append("  ".join([row[0] + pads[0], *rest]).rstrip())
+    return lines

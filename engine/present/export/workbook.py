@@ -1,0 +1,101 @@
+"""Sheets as one Excel workbook."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
+
+from engine.core.arrays import blocks, in_turn
+from engine.core.notices import InputError
+from engine.core.progress import Progress, portion, unwatched
+from engine.core.table import Levels
+from engine.core.text import Text
+from engine.io.atomic import replacing
+from engine.present.export.sheets import Sheet, words
+
+EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
+BUFFER = 1 << 22
+# A column's width, in characters.
+NARROWEST, WIDEST = 12, 50
+
+
+class _Exact(float):
+    """XlsxWriter formats numbers to 16 digits, and a float can need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return float.__repr__(self)
+
+
+def write_workbook(
+    sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = unwatched
+) -> None:
+    if notes:
+        sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
+    for sheet in sheets:
+        if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
+            raise InputError(
+                Text(
+                    "Excel cannot hold “{name}”, which has {rows:,} rows and {columns:,} columns; use CSV.",
+                    name=sheet.name,
+                    rows=len(sheet),
+                    columns=len(sheet.columns),
+                )
+            )
+    sizes = [len(sheet) * len(sheet.columns) + 1 for sheet in sheets]
+    # The rows wait in temporary files, which must not outlive a cancelled export.
+    with replacing(path) as draft, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {
+            "constant_memory": True,
+            "tmpdir": scratch,
+            "nan_inf_to_errors": True,
+            "use_zip64": sum(sizes) > 2e7,
+        }
+        book = xlsxwriter.Workbook(draft, options)
+        bold = book.add_format({"bold": True})
+        try:
+            for index, sheet in enumerate(sheets):
+                start, end = (0.85 * sum(sizes[:upto]) / sum(sizes) for upto in (index, index + 1))
+                with _buffered(book.add_worksheet(sheet.name[:31])) as page:
+                    _fill(page, sheet, bold, portion(progress, start, end))
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for page in book.worksheets():
+                page.row_data_fh.close()
+
+
+@contextmanager
+def _buffered(page: Worksheet) -> Iterator[Worksheet]:
+    """Give the sheet's temporary file a large buffer while its rows are written.
+
+    A thread that lets go of the interpreter for each small write takes it back before the window can wake,
+    and is never made to yield, since it never held on for long.
+    """
+    with Path(page.row_data_filename).open("w", BUFFER, "utf-8") as page.fh:
+        yield page
+    page.fh = page.row_data_fh
+    page.fh.seek(0, os.SEEK_END)
+
+
+def _fill(page: Worksheet, sheet: Sheet, bold: object, progress: Progress) -> None:
+    """Text is written as text, so a label such as =1+1 is never a formula."""
+    page.freeze_panes(1, 0)
+    for position, (name, cells) in enumerate(sheet.columns):
+        texts = [name, *cells.names[:1000]] if isinstance(cells, Levels) else [name]
+        page.set_column(position, position, min(max(NARROWEST, *map(len, texts)), WIDEST) + 2)
+        page.write_string(0, position, name, bold)
+    names = [cells.names if isinstance(cells, Levels) else None for _, cells in sheet.columns]
+    for rows in in_turn(blocks(len(sheet), 4 * len(sheet.columns)), progress):
+        columns = [(c.codes if isinstance(c, Levels) else c)[rows].tolist() for _, c in sheet.columns]
+        for row, values in enumerate(zip(*columns, strict=True), rows.start + 1):
+            for position, value in enumerate(values):
+                if (levels := names[position]) is None:
+                    if value == value:
+                        page.write_number(row, position, _Exact(value))
+                elif value >= 0:
+                    page.write_string(row, position, levels[value])

@@ -1,0 +1,1 @@
+"""The charts, sentences and scripts of the methods other than PCA."""

@@ -1,0 +1,127 @@
+"""The table as the window shows it: raw, scaled, or as scores, one lazily computed column at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Literal
+
+import numpy as np
+
+from engine.core.arrays import Indices, Vector
+from engine.core.recipe import Recipe, Role
+from engine.core.table import Column, NumberColumn, Table, TextColumn
+from engine.core.text import fixed, number
+from engine.present.export.sheets import Cells, Sheet, cells_of
+from engine.present.export.tables import cells_at
+from engine.stats.pca.model import component_name
+from engine.stats.pca.result import Result
+
+Mode = Literal["raw", "scaled", "scores"]
+Mark = Literal["", "missing", "filled"]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Each of its columns is one of the table's, or the number of a component."""
+
+    table: Table
+    result: Result | None
+    columns: Sequence[Column | int]
+    scaled: bool
+    # Where each variable, by column id, stands in the result's matrix.
+    slots: dict[int, int]
+
+    def title(self, index: int) -> str:
+        return self.titles[index]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [component_name(column) if isinstance(column, int) else column.name for column in self.columns]
+
+    def is_numeric(self, index: int) -> bool:
+        return isinstance(self.columns[index], int | NumberColumn)
+
+    def is_used(self, row: int) -> bool:
+        return self.result is None or self.result.slots[row] >= 0
+
+    def cell(self, row: int, index: int) -> tuple[str, Mark]:
+        column, result = self.columns[index], self.result
+        place = -1 if result is None else int(result.slots[row])
+        if isinstance(column, int):
+            if result is None or place < 0:
+                return "", ""
+            if column >= result.model.eigenvectors.ready:
+                # Working it out can take seconds, and cells are asked for while painting.
+                return "…", ""
+            return _rounded(result.model.project(result.inputs[place : place + 1], [column])[0, 0]), ""
+        text, slot = column.text(row), self.slots.get(column.id)
+        if result is None or slot is None or place < 0:
+            return ("" if self.scaled and slot is not None else text), "" if text else "missing"
+        value = result.values[place, slot]
+        if self.scaled:
+            return _rounded(
+                float(result.model.scaler.scaled(result.inputs[place, slot], slot))
+            ), "" if text else "filled"
+        return (text, "") if text else (number(value, 5), "filled")
+
+    def cells(self, index: int) -> Cells:
+        """Return a whole column, aligned with the table's rows."""
+        column, result = self.columns[index], self.result
+        if isinstance(column, int):
+            assert result is not None
+            return result.aligned(result.score_columns([column])[0])
+        slot = self.slots.get(column.id)
+        if result is None or slot is None:
+            return cells_of(column)
+        values: Vector = result.values[:, slot]
+        if self.scaled:
+            return result.aligned(result.model.scaler.scaled(result.inputs[:, slot], slot))
+        raw = cells_of(column)
+        if column.missing and isinstance(raw, np.ndarray):
+            return np.where(np.isnan(raw), result.aligned(values), raw)
+        return raw
+
+    def sheet(self, rows: Indices, indices: Sequence[int]) -> Sheet:
+        return Sheet(
+            self.table.name, [(self.title(index), cells_at(self.cells(index), rows)) for index in indices]
+        )
+
+
+def _rounded(value: float) -> str:
+    return fixed(value, 4) if 1e-3 <= abs(value) < 1e5 else number(value)
+
+
+def make_grid(
+    table: Table, recipe: Recipe, result: Result | None, mode: Mode, components: Sequence[int] | None = None
+) -> Grid:
+    """In "scores" mode, naming the components also brings the variables, after them."""
+    columns: Sequence[Column | int] = table.columns
+    if result is None:
+        return Grid(table, None, columns, False, {})
+    if mode == "scores":
+        labels = table.with_role(recipe, Role.LABEL, Role.GROUP)
+        variables = [] if components is None else table.with_role(recipe, Role.VARIABLE)
+        shown = range(result.model.kept) if components is None else components
+        columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
+    slots = dict(zip(result.model.feature_ids, count(), strict=False))
+    return Grid(table, result, columns, mode == "scaled", slots)
+
+
+def naming_column(table: Table, recipe: Recipe) -> TextColumn | None:
+    """The first text label that tells most of the rows apart."""
+    texts = (column for column in table.with_role(recipe, Role.LABEL) if isinstance(column, TextColumn))
+    return next((column for column in texts if 2 * len(column.levels.names) > len(table)), None)
+
+
+def row_details(
+    result: Result, recipe: Recipe, row: int, also: Column | None = None
+) -> list[tuple[str, str]]:
+    return naming_cells(result.table, recipe, row, also)
+
+
+def naming_cells(table: Table, recipe: Recipe, row: int, also: Column | None) -> list[tuple[str, str]]:
+    """Return the names and values that tell which row this is."""
+    naming = table.with_role(recipe, Role.LABEL)[:3] + table.with_role(recipe, Role.GROUP)[:4]
+    columns = dict.fromkeys(naming + ([also] if also else []))
+    return [(column.name, column.text(row) or "–") for column in columns]

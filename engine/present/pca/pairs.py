@@ -1,0 +1,132 @@
+"""Components or raw variables against each other: a grid of pairs, and any one to three of them at size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.core.arrays import Indices, Matrix, Vector, sample_of
+from engine.core.notices import InputError
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
+from engine.core.table import NumberColumn
+from engine.core.text import Text, shorten, tr
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.colouring import plain
+from engine.present.charts.marks import Marks, dressed
+from engine.present.pca.plots import strongest_variables
+from engine.stats.pca.model import component_name
+from engine.stats.pca.result import Result
+
+Source = Literal["components", "variables"]
+GRID_SIDE, GRID_POINTS, BINS = 6, 1500, 16
+
+
+def _axis_name(result: Result, source: Source, key: int) -> str | None:
+    """A key is a component's index, or a column's id. Return None where there is nothing to plot."""
+    if source == "components":
+        return result.model.axis_title(key) if 0 <= key < result.model.rank else None
+    column = result.table.by_id.get(key)
+    return column.name if isinstance(column, NumberColumn) and column.low <= column.high else None
+
+
+def axis_names(result: Result, source: Source) -> dict[int, str]:
+    """Return all that an axis can show, by key."""
+    keys = range(result.model.rank) if source == "components" else result.table.by_id
+    return {key: name for key in keys if (name := _axis_name(result, source, key)) is not None}
+
+
+def grid_keys(result: Result, source: Source) -> list[int]:
+    """The first components, or the variables of which the kept components show the most."""
+    model = result.model
+    if source == "components":
+        return list(range(min(max(model.kept, 4), model.rank, GRID_SIDE)))
+    strongest = np.sort(strongest_variables(model, range(model.kept), GRID_SIDE))
+    return [model.feature_ids[index] for index in strongest.tolist()]
+
+
+def chosen_keys(result: Result, source: Source, wanted: Sequence[int]) -> list[int]:
+    """Return those of the wanted keys that exist, or else the first pair of the grid."""
+    known = [key for key in dict.fromkeys(wanted) if _axis_name(result, source, key) is not None]
+    return known[:3] or grid_keys(result, source)[:2]
+
+
+def _plain_cloud(result: Result, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
+    titles = [_axis_name(result, source, key) or "" for key in keys]
+    if source == "components":
+        points, rows = np.array(result.score_columns(keys, progress)), result.rows
+    else:
+        columns = [result.table.by_id[key] for key in keys]
+        points = np.array([column.values for column in columns if isinstance(column, NumberColumn)])
+        rows = np.arange(len(result.table))
+    return Cloud(points, rows, titles, plain(len(rows)), equal_aspect=source == "components")
+
+
+def pair_cloud(
+    result: Result,
+    recipe: Recipe,
+    source: Source,
+    wanted: Sequence[int],
+    marks: Marks,
+    progress: Progress = unwatched,
+) -> Cloud:
+    """Raw variables are shown as in the file: every row that has them, and nothing filled."""
+    cloud = _plain_cloud(result, source, chosen_keys(result, source, wanted), progress)
+    complete = ~np.isnan(cloud.points).any(axis=0)
+    if not complete.any():
+        raise InputError(Text("No row has all of these variables."))
+    points, titles = cloud.points.compress(complete, axis=1), list(cloud.axis_titles)
+    if len(points) == 1:
+        # A strip: the height means nothing, and only keeps the points apart.
+        heights = np.random.default_rng(recipe.seed).uniform(-1, 1, points.shape[1])
+        cloud, points, titles = (
+            replace(cloud, equal_aspect=False),
+            np.vstack([points, heights]),
+            [*titles, ""],
+        )
+    elif len(points) == 3 and source == "variables":
+        # Turning mixes the axes, so they need one unit.
+        points = (points - points.mean(axis=1, keepdims=True)) / _nonzero(np.ptp(points, axis=1))[:, None]
+        points /= _nonzero(points.std(axis=1, ddof=min(recipe.ddof, points.shape[1] - 1)))[:, None]
+        titles = [tr("{name} (z)", name=shorten(title, 22)) for title in titles]
+    return dressed(
+        replace(cloud, points=points, rows=cloud.rows[complete], axis_titles=titles), result, recipe, marks
+    )
+
+
+def _nonzero(sizes: Vector) -> Vector:
+    return np.where(sizes > 0, sizes, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class PairGrid:
+    keys: list[int]
+    # A seeded sample of the rows, with one coordinate a key, each running from 0 to 1. Gaps are NaN.
+    cloud: Cloud
+    # How many rows the sample was drawn from. The histograms and correlations use all of them.
+    total: int
+    histograms: Indices
+    # None for components, which are uncorrelated by construction.
+    correlations: Matrix | None
+
+
+def pair_grid(
+    result: Result, recipe: Recipe, source: Source, marks: Marks, progress: Progress = unwatched
+) -> PairGrid:
+    import pandas as pd
+
+    keys = grid_keys(result, source)
+    cloud = _plain_cloud(result, source, keys, progress)
+    low, high = np.fmin.reduce(cloud.points, axis=1), np.fmax.reduce(cloud.points, axis=1)
+    unit = (cloud.points - low[:, None]) / _nonzero(high - low)[:, None]
+    histograms = np.array([np.histogram(values[~np.isnan(values)], BINS, (0, 1))[0] for values in unit])
+    progress(0.5)
+    correlations = pd.DataFrame(unit.T).corr().to_numpy() if source == "variables" else None
+    shown = sample_of(len(cloud), GRID_POINTS, np.random.default_rng(recipe.seed))
+    sample = replace(cloud, points=unit[:, shown], rows=cloud.rows[shown])
+    if source == "components":
+        sample = replace(sample, axis_titles=list(map(component_name, keys)))
+    return PairGrid(
+        keys, dressed(sample, result, recipe, Marks(marks.colour_by)), len(cloud), histograms, correlations
+    )

@@ -1,0 +1,103 @@
+"""A PCA as the material of its plots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Indices, Matrix
+from engine.core.progress import Progress, unwatched
+from engine.core.text import number, tr
+from engine.present.charts.cloud import Arrows, Cloud
+from engine.present.charts.colouring import Colouring
+from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.result import Result
+
+USUAL_ARROWS, ALL_ARROWS_UP_TO = 6, 10
+
+
+def arrow_count(model: Model | None, wanted: int | None) -> int:
+    """How many arrows to label. Unless the user says, a few more than usual are better than a few unnamed."""
+    if wanted is not None:
+        return max(wanted, 0)
+    return len(model.features) if model and len(model.features) <= ALL_ARROWS_UP_TO else USUAL_ARROWS
+
+
+def shown_components(model: Model, wanted: Sequence[int]) -> list[int]:
+    """Return the wanted components, with the first unused ones in place of any that the model lacks."""
+    spare = (component for component in range(model.rank) if component not in wanted)
+    shown = [component if component < model.rank else next(spare, None) for component in wanted]
+    return [component for component in shown if component is not None]
+
+
+def strongest_variables(model: Model, components: Sequence[int], count: int) -> Indices:
+    """Return the variables of which these components show the most, strongest first."""
+    strength = np.square(model.loadings(components)).sum(axis=1)
+    return np.argsort(-strength, kind="stable")[:count]
+
+
+@dataclass(frozen=True, eq=False)
+class ShownWeights:
+    variables: Sequence[str]
+    components: list[str]
+    # (p, components).
+    values: Matrix
+    # The variables, strongest first.
+    order: Indices
+    note: str
+
+
+def shown_weights(model: Model, wanted: Sequence[int]) -> ShownWeights:
+    shown = shown_components(model, wanted)
+    names, order = list(map(component_name, shown)), strongest_variables(model, shown, len(model.features))
+    return ShownWeights(model.features, names, model.weights_of(shown), order, variance_note(model, shown))
+
+
+def score_cloud(
+    result: Result,
+    components: Sequence[int],
+    colouring: Colouring,
+    progress: Progress = unwatched,
+) -> Cloud:
+    model = result.model
+    points = at_least_flat(np.array(result.score_columns(components, progress)))
+    titles = [*map(model.axis_title, components), ""][: len(points)]
+    return Cloud(
+        points,
+        result.rows,
+        titles,
+        colouring,
+        equal_aspect=len(components) > 1,
+        note=variance_note(model, components),
+    )
+
+
+def variance_note(model: Model, components: Sequence[int]) -> str:
+    return tr("Variance in the components shown: {share:.1%}.", share=model.explained[list(components)].sum())
+
+
+def weight_arrows(
+    model: Model, components: Sequence[int], count: int, faint: int = 0, as_loadings: bool = False
+) -> Arrows:
+    """Each variable's unit axis as it falls on these components, all stretched alike to reach the points.
+
+    The strongest `count` are labelled, and up to `faint` more follow without labels.
+    """
+    chosen = strongest_variables(model, components, count + faint if count else 0)
+    tips = (model.loadings(components) if as_loadings else model.weights_of(components))[chosen].T
+    if not tips.any():
+        return Arrows(tips=at_least_flat(tips[:, :0]))
+    # No arrow reaches past about two and a half standard deviations on any axis.
+    reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(model.eigenvalues[list(components)])
+    # The axes share a scale, so a flat cloud leaves room that its arrows need to be seen at all.
+    reach = np.maximum(reach, 0.35 * reach.max())
+    stretch = float(f"{1 / (np.abs(tips).max(axis=1) / reach).max():.2g}")
+    if as_loadings:
+        caption = tr("Points: scores · Arrows: loadings × {stretch}", stretch=number(stretch))
+    else:
+        caption = tr("Points: scores · Arrows: weights × {stretch}", stretch=number(stretch))
+    return Arrows([model.features[index] for index in chosen], at_least_flat(tips * stretch), caption, count)
+
+
+def at_least_flat(points: Matrix) -> Matrix:
+    return np.vstack([points, np.zeros_like(points)]) if len(points) == 1 else points

@@ -1,0 +1,149 @@
+"""The parts of a report that every method shares: the data, the notices, and how the data were prepared."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from engine import VERSION
+from engine.core.arrays import Indices, Vector
+from engine.core.notices import Notice
+from engine.core.recipe import Recipe, Role
+from engine.core.table import NumberColumn, Table
+from engine.core.text import fixed, listing, number, shorten, tr, trn
+from engine.present.report.document import Block, Bullets, Grid, Paragraph, Section
+from engine.stats.methods.shortlists import selection_sentences
+from engine.stats.prepare.filling import Filler
+from engine.stats.prepare.prepared import count_gaps
+from engine.stats.prepare.scaling import SCALINGS
+
+LISTED_VARIABLES, LISTED_ROWS = 60, 10
+
+
+def byline(headline: str) -> str:
+    return f"{headline} · Eigenlab {VERSION} · {date.today().isoformat()}"
+
+
+def rest(listed: int, total: int) -> list[Block]:
+    more = tr("… and {n:,} more, which the exported tables hold.", n=total - listed)
+    return [Paragraph(more, quiet=True)] * (total > listed)
+
+
+def in_line(values: Vector) -> list[str]:
+    """Write a column with its decimal points in line, unless it is too small or too large for that."""
+    fits = 0.1 <= np.abs(values).max(initial=0) < 1000
+    return [fixed(value, 3) if fits else number(value) for value in values]
+
+
+def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:
+    lines = [[tr("Variable"), tr("Missing"), tr("Mean"), tr("SD"), tr("Minimum"), tr("Maximum")]]
+    for column in variables[:LISTED_VARIABLES]:
+        values = column.values[rows]
+        seen = values[~np.isnan(values)]
+        # In units of the largest value, whose square may lie beyond the range of a float.
+        unit = float(np.abs(seen).max()) or 1.0
+        spread = number(unit * (seen / unit).std(ddof=1)) if len(seen) > 1 else ""
+        figures = [number(seen.mean()), spread, number(seen.min()), number(seen.max())]
+        lines.append([shorten(column.name, 60), f"{len(values) - len(seen):,}", *figures])
+    summary = tr(
+        "Rows used: {used:,} of {rows:,}. Columns used as variables: {variables:,} of {columns:,}.",
+        rows=len(table),
+        used=len(rows),
+        columns=len(table.columns),
+        variables=len(variables),
+    )
+    basis = Paragraph(tr("Over the rows used, before any filling or scaling. SD divides by n-1."), quiet=True)
+    return Section(
+        tr("Data"), [Paragraph(summary), Grid(lines), *rest(len(lines) - 1, len(variables)), basis]
+    )
+
+
+def notices_section(notices: Sequence[Notice]) -> Section:
+    nothing = Paragraph(tr("Nothing was left out, filled or assumed."))
+    return Section(tr("What was decided for you"), [Bullets(notices) if notices else nothing])
+
+
+def preparation(
+    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[NumberColumn], filler: Filler | None
+) -> list[str]:
+    """Return the sentences of a methods paragraph that lead up to the fit."""
+    names = listing([column.name for column in variables], 12)
+    sentences = [
+        trn(
+            "The analysis used {rows:,} observations of {n:,} variable ({names}).",
+            "The analysis used {rows:,} observations of {n:,} variables ({names}).",
+            len(variables),
+            rows=len(rows),
+            names=names,
+        )
+    ]
+    sentences += selection_sentences(table, recipe)
+    by_hand = np.flatnonzero(recipe.excluded.mask(table.row_ids))
+    if excluded := len(by_hand):
+        sentences.append(
+            trn(
+                "{n:,} further observation was excluded by hand ({rows}).",
+                "{n:,} further observations were excluded by hand ({rows}).",
+                excluded,
+                rows=_named(table, recipe, by_hand),
+            )
+        )
+    if dropped := len(table) - len(rows) - excluded:
+        sentences.append(
+            trn(
+                "{n:,} further observation with missing values was left out.",
+                "{n:,} further observations with missing values were left out.",
+                dropped,
+            )
+        )
+    if recipe.log and recipe.plus_one:
+        sentences.append(tr("Each value x was replaced by the natural logarithm of x + 1."))
+    elif recipe.log:
+        sentences.append(tr("All values were replaced by their natural logarithms."))
+    if filler:
+        gaps = int(count_gaps(list(variables), len(table))[rows].sum())
+        amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}
+        if not filler.rank:
+            sentences.append(
+                tr("Missing values ({n:,}, or {share:.1%}) were replaced by their variable's mean.", **amount)
+            )
+        else:
+            sentences.append(
+                tr(
+                    "Missing values ({n:,}, or {share:.1%}) were imputed by regularised iterative PCA "
+                    "(Josse and Husson, 2012) of rank {rank}, chosen by cross-validation.",
+                    rank=filler.rank,
+                    **amount,
+                )
+            )
+        if filler.rank and filler.rows < len(rows):
+            sentences.append(
+                tr("The imputation was learned from a sample of {n:,} observations.", n=filler.rows)
+            )
+    return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
+
+
+def references(filler: Filler | None) -> list[Block]:
+    """Give in full what `preparation` cites."""
+    josse = (
+        "Josse, J. and Husson, F. (2012). Handling missing values in exploratory multivariate data analysis "
+        "methods. Journal de la Société Française de Statistique, 153(2), 79–99."
+    )
+    return [Paragraph(josse, quiet=True)] if filler and filler.rank else []
+
+
+def _named(table: Table, recipe: Recipe, rows: Indices) -> str:
+    labels = table.with_role(recipe, Role.LABEL)[:1]
+    names = [
+        " ".join([tr("row {n}", n=row + 1), *(f"“{shorten(label.text(row), 24)}”" for label in labels)])
+        for row in rows[:LISTED_ROWS].tolist()
+    ]
+    return ", ".join(names + ["…"] * (len(rows) > LISTED_ROWS))
+
+
+def software(recipe: Recipe) -> str:
+    return tr(
+        "Computations were made with Eigenlab {version} (random seed {seed}).",
+        version=VERSION,
+        seed=recipe.seed,
+    )

@@ -1,0 +1,60 @@
+"""The report of a method other than PCA."""
+
+from collections.abc import Sequence
+
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.present.charts.marks import ColumnChoice
+from engine.present.methods import report
+from engine.present.methods.charts import Agreement, Confusion
+from engine.present.methods.scenes import confusion_heat, scene_of
+from engine.present.methods.wording import procedure
+from engine.present.report import data
+from engine.present.report.document import Block, Document, Grid, Paragraph, Picture, Section
+from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.outcome import Outcome
+
+
+def method_report(
+    outcome: Outcome, recipe: Recipe, colour: ColumnChoice = "auto", axes: Sequence[int] = (0, 1)
+) -> Document:
+    study, prepared = outcome.study, outcome.study.prepared
+    # The study's recipe also excludes the rows without a target, which was not done by hand.
+    own = study.recipe.changed(excluded=recipe.excluded)
+    filler = outcome.filler or prepared.filler
+    sentences = data.preparation(study.table, own, study.rows, prepared.variables, filler)
+    sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
+    findings = [[finding.title, finding.value, finding.remark] for finding in outcome.findings]
+    tables: list[Block] = []
+    for rows, rest in report.key_tables(outcome, data.LISTED_VARIABLES // 2):
+        tables += [Grid(rows), *data.rest(0, rest)]
+    sections = [
+        Section(tr("Findings"), [Grid([[tr("Measure"), tr("Value"), ""], *findings], words=3), *tables]),
+        Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(filler)]),
+        data.data_section(study.table, study.rows, prepared.variables),
+        data.notices_section(report.all_notices(outcome)),
+        Section(tr("Figures"), _pictures(outcome, colour, axes)),
+    ]
+    title = tr("{method} of {name}", method=METHODS[recipe.method.name].title, name=study.table.name)
+    if outcome.entries:
+        title = tr("Comparison of methods on {name}", name=study.table.name)
+    return Document(title, data.byline(report.basis(outcome, recipe)), sections)
+
+
+def _pictures(outcome: Outcome, colour: ColumnChoice, axes: Sequence[int]) -> list[Block]:
+    scene = scene_of(outcome, colour, axes, held_out_only=False)
+    shown: list[tuple[object, object, object]] = []
+    if scene.picture:
+        shown.append((scene.picture, outcome.picture.title, outcome.picture.tip))
+    for chart in outcome.charts:
+        content = confusion_heat(chart) if isinstance(chart, Confusion) else chart
+        shown.append((scene.agreement if isinstance(chart, Agreement) else content, chart.title, chart.tip))
+    shown += [
+        (scene.gallery[entry.key], entry.title, outcome.picture.tip)
+        for entry in outcome.entries
+        if entry.key in scene.gallery
+    ]
+    return [
+        Picture(content, tr("{title}. {explanation}", title=title, explanation=tip))
+        for content, title, tip in shown
+    ]

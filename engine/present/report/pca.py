@@ -1,0 +1,205 @@
+"""The report of a PCA."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from engine.core.notices import InputError
+from engine.core.progress import portion
+from engine.core.recipe import Recipe, Role
+from engine.core.table import NumberColumn
+from engine.core.text import number, shorten, tr, trn
+from engine.present.charts.marks import Marks
+from engine.present.charts.matrices import Curves, Heat
+from engine.present.export.conventions import divisor_line, headline, sign_lines
+from engine.present.export.interpretation import Inquiry
+from engine.present.export.summary import strongest_weights, variance_rows
+from engine.present.pca import readings, scenes, verdicts
+from engine.present.pca.cells import naming_column
+from engine.present.report import data
+from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
+from engine.stats.pca import outliers
+from engine.stats.pca.model import DEFAULT_SHARE, component_name
+from engine.stats.pca.result import Result
+from engine.stats.pca.rules import rules
+from engine.stats.validation.stability import Trust, assess
+
+LISTED_COMPONENTS, LISTED_ROWS = 6, 15
+HORN = (
+    "Horn, J. L. (1965). A rationale and test for the number of factors in factor analysis. "
+    "Psychometrika, 30(2), 179–185."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Scree:
+    result: Result
+    recipe: Recipe
+    trust: Trust
+
+
+def pca_report(
+    asked: Inquiry,
+    scores: scenes.Biplot | None = None,
+    threshold: float = DEFAULT_SHARE,
+    trust: Trust | None = None,
+) -> Document:
+    """`scores` is the score plot as the user has it, and `trust` is given if it is known already."""
+    result, recipe, table = asked.result, asked.recipe, asked.result.table
+    trust = trust or assess(result, recipe, portion(asked.progress, 0, 0.6))
+    asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
+    variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
+    sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
+    methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))
+    company = scenes.Company(asked.new.table if asked.new else None)
+    scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
+    sections = [
+        Section(tr("Findings"), _findings(result, recipe, trust, threshold)),
+        Section(tr("Methods"), [methods, Paragraph(HORN, quiet=True), *data.references(result.model.filler)]),
+        data.data_section(table, result.rows, variables),
+        data.notices_section(result.notices),
+        Section(tr("Figures"), _pictures(asked, scores, trust)),
+        Section(tr("Variance"), _variance(result)),
+        Section(tr("Weights and loadings"), _weights(asked)),
+        Section(tr("Outliers"), _outliers(result, recipe, asked, new=False)),
+    ]
+    if asked.new:
+        title = tr("New rows from {file}", file=asked.new.table.name)
+        notices: list[Block] = [Bullets(asked.new.notices)] * bool(asked.new.notices)
+        sections.append(Section(title, [*notices, *_outliers(asked.new, Recipe(), asked, new=True)]))
+    return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
+
+
+def _findings(result: Result, recipe: Recipe, trust: Trust, threshold: float) -> list[Block]:
+    counts = [[rule.title, rule.explanation, rule.count] for rule in rules(result.model, trust, threshold)]
+    judged = verdicts.verdicts(result.model, trust, naming_column(result.table, recipe))
+    finding = tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
+    return [
+        Paragraph(f"{finding} {verdicts.meaning(trust)}"),
+        Bullets([each.sentence for each in verdicts.in_brief(judged)]),
+        Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
+    ]
+
+
+def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
+    model = result.model
+    shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
+    kept = trn(
+        "The first component was retained; it accounts for {share:.1%} of the variance.",
+        "The first {n} components were retained; they account for {share:.1%} of the variance ({shares}).",
+        model.kept,
+        share=model.cumulative[model.kept - 1],
+        shares=shares + ", …" * (model.kept > 5),
+    )
+    return [
+        tr("Principal components were computed from the centred data."),
+        divisor_line(recipe),
+        *sign_lines(recipe),
+        kept,
+        tr(
+            "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations), continued on the "
+            "residuals of the accepted components with random sign flips, supported retaining "
+            "{n}, and stability was assessed from {repeats} bootstrap resamples.",
+            repeats=trust.repeats,
+            n=trust.suggested,
+        ),
+        *[tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")] * recipe.varimax,
+        data.software(recipe),
+    ]
+
+
+def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block]:
+    result, recipe = asked.result, asked.recipe
+    loadings = readings.coefficients(result.model, recipe, True, asked.progress)
+    shown = loadings.curves() or loadings.heat()
+    makers: list[Callable[[], Picture]] = [
+        lambda: Picture(
+            scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
+        ),
+        lambda: Picture(
+            Scree(result, recipe, trust),
+            tr("Each component's share of the variance, against what noise and the other rules give."),
+            85,
+        ),
+        lambda: Picture(shown, tr("Loadings. {meaning}", meaning=loadings.meaning), _height(shown)),
+        lambda: Picture(
+            scenes.outlier_map(result, recipe, scores.marks, scores.company).cloud,
+            tr(
+                "Each row's T², within the kept components, and Q, its distance from them, with their limits."
+            ),
+        ),
+        lambda: Picture(
+            shares := readings.association_heat(result, recipe),
+            tr("The share of each component that each of the other columns accounts for."),
+            _height(shares),
+        ),
+    ]
+    pictures: list[Block] = []
+    for done, make in enumerate(makers):
+        asked.progress(done / len(makers))
+        # A table without other columns, for one, has nothing for that picture.
+        with suppress(InputError):
+            pictures.append(make())
+    return pictures
+
+
+def _height(content: Heat | Curves) -> int:
+    """Leave room for the name of each row of a heat map, as far as a page has it."""
+    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, Heat) else Picture.height
+
+
+def _variance(result: Result) -> list[Block]:
+    rows = variance_rows(result.model)
+    for row, figure in zip(rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
+        row[1] = figure
+    return [Grid(rows), *data.rest(len(rows) - 1, result.model.rank)]
+
+
+def _weights(asked: Inquiry) -> list[Block]:
+    model, blocks = asked.result.model, list[Block]()
+    listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
+    for loadings in (False, True):
+        found = readings.coefficients(model, asked.recipe, loadings)
+        columns = map(data.in_line, found.values[listed, :LISTED_COMPONENTS].T)
+        rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
+        blocks += [
+            Grid([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
+            Paragraph(found.meaning, True),
+        ]
+    return blocks + data.rest(len(listed), len(model.features))
+
+
+def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
+    """List the rows furthest beyond a limit; of new rows, all that there is room for."""
+    found = asked.distances_of(placed) if new else asked.distances
+    measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
+    limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]
+    if not limited:
+        return [Paragraph(tr("There are too few rows to set limits."))]
+    wanted = np.concatenate([found.worst(len(found.t2)), np.flatnonzero(~found.beyond & new)])
+    listed = wanted[:LISTED_ROWS]
+    naming = placed.table.with_role(recipe, Role.LABEL)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
+    shown = range(min(placed.model.kept, 3))
+    figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
+    figures |= {name: values for name, values, _ in limited}
+    positions = placed.rows[listed].tolist()
+    columns = [
+        [tr("Row"), *(str(row + 1) for row in positions)],
+        *([shorten(column.name), *(shorten(column.text(row)) for row in positions)] for column in naming),
+        *([name, *data.in_line(values[listed])] for name, values in figures.items()),
+    ]
+    count = tr(
+        "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "
+        "By chance, each limit is passed by {rest:.3g}% of ordinary rows.",
+        odd=int(found.beyond.sum()),
+        rows=len(found.t2),
+        level=100 * asked.level,
+        rest=100 * (1 - asked.level),
+    )
+    limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
+    table: list[Block] = [Grid(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
+    limits += [] if new else map(str, outliers.method(placed.model))
+    return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

@@ -1,0 +1,120 @@
+"""Finding groups of rows, and saying what sets one apart."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
+from engine.core.notices import InputError
+from engine.core.progress import Progress, unwatched
+from engine.core.reshaping import with_column, with_replaced
+from engine.core.table import Levels, Table, TextColumn, is_constant
+from engine.core.text import Text, tr
+from engine.stats.pca.quality import share
+from engine.stats.pca.result import Result
+
+MOST_CLUSTERS, CLUSTERED_ROWS = 30, 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Each variable's mean, in original units, in some rows and in the rest. Vectors are (p,)."""
+
+    inside: Vector
+    outside: Vector
+    # Their difference, in standard deviations of all the rows. This ranks as a t statistic would.
+    effect: Vector
+
+    @property
+    def ranked(self) -> Indices:
+        return np.argsort(-np.abs(self.effect), kind="stable")
+
+
+def contrasts(result: Result, codes: Indices, count: int, progress: Progress = unwatched) -> list[Contrast]:
+    """Set each of `count` groups against all other rows. `codes` are over the rows used; -1 is in none."""
+    length, width = result.values.shape
+    bins = codes.astype(np.intp) + 1
+    sizes = np.bincount(bins, minlength=count + 1)[1:, None]
+    mean, spread, sums = np.empty(width), np.empty(width), np.empty((count, width))
+
+    def summarise(part: slice) -> None:
+        columns = result.values.T[part]
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        mean[part], unit = columns.mean(axis=1), np.where(is_constant(low, high), np.inf, high - low)
+        # In shares of the range, so that no square overflows.
+        centred = (columns - mean[part, None]) / unit[:, None]
+        unit[np.isinf(unit)] = 0
+        spread[part] = unit * np.sqrt(np.einsum("ij,ij->i", centred, centred) / (length - 1))
+        sums[:, part] = unit * np.array([np.bincount(bins, each, count + 1)[1:] for each in centred]).T
+
+    in_parallel(summarise, blocks(width, length), progress)
+    above, below = share(sums, sizes), share(sums, length - sizes)
+    effects = (above + below) / np.where(spread > 0, spread, np.inf)
+    return list(map(Contrast, mean + above, mean - below, effects))
+
+
+def contrast(result: Result, selection: Mask, progress: Progress = unwatched) -> Contrast:
+    """`selection` is over the rows of the table."""
+    chosen = selection[result.rows]
+    if not chosen.any():
+        raise InputError(
+            Text("Draw round some points, or click a group in the legend, to see what sets them apart.")
+        )
+    if chosen.all():
+        raise InputError(Text("Every row is selected, so there is no other to compare with."))
+    return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
+
+
+def with_saved_group(table: Table, selection: Mask, name: str) -> tuple[Table, int]:
+    """Put the selected rows in a group, and return the id of the column that collects such groups.
+
+    A blank name gets a number, and the name of an earlier group adds to it.
+    """
+    title, rest = tr("saved groups"), tr("others")
+    texts = (column for column in table.columns if isinstance(column, TextColumn))
+    earlier = next((c for c in texts if c.name == title and rest in c.levels.names), None)
+    before = earlier.levels if earlier else Levels(np.zeros(len(table), np.int32), [rest])
+    numbered = (tr("group {n}", n=n) for n in range(1, len(before.names) + 2))
+    name = name.strip() or next(each for each in numbered if each not in before.names)
+    # The rest come last, so that each group keeps its colour as others are saved.
+    names = [*(each for each in dict.fromkeys([*before.names, name]) if each != rest), rest]
+    codes = np.array([*map(names.index, before.names), -1])[before.codes]
+    codes[selection] = names.index(name)
+    used = Levels(codes, names).counts() > 0
+    # The rest stay listed when there are none, since that is how the column is known.
+    used[-1] = True
+    levels = Levels(np.append(np.cumsum(used) - 1, -1).astype(np.int32)[codes], list(compress(names, used)))
+    if earlier:
+        return with_replaced(table, [replace(earlier, levels=levels)]), earlier.id
+    table = with_column(table, title, levels)
+    return table, table.columns[-1].id
+
+
+def clustering_method(result: Result, seed: int) -> Text:
+    return Text(
+        "K-means on {kept:,} kept components: the best of ten starts on {rows:,} of "
+        "{all:,} rows (seed {seed}).",
+        kept=result.model.kept,
+        rows=min(len(result.rows), CLUSTERED_ROWS),
+        all=len(result.rows),
+        seed=seed,
+    )
+
+
+def clusters(result: Result, count: int, seed: int, progress: Progress = unwatched) -> Levels:
+    """Group the table's rows by k-means on the kept scores, the largest cluster first."""
+    from sklearn.cluster import KMeans
+
+    if not 2 <= count <= MOST_CLUSTERS:
+        raise InputError(Text("K-means makes from 2 to {n} clusters.", n=MOST_CLUSTERS))
+    scores: Matrix = result.scores(progress=progress) / np.sqrt(result.model.eigenvalues[0])
+    sample = scores[sample_of(len(scores), CLUSTERED_ROWS, np.random.default_rng(seed))]
+    if len(np.unique(sample.round(9), axis=0)) < count:
+        raise InputError(Text("There are too few different rows for {n} clusters.", n=count))
+    progress(0.5)
+    found = KMeans(count, n_init=10, random_state=seed).fit(sample).predict(scores)
+    by_size = np.argsort(np.argsort(-np.bincount(found, minlength=count), kind="stable"))
+    codes = np.full(len(result.table), -1, np.int32)
+    codes[result.rows] = by_size[found]
+    return Levels(codes, [tr("cluster {n}", n=index + 1) for index in range(count)])

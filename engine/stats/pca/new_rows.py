@@ -1,0 +1,62 @@
+"""Another file's rows on a fitted model."""
+
+from dataclasses import replace
+from itertools import repeat
+from typing import cast
+from weakref import WeakKeyDictionary
+
+from engine.core.notices import InputError
+from engine.core.progress import Progress, portion, unwatched
+from engine.core.recipe import Recipe, Role
+from engine.core.reshaping import with_replaced
+from engine.core.table import NumberColumn, Table
+from engine.core.text import Text, listing
+from engine.io.codes import read_like
+from engine.stats.pca.analysis import apply, matching_columns
+from engine.stats.pca.result import Result
+from engine.stats.prepare.filling import learn_filler
+
+# Every view asks for the same rows. For each result: what was last asked, and the answer.
+_latest = WeakKeyDictionary[Result, tuple[object, Result]]()
+
+
+def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unwatched) -> Result:
+    """Apply the model. A filling that the recipe asks for is learned now, if the fit had no need of it."""
+    known = _latest.get(result)
+    if known is None or known[0] != (table, recipe):
+        known = _latest[result] = (table, recipe), _placed(result, recipe, table, progress)
+    return known[1]
+
+
+def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) -> Result:
+    model, table = result.model, _without_codes(table, result)
+    gapped = [column.name for column in matching_columns(model, table) if column.missing]
+    if gapped and model.filler is None and recipe.missing in ("mean", "iterative"):
+        model = replace(
+            model, filler=learn_filler(result.values, recipe.missing, recipe, portion(progress, 0, 0.5))
+        )
+    new = apply(model, table, portion(progress, 0.5, 1))
+    if not len(new.rows):
+        raise InputError(
+            Text(
+                "Every row of {table} has a gap in {names}. "
+                "Choose a filling for missing cells to place them.",
+                table=table.name,
+                names=listing(gapped),
+            )
+        )
+    return new
+
+
+def _without_codes(table: Table, result: Result) -> Table:
+    fitted, columns = result.table, matching_columns(result.model, table)
+    known = cast(list[NumberColumn], [fitted.by_id[key] for key in result.model.feature_ids])
+    read = map(read_like, columns, known, repeat(fitted.missing_codes))
+    blanked = [new for new, old in zip(read, columns, strict=True) if new is not old]
+    return with_replaced(table, blanked) if blanked else table
+
+
+def labelling_recipe(new: Result) -> Recipe:
+    """Return roles for another file: the model's variables are variables, and the rest label the rows."""
+    variables = {column.id for column in matching_columns(new.model, new.table)}
+    return Recipe(roles={c.id: Role.VARIABLE if c.id in variables else Role.LABEL for c in new.table.columns})

@@ -1,0 +1,65 @@
+"""A model together with the rows that it has placed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import Indices, Matrix, Vector
+from engine.core.notices import Notice
+from engine.core.progress import Progress, unwatched
+from engine.core.table import Table
+from engine.stats.pca.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    model: Model
+    table: Table
+    # Positions in the table of the rows that have scores, ascending.
+    rows: Indices
+    # Those rows in original units, with any gaps filled: (n, p).
+    values: Matrix
+    # The values after the model's transform; the same array where there is none.
+    inputs: Matrix
+    notices: tuple[Notice, ...] = ()
+    # Scores are worked out when first asked for: all of them would take as much memory as the table.
+    _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
+
+    def score_columns(self, components: Sequence[int], progress: Progress = unwatched) -> list[Vector]:
+        """Return each component's scores, (n,), without copying them."""
+        if new := [component for component in components if component not in self._scores]:
+            self._scores.update(zip(new, self.model.project(self.inputs, new, progress).T, strict=True))
+        return [self._scores[component] for component in components]
+
+    def scores(self, components: Sequence[int] | None = None, progress: Progress = unwatched) -> Matrix:
+        """Return the scores on these components, by default the kept ones: (n, k)."""
+        wanted = range(self.model.kept) if components is None else components
+        return np.array(self.score_columns(wanted, progress)).T
+
+    def flipping(self, components: Sequence[int]) -> "Result":
+        """Turn the sign of these components, in the weights and the scores together."""
+        signs = np.where(np.isin(np.arange(self.model.rank), components), -1.0, 1.0)
+        if (signs > 0).all():
+            return self
+        unchanged = {index: scores for index, scores in self._scores.copy().items() if signs[index] > 0}
+        model = replace(
+            self.model, eigenvectors=self.model.eigenvectors.times(lambda known: signs[: known.shape[1]])
+        )
+        return replace(self, model=model, _scores=unchanged)
+
+    @cached_property
+    def slots(self) -> Indices:
+        """For each row of the table, its index in `rows`, or -1 if it was left out."""
+        slots = np.full(len(self.table), -1, np.int32)
+        slots[self.rows] = np.arange(len(self.rows), dtype=np.int32)
+        return slots
+
+    def aligned(self, values: Vector) -> Vector:
+        """Spread one value for each row used over the rows of the table, with NaN for those left out."""
+        if len(self.rows) == len(self.table):
+            return values
+        aligned = np.full(len(self.table), np.nan)
+        aligned[self.rows] = values
+        return aligned

@@ -1,0 +1,164 @@
+"""Columns and rows that had no say in the fit, placed on its components afterwards."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.core.notices import InputError
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe, Role
+from engine.core.reshaping import with_rows
+from engine.core.table import Column, NumberColumn, role_of
+from engine.core.text import Text
+from engine.stats.pca.analysis import apply
+from engine.stats.pca.quality import share, squares_between
+from engine.stats.pca.result import Result
+from engine.stats.pca.solver import NULL_SHARE
+
+MOST_GROUPS = 5000
+
+
+def supplementary_variables(result: Result, recipe: Recipe) -> list[NumberColumn]:
+    """The numeric columns that are neither variables nor groups."""
+    columns = result.table.with_role(recipe, Role.LABEL, Role.IGNORED)
+    return [column for column in columns if isinstance(column, NumberColumn) and column.low < column.high]
+
+
+def grouping_columns(result: Result, recipe: Recipe) -> list[Column]:
+    """The groups, and the text labels that repeat. One that names every row would explain everything."""
+    return [
+        column
+        for column in result.table.with_role(recipe, Role.GROUP, Role.LABEL)
+        if (role_of(column, recipe) is Role.GROUP or not isinstance(column, NumberColumn))
+        and 1 < len(column.levels.names) <= min(MOST_GROUPS, len(result.rows) - 1)
+    ]
+
+
+def correlations_with(result: Result, column: NumberColumn, count: int) -> tuple[Vector, int]:
+    """Return a column's correlations with the first components, and the number of rows that have it."""
+    values = column.values[result.rows]
+    seen = np.flatnonzero(~np.isnan(values)) if column.missing else slice(None)
+    values = values[seen] / max(abs(column.low), abs(column.high))
+    if len(values) < 2 or values.min() == values.max():
+        return np.full(count, np.nan), len(values)
+    values = values - values.mean()
+    values /= np.linalg.norm(values)
+    centred = [scores[seen] - scores[seen].mean() for scores in result.score_columns(range(count))]
+    products, lengths = np.array([(scores @ values, np.linalg.norm(scores)) for scores in centred]).T
+    return share(products, lengths).clip(-1, 1), len(values)
+
+
+def correlations_of(
+    result: Result, columns: list[NumberColumn], count: int, progress: Progress = unwatched
+) -> Matrix:
+    """Return the correlations of several columns with the first components: (len(columns), count)."""
+    found = np.empty((len(columns), count))
+    for index, column in enumerate(columns):
+        progress(index / len(columns))
+        found[index] = correlations_with(result, column, count)[0]
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """The groups of one column that have rows in the fit. Matrices are (groups, kept components)."""
+
+    names: list[str]
+    sizes: Indices
+    scores: Matrix
+    cos2: Matrix
+    # How many standard errors the centre lies from that of as many rows drawn at random.
+    v_test: Matrix
+
+
+def group_centres(result: Result, column: Column) -> Centres:
+    model, names = result.model, column.levels.names
+    codes = column.levels.codes[result.rows].astype(np.intp) + 1
+    sizes = np.bincount(codes, minlength=len(names) + 1)[1:]
+    present = np.flatnonzero(sizes)
+    sizes = sizes[present]
+    sums = [
+        np.bincount(codes, values - mean, len(names) + 1)[present + 1]
+        for values, mean in zip(result.inputs.T, model.scaler.mean, strict=True)
+    ]
+    centres = np.array(sums).T / sizes[:, None] / model.scaler.spread
+    scores = centres @ model.weights_of(range(model.kept))
+    distances = np.square(centres).sum(axis=1, keepdims=True)
+    distances[distances < NULL_SHARE * model.eigenvalues[0]] = 0
+    chance = np.outer((model.count - sizes) / (model.count - 1) / sizes, model.squares[: model.kept])
+    return Centres(
+        [names[code] for code in present.tolist()],
+        sizes,
+        scores,
+        share(np.square(scores), distances),
+        share(scores, np.sqrt(chance / model.count)),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Associations:
+    """How much of each component each other column accounts for. Matrices are (columns, components)."""
+
+    names: list[str]
+    # η² for a column of groups, r² for one of numbers.
+    r_squared: Matrix
+    # Less what that many groups would account for by chance.
+    adjusted: Matrix
+    # Of the F test.
+    p_values: Matrix
+    # Which columns are merely left out of the fit, not groups or labels.
+    ignored: Mask
+
+
+def _between_groups(result: Result, column: Column, count: int) -> tuple[Vector, int, int]:
+    """Return η² on the first components, and the numbers of rows and groups behind it."""
+    codes = column.levels.codes[result.rows].astype(np.intp)
+    seen = np.flatnonzero(codes >= 0) if column.missing else slice(None)
+    codes = codes[seen]
+    if not len(codes):
+        return np.full(count, np.nan), 0, 0
+    parts = [squares_between(codes, scores[seen]) for scores in result.score_columns(range(count))]
+    between, total = np.array(parts).T
+    return share(between, total).clip(0, 1), len(codes), int(np.count_nonzero(np.bincount(codes)))
+
+
+def associations(result: Result, recipe: Recipe, count: int, progress: Progress = unwatched) -> Associations:
+    from scipy.special import betainc
+
+    groups, numbers = grouping_columns(result, recipe), supplementary_variables(result, recipe)
+    names = [column.name for column in (*groups, *numbers)]
+    if not names:
+        raise InputError(
+            Text(
+                "The table has no group or label column to set against the components. "
+                "To look for a batch effect, join a sample sheet."
+            )
+        )
+    explained = np.empty((len(names), count))
+    rows, terms = np.ones((2, len(names), 1))
+    for index, column in enumerate(groups):
+        progress(index / len(names))
+        explained[index], rows[index], kinds = _between_groups(result, column, count)
+        terms[index] = kinds - 1
+    for index, numeric in enumerate(numbers, len(groups)):
+        progress(index / len(names))
+        correlations, rows[index] = correlations_with(result, numeric, count)
+        explained[index] = np.square(correlations)
+    spare = np.where((terms > 0) & (rows - terms > 1), rows - terms - 1, np.nan)
+    adjusted = 1 - (1 - explained) * (rows - 1) / spare
+    ignored = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    return Associations(names, explained, adjusted, betainc(spare / 2, terms / 2, 1 - explained), ignored)
+
+
+def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Result | None:
+    """Place the rows that the user left out of the fit, or return None if there are none to place."""
+    positions = np.flatnonzero(recipe.excluded.mask(result.table.row_ids))
+    if not len(positions):
+        return None
+    try:
+        placed = apply(result.model, with_rows(result.table, positions), progress)
+    except InputError:
+        # They may have been excluded for the very values that the logarithm or the scaling refuses.
+        return None
+    return replace(placed, table=result.table, rows=positions[placed.rows]) if len(placed.rows) else None

@@ -1,0 +1,125 @@
+"""The column statistics that scalings are made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, in_turn, take
+from engine.core.progress import Progress, unwatched
+from engine.core.table import is_constant
+
+# Up to this many cells a plain SVD takes no time worth saving, and no cross-product is needed.
+SVD_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    count: int
+    mean: Vector
+    low: Vector
+    high: Vector
+    # The standard deviation that divides by n.
+    deviation: Vector
+    source: Matrix
+    # The cross-product of the centred columns, (p, p), where it came with the rest. Every scaling can use it.
+    products: Matrix | None = None
+    # Which rows of `source` they are of, if not all: a fold's training rows.
+    rows: Indices | None = None
+
+    @property
+    def values(self) -> Matrix:
+        """The rows that were measured and no others, for a statistic that is not among the fields."""
+        return self.source if self.rows is None else take(self.source, self.rows)
+
+    @cached_property
+    def quartiles(self) -> Matrix:
+        """The lower quartile, median and upper quartile: (3, p)."""
+        return quantiles(self.values, (0.25, 0.5, 0.75))
+
+    @property
+    def constant(self) -> Mask:
+        return is_constant(self.low, self.high)
+
+    def standard_deviation(self, ddof: int) -> Vector:
+        return self.deviation * float(np.sqrt(self.count / (self.count - ddof)))
+
+
+def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = unwatched) -> Matrix:
+    """Of each column, interpolated as in R and NumPy: (n, p) -> (len(levels), p)."""
+    places = np.multiply(levels, len(values) - 1)
+
+    def of(part: slice) -> Matrix:
+        # A vectorised sort is several times quicker than the selection that np.quantile makes.
+        ordered = np.sort(values.T[part], axis=1)
+        below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+        return np.asarray(below + places % 1 * (above - below)).T
+
+    return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))
+
+
+def _extreme(span: Vector) -> Mask:
+    return (span > 1e100) | ((span < 1e-100) & (span > 0))
+
+
+def measure_with_products(
+    values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
+) -> Moments:
+    """As `measure`, for a tall matrix: one pass gives the means, the deviations and the cross-product."""
+    count, width = values.shape
+    low, high = limits or (values.min(axis=0), values.max(axis=0))
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not np.isfinite(high - low).all() or _extreme(high - low).any():
+            return measure(values, progress, (low, high))
+    parts = blocks(count, width, at_least=6000)
+    # The row of ones makes the same product give each column's sum.
+    block = np.ones((width + 1, parts[0].stop))
+    # Centring on a sample's mean leaves a correction too small to cost digits. If it was far off, go again.
+    mean = np.clip(values[:: max(count // 512, 1)].mean(axis=0), low, high)
+    for _ in range(2):
+        sums = np.zeros((width + 1, width + 1))
+        for rows in in_turn(parts, progress):
+            centred = block[:, : rows.stop - rows.start]
+            np.subtract(values[rows].T, mean[:, None], out=centred[:-1])
+            sums += centred @ centred.T
+        error = sums[-1, :-1] / count
+        products = sums[:-1, :-1] - count * np.outer(error, error)
+        mean, variance = np.clip(mean + error, low, high), products.diagonal().clip(0) / count
+        if (np.square(error) <= 0.1 * variance).all():
+            break
+    return Moments(count, mean, low, high, np.sqrt(variance), values, products)
+
+
+def measure(
+    values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
+) -> Moments:
+    """Summarise each column of a complete matrix: (n, p) -> four of (p,).
+
+    `limits` are the least and greatest values, where they are known already.
+    """
+    count, width = values.shape
+    mean, deviation = np.empty((2, width))
+    low, high = limits or np.empty((2, width))
+
+    def summarise(part: slice) -> None:
+        columns = values.T[part]
+        mean[part] = columns.mean(axis=1)
+        if not limits:
+            low[part], high[part] = columns.min(axis=1), columns.max(axis=1)
+        span = high[part] - low[part]
+        # Where the squares of the values leave the range of a float, the squares of their shares do not.
+        extreme = _extreme(span)
+        unit = np.where(extreme, span, 1.0)
+        squares = np.zeros(len(columns))
+        for rows in blocks(count, len(columns)):
+            centred = columns[:, rows] - mean[part, None]
+            if extreme.any():
+                centred /= unit[:, None]
+            squares += np.einsum("ij,ij->i", centred, centred)
+        deviation[part] = unit * np.sqrt(squares / count)
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        in_parallel(summarise, blocks(width, count), progress)
+    # The mean of 0.1, 0.1, 0.1 is not 0.1, which would leave a constant column with a little variance.
+    return Moments(count, np.clip(mean, low, high), low, high, deviation, values)

@@ -1,0 +1,114 @@
+"""Which columns enter the fit, and a notice for each kind that does not."""
+
+from collections.abc import Sequence
+
+from engine.core.notices import InputError, Notice, Remedy
+from engine.core.recipe import Recipe, Role
+from engine.core.table import Column, Guess, NumberColumn, Table, role_of
+from engine.core.text import Plural, Text, listing, shorten
+from engine.io.roles import CONSTANT
+
+_MANY_COLUMNS = 10
+
+
+def choose_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], list[Notice]]:
+    variables: list[NumberColumn] = []
+    set_aside: dict[Guess, list[Column]] = {}
+    roles, length, variable = recipe.roles, len(table), Role.VARIABLE
+    for column in table.columns:
+        if roles.get(column.id, column.guess.role) is not variable:
+            if column.id not in roles:
+                set_aside.setdefault(column.guess, []).append(column)
+        elif not isinstance(column, NumberColumn):
+            raise InputError(
+                Text("{name} holds text, so it cannot be a variable.", name=shorten(column.name))
+            )
+        elif column.missing == length:
+            raise InputError(Text("{name} is empty, so it cannot be a variable.", name=shorten(column.name)))
+        else:
+            variables.append(column)
+    if not variables:
+        raise _no_variables(table, recipe)
+    return variables, [left_out_notice(guess, columns) for guess, columns in set_aside.items()]
+
+
+def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
+    count, names = len(columns), listing([column.name for column in columns], 3)
+    why = guess.why or Text("it is not a variable.")
+    what = {
+        Role.GROUP: Plural("{names} is a group", "{names} are groups", count, names=names),
+        Role.LABEL: Plural("{names} is a label", "{names} are labels", count, names=names),
+        Role.IGNORED: Plural("{names} is left out", "{names} are left out", count, names=names),
+    }[guess.role]
+    # Of hundreds of genes, the reason says more than the first few names.
+    if count > _MANY_COLUMNS and guess is CONSTANT:
+        what = Plural("{n:,} constant column is left out", "{n:,} constant columns are left out", count)
+        why = Text("a constant carries no information ({names}).", names=names)
+    usable = {c.id: Role.VARIABLE for c in columns if isinstance(c, NumberColumn) and c.low < c.high}
+    remedy = Remedy(Plural("Use as a variable", "Use as variables", len(usable)), roles=usable)
+    routine = not any(isinstance(column, NumberColumn) for column in columns)
+    return Notice(what, why, remedy if usable else None, routine)
+
+
+def _no_variables(table: Table, recipe: Recipe) -> InputError:
+    numeric = [c for c in table.columns if isinstance(c, NumberColumn) and c.missing < len(table)]
+    if all(column.missing == len(table) for column in table.columns):
+        return InputError(Text("The table is empty: type or paste some numbers."))
+    if not numeric:
+        return InputError(Text("No column holds numbers, so there is nothing to analyse."))
+    if any(column.id in recipe.roles for column in numeric):
+        return InputError(Text("No variable is chosen: tick at least one."))
+    if all(column.missing == len(table) - 1 for column in numeric):
+        return InputError(Text("PCA needs at least two rows, and this table has {n}.", n=1))
+    varying = [column for column in numeric if column.low < column.high and column.guess is not CONSTANT]
+    if not varying:
+        return all_constant()
+    return InputError(
+        Text(
+            "No column looks like a measurement ({names}: {why})",
+            names=listing([column.name for column in varying if column.guess is varying[0].guess]),
+            why=varying[0].guess.why,
+        ),
+        Remedy(Text("Use every numeric column"), roles={column.id: Role.VARIABLE for column in varying}),
+    )
+
+
+def all_constant() -> InputError:
+    return InputError(Text("Every numeric column is constant, so there is no variation to analyse."))
+
+
+def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
+    """Return the roles that make exactly these columns the variables: names, or else 1-based positions."""
+    by_name = {column.name: column for column in table.columns}
+    by_folded_name = {column.name.casefold(): column for column in reversed(table.columns)}
+    roles = {column.id: Role.IGNORED for column in table.columns if column.guess.role is Role.VARIABLE}
+    for name in wanted:
+        column = by_name.get(name) or by_folded_name.get(name.strip().casefold())
+        if column is None and name.strip().isdecimal():
+            column = table.by_id.get(int(name))
+        if column is None:
+            known = listing([column.name for column in table.columns], 8)
+            raise InputError(
+                Text("There is no column “{name}”; the columns are {known}.", name=shorten(name), known=known)
+            )
+        roles[column.id] = Role.VARIABLE
+    return roles
+
+
+def can_be_variable(column: Column) -> bool:
+    return isinstance(column, NumberColumn) and column.missing < column.store.shape[1]
+
+
+def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) -> Recipe:
+    """Give columns a role where they can take it. None only takes them out of the fit."""
+    roles = dict(recipe.roles)
+    for column in columns:
+        guessed, wanted = column.guess.role, role
+        if wanted is None and role_of(column, recipe) is Role.VARIABLE:
+            wanted = Role.IGNORED if guessed is Role.VARIABLE else guessed
+        if wanted is guessed:
+            roles.pop(column.id, None)
+        elif wanted and (wanted is not Role.VARIABLE or can_be_variable(column)):
+            roles[column.id] = wanted
+    keys = {column.id for column in columns}
+    return recipe.changed(roles=roles, shortlists=tuple(one.without(keys) for one in recipe.shortlists))

@@ -1,0 +1,1 @@
+"""Matrices, worked steps, other tools' conventions, lessons and help."""

@@ -1,0 +1,133 @@
+"""One table's PCA under several scalings, made ready to be laid side by side."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.core.arrays import Vector
+from engine.core.notices import InputError
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
+from engine.core.table import Table
+from engine.core.text import listing, shorten, tr, trn
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.colouring import plain
+from engine.present.charts.marks import ColumnChoice, Marks, dressed
+from engine.present.charts.matrices import Ranking
+from engine.present.pca.plots import score_cloud
+from engine.stats.pca.analysis import Stages, analyse
+from engine.stats.pca.model import Model
+from engine.stats.pca.result import Result
+
+COMPARED = ("center", "zscore", "minmax")
+# A variable stands out when it has this share of the variance, and this many times the others' median.
+LEAST_SHARE, LEAST_RATIO = 0.05, 4
+FEW_VARIABLES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    model: Model
+    # The scores on the first two components.
+    cloud: Cloud
+    # Each variable's share of the variance, beside its weight in PC1.
+    ranking: Ranking
+
+
+def variance_shares(model: Model) -> Vector:
+    """Return each scaled variable's share of the total variance: (p,)."""
+    return model.variances / float(model.eigenvalues.sum())
+
+
+def dominant(shares: Vector) -> list[int]:
+    """Return the variables that stand out, widest first, if together they hold most of the variance."""
+    wide = [
+        index
+        for index in np.argsort(-shares, kind="stable")[: round(1 / LEAST_SHARE)].tolist()
+        if len(shares) > 1
+        and shares[index] >= max(LEAST_SHARE, LEAST_RATIO * float(np.median(np.delete(shares, index))))
+    ]
+    return wide if shares[wide].sum() > 0.5 else []
+
+
+def units_verdict(centred: Model) -> tuple[bool, str]:
+    """From the model of the data only centred: whether any variable dominates by its units, and the words."""
+    if centred.transform.log and not centred.transform.plus_one:
+        return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
+    shares = variance_shares(centred)
+    if not (wide := dominant(shares)):
+        return False, tr(
+            "No variable dominates through its units. Unscaled, the widest is {name}, with {share:.1%} of "
+            "the variance.",
+            name=shorten(centred.features[int(shares.argmax())]),
+            share=shares.max(),
+        )
+    return True, trn(
+        "{names} dominates through its units alone: unscaled it holds {share:.2%} of the variance, against "
+        "{equal:.2%} as a z-score. Scale, unless all the variables share one unit.",
+        "{names} dominate through their units alone: unscaled they hold {share:.2%} of the variance, against "
+        "{equal:.2%} as z-scores. Scale, unless all the variables share one unit.",
+        len(wide),
+        names=listing([centred.features[index] for index in wide], 6),
+        share=shares[wide].sum(),
+        equal=len(wide) / np.count_nonzero(shares > 0),
+    )
+
+
+class Comparison:
+    """It remembers the usual three fits, so adopting one scaling after another fits nothing again."""
+
+    def __init__(self, table: Table, recipe: Recipe) -> None:
+        self._table, self._recipe = table, _apart_from_scaling(recipe)
+        self._fits: dict[str, Result] = {}
+
+    def is_of(self, table: Table, recipe: Recipe) -> bool:
+        return table is self._table and _apart_from_scaling(recipe) == self._recipe
+
+    def trial(
+        self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
+    ) -> Trial:
+        """Its signs follow those of z-scores. Raises InputError if the scaling cannot apply."""
+        result = self._fit(scaling, stages, progress)
+        try:
+            guide = self._fit("zscore", stages, progress)
+        except InputError:
+            guide = result
+        cloud, signs = _aligned(_scores(result), _scores(guide))
+        return Trial(
+            result.model,
+            dressed(cloud, result, self._recipe, Marks(colour_by)),
+            _ranking(result.model, signs[0]),
+        )
+
+    def _fit(self, scaling: str, stages: Stages, progress: Progress) -> Result:
+        result = self._fits.get(scaling)
+        if result is None:
+            result = analyse(self._table, self._recipe.changed(scaling=scaling), progress, stages)
+        if scaling in COMPARED:
+            self._fits[scaling] = result
+        return result
+
+
+def _apart_from_scaling(recipe: Recipe) -> Recipe:
+    return recipe.changed(scaling="zscore", components=None)
+
+
+def _scores(result: Result) -> Cloud:
+    return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)))
+
+
+def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
+    """A component whose scores run against the guide's is mirrored, and its axis says so."""
+    signs = np.where(np.einsum("ij,ij->i", cloud.points, guide.points) < 0, -1.0, 1.0)
+    titles = ["−" * bool(sign < 0) + title for sign, title in zip(signs, cloud.axis_titles, strict=True)]
+    return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs
+
+
+def _ranking(model: Model, sign: float) -> Ranking:
+    shares, weights = 100 * variance_shares(model), sign * model.weights_of([0])[:, 0]
+    # A few variables keep their order, so that the lists can be read across.
+    few = len(shares) <= FEW_VARIABLES
+    order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights).round(9), -shares.round(9)))
+    figures = [("−PC1" if sign < 0 else "PC1", weights)]
+    return Ranking(model.features, tr("% of variance"), shares, figures, order, places=3)

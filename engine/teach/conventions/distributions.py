@@ -1,0 +1,151 @@
+"""What a scaling does to each variable: its spread before and after, and the constants that do it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Mask, Matrix, Vector
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
+from engine.core.table import NumberColumn
+from engine.core.text import number, tr
+from engine.present.charts.matrices import Curves, curves_along, positions_of
+from engine.present.export.sheets import Cells, Sheet, words
+from engine.stats.describe import Distribution, describe
+from engine.stats.pca.result import Result
+from engine.stats.prepare.moments import quantiles
+from engine.stats.prepare.scaling import SCALINGS, transform_for
+from engine.teach.steps.notation import figure, rounded, standardised
+
+# A variable's minimum, quartiles and maximum.
+LEVELS = (0, 0.25, 0.5, 0.75, 1)
+SPECTRA = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """The five levels of each variable, in original units and after the transform: (5, p) each."""
+
+    result: Result
+    before: Matrix
+    transformed: Matrix
+
+    @property
+    def after(self) -> Matrix:
+        return self.result.model.scaler.scaled(self.transformed)
+
+
+def boxes_of(result: Result, earlier: Boxes | None = None, progress: Progress = unwatched) -> Boxes:
+    """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
+    if earlier and earlier.result.inputs is result.inputs:
+        return Boxes(result, earlier.before, earlier.transformed)
+    before = quantiles(result.values, LEVELS, progress)
+    return Boxes(
+        result,
+        before,
+        before if result.inputs is result.values else quantiles(result.inputs, LEVELS, progress),
+    )
+
+
+def spectra_of(result: Result) -> tuple[Curves, Curves] | None:
+    """Where the variables are places in a spectrum, return a few rows as curves: before, and after."""
+    if (positions := positions_of(result.model.features)) is None:
+        return None
+    some = np.unique(np.linspace(0, len(result.rows) - 1, SPECTRA).round().astype(int))
+    names = [tr("Row {n:,}", n=row + 1) for row in result.rows[some].tolist()]
+    before, after = result.values[some], result.model.scaler.scaled(result.inputs[some])
+    return curves_along(positions, before.T, names, ""), curves_along(positions, after.T, names, "")
+
+
+def place_of(result: Result, column_id: int | None) -> int:
+    """Return a variable's place in the model or, failing that, the place of the widest."""
+    ids = result.model.feature_ids
+    if column_id in ids:
+        return ids.index(column_id)
+    columns = map(result.table.by_id.__getitem__, ids)
+    return int(
+        np.argmax([column.high - column.low for column in columns if isinstance(column, NumberColumn)])
+    )
+
+
+def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
+    scaling, scaler = SCALINGS[recipe.scaling], result.model.scaler
+    columns: list[tuple[str, Cells]] = [(tr("Variable"), words(result.model.features))]
+    for name, values in (
+        (scaling.origin_name, scaler.origin),
+        (scaling.spread and scaling.spread.name, scaler.spread),
+    ):
+        if name:
+            columns.append((str(name), values))
+    if scaler.origin is not scaler.mean:
+        columns.append((tr("Then centred by"), scaler.scaled(scaler.mean)))
+    return Sheet("constants", columns)
+
+
+def rule_of(recipe: Recipe) -> str:
+    """Return the scaling's formula, in the notation of engine/present/formula.py."""
+    formula = SCALINGS[recipe.scaling].formula
+    logged = transform_for(recipe).log_formula("x")
+    return rf"u = {logged} \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if recipe.log else formula
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One variable, before and after."""
+
+    name: str
+    before: Distribution
+    after: Distribution
+    # The scaling with its constants filled in, and then with the first row's value too.
+    formula: str
+    summaries: tuple[str, str]
+
+
+def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) -> Change:
+    """`selection` is over the rows of the table."""
+    model, chosen = result.model, selection[result.rows]
+    before = result.values[:, variable]
+    after = model.scaler.scaled(result.inputs[:, variable], variable)
+    # A rule for rows has other constants in each row, so no one formula serves the variable.
+    formula = "" if model.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
+    first = figure(f"{before[0]:.10g}".replace("-", "−"))
+    formula += f"z_1 = {_filled(result, recipe, variable, first)} = {figure(rounded(float(after[0])))}"
+    shape = describe(before, chosen)
+    if result.inputs is result.values and shape.edges is not None:
+        # Binning again would move values that lie on an edge, as if the scaling had changed the shape.
+        new_shape = Distribution([], shape.counts, shape.selected, model.scaler.scaled(shape.edges, variable))
+    else:
+        new_shape = describe(after, chosen)
+    return Change(
+        model.features[variable],
+        shape,
+        new_shape,
+        formula,
+        (_summary(before, recipe), _summary(after, recipe)),
+    )
+
+
+def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
+    """A rule for rows takes the constants of the first row."""
+    model, scaling = result.model, SCALINGS[recipe.scaling]
+    origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
+    if scaling.rows:
+        row = model.transform.logged(result.values[:1])
+        origin, spread = (float(constants[0]) for constants in model.transform.row_constants(row))
+    return standardised(
+        model.transform.log_formula(value),
+        None if scaling.rows == "unit" else origin,
+        spread if scaling.rows or scaling.spread else None,
+        (0, 1),
+    )
+
+
+def _summary(values: Vector, recipe: Recipe) -> str:
+    size = float(np.abs(values).max()) or 1.0
+    mean, deviation = (
+        size * float((values / size).mean()),
+        size * float((values / size).std(ddof=recipe.ddof)),
+    )
+    mean = mean if abs(mean) > 1e-9 * size else 0.0
+    return tr("mean {mean}, SD {deviation}", mean=number(mean), deviation=number(deviation))

@@ -1,0 +1,86 @@
+"""A line through a flat, centred cloud: the variance along it and the error across it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Matrix, Vector
+from engine.core.text import tr
+from engine.present.charts.cloud import Cloud
+from engine.present.charts.colouring import Colouring
+from engine.teach.steps.notation import figure, rounded
+from engine.teach.steps.scene import FramedCloud
+from engine.teach.steps.shown import Shown
+
+# A line this many degrees from the first component has found it.
+NEAR = 1.0
+
+
+def direction(degrees: float | Vector) -> Matrix:
+    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+def angle_of(x: float, y: float) -> float:
+    """A line has no head or tail, so its angle runs from 0 up to 180 degrees."""
+    return float(np.degrees(np.arctan2(y, x)) % 180 % 180)
+
+
+def projected(points: Matrix, degrees: float) -> Matrix:
+    """Drop points onto the line: (2, n) -> (2, n)."""
+    along = direction(degrees)
+    return np.outer(along, along @ points)
+
+
+@dataclass(frozen=True)
+class Search:
+    """Everything follows from the 2×2 covariance matrix, so the number of rows costs nothing."""
+
+    shown: Shown
+
+    @property
+    def total(self) -> float:
+        return float(np.trace(self.shown.covariance))
+
+    @property
+    def best(self) -> float | None:
+        """The angle of the first component. A round cloud has none."""
+        first, second = self.shown.eigenvalues
+        return angle_of(*self.shown.axes[:, 0]) if first - second > 1e-9 * first else None
+
+    def curves(self, degrees: Vector) -> Matrix:
+        """Return the variance of the projections, and the squared residuals over the same divisor: (2, m)."""
+        both = np.array([direction(degrees), direction(degrees + 90)])
+        figures = np.einsum("sim,ij,sjm->sm", both, self.shown.covariance, both)
+        return np.where(figures > 1e-14 * self.total, figures, 0.0)
+
+    def at(self, degrees: float) -> tuple[float, float]:
+        variance, error = self.curves(np.array([degrees]))[:, 0].tolist()
+        return variance, error
+
+    def formula(self, degrees: float) -> str:
+        variance, error, total = (figure(rounded(value)) for value in (*self.at(degrees), self.total))
+        along, across = tr("variance"), tr("error")
+        return rf"\text{{{along}}} + \text{{{across}}} = {variance} + {error} = {total}"
+
+    def verdict(self, degrees: float) -> str:
+        if self.best is None:
+            return tr("This cloud is round: every line keeps half of the variance.")
+        share = self.at(degrees)[0] / self.total
+        if abs((degrees - self.best + 90) % 180 - 90) > NEAR:
+            return tr(
+                "At {angle:.1f}° the line keeps {share:.1%} of the variance.", angle=degrees, share=share
+            )
+        return tr(
+            "Found it: {component} lies at {angle:.1f}° and keeps {share:.1%}.",
+            component=self.shown.component_names[0],
+            angle=self.best,
+            share=self.shown.eigenvalues[0] / self.total,
+        )
+
+    def cloud(self, colouring: Colouring) -> Cloud:
+        """The view has room for the projections at any angle."""
+        shown = self.shown
+        points = shown.scaled()
+        reach = np.full(2, np.sqrt(np.einsum("ij,ij->j", points, points).max()) or 1.0)
+        box = np.array([-reach, reach])
+        return FramedCloud(points, shown.walk.result.rows, shown.scaled_names, colouring, box=box).ready()

@@ -1,0 +1,254 @@
+"""Every matrix of a PCA, read one number at a time from its Result. None of them is ever made whole."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Indices, Matrix, Vector
+from engine.core.recipe import Recipe, Role
+from engine.core.table import TextColumn
+from engine.core.text import shorten, tr
+from engine.stats.pca.model import component_name
+from engine.stats.pca.result import Result
+from engine.stats.prepare.scaling import SCALINGS
+from engine.teach.steps.notation import rounded
+
+# A number this small beside its neighbours is what rounding left of a zero.
+NOISE = 1e-13
+# Scores are made for this many rows at once, which on a wide table takes little longer than for one.
+ROWS_AT_ONCE = 16
+
+
+class Cell(NamedTuple):
+    table: str
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Axis:
+    length: int
+    name: Callable[[int], str]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A virtual table."""
+
+    title: str
+    # In the notation of engine/present/formula.py.
+    symbol: str
+    rows: Axis
+    columns: Axis
+    value: Callable[[int, int], float]
+    # The size that gets the full shade of the heat map, if it has one.
+    hottest: float | None = None
+    # For each column, the size of the differences that must show, where that is not the number's own size.
+    detail: Vector | None = None
+    # Whether its numbers are shown as they were typed.
+    exact: bool = False
+    # The columns from this one on have been dropped.
+    used: int | None = None
+
+    def text(self, row: int, column: int) -> str:
+        value = self.value(row, column)
+        if self.exact and float(f"{value:.9g}") == value:
+            return f"{value + 0.0:.9g}".replace("-", "−")
+        return rounded(value, None if self.detail is None else float(self.detail[column]))
+
+
+class Walk:
+    """A result and the recipe that it was fitted with. Making one costs no pass over the rows."""
+
+    def __init__(self, result: Result, recipe: Recipe) -> None:
+        self.result, self.recipe, self.model = result, recipe, result.model
+        model = self.model
+        self.count, self.width = len(result.rows), len(model.features)
+        # Left to itself, the walk keeps PC1 alone: with every component kept there is nothing to see.
+        self.kept = model.kept if recipe.components else 1
+        self.transformed = bool(model.transform.log or model.transform.rows)
+        self.spread = SCALINGS[recipe.scaling].spread
+        # Of the scaled variables.
+        self.deviations: Vector = np.sqrt(model.variances)
+        labels = result.table.with_role(recipe, Role.LABEL)
+        self._label = next((column for column in labels if isinstance(column, TextColumn)), None)
+        self._block_scores = lru_cache(16)(self._scores_of_block)
+        self.row_constants = lru_cache(256)(self._row_constants)
+
+    @property
+    def steps(self) -> list[str]:
+        first = ["data", "transform"] if self.transformed else ["data"]
+        return [*first, "centre", "scale", "covariance", "eigen", "rotate", "keep", "reconstruct"]
+
+    @property
+    def inputs(self) -> str:
+        """The key of the table that gets centred."""
+        return "transformed" if self.transformed else "data"
+
+    def is_ready_for(self, step: str) -> bool:
+        """From the covariance on, the tables need every eigenvector, which a large fit leaves for later."""
+        return self.model.eigenvectors.is_whole or self.steps.index(step) < self.steps.index("covariance")
+
+    def value(self, cell: Cell) -> float:
+        return self.tables[cell.table].value(cell.row, cell.column)
+
+    def has(self, cell: Cell) -> bool:
+        numbers = self.tables[cell.table]
+        return 0 <= cell.row < numbers.rows.length and 0 <= cell.column < numbers.columns.length
+
+    def row_name(self, row: int) -> str:
+        """The row's label, or else its number in the table."""
+        position = int(self.result.rows[row])
+        return shorten(self._label.text(position) if self._label else "", 28) or str(position + 1)
+
+    def is_filled(self, row: int, column: int) -> bool:
+        source = self.result.table.by_id[self.model.feature_ids[column]]
+        return not source.text(int(self.result.rows[row]))
+
+    def scaled(self, variables: list[int], rows: Indices | slice = slice(None)) -> Matrix:
+        """Return these variables of these rows, centred and scaled: (d, m)."""
+        return np.array([self.model.scaler.centred(self.result.inputs[rows, j], j) for j in variables])
+
+    def covariance(self, variables: list[int]) -> Matrix:
+        """Return a block of the covariance matrix: if possible from W Λ Wᵀ, with no pass over the rows."""
+        deviations = self.deviations[variables]
+        if self.model.eigenvectors.is_whole:
+            weights = self.model.weights[variables]
+            block = (weights * self.model.eigenvalues) @ weights.T
+        else:
+            columns = self.scaled(variables)
+            block = columns @ columns.T / (self.count - self.model.ddof)
+        return np.where(np.abs(block) > NOISE * np.outer(deviations, deviations), (block + block.T) / 2, 0.0)
+
+    def _rebuilt(self, row: int, column: int) -> float:
+        scaler, (centre, size) = self.model.scaler, self.row_constants(row)
+        scores, weights = self._row_scores(row)[: self.kept], self.model.weights[column, : self.kept]
+        shift = float(scores @ weights) * scaler.spread[column]
+        value = _snapped(scaler.mean[column] + shift, abs(shift)) * size + centre
+        with np.errstate(over="ignore"):
+            return float(self.model.transform.unlogged(np.array(value)))
+
+    def _row_scores(self, row: int) -> Vector:
+        return np.asarray(self._block_scores(row // ROWS_AT_ONCE)[row % ROWS_AT_ONCE])
+
+    def _scores_of_block(self, block: int) -> Matrix:
+        rows = self.result.inputs[block * ROWS_AT_ONCE : (block + 1) * ROWS_AT_ONCE]
+        return self.model.scaler.centred(rows) @ self.model.weights
+
+    def _row_constants(self, row: int) -> tuple[float, float]:
+        transform, values = self.model.transform, self.result.values[row : row + 1]
+        centre, size = transform.row_constants(transform.logged(values))
+        return float(centre[0]), float(size[0])
+
+    @cached_property
+    def tables(self) -> dict[str, Numbers]:
+        result, model, kept = self.result, self.model, self.kept
+        mean, spread, eigenvalues = model.scaler.mean, model.scaler.spread, model.eigenvalues
+        rows, variables = Axis(self.count, self.row_name), Axis(self.width, model.features.__getitem__)
+        components, first = Axis(model.rank, component_name), Axis(kept, component_name)
+        sizes, widest = self.deviations * spread, float(self.deviations.max())
+        lengths = np.sqrt(eigenvalues)
+        heaviest = float(np.abs(model.weights_of(range(model.rank)[:10])).max())
+        longest = 2.5 * float(lengths[0])
+        unit = self.spread is None
+
+        def lines(*names: str) -> Axis:
+            return Axis(len(names), names.__getitem__)
+
+        def centred(row: int, column: int) -> float:
+            return _snapped(result.inputs[row, column] - mean[column], sizes[column])
+
+        def score(row: int, column: int) -> float:
+            return _snapped(self._row_scores(row)[column], lengths[column])
+
+        def weight(row: int, column: int) -> float:
+            return _snapped(model.weights[row, column], 0.01)
+
+        def average(row: int, column: int) -> float:
+            return _snapped(mean[column], sizes[column])
+
+        return {
+            "data": Numbers(
+                tr("Data"),
+                r"\mat{X}",
+                rows,
+                variables,
+                lambda i, j: float(result.values[i, j]),
+                detail=None if self.transformed else sizes,
+                exact=True,
+            ),
+            "transformed": Numbers(
+                tr("Transformed"),
+                r"\mat{U}",
+                rows,
+                variables,
+                lambda i, j: _snapped(result.inputs[i, j], sizes[j]),
+                detail=sizes,
+            ),
+            "mean": Numbers(tr("Means"), "m", lines(tr("mean")), variables, average, detail=sizes),
+            "centred": Numbers(tr("Centred"), r"\mat{D}", rows, variables, centred, 2.5 * sizes.max(), sizes),
+            "spread": Numbers(
+                tr("Spreads"),
+                "s",
+                lines(tr("spread")),
+                variables,
+                lambda _, j: 1.0 if unit else float(spread[j]),
+                exact=unit,
+            ),
+            "scaled": Numbers(
+                tr("Scaled"),
+                r"\mat{Z}",
+                rows,
+                variables,
+                lambda i, j: centred(i, j) / spread[j],
+                2.5 * widest,
+                self.deviations,
+            ),
+            "covariance": Numbers(
+                tr("Covariance matrix"),
+                r"\mat{C}",
+                variables,
+                variables,
+                lambda j, k: float(self.covariance([j, k])[0, 1]),
+                widest**2,
+                self.deviations * self.deviations.min(),
+            ),
+            "eigenvalues": Numbers(
+                tr("Eigenvalues"), "λ", lines(tr("variance")), components, lambda _, k: float(eigenvalues[k])
+            ),
+            "weights": Numbers(
+                tr("Eigenvectors (weights)"),
+                r"\mat{W}",
+                variables,
+                components,
+                weight,
+                heaviest,
+                np.full(model.rank, heaviest),
+            ),
+            "scores": Numbers(tr("Scores"), r"\mat{T}", rows, components, score, longest, lengths),
+            "shares": Numbers(
+                tr("Share of the variance"),
+                "",
+                lines(tr("alone"), tr("so far")),
+                components,
+                lambda i, k: float((model.cumulative if i else model.explained)[k]),
+                detail=np.minimum(10 * model.explained, 0.1),
+                used=kept,
+            ),
+            "kept": Numbers(tr("Kept scores"), r"\mat{T}_k", rows, first, score, longest, lengths),
+            "rebuilt": Numbers(
+                tr("Reconstruction"),
+                r"\hat{\mat{X}}",
+                rows,
+                variables,
+                self._rebuilt,
+                detail=None if self.transformed else sizes,
+            ),
+        }
+
+
+def _snapped(value: float, size: float) -> float:
+    return float(value) if abs(value) > NOISE * size else 0.0
