@@ -13,8 +13,11 @@ from engine.stats.methods.settings import MethodSettings, Shortlist
 
 class Role(StrEnum):
     VARIABLE = "variable"
+    SUPPLEMENTARY = "supplementary"
     GROUP = "group"
     LABEL = "label"
+    SUBJECT = "subject"
+    TIME = "time"
     IGNORED = "ignored"
 
 

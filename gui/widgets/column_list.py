@@ -28,8 +28,11 @@ from gui.workspace import Workspace
 
 ROLE_NAMES = {
     Role.VARIABLE: Text("variable"),
+    Role.SUPPLEMENTARY: Text("supplementary"),
     Role.GROUP: Text("group"),
     Role.LABEL: Text("label"),
+    Role.SUBJECT: Text("subject"),
+    Role.TIME: Text("time"),
     Role.IGNORED: Text("ignored"),
 }
 # How many entries the list lays out at a time.
