@@ -138,12 +138,12 @@ class Dependence:
 
     @cached_property
     def _starts(self) -> Indices:
-        return np.cumsum(self.sizes) - self.sizes
+        return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
     def _rows_of(self, units: Indices) -> Indices:
         sizes = self.sizes[units]
         offsets = np.repeat(self._starts[units] - (np.cumsum(sizes) - sizes), sizes)
-        return self.order[offsets + np.arange(len(offsets))]
+        return self.order.take(offsets + np.arange(len(offsets)))
 
 
 def find_dependence(
