@@ -143,7 +143,7 @@ class Dependence:
     def _rows_of(self, units: Indices) -> Indices:
         sizes = self.sizes[units]
         offsets = np.repeat(self._starts[units] - (np.cumsum(sizes) - sizes), sizes)
-        return self.order.take(offsets + np.arange(len(offsets)))
+        return np.asarray(self.order.take(offsets + np.arange(len(offsets))))
 
 
 def find_dependence(
