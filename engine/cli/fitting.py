@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.notices import InputError
-from engine.core.recipe import Recipe, Role, RowSet
+from engine.core.recipe import LABEL_ROLES, Recipe, Role, RowSet
 from engine.core.table import Table, TextColumn
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
@@ -37,7 +37,7 @@ def seed(text: str) -> int:
 
 def rows_named(table: Table, recipe: Recipe, names: Sequence[str]) -> RowSet:
     """A name is the text of a cell in a label or group column or, where none has it, a row's position."""
-    texts = [c.levels for c in table.with_role(recipe, Role.LABEL, Role.GROUP) if isinstance(c, TextColumn)]
+    texts = [c.levels for c in table.with_role(recipe, *LABEL_ROLES, Role.GROUP) if isinstance(c, TextColumn)]
     chosen = np.zeros(len(table), bool)
     for name in names:
         if holding := next((levels for levels in texts if name in levels.names), None):

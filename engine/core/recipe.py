@@ -21,6 +21,11 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
+# The columns that name a row, and those whose values are categories even when they are numbers.
+LABEL_ROLES = (Role.LABEL, Role.SUBJECT, Role.TIME)
+GROUP_ROLES = (Role.GROUP, Role.SUBJECT)
+
+
 class RowSet:
     """An immutable set of row ids that stays cheap at a million members."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Indices
 from engine.core.edit_log import spots
 from engine.core.notices import InputError, Notice
-from engine.core.recipe import Role
+from engine.core.recipe import LABEL_ROLES, Role
 from engine.core.reshaping import levels_at, new_column, with_columns
 from engine.core.table import Column, Guess, Table, TextColumn
 from engine.core.text import Plural, Text, listing, shorten
@@ -76,7 +76,7 @@ def likeliest_keys(
 
 def _candidates(table: Table, name: str | None) -> list[Column]:
     if name is None:
-        labels = [column for column in table.columns if column.guess.role in (Role.LABEL, Role.GROUP)]
+        labels = [column for column in table.columns if column.guess.role in (*LABEL_ROLES, Role.GROUP)]
         return list(dict.fromkeys([*labels[:_CANDIDATES], table.columns[0]]))
     if named := [column for column in table.columns if column.name == name]:
         return named

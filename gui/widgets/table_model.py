@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from engine.core.arrays import Indices, Mask
-from engine.core.recipe import Role
+from engine.core.recipe import GROUP_ROLES
 from engine.core.table import TextColumn
 from engine.core.text import shorten, tr
 from engine.present.pca.cells import Grid, Mark
@@ -55,7 +55,7 @@ class GridModel(QAbstractTableModel):
         text, mark = self._cell(int(self.rows[index.row()]), index.column())
         if mark and not isinstance(column := self.grid.columns[index.column()], int):
             # A row without a comment lacks nothing, and an empty column may be still to be typed in.
-            is_comment = isinstance(column, TextColumn) and column.guess.role is not Role.GROUP
+            is_comment = isinstance(column, TextColumn) and column.guess.role not in GROUP_ROLES
             mark = "" if is_comment or column.missing == len(self.grid.table) else mark
         return text, mark
 

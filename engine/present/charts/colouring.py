@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Vector
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import GROUP_ROLES, Recipe, Role
 from engine.core.table import Column, Levels, NumberColumn, role_of
 from engine.stats.pca.quality import squares_between
 from engine.stats.pca.result import Result
@@ -65,7 +65,7 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
     if column is None:
         return plain(len(rows))
     if isinstance(column, NumberColumn):
-        most = MOST_NUMERIC_GROUPS if role_of(column, recipe) is Role.GROUP else min(HUES, len(rows) // 4)
+        most = MOST_NUMERIC_GROUPS if role_of(column, recipe) in GROUP_ROLES else min(HUES, len(rows) // 4)
         if len(np.unique(column.values[:5000])) > most or len(column.levels.names) > most:
             return by_values(column.name, column.values[rows])
     return by_levels(column.name, column.levels, rows)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.core.progress import Progress
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
 from engine.io.atomic import replacing
 from engine.present.export.folder import Writer
@@ -130,7 +130,7 @@ def script_for(
 ) -> Script:
     """Names from the table enter the code only through repr, so none of them can become code."""
     columns: list[tuple[str, Cells]] = [(column.name, cells_of(column)) for column in table.columns]
-    labels = [guarded(column.name) for column in table.with_role(recipe, Role.LABEL, Role.GROUP)]
+    labels = [guarded(column.name) for column in table.with_role(recipe, *LABEL_ROLES, Role.GROUP)]
     select = "data[VARIABLES]"
     if (excluded := recipe.excluded.mask(table.row_ids)).any():
         marker = unique_names([*(name for name, _ in columns), "excluded"])[-1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.core.arrays import Indices, Vector
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Levels, Table
 from engine.present.export.sheets import Cells, Sheet, cells_of, words
 from engine.stats.pca.model import component_name
@@ -19,7 +19,7 @@ def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[st
     taken = {title for title, _ in columns}
     labels = [
         (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
-        for column in table.with_role(recipe, Role.LABEL, Role.GROUP)
+        for column in table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
     ]
     return Sheet(name, [*labels, *columns])
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Indices, Vector
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number
 from engine.present.export.sheets import Cells, Sheet, cells_of
@@ -100,7 +100,7 @@ def make_grid(
     if result is None:
         return Grid(table, None, columns, False, {})
     if mode == "scores":
-        labels = table.with_role(recipe, Role.LABEL, Role.GROUP)
+        labels = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
         variables = [] if components is None else table.with_role(recipe, Role.VARIABLE)
         shown = range(result.model.kept) if components is None else components
         columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
@@ -110,7 +110,7 @@ def make_grid(
 
 def naming_column(table: Table, recipe: Recipe) -> TextColumn | None:
     """The first text label that tells most of the rows apart."""
-    texts = (column for column in table.with_role(recipe, Role.LABEL) if isinstance(column, TextColumn))
+    texts = (column for column in table.with_role(recipe, *LABEL_ROLES) if isinstance(column, TextColumn))
     return next((column for column in texts if 2 * len(column.levels.names) > len(table)), None)
 
 
@@ -122,6 +122,6 @@ def row_details(
 
 def naming_cells(table: Table, recipe: Recipe, row: int, also: Column | None) -> list[tuple[str, str]]:
     """Return the names and values that tell which row this is."""
-    naming = table.with_role(recipe, Role.LABEL)[:3] + table.with_role(recipe, Role.GROUP)[:4]
+    naming = table.with_role(recipe, *LABEL_ROLES)[:3] + table.with_role(recipe, Role.GROUP)[:4]
     columns = dict.fromkeys(naming + ([also] if also else []))
     return [(column.name, column.text(row) or "–") for column in columns]

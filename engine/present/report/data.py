@@ -8,7 +8,7 @@ import numpy as np
 from engine import VERSION
 from engine.core.arrays import Indices, Vector
 from engine.core.notices import Notice
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import fixed, listing, number, shorten, tr, trn
 from engine.present.report.document import Block, Bullets, Grid, Paragraph, Section
@@ -133,7 +133,7 @@ def references(filler: Filler | None) -> list[Block]:
 
 
 def _named(table: Table, recipe: Recipe, rows: Indices) -> str:
-    labels = table.with_role(recipe, Role.LABEL)[:1]
+    labels = table.with_role(recipe, *LABEL_ROLES)[:1]
     names = [
         " ".join([tr("row {n}", n=row + 1), *(f"“{shorten(label.text(row), 24)}”" for label in labels)])
         for row in rows[:LISTED_ROWS].tolist()

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.notices import InputError
 from engine.core.progress import portion
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn
 from engine.core.text import number, shorten, tr, trn
 from engine.present.charts.marks import Marks
@@ -181,7 +181,7 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
         return [Paragraph(tr("There are too few rows to set limits."))]
     wanted = np.concatenate([found.worst(len(found.t2)), np.flatnonzero(~found.beyond & new)])
     listed = wanted[:LISTED_ROWS]
-    naming = placed.table.with_role(recipe, Role.LABEL)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
+    naming = placed.table.with_role(recipe, *LABEL_ROLES)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
     shown = range(min(placed.model.kept, 3))
     figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
     figures |= {name: values for name, values, _ in limited}

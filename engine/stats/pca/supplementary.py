@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.reshaping import with_rows
 from engine.core.table import Column, NumberColumn, role_of
 from engine.core.text import Text
@@ -29,8 +29,8 @@ def grouping_columns(result: Result, recipe: Recipe) -> list[Column]:
     """The groups, and the text labels that repeat. One that names every row would explain everything."""
     return [
         column
-        for column in result.table.with_role(recipe, Role.GROUP, Role.LABEL)
-        if (role_of(column, recipe) is Role.GROUP or not isinstance(column, NumberColumn))
+        for column in result.table.with_role(recipe, Role.GROUP, *LABEL_ROLES)
+        if (role_of(column, recipe) in GROUP_ROLES or not isinstance(column, NumberColumn))
         and 1 < len(column.levels.names) <= min(MOST_GROUPS, len(result.rows) - 1)
     ]
 

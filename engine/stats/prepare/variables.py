@@ -38,6 +38,8 @@ def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
     what = {
         Role.GROUP: Plural("{names} is a group", "{names} are groups", count, names=names),
         Role.LABEL: Plural("{names} is a label", "{names} are labels", count, names=names),
+        Role.SUBJECT: Plural("{names} is the subject", "{names} are the subject", count, names=names),
+        Role.TIME: Plural("{names} is the time", "{names} are the time", count, names=names),
         Role.IGNORED: Plural("{names} is left out", "{names} are left out", count, names=names),
     }[guess.role]
     # Of hundreds of genes, the reason says more than the first few names.

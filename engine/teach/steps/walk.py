@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import TextColumn
 from engine.core.text import shorten, tr
 from engine.stats.pca.model import component_name
@@ -73,7 +73,7 @@ class Walk:
         self.spread = SCALINGS[recipe.scaling].spread
         # Of the scaled variables.
         self.deviations: Vector = np.sqrt(model.variances)
-        labels = result.table.with_role(recipe, Role.LABEL)
+        labels = result.table.with_role(recipe, *LABEL_ROLES)
         self._label = next((column for column in labels if isinstance(column, TextColumn)), None)
         self._block_scores = lru_cache(16)(self._scores_of_block)
         self.row_constants = lru_cache(256)(self._row_constants)
