@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from engine.core.notices import InputError
+from engine.core.parameters import Parameter
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
-from engine.stats.methods.catalogue import METHODS, NOT_COMPARED, read_by
+from engine.stats.methods.catalogue import METHODS, NOT_COMPARED, parameters_of
 from engine.stats.methods.outcome import Outcome, Task
+from engine.stats.methods.parameters import FOLDS, TARGET_KIND
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.shortlists import for_method, predicts
 from engine.stats.methods.study import Study, make_study
@@ -58,22 +61,15 @@ def shared_part(recipe: Recipe) -> Recipe:
 def essentials(recipe: Recipe) -> Recipe:
     """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
     settings = recipe.method
-    fields = {name: getattr(settings, name) for name in {"name", "target", *read_by(settings.name)}}
-    return shared_part(recipe).changed(method=MethodSettings(**fields))
+    values = {parameter.name: parameter.of(settings.values) for parameter in parameters_of(settings.name)}
+    return shared_part(recipe).changed(method=MethodSettings(settings.name, settings.target, **values))
 
 
-def has_effect(setting: str, table: Table, settings: MethodSettings) -> bool:
-    """Return whether one of the settings that a method takes matters, as the others stand."""
-    if METHODS[settings.name].family == "compare" and setting in NOT_COMPARED:
+def has_effect(parameter: Parameter[Any], table: Table, settings: MethodSettings) -> bool:
+    """Return whether one of the parameters that a method takes matters, as the others stand."""
+    if METHODS[settings.name].family == "compare" and parameter.name in NOT_COMPARED:
         return False
     target = table.by_id.get(settings.target or 0)
-    return {
-        "width": settings.gamma is None,
-        "degree": settings.kernel == "poly",
-        "offset": settings.kernel != "rbf",
-        "centre": settings.kernel != "rbf",
-        "hidden": settings.units != "linear",
-        "simplest": (settings.penalty if settings.name == "lasso" else settings.pls_components) is None,
-        "folds": target is not None,
-        "target_kind": isinstance(target, NumberColumn),
-    }.get(setting, True)
+    if parameter is TARGET_KIND:
+        return isinstance(target, NumberColumn)
+    return target is not None if parameter is FOLDS else parameter.applies(settings.values)

@@ -1,11 +1,13 @@
 """The methods. To add one, write its module and add an entry here: the page and the command follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
+from engine.core.parameters import Parameter
 from engine.core.text import Text
+from engine.stats.methods import parameters as p
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,7 @@ class Method:
     family: Literal["extract", "select", "compare"]
     # Whether it "needs" a target, "takes" one to be scored on, or only "ignores" that column.
     target: Literal["needs", "takes", "ignores"]
-    # The fields of MethodSettings that it reads: the common ones, then those for experts.
-    settings: tuple[str, ...]
-    expert: tuple[str, ...] = ()
+    parameters: tuple[Parameter[Any], ...]
     # Whether `reduce` looks at the labels, so that it must be repeated for each shuffle of them.
     supervised: bool = False
     # Whether its outcomes so far have an `ending`, at which the user can stop it.
@@ -44,8 +44,15 @@ METHODS = {
         "kernel_pca",
         "extract",
         "ignores",
-        ("kernel", "width", "components"),
-        ("gamma", "degree", "offset", "centre"),
+        (
+            p.KERNEL,
+            p.WIDTH,
+            replace(p.DIMENSIONS, title=Text("Components")),
+            p.GAMMA,
+            p.DEGREE,
+            p.OFFSET,
+            p.CENTRE,
+        ),
     ),
     "pls": Method(
         Text("PLS"),
@@ -53,8 +60,13 @@ METHODS = {
         "pls",
         "extract",
         "needs",
-        ("pls_components",),
-        ("target_kind", "folds", "permutations", "simplest"),
+        (
+            p.PLS_COMPONENTS,
+            p.TARGET_KIND,
+            p.FOLDS,
+            p.PERMUTATIONS,
+            replace(p.ONE_STANDARD_ERROR, applies=lambda values: p.PLS_COMPONENTS.of(values) is None),
+        ),
         supervised=True,
     ),
     "autoencoder": Method(
@@ -63,8 +75,7 @@ METHODS = {
         "autoencoder",
         "extract",
         "ignores",
-        ("components", "units", "rounds"),
-        ("hidden",),
+        (p.DIMENSIONS, p.UNITS, p.ROUNDS, p.HIDDEN),
         stoppable=True,
     ),
     "variance": Method(
@@ -73,8 +84,7 @@ METHODS = {
         "variance",
         "select",
         "takes",
-        ("keep",),
-        ("components", "target_kind", "folds"),
+        (p.KEEP, p.SHOWN_DIMENSIONS, p.TARGET_KIND, p.FOLDS),
     ),
     "correlation": Method(
         Text("Correlation"),
@@ -82,8 +92,7 @@ METHODS = {
         "correlation",
         "select",
         "takes",
-        ("correlation_limit", "keep"),
-        ("components", "target_kind", "folds"),
+        (p.CORRELATION_LIMIT, p.KEEP, p.SHOWN_DIMENSIONS, p.TARGET_KIND, p.FOLDS),
         supervised=True,
     ),
     "lasso": Method(
@@ -92,8 +101,13 @@ METHODS = {
         "lasso",
         "select",
         "needs",
-        ("penalty",),
-        ("components", "target_kind", "folds", "simplest"),
+        (
+            p.PENALTY,
+            p.SHOWN_DIMENSIONS,
+            p.TARGET_KIND,
+            p.FOLDS,
+            replace(p.ONE_STANDARD_ERROR, applies=lambda values: p.PENALTY.of(values) is None),
+        ),
         supervised=True,
     ),
     "genetic": Method(
@@ -102,8 +116,7 @@ METHODS = {
         "genetic",
         "select",
         "needs",
-        ("size_penalty", "generations"),
-        ("population", "components", "target_kind", "folds"),
+        (p.SIZE_PENALTY, p.GENERATIONS, p.POPULATION, p.SHOWN_DIMENSIONS, p.TARGET_KIND, p.FOLDS),
         supervised=True,
         stoppable=True,
     ),
@@ -113,8 +126,7 @@ METHODS = {
         "compare",
         "compare",
         "needs",
-        ("components",),
-        ("target_kind", "folds", "controls"),
+        (p.DIMENSIONS, p.TARGET_KIND, p.FOLDS, p.CONTROLS),
     ),
 }
 
@@ -123,7 +135,11 @@ METHODS = {
 NOT_COMPARED = {"pls_components", "permutations", "simplest", "keep", "penalty", "size_penalty"}
 
 
-def read_by(name: str) -> set[str]:
-    """Return the settings that a method takes. The comparison runs each of the others as it is set up."""
-    readers = METHODS.values() if METHODS[name].family == "compare" else [METHODS[name]]
-    return {setting for reader in readers for setting in (*reader.settings, *reader.expert)}
+def parameters_of(name: str) -> list[Parameter[Any]]:
+    """Return the parameters that a method takes. The comparison runs each of the others as it is set up."""
+    method = METHODS[name]
+    by_option: dict[str, Parameter[Any]] = {}
+    for reader in (method, *METHODS.values()) if method.family == "compare" else (method,):
+        for parameter in reader.parameters:
+            by_option.setdefault(parameter.option, parameter)
+    return list(by_option.values())

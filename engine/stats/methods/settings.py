@@ -4,9 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+from engine.core.parameters import Values
 from engine.stats.methods.catalogue import METHODS
-
-LEAVE_ONE_OUT = 0
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,14 @@ class MethodSettings:
     def __post_init__(self) -> None:
         """These come from project files too, which must not be able to ask for endless work."""
         _check_method(self.name)
-        for name, (low, high) in LIMITS.items():
-            value = getattr(self, name)
-            if not (value is None or low <= value <= high or (name, value) == ("folds", LEAVE_ONE_OUT)):
-                raise ValueError(f"{name} is out of range")
+        for method in METHODS.values():
+            for parameter in method.parameters:
+                if not parameter.accepts(parameter.of(self.values)):
+                    raise ValueError(f"{parameter.name} is out of range")
+
+    @property
+    def values(self) -> Values:
+        return vars(self)
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
@@ -87,25 +90,3 @@ class Shortlist:
 def _check_method(name: str) -> None:
     if name not in METHODS:
         raise ValueError("there is no such method")
-
-
-# The least and greatest value of each number, for the window and the command line alike.
-LIMITS: dict[str, tuple[float, float]] = {
-    "components": (1, 50),
-    "folds": (2, 20),
-    "permutations": (19, 999),
-    "controls": (1, 99),
-    "width": (1 / 16, 16),
-    "gamma": (1e-100, 1e100),
-    "degree": (1, 10),
-    "offset": (-1000, 1000),
-    "pls_components": (1, 50),
-    "penalty": (1e-100, 1e100),
-    "hidden": (2, 128),
-    "rounds": (1, 2000),
-    "keep": (1, 100_000),
-    "correlation_limit": (0.05, 1),
-    "population": (8, 500),
-    "generations": (1, 1000),
-    "size_penalty": (0, 1),
-}

@@ -11,8 +11,9 @@ from engine.core.arrays import Indices, Matrix, sample_of, take
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress, portion
 from engine.core.text import Plural, Text, shorten
+from engine.stats.methods.parameters import LEAVE_ONE_OUT
 from engine.stats.methods.scaled import Scaled, pooled, summary
-from engine.stats.methods.settings import LEAVE_ONE_OUT, MethodSettings
+from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.study import Study
 from engine.stats.prepare.filling import Filler, learn_filler
 from engine.stats.prepare.moments import Moments, measure

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import get_args, get_type_hints
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from engine.core.recipe import Recipe, Role
 from engine.core.table import Table
 from engine.core.text import Text
 from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.settings import LIMITS, MethodSettings
+from engine.stats.methods.parameters import DIMENSIONS, KERNEL, WIDTH
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.presets import PRESETS
 from engine.teach.lessons.descent import FASTEST, SLOWEST, regression_of
@@ -117,9 +116,9 @@ CONTROLS = {
     "loop": _flag(False),
     "method": _word(METHODS, "kernel-pca"),
     "target": _word(),
-    "kernel": _word(get_args(get_type_hints(MethodSettings)["kernel"]), "rbf"),
-    "width": _number(1.0, *LIMITS["width"]),
-    "k": _number(2, *LIMITS["components"]),
+    "kernel": _word(KERNEL.choices, KERNEL.default),
+    "width": _number(WIDTH.default, WIDTH.low, WIDTH.high),
+    "k": _number(DIMENSIONS.default, DIMENSIONS.low, DIMENSIONS.high),
     "rate": _number(0.0001, SLOWEST, FASTEST),
     "draw": _number(0, 0, 1e9),
     "noise": _number(0, 0, MOST_NOISE),

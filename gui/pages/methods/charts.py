@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
-from engine.core.text import tr
+from engine.core.parameters import IntegerParameter, RealParameter
 from engine.present.charts.cloud import Cloud
 from engine.present.methods.charts import Agreement, Bars, Chart, Confusion, Lines, Standings
 from engine.present.methods.scenes import confusion_heat
-from engine.stats.methods.settings import LIMITS
-from gui.pages.methods.fields import set_method
+from engine.stats.methods.catalogue import METHODS
+from gui.pages.methods.controls import set_parameter
 from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
@@ -82,9 +82,12 @@ class ChartCard(Card):
         self.show_heading(chart.title, f"{chart.tip}\n{self.plot.accessibleDescription()}".strip())
 
     def _set(self, setting: str, value: float, gesture: Hashable) -> None:
-        low, high = LIMITS[setting]
-        step = tr("penalty") if setting == "penalty" else tr("number of components")
-        set_method(self._workspace, step, gesture, **{setting: min(max(value, low), high)})
+        declared = METHODS[self._workspace.state.recipe.method.name].parameters
+        parameter = next(each for each in declared if each.name == setting)
+        assert isinstance(parameter, IntegerParameter | RealParameter)
+        set_parameter(
+            self._workspace, parameter, {setting: min(max(value, parameter.low), parameter.high)}, gesture
+        )
 
 
 class ChartGrid(QWidget):

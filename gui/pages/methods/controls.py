@@ -1,12 +1,13 @@
 """The choice of method above the Methods page, and the choices at its right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from engine.core.parameters import Parameter, RealParameter, Values
 from engine.core.recipe import Role
 from engine.core.text import shorten, tr
 from engine.present.methods.scenes import shown_axes
@@ -14,7 +15,6 @@ from engine.stats.methods.analysis import has_effect
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.shortlists import taken_back
 from engine.stats.validation.target import likeliest_target
-from gui.pages.methods.fields import Field, make_field, set_method
 from gui.pages.methods.run import Run
 from gui.pages.methods.settings import Settings
 from gui.state import Aspect, ColumnChoice
@@ -23,8 +23,17 @@ from gui.widgets.choices import Choice, Segments
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, button, check_box, label
 from gui.widgets.layouts import Fold, add_field, column, form, row, side_panel
+from gui.widgets.parameter_controls import ParameterControl, parameter_control
 from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
+
+
+def set_method(workspace: Workspace, step: str, gesture: Hashable = None, **fields: Any) -> None:
+    workspace.set_recipe(step, gesture, method=workspace.state.recipe.method.changed(**fields))
+
+
+def set_parameter(workspace: Workspace, parameter: Parameter[Any], values: Values, gesture: Hashable) -> None:
+    set_method(workspace, str(parameter.title).lower(), gesture, **values)
 
 
 class MethodPicker(Segments[str]):
@@ -66,7 +75,7 @@ class MethodControls(QWidget):
             tr("The number or the group to predict. It is never one of the variables, and is never filled."),
             lambda key: set_method(workspace, tr("target"), target=key, target_kind="auto"),
         )
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, ParameterControl] = {}
         self._common, self._expert = form(), form()
         self._laid_out = ""
         self.stop = button(tr("Stop here"), tr("End now, and keep what has been reached"), self._stop)
@@ -121,11 +130,11 @@ class MethodControls(QWidget):
 
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
-        settings, method = state.recipe.method, METHODS[state.recipe.method.name]
+        settings = state.recipe.method
         if Aspect.TABLE in aspects:
             # What was not taken for a measurement is the likelier target, and the likelier colour.
-            order = [Role.GROUP, Role.LABEL, Role.VARIABLE, Role.IGNORED]
-            columns = sorted(state.table.columns, key=lambda entry: order.index(entry.guess.role))
+            rank = {Role.GROUP: 0, Role.VARIABLE: 2, Role.IGNORED: 3}
+            columns = sorted(state.table.columns, key=lambda entry: rank.get(entry.guess.role, 1))
             names: dict[Any, str] = {entry.id: shorten(entry.name) for entry in columns}
             self.target.offer({None: tr("None"), **names})
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})
@@ -137,26 +146,30 @@ class MethodControls(QWidget):
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
         if settings.name != self._laid_out:
             self._lay_out(settings.name)
-        for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
-            for key in keys:
-                self.fields[key].show(getattr(settings, key))
-                # The slider stays, since moving it is the way back from a typed gamma.
-                wanted = key == "width" or has_effect(key, state.table, settings)
-                layout.setRowVisible(self.fields[key].widget, wanted)
+        for field in self.fields.values():
+            parameter = field.parameter
+            field.show(settings.values)
+            # An overridden parameter stays, since setting it is the way back.
+            stays = isinstance(parameter, RealParameter) and bool(parameter.overridden_by)
+            layout = self._expert if parameter.advanced else self._common
+            layout.setRowVisible(field.widget, stays or has_effect(parameter, state.table, settings))
 
     def _lay_out(self, name: str) -> None:
         method, self._laid_out = METHODS[name], name
         self._title.setText(str(method.title))
         self._purpose.setText(str(method.purpose))
         self.fields = {
-            key: make_field(self._workspace, name, key) for key in (*method.settings, *method.expert)
+            each.name: parameter_control(each, partial(set_parameter, self._workspace, each))
+            for each in method.parameters
         }
-        for layout, keys in ((self._common, method.settings), (self._expert, method.expert)):
-            _refill(layout, [self.fields[key].widget for key in keys])
-        # New widgets would otherwise come last for the Tab key.
-        for before, keys in ((self.scaling, method.settings), (self.more.toggle, method.expert)):
-            chain = [before, *(self.fields[key].widget for key in keys)]
-            for first, second in pairwise(chain):
+        for layout, before, advanced in (
+            (self._common, self.scaling, False),
+            (self._expert, self.more.toggle, True),
+        ):
+            widgets = [field.widget for field in self.fields.values() if field.parameter.advanced == advanced]
+            _refill(layout, widgets)
+            # New widgets would otherwise come last for the Tab key.
+            for first, second in pairwise([before, *widgets]):
                 QWidget.setTabOrder(first, second)
 
     def follow(self, settings: Settings) -> None:

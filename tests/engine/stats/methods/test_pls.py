@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from engine.core.progress import unwatched
 from engine.core.recipe import Recipe, Role
 from engine.io.reader import read_table
+from engine.stats.methods.parameters import LEAVE_ONE_OUT
 from engine.stats.methods.pls_model import components_of
-from engine.stats.methods.settings import LEAVE_ONE_OUT
 from engine.stats.methods.sums import Sums
 from engine.stats.validation.target import Target
 from tests.engine.stats.methods.cases import PLANTED, noise, plan_of, planted, run, with_target
