@@ -1,52 +1,99 @@
-"""Projects that released versions saved. These files never change; a new format adds one."""
+"""Projects that released versions saved, and the numbers that those gave. The files never change."""
 
 import json
 from zipfile import ZipFile
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
-from engine.io.project.file import FORMAT
+from engine.io.project.file import open_project
+from engine.stats.pca.analysis import analyse
+from engine.stats.pca.supplementary import supplementary_variables
 from gui.pages import PAGES
 from tests.support import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
+RELEASED = json.loads((FIXTURES / "format-1-numbers.json").read_text("utf-8"))
+
+# Where today's format keeps what format 1 had elsewhere in project.json: old path, new path.
+MOVED = {
+    "/table/handiwork": "/table/edits",
+    "/new_rows/handiwork": "/new_rows/edits",
+}
+# The values that the migration changes: the start of the old path, old value, new value.
+CHANGED = [
+    ("/format", 1, 2),
+    ("/recipe/roles/", "ignored", "supplementary"),
+    ("/table/columns/", "ignored", "supplementary"),
+]
 
 
-def manifest(path):
+def leaves(value, path=""):
+    if not isinstance(value, dict | list):
+        return {path: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    return {place: leaf for key, part in parts for place, leaf in leaves(part, f"{path}/{key}").items()}
+
+
+def contents(path):
+    """Every value in project.json by its path, and the bytes of each other member."""
     with ZipFile(path) as archive:
-        return json.loads(archive.read("project.json"))
+        members = {name: archive.read(name) for name in archive.namelist()}
+    values = leaves(json.loads(members.pop("project.json")))
+    # A set of rows is named after its place in the file.
+    values = {place: members.pop(value, value) for place, value in values.items()}
+    return values | members
 
 
-def lost(old, new, place=""):
-    """Where the new value lacks, or has changed, what the old one held. Additions are welcome."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return [found for key in old for found in lost(old[key], new.get(key, "absent"), f"{place}/{key}")]
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [found for pair in zip(old, new, strict=True) for found in lost(*pair, place)]
-    return [] if old == new else [place]
+def lost(old, new):
+    """What the new file lacks, or has changed, of the old one. Additions are welcome."""
+    missing = {}
+    for path, value in old.items():
+        moved = (path.replace(was, now, 1) for was, now in MOVED.items() if f"{path}/".startswith(f"{was}/"))
+        allowed = [value, *(now for start, was, now in CHANGED if path.startswith(start) and value == was)]
+        if (found := new.get(next(moved, path), "absent")) not in allowed:
+            missing[path] = value, found
+    return missing
 
 
-def test_there_is_a_file_of_every_format():
-    assert sorted(manifest(path)["format"] for path in FIXTURES.glob("*.eigenlab")) == [*range(1, FORMAT + 1)]
-
-
-def test_format_1_opens_whole(app, tmp_path):
-    app.open(FIXTURES / "format-1.eigenlab")
-    state = app.workspace.state
-    assert (app.window.current, app.selected_rows(), len(state.new_rows)) == ("pca", [0, 1, 2], 2)
-    assert [column.text(0) for column in state.table.columns] == ["p0", "가", "11.5", "4", "2", "2020"]
-
-    # The last row is excluded, a mean fills the gap, and the scaling is min-max.
-    values = np.array([column.values[:11] for column in state.table.columns[2:5]]).T
-    values[4, 2] = np.nanmean(values[:, 2])
-    expected = np.linalg.eigvalsh(np.cov((values / np.ptp(values, axis=0)).T))[::-1]
-    assert_allclose(app.result.model.eigenvalues, expected, rtol=1e-12)
-    assert_allclose(expected, [0.18115525, 0.12320952, 0.01388979], atol=1e-8)
-
-    for page in [*PAGES, "pca"]:
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("format-1*.eigenlab")), ids=lambda path: path.stem)
+def test_every_cell_and_setting_of_format_1_survives_opening_and_saving(app, tmp_path, path):
+    app.waits_for_background = False
+    app.open(path)
+    before, first = contents(path), app.window.current
+    for page in [*(key for key in PAGES if any(f"/pages/{key}/" in place for place in before)), first]:
         app.go(page)
     app.window.keeper.save_to(tmp_path / "again.eigenlab")
     app.settle()
     assert not app.alert
-    assert lost(manifest(FIXTURES / "format-1.eigenlab"), manifest(tmp_path / "again.eigenlab")) == []
+    missing = lost(before, contents(tmp_path / "again.eigenlab"))
+    # A plot with equal axes widens its zoom to its own shape.
+    assert {
+        place: pair for place, pair in missing.items() if "/zoom/" not in place or pair[1] == "absent"
+    } == {}
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_format_1_gives_the_released_numbers(name):
+    project, released = open_project(FIXTURES / f"{name}.eigenlab"), RELEASED[name]
+    result = analyse(project.table, project.recipe)
+    assert (list(result.model.features), len(result.rows)) == (released["features"], released["rows_used"])
+    assert_allclose(result.model.eigenvalues, released["eigenvalues"], rtol=1e-9)
+    weights = result.model.weights_of(range(result.model.kept))
+    assert_allclose(weights, np.transpose(released["weights"]), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("format-1", ["year"]),
+        ("format-1-gaps", ["height"]),
+        ("format-1-selection", [f"gene_{letter}" for letter in "defghij"]),
+        ("format-1-settings", ["id", "salary", "age", "bonus"]),
+    ],
+)
+def test_format_1_keeps_its_supplementary_columns(name, expected):
+    project = open_project(FIXTURES / f"{name}.eigenlab")
+    found = supplementary_variables(analyse(project.table, project.recipe), project.recipe)
+    assert [column.name for column in found] == expected

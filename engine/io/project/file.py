@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -19,11 +20,12 @@ from engine.core.text import Text, shorten
 from engine.io.atomic import replacing
 from engine.io.project import SUFFIX
 from engine.io.project.archive import check_expansion, read_array, read_json, require, write_array, write_json
+from engine.io.project.migration import Json, from_format_1
 from engine.io.project.table import TableEntry, read_table, write_table
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, NEW_ROWS = "project.json", "new/"
 
 
@@ -88,7 +90,8 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
                         known=FORMAT,
                     )
                 )
-            return _read(archive, read_json(archive, MANIFEST, _Manifest), progress)
+            manifest, read = read_json(archive, MANIFEST, Json), partial(_read, archive, progress)
+            return read(manifest) if version == FORMAT else from_format_1(manifest, read)
     except FileNotFoundError:
         raise InputError(Text("There is no such file.")) from None
     except OSError as error:
@@ -98,6 +101,9 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
         zlib.error,
         EOFError,
         KeyError,
+        # A migration meets the JSON before its types are checked.
+        TypeError,
+        AttributeError,
         ValueError,
         RuntimeError,
         msgspec.MsgspecError,
@@ -115,12 +121,13 @@ def damaged(cause: Exception) -> InputError:
     )
 
 
-def _read(archive: ZipFile, manifest: _Manifest, progress: Progress) -> Project:
+def _read(archive: ZipFile, progress: Progress, content: Json) -> Project:
     def load_rows(kind: type, name: str) -> RowSet:
         ids = read_array(archive, name, "<i8", None)
         require(((ids >= 0) & (ids < 1 << 31)).all(), "a row id is out of range")
         return RowSet(ids)
 
+    manifest = msgspec.convert(content, _Manifest)
     recipe = msgspec.convert(manifest.recipe, Recipe, dec_hook=load_rows, str_keys=True)
     require(recipe.scaling in SCALINGS and recipe.missing in MISSING_RULES, "it names an unknown rule")
     require({recipe.ddof, recipe.eigenvalue_ddof} <= {0, 1}, "it names an unknown divisor")

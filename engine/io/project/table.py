@@ -48,7 +48,7 @@ class NoticeEntry:
 
 
 @dataclass(frozen=True)
-class HandiworkEntry:
+class EditLogEntry:
     rows_read: int = 0
     # How many cells were edited, by column id, in the order of edited.npy.
     cells: tuple[tuple[int, int], ...] = ()
@@ -62,7 +62,7 @@ class TableEntry:
     rows: int
     columns: list[ColumnEntry]
     notices: list[NoticeEntry]
-    handiwork: HandiworkEntry = HandiworkEntry()
+    edits: EditLogEntry = EditLogEntry()
     # The numbers that the user said mean "missing".
     named_codes: tuple[float, ...] = ()
 
@@ -89,7 +89,7 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         for c in table.columns
     ]
     notices = list(map(_notice_entry, table.findings))
-    work = _write_handiwork(archive, table.handiwork, folder)
+    work = _write_edits(archive, table.handiwork, folder)
     return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named)
 
 
@@ -104,14 +104,14 @@ def _notice(entry: NoticeEntry) -> Notice:
     return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
 
 
-def _write_handiwork(archive: ZipFile, work: Handiwork, folder: str) -> HandiworkEntry:
+def _write_edits(archive: ZipFile, work: Handiwork, folder: str) -> EditLogEntry:
     if rows := [written.ids for written in work.cells.values()]:
         write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
     counts = tuple((column, len(written)) for column, written in work.cells.items())
-    return HandiworkEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
+    return EditLogEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
 
 
-def _read_handiwork(archive: ZipFile, entry: HandiworkEntry, folder: str) -> Handiwork:
+def _read_edits(archive: ZipFile, entry: EditLogEntry, folder: str) -> Handiwork:
     cells = {}
     if counts := [count for _, count in entry.cells]:
         rows = read_array(archive, folder + "edited.npy", "<i8", (sum(counts),))
@@ -150,13 +150,14 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
     # The reader's own guesses come back as themselves. Text from the file is never used as a template.
     known = [MEASUREMENT, *(value for value in vars(roles).values() if isinstance(value, Guess))]
     guesses = {(guess.role, _reason(guess)): guess for guess in known}
+    reasons = {_reason(guess): guess.why for guess in known}
     columns = []
     for stored in entry.columns:
         if (key := (stored.role, stored.why)) not in guesses:
-            guesses[key] = Guess(stored.role, _verbatim(stored.why) if stored.why else None)
+            guesses[key] = Guess(stored.role, reasons.get(stored.why, _verbatim(stored.why)))
         own = made[stored.id]
         columns.append(own if own.guess is guesses[key] else replace(own, guess=guesses[key]))
-    findings, work = tuple(map(_notice, entry.notices)), _read_handiwork(archive, entry.handiwork, folder)
+    findings, work = tuple(map(_notice, entry.notices)), _read_edits(archive, entry.edits, folder)
     # The ids that a notice or an edit speaks of must not go to a new row or column.
     spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
     spent = max([0, *spoken_of, *work.cells]), work.rows_read - 1

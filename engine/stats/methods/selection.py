@@ -125,7 +125,7 @@ def only_selected(outcome: Outcome, recipe: Recipe) -> Recipe:
     kept = {study.prepared.variables[index].id for index in outcome.selected}
     offered = {column.id for column in study.prepared.variables}
     others = [column.id for column in study.table.with_role(recipe, Role.VARIABLE) if column.id not in kept]
-    roles = {key: Role.LABEL if key == recipe.method.target else Role.IGNORED for key in others}
+    roles = {key: Role.LABEL if key == recipe.method.target else Role.SUPPLEMENTARY for key in others}
     shortlists = [one.without(offered) for one in recipe.shortlists]
     target = study.target.name if study.target and METHODS[recipe.method.name].supervised else ""
     left_out = tuple(sorted(offered - kept))

@@ -16,7 +16,9 @@ def in_force(table: Table, recipe: Recipe) -> list[Shortlist]:
 
     def is_out(key: int) -> bool:
         return (
-            recipe.roles.get(key) is Role.IGNORED and key in table.by_id and can_be_variable(table.by_id[key])
+            recipe.roles.get(key) is Role.SUPPLEMENTARY
+            and key in table.by_id
+            and can_be_variable(table.by_id[key])
         )
 
     current = (replace(one, left_out=tuple(filter(is_out, one.left_out))) for one in recipe.shortlists)

@@ -20,8 +20,8 @@ MOST_GROUPS = 5000
 
 
 def supplementary_variables(result: Result, recipe: Recipe) -> list[NumberColumn]:
-    """The numeric columns that are neither variables nor groups."""
-    columns = result.table.with_role(recipe, Role.LABEL, Role.IGNORED)
+    """The supplementary columns and the numeric labels, unless they are constant."""
+    columns = result.table.with_role(recipe, Role.LABEL, Role.SUPPLEMENTARY)
     return [column for column in columns if isinstance(column, NumberColumn) and column.low < column.high]
 
 
@@ -147,7 +147,7 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
         explained[index] = np.square(correlations)
     spare = np.where((terms > 0) & (rows - terms > 1), rows - terms - 1, np.nan)
     adjusted = 1 - (1 - explained) * (rows - 1) / spare
-    ignored = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    ignored = np.array([role_of(column, recipe) is Role.SUPPLEMENTARY for column in (*groups, *numbers)])
     return Associations(names, explained, adjusted, betainc(spare / 2, terms / 2, 1 - explained), ignored)
 
 

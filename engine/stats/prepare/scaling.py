@@ -155,7 +155,7 @@ def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColum
     # Quartiles that differ only in their last digits, as 0.3 and 0.1 + 0.2 do, are as good as equal.
     is_zero, refusal = spread <= CONSTANT_SPREAD * np.abs(origin), rule.spread and rule.spread.when_zero
     if refusal and (bad := list(compress(variables, is_zero))):
-        remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
+        remedy = Remedy(Text("Leave them out"), roles={column.id: Role.SUPPLEMENTARY for column in bad})
         if len(bad) == len(variables):
             remedy = Remedy(Text("Use z-scores"), recipe={"scaling": "zscore"})
         raise InputError(refusal(listing([column.name for column in bad])), remedy)

@@ -81,7 +81,7 @@ class Transform:
             return
         lows = np.fmin.reduce(values, axis=0)
         if bad := list(compress(variables, lows <= (-1 if self.plus_one else 0))):
-            remedy = Remedy(Text("Leave them out"), roles={column.id: Role.IGNORED for column in bad})
+            remedy = Remedy(Text("Leave them out"), roles={column.id: Role.SUPPLEMENTARY for column in bad})
             if len(bad) == len(variables):
                 remedy = Remedy(Text("Take no logarithm"), recipe={"log": False})
             names = listing([column.name for column in bad])

@@ -40,8 +40,7 @@ def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
         Role.LABEL: Plural("{names} is a label", "{names} are labels", count, names=names),
         Role.SUBJECT: Plural("{names} is the subject", "{names} are the subject", count, names=names),
         Role.TIME: Plural("{names} is the time", "{names} are the time", count, names=names),
-        Role.IGNORED: Plural("{names} is left out", "{names} are left out", count, names=names),
-    }[guess.role]
+    }.get(guess.role, Plural("{names} is left out", "{names} are left out", count, names=names))
     # Of hundreds of genes, the reason says more than the first few names.
     if count > _MANY_COLUMNS and guess is CONSTANT:
         what = Plural("{n:,} constant column is left out", "{n:,} constant columns are left out", count)
@@ -83,7 +82,7 @@ def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
     """Return the roles that make exactly these columns the variables: names, or else 1-based positions."""
     by_name = {column.name: column for column in table.columns}
     by_folded_name = {column.name.casefold(): column for column in reversed(table.columns)}
-    roles = {column.id: Role.IGNORED for column in table.columns if column.guess.role is Role.VARIABLE}
+    roles = {column.id: Role.SUPPLEMENTARY for column in table.columns if column.guess.role is Role.VARIABLE}
     for name in wanted:
         column = by_name.get(name) or by_folded_name.get(name.strip().casefold())
         if column is None and name.strip().isdecimal():
@@ -107,7 +106,7 @@ def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) 
     for column in columns:
         guessed, wanted = column.guess.role, role
         if wanted is None and role_of(column, recipe) is Role.VARIABLE:
-            wanted = Role.IGNORED if guessed is Role.VARIABLE else guessed
+            wanted = Role.SUPPLEMENTARY if guessed is Role.VARIABLE else guessed
         if wanted is guessed:
             roles.pop(column.id, None)
         elif wanted and (wanted is not Role.VARIABLE or can_be_variable(column)):

@@ -52,7 +52,7 @@ def of_other_data(table: Table, own: Recipe, row_names: Iterable[Sequence[str]])
     spare = [column for column in numeric if column.id not in ids]
 
     def using(added: Sequence[Column], dropped: Sequence[Column] = ()) -> Iterator[Variant]:
-        roles = {c.id: Role.VARIABLE for c in added} | {c.id: Role.IGNORED for c in dropped}
+        roles = {c.id: Role.VARIABLE for c in added} | {c.id: Role.SUPPLEMENTARY for c in dropped}
         more, fewer = (listing([column.name for column in columns]) for columns in (added, dropped))
         causes = [
             Plural(

@@ -202,7 +202,8 @@ def recipe_of(setup: Setup, table: Table) -> Recipe:
     # A tool settles the signs and the loadings. Its divisors are controls of their own.
     tool = PRESETS.get(str(setup["tool"]))
     recipe = (tool.applied_to(Recipe()) if tool else Recipe()).changed(
-        roles=dict.fromkeys(usual - wanted, Role.IGNORED) | dict.fromkeys(wanted - usual, Role.VARIABLE),
+        roles=dict.fromkeys(usual - wanted, Role.SUPPLEMENTARY)
+        | dict.fromkeys(wanted - usual, Role.VARIABLE),
         scaling=str(setup["scaling"]),
         ddof=whole(setup["ddof"]),
         covariance_ddof=None

@@ -92,5 +92,5 @@ class Caption(QWidget):
     def _use_only_these(self) -> None:
         if shown := self._shown:
             others = set(shown.walk.model.feature_ids).difference(shown.ids)
-            recipe = self._workspace.state.recipe.with_roles(dict.fromkeys(others, Role.IGNORED))
+            recipe = self._workspace.state.recipe.with_roles(dict.fromkeys(others, Role.SUPPLEMENTARY))
             self._workspace.change(tr("variables"), recipe=recipe)

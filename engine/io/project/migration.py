@@ -1,0 +1,34 @@
+"""Opening projects of format 1, which Eigenlab 0.1 and 0.2 wrote. docs/projects.md lists the differences."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.io.project.file import Project
+
+Json = dict[str, Any]
+# Format 1's own words for the columns that it ignored because they do not vary.
+_NO_VARIATION = {"a constant carries no information.", "there are no values."}
+
+
+def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project":
+    """Rewrite project.json in today's terms and `read` it. What needs the cells is done after that."""
+    for table in filter(None, (manifest["table"], manifest["new_rows"])):
+        table["edits"] = table.pop("handiwork", {})
+    if manifest["table"]:
+        _separate_supplementary(manifest)
+    return read(manifest)
+
+
+def _separate_supplementary(manifest: Json) -> None:
+    """An "ignored" column was still related to the components if numeric, and could mark or be predicted."""
+    recipe, view = manifest["recipe"], manifest["window"].get("view", {})
+    roles = recipe.get("roles", {})
+    in_use = [recipe.get("method", {}).get("target"), *map(view.get, ("colour_by", "shape_by", "label_by"))]
+    for column in manifest["table"]["columns"]:
+        key = str(column["id"])
+        is_measured = column["kind"] == "number" and column.get("why") not in _NO_VARIATION
+        if is_measured and column.get("role") == "ignored":
+            column["role"] = "supplementary"
+        if roles.get(key, column.get("role")) == "ignored" and (is_measured or column["id"] in in_use):
+            roles[key] = "supplementary"
