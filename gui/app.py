@@ -107,7 +107,7 @@ def open_window(launch: Launch) -> MainWindow:
         window.session.open_file(launch.file)
     if launch.matrix is not None:
         window.show_matrix(launch.matrix)
-        window.keeper.count_as_saved()
+        window.project.count_as_saved()
     chosen = launch.page or ("matrix" if launch.matrix is not None else None)
     if launch.lesson is not None:
         chosen = "lessons"
@@ -117,7 +117,7 @@ def open_window(launch: Launch) -> MainWindow:
     window.show()
     if not launch.screenshot:
         QTimer.singleShot(50, window, partial(_warm_up, window))
-        window.keeper.offer_recovery_at_start()
+        window.project.offer_recovery_at_start()
     return window
 
 
@@ -142,7 +142,7 @@ def switch_language(window: MainWindow, code: str) -> MainWindow:
     successor.setGeometry(window.normalGeometry())
     successor.setWindowState(window.windowState())
     successor.show()
-    successor.keeper.inherit(window.keeper)
+    successor.project.inherit(window.project)
     window.close_without_asking()
     window.deleteLater()
     return successor

@@ -12,7 +12,7 @@ from gui.export.actions import Exports
 from gui.help.actions import Help
 from gui.menus import Menus
 from gui.pages import PAGES
-from gui.project.keeper import Keeper
+from gui.project.controller import ProjectController
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
@@ -27,9 +27,9 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = Session(self)
-        self.keeper = Keeper(self, self.session, lambda: self.current)
+        self.project = ProjectController(self, self.session, lambda: self.current)
         self.exports = Exports(self, self.session, lambda: self.page(self.current))
-        self.menus = Menus(self, self.session, self.keeper, self.exports)
+        self.menus = Menus(self, self.session, self.project, self.exports)
         self.help = Help(self, self.session, self.menus.help, lambda: self.current)
         self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
         self.header = HeaderBar(self.session, self.menus.shortcuts)
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         self.session.page_wanted.connect(self.show_page)
         self.session.matrix_wanted.connect(self.show_matrix)
         self.session.workspace.changed.connect(self._follow_table)
-        self.keeper.changed.connect(self._retitle)
+        self.project.changed.connect(self._retitle)
 
     def sizeHint(self) -> QSize:
         return QSize(1440, 860)
@@ -80,13 +80,13 @@ class MainWindow(QMainWindow):
             self._stack.setFocus()
         self._stack.setCurrentWidget(self.page(shown))
         self._used.add(shown)
-        self.keeper.page_shown(shown, self.page(shown))
+        self.project.page_shown(shown, self.page(shown))
 
     def _retitle(self) -> None:
         # Qt takes [*] for the place of the mark of unsaved work, and [*][*] for the text itself.
-        name = self.keeper.name.replace("[*]", "[*][*]")
+        name = self.project.name.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – Eigenlab" if name else "Eigenlab[*]")
-        self.setWindowModified(self.keeper.unsaved())
+        self.setWindowModified(self.project.unsaved())
 
     def show_matrix(self, request: object) -> None:
         self.show_page("matrix")
@@ -131,12 +131,12 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.keeper.unsaved() or self.keeper.is_saving):
+        if not self._may_close and (self.project.unsaved() or self.project.is_saving):
             event.ignore()
-            self.keeper.ask_first(self.close_without_asking)
+            self.project.ask_first(self.close_without_asking)
             return
         # Hide first: a parse in progress cannot be interrupted, and the user should not watch it end.
         self.hide()
         self.session.runner.shut_down()
-        self.keeper.recovery.clear()
+        self.project.recovery.clear()
         super().closeEvent(event)

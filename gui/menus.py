@@ -15,7 +15,7 @@ from gui.export.actions import Exports
 from gui.icons import icon
 from gui.importing.actions import TABLE_PATTERNS, TableActions
 from gui.pages import PAGES
-from gui.project.keeper import Keeper
+from gui.project.controller import ProjectController
 from gui.session import Session
 from gui.theme import apply_theme, presenting, set_presenting, theme
 from gui.widgets.controls import add_action, literal
@@ -27,9 +27,11 @@ Keys = QKeySequence.StandardKey
 class Menus(QObject):
     language_wanted = Signal(str)
 
-    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, exports: Exports) -> None:
+    def __init__(
+        self, window: QMainWindow, session: Session, project: ProjectController, exports: Exports
+    ) -> None:
         super().__init__(window)
-        self._window, self._session, self._keeper, self._exports = window, session, keeper, exports
+        self._window, self._session, self._project, self._exports = window, session, project, exports
         self._need_selection: list[QAction] = []
         bar = window.menuBar()
         self._file_menu(bar.addMenu(tr("&File")))
@@ -65,10 +67,10 @@ class Menus(QObject):
             add_action(samples, str(sample.title), partial(session.open_sample, key))
         self.tables = TableActions(self._window, session, menu)
         menu.addSeparator()
-        self.save = add_action(menu, tr("Sa&ve the project"), self._keeper.save, Keys.Save)
-        add_action(menu, tr("Save the project &as…"), self._keeper.save_as, "Ctrl+Shift+S")
-        recover = add_action(menu, tr("Recover &unsaved work"), self._keeper.offer_recovery)
-        menu.aboutToShow.connect(lambda: recover.setVisible(bool(self._keeper.recovery.orphans())))
+        self.save = add_action(menu, tr("Sa&ve the project"), self._project.save, Keys.Save)
+        add_action(menu, tr("Save the project &as…"), self._project.save_as, "Ctrl+Shift+S")
+        recover = add_action(menu, tr("Recover &unsaved work"), self._project.offer_recovery)
+        menu.aboutToShow.connect(lambda: recover.setVisible(bool(self._project.recovery.orphans())))
         self.export = self._exports.menu
         menu.addMenu(self.export)
         menu.addSeparator()

@@ -14,7 +14,7 @@ from gui.workspace import Opened, fitted
 
 
 @dataclass(frozen=True)
-class Look:
+class SavedUiState:
     """The part of a project that only the window understands."""
 
     page: str = "pca"
@@ -24,23 +24,23 @@ class Look:
 
 def project_of(state: State | None, page: str = "pca", pages: dict[str, Any] | None = None) -> Project:
     """The path of the source file is left out: it would tell whoever gets the project about this machine."""
-    look = msgspec.to_builtins(
-        Look(page, state.view if state else ViewSettings(), pages or {}), str_keys=True
+    ui = msgspec.to_builtins(
+        SavedUiState(page, state.view if state else ViewSettings(), pages or {}), str_keys=True
     )
     if state is None:
-        return Project(None, window=look)
-    return Project(state.table, state.recipe, state.selection, look, state.new_rows)
+        return Project(None, window=ui)
+    return Project(state.table, state.recipe, state.selection, ui, state.new_rows)
 
 
 def save(state: State | None, page: str, pages: dict[str, Any], path: Path, progress: Progress) -> None:
     save_project(project_of(state, page, pages), path, progress)
 
 
-def load(path: Path, progress: Progress) -> tuple[Opened | None, Look]:
+def load(path: Path, progress: Progress) -> tuple[Opened | None, SavedUiState]:
     project = open_project(path, portion(progress, 0, 0.6))
     try:
-        look = msgspec.convert(project.window, Look, str_keys=True)
-        view = look.view
+        ui = msgspec.convert(project.window, SavedUiState, str_keys=True)
+        view = ui.view
         require(
             1 <= view.dimensions <= 3 == len(view.axes) and min(view.axes) >= 0, "its axes are out of range"
         )
@@ -48,7 +48,7 @@ def load(path: Path, progress: Progress) -> tuple[Opened | None, Look]:
     except (msgspec.ValidationError, DamageError) as error:
         raise damaged(error) from None
     if project.table is None:
-        return None, look
+        return None, ui
     assert project.selection is not None
-    state = State(project.table, project.recipe, project.selection, look.view, new_rows=project.new_rows)
-    return fitted(state, portion(progress, 0.6, 1)), look
+    state = State(project.table, project.recipe, project.selection, ui.view, new_rows=project.new_rows)
+    return fitted(state, portion(progress, 0.6, 1)), ui

@@ -37,7 +37,7 @@ def measure():
     for name in ("tall", "wide"):
         app.open(table_file(name))
         yield worst_pause(app, f"editing, {name}", edits(app, app.go("data").table))
-        app.window.keeper.count_as_saved()
+        app.window.project.count_as_saved()
 
 
 def edits(app, table):

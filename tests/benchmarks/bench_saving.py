@@ -31,7 +31,7 @@ def handing_on(app, folder):
         exports.save_figure(Figure(app.pca.scores), folder / f"figure{suffix}")
 
     starts = {
-        "save": partial(app.window.keeper.save_to, folder / "work.eigenlab"),
+        "save": partial(app.window.project.save_to, folder / "work.eigenlab"),
         "CSV": partial(save_scores, app, False, folder),
         "report": lambda: exports.results().save_report(folder / "report.pdf"),
     } | {suffix[1:].upper(): partial(save_figure, suffix) for suffix in FORMATS}

@@ -21,7 +21,7 @@ WINE, IRIS = SAMPLE_FILES / "wine.csv", SAMPLE_FILES / "iris.csv"
 @pytest.fixture
 def app(app):
     """Unlike that of the other tests, this window asks before it discards anything."""
-    app.session.guard = app.window.keeper.guard_table
+    app.session.guard = app.window.project.guard_table
     return app
 
 
@@ -67,7 +67,7 @@ def test_a_reopened_project_gives_the_same_numbers_and_the_same_picture(app, oth
     assert again.window.current == "pca"
     assert again.picture_of(again.pca.scores) == app.picture_of(app.pca.scores)
     assert again.go("matrix").settings == app.go("matrix").settings
-    assert not again.window.keeper.unsaved()
+    assert not again.window.project.unsaved()
 
 
 def test_every_page_comes_back_as_it_was_left(app, other, tmp_path):
@@ -75,13 +75,13 @@ def test_every_page_comes_back_as_it_was_left(app, other, tmp_path):
     steps = app.go("steps")
     steps.restore(replace(steps.settings, step="covariance"))
     left = {key: app.go(key).settings for key in ("matrix", "pca", "steps")}
-    app.window.keeper.save_to(tmp_path / "a.eigenlab")
+    app.window.project.save_to(tmp_path / "a.eigenlab")
     app.settle()
     again = other()
     again.open(tmp_path / "a.eigenlab")
     assert again.window.current == "steps"
     # Pages that were not visited are saved again, too.
-    again.window.keeper.save_to(tmp_path / "b.eigenlab")
+    again.window.project.save_to(tmp_path / "b.eigenlab")
     again.settle()
     assert open_project(tmp_path / "b.eigenlab").window == open_project(tmp_path / "a.eigenlab").window
     assert {key: again.go(key).settings for key in left} == left
@@ -134,7 +134,7 @@ def test_a_failed_save_keeps_the_window_open_and_the_work_unsaved(app, tmp_path,
     app.press("Save")
     app.pick_file(tmp_path / "work")
     assert "No space left" in app.alert
-    assert app.window.isVisible() and app.window.keeper.unsaved()
+    assert app.window.isVisible() and app.window.project.unsaved()
 
 
 def test_a_project_never_takes_the_name_of_a_table(app, write):
@@ -154,7 +154,7 @@ def test_a_damaged_project_is_refused_and_the_work_stays(app, write):
 
 def open_with_view(app, folder, view):
     app.open(IRIS)
-    app.window.keeper.save_to(folder / "a.eigenlab")
+    app.window.project.save_to(folder / "a.eigenlab")
     app.settle()
     with ZipFile(folder / "a.eigenlab") as good, ZipFile(folder / "b.eigenlab", "w") as bad:
         manifest = json.loads(good.read("project.json"))
@@ -167,14 +167,14 @@ def open_with_view(app, folder, view):
 @pytest.mark.parametrize("view", [{"axes": [], "dimensions": 0}, {"axes": [-5, 10**6, 3], "dimensions": 9}])
 def test_impossible_axes_are_refused(app, tmp_path, view):
     open_with_view(app, tmp_path, view)
-    assert "damaged" in app.alert and app.window.keeper.name == "a.eigenlab"
+    assert "damaged" in app.alert and app.window.project.name == "a.eigenlab"
 
 
 def test_other_absurd_settings_are_survived(app, tmp_path):
     open_with_view(
         app, tmp_path, {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "arrows": -1}
     )
-    assert app.window.keeper.name == "b.eigenlab" and app.pca.scores.cloud is not None
+    assert app.window.project.name == "b.eigenlab" and app.pca.scores.cloud is not None
     app.window.grab()
     app.go("matrix")
     assert "settings of the Matrix page are damaged" in app.alert
@@ -182,9 +182,9 @@ def test_other_absurd_settings_are_survived(app, tmp_path):
 
 def crash(app):
     """Leave the copy as a killed process would: there, and no longer locked."""
-    app.window.keeper.copy_for_recovery()
+    app.window.project.copy_for_recovery()
     app.settle()
-    app.window.keeper.recovery._lock.unlock()
+    app.window.project.recovery._lock.unlock()
 
 
 def test_work_lost_in_a_crash_is_offered_back(app, other):
@@ -192,22 +192,22 @@ def test_work_lost_in_a_crash_is_offered_back(app, other):
     crash(app)
     again = other()
     again.session.open_file(IRIS)
-    again.window.keeper.offer_recovery_at_start()
+    again.window.project.offer_recovery_at_start()
     again.settle()
     assert "work on wine.csv" in again.alert
     again.press("Recover it")
     assert_allclose(again.result.scores(), app.result.scores(), atol=1e-14)
-    assert again.window.keeper.unsaved() and again.window.keeper.path is None
+    assert again.window.project.unsaved() and again.window.project.path is None
     assert all(path.suffix != ".eigenlab" for path in preferences.recent_files())
 
 
 def test_the_copy_of_a_living_window_is_left_alone_and_goes_when_it_closes(app, other):
     change_wine(app)
-    app.window.keeper.copy_for_recovery()
+    app.window.project.copy_for_recovery()
     app.settle()
     folder = Path(preferences.settings().fileName()).parent
     assert len(list(folder.rglob("*.eigenlab"))) == 1
-    assert other().window.keeper.recovery.orphans() == []
+    assert other().window.project.recovery.orphans() == []
     app.window.close()
     app.press("Don't save")
     assert list(folder.rglob("*.eigenlab")) == []
@@ -220,7 +220,7 @@ def test_lost_matrices_are_offered_back_in_the_language_of_the_next_start(app, o
     again = other()
     set_language("ko")
     try:
-        again.window.keeper.offer_recovery()
+        again.window.project.offer_recovery()
     finally:
         set_language("en")
     assert "행렬" in again.alert
@@ -230,6 +230,6 @@ def test_a_copy_can_be_discarded(app, other):
     change_wine(app)
     crash(app)
     again = other()
-    again.window.keeper.offer_recovery()
+    again.window.project.offer_recovery()
     again.press("Discard it")
-    assert (again.alert, again.window.keeper.recovery.orphans()) == ("", [])
+    assert (again.alert, again.window.project.recovery.orphans()) == ("", [])

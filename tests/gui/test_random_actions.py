@@ -62,7 +62,7 @@ def check_nothing_is_stale(app):
 def test_random_actions_break_nothing(app, tables, tmp_path, seed, qtbot, request):
     request.addfinalizer(lambda: presenting() and set_presenting(False))
     (folder := tmp_path / "made").mkdir()
-    app.session.guard = app.window.keeper.guard_table
+    app.session.guard = app.window.project.guard_table
     app.open(tables[seed % 4])
     monkey, workspace = Monkey(app, seed, tables, folder), app.workspace
     first = [workspace.state]

@@ -64,7 +64,7 @@ def test_every_cell_and_setting_of_format_1_survives_opening_and_saving(app, tmp
     before, first = contents(path), app.window.current
     for page in [*(key for key in PAGES if any(f"/pages/{key}/" in place for place in before)), first]:
         app.go(page)
-    app.window.keeper.save_to(tmp_path / "again.eigenlab")
+    app.window.project.save_to(tmp_path / "again.eigenlab")
     app.settle()
     assert not app.alert
     missing = lost(before, contents(tmp_path / "again.eigenlab"))

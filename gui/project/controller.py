@@ -26,7 +26,7 @@ from gui.widgets.file_dialogs import ask_to_save
 from gui.workspace import Opened
 
 if TYPE_CHECKING:
-    from gui.project.snapshot import Look
+    from gui.project.snapshot import SavedUiState
 
 Then = Callable[[], object]
 # A selection is too fleeting to be asked about, though it is saved with the rest.
@@ -36,14 +36,14 @@ COPY_EVERY, COPY_SHARE = 5, 1 / 30
 
 
 @dataclass(frozen=True)
-class _Mark:
+class _Checkpoint:
     """The work at one moment: the table's, and that of each page that holds work of its own."""
 
     state: State | None
     pages: dict[str, object]
 
 
-class Keeper(QObject):
+class ProjectController(QObject):
     changed = Signal()
 
     def __init__(self, window: QWidget, session: Session, current_page: Callable[[], str]) -> None:
@@ -51,7 +51,7 @@ class Keeper(QObject):
         self._window, self._session, self._current_page = window, session, current_page
         self.pages, self.recovery = PageSettings(), recovery.Recovery()
         self.path: Path | None = None
-        self._saved = self._copied = _Mark(None, {})
+        self._saved = self._copied = _Checkpoint(None, {})
         # Work that came unsaved, after a crash or from another window, stays so until it is saved.
         self._came_unsaved = False
         self._after_saving: Then | None = None
@@ -82,11 +82,11 @@ class Keeper(QObject):
             self.pages.shown(key, page)
         except InputError as error:
             self._session.alert(str(error))
-        if new and key in (works := self._mark().pages):
+        if new and key in (works := self._checkpoint().pages):
             self._saved.pages[key] = self._copied.pages[key] = works[key]
 
     def count_as_saved(self) -> None:
-        self._saved, self._came_unsaved = self._mark(), False
+        self._saved, self._came_unsaved = self._checkpoint(), False
         self.changed.emit()
 
     def ask_first(self, then: Then, only_table: bool = False) -> None:
@@ -134,10 +134,10 @@ class Keeper(QObject):
         ask_to_save(self._window, tr("Save the project"), stem, kinds, partial(self.save_to, then=then))
 
     def save_to(self, path: Path, then: Then | None = None) -> None:
-        mark, self._after_saving = self._mark(), then
+        checkpoint, self._after_saving = self._checkpoint(), then
 
         def saved() -> None:
-            self.path, self._saved, self._came_unsaved = path, mark, False
+            self.path, self._saved, self._came_unsaved = path, checkpoint, False
             preferences.remember_file(path)
             self.changed.emit()
             then, self._after_saving = self._after_saving, None
@@ -147,13 +147,13 @@ class Keeper(QObject):
         self._session.write_file(path, self._writer(path), saved, key="save")
 
     def open(self, path: Path, recovering: bool = False) -> None:
-        def load(progress: Progress) -> "tuple[Opened | None, Look]":
+        def load(progress: Progress) -> "tuple[Opened | None, SavedUiState]":
             from gui.project import snapshot
 
             return snapshot.load(path, progress)
 
-        def adopt(opened: Opened | None, look: "Look") -> None:
-            self.take(opened, look.page, look.pages)
+        def adopt(opened: Opened | None, ui: "SavedUiState") -> None:
+            self.take(opened, ui.page, ui.pages)
             if recovering:
                 self.recovery.take_over(path)
             else:
@@ -182,7 +182,7 @@ class Keeper(QObject):
         self.count_as_saved()
         self._session.page_wanted.emit(wanted if wanted in PAGES else "pca")
 
-    def inherit(self, other: "Keeper") -> None:
+    def inherit(self, other: "ProjectController") -> None:
         """Take over the work of a window that is about to close."""
         workspace, unsaved = other._session.workspace, other.unsaved()
         self.take(
@@ -223,10 +223,10 @@ class Keeper(QObject):
         if runner.is_running("copy"):
             return
         if not self.unsaved():
-            self._copied = self._mark()
+            self._copied = self._checkpoint()
             self.recovery.clear()
         elif self._differs(self._copied):
-            self._copied, started = self._mark(), time.monotonic()
+            self._copied, started = self._checkpoint(), time.monotonic()
 
             def copied(_: object) -> None:
                 self._timer.start(round(1000 * max(COPY_EVERY, (time.monotonic() - started) / COPY_SHARE)))
@@ -239,7 +239,7 @@ class Keeper(QObject):
             runner.submit("copy", self._writer(path), copied, failed=copied, background=True)
 
     def _writer(self, path: Path) -> Callable[[Progress], None]:
-        now = self._mark().state, self._current_page(), self.pages.current()
+        now = self._checkpoint().state, self._current_page(), self.pages.current()
 
         def write(progress: Progress) -> None:
             from gui.project import snapshot
@@ -248,25 +248,25 @@ class Keeper(QObject):
 
         return write
 
-    def _mark(self) -> _Mark:
+    def _checkpoint(self) -> _Checkpoint:
         workspace = self._session.workspace
         pages: dict[str, Any] = {key: self.pages.page(key) for key in PAGES}
         works = {key: page.work for key, page in pages.items() if hasattr(page, "work")}
-        return _Mark(workspace.state if workspace.is_open else None, works)
+        return _Checkpoint(workspace.state if workspace.is_open else None, works)
 
-    def _differs(self, mark: _Mark, only_table: bool = False) -> bool:
-        now = self._mark()
-        if now.state and (mark.state is None or now.state.differences(mark.state) & WORK):
+    def _differs(self, checkpoint: _Checkpoint, only_table: bool = False) -> bool:
+        now = self._checkpoint()
+        if now.state and (checkpoint.state is None or now.state.differences(checkpoint.state) & WORK):
             return True
         at_risk = [key for key in now.pages if PAGES[key].needs_table or not only_table]
-        return any(now.pages[key] != mark.pages.get(key) for key in at_risk)
+        return any(now.pages[key] != checkpoint.pages.get(key) for key in at_risk)
 
     def _follow(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
             self.pages.forget_table()
             self.path, self._came_unsaved = None, False
-            self._saved = _Mark(self._mark().state, self._saved.pages)
-            self._copied = _Mark(None, self._copied.pages)
+            self._saved = _Checkpoint(self._checkpoint().state, self._saved.pages)
+            self._copied = _Checkpoint(None, self._copied.pages)
             if self._offer_again:
                 self._offer_again = False
                 QTimer.singleShot(0, self, self.offer_recovery)
