@@ -68,7 +68,8 @@ def _parts(state: State, tables: list[Table], columns: Collection[Column]) -> di
     """Map the identity of each large part to its bytes. Columns that were read together share a store."""
     arrays: list[Mask | Indices | Matrix] = [state.selection, state.recipe.excluded.ids]
     for table in tables:
-        arrays += [table.row_ids, *(written.ids for written in table.handiwork.cells.values())]
+        arrays += [table.row_ids, *(written.ids for written in table.edit_log.cells.values())]
+        arrays += [table.blanked.column_ids, table.blanked.row_ids, table.blanked.texts.codes]
     sizes, store = {}, None
     for column in columns:
         if not isinstance(column, NumberColumn):

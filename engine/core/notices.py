@@ -10,7 +10,7 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.text import Plural, Text, tr
 
 # The ids of a column and a row: one cell, or with None for either, a whole row or column.
-Spot = tuple[int | None, int | None]
+CellRef = tuple[int | None, int | None]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Notice:
     # A routine notice, such as a text column being a label, is listed after those that may surprise.
     routine: bool = False
     # What a notice of reading speaks of. It lapses once all of that has been edited or deleted.
-    about: tuple[Spot, ...] = ()
+    about: tuple[CellRef, ...] = ()
     # An urgent notice doubts the whole analysis, and is listed first.
     urgent: bool = False
 

@@ -62,8 +62,8 @@ def without_columns(table: Table, ids: Collection[int]) -> Table:
     if not kept:
         raise InputError(Text("A table needs at least one column."))
     gone = [column.name for column in table.columns if column.id in ids and column.missing < len(table)]
-    work = replace(table.handiwork, deleted_columns=(*table.handiwork.deleted_columns, *gone))
-    return replace(table, columns=kept, handiwork=work, spent_column_id=last_column_id(table))
+    log = replace(table.edit_log, deleted_columns=(*table.edit_log.deleted_columns, *gone))
+    return replace(table, columns=kept, edit_log=log, spent_column_id=last_column_id(table))
 
 
 def with_replaced(table: Table, columns: Sequence[Column]) -> Table:

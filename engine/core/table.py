@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import accumulate, chain, compress, repeat
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
-from engine.core.edit_log import Handiwork, handiwork_notices, still_standing
+from engine.core.edit_log import EditLog, current_notices, edit_notices
 from engine.core.notices import Notice
 from engine.core.recipe import Recipe, Role
 from engine.core.text import Text
@@ -80,6 +80,8 @@ class NumberColumn:
 
 @dataclass(frozen=True, eq=False)
 class TextColumn:
+    """Text, stored as categories."""
+
     id: int
     name: str
     levels: Levels
@@ -111,6 +113,65 @@ class MissingCodes:
     found: tuple[float, ...] = ()
 
 
+def _no_ids() -> Indices:
+    return np.zeros(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class BlankedCells:
+    """The cells that count as missing although they held something (NA, -999, <0.5), with that text.
+
+    They are listed by id, so the list stays valid when rows and columns are moved or deleted.
+    """
+
+    column_ids: Indices = field(default_factory=_no_ids)
+    row_ids: Indices = field(default_factory=_no_ids)
+    texts: Levels = field(default_factory=lambda: Levels(_no_ids(), ()))
+
+    def __len__(self) -> int:
+        return len(self.row_ids)
+
+    def where(self, kept: Mask) -> "BlankedCells":
+        texts = Levels(self.texts.codes[kept], self.texts.names)
+        return BlankedCells(self.column_ids[kept], self.row_ids[kept], texts)
+
+    def by_column(self, row_ids: Indices) -> dict[int, tuple[Indices, Levels]]:
+        """Map each column's id to the cells' positions among `row_ids`, in order, and their texts."""
+        positions = np.full(row_ids.max(initial=0) + 2, -1)
+        positions[row_ids] = np.arange(len(row_ids))
+        rows = positions.take(self.row_ids, mode="clip")
+        order = np.lexsort((rows, self.column_ids))
+        order = order[rows[order] >= 0]
+        ids, starts = np.unique(self.column_ids[order], return_index=True)
+        return {
+            key: (rows[part], Levels(self.texts.codes[part], self.texts.names))
+            for key, part in zip(ids.tolist(), np.split(order, starts)[1:], strict=True)
+        }
+
+    @staticmethod
+    def in_column(column_id: int, row_ids: Indices, texts: Levels) -> "BlankedCells":
+        """Return the cells of these rows whose text is not missing."""
+        return BlankedCells(np.full(len(row_ids), column_id), row_ids, texts).where(texts.codes >= 0)
+
+    @staticmethod
+    def union(parts: Iterable["BlankedCells"]) -> "BlankedCells":
+        """Join lists that have no cell in common."""
+        if len(parts := list(filter(None, parts))) < 2:
+            return parts[0] if parts else BlankedCells()
+        return BlankedCells(
+            np.concatenate([part.column_ids for part in parts], dtype=np.int32),
+            np.concatenate([part.row_ids for part in parts], dtype=np.int32),
+            end_to_end([part.texts for part in parts]),
+        )
+
+
+def end_to_end(parts: Sequence[Levels]) -> Levels:
+    """Concatenate columns of categories. A name that several have is repeated."""
+    starts = accumulate((len(part.names) for part in parts), initial=0)
+    codes = [np.where(p.codes < 0, -1, p.codes + start) for p, start in zip(parts, starts, strict=False)]
+    return Levels(np.concatenate(codes, dtype=np.int32), list(chain.from_iterable(p.names for p in parts)))
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of equal length. A column's id is its 1-based position in the file; ids are never reused."""
@@ -119,12 +180,13 @@ class Table:
     columns: tuple[Column, ...]
     row_ids: Indices
     # What was decided while reading it.
-    findings: tuple[Notice, ...] = ()
-    handiwork: Handiwork = field(default_factory=Handiwork)
+    read_notices: tuple[Notice, ...] = ()
+    edit_log: EditLog = field(default_factory=EditLog)
     # The highest ids that a deleted column and a deleted row have had.
     spent_column_id: int = 0
     spent_row_id: int = -1
     missing_codes: MissingCodes = field(default_factory=MissingCodes)
+    blanked: BlankedCells = field(default_factory=BlankedCells)
 
     def __len__(self) -> int:
         return len(self.row_ids)
@@ -135,11 +197,11 @@ class Table:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        """The findings that no edit has overtaken, and what was edited."""
-        work = self.handiwork
-        edited = {column.id: column.name for column in self.columns if work.cells.get(column.id)}
-        standing = still_standing(self.findings, work, self.by_id, self.row_ids)
-        return (*standing, *handiwork_notices(work, edited))
+        """The notices of reading that still apply, then those about edits."""
+        log = self.edit_log
+        edited = {column.id: column.name for column in self.columns if log.cells.get(column.id)}
+        standing = current_notices(self.read_notices, log, self.by_id, self.row_ids)
+        return (*standing, *edit_notices(log, edited))
 
     def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
         # role_of without a Python loop, which would stall the window at 50,000 columns.
@@ -149,6 +211,10 @@ class Table:
     @cached_property
     def _guessed_roles(self) -> list[Role]:
         return [column.guess.role for column in self.columns]
+
+
+def can_be_variable(column: Column) -> bool:
+    return isinstance(column, NumberColumn) and column.missing < column.store.shape[1]
 
 
 def role_of(column: Column, recipe: Recipe) -> Role:

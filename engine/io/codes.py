@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Mask, Vector
-from engine.core.edit_log import MOST_SPOTS, spots
-from engine.core.notices import Notice, Remedy, Spot
+from engine.core.edit_log import MOST_CELL_REFS, cell_refs
+from engine.core.notices import CellRef, Notice, Remedy
 from engine.core.table import MissingCodes, NumberColumn, exact_text, number_columns
 from engine.core.text import Plural, Text, listing
 from engine.io.cells import to_number
@@ -104,10 +104,10 @@ def _suspect_notice(value: float, holders: list[NumberColumn], options: ReadOpti
     )
 
 
-def _cells_holding(columns: list[NumberColumn], *values: float) -> tuple[Spot, ...]:
-    if len(columns) > MOST_SPOTS:
+def _cells_holding(columns: list[NumberColumn], *values: float) -> tuple[CellRef, ...]:
+    if len(columns) > MOST_CELL_REFS:
         return ()
-    return spots((column.id, np.flatnonzero(np.isin(column.values, values))) for column in columns)
+    return cell_refs((column.id, np.flatnonzero(np.isin(column.values, values))) for column in columns)
 
 
 def _names(columns: Iterable[NumberColumn]) -> Text:

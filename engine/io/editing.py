@@ -71,18 +71,18 @@ def with_new_columns(table: Table, before: int, number: int = 1) -> Table:
 
 
 def without_rows(table: Table, rows: Indices) -> Table:
-    work, kept = table.handiwork, np.delete(np.arange(len(table)), rows)
+    log, kept = table.edit_log, np.delete(np.arange(len(table)), rows)
     gone = table.row_ids[rows]
-    work = replace(
-        work,
-        cells={key: RowSet(written.ids[~np.isin(written.ids, gone)]) for key, written in work.cells.items()},
-        deleted_rows=work.deleted_rows + int(np.count_nonzero(gone < work.rows_read)),
+    log = replace(
+        log,
+        cells={key: RowSet(written.ids[~np.isin(written.ids, gone)]) for key, written in log.cells.items()},
+        deleted_rows=log.deleted_rows + int(np.count_nonzero(gone < log.rows_read)),
     )
     worded = [c.id for c in table.columns if isinstance(c, TextColumn) and _has_words(c.texts(rows))]
     if not len(kept):
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
-    table = with_rows(replace(table, handiwork=work), kept)
+    table = with_rows(replace(table, edit_log=log), kept)
     return roles.guessed_again(
         with_replaced(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
     )
@@ -112,12 +112,12 @@ def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], dec
     changed = [column for column in written if column is not table.by_id[column.id]]
     if not changed:
         return table
-    edited = dict(table.handiwork.cells)
+    edited = dict(table.edit_log.cells)
     for column in changed:
         by_hand = edited.get(column.id, RowSet()).mask(table.row_ids)
         by_hand[rows] |= _differ(table.by_id[column.id], column, rows)
         edited[column.id] = RowSet(table.row_ids[by_hand])
-    table = replace(table, handiwork=replace(table.handiwork, cells=edited))
+    table = replace(table, edit_log=replace(table.edit_log, cells=edited))
     return roles.guessed_again(with_replaced(table, changed))
 
 

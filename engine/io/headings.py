@@ -89,7 +89,7 @@ def with_sections(table: Table, headings: Headings) -> Table:
             "{n:,} heading among the rows skipped", "{n:,} headings among the rows skipped", len(names)
         )
     why = Text("a line with only a title is not data ({text}).", text=listing(names, 3))
-    return replace(table, findings=(*table.findings, Notice(what, why, reading_as_rows(len(names)))))
+    return replace(table, read_notices=(*table.read_notices, Notice(what, why, reading_as_rows(len(names)))))
 
 
 def with_merged_cells(table: Table) -> Table:
@@ -112,7 +112,7 @@ def with_merged_cells(table: Table) -> Table:
     why = Text("each name stands once, at the top of its rows, as merged cells are saved.")
     notice = Notice(what, why, keeping_text(), about=((first.id, None),))
     table = with_replaced(table, [replace(filled, guess=guess_text_role(filled))])
-    return replace(table, findings=(*table.findings, notice))
+    return replace(table, read_notices=(*table.read_notices, notice))
 
 
 def _blocks(starts: Indices, length: int) -> Indices:

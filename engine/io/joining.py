@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core.arrays import Indices
-from engine.core.edit_log import spots
+from engine.core.edit_log import cell_refs
 from engine.core.notices import InputError, Notice
 from engine.core.recipe import LABEL_ROLES, Role
 from engine.core.reshaping import levels_at, new_column, with_columns
@@ -52,8 +52,8 @@ def join(table: Table, details: Table, key: str | None = None, details_key: str 
     joined = Joined(with_columns(table, added), ours, theirs, int(np.sum(rows >= 0)), without, unused)
     # A remedy for reading the details would be applied to the main file.
     inherited = [replace(notice, remedy=None, about=()) for notice in details.notices if not notice.routine]
-    notices = (*table.findings, *_notices(joined, details.name, table.row_ids[rows < 0]), *inherited)
-    return replace(joined, table=replace(joined.table, findings=notices))
+    notices = (*table.read_notices, *_notices(joined, details.name, table.row_ids[rows < 0]), *inherited)
+    return replace(joined, table=replace(joined.table, read_notices=notices))
 
 
 def likeliest_keys(
@@ -125,7 +125,7 @@ def _notices(joined: Joined, file: str, bare_rows: Indices) -> list[Notice]:
         what = Plural("{n:,} row has no details", "{n:,} rows have no details", count)
         why = Text("{file} lacks {values}.", file=file, values=listing(joined.without_details, 10))
         why = why if joined.without_details else Text("the identifier is blank.")
-        notices.append(Notice(what, why, about=spots([(joined.table.columns[-1].id, bare_rows)])))
+        notices.append(Notice(what, why, about=cell_refs([(joined.table.columns[-1].id, bare_rows)])))
     if unused := joined.unused_details:
         what = Plural("{n:,} row of details is not used", "{n:,} rows of details are not used", len(unused))
         notices.append(Notice(what, Text("the table lacks {values}.", values=listing(unused, 10))))

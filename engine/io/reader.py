@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.core.edit_log import Handiwork
+from engine.core.edit_log import EditLog
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress, portion, unwatched
@@ -117,7 +117,7 @@ def read_source(
         else:
             layout, parsed = _first_table(source, layout, options, progress)
         table = _table(parsed, layout, name, options)
-    return Reading(replace(table, findings=(*notices, *table.findings)), settled, is_whole, corner)
+    return Reading(replace(table, read_notices=(*notices, *table.read_notices)), settled, is_whole, corner)
 
 
 @contextmanager
@@ -178,11 +178,11 @@ def _table(parsed: Parsed, layout: Layout, name: str, options: ReadOptions) -> T
     notices = [*layout.notices, *parsed.notices, *code_notices]
     if not options.transpose:
         notices += transposing_notices(layout, kept, parsed.length)
-    table = Table(name, kept, np.arange(parsed.length), tuple(notices), Handiwork(parsed.length))
+    table = Table(name, kept, np.arange(parsed.length), tuple(notices), EditLog(parsed.length))
     table = with_sections(table, parsed.headings)
     table = table if options.keep_footer else without_summaries(table)
     table = table if options.keep_spellings else with_merged_cells(table)
-    return replace(table, findings=(*table.findings, *total_notices(table)), missing_codes=codes)
+    return replace(table, read_notices=(*table.read_notices, *total_notices(table)), missing_codes=codes)
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:

@@ -8,8 +8,7 @@ import numpy as np
 from engine.core.arrays import Mask, Vector
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.reshaping import last_column_id
-from engine.core.table import NumberColumn, Table, TextColumn
-from engine.stats.prepare.variables import can_be_variable
+from engine.core.table import NumberColumn, Table, TextColumn, can_be_variable
 
 _COMPARED_COLUMNS = 50
 
@@ -36,11 +35,11 @@ def with_ids_of(old: Table, new: Table, edited: Table) -> Table:
         for column in new.columns
     )
     moved: dict[int | None, int] = {was.id: now.id for was, now in zip(new.columns, columns, strict=True)}
-    findings = tuple(
+    read_notices = tuple(
         replace(notice, about=tuple((moved.get(column), row) for column, row in notice.about))
-        for notice in new.findings
+        for notice in new.read_notices
     )
-    return replace(new, columns=columns, findings=findings, spent_column_id=spent)
+    return replace(new, columns=columns, read_notices=read_notices, spent_column_id=spent)
 
 
 def same_rows(old: Table, rows: Mask, new: Table) -> Mask:

@@ -39,7 +39,9 @@ def without_summaries(table: Table) -> Table:
     listed = listing(list(dict.fromkeys(named[row] for row in skipped.tolist())), 3)
     why = Text("totals, means and limits are not data ({names}).", names=listed)
     table = guessed_again(with_rows(table, np.delete(np.arange(len(table)), skipped)))
-    return replace(table, findings=(*table.findings, Notice(what, why, reading_as_rows(len(skipped)))))
+    return replace(
+        table, read_notices=(*table.read_notices, Notice(what, why, reading_as_rows(len(skipped))))
+    )
 
 
 def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:

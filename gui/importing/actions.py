@@ -65,9 +65,9 @@ class TableActions(QObject):
         table = workspace.state.table
 
         def write(progress: Progress) -> None:
-            from engine.present.export.sheets import Sheet, cells_of, write_csv
+            from engine.present.export.sheets import sheet_as_read, write_csv
 
-            sheet = Sheet(tr("Data"), [(column.name, cells_of(column)) for column in table.columns])
+            sheet = sheet_as_read(table, tr("Data"))
             if path.suffix.lower() == ".csv":
                 write_csv(sheet, path, progress)
             else:

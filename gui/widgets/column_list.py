@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.recipe import Role
-from engine.core.table import Column, role_of
+from engine.core.table import Column, can_be_variable, role_of
 from engine.core.text import Text, shorten, tr
-from engine.stats.prepare.variables import can_be_variable, with_new_role
+from engine.stats.prepare.variables import with_new_role
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import button, label, plain_tip, search_box

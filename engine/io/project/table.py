@@ -6,12 +6,13 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from engine.core.edit_log import Handiwork
-from engine.core.notices import Notice, Spot
+from engine.core.edit_log import EditLog
+from engine.core.notices import CellRef, Notice
 from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Role, RowSet
 from engine.core.table import (
     MEASUREMENT,
+    BlankedCells,
     Column,
     Guess,
     Levels,
@@ -42,7 +43,7 @@ class NoticeEntry:
     what: str
     why: str
     routine: bool = False
-    about: tuple[Spot, ...] = ()
+    about: tuple[CellRef, ...] = ()
     # For a number that was found to mean "missing": the real values that would keep it, and it last.
     real_values: tuple[float, ...] = ()
 
@@ -65,6 +66,8 @@ class TableEntry:
     edits: EditLogEntry = EditLogEntry()
     # The numbers that the user said mean "missing".
     named_codes: tuple[float, ...] = ()
+    # How many cells blanked.npy holds.
+    blanked: int = 0
 
 
 def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
@@ -88,9 +91,22 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         )
         for c in table.columns
     ]
-    notices = list(map(_notice_entry, table.findings))
-    work = _write_edits(archive, table.handiwork, folder)
-    return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named)
+    notices = list(map(_notice_entry, table.read_notices))
+    work = _write_edits(archive, table.edit_log, folder)
+    if count := len(blanked := table.blanked):
+        cells = [blanked.column_ids, blanked.row_ids, blanked.texts.codes]
+        write_array(archive, folder + "blanked.npy", "<i4", (3, count), cells, unwatched)
+        write_json(archive, folder + "blanked.json", list(blanked.texts.names))
+    return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named, count)
+
+
+def _read_blanked(archive: ZipFile, count: int, folder: str) -> BlankedCells:
+    if not count:
+        return BlankedCells()
+    columns, rows, codes = cells = read_array(archive, folder + "blanked.npy", "<i4", (3, count))
+    texts = read_json(archive, folder + "blanked.json", list[str])
+    require(cells.min() >= 0 and codes.max() < len(texts), "a blanked cell is out of range")
+    return BlankedCells(columns, rows, Levels(codes, texts))
 
 
 def _notice_entry(notice: Notice) -> NoticeEntry:
@@ -104,14 +120,14 @@ def _notice(entry: NoticeEntry) -> Notice:
     return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
 
 
-def _write_edits(archive: ZipFile, work: Handiwork, folder: str) -> EditLogEntry:
+def _write_edits(archive: ZipFile, work: EditLog, folder: str) -> EditLogEntry:
     if rows := [written.ids for written in work.cells.values()]:
         write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
     counts = tuple((column, len(written)) for column, written in work.cells.items())
     return EditLogEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
 
 
-def _read_edits(archive: ZipFile, entry: EditLogEntry, folder: str) -> Handiwork:
+def _read_edits(archive: ZipFile, entry: EditLogEntry, folder: str) -> EditLog:
     cells = {}
     if counts := [count for _, count in entry.cells]:
         rows = read_array(archive, folder + "edited.npy", "<i8", (sum(counts),))
@@ -119,7 +135,7 @@ def _read_edits(archive: ZipFile, entry: EditLogEntry, folder: str) -> Handiwork
         parts = np.split(rows, np.cumsum(counts)[:-1])
         cells = {column: RowSet(part) for (column, _), part in zip(entry.cells, parts, strict=True)}
     require(0 <= entry.rows_read < 1 << 31 and 0 <= entry.deleted_rows < 1 << 31, "a count is out of range")
-    return Handiwork(entry.rows_read, cells, entry.deleted_rows, entry.deleted_columns)
+    return EditLog(entry.rows_read, cells, entry.deleted_rows, entry.deleted_columns)
 
 
 def _reason(guess: Guess) -> str:
@@ -160,10 +176,21 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
     findings, work = tuple(map(_notice, entry.notices)), _read_edits(archive, entry.edits, folder)
     # The ids that a notice or an edit speaks of must not go to a new row or column.
     spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
-    spent = max([0, *spoken_of, *work.cells]), work.rows_read - 1
+    blanked = _read_blanked(archive, entry.blanked, folder)
+    spent = (
+        max([int(blanked.column_ids.max(initial=0)), *spoken_of, *work.cells]),
+        int(blanked.row_ids.max(initial=work.rows_read - 1)),
+    )
     found = tuple(notice.real_values[-1] for notice in entry.notices if notice.real_values)
     return Table(
-        entry.name, tuple(columns), row_ids, findings, work, *spent, MissingCodes(entry.named_codes, found)
+        entry.name,
+        tuple(columns),
+        row_ids,
+        findings,
+        work,
+        *spent,
+        MissingCodes(entry.named_codes, found),
+        blanked,
     )
 
 

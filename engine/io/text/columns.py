@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core.arrays import Indices
-from engine.core.edit_log import spots
+from engine.core.edit_log import cell_refs
 from engine.core.notices import Notice, Remedy
 from engine.core.progress import Progress
 from engine.core.table import Column, Levels, NumberColumn, TextColumn, number_columns, unique_names
@@ -138,7 +138,7 @@ def _short_row_notices(whole: Block, layout: Layout, columns: list[Column]) -> l
     last = max(columns, key=lambda column: (bool(layout.names[column.id - 1]), column.id))
     gaps = np.flatnonzero(np.isnan(last.values) if isinstance(last, NumberColumn) else last.levels.codes < 0)
     # Where the last column has other gaps too, those of the short rows cannot be told from them.
-    about = spots([(last.id, gaps)]) if len(gaps) == len(whole.short_lines) else ()
+    about = cell_refs([(last.id, gaps)]) if len(gaps) == len(whole.short_lines) else ()
     return [replace(short_rows_notice(whole.short_lines), about=about)]
 
 
@@ -160,7 +160,7 @@ def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[
     for column, name in ((text, name) for text in texts for name in text.levels.names if "\n" in name):
         if name.count(layout.separator) >= separators and layout.separator != " ":
             why = Text("look for a quotation mark left open before “{text}”.", text=shorten(name))
-            about = spots([_cells_saying(column, {name})])
+            about = cell_refs([_cells_saying(column, {name})])
             return [*notices, Notice(Text("A cell seems to hold whole rows"), why, about=about)]
     return notices
 
@@ -188,7 +188,7 @@ def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
         names=listing([names[position] for position in sorted(whole.words.strays)], 3),
     )
     cells = ((position + 1, np.concatenate(rows)) for position, rows in whole.words.stray_rows.items())
-    return [Notice(what, why, about=spots(cells))]
+    return [Notice(what, why, about=cell_refs(cells))]
 
 
 def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
@@ -224,5 +224,5 @@ def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Noti
     why = Text("there are too many words among the numbers ({words}).", words=listing(list(words), 3))
     codes = (*options.missing_codes, *words)
     remedy = Remedy(Text("Treat the words as missing"), reading={"missing_codes": codes})
-    about = spots(_cells_saying(column, words) for column in mixed)
+    about = cell_refs(_cells_saying(column, words) for column in mixed)
     return [Notice(what, why, remedy if len(words) <= 20 else None, about=about)]

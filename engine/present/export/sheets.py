@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from engine.core.arrays import Vector, blocks, in_turn
+from engine.core.arrays import Indices, Vector, blocks, in_turn
 from engine.core.progress import Progress, unwatched
-from engine.core.table import Column, Levels, NumberColumn
+from engine.core.table import Column, Levels, NumberColumn, Table
 from engine.io.atomic import replacing
+from engine.io.cells import is_missing, to_number
 
 Cells = Vector | Levels
 _NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
@@ -27,6 +28,16 @@ class Sheet:
 
     name: str
     columns: Sequence[tuple[str, Cells]]
+    # By the column's position, blank cells to write as these texts: their rows, in order, and the texts.
+    blanked: Mapping[int, tuple[Indices, Levels]] | None = None
+
+    def blanked_in(self, position: int, rows: slice) -> Iterator[tuple[int, str]]:
+        if self.blanked and position in self.blanked:
+            places, texts = self.blanked[position]
+            part = slice(*np.searchsorted(places, [rows.start, rows.stop]))
+            yield from zip(
+                places[part].tolist(), map(texts.names.__getitem__, texts.codes[part].tolist()), strict=True
+            )
 
     def __len__(self) -> int:
         cells = self.columns[0][1]
@@ -39,6 +50,16 @@ def words(texts: Sequence[str]) -> Levels:
 
 def cells_of(column: Column) -> Cells:
     return column.values if isinstance(column, NumberColumn) else column.levels
+
+
+def sheet_as_read(table: Table, name: str) -> Sheet:
+    """Return the whole table, with what was read in the cells that count as missing."""
+    blanked = table.blanked.by_column(table.row_ids)
+    return Sheet(
+        name,
+        [(column.name, cells_of(column)) for column in table.columns],
+        {place: blanked[column.id] for place, column in enumerate(table.columns) if column.id in blanked},
+    )
 
 
 def guarded(text: str) -> str:
@@ -65,6 +86,7 @@ def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
     texts = [
         [name for name, _ in sheet.columns],
         *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
+        *(texts.names for _, texts in (sheet.blanked or {}).values()),
     ]
     with replacing(path) as draft, draft.open("wb") as file:
         # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
@@ -78,17 +100,36 @@ def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> It
         yield (separator.join(field(name, separator) for name, _ in sheet.columns) + "\n").encode()
     # Each writes some neighbouring columns of a block of rows.
     writers: list[Callable[[slice], list[bytes]]] = []
-    for is_text, run in groupby(
-        (cells for _, cells in sheet.columns), lambda cells: isinstance(cells, Levels)
+    columns = [cells for _, cells in sheet.columns]
+    for has_text, run in groupby(
+        range(len(columns)),
+        lambda place: isinstance(columns[place], Levels) or place in (sheet.blanked or ()),
     ):
-        if is_text:
-            writers += [partial(_texts, cells, separator) for cells in run]
+        if has_text:
+            writers += [partial(_column, sheet, place, separator) for place in run]
         else:
-            writers.append(partial(_numbers, list(run), separator))
+            writers.append(partial(_numbers, [columns[place] for place in run], separator))
     for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=8), progress):
         lines = map(separator.encode().join, zip(*(write(rows) for write in writers), strict=True))
         # A line with nothing on it would be skipped on reading, and the rows below would shift.
         yield b"\n".join([*(line or b'""' for line in lines), b""])
+
+
+def _column(sheet: Sheet, position: int, separator: str, rows: slice) -> list[bytes]:
+    cells = sheet.columns[position][1]
+    fields = (
+        _texts(cells, separator, rows) if isinstance(cells, Levels) else _numbers([cells], separator, rows)
+    )
+    for row, text in sheet.blanked_in(position, rows):
+        fields[row - rows.start] = _blanked_field(text, separator)
+    return fields
+
+
+@lru_cache
+def _blanked_field(text: str, separator: str) -> bytes:
+    """A dash or -inf can run nothing, and behind an apostrophe would no longer read as missing."""
+    is_plain = (is_missing(text) or to_number(text) in (np.inf, -np.inf)) and separator not in text
+    return (text if is_plain else field(text, separator)).encode()
 
 
 def _texts(levels: Any, separator: str, rows: slice) -> list[bytes]:

@@ -1,5 +1,6 @@
 """Sheets as one Excel workbook."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ from xlsxwriter.worksheet import Worksheet
 from engine.core.arrays import blocks, in_turn
 from engine.core.notices import InputError
 from engine.core.progress import Progress, portion, unwatched
-from engine.core.table import Levels
+from engine.core.table import Levels, exact_text
 from engine.core.text import Text
 from engine.io.atomic import replacing
+from engine.io.cells import to_number
 from engine.present.export.sheets import Sheet, words
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
@@ -92,9 +94,18 @@ def _fill(page: Worksheet, sheet: Sheet, bold: object, progress: Progress) -> No
     names = [cells.names if isinstance(cells, Levels) else None for _, cells in sheet.columns]
     for rows in in_turn(blocks(len(sheet), 4 * len(sheet.columns)), progress):
         columns = [(c.codes if isinstance(c, Levels) else c)[rows].tolist() for _, c in sheet.columns]
+        for position in sheet.blanked or ():
+            for row, text in sheet.blanked_in(position, rows):
+                columns[position][row - rows.start] = text
         for row, values in enumerate(zip(*columns, strict=True), rows.start + 1):
             for position, value in enumerate(values):
-                if (levels := names[position]) is None:
+                if isinstance(value, str):
+                    code = to_number(value)
+                    if code is not None and exact_text(code) == value and math.isfinite(code):
+                        page.write_number(row, position, _Exact(code))
+                    else:
+                        page.write_string(row, position, value)
+                elif (levels := names[position]) is None:
                     if value == value:
                         page.write_number(row, position, _Exact(value))
                 elif value >= 0:

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from engine.core.notices import Notice, Remedy
 from engine.core.recipe import Recipe, Role
-from engine.core.table import Table
+from engine.core.table import Table, can_be_variable
 from engine.core.text import Plural, Text, shorten, tr
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.settings import Shortlist
-from engine.stats.prepare.variables import can_be_variable
 
 
 def in_force(table: Table, recipe: Recipe) -> list[Shortlist]:

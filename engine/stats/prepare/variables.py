@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.recipe import Recipe, Role
-from engine.core.table import Column, Guess, NumberColumn, Table, role_of
+from engine.core.table import Column, Guess, NumberColumn, Table, can_be_variable, role_of
 from engine.core.text import Plural, Text, listing, shorten
 from engine.io.roles import CONSTANT
 
@@ -94,10 +94,6 @@ def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
             )
         roles[column.id] = Role.VARIABLE
     return roles
-
-
-def can_be_variable(column: Column) -> bool:
-    return isinstance(column, NumberColumn) and column.missing < column.store.shape[1]
 
 
 def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) -> Recipe:

@@ -6,11 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.core.recipe import Role
-from engine.core.table import Column, role_of
+from engine.core.table import Column, can_be_variable, role_of
 from engine.core.text import tr
 from engine.present.export.sheets import cells_of
 from engine.stats.describe import Distribution, describe
-from engine.stats.prepare.variables import can_be_variable
 from gui.plots.histogram import Histogram
 from gui.state import Aspect
 from gui.theme import GAP

@@ -86,5 +86,5 @@ def test_a_project_keeps_the_edits_and_what_the_notices_are_about(tmp_path):
     save_project(Project(table), tmp_path / "p.eigenlab")
     opened = open_project(tmp_path / "p.eigenlab").table
     assert list(map(str, opened.notices)) == list(map(str, table.notices)) and len(table.notices) == 5
-    assert opened.findings[1].remedy.reading == {"real_values": (-9999,)}
+    assert opened.read_notices[1].remedy.reading == {"real_values": (-9999,)}
     assert said(typed(opened, 21, 1, "2"))[:2] == ["-9999 counts as missing", "3 cells were edited by hand"]
