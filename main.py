@@ -2,10 +2,12 @@
 
 import argparse
 import gc
+import io
 import os
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -16,6 +18,7 @@ from engine.core.notices import InputError
 from engine.core.text import LANGUAGES, set_language, system_language, tr
 
 if TYPE_CHECKING:
+    from engine.present.export.folder import Writer
     from engine.present.report.document import Document
 
 BAD_INPUT = 2
@@ -68,15 +71,16 @@ def window_parser() -> Parser:
     add_language(parser)
     add("--size", type=window_size, metavar="WxH", help=tr("the window's size, such as 1366x768"))
     add("--screenshot", type=Path, metavar="OUT.png", help=tr("save a picture of the window and exit"))
+    add("--overwrite", action="store_true", help=tr("replace files even if edited, or not from Eigenlab"))
     return parser
 
 
-def write_report(document: "Document", path: Path) -> None:
+def report_writer(document: "Document") -> "Writer":
     from gui.app import start_without_window
     from gui.export.report import draw, save_report
 
     start_without_window()
-    save_report(document, [draw(picture) for picture in document.pictures], path)
+    return partial(save_report, document, [draw(picture) for picture in document.pictures])
 
 
 def analyze(words: list[str]) -> int:
@@ -85,7 +89,7 @@ def analyze(words: list[str]) -> int:
     parser = Parser(prog="eigenlab analyze", description=tr("Analyse a table without opening the window."))
     add_options(parser)
     add_language(parser)
-    print(run(parser.parse_args(words), write_report), flush=True)
+    print(run(parser.parse_args(words), report_writer), flush=True)
     return 0
 
 
@@ -107,9 +111,10 @@ def open_window(arguments: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if hasattr(sys.stdout, "reconfigure"):
-        # A console that cannot show a name should not lose the whole result over it.
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal keeps its own encoding, and a name that it cannot show must not lose the result.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     choose_language(words)
     try:
         if words[:1] == ["analyze"]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication
 
 from engine.core.memory import ran_out_of_memory
@@ -45,15 +46,15 @@ class Launch:
     language: str | None = None
     size: tuple[int, int] | None = None
     screenshot: Path | None = None
+    overwrite: bool = False
 
 
 def run(launch: Launch) -> int:
-    application = make_application(offscreen_will_do=launch.screenshot is not None)
+    save = _screenshot_saver(launch, launch.screenshot) if launch.screenshot else None
+    application = make_application(offscreen_will_do=save is not None)
     window = open_window(launch)
     try:
-        return (
-            _screenshot(application, window, launch.screenshot) if launch.screenshot else application.exec()
-        )
+        return _screenshot(application, window, save) if save else application.exec()
     finally:
         # Left to Python's exit, widgets would outlive the application, and their timers would complain.
         for widget in application.topLevelWidgets():
@@ -169,7 +170,22 @@ def _warm_up(window: MainWindow) -> None:
     load(["pyqtgraph", "engine.io.reader", "gui.pages.pca", "gui.pages.data"], build)
 
 
-def _screenshot(application: QApplication, window: MainWindow, target: Path) -> int:
+def _screenshot_saver(launch: Launch, target: Path) -> Callable[[QPixmap], None]:
+    """Refuse at once if the file may not be written."""
+    from engine.present.export.folder import Destination
+
+    inputs = [Path(name) for name in (launch.file, launch.lesson) if name]
+    destination = Destination(None, [target], inputs, launch.overwrite)
+    destination.check()
+
+    def write(picture: QPixmap, draft: Path, progress: Progress) -> None:
+        if not picture.save(str(draft), None if target.suffix else "png"):
+            raise InputError(Text("Cannot save the screenshot as {path}.", path=target))
+
+    return lambda picture: destination.write({target: partial(write, picture)})
+
+
+def _screenshot(application: QApplication, window: MainWindow, save: Callable[[QPixmap], None]) -> int:
     """Wait until all work is done and drawn. Anything that went wrong ends the command with its message."""
     alerts: list[str] = []
     window.session.alerted.connect(lambda message, offers: alerts.append(message))
@@ -179,15 +195,16 @@ def _screenshot(application: QApplication, window: MainWindow, target: Path) -> 
         nonlocal quiet_turns
         quiet_turns = 0 if window.session.runner.jobs else quiet_turns + 1
         if quiet_turns == 3:
-            if not window.grab().save(str(target), None if target.suffix else "png"):
-                alerts.append(tr("Cannot save the screenshot as {path}.", path=target))
             application.exit()
 
     timer = QTimer(window, interval=10)
     timer.timeout.connect(check)
     timer.start()
     application.exec()
-    window.session.runner.shut_down()
+    try:
+        save(window.grab())
+    finally:
+        window.session.runner.shut_down()
     if alerts:
         raise InputError(Text("{message}", message=alerts[0]))
     return 0

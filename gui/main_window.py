@@ -28,7 +28,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.project = ProjectController(self, self.session, lambda: self.current)
-        self.exports = Exports(self, self.session, lambda: self.page(self.current))
+        self.exports = Exports(self, self.session, lambda: self.page(self.current), lambda: self.project.path)
         self.menus = Menus(self, self.session, self.project, self.exports)
         self.help = Help(self, self.session, self.menus.help, lambda: self.current)
         self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})

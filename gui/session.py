@@ -14,6 +14,7 @@ from engine.core.progress import Progress, portion
 from engine.core.recipe import Recipe, RowSet
 from engine.core.table import Table
 from engine.core.text import shorten, tr
+from engine.io.atomic import require_not_input
 from engine.io.origin import Origin, stamp_of
 from engine.io.project import is_project
 from engine.io.remap import same_rows, with_ids_of
@@ -74,6 +75,8 @@ class Session(QObject):
         # Whether the user went to a page while the table was being read, and should stay there.
         self.page_was_chosen = False
         self.account: Account | None = None
+        # The file whose rows were last placed on the model.
+        self.new_rows_file: Path | None = None
         self.workspace.changed.connect(self._announce)
         self.account_changed.connect(lambda: self._announce(Aspect.RESULT))
         if within:
@@ -105,12 +108,33 @@ class Session(QObject):
     def confirm(self, message: str) -> None:
         self.confirmed.emit(message)
 
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that the open table and its new rows came from, which no export may overwrite."""
+        files = self.within.inputs if self.within else []
+        if self.workspace.is_open:
+            state = self.workspace.state
+            files += state.origin.files if state.origin else []
+            files += [self.new_rows_file] if self.new_rows_file and state.new_rows is not None else []
+        return files
+
+    def export_file(self, path: Path, write: Callable[[Path, Progress], object], *inputs: Path) -> None:
+        """Write a file that the user chose in a save dialog, unless it is an input."""
+        inputs = (*inputs, *self.inputs)
+
+        def work(progress: Progress) -> None:
+            require_not_input(path, inputs)
+            write(path, progress)
+
+        self.write_file(path, work)
+
     def write_file(
         self,
         path: Path,
         write: Callable[[Progress], object],
         then: Callable[[], object] | None = None,
         key: Hashable = None,
+        failed: Callable[[InputError], object] | None = None,
     ) -> None:
         """Run `write` behind the window, in place of a job on the same path or key, and confirm it."""
         name = shorten(path.name)
@@ -120,7 +144,9 @@ class Session(QObject):
             if then:
                 then()
 
-        self.runner.submit(key or ("write", path), write, written, label=tr("Saving {name}", name=name))
+        self.runner.submit(
+            key or ("write", path), write, written, label=tr("Saving {name}", name=name), failed=failed
+        )
 
     def open_file(self, path: Path) -> None:
         self.page_was_chosen = False

@@ -14,7 +14,7 @@ from engine.core.table import Table, number_columns
 from engine.io.options import ReadOptions
 from engine.io.reader import read_source
 from engine.io.text.source import from_text
-from main import write_report
+from main import report_writer
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -67,7 +67,7 @@ def analyze(*arguments):
     """Run `eigenlab analyze` in this process, and return what it would print."""
     parser = ArgumentParser()
     batch.add_options(parser)
-    return batch.run(parser.parse_args(map(str, arguments)), write_report)
+    return batch.run(parser.parse_args(map(str, arguments)), report_writer)
 
 
 def with_gaps(values, share, random):

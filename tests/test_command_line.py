@@ -151,12 +151,10 @@ def test_reading_options_are_refused_for_a_project(analyze, refusal, tmp_path):
 def test_a_second_run_replaces_its_own_files_but_nobody_elses(analyze, refusal, write, tmp_path):
     analyze(SMALL, "--scale", "center", "--out", tmp_path / "out", "--full")
     analyze(SMALL, "--scale", "minmax", "--out", tmp_path / "out")
-    assert re.search(
-        "earlier export.*scaled.csv", (tmp_path / "out" / "eigenlab-notes.txt").read_text("utf-8")
-    )
+    assert not (tmp_path / "out" / "scaled.csv").exists()
     assert "values.min()" in (tmp_path / "out" / "analysis.py").read_text()
     theirs = write("print('mine')", "analysis.py")
-    assert "not from Eigenlab" in refusal(SMALL, "--out", tmp_path)
+    assert "--overwrite" in refusal(SMALL, "--out", tmp_path)
     assert theirs.read_text() == "print('mine')" and not (tmp_path / "scores.csv").exists()
 
 

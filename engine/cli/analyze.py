@@ -25,8 +25,9 @@ def add_options(parser: ArgumentParser) -> None:
         part.add_options(parser)
 
 
-def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
+def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     """Return what to print."""
+    destination = writing.destination_of(arguments)
     try:
         table, saved = _load(arguments)
         recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
@@ -38,7 +39,7 @@ def run(arguments: Namespace, write_report: writing.ReportWriter) -> str:
         if error.remedy and error.remedy.recipe.get("plus_one"):
             cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
         raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
-    writing.write(table, output, arguments, write_report)
+    writing.write(table, output, arguments, destination, report_writer)
     if arguments.json:
         return json.dumps({"method": arguments.method} | output.fields(), allow_nan=False)
     # Names come from the file, and must not be able to steer the terminal.

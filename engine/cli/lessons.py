@@ -1,10 +1,13 @@
 """`eigenlab lessons`: list the course, try a lesson file, or write an answer key."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
+from engine.cli.writing import add_overwrite
 from engine.core.notices import InputError
 from engine.core.text import Text, tr
+from engine.present.export.folder import Destination
 from engine.teach.lessons.reading import course, find_lesson
 from engine.teach.lessons.wording import Phrase
 
@@ -17,6 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--key", type=Path, metavar="OUT.csv", help=tr("write the answer key"))
     add("--seed", default="", help=tr("the class's seed, which gives each learner other numbers"))
     add("--learners", type=Path, metavar="FILE", help=tr("a text file of the learners' names, one a line"))
+    add_overwrite(add)
 
 
 def run(options: argparse.Namespace) -> str:
@@ -25,10 +29,15 @@ def run(options: argparse.Namespace) -> str:
         from engine.present.export.sheets import write_csv
         from engine.teach.lessons.sheets import answer_key, learners_of
 
+        inputs = [path for file in files for path in file.inputs] + [options.learners] * bool(
+            options.learners
+        )
+        destination = Destination(None, [options.key] * bool(options.key), inputs, options.overwrite)
+        destination.check()
         # Making the key tries every formula with every learner's numbers.
         key = answer_key(files, learners_of(_names(options.learners), options.seed))
         if options.key:
-            write_csv(key, options.key)
+            destination.write({options.key: partial(write_csv, key)})
     width = max(len(file.lesson.id) for file in files)
     return "\n".join(f"{file.lesson.id:{width}}  {Phrase(file.lesson.title)}" for file in files)
 

@@ -12,13 +12,15 @@ from engine.core.table import Table
 from engine.core.text import tr
 from engine.io.project import SUFFIX
 from engine.present import report
-from engine.present.export.folder import check_spared, sheet_writers, write_folder
+from engine.present.export.folder import Destination, Writer
+from engine.present.export.sheets import csv_writers
 
 if TYPE_CHECKING:
     from engine.present.report.document import Document
 
 # Drawing figures takes Qt, so whoever runs the command supplies this.
-ReportWriter = Callable[["Document", Path], object]
+ReportWriter = Callable[["Document"], Writer]
+PROJECT = f"project{SUFFIX}"
 # The megabytes that loading and starting Qt can take.
 QT_ROOM = 170
 
@@ -52,30 +54,41 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="OUT.html|OUT.pdf",
         help=tr("write a report with figures"),
     )
+    add_overwrite(add)
 
 
-def write(table: Table, output: Output, arguments: Namespace, write_report: ReportWriter) -> None:
-    targets = {"out", "workbook", "report"}
-    sources = [
-        path for name, path in vars(arguments).items() if isinstance(path, Path) and name not in targets
-    ]
-    for target in filter(None, (arguments.workbook, arguments.report)):
-        check_spared(target, sources)
-    if arguments.out:
+def add_overwrite(add: Callable[..., object]) -> None:
+    add("--overwrite", action="store_true", help=tr("replace files even if edited, or not from Eigenlab"))
+
+
+def destination_of(arguments: Namespace) -> Destination:
+    """Refuse at once if a file that is sure to be written is in the way."""
+    named = [path for path in (arguments.workbook, arguments.report) if path]
+    inputs = [path for path in (arguments.file, arguments.join, arguments.apply) if path]
+    destination = Destination(arguments.out, named, inputs, arguments.overwrite)
+    names = ["scores.csv", PROJECT, *["analysis.py", "data.csv"] * (arguments.method != "compare")]
+    destination.check(names + ["weights.csv", "variance.csv", "loadings.csv"] * (arguments.method == "pca"))
+    return destination
+
+
+def write(
+    table: Table, output: Output, arguments: Namespace, destination: Destination, report_writer: ReportWriter
+) -> None:
+    files: dict[Path, Writer] = {}
+    if folder := arguments.out:
         from engine.io.project.file import Project, save_project
 
         page = "pca" if arguments.method == "pca" else "methods"
-        files = sheet_writers(output.sheets())
-        files |= script.writers() if (script := output.script()) else {}
-        files[f"project{SUFFIX}"] = partial(
-            save_project, Project(table, output.recipe, window={"page": page})
-        )
-        write_folder(arguments.out, files, output.notes(), sources)
+        files |= csv_writers(output.sheets(), folder)
+        files |= script.writers(folder) if (script := output.script()) else {}
+        files[folder / PROJECT] = partial(save_project, Project(table, output.recipe, window={"page": page}))
     if arguments.workbook:
         from engine.present.export.workbook import write_workbook
 
-        write_workbook(output.sheets(), output.notes(), arguments.workbook)
+        files[arguments.workbook] = partial(write_workbook, output.sheets(), output.notes())
     if arguments.report:
         document = output.report()
         require_room(QT_ROOM)
-        write_report(document, arguments.report)
+        files[arguments.report] = report_writer(document)
+    if files:
+        destination.write(files, output.notes() if folder else ())

@@ -23,9 +23,16 @@ if TYPE_CHECKING:
 
 
 class Exports(QObject):
-    def __init__(self, window: QWidget, session: Session, current_page: Callable[[], QWidget]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        current_page: Callable[[], QWidget],
+        project_file: Callable[[], Path | None],
+    ) -> None:
         super().__init__(window)
         self._window, self._session, self._current_page = window, session, current_page
+        self._project_file = project_file
         self._rewordings: dict[str, str] = {}
         self.menu = menu = QMenu(tr("&Export"), window)
         add_action(menu, tr("&Figure…"), self.choose_figure, "Ctrl+Shift+F")
@@ -113,13 +120,13 @@ class Exports(QObject):
         except InputError as error:
             self._session.alert(str(error))
         else:
-            self._session.write_file(path, lambda progress: save_figure(content, path))
+            self._session.export_file(path, lambda path, progress: save_figure(content, path))
 
     def results(self) -> "ResultExport | None":
         from gui.export.results import ResultExport, handover_of
 
         handover = handover_of(self._session, self._current_page())
-        return ResultExport(self._window, self._session, handover) if handover else None
+        return ResultExport(self._window, self._session, handover, self._project_file()) if handover else None
 
     def _export(self, ask: "Callable[[ResultExport], object]") -> None:
         if export := self.results():

@@ -23,7 +23,8 @@ def ask_to_save_sheet(
     parent: QWidget, session: Session, title: str, stem: str, make: Callable[[Progress], Sheet]
 ) -> None:
     def save(path: Path) -> None:
-        session.write_file(path, lambda progress: write_csv(make(progress), path))
+        lessons = [each for file in kept.listed_lessons() for each in file.inputs]
+        session.export_file(path, lambda path, progress: write_csv(make(progress), path), *lessons)
 
     ask_to_save(parent, title, "-".join(re.findall(r"\w+", stem)), {".csv": tr("CSV files")}, save)
 

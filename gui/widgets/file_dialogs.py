@@ -97,10 +97,9 @@ def ask_for_folder(parent: QWidget, title: str, act: Act) -> QFileDialog:
     return dialog
 
 
-def ask_to_replace(parent: QWidget, path: Path, replace: Callable[[], object]) -> None:
-    question = tr("Replace {name}?", name=path.name)
+def ask_to_replace(parent: QWidget, question: str, consequence: str, replace: Callable[[], object]) -> None:
     box = QMessageBox(parent.window(), textFormat=Qt.TextFormat.PlainText, text=question)
-    box.setInformativeText(tr("Any changes that you made to it will be lost."))
+    box.setInformativeText(consequence)
     box.addButton(tr("Replace"), QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: replace())
     cancel = box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
     box.setDefaultButton(cancel)

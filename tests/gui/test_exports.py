@@ -178,7 +178,31 @@ def test_the_script_never_replaces_someone_elses_data(app, write, tmp_path):
     app.open(PENGUINS)
     export(app, "script")
     app.pick_file(tmp_path)
-    assert "not from Eigenlab" in app.alert and theirs.read_text() == "precious"
+    app.press("Cancel")
+    assert theirs.read_text() == "precious" and not (tmp_path / "analysis.py").exists()
+
+
+def test_no_export_replaces_the_open_table(app, write, tmp_path):
+    app.open(source := write(PENGUINS.read_text(), "data.csv"))
+    export(app, "script")
+    app.pick_file(tmp_path)
+    assert "is an input" in app.alert and source.read_text() == PENGUINS.read_text()
+
+
+def test_a_folder_keeps_the_files_of_one_analysis_only(app, tmp_path):
+    app.open(PENGUINS)
+    results = app.window.exports.results()
+    results.save_tables(results.handover.tables[:1], False, tmp_path)
+    app.settle()
+    export(app, "script")
+    app.pick_file(tmp_path)
+    assert (tmp_path / "scores.csv").exists() and (tmp_path / "analysis.py").exists()
+    app.open(PENGUINS.with_name("iris.csv"))
+    export(app, "script")
+    app.pick_file(tmp_path)
+    assert (tmp_path / "scores.csv").exists()
+    app.press("Replace")
+    assert not (tmp_path / "scores.csv").exists() and "setosa" in (tmp_path / "data.csv").read_text()
 
 
 @pytest.mark.parametrize("answer", ["Cancel", "Replace"])

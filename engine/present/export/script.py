@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.progress import Progress
+from engine.core.arrays import Indices
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
-from engine.io.atomic import replacing
+from engine.io.atomic import write_bytes
 from engine.present.export.folder import Writer
 from engine.present.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
+from engine.present.export.tables import cells_at
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import TOLERANCE, Filler, most_rounds, sample_size
 from engine.stats.prepare.scaling import SCALINGS
@@ -99,12 +100,11 @@ class Script:
     code: str
     data: Sheet
 
-    def writers(self) -> dict[str, Writer]:
-        return {DATA: partial(write_csv, self.data), SCRIPT: self._write_code}
-
-    def _write_code(self, path: Path, progress: Progress) -> None:
-        with replacing(path) as draft:
-            draft.write_text(self.code, "utf-8")
+    def writers(self, folder: Path) -> dict[Path, Writer]:
+        return {
+            folder / DATA: partial(write_csv, self.data),
+            folder / SCRIPT: partial(write_bytes, self.code.encode()),
+        }
 
 
 def pca_script(result: Result, recipe: Recipe) -> Script:
@@ -122,22 +122,33 @@ def pca_script(result: Result, recipe: Recipe) -> Script:
     ]
     names = [f"PC{index + 1}" for index in range(model.kept)]
     fit = Fit("PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule)
-    return script_for(result.table, recipe, model.features, model.filler, fit)
+    return script_for(result.table, recipe, result.rows, model.features, model.filler, fit)
 
 
 def script_for(
-    table: Table, recipe: Recipe, variables: Sequence[str], filler: Filler | None, fit: Fit
+    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[str], filler: Filler | None, fit: Fit
 ) -> Script:
-    """Names from the table enter the code only through repr, so none of them can become code."""
-    columns: list[tuple[str, Cells]] = [(column.name, cells_of(column)) for column in table.columns]
-    labels = [guarded(column.name) for column in table.with_role(recipe, *LABEL_ROLES, Role.GROUP)]
-    select = "data[VARIABLES]"
-    if (excluded := recipe.excluded.mask(table.row_ids)).any():
-        marker = unique_names([*(name for name, _ in columns), "excluded"])[-1]
-        columns.append((marker, excluded.astype(np.float64)))
-        select = f"data.loc[data[{marker!r}] == 0, VARIABLES]"
+    """The data hold only the rows used, and only the variables, the target and the labels.
+
+    Names from the table enter the code only through repr, so none of them can become code.
+    """
+    naming = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
+    labels, chosen = [guarded(column.name) for column in naming], set(variables)
+    wanted = {*chosen, fit.target, *(column.name for column in naming)}
+    columns: list[tuple[str, Cells]] = [(c.name, cells_of(c)) for c in table.columns if c.name in wanted]
+    placing = []
+    if len(rows) < len(table):
+        position = unique_names([*(name for name, _ in columns), "row"])[-1]
+        columns = [
+            (position, (rows + 1).astype(float)),
+            *((name, cells_at(cells, rows)) for name, cells in columns),
+        ]
+        placing = [
+            "# Rows that were left out of the fit keep their place, blank.",
+            f"result = result.astype(object).set_axis(data[{position!r}])",
+            f"result = result.reindex(range(1, {len(table) + 1}))",
+        ]
     text = [guarded(name) for name, cells in columns if not isinstance(cells, np.ndarray)]
-    chosen = set(variables)
     others = [guarded(name) for name, _ in columns if name not in chosen]
     if len(variables) > max(LISTED_NAMES, len(others)):
         listed = f"{assignment('OTHERS', others)}\nVARIABLES = [name for name in data if name not in OTHERS]"
@@ -158,21 +169,20 @@ def script_for(
         listed,
         "LABELS = TEXT" if labels == text else assignment("LABELS", labels),
     ]
-    rows = [f"values = {select}.astype(float)"]
-    if fit.target is not None:
-        rows += [
-            f"TARGET = {guarded(fit.target)!r}",
-            "values = values[data.loc[values.index, TARGET].notna()]",
-        ]
+    reading += [] if fit.target is None else [f"TARGET = {guarded(fit.target)!r}"]
     writing = [
-        "# Rows that were left out keep their place, with no scores.",
         assignment("NAMES", fit.score_names),
         "result = pd.concat([data[LABELS], pd.DataFrame(scores, scaled.index, NAMES)], axis=1).sort_index()",
+        *placing,
         'result.to_csv("scores.csv", index=False)',
     ]
     # Only a column that the user insisted on can be constant.
     constants = Role.VARIABLE in recipe.roles.values()
-    steps = [reading, rows + _filling(recipe, filler, len(variables), fit), _scaling(recipe, constants, fit)]
+    steps = [
+        reading,
+        ["values = data[VARIABLES].astype(float)", *_filling(recipe, filler, len(variables), fit)],
+        _scaling(recipe, constants, fit),
+    ]
     steps += [["target = data.loc[scaled.index, TARGET]"] * (fit.target is not None) + [fit.lines], writing]
     body = "\n\n".join("\n".join(step) for step in steps)
     return Script(

@@ -95,6 +95,10 @@ def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
         file.writelines(_lines(sheet, ",", True, progress))
 
 
+def csv_writers(sheets: Sequence[Sheet], folder: Path) -> dict[Path, Callable[[Path, Progress], object]]:
+    return {folder / f"{sheet.name}.csv": partial(write_csv, sheet) for sheet in sheets}
+
+
 def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:
     if header:
         yield (separator.join(field(name, separator) for name, _ in sheet.columns) + "\n").encode()

@@ -30,7 +30,9 @@ def script_of(outcome: Outcome, recipe: Recipe) -> Script:
     fit = METHODS[recipe.method.name].module.script(outcome, recipe)
     fit = replace(fit, target=study.target.name if study.target else None)
     own = without_target(study.table, recipe)
-    return script_for(study.table, own, study.features, outcome.filler or study.prepared.filler, fit)
+    return script_for(
+        study.table, own, study.rows, study.features, outcome.filler or study.prepared.filler, fit
+    )
 
 
 def response(outcome: Outcome) -> str:

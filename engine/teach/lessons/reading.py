@@ -28,6 +28,12 @@ class LessonFile:
         return self.path.parent != COURSE
 
     @property
+    def inputs(self) -> list[Path]:
+        """The lesson's file, and those of its tables."""
+        tables = (source.file for source in self.lesson.tables.values())
+        return [self.path, *(self.path.parent / file for file in tables if file)]
+
+    @property
     def key(self) -> str:
         """What tells it from every other lesson, wherever its file is moved."""
         return f"own/{self.lesson.id}" if self.is_own else self.lesson.id

@@ -80,6 +80,7 @@ class NewRowsBar(QWidget):
 
         def adopt(table: Table) -> None:
             if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
+                self._session.new_rows_file = path
                 workspace.change(tr("place new rows"), new_rows=table)
 
         def refuse(error: InputError) -> None:

@@ -124,4 +124,4 @@ class CodeCard(_LowCard):
 
     def _save(self, path: Path) -> None:
         if self._shown:
-            self._session.write_file(path, partial(write_csv, data_sheet(self._shown[0]), path))
+            self._session.export_file(path, partial(write_csv, data_sheet(self._shown[0])))

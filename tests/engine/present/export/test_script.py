@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe, Role, RowSet
-from engine.present.export.folder import write_folder
+from engine.present.export.folder import Destination
 from engine.present.export.script import pca_script
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.prepared import MISSING_RULES
@@ -33,7 +33,7 @@ def check(tmp_path, monkeypatch):
 
     def run(table, recipe):
         result = analyse(table, recipe)
-        write_folder(tmp_path / "export", pca_script(result, recipe).writers(), [], [])
+        Destination(tmp_path / "export").write(pca_script(result, recipe).writers(tmp_path / "export"))
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         scores = pd.read_csv(tmp_path / "scores.csv", skip_blank_lines=False)
         expected = np.array([result.aligned(column) for column in result.scores().T]).T

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.io.samples import load_sample
-from engine.present.export.folder import write_folder
+from engine.present.export.folder import Destination
 from engine.present.export.sheets import write_csv
 from engine.present.methods.report import score_names, scores_sheet
 from engine.present.methods.script import method_script
@@ -44,7 +44,7 @@ def check(tmp_path, monkeypatch):
         recipe = recipe_for(table, name, recipe, folds=2, **QUICK | settings)
         outcome = run_method(table, recipe)
         script, names = method_script(outcome, recipe), score_names(outcome)
-        write_folder(tmp_path / "export", script.writers(), [], [])
+        Destination(tmp_path / "export").write(script.writers(tmp_path / "export"))
         write_csv(scores_sheet(outcome), tmp_path / "ours.csv")
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         ours, theirs = (pd.read_csv(f"{file}.csv", skip_blank_lines=False) for file in ("ours", "scores"))

@@ -1,0 +1,120 @@
+"""What the command line may and may not do to files."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from engine.cli import reading
+from engine.io.samples import FOLDER
+from main import main
+from tests.support import ROOT, crops_lesson, eigenlab
+
+SMALL = FOLDER / "five_by_three.csv"
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(*words):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, words)))
+        assert ended.value.code == 2
+        return capsys.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (["analyze", SMALL, "--out", "out"], "out/analysis.py"),
+        (["analyze", SMALL, "--out", "out"], "out/project.eigenlab"),
+        (["analyze", SMALL, "--out", "out", "--full"], "out/scaled.csv"),
+        (["analyze", SMALL, "--out", "out", "--workbook", "out/book.xlsx"], "out/book.xlsx"),
+        (["lessons", "1", "--key", "key.csv"], "key.csv"),
+    ],
+)
+def test_a_command_can_be_repeated_until_its_file_is_edited(refusal, tmp_path, command, name):
+    command = list(map(str, command))
+    assert main(command) == main(command) == 0
+    (tmp_path / name).write_bytes(edited := (tmp_path / name).read_bytes() + b"#")
+    message = refusal(*command)
+    assert os.path.normpath(name) in message and "--overwrite" in message
+    assert (tmp_path / name).read_bytes() == edited
+    assert main([*command, "--overwrite"]) == 0 and (tmp_path / name).read_bytes() != edited
+
+
+@pytest.mark.parametrize("words", [["analyze", SMALL, "--report", "a.pdf"], ["--screenshot", "a.png"]])
+def test_so_can_those_that_draw(refusal, tmp_path, words):
+    (tmp_path / words[-1]).write_text("mine")
+    assert "--overwrite" in refusal(*words)
+    assert eigenlab(*words, "--overwrite").returncode == eigenlab(*words).returncode == 0
+
+
+@pytest.mark.parametrize("words", [["--out", "."], ["--workbook", "book.xlsx"], ["--report", "no/a.pdf"]])
+def test_a_refusal_comes_before_the_table_is_read(refusal, write, monkeypatch, words):
+    write("mine", "data.csv"), write("mine", "book.xlsx")
+    monkeypatch.setattr(reading, "load", lambda *_: pytest.fail("the table was read"))
+    refusal("analyze", SMALL, *words)
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link, shutil.move])
+@pytest.mark.parametrize("option", [None, "--join", "--apply"])
+def test_no_input_is_overwritten_under_any_name(refusal, tmp_path, link, option):
+    (tmp_path / "out").mkdir()
+    link(shutil.copy(SMALL, tmp_path / "table.csv"), "out/data.csv")
+    name = "out/../out/data.csv" if link is shutil.move else "table.csv"
+    inputs = [SMALL, option, name] if option else [name]
+    assert "is an input" in refusal("analyze", *inputs, "--out", tmp_path / "out", "--overwrite")
+    assert (tmp_path / name).read_bytes() == SMALL.read_bytes()
+
+
+def test_a_project_is_an_input(refusal):
+    main(["analyze", str(SMALL), "--out", "out"])
+    assert "is an input" in refusal("analyze", "out/project.eigenlab", "--out", "out", "--overwrite")
+
+
+@pytest.mark.parametrize("name", ["class.csv", "crops.toml", "crops.csv"])
+def test_a_key_never_replaces_what_it_was_made_from(refusal, write, tmp_path, name):
+    words = ["lessons", crops_lesson(tmp_path), "--seed", "a", "--learners", write("Ann\n", "class.csv")]
+    assert "is an input" in refusal(*words, "--key", name, "--overwrite")
+
+
+def test_a_folder_without_checksums_needs_overwrite_once(refusal, write, tmp_path):
+    """As 0.2.0 wrote it."""
+    write("iris.csv: 150 rows\n\nfiles: scaled.csv scores.csv\n", "eigenlab-notes.txt")
+    write("PC1\n1\n", "scores.csv"), write("a\n1\n", "scaled.csv")
+    command = ["analyze", str(SMALL), "--out", "."]
+    assert "--overwrite" in refusal(*command)
+    assert main([*command, "--overwrite"]) == main(command) == 0
+    assert "other numbers: scaled.csv." in (tmp_path / "eigenlab-notes.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("code_page", ["cp1252", "cp949", "ascii"])
+def test_redirected_output_is_utf_8(write, code_page):
+    path = write("키,größe,c\n1,2,3\n2,1,5\n4,4,1\n")
+    options = {"env": os.environ | {"PYTHONIOENCODING": code_page}, "capture_output": True}
+    command = [sys.executable, ROOT / "main.py", "analyze", path]
+    printed = subprocess.run(command, **options).stdout.decode("utf-8")
+    assert "키" in printed and "größe" in printed
+    assert "없는ß" in subprocess.run([*command, "--columns", "없는ß"], **options).stderr.decode("utf-8")
+
+
+def test_the_scripts_data_hold_only_what_it_uses(write):
+    path = write("name,a,b,salary\nAnn,1,2.5,100\nBob,2,1.5,250\nCy,4,4.5,170\nDee,3,7.5,320\n")
+    main(["analyze", str(path), "--columns", "a,b", "--exclude", "Bob", "--out", "out"])
+    assert pd.read_csv("out/data.csv").to_dict("list") == {
+        "row": [1, 3, 4],
+        "name": ["Ann", "Cy", "Dee"],
+        "a": [1, 4, 3],
+        "b": [2.5, 4.5, 7.5],
+    }
