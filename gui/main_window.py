@@ -1,17 +1,18 @@
 """The window, which only assembles its parts."""
 
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow
 
+from engine.teach.matrices.request import MatrixRequest
 from gui.export.actions import Exports
 from gui.help.actions import Help
 from gui.menus import Menus
 from gui.pages import PAGES
+from gui.pages.base import Page, PageStack
 from gui.project.controller import ProjectController
 from gui.session import Session
 from gui.state import Aspect
@@ -27,7 +28,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = Session(self)
-        self.project = ProjectController(self, self.session, lambda: self.current)
+        self.pages = PageStack(self.session)
+        self.project = ProjectController(self, self.session, self.pages)
         self.exports = Exports(self, self.session, lambda: self.page(self.current), lambda: self.project.path)
         self.menus = Menus(self, self.session, self.project, self.exports)
         self.help = Help(self, self.session, self.menus.help, lambda: self.current)
@@ -35,19 +37,15 @@ class MainWindow(QMainWindow):
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
         self.notices = NoticeStrip(self.session)
-        self.current, self._may_close = "home", False
-        self._stack = QStackedWidget()
+        self._may_close = False
         # Otherwise the widest page could push the window beyond a small screen.
-        self._stack.setMinimumSize(860, 480)
-        self._pages: dict[str, QWidget] = {}
-        # Pages that have been shown, and not merely built ahead of time.
-        self._used: set[str] = set()
+        self.pages.setMinimumSize(860, 480)
 
-        content = column(self.header, self.alerts, self.notices, (self._stack, 1), gap=GAP)
+        content = column(self.header, self.alerts, self.notices, (self.pages, 1), gap=GAP)
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)
         self.setCentralWidget(holding(row(self.rail, (content, 1), gap=0)))
         # Otherwise the first button of the rail starts with a focus ring, and looks chosen.
-        self._stack.setFocus()
+        self.pages.setFocus()
         self.setWindowTitle("Eigenlab")
         self.setAcceptDrops(True)
         EnterPresses(self)
@@ -61,26 +59,18 @@ class MainWindow(QMainWindow):
     def sizeHint(self) -> QSize:
         return QSize(1440, 860)
 
-    def page(self, key: str) -> QWidget:
-        if key not in self._pages:
-            self._pages[key] = resolve_name(PAGES[key].widget)(self.session)
-            self._stack.addWidget(self._pages[key])
-        return self._pages[key]
+    @property
+    def current(self) -> str:
+        return self.pages.current
+
+    def page(self, key: str) -> Page[Any]:
+        return self.pages.page(key)
 
     def show_page(self, key: str) -> None:
-        """A page that needs a table shows the welcome page until there is one."""
-        self.current = key
         self.session.page_was_chosen = key != "home" and self.session.runner.is_running("open")
-        is_open, needs_table = self.session.workspace.is_open, PAGES[key].needs_table
         self.rail.show_current(key)
-        self.notices.set_wanted(is_open and needs_table)
-        shown = key if is_open or not needs_table else "home"
-        if self._stack.currentWidget() is not self.page(shown):
-            # Qt would pass the focus to the new page's first button, whose ring makes it look chosen.
-            self._stack.setFocus()
-        self._stack.setCurrentWidget(self.page(shown))
-        self._used.add(shown)
-        self.project.page_shown(shown, self.page(shown))
+        self.notices.set_wanted(self.session.workspace.is_open and PAGES[key].needs_table)
+        self.pages.show_page(key)
 
     def _retitle(self) -> None:
         # Qt takes [*] for the place of the mark of unsaved work, and [*][*] for the text itself.
@@ -88,32 +78,32 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}[*] – Eigenlab" if name else "Eigenlab[*]")
         self.setWindowModified(self.project.unsaved())
 
-    def show_matrix(self, request: object) -> None:
+    def show_matrix(self, request: str | MatrixRequest) -> None:
+        from gui.pages.matrix import MatrixPage
+
         self.show_page("matrix")
-        page: Any = self.page("matrix")
+        page = self.page("matrix")
+        assert isinstance(page, MatrixPage)
         page.open_matrix(request)
 
     def open_lesson(self, name: str) -> None:
         from engine.teach.lessons.reading import find_lesson
+        from gui.pages.lessons import LessonsPage
 
-        page: Any = self.page("lessons")
+        page = self.page("lessons")
+        assert isinstance(page, LessonsPage)
         page.open_lesson(find_lesson(name))
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED not in aspects:
             return
         workspace = self.session.workspace
-        if not workspace.is_open:
-            self.show_page("home")
-        elif workspace.problem:
-            self.show_page("data")
-        else:
-            stay = PAGES[self.current].needs_table or self.session.page_was_chosen
-            self.show_page(self.current if stay and self.current != "home" else "pca")
-        # Hidden pages would otherwise hold the last table in memory until they were next shown.
-        for key in [key for key in self._used if PAGES[key].needs_table and key != self.current]:
-            self._used.remove(key)
-            self._pages.pop(key).deleteLater()
+        stay = PAGES[self.current].needs_table or self.session.page_was_chosen
+        fitted = self.current if stay and self.current != "home" else "pca"
+        key = "home" if not workspace.is_open else "data" if workspace.problem else fitted
+        self.pages.forget_settings()
+        self.show_page(key)
+        self.pages.delete_hidden()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,19 +1,23 @@
 """What the user has chosen: one frozen value, so that undo only has to keep the earlier ones."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Literal
 
 import numpy as np
 
-from engine.core.arrays import Mask
+from engine.core.arrays import Indices, Mask, Matrix
 from engine.core.recipe import Recipe
-from engine.core.table import Table
+from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
 from engine.present.charts.marks import ColumnChoice as ColumnChoice
 from engine.present.charts.marks import Marks
 from engine.present.charts.outlines import Kind
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
+
+# Roughly what a Column takes besides its values.
+COLUMN_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -102,3 +106,32 @@ class State:
             Aspect.SELECTION: self.selection is not other.selection,
         }
         return Aspect(sum(aspect.value for aspect, differs in changed.items() if differs))
+
+
+def bytes_released(before: State, after: State) -> int:
+    """Return the size of what `before` has and `after` lacks: only the undo history keeps that alive."""
+    pairs = [
+        (a, b) for a, b in ((before.table, after.table), (before.new_rows, after.new_rows)) if a is not b
+    ]
+    old, new = ([table for pair in pairs if (table := pair[side]) is not None] for side in (0, 1))
+    columns = [column for table in new for column in table.columns]
+    # Most edits replace one column of thousands, and the others need no closer look.
+    gone = {column for table in old for column in table.columns}.difference(columns)
+    had, has = _parts(before, old, gone), _parts(after, new, columns if gone else [])
+    return COLUMN_BYTES * len(gone) + sum(size for key, size in had.items() if key not in has)
+
+
+def _parts(state: State, tables: list[Table], columns: Collection[Column]) -> dict[int, int]:
+    """Map the identity of each large part to its bytes. Columns that were read together share a store."""
+    arrays: list[Mask | Indices | Matrix] = [state.selection, state.recipe.excluded.ids]
+    for table in tables:
+        arrays += [table.row_ids, *(written.ids for written in table.edit_log.cells.values())]
+        arrays += [table.blanked.column_ids, table.blanked.row_ids, table.blanked.texts.codes]
+    sizes, store = {}, None
+    for column in columns:
+        if not isinstance(column, NumberColumn):
+            arrays.append(column.levels.codes)
+            sizes[id(column.levels.names)] = 8 * len(column.levels.names)
+        elif column.store is not store:
+            arrays.append(store := column.store)
+    return sizes | {id(array): array.nbytes for array in arrays}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Mask
@@ -20,10 +19,9 @@ from engine.io.remap import recipe_for
 from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.result import Result
-from gui.history import UNDO_STEPS
+from gui.history import FieldChange, History, UndoStep
 from gui.runner import Runner
-from gui.state import Aspect, State
-from gui.undo_memory import StateStep, push_within_budget, steps_of
+from gui.state import Aspect, State, bytes_released
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Workspace(QObject):
     def __init__(self, runner: Runner, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.runner = runner
-        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.history = History(self)
         self.result: Result | None = None
         # Why there is no result.
         self.problem: InputError | None = None
@@ -95,13 +93,15 @@ class Workspace(QObject):
         self.history.clear()
         for before, after in pairwise((*opened.past, opened.state)):
             # Without their names, which may be in another language.
-            self.history.push(StateStep("", self.restore, before, after).made_already())
+            step = UndoStep("", [self._change(before, after)], None, bytes_released(before, after), True)
+            self.history.push(step)
         self._settle(self._state, opened.outcome, ~Aspect(0))
 
     def handed_over(self) -> Opened:
         """The state with its result and its past, for another workspace to adopt."""
         outcome = self.result or self.problem
-        past = tuple(step.before for step in steps_of(self.history)[: self.history.index()])
+        changes = [change for step in self.history.steps[: self.history.index()] for change in step.changes]
+        past = tuple(change.before["state"] for change in changes if change.apply == self.restore)
         if outcome is None or self._fit_lags:
             return replace(fitted(self.state), past=past)
         return Opened(self.state, self._stages, outcome, past)
@@ -117,7 +117,12 @@ class Workspace(QObject):
         """Make an undoable change to the State. Successive changes of one gesture become a single step."""
         after = replace(self.state, **fields)
         if after.differences(self.state):
-            push_within_budget(self.history, StateStep(label, self.restore, self.state, after, gesture))
+            self.history.record(
+                label, self._change(self.state, after), gesture, bytes_released(self.state, after)
+            )
+
+    def _change(self, before: State, after: State) -> FieldChange:
+        return FieldChange(self.restore, {"state": before}, {"state": after})
 
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
         """Put an edited table in place, keeping the choices that still apply to its rows and columns."""

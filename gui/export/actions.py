@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -12,6 +12,7 @@ from engine.core.notices import InputError
 from engine.core.text import tr
 from engine.present.export.conventions import headline
 from engine.stats.methods.shortlists import selection_sentences
+from gui.pages.base import Page
 from gui.session import Session
 from gui.widgets.controls import add_action
 from gui.widgets.file_dialogs import ask_to_save
@@ -27,7 +28,7 @@ class Exports(QObject):
         self,
         window: QWidget,
         session: Session,
-        current_page: Callable[[], QWidget],
+        current_page: Callable[[], Page[Any]],
         project_file: Callable[[], Path | None],
     ) -> None:
         super().__init__(window)
@@ -123,9 +124,9 @@ class Exports(QObject):
             self._session.export_file(path, lambda path, progress: save_figure(content, path))
 
     def results(self) -> "ResultExport | None":
-        from gui.export.results import ResultExport, handover_of
+        from gui.export.results import ResultExport
 
-        handover = handover_of(self._session, self._current_page())
+        handover = self._current_page().handover()
         return ResultExport(self._window, self._session, handover, self._project_file()) if handover else None
 
     def _export(self, ask: "Callable[[ResultExport], object]") -> None:

@@ -12,31 +12,15 @@ from PySide6.QtWidgets import QWidget
 from engine.core.notices import InputError
 from engine.core.progress import Progress, portion
 from engine.core.text import listing, tr
-from engine.present.export.catalogue import pca_handover
 from engine.present.export.folder import ConflictError, Destination, Writer
 from engine.present.export.handover import Handover, Offer, fingerprint
 from engine.present.export.sheets import Sheet, csv_writers
 from engine.present.report.document import Document
 from gui.export.tables_dialog import TablesDialog
-from gui.plots.scores import biplot_of
 from gui.session import Session
 from gui.widgets.file_dialogs import ask_for_folder, ask_to_replace, ask_to_save
 
 T = TypeVar("T")
-
-
-def handover_of(session: Session, page: QWidget) -> Handover | None:
-    """A page with results of its own hands those over. Elsewhere it is the PCA, once that is fitted."""
-    workspace = session.shown.workspace
-    # A lesson has one of the pages beside it.
-    page = getattr(page, "inner_page", page)
-    if hasattr(page, "handover"):
-        own: Handover | None = page.handover()
-        return own
-    state = workspace.state
-    if workspace.result and workspace.fitted_recipe == state.recipe:
-        return pca_handover(workspace.result, state.recipe, biplot_of(state), state.view.threshold)
-    return None
 
 
 class ResultExport:

@@ -6,7 +6,6 @@ from time import monotonic
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QWidget
 
 from engine.core.notices import InputError
 from engine.core.text import tr, trn
@@ -14,6 +13,8 @@ from engine.teach.lessons.descent import MOST_STEPS, RATES, regression_of, steps
 from gui.icons import icon
 from gui.lessons.parts import LinePlot, Slider, powers_of_ten
 from gui.lessons.valley import Valley
+from gui.pages.base import Page
+from gui.pages.settings import DescentSettings
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD
@@ -27,11 +28,15 @@ SECONDS_A_DECADE = 1.3
 RAW_HUE, SCALED_HUE = 4, 0
 
 
-class DescentPage(QWidget):
+class DescentPage(Page[DescentSettings]):
+    """Animates gradient descent at a chosen learning rate."""
+
+    Settings = DescentSettings
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._workspace = workspace = session.workspace
-        self.rate, self.step = 1e-4, 0
+        super().__init__(session)
+        workspace = session.workspace
+        self.step = 0
         # While it plays: when step 0 was, and the step to stop at.
         self._began, self._until = 0.0, 0
         self.scaling = scaling_choice(workspace)
@@ -46,10 +51,10 @@ class DescentPage(QWidget):
             tr("Learning rate"),
             tr("How far each step goes, as a multiple of the slope"),
             RATES,
-            self.show_rate,
+            self._choose_rate,
         )
         self.time = Slider(tr("Steps taken"), tr("How many steps have been taken"), STEPS, self._seek)
-        self.play = icon_button("play", tr("Play"), tr("Play or pause the descent"), self._toggle)
+        self.play_button = icon_button("play", tr("Play"), tr("Play or pause the descent"), self._toggle)
         self._rate_text, self._step_text = label("", "heading"), label("", "muted")
         self._rate_text.setFixedWidth(62)
         self._step_text.setFixedWidth(112)
@@ -57,7 +62,7 @@ class DescentPage(QWidget):
             label(tr("Learning rate"), "muted"),
             (self.rate_slider, 3),
             self._rate_text,
-            self.play,
+            self.play_button,
             (self.time, 2),
             self._step_text,
             gap=PAD,
@@ -66,10 +71,11 @@ class DescentPage(QWidget):
         self.setLayout(column(card(controls, margin=GAP + 2), (sides, 2), (card(self.errors), 1)))
         self._timer = QTimer(self, interval=16)
         self._timer.timeout.connect(self._tick)
+        self.store.changed.connect(lambda: self._seek(0))
         workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, self._follow)
 
     def _follow(self, aspects: Aspect) -> None:
-        table, recipe = self._workspace.state.table, self._workspace.state.recipe
+        table, recipe = self.workspace.state.table, self.workspace.state.recipe
         for side, scaling in ((self.raw, "center"), (self.scaled, recipe.scaling)):
             try:
                 regression = regression_of(table, recipe, table.by_id.get(recipe.method.target or 0))
@@ -80,25 +86,29 @@ class DescentPage(QWidget):
             low, high = self.raw.plot.bowl.error_range()
             self.errors.y_axis.setTicks(powers_of_ten(ceil(low), int(high)))
             self.errors.show_range((-0.05, log10(MOST_STEPS) + 0.25), (low, high))
-        self.show_rate(self.rate)
+        self.play()
 
-    def show_rate(self, rate: float, play: bool = True) -> None:
-        self.rate = rate
-        self.rate_slider.show_value(rate)
-        self._rate_text.setText(np.format_float_positional(rate, 3, fractional=False, trim="-"))
+    def _choose_rate(self, rate: float) -> None:
+        self.store.set(tr("Learning rate").lower(), self, rate=rate)
+        self.play()
+
+    def play(self) -> None:
         self._seek(0)
-        if play:
-            self._toggle()
+        self._toggle()
+
+    def show_settings(self) -> None:
+        self.rate_slider.show_value(rate := self.settings.rate)
+        self._rate_text.setText(np.format_float_positional(rate, 3, fractional=False, trim="-"))
 
     def _toggle(self) -> None:
         if self._timer.isActive():
             self._seek(self.step)
             return
         bowls = filter(None, (self.raw.plot.bowl, self.scaled.plot.bowl))
-        self._until = max((bowl.last_step(self.rate) for bowl in bowls), default=0)
+        self._until = max((bowl.last_step(self.settings.rate) for bowl in bowls), default=0)
         self._began = monotonic() - SECONDS_A_DECADE * log10(1 + self.step * (self.step < self._until))
         self._timer.start()
-        self.play.setIcon(icon("pause"))
+        self.play_button.setIcon(icon("pause"))
 
     def _tick(self) -> None:
         step = int(10 ** min((monotonic() - self._began) / SECONDS_A_DECADE, 7)) - 1
@@ -109,14 +119,17 @@ class DescentPage(QWidget):
 
     def _seek(self, step: float) -> None:
         self._timer.stop()
-        self.play.setIcon(icon("play"))
+        self.play_button.setIcon(icon("play"))
         self._show_step(int(step))
 
     def _show_step(self, step: int) -> None:
         self.step, steps = step, steps_up_to(step)
         self.time.show_value(step)
         self._step_text.setText(trn("{n:,} step", "{n:,} steps", step))
-        lines = [*self.raw.descend(self.rate, steps), *self.scaled.descend(self.rate, steps)]
+        lines = [
+            *self.raw.descend(self.settings.rate, steps),
+            *self.scaled.descend(self.settings.rate, steps),
+        ]
         self.errors.show_lines(lines, log10(1 + step))
 
     def hideEvent(self, event: QHideEvent) -> None:

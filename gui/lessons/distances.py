@@ -6,7 +6,6 @@ from math import log10
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.text import tr, trn
@@ -14,6 +13,8 @@ from engine.present.charts.camera import Camera
 from engine.present.charts.frame import Frame
 from engine.teach.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
 from gui.lessons.parts import Figure, Line, LinePlot, Slider, powers_of_ten
+from gui.pages.base import Page
+from gui.pages.settings import DistancesSettings
 from gui.plots.canvas import Canvas
 from gui.plots.markers import Marker, draw_markers
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
@@ -124,10 +125,13 @@ class DistanceHistogram(Canvas):
             painter.fillRect(bar.adjusted(0, 0, -0.7, 0), colour(theme().hues[0]))
 
 
-class DistancesPage(QWidget):
+class DistancesPage(Page[DistancesSettings]):
+    """Shows how the distances between random points become alike as dimensions are added."""
+
+    Settings = DistancesSettings
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.dimensions, self._spread = 1, Spread()
+        super().__init__(session)
         self.points, self.histogram = PointsPlot(), DistanceHistogram()
         self.ratios = LinePlot(tr("Nearest against farthest"), tr("Dimensions"), tr("Ratio"))
         self.ratios.x_axis.setTicks(powers_of_ten(0, 3))
@@ -136,7 +140,7 @@ class DistancesPage(QWidget):
             tr("Dimensions"),
             tr("Give the same points more coordinates"),
             DIMENSIONS,
-            lambda count: self.show_points(int(count), self._spread.draw),
+            lambda count: self.store.set(tr("Dimensions").lower(), self, dimensions=int(count)),
         )
         self._count = label("", "heading")
         self._count.setFixedWidth(124)
@@ -154,8 +158,8 @@ class DistancesPage(QWidget):
         )
         self.setLayout(column(card(controls, margin=GAP + 2), (row((left, 4), (right, 3)), 1)))
 
-    def show_points(self, dimensions: int, draw: int) -> None:
-        self.dimensions, self._spread = count, spread = max(dimensions, 1), Spread(draw)
+    def show_settings(self) -> None:
+        count, spread = self.settings.dimensions, Spread(self.settings.draw)
         self.slider.show_value(count)
         self._count.setText(trn("{n:,} dimension", "{n:,} dimensions", count))
         self.points.points = spread.points(count)

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from engine.core.notices import InputError
 from engine.core.progress import Progress
@@ -16,6 +15,8 @@ from engine.io.samples import SAMPLES, load_sample
 from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
 from gui.importing.actions import TABLE_PATTERNS
 from gui.lessons.parts import Figure, Line, LinePlot, Slider
+from gui.pages.base import Page
+from gui.pages.settings import OverfittingSettings
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD
@@ -29,11 +30,13 @@ MOST_TARGETS = 500
 SPARE_SAMPLES = ("iris", "breast-cancer", "wine")
 
 
-class OverfittingPage(QWidget):
+class OverfittingPage(Page[OverfittingSettings]):
+    """Shows the training and held-out errors of least squares as noise columns are added."""
+
+    Settings = OverfittingSettings
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.noise = 0
+        super().__init__(session)
         self.errors: Errors | None = None
         # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, a "file",
         # and the samples that have been chosen.
@@ -45,7 +48,7 @@ class OverfittingPage(QWidget):
             tr("Noise columns"),
             tr("Add columns of random numbers"),
             [0],
-            lambda count: self._show(int(count)),
+            lambda count: self.store.set(tr("Noise columns").lower(), self, noise=int(count)),
         )
         self._count, self.note = label("", "heading"), label("", "small", wrap=True)
         self._count.setFixedWidth(124)
@@ -73,19 +76,21 @@ class OverfittingPage(QWidget):
             workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, lambda aspects: self._offer_tables())
 
     @property
-    def on_own_table(self) -> bool:
-        return self.errors is not None and self.source.value != "lesson"
+    def settings(self) -> OverfittingSettings:
+        noise, errors = self.store.settings.noise, self.errors
+        if errors is None:
+            return OverfittingSettings(noise)
+        return OverfittingSettings(min(noise, len(errors.training) - 1), self.source.value != "lesson")
 
-    def show_noise(self, noise: int, own_table: bool) -> None:
-        self.noise = noise
-        if own_table != self.on_own_table:
+    def restore(self, settings: OverfittingSettings) -> None:
+        if settings.own_table != self.settings.own_table:
             own = next((key for key in ("file", "open") if key in self._tables), SPARE_SAMPLES[-1])
-            self._offer_tables(own if own_table else "lesson")
-        self._show(noise)
+            self._offer_tables(own if settings.own_table else "lesson")
+        super().restore(settings)
 
     def _offer_tables(self, wanted: str = "") -> None:
         wanted = wanted or (self.source.value if self._tables else "lesson")
-        workspaces = {"lesson": self._session.workspace, "open": self._outer}
+        workspaces = {"lesson": self.session.workspace, "open": self._outer}
         self._tables = {
             key: (workspace.state.table, workspace.state.recipe)
             for key, workspace in workspaces.items()
@@ -108,7 +113,7 @@ class OverfittingPage(QWidget):
 
         self.target.offer({})
         self._clear(" ")
-        self._session.runner.submit(self, lambda progress: load_sample(key), adopt)
+        self.session.runner.submit(self, lambda progress: load_sample(key), adopt)
 
     def _choose_file(self) -> None:
         ask_to_open(self, tr("Open a table"), tr("Tables"), TABLE_PATTERNS, self.open_file)
@@ -125,9 +130,9 @@ class OverfittingPage(QWidget):
 
         doing, refuse = (
             tr("Opening {name}", name=shorten(path.name)),
-            partial(self._session.refuse, path.name),
+            partial(self.session.refuse, path.name),
         )
-        self._session.runner.submit((self, "read"), read, adopt, label=doing, failed=refuse)
+        self.session.runner.submit((self, "read"), read, adopt, label=doing, failed=refuse)
 
     def _offer_targets(self) -> None:
         table, recipe = self._tables[self.source.value]
@@ -144,13 +149,13 @@ class OverfittingPage(QWidget):
         self._clear(" " if self.target.count() else tr("This table has no column to predict."))
         if self.target.count():
             work = partial(errors_with_noise, table, recipe, table.by_id[self.target.value])
-            self._session.runner.submit(self, work, self._adopt, failed=self._refuse)
+            self.session.runner.submit(self, work, self._adopt, failed=self._refuse)
 
     def _refuse(self, error: InputError) -> None:
         self._clear(str(error))
 
     def _clear(self, message: str) -> None:
-        self._session.runner.drop(self)
+        self.session.runner.drop(self)
         self.errors = None
         self.plot.show_message(message)
         self.slider.setEnabled(False)
@@ -180,13 +185,12 @@ class OverfittingPage(QWidget):
             )
         )
         self.plot.subject = f"{self.source.currentText()}: {self.note.text()}"
-        self._show(self.noise)
+        self.show_settings()
 
-    def _show(self, noise: int) -> None:
+    def show_settings(self) -> None:
         if (errors := self.errors) is None:
             return
-        self.noise = noise = min(noise, len(errors.training) - 1)
-        self.slider.show_value(noise)
+        self.slider.show_value(noise := self.settings.noise)
         self._count.setText(trn("{n:,} column", "{n:,} columns", noise))
         values = errors.training[noise], errors.held_out[noise], errors.guessing
         for figure, value in zip((self.training, self.held_out, self.guessing), values, strict=True):

@@ -24,9 +24,12 @@ from engine.teach.lessons.controls import (
     recipe_of,
     setup_of,
 )
-from gui.lessons.bindings import BINDINGS, view_settings
+from engine.teach.lessons.formulas import is_true
+from engine.teach.matrices.request import MatrixRequest
+from gui.lessons.bindings import controls_of, view_settings, with_controls
 from gui.lessons.focus import place_for
 from gui.pages import PAGES
+from gui.pages.base import Page
 from gui.session import Session
 from gui.state import State
 from gui.widgets.layouts import column, holding
@@ -40,8 +43,9 @@ SIMULATIONS = {
 }
 
 
-def _page_class(key: str) -> Any:
-    return resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)
+def _page_class(key: str) -> type[Page[Any]]:
+    kind: type[Page[Any]] = resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)
+    return kind
 
 
 class _Holder(QWidget):
@@ -53,7 +57,7 @@ class _Holder(QWidget):
 class _Frame(QScrollArea):
     """In a small window a page scrolls, instead of pushing the panel out of sight."""
 
-    def __init__(self, page: QWidget, stack: QStackedWidget) -> None:
+    def __init__(self, page: Page[Any], stack: QStackedWidget) -> None:
         super().__init__(widgetResizable=True)
         self.page, holder, inside = page, _Holder(), column()
         holder.setLayout(inside)
@@ -68,6 +72,8 @@ class _Frame(QScrollArea):
 
 
 class Stage(QWidget):
+    """Shows the page that a lesson's step calls for, and sets and reads its controls."""
+
     def __init__(self, outer: Session) -> None:
         super().__init__()
         self._outer = outer
@@ -90,10 +96,10 @@ class Stage(QWidget):
         return bool(self._frames) and not self.session.runner.is_running(self)
 
     @property
-    def current(self) -> Any:
+    def current(self) -> Page[Any]:
         return self.page(str(self._setup["page"]))
 
-    def page(self, key: str) -> Any:
+    def page(self, key: str) -> Page[Any]:
         if key not in self._frames:
             self._frames[key] = _Frame(_page_class(key)(self.session), self._stack)
         return self._frames[key].page
@@ -102,15 +108,17 @@ class Stage(QWidget):
     def _table(self) -> Table | None:
         return self._workspace.state.table if self._workspace.is_open else None
 
+    @property
+    def _state(self) -> State | None:
+        return self._workspace.state if self._workspace.is_open else None
+
     def read(self) -> Setup:
         """Return the controls as the learner has left them."""
         setup = self._setup | {"play": USUAL["play"]}
-        if (table := self._table) is not None:
-            state = self._workspace.state
-            setup |= setup_of(state.recipe, table)
-            setup |= {"colour": column_name(table, state.view.colour_by)}
-            setup |= {"dimensions": np.array(float(state.view.dimensions))} if setup["page"] == "pca" else {}
-        return setup | BINDINGS[str(setup["page"])].read(self.current, table)
+        if state := self._state:
+            setup |= setup_of(state.recipe, state.table)
+            setup |= {"colour": column_name(state.table, state.view.colour_by)}
+        return setup | controls_of(self.current.settings, state)
 
     def take_focus(self, solution: Setup) -> None:
         if self.is_ready and (part := place_for(solution, self.current)):
@@ -186,18 +194,24 @@ class Stage(QWidget):
             self._stack.setCurrentWidget(self._frames[str(setup["page"])])
             self._stack.show()
             self._follow_notices()
-            settings = (page.Settings() if afresh else page.settings) if hasattr(page, "Settings") else None
-            BINDINGS[str(setup["page"])].put(page, settings, setup, self._table)
+            page.restore(with_controls(page.Settings() if afresh else page.settings, setup, self._state))
+            page.show_answers(is_true(setup["facts"]))
+            if is_true(setup["play"]):
+                page.play()
 
     def _go_to(self, key: str) -> None:
         """A page's own links lead to other pages of the stage."""
-        if key in BINDINGS:
+        if key not in ("home", "lessons"):
             self._put(changed(self.read(), {"page": key}), afresh=True)
 
-    def _show_matrix(self, request: object) -> None:
+    def _show_matrix(self, request: MatrixRequest) -> None:
+        from gui.pages.matrix import MatrixPage
+
         self._put(changed(self.read(), {"page": "matrix", "facts": np.array(1.0)}), afresh=True)
-        self.current.restore(self.current.Settings())
-        self.current.open_matrix(request)
+        page = self.current
+        assert isinstance(page, MatrixPage)
+        page.restore(page.Settings())
+        page.open_matrix(request)
 
     def _follow_notices(self) -> None:
         """The stage is short of room, so routine notices stay out of sight."""

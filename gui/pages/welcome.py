@@ -4,13 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton
 
 from engine.core.text import shorten, tr
 from engine.io.samples import SAMPLES, Sample
 from gui import preferences
 from gui.icons import application_icon
 from gui.importing.actions import new_table, paste_table
+from gui.pages.base import Page
+from gui.pages.settings import WelcomeSettings
 from gui.session import Session
 from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
@@ -19,10 +21,13 @@ from gui.widgets.layouts import clear_layout, column, holding, row, scrolling
 TILES_ACROSS, LISTED_FILES = 4, 5
 
 
-class WelcomePage(QWidget):
+class WelcomePage(Page[WelcomeSettings]):
+    """Offers the ways to open a table: a file, the clipboard, a recent file or a sample."""
+
+    Settings = WelcomeSettings
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
+        super().__init__(session)
         logo = QLabel()
         logo.setPixmap(application_icon().pixmap(56, 56))
         tagline = label(tr("Open a table, see its PCA at once, then see why it looks that way."), "muted")
@@ -84,7 +89,7 @@ class WelcomePage(QWidget):
         )
 
     def _tile(self, key: str, sample: Sample) -> QPushButton:
-        tile = button("", str(sample.description), partial(self._session.open_sample, key), "tile")
+        tile = button("", str(sample.description), partial(self.session.open_sample, key), "tile")
         tile.setAccessibleName(str(sample.title))
         title, words = label(str(sample.title), "heading"), label(str(sample.description), wrap=True)
         tile.setLayout(
@@ -97,7 +102,7 @@ class WelcomePage(QWidget):
         clear_layout(self._recent)
         paths = preferences.recent_files()[:LISTED_FILES]
         for path in paths:
-            link = button(shorten(path.name), str(path), partial(self._session.open_file, path), "link")
+            link = button(shorten(path.name), str(path), partial(self.session.open_file, path), "link")
             self._recent.addLayout(row(link, (ElidedLabel(str(path.parent), "small"), 1)))
         if not paths:
             self._recent.addWidget(label(tr("The files that you open will be listed here."), "muted"))

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
-from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.text import shorten, tr
 from engine.io.project import SUFFIX
 from gui import preferences
 from gui.pages import PAGES
+from gui.pages.base import PageStack
 from gui.project import recovery
-from gui.project.page_settings import PageSettings
 from gui.session import Session
 from gui.state import Aspect, State
 from gui.widgets.controls import styled
@@ -46,10 +45,10 @@ class _Checkpoint:
 class ProjectController(QObject):
     changed = Signal()
 
-    def __init__(self, window: QWidget, session: Session, current_page: Callable[[], str]) -> None:
+    def __init__(self, window: QWidget, session: Session, pages: PageStack) -> None:
         super().__init__(window)
-        self._window, self._session, self._current_page = window, session, current_page
-        self.pages, self.recovery = PageSettings(), recovery.Recovery()
+        self._window, self._session, self.pages = window, session, pages
+        self.recovery = recovery.Recovery()
         self.path: Path | None = None
         self._saved = self._copied = _Checkpoint(None, {})
         # Work that came unsaved, after a crash or from another window, stays so until it is saved.
@@ -75,15 +74,6 @@ class ProjectController(QObject):
 
     def unsaved(self, only_table: bool = False) -> bool:
         return self._came_unsaved or self._differs(self._saved, only_table)
-
-    def page_shown(self, key: str, page: QWidget) -> None:
-        new = self.pages.page(key) is None
-        try:
-            self.pages.shown(key, page)
-        except InputError as error:
-            self._session.alert(str(error))
-        if new and key in (works := self._checkpoint().pages):
-            self._saved.pages[key] = self._copied.pages[key] = works[key]
 
     def count_as_saved(self) -> None:
         self._saved, self._came_unsaved = self._checkpoint(), False
@@ -173,12 +163,12 @@ class ProjectController(QObject):
     def take(self, opened: Opened | None, page: str, pages: dict[str, Any]) -> None:
         """Put other work in the place of all that is here."""
         workspace, chosen = self._session.workspace, self._session.page_was_chosen
-        wanted = self._current_page() if chosen else page
+        wanted = self.pages.current if chosen else page
         if opened:
             workspace.adopt(opened)
         else:
             workspace.close_table()
-        self.pages.expect(pages)
+        self.pages.load(pages)
         self.count_as_saved()
         self._session.page_wanted.emit(wanted if wanted in PAGES else "pca")
 
@@ -187,8 +177,8 @@ class ProjectController(QObject):
         workspace, unsaved = other._session.workspace, other.unsaved()
         self.take(
             workspace.handed_over() if workspace.is_open else None,
-            other._current_page(),
-            other.pages.current(),
+            other.pages.current,
+            other.pages.settings(),
         )
         self.path, self._came_unsaved = other.path, unsaved
         self.changed.emit()
@@ -239,7 +229,7 @@ class ProjectController(QObject):
             runner.submit("copy", self._writer(path), copied, failed=copied, background=True)
 
     def _writer(self, path: Path) -> Callable[[Progress], None]:
-        now = self._checkpoint().state, self._current_page(), self.pages.current()
+        now = self._checkpoint().state, self.pages.current, self.pages.settings()
 
         def write(progress: Progress) -> None:
             from gui.project import snapshot
@@ -250,9 +240,7 @@ class ProjectController(QObject):
 
     def _checkpoint(self) -> _Checkpoint:
         workspace = self._session.workspace
-        pages: dict[str, Any] = {key: self.pages.page(key) for key in PAGES}
-        works = {key: page.work for key, page in pages.items() if hasattr(page, "work")}
-        return _Checkpoint(workspace.state if workspace.is_open else None, works)
+        return _Checkpoint(workspace.state if workspace.is_open else None, self.pages.work())
 
     def _differs(self, checkpoint: _Checkpoint, only_table: bool = False) -> bool:
         now = self._checkpoint()
@@ -263,9 +251,9 @@ class ProjectController(QObject):
 
     def _follow(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self.pages.forget_table()
             self.path, self._came_unsaved = None, False
-            self._saved = _Checkpoint(self._checkpoint().state, self._saved.pages)
+            kept = {key: work for key, work in self._saved.pages.items() if not PAGES[key].needs_table}
+            self._saved = _Checkpoint(self._checkpoint().state, kept)
             self._copied = _Checkpoint(None, self._copied.pages)
             if self._offer_again:
                 self._offer_again = False

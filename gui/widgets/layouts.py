@@ -1,5 +1,6 @@
 """Arranging widgets, on the one spacing scale."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -135,3 +136,10 @@ def titled(title: str, tip: str, content: QWidget, *tools: Part) -> QFrame:
     heading = described(label(title, "heading"), title, tip)
     heading.setIndent(TIGHT)
     return card(row(heading, None, *tools), (content, 1), gap=2)
+
+
+def evenly(parts: Sequence[QWidget]) -> QWidget:
+    """Return a row in which the parts have equal widths."""
+    for part in parts:
+        part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return holding(row(*((part, 1) for part in parts)))

@@ -17,11 +17,11 @@ from tests.gui.learner import Learner
 
 def frames(app, learner):
     page = learner.open("gradient-descent").page
-    page.show_rate(0.001, play=False)
+    page.restore(page.Settings(0.001))
     yield Figure("a frame of gradient descent", typical(page._show_step, range(1, 40_000, 997)), FRAME, 1)
     app.click(learner.panel.leave)
     page = learner.open("curse", "plane").page
-    time = typical(partial(page.show_points, draw=1), DIMENSIONS[19:] * 3)
+    time = typical(lambda count: page.restore(page.Settings(count, 1)), DIMENSIONS[19:] * 3)
     yield Figure("a notch of the dimensions slider, with 190 plots", time, FRAME, 1)
     app.click(learner.panel.leave)
 

@@ -8,7 +8,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.io.reader import read_table
-from gui import undo_memory
 from gui.pages.data import edits
 from tests.gui.driver import LEFT, PLAIN, cell
 
@@ -194,7 +193,7 @@ def test_the_history_forgets_its_oldest_tables_to_stay_within_its_memory(app, wr
     app.open(write("a,b,c\n" + "".join(f"{n % 7}.5,{n % 11},{n % 13}\n" for n in range(5000))))
     page, history = app.go("data"), app.workspace.history
     # A table takes 165,000 bytes, with its row ids and the selection.
-    monkeypatch.setattr(undo_memory, "MOST_BYTES", 600_000)
+    monkeypatch.setattr("gui.history.MOST_BYTES", 600_000)
     app.click(page.table, cell(page.table, 1, 1))
     first = weakref.ref(app.workspace.state.selection)
     for _ in range(6):

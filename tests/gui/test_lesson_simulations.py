@@ -38,7 +38,7 @@ def test_noise_can_be_added_to_the_open_table_and_an_unfit_one_says_why(app):
     learner = Learner(app).open("curse", "own")
     learner.answer_rightly()
     app.choose(learner.page.source, "Iris")
-    assert learner.page.target.currentText() == "species" and learner.page.on_own_table
+    assert learner.page.target.currentText() == "species" and learner.page.settings.own_table
     app.open_sample("five-by-three")
     app.go("lessons")
     app.choose(learner.page.source, "Five by three")

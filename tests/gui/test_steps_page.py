@@ -264,3 +264,20 @@ def test_another_table_brings_a_fresh_scratch_copy_and_form(app, page):
     app.session.open_sample("wine")
     app.settle()
     assert view.gaussian.count.value() == 200 and view.title.text() == "178 points"
+
+
+def test_undo_takes_back_choices_and_leaves_the_tab_alone(app, page):
+    app.press("Find it yourself")
+    app.press("Show me")
+    assert page.settings.angle != 0
+    app.keys("Ctrl+Z")
+    assert (page.settings.mode, page.settings.angle, page.view.plot.angle) == ("find", 0, 0)
+
+    app.press("Scratch copy")
+    form = page.view.gaussian
+    app.click(form.generate)
+    before = page.settings
+    app.keys("Up", form.seed)
+    assert page.settings.gaussian != before.gaussian and page.settings.scratch != before.scratch
+    app.keys("Ctrl+Z", page.view.plot)
+    assert page.settings == before

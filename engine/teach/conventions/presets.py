@@ -57,3 +57,8 @@ PRESETS = {
         standardises_scores=True,
     ),
 }
+
+
+def followed_tool(recipe: Recipe, preferred: str) -> str | None:
+    """Return the key of a tool whose conventions the recipe follows: `preferred`, if it is one of them."""
+    return next((key for key in (preferred, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)

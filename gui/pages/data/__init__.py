@@ -1,19 +1,20 @@
 """The Data page: the whole table to read and edit, and each column's role and distribution."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.core.table import Column
 from engine.core.text import tr, trn
 from engine.present.pca.cells import Grid, Mode, make_grid
 from gui.importing.actions import ask_for_options, ask_to_join
+from gui.pages.base import Page
 from gui.pages.data.edit_menu import edit_menu
 from gui.pages.data.editable_table import EditableTable
 from gui.pages.data.inspector import ColumnInspector
+from gui.pages.settings import DataSettings
 from gui.plots.scores import ScorePlot
 from gui.session import Session
 from gui.state import Aspect
@@ -30,16 +31,14 @@ NARROW = 5
 ROOM_FOR_LINKS = 1120
 
 
-class DataPage(QWidget):
-    @dataclass(frozen=True)
-    class Settings:
-        mode: Mode = "raw"
-        # Whether the score plot stands beside the table. None shows it beside a narrow one.
-        plot: bool | None = None
+class DataPage(Page[DataSettings]):
+    """The editable table, beside the list of its columns."""
+
+    Settings = DataSettings
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._workspace = workspace = session.workspace
+        super().__init__(session)
+        workspace, self._grid_mode = session.workspace, self.settings.mode
         self.mode = Segments[Mode](
             tr("Values shown"),
             {
@@ -47,7 +46,7 @@ class DataPage(QWidget):
                 "scaled": (tr("Scaled"), tr("The variables after scaling")),
                 "scores": (tr("Scores"), tr("Each row's position on the kept components")),
             },
-            lambda mode: self.table.refresh(),
+            lambda mode: self.store.navigate(mode=mode),
         )
         self.table = EditableTable(session, self._grid, self._show_raw)
         self.plot = ScorePlot(workspace)
@@ -55,7 +54,7 @@ class DataPage(QWidget):
         self.show_plot = button(
             tr("Plot"),
             tr("Show the PCA beside the table; it follows every edit"),
-            self._follow_plot,
+            lambda: self.store.navigate(plot=self.show_plot.isChecked()),
             "segment",
         )
         self.show_plot.setCheckable(True)
@@ -106,8 +105,11 @@ class DataPage(QWidget):
         tools = row(self.mode, None, commands, None, self.matches, self.search, self.show_plot)
         views = split(Qt.Orientation.Horizontal, (self.table, 6), (self.plot, 5))
         sheet = card(tools, (views, 1), self.selection, gap=GAP - 2)
-        self.side = side_panel((self.columns, 1), self.inspector)
-        self.setLayout(row((sheet, 1), self.side))
+        side = side_panel((self.columns, 1), self.inspector)
+        self.setLayout(row((sheet, 1), side))
+        if session.within:
+            # Beside a lesson the table needs all the width.
+            side.hide()
 
         self.search.textChanged.connect(lambda: self._find(from_the_top=True))
         self.search.returnPressed.connect(self._find)
@@ -118,36 +120,32 @@ class DataPage(QWidget):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         workspace.watch(self, Aspect.RESULT, self._offer_modes)
 
-    @property
-    def settings(self) -> Settings:
-        return self.Settings(self.mode.value, self.show_plot.isChecked())
+    def restore(self, settings: DataSettings) -> None:
+        is_narrow = len(self.workspace.state.table.columns) <= NARROW
+        mode = "raw" if self.workspace.problem else settings.mode
+        super().restore(DataSettings(mode, is_narrow if settings.plot is None else settings.plot))
 
-    def restore(self, settings: Settings) -> None:
-        self.mode.show_value("raw" if self._workspace.problem else settings.mode)
-        is_narrow = len(self._workspace.state.table.columns) <= NARROW
-        self.show_plot.setChecked(is_narrow if settings.plot is None else settings.plot)
-        self._follow_plot()
-        self.table.refresh()
+    def show_settings(self) -> None:
+        self.show_plot.setChecked(bool(self.settings.plot))
+        self.plot.setVisible(bool(self.settings.plot))
+        self.mode.show_value(self.settings.mode)
+        if self.workspace.is_open and self._grid_mode != self.settings.mode:
+            self.table.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for link in self._links:
             link.setVisible(self.width() >= ROOM_FOR_LINKS)
-
-    def _follow_plot(self) -> None:
-        self.plot.setVisible(self.show_plot.isChecked())
 
     def _offer_edits(self) -> None:
         self.table.setFocus()
         self._menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
 
     def _show_raw(self) -> None:
-        if self.mode.value != "raw":
-            self.mode.show_value("raw")
-            self.table.refresh()
+        self.store.navigate(mode="raw")
 
     def _grid(self) -> Grid:
-        workspace = self._workspace
-        return make_grid(workspace.state.table, workspace.fitted_recipe, workspace.result, self.mode.value)
+        workspace, self._grid_mode = self.workspace, self.settings.mode
+        return make_grid(workspace.state.table, workspace.fitted_recipe, workspace.result, self._grid_mode)
 
     def _offer_modes(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
@@ -155,8 +153,8 @@ class DataPage(QWidget):
             self.restore(self.Settings())
             self.table.setFocus()
         for mode, control in self.mode.buttons.items():
-            control.setEnabled(mode == "raw" or self._workspace.problem is None)
-        if self._workspace.problem:
+            control.setEnabled(mode == "raw" or self.workspace.problem is None)
+        if self.workspace.problem:
             self._show_raw()
 
     def _visit(self, column: Column) -> None:

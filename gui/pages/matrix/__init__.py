@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from engine.core.text import shorten, tr
 from engine.teach.matrices.cells import read_matrix
@@ -14,10 +13,11 @@ from engine.teach.matrices.presets import FOCUSES
 from engine.teach.matrices.request import MatrixRequest
 from engine.teach.matrices.settings import MatrixSettings
 from engine.teach.matrices.summary import summary
+from gui.pages.base import Page
 from gui.pages.matrix.controls import MatrixControls
 from gui.pages.matrix.facts import Facts
 from gui.pages.matrix.player import Player
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.pages.matrix.transport import Transport
 from gui.pages.matrix.view import MapView
 from gui.session import Session
@@ -31,13 +31,15 @@ FACTS_WIDTH = 244
 ROOMY = 1120
 
 
-class MatrixPage(QWidget):
+class MatrixPage(Page[MatrixSettings]):
+    """A matrix editor, the animation of its linear map, and facts about the matrix."""
+
     Settings = MatrixSettings
+    store: SceneStore
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.store = store = Store(self)
+        super().__init__(session, store := SceneStore())
+        self._restored = _work_in(self.settings)
         self.player = player = Player(store)
         self.view = MapView(store, player)
         self.controls, self.facts = MatrixControls(store, player), Facts(store)
@@ -63,6 +65,9 @@ class MatrixPage(QWidget):
             text.setIndent(TIGHT)
         # Room for two lines, so that the picture does not jump under a drag when the sentence changes.
         self.sentence.setMinimumHeight(40)
+        policy = self.sentence.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.sentence.setSizePolicy(policy)
         stage = card(
             row((self.sentence, 1), self.fit, self.alone, gap=2),
             row((self.caption, 1), self.drop_figure),
@@ -73,22 +78,23 @@ class MatrixPage(QWidget):
         self._aside = side_panel(self._own_place, None, width=FACTS_WIDTH)
         self.setLayout(row(self._aside, (stage, 1), self.controls))
         session.histories.addStack(store.history)
-        store.changed.connect(self._refresh)
-        self._refresh()
-
-    @property
-    def settings(self) -> MatrixSettings:
-        return self.store.settings
 
     @property
     def work(self) -> object:
-        """What the user should be asked about before it is discarded."""
-        return self.settings.matrices, self.settings.expression, self.settings.vectors
+        return None if (work := _work_in(self.settings)) == self._restored else work
+
+    def play(self) -> None:
+        self.player.replay()
+
+    def show_answers(self, shown: bool) -> None:
+        self.facts.setVisible(shown)
+        self.sentence.setVisible(shown)
 
     def restore(self, settings: MatrixSettings) -> None:
         """Start afresh from saved settings, with nothing to undo."""
         self.store.history.clear()
-        self.store.show(settings.mended())
+        self._restored = _work_in(settings := settings.mended())
+        super().restore(settings)
         self.player.seek(1)
         self.view.fit()
 
@@ -106,12 +112,12 @@ class MatrixPage(QWidget):
     def save_gif(self, path: Path) -> None:
         from gui.pages.matrix.gif import save_gif
 
-        self._session.write_file(path, partial(save_gif, path, self.view.frame, self.view.moment))
+        self.session.write_file(path, partial(save_gif, path, self.view.frame, self.view.moment))
 
     def _choose_gif(self) -> None:
         ask_to_save(self, tr("Save the animation"), "matrix", {".gif": tr("GIF animation")}, self.save_gif)
 
-    def _refresh(self) -> None:
+    def show_settings(self) -> None:
         scene, settings = self.store.scene, self.settings
         self.sentence.setText(summary(scene.matrix, scene.spectrum))
         self.caption.setText(shorten(settings.caption, 300))
@@ -150,11 +156,14 @@ class MatrixPage(QWidget):
             super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.histories.setActiveStack(self.store.history)
+        super().showEvent(event)
         if not event.spontaneous():
             self.view.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.pause()
-        if self._session.histories.activeStack() is self.store.history:
-            self._session.histories.setActiveStack(self._session.workspace.history)
+        super().hideEvent(event)
+
+
+def _work_in(settings: MatrixSettings) -> object:
+    return settings.matrices, settings.expression, settings.vectors

@@ -14,7 +14,7 @@ from engine.teach.matrices.settings import MATRIX_NAMES, MatrixSettings, NamedMa
 from gui.pages.matrix.colours import COLUMN_HUES
 from gui.pages.matrix.layer_list import LayerList
 from gui.pages.matrix.player import Player
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.pages.matrix.vector_list import VectorList
 from gui.theme import GAP
 from gui.widgets.choices import Choice, Segments
@@ -26,7 +26,7 @@ WIDTH = 288
 
 
 class MatrixControls(QWidget):
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: SceneStore, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
         # The matrices as they last were in space, so that a look at the plane does not cost their third rows.

@@ -19,7 +19,7 @@ from engine.teach.matrices.writing import (
     written_polynomial,
 )
 from gui.pages.matrix.roots import RootPlot
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.theme import PAD, TIGHT
 from gui.widgets.controls import described, label, styled
 from gui.widgets.layouts import column, form, holding, row
@@ -61,7 +61,7 @@ def _headed(value: QWidget, *more: QWidget) -> QWidget:
 
 
 class Facts(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SceneStore) -> None:
         super().__init__()
         self._store = store
         self.determinant = _value(

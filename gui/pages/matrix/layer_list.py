@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.core.text import Text, tr
 from engine.teach.matrices.presets import FOCUSES
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT
 from gui.widgets.choices import Choice
 from gui.widgets.controls import check_box, label
@@ -38,7 +38,7 @@ IN_SPACE = {"square": Text("Unit cube"), "circle": Text("Globe")}
 
 
 class LayerList(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SceneStore) -> None:
         super().__init__()
         self._store = store
         self.boxes = {

@@ -4,7 +4,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 
 # After a stall, carry on from where it was instead of jumping.
 LONGEST_TICK = 0.1
@@ -14,7 +14,7 @@ class Player(QObject):
     # The time has moved, or playing has started or stopped.
     moved = Signal()
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SceneStore) -> None:
         super().__init__(store)
         self._store = store
         # 0 at the identity, 1 at the matrix.

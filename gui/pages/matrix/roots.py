@@ -9,7 +9,7 @@ from engine.core.text import number, tr
 from engine.present.charts.frame import Frame
 from engine.teach.matrices.writing import written_polynomial
 from gui.pages.matrix.colours import hue
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.plots.canvas import Canvas
 from gui.plots.paint import draw_labels, draw_zero_lines, pen, point_at, polyline
 from gui.theme import colour, theme
@@ -18,7 +18,7 @@ HEIGHT = 84
 
 
 class RootPlot(Canvas):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SceneStore) -> None:
         self._store = store
         super().__init__(tr("Graph of the characteristic polynomial"), axes=False)
         self.subject = ""

@@ -1,59 +1,32 @@
-"""The Matrix page's settings, their history, and the scene that follows from them."""
+"""The Matrix page's settings, and the scene that follows from them."""
 
-from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoStack
+from PySide6.QtCore import Signal
 
 from engine.core.notices import InputError
 from engine.teach.matrices.scene import Scene, scene_of
 from engine.teach.matrices.settings import MatrixSettings
-from gui.history import UNDO_STEPS, Step
+from gui.history import History, SettingsStore
 
 
-class Store(QObject):
-    # With the settings as they were before.
-    changed = Signal(object)
-    # Sent first, when the scene is a new one.
+class SceneStore(SettingsStore[MatrixSettings]):
+    """The Matrix page's settings and their scene. The history is its own, since it outlives any table."""
+
+    # Sent before other listeners get `changed`, when the scene is a new one.
     scene_changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
-        self.settings = MatrixSettings()
-        # The last good picture, and why the expression does not give a newer one.
+    def __init__(self) -> None:
+        super().__init__(MatrixSettings(), History())
+        self.history.setParent(self)
+        # The last valid scene, and why the expression does not give a newer one.
         self.scene: Scene = scene_of(self.settings)
         self.problem: InputError | None = None
-        # Whether the change being announced is part of a drag, or a run of key presses.
-        self.in_gesture = False
+        self.changed.connect(self._update_scene)
 
-    def change(self, label: str, settings: MatrixSettings, gesture: Hashable = None) -> None:
-        """Make an undoable change. Successive changes of one gesture become a single step."""
-        if settings != self.settings:
-            self.in_gesture = gesture is not None
-            self.history.push(Step(label, self._go, self.settings, settings, gesture))
-            self.in_gesture = False
-
-    def set(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
-        self.change(label, replace(self.settings, **fields), gesture)
-
-    def adjust(self, **fields: Any) -> None:
-        """Change how the scene is watched: the speed, the loop or the camera, which Undo leaves alone."""
-        self.show(replace(self.settings, **fields))
-
-    def show(self, settings: MatrixSettings) -> None:
-        before, self.settings = self.settings, settings
-        if _subject(before) != _subject(settings):
-            self._work_out()
-        self.changed.emit(before)
-
-    def _go(self, settings: MatrixSettings) -> None:
-        now = self.settings
-        self.show(replace(settings, speed=now.speed, loop=now.loop, camera=now.camera))
-
-    def _work_out(self) -> None:
+    def _update_scene(self, before: MatrixSettings) -> None:
+        if _subject(before) == _subject(self.settings):
+            return
         try:
             scene, self.problem = scene_of(self.settings), None
         except InputError as error:

@@ -11,7 +11,7 @@ from engine.core.text import number, tr
 from engine.teach.matrices.settings import SPEEDS, Mode
 from gui.icons import icon
 from gui.pages.matrix.player import Player
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT, colour, theme
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.controls import described, icon_button
@@ -25,7 +25,7 @@ INSET, PULL = 7, 5
 class Scrubber(QSlider):
     """The time, with a tick between stages and a diamond at each collapse."""
 
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: SceneStore, player: Player) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setMaximum(NOTCHES)
         self.setSingleStep(NOTCHES // 100)
@@ -70,7 +70,7 @@ class Scrubber(QSlider):
 
 
 class Transport(QWidget):
-    def __init__(self, store: Store, player: Player, save_gif: Callable[[], object]) -> None:
+    def __init__(self, store: SceneStore, player: Player, save_gif: Callable[[], object]) -> None:
         super().__init__()
         self._store, self._player = store, player
         self.play = icon_button("play", tr("Play"), tr("Play or pause (Space)"), player.toggle)
@@ -89,13 +89,16 @@ class Transport(QWidget):
         )
         self.time = Scrubber(store, player)
         self.loop = icon_button(
-            "loop", tr("Loop"), tr("Play again and again"), lambda: store.adjust(loop=not store.settings.loop)
+            "loop",
+            tr("Loop"),
+            tr("Play again and again"),
+            lambda: store.navigate(loop=not store.settings.loop),
         )
         self.loop.setCheckable(True)
         self.speed = Choice[float](
             tr("Speed"),
             tr("How fast it plays"),
-            lambda speed: store.adjust(speed=speed),
+            lambda speed: store.navigate(speed=speed),
             {speed: f"{number(speed)}×" for speed in SPEEDS},
         )
         self.speed.setFixedWidth(74)

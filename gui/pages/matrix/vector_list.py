@@ -10,7 +10,7 @@ from engine.core.text import tr
 from engine.teach.matrices.cells import read_vector, vector_text
 from engine.teach.matrices.sentences import probe_report
 from engine.teach.matrices.settings import MOST_REPEATS, VECTOR_NAMES
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT
 from gui.widgets.controls import Spinner, button, described, icon_button, label
 from gui.widgets.layouts import column, form, holding, row
@@ -21,7 +21,7 @@ STARTS = ((-1.0, 2.0, 1.0), (1.5, -1.0, 0.5), (-1.5, -1.0, 1.0), (-2.0, 0.5, -1.
 
 
 class VectorList(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SceneStore) -> None:
         super().__init__()
         self._store = store
         self.add = button(

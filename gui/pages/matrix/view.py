@@ -17,7 +17,7 @@ from gui.pages.matrix.captions import headroom
 from gui.pages.matrix.moment import Handle, Moment
 from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in
 from gui.pages.matrix.player import Player
-from gui.pages.matrix.store import Store
+from gui.pages.matrix.store import SceneStore
 from gui.plots.canvas import ARROW_KEYS, Canvas
 
 Key = Qt.Key
@@ -26,7 +26,7 @@ GLIDE_MILLISECONDS = 280
 
 
 class MapView(Canvas):
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: SceneStore, player: Player) -> None:
         self._store, self._player = store, player
         # What is in the middle of the view, and how far the view extends along its shorter side.
         self._centre, self._reach, self._fitted = np.zeros(2), 1.0, 1.0
@@ -163,7 +163,7 @@ class MapView(Canvas):
             seen = np.array(self.frame.to_data(position.x(), position.y()))
             self._place(self._hot, moved_to(self._held, seen, settings.camera))
         elif self._orbiting:
-            self._store.adjust(camera=settings.camera.dragged(step.x(), step.y()))
+            self._store.navigate(camera=settings.camera.dragged(step.x(), step.y()))
         else:
             self.pan_by(step)
 
@@ -198,7 +198,7 @@ class MapView(Canvas):
         store, key = self._store, Key(event.key())
         settings = store.settings
         if key in ARROW_KEYS and settings.size == 3:
-            store.adjust(camera=settings.camera.dragged(*(12 * way for way in ARROW_KEYS[key])))
+            store.navigate(camera=settings.camera.dragged(*(12 * way for way in ARROW_KEYS[key])))
         elif key in ARROW_KEYS:
             self.pan_by(QPointF(*ARROW_KEYS[key]) * -30)
         elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):

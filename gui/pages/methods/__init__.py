@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QStackedWidget
 
 from engine.core.notices import Notice
 from engine.core.progress import Progress
@@ -18,13 +18,14 @@ from engine.present.methods.scenes import Scene, scene_of
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Outcome
 from engine.stats.methods.selection import only_selected
+from gui.pages.base import Page
 from gui.pages.methods.charts import Card, ChartGrid
 from gui.pages.methods.controls import MethodControls, MethodPicker
 from gui.pages.methods.findings import Findings
 from gui.pages.methods.gallery import Gallery
 from gui.pages.methods.run import Run
-from gui.pages.methods.settings import Settings as PageSettings
 from gui.pages.methods.tables import Tables
+from gui.pages.settings import MethodsPageSettings
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
 from gui.session import Account, Session
@@ -35,13 +36,14 @@ from gui.widgets.layouts import card, column, row, split
 from gui.widgets.selection_bar import SelectionBar
 
 
-class MethodsPage(QWidget):
-    Settings = PageSettings
+class MethodsPage(Page[MethodsPageSettings]):
+    """The picture, charts and tables of the method that the recipe names."""
+
+    Settings = MethodsPageSettings
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._workspace = session, (workspace := session.workspace)
-        self._settings = PageSettings()
+        super().__init__(session)
+        workspace = session.workspace
         # What is on show, or on its way there: an outcome, and how it is drawn.
         self._drawn: object = None
         self._laid_out: object = None
@@ -53,11 +55,11 @@ class MethodsPage(QWidget):
                 "plots": (tr("Plots"), tr("Show the method's charts beside the picture")),
                 "tables": (tr("Tables"), tr("Show the method's figures beside the picture")),
             },
-            lambda view: self._arrange(view=view),
+            lambda view: self.store.navigate(view=view),
         )
         self.scores, self.charts = CloudPlot("", workspace), ChartGrid(workspace)
         self.gallery: Gallery | None = None
-        self.tables = Tables(workspace, lambda name: self._arrange(sheet=name))
+        self.tables = Tables(workspace, lambda name: self.store.set(tr("table"), sheet=name))
         self.selection = SelectionBar(workspace, self.tables.copy)
         self.selection.hint = tr("Draw round points in a plot, or pick rows under Tables")
         self.controls = MethodControls(workspace, self.run, self._arrange, self._open_pca)
@@ -74,15 +76,9 @@ class MethodsPage(QWidget):
         self.setLayout(column(above, (row((results, 1), self.controls), 1)))
         self.run.changed.connect(self._show)
         workspace.changed.connect(self._forget_table)
-        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, lambda aspects: self._refresh())
-
-    @property
-    def settings(self) -> PageSettings:
-        return self._settings
-
-    def restore(self, settings: PageSettings) -> None:
-        self._settings = settings
-        self._show()
+        workspace.watch(
+            self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, lambda aspects: self.show_settings()
+        )
 
     @property
     def outcome(self) -> Outcome | None:
@@ -94,33 +90,30 @@ class MethodsPage(QWidget):
             return None
         from engine.present.methods.handover import method_handover
 
-        view = self._workspace.state.view.colour_by
-        return method_handover(self.outcome, self._workspace.state.recipe, view, self._settings.axes)
+        view = self.workspace.state.view.colour_by
+        return method_handover(self.outcome, self.workspace.state.recipe, view, self.settings.axes)
 
     def _arrange(self, **fields: Any) -> None:
-        self.restore(replace(self._settings, **fields))
+        self.store.set(tr("picture"), **fields)
 
     def _forget_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self._settings = PageSettings()
+            self.restore(MethodsPageSettings())
         if Aspect.TABLE in aspects and self.run.shown is None:
             self._show_nothing("")
 
-    def _refresh(self) -> None:
+    def show_settings(self) -> None:
         self.run.refresh()
         self._show()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         # A minimised window may go on working.
         if not event.spontaneous():
             self.run.pause()
-            self._session.give_account(None)
+            self.session.give_account(None)
 
     def _show(self) -> None:
-        workspace, run, settings = self._workspace, self.run, self._settings
+        workspace, run, settings = self.workspace, self.run, self.settings
         if not (workspace.is_open and self.isVisible()):
             return
         self.controls.follow(settings)
@@ -142,15 +135,15 @@ class MethodsPage(QWidget):
         workspace.runner.submit(self, build, lambda scene: self._draw(outcome, recipe, scene, waiting))
 
     def _give_account(self) -> None:
-        run, given = self.run, self._session.account
+        run, given = self.run, self.session.account
         if outcome := run.shown:
             conventions = [str(line) for line in outcome.conventions]
             account = Account(report.basis(outcome, run.recipe), conventions, report.all_notices(outcome))
         else:
-            title = METHODS[self._workspace.state.recipe.method.name].title
+            title = METHODS[self.workspace.state.recipe.method.name].title
             problem, notices = (
                 run.problem,
-                list(given.notices if given else self._workspace.state.table.notices),
+                list(given.notices if given else self.workspace.state.table.notices),
             )
             if problem:
                 notices = [Notice(Text("No result"), problem.message, problem.remedy)]
@@ -158,15 +151,15 @@ class MethodsPage(QWidget):
         if given and _gist(given.notices) == _gist(account.notices):
             # Each picture of a training brings the same notices anew, which would make the strip flicker.
             account = replace(account, notices=given.notices)
-        self._session.give_account(account)
+        self.session.give_account(account)
 
     def _show_nothing(self, message: str) -> None:
-        self._workspace.runner.drop(self)
+        self.workspace.runner.drop(self)
         self._drawn = None
         self._pictures.setCurrentWidget(self.scores)
         self._picture.show_heading("", "")
         self.scores.show_nothing(message)
-        self.tables.show_outcome(None, self._settings.sheet)
+        self.tables.show_outcome(None, self.settings.sheet)
         if self.gallery:
             self.gallery.show_clouds({}, "")
         for part in (self.findings, self._beside, self.scores.toolbar):
@@ -178,7 +171,7 @@ class MethodsPage(QWidget):
         self.scores.setAccessibleName(str(outcome.picture.title))
         if outcome.entries:
             if self.gallery is None:
-                self.gallery = Gallery(self._workspace)
+                self.gallery = Gallery(self.workspace)
                 self._pictures.addWidget(self.gallery)
             self.gallery.show_clouds(scene.gallery, tr("None") if self.run.finished else waiting)
         elif scene.picture is None:
@@ -188,13 +181,13 @@ class MethodsPage(QWidget):
         self._pictures.setCurrentWidget(self.gallery if self.gallery and outcome.entries else self.scores)
         self.scores.toolbar.setVisible(scene.picture is not None)
         self.charts.show_charts(outcome.charts, scene.agreement, waiting)
-        self.tables.show_outcome(outcome, self._settings.sheet)
+        self.tables.show_outcome(outcome, self.settings.sheet)
         self.findings.show()
         self._beside.show()
         # Where the user has put the divider, it stays until the method changes.
-        if (layout := (recipe.method.name, self._settings.view)) != self._laid_out:
+        if (layout := (recipe.method.name, self.settings.view)) != self._laid_out:
             self._laid_out = layout
-            crowded = len(outcome.charts) > 2 or self._settings.view == "tables"
+            crowded = len(outcome.charts) > 2 or self.settings.view == "tables"
             self._split.setSizes([3800, 6200] if crowded else [6200, 3800])
         subject = report.caption(outcome, recipe)
         for plot in self.findChildren(Canvas):
@@ -202,10 +195,10 @@ class MethodsPage(QWidget):
 
     def _open_pca(self) -> None:
         if self.run.shown:
-            recipe = only_selected(self.run.shown, self._workspace.state.recipe)
+            recipe = only_selected(self.run.shown, self.workspace.state.recipe)
             # The page goes first, so that it does not start on the new recipe.
-            self._session.page_wanted.emit("pca")
-            self._workspace.change(tr("use the selected variables"), recipe=recipe)
+            self.session.page_wanted.emit("pca")
+            self.workspace.change(tr("use the selected variables"), recipe=recipe)
 
 
 def _gist(notices: Sequence[Notice]) -> list[object]:

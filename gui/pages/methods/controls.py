@@ -16,7 +16,7 @@ from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.shortlists import taken_back
 from engine.stats.validation.target import likeliest_target
 from gui.pages.methods.run import Run
-from gui.pages.methods.settings import Settings
+from gui.pages.settings import MethodsPageSettings
 from gui.state import Aspect, ColumnChoice
 from gui.theme import GAP, PAD
 from gui.widgets.choices import Choice, Segments
@@ -172,7 +172,7 @@ class MethodControls(QWidget):
             for first, second in pairwise([before, *widgets]):
                 QWidget.setTabOrder(first, second)
 
-    def follow(self, settings: Settings) -> None:
+    def follow(self, settings: MethodsPageSettings) -> None:
         """Show the controls that suit the run, as far as it has come."""
         run, name = self._run, self._workspace.state.recipe.method.name
         outcome, family = run.shown, METHODS[name].family

@@ -1,22 +1,22 @@
 """The PCA page: one view at a time, over the table of selected rows and beside the controls."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.text import tr
-from engine.present.charts.camera import Camera
 from engine.present.pca.cells import Grid, make_grid
 from engine.present.pca.plots import shown_components
+from gui.pages.base import Page
 from gui.pages.pca.controls import PcaControls
 from gui.pages.pca.judge import Judge
 from gui.pages.pca.new_rows import NewRowsBar
+from gui.pages.pca.overview import Overview
 from gui.pages.pca.views import VIEWS, Surroundings
+from gui.pages.settings import PcaSettings
 from gui.plots.follower import Follower
-from gui.plots.scores import Zoom
 from gui.session import Session
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
@@ -26,20 +26,16 @@ from gui.widgets.layouts import card, column, holding, row, split
 from gui.widgets.selection_bar import SelectionBar
 
 
-class PcaPage(QWidget):
-    @dataclass(frozen=True)
-    class Settings:
-        # A key of VIEWS.
-        view: str = "overview"
-        # How the score plot is turned, and the part of it in view.
-        camera: Camera = field(default_factory=Camera)
-        zoom: Zoom | None = None
+class PcaPage(Page[PcaSettings]):
+    """The tabs of VIEWS, with the selected rows and the controls that they share."""
+
+    Settings = PcaSettings
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._workspace = workspace = session.workspace
+        super().__init__(session)
+        workspace = session.workspace
         self._surroundings = Surroundings(session, Judge(workspace, self), self.show_view)
-        self._views: dict[str, Any] = {}
+        self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
         self.tabs = Segments[str](tr("View"), options, self.show_view)
@@ -66,26 +62,30 @@ class PcaPage(QWidget):
             lambda reason: None,
         )
         overview = self.view("overview")
+        assert isinstance(overview, Overview)
         self.scores, self.scree, self.weights = overview.scores, overview.scree, overview.weights
-        self.show_view("overview")
+        self.show_settings()
 
     @property
-    def settings(self) -> Settings:
-        return self.Settings(self.tabs.value, self.scores.camera, self.scores.zoom)
+    def settings(self) -> PcaSettings:
+        return replace(self.store.settings, camera=self.scores.camera, zoom=self.scores.zoom)
 
-    def restore(self, settings: Settings) -> None:
+    def restore(self, settings: PcaSettings) -> None:
         self.show_view(settings.view if settings.view in VIEWS else "overview")
         self.scores.restore(settings.camera, settings.zoom)
 
-    def view(self, key: str) -> Any:
+    def view(self, key: str) -> QWidget:
         if key not in self._views:
             self._views[key] = resolve_name(VIEWS[key].widget)(self._surroundings)
             self._stack.addWidget(self._views[key])
         return self._views[key]
 
     def show_view(self, key: str) -> None:
-        self.tabs.show_value(key)
-        if self._stack.isAncestorOf(self.focusWidget()):
+        self.store.navigate(view=key)
+
+    def show_settings(self) -> None:
+        self.tabs.show_value(key := self.store.settings.view)
+        if self._stack.currentWidget() is not self.view(key) and self._stack.isAncestorOf(self.focusWidget()):
             # Otherwise the first button of the next view starts with a focus ring.
             self._stack.setFocus()
         self._stack.setCurrentWidget(self.view(key))
@@ -94,7 +94,7 @@ class PcaPage(QWidget):
         self.controls.show_only(VIEWS[key].uses)
 
     def _grid(self) -> Grid:
-        workspace = self._workspace
+        workspace = self.workspace
         state, result = workspace.state, workspace.result
         components = shown_components(result.model, state.view.components) if result else []
         return make_grid(state.table, workspace.fitted_recipe, result, "scores", components)

@@ -1,24 +1,27 @@
 """The Scaling page: what each scaling does to the table, and why another tool's numbers differ."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.text import tr
-from gui.pages.chosen import Chosen
+from engine.teach.conventions.pasted import beginning
+from engine.teach.conventions.presets import PRESETS
+from gui.history import SettingsStore
+from gui.pages.base import Page
 from gui.pages.scaling.compare import CompareView
 from gui.pages.scaling.controls import ScalingControls
 from gui.pages.scaling.diagnosis import DiagnosisCard
 from gui.pages.scaling.distributions import DistributionsView
-from gui.pages.scaling.layout import evenly
-from gui.pages.scaling.settings import Mode, ScalingSettings
 from gui.pages.scaling.tools import ToolsView
+from gui.pages.settings import ScalingMode, ScalingSettings
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.controls import W, label
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, evenly, holding, row
 from gui.widgets.preparation import logarithm_choice, scaling_choice
 from gui.workspace import Workspace
 
@@ -26,23 +29,22 @@ PANEL_FROM = 1120
 
 
 class ConventionsView(QWidget):
-    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
-        self.diagnosis, self.tools = DiagnosisCard(workspace, chosen), ToolsView(workspace, chosen)
+        self.diagnosis, self.tools = DiagnosisCard(workspace, store), ToolsView(workspace, store)
         self.setLayout(column(evenly([self.diagnosis, self.tools])))
 
 
-class ScalingPage(QWidget):
-    """Each view is built when it is first wanted: all their plots at once would stall the window."""
+class ScalingPage(Page[ScalingSettings]):
+    """Three views of scaling. Each is built on first use: all their plots at once would stall the window."""
 
     Settings = ScalingSettings
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._workspace = workspace = session.workspace
-        self._chosen = Chosen(ScalingSettings(), self)
+        super().__init__(session)
+        workspace = session.workspace
         self.controls = ScalingControls(workspace)
-        self.modes = Segments[Mode](
+        self.modes = Segments[ScalingMode](
             tr("View"),
             {
                 "compare": (tr("Side by side"), tr("The PCA under centring, z-scores and min-max")),
@@ -52,7 +54,7 @@ class ScalingPage(QWidget):
                     tr("Reproduce another tool's conventions, or paste its numbers to find the cause"),
                 ),
             },
-            lambda mode: self._chosen.set(mode=mode),
+            lambda mode: self.store.navigate(mode=mode),
         )
         self._stack = QStackedWidget()
         # Stands in for the panel where the page is too narrow for it.
@@ -67,34 +69,27 @@ class ScalingPage(QWidget):
                 gap=TIGHT + 2,
             )
         )
-        self._chosen.changed.connect(self._follow)
         workspace.changed.connect(self._follow_table)
 
     @cached_property
     def compare(self) -> CompareView:
-        return self._stacked(CompareView(self._workspace))
+        return self._stacked(CompareView(self.workspace))
 
     @cached_property
     def distributions(self) -> DistributionsView:
-        return self._stacked(DistributionsView(self._workspace, self._chosen))
+        return self._stacked(DistributionsView(self.workspace, self.store))
 
     @cached_property
     def conventions(self) -> ConventionsView:
-        return self._stacked(ConventionsView(self._workspace, self._chosen))
+        return self._stacked(ConventionsView(self.workspace, self.store))
 
     @property
     def tools(self) -> ToolsView:
         return self.conventions.tools
 
-    @property
-    def settings(self) -> ScalingSettings:
-        return self._chosen.settings
-
     def restore(self, settings: ScalingSettings) -> None:
-        self._chosen.adopt(settings.mended())
-
-    def showEvent(self, event: object) -> None:
-        self._follow()
+        tool = settings.tool if settings.tool in PRESETS else "eigenlab"
+        super().restore(replace(settings, tool=tool, pasted=beginning(settings.pasted)))
 
     def resizeEvent(self, event: object) -> None:
         self.controls.setVisible(self.width() >= PANEL_FROM)
@@ -104,10 +99,15 @@ class ScalingPage(QWidget):
         self._stack.addWidget(view)
         return view
 
-    def _follow(self) -> None:
-        if self.isVisible():
-            self.modes.show_value(self.settings.mode)
-            self._stack.setCurrentWidget(getattr(self, self.settings.mode))
+    def show_settings(self) -> None:
+        self.modes.show_value(mode := self.settings.mode)
+        self._stack.setCurrentWidget(
+            self.compare
+            if mode == "compare"
+            else self.conventions
+            if mode == "conventions"
+            else self.distributions
+        )
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:

@@ -10,8 +10,8 @@ from engine.core.text import tr
 from engine.teach.conventions.candidates import Candidates
 from engine.teach.conventions.diagnosis import Diagnosis, diagnose
 from engine.teach.conventions.pasted import beginning
-from gui.pages.chosen import Chosen
-from gui.pages.scaling.settings import ScalingSettings
+from gui.history import SettingsStore
+from gui.pages.settings import ScalingSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE
 from gui.widgets.controls import button, described, label, styled
@@ -43,10 +43,10 @@ class PasteBox(QPlainTextEdit):
 
 
 class DiagnosisCard(QFrame):
-    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
         styled(self, "card")
-        self._workspace, self._chosen = workspace, chosen
+        self._workspace, self._store = workspace, store
         self._candidates: Candidates | None = None
         self.found: Diagnosis | None = None
         self.box = PasteBox()
@@ -73,8 +73,10 @@ class DiagnosisCard(QFrame):
         self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._typing.timeout.connect(self._look)
         self.box.document().contentsChange.connect(self._edited)
-        self.box.textChanged.connect(lambda: chosen.set(pasted=self.box.toPlainText()))
-        chosen.changed.connect(self._follow_text)
+        self.box.textChanged.connect(
+            lambda: store.set(tr("pasted numbers"), self, pasted=self.box.toPlainText())
+        )
+        store.changed.connect(self._follow_text)
         workspace.changed.connect(self._forget_fits)
         workspace.watch(self, Aspect.RESULT, lambda aspects: self._look())
         self._follow_text()
@@ -83,7 +85,7 @@ class DiagnosisCard(QFrame):
         self._look()
 
     def _follow_text(self) -> None:
-        if (pasted := self._chosen.settings.pasted) != self.box.toPlainText():
+        if (pasted := self._store.settings.pasted) != self.box.toPlainText():
             self.box.setPlainText(pasted)
 
     def _edited(self, position: int, removed: int, added: int) -> None:

@@ -19,25 +19,24 @@ from engine.teach.conventions.distributions import (
     place_of,
     spectra_of,
 )
-from gui.pages.chosen import Chosen
+from gui.history import SettingsStore
 from gui.pages.scaling.boxes import BoxPlot
-from gui.pages.scaling.layout import evenly
-from gui.pages.scaling.settings import ScalingSettings
+from gui.pages.settings import ScalingSettings
 from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower, Same
 from gui.plots.histogram import Histogram
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
-from gui.widgets.layouts import card, column, holding, split, titled
+from gui.widgets.layouts import card, column, evenly, holding, split, titled
 from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
 
 class DistributionsView(QWidget):
-    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
-        self._chosen = chosen
+        self._store = store
         self._boxes: Boxes | None = None
         self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
         # They take the place of the boxes when the rows are spectra.
@@ -87,18 +86,18 @@ class DistributionsView(QWidget):
         self._follower = Follower(
             workspace,
             self,
-            lambda state: (chosen.settings.variable, Same(state.selection)),
+            lambda state: (store.settings.variable, Same(state.selection)),
             _change,
             self._show_change,
             self._show_no_change,
         )
-        chosen.changed.connect(self._follow_variable)
+        store.changed.connect(self._follow_variable)
 
     def _follow_variable(self) -> None:
         if not self.isVisible():
             return
         if self._boxes:
-            place = place_of(self._boxes.result, self._chosen.settings.variable)
+            place = place_of(self._boxes.result, self._store.settings.variable)
             for plot in self.boxes:
                 plot.show_chosen(place)
             self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
@@ -111,7 +110,7 @@ class DistributionsView(QWidget):
 
     def _pick(self, place: int) -> None:
         if self._boxes:
-            self._chosen.set(variable=self._boxes.result.model.feature_ids[place])
+            self._store.set(tr("variables shown"), self, variable=self._boxes.result.model.feature_ids[place])
 
     def _pick_row(self, rows: Indices) -> None:
         if len(rows) == 1:

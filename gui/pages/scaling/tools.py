@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from engine.core.text import tr
-from engine.teach.conventions.presets import PRESETS
+from engine.teach.conventions.presets import PRESETS, followed_tool
 from engine.teach.conventions.reported import Part, reported, traits
-from gui.pages.chosen import Chosen
-from gui.pages.scaling.settings import ScalingSettings
+from gui.history import SettingsStore
+from gui.pages.settings import ScalingSettings
 from gui.plots.follower import Follower
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
@@ -20,9 +20,9 @@ from gui.workspace import Workspace
 
 
 class ToolsView(QWidget):
-    def __init__(self, workspace: Workspace, chosen: Chosen[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
-        self._workspace, self._chosen = workspace, chosen
+        self._workspace, self._store = workspace, store
         grid = QGridLayout()
         grid.setHorizontalSpacing(GAP)
         headings = [
@@ -69,21 +69,20 @@ class ToolsView(QWidget):
             lambda message: self.table.show_sheet(None),
         )
         workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh())
-        chosen.changed.connect(self._refresh)
+        store.changed.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
         self._refresh()
 
     def followed(self) -> str | None:
         """The tool whose conventions are in force: the chosen one if it is among them."""
-        recipe, tool = self._workspace.state.recipe, self._chosen.settings.tool
-        return next((key for key in (tool, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
+        return followed_tool(self._workspace.state.recipe, self._store.settings.tool)
 
     def _adopt(self, tool: str) -> None:
-        self._chosen.set(tool=tool)
+        self._store.set(tr("conventions"), click := object(), tool=tool)
         # A sign flipped by hand would hide the tool's own rule.
         recipe = PRESETS[tool].applied_to(self._workspace.state.recipe).changed(flipped=())
-        self._workspace.change(tr("conventions"), recipe=recipe)
+        self._workspace.change(tr("conventions"), click, recipe=recipe)
         self._refresh()
 
     def _refresh(self) -> None:

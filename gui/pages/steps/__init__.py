@@ -10,10 +10,12 @@ from engine.core.table import Table
 from engine.core.text import tr
 from engine.teach.steps.scratch import Gaussian, copy_of, restored, saved, scratch_recipe
 from engine.teach.steps.story import STEPS
-from gui.pages.chosen import Chosen
+from gui.history import SettingsStore
+from gui.pages.base import Page
+from gui.pages.settings import StepsMode, StepsSettings
 from gui.pages.steps.finder import FinderView
 from gui.pages.steps.scratch import ScratchView
-from gui.pages.steps.settings import Mode, StepsSettings, Subject
+from gui.pages.steps.subject import Subject
 from gui.pages.steps.walk import WalkView
 from gui.session import Session
 from gui.state import Aspect, State
@@ -24,32 +26,38 @@ from gui.widgets.layouts import column, row
 from gui.workspace import Workspace, fitted
 
 
-class StepsPage(QWidget):
+class StepsPage(Page[StepsSettings]):
+    """Works through the PCA of the open table, or of a scratch copy with an undo history of its own."""
+
     Settings = StepsSettings
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._chosen = session, Chosen(StepsSettings(), self)
+        super().__init__(session)
+        # The scratch copy as it was before the user changed it.
+        self._unedited: Table | None = None
         self.scratch = Workspace(session.runner, self)
         session.histories.addStack(self.scratch.history)
         # Each by whether it is about the scratch copy. Views are built when first shown.
-        self._subjects = {False: Subject(session.workspace, self), True: Subject(self.scratch, self)}
-        self._views: dict[tuple[Mode, bool], QWidget] = {}
+        self._subjects = {
+            False: Subject(session.workspace, self.store, self),
+            True: Subject(self.scratch, SettingsStore(StepsSettings(), self.scratch.history), self),
+        }
+        self._views: dict[tuple[StepsMode, bool], QWidget] = {}
         self._stack = QStackedWidget()
 
-        self.modes = Segments[Mode](
+        self.modes = Segments[StepsMode](
             tr("Activity"),
             {
                 "walk": (tr("Walk through"), tr("Follow the PCA from the raw data to the reconstruction")),
                 "find": (tr("Find it yourself"), tr("Turn a line through the cloud until it is PC1")),
                 "scratch": (tr("Scratch copy"), tr("Drag, add and delete points, or generate a cloud")),
             },
-            lambda mode: self._chosen.set(mode=mode),
+            lambda mode: self.store.navigate(mode=mode),
         )
         self.on_scratch = check_box(
             tr("Use the scratch copy"),
             tr("Work on the points of the scratch copy instead of the open table"),
-            lambda ticked: self._chosen.set(on_scratch=ticked),
+            lambda ticked: self.store.navigate(on_scratch=ticked),
         )
         self.send_covariance = button(
             tr("Covariance"),
@@ -74,63 +82,51 @@ class StepsPage(QWidget):
                 row(self.modes, None, self.on_scratch, sending, gap=2 * PAD), (self._stack, 1), gap=TIGHT + 2
             )
         )
-        self._chosen.changed.connect(self._follow)
         session.workspace.changed.connect(self._follow_table)
         self.scratch.changed.connect(lambda aspects: self._enable_sending())
 
     @property
     def settings(self) -> StepsSettings:
-        subject = self._subjects[False]
         scratch = saved(self.scratch.state.table) if self.scratch.is_open else ()
-        return replace(
-            self._chosen.settings, variables=subject.variables, dimensions=subject.dimensions, scratch=scratch
-        )
+        return replace(self.store.settings, scratch=scratch)
 
     @property
     def work(self) -> object:
-        """What the user should be asked about before it is discarded: a scratch copy that they changed."""
-        return self.settings.scratch if self.scratch.history.canUndo() else ()
+        is_edited = self.scratch.is_open and self.scratch.state.table is not self._unedited
+        return self.settings.scratch if is_edited else None
 
     def restore(self, settings: StepsSettings) -> None:
         """Whatever does not fit the open table takes its default."""
-        self._subjects[False].show_variables(
-            settings.variables[:3], settings.dimensions if settings.dimensions in (2, 3) else None
-        )
         if table := restored(settings.scratch):
             self._open_scratch(table)
         else:
             self.scratch.close_table()
-        self._chosen.set(
-            mode=settings.mode if settings.mode in get_args(Mode) else "walk",
+        valid = replace(
+            settings,
+            mode=settings.mode if settings.mode in get_args(StepsMode) else "walk",
             step=settings.step if settings.step in STEPS else "data",
-            cell=settings.cell,
+            variables=settings.variables[:3],
+            dimensions=settings.dimensions if settings.dimensions in (2, 3) else None,
             angle=settings.angle % 180 if isfinite(settings.angle) else 0.0,
-            on_scratch=settings.on_scratch,
             gaussian=settings.gaussian if settings.gaussian.fits_the_form() else Gaussian(),
+            scratch=(),
         )
-        self._follow()
+        super().restore(valid)
 
     @property
     def view(self) -> QWidget:
         """The WalkView, FinderView or ScratchView on show."""
-        return self._views[self._chosen.settings.mode, self._subject.workspace is self.scratch]
+        return self._views[self.store.settings.mode, self._subject.workspace is self.scratch]
 
     @property
     def _subject(self) -> Subject:
-        settings = self._chosen.settings
+        settings = self.store.settings
         return self._subjects[settings.on_scratch or settings.mode == "scratch"]
 
-    def showEvent(self, event: object) -> None:
-        self._follow()
-
-    def hideEvent(self, event: object) -> None:
-        if self._session.histories.activeStack() is self.scratch.history:
-            self._session.histories.setActiveStack(self._session.workspace.history)
-
-    def _follow(self) -> None:
-        if not self.isVisible() or not self._session.workspace.is_open:
+    def show_settings(self) -> None:
+        if not self.workspace.is_open:
             return
-        settings, subject = self._chosen.settings, self._subject
+        settings, subject = self.store.settings, self._subject
         if not subject.workspace.is_open:
             self._open_scratch(self._copy())
         key = settings.mode, subject.workspace is self.scratch
@@ -138,7 +134,7 @@ class StepsPage(QWidget):
             self._views[key] = self._make_view(settings.mode, subject)
             self._stack.addWidget(self._views[key])
         self._stack.setCurrentWidget(self._views[key])
-        self._session.histories.setActiveStack(subject.workspace.history)
+        self.use_history(subject.workspace.history)
         self.modes.show_value(settings.mode)
         self.on_scratch.setChecked(settings.on_scratch)
         self.on_scratch.setVisible(settings.mode != "scratch" and self.scratch.is_open)
@@ -149,20 +145,19 @@ class StepsPage(QWidget):
         for control in (self.send_covariance, self.send_rotation):
             control.setEnabled(result is not None and len(result.model.features) > 1)
 
-    def _make_view(self, mode: Mode, subject: Subject) -> QWidget:
+    def _make_view(self, mode: StepsMode, subject: Subject) -> QWidget:
         if mode == "find":
-            return FinderView(subject, self._chosen)
+            return FinderView(subject, self.store)
         if mode == "walk":
-            return WalkView(subject, self._chosen, self._session)
-        view = ScratchView(subject, self._chosen)
+            return WalkView(subject, self.store, self.session)
+        view = ScratchView(subject, self.store)
         view.copy_wanted.connect(lambda: view.replace_points(tr("copy the table"), self._copy()))
         return view
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
             self.scratch.close_table()
-            self._chosen.adopt(StepsSettings(self._chosen.settings.mode))
-            self._follow()
+            self.store.load(StepsSettings(self.store.settings.mode))
         self._enable_sending()
 
     def _copy(self) -> Table:
@@ -170,9 +165,10 @@ class StepsPage(QWidget):
         return copy_of(shown) if shown else Gaussian().table()
 
     def _open_scratch(self, table: Table) -> None:
-        self.scratch.adopt(fitted(State.fresh(table, scratch_recipe(self._session.workspace.state.recipe))))
+        self._unedited = table
+        self.scratch.adopt(fitted(State.fresh(table, scratch_recipe(self.workspace.state.recipe))))
 
     def _send(self, rotation: bool) -> None:
-        mode, subject = self._chosen.settings.mode, self._subject
+        mode, subject = self.store.settings.mode, self._subject
         if shown := subject.whole() if mode == "scratch" else subject.shown(2 if mode == "find" else None):
-            self._session.matrix_wanted.emit(shown.request(rotation))
+            self.session.matrix_wanted.emit(shown.request(rotation))

@@ -12,10 +12,11 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
 from engine.teach.steps.finder import Search, angle_of, direction, projected
 from engine.teach.steps.shown import Shown, colouring_of
-from gui.pages.chosen import Chosen
+from gui.history import SettingsStore
+from gui.pages.settings import StepsSettings
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
 from gui.pages.steps.picker import Caption, VariablePicker
-from gui.pages.steps.settings import StepsSettings, Subject
+from gui.pages.steps.subject import Subject
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_view import CloudView
 from gui.plots.paint import CENTRE, draw_text, pen, point_at, polyline
@@ -141,9 +142,9 @@ class AnglePlot(Canvas):
 
 
 class FinderView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings]) -> None:
+    def __init__(self, subject: Subject, store: SettingsStore[StepsSettings]) -> None:
         super().__init__()
-        self._subject, self._chosen, self._stale = subject, chosen, False
+        self._subject, self._store, self._stale = subject, store, False
         self.plot, self.curves = LinePlot(), AnglePlot()
         self.curves.set_margins(QMargins(0, 26, GAP, 0))
         self.picker, self.caption = VariablePicker(subject, flat=True), Caption(subject)
@@ -174,8 +175,8 @@ class FinderView(QWidget):
         left = card(self.picker, (self.plot, 1), self.caption, gap=2)
         self.setLayout(column(split(Qt.Orientation.Horizontal, (left, 5), (right, 4))))
         for plot in (self.plot, self.curves):
-            plot.turned.connect(lambda angle: chosen.set(angle=angle))
-        chosen.changed.connect(self._follow_angle)
+            plot.turned.connect(lambda angle: store.set(tr("turn the line"), self, angle=angle))
+        store.changed.connect(self._follow_angle)
         subject.variables_changed.connect(self._refresh)
         subject.workspace.changed.connect(self._forget_table)
         subject.workspace.watch(self, Aspect.RESULT | Aspect.VIEW, lambda aspects: self._refresh())
@@ -223,7 +224,7 @@ class FinderView(QWidget):
     def _follow_angle(self) -> None:
         if not self.isVisible():
             return
-        angle, search = self._chosen.settings.angle, self.curves.search
+        angle, search = self._store.settings.angle, self.curves.search
         for plot in (self.plot, self.curves):
             plot.angle = angle
             plot.redraw()
@@ -233,4 +234,4 @@ class FinderView(QWidget):
 
     def _reveal(self) -> None:
         if self.curves.search and (best := self.curves.search.best) is not None:
-            self._chosen.set(angle=best)
+            self._store.set(tr("turn the line"), angle=best)

@@ -11,8 +11,8 @@ from engine.core.notices import InputError
 from engine.core.table import exact_text
 from engine.core.text import tr
 from engine.teach.steps.scratch import FEWEST_POINTS, MOST_POINTS, Gaussian, read_mean
-from gui.pages.chosen import Chosen
-from gui.pages.steps.settings import StepsSettings
+from gui.history import SettingsStore
+from gui.pages.settings import StepsSettings
 from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.controls import Spinner, button, described, label
@@ -21,19 +21,19 @@ from gui.widgets.matrix_editor import MatrixEditor
 
 
 class GaussianForm(QWidget):
-    # With a Table, and the gesture that it is part of.
-    generated = Signal(object, object)
+    # With a Table, the gesture that it is part of, and whether that is a drag.
+    generated = Signal(object, object, bool)
 
-    def __init__(self, chosen: Chosen[StepsSettings]) -> None:
+    def __init__(self, store: SettingsStore[StepsSettings]) -> None:
         super().__init__()
-        self._chosen = chosen
+        self._store = store
         self._shown: Gaussian | None = None
         # Whether the points on show came from this form, so that a change to it makes them again.
         self.live = False
         self.dimensions = Segments[int](
             tr("Dimensions"),
             {2: (tr("2D"), tr("Generate two variables")), 3: (tr("3D"), tr("Generate three variables"))},
-            lambda size: self._change(**vars(chosen.settings.gaussian.resized(size))),
+            lambda size: self._change(**vars(store.settings.gaussian.resized(size))),
         )
         self.covariance = MatrixEditor("C")
         self.covariance.edited.connect(
@@ -55,7 +55,7 @@ class GaussianForm(QWidget):
         self.generate = button(
             tr("Generate"),
             tr("Replace the points with a sample of this Gaussian"),
-            lambda: self._make(True),
+            lambda: self._make(True, object()),
             "primary",
         )
         layout = column(
@@ -67,11 +67,11 @@ class GaussianForm(QWidget):
         )
         layout.setContentsMargins(0, GAP, 0, 0)
         self.setLayout(layout)
-        chosen.changed.connect(self._follow)
+        store.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
-        gaussian = self._chosen.settings.gaussian
+        gaussian = self._store.settings.gaussian
         if gaussian == self._shown:
             return
         self._shown = gaussian
@@ -84,10 +84,11 @@ class GaussianForm(QWidget):
         self.count.show_value(gaussian.count, FEWEST_POINTS, MOST_POINTS)
         self.seed.show_value(gaussian.seed, 0, 2**31 - 1)
 
-    def _change(self, gesture: object = None, **fields: Any) -> None:
-        before = self._chosen.settings.gaussian
-        self._chosen.set(gaussian=replace(before, **fields))
-        self._make(self.live and self._chosen.settings.gaussian != before, gesture)
+    def _change(self, drag: object = None, **fields: Any) -> None:
+        """The form's change and the points that it makes are one undo step."""
+        before, gesture = self._store.settings.gaussian, drag or object()
+        self._store.set(tr("generate"), gesture, gaussian=replace(before, **fields))
+        self._make(self.live and self._store.settings.gaussian != before, gesture, drag is not None)
 
     def _read_mean(self) -> tuple[float, ...]:
         return read_mean([box.text() for box in self.mean[: self.dimensions.value]])
@@ -98,17 +99,21 @@ class GaussianForm(QWidget):
         except InputError as error:
             self._complain(str(error))
 
-    def _make(self, wanted: bool, gesture: object = None) -> None:
+    def _make(self, wanted: bool, gesture: object, dragging: bool = False) -> None:
         """Check what is typed, and if it is `wanted`, hand over its points."""
         try:
-            self._chosen.set(gaussian=replace(self._chosen.settings.gaussian, mean=self._read_mean()))
-            table = self._chosen.settings.gaussian.table()
+            self._store.set(
+                tr("generate"),
+                gesture,
+                gaussian=replace(self._store.settings.gaussian, mean=self._read_mean()),
+            )
+            table = self._store.settings.gaussian.table()
         except InputError as error:
             self._complain(str(error))
             return
         self._complain("")
         if wanted:
-            self.generated.emit(table, gesture)
+            self.generated.emit(table, gesture, dragging)
             self.live = True
 
     def _complain(self, message: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from engine.core.recipe import Role
 from engine.core.text import tr
 from engine.teach.steps.shown import Shown
-from gui.pages.steps.settings import Subject
+from gui.pages.steps.subject import Subject
 from gui.theme import TIGHT
 from gui.widgets.choices import Choice, Segments
 from gui.widgets.controls import button, label

@@ -13,10 +13,11 @@ from engine.present.charts.camera import Camera
 from engine.present.charts.frame import Frame
 from engine.teach.steps.scratch import cloud_of, points_of, summary_of, with_points
 from engine.teach.steps.shown import Shown
-from gui.pages.chosen import Chosen
+from gui.history import SettingsStore
+from gui.pages.settings import StepsSettings
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_ring
 from gui.pages.steps.gaussian import GaussianForm
-from gui.pages.steps.settings import StepsSettings, Subject
+from gui.pages.steps.subject import Subject
 from gui.plots.canvas import ARROW_KEYS
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import point_at
@@ -152,10 +153,10 @@ class ScratchPlot(CloudPlot):
 class ScratchView(QWidget):
     copy_wanted = Signal()
 
-    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings]) -> None:
+    def __init__(self, subject: Subject, store: SettingsStore[StepsSettings]) -> None:
         super().__init__()
         self._subject = subject
-        self.plot, self.gaussian = ScratchPlot(subject), GaussianForm(chosen)
+        self.plot, self.gaussian = ScratchPlot(subject), GaussianForm(store)
         self.title, self.message = label("", "heading"), label("", "error", wrap=True)
         self.figures = Formula(tr("Eigenvalues"), 15, fitting=True)
         self.figures.setFixedHeight(150)
@@ -181,13 +182,13 @@ class ScratchView(QWidget):
         self.setLayout(row((card(heading, (self.plot, 1), gap=2), 1), panel))
         self.plot.refused.connect(self._complain)
         self.gaussian.generated.connect(
-            lambda table, gesture: self.replace_points(tr("generate"), table, gesture)
+            lambda table, gesture, dragging: self.replace_points(tr("generate"), table, gesture, dragging)
         )
         subject.workspace.watch(self, Aspect.TABLE | Aspect.RESULT, self._refresh)
 
-    def replace_points(self, name: str, table: Table, gesture: object = None) -> None:
-        """Within a gesture the view holds still, so that the cloud is seen to stretch."""
-        self.plot.following, self.plot.chosen = gesture is None, None
+    def replace_points(self, name: str, table: Table, gesture: object = None, dragging: bool = False) -> None:
+        """During a drag the view holds still, so that the cloud is seen to stretch."""
+        self.plot.following, self.plot.chosen = not dragging, None
         self._subject.workspace.change(name, gesture, table=table, selection=np.zeros(len(table), bool))
 
     def _complain(self, message: str) -> None:

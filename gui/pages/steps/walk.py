@@ -10,11 +10,12 @@ from engine.core.text import tr
 from engine.teach.steps.arithmetic import explain
 from engine.teach.steps.story import STEPS, first_cell, step_making, tables_of
 from engine.teach.steps.walk import Cell, Walk
-from gui.pages.chosen import Chosen
+from gui.history import SettingsStore
+from gui.pages.settings import StepsSettings
 from gui.pages.steps.cards import ArithmeticCard, CodeCard, StoryCard
 from gui.pages.steps.motion import MovingCloud
 from gui.pages.steps.picker import Caption, VariablePicker
-from gui.pages.steps.settings import StepsSettings, Subject
+from gui.pages.steps.subject import Subject
 from gui.pages.steps.tables import StepTables
 from gui.session import Session
 from gui.state import Aspect
@@ -30,11 +31,11 @@ STEP_PADDING = 24
 
 
 class WalkView(QWidget):
-    def __init__(self, subject: Subject, chosen: Chosen[StepsSettings], session: Session) -> None:
+    def __init__(self, subject: Subject, store: SettingsStore[StepsSettings], session: Session) -> None:
         """A lesson has a Back, a Next and numbered steps of its own, so beside one the steps go by name."""
         super().__init__()
         self._in_lesson = session.within is not None
-        self._subject, self._chosen, workspace = subject, chosen, subject.workspace
+        self._subject, self._store, workspace = subject, store, subject.workspace
         self._walk: Walk | None = None
         self._step, self._scrubbing, self._stale_picture = "data", False, False
         self.cell: Cell | None = None
@@ -99,7 +100,7 @@ class WalkView(QWidget):
         self.plot.moved.connect(self._follow_motion)
         self.plot.row_picked.connect(self._follow_row)
         self.slider.valueChanged.connect(self._scrub)
-        chosen.changed.connect(self._follow_step)
+        store.changed.connect(self._follow_step)
         subject.variables_changed.connect(self._follow_variables)
         workspace.changed.connect(self._forget_table)
         workspace.watch(self, Aspect.RESULT | Aspect.VIEW, self._refresh)
@@ -109,7 +110,7 @@ class WalkView(QWidget):
         if step == self._step and self._walk and (index := self._walk.steps.index(step)):
             self.plot.jump_to(index - 1)
             self.plot.move_to(index)
-        self._chosen.set(step=step)
+        self._store.navigate(step=step)
 
     def pick(self, cell: Cell) -> None:
         """Show a number's arithmetic, at the step that makes it."""
@@ -123,7 +124,7 @@ class WalkView(QWidget):
 
     def _show_cell(self, walk: Walk, cell: Cell) -> None:
         self.cell = cell
-        self._chosen.set(step=(step := step_making(cell.table)), cell=tuple(cell))
+        self._store.navigate(step=(step := step_making(cell.table)), cell=tuple(cell))
         if not walk.is_ready_for(step):
             return
         arithmetic = explain(walk, cell)
@@ -184,11 +185,11 @@ class WalkView(QWidget):
             self.plot.show_variables(shown, shown.walk.steps.index(self._wanted_step(shown.walk)))
 
     def _wanted_step(self, walk: Walk) -> str:
-        step = self._chosen.settings.step
+        step = self._store.settings.step
         return step if step in walk.steps else "data"
 
     def _wanted_cell(self, walk: Walk, step: str) -> Cell:
-        cell = self._chosen.settings.cell
+        cell = self._store.settings.cell
         if cell and cell[0] in STEPS[step].makes and walk.has(Cell(*cell)):
             return Cell(*cell)
         return self._first_cell(walk, step)
@@ -233,7 +234,7 @@ class WalkView(QWidget):
                 lambda progress: walk.model.weights,
                 lambda _: self._show_step(walk, self._wanted_step(walk)) if walk is self._walk else None,
                 label=self.waiting.text(),
-                cancelled=lambda: self._chosen.set(step="scale"),
+                cancelled=lambda: self._store.navigate(step="scale"),
             )
 
     def resizeEvent(self, event: object) -> None:
@@ -280,6 +281,6 @@ class WalkView(QWidget):
     def _scrub(self, value: int) -> None:
         if self._walk:
             self._scrubbing = True
-            self._chosen.set(step=self._walk.steps[ceil(value / NOTCHES)])
+            self._store.navigate(step=self._walk.steps[ceil(value / NOTCHES)])
             self._scrubbing = False
             self.plot.jump_to(value / NOTCHES)
