@@ -12,22 +12,15 @@ from engine.core.arrays import THREADS
 from engine.core.memory_guard import require_room
 from engine.core.progress import Progress, unwatched
 from engine.io.atomic import replacing
-from engine.present.charts.cloud import Cloud
-from engine.present.charts.matrices import Curves, Heat
-from engine.present.methods import charts
+from engine.present.charts.chart import Chart
 from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
 from engine.present.report.pca import Scree
 from engine.stats.pca.analysis import Stages
 from gui.export.figures import Figure, as_png
 from gui.export.paging import as_pdf
-from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas
-from gui.plots.cloud_view import CloudView
-from gui.plots.curves import CurvePlot
-from gui.plots.heat_map import HeatMap
-from gui.plots.lines import LinePlot
+from gui.plots.registry import PLOTS
 from gui.plots.scree import ScreePlot
-from gui.plots.standings import StandingsPlot
 from gui.runner import Runner
 from gui.state import State
 from gui.workspace import Opened, Workspace
@@ -38,27 +31,14 @@ ROOM = 40 + 10 * THREADS
 
 
 def _plot_of(content: object) -> Canvas:
-    plot: Canvas
-    match content:
-        case Cloud():
-            (plot := CloudView("")).show_cloud(content)
-        case Heat():
-            (plot := HeatMap("")).show_heat(content)
-        case Curves():
-            (plot := CurvePlot("")).show_curves(content)
-        case Scree(result, recipe, trust):
-            workspace = Workspace(Runner())
-            workspace.adopt(Opened(State.fresh(result.table, recipe), Stages(), result))
-            (plot := ScreePlot(workspace, with_rules=True)).show_trust(trust)
-            workspace.setParent(plot)
-        case charts.Lines():
-            (plot := LinePlot()).show_chart(content)
-        case charts.Bars():
-            (plot := BarPlot()).show_chart(content)
-        case charts.Standings():
-            (plot := StandingsPlot()).show_chart(content)
-        case _:
-            raise TypeError(f"No plot shows a {type(content).__name__}")
+    if isinstance(content, Scree):
+        workspace = Workspace(Runner())
+        workspace.adopt(Opened(State.fresh(content.result.table, content.recipe), Stages(), content.result))
+        (scree := ScreePlot(workspace, with_rules=True)).show_trust(content.trust)
+        workspace.setParent(scree)
+        return scree
+    assert isinstance(content, Chart)
+    (plot := PLOTS[type(content)]("")).show_chart(content)
     return plot
 
 

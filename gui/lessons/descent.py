@@ -1,6 +1,6 @@
 """Gradient descent over the contours of the error, on raw features beside scaled ones."""
 
-from math import ceil, log10
+from math import log10
 from time import monotonic
 
 import numpy as np
@@ -9,12 +9,14 @@ from PySide6.QtGui import QHideEvent
 
 from engine.core.notices import InputError
 from engine.core.text import tr, trn
+from engine.present.charts.lines import LineChart, Scale
 from engine.teach.lessons.descent import MOST_STEPS, RATES, regression_of, steps_up_to
 from gui.icons import icon
-from gui.lessons.parts import LinePlot, Slider, powers_of_ten
+from gui.lessons.parts import Slider
 from gui.lessons.valley import Valley
 from gui.pages.base import Page
 from gui.pages.settings import DescentSettings
+from gui.plots.lines import LinePlot
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD
@@ -43,10 +45,8 @@ class DescentPage(Page[DescentSettings]):
         self.scaling.setFixedWidth(150)
         self.raw = Valley(tr("Raw features"), RAW_HUE)
         self.scaled = Valley(tr("Scaled features"), SCALED_HUE, self.scaling)
-        self.errors = LinePlot(tr("The error at each step"), tr("Steps taken"), tr("Mean squared error"))
-        self.errors.x_axis.setTicks(
-            [[(log10(1 + 10**power), f"{10**power:,}") for power in range(7)] + [(0, "0")]]
-        )
+        self.errors = LinePlot(tr("The error at each step"))
+        self.errors.subject = ""
         self.rate_slider = Slider(
             tr("Learning rate"),
             tr("How far each step goes, as a multiple of the slope"),
@@ -82,10 +82,6 @@ class DescentPage(Page[DescentSettings]):
                 side.plot.show_bowl(regression.bowl(scaling, recipe.ddof), regression.names)
             except InputError as error:
                 side.refuse(str(error))
-        if self.raw.plot.bowl:
-            low, high = self.raw.plot.bowl.error_range()
-            self.errors.y_axis.setTicks(powers_of_ten(ceil(low), int(high)))
-            self.errors.show_range((-0.05, log10(MOST_STEPS) + 0.25), (low, high))
         self.play()
 
     def _choose_rate(self, rate: float) -> None:
@@ -130,7 +126,12 @@ class DescentPage(Page[DescentSettings]):
             *self.raw.descend(self.settings.rate, steps),
             *self.scaled.descend(self.settings.rate, steps),
         ]
-        self.errors.show_lines(lines, log10(1 + step))
+        if bowl := self.raw.plot.bowl:
+            across = Scale(tr("Steps taken"), "log1p", (0, MOST_STEPS))
+            up = Scale(tr("Mean squared error"), "log", bowl.error_range())
+            self.errors.show_chart(LineChart(across, up, lines, cursor=step))
+        else:
+            self.errors.show_nothing("")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._seek(self.step)

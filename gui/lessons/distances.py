@@ -1,7 +1,6 @@
 """Fifty points in more and more dimensions, and what becomes of the distances between them."""
 
 from itertools import combinations, product
-from math import log10
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -11,13 +10,15 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.text import tr, trn
 from engine.present.charts.camera import Camera
 from engine.present.charts.frame import Frame
+from engine.present.charts.lines import LineChart, Scale, Series
 from engine.teach.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
-from gui.lessons.parts import Figure, Line, LinePlot, Slider, powers_of_ten
+from gui.lessons.parts import Figure, Slider
 from gui.pages.base import Page
 from gui.pages.settings import DistancesSettings
 from gui.plots.canvas import Canvas
+from gui.plots.lines import LinePlot
 from gui.plots.markers import Marker, draw_markers
-from gui.plots.paint import CENTRE, RIGHT, draw_text, pen, point_at
+from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
 from gui.session import Session
 from gui.theme import GAP, PAD, WIDE, colour, font, theme
 from gui.widgets.controls import label
@@ -107,24 +108,6 @@ def _draw_dots(painter: QPainter, x: Vector, y: Vector, size: float) -> None:
     )
 
 
-class DistanceHistogram(Canvas):
-    def __init__(self) -> None:
-        super().__init__(tr("Distances between the points"))
-        self.subject = ""
-        self.edges, self.shares = np.zeros(1), np.zeros(0)
-        self.x_axis.set_title(tr("Distance over the mean distance"))
-        self.y_axis.set_title(tr("% of the pairs"))
-
-    def show_shares(self, edges: Vector, shares: Vector) -> None:
-        self.edges, self.shares = edges, 100 * shares
-        self.show_range((0, edges[-1]), (0, max(1.08 * float(self.shares.max()), 12)))
-
-    def draw(self, painter: QPainter, frame: Frame) -> None:
-        for left, right, share in zip(self.edges, self.edges[1:], self.shares, strict=False):
-            bar = QRectF(point_at(frame, left, share), point_at(frame, right, 0))
-            painter.fillRect(bar.adjusted(0, 0, -0.7, 0), colour(theme().hues[0]))
-
-
 class DistancesPage(Page[DistancesSettings]):
     """Shows how the distances between random points become alike as dimensions are added."""
 
@@ -132,10 +115,9 @@ class DistancesPage(Page[DistancesSettings]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.points, self.histogram = PointsPlot(), DistanceHistogram()
-        self.ratios = LinePlot(tr("Nearest against farthest"), tr("Dimensions"), tr("Ratio"))
-        self.ratios.x_axis.setTicks(powers_of_ten(0, 3))
-        self.ratios.show_range((-0.04, log10(MOST_DIMENSIONS) + 0.2), (-0.03, 1.03))
+        self.points, self.histogram = PointsPlot(), LinePlot(tr("Distances between the points"))
+        self.ratios = LinePlot(tr("Nearest against farthest"))
+        self.histogram.subject = self.ratios.subject = ""
         self.slider = Slider(
             tr("Dimensions"),
             tr("Give the same points more coordinates"),
@@ -164,11 +146,18 @@ class DistancesPage(Page[DistancesSettings]):
         self._count.setText(trn("{n:,} dimension", "{n:,} dimensions", count))
         self.points.points = spread.points(count)
         self.points.redraw()
-        self.histogram.show_shares(*spread.histogram(count))
+        edges, shares = spread.histogram(count)
+        bars = Series(edges[1:] - edges[1] / 2, shares, colour=0, style="bars")
+        up = Scale(tr("% of the pairs"), "share", (0, max(1.08 * float(shares.max()), 0.12)))
+        self.histogram.show_chart(LineChart(Scale(tr("Distance over the mean distance")), up, [bars]))
         self.nearest.value.setText(f"{spread.nearest(count):.3f}")
         self.farthest.value.setText(f"{spread.farthest(count):.3f}")
         self.ratio.value.setText(f"{spread.ratio(count):.3f}")
         # The line grows with the slider, so that it does not give away what comes next.
         passed = [*(stop for stop in DIMENSIONS if stop < count), count]
-        curve = np.array([np.log10(passed), list(map(spread.ratio, passed))])
-        self.ratios.show_lines([Line(tr("Nearest ÷ farthest"), curve, 0)], float(curve[0, -1]))
+        ratios = Series(np.array(passed), np.array([*map(spread.ratio, passed)]), tr("Nearest ÷ farthest"), 0)
+        across, up = (
+            Scale(tr("Dimensions"), "log", (1, MOST_DIMENSIONS)),
+            Scale(tr("Ratio"), limits=(-0.03, 1.03)),
+        )
+        self.ratios.show_chart(LineChart(across, up, [ratios], cursor=count))

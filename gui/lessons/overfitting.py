@@ -12,11 +12,13 @@ from engine.core.table import Table
 from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.io.samples import SAMPLES, load_sample
+from engine.present.charts.lines import LineChart, Scale, Series
 from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
 from gui.importing.actions import TABLE_PATTERNS
-from gui.lessons.parts import Figure, Line, LinePlot, Slider
+from gui.lessons.parts import Figure, Slider
 from gui.pages.base import Page
 from gui.pages.settings import OverfittingSettings
+from gui.plots.lines import LinePlot
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD
@@ -55,7 +57,7 @@ class OverfittingPage(Page[OverfittingSettings]):
         self.training = Figure(tr("Training error"), tr("On the rows that the model was fitted to"))
         self.held_out = Figure(tr("Held-out error"), tr("On rows that the model never saw"))
         self.guessing = Figure(tr("Error of guessing"), tr("On held-out rows, with no column at all"))
-        self.plot = LinePlot(tr("Error against the number of noise columns"), tr("Noise columns"), "")
+        self.plot = LinePlot(tr("Error against the number of noise columns"))
         choices = row(
             label(tr("Table"), "muted"),
             (self.source, 1),
@@ -166,14 +168,6 @@ class OverfittingPage(Page[OverfittingSettings]):
         self.errors, most = errors, len(errors.training) - 1
         self.slider.offer(range(most + 1))
         self.slider.setEnabled(True)
-        title = (
-            tr("Share of rows put in the wrong group")
-            if errors.of_groups
-            else tr("Mean squared error ÷ variance")
-        )
-        self.plot.y_axis.set_title(title)
-        top = 1.25 * max(errors.guessing, float(errors.held_out[int(0.88 * most)]))
-        self.plot.show_range((-0.01 * most, 1.01 * most), (-0.02 * top, top))
         self.note.setText(
             tr(
                 "Least squares on the first {p} of the variables, with {training} training rows and "
@@ -196,10 +190,19 @@ class OverfittingPage(Page[OverfittingSettings]):
         for figure, value in zip((self.training, self.held_out, self.guessing), values, strict=True):
             figure.value.setText(f"{value:.3f}")
         # The lines grow with the slider, so that they do not give away what comes next.
-        counts = np.arange(noise + 1)
-        lines = [
-            Line(tr("Training error"), np.array([counts, errors.training[counts]]), 0),
-            Line(tr("Held-out error"), np.array([counts, errors.held_out[counts]]), 4),
-            Line(tr("Error of guessing"), np.array([[0, len(errors.training)], [errors.guessing] * 2]), None),
+        counts, most = np.arange(noise + 1.0), len(errors.training) - 1
+        series = [
+            Series(counts, errors.training[: noise + 1], tr("Training error"), 0),
+            Series(counts, errors.held_out[: noise + 1], tr("Held-out error"), 4),
+            Series(
+                np.array([0.0, most]), np.full(2, errors.guessing), tr("Error of guessing"), "faint", "dashes"
+            ),
         ]
-        self.plot.show_lines(lines, noise)
+        title = (
+            tr("Share of rows put in the wrong group")
+            if errors.of_groups
+            else tr("Mean squared error ÷ variance")
+        )
+        top = 1.25 * max(errors.guessing, float(errors.held_out[int(0.88 * most)]))
+        across, up = Scale(tr("Noise columns"), "count", (0, most)), Scale(title, limits=(-0.02 * top, top))
+        self.plot.show_chart(LineChart(across, up, series, cursor=noise))

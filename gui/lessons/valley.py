@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from engine.core.arrays import Vector
 from engine.core.text import number, shorten, tr
 from engine.present.charts.frame import Frame
+from engine.present.charts.lines import Series
 from engine.teach.lessons.descent import MOST_STEPS, Bowl
-from gui.lessons.parts import Figure, Line
+from gui.lessons.parts import Figure
 from gui.plots.canvas import Canvas
 from gui.plots.paint import RIGHT, draw_labels, draw_text, pen, point_at, polyline
 from gui.theme import TIGHT, colour, font, theme
@@ -93,7 +94,7 @@ class Valley(QWidget):
         for figure in (self.condition, self.verdict):
             styled(figure.value, "title").setText("–")
 
-    def descend(self, rate: float, steps: Vector) -> list[Line]:
+    def descend(self, rate: float, steps: Vector) -> list[Series]:
         """Show the path through these steps, and return the line of its errors if there is one."""
         if (bowl := self.plot.bowl) is None:
             return []
@@ -110,4 +111,4 @@ class Valley(QWidget):
         self.condition.value.setText(number(bowl.condition, 3))
         if verdict != self.verdict.value.text():
             styled(self.verdict.value, "title-error" if diverges else "title").setText(verdict)
-        return [Line(self._title, bowl.error_curve(rate, steps), self._hue)]
+        return [Series(steps, bowl.errors_in_range(rate, steps), self._title, self._hue)]

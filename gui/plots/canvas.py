@@ -1,4 +1,6 @@
-"""A surface that answers the pointer, and shows when it has the keyboard."""
+"""The bases of the plots: gestures and the focus ring, and showing a chart."""
+
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import (
@@ -13,12 +15,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from gui.plots.axis import clip_to
-from gui.plots.surface import Surface
-from gui.theme import (
-    theme,
-)
+from engine.present.charts.chart import Chart
+from gui.plots.surface import Surface, clip_to
+from gui.theme import theme
 from gui.widgets.controls import plain_tip
+
+C = TypeVar("C", bound=Chart)
 
 # A press that moves less than this many pixels is a click.
 DRAG_FROM = 4
@@ -37,7 +39,7 @@ BY_KEYBOARD = (
 
 
 class Canvas(Surface):
-    """The base of every plot. Subclasses implement `draw`, and whichever of the gestures they need."""
+    """A surface that answers the pointer. Subclasses implement `draw`, and the gestures that they need."""
 
     def __init__(self, name: str, axes: bool = True) -> None:
         super().__init__(name, axes)
@@ -150,3 +152,20 @@ class Canvas(Surface):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered(None)
+
+
+class Plot(Canvas, Generic[C]):
+    """Draws one kind of Chart. Each kind's plot is listed in gui/plots/registry.py."""
+
+    chart: C | None = None
+
+    def show_chart(self, chart: C) -> None:
+        self.chart = chart
+        self.show_message("")
+
+    def show_nothing(self, message: str) -> None:
+        self.chart = None
+        self.show_message(message or " ")
+
+    def figure_note(self) -> str:
+        return self.chart.note if self.chart else ""

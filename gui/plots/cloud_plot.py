@@ -60,10 +60,10 @@ class CloudPlot(CloudView):
         self._flat_tool: Tool = "lasso"
         workspace.watch(self, Aspect.SELECTION, self._follow_selection)
 
-    def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
+    def show_chart(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
         """Without a selection of its own, it shows the workspace's."""
         was_3d = self.is_3d
-        super().show_cloud(cloud, self._selection_for(cloud) if selection is None else selection, keep_view)
+        super().show_chart(cloud, self._selection_for(cloud) if selection is None else selection, keep_view)
         # The first thing anyone does with a 3D plot is to try to turn it.
         if self.is_3d and not was_3d:
             self._flat_tool = self.tools.value
@@ -77,11 +77,11 @@ class CloudPlot(CloudView):
         return selection if cloud is not None and len(cloud) and cloud.rows[-1] < len(selection) else None
 
     def _follow_selection(self, aspects: Aspect) -> None:
-        self.show_selection(self._selection_for(self.cloud))
+        self.show_selection(self._selection_for(self.chart))
 
     def select_points(self, points: Mask, how: Combine = "replace") -> None:
-        if self.cloud is not None and (selection := self._selection_for(self.cloud)) is not None:
-            self.workspace.select(self.cloud.to_rows(points, len(selection)), how)
+        if self.chart is not None and (selection := self._selection_for(self.chart)) is not None:
+            self.workspace.select(self.chart.to_rows(points, len(selection)), how)
 
     def _point_at(self, position: QPointF) -> int | None:
         frame = self.frame
@@ -107,18 +107,18 @@ class CloudPlot(CloudView):
             self.redraw()
 
     def tip_at(self, position: QPointF) -> str:
-        if self.cloud is None or (which := self._class_at(position)) is None:
+        if self.chart is None or (which := self._class_at(position)) is None:
             return ""
         return trn(
-            "{n:,} row; click to select it", "{n:,} rows; click to select them", int(self.cloud.counts[which])
+            "{n:,} row; click to select it", "{n:,} rows; click to select them", int(self.chart.counts[which])
         )
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
-        if self.cloud is None:
+        if self.chart is None:
             return
-        picked = np.zeros(len(self.cloud), bool)
+        picked = np.zeros(len(self.chart), bool)
         if (which := self._class_at(position)) is not None:
-            picked = self.cloud.colouring.members(which)
+            picked = self.chart.colouring.members(which)
         elif (point := self._point_at(position)) is not None:
             picked[point] = True
         self.select_points(picked, _combining(event, control="toggle"))

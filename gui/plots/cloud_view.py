@@ -13,7 +13,7 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box
 from engine.present.charts.picking import nearest
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import Plot
 from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines
 from gui.plots.legend import Legend
 from gui.plots.paint import (
@@ -37,14 +37,13 @@ MOST_DODGED = 2000
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 
 
-class CloudView(Canvas):
+class CloudView(Plot[Cloud]):
     """Shows a Cloud. For one that the user can move and select in, see CloudPlot."""
 
     zooms = False
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.cloud: Cloud | None = None
         self.camera = Camera()
         self._flat: Matrix | None = None
         self.legend: Legend | None = None
@@ -65,26 +64,26 @@ class CloudView(Canvas):
 
     @property
     def is_3d(self) -> bool:
-        return self.cloud is not None and len(self.cloud.points) == 3
+        return self.chart is not None and len(self.chart.points) == 3
 
     @property
     def flat(self) -> Matrix:
         """The points as they lie on the canvas, (2, n). Turning does not need them, only picking."""
         if self._flat is None:
-            self._flat = np.zeros((2, 0)) if self.cloud is None else self.camera.flatten(self.cloud.points)
+            self._flat = np.zeros((2, 0)) if self.chart is None else self.camera.flatten(self.chart.points)
         return self._flat
 
     @property
     def points(self) -> Points:
         """Rebuilt only when the picture changes, so that hovering costs no pass over the rows."""
-        assert self.cloud is not None
+        assert self.chart is not None
         state = (self.frame, theme())
         if self._points is None or self._points[0] != state:
-            self._points = state, Points(self.cloud, self.camera, self.frame, self._selected)
+            self._points = state, Points(self.chart, self.camera, self.frame, self._selected)
         return self._points[1]
 
-    def show_cloud(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
-        self.cloud, self.hovered_point, self.hovered_arrow, self.hovered_guest = cloud, None, None, None
+    def show_chart(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
+        self.chart, self.hovered_point, self.hovered_arrow, self.hovered_guest = cloud, None, None, None
         self.describe_row = cloud.describe or self.describe_row
         self.show_message("")
         self.show_selection(selection)
@@ -99,7 +98,7 @@ class CloudView(Canvas):
             self.show_everything()
 
     def show_nothing(self, message: str) -> None:
-        self.cloud = self.legend = self._points = self._selected = self.hovered_point = None
+        self.chart = self.legend = self._points = self._selected = self.hovered_point = None
         self._flat, self.describe_row = None, lambda row: ()
         self.point_labels = PointLabels()
         self.show_message(message or " ")
@@ -107,8 +106,8 @@ class CloudView(Canvas):
     def show_selection(self, selection: Mask | None) -> None:
         """`selection` is over the rows of the table."""
         self._selected = None
-        if self.cloud is not None and selection is not None and selection.any():
-            self._selected = self.cloud.of_rows(selection)
+        if self.chart is not None and selection is not None and selection.any():
+            self._selected = self.chart.of_rows(selection)
         self._points = None
         self.redraw()
 
@@ -117,52 +116,52 @@ class CloudView(Canvas):
         self.redraw()
 
     def show_everything(self) -> None:
-        if self.cloud is not None:
+        if self.chart is not None:
             self.following = True
-            self.show_range(*self.cloud.extent(self.camera))
+            self.show_range(*self.chart.extent(self.camera))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if getattr(self, "cloud", None) is not None:
+        if self.chart is not None:
             self._place_legend()
 
     def restyle(self) -> None:
         """A figure has its own legend, even where it has the widget's size."""
         super().restyle()
-        if getattr(self, "cloud", None) is not None:
+        if self.chart is not None:
             self._place_legend()
 
     def _place_legend(self) -> None:
-        assert self.cloud is not None
+        assert self.chart is not None
         # A figure can be too small to have an empty corner, so its note joins the legend.
-        note = self.cloud.arrows.caption if self.in_figure else ""
-        self.legend = Legend(self.cloud, self.sceneRect().width() - 2 * GAP, self.in_figure, note)
+        note = self.chart.arrows.caption if self.in_figure else ""
+        self.legend = Legend(self.chart, self.sceneRect().width() - 2 * GAP, self.in_figure, note)
         self.set_margins(QMargins(0, self.legend.height + TIGHT + 2, GAP, 0))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        if self.cloud is None:
+        if self.chart is None:
             return
         labels = self._draw_3d_axes(painter, frame) if self.is_3d else []
         if not self.is_3d:
             draw_zero_lines(painter, frame)
         points = self.points
-        draw_outlines(painter, frame, self.cloud, under=True)
+        draw_outlines(painter, frame, self.chart, under=True)
         points.draw(painter)
-        draw_outlines(painter, frame, self.cloud, under=False)
-        draw_guests(painter, frame, self.cloud, self.camera)
+        draw_outlines(painter, frame, self.chart, under=False)
+        draw_guests(painter, frame, self.chart, self.camera)
         for overlay in self.overlays:
             painter.save()
             overlay(painter, frame, self.camera if self.is_3d else None)
             painter.restore()
-        arrows, tokens = self.cloud.arrows, theme()
-        labels += draw_arrows(painter, frame, self.cloud, self.camera, self.hovered_arrow)
+        arrows, tokens = self.chart.arrows, theme()
+        labels += draw_arrows(painter, frame, self.chart, self.camera, self.hovered_arrow)
         advice = tr("Shaded by density; zoom in for markers") if self.zooms else tr("Shaded by density.")
         shading = advice if points.as_density and frame.width > 240 else ""
         caption = "" if self.in_figure else " · ".join(filter(None, [shading, arrows.caption]))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
         # In a turning plot, words that dodged the points would never keep still.
-        sparse = not self.is_3d and len(self.cloud) <= MOST_DODGED
+        sparse = not self.is_3d and len(self.chart) <= MOST_DODGED
         dodged = np.array(frame.to_pixels(*self.flat)) if labels and sparse else None
         place, other = (Box(left, frame.height - 18, width, 16) for left in (frame.width - width - TIGHT, 0))
         if self.following and dodged is not None and place.hides(dodged) and not other.hides(dodged):
@@ -170,24 +169,24 @@ class CloudView(Canvas):
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
         painter.setFont(font(12))
         self.arrow_labels = draw_labels(painter, frame, labels, [place, *arrow_heads(labels)], dodged)
-        self.point_labels.draw(painter, frame, self.cloud, self.camera, points, [place, *self.arrow_labels])
+        self.point_labels.draw(painter, frame, self.chart, self.camera, points, [place, *self.arrow_labels])
 
     def figure_note(self) -> str:
-        if self.cloud is None:
+        if self.chart is None:
             return ""
         return " ".join(
-            filter(None, [self.cloud.note, tr("Shaded by density.") if self.points.as_density else ""])
+            filter(None, [self.chart.note, tr("Shaded by density.") if self.points.as_density else ""])
         )
 
     def arrow_at(self, position: QPointF) -> int | None:
         """Return the arrow whose tip is under the pointer."""
-        if self.cloud is None:
+        if self.chart is None:
             return None
-        tips = self.camera.flatten(self.cloud.arrows.tips)
+        tips = self.camera.flatten(self.chart.arrows.tips)
         return nearest(tips, self.frame, (position.x(), position.y()), REACH)
 
     def guest_at(self, position: QPointF) -> tuple[int, int] | None:
-        for which, guests in enumerate(self.cloud.guests if self.cloud else ()):
+        for which, guests in enumerate(self.chart.guests if self.chart else ()):
             index = nearest(
                 self.camera.flatten(guests.points), self.frame, (position.x(), position.y()), REACH
             )
@@ -196,40 +195,40 @@ class CloudView(Canvas):
         return None
 
     def _draw_3d_axes(self, painter: QPainter, frame: Frame) -> list[Caption]:
-        assert self.cloud is not None
+        assert self.chart is not None
         labels: list[Caption] = []
-        for title, ends in zip(self.cloud.axis_titles, self.cloud.axis_lines(), strict=True):
+        for title, ends in zip(self.chart.axis_titles, self.chart.axis_lines(), strict=True):
             start, end = (point_at(frame, *point) for point in self.camera.flatten(ends).T)
             draw_arrow(painter, start, end, theme().faint, 1.2)
             labels.append((title, end, end - start, theme().muted))
         return labels
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
-        if self.cloud is None or self.legend is None:
+        if self.chart is None or self.legend is None:
             return
         painter.save()
         painter.translate(self.legend_origin)
         self.legend.draw(painter)
         painter.restore()
         if self.hovered_guest is not None:
-            guests, at = self.cloud.guests[self.hovered_guest[0]], self.hovered_guest[1]
+            guests, at = self.chart.guests[self.hovered_guest[0]], self.hovered_guest[1]
             row = int(guests.rows[at])
             self._draw_card(
                 painter, guests.points[:, at], [(guests.title, f"{row + 1:,}"), *guests.describe(row)]
             )
         elif (index := self.hovered_point) is not None:
-            row = int(self.cloud.rows[index])
+            row = int(self.chart.rows[index])
             self._draw_card(
-                painter, self.cloud.points[:, index], [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row)]
+                painter, self.chart.points[:, index], [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row)]
             )
 
     def _draw_card(self, painter: QPainter, point: Matrix, lines: list[tuple[str, str]]) -> None:
-        assert self.cloud is not None
+        assert self.chart is not None
         centre = point_at(self.frame, *self.camera.flatten(point[:, None])[:, 0])
         painter.setPen(pen(theme().text, 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, 7, 7)
-        place = zip(self.cloud.axis_titles, point.tolist(), strict=True)
+        place = zip(self.chart.axis_titles, point.tolist(), strict=True)
         figures = [(title, number(value)) for title, value in place if title]
         draw_details(painter, self.frame, centre, lines + figures)
 

@@ -1,27 +1,25 @@
-"""The distribution of one column, with the selected rows picked out."""
+"""The plot of a Histogram."""
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from engine.core.text import number, tr, trn
 from engine.present.charts.frame import Frame
+from engine.present.charts.variables import Histogram
 from engine.stats.describe import Distribution
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import Plot
 from gui.plots.paint import RIGHT, draw_text, point_at
 from gui.theme import TIGHT, colour, theme
 
 LEVEL_HEIGHT = 19
 
 
-class Histogram(Canvas):
+class HistogramPlot(Plot[Histogram]):
     """Upright bins for numbers; named bars, commonest first, for text."""
 
-    def __init__(self) -> None:
-        super().__init__(tr("Histogram"))
-        self.distribution: Distribution | None = None
-
-    def show_distribution(self, distribution: Distribution) -> None:
-        self.distribution = distribution
+    def show_chart(self, chart: Histogram) -> None:
+        super().show_chart(chart)
+        distribution = chart.distribution
         self.show_message("" if len(distribution.counts) else tr("No values"))
         self.show_axes(False)
         if (edges := distribution.edges) is not None:
@@ -30,9 +28,9 @@ class Histogram(Canvas):
             self.show_range((edges[0] - margin, edges[-1] + margin), (0, 1.04 * distribution.counts.max()))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        if (shown := self.distribution) is None:
+        if self.chart is None:
             return
-        tokens = theme()
+        shown, tokens = self.chart.distribution, theme()
         if shown.edges is None:
             self._draw_levels(painter, frame, shown)
             return
@@ -55,7 +53,7 @@ class Histogram(Canvas):
             draw_text(painter, area.adjusted(0, 0, -TIGHT, 0), f"{shown.counts[line]:,}", tokens.muted, RIGHT)
 
     def tip_at(self, position: QPointF) -> str:
-        shown = self.distribution
+        shown = self.chart.distribution if self.chart else None
         if shown is None or shown.edges is None:
             return ""
         index = int(shown.edges.searchsorted(self.frame.to_data(position.x(), position.y())[0])) - 1

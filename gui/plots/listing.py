@@ -9,24 +9,15 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from engine.core.arrays import Indices
 from engine.core.text import shorten, tr
 from engine.present.charts.frame import Frame
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import C, Plot
 from gui.plots.paint import FOOTNOTE, draw_footnote, draw_name
-from gui.theme import GAP, TIGHT, colour, theme
+from gui.theme import GAP, TIGHT, theme
 
 HEADING = 20
 
 
-def draw_bar(
-    painter: QPainter, zero: float, top: float, length: float, row: float, faint: bool = False
-) -> None:
-    """Draw a bar in a row of this height. It runs left, in another colour, if its length is negative."""
-    tokens = theme()
-    ink = tokens.faint if faint else tokens.hues[4] if length < 0 else tokens.accent_fill
-    painter.fillRect(QRectF(zero, top + 0.2 * row, length, 0.6 * row).normalized(), colour(ink, 0.9))
-
-
-class Listing(Canvas):
-    """It lists as many as fit, strongest first. The wheel, or Up and Down, brings the rest."""
+class ListPlot(Plot[C]):
+    """A plot with a row for each variable. It lists as many as fit, and scrolls to the rest."""
 
     def __init__(self, name: str, lowest_row: int) -> None:
         super().__init__(name, axes=False)

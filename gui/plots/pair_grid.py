@@ -12,7 +12,7 @@ from engine.core.text import fixed, tr
 from engine.present.charts.cloud import shuffled
 from engine.present.charts.frame import Frame
 from engine.present.pca.pairs import PairGrid
-from gui.plots.canvas import ARROW_KEYS, Canvas
+from gui.plots.canvas import ARROW_KEYS, Plot
 from gui.plots.markers import draw_markers
 from gui.plots.paint import CENTRE, FOOTNOTE, draw_footnote, draw_text, pen
 from gui.plots.points import markers_of
@@ -21,46 +21,39 @@ from gui.theme import TIGHT, colour, font, theme
 INSET = 5
 
 
-class PairGridPlot(Canvas):
+class PairGridPlot(Plot[PairGrid]):
+    """A scatter-plot matrix, with histograms on its diagonal."""
+
     # With the keys of the cell that was clicked: across then up, or one for a cell on the diagonal.
     chosen = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__(tr("Pair grid"), axes=False)
+    def __init__(self, name: str) -> None:
+        super().__init__(name, axes=False)
         self.setAccessibleDescription(tr("Click a cell, or use the arrow keys, to enlarge it."))
-        self.grid: PairGrid | None = None
         self._enlarged: Sequence[int] = ()
         self._selection: Mask | None = None
-
-    def show_grid(self, grid: PairGrid) -> None:
-        self.grid = grid
-        self.show_message("")
-
-    def show_nothing(self, message: str) -> None:
-        self.grid = None
-        self.show_message(message)
 
     def show_choices(self, enlarged: Sequence[int], selection: Mask) -> None:
         self._enlarged, self._selection = enlarged, selection if selection.any() else None
         self.redraw()
 
     def cell(self, row: int, column: int) -> QRectF:
-        assert self.grid is not None
-        frame, side = self.frame, len(self.grid.keys)
-        footnote = FOOTNOTE if len(self.grid.cloud) < self.grid.total else 0
+        assert self.chart is not None
+        frame, side = self.frame, len(self.chart.keys)
+        footnote = FOOTNOTE if len(self.chart.cloud) < self.chart.total else 0
         width, height = (frame.width - TIGHT) / side, (frame.height - footnote) / side
         return QRectF(TIGHT + column * width, row * height + 1, width - TIGHT, height - TIGHT)
 
     def _cells(self) -> list[tuple[int, int]]:
-        side = range(len(self.grid.keys) if self.grid else 0)
+        side = range(len(self.chart.keys) if self.chart else 0)
         return list(product(side, side))
 
     def _keys_at(self, row: int, column: int) -> tuple[int, ...]:
-        assert self.grid is not None
-        return tuple(dict.fromkeys([self.grid.keys[column], self.grid.keys[row]]))
+        assert self.chart is not None
+        return tuple(dict.fromkeys([self.chart.keys[column], self.chart.keys[row]]))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        if (grid := self.grid) is None:
+        if (grid := self.chart) is None:
             return
         tokens = theme()
         for row, column in self._cells():
@@ -134,9 +127,9 @@ class PairGridPlot(Canvas):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if inside else Qt.CursorShape.ArrowCursor)
 
     def tip_at(self, position: QPointF) -> str:
-        if self.grid is None or (cell := self._cell_at(position)) is None:
+        if self.chart is None or (cell := self._cell_at(position)) is None:
             return ""
-        names = dict.fromkeys(self.grid.cloud.axis_titles[index][:200] for index in reversed(cell))
+        names = dict.fromkeys(self.chart.cloud.axis_titles[index][:200] for index in reversed(cell))
         return "\n".join([*names, tr("Click to enlarge")])
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:

@@ -60,7 +60,7 @@ class ScorePlot(CloudPlot):
 
     def _show(self, built: tuple[Cloud, object]) -> None:
         cloud, placed = built
-        self.show_cloud(cloud, keep_view=placed == self._placed and not self.following)
+        self.show_chart(cloud, keep_view=placed == self._placed and not self.following)
         self._placed = placed
         self._take_zoom()
         self.shown.emit(cloud)
@@ -68,7 +68,7 @@ class ScorePlot(CloudPlot):
     @property
     def zoom(self) -> Zoom | None:
         """None while the plot shows everything."""
-        if self.following or self.cloud is None:
+        if self.following or self.chart is None:
             return self._awaited
         frame = self.frame
         return float(frame.left), float(frame.right), float(frame.bottom), float(frame.top)
@@ -78,7 +78,7 @@ class ScorePlot(CloudPlot):
         self.look_from(camera if abs(camera.azimuth) <= 360 and abs(camera.elevation) <= 90 else Camera())
         self._awaited = zoom if zoom and _is_range(*zoom[:2]) and _is_range(*zoom[2:]) else None
         self.show_everything()
-        if self.cloud is not None and not self.workspace.runner.is_running(self.follower):
+        if self.chart is not None and not self.workspace.runner.is_running(self.follower):
             self._take_zoom()
 
     def _take_zoom(self) -> None:

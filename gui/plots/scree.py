@@ -14,7 +14,7 @@ from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.rules import broken_stick, kaiser_share
 from engine.stats.validation.stability import Trust
 from gui.plots.canvas import Canvas
-from gui.plots.keys import LINE, draw_line_keys
+from gui.plots.legend import LINE, draw_line_keys
 from gui.plots.paint import HANDLE, RIGHT, draw_cut, draw_text, pen, point_at
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, colour, font, theme

@@ -17,7 +17,6 @@ from PySide6.QtGui import (
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
 from gui.overrides import report_later
-from gui.plots.axis import Axis, clip_to
 from gui.theme import (
     LIGHT,
     PLOT_MAGNIFICATION,
@@ -30,6 +29,38 @@ from gui.theme import (
     presenting,
     theme,
 )
+
+
+def clip_to(painter: QPainter, area: QRectF) -> None:
+    """Qt's SVG writer keeps a clip after QPainter.restore, which would hide whatever came next."""
+    painter.setClipRect(area, Qt.ClipOperation.ReplaceClip)
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """A quiet axis that looks the same on screen and in a figure."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=4)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(11), maxTickLevel=0, maxTextLevel=0, tickTextOffset=4, tickAlpha=255)
+        self.setTickDensity(1.25)
+        self.label.setFont(font(SMALL_SIZE))
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        # AxisItem replays a QPicture, whose text comes out at the wrong size at any other resolution.
+        painter.setFont(self.style["tickFont"])
+        clip_to(painter, self.boundingRect().adjusted(-2, -2, 2, 2))
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+
+    def set_title(self, title: str) -> None:
+        self.setLabel(html.escape(title), color=theme().text)
+        self.showLabel(bool(title))
+        # Only this centres the title, which would otherwise stay where the last one began.
+        self.resizeEvent()
 
 
 class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
@@ -51,7 +82,7 @@ class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]
-    """Subclasses implement `draw`.
+    """A pair of axes, painted alike on screen and in a figure. Subclasses implement `draw`.
 
     Positions are in the pixels of the frame, so `self.frame.to_data` turns them into data.
     """
@@ -93,7 +124,6 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         """Paint inside the axes."""
-        raise NotImplementedError
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         """Paint outside them: the same coordinates, but not clipped."""

@@ -14,7 +14,7 @@ def measure():
 
     def open_and_draw(path):
         app.open(path, background=False)
-        assert len(app.pca.scores.cloud.colouring.names) == 5
+        assert len(app.pca.scores.chart.colouring.names) == 5
 
     def rescale():
         other = "center" if app.workspace.state.recipe.scaling == "zscore" else "zscore"

@@ -42,7 +42,7 @@ def test_presentation_mode_magnifies_plots_and_gestures_still_land(app, request)
     plot, before = app.pca.scores, app.pca.scores.frame.width
     app.keys("F5")
     assert plot.frame.width < 0.7 * before and app.window.size().toTuple() == (1366, 768)
-    app.drag(plot, loop_round(plot, plot.cloud.points[:, plot.cloud.rows < 50]))
+    app.drag(plot, loop_round(plot, plot.chart.points[:, plot.chart.rows < 50]))
     assert app.selected_rows() == list(range(50))
     app.keys("F5")
     assert plot.magnification == 1

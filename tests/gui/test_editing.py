@@ -50,7 +50,7 @@ def test_a_table_typed_from_nothing_has_a_live_pca(app):
     assert app.result.model.eigenvalues == pytest.approx([1 + r, 1 - r])
     type_on(app, "d\t0\t1\ne\t4\t4\nf\t7\t2\n")
     assert cells(app)["x3"][3:] == ["1", "4", "2"]
-    assert app.data.plot.isVisible() and len(app.data.plot.cloud) == 6
+    assert app.data.plot.isVisible() and len(app.data.plot.chart) == 6
 
 
 def test_typing_is_one_step_to_undo_and_leaves_the_file_alone(app, page):

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.reshaping import with_rows
-from engine.present.methods.charts import Line, Lines
+from engine.present.charts.lines import LineChart, Scale, Series
 from engine.stats.methods.analysis import run_method
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.settings import Shortlist
@@ -78,8 +78,8 @@ def test_every_method_shows_the_engines_numbers_and_draws_as_a_figure(app, page)
         state, outcome = app.workspace.state, page.outcome
         expected = run_method(state.table, state.recipe)
         if expected.embedding:
-            assert_allclose(page.scores.cloud.points, expected.embedding.scores.T[:2], atol=1e-9)
-            assert page.scores.cloud.colouring.title == "species"
+            assert_allclose(page.scores.chart.points, expected.embedding.scores.T[:2], atol=1e-9)
+            assert page.scores.chart.colouring.title == "species"
         assert page.findings.cards[1].value.text() == str(expected.findings[1].value)
         assert app.window.header.summary.text().startswith(str(method.title))
         assert [card.heading.text() for card in page.charts.cards] == [str(c.title) for c in outcome.charts]
@@ -98,19 +98,19 @@ def test_every_method_shows_the_engines_numbers_and_draws_as_a_figure(app, page)
 
 
 def test_the_width_slider_updates_while_it_is_held_and_is_one_undo_step(app, page):
-    slider, pictures = page.controls.fields["width"].widget.slider, [page.scores.cloud.points]
+    slider, pictures = page.controls.fields["width"].widget.slider, [page.scores.chart.points]
     grip = slider.rect().center()
     QTest.mousePress(slider, LEFT, pos=grip)
     for step in (8, 16, 24):
         QTest.mouseMove(slider, grip + QPoint(step, 0))
         app.settle()
-        assert not np.allclose(page.scores.cloud.points, pictures[-1])
-        assert np.corrcoef(page.scores.cloud.points[0], pictures[-1][0])[0, 1] > 0.9
-        pictures.append(page.scores.cloud.points)
+        assert not np.allclose(page.scores.chart.points, pictures[-1])
+        assert np.corrcoef(page.scores.chart.points[0], pictures[-1][0])[0, 1] > 0.9
+        pictures.append(page.scores.chart.points)
     QTest.mouseRelease(slider, LEFT, pos=grip + QPoint(24, 0))
     app.keys("Ctrl+Z")
     assert settings(app).width == 1 and slider.value() == 0
-    assert_allclose(page.scores.cloud.points, pictures[0])
+    assert_allclose(page.scores.chart.points, pictures[0])
 
 
 def test_quick_changes_end_on_the_last_one(app, page):
@@ -139,15 +139,15 @@ def test_more_dimensions_bring_axes_and_3d_which_are_saved_and_restored(app, pag
     app.click(spectrum, pixel(spectrum, 4, 1))
     app.choose(page.controls.axes[0], "KPC4")
     app.click(page.controls.dimensions.buttons[3])
-    assert_allclose(page.scores.cloud.points, page.outcome.embedding.scores.T[[3, 1, 0]])
+    assert_allclose(page.scores.chart.points, page.outcome.embedding.scores.T[[3, 1, 0]])
     saved = msgspec.json.encode(page.settings)
     for odd in [(), (7,), (-3, -3, 99, 1, 2), (1, 1)]:
         page.restore(page.Settings(odd, "nonsense", "nothing"))
         app.settle()
-        assert len(set(page.scores.cloud.axis_titles)) == len(page.scores.cloud.points) >= 2
+        assert len(set(page.scores.chart.axis_titles)) == len(page.scores.chart.points) >= 2
     page.restore(msgspec.json.decode(saved, type=page.Settings))
     app.settle()
-    assert [title[:4] for title in page.scores.cloud.axis_titles] == ["KPC4", "KPC2", "KPC1"]
+    assert [title[:4] for title in page.scores.chart.axis_titles] == ["KPC4", "KPC2", "KPC1"]
 
 
 def test_a_zoom_outlasts_a_look_at_the_tables(app, page):
@@ -159,7 +159,7 @@ def test_a_zoom_outlasts_a_look_at_the_tables(app, page):
 
 
 def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(app, page):
-    app.drag(page.scores, loop_round(page.scores, page.scores.cloud.points[:, :50]))
+    app.drag(page.scores, loop_round(page.scores, page.scores.chart.points[:, :50]))
     assert app.selected_rows() == list(range(50))
     app.click(page.selection.copy)
     assert len(QApplication.clipboard().text().splitlines()) == 51
@@ -170,7 +170,7 @@ def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(a
     app.click(table, cell(table, 3))
     assert app.selected_rows() == [3]
     app.click(page.selection.exclude)
-    assert len(page.scores.cloud) == 149
+    assert len(page.scores.chart) == 149
     app.click(page.tables.sheets.buttons["variance"])
     assert_allclose(table.sheet.columns[1][1], page.outcome.numbers["eigenvalues"])
 
@@ -179,7 +179,7 @@ def test_pls_da_on_noise_says_chance_twice_beside_its_picture(app, open_frame):
     random = np.random.default_rng(0)
     page = open_frame(random.normal(size=(20, 500)), random.permutation(list("ab" * 10)))
     app.click(page.picker.buttons["pls"])
-    assert page.scores.cloud is not None
+    assert page.scores.chart is not None
     assert [card.remark.text() for card in page.findings.cards[:2]] == ["No better than chance"] * 2
     assert "Held-out accuracy" in page.scores.subject
 
@@ -189,7 +189,7 @@ def test_the_table_of_confusion_counts_rows_in_whole_numbers(app, page, monkeypa
     written = []
     monkeypatch.setattr(heat_map, "draw_text", lambda painter, area, text, *rest: written.append(text))
     page.charts.cards[1].plot.grab()
-    assert {str(count) for count in page.outcome.charts[1].counts.flat} <= set(written)
+    assert {str(count) for count in page.outcome.charts[1].values.flat} <= set(written)
 
 
 def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_frame):
@@ -197,7 +197,7 @@ def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_f
     app.click(page.picker.buttons["pls"])
     assert "Choose a target" in page.scores.message and page.outcome is None
     app.choose(page.controls.target, "y")
-    assert "y is the target" in notices(app) and page.charts.cards[1].plot.cloud.points.shape == (2, 30)
+    assert "y is the target" in notices(app) and page.charts.cards[1].plot.chart.points.shape == (2, 30)
     listed = page.controls.variables.list.model()
     assert [listed.index(line).data(Qt.ItemDataRole.CheckStateRole) for line in (11, 12)] == [
         Qt.CheckState.Checked,
@@ -233,10 +233,10 @@ def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, 
     assert app.workspace.history.count() == steps + 1
     app.click(path, pixel(path, np.log10(0.6), 0))
     assert selected(page.outcome) == PLANTED and settings(app).penalty == pytest.approx(0.6, rel=0.05)
-    picture, score = page.scores.cloud.points, page.outcome.score.value
+    picture, score = page.scores.chart.points, page.outcome.score.value
     app.click(page.controls.to_pca)
     assert app.window.current == "pca" and list(app.result.model.features) == PLANTED
-    assert_allclose(app.pca.scores.cloud.points, picture, atol=1e-9)
+    assert_allclose(app.pca.scores.chart.points, picture, atol=1e-9)
     app.go("methods")
     assert "27 unselected variables are used here" in notices(app) and page.outcome.score.value == score
     app.keys("Ctrl+Z")
@@ -278,9 +278,9 @@ def test_a_selection_is_owned_up_to_and_the_ticks_are_the_variables_in_use(app, 
     ("kind", "low", "high"), [("log", 9e-4, 0.12), ("log", 2e-5, 0.02), ("count", 1, 2000)]
 )
 def test_the_labels_of_an_axis_stand_apart_at_any_width(qtbot, width, kind, low, high):
-    qtbot.addWidget(plot := LinePlot())
-    line = Line(np.array([high, low]), np.array([0, 1.0]), "a", 0)
-    plot.show_chart(Lines("", "", "x", "y", [line], None, kind, name_ends=kind == "log"))
+    qtbot.addWidget(plot := LinePlot(""))
+    line = Series(np.array([high, low]), np.array([0, 1.0]), "a", 0)
+    plot.show_chart(LineChart(Scale("x", kind), Scale("y"), [line], name_ends=kind == "log"))
     plot.resize(width, 200)
     plot.show()
     picture = plot.grab()
@@ -297,15 +297,15 @@ def test_the_labels_of_an_axis_stand_apart_at_any_width(qtbot, width, kind, low,
 def test_the_auto_encoder_moves_as_it_trains_and_stops_where_it_is(app, page, qtbot):
     preset(app, rounds=2000)
     QTest.mouseClick(page.picker.buttons["autoencoder"], LEFT)
-    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.scores.cloud is not None, timeout=30_000)
-    early, loss = page.scores.cloud, page.charts.cards[0].plot
-    rounds = len(loss.chart.lines[0].x)
-    qtbot.waitUntil(lambda: len(loss.chart.lines[0].x) > rounds, timeout=30_000)
-    assert not np.allclose(early.points, page.scores.cloud.points)
+    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.scores.chart is not None, timeout=30_000)
+    early, loss = page.scores.chart, page.charts.cards[0].plot
+    rounds = len(loss.chart.series[0].x)
+    qtbot.waitUntil(lambda: len(loss.chart.series[0].x) > rounds, timeout=30_000)
+    assert not np.allclose(early.points, page.scores.chart.points)
     app.click(page.controls.stop)
-    assert rounds < settings(app).rounds == len(loss.chart.lines[0].x) < 2000
+    assert rounds < settings(app).rounds == len(loss.chart.series[0].x) < 2000
     state = app.workspace.state
-    assert_allclose(page.scores.cloud.points.T, run_method(state.table, state.recipe).embedding.scores)
+    assert_allclose(page.scores.chart.points.T, run_method(state.table, state.recipe).embedding.scores)
 
 
 def test_the_genetic_search_is_shown_live_and_can_be_stopped(app, open_frame, qtbot):
@@ -315,7 +315,7 @@ def test_the_genetic_search_is_shown_live_and_can_be_stopped(app, open_frame, qt
     QTest.mouseClick(page.picker.buttons["genetic"], LEFT)
     qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.findings.isVisible(), timeout=30_000)
     assert page.findings.cards[0].value.text() == "…"
-    assert [str(line.name) for line in page.charts.cards[0].plot.chart.lines] == ["Best", "Mean"]
+    assert [str(line.name) for line in page.charts.cards[0].plot.chart.series] == ["Best", "Mean"]
     app.click(page.controls.stop)
     assert page.outcome.parameters["generations"] == settings(app).generations < 1000
 
@@ -330,10 +330,10 @@ def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(ap
     app.click(page.controls.resume)
     assert len(page.charts.cards[0].plot.entries) == 9 and not page.controls.resume.isVisible()
     tile = page.gallery.tiles["pca"]
-    app.drag(tile, loop_round(tile, tile.cloud.points[:, :50], margin=2))
+    app.drag(tile, loop_round(tile, tile.chart.points[:, :50], margin=2))
     assert app.selected_rows() == list(range(50))
     app.click(page.controls.held_out, QPoint(8, 8))
-    assert {len(tile.cloud) for tile in page.gallery.tiles.values()} == {30}
+    assert {len(tile.chart) for tile in page.gallery.tiles.values()} == {30}
     app.click(page.views.buttons["tables"])
     assert page.tables.table.sheet.name == "comparison"
 
@@ -355,7 +355,7 @@ def test_it_follows_a_table_that_loses_rows_and_its_target(app, page):
     table = app.workspace.state.table
     app.workspace.replace_table("edit", with_rows(table, np.arange(0, 150, 2)))
     app.settle()
-    assert len(page.scores.cloud) == len(page.tables.table.sheet) == 75
+    assert len(page.scores.chart) == len(page.tables.table.sheet) == 75
     app.workspace.replace_table("edit", replace(table, columns=table.columns[:4]))
     app.settle()
     assert "Choose a target" in page.scores.message

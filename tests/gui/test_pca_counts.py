@@ -54,7 +54,9 @@ def test_the_odd_sample_is_named_and_explained_however_many_components_are_kept(
     view = app.pca.view("outliers")
     for kept in (9, 2):
         app.type(app.pca.controls.components, f"{kept}\r")
-        assert view.subject.text().startswith("Furthest out: Row 4 · S3") and view.q.listed.max() < 30
+        assert (
+            view.subject.text().startswith("Furthest out: Row 4 · S3") and view.q.chart.order[:8].max() < 30
+        )
         assert "S3" in [text for text, _ in view.plot.point_labels.placed]
         assert "the model of the others" in view.method.text()
 
@@ -75,9 +77,9 @@ def test_a_sample_sheet_is_joined_from_the_groups_tab_and_a_cell_plots_its_pair(
     app.pick_file(write("sample,day\n" + "".join(f"S{row},{'xyz'[row % 3]}\n" for row in range(24))))
     app.press("Join")
     view = app.pca.view("groups")
-    heat = view.associations.heat
+    heat = view.associations.chart
     cells = view.associations._grid(heat)[0]
     down = cells.height() * (heat.rows.index("day") + 0.5) / len(heat.rows)
     app.click(view.associations, QPoint(int(cells.right() - 5), int(cells.top() + down)))
-    cloud = view.scores.cloud
+    cloud = view.scores.chart
     assert cloud.colouring.title == "day" and cloud.axis_titles[1].startswith(heat.columns[-1])

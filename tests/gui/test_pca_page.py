@@ -25,7 +25,7 @@ def test_a_table_opens_into_a_pca_coloured_by_the_likeliest_group(app):
     plot = app.pca.scores
     assert plot.isVisible()
     assert [name for _, name, _ in plot.legend.entries] == ["Adelie", "Chinstrap", "Gentoo"]
-    assert plot.cloud.axis_titles == ["PC1 (68.8%)", "PC2 (19.3%)"]
+    assert plot.chart.axis_titles == ["PC1 (68.8%)", "PC2 (19.3%)"]
     assert plot.frame.x_scale == pytest.approx(plot.frame.y_scale)
     assert app.window.header.summary.text() == "342 of 344 rows · 4 variables · z-score (n-1)"
 
@@ -80,13 +80,13 @@ def test_excluding_refits_and_undo_brings_everything_back(app, iris):
     first = app.result.model.eigenvalues
     lasso(app, SETOSA)
     app.press("Exclude and refit")
-    assert iris.scores.cloud.rows.tolist() == list(range(50, 150))
+    assert iris.scores.chart.rows.tolist() == list(range(50, 150))
     app.keys("Ctrl+Z")
     assert_allclose(app.result.model.eigenvalues, first)
     assert app.selected_rows() == SETOSA
     app.keys("Ctrl+Y")
     app.press("Bring them back")
-    assert len(iris.scores.cloud) == 150
+    assert len(iris.scores.chart) == 150
 
 
 def test_the_cut_and_the_spin_box_always_agree(app, iris):
@@ -102,9 +102,9 @@ def test_the_cut_and_the_spin_box_always_agree(app, iris):
 
 def test_axes_arrows_and_weights_follow_the_chosen_components(app, iris):
     app.choose(iris.controls.axes[0], "PC4")
-    cloud, model = iris.scores.cloud, app.result.model
+    cloud, model = iris.scores.chart, app.result.model
     assert_allclose(cloud.points.T, app.result.scores([3, 1]))
-    assert iris.weights.shown.components == ["PC4", "PC2"]
+    assert [column.heading for column in iris.weights.chart.columns] == ["PC4", "PC2"]
     stretch = (
         cloud.arrows.tips.T / model.weights[[model.features.index(n) for n in cloud.arrows.names]][:, [3, 1]]
     )
@@ -115,7 +115,7 @@ def test_every_choice_can_be_undone(app, iris):
     controls, first = iris.controls, app.workspace.state
     app.choose(controls.scaling, "Min-max")
     app.choose(controls.colour, "petal width (cm)")
-    assert iris.scores.cloud.colouring.limits == (0.1, 2.5)
+    assert iris.scores.chart.colouring.limits == (0.1, 2.5)
     app.click(controls.more.toggle)
     app.choose(controls.divisor, "n")
     app.click(controls.dimensions.buttons[3])
@@ -125,7 +125,7 @@ def test_every_choice_can_be_undone(app, iris):
     for _ in range(5):
         app.keys("Ctrl+Z")
     assert app.workspace.state is first
-    assert (controls.scaling.currentText(), iris.scores.cloud.colouring.title) == ("Z-score", "species")
+    assert (controls.scaling.currentText(), iris.scores.chart.colouring.title) == ("Z-score", "species")
 
 
 def test_with_no_variable_the_page_says_so_and_recovers(app, iris):
@@ -133,7 +133,7 @@ def test_with_no_variable_the_page_says_so_and_recovers(app, iris):
     assert "tick at least one" in iris.scores.message
     app.type(iris.controls.variables.search, "petal w")
     app.click(iris.controls.variables.all)
-    assert iris.scores.cloud.axis_titles == ["PC1 (100.0%)", ""]
+    assert iris.scores.chart.axis_titles == ["PC1 (100.0%)", ""]
 
 
 def test_dragging_turns_a_3d_plot(app, iris):

@@ -37,9 +37,9 @@ def iris(app):
 def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_again(app, monkeypatch):
     seen, assess = [], judge.assess
     page = app.pca
-    monkeypatch.setattr(judge, "assess", lambda *given: seen.append(page.scores.cloud) or assess(*given))
+    monkeypatch.setattr(judge, "assess", lambda *given: seen.append(page.scores.chart) or assess(*given))
     app.open_sample("wine")
-    assert seen == [page.scores.cloud]
+    assert seen == [page.scores.chart]
     assert page.view("overview").suggestion.text() == "3 components beat noise"
     app.keys("Right", page.scree)
     app.click(page.controls.flips[0])
@@ -77,7 +77,7 @@ def test_the_suggestion_leads_to_the_rules_and_one_click_keeps_that_many(app):
 def test_noise_is_called_noise_and_still_plotted(app, write):
     open_values(app, write, np.random.default_rng(1).normal(size=(60, 6)))
     assert app.pca.view("overview").suggestion.text() == "No component beats noise"
-    assert len(app.pca.scores.cloud) == 60
+    assert len(app.pca.scores.chart) == 60
 
 
 def test_a_row_that_pulls_a_component_can_be_inspected_and_excluded(app, write):
@@ -91,29 +91,29 @@ def test_a_row_that_pulls_a_component_can_be_inspected_and_excluded(app, write):
     app.press("Exclude and refit")
     app.click(app.pca.controls.marks_fold.toggle)
     app.click(app.pca.controls.marks.excluded, QPoint(8, 8))
-    (guests,) = view.plot.cloud.guests
+    (guests,) = view.plot.chart.guests
     app.click(view.plot, pixel(view.plot, *guests.points[:, 0]))
     assert view.subject.text() == "Excluded rows, row 12" and view.q.listed[0] == 4
 
 
 def test_the_outlier_map_names_its_limits_selects_and_drops_q_when_all_is_kept(app, iris):
     view = show(app, "outliers")
-    assert [text.split(" (")[1] for _, text in view.plot.cloud.keys] == [
+    assert [text.split(" (")[1] for _, text in view.plot.chart.keys] == [
         "beta distribution, 95%)",
         "Jackson–Mudholkar, 95%)",
     ]
     app.click(view.beyond)
-    limits = [[line.value] for line in view.plot.cloud.thresholds]
+    limits = [[line.value] for line in view.plot.chart.thresholds]
     assert app.selected_rows() == np.flatnonzero((view.plot.flat > limits).any(axis=0)).tolist() != []
     app.type(iris.controls.components, "4\r")
-    assert view.plot.cloud.axis_titles[0] == "Row" and "no Q" in view.q.message
+    assert view.plot.chart.axis_titles[0] == "Row" and "no Q" in view.q.message
 
 
 def test_a_flip_turns_points_arrows_and_weights_together(app, iris):
-    before, weights = iris.scores.cloud, app.result.model.weights
+    before, weights = iris.scores.chart, app.result.model.weights
     app.click(iris.controls.flips[1])
-    assert_allclose(iris.scores.cloud.points.T, before.points.T * [1, -1])
-    assert_allclose(iris.scores.cloud.arrows.tips.T, before.arrows.tips.T * [1, -1])
+    assert_allclose(iris.scores.chart.points.T, before.points.T * [1, -1])
+    assert_allclose(iris.scores.chart.arrows.tips.T, before.arrows.tips.T * [1, -1])
     assert_allclose(app.result.model.weights, weights * [1, -1, 1, 1])
     app.keys("Ctrl+Z")
     assert not iris.controls.flips[1].isChecked()
@@ -131,9 +131,9 @@ def test_marks_and_outlines_are_named_in_the_legend_and_labels_do_not_overlap(ap
         (marks.arrow_kind, "Loadings"),
     ]:
         app.choose(box, text)
-    assert plot.cloud.shapes.names == ["female", "male"] and len(plot.cloud.outlines) == 3
-    assert plot.cloud.keys == [("outline", "Ellipse of the mean, 99%")]
-    assert plot.cloud.arrows.caption.startswith("Points: scores · Arrows: loadings ×")
+    assert plot.chart.shapes.names == ["female", "male"] and len(plot.chart.outlines) == 3
+    assert plot.chart.keys == [("outline", "Ellipse of the mean, 99%")]
+    assert plot.chart.arrows.caption.startswith("Points: scores · Arrows: loadings ×")
     placed = plot.point_labels.placed
     assert {"Biscoe", "Dream"} <= {text for text, _ in placed}
     assert not any(one.meets(other) for (_, one), (_, other) in combinations(placed, 2))
@@ -142,8 +142,8 @@ def test_marks_and_outlines_are_named_in_the_legend_and_labels_do_not_overlap(ap
 def test_an_arrow_without_a_label_is_named_on_hover(app):
     app.open_sample("wine")
     plot = app.pca.scores
-    assert (plot.cloud.arrows.labelled, len(plot.cloud.arrows.names)) == (6, 13)
-    app.hover(plot, pixel(plot, *plot.cloud.arrows.tips[:, 8]))
+    assert (plot.chart.arrows.labelled, len(plot.chart.arrows.names)) == (6, 13)
+    app.hover(plot, pixel(plot, *plot.chart.arrows.tips[:, 8]))
     assert plot.hovered_arrow == 8
 
 
@@ -151,45 +151,46 @@ def test_points_can_be_lassoed_in_3d(app, iris):
     app.click(iris.controls.dimensions.buttons[3])
     app.click(iris.scores.tools.buttons["lasso"])
     app.drag(iris.scores, loop_round(iris.scores, iris.scores.flat[:, :50], margin=2))
-    assert app.selected_rows() == list(range(50)) and len(iris.scores.cloud.arrows.tips) == 3
+    assert app.selected_rows() == list(range(50)) and len(iris.scores.chart.arrows.tips) == 3
 
 
 def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
     view, model = show(app, "variables"), app.result.model
-    assert_allclose(view.heat.heat.values, model.weights[:, :2])
+    assert_allclose(view.drawing.plot.chart.values, model.weights[:, :2])
     app.click(view.kind.buttons["loadings"])
     assert_allclose(dict(view.table.sheet.columns)["PC2"], model.loadings([1])[:, 0])
     header = view.table.horizontalHeader()
     app.click(header, QPoint(header.sectionViewportPosition(1) + 20, 8))
     assert view.table.cells.rows.tolist() == np.argsort(model.weights[:, 0]).tolist()
     app.click(view.varimax, QPoint(8, 8))
-    assert view.heat.heat.columns == view.circle.cloud.axis_titles == ["RC1", "RC2"]
+    assert view.drawing.plot.chart.columns == view.circle.chart.axis_titles == ["RC1", "RC2"]
     app.click(view.picture.buttons["correlations"])
-    assert_allclose(view.correlations.heat.values, np.corrcoef(app.result.values.T))
+    assert_allclose(view.correlations.chart.values, np.corrcoef(app.result.values.T))
 
 
 def test_a_spectrum_is_drawn_as_curves(app, write):
     open_values(app, write, correlated(20, 31), ["fat", *(f"{900 + 2 * index} nm" for index in range(30))])
     view = show(app, "variables")
-    assert view.curves.isVisible() and not view.heat.isVisible()
-    assert view.curves.curves.positions[[0, -1]].tolist() == [900, 958]
-    assert "not drawn: fat" in view.curves.x_axis.labelText
+    curves = view.drawing.plot
+    assert curves.isVisible()
+    assert curves.chart.series[0].x[[0, -1]].tolist() == [900, 958]
+    assert "not drawn: fat" in curves.x_axis.labelText
 
 
 def test_a_cell_of_the_grid_enlarges_and_raw_variables_go_from_1d_to_3d(app, iris):
     view = show(app, "pairs")
     app.click(view.grid, view.grid.cell(2, 1).center().toPoint())
-    assert_allclose(view.plot.cloud.points.T, app.result.scores([1, 2]))
+    assert_allclose(view.plot.chart.points.T, app.result.scores([1, 2]))
     app.keys("Left", view.grid)
-    assert_allclose(view.plot.cloud.points.T, app.result.scores([0, 2]))
+    assert_allclose(view.plot.chart.points.T, app.result.scores([0, 2]))
     before = view.plot.frame
     app.keys("Right", view.plot)
     assert view.plot.frame.left > before.left
     app.click(view.source.buttons["variables"])
     app.click(view.grid, view.grid.cell(2, 2).center().toPoint())
-    assert view.plot.cloud.axis_titles == ["petal length (cm)", ""]
+    assert view.plot.chart.axis_titles == ["petal length (cm)", ""]
     app.choose(view.axes[1], "petal width (cm)")
-    assert_allclose(view.plot.cloud.points.T, app.result.values[:, 2:])
+    assert_allclose(view.plot.chart.points.T, app.result.values[:, 2:])
     app.drag(view.plot, loop_round(view.plot, view.plot.flat[:, :50]))
     assert app.selected_rows() == list(range(50))
     app.choose(view.axes[2], "sepal width (cm)")
@@ -200,12 +201,12 @@ def test_a_lasso_is_explained_and_saved_as_a_group(app, iris):
     app.drag(iris.scores, loop_round(iris.scores, iris.scores.flat[:, :50]))
     app.press("Explain")
     view = iris.view("groups")
-    ranking = view.ranking.ranking
+    ranking = view.ranking.chart
     assert ranking.names[ranking.order[0]] == "petal length (cm)"
-    assert_allclose([figures[2] for _, figures in ranking.figures], [1.462, 4.906])
+    assert_allclose([column.values[2] for column in ranking.columns[:2]], [1.462, 4.906])
     app.type(view.name, "small\r")
-    assert view.scores.cloud.colouring.names == ["small", "others"]
-    assert "saved groups" in view.associations.heat.rows
+    assert view.scores.chart.colouring.names == ["small", "others"]
+    assert "saved groups" in view.associations.chart.rows
     app.choose(view.group, "others")
     assert app.selected_rows() == list(range(50, 150))
     app.keys("Ctrl+Z", view.scores)
@@ -217,7 +218,7 @@ def test_k_means_becomes_a_group_and_leaves_the_fit_alone(app, iris):
     view, eigenvalues = show(app, "groups"), app.result.model.eigenvalues
     app.keys("Down", view.count)
     app.click(view.cluster)
-    assert view.scores.cloud.colouring.classes.tolist() == [1] * 50 + [0] * 100
+    assert view.scores.chart.colouring.classes.tolist() == [1] * 50 + [0] * 100
     assert_allclose(app.result.model.eigenvalues, eigenvalues)
 
 
@@ -237,11 +238,11 @@ def test_new_rows_are_drawn_apart_and_follow_the_model_without_changing_it(app, 
     app.type(app.window.findChild(QFileDialog).findChild(QLineEdit), f"{path}\r")
     assert app.result.model is model and iris.new_rows.status.text() == "2 new rows placed"
     app.choose(iris.controls.scaling, "Min-max")
-    assert_allclose(iris.scores.cloud.guests[0].points, iris.scores.cloud.points[:, [0, 99]])
-    cloud = show(app, "outliers").plot.cloud
+    assert_allclose(iris.scores.chart.guests[0].points, iris.scores.chart.points[:, [0, 99]])
+    cloud = show(app, "outliers").plot.chart
     assert_allclose(cloud.guests[0].points, cloud.points[:, [0, 99]])
     app.press("Remove")
-    assert not iris.view("outliers").plot.cloud.guests
+    assert not iris.view("outliers").plot.chart.guests
 
 
 def test_a_file_without_one_of_the_variables_is_refused_by_name(app, iris, write):
@@ -268,8 +269,8 @@ def test_any_saved_choices_can_be_shown(app, iris):
     for key in [*iris.tabs.buttons, "unheard of"]:
         iris.restore(iris.Settings(key, Camera(float("nan"), 1e99), (0, 0, 1, float("inf"))))
         app.settle()
-    assert iris.settings == iris.Settings("overview") and len(iris.scores.cloud) == 150
-    assert iris.view("pairs").plot.cloud.axis_titles[1] == ""
+    assert iris.settings == iris.Settings("overview") and len(iris.scores.chart) == 150
+    assert iris.view("pairs").plot.chart.axis_titles[1] == ""
     assert iris.minimumSizeHint().width() <= 940 and iris.minimumSizeHint().height() <= 680
 
 
@@ -303,6 +304,6 @@ def test_a_group_can_be_picked_where_there_are_too_many_to_colour_by(app, tmp_pa
     )
     app.open(tmp_path / "farms.csv")
     view = show(app, "groups")
-    assert not view.scores.cloud.colouring.names
+    assert not view.scores.chart.colouring.names
     app.choose(view.group, "farm 7")
     assert app.selected_rows() == [7, 507, 1007]

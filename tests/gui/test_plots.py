@@ -11,13 +11,13 @@ from PySide6.QtGui import QPainter
 from engine.present.charts.colouring import likeliest_colour
 from engine.present.charts.labels import Box
 from engine.present.charts.marks import Marks
-from engine.present.charts.matrices import Heat
+from engine.present.charts.variables import HeatMap
 from engine.present.pca.scenes import Biplot, Company, biplot
 from engine.stats.pca.weights import Weights
 from gui.export.figures import Figure
 from gui.plots import cloud_view, lines, paint
 from gui.plots.cloud_view import CloudView
-from gui.plots.heat_map import HeatMap
+from gui.plots.heat_map import HeatMapPlot
 from tests.support import correlated, table_of
 
 
@@ -30,12 +30,12 @@ def test_a_late_component_is_never_worked_out_on_the_ui_thread(app, monkeypatch)
         app.click(app.pca.tabs.buttons[key])
     app.click(app.pca.tabs.buttons["variables"])
     app.press("Correlations")
-    assert_allclose(app.pca.view("variables").correlations.heat.values, np.corrcoef(app.result.values.T))
+    assert_allclose(app.pca.view("variables").correlations.chart.values, np.corrcoef(app.result.values.T))
     assert not threads
     app.click(app.pca.tabs.buttons["overview"])
     app.choose(app.pca.controls.axes[1], "PC40")
     assert threads and main_thread() not in threads
-    assert app.pca.weights.shown.components == ["PC1", "PC40"]
+    assert [column.heading for column in app.pca.weights.chart.columns] == ["PC1", "PC40"]
 
 
 def test_a_plot_shows_that_it_has_the_keyboard(app):
@@ -52,10 +52,10 @@ def test_a_plot_shows_that_it_has_the_keyboard(app):
 def test_a_few_more_arrows_than_usual_are_all_labelled_unless_the_user_says(app):
     app.window.session.open_table(table_of(correlated(40, 7)))
     app.settle()
-    assert app.pca.scores.cloud.arrows.labelled == app.pca.controls.arrows.value() == 7
+    assert app.pca.scores.chart.arrows.labelled == app.pca.controls.arrows.value() == 7
     app.workspace.set_view("arrows", arrows=6)
     app.settle()
-    assert app.pca.scores.cloud.arrows.labelled == 6
+    assert app.pca.scores.chart.arrows.labelled == 6
 
 
 def test_many_small_groups_are_not_the_automatic_colour(app, tmp_path):
@@ -74,7 +74,7 @@ def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app):
     view = CloudView("Scores")
     view.setParent(app.window)
     view.show()
-    view.show_cloud(cloud)
+    view.show_chart(cloud)
     drawn = []
     view.overlays.append(lambda *_: drawn.append([entry[2] for entry in view.legend._keys.entries]))
     Figure(view, width=50, height=75).image()
@@ -92,22 +92,22 @@ def test_a_long_name_is_wrapped_whole_and_no_label_covers_an_arrow_head(app, mon
     app.session.open_table(table_of(correlated(40, 7, rank=1), names))
     app.settle()
     plot = app.pca.scores
-    boxes = dict(zip(plot.cloud.arrows.names, placed[-1], strict=True))
+    boxes = dict(zip(plot.chart.arrows.names, placed[-1], strict=True))
     assert boxes[names[0]].height > 1.5 * boxes["b"].height
-    heads = zip(*plot.frame.to_pixels(*0.98 * plot.cloud.arrows.tips), strict=True)
+    heads = zip(*plot.frame.to_pixels(*0.98 * plot.chart.arrows.tips), strict=True)
     assert not any(box.meets(Box(*head, 0, 0)) for head in heads for box in boxes.values())
 
 
 def test_an_arrows_label_steps_aside_for_a_point(app):
     app.open_sample("iris")
-    cloud, view = app.pca.scores.cloud, CloudView("Scores")
+    cloud, view = app.pca.scores.chart, CloudView("Scores")
     view.resize(700, 500)
-    view.show_cloud(cloud)
+    view.show_chart(cloud)
     view.grab()
     first = view.arrow_labels[0]
     points = cloud.points.copy()
     points[:, 0] = view.frame.to_data(first.left + first.width / 2, first.top + first.height / 2)
-    view.show_cloud(replace(cloud, points=points), keep_view=True)
+    view.show_chart(replace(cloud, points=points), keep_view=True)
     view.grab()
     assert not view.arrow_labels[0].hides(np.array(view.frame.to_pixels(*points)))
 
@@ -116,7 +116,7 @@ def test_the_labels_of_two_close_arrows_do_not_change_sides_to_clear_the_points(
     app.open_sample("penguins")
     plot = app.pca.scores
     plot.grab()
-    places = dict(zip(plot.cloud.arrows.names, plot.arrow_labels, strict=True))
+    places = dict(zip(plot.chart.arrows.names, plot.arrow_labels, strict=True))
     assert places["body_mass_g"].top < places["flipper_length_mm"].top
 
 
@@ -130,7 +130,7 @@ def test_the_handle_of_the_penalty_covers_no_name(app):
 
 def test_a_small_heat_map_keeps_its_names_level_and_its_caption_whole(qapp, monkeypatch):
     names, caption = ["Arable", "Floodplain", "Forest"], "Rows: observed · Columns: predicted"
-    plot, written, draw = HeatMap(""), {}, QPainter.drawText
+    plot, written, draw = HeatMapPlot(""), {}, QPainter.drawText
 
     def record(painter, *arguments):
         written[arguments[-1]] = painter.transform().isRotating()
@@ -138,21 +138,21 @@ def test_a_small_heat_map_keeps_its_names_level_and_its_caption_whole(qapp, monk
 
     monkeypatch.setattr(QPainter, "drawText", record)
     plot.resize(240, 175)
-    plot.show_heat(Heat(names, names, 30 * np.eye(3, dtype=int), 30, caption, signed=False))
+    plot.show_chart(HeatMap(names, names, 30 * np.eye(3, dtype=int), 30, caption, signed=False))
     plot.grab()
     assert {caption, "30", "Forest"} <= set(written) and not any(written.values())
 
 
 def test_the_note_on_the_arrows_takes_the_corner_that_has_no_point(app, monkeypatch):
     app.open_sample("iris")
-    cloud, view, places = app.pca.scores.cloud, CloudView("Scores"), []
+    cloud, view, places = app.pca.scores.chart, CloudView("Scores"), []
     monkeypatch.setattr(cloud_view, "draw_text", lambda painter, area, *rest: places.append(area))
     view.resize(700, 500)
-    view.show_cloud(cloud)
+    view.show_chart(cloud)
     view.grab()
     points = cloud.points.copy()
     points[:, 0] = view.frame.to_data(*places[0].center().toTuple())
-    view.show_cloud(replace(cloud, points=points), keep_view=True)
+    view.show_chart(replace(cloud, points=points), keep_view=True)
     view.grab()
     assert places[-1].right() < places[0].left()
 

@@ -51,7 +51,7 @@ def test_a_reopened_project_gives_the_same_numbers_and_the_same_picture(app, oth
     app.keys("Ctrl+E")
     app.workspace.set_view("axes", axes=(0, 2, 1), outline="hull")
     app.settle()
-    app.drag(app.pca.scores, loop_round(app.pca.scores, app.pca.scores.cloud.points[:, :20]))
+    app.drag(app.pca.scores, loop_round(app.pca.scores, app.pca.scores.chart.points[:, :20]))
     app.window.show_matrix("2 1; 1 -3")
     app.go("pca")
     app.keys("Ctrl+S")
@@ -174,7 +174,7 @@ def test_other_absurd_settings_are_survived(app, tmp_path):
     open_with_view(
         app, tmp_path, {"colour_by": 999, "shape_by": -1, "label_by": 999, "level": 7, "arrows": -1}
     )
-    assert app.window.project.name == "b.eigenlab" and app.pca.scores.cloud is not None
+    assert app.window.project.name == "b.eigenlab" and app.pca.scores.chart is not None
     app.window.grab()
     app.go("matrix")
     assert "settings of the Matrix page are damaged" in app.alert

@@ -52,9 +52,9 @@ def check_nothing_is_stale(app):
         return
     assert workspace.result.table is state.table and workspace.result.model.kept == fresh.model.kept
     assert_allclose(workspace.result.model.eigenvalues, fresh.model.eigenvalues, rtol=1e-9)
-    if app.window.current == "pca" and (plot := app.pca.scores).isVisible() and plot.cloud is not None:
-        first = int(plot.cloud.axis_titles[0].split()[0].removeprefix("PC")) - 1
-        shown = np.sort(plot.cloud.points[0])
+    if app.window.current == "pca" and (plot := app.pca.scores).isVisible() and plot.chart is not None:
+        first = int(plot.chart.axis_titles[0].split()[0].removeprefix("PC")) - 1
+        shown = np.sort(plot.chart.points[0])
         assert_allclose(shown, np.sort(fresh.scores([first])[:, 0]), atol=1e-5 * np.abs(shown).max())
 
 

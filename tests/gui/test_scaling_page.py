@@ -21,9 +21,9 @@ def paste(app, page, text):
 def test_a_click_adopts_one_of_the_scalings_that_stand_side_by_side(app, page):
     cards = page.compare.cards
     assert [card.share.text()[-6:] for card in cards[:3]] == ["95.32%", "91.99%", "92.20%"]
-    shown = cards[2].plot.cloud
+    shown = cards[2].plot.chart
     app.click(cards[2].plot)
-    assert app.workspace.state.recipe.scaling == "minmax" and cards[2].plot.cloud is shown
+    assert app.workspace.state.recipe.scaling == "minmax" and cards[2].plot.chart is shown
     assert [card.in_use.isVisible() for card in cards] == [False, False, True]
     app.choose(page.controls.scaling, "Pareto")
     assert cards[3].in_use.isVisible() and "√" in page.controls.formula.text
@@ -37,7 +37,7 @@ def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
     assert page.compare.verdict.text().startswith("proline dominates")
     app.workspace.select(np.arange(178) < 10)
     app.keys("Ctrl+E")
-    assert len(page.compare.cards[0].plot.cloud) == 168
+    assert len(page.compare.cards[0].plot.chart) == 168
     app.choose(page.controls.logarithm, "log x")
     assert "units make no difference" in page.compare.verdict.text()
 
@@ -47,7 +47,7 @@ def test_a_scaling_that_cannot_apply_names_its_columns_and_cause(app):
     page = app.go("scaling")
     app.choose(page.controls.scaling, "Robust")
     cards = page.compare.cards
-    assert "interquartile range of" in cards[3].plot.message and cards[1].plot.cloud is not None
+    assert "interquartile range of" in cards[3].plot.message and cards[1].plot.chart is not None
     app.click(cards[1].use)
     app.choose(page.controls.logarithm, "log x")
     assert "no logarithm" in page.compare.verdict.text()
@@ -64,7 +64,9 @@ def test_each_variable_is_shown_before_and_after_with_its_constants(app, page):
     assert [words.text() for words in view.summaries] == ["mean 0.458, SD 0.2163", "mean 0, SD 1"]
     app.keys("Down", boxes)
     app.choose(page.controls.scaling, "Min-max")
-    assert view.titles[0].text() == "x2" and view.histograms[1].distribution.edges[[0, -1]].tolist() == [0, 1]
+    assert view.titles[0].text() == "x2" and view.histograms[1].chart.distribution.edges[
+        [0, -1]
+    ].tolist() == [0, 1]
     np.testing.assert_allclose(dict(view.constants.sheet.columns)["Range"], [0.57, 2.3, 2.58])
 
 
@@ -79,7 +81,9 @@ def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path)
     app.go("scaling")
     app.press("Before and after")
     app.choose(page.controls.scaling, "SNV")
-    before, after = (np.ptp(plot.curves.values, axis=1) for plot in page.distributions.spectra)
+    before, after = (
+        np.ptp([each.y for each in plot.chart.series], axis=0) for plot in page.distributions.spectra
+    )
     assert page.distributions.spectra[1].isVisible() and before.min() > 5 and after.max() < 0.02
 
 
@@ -130,7 +134,7 @@ def test_one_variable_goes_through_every_view(app, page, tmp_path):
     for mode in ("compare", "distributions", "conventions"):
         page.restore(page.Settings(mode, pasted="1.720000"))
         app.settle()
-    assert len(page.compare.cards[0].plot.cloud) == 3 and page.distributions.titles[0].text() == "a"
+    assert len(page.compare.cards[0].plot.chart) == 3 and page.distributions.titles[0].text() == "a"
     assert "not scaled" in page.conventions.diagnosis.reasons.text()
 
 

@@ -65,7 +65,7 @@ def test_the_cloud_slides_to_the_origin_and_the_slider_moves_it_by_hand(app, pag
     view = page.view
     with qtbot.waitSignal(view.plot.animation.finished):
         QTest.mouseClick(view.next, Qt.MouseButton.LeftButton)
-    np.testing.assert_allclose(view.plot.cloud.points.mean(axis=1), 0, atol=1e-12)
+    np.testing.assert_allclose(view.plot.chart.points.mean(axis=1), 0, atol=1e-12)
     app.keys("Right", view.slider)
     assert (view.plot.position, page.settings.step) == (1.05, "scale")
 
@@ -104,7 +104,7 @@ def test_with_more_variables_the_picture_can_be_chosen_and_made_exact(app):
     assert "2 of 4" in view.caption.words.text()
     app.choose(view.picker.axes[1], app.result.model.features[1])
     app.click(view.picker.dimensions.buttons[3])
-    assert view.plot.is_3d and view.plot.cloud.axis_titles[1] == app.result.model.features[1]
+    assert view.plot.is_3d and view.plot.chart.axis_titles[1] == app.result.model.features[1]
     app.click(view.caption.only)
     assert "exact" in view.caption.words.text() and len(app.result.model.features) == 3
 
@@ -126,7 +126,7 @@ def test_a_large_table_has_every_eigenvector_found_behind_the_window(app, page):
     app.workspace.adopt(fitted(State.fresh(table_of(correlated(450, 400)), Recipe())))
     app.settle()
     view = page.view
-    assert view.plot.cloud is not None and not app.result.model.eigenvectors.is_whole
+    assert view.plot.chart is not None and not app.result.model.eigenvectors.is_whole
     QTest.mouseClick(view.steps.buttons["eigen"], Qt.MouseButton.LeftButton)
     assert view.waiting.isVisible() and not view.tables.isVisible() and not view.arithmetic.formula.text
     app.settle()
@@ -165,9 +165,9 @@ def test_arrows_follow_points_that_are_dragged_added_and_deleted(app, page):
         assert plot.shown.covariance[0, 1] > 0 and arrows_are_right()
     QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=start - QPoint(0, 120))
     app.click(plot, pixel(plot, -1, 0.7))
-    assert len(plot.cloud) == 5 and arrows_are_right()
+    assert len(plot.chart) == 5 and arrows_are_right()
     app.click(plot, pixel(plot, 0, -1), Qt.KeyboardModifier.ControlModifier)
-    assert len(plot.cloud) == 4 and arrows_are_right()
+    assert len(plot.chart) == 4 and arrows_are_right()
     assert page.work == page.settings.scratch
     for _ in range(3):
         app.keys("Ctrl+Z")
@@ -232,7 +232,7 @@ def test_a_refused_scaling_is_explained_and_can_be_taken_back(app, page):
     app.choose(view.scaling, "Robust")
     assert "interquartile range" in view.plot.message and not view.next.isEnabled()
     app.choose(view.scaling, "Z-score")
-    assert view.next.isEnabled() and view.plot.cloud is not None
+    assert view.next.isEnabled() and view.plot.chart is not None
 
 
 def test_the_data_that_the_script_reads_can_be_saved(app, tmp_path):

@@ -51,7 +51,7 @@ def test_a_file_opens_from_the_dialog_and_again_from_the_recent_list(app):
     app.keys("Ctrl+W")
     assert not app.workspace.is_open
     app.press("wine.csv")
-    assert len(app.pca.scores.cloud) == 178
+    assert len(app.pca.scores.chart) == 178
 
 
 def test_a_dropped_file_opens(app):
@@ -114,12 +114,12 @@ def test_only_the_newest_answer_is_delivered(app):
 
 def test_a_hidden_page_waits_until_it_is_shown(app):
     app.open(WINE)
-    cloud = app.pca.scores.cloud
+    cloud = app.pca.scores.chart
     app.go("data")
     app.workspace.set_recipe("scaling", scaling="center")
     app.settle()
-    assert app.pca.scores.cloud is cloud
-    assert app.go("pca").scores.cloud.axis_titles[0] == "PC1 (99.8%)"
+    assert app.pca.scores.chart is cloud
+    assert app.go("pca").scores.chart.axis_titles[0] == "PC1 (99.8%)"
 
 
 def test_the_theme_switch_reaches_the_plots(app):

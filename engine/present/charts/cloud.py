@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.present.charts.camera import Camera
+from engine.present.charts.chart import Chart
 from engine.present.charts.colouring import HUES, RAMP_STEPS, Colouring
 from engine.present.charts.density import Coordinates
 from engine.present.charts.frame import Frame
@@ -54,7 +55,9 @@ class Threshold:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(Chart):
+    """A scatter plot in two or three dimensions."""
+
     # In columns, so that each coordinate lies in one run of memory: (2 or 3, n).
     points: Matrix
     # The position in the table of each point's row, ascending.
@@ -75,8 +78,6 @@ class Cloud:
     thresholds: Sequence[Threshold] = ()
     guests: Sequence[Guests] = ()
     keys: Sequence[Key] = ()
-    # For the caption of its figure.
-    note: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)

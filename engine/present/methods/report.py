@@ -11,11 +11,12 @@ from engine.core.notices import Notice, gravest_first
 from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text, shorten, tr
+from engine.present.charts.variables import BarChart
 from engine.present.export.conventions import divisor, extent_and_scaling
 from engine.present.export.sheets import Cells, Sheet, words
 from engine.present.export.summary import aligned
 from engine.present.export.tables import labelled
-from engine.present.methods.charts import Bars, Embedding
+from engine.present.methods.charts import Embedding
 from engine.present.report.data import in_line
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Outcome, verdict
@@ -117,7 +118,7 @@ def as_text(outcome: Outcome, recipe: Recipe) -> str:
 def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], int]]:
     """Yield each table as rounded text under a heading, with the number of lines that it leaves out."""
     for chart in outcome.charts:
-        if isinstance(chart, Bars) and len(chart.order):
+        if isinstance(chart, BarChart) and len(chart.order):
             yield _bar_rows(chart, most), len(chart.order) - most
     if "eigenvalues" in outcome.numbers:
         rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained")]]
@@ -137,10 +138,11 @@ def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], i
         yield rows, 0
 
 
-def _bar_rows(chart: Bars, most: int) -> list[list[str]]:
-    rows = [[tr("Variable"), *(str(heading) for heading, _ in chart.columns), ""]]
+def _bar_rows(chart: BarChart, most: int) -> list[list[str]]:
+    rows = [[tr("Variable"), *(str(column.heading) for column in chart.columns), ""]]
     listed = chart.order[:most]
-    columns = [np.where(np.isnan(v[listed]), "", in_line(np.nan_to_num(v[listed]))) for _, v in chart.columns]
+    values = (column.values[listed] for column in chart.columns)
+    columns = [np.where(np.isnan(each), "", in_line(np.nan_to_num(each))) for each in values]
     for index, *figures in zip(listed, *columns, strict=True):
         kept = tr("kept") if chart.chosen is not None and chart.chosen[index] else ""
         rows.append([shorten(chart.names[index]), *map(str, figures), kept])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column
 from engine.present.charts.marks import ColumnChoice
-from engine.present.charts.matrices import Heat
 from engine.present.charts.outlines import Outline
-from engine.present.methods.charts import Agreement, Confusion, Embedding
+from engine.present.methods.charts import Agreement, Embedding
 from engine.present.pca.cells import naming_cells
 from engine.stats.methods.outcome import Outcome
 from engine.stats.methods.study import Study
@@ -89,12 +87,6 @@ def _agreement(study: Study, score: Score) -> Cloud:
     ends = [score.observed.min(), score.observed.max()]
     diagonal = Outline(None, np.array([ends, ends]), filled=False)
     return _cloud(study, points, score.rows, [tr("Observed"), tr("Predicted")], None, False, diagonal)
-
-
-def confusion_heat(chart: Confusion) -> Heat:
-    counts: Any = chart.counts
-    caption = tr("Rows: observed · Columns: predicted")
-    return Heat(chart.groups, chart.groups, counts, float(counts.max()), caption, False)
 
 
 def _tile(

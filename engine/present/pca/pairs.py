@@ -12,6 +12,7 @@ from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn
 from engine.core.text import Text, shorten, tr
+from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import Marks, dressed
@@ -100,7 +101,9 @@ def _nonzero(sizes: Vector) -> Vector:
 
 
 @dataclass(frozen=True, eq=False)
-class PairGrid:
+class PairGrid(Chart):
+    """A scatter-plot matrix of a few components or variables."""
+
     keys: list[int]
     # A seeded sample of the rows, with one coordinate a key, each running from 0 to 1. Gaps are NaN.
     cloud: Cloud

@@ -1,7 +1,6 @@
 """A PCA as the material of its plots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from engine.core.progress import Progress, unwatched
 from engine.core.text import number, tr
 from engine.present.charts.cloud import Arrows, Cloud
 from engine.present.charts.colouring import Colouring
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.result import Result
 
@@ -36,21 +36,16 @@ def strongest_variables(model: Model, components: Sequence[int], count: int) -> 
     return np.argsort(-strength, kind="stable")[:count]
 
 
-@dataclass(frozen=True, eq=False)
-class ShownWeights:
-    variables: Sequence[str]
-    components: list[str]
-    # (p, components).
-    values: Matrix
-    # The variables, strongest first.
-    order: Indices
-    note: str
-
-
-def shown_weights(model: Model, wanted: Sequence[int]) -> ShownWeights:
+def weights_chart(model: Model, wanted: Sequence[int]) -> BarChart:
     shown = shown_components(model, wanted)
-    names, order = list(map(component_name, shown)), strongest_variables(model, shown, len(model.features))
-    return ShownWeights(model.features, names, model.weights_of(shown), order, variance_note(model, shown))
+    weights = model.weights_of(shown)
+    spec = "z.2f" if np.abs(weights).max() > 0.2 else "z.3f"
+    columns = [
+        BarColumn(component_name(each), values, spec=spec)
+        for each, values in zip(shown, weights.T, strict=True)
+    ]
+    order = strongest_variables(model, shown, len(model.features))
+    return BarChart(model.features, order, columns, diverging=True, note=variance_note(model, shown))
 
 
 def score_cloud(

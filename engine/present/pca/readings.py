@@ -1,16 +1,16 @@
 """The heat maps, curves and rankings of the PCA page, made from a result."""
 
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask, Matrix, blocks
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.core.text import Text, number, tr
-from engine.present.charts.matrices import Curves, Heat, Ranking, curves_along, is_position, positions_of
+from engine.present.charts.lines import LineChart
+from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectrum_chart
 from engine.present.export.sheets import Sheet, words
 from engine.stats.pca import outliers
 from engine.stats.pca.factors import rotated_name, varimax
@@ -21,7 +21,6 @@ from engine.stats.pca.result import Result
 from engine.stats.pca.supplementary import associations
 
 MOST_IN_HEAT_MAP, MOST_CURVES, MOST_ASSOCIATED = 400, 6, 8
-SPECTRAL_SHARE = 0.8
 # Groups and labels may take as many lines as can all be named; ignored columns only fill up to the fewer.
 LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
 
@@ -42,10 +41,10 @@ class Coefficients:
             [("variable", words(self.variables)), *zip(self.components, self.values.T, strict=True)],
         )
 
-    def heat(self) -> Heat:
+    def heat(self) -> HeatMap:
         shown = _for_heat_map(self.values)
         names = [self.variables[index] for index in shown.tolist()]
-        return Heat(
+        return HeatMap(
             names,
             self.components,
             self.values[shown],
@@ -53,16 +52,13 @@ class Coefficients:
             _part(len(shown), len(self.variables)),
         )
 
-    def curves(self) -> Curves | None:
-        """A spectrum often comes with a few other measurements, which have no place on its axis."""
-        spectral = np.array([*map(is_position, self.variables)])
-        positions = positions_of(list(compress(self.variables, spectral)))
-        if positions is None or spectral.mean() < SPECTRAL_SHARE:
-            return None
-        curves = curves_along(
-            positions, self.values[spectral, :MOST_CURVES], self.components[:MOST_CURVES], self.title
+    def chart(self) -> HeatMap | LineChart:
+        """Curves for a spectrum, and otherwise a heat map."""
+        first = slice(MOST_CURVES)
+        return (
+            spectrum_chart(self.variables, self.values[:, first], self.components[first], self.title)
+            or self.heat()
         )
-        return replace(curves, left_out=list(compress(self.variables, ~spectral)))
 
 
 def _for_heat_map(coefficients: Matrix) -> Indices:
@@ -105,7 +101,7 @@ def coefficients(
     return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
 
 
-def correlation_heat(result: Result) -> Heat:
+def correlation_heat(result: Result) -> HeatMap:
     model = result.model
     shown = _for_heat_map(model.weights_of(range(model.kept)))
     names = [model.features[index] for index in shown.tolist()]
@@ -115,10 +111,10 @@ def correlation_heat(result: Result) -> Heat:
         # One pass over these variables is quicker than the rest of the decomposition.
         with np.errstate(all="ignore"):
             values = np.atleast_2d(np.corrcoef(result.inputs.T[shown] / model.scaler.spread[shown, None]))
-    return Heat(names, names, values, 1.0, _part(len(shown), len(model.features)))
+    return HeatMap(names, names, values, 1.0, _part(len(shown), len(model.features)))
 
 
-def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Heat:
+def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatched) -> HeatMap:
     """A batch effect often lies just past the kept components, so a few more are shown."""
     count = min(max(result.model.kept, 5), result.model.rank, MOST_ASSOCIATED)
     found = associations(result, recipe, count, progress)
@@ -130,18 +126,22 @@ def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatc
     if len(order) < len(found.names):
         caption = tr("Adjusted R², {n} of {all:,} columns", n=len(order), all=len(found.names))
     names = [found.names[index] for index in order.tolist()]
-    return Heat(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
+    return HeatMap(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
 
 
-def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> Ranking:
+def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> BarChart:
     found = contrast(result, selection, progress)
-    figures = [(tr("Selected"), found.inside), (tr("Others"), found.outside)]
-    return Ranking(result.model.features, tr("Difference, in SDs"), found.effect, figures, found.ranked)
+    means = [(tr("Selected"), found.inside), (tr("Others"), found.outside)]
+    return _ranking(result.model, found.ranked, means, BarColumn(tr("Difference, in SDs"), found.effect))
+
+
+def _ranking(model: Model, order: Indices, means: list[tuple[str, Vector]], bars: BarColumn) -> BarChart:
+    return BarChart(model.features, order, [*(BarColumn(*mean, has_bars=False) for mean in means), bars])
 
 
 def blame_rankings(
     result: Result, placed: Result, rows: Indices, progress: Progress = unwatched
-) -> list[Ranking]:
+) -> list[BarChart]:
     """Rank the variables by their part in the T², then in any Q, of some rows. `rows` index `placed.rows`."""
     model = result.model
     if not len(rows):
@@ -158,6 +158,6 @@ def blame_rankings(
     if model.kept < model.rank:
         parts.append((tr("Parts of Q = {total}", total=number(q.sum())), q))
     return [
-        Ranking(model.features, title, part, figures, np.argsort(-part, kind="stable"))
+        _ranking(model, np.argsort(-part, kind="stable"), figures, BarColumn(title, part))
         for title, part in parts
     ]

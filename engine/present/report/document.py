@@ -30,7 +30,7 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    # A value that one of the window's plots can show, such as a Cloud or a Heat.
+    # A value that one of the window's plots can show, such as a Cloud or a HeatMap.
     content: object
     caption: str
     # In millimetres. Two of these fit on a page, with their captions.

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from engine.core.recipe import Recipe
 from engine.core.text import tr
+from engine.present.charts.chart import Chart
 from engine.present.charts.marks import ColumnChoice
 from engine.present.methods import report
-from engine.present.methods.charts import Agreement, Confusion
-from engine.present.methods.scenes import confusion_heat, scene_of
+from engine.present.methods.charts import Agreement
+from engine.present.methods.scenes import scene_of
 from engine.present.methods.wording import procedure
 from engine.present.report import data
 from engine.present.report.document import Block, Document, Grid, Paragraph, Picture, Section
@@ -43,12 +44,13 @@ def method_report(
 
 def _pictures(outcome: Outcome, colour: ColumnChoice, axes: Sequence[int]) -> list[Block]:
     scene = scene_of(outcome, colour, axes, held_out_only=False)
-    shown: list[tuple[object, object, object]] = []
+    shown: list[tuple[Chart, object, object]] = []
     if scene.picture:
         shown.append((scene.picture, outcome.picture.title, outcome.picture.tip))
     for chart in outcome.charts:
-        content = confusion_heat(chart) if isinstance(chart, Confusion) else chart
-        shown.append((scene.agreement if isinstance(chart, Agreement) else content, chart.title, chart.tip))
+        shown.append(
+            (scene.agreement or chart if isinstance(chart, Agreement) else chart, chart.title, chart.tip)
+        )
     shown += [
         (scene.gallery[entry.key], entry.title, outcome.picture.tip)
         for entry in outcome.entries

@@ -12,8 +12,9 @@ from engine.core.progress import portion
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn
 from engine.core.text import number, shorten, tr, trn
+from engine.present.charts.chart import Chart
 from engine.present.charts.marks import Marks
-from engine.present.charts.matrices import Curves, Heat
+from engine.present.charts.variables import HeatMap
 from engine.present.export.conventions import divisor_line, headline, sign_lines
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.summary import strongest_weights, variance_rows
@@ -114,7 +115,7 @@ def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
 def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block]:
     result, recipe = asked.result, asked.recipe
     loadings = readings.coefficients(result.model, recipe, True, asked.progress)
-    shown = loadings.curves() or loadings.heat()
+    shown = loadings.chart()
     makers: list[Callable[[], Picture]] = [
         lambda: Picture(
             scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
@@ -146,9 +147,9 @@ def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block
     return pictures
 
 
-def _height(content: Heat | Curves) -> int:
+def _height(content: Chart) -> int:
     """Leave room for the name of each row of a heat map, as far as a page has it."""
-    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, Heat) else Picture.height
+    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, HeatMap) else Picture.height
 
 
 def _variance(result: Result) -> list[Block]:

@@ -11,8 +11,10 @@ from engine.core.notices import InputError, Notice
 from engine.core.progress import portion
 from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.lines import LineChart, Scale, Series
 from engine.present.export.script import Fit
-from engine.present.methods.charts import Chart, Embedding, Line, Lines
+from engine.present.methods.charts import Embedding
 from engine.present.methods.report import score_names
 from engine.present.methods.script import IMPORT_PCA
 from engine.stats.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS, Network, Trainer
@@ -123,16 +125,18 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
     steps = np.arange(1.0, rounds + 1)
     ends = np.array([0.0, task.settings.rounds])
     lines = [
-        Line(steps, 100 * watched, Text("Held out")),
-        Line(steps, 100 * seen, Text("Training"), 1),
-        Line(ends, np.full(2, 100 * training.pca_watched), Text("PCA, held out"), "faint", "dashes"),
+        Series(steps, 100 * watched, Text("Held out")),
+        Series(steps, 100 * seen, Text("Training"), 1),
+        Series(ends, np.full(2, 100 * training.pca_watched), Text("PCA, held out"), "faint", "dashes"),
     ]
     tip = Text(
         "The share of the variance that is lost in rebuilding up to {n} rows of each kind. "
         "If the held-out line turns upwards, the network is learning its rows by heart.",
         n=CURVE_ROWS,
     )
-    curve = Lines(Text("Loss"), tip, Text("Round"), Text("Variance lost (%)"), lines, x_kind="count")
+    curve = LineChart(
+        Scale(Text("Round"), "count"), Scale(Text("Variance lost (%)")), lines, title=Text("Loss"), tip=tip
+    )
     tip = Text(
         "The share of the variance lost in rebuilding {n:,} rows that took no part in the filling, "
         "the scaling or the training. Lower is better.",
@@ -180,7 +184,10 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
     parameters |= {"training_rows": training.training_rows, "held_out_rows": training.held_out_rows}
     return Outcome(
         study,
-        Chart(Text("Latent space"), Text("Each point is a row, placed by the units of the bottleneck.")),
+        Chart(
+            title=Text("Latent space"),
+            tip=Text("Each point is a row, placed by the units of the bottleneck."),
+        ),
         Embedding(study.rows[rows], network.encode(inputs), _names(count), _names(count), equal_aspect=False),
         findings,
         [curve],

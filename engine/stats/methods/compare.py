@@ -10,8 +10,9 @@ from engine.core.notices import InputError, Notice
 from engine.core.progress import portion
 from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, tr
+from engine.present.charts.chart import Chart
 from engine.present.export.sheets import Sheet, words
-from engine.present.methods.charts import Chart, Embedding, Entry, Standings
+from engine.present.methods.charts import ComparisonChart, Embedding, Entry
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task, verdict
 from engine.stats.methods.selection import pca_of
@@ -112,8 +113,8 @@ def _outcome(task: Task, field: list[Contestant], notices: list[Notice]) -> Outc
         "Grey crosses: the same method on shuffles of the target. Upright stroke: guessing."
     )
     picture = Chart(
-        Text("Embeddings"),
-        Text("Each method's first two dimensions, as it was fitted in the first fold."),
+        title=Text("Embeddings"),
+        tip=Text("Each method's first two dimensions, as it was fitted in the first fold."),
     )
     scores = [entry.score for entry in entries]
     columns = {
@@ -141,7 +142,7 @@ def _outcome(task: Task, field: list[Contestant], notices: list[Notice]) -> Outc
                 Text("The scores are provisional"),
             )
         ],
-        [Standings(scores[0].title, tip, entries)],
+        [ComparisonChart(entries, title=scores[0].title, tip=tip)],
         list(notices),
         entries=entries,
         parameters={"components": count, "folds": plan.count, "shuffles": task.settings.controls},

@@ -1,7 +1,7 @@
 """Keeping the variables that follow the target most closely, without those that repeat one already kept."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from engine.core.arrays import Indices, Vector
 from engine.core.progress import Progress, portion
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit
 from engine.present.export.sheets import Cells, Sheet, words
-from engine.present.methods.charts import Bars
 from engine.present.methods.script import selection_fit
 from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.stats.methods.scaled import Scaled
@@ -89,8 +89,13 @@ def run(task: Task) -> Outcome:
             "One whose |r| with a variable kept before it passes the limit is dropped."
         )
     chosen = as_mask(study, kept)
-    bars = Bars(
-        Text("Correlations"), tip, study.features, np.r_[kept, order[~chosen[order]]], columns, chosen
+    bars = BarChart(
+        study.features,
+        np.r_[kept, order[~chosen[order]]],
+        list(starmap(BarColumn, columns)),
+        chosen,
+        title=Text("Correlations"),
+        tip=tip,
     )
     repeats = f"{np.count_nonzero(closest > limit):,}"
     dropped = Finding(Text("Dropped as repeats"), repeats, Text("|r| above {limit:g}", limit=limit))

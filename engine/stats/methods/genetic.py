@@ -10,9 +10,10 @@ from engine.core.notices import Notice
 from engine.core.progress import Progress, portion
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
+from engine.present.charts.lines import LineChart, Scale, Series
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit, assignment
 from engine.present.export.sheets import Sheet, guarded, words
-from engine.present.methods.charts import Bars, Line, Lines
 from engine.present.methods.script import selection_fit
 from engine.stats.methods.evolution import evolve
 from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task, prediction_chart
@@ -79,22 +80,26 @@ def _outcome(
 ) -> Outcome:
     study, settings = task.study, task.settings
     generations, (top, mean) = np.arange(1.0, len(history) + 1), np.array(history).T
-    progress = Lines(
-        Text("Fitness"),
-        Text(
+    progress = LineChart(
+        Scale(Text("Generation"), "count"),
+        Scale(Text("Fitness (not a score)")),
+        [Series(generations, top, Text("Best")), Series(generations, mean, Text("Mean"), 1)],
+        title=Text("Fitness"),
+        tip=Text(
             "Cross-validated R² less the size penalty. The search is tuned to it, so it rises even on noise: "
             "only the held-out score says how good the subset is."
         ),
-        Text("Generation"),
-        Text("Fitness (not a score)"),
-        [Line(generations, top, Text("Best")), Line(generations, mean, Text("Mean"), 1)],
-        x_kind="count",
     )
     chosen = as_mask(study, best)
     order = np.lexsort((-picked, ~chosen))
     tip = Text("The share of all the subsets bred so far that hold each variable.")
-    bars = Bars(
-        Text("How often picked"), tip, study.features, order, [(Text("Picked"), picked)], chosen, True
+    bars = BarChart(
+        study.features,
+        order,
+        [BarColumn(Text("Picked"), picked, spec=".0%")],
+        chosen,
+        title=Text("How often picked"),
+        tip=tip,
     )
     notices = []
     if score and not score.beats_chance:

@@ -9,9 +9,11 @@ from engine.core.notices import Notice, too_few_components
 from engine.core.progress import Progress, portion
 from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.export.script import Fit
 from engine.present.export.sheets import Sheet, words
-from engine.present.methods.charts import Chart, Embedding, Line, Lines, Marker
+from engine.present.methods.charts import Embedding
 from engine.present.methods.report import score_names
 from engine.present.methods.script import IMPORT_PCA
 from engine.stats.methods.kernels import LANDMARKS, Kernel, KernelModel, fit_exact, fit_nystrom, kernel_for
@@ -89,7 +91,10 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
     numbers = {"eigenvalues": model.eigenvalues, "explained_ratio": shares}
     return Outcome(
         study,
-        Chart(Text("Scores"), Text("Each point is a row. Rows that the kernel finds alike lie together.")),
+        Chart(
+            title=Text("Scores"),
+            tip=Text("Each point is a row. Rows that the kernel finds alike lie together."),
+        ),
         Embedding(rows, scores, names[:count], titles),
         findings,
         [_spectrum(model, count, approximate)],
@@ -109,24 +114,23 @@ def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Out
     )
 
 
-def _spectrum(model: KernelModel, count: int, approximate: bool) -> Lines:
+def _spectrum(model: KernelModel, count: int, approximate: bool) -> LineChart:
     values, negative = model.eigenvalues, model.negative[-3:]
     places = np.arange(1.0, len(values) + len(negative) + 1)
     lines = [
-        Line(places[:count], values[:count], style="bars"),
-        Line(places[count : len(values)], values[count:], ink="faint", style="bars"),
+        Series(places[:count], values[:count], style="bars"),
+        Series(places[count : len(values)], values[count:], colour="faint", style="bars"),
     ]
     # Those of an approximation belong to its landmarks, and are on another scale.
     if len(negative) and not approximate:
-        lines.append(Line(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
-    return Lines(
-        Text("Eigenvalues"),
-        Text("The leading eigenvalues of the centred kernel matrix."),
-        Text("Component"),
-        Text("Eigenvalue"),
+        lines.append(Series(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
+    return LineChart(
+        Scale(Text("Component"), "count"),
+        Scale(Text("Eigenvalue")),
         lines,
-        Marker(count, Text("{n} kept", n=count), "components"),
-        "count",
+        ReferenceLine(count, Text("{n} kept", n=count), "components"),
+        title=Text("Eigenvalues"),
+        tip=Text("The leading eigenvalues of the centred kernel matrix."),
     )
 
 

@@ -8,9 +8,11 @@ from engine.core.notices import Notice
 from engine.core.progress import portion
 from engine.core.recipe import Recipe
 from engine.core.text import Text, number, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit, assignment
 from engine.present.export.sheets import Sheet, guarded
-from engine.present.methods.charts import Bars, Chart, Line, Lines, Marker
 from engine.present.methods.script import response, selection_fit, source
 from engine.stats.methods.lasso_folds import error_curve, nested_score
 from engine.stats.methods.lasso_path import EXACT, Descent, Path, fit_at, repeats, trace_path
@@ -58,15 +60,23 @@ def _outcome(
     task: Task, path: Path, errors: Errors | None, fit: tuple[float, Descent] | None, score: Score | None
 ) -> Outcome:
     study, target = task.study, task.target
-    marker = Marker(fit[0], Text("λ = {penalty}", penalty=number(fit[0], 3)), "penalty") if fit else None
+    marker = (
+        ReferenceLine(fit[0], Text("λ = {penalty}", penalty=number(fit[0], 3)), "penalty") if fit else None
+    )
     curve = Chart(
-        Text("Error by penalty"),
-        Text("The cross-validated error, with one standard error."),
+        title=Text("Error by penalty"), tip=Text("The cross-validated error, with one standard error.")
     )
     if errors:
         line = error_line(path.penalties, errors)
-        curve = Lines(curve.title, curve.tip, Text("Penalty λ"), error_title(target), [line], marker, "log")
-    bars = Chart(Text("Chosen variables"), Text("Their coefficients on the scaled variables."))
+        curve = LineChart(
+            Scale(Text("Penalty λ"), "log"),
+            Scale(error_title(target)),
+            [line],
+            marker,
+            title=curve.title,
+            tip=curve.tip,
+        )
+    bars = Chart(title=Text("Chosen variables"), tip=Text("Their coefficients on the scaled variables."))
     charts = [_path_chart(task, path, errors, marker), curve, bars, prediction_chart(target, score)]
     how = Text("Set by you") if task.settings.penalty else Text("Chosen by cross-validation")
     findings = [Finding(Text("Penalty λ"), number(fit[0]) if fit else PENDING, how)]
@@ -79,7 +89,9 @@ def _outcome(
     # A variable right on the threshold can be left with rounding error.
     effects = np.abs(sizes) * np.linalg.norm(path.rows.x, axis=0)
     chosen = order[effects[order] > 1e-9 * np.linalg.norm(path.rows.y)]
-    charts[2] = Bars(bars.title, bars.tip, study.features, chosen, [(_size_title(task), sizes)])
+    charts[2] = BarChart(
+        study.features, chosen, [BarColumn(_size_title(task), sizes)], title=bars.title, tip=bars.tip
+    )
     slopes, intercept = in_original_units(study, descent.coefficients)
     notices = set_by_hand(task.settings, "penalty")
     if not descent.converged:
@@ -117,12 +129,12 @@ def _size_title(task: Task) -> Text:
     return Text("Coefficient size") if task.target.groups else Text("Coefficient")
 
 
-def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | None) -> Lines:
+def _path_chart(task: Task, path: Path, errors: Errors | None, marker: ReferenceLine | None) -> LineChart:
     # Named by their size at the automatic penalty, so that the colours hold still under a drag.
     at = int(errors.choice(True)) if errors else len(path.sizes) // 2
     names, strongest = task.study.features, ranked(np.abs(path.sizes[at]))[:DRAWN_PATHS]
     lines = [
-        Line(
+        Series(
             path.penalties,
             path.sizes[:, slot],
             names[path.entered[slot]],
@@ -135,9 +147,15 @@ def _path_chart(task: Task, path: Path, errors: Errors | None, marker: Marker | 
         "The higher the penalty, the fewer variables remain.",
         n=DRAWN_PATHS,
     )
-    lines = lines or [Line(path.penalties, np.zeros_like(path.penalties), ink="faint")]
-    return Lines(
-        Text("Coefficient path"), tip, Text("Penalty λ"), _size_title(task), lines, marker, "log", True
+    lines = lines or [Series(path.penalties, np.zeros_like(path.penalties), colour="faint")]
+    return LineChart(
+        Scale(Text("Penalty λ"), "log"),
+        Scale(_size_title(task)),
+        lines,
+        marker,
+        name_ends=True,
+        title=Text("Coefficient path"),
+        tip=tip,
     )
 
 

@@ -9,9 +9,11 @@ import numpy as np
 from engine.core.arrays import Indices, Matrix
 from engine.core.notices import Notice
 from engine.core.progress import Progress
-from engine.core.text import Text
+from engine.core.text import Text, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.variables import HeatMap
 from engine.present.export.sheets import Sheet
-from engine.present.methods.charts import Agreement, Chart, Confusion, Embedding, Entry
+from engine.present.methods.charts import Agreement, Embedding, Entry
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.study import Study
 from engine.stats.prepare.filling import Filler
@@ -116,9 +118,12 @@ def score_finding(score: Score | None) -> Finding:
 def prediction_chart(target: Target, score: Score | None) -> Chart:
     title, tip = Text("Predicted against observed"), Text("Each row is predicted by a fit that never saw it.")
     if score is None:
-        return Chart(title, tip)
+        return Chart(title=title, tip=tip)
     if not target.groups:
-        return Agreement(title, tip, score)
+        return Agreement(score, title=title, tip=tip)
     pairs = score.observed.astype(np.int64) * target.width + score.predicted
-    counts = np.bincount(pairs, minlength=target.width**2).reshape(target.width, -1)
-    return Confusion(title, tip, target.groups, counts)
+    counts: Any = np.bincount(pairs, minlength=target.width**2).reshape(target.width, -1)
+    caption = tr("Rows: observed · Columns: predicted")
+    return HeatMap(
+        target.groups, target.groups, counts, float(counts.max()), caption, False, title=title, tip=tip
+    )

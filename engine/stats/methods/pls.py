@@ -8,9 +8,12 @@ from engine.core.notices import InputError, too_few_components
 from engine.core.progress import portion
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit
 from engine.present.export.sheets import Cells, Sheet, words
-from engine.present.methods.charts import Bars, Chart, Embedding, Line, Lines, Marker
+from engine.present.methods.charts import Embedding
 from engine.present.methods.report import score_names
 from engine.present.methods.script import response, source
 from engine.stats.methods.outcome import (
@@ -71,12 +74,12 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
     vip = model.vip(count)
     coefficients, intercept = in_original_units(study, model.rotations[:, :count] @ model.loadings[:count])
     weights: list[tuple[str, Cells]] = list(zip(names[:count], model.weights.T, strict=False))
-    bars = Bars(
-        Text("VIP and weights"),
-        Text("VIP is a variable's importance to the prediction; above 1 is more than average."),
+    bars = BarChart(
         study.features,
         np.argsort(-vip, kind="stable"),
-        [("VIP", vip), *zip(names[:2], model.weights.T, strict=False)],
+        [BarColumn("VIP", vip), *map(BarColumn, names[:2], model.weights.T)],
+        title=Text("VIP and weights"),
+        tip=Text("VIP is a variable's importance to the prediction; above 1 is more than average."),
     )
     notices = [*task.plan.notices, *set_by_hand(settings, "pls_components")]
     notices += too_few_components(count, settings.pls_components)
@@ -97,7 +100,7 @@ def _outcome(task: Task, count: int, errors: Errors | None, score: Score | None)
     how = Text("Set by you") if settings.pls_components else Text("Chosen by cross-validation")
     return Outcome(
         study,
-        Chart(Text("PLS-DA scores") if target.groups else Text("PLS scores"), tip),
+        Chart(title=Text("PLS-DA scores") if target.groups else Text("PLS scores"), tip=tip),
         Embedding(study.rows, model.scores(study.scaled), names, titles),
         [
             score_finding(score),
@@ -124,10 +127,12 @@ def _error_chart(target: Target, errors: Errors | None, count: int) -> Chart:
     title = Text("Error by components")
     tip = Text("The cross-validated error, with one standard error.")
     if errors is None:
-        return Chart(title, tip)
+        return Chart(title=title, tip=tip)
     line = error_line(np.arange(float(len(errors.mean))), errors)
-    marker = Marker(count, Text("{n} kept", n=count), "pls_components")
-    return Lines(title, tip, Text("Components"), error_title(target), [line], marker, "count")
+    marker = ReferenceLine(count, Text("{n} kept", n=count), "pls_components")
+    return LineChart(
+        Scale(Text("Components"), "count"), Scale(error_title(target)), [line], marker, title=title, tip=tip
+    )
 
 
 def _test_finding(score: Score | None) -> Finding:
@@ -147,7 +152,7 @@ def _test_chart(score: Score | None) -> Chart:
     title = Text("Permutation test")
     tip = Text("Bars: the held-out scores of shuffled targets. A real score stands clear of them.")
     if score is None:
-        return Chart(title, tip)
+        return Chart(title=title, tip=tip)
     low, high = min(score.shuffled.min(), score.value), max(score.shuffled.max(), score.value)
     step = max(high - low, 0.05) / 24
     if score.metric == "accuracy":
@@ -156,16 +161,15 @@ def _test_chart(score: Score | None) -> Chart:
     bins = np.floor((score.shuffled - score.value) / step + 0.5 + 1e-9).astype(int)
     counts = np.bincount(bins - bins.min(), minlength=2).astype(float)
     places = score.value + step * (bins.min() + np.arange(len(counts)))
-    marker = Marker(score.value, Text("True target"))
-    line = Line(places, counts, ink="faint", style="bars")
-    return Lines(
-        title,
-        tip,
-        score.title,
-        Text("Shuffles"),
+    marker = ReferenceLine(score.value, Text("True target"))
+    line = Series(places, counts, colour="faint", style="bars")
+    return LineChart(
+        Scale(score.title, "share" if score.metric == "accuracy" else "number"),
+        Scale(Text("Shuffles")),
         [line],
         marker,
-        "share" if score.metric == "accuracy" else "number",
+        title=title,
+        tip=tip,
     )
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from engine.core.arrays import Matrix, Vector
 from engine.core.notices import Notice, Remedy
 from engine.core.text import Text, tr
+from engine.present.charts.lines import Series
 from engine.present.export.sheets import Cells, words
-from engine.present.methods.charts import Line
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.study import Study
 from engine.stats.validation.scoring import Errors
@@ -33,10 +33,10 @@ def error_title(target: Target) -> Text:
     return Text("RMSEP (0/1 columns)") if target.groups else Text("RMSEP")
 
 
-def error_line(x: Vector, errors: Errors) -> Line:
+def error_line(x: Vector, errors: Errors) -> Series:
     """The root mean squared error of prediction, in a band of one standard error."""
     band = errors.mean + np.outer([-1, 1], errors.standard_error)
-    return Line(x, np.sqrt(errors.mean), style="dots", band=np.sqrt(np.maximum(band, 0)))
+    return Series(x, np.sqrt(errors.mean), style="dots", band=np.sqrt(np.maximum(band, 0)))
 
 
 def set_by_hand(settings: MethodSettings, name: str) -> list[Notice]:

@@ -10,7 +10,8 @@ from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe, Role
 from engine.core.text import Text, listing
-from engine.present.methods.charts import Chart, Embedding
+from engine.present.charts.chart import Chart
+from engine.present.methods.charts import Embedding
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, score_finding
 from engine.stats.methods.scaled import Scaled
@@ -87,13 +88,15 @@ def selection_outcome(
     scored = [score_finding(score)] if study.target else []
     if chosen is None:
         findings = [*scored, Finding(Text("Selected"), PENDING), *findings]
-        return Outcome(study, Chart(title, Text("Choosing the variables…")), None, findings, charts, **rest)
+        return Outcome(
+            study, Chart(title=title, tip=Text("Choosing the variables…")), None, findings, charts, **rest
+        )
     selected, names = np.sort(chosen), [study.features[index] for index in chosen]
     count = Text("{n:,} of {all:,}", n=len(chosen), all=len(study.features))
     found = Finding(Text("Selected"), count, listing(names, 3), listing(names, 200))
     tip = Text("No variable is selected: none earns its place.")
     outcome = Outcome(
-        study, Chart(title, tip), None, [*scored, found, *findings], charts, score=score, **rest
+        study, Chart(title=title, tip=tip), None, [*scored, found, *findings], charts, score=score, **rest
     )
     if study.target:
         outcome = replace(outcome, notices=[*outcome.notices, *task.plan.notices])
@@ -104,7 +107,7 @@ def selection_outcome(
     embedding = study.remember(
         "selected", (selected.tobytes(), shown, most_rows), lambda: _embed(study, selected, shown, most_rows)
     )
-    return replace(outcome, picture=Chart(title, tip), embedding=embedding, selected=selected)
+    return replace(outcome, picture=Chart(title=title, tip=tip), embedding=embedding, selected=selected)
 
 
 def _embed(study: Study, selected: Indices, count: int, most_rows: int | None) -> Embedding:

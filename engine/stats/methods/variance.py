@@ -8,9 +8,9 @@ from engine.core.arrays import Vector
 from engine.core.notices import Notice, Remedy
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit
 from engine.present.export.sheets import Sheet, words
-from engine.present.methods.charts import Bars
 from engine.present.methods.script import selection_fit
 from engine.stats.methods.outcome import Outcome, Reduced, Task
 from engine.stats.methods.scaled import Scaled
@@ -50,8 +50,13 @@ def run(task: Task) -> Outcome:
             Text("Variance before scaling"),
         )
     tip = Text("A variable that hardly varies can say little; one that varies much may still be noise.")
-    bars = Bars(
-        Text("Ranking"), tip, study.features, order, [(heading, variances)], as_mask(study, order[:count])
+    bars = BarChart(
+        study.features,
+        order,
+        [BarColumn(heading, variances)],
+        as_mask(study, order[:count]),
+        title=Text("Ranking"),
+        tip=tip,
     )
 
     def outcome(score: Score | None) -> Outcome:

@@ -13,7 +13,7 @@ from engine.core.text import listing, shorten, tr, trn
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import ColumnChoice, Marks, dressed
-from engine.present.charts.matrices import Ranking
+from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.pca.plots import score_cloud
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import Model
@@ -31,7 +31,7 @@ class Trial:
     # The scores on the first two components.
     cloud: Cloud
     # Each variable's share of the variance, beside its weight in PC1.
-    ranking: Ranking
+    ranking: BarChart
 
 
 def variance_shares(model: Model) -> Vector:
@@ -124,10 +124,10 @@ def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
     return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs
 
 
-def _ranking(model: Model, sign: float) -> Ranking:
+def _ranking(model: Model, sign: float) -> BarChart:
     shares, weights = 100 * variance_shares(model), sign * model.weights_of([0])[:, 0]
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES
     order = np.arange(len(shares)) if few else np.lexsort((-np.abs(weights).round(9), -shares.round(9)))
-    figures = [("−PC1" if sign < 0 else "PC1", weights)]
-    return Ranking(model.features, tr("% of variance"), shares, figures, order, places=3)
+    first = BarColumn("−PC1" if sign < 0 else "PC1", weights, has_bars=False, spec="z.3f")
+    return BarChart(model.features, order, [first, BarColumn(tr("% of variance"), shares)])

@@ -10,7 +10,8 @@ from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn
 from engine.core.text import number, tr
-from engine.present.charts.matrices import Curves, curves_along, positions_of
+from engine.present.charts.lines import LineChart
+from engine.present.charts.variables import spectrum_chart
 from engine.present.export.sheets import Cells, Sheet, words
 from engine.stats.describe import Distribution, describe
 from engine.stats.pca.result import Result
@@ -48,14 +49,14 @@ def boxes_of(result: Result, earlier: Boxes | None = None, progress: Progress = 
     )
 
 
-def spectra_of(result: Result) -> tuple[Curves, Curves] | None:
+def spectra_of(result: Result) -> list[LineChart]:
     """Where the variables are places in a spectrum, return a few rows as curves: before, and after."""
-    if (positions := positions_of(result.model.features)) is None:
-        return None
     some = np.unique(np.linspace(0, len(result.rows) - 1, SPECTRA).round().astype(int))
     names = [tr("Row {n:,}", n=row + 1) for row in result.rows[some].tolist()]
     before, after = result.values[some], result.model.scaler.scaled(result.inputs[some])
-    return curves_along(positions, before.T, names, ""), curves_along(positions, after.T, names, "")
+    return [
+        chart for rows in (before, after) if (chart := spectrum_chart(result.model.features, rows.T, names))
+    ]
 
 
 def place_of(result: Result, column_id: int | None) -> int:

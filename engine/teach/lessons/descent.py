@@ -93,14 +93,13 @@ class Bowl:
         return path
 
     def error_range(self) -> tuple[float, float]:
-        """The logarithms of the least and the greatest error worth showing."""
-        low = np.log10(max(self.least, 1e-6 * self.removable))
-        return float(low - 0.2), float(np.log10(self.least + self.removable) + 1.2)
+        """The least and the greatest error worth showing on a logarithmic axis."""
+        return 0.63 * max(self.least, 1e-6 * self.removable), 16 * (self.least + self.removable)
 
-    def error_curve(self, rate: float, steps: Vector) -> Matrix:
-        """Return log(1 + steps) and the logarithm of the error, kept near its range: (2, m)."""
+    def errors_in_range(self, rate: float, steps: Vector) -> Vector:
+        """Return the error after each of these steps, kept near its range so that it can be drawn."""
         low, high = self.error_range()
-        return np.log10([1 + steps, np.clip(self.errors(rate, steps), 10**low, 10 ** (high + 3))])
+        return np.clip(self.errors(rate, steps), low, 1000 * high)
 
     def view(self, aspect: float) -> tuple[tuple[float, float], tuple[float, float]]:
         """Return ranges that hold the start and the best weights, for a picture of this width over height."""

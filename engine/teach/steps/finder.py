@@ -8,6 +8,7 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.text import tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring
+from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.teach.steps.notation import figure, rounded
 from engine.teach.steps.scene import FramedCloud
 from engine.teach.steps.shown import Shown
@@ -61,6 +62,18 @@ class Search:
         variance, error, total = (figure(rounded(value)) for value in (*self.at(degrees), self.total))
         along, across = tr("variance"), tr("error")
         return rf"\text{{{along}}} + \text{{{across}}} = {variance} + {error} = {total}"
+
+    def chart(self, angle: float) -> LineChart:
+        angles = np.linspace(0, 180, 181)
+        variance, error = self.curves(angles)
+        series = [
+            Series(angles, variance, tr("Variance along")),
+            Series(angles, error, tr("Error across"), "danger", "dashes"),
+            Series(angles[[0, -1]], np.full(2, self.total), tr("Their sum"), "faint", "dashes"),
+        ]
+        best = None if self.best is None else ReferenceLine(self.best, self.shown.component_names[0])
+        across, up = Scale(tr("Angle of the line"), "degrees"), Scale(limits=(0, 1.16 * (self.total or 1)))
+        return LineChart(across, up, series, best, cursor=angle)
 
     def verdict(self, degrees: float) -> str:
         if self.best is None:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 from engine.core.recipe import Role
 from engine.core.table import Column, can_be_variable, role_of
 from engine.core.text import tr
+from engine.present.charts.variables import Histogram
 from engine.present.export.sheets import cells_of
 from engine.stats.describe import Distribution, describe
-from gui.plots.histogram import Histogram
+from gui.plots.histogram import HistogramPlot
 from gui.state import Aspect
 from gui.theme import GAP
 from gui.widgets.choices import Choice
@@ -32,7 +33,7 @@ class ColumnInspector(QWidget):
         tip = tr("A variable enters the fit, a group colours the points, and a label names the rows.")
         self.role = Choice[Role](tr("Role"), tip, self._set_role)
         self._why = label(look="small", wrap=True)
-        self.histogram = Histogram()
+        self.histogram = HistogramPlot(tr("Histogram"))
         self.histogram.setFixedHeight(112)
         # A pair of labels for each line, since a line of Korean is taller than one of digits.
         self.figures = [(label(look="muted"), label()) for _ in range(MOST_FIGURES)]
@@ -74,7 +75,7 @@ class ColumnInspector(QWidget):
         )
 
     def _show(self, distribution: Distribution) -> None:
-        self.histogram.show_distribution(distribution)
+        self.histogram.show_chart(Histogram(distribution))
         unused = [("", "")] * (MOST_FIGURES - len(distribution.figures))
         for (name, value), texts in zip(self.figures, [*distribution.figures, *unused], strict=True):
             name.setText(texts[0])

@@ -176,8 +176,8 @@ class MethodsPage(Page[MethodsPageSettings]):
             self.gallery.show_clouds(scene.gallery, tr("None") if self.run.finished else waiting)
         elif scene.picture is None:
             self.scores.show_nothing(str(outcome.picture.tip))
-        elif scene.picture is not self.scores.cloud:
-            self.scores.show_cloud(scene.picture)
+        elif scene.picture is not self.scores.chart:
+            self.scores.show_chart(scene.picture)
         self._pictures.setCurrentWidget(self.gallery if self.gallery and outcome.entries else self.scores)
         self.scores.toolbar.setVisible(scene.picture is not None)
         self.charts.show_charts(outcome.charts, scene.agreement, waiting)

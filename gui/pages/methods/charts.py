@@ -1,28 +1,24 @@
 """The cards beside the embedding. Each draws whichever kind of chart it is given."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
+from collections.abc import Hashable, Sequence
 
-from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from engine.core.parameters import IntegerParameter, RealParameter
+from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
-from engine.present.methods.charts import Agreement, Bars, Chart, Confusion, Lines, Standings
-from engine.present.methods.scenes import confusion_heat
+from engine.present.charts.lines import LineChart
+from engine.present.methods.charts import Agreement
 from engine.stats.methods.catalogue import METHODS
 from gui.pages.methods.controls import set_parameter
-from gui.plots.bars import BarPlot
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.heat_map import HeatMap
 from gui.plots.lines import LinePlot
-from gui.plots.standings import StandingsPlot
+from gui.plots.registry import ChartView
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import ElidedLabel, described, styled
 from gui.widgets.layouts import Part, column, row
 from gui.workspace import Workspace
-
-C = TypeVar("C", bound=Canvas)
 
 
 class Card(QFrame):
@@ -43,41 +39,26 @@ class Card(QFrame):
 
 class ChartCard(Card):
     def __init__(self, workspace: Workspace) -> None:
-        stack = QStackedWidget()
-        super().__init__(stack)
-        self._workspace, self._stack = workspace, stack
-        self._plots: dict[type, Canvas] = {}
+        self._workspace = workspace
+        self.view = ChartView(
+            linked={
+                Cloud: lambda name: CloudPlot(name, workspace),
+                LineChart: lambda name: LinePlot(name, self._set),
+            }
+        )
+        super().__init__(self.view)
 
     @property
     def plot(self) -> Canvas:
-        shown = self._stack.currentWidget()
-        assert isinstance(shown, Canvas)
-        return shown
-
-    def _use(self, kind: type[C], make: Callable[[], C]) -> C:
-        if kind not in self._plots:
-            self._plots[kind] = make()
-            self._stack.addWidget(self._plots[kind])
-        plot = self._plots[kind]
-        assert isinstance(plot, kind)
-        self._stack.setCurrentWidget(plot)
-        plot.show_message("")
-        return plot
+        return self.view.plot
 
     def show_chart(self, chart: Chart, agreement: Cloud | None, waiting: str) -> None:
         """`waiting` is said in place of a chart that has not been worked out."""
-        if isinstance(chart, Lines):
-            self._use(LinePlot, lambda: LinePlot(act=self._set)).show_chart(chart)
-        elif isinstance(chart, Bars):
-            self._use(BarPlot, BarPlot).show_chart(chart)
-        elif isinstance(chart, Standings):
-            self._use(StandingsPlot, StandingsPlot).show_chart(chart)
-        elif isinstance(chart, Agreement) and agreement:
-            self._use(CloudPlot, lambda: CloudPlot("", self._workspace)).show_cloud(agreement)
-        elif isinstance(chart, Confusion):
-            self._use(HeatMap, lambda: HeatMap("")).show_heat(confusion_heat(chart))
+        shown = agreement if isinstance(chart, Agreement) else chart
+        if shown is None or type(shown) is Chart:
+            self.view.show_nothing(waiting)
         else:
-            self._use(BarPlot, BarPlot).show_nothing(waiting)
+            self.view.show_chart(shown)
         self.plot.setAccessibleName(str(chart.title))
         self.show_heading(chart.title, f"{chart.tip}\n{self.plot.accessibleDescription()}".strip())
 

@@ -12,8 +12,7 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
 from engine.stats.methods.catalogue import METHODS
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.keys import LINE
-from gui.plots.legend import Legend
+from gui.plots.legend import LINE, Legend
 from gui.plots.paint import pen
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import ElidedLabel, plain_tip
@@ -33,7 +32,7 @@ class Tile(CloudPlot):
 
     def show_tile(self, cloud: Cloud) -> None:
         self.dressed = cloud
-        self.show_cloud(replace(cloud, colouring=replace(cloud.colouring, title="")))
+        self.show_chart(replace(cloud, colouring=replace(cloud.colouring, title="")))
         self.show_axes(False)
 
     def set_margins(self, margins: QMargins) -> None:
@@ -48,7 +47,7 @@ class Tile(CloudPlot):
 
     def draw_figure(self, painter: QPainter, size: QSize) -> None:
         if self.dressed:
-            self.show_cloud(self.dressed)
+            self.show_chart(self.dressed)
             super().draw_figure(painter, size)
             self.show_tile(self.dressed)
 

@@ -18,9 +18,9 @@ from engine.stats.pca.groups import MOST_CLUSTERS, clustering_method, clusters, 
 from engine.stats.pca.supplementary import MOST_GROUPS
 from gui.importing.actions import ask_to_join
 from gui.pages.pca.views import Surroundings
+from gui.plots.bars import BarPlot
 from gui.plots.follower import Follower, Same
-from gui.plots.heat_map import HeatMap
-from gui.plots.ranking import RankingPlot
+from gui.plots.heat_map import HeatMapPlot
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -36,7 +36,7 @@ class GroupsView(QWidget):
         self.scores = ScorePlot(workspace, arrows=False)
         self._grouping = plain(0)
         self.scores.shown.connect(self._offer_groups)
-        self.ranking, self.associations = RankingPlot(tr("What sets them apart")), HeatMap(tr("Associations"))
+        self.ranking, self.associations = BarPlot(tr("What sets them apart")), HeatMapPlot(tr("Associations"))
         self.group = Choice[int | None](tr("Group"), tr("Select the rows of one group"), self._select_group)
         self.group.setMinimumWidth(150)
         self.name = described(
@@ -87,7 +87,7 @@ class GroupsView(QWidget):
             self.ranking,
             lambda state: Same(state.selection),
             lambda result, recipe, asked, progress: selection_ranking(result, asked.value, progress),
-            self.ranking.show_ranking,
+            self.ranking.show_chart,
             self.ranking.show_nothing,
         )
         Follower(

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr, trn
-from engine.present.charts.matrices import Ranking
+from engine.present.charts.variables import BarChart
 from engine.present.pca.cells import naming_column
 from engine.present.pca.readings import blame_rankings
 from engine.present.pca.scenes import OutlierMap, outlier_map
 from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
+from gui.plots.bars import BarPlot
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.follower import Follower, Same
-from gui.plots.ranking import RankingPlot
 from gui.plots.scores import company_of
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -49,7 +49,7 @@ class OutliersView(QWidget):
         self.beyond = button("", "", self._select_beyond, "link")
         self.subject = ElidedLabel(look="heading")
         self.subject.setIndent(TIGHT)
-        self.t2, self.q = RankingPlot(tr("Parts of T²")), RankingPlot(tr("Parts of Q"))
+        self.t2, self.q = BarPlot(tr("Parts of T²")), BarPlot(tr("Parts of Q"))
         tip = tr(
             "T² is how far a row lies from the centre within the kept components. "
             "Q is how far it lies from those components."
@@ -83,7 +83,7 @@ class OutliersView(QWidget):
     def _show_map(self, found: OutlierMap) -> None:
         same = self._found is not None and self._found.result is found.result
         self._found = found
-        self.plot.show_cloud(found.cloud, keep_view=same and not self.plot.following)
+        self.plot.show_chart(found.cloud, keep_view=same and not self.plot.following)
         count = int(np.count_nonzero(found.distances.beyond))
         select = trn("Select the {n:,} row beyond a limit", "Select the {n:,} rows beyond a limit", count)
         self.beyond.setText(select if count else tr("No row is beyond a limit"))
@@ -120,13 +120,13 @@ class OutliersView(QWidget):
             self._visitor = kind.title, kind.placed, guest[1]
         self._blame.refresh()
 
-    def _show_blame(self, blamed: tuple[str, list[Ranking]]) -> None:
+    def _show_blame(self, blamed: tuple[str, list[BarChart]]) -> None:
         subject, rankings = blamed
         self.subject.setText(subject)
-        self.t2.show_ranking(rankings[0])
+        self.t2.show_chart(rankings[0])
         self.q.show()
         if len(rankings) > 1:
-            self.q.show_ranking(rankings[1])
+            self.q.show_chart(rankings[1])
         else:
             self.q.show_nothing(tr("With every component kept, there is no Q."))
 
@@ -138,7 +138,7 @@ class OutliersView(QWidget):
 
 def _blame(
     result: Result, recipe: Recipe, asked: tuple[Same, Visitor | None, int | None], progress: Progress
-) -> tuple[str, list[Ranking]]:
+) -> tuple[str, list[BarChart]]:
     """Explain the visitor that was clicked, or else the selection, or else the row furthest out."""
     selection, visitor, furthest = asked
     if visitor:

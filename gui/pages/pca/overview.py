@@ -4,11 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr
+from engine.present.pca.plots import weights_chart
 from engine.present.pca.verdicts import meaning, suggestion
 from gui.pages.pca.views import Surroundings
+from gui.plots.bars import BarPlot
+from gui.plots.follower import Follower
 from gui.plots.scores import ScorePlot
 from gui.plots.scree import ScreePlot
-from gui.plots.weights import WeightsPlot
 from gui.widgets.controls import button, described
 from gui.widgets.layouts import row, split, titled
 
@@ -20,7 +22,17 @@ class Overview(QWidget):
         self.scores, self.scree, self.weights = (
             ScorePlot(workspace),
             ScreePlot(workspace),
-            WeightsPlot(workspace),
+            BarPlot(tr("Weights")),
+        )
+        Follower(
+            workspace,
+            self.weights,
+            lambda state: state.view.components,
+            lambda result, recipe, asked, progress: weights_chart(result.model, asked),
+            self.weights.show_chart,
+            # The score plot beside it gives the reason.
+            lambda reason: self.weights.show_nothing(""),
+            essence=lambda result, recipe: result.model.eigenvectors,
         )
         self.suggestion = button("", "", lambda: around.show_view("trust"), "link")
 

@@ -39,7 +39,7 @@ class PairsView(QWidget):
             },
             lambda source: workspace.set_view(tr("pairs"), pairs_of=source),
         )
-        self.grid, self.plot = PairGridPlot(), CloudPlot(tr("Enlarged pair"), workspace)
+        self.grid, self.plot = PairGridPlot(tr("Pair grid")), CloudPlot(tr("Enlarged pair"), workspace)
         self.grid.chosen.connect(self._enlarge)
         self.axes = [
             Choice[int | None](name, tip, partial(self._set_axis, slot))
@@ -65,7 +65,7 @@ class PairsView(QWidget):
             self.grid,
             lambda state: (state.view.pairs_of, Marks(state.view.colour_by)),
             lambda result, recipe, asked, progress: pair_grid(result, recipe, *asked, progress),
-            self.grid.show_grid,
+            self.grid.show_chart,
             self.grid.show_nothing,
         )
         Follower(
@@ -85,10 +85,10 @@ class PairsView(QWidget):
 
     def _show(self, enlarged: Enlarged) -> None:
         cloud, self._keys, titles = enlarged
-        before = self.plot.cloud
+        before = self.plot.chart
         same_axes = before is not None and before.axis_titles == cloud.axis_titles
         same_place = same_axes and before is not None and (before.bounds == cloud.bounds).all()
-        self.plot.show_cloud(cloud, keep_view=bool(same_place) and not self.plot.following)
+        self.plot.show_chart(cloud, keep_view=bool(same_place) and not self.plot.following)
         blanks: list[dict[int | None, str]] = [{}, {None: tr("No Y axis")}, {None: tr("No Z axis")}]
         for slot, (axis, blank) in enumerate(zip(self.axes, blanks, strict=True)):
             axis.offer(blank | titles)

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
-from engine.present.charts.matrices import Curves, Heat
+from engine.present.charts.chart import Chart
 from engine.present.pca.readings import Coefficients, coefficients, correlation_heat
 from engine.present.pca.scenes import correlation_circle
 from engine.stats.pca.result import Result
 from gui.pages.pca.views import Surroundings
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.curves import CurvePlot
 from gui.plots.follower import Follower
-from gui.plots.heat_map import HeatMap
+from gui.plots.heat_map import HeatMapPlot
+from gui.plots.registry import ChartView
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
@@ -25,7 +25,7 @@ from gui.widgets.controls import check_box, label
 from gui.widgets.layouts import card, row, split
 from gui.widgets.sheet_table import SheetTable
 
-Drawn = tuple[Coefficients, Heat, Curves | None]
+Drawn = tuple[Coefficients, Chart]
 
 
 class VariablesView(QWidget):
@@ -57,7 +57,7 @@ class VariablesView(QWidget):
         )
         self.circle, self.correlations = (
             CloudPlot(tr("Correlation circle"), workspace),
-            HeatMap(tr("Correlations")),
+            HeatMapPlot(tr("Correlations")),
         )
         # It has no rows to select.
         self.circle.tools.show_value("pan")
@@ -70,7 +70,7 @@ class VariablesView(QWidget):
             self.circle,
             lambda state: (state.view.components, state.view.arrows),
             lambda result, recipe, asked, progress: correlation_circle(result, recipe, *asked, progress),
-            self.circle.show_cloud,
+            self.circle.show_chart,
             self.circle.show_nothing,
         )
         Follower(
@@ -78,7 +78,7 @@ class VariablesView(QWidget):
             self.correlations,
             lambda state: None,
             lambda result, recipe, asked, progress: correlation_heat(result),
-            self.correlations.show_heat,
+            self.correlations.show_chart,
             self.correlations.show_nothing,
         )
         return card(row(self.picture, None, self.circle.toolbar), (self._picture_stack, 1))
@@ -103,13 +103,10 @@ class VariablesView(QWidget):
         )
         self.meaning = label(look="small", wrap=True)
         self.meaning.setIndent(TIGHT)
-        self.heat, self.curves = HeatMap(tr("Weights or loadings")), CurvePlot(tr("Weights or loadings"))
-        self._drawing_stack = QStackedWidget()
-        for plot in (self.heat, self.curves):
-            self._drawing_stack.addWidget(plot)
+        self.drawing = ChartView(tr("Weights or loadings"))
         self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
         copy = self.table.copy_button()
-        both = split(Qt.Orientation.Vertical, (self._drawing_stack, 4), (self.table, 3))
+        both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
         Follower(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
         return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))
 
@@ -128,21 +125,17 @@ class VariablesView(QWidget):
         self.varimax.setChecked(state.recipe.varimax)
 
     def _show(self, drawn: Drawn) -> None:
-        found, heat, curves = drawn
+        found, chart = drawn
         self.meaning.setText(found.meaning)
         self.table.show_sheet(found.sheet())
-        self.heat.show_heat(heat)
-        if curves:
-            self.curves.show_curves(curves)
-        self._drawing_stack.setCurrentWidget(self.curves if curves else self.heat)
+        self.drawing.show_chart(chart)
 
     def _refuse(self, reason: str) -> None:
         self.meaning.clear()
         self.table.show_sheet(None)
-        self.heat.show_nothing(reason)
-        self._drawing_stack.setCurrentWidget(self.heat)
+        self.drawing.show_nothing(reason)
 
 
 def _draw(result: Result, recipe: Recipe, kind: str, progress: Progress) -> Drawn:
     found = coefficients(result.model, recipe, kind == "loadings", progress)
-    return found, found.heat(), found.curves()
+    return found, found.chart()

@@ -11,9 +11,9 @@ from engine.core.progress import Progress, portion
 from engine.core.text import Text, tr
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
+from gui.plots.bars import LOWEST_ROW, BarPlot
 from gui.plots.cloud_view import CloudView
 from gui.plots.listing import HEADING
-from gui.plots.ranking import ROW, RankingPlot
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
@@ -53,7 +53,7 @@ class TrialCard(QFrame):
         self.in_use = label(tr("In use"), "badge")
         self.plot, self.ranking = (
             TrialPlot(rule.title),
-            RankingPlot(tr("Weight in PC1 and share of the variance")),
+            BarPlot(tr("Weight in PC1 and share of the variance")),
         )
         heading = column(row((self.title, 1), self.use, self.in_use), self.share, gap=0)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
@@ -69,11 +69,11 @@ class TrialCard(QFrame):
         """None stands for one that is on its way."""
         if isinstance(trial, Trial):
             self.share.setText(tr("PC1 holds {share:.2%}", share=trial.model.explained[0]))
-            self.plot.show_cloud(trial.cloud)
-            self.ranking.show_ranking(trial.ranking)
+            self.plot.show_chart(trial.cloud)
+            self.ranking.show_chart(trial.ranking)
             # A few are listed in the table's order, so the strongest may be the last.
             count = len(trial.ranking.names)
-            self.ranking.setMinimumHeight(HEADING + ROW * (count if count <= FEW_VARIABLES else 3))
+            self.ranking.setMinimumHeight(HEADING + LOWEST_ROW * (count if count <= FEW_VARIABLES else 3))
         else:
             self.share.setText("")
             self.plot.show_nothing(str(trial or " "))
@@ -88,7 +88,7 @@ class TrialCard(QFrame):
     def show_selection(self) -> None:
         selection = self._workspace.state.selection
         # The cloud may still belong to a longer table.
-        if (cloud := self.plot.cloud) and cloud.rows[-1] < len(selection):
+        if (cloud := self.plot.chart) and cloud.rows[-1] < len(selection):
             self.plot.show_selection(selection)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -8,7 +8,8 @@ from engine.core.arrays import Indices, Mask
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr
-from engine.present.charts.matrices import Curves
+from engine.present.charts.lines import LineChart
+from engine.present.charts.variables import BoxChart, Histogram
 from engine.stats.pca.result import Result
 from engine.teach.conventions.distributions import (
     Boxes,
@@ -20,11 +21,11 @@ from engine.teach.conventions.distributions import (
     spectra_of,
 )
 from gui.history import SettingsStore
-from gui.pages.scaling.boxes import BoxPlot
 from gui.pages.settings import ScalingSettings
-from gui.plots.curves import CurvePlot
+from gui.plots.boxes import BoxPlot
 from gui.plots.follower import Follower, Same
-from gui.plots.histogram import Histogram
+from gui.plots.histogram import HistogramPlot
+from gui.plots.lines import LinePlot
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
@@ -40,8 +41,8 @@ class DistributionsView(QWidget):
         self._boxes: Boxes | None = None
         self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
         # They take the place of the boxes when the rows are spectra.
-        self.spectra = CurvePlot(tr("Spectra before scaling")), CurvePlot(tr("Spectra after scaling"))
-        self.histograms = Histogram(), Histogram()
+        self.spectra = LinePlot(tr("Spectra before scaling")), LinePlot(tr("Spectra after scaling"))
+        self.histograms = HistogramPlot(tr("Histogram")), HistogramPlot(tr("Histogram"))
         self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
         self.summaries = ElidedLabel("", "muted"), ElidedLabel("", "muted")
         self.constants = SheetTable(tr("Fitted constants"), workspace.runner)
@@ -68,7 +69,7 @@ class DistributionsView(QWidget):
             plot.picked.connect(self._pick)
             for other in self.boxes:
                 plot.scrolled.connect(other.scroll_to)
-        self._show_spectra(None)
+        self._show_spectra([])
         self.constants.rows_chosen.connect(self._pick_row)
         Follower(
             workspace,
@@ -116,24 +117,24 @@ class DistributionsView(QWidget):
         if len(rows) == 1:
             self._pick(int(rows[0]))
 
-    def _show_boxes(self, found: tuple[Boxes, Recipe, tuple[Curves, Curves] | None]) -> None:
+    def _show_boxes(self, found: tuple[Boxes, Recipe, list[LineChart]]) -> None:
         self._boxes = boxes = found[0]
         self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
-            plot.show_boxes(boxes.result.model.features, levels)
+            plot.show_chart(BoxChart(boxes.result.model.features, levels))
         self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
         self._follow_variable()
 
-    def _show_spectra(self, spectra: tuple[Curves, Curves] | None) -> None:
+    def _show_spectra(self, spectra: list[LineChart]) -> None:
         for side, plot in enumerate(self.spectra):
-            plot.setVisible(spectra is not None)
-            self.boxes[side].setVisible(spectra is None)
+            plot.setVisible(bool(spectra))
+            self.boxes[side].setVisible(not spectra)
             if spectra:
-                plot.show_curves(spectra[side])
+                plot.show_chart(spectra[side])
 
     def _show_nothing(self, message: str) -> None:
         self._boxes = None
-        self._show_spectra(None)
+        self._show_spectra([])
         self.boxes[0].show_message(" ")
         self.boxes[1].show_message(message)
         self.constants.show_sheet(None)
@@ -143,7 +144,7 @@ class DistributionsView(QWidget):
         self.titles[0].setText(name)
         self.titles[1].setText(tr("scaled {name}", name=name))
         for side, distribution in enumerate((change.before, change.after)):
-            self.histograms[side].show_distribution(distribution)
+            self.histograms[side].show_chart(Histogram(distribution))
             self.summaries[side].setText(change.summaries[side])
         self.formula.show_formula(change.formula)
 

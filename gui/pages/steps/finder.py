@@ -1,7 +1,7 @@
 """Find it yourself: turn a line through the cloud until the variance along it is largest."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -17,11 +17,11 @@ from gui.pages.settings import StepsSettings
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
 from gui.pages.steps.picker import Caption, VariablePicker
 from gui.pages.steps.subject import Subject
-from gui.plots.canvas import Canvas
 from gui.plots.cloud_view import CloudView
-from gui.plots.paint import CENTRE, draw_text, pen, point_at, polyline
+from gui.plots.lines import LinePlot
+from gui.plots.paint import pen, point_at, polyline
 from gui.state import Aspect
-from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme
+from gui.theme import GAP, PAD, theme
 from gui.widgets.controls import button, label
 from gui.widgets.formula import Formula
 from gui.widgets.layouts import card, column, holding, row, split, titled
@@ -36,7 +36,9 @@ def _keyed(angle: float, event: QKeyEvent) -> float:
     return (round(angle) + step * _TURNS[event.key()]) % 180 if event.isAccepted() else angle
 
 
-class LinePlot(CloudView):
+class ProjectionPlot(CloudView):
+    """The cloud, a line that can be turned through it, and the points' projections onto that line."""
+
     turned = Signal(float)
 
     def __init__(self) -> None:
@@ -75,78 +77,30 @@ class LinePlot(CloudView):
         self.turned.emit(_keyed(self.angle, event))
 
 
-class AnglePlot(Canvas):
+class AnglePlot(LinePlot):
+    """The variance and the error at every angle. Dragging along it turns the line."""
+
     turned = Signal(float)
 
     def __init__(self) -> None:
         super().__init__(tr("Variance and error against the angle"))
         self.search: Search | None = None
-        self.angle = 0.0
-        self.x_axis.set_title(tr("Angle of the line"))
-        self.x_axis.setTicks([[(degrees, f"{degrees}°") for degrees in range(0, 181, 30)]])
-
-    def show_search(self, search: Search) -> None:
-        self.search = search
-        self.show_message("")
-        self.show_range((-5, 185), (0, 1.16 * (search.total or 1)))
-
-    def draw(self, painter: QPainter, frame: Frame) -> None:
-        if (search := self.search) is None:
-            return
-        tokens, angles = theme(), np.linspace(0, 180, 181)
-        total = point_at(frame, 0, search.total)
-        painter.setPen(pen(tokens.faint, dashed=True))
-        painter.drawLine(QLineF(0, total.y(), frame.width, total.y()))
-        if search.best is not None:
-            best = point_at(frame, search.best, 0).x()
-            painter.drawLine(QLineF(best, 18, best, frame.height))
-            painter.setFont(font(SMALL_SIZE, strong=True))
-            area = QRectF(min(max(best - 20, 0), frame.width - 40), 0, 40, 18)
-            draw_text(painter, area, search.shown.component_names[0], tokens.text, CENTRE)
-        now = point_at(frame, self.angle, 0).x()
-        painter.setPen(pen(colour(tokens.text, 0.6)))
-        painter.drawLine(QLineF(now, total.y(), now, frame.height))
-        curves = zip(
-            search.curves(angles), search.at(self.angle), (tokens.accent, tokens.danger), strict=True
-        )
-        for dashed, (curve, value, ink) in enumerate(curves):
-            painter.setPen(pen(ink, 2, bool(dashed)))
-            painter.drawPolyline(polyline(frame, np.array([angles, curve])))
-            painter.setPen(pen(tokens.surface, 1.5))
-            painter.setBrush(QColor(ink))
-            painter.drawEllipse(point_at(frame, self.angle, value), 5.5, 5.5)
-
-    def draw_margins(self, painter: QPainter, frame: Frame) -> None:
-        tokens, left = theme(), 0.0
-        painter.setFont(font(SMALL_SIZE))
-        entries = [
-            (tr("Variance along"), tokens.accent),
-            (tr("Error across"), tokens.danger),
-            (tr("Their sum"), tokens.faint),
-        ]
-        for index, (name, ink) in enumerate(entries):
-            painter.setPen(pen(ink, 1 if index == 2 else 2, dashed=index > 0))
-            painter.drawLine(QLineF(left, -14, left + 20, -14))
-            width = painter.fontMetrics().horizontalAdvance(name) + 2
-            draw_text(painter, QRectF(left + 26, -23, width, 18), name, tokens.text)
-            left += 26 + width + PAD
 
     def dragged(self, position: QPointF, step: QPointF) -> None:
-        self.turned.emit(min(max(self.frame.to_data(position.x(), 0.0)[0], 0), 179.9))
+        self.turned.emit(min(self.value_at(position), 179.9))
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
         self.dragged(position, QPointF())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.turned.emit(_keyed(self.angle, event))
+        self.turned.emit(_keyed((self.chart and self.chart.cursor) or 0.0, event))
 
 
 class FinderView(QWidget):
     def __init__(self, subject: Subject, store: SettingsStore[StepsSettings]) -> None:
         super().__init__()
         self._subject, self._store, self._stale = subject, store, False
-        self.plot, self.curves = LinePlot(), AnglePlot()
-        self.curves.set_margins(QMargins(0, 26, GAP, 0))
+        self.plot, self.curves = ProjectionPlot(), AnglePlot()
         self.picker, self.caption = VariablePicker(subject, flat=True), Caption(subject)
         self.verdict, self.sum = (
             label("", "heading", wrap=True),
@@ -203,7 +157,7 @@ class FinderView(QWidget):
         if shown is None:
             workspace.runner.drop(self)
             self.curves.search = None
-            self.curves.show_message(" ")
+            self.curves.show_nothing("")
             self.plot.show_nothing(self._subject.why_nothing())
             self._follow_angle()
             return
@@ -211,8 +165,8 @@ class FinderView(QWidget):
 
         def finish(cloud: Cloud) -> None:
             self.plot.some = shown.scaled(sample_of(len(cloud), MOST_RESIDUALS, shown.walk.recipe.seed))
-            self.plot.show_cloud(cloud)
-            self.curves.show_search(search)
+            self.plot.show_chart(cloud)
+            self.curves.search = search
             self._follow_angle()
 
         workspace.runner.submit(
@@ -225,9 +179,10 @@ class FinderView(QWidget):
         if not self.isVisible():
             return
         angle, search = self._store.settings.angle, self.curves.search
-        for plot in (self.plot, self.curves):
-            plot.angle = angle
-            plot.redraw()
+        self.plot.angle = angle
+        self.plot.redraw()
+        if search:
+            self.curves.show_chart(search.chart(angle))
         self.reveal.setEnabled(search is not None and search.best is not None)
         self.verdict.setText(search.verdict(angle) if search else "")
         self.sum.show_formula(search.formula(angle) if search else "")

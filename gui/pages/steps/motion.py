@@ -112,7 +112,7 @@ class MovingCloud(CloudPlot):
         self.moment = moment
         self.x_axis.setScale(float(moment.units[0]))
         self.y_axis.setScale(float(moment.units[1]))
-        self.show_cloud(cloud)
+        self.show_chart(cloud)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.animation.state() == QVariantAnimation.State.Running:
@@ -130,8 +130,8 @@ class MovingCloud(CloudPlot):
         point = self._point_at(position)
         if point is None or event.modifiers() != Qt.KeyboardModifier.NoModifier:
             super().clicked(position, event)
-        elif self.story and self.cloud:
-            self.row_picked.emit(int(self.story.shown.walk.result.slots[self.cloud.rows[point]]))
+        elif self.story and self.chart:
+            self.row_picked.emit(int(self.story.shown.walk.result.slots[self.chart.rows[point]]))
 
     def _draw_figures(self, painter: QPainter, frame: Frame, camera: Camera | None) -> None:
         moment, scene, flatten = self.moment, self.story, self.camera.flatten
@@ -156,8 +156,8 @@ class MovingCloud(CloudPlot):
         index, self.hovered_point = self.hovered_point, None
         super().draw_margins(painter, frame)
         self.hovered_point = index
-        if index is not None and self.moment and self.cloud:
-            point, row = self.moment.points[:, index], int(self.cloud.rows[index])
+        if index is not None and self.moment and self.chart:
+            point, row = self.moment.points[:, index], int(self.chart.rows[index])
             figures = zip(self.moment.titles, map(number, (point * self.moment.units).tolist()), strict=True)
             lines = [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row), *figures]
             draw_details(painter, frame, point_at(frame, *self.camera.flatten(point)), lines)

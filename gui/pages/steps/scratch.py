@@ -59,15 +59,15 @@ class ScratchPlot(CloudPlot):
             if self.chosen is not None and (self.chosen >= len(cloud) or Aspect.OPENED in aspects):
                 self.chosen = None
             edited = (
-                self.cloud is not None and not self.following and self.cloud.axis_titles == cloud.axis_titles
+                self.chart is not None and not self.following and self.chart.axis_titles == cloud.axis_titles
             )
-            self.show_cloud(cloud, keep_view=edited and Aspect.OPENED not in aspects)
+            self.show_chart(cloud, keep_view=edited and Aspect.OPENED not in aspects)
             self.tools.show_value("pan")
         self.redraw()
 
     def _draw_axes(self, painter: QPainter, frame: Frame, camera: Camera | None) -> None:
-        assert self.cloud is not None
-        if (shown := self.shown) and len(shown.variables) == len(self.cloud.points):
+        assert self.chart is not None
+        if (shown := self.shown) and len(shown.variables) == len(self.chart.points):
             centre, arrows = shown.walk.model.scaler.mean[shown.variables], shown.arrows
             draw_ellipse(painter, frame, self.camera, centre, arrows)
             draw_eigenvectors(painter, frame, self.camera, centre, arrows, shown.component_names)

@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.present.charts.colouring import Colouring
+from engine.present.charts.lines import Series
 from engine.present.charts.marks import shapes_for
-from engine.present.charts.matrices import curves_along, positions_of
 from engine.present.charts.outlines import outline_of, outlines
+from engine.present.charts.variables import spectrum_chart
 from tests.support import correlated, table_of
 
 
@@ -38,15 +39,16 @@ def test_a_measurement_gives_shapes_by_quartile():
 
 @pytest.mark.parametrize("form", ["{}", "{}.0", "{},0", "{} nm", "NIR.{} nm"])
 def test_names_that_are_numbers_make_a_spectrum(form):
-    assert positions_of([form.format(at) for at in range(900, 920, 2)]).tolist() == list(range(900, 920, 2))
+    chart = spectrum_chart([form.format(at) for at in range(900, 920, 2)], np.ones((10, 1)), ["PC1"])
+    assert chart.series[0].x.tolist() == list(range(900, 920, 2))
 
 
 def test_numbered_names_do_not():
-    assert positions_of([f"x{at}" for at in range(20)]) is None
+    assert spectrum_chart([f"x{at}" for at in range(20)], np.ones((20, 1)), ["PC1"]) is None
 
 
 def test_a_long_curve_keeps_its_narrowest_peak():
     values = np.zeros((20_000, 1))
     values[12_345] = 1
-    (trace,) = curves_along(np.arange(20_000.0), values, ["PC1"], "").traces
+    trace = Series(np.arange(20_000.0), values[:, 0]).decimated
     assert trace.shape[1] <= 800 and [12_345, 1] in trace.T.tolist()

@@ -64,7 +64,7 @@ def test_its_fitness_is_a_cross_validated_r2():
 @pytest.mark.parametrize("seed", range(3))
 def test_on_noise_the_fitness_soars_but_the_score_does_not(seed):
     outcome = run(noise(40, 200, seed=seed), "genetic")
-    assert outcome.charts[0].lines[0].y[-1] > 0.4 and outcome.score.value < 0.1
+    assert outcome.charts[0].series[0].y[-1] > 0.4 and outcome.score.value < 0.1
     assert "Do not trust" in str(outcome.notices[0])
 
 

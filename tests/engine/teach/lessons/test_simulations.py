@@ -54,7 +54,7 @@ def test_the_bowl_is_that_of_the_scaling_in_use(scaling, ddof, x):
 def test_what_is_drawn_stays_finite_and_near_however_fast_it_diverges(rate, step):
     bowl, steps = REGRESSION.bowl("center"), steps_up_to(step)
     assert np.abs(bowl.path_in_sight(rate, steps)).max() < 1000
-    assert np.abs(bowl.error_curve(rate, steps)).max() < 10
+    assert np.abs(np.log10(bowl.errors_in_range(rate, steps))).max() < 10
     assert rate < bowl.fastest or bowl.steps_needed(rate) is None
 
 

@@ -1,4 +1,4 @@
-"""A box plot of each variable, all on one axis."""
+"""The plot of a BoxChart."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
-from engine.core.arrays import Matrix
 from engine.core.text import number, shorten, tr
 from engine.present.charts.frame import Frame
-from gui.plots.listing import HEADING, Listing
+from engine.present.charts.variables import BoxChart
+from gui.plots.listing import HEADING, ListPlot
 from gui.plots.paint import RIGHT, draw_text, draw_zero_lines, pen
 from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme
 
 LOWEST_LINE, TALLEST_LINE, WIDEST_NAME = 14, 44, 150
 
 
-class BoxPlot(Listing):
+class BoxPlot(ListPlot[BoxChart]):
     """The variables keep the table's order, and their names stand beside the axes."""
 
     # Each with the place of a variable: the one picked, and the one at the top.
@@ -29,20 +29,19 @@ class BoxPlot(Listing):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.x_axis.show()
         self.names: Sequence[str] = ()
-        # The minimum, quartiles and maximum of each: (5, p).
-        self.levels: Matrix = np.zeros((5, 0))
         self.chosen = self._name_width = 0
         self.box.sigResized.connect(lambda: self.show_chosen(self.chosen))
 
-    def show_boxes(self, names: Sequence[str], levels: Matrix) -> None:
+    def show_chart(self, chart: BoxChart) -> None:
+        super().show_chart(chart)
+        names, levels = chart.names, chart.levels
         if len(names) != len(self.names):
             self.rank(np.arange(len(names)))
-        self.names, self.levels = names, levels
+        self.names = names
         measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._name_width = min(max(measure(shorten(name)) for name in names[:100]) + 2 * GAP, WIDEST_NAME)
         self.set_margins(QMargins(self._name_width, 0, PAD, 0))
         low, high = float(levels.min()), float(levels.max())
-        self.show_message("")
         self.show_range((low - 0.03 * (high - low), high + 0.03 * (high - low)), (0, 1))
 
     def show_chosen(self, variable: int) -> None:
@@ -65,10 +64,12 @@ class BoxPlot(Listing):
         return next((index for index in self.listed.tolist() if self.line_of(index).contains(level)), None)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (chart := self.chart) is None:
+            return
         tokens = theme()
         draw_zero_lines(painter, frame)
         for variable in self.listed.tolist():
-            line, levels = self.line_of(variable), self.levels[:, variable]
+            line, levels = self.line_of(variable), chart.levels[:, variable]
             low, lower, median, upper, high = frame.to_pixels(levels, levels)[0].tolist()
             middle, half = line.center().y(), min(0.3 * line.height(), 9)
             painter.setPen(pen(tokens.muted))
@@ -96,11 +97,11 @@ class BoxPlot(Listing):
             draw_text(painter, QRectF(0, 0, frame.width, HEADING), note, theme().muted, RIGHT)
 
     def tip_at(self, position: QPointF) -> str:
-        if (variable := self._variable_at(position)) is None:
+        if (chart := self.chart) is None or (variable := self._variable_at(position)) is None:
             return ""
         titles = tr("Minimum"), tr("Lower quartile"), tr("Median"), tr("Upper quartile"), tr("Maximum")
-        figures = zip(titles, self.levels[:, variable].tolist(), strict=True)
-        return "\n".join([self.names[variable][:300], *(f"{title}: {number(v, 6)}" for title, v in figures)])
+        values = zip(titles, chart.levels[:, variable].tolist(), strict=True)
+        return "\n".join([self.names[variable][:300], *(f"{title}: {number(v, 6)}" for title, v in values)])
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
         if (variable := self._variable_at(position)) is not None:

@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
-from engine.present.methods.charts import Entry, Standings
+from engine.present.methods.charts import ComparisonChart, Entry
 from engine.stats.methods.outcome import verdict
-from gui.plots.canvas import Canvas
+from gui.plots.canvas import Plot
 from gui.plots.paint import RIGHT, draw_text, pen, point_at
 from gui.theme import GAP, TIGHT, colour, font, theme
 
@@ -33,14 +33,17 @@ def _mark(painter: QPainter, at: QPointF, kind: str, real: bool = True) -> None:
     painter.drawEllipse(at, *[5.5 if kind == "score" else 2.6] * 2)
 
 
-class StandingsPlot(Canvas):
-    def __init__(self) -> None:
-        super().__init__("")
+class ComparisonPlot(Plot[ComparisonChart]):
+    """A dot plot with a row for each method."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.entries: list[Entry] = []
         self.y_axis.setVisible(False)
         self.set_margins(QMargins(TIGHT, KEY_HEIGHT, TIGHT, 0))
 
-    def show_chart(self, chart: Standings) -> None:
+    def show_chart(self, chart: ComparisonChart) -> None:
+        super().show_chart(chart)
         self.entries = list(chart.entries)
         scores = [entry.score for entry in chart.entries]
         values = np.concatenate([[score.chance, *score.by_fold, *score.shuffled] for score in scores])
