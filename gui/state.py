@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
-from engine.core.recipe import Recipe
+from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
 from engine.present.charts.marks import ColumnChoice as ColumnChoice
@@ -81,6 +81,8 @@ class Aspect(Flag):
     SELECTION = auto()
     # Other data altogether, not a change to the same.
     OPENED = auto()
+    # Which columns are ignored. Lists of columns follow this, as they are slow to fill on a wide table.
+    IGNORED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,8 @@ class State:
             Aspect.TABLE: self.table is not other.table,
             Aspect.RECIPE: self.recipe != other.recipe,
             Aspect.VIEW: self.view != other.view or self.new_rows is not other.new_rows,
+            Aspect.IGNORED: self.recipe.roles is not other.recipe.roles
+            and self.recipe.ids_with(Role.IGNORED) != other.recipe.ids_with(Role.IGNORED),
             Aspect.SELECTION: self.selection is not other.selection,
         }
         return Aspect(sum(aspect.value for aspect, differs in changed.items() if differs))

@@ -8,11 +8,11 @@ import numpy as np
 
 from engine.core.notices import InputError
 from engine.core.recipe import LABEL_ROLES, Recipe, Role, RowSet
-from engine.core.table import Table, TextColumn
+from engine.core.table import Table, TextColumn, can_be_variable
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.variables import roles_for_names
+from engine.stats.prepare.variables import columns_named, for_export, roles_for_names, with_new_role
 from engine.teach.conventions.presets import PRESETS
 
 
@@ -52,6 +52,11 @@ def rows_named(table: Table, recipe: Recipe, names: Sequence[str]) -> RowSet:
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("fitting")).add_argument
     add("--columns", type=name_list, metavar="LIST", help=tr("the variables, by name or 1-based position"))
+    for option, purpose in {
+        "--supplementary": tr("numeric columns to relate to the components without fitting them"),
+        "--ignore": tr("columns to leave out of the analysis and of every file written"),
+    }.items():
+        add(option, type=name_list, default=[], metavar="LIST", help=purpose)
     add(
         "--exclude",
         type=name_list,
@@ -76,9 +81,7 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
     if arguments.divisor:
         recipe = recipe.changed(ddof=int(arguments.divisor == "n-1"), covariance_ddof=None)
     given = {
-        "roles": roles_for_names(table, arguments.columns) if arguments.columns else None,
         "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
-        "shortlists": () if arguments.columns else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
         "log": arguments.log or arguments.log1p or None,
@@ -86,4 +89,32 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         "components": arguments.components,
         "seed": arguments.seed,
     }
-    return recipe.changed(**{name: value for name, value in given.items() if value is not None})
+    recipe = recipe.changed(**{name: value for name, value in given.items() if value is not None})
+    return _with_roles(table, recipe, arguments)
+
+
+def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
+    variables, supplementary, ignored = (
+        columns_named(table, names or ())
+        for names in (arguments.columns, arguments.supplementary, arguments.ignore)
+    )
+    target = columns_named(table, [] if arguments.target is None else [arguments.target])
+    if both := {*ignored} & {*variables, *supplementary, *target} or {*variables} & {*supplementary}:
+        raise InputError(Text("Two options give {name} different roles.", name=shorten(both.pop().name)))
+    if words := [column.name for column in supplementary if not can_be_variable(column)]:
+        raise InputError(
+            Text("{name} holds no numbers, so it cannot be supplementary.", name=shorten(words[0]))
+        )
+    if variables:
+        # What a project ignores stays ignored unless it is named.
+        hidden = dict.fromkeys(recipe.ids_with(Role.IGNORED) - {c.id for c in variables}, Role.IGNORED)
+        recipe = recipe.changed(roles=roles_for_names(table, arguments.columns) | hidden, shortlists=())
+    return with_new_role(with_new_role(recipe, supplementary, Role.SUPPLEMENTARY), ignored, Role.IGNORED)
+
+
+def shareable(table: Table, recipe: Recipe, arguments: Namespace) -> tuple[Table, Recipe]:
+    """Return what --out may save as a project: no ignored column, and none that --columns passed over."""
+    if arguments.columns:
+        named = {recipe.method.target, *(c.id for c in columns_named(table, arguments.supplementary))}
+        recipe = recipe.with_roles(dict.fromkeys(recipe.ids_with(Role.SUPPLEMENTARY) - named, Role.IGNORED))
+    return for_export(table, recipe)

@@ -8,14 +8,14 @@ from typing import Any
 from engine.cli.output import Output
 from engine.core.notices import InputError, Notice
 from engine.core.parameters import ChoiceParameter, IntegerParameter, Parameter
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import Text, tr
 from engine.stats.methods.catalogue import METHODS, parameters_of
 from engine.stats.methods.parameters import DIMENSIONS
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
-from engine.stats.prepare.variables import roles_for_names
+from engine.stats.prepare.variables import columns_named
 
 _PCA_ONLY = ("apply", "flip", "varimax", "clusters", "full")
 _PCA_DEFAULTS = {"level": DEFAULT_LEVEL, "threshold": DEFAULT_SHARE}
@@ -91,8 +91,7 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     given = {parameter.name: value for parameter, value in _given(arguments).items()}
     method = METHODS.get(arguments.method)
     if arguments.target is not None:
-        roles = roles_for_names(table, [arguments.target])
-        given["target"] = next(key for key, role in roles.items() if role is Role.VARIABLE)
+        given["target"] = columns_named(table, [arguments.target])[0].id
     elif method and method.target == "needs" and recipe.method.target not in table.by_id:
         raise InputError(
             Text(

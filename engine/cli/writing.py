@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.cli.fitting import shareable
 from engine.cli.output import Output
 from engine.core.memory_guard import require_room
 from engine.core.table import Table
@@ -81,7 +82,9 @@ def write(
         page = "pca" if arguments.method == "pca" else "methods"
         files |= csv_writers(output.sheets(), folder)
         files |= script.writers(folder) if (script := output.script()) else {}
-        files[folder / PROJECT] = partial(save_project, Project(table, output.recipe, window={"page": page}))
+        files[folder / PROJECT] = partial(
+            save_project, Project(*shareable(table, output.recipe, arguments), window={"page": page})
+        )
     if arguments.workbook:
         from engine.present.export.workbook import write_workbook
 

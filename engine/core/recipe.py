@@ -85,5 +85,9 @@ class Recipe:
     def flipping(self, component: int) -> Self:
         return self.changed(flipped=tuple(sorted({*self.flipped} ^ {component})))
 
+    def ids_with(self, role: Role) -> set[int]:
+        """Return the columns to which the user gave this role."""
+        return {key for key, own in self.roles.items() if own is role}
+
     def with_roles(self, roles: Mapping[int, Role]) -> Self:
         return self.changed(roles={**self.roles, **roles}) if roles else self

@@ -1,6 +1,7 @@
 """A searchable list of the table's columns, ticked where they are variables."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,8 +19,8 @@ from PySide6.QtWidgets import (
 from engine.core.recipe import Role
 from engine.core.table import Column, can_be_variable, role_of
 from engine.core.text import Text, shorten, tr
-from engine.stats.prepare.variables import with_new_role
-from gui.state import Aspect
+from engine.stats.prepare.variables import can_take, with_new_role
+from gui.state import Aspect, ViewSettings
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import button, label, plain_tip, search_box
 from gui.widgets.layouts import column, row
@@ -43,7 +44,11 @@ _TICKABLE = _PLAIN | Qt.ItemFlag.ItemIsUserCheckable
 
 def set_role(workspace: Workspace, columns: Sequence[Column], role: Role | None) -> None:
     """None takes columns out of the fit, back to their guessed role where that was not "variable"."""
-    workspace.change(tr("change of role"), recipe=with_new_role(workspace.state.recipe, columns, role))
+    recipe, view = with_new_role(workspace.state.recipe, columns, role), workspace.state.view
+    ignored = {column.id for column in columns if role_of(column, recipe) is Role.IGNORED}
+    marks = ("colour_by", "shape_by", "label_by")
+    reset = {name: getattr(ViewSettings(), name) for name in marks if getattr(view, name) in ignored}
+    workspace.change(tr("change of role"), recipe=recipe, view=replace(view, **reset))
 
 
 class _Model(QAbstractListModel):
@@ -153,7 +158,7 @@ class ColumnList(QWidget):
         self.list.selectionModel().currentChanged.connect(self._visit)
         self.all = button(
             tr("All"),
-            tr("Use every measurement listed; identifiers and codes stay out"),
+            tr("Use every measurement listed; identifiers, codes and ignored columns stay out"),
             self._tick_all,
             "link",
         )
@@ -215,7 +220,8 @@ class ColumnList(QWidget):
     def _tick_all(self) -> None:
         # A search names the columns wanted; without one, "all" should not sweep in identifiers.
         listed = [c for c in self._model.columns if self.search.text() or c.guess.role is Role.VARIABLE]
-        set_role(self._workspace, listed, Role.VARIABLE)
+        ignored = self._workspace.state.recipe.ids_with(Role.IGNORED)
+        set_role(self._workspace, [c for c in listed if c.id not in ignored], Role.VARIABLE)
 
     def _untick_all(self) -> None:
         set_role(self._workspace, self._model.columns, None)
@@ -234,6 +240,6 @@ class ColumnList(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for role, name in ROLE_NAMES.items():
             action = menu.addAction(tr("Set the role to {role}", role=name))
-            action.setEnabled(role is not Role.VARIABLE or any(map(can_be_variable, columns)))
+            action.setEnabled(any(can_take(entry, role) for entry in columns))
             action.triggered.connect(partial(set_role, self._workspace, columns, role))
         menu.popup(self.list.viewport().mapToGlobal(position))

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Indices, Vector
+from engine.core.ignored import visible_columns
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number
@@ -96,7 +97,7 @@ def make_grid(
     table: Table, recipe: Recipe, result: Result | None, mode: Mode, components: Sequence[int] | None = None
 ) -> Grid:
     """In "scores" mode, naming the components also brings the variables, after them."""
-    columns: Sequence[Column | int] = table.columns
+    columns: Sequence[Column | int] = table.columns if components is None else visible_columns(table, recipe)
     if result is None:
         return Grid(table, None, columns, False, {})
     if mode == "scores":

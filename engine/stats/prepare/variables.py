@@ -1,11 +1,14 @@
 """Which columns enter the fit, and a notice for each kind that does not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, Guess, NumberColumn, Table, can_be_variable, role_of
-from engine.core.text import Plural, Text, listing, shorten
+from engine.core.text import Plural, Text, listing, shorten, tr
+from engine.io.remap import recipe_for
 from engine.io.roles import CONSTANT
 
 _MANY_COLUMNS = 10
@@ -78,12 +81,12 @@ def all_constant() -> InputError:
     return InputError(Text("Every numeric column is constant, so there is no variation to analyse."))
 
 
-def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
-    """Return the roles that make exactly these columns the variables: names, or else 1-based positions."""
+def columns_named(table: Table, names: Sequence[str]) -> list[Column]:
+    """Find columns by name, then by name in any letter case, then by 1-based position."""
     by_name = {column.name: column for column in table.columns}
     by_folded_name = {column.name.casefold(): column for column in reversed(table.columns)}
-    roles = {column.id: Role.SUPPLEMENTARY for column in table.columns if column.guess.role is Role.VARIABLE}
-    for name in wanted:
+    found = []
+    for name in names:
         column = by_name.get(name) or by_folded_name.get(name.strip().casefold())
         if column is None and name.strip().isdecimal():
             column = table.by_id.get(int(name))
@@ -92,8 +95,18 @@ def roles_for_names(table: Table, wanted: Sequence[str]) -> dict[int, Role]:
             raise InputError(
                 Text("There is no column “{name}”; the columns are {known}.", name=shorten(name), known=known)
             )
-        roles[column.id] = Role.VARIABLE
-    return roles
+        found.append(column)
+    return found
+
+
+def roles_for_names(table: Table, names: Sequence[str]) -> dict[int, Role]:
+    """Return the roles that make exactly these columns the variables, and the other ones supplementary."""
+    roles = {column.id: Role.SUPPLEMENTARY for column in table.columns if column.guess.role is Role.VARIABLE}
+    return roles | {column.id: Role.VARIABLE for column in columns_named(table, names)}
+
+
+def can_take(column: Column, role: Role) -> bool:
+    return role not in (Role.VARIABLE, Role.SUPPLEMENTARY) or can_be_variable(column)
 
 
 def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) -> Recipe:
@@ -103,9 +116,29 @@ def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) 
         guessed, wanted = column.guess.role, role
         if wanted is None and role_of(column, recipe) is Role.VARIABLE:
             wanted = Role.SUPPLEMENTARY if guessed is Role.VARIABLE else guessed
-        if wanted is guessed:
+        # A notice names a column that is ignored on a guess, but not one that the user ignores.
+        if wanted is guessed and role is not Role.IGNORED:
             roles.pop(column.id, None)
-        elif wanted and (wanted is not Role.VARIABLE or can_be_variable(column)):
+        elif wanted and can_take(column, wanted):
             roles[column.id] = wanted
     keys = {column.id for column in columns}
-    return recipe.changed(roles=roles, shortlists=tuple(one.without(keys) for one in recipe.shortlists))
+    method, selections = recipe.method, [one.without(keys) for one in recipe.shortlists]
+    if role is Role.IGNORED:
+        names, unnamed = {column.name for column in columns}, tr("an ignored column")
+        method = replace(method, target=None) if method.target in keys else method
+        selections = [replace(one, target=unnamed) if one.target in names else one for one in selections]
+    return recipe.changed(roles=roles, method=method, shortlists=tuple(selections))
+
+
+def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
+    """Return the table and the recipe without the ignored columns. They give the same numbers."""
+    ignored = table.with_role(recipe, Role.IGNORED)
+    guessed: dict[Guess, list[Column]] = {}
+    for column in ignored:
+        if column.id not in recipe.roles:
+            guessed.setdefault(column.guess, []).append(column)
+    table = without_trace_of(table, [column.id for column in ignored])
+    # What was decided for the user stays on record.
+    decided = (replace(left_out_notice(*pair), remedy=None) for pair in guessed.items())
+    table = replace(table, read_notices=(*table.read_notices, *decided))
+    return table, recipe_for(recipe, table)

@@ -46,7 +46,10 @@ def of_the_same_data(own: Recipe) -> Iterator[Variant]:
 
 def of_other_data(table: Table, own: Recipe, row_names: Iterable[Sequence[str]]) -> Iterator[Variant]:
     """`row_names` are those of the pasted tables, which may tell what the variables were."""
-    numeric: list[Column] = [c for c in table.columns if isinstance(c, NumberColumn) and c.low < c.high]
+    hidden = own.ids_with(Role.IGNORED)
+    numeric: list[Column] = [
+        c for c in table.columns if isinstance(c, NumberColumn) and c.low < c.high and c.id not in hidden
+    ]
     used = table.with_role(own, Role.VARIABLE)
     ids = {column.id for column in used}
     spare = [column for column in numeric if column.id not in ids]

@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from engine.core.ignored import visible_columns
 from engine.core.parameters import Parameter, RealParameter, Values
 from engine.core.recipe import Role
 from engine.core.text import shorten, tr
@@ -131,10 +132,12 @@ class MethodControls(QWidget):
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
         settings = state.recipe.method
-        if Aspect.TABLE in aspects:
+        if aspects & (Aspect.TABLE | Aspect.IGNORED):
             # What was not taken for a measurement is the likelier target, and the likelier colour.
-            rank = {Role.GROUP: 0, Role.VARIABLE: 2, Role.IGNORED: 3}
-            columns = sorted(state.table.columns, key=lambda entry: rank.get(entry.guess.role, 1))
+            rank = {Role.GROUP: 0, Role.VARIABLE: 2}
+            columns = sorted(
+                visible_columns(state.table, state.recipe), key=lambda entry: rank.get(entry.guess.role, 1)
+            )
             names: dict[Any, str] = {entry.id: shorten(entry.name) for entry in columns}
             self.target.offer({None: tr("None"), **names})
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing"), **names})

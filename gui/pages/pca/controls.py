@@ -112,9 +112,9 @@ class PcaControls(QWidget):
     def _refresh(self, aspects: Aspect) -> None:
         workspace = self._workspace
         state, result = workspace.state, workspace.result
-        if Aspect.TABLE in aspects:
+        if aspects & (Aspect.TABLE | Aspect.IGNORED):
             titles: dict[ColumnChoice, str] = {"auto": tr("Automatic"), None: tr("Nothing")}
-            self.colour.offer(titles | column_titles(state.table))
+            self.colour.offer(titles | column_titles(state))
         self.colour.show_value(state.view.colour_by)
         arrows = arrow_count(result.model if result else None, state.view.arrows)
         self.arrows.show_value(min(arrows, MOST_ARROWS), 0, MOST_ARROWS)

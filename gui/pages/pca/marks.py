@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from engine.core.ignored import visible_columns
 from engine.core.recipe import Role
-from engine.core.table import Table
 from engine.core.text import shorten, tr
 from engine.present.charts.outlines import KINDS
 from gui.pages.pca.views import Use
-from gui.state import Aspect
+from gui.state import Aspect, State
 from gui.theme import GAP
 from gui.widgets.choices import Choice
 from gui.widgets.controls import check_box, described
@@ -20,9 +20,11 @@ from gui.workspace import Workspace
 LEVELS = (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)
 
 
-def column_titles(table: Table) -> dict[Any, str]:
-    """Every column by its id, the groups first."""
-    columns = sorted(table.columns, key=lambda entry: entry.guess.role is not Role.GROUP)
+def column_titles(state: State) -> dict[Any, str]:
+    """Every column that is not ignored, by its id, the groups first."""
+    columns = sorted(
+        visible_columns(state.table, state.recipe), key=lambda entry: entry.guess.role is not Role.GROUP
+    )
     return {entry.id: shorten(entry.name) for entry in columns}
 
 
@@ -86,8 +88,8 @@ class MarkControls(QWidget):
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
         view = state.view
-        if Aspect.TABLE in aspects:
-            titles = column_titles(state.table)
+        if aspects & (Aspect.TABLE | Aspect.IGNORED):
+            titles = column_titles(state)
             self.shape.offer({None: tr("The colour")} | titles)
             self.label.offer({None: tr("Nothing"), "row": tr("Row number")} | titles)
         self.shape.show_value(view.shape_by)
