@@ -25,6 +25,7 @@ from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
 from gui.overrides import guard_overrides
 from gui.pages import PAGES
+from gui.project.pending import commit_typing
 from gui.runner import NO_MEMORY
 from gui.theme import THEMES, apply_theme
 
@@ -134,6 +135,8 @@ def _new_window() -> MainWindow:
 
 def switch_language(window: MainWindow, code: str) -> MainWindow:
     """Another window, in that language, takes over the work and the place of this one."""
+    if not commit_typing(window, window.session):
+        return window
     if any(job.label for job in window.session.runner.jobs):
         window.session.alert(tr("The language can be changed once the work in progress has ended."))
         return window

@@ -121,9 +121,8 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.project.unsaved() or self.project.is_saving):
+        if not (self._may_close or self.project.may_close(self.close_without_asking)):
             event.ignore()
-            self.project.ask_first(self.close_without_asking)
             return
         # Hide first: a parse in progress cannot be interrupted, and the user should not watch it end.
         self.hide()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
@@ -15,6 +15,8 @@ from engine.core.progress import CancelledError, Progress
 from engine.core.text import Text
 
 T = TypeVar("T")
+# What would be lost if a job were dropped: an edit of the table, a file, or nothing that is not redone.
+Effect = Literal["edit", "file", None]
 NO_MEMORY = Text("There is not enough memory for this. Nothing is lost; close other programs and try again.")
 
 
@@ -28,9 +30,11 @@ class Job:
     failed: Callable[[InputError], object] | None
     cancelled: Callable[[], object] | None
     background: bool
+    effect: Effect
     started: float = field(default_factory=time.monotonic)
     share: float = 0.0
     stale: bool = False
+    succeeded: bool = False
 
     def report(self, share: float) -> None:
         if self.stale:
@@ -71,6 +75,7 @@ class Runner(QObject):
         failed: Callable[[InputError], object] | None = None,
         cancelled: Callable[[], object] | None = None,
         background: bool = False,
+        effect: Effect = None,
     ) -> None:
         """Run work(progress) in place of any job with the same key. The callbacks run on the UI thread.
 
@@ -80,7 +85,7 @@ class Runner(QObject):
             return
         if previous := self._jobs.get(key):
             previous.stale = True
-        job = self._jobs[key] = Job(key, label, done, failed, cancelled, background)
+        job = self._jobs[key] = Job(key, label, done, failed, cancelled, background, effect)
         (self._background if background else self._foreground).submit(self._run, job, work)
         self.jobs_changed.emit()
 
@@ -128,6 +133,7 @@ class Runner(QObject):
                 return
             if error is None:
                 job.done(answer[0])
+                job.succeeded = True
             elif isinstance(error, InputError):
                 # The traceback would keep every array of the failed work alive.
                 (job.failed or self.failed.emit)(error.with_traceback(None))

@@ -145,7 +145,12 @@ class Session(QObject):
                 then()
 
         self.runner.submit(
-            key or ("write", path), write, written, label=tr("Saving {name}", name=name), failed=failed
+            key or ("write", path),
+            write,
+            written,
+            label=tr("Saving {name}", name=name),
+            failed=failed,
+            effect="file",
         )
 
     def open_file(self, path: Path) -> None:

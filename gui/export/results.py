@@ -112,7 +112,9 @@ class ResultExport:
         from gui.export.report import draw, save_report
 
         def work_then(work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
-            self._session.runner.submit(("report", path), work, done, label=tr("Writing the report"))
+            self._session.runner.submit(
+                ("report", path), work, done, label=tr("Writing the report"), effect="file"
+            )
 
         def draw_next(document: Document, images: list[QImage]) -> None:
             """One picture a turn, so that the window stays responsive and the work can be cancelled."""

@@ -1,4 +1,4 @@
-"""Knows whether the window's work is saved, and sees that it is not lost."""
+"""Saving and opening projects, and asking before unsaved work is discarded."""
 
 import time
 from collections.abc import Callable
@@ -13,12 +13,15 @@ from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from engine.core.progress import Progress
 from engine.core.text import shorten, tr
+from engine.io.origin import Stamp, stamp_of
 from engine.io.project import SUFFIX
 from gui import preferences
 from gui.pages import PAGES
 from gui.pages.base import PageStack
 from gui.project import recovery
-from gui.session import Session
+from gui.project.pending import JobWaiter, commit_typing
+from gui.runner import Job
+from gui.session import Offer, Session
 from gui.state import Aspect, State
 from gui.widgets.controls import styled
 from gui.widgets.file_dialogs import ask_to_save
@@ -43,17 +46,20 @@ class _Checkpoint:
 
 
 class ProjectController(QObject):
+    """Tracks one window's project file and unsaved changes, and keeps a recovery copy of those."""
+
     changed = Signal()
 
     def __init__(self, window: QWidget, session: Session, pages: PageStack) -> None:
         super().__init__(window)
         self._window, self._session, self.pages = window, session, pages
-        self.recovery = recovery.Recovery()
+        self.recovery = recovery.RecoveryFolder(self)
         self.path: Path | None = None
         self._saved = self._copied = _Checkpoint(None, {})
         # Work that came unsaved, after a crash or from another window, stays so until it is saved.
         self._came_unsaved = False
-        self._after_saving: Then | None = None
+        # Each project file as this window last read or wrote it.
+        self._stamps: dict[Path, Stamp] = {}
         self._offer_again = False
         session.guard = self.guard_table
         session.project_wanted.connect(self.open)
@@ -68,10 +74,6 @@ class ProjectController(QObject):
         workspace = self._session.workspace
         return self.path.name if self.path else workspace.state.table.name if workspace.is_open else ""
 
-    @property
-    def is_saving(self) -> bool:
-        return self._session.runner.is_running("save")
-
     def unsaved(self, only_table: bool = False) -> bool:
         return self._came_unsaved or self._differs(self._saved, only_table)
 
@@ -79,26 +81,84 @@ class ProjectController(QObject):
         self._saved, self._came_unsaved = self._checkpoint(), False
         self.changed.emit()
 
-    def ask_first(self, then: Then, only_table: bool = False) -> None:
-        """Do something that discards the work, once that is saved or the user has let it go."""
-        if self.is_saving:
-            self._after_saving = partial(self.ask_first, then, only_table)
-            return
-        if not self.unsaved(only_table):
+    def may_close(self, close: Then) -> bool:
+        """Return whether the window can close at once. If not, `close` follows when nothing would be lost."""
+        if not commit_typing(self._window, self._session):
+            return False
+        if any(job.effect for job in self._session.runner.jobs):
+            self._wait_to_close(partial(self.ask_first, close))
+        elif self.unsaved():
+            self.ask_first(close)
+        else:
+            return True
+        return False
+
+    def _wait_to_close(self, then: Then) -> None:
+        waiter = JobWaiter(self, self._session.runner, lambda job: bool(job.effect))
+
+        def stop() -> None:
+            for job in self._session.runner.jobs:
+                if job.effect:
+                    self._session.runner.drop(job.key)
             then()
+
+        def finished(succeeded: bool) -> None:
+            box.reject()
+            if succeeded:
+                then()
+
+        box = self._ask(
+            waiter.running[0].label + "…",
+            tr("The window will close when this is done."),
+            None,
+            (tr("Stop and close"), stop),
+        )
+        box.finished.connect(waiter.stop)
+        waiter.finished.connect(finished)
+
+    def _when_settled(self, then: Then) -> None:
+        """Go on once what was typed or pasted is in the table and any save has ended, unless they fail."""
+
+        def is_awaited(job: Job) -> bool:
+            return job.effect == "edit" or job.key == "save"
+
+        runner = self._session.runner
+        if not commit_typing(self._window, self._session):
             return
-        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText, text=self._question())
-        box.setInformativeText(tr("Otherwise your changes will be lost."))
+        if any(map(is_awaited, runner.jobs)):
+            waiter = JobWaiter(self, runner, is_awaited)
+            waiter.finished.connect(lambda succeeded: succeeded and self._when_settled(then))
+        else:
+            then()
+
+    def ask_first(self, then: Then, only_table: bool = False) -> None:
+        """Do something that discards the work, once that is saved or the user agrees to lose it."""
+
+        def ask() -> None:
+            if self.unsaved(only_table):
+                # The user can go on working during a long save, so the question may come again.
+                save = tr("Save"), partial(self.save, partial(self.ask_first, then, only_table))
+                detail = tr("Otherwise your changes will be lost.")
+                self._ask(self._question(), detail, save, (tr("Don't save"), then))
+            else:
+                then()
+
+        self._when_settled(ask)
+
+    def _ask(self, question: str, detail: str, safe: Offer | None, destructive: Offer) -> QMessageBox:
+        """Offer these answers and Cancel. Enter never gives the destructive one."""
+        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText, text=question)
+        box.setInformativeText(detail)
         roles = QMessageBox.ButtonRole
-        save = styled(QPushButton(tr("Save"), box), "primary")
-        box.addButton(save, roles.AcceptRole)
-        box.setDefaultButton(save)
-        discard = box.addButton(tr("Don't save"), roles.DestructiveRole)
-        box.setEscapeButton(box.addButton(tr("Cancel"), roles.RejectRole))
-        save.clicked.connect(lambda: self.save(then))
-        discard.clicked.connect(lambda: then())
+        box.addButton(destructive[0], roles.DestructiveRole).clicked.connect(lambda: destructive[1]())
+        box.setEscapeButton(default := box.addButton(tr("Cancel"), roles.RejectRole))
+        if safe:
+            box.addButton(default := styled(QPushButton(safe[0], box), "primary"), roles.AcceptRole)
+            default.clicked.connect(lambda: safe[1]())
+        box.setDefaultButton(default)
         box.finished.connect(box.deleteLater)
         box.open()
+        return box
 
     def _question(self) -> str:
         name = shorten(self.name, 60)
@@ -124,25 +184,48 @@ class ProjectController(QObject):
         ask_to_save(self._window, tr("Save the project"), stem, kinds, partial(self.save_to, then=then))
 
     def save_to(self, path: Path, then: Then | None = None) -> None:
-        checkpoint, self._after_saving = self._checkpoint(), then
+        def save_unless_changed() -> None:
+            if path != self.path or stamp_of(path) in (None, self._stamps.get(path)):
+                self._write(path, then)
+                return
+            self._ask(
+                tr("{name} has changed since you opened or saved it.", name=shorten(path.name, 60)),
+                tr("Another window or program has written to it. Replacing it loses those changes."),
+                (tr("Save as…"), partial(self.save_as, then)),
+                (tr("Replace"), partial(self._write, path, then)),
+            )
+
+        self._when_settled(save_unless_changed)
+
+    def _write(self, path: Path, then: Then | None) -> None:
+        checkpoint, write = self._checkpoint(), self._writer(path)
+
+        def work(progress: Progress) -> None:
+            write(progress)
+            # Not in `saved`: a save that is cancelled too late has still replaced the file.
+            self._stamps[path] = stamp_of(path)
 
         def saved() -> None:
             self.path, self._saved, self._came_unsaved = path, checkpoint, False
             preferences.remember_file(path)
             self.changed.emit()
-            then, self._after_saving = self._after_saving, None
             if then:
                 then()
 
-        self._session.write_file(path, self._writer(path), saved, key="save")
+        self._session.write_file(path, work, saved, key="save")
 
     def open(self, path: Path, recovering: bool = False) -> None:
-        def load(progress: Progress) -> "tuple[Opened | None, SavedUiState]":
+        def load(progress: Progress) -> "tuple[Stamp, Opened | None, SavedUiState]":
             from gui.project import snapshot
 
-            return snapshot.load(path, progress)
+            return stamp_of(path), *snapshot.load(path, progress)
 
-        def adopt(opened: Opened | None, ui: "SavedUiState") -> None:
+        def adopt(stamp: Stamp, opened: Opened | None, ui: "SavedUiState") -> None:
+            if stamp != stamp_of(path) and not recovering:
+                # It was written while the user was being asked, perhaps by their own answer.
+                self.open(path)
+                return
+            self._stamps[path] = stamp
             self.take(opened, ui.page, ui.pages)
             if recovering:
                 self.recovery.take_over(path)
@@ -180,24 +263,32 @@ class ProjectController(QObject):
             other.pages.current,
             other.pages.settings(),
         )
-        self.path, self._came_unsaved = other.path, unsaved
+        self.path, self._stamps, self._came_unsaved = other.path, other._stamps, unsaved
         self.changed.emit()
 
     def offer_recovery_at_start(self) -> None:
-        """A table that is being opened would sweep the offer away, so it is made again after that."""
+        """Opening a table would clear the offer, so it is made again after that."""
         self._offer_again = self._session.runner.is_running("open")
         self.offer_recovery()
+        known = self.recovery.orphans().keys()
+
+        def offer_any_new() -> None:
+            if self.recovery.orphans().keys() - known:
+                self.offer_recovery()
+
+        # A window that crashed on another computer just now cannot yet be told from a live one.
+        QTimer.singleShot(1000 * (recovery.STALE_SECONDS + recovery.HEARTBEAT_SECONDS), self, offer_any_new)
 
     def offer_recovery(self) -> None:
         if not (orphans := self.recovery.orphans()):
             return
-        newest = orphans[0]
+        newest = max(orphans, key=orphans.__getitem__)
 
         def discard() -> None:
-            recovery.remove(newest)
+            self.recovery.discard(newest)
             self.offer_recovery()
 
-        when = datetime.fromtimestamp(newest.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+        when = datetime.fromtimestamp(orphans[newest]).strftime("%Y-%m-%d %H:%M")
         self._session.alert(
             tr(
                 "Eigenlab did not close properly, and has kept your unsaved work on {name} from {when}.",
@@ -215,7 +306,7 @@ class ProjectController(QObject):
         if not self.unsaved():
             self._copied = self._checkpoint()
             self.recovery.clear()
-        elif self._differs(self._copied):
+        elif self._differs(self._copied) or not self.recovery.has_copy:
             self._copied, started = self._checkpoint(), time.monotonic()
 
             def copied(_: object) -> None:

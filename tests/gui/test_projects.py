@@ -1,5 +1,8 @@
 import json
 import os
+import sys
+import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
@@ -7,12 +10,17 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
 
-from engine.core.text import set_language
+from engine.core.notices import InputError
+from engine.core.text import Text, set_language
 from engine.io.project.file import open_project
 from gui import preferences
-from tests.gui.driver import loop_round, new_window
+from gui.app import switch_language
+from gui.project import recovery
+from gui.widgets.matrix_editor import MatrixEditor
+from tests.gui.driver import LEFT, App, cell, loop_round, new_window
 from tests.support import SAMPLE_FILES
 
 WINE, IRIS = SAMPLE_FILES / "wine.csv", SAMPLE_FILES / "iris.csv"
@@ -207,7 +215,7 @@ def test_the_copy_of_a_living_window_is_left_alone_and_goes_when_it_closes(app, 
     app.settle()
     folder = Path(preferences.settings().fileName()).parent
     assert len(list(folder.rglob("*.eigenlab"))) == 1
-    assert other().window.project.recovery.orphans() == []
+    assert other().window.project.recovery.orphans() == {}
     app.window.close()
     app.press("Don't save")
     assert list(folder.rglob("*.eigenlab")) == []
@@ -232,4 +240,223 @@ def test_a_copy_can_be_discarded(app, other):
     again = other()
     again.window.project.offer_recovery()
     again.press("Discard it")
-    assert (again.alert, again.window.project.recovery.orphans()) == ("", [])
+    assert (again.alert, again.window.project.recovery.orphans()) == ("", {})
+
+
+def from_another_computer(app, silent_for):
+    """Leave the copy under the lock of a process elsewhere, whose last heartbeat was so many seconds ago."""
+    app.window.project.copy_for_recovery()
+    app.settle()
+    (lock,) = Path(preferences.settings().fileName()).parent.rglob("*.lock")
+    lock.unlink()
+    lock.write_text("4321\npython\nlab-17\n0123456789abcdef\n")
+    os.utime(lock, (time.time() - silent_for,) * 2)
+    return lock
+
+
+def test_a_copy_from_another_computer_is_offered_once_its_heartbeat_has_stopped(app, other):
+    change_wine(app)
+    lock = from_another_computer(app, silent_for=2 * recovery.STALE_SECONDS)
+    again = other()
+    app.window.project.recovery.renew_lock()
+    again.window.project.offer_recovery()
+    assert again.alert == ""
+    os.utime(lock, (time.time() - 2 * recovery.STALE_SECONDS,) * 2)
+    again.window.project.offer_recovery()
+    again.press("Recover it")
+    assert again.workspace.state.recipe.scaling == "minmax"
+    assert again.window.project.recovery.has_copy and not lock.parent.exists()
+
+    # Had the first computer only been asleep, it now makes a copy of its own again.
+    app.window.project.recovery.renew_lock()
+    app.window.project.copy_for_recovery()
+    app.settle()
+    assert app.window.project.recovery.has_copy and other().window.project.recovery.orphans() == {}
+
+
+def test_a_copy_is_not_discarded_if_its_window_has_woken_since_the_offer(app, other):
+    change_wine(app)
+    from_another_computer(app, silent_for=2 * recovery.STALE_SECONDS)
+    again = other()
+    again.window.project.offer_recovery()
+    app.window.project.recovery.renew_lock()
+    again.press("Discard it")
+    assert app.window.project.recovery.has_copy
+
+
+def test_a_window_that_holds_its_lock_keeps_its_copy_however_long_it_is_silent(app, other):
+    change_wine(app)
+    app.window.project.copy_for_recovery()
+    app.settle()
+    (lock,) = Path(preferences.settings().fileName()).parent.rglob("*.lock")
+    os.utime(lock, (0, 0))
+    assert other().window.project.recovery.orphans() == {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "scalings"),
+    [("Cancel", ["robust"]), ("Replace", ["minmax"]), ("Save as…", ["robust", "minmax"])],
+)
+def test_a_project_that_another_window_has_saved_is_not_replaced_unasked(
+    app, other, tmp_path, answer, scalings
+):
+    app.open(WINE)
+    app.keys("Ctrl+S")
+    app.pick_file(tmp_path / "a.eigenlab")
+    second = other()
+    second.open(tmp_path / "a.eigenlab")
+    for scaling in ("Pareto", "Robust"):
+        second.choose(second.pca.controls.scaling, scaling)
+        second.keys("Ctrl+S")
+        assert not is_asking(second)
+
+    app.choose(app.pca.controls.scaling, "Min-max")
+    app.keys("Ctrl+S")
+    app.press(answer)
+    if answer == "Save as…":
+        app.pick_file(tmp_path / "b.eigenlab")
+    assert [open_project(path).recipe.scaling for path in sorted(tmp_path.glob("*.eigenlab"))] == scalings
+    assert app.window.project.unsaved() == (answer == "Cancel")
+
+
+def test_reopening_a_project_and_saving_first_shows_what_was_saved(app, tmp_path):
+    app.open(WINE)
+    app.window.project.save_to(tmp_path / "a.eigenlab")
+    app.settle()
+    app.choose(app.pca.controls.scaling, "Min-max")
+    app.open(tmp_path / "a.eigenlab")
+    app.press("Save")
+    assert app.workspace.state.recipe.scaling == "minmax" and not is_asking(app)
+
+
+@pytest.fixture
+def slow_disk(monkeypatch):
+    """Every file waits to be written until this event is set."""
+    ready, fsync = threading.Event(), os.fsync
+    monkeypatch.setattr(os, "fsync", lambda descriptor: ready.wait(30) and fsync(descriptor))
+    yield ready
+    ready.set()
+
+
+def press_now(app, text):
+    buttons = app.window.findChildren(QAbstractButton)
+    QTest.mouseClick(next(each for each in buttons if each.isVisible() and each.text() == text), LEFT)
+
+
+@pytest.mark.parametrize("stays", [False, True])
+def test_closing_waits_for_an_export_through_all_its_stages(app, tmp_path, slow_disk, stays):
+    app.open(SAMPLE_FILES / "five_by_three.csv")
+    app.window.exports.results().save_report(tmp_path / "report.html")
+    assert not app.window.close() and is_asking(app)
+    if stays:
+        press_now(app, "Cancel")
+    slow_disk.set()
+    app.settle()
+    assert (tmp_path / "report.html").exists()
+    assert app.window.isVisible() == stays and not is_asking(app)
+
+
+def test_an_export_can_be_stopped_to_close(app, tmp_path):
+    def endless(progress):
+        while True:
+            progress(0)
+            time.sleep(0.001)
+
+    app.session.write_file(tmp_path / "out.csv", endless)
+    app.window.close()
+    press_now(app, "Stop and close")
+    assert not app.window.isVisible()
+
+
+def test_the_window_stays_to_say_that_the_awaited_export_failed(app, tmp_path):
+    def fail(progress):
+        raise InputError(Text("There is no such file."))
+
+    app.session.write_file(tmp_path / "out.csv", fail)
+    app.window.close()
+    app.settle()
+    assert app.window.isVisible() and app.alert and not is_asking(app)
+
+
+def test_opening_another_table_waits_for_a_save(app, tmp_path, slow_disk, qtbot):
+    change_wine(app)
+    app.window.project.save_to(tmp_path / "a.eigenlab")
+    app.session.open_file(IRIS)
+    qtbot.waitUntil(lambda: not app.session.runner.is_running("open"))
+    assert app.workspace.state.table.name == "wine.csv"
+    slow_disk.set()
+    app.settle()
+    assert open_project(tmp_path / "a.eigenlab").recipe.scaling == "minmax"
+    assert (app.window.project.name, app.window.project.path) == ("iris.csv", None)
+
+
+def type_in_a_cell(app, text="77"):
+    table = app.go("data").table
+    app.click(table, cell(table, 0))
+    QTest.keyClicks(table, text[0])
+    QTest.keyClicks(table.box, text[1:])
+    return lambda: app.workspace.state.table.columns[0].values[0] == 77
+
+
+def type_a_name(app):
+    table = app.go("data").table
+    table.rename()
+    QTest.keyClicks(table.box, "size")
+    return lambda: app.workspace.state.table.columns[0].name == "size"
+
+
+def type_in_the_matrix(app, text="77"):
+    editor = app.go("matrix").findChild(MatrixEditor)
+    app.type(editor.boxes[0, 0], text)
+    return lambda: editor.matrix[0, 0] == 77
+
+
+@pytest.mark.parametrize("start_typing", [type_in_a_cell, type_a_name, type_in_the_matrix])
+@pytest.mark.parametrize("is_active", [True, False])
+def test_half_typed_text_is_entered_and_asked_about_on_closing(app, other, start_typing, is_active):
+    app.open(IRIS)
+    is_entered = start_typing(app)
+    if not is_active:
+        other()
+    assert not app.window.close()
+    assert is_entered() and is_asking(app)
+
+
+def test_a_half_typed_cell_is_asked_about_on_opening_another_table(app):
+    app.open(IRIS)
+    is_entered = type_in_a_cell(app)
+    app.open(WINE)
+    assert is_entered() and is_asking(app)
+
+
+def test_a_half_typed_matrix_is_saved(app, tmp_path):
+    type_in_the_matrix(app)
+    app.window.project.save_to(tmp_path / "a.eigenlab")
+    app.settle()
+    assert (
+        open_project(tmp_path / "a.eigenlab").window["pages"]["matrix"]["matrices"][0]["cells"][0][0] == "77"
+    )
+
+
+@pytest.mark.parametrize("start_typing", [type_in_a_cell, type_in_the_matrix])
+def test_refused_text_stops_the_first_attempt_to_close(app, start_typing):
+    app.open(IRIS)
+    start_typing(app, "seven(")
+    assert not app.window.close()
+    QApplication.processEvents()
+    assert app.window.close()
+
+
+def test_a_change_of_language_keeps_half_typed_text_and_the_project_file(app, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    before = new_window(qtbot)
+    before.window.project.save_to(tmp_path / "a.eigenlab")
+    before.settle()
+    type_in_the_matrix(before)
+    after = App(switch_language(before.window, "en"))
+    after.keys("Ctrl+S")
+    assert not is_asking(after)
+    assert (
+        open_project(tmp_path / "a.eigenlab").window["pages"]["matrix"]["matrices"][0]["cells"][0][0] == "77"
+    )
+    after.close()

@@ -108,7 +108,7 @@ class Edits:
         if always or (slow and (len(before) + CELLS_PER_COLUMN) * len(before.columns) > QUICK_CELLS):
             # A key of its own: a later edit must not take the place of this one.
             session.runner.submit(
-                object(), lambda _: change(before), finish, label=tr("Editing"), failed=refuse
+                object(), lambda _: change(before), finish, label=tr("Editing"), failed=refuse, effect="edit"
             )
             return
         try:
