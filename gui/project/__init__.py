@@ -1,1 +1,1 @@
-"""Keeping the user's work: saving and opening projects, asking before discarding, and recovery."""
+"""Saving and opening projects, asking before discarding, and recovery."""

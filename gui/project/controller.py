@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from gui.project.snapshot import SavedUiState
 
 Then = Callable[[], object]
-# A selection is too fleeting to be asked about, though it is saved with the rest.
+# The changes that count as unsaved work. A selection is saved too, but changes too often to ask about.
 WORK = Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW
 # Seconds between copies for recovery. A large table waits longer, so that copying takes a small share.
 COPY_EVERY, COPY_SHARE = 5, 1 / 30
@@ -39,7 +39,7 @@ COPY_EVERY, COPY_SHARE = 5, 1 / 30
 
 @dataclass(frozen=True)
 class _Checkpoint:
-    """The work at one moment: the table's, and that of each page that holds work of its own."""
+    """The state and the pages' own work at one moment, to compare with later."""
 
     state: State | None
     pages: dict[str, object]
@@ -127,7 +127,7 @@ class ProjectController(QObject):
             return
         if any(map(is_awaited, runner.jobs)):
             waiter = JobWaiter(self, runner, is_awaited)
-            waiter.finished.connect(lambda succeeded: succeeded and self._when_settled(then))
+            waiter.finished.connect(lambda succeeded: self._when_settled(then) if succeeded else None)
         else:
             then()
 
@@ -244,7 +244,7 @@ class ProjectController(QObject):
         )
 
     def take(self, opened: Opened | None, page: str, pages: dict[str, Any]) -> None:
-        """Put other work in the place of all that is here."""
+        """Replace the table and every page's settings."""
         workspace, chosen = self._session.workspace, self._session.page_was_chosen
         wanted = self.pages.current if chosen else page
         if opened:

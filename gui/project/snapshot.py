@@ -1,4 +1,4 @@
-"""From the window's state to a project, and back."""
+"""Converting the window's state to a project and back. It is imported on first use, as msgspec is."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
