@@ -47,7 +47,7 @@ class BarPlot(ListPlot[BarChart]):
         painter.setFont(font(11, strong=True))
         measure = painter.fontMetrics().horizontalAdvance
         plain = {
-            column: max(map(measure, [str(column.heading), *map(column.text, listed)])) + PAD
+            column: max(map(measure, [str(column.heading), *map(column.text, listed)])) + PAD + TIGHT
             for column in chart.columns
             if not column.has_bars
         }
@@ -55,7 +55,9 @@ class BarPlot(ListPlot[BarChart]):
         for column in chart.columns:
             area = QRectF(left, 0, plain.get(column, shared), HEADING)
             left = area.right()
-            self._draw_column(painter, chart, column, area.adjusted(0, 0, -GAP, 0), faint)
+            self._draw_column(
+                painter, chart, column, area.adjusted(0, 0, -GAP if column.has_bars else -PAD, 0), faint
+            )
 
     def _draw_column(
         self, painter: QPainter, chart: BarChart, column: BarColumn, heading: QRectF, faint: set[int]

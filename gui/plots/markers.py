@@ -6,22 +6,46 @@ from functools import lru_cache
 from math import ceil
 
 import numpy as np
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap, QTransform
+from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap, QPolygonF, QTransform
+from shiboken6 import wrapInstance
 
 from engine.core.arrays import Indices, Vector
 from gui.plots.paint import pen
 from gui.theme import colour
 
-# pyqtgraph's symbols, each with the size at which it looks as large as the circle.
+
+def _star(corners: int, radius: float, turn: float = 0.0, inner: float = 0.0) -> QPolygonF:
+    """A regular polygon with a corner `turn` degrees from the top or, with an inner radius, a star."""
+    radii = [radius, inner] * corners if inner else [radius] * corners
+    points = np.multiply(radii, np.exp(1j * np.radians(turn - 90 + np.linspace(0, 360, len(radii), False))))
+    return QPolygonF([QPointF(point.real, point.imag) for point in points.tolist()])
+
+
+def _cross(reach: float, arm: float) -> QPolygonF:
+    quarter = np.array([complex(-arm, -reach), complex(arm, -reach), complex(arm, -arm)])
+    return QPolygonF(
+        [QPointF(point.real, point.imag) for turns in range(4) for point in (quarter * 1j**turns).tolist()]
+    )
+
+
+# Each is sized to look as large as the circle, None, whose diameter is 1.
 # Seven against ten hues, so that seventy groups differ in one or the other.
-SHAPES = (("o", 1.0), ("t1", 1.12), ("s", 0.88), ("d", 1.35), ("t", 1.12), ("+", 1.2), ("star", 1.45))
+SHAPES = (
+    None,
+    _star(3, 0.68),
+    _star(4, 0.62, 45),
+    _star(4, 0.62),
+    _star(3, 0.68, 180),
+    _cross(0.6, 0.15),
+    _star(5, 0.72, inner=0.3),
+)
 
 
 @dataclass(frozen=True)
 class Marker:
+    """How a point is drawn. `shape` is an index into SHAPES."""
+
     shape: int
     fill: str
     size: float
@@ -31,8 +55,13 @@ class Marker:
     rim: float = 0.7
 
     def path(self) -> QPainterPath:
-        symbol, weight = SHAPES[self.shape % len(SHAPES)]
-        return QTransform.fromScale(self.size * weight, self.size * weight).map(QPainterPath(Symbols[symbol]))
+        path = QPainterPath()
+        if (corners := SHAPES[self.shape % len(SHAPES)]) is None:
+            path.addEllipse(QPointF(), 0.5, 0.5)
+        else:
+            path.addPolygon(corners)
+            path.closeSubpath()
+        return QTransform.fromScale(self.size, self.size).map(path)
 
     def draw(self, painter: QPainter, centre: QPointF) -> None:
         painter.setPen(
@@ -67,14 +96,12 @@ def draw_markers(painter: QPainter, x: Vector, y: Vector, kinds: Indices, marker
     scale = painter.deviceTransform().m11()
     sheet = _sprites(tuple(markers), scale)
     side = sheet.height()
-    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-    fragments.resize(len(kinds))
-    # Centre, source rectangle, scale, rotation and opacity.
-    fields = fragments.ndarray()
+    # Rows laid out as QPainter.PixmapFragment: centre, source rectangle, scale, rotation and opacity.
+    fields = np.empty((len(kinds), 10))
     fields[:] = 0, 0, 0, 0, side, side, 1 / scale, 1 / scale, 0, 1
     fields[:, 0], fields[:, 1], fields[:, 2] = x, y, kinds.astype(np.float64) * side
     painter.save()
     # Without it Qt copies each sprite to whole pixels, which is several times faster and sharper.
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawPixmapFragments(*fragments.drawargs(), sheet)  # type: ignore[call-arg]
+    painter.drawPixmapFragments(wrapInstance(fields.ctypes.data, QPainter.PixmapFragment), len(fields), sheet)  # type: ignore[arg-type]
     painter.restore()

@@ -123,7 +123,8 @@ class LineChart(Chart):
         left, right = self.x.position(np.array(self.x.limits or self.span)).tolist()
         bars = (0.7 * each.spacing for each in self.series if each.style == "bars")
         margin = max([0.03 * (right - left), *bars]) or 0.5
-        return left - margin, right + margin
+        # A limit is often a round number, whose label needs room.
+        return left - margin, right + margin * (2 if self.x.limits else 1)
 
     def extent(self) -> tuple[Range, Range]:
         """Return the ranges of positions to show, across and up."""
