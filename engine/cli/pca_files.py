@@ -6,9 +6,8 @@ from functools import cached_property
 
 from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column
-from engine.core.text import tr
 from engine.present.export import catalogue, conventions
-from engine.present.export.figures import figure_sheets, outline_sheet, trust_sheets
+from engine.present.export.figures import figure_sheets, outline_sheet, stability_sheets
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.script import Script, pca_script
 from engine.present.export.sheets import Sheet
@@ -18,7 +17,7 @@ from engine.present.report.document import Document
 from engine.present.report.pca import pca_report
 from engine.stats.pca import groups
 from engine.stats.pca.result import Result
-from engine.stats.validation.stability import Trust, assess
+from engine.stats.validation.stability import ComponentStability, assess
 
 
 class PcaFiles:
@@ -26,13 +25,13 @@ class PcaFiles:
         self._asked, self._arguments = Inquiry(result, recipe, arguments.level, new), arguments
 
     @cached_property
-    def _trust(self) -> Trust:
+    def _stability(self) -> ComponentStability:
         return assess(self._asked.result, self._asked.recipe)
 
     @cached_property
     def written(self) -> tuple[list[Sheet], list[object]]:
         """The sheets, and the notes that go with them."""
-        asked, arguments, trust = self._asked, self._arguments, self._trust
+        asked, arguments, stability = self._asked, self._arguments, self._stability
         result, recipe = asked.result, asked.recipe
         notes = conventions.notes(result, recipe)
         if arguments.clusters:
@@ -41,13 +40,18 @@ class PcaFiles:
             asked = replace(asked, result=result)
             notes.append(groups.clustering_method(result, recipe.seed))
         figures, reasons = figure_sheets(asked)
-        sheets = [*result_sheets(result, recipe), *figures, *trust_sheets(asked, trust, arguments.threshold)]
+        sheets = [
+            *result_sheets(result, recipe),
+            *figures,
+            *stability_sheets(asked, stability, arguments.threshold),
+        ]
         if arguments.full:
             sheets += [catalogue.scaled(asked), catalogue.reconstruction(asked)]
         if ellipses := outline_sheet(asked):
             sheets.append(ellipses)
         notes += [
-            tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust)),
+            verdicts.conclusion(stability),
+            *stability.dependence.notices,
             *reasons,
         ]
         if new := asked.new:
@@ -58,4 +62,4 @@ class PcaFiles:
         return pca_script(self._asked.result, self._asked.recipe)
 
     def report(self) -> Document:
-        return pca_report(self._asked, threshold=self._arguments.threshold, trust=self._trust)
+        return pca_report(self._asked, threshold=self._arguments.threshold, stability=self._stability)

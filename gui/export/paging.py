@@ -97,3 +97,5 @@ def _keep_together(text: QTextDocument, passage: list[Part]) -> None:
     else:
         (frame_format := first.frameFormat()).setPageBreakPolicy(NEW_PAGE)
         first.setFrameFormat(frame_format)
+    # Qt's partial layout after such a change can lose all the text that follows.
+    text.markContentsDirty(0, text.characterCount())

@@ -34,7 +34,7 @@ def _plot_of(content: object) -> Canvas:
     if isinstance(content, Scree):
         workspace = Workspace(Runner())
         workspace.adopt(Opened(State.fresh(content.result.table, content.recipe), Stages(), content.result))
-        (scree := ScreePlot(workspace, with_rules=True)).show_trust(content.trust)
+        (scree := ScreePlot(workspace, with_rules=True)).show_stability(content.stability)
         workspace.setParent(scree)
         return scree
     assert isinstance(content, Chart)

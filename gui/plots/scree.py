@@ -11,8 +11,8 @@ from engine.core.text import number, tr, trn
 from engine.present.charts.frame import Frame
 from engine.present.pca.verdicts import Verdict
 from engine.stats.pca.model import Model, component_name
-from engine.stats.pca.rules import broken_stick, kaiser_share
-from engine.stats.validation.stability import Trust
+from engine.stats.pca.retention import broken_stick, kaiser_share
+from engine.stats.validation.stability import ComponentStability
 from gui.plots.canvas import Canvas
 from gui.plots.legend import LINE, draw_line_keys
 from gui.plots.paint import HANDLE, RIGHT, draw_cut, draw_text, pen, point_at
@@ -41,8 +41,9 @@ class ScreePlot(Canvas):
         """`with_rules` trades the running total for the lines of every rule, on a scale that suits them."""
         super().__init__(tr("Scree plot"))
         self._with_rules = with_rules
-        self.trust: Trust | None = None
+        self.stability: ComponentStability | None = None
         self._verdicts: Sequence[Verdict] = ()
+        self._noise: Vector = np.zeros(0)
         self.setAccessibleDescription(
             tr("Drag the cut, or press Left and Right, to keep more or fewer components.")
         )
@@ -60,16 +61,19 @@ class ScreePlot(Canvas):
         super().restyle()
         self.y_axis.set_title(tr("Variance explained") if self.in_figure else "")
 
-    def show_trust(self, trust: Trust | None, verdicts: Sequence[Verdict] = ()) -> None:
-        self.trust, self._verdicts = trust, verdicts
+    def show_stability(self, stability: ComponentStability | None, verdicts: Sequence[Verdict] = ()) -> None:
+        self.stability, self._verdicts = stability, verdicts
+        # The noise in the changes of a series says nothing of these bars.
+        is_comparable = stability and stability.suggested is not None and not stability.dependence.on_changes
+        self._noise = stability.noise if stability and is_comparable else np.zeros(0)
         if self._workspace.is_open:
             self._refresh(Aspect.RESULT)
 
     def _rule_lines(self, model: Model) -> list[tuple[str, Vector, QPen]]:
         """The name, the shares of the variance and the pen of each line that the bars are held against."""
         hues, lines = theme().hues, []
-        if self.trust:
-            lines.append((tr("Noise (95%)"), self.trust.noise[: self._bars], pen(hues[4], 1.8)))
+        if len(self._noise):
+            lines.append((tr("Noise (95%)"), self._noise[: self._bars], pen(hues[4], 1.8)))
         if self._with_rules:
             lines.append(
                 (tr("Kaiser"), np.full(self._bars, kaiser_share(model)), pen(theme().text, 1.2, True))
@@ -139,9 +143,9 @@ class ScreePlot(Canvas):
             painter.drawEllipse(point, dot, dot)
 
     def _name_noise(self, painter: QPainter, frame: Frame) -> None:
-        if self.trust and self._bars > 1:
-            last = min(self._bars, len(self.trust.noise))
-            end = point_at(frame, last + 0.4, 100 * self.trust.noise[last - 1])
+        if len(self._noise) and self._bars > 1:
+            last = min(self._bars, len(self._noise))
+            end = point_at(frame, last + 0.4, 100 * self._noise[last - 1])
             painter.setFont(font(11))
             draw_text(
                 painter, QRectF(end.x() - 80, end.y() - 22, 80, 16), tr("noise"), theme().hues[4], RIGHT
@@ -162,13 +166,13 @@ class ScreePlot(Canvas):
             self.kept,
             share=share,
         )
-        if self.trust is None:
+        if self.stability is None or not len(self._noise):
             return kept
         noise = tr(
-            "Noise is the 95th percentile of {n} random tables, set again after the components that beat it.",
-            n=self.trust.repeats,
+            "Noise is the 95th percentile of {n} permuted tables.",
+            n=self.stability.repeats,
         )
-        return f"{kept} {noise}"
+        return f"{kept} {noise} {self.stability.dependence.assumption}"
 
     def _along(self, position: QPointF) -> float:
         return self.frame.to_data(position.x(), position.y())[0]

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
-from scipy import stats
 
 from engine.core.notices import InputError
 from engine.present.pca.readings import association_heat
@@ -64,10 +63,10 @@ def test_the_odd_sample_is_named_and_explained_however_many_components_are_kept(
 def test_library_size_is_taken_out_by_one_click(app, counts):
     app.open(counts)
     app.click(app.pca.tabs.buttons["trust"])
-    app.press("Use both")
-    logged = np.log1p(pd.read_csv(counts).filter(like="G"))
-    assert_allclose(app.result.inputs, stats.zscore(logged, axis=1, ddof=1))
-    assert app.pca.view("trust").sentences[0].text().startswith("PC1 leans on S3 (row 4)")
+    app.press("Scale the rows")
+    raw = pd.read_csv(counts).filter(like="G").to_numpy()
+    assert_allclose(app.result.inputs, raw / np.linalg.norm(raw, axis=1, keepdims=True))
+    assert app.pca.view("trust").sentences[0].text().startswith("PC1 is dominated by S3 (row 4)")
 
 
 def test_a_sample_sheet_is_joined_from_the_groups_tab_and_a_cell_plots_its_pair(app, counts, write):

@@ -45,7 +45,7 @@ def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_agai
     app.click(page.controls.flips[0])
     show(app, "outliers")
     app.choose(page.controls.scaling, "Min-max")
-    assert len(seen) == 1 and page.scree.trust is None
+    assert len(seen) == 1 and page.scree.stability is None
     show(app, "trust")
     assert len(seen) == 2
 
@@ -307,3 +307,32 @@ def test_a_group_can_be_picked_where_there_are_too_many_to_colour_by(app, tmp_pa
     assert not view.scores.chart.colouring.names
     app.choose(view.group, "farm 7")
     assert app.selected_rows() == [7, 507, 1007]
+
+
+def test_the_overview_names_both_rules_and_one_undoable_click_adopts_the_advice(app):
+    app.open_sample("wine")
+    view = app.pca.view("overview")
+    assert view.kept.text() == (
+        "5 kept by the default rule: 80% of the variance, in 2 to 10 components. "
+        "Parallel analysis suggests 3."
+    )
+    app.press("Keep 3")
+    assert app.result.model.kept == 3 and not view.adopt.isVisible()
+    assert view.kept.text().startswith("3 kept, by your choice.")
+    app.keys("Ctrl+Z")
+    assert app.result.model.kept == 5 and view.adopt.isVisible()
+
+
+def test_new_rows_beyond_a_limit_are_counted_listed_and_explained(app, write):
+    values = correlated(200, 6, noise=0.1)
+    open_values(app, write, values)
+    new = pd.DataFrame(np.tile(values.mean(axis=0), (5, 1)), columns=app.result.model.features)
+    new.loc[[1, 3], "x5"] += [5, 9]
+    app.pca.new_rows.place(write(new.assign(name=list("abcde")).to_csv(index=False), "new.csv"))
+    view = show(app, "outliers")
+    assert "fitted rows beyond a limit" in view.beyond.text()
+    assert "2 of 5 beyond a limit" in view.others_beyond.text() and not view.others.isVisible()
+    app.click(view.others_beyond)
+    assert view.others.sheet.columns[1][1].names == ["d", "b"]
+    app.click(view.others, cell(view.others, 1, 0))
+    assert view.subject.text().endswith("row 2") and view.q.listed[0] == 4

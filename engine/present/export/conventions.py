@@ -2,7 +2,7 @@
 
 from engine.core.recipe import Recipe
 from engine.core.text import tr, trn
-from engine.stats.pca.model import component_name
+from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, Model, component_name
 from engine.stats.pca.result import Result
 from engine.stats.prepare.scaling import SCALINGS
 
@@ -40,6 +40,19 @@ def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str
     return f"{rows} · {variables} · {scaling} ({divisors})"
 
 
+def kept_rule(model: Model, recipe: Recipe) -> str:
+    """Say which rule gave the number of components kept."""
+    if recipe.components is not None:
+        return tr("{n:,} kept, by your choice.", n=model.kept)
+    return tr(
+        "{n:,} kept by the default rule: {share:.0%} of the variance, in {fewest} to {most} components.",
+        n=model.kept,
+        share=DEFAULT_SHARE,
+        fewest=DEFAULT_FEWEST,
+        most=DEFAULT_MOST,
+    )
+
+
 def loadings_meaning(recipe: Recipe) -> str:
     if recipe.loadings_are_weights:
         return tr("Weights are unit eigenvectors, and loadings are the same numbers.")
@@ -62,7 +75,8 @@ def conventions(recipe: Recipe) -> list[str]:
 
 def notes(result: Result, recipe: Recipe) -> list[object]:
     """What should go with any table of its numbers."""
-    return [f"{result.table.name}: {headline(result, recipe)}", *conventions(recipe), *result.notices]
+    heading = f"{result.table.name}: {headline(result, recipe)}"
+    return [heading, kept_rule(result.model, recipe), *conventions(recipe), *result.notices]
 
 
 def sign_lines(recipe: Recipe) -> list[str]:

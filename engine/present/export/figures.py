@@ -11,12 +11,11 @@ from engine.present.charts.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, ra
 from engine.present.export import interpretation as sheets
 from engine.present.export.interpretation import Columns, Inquiry
 from engine.present.export.sheets import Sheet, words
-from engine.present.pca.cells import naming_column
-from engine.present.pca.verdicts import verdicts
+from engine.present.pca.verdicts import retention_rules, verdicts
 from engine.stats.pca.model import component_name
-from engine.stats.pca.rules import broken_stick, rules
+from engine.stats.pca.retention import broken_stick
 from engine.stats.pca.supplementary import grouping_columns
-from engine.stats.validation.stability import Trust
+from engine.stats.validation.stability import ComponentStability
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,8 @@ FIGURES = {
         Text("Associations with other columns"),
         Text(
             "The share of each component that a column accounts for (η² for groups, r² for numbers), with "
-            "the p-value of its F test."
+            "the p-value of its F test. The test takes the rows as independent, but for subjects, copies "
+            "and series, for which it uses the effective number of rows."
         ),
         sheets.associations,
     ),
@@ -150,21 +150,26 @@ def figure_sheets(asked: Inquiry, keys: Iterable[str] = FIGURES) -> tuple[list[S
     return made, reasons
 
 
-def trust_sheets(asked: Inquiry, trust: Trust, threshold: float) -> list[Sheet]:
+def stability_sheets(asked: Inquiry, stability: ComponentStability, threshold: float) -> list[Sheet]:
     model = asked.result.model
-    found = verdicts(model, trust, naming_column(asked.result.table, asked.recipe))
-    counts = rules(model, trust, threshold)
+    found = verdicts(asked.result, asked.recipe, stability)
+    counts = retention_rules(model, stability, threshold)
     judged = len(found)
     components: Columns = [
         ("component", words([component_name(index) for index in range(judged)])),
         ("explained_ratio", model.explained[:judged]),
-        ("noise_ratio", trust.noise[:judged]),
+        ("noise_ratio", stability.noise[:judged]),
         ("broken_stick_ratio", broken_stick(model)[:judged]),
-        ("swing_degrees", trust.swing),
-        ("heaviest_row", (trust.heaviest_row + 1).astype(float)),
-        ("heaviest_row_share", trust.heaviest_share),
+        ("swing_degrees", stability.bootstrap_angle),
+        ("heaviest_row", (stability.top_row + 1).astype(float)),
+        ("heaviest_row_share", stability.top_share),
         ("verdict", words([verdict.kind for verdict in found])),
         ("sentence", words([str(verdict.sentence) for verdict in found])),
+        ("tested_ratio", stability.tested[:judged]),
+        (
+            "assumption",
+            words([str(stability.dependence.obstacle or stability.dependence.assumption)] * judged),
+        ),
     ]
     suggested: Columns = [
         ("rule", words([rule.key for rule in counts])),

@@ -18,6 +18,7 @@ from engine.stats.pca import factors, groups, limits, outliers, quality, supplem
 from engine.stats.pca.model import DEFAULT_LEVEL, component_name
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.result import Result
+from engine.stats.validation.resampling import row_dependence
 
 Columns = list[tuple[str, Cells]]
 MOST_CORRELATED, MOST_PROFILED_CELLS = 1000, 1_000_000
@@ -191,10 +192,10 @@ def supplementary_groups(asked: Inquiry) -> Sheet:
     columns = supplementary.grouping_columns(asked.result, asked.recipe)
     if not columns:
         raise _no_groups()
-    found = []
+    found, dependence = [], row_dependence(asked.result, asked.recipe)
     for done, column in enumerate(columns):
         asked.progress(done / len(columns))
-        found.append(supplementary.group_centres(asked.result, column))
+        found.append(supplementary.group_centres(asked.result, column, dependence))
     owners = np.repeat(np.arange(len(columns)), [len(centres.names) for centres in found])
     figures: Columns = [
         ("column", Levels(owners, [column.name for column in columns])),
@@ -241,6 +242,7 @@ def associations(asked: Inquiry) -> Sheet:
         *by_component(found.r_squared, "r2_"),
         *by_component(found.adjusted, "adjusted_r2_"),
         *by_component(found.p_values, "p_"),
+        *by_component(found.effective_rows, "effective_rows_"),
     ]
     return Sheet("associations", columns)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr
-from engine.present.export.conventions import conventions, covariance_divisor, divisor, headline
+from engine.present.export.conventions import conventions, covariance_divisor, divisor, headline, kept_rule
 from engine.present.pca.cells import naming_column
 from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.new_rows import labelling_recipe
@@ -88,7 +88,8 @@ def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
 def as_text(result: Result, recipe: Recipe) -> str:
     lines = [f"{result.table.name}: {headline(result, recipe)}"]
     lines += [f"  - {notice}" for notice in result.notices]
-    lines += ["", *_variance_lines(result), "", *_weight_lines(result), "", *conventions(recipe)]
+    lines += ["", *_variance_lines(result), "", *_weight_lines(result), ""]
+    lines += [kept_rule(result.model, recipe), *conventions(recipe)]
     return "\n".join(lines)
 
 

@@ -119,7 +119,9 @@ def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatc
     count = min(max(result.model.kept, 5), result.model.rank, MOST_ASSOCIATED)
     found = associations(result, recipe, count, progress)
     shares = found.adjusted.clip(0)
-    order = np.argsort(-np.nan_to_num(shares) @ result.model.explained[:count], kind="stable")
+    # A column that few rows have can match them by chance, and explains nothing of the others.
+    strength = np.nan_to_num(shares) @ result.model.explained[:count] * found.coverage
+    order = np.argsort(-strength, kind="stable")
     own, ignored = order[~found.ignored[order]], order[found.ignored[order]]
     order = np.concatenate([own, ignored[: max(ROOMY_ASSOCIATIONS - len(own), 2)]])[:LEGIBLE_ASSOCIATIONS]
     caption = tr("Adjusted R²")

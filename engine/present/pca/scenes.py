@@ -11,12 +11,13 @@ from engine.core.arrays import Indices, Matrix
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
-from engine.core.table import Table
+from engine.core.table import Levels, Table
 from engine.core.text import number, shorten, tr, trn
 from engine.present.charts.cloud import Arrows, Cloud, Guests, Key, Threshold
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.outlines import Outline, ellipse
+from engine.present.export.sheets import Sheet, words
 from engine.present.pca.cells import naming_column, row_details
 from engine.present.pca.plots import (
     arrow_count,
@@ -158,6 +159,9 @@ class OutlierMap:
     distances: outliers.Distances
     # In the order of the cloud's guests.
     visitors: list[Visitors]
+    # For each of those, its rows beyond a limit, the worst first; and a table of them all, in that order.
+    beyond: list[Indices]
+    listing: Sheet | None
     # The index of the row that is furthest beyond a limit, if any is.
     furthest: int | None
 
@@ -190,7 +194,23 @@ def outlier_map(
         note=" ".join(map(str, outliers.method(model))),
     )
     cloud = dressed(cloud, result, recipe, replace(marks, outline=None))
-    return OutlierMap(cloud, result, found, others, int(worst[0]) if len(worst) else None)
+    beyond = [own.worst(len(own.t2)) for own in theirs]
+    listing = _listing(others, theirs, beyond) if any(map(len, beyond)) else None
+    return OutlierMap(cloud, result, found, others, beyond, listing, int(worst[0]) if len(worst) else None)
+
+
+def _listing(others: list[Visitors], distances: list[outliers.Distances], chosen: list[Indices]) -> Sheet:
+    names, numbers = list[str](), list[Matrix]()
+    for each, own, rows in zip(others, distances, chosen, strict=True):
+        positions, naming = each.placed.rows[rows], naming_column(each.placed.table, each.recipe)
+        names += naming.texts(positions) if naming else [""] * len(rows)
+        numbers.append(np.array([positions + 1, own.t2[rows], *([] if own.q is None else [own.q[rows]])]))
+    owners = Levels(
+        np.repeat(np.arange(len(others)), list(map(len, chosen))), [each.title for each in others]
+    )
+    row, *measures = zip([tr("Row"), "T²", "Q"], np.hstack(numbers), strict=False)
+    named = [(tr("Name"), words(names))] * any(names)
+    return Sheet("beyond_limits", [row, *named, *measures, (tr("From"), owners)])
 
 
 def _limit_lines(

@@ -1,4 +1,4 @@
-"""What the checks of engine.stats.validation.stability come to, in one plain sentence a component."""
+"""How many components each rule keeps, and a one-sentence verdict on each component."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -6,78 +6,144 @@ from math import ceil, log
 from typing import Literal
 
 from engine.core.notices import Remedy
-from engine.core.table import Column
-from engine.core.text import Plural, Text, shorten
+from engine.core.recipe import Recipe
+from engine.core.text import Plural, Text, number, shorten, tr
+from engine.present.pca.cells import naming_column
+from engine.stats.pca.library_size import are_whole
 from engine.stats.pca.model import Model, component_name
-from engine.stats.validation.stability import ROUNDING, Trust
+from engine.stats.pca.result import Result
+from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
+from engine.stats.validation.stability import ComponentStability, are_tied
 
-Kind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise"]
+# These words are written to the `verdicts` table, where programs read them.
+VerdictKind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested"]
 
-# Beyond this many degrees, resampling changes which variables a component seems to be about.
-STEADY_SWING = 30
-# A near-tie is this close, and passes Anderson's test of equality: χ² on two degrees of freedom, at 95%.
-TIED_RATIO, TIED_STATISTIC = 2 / 3, 5.991
-HEAVY_SHARE = 0.25
+# Beyond this many degrees, two directions seem to be about different variables.
+STABLE_ANGLE = 30
+# At this |r|, the row totals account for four fifths of a component.
 FOLLOWS_TOTALS = 0.9
-# Resamples of fewer rows repeat each other too much to show that a small component is steady.
+# Bootstrap samples of fewer rows repeat each other too much to show that a small component is stable.
 FEWEST_FOR_DETAIL = 10
 
 
 @dataclass(frozen=True)
+class RetentionRule:
+    """One way to decide how many components to keep."""
+
+    key: str
+    title: Text
+    explanation: Text
+    # None while it is not known, and where no test is valid.
+    count: int | None
+
+
+def retention_rules(
+    model: Model, stability: ComponentStability | None, threshold: float
+) -> list[RetentionRule]:
+    return [
+        RetentionRule(
+            "parallel",
+            Text("Parallel analysis"),
+            Text("Horn's test: components that explain more variance than in 95% of permuted tables."),
+            stability.suggested if stability else None,
+        ),
+        RetentionRule(
+            "kaiser",
+            Text("Kaiser"),
+            Text(
+                "Components whose eigenvalue is above the mean, here {mean}. "
+                "For z-scores that is 1, unless there are no more rows than variables.",
+                mean=number(kaiser_share(model) * model.eigenvalues[0] / model.explained[0]),
+            ),
+            count_above(model, kaiser_share(model)),
+        ),
+        RetentionRule(
+            "broken_stick",
+            Text("Broken stick"),
+            Text("Components longer than the pieces of a stick broken at random. It often keeps too few."),
+            count_above(model, broken_stick(model)),
+        ),
+        RetentionRule(
+            "threshold",
+            Text("{share:.0%} of the variance", share=threshold),
+            Text("The fewest components that together reach this share."),
+            count_reaching(model, threshold),
+        ),
+    ]
+
+
+def finding(stability: ComponentStability) -> Text:
+    """What parallel analysis found, as a heading."""
+    count = stability.suggested
+    if count is None:
+        return Text("No valid test of the components")
+    if not count:
+        return Text("No component beats noise")
+    if stability.dependence.on_changes:
+        return Plural(
+            "{n:,} component of the changes beats noise", "{n:,} components of the changes beat noise", count
+        )
+    return Plural("{n:,} component beats noise", "{n:,} components beat noise", count)
+
+
+def meaning(stability: ComponentStability) -> str:
+    """What that finding means, and what it assumes of the rows."""
+    if stability.dependence.obstacle:
+        return str(stability.dependence.obstacle)
+    if stability.suggested:
+        said = tr(
+            "By parallel analysis: to beat noise is to explain more variance than unrelated variables would."
+        )
+    else:
+        said = tr("By parallel analysis: unrelated variables would give components as large.")
+    return f"{said} {stability.dependence.assumption}"
+
+
+def method(stability: ComponentStability) -> str:
+    """How the test was made."""
+    if stability.suggested is None:
+        return ""
+    said = tr(
+        "From {n} permutations and {n} bootstrap samples (seed {seed}), each filled and scaled afresh.",
+        n=stability.repeats,
+        seed=stability.seed,
+    )
+    if stability.sample is None:
+        return said
+    rows, variables = stability.sample
+    if stability.extrapolated:
+        sample = tr("They use a sample of {rows:,} rows, extrapolated to the whole table.", rows=rows)
+    else:
+        sample = tr(
+            "They use a sample of {rows:,} rows and {variables:,} variables, and can miss a weak component.",
+            rows=rows,
+            variables=variables,
+        )
+    return f"{said} {sample}"
+
+
+def conclusion(stability: ComponentStability) -> str:
+    """The finding, its meaning and its method, as one paragraph."""
+    return f"{finding(stability)}. {meaning(stability)} {method(stability)}".strip()
+
+
+@dataclass(frozen=True)
 class Verdict:
-    kind: Kind
+    """The most serious thing that the tests found about one component."""
+
+    kind: VerdictKind
     sentence: Text
     # The position in the table of the row that the sentence names.
     row: int | None = None
     remedy: Remedy | None = None
 
 
-def suggestion(trust: Trust) -> Text:
-    if not trust.suggested:
-        return Text("No component beats noise")
-    return Plural("{n:,} component beats noise", "{n:,} components beat noise", trust.suggested)
-
-
-def meaning(trust: Trust) -> Text:
-    if not trust.suggested:
-        return Text("Unrelated variables would give components as large, so there is little to summarise.")
-    return Text(
-        "To beat noise is to sum up more variance than variables with nothing in common would by chance."
-    )
-
-
-def method(trust: Trust) -> Text:
-    if trust.sample and trust.scaled_up:
-        return Text(
-            "From {n} shuffles and {n} resamples of a sample of {rows:,} rows (seed {seed}), "
-            "with the noise and the swings scaled to the whole table.",
-            n=trust.repeats,
-            rows=trust.sample[0],
-            seed=trust.seed,
-        )
-    if trust.sample:
-        return Text(
-            "From {n} shuffles and {n} resamples of a sample of {rows:,} rows and {variables:,} variables "
-            "(seed {seed}), each filled and scaled afresh. A sample can miss a weak component.",
-            n=trust.repeats,
-            rows=trust.sample[0],
-            variables=trust.sample[1],
-            seed=trust.seed,
-        )
-    return Text(
-        "From {n} shuffles and {n} resamples of the table (seed {seed}), each filled and scaled afresh.",
-        n=trust.repeats,
-        seed=trust.seed,
-    )
-
-
-def verdicts(model: Model, trust: Trust, naming: Column | None = None) -> list[Verdict]:
-    """`naming` is the column that holds the rows' names."""
-    return [_verdict(model, trust, component, naming) for component in range(len(trust.swing))]
+def verdicts(result: Result, recipe: Recipe, stability: ComponentStability) -> list[Verdict]:
+    return [_verdict(result, recipe, stability, component) for component in range(len(stability.top_row))]
 
 
 def in_brief(found: list[Verdict]) -> list[Verdict]:
-    """Say a tie once, and a run of components that are mere noise in one sentence."""
+    """Say a tie once, and a run of components that are mere noise in one sentence. Omit the untested."""
 
     def is_mere_noise(index: int) -> bool:
         return str(found[index].sentence) == str(_mere_noise(index, index).sentence)
@@ -86,7 +152,66 @@ def in_brief(found: list[Verdict]) -> list[Verdict]:
     for merged, run in groupby(range(len(found)), is_mere_noise):
         places = list(run)
         brief += [_mere_noise(places[0], places[-1])] if merged else [found[index] for index in places]
-    return list({str(verdict.sentence): verdict for verdict in brief}.values())
+    return list({str(each.sentence): each for each in brief if each.kind != "untested"}.values())
+
+
+def _verdict(result: Result, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
+    model, name, rows = result.model, component_name(component), stability.effective_rows[component]
+    if len(model.features) == 1:
+        return Verdict(
+            "noise", Text("{name} is the one variable itself: there is nothing to combine.", name=name)
+        )
+    if stability.suggested is None:
+        return Verdict("untested", Text("{name} has no verdict: no test is valid for these rows.", name=name))
+    tie, is_noise = _tie(model, component, rows), component >= stability.suggested
+    if tie and tie.kind == "arbitrary":
+        return tie
+    angle = max(ceil(stability.bootstrap_angle[component] - 1e-4), 1)
+    # Behind unstable components, a stable one is what is left over, not a detail.
+    is_stable = (stability.bootstrap_angle[stability.suggested : component + 1] <= STABLE_ANGLE).all()
+    is_detail = bool(is_stable and not tie and rows >= FEWEST_FOR_DETAIL)
+    if stability.angle_to_changes is not None:
+        # The changes have components of their own, in an order of their own.
+        apart = stability.angle_to_changes[component]
+        if apart > STABLE_ANGLE and not is_noise:
+            drift = Text(
+                "{name} is {angle:.0f}° from the components of the changes that beat noise, so it may show "
+                "only drift: do not interpret it.",
+                name=name,
+                angle=apart,
+            )
+            return Verdict("drift", drift)
+        is_noise, is_detail = bool(apart > STABLE_ANGLE), False
+    if stability.library_size[component] >= FOLLOWS_TOTALS and (is_detail or not is_noise):
+        return _library_size(result, component, stability.library_size[component])
+    # In a wide table, components of noise go to the noisiest rows one by one, however ordinary those are.
+    if stability.dominated[component] and not (is_noise and model.count <= len(model.features)):
+        return _dominated(result, recipe, stability, component)
+    if is_noise and not is_detail:
+        return _mere_noise(component, component)
+    if is_noise:
+        detail = Text(
+            "{name} is too small to beat noise, but stable to within {angle}° in the bootstrap: "
+            "it is worth plotting, as a detail.",
+            name=name,
+            angle=angle,
+        )
+        return Verdict("noise", detail)
+    if tie:
+        return tie
+    if angle > STABLE_ANGLE:
+        loose = Text(
+            "{name} beats noise, but the bootstrap turns it by up to {angle}°: read only its broad pattern.",
+            name=name,
+            angle=angle,
+        )
+        return Verdict("loose", loose)
+    sound = Text(
+        "{name} beats noise, and the bootstrap turns it by under {angle}°: it can be trusted.",
+        name=name,
+        angle=angle,
+    )
+    return Verdict("sound", sound)
 
 
 def _mere_noise(first: int, last: int) -> Verdict:
@@ -101,55 +226,13 @@ def _mere_noise(first: int, last: int) -> Verdict:
     return Verdict("noise", run)
 
 
-def _verdict(model: Model, trust: Trust, component: int, naming: Column | None) -> Verdict:
-    """The gravest finding speaks."""
-    name, swing = component_name(component), ceil(trust.swing[component] - 1e-4) or 1
-    if len(model.features) == 1:
-        return Verdict(
-            "noise", Text("{name} is the one variable itself: there is nothing to combine.", name=name)
-        )
-    tie, is_noise = _tie(model, component), component >= trust.suggested
-    if tie and tie.kind == "arbitrary":
-        return tie
-    # In a wide table, components of noise go to the noisiest rows one by one, however ordinary those are.
-    if not (is_noise and model.count <= len(model.features)) and (
-        pull := _pull(model, trust, component, naming)
-    ):
-        return pull
-    if is_noise and (tie or swing > STEADY_SWING or model.count < FEWEST_FOR_DETAIL):
-        return _mere_noise(component, component)
-    if is_noise:
-        detail = Text(
-            "{name} is too small to beat noise, but steady to within {swing}°: "
-            "it is worth plotting, as a detail.",
-            name=name,
-            swing=swing,
-        )
-        return Verdict("noise", detail)
-    if trust.with_totals[component] >= FOLLOWS_TOTALS:
-        return _size(model, trust, component)
-    if tie:
-        return tie
-    if swing > STEADY_SWING:
-        loose = Text(
-            "{name} beats noise, but resampling swings it by up to {swing}°: read only its broad pattern.",
-            name=name,
-            swing=swing,
-        )
-        return Verdict("loose", loose)
-    sound = Text(
-        "{name} beats noise, and resampling moves it by under {swing}°: it can be trusted.",
-        name=name,
-        swing=swing,
-    )
-    return Verdict("sound", sound)
-
-
-def _tie(model: Model, component: int) -> Verdict | None:
-    if (other := _nearest_neighbour(model, component)) is None:
+def _tie(model: Model, component: int, rows: float) -> Verdict | None:
+    values = model.eigenvalues
+    if not (others := [other for other in (component - 1, component + 1) if 0 <= other < model.rank]):
         return None
-    first, second = sorted((component, other))
-    ratio = float(model.eigenvalues[second] / model.eigenvalues[first])
+    nearest = min(others, key=lambda other: abs(log(values[other] / values[component])))
+    first, second = sorted((component, nearest))
+    ratio = float(values[second] / values[first])
     names = {"first": component_name(first), "second": component_name(second)}
     if ratio > 1 - ROUNDING:
         exact = Text(
@@ -159,55 +242,43 @@ def _tie(model: Model, component: int) -> Verdict | None:
             **names,
         )
         return Verdict("arbitrary", exact)
-    if ratio > TIED_RATIO and (model.count - 1) * log((1 + ratio) ** 2 / (4 * ratio)) < TIED_STATISTIC:
-        near = Text("{first} and {second} are nearly tied: read their plane, not their directions.", **names)
-        return Verdict("tied", near)
-    return None
+    near = Text("{first} and {second} are nearly tied: read their plane, not their directions.", **names)
+    return Verdict("tied", near) if are_tied(ratio, rows) else None
 
 
-def _pull(model: Model, trust: Trust, component: int, naming: Column | None) -> Verdict | None:
-    row, share = int(trust.heaviest_row[component]), float(trust.heaviest_share[component])
-    if not _is_pulled(share, model.count):
-        return None
+def _dominated(result: Result, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
+    row, naming = int(stability.top_row[component]), naming_column(result.table, recipe)
     which = Text("row {row:,}", row=row + 1)
     if naming and naming.text(row):
         which = Text("{label} (row {row:,})", label=shorten(naming.text(row)), row=row + 1)
     sentence = Text(
-        "{name} leans on {row}, which alone gives {share:.0%} of it: check that row.",
+        "{name} is dominated by {row}, which contributes {share:.0%} of it: check that row.",
         name=component_name(component),
         row=which,
-        share=share,
+        share=stability.top_share[component],
     )
     return Verdict("pulled", sentence, row)
 
 
-def _size(model: Model, trust: Trust, component: int) -> Verdict:
-    remedy = Remedy(Text("Use SNV"), recipe={"scaling": "snv"})
-    advice = Text("To take that out, scale the rows: SNV or unit-length rows.")
-    if trust.of_counts and not model.transform.log:
-        # Without the logarithm, the few largest counts would decide everything.
-        remedy = Remedy(Text("Use both"), recipe={"scaling": "snv", "log": True, "plus_one": True})
-        advice = Text("For counts, take log(x + 1) and scale the rows by SNV.")
+def _library_size(result: Result, component: int, correlation: float) -> Verdict:
+    """Offer only a preparation whose outcome does not change when a row is multiplied by a constant."""
+    transform, values = result.model.transform, result.values
+    remedy: Remedy | None = None
+    if transform.rows and not transform.plus_one and (transform.rows == "snv" or not transform.log):
+        advice = Text("The rows are scaled already, so the totals are confounded with another difference.")
+    elif not are_whole(values[:1]) and values.min() > 0:
+        advice = Text("Logarithms followed by SNV take that out.")
+        remedy = Remedy(Text("Use log and SNV"), recipe={"scaling": "snv", "log": True, "plus_one": False})
+    else:
+        # After log(x + 1), small counts still tell the size, whatever is then done to the rows.
+        advice = Text(
+            "Unit-length rows, without a logarithm, take that out, but favour the abundant variables."
+        )
+        remedy = Remedy(Text("Scale the rows"), recipe={"scaling": "unit", "log": False, "plus_one": False})
     sentence = Text(
-        "{name} follows the rows' totals (|r| = {r:.2f}), so it may show only their size, such as "
-        "library size. {advice}",
+        "{name} follows the raw row totals (|r| = {r:.2f}), so it may show only library size. {advice}",
         name=component_name(component),
-        r=float(trust.with_totals[component]),
+        r=correlation,
         advice=advice,
     )
     return Verdict("size", sentence, remedy=remedy)
-
-
-def _nearest_neighbour(model: Model, component: int) -> int | None:
-    others = [other for other in (component - 1, component + 1) if 0 <= other < model.rank]
-    values = model.eigenvalues
-    return min(others, key=lambda other: abs(log(values[other] / values[component])), default=None)
-
-
-def _is_pulled(share: float, count: int) -> bool:
-    """Whether one row's share is large, and larger than normal scores give once in 100 (Grubbs's test)."""
-    if share < HEAVY_SHARE or count < 4:
-        return False
-    from scipy.special import betaincinv
-
-    return bool(share * count / (count - 1) > betaincinv(0.5, (count - 2) / 2, 1 - 0.01 / count))

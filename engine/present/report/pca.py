@@ -15,18 +15,16 @@ from engine.core.text import number, shorten, tr, trn
 from engine.present.charts.chart import Chart
 from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
-from engine.present.export.conventions import divisor_line, headline, sign_lines
+from engine.present.export.conventions import divisor_line, headline, kept_rule, sign_lines
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.summary import strongest_weights, variance_rows
 from engine.present.pca import readings, scenes, verdicts
-from engine.present.pca.cells import naming_column
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
 from engine.stats.pca import outliers
 from engine.stats.pca.model import DEFAULT_SHARE, component_name
 from engine.stats.pca.result import Result
-from engine.stats.pca.rules import rules
-from engine.stats.validation.stability import Trust, assess
+from engine.stats.validation.stability import ComponentStability, assess
 
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
 HORN = (
@@ -39,30 +37,30 @@ HORN = (
 class Scree:
     result: Result
     recipe: Recipe
-    trust: Trust
+    stability: ComponentStability
 
 
 def pca_report(
     asked: Inquiry,
     scores: scenes.Biplot | None = None,
     threshold: float = DEFAULT_SHARE,
-    trust: Trust | None = None,
+    stability: ComponentStability | None = None,
 ) -> Document:
-    """`scores` is the score plot as the user has it, and `trust` is given if it is known already."""
+    """`scores` is the score plot as the user has it, and `stability` is given if it is known already."""
     result, recipe, table = asked.result, asked.recipe, asked.result.table
-    trust = trust or assess(result, recipe, portion(asked.progress, 0, 0.6))
+    stability = stability or assess(result, recipe, portion(asked.progress, 0, 0.6))
     asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
-    methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, trust)]))
+    methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
     company = scenes.Company(asked.new.table if asked.new else None)
     scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
     sections = [
-        Section(tr("Findings"), _findings(result, recipe, trust, threshold)),
+        Section(tr("Findings"), _findings(result, recipe, stability, threshold)),
         Section(tr("Methods"), [methods, Paragraph(HORN, quiet=True), *data.references(result.model.filler)]),
         data.data_section(table, result.rows, variables),
-        data.notices_section(result.notices),
-        Section(tr("Figures"), _pictures(asked, scores, trust)),
+        data.notices_section((*result.notices, *stability.dependence.notices)),
+        Section(tr("Figures"), _pictures(asked, scores, stability)),
         Section(tr("Variance"), _variance(result)),
         Section(tr("Weights and loadings"), _weights(asked)),
         Section(tr("Outliers"), _outliers(result, recipe, asked, new=False)),
@@ -74,18 +72,21 @@ def pca_report(
     return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
 
 
-def _findings(result: Result, recipe: Recipe, trust: Trust, threshold: float) -> list[Block]:
-    counts = [[rule.title, rule.explanation, rule.count] for rule in rules(result.model, trust, threshold)]
-    judged = verdicts.verdicts(result.model, trust, naming_column(result.table, recipe))
-    finding = tr("{finding}. {method}", finding=verdicts.suggestion(trust), method=verdicts.method(trust))
+def _findings(result: Result, recipe: Recipe, stability: ComponentStability, threshold: float) -> list[Block]:
+    counts = [
+        [rule.title, rule.explanation, "–" if rule.count is None else rule.count]
+        for rule in verdicts.retention_rules(result.model, stability, threshold)
+    ]
+    judged = verdicts.in_brief(verdicts.verdicts(result, recipe, stability))
     return [
-        Paragraph(f"{finding} {verdicts.meaning(trust)}"),
-        Bullets([each.sentence for each in verdicts.in_brief(judged)]),
+        Paragraph(verdicts.conclusion(stability)),
+        *[Bullets([each.sentence for each in judged])] * bool(judged),
         Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
+        Paragraph(kept_rule(result.model, recipe)),
     ]
 
 
-def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
+def _fit(result: Result, recipe: Recipe, stability: ComponentStability) -> list[str]:
     model = result.model
     shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
     kept = trn(
@@ -95,24 +96,26 @@ def _fit(result: Result, recipe: Recipe, trust: Trust) -> list[str]:
         share=model.cumulative[model.kept - 1],
         shares=shares + ", …" * (model.kept > 5),
     )
+    tested = tr(
+        "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations) supported retaining "
+        "{n}, and stability was assessed from {repeats} bootstrap samples.",
+        repeats=stability.repeats,
+        n=stability.suggested,
+    )
     return [
         tr("Principal components were computed from the centred data."),
         divisor_line(recipe),
         *sign_lines(recipe),
         kept,
-        tr(
-            "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations), continued on the "
-            "residuals of the accepted components with random sign flips, supported retaining "
-            "{n}, and stability was assessed from {repeats} bootstrap resamples.",
-            repeats=trust.repeats,
-            n=trust.suggested,
-        ),
+        kept_rule(model, recipe),
+        *[tested] * (stability.suggested is not None),
+        str(stability.dependence.obstacle or stability.dependence.assumption),
         *[tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")] * recipe.varimax,
         data.software(recipe),
     ]
 
 
-def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block]:
+def _pictures(asked: Inquiry, scores: scenes.Biplot, stability: ComponentStability) -> list[Block]:
     result, recipe = asked.result, asked.recipe
     loadings = readings.coefficients(result.model, recipe, True, asked.progress)
     shown = loadings.chart()
@@ -121,7 +124,7 @@ def _pictures(asked: Inquiry, scores: scenes.Biplot, trust: Trust) -> list[Block
             scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
         ),
         lambda: Picture(
-            Scree(result, recipe, trust),
+            Scree(result, recipe, stability),
             tr("Each component's share of the variance, against what noise and the other rules give."),
             85,
         ),

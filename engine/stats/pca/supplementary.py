@@ -15,6 +15,8 @@ from engine.stats.pca.analysis import apply
 from engine.stats.pca.quality import share, squares_between
 from engine.stats.pca.result import Result
 from engine.stats.pca.solver import NULL_SHARE
+from engine.stats.validation.dependence import Dependence
+from engine.stats.validation.resampling import Correlogram, row_dependence
 
 MOST_GROUPS = 5000
 
@@ -72,7 +74,7 @@ class Centres:
     v_test: Matrix
 
 
-def group_centres(result: Result, column: Column) -> Centres:
+def group_centres(result: Result, column: Column, dependence: Dependence) -> Centres:
     model, names = result.model, column.levels.names
     codes = column.levels.codes[result.rows].astype(np.intp) + 1
     sizes = np.bincount(codes, minlength=len(names) + 1)[1:]
@@ -87,6 +89,12 @@ def group_centres(result: Result, column: Column) -> Centres:
     distances = np.square(centres).sum(axis=1, keepdims=True)
     distances[distances < NULL_SHARE * model.eigenvalues[0]] = 0
     chance = np.outer((model.count - sizes) / (model.count - 1) / sizes, model.squares[: model.kept])
+    if not dependence.independent:
+        correlogram = Correlogram(dependence)
+        own = correlogram.of_groups(column.levels.codes[result.rows])
+        chance *= correlogram.design_effect(own, _autocorrelations(result, correlogram, model.kept))
+    if dependence.on_changes or dependence.obstacle:
+        chance[:] = np.nan
     return Centres(
         [names[code] for code in present.tolist()],
         sizes,
@@ -105,16 +113,30 @@ class Associations:
     r_squared: Matrix
     # Less what that many groups would account for by chance.
     adjusted: Matrix
-    # Of the F test.
+    # Of the F test; NaN for series that wander, where it is not valid.
     p_values: Matrix
+    # How many independent rows the test is worth.
+    effective_rows: Matrix
+    # The share of the fitted rows that have a number in the column, or a group with other rows: (columns,).
+    coverage: Vector
     # Which columns are merely left out of the fit, not groups or labels.
     ignored: Mask
 
 
-def _between_groups(result: Result, column: Column, count: int) -> tuple[Vector, int, int]:
-    """Return η² on the first components, and the numbers of rows and groups behind it."""
+def _autocorrelations(result: Result, correlogram: Correlogram, count: int) -> Matrix:
+    return np.array([*map(correlogram.of_numbers, result.score_columns(range(count)))])
+
+
+def _pooled_codes(result: Result, column: Column) -> Indices:
+    """Put the groups of a single row together in one. Each would explain its own row perfectly."""
     codes = column.levels.codes[result.rows].astype(np.intp)
-    seen = np.flatnonzero(codes >= 0) if column.missing else slice(None)
+    is_alone = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)
+    return np.where(is_alone, len(column.levels.names), codes)
+
+
+def _between_groups(result: Result, codes: Indices, count: int) -> tuple[Vector, int, int]:
+    """Return η² on the first components, and the numbers of rows and groups behind it."""
+    seen = np.flatnonzero(codes >= 0) if codes.min() < 0 else slice(None)
     codes = codes[seen]
     if not len(codes):
         return np.full(count, np.nan), 0, 0
@@ -135,20 +157,35 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
                 "To look for a batch effect, join a sample sheet."
             )
         )
-    explained = np.empty((len(names), count))
-    rows, terms = np.ones((2, len(names), 1))
+    dependence = row_dependence(result, recipe)
+    correlogram = Correlogram(dependence)
+    of_scores = _autocorrelations(result, correlogram, count)
+    explained, design_effects = np.ones((2, len(names), count))
+    rows, terms, alone = *np.ones((2, len(names), 1)), np.zeros(len(names))
     for index, column in enumerate(groups):
         progress(index / len(names))
-        explained[index], rows[index], kinds = _between_groups(result, column, count)
-        terms[index] = kinds - 1
+        codes = _pooled_codes(result, column)
+        explained[index], rows[index], kinds = _between_groups(result, codes, count)
+        terms[index], alone[index] = kinds - 1, np.count_nonzero(codes == len(column.levels.names))
+        # Whether the subjects themselves differ is a question about the rows within them.
+        if not dependence.independent and role_of(column, recipe) is not Role.SUBJECT:
+            design_effects[index] = correlogram.design_effect(correlogram.of_groups(codes), of_scores)
     for index, numeric in enumerate(numbers, len(groups)):
         progress(index / len(names))
         correlations, rows[index] = correlations_with(result, numeric, count)
         explained[index] = np.square(correlations)
-    spare = np.where((terms > 0) & (rows - terms > 1), rows - terms - 1, np.nan)
-    adjusted = 1 - (1 - explained) * (rows - 1) / spare
-    ignored = np.array([role_of(column, recipe) is Role.SUPPLEMENTARY for column in (*groups, *numbers)])
-    return Associations(names, explained, adjusted, betainc(spare / 2, terms / 2, 1 - explained), ignored)
+        if not dependence.independent:
+            own = correlogram.of_numbers(numeric.values[result.rows])
+            design_effects[index] = correlogram.design_effect(own, of_scores)
+    effective = rows / design_effects
+    spare = np.where((terms > 0) & (effective - terms > 1), effective - terms - 1, np.nan)
+    adjusted = 1 - (1 - explained) * (effective - 1) / spare
+    p_values = betainc(spare / 2, terms / 2, 1 - explained)
+    if dependence.on_changes or dependence.obstacle:
+        p_values[:] = np.nan
+    ignored = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    coverage = (rows[:, 0] - alone) / len(result.rows)
+    return Associations(names, explained, adjusted, p_values, effective, coverage, ignored)
 
 
 def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Result | None:

@@ -1,194 +1,231 @@
-"""How many components beat noise, and how far each can be trusted."""
+"""How many components exceed noise, by parallel analysis, and how stable each is, by the bootstrap."""
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
-from engine.core.arrays import Indices, Vector, blocks, in_turn
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_turn
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe
+from engine.stats.pca.library_size import library_size_correlations
 from engine.stats.pca.model import Model
 from engine.stats.pca.quality import variable_deviations
 from engine.stats.pca.result import Result
-from engine.stats.validation.deflation import remainder
-from engine.stats.validation.replicates import (
-    MOST_ROWS,
-    Replicator,
-    leading_axes,
-    matched_cosines,
-    replicator_for,
-    variance_shares,
-)
+from engine.stats.pca.retention import ROUNDING, leading_run
+from engine.stats.validation.dependence import Dependence
+from engine.stats.validation.resampling import Correlogram, Resampler, resampler_for, row_dependence
 
-# The components whose steadiness is measured.
-MOST_JUDGED = 20
-# The noise in a remainder is itself estimated, so a component has to exceed it by this factor.
-CLEARANCE = 1.1
-# From this many non-negative variables, a row's total is taken for its size, as a library's is.
-FEWEST_FOR_TOTALS = 50
-# Differences smaller than this share are rounding error.
-ROUNDING = 1e-9
+# Nobody interprets more components than this, and each costs time in the bootstrap.
+MOST_ASSESSED = 20
+# Up to this many variables, or three times as many rows, a full eigendecomposition beats subspace iteration.
+SMALL_SIDE = 100
+# Eigenvalues further apart than this ratio are not called tied, however few the rows.
+TIED_RATIO = 2 / 3
+# The 95th percentile of χ² on two degrees of freedom, for Anderson's test.
+TIED_STATISTIC = 5.991
+# One row dominates a component if it contributes this share, and is an outlier at this level.
+DOMINANT_SHARE, GRUBBS_LEVEL = 0.25, 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Trust:
-    # The share of the variance that noise stays under, 19 times in 20, for each leading component.
+class ComponentStability:
+    """The tests of a PCA's first k components. Vectors are (k,) unless they say otherwise."""
+
+    # What is assumed of the rows, and whether it was their changes that were tested.
+    dependence: Dependence
+    # Each component's share of the variance in what was tested, and its 95th percentile in noise: (≥ k,).
+    tested: Vector
     noise: Vector
-    # How many components beat it before the first that does not.
-    suggested: int
-    # For each judged component: the degrees that it stays within in 19 of 20 resamples; the position in the
-    # table of the row that adds most to it; and that row's share of it.
-    swing: Vector
-    heaviest_row: Indices
-    heaviest_share: Vector
-    # For each judged component, |r| with the rows' totals. Zeros where those are no measure of size.
-    with_totals: Vector
-    # Whether the cells are whole numbers.
-    of_counts: bool
+    # How many components exceed noise before the first that does not. None where no test is valid.
+    suggested: int | None
+    # The degrees that a component stays within in 95% of bootstrap samples.
+    bootstrap_angle: Vector
+    # The degrees between a component and those of the changes that exceed noise, if changes were tested.
+    angle_to_changes: Vector | None
+    effective_rows: Vector
+    # The table position of the row that contributes most, its share, and whether that dominates.
+    top_row: Indices
+    top_share: Vector
+    dominated: Mask
+    # |r| with the raw row totals; zeros unless the table holds counts or intensities.
+    library_size: Vector
     repeats: int
-    # The rows and variables that the replicates were made from, where that was not all of them.
+    # The numbers of rows and variables tested, where that was a sample.
     sample: tuple[int, int] | None
-    # Whether the noise of that sample has been scaled to the whole table, and held against it.
-    scaled_up: bool
+    # Whether the noise in that sample was extrapolated to all the rows.
+    extrapolated: bool
     seed: int
 
 
-def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Trust:
-    random = np.random.default_rng(recipe.seed)
-    replicator = replicator_for(result, recipe, random)
-    noise, suggested = parallel_analysis(replicator, result.model.rank, random, portion(progress, 0, 0.3))
-    scaled_up = _can_scale_up(replicator, result.model)
-    if scaled_up:
-        even = 1 / len(result.model.features)
-        noise = even + (noise - even) * np.sqrt(len(replicator.values) / result.model.count)
-        suggested = leading_run(result.model.explained[: len(noise)] > noise + ROUNDING)
-    noise, suggested = look_further(
-        replicator, result.model, noise, suggested, random, portion(progress, 0.3, 0.5)
-    )
-    judged = min(result.model.rank, MOST_JUDGED, *replicator.values.shape)
-    swing = _swings(replicator, result.model, judged, random, portion(progress, 0.5, 0.9))
-    rows, shares = _heaviest_rows(result, judged, portion(progress, 0.9, 1))
-    count, width = replicator.values.shape
-    sample = None if (count, width) == result.values.shape else (count, width)
-    totals = _correlations_with_totals(result, judged)
-    of_counts = not (replicator.values % 1 > 0).any()
-    return Trust(
+def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> ComponentStability:
+    """Run every test. Where the rows allow no valid one, the shares and angles are NaN."""
+    model, random = result.model, np.random.default_rng(recipe.seed)
+    dependence = row_dependence(result, recipe)
+    resampler = resampler_for(result, recipe, dependence, random)
+    count = min(model.rank, MOST_ASSESSED, *resampler.values.shape)
+    tested = noise = angles = np.full(count, np.nan)
+    suggested, angle_to_changes = None, None
+    if extrapolated := _can_extrapolate(resampler, model):
+        tested = model.explained
+    if dependence.obstacle is None:
+        observed, noise = parallel_analysis(resampler, random, portion(progress, 0, 0.4))
+        if extrapolated:
+            even = 1 / len(model.features)
+            noise = even + (noise - even) * np.sqrt(len(resampler.values) / model.count)
+        tested, noise = (tested if extrapolated else observed)[: model.rank], noise[: model.rank]
+        suggested = leading_run(tested[: len(noise)] > noise + ROUNDING)
+        # A few spare axes, so that the last one assessed can find its match further down.
+        axes = model.weights_of(range(min(count + 5, model.rank, *resampler.values.shape)))[
+            resampler.variables
+        ]
+        axes = _unit_columns(axes)
+        angles = _bootstrap_angles(resampler, axes, count, random, portion(progress, 0.4, 0.9))
+        if dependence.on_changes:
+            accepted = _leading_axes(resampler.observed, axes)[:, :suggested]
+            angle_to_changes = _degrees(np.linalg.norm(accepted.T @ axes[:, :count], axis=0))
+        else:
+            angles = _for_all_rows(angles, resampler.dependence, dependence)
+    rows, shares = _top_contributors(result, count, portion(progress, 0.9, 1))
+    return ComponentStability(
+        dependence,
+        tested,
         noise,
         suggested,
-        swing,
+        angles,
+        angle_to_changes,
+        _effective_rows(result, dependence, count),
         rows,
         shares,
-        totals,
-        of_counts,
-        replicator.repeats,
-        sample,
-        scaled_up,
+        _dominates(shares, model.count),
+        library_size_correlations(result, count),
+        resampler.repeats,
+        resampler.values.shape if resampler.is_sample else None,
+        extrapolated,
         recipe.seed,
     )
 
 
-def _can_scale_up(replicator: Replicator, model: Model) -> bool:
-    """Whether a sample of the rows tells what noise reaches in all of them.
-
-    Shuffled variables of equal variance tend to even shares, at least as fast as 1/√n falls.
-    """
-    count, width = replicator.values.shape
-    if (
-        count == model.count
-        or width < len(model.features)
-        or replicator.filling is not None
-        or replicator.transform.rows
-    ):
-        return False
-    deviations = variable_deviations(model)
-    return bool(np.ptp(deviations) <= 1e-6 * deviations.max())
-
-
-def _percentile_95(replicates: list[Vector]) -> Vector:
-    """Of m replicates, the one that a further replicate exceeds with probability 1/20 exactly."""
-    return np.asarray(np.sort(replicates, axis=0)[-((len(replicates) + 1) // 20)])
-
-
 def parallel_analysis(
-    replicator: Replicator, rank: int, random: np.random.Generator, progress: Progress = unwatched
-) -> tuple[Vector, int]:
-    """Return the shares of variance that noise reaches, and how many leading components exceed them.
+    resampler: Resampler, random: np.random.Generator, progress: Progress = unwatched
+) -> tuple[Vector, Vector]:
+    """Return the components' shares of the variance, and their 95th percentiles in permuted tables.
 
-    Shares, not eigenvalues, because shuffling changes the total variance under a row scaling or a filling.
+    Horn (1965), Psychometrika 30, by permutation as in Buja and Eyuboglu (1992), Multivariate Behavioral
+    Research 27. Shares stand in for eigenvalues, since a row scaling or a filling changes the total variance.
     """
     shares = []
-    for done in range(replicator.repeats):
-        progress(done / replicator.repeats)
-        shares.append(variance_shares(replicator.centred(replicator.shuffled(random)))[:rank])
-    noise = _percentile_95(shares)
-    observed = variance_shares(replicator.observed)[:rank]
-    return noise, leading_run(observed > noise + ROUNDING)
+    for done in range(resampler.repeats):
+        progress(done / resampler.repeats)
+        shares.append(_variance_shares(resampler.centred(resampler.permuted(random))))
+    return _variance_shares(resampler.observed), _percentile_95(shares)
 
 
-def look_further(
-    replicator: Replicator,
-    model: Model,
-    noise: Vector,
-    accepted: int,
-    random: np.random.Generator,
-    progress: Progress = unwatched,
-) -> tuple[Vector, int]:
-    """Take out the accepted components and test what is left, until no more pass."""
-    centred, gaps, noise = replicator.observed, np.isnan(replicator.values), noise.copy()
-    while 0 < accepted < MOST_JUDGED and (left := remainder(centred, gaps, accepted)):
-        shares = []
-        for _ in range(replicator.repeats):
-            progress(accepted / MOST_JUDGED)
-            shares.append(left.null_shares(random))
-        ratios = (CLEARANCE * _percentile_95(shares) / left.shares)[: len(noise) - accepted]
-        # As a multiple of the component's own share, which for a sample is not quite the one tested.
-        tested = slice(accepted, accepted + len(ratios))
-        noise[tested] = ratios * model.explained[tested]
-        if not (passed := leading_run(ratios < 1)):
-            break
-        accepted += passed
-    return noise, accepted
+def _can_extrapolate(resampler: Resampler, model: Model) -> bool:
+    """Whether a sample of the rows tells what noise reaches in all of them.
+
+    Permuted variables of equal variance tend to even shares, at least as fast as 1/√n falls.
+    """
+    count, width = resampler.values.shape
+    if count == model.count or width < len(model.features) or not resampler.dependence.independent:
+        return False
+    deviations = variable_deviations(model)
+    are_equal = np.ptp(deviations) <= 1e-6 * deviations.max()
+    return bool(are_equal) and resampler.filling is None and not resampler.transform.rows
 
 
-def leading_run(passed: np.ndarray) -> int:
-    return int(np.append(passed, False).argmin())
+def _percentile_95(draws: list[Vector]) -> Vector:
+    """Of m draws, the one that a further draw exceeds with probability 1/20 exactly."""
+    return np.asarray(np.sort(draws, axis=0)[-((len(draws) + 1) // 20)])
 
 
-def _swings(
-    replicator: Replicator, model: Model, judged: int, random: np.random.Generator, progress: Progress
+def _variance_shares(centred: Matrix) -> Vector:
+    """Return each component's share of the variance, falling: (n, p) -> (min(n, p),)."""
+    tall = centred if len(centred) >= centred.shape[1] else centred.T
+    squares = np.linalg.eigvalsh(tall.T @ tall)[::-1].clip(0)
+    return np.asarray(squares / (squares.sum() or 1))
+
+
+def _bootstrap_angles(
+    resampler: Resampler, axes: Matrix, count: int, random: np.random.Generator, progress: Progress
 ) -> Vector:
-    # A few spare axes, so that the last one judged can find its match further down.
-    reference = model.weights_of(range(min(judged + 5, model.rank, *replicator.values.shape)))[
-        replicator.variables
-    ]
-    reference = reference / np.maximum(np.linalg.norm(reference, axis=0), 1e-300)
+    """Return the 95th percentile of the angles between the first axes and their bootstrap matches."""
     angles = []
-    for done in range(replicator.repeats):
-        progress(done / replicator.repeats)
-        axes = leading_axes(replicator.centred(replicator.resampled(random)), reference)
-        angles.append(np.degrees(np.arccos(matched_cosines(axes, reference[:, :judged]))))
-    swing = _percentile_95(angles)
-    # Small angles shrink with the root of the number of rows. A large one says nothing of the whole table.
-    return np.where(swing < 45, swing * np.sqrt(len(replicator.values) / model.count), swing)
+    for done in range(resampler.repeats):
+        progress(done / resampler.repeats)
+        found = _leading_axes(resampler.centred(resampler.bootstrapped(random)), axes)
+        angles.append(_degrees(matched_cosines(found, axes[:, :count])))
+    return _percentile_95(angles)
 
 
-def _heaviest_rows(result: Result, judged: int, progress: Progress) -> tuple[Indices, Vector]:
-    rows, largest = np.zeros(judged, np.int64), np.zeros(judged)
-    for part in in_turn(blocks(len(result.rows), judged), progress):
-        sizes = np.abs(result.model.project(result.inputs[part], range(judged)))
+def _for_all_rows(angles: Vector, sample: Dependence, whole: Dependence) -> Vector:
+    """Small angles shrink as 1/√n, counted in subjects if there are any. From 45° they say nothing."""
+    part = sample.count / whole.count if whole.clusters is None else len(sample.sizes) / len(whole.sizes)
+    return np.where(angles < 45, angles * np.sqrt(part), angles)
+
+
+def _leading_axes(centred: Matrix, guess: Matrix) -> Matrix:
+    """Return as many leading eigenvectors as `guess` has columns: (n, p), (p, k) -> (p, k)."""
+    count, width = guess.shape[1], centred.shape[1]
+    if width <= SMALL_SIDE:
+        return np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    if len(centred) <= 3 * SMALL_SIDE:
+        return _unit_columns(centred.T @ np.linalg.eigh(centred @ centred.T)[1][:, ::-1][:, :count])
+    basis = guess
+    for _ in range(3):
+        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+    scores = centred @ basis
+    return np.asarray(basis @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1])
+
+
+def matched_cosines(axes: Matrix, reference: Matrix) -> Vector:
+    """Pair each reference axis in turn with the nearest free axis, of either sign: two of (p, k) -> (k,)."""
+    closeness = np.abs(reference.T @ axes)
+    cosines = np.zeros(len(closeness))
+    for index, row in enumerate(closeness):
+        nearest = row.argmax()
+        cosines[index], closeness[:, nearest] = row[nearest], 0
+    return cosines
+
+
+def _unit_columns(axes: Matrix) -> Matrix:
+    return np.asarray(axes / np.maximum(np.linalg.norm(axes, axis=0), np.finfo(float).tiny))
+
+
+def _degrees(cosines: Vector) -> Vector:
+    return np.asarray(np.degrees(np.arccos(cosines.clip(0, 1))))
+
+
+def _effective_rows(result: Result, dependence: Dependence, count: int) -> Vector:
+    if dependence.independent:
+        return np.full(count, float(result.model.count))
+    correlogram = Correlogram(dependence)
+    each = np.array([*map(correlogram.of_numbers, result.model.project(result.inputs, range(count)).T)])
+    return np.asarray(result.model.count / np.array([correlogram.design_effect(own, own) for own in each]))
+
+
+def _top_contributors(result: Result, count: int, progress: Progress) -> tuple[Indices, Vector]:
+    rows, largest = np.zeros(count, np.int64), np.zeros(count)
+    for part in in_turn(blocks(len(result.rows), count), progress):
+        sizes = np.abs(result.model.project(result.inputs[part], range(count)))
         better = sizes.max(axis=0) > largest
         rows[better], largest[better] = (part.start + sizes.argmax(axis=0))[better], sizes.max(axis=0)[better]
-    return result.rows[rows], np.square(largest) / result.model.squares[:judged]
+    return result.rows[rows], np.square(largest) / result.model.squares[:count]
 
 
-def _correlations_with_totals(result: Result, judged: int) -> Vector:
-    model, step = result.model, max(len(result.rows) // MOST_ROWS, 1)
-    values = result.values[::step]
-    if model.transform.rows or values.shape[1] < FEWEST_FOR_TOTALS or len(values) < 8 or values.min() < 0:
-        return np.zeros(judged)
-    totals = model.transform.logged(values.sum(axis=1))
-    if np.ptp(totals) <= 1e-6 * np.abs(totals).max():
-        return np.zeros(judged)
-    with np.errstate(all="ignore"):
-        scores = model.project(result.inputs[::step], range(judged))
-        return np.nan_to_num(np.abs(np.corrcoef(totals, scores.T)[0, 1:]))
+def _dominates(shares: Vector, rows: int) -> Mask:
+    """Whether one row's share is large, and an outlier by the test of Grubbs (1969), Technometrics 11."""
+    if shares.max(initial=0) < DOMINANT_SHARE or rows < 4:
+        return np.zeros(len(shares), bool)
+    from scipy.special import betaincinv
+
+    critical = betaincinv(0.5, (rows - 2) / 2, 1 - GRUBBS_LEVEL / rows) * (rows - 1) / rows
+    return np.asarray((shares >= DOMINANT_SHARE) & (shares > critical))
+
+
+def are_tied(ratio: float, rows: float) -> bool:
+    """Whether two eigenvalues, the smaller `ratio` times the larger, cannot be told apart.
+
+    Anderson (1963), Annals of Mathematical Statistics 34.
+    """
+    return ratio > TIED_RATIO and (rows - 1) * log((1 + ratio) ** 2 / (4 * ratio)) < TIED_STATISTIC

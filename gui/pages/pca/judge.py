@@ -1,6 +1,5 @@
 """Runs parallel analysis and the bootstrap behind everything else, for the views that show them."""
 
-from importlib import import_module
 from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,9 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.notices import InputError
 from engine.core.progress import Progress
-from engine.present.pca.cells import naming_column
 from engine.present.pca.verdicts import Verdict, verdicts
-from engine.stats.validation.stability import Trust, assess
+from engine.stats.validation.stability import ComponentStability, assess
 from gui.state import Aspect
 from gui.workspace import Workspace
 
@@ -25,7 +23,7 @@ class Judge(QObject):
         super().__init__(parent)
         self._workspace = workspace
         # None until the answer for the workspace's result is in.
-        self.trust: Trust | None = None
+        self.stability: ComponentStability | None = None
         self.verdicts: list[Verdict] = []
         self.problem: InputError | None = None
         # Each fit has a scaler of its own, which keeping or flipping components leaves alone.
@@ -55,9 +53,9 @@ class Judge(QObject):
             self._workspace.runner.drop(self)
             self._fit = None
             self._take(None)
-        elif self.trust and Aspect.RESULT in aspects:
+        elif self.stability and Aspect.RESULT in aspects:
             # A row may have been renamed.
-            self._take(self.trust)
+            self._take(self.stability)
 
     def _start(self, aspects: Aspect) -> None:
         # Opening a table shows the page, which can bring us here before the change itself does.
@@ -68,17 +66,14 @@ class Judge(QObject):
         self._fit = result.model.scaler
         way_clear.clear()
 
-        def work(progress: Progress) -> Trust:
+        def work(progress: Progress) -> ComponentStability:
             def patiently(share: float) -> None:
                 progress(share)
                 while not way_clear.wait(0.05):
                     progress(share)
 
             patiently(0)
-            trust = assess(result, recipe, patiently)
-            # Some verdicts need it, and it is too slow to load on the UI thread.
-            import_module("scipy.special")
-            return trust
+            return assess(result, recipe, patiently)
 
         self._workspace.runner.submit(
             self,
@@ -88,9 +83,8 @@ class Judge(QObject):
             background=True,
         )
 
-    def _take(self, trust: Trust | None, problem: InputError | None = None) -> None:
-        self.trust, self.verdicts, self.problem = trust, [], problem
-        if trust and (result := self._workspace.result):
-            naming = naming_column(result.table, self._workspace.fitted_recipe)
-            self.verdicts = verdicts(result.model, trust, naming)
+    def _take(self, stability: ComponentStability | None, problem: InputError | None = None) -> None:
+        self.stability, self.verdicts, self.problem = stability, [], problem
+        if stability and (result := self._workspace.result):
+            self.verdicts = verdicts(result, self._workspace.fitted_recipe, stability)
         self.changed.emit()

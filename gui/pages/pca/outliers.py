@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr, trn
@@ -20,11 +21,12 @@ from gui.plots.follower import Follower, Same
 from gui.plots.scores import company_of
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.controls import ElidedLabel, button, described, label
+from gui.widgets.controls import ElidedLabel, button, described, label, literal
 from gui.widgets.layouts import card, column, holding, row, split, titled
+from gui.widgets.sheet_table import SheetTable
 
-# A row that had no say in the fit: the title of its kind, the rows placed with it, and its index among them.
-Visitor = tuple[str, Result, int]
+# Rows outside the fit: the title of their kind, all the rows placed with them, and their indices among those.
+Visitor = tuple[str, Result, tuple[int, ...]]
 
 
 class _Map(CloudPlot):
@@ -47,6 +49,15 @@ class OutliersView(QWidget):
         self.plot = _Map(tr("Outlier map"), workspace)
         self.plot.guest_clicked.connect(self._choose_visitor)
         self.beyond = button("", "", self._select_beyond, "link")
+        listing = tr(
+            "These rows are not in the fit. Select some in the list to see which variables make them odd."
+        )
+        self.others_beyond = button("", listing, self._toggle_list, "link")
+        self.others = SheetTable(tr("Rows outside the fit that are beyond a limit"), workspace.runner)
+        self.others.rows_chosen.connect(self._choose_listed)
+        self._copy = self.others.copy_button()
+        self._list_open = False
+        self._show_list()
         self.subject = ElidedLabel(look="heading")
         self.subject.setIndent(TIGHT)
         self.t2, self.q = BarPlot(tr("Parts of T²")), BarPlot(tr("Parts of Q"))
@@ -57,7 +68,15 @@ class OutliersView(QWidget):
         blame = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
-        body = holding(column((self.plot, 1), self.method, gap=0))
+        body = holding(
+            column(
+                (self.plot, 2),
+                row(self.others_beyond, None, self._copy),
+                (self.others, 1),
+                self.method,
+                gap=0,
+            )
+        )
         chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (blame, 9))))
         Follower(
@@ -86,7 +105,17 @@ class OutliersView(QWidget):
         self.plot.show_chart(found.cloud, keep_view=same and not self.plot.following)
         count = int(np.count_nonzero(found.distances.beyond))
         select = trn("Select the {n:,} row beyond a limit", "Select the {n:,} rows beyond a limit", count)
-        self.beyond.setText(select if count else tr("No row is beyond a limit"))
+        none = tr("No row is beyond a limit")
+        if found.visitors:
+            select = trn(
+                "Select the {n:,} fitted row beyond a limit",
+                "Select the {n:,} fitted rows beyond a limit",
+                count,
+            )
+            none = tr("No fitted row is beyond a limit")
+        self.beyond.setText(select if count else none)
+        self.others.show_sheet(found.listing)
+        self._show_list()
         self.beyond.setEnabled(count > 0)
         chance = 1 - self._workspace.state.view.marks.level
         tip = tr("Even among ordinary rows, about {share:.0%} pass each limit by chance.", share=chance)
@@ -99,7 +128,41 @@ class OutliersView(QWidget):
         self._found = self._visitor = None
         self.plot.show_nothing(reason)
         self.beyond.hide()
+        self._show_list()
         self.method.clear()
+
+    def _show_list(self) -> None:
+        """Say how many new and excluded rows are beyond a limit, and list them on request."""
+        found = self._found
+        counts = [
+            tr(
+                "{kind} · {n:,} of {all:,} beyond a limit",
+                kind=each.title,
+                n=len(rows),
+                all=len(each.placed.rows),
+            )
+            for each, rows in (zip(found.visitors, found.beyond, strict=True) if found else ())
+        ]
+        can_list = found is not None and found.listing is not None
+        shown = can_list and self._list_open
+        self.others_beyond.setText(literal("\n".join(counts) + (" ▾" if shown else " ▸") * can_list))
+        self.others_beyond.setAccessibleName(" ".join(counts) or self.others.accessibleName())
+        self.others_beyond.setVisible(bool(counts))
+        self.others_beyond.setEnabled(can_list)
+        self.others.setVisible(shown)
+        self._copy.setVisible(shown)
+
+    def _toggle_list(self) -> None:
+        self._list_open = not self._list_open
+        self._show_list()
+
+    def _choose_listed(self, lines: Indices) -> None:
+        """Of a selection that mixes new and excluded rows, explain the first kind."""
+        for kind, rows in enumerate(self._found.beyond if self._found else ()):
+            if len(chosen := rows[lines[(lines >= 0) & (lines < len(rows))]]):
+                self._choose_visitor((kind, *chosen.tolist()))
+                return
+            lines = lines - len(rows)
 
     def _select_beyond(self) -> None:
         if self._found and len(self._found.result.table) == len(self._workspace.state.table):
@@ -113,11 +176,11 @@ class OutliersView(QWidget):
     def _forget_visitor(self, aspects: Aspect) -> None:
         self._visitor = None
 
-    def _choose_visitor(self, guest: tuple[int, int] | None) -> None:
+    def _choose_visitor(self, guest: tuple[int, ...] | None) -> None:
         self._visitor = None
         if guest and self._found and self._found.result is self._workspace.result:
             kind = self._found.visitors[guest[0]]
-            self._visitor = kind.title, kind.placed, guest[1]
+            self._visitor = kind.title, kind.placed, guest[1:]
         self._blame.refresh()
 
     def _show_blame(self, blamed: tuple[str, list[BarChart]]) -> None:
@@ -142,9 +205,11 @@ def _blame(
     """Explain the visitor that was clicked, or else the selection, or else the row furthest out."""
     selection, visitor, furthest = asked
     if visitor:
-        kind, placed, index = visitor
-        subject = tr("{kind}, row {row:,}", kind=kind, row=int(placed.rows[index]) + 1)
-        return subject, blame_rankings(result, placed, np.array([index]), progress)
+        kind, placed, indices = visitor
+        subject = tr("{kind}, row {row:,}", kind=kind, row=int(placed.rows[indices[0]]) + 1)
+        if len(indices) > 1:
+            subject = tr("{kind}, the mean of {n:,} rows", kind=kind, n=len(indices))
+        return subject, blame_rankings(result, placed, np.array(indices), progress)
     selected = np.flatnonzero(selection.value[result.rows])
     rows = selected if len(selected) or furthest is None else np.array([furthest])
     rankings = blame_rankings(result, result, rows, progress)

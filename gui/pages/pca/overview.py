@@ -4,21 +4,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr
+from engine.present.export.conventions import kept_rule
 from engine.present.pca.plots import weights_chart
-from engine.present.pca.verdicts import meaning, suggestion
+from engine.present.pca.verdicts import finding, meaning
 from gui.pages.pca.views import Surroundings
 from gui.plots.bars import BarPlot
 from gui.plots.follower import Follower
 from gui.plots.scores import ScorePlot
-from gui.plots.scree import ScreePlot
-from gui.widgets.controls import button, described
-from gui.widgets.layouts import row, split, titled
+from gui.plots.scree import ScreePlot, keep_components, kept_components
+from gui.state import Aspect
+from gui.theme import TIGHT
+from gui.widgets.controls import button, described, label
+from gui.widgets.layouts import column, holding, row, split, titled
 
 
 class Overview(QWidget):
     def __init__(self, around: Surroundings) -> None:
         super().__init__()
-        workspace, self._judge = around.session.workspace, around.judge
+        self._workspace, self._judge = (workspace := around.session.workspace), around.judge
         self.scores, self.scree, self.weights = (
             ScorePlot(workspace),
             ScreePlot(workspace),
@@ -35,6 +38,12 @@ class Overview(QWidget):
             essence=lambda result, recipe: result.model.eigenvectors,
         )
         self.suggestion = button("", "", lambda: around.show_view("trust"), "link")
+        self.kept = label(look="small", wrap=True)
+        self.kept.setIndent(TIGHT)
+        self.adopt = button(
+            "", tr("Keep as many components as parallel analysis suggests"), self._adopt, "link"
+        )
+        scree = holding(column((self.scree, 1), row((self.kept, 1), self.adopt, gap=TIGHT), gap=0))
 
         scores_tip = tr("Each point is a row, placed by its scores on the components shown.")
         scree_tip = tr(
@@ -44,24 +53,42 @@ class Overview(QWidget):
         weights_tip = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
         beside = split(
             Qt.Orientation.Vertical,
-            (titled(tr("Variance explained"), scree_tip, self.scree, self.suggestion), 1),
+            (titled(tr("Variance explained"), scree_tip, scree, self.suggestion), 1),
             (titled(tr("Weights"), weights_tip, self.weights), 1),
         )
         scores = titled(tr("Scores"), scores_tip, self.scores, self.scores.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (scores, 13), (beside, 7))))
         self._judge.serve(self)
-        self._judge.changed.connect(self._show_trust)
-        self._show_trust()
+        self._judge.changed.connect(self._show_stability)
+        workspace.watch(self, Aspect.RESULT, lambda aspects: self._show_kept())
+        self._show_stability()
 
-    def _show_trust(self) -> None:
-        trust = self._judge.trust
-        self.scree.show_trust(trust, self._judge.verdicts)
+    def _show_stability(self) -> None:
+        stability = self._judge.stability
+        self.scree.show_stability(stability, self._judge.verdicts)
         # It keeps its place while it is blank, so that the plot does not jump.
-        self.suggestion.setText(str(suggestion(trust)) if trust else "")
-        self.suggestion.setEnabled(trust is not None)
-        tip = tr("By parallel analysis. Click for the other rules, and how far to trust each component.")
+        self.suggestion.setText(str(finding(stability)) if stability else "")
+        self.suggestion.setEnabled(stability is not None)
+        tip = tr("Click for the other rules, and how far to trust each component.")
         described(
             self.suggestion,
             self.suggestion.text() or tr("Suggested count"),
-            f"{meaning(trust)} {tip}" if trust else tip,
+            f"{meaning(stability)} {tip}" if stability else tip,
         )
+        self._show_kept()
+
+    def _show_kept(self) -> None:
+        """Say which rule gave the count in use, and offer that of parallel analysis where it differs."""
+        result, stability = self._workspace.result, self._judge.stability
+        lines = [kept_rule(result.model, self._workspace.fitted_recipe)] if result else []
+        suggested = (stability.suggested or 0) if result and stability else 0
+        if suggested:
+            lines.append(tr("Parallel analysis suggests {n:,}.", n=suggested))
+        self.kept.setText(" ".join(lines))
+        self.adopt.setText(tr("Keep {n:,}", n=suggested))
+        self.adopt.setAccessibleName(self.adopt.text())
+        self.adopt.setVisible(suggested > 0 and suggested != kept_components(self._workspace))
+
+    def _adopt(self) -> None:
+        if (stability := self._judge.stability) and stability.suggested:
+            keep_components(self._workspace, stability.suggested)

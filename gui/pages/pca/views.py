@@ -53,7 +53,7 @@ VIEWS = {
     "trust": View(
         Text("How many?"),
         Text("How many components to keep, and how far to trust each"),
-        "gui.pages.pca.trust:TrustView",
+        "gui.pages.pca.retention:RetentionView",
     ),
     "outliers": View(
         Text("Outliers"),

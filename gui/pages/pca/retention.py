@@ -8,11 +8,19 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from engine.core.text import tr
+from engine.present.export.conventions import kept_rule
 from engine.present.export.sheets import Sheet
 from engine.present.export.tables import variance_sheet
-from engine.present.pca.verdicts import Verdict, in_brief, meaning, method, suggestion
+from engine.present.pca.verdicts import (
+    RetentionRule,
+    Verdict,
+    finding,
+    in_brief,
+    meaning,
+    method,
+    retention_rules,
+)
 from engine.stats.pca.result import Result
-from engine.stats.pca.rules import Rule, rules
 from gui.pages.pca.views import Surroundings
 from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect
@@ -26,7 +34,7 @@ SIGNS = {"sound": ("✓", "sign-good", ""), "noise": ("–", "sign-idle", "muted
 CAUTION = ("!", "sign-caution", "")
 
 
-class TrustView(QWidget):
+class RetentionView(QWidget):
     def __init__(self, around: Surroundings) -> None:
         super().__init__()
         self._workspace, self._judge = (workspace := around.session.workspace), around.judge
@@ -49,6 +57,7 @@ class TrustView(QWidget):
         self._rule_grid.addWidget(self.threshold, 3, 1)
         self.finding, self.method = label(look="heading", wrap=True), label(look="small", wrap=True)
         self.meaning = label(look="muted", wrap=True)
+        self.kept = label(look="small", wrap=True)
         self.sentences: list[QLabel] = []
         self._said: list[str] = []
         self._verdicts = column(gap=GAP)
@@ -60,7 +69,7 @@ class TrustView(QWidget):
         counts = titled(
             tr("Suggested counts"),
             tr("Parallel analysis is the most reliable of these."),
-            holding(self._rule_grid),
+            holding(column(self._rule_grid, row(self.kept, margin=TIGHT), gap=0)),
         )
         verdicts = scrolling(column(self.finding, self.meaning, self._verdicts, None, margin=TIGHT))
         eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
@@ -84,27 +93,30 @@ class TrustView(QWidget):
 
     def _refresh(self, aspects: Aspect) -> None:
         workspace, judge = self._workspace, self._judge
-        result, trust = workspace.result, judge.trust
+        result, stability = workspace.result, judge.stability
         if Aspect.RESULT in aspects:
             self.table.show_sheet(_eigenvalues(result) if result else None)
-        self.scree.show_trust(trust, judge.verdicts)
+        self.scree.show_stability(stability, judge.verdicts)
         self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
-        for rule in rules(result.model, trust, workspace.state.view.wanted_share) if result else ():
+        for rule in (
+            retention_rules(result.model, stability, workspace.state.view.wanted_share) if result else ()
+        ):
             self._show_rule(rule)
         for _, count, keep in () if result else self.rules.values():
             count.clear()
             keep.setEnabled(False)
-        waiting = tr("Shuffling and resampling the table…") if result else ""
+        self.kept.setText(kept_rule(result.model, workspace.fitted_recipe) if result else "")
+        waiting = tr("Running parallel analysis and the bootstrap…") if result else ""
         self.finding.setText(
-            str(suggestion(trust) if trust else judge.problem or workspace.problem or waiting)
+            str(finding(stability) if stability else judge.problem or workspace.problem or waiting)
         )
-        self.meaning.setText(str(meaning(trust)) if trust else "")
-        self.method.setText(str(method(trust)) if trust else "")
+        self.meaning.setText(meaning(stability) if stability else "")
+        self.method.setText(method(stability) if stability else "")
         if (said := [str(verdict.sentence) for verdict in judge.verdicts]) != self._said:
             self._said = said
             self._list_verdicts(judge.verdicts)
 
-    def _show_rule(self, rule: Rule) -> None:
+    def _show_rule(self, rule: RetentionRule) -> None:
         if rule.key not in self.rules:
             keep = button("", "", partial(self._keep, rule.key), "link")
             line = len(self.rules)
@@ -118,7 +130,7 @@ class TrustView(QWidget):
         self._counts[rule.key] = found = rule.count or 0
         title.setText(tr("Variance threshold") if rule.key == "threshold" else str(rule.title))
         described(title, title.text(), str(rule.explanation))
-        count.setText("…" if rule.count is None else f"{found:,}")
+        count.setText(("–" if self._judge.stability else "…") if rule.count is None else f"{found:,}")
         in_use = found == kept_components(self._workspace)
         keep.setText(tr("In use") if in_use else tr("Keep") if found else "")
         keep.setEnabled(found > 0 and not in_use)

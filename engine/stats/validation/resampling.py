@@ -1,0 +1,176 @@
+"""Permutations, bootstrap samples and effective sample sizes of a PCA's rows, which may be dependent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of, take
+from engine.core.progress import unwatched
+from engine.core.recipe import Recipe
+from engine.core.table import NumberColumn, as_matrix
+from engine.stats.pca.result import Result
+from engine.stats.prepare.filling import learn_filler
+from engine.stats.prepare.moments import measure
+from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.transform import Transform
+from engine.stats.validation.dependence import Dependence, find_dependence
+
+# To take seconds, a larger table is tested on a seeded sample of this many rows and about this many cells.
+MOST_ROWS, MOST_CELLS, MOST_FILLED_CELLS = 5000, 800_000, 100_000
+# Enough for the leading eigenvalues. The table itself is refilled in the same way, so the test is fair.
+FILLING_ROUNDS = 8
+# More variables share this many permutations of dependent rows, which makes the test slightly stricter.
+MOST_PERMUTATIONS = 500
+# A correlogram is measured on this many rows, up to this lag, which bounds it at 200,000 pairs.
+CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
+
+
+def _unfilled(result: Result, variables: Indices, rows: Indices) -> Matrix:
+    columns = [result.table.by_id[result.model.feature_ids[index]] for index in variables]
+    return as_matrix(cast(list[NumberColumn], columns), result.rows[rows])
+
+
+def row_dependence(result: Result, recipe: Recipe) -> Dependence:
+    """Find the subjects, copies and series among the fitted rows."""
+    count, width = result.values.shape
+    values = _unfilled(result, np.arange(width), np.arange(count)) if result.model.filler else result.values
+    return find_dependence(result.table, recipe, result.rows, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Resampler:
+    """Makes random versions of a table, and fills and scales each as the table itself was."""
+
+    # The rows and variables to work on, with their gaps: (n, p).
+    values: Matrix
+    # Which of the model's variables they are: (p,).
+    variables: Indices
+    dependence: Dependence
+    recipe: Recipe
+    transform: Transform
+    # The rank of the filling; 0 is the mean, and None means that there are no gaps.
+    filling: int | None
+    # Whether rows or variables of the table were left out.
+    is_sample: bool
+
+    @property
+    def repeats(self) -> int:
+        """As many as take about a second. With 19, 39 or 99, the 95th percentile is one of them."""
+        cost = self.values.size * (1 + min(self.values.shape) / 100) * (20 if self.filling else 1)
+        return 99 if cost < 1e5 else 39 if cost < 4e5 else 19
+
+    @cached_property
+    def observed(self) -> Matrix:
+        """The table itself, treated as its random versions are: (n, p)."""
+        return self.centred(self.values)
+
+    def permuted(self, random: np.random.Generator) -> Matrix:
+        """Permute each variable on its own, keeping its gaps and the dependence among its rows: (n, p)."""
+        dependence, width = self.dependence, self.values.shape[1]
+        if self.filling is None and dependence.independent:
+            return random.permuted(self.values.T, axis=1).T
+        if self.filling is None:
+            orders = np.array([dependence.shuffle(random) for _ in range(min(width, MOST_PERMUTATIONS))])
+            return np.take_along_axis(self.values.T, orders[random.permutation(width) % len(orders)], 1).T
+        columns = self.values.T.copy()
+        for column, (seen, among_seen) in zip(columns, self._observed_cells, strict=True):
+            if len(seen) > 1:
+                column[seen] = column[seen[among_seen.shuffle(random)]]
+        return columns.T
+
+    @cached_property
+    def _observed_cells(self) -> list[tuple[Indices, Dependence]]:
+        return [
+            (seen, self.dependence.subset(seen)) for seen in map(np.flatnonzero, ~np.isnan(self.values.T))
+        ]
+
+    def bootstrapped(self, random: np.random.Generator) -> Matrix:
+        """Draw rows, whole subjects or blocks of a series with replacement: (about n, p)."""
+        return take(self.values, self.dependence.resample(random))
+
+    def centred(self, values: Matrix) -> Matrix:
+        """Fill, transform, scale and centre, estimating every constant afresh: (n, p) -> (n, p)."""
+        # A random version can have a constant row or column where the table has none. It counts as zeros.
+        with np.errstate(all="ignore"):
+            if self.filling is not None:
+                rule = "iterative" if self.filling else "mean"
+                filler = learn_filler(values, rule, self.recipe, unwatched, self.filling, FILLING_ROUNDS)
+                values = filler.fill(values)
+            inputs = self.transform(values)
+            moments = measure(inputs)
+        spread = SCALINGS[self.recipe.scaling].spreads(moments, self.recipe.ddof)
+        centred = inputs - moments.mean
+        centred *= 1 / np.where(moments.constant | (spread <= 0), np.inf, spread)
+        return centred
+
+
+def resampler_for(
+    result: Result, recipe: Recipe, dependence: Dependence, random: np.random.Generator
+) -> Resampler:
+    """Sample a large table. Series that wander or trend are replaced by their changes."""
+    model, (count, width) = result.model, result.values.shape
+    filling = model.filler.rank if model.filler else None
+    is_slow = filling or (model.filler and not dependence.independent)
+    cells = MOST_FILLED_CELLS if is_slow else MOST_CELLS
+    # Rows give way first, since fewer variables make other components; but not to fewer than a square.
+    rows = dependence.sample(min(MOST_ROWS, max(cells // width, int(cells**0.5))), random)
+    variables = sample_of(width, max(cells // len(rows), 2), random)
+    values, dependence = _unfilled(result, variables, rows), dependence.subset(rows)
+    is_sample = values.shape != (count, width)
+    if not dependence.on_changes:
+        return Resampler(values, variables, dependence, recipe, model.transform, filling, is_sample)
+    # Logarithms and row scalings apply to the levels. So does the filling's rank, so changes get the mean.
+    changes = dependence.changes(np.where(np.isnan(values), np.nan, result.inputs[np.ix_(rows, variables)]))
+    dependence, filling = dependence.subset(dependence.later), 0 if model.filler else None
+    return Resampler(
+        changes, variables, dependence, recipe.changed(log=False), Transform(), filling, is_sample
+    )
+
+
+class Correlogram:
+    """Measures how alike the rows of a subject or a series are, at each lag, and what that costs a test."""
+
+    def __init__(self, dependence: Dependence) -> None:
+        rows = (
+            np.arange(0)
+            if dependence.independent
+            else dependence.sample(CORRELOGRAM_ROWS, np.random.default_rng(0))
+        )
+        sample = dependence.subset(rows)
+        self._rows, units = rows[sample.order], sample.units[sample.order]
+        # Past a quarter of a series, autocorrelations are too noisy to use.
+        lags = np.arange(1, min(len(rows) // 4 if sample.clusters is None else len(rows), LONGEST_LAG) + 1)
+        later = np.arange(len(rows)) + lags[:, None]
+        self._lags, self._first = np.nonzero((later < len(rows)) & (units.take(later, mode="clip") == units))
+        self._second = self._first + self._lags + 1
+        self._pairs_per_row = np.bincount(self._lags) / max(len(rows), 1)
+
+    def of_numbers(self, values: Vector) -> Vector:
+        """Return the autocorrelations of a column that may have gaps: (n,) -> (lags,)."""
+        values = values[self._rows]
+        seen = ~np.isnan(values)
+        count = max(int(seen.sum()), 1)
+        centred = np.where(seen, values - values[seen].sum() / count, 0)
+        return self._by_lag(centred[self._first] * centred[self._second], seen, centred @ centred / count)
+
+    def of_groups(self, codes: Indices) -> Vector:
+        """Return the agreement beyond chance (Cohen's κ) of group codes, -1 for none: (n,) -> (lags,)."""
+        codes = codes[self._rows]
+        seen = codes >= 0
+        chance = np.square(np.bincount(codes[seen]) / max(int(seen.sum()), 1)).sum()
+        return self._by_lag((codes[self._first] == codes[self._second]) - chance, seen, 1 - chance)
+
+    def _by_lag(self, products: Vector, seen: Mask, variance: float) -> Vector:
+        both = seen[self._first] & seen[self._second]
+        means = np.bincount(self._lags, products * both) / np.maximum(np.bincount(self._lags, both), 1)
+        # A column that is constant in the sample changes more slowly than the sample can show.
+        return np.asarray((means / variance).clip(-1, 1) if variance > 0 else np.ones_like(means))
+
+    def design_effect(self, first: Vector, others: Matrix) -> Vector:
+        """Return n over the effective n for correlating one column with k others: (lags,), (k, lags) -> (k,).
+
+        Clifford, Richardson and Hémon (1989), Biometrics 45. It is 1 for independent rows.
+        """
+        return np.asarray(np.maximum(1 + 2 * others @ (self._pairs_per_row * first), 1))
