@@ -51,7 +51,7 @@ class ComparisonPlot(Plot[ComparisonChart]):
         self._ends = max(float(values.min()), -1), float(values.max())
         margin = 0.04 * (self._ends[1] - self._ends[0]) or 0.05
         shares = [[(share / 100, f"{share}%") for share in range(0, 101, 20)]]
-        self.x_axis.setTicks(shares if scores[0].metric == "accuracy" else None)
+        self.x_axis.setTicks(shares if scores[0].accuracy else None)
         self.x_axis.set_title(str(scores[0].title))
         self.show_range((self._ends[0] - margin, self._ends[1] + margin), (0, 1))
 
@@ -81,7 +81,7 @@ class ComparisonPlot(Plot[ComparisonChart]):
             draw_text(painter, line, str(entry.title), tokens.text)
             painter.setFont(font(12))
             figure = f"{score.written(score.value)} ± {score.written(score.spread)}"
-            figure = figure if score.beats_chance else tr("{score} (chance)", score=figure)
+            figure = figure if score.beats_chance or score.obstacle else tr("{score} (chance)", score=figure)
             ink = tokens.text if score.beats_chance else tokens.danger
             draw_text(painter, line.adjusted(0, 0, -TIME_WIDTH, 0), figure, ink, RIGHT)
             draw_text(painter, line, _time(entry.seconds), tokens.muted, RIGHT)
@@ -109,7 +109,7 @@ class ComparisonPlot(Plot[ComparisonChart]):
             "{method}: {score}\n{verdict}\nShuffled targets: {shuffled} on average\nThe folds took {time}",
             method=entry.title,
             score=score.written(score.value),
-            verdict=verdict(score.beats_chance),
-            shuffled=score.written(float(score.shuffled.mean())),
+            verdict=verdict(score),
+            shuffled=score.written(score.shuffled_mean),
             time=_time(entry.seconds),
         )

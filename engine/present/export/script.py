@@ -22,7 +22,7 @@ from engine.stats.prepare.scaling import SCALINGS
 SCRIPT, DATA = "analysis.py", "data.csv"
 LISTED_NAMES = 60
 
-_ROW_RULES = {
+ROW_RULES = {
     "unit": "values = values.div(np.linalg.norm(values, axis=1), axis=0)",
     "snv": "values = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1, ddof={ddof}), axis=0)",
 }
@@ -190,7 +190,7 @@ def script_for(
     )
 
 
-def assignment(name: str, items: Sequence[str]) -> str:
+def assignment(name: str, items: Sequence[object]) -> str:
     if len(line := f"{name} = {list(items)!r}") <= 100:
         return line
     lines = [""]
@@ -227,7 +227,7 @@ def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) ->
 
 def _scaling(recipe: Recipe, constants: bool, fit: Fit) -> list[str]:
     rule = SCALINGS[recipe.scaling]
-    lines = [_ROW_RULES[rule.rows].format(ddof=recipe.ddof)] if rule.rows else []
+    lines = [ROW_RULES[rule.rows].format(ddof=recipe.ddof)] if rule.rows else []
     known = "values"
     if fit.training:
         lines, known = [*lines, "known = values.iloc[train]"], "known"

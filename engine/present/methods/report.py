@@ -19,7 +19,7 @@ from engine.present.export.tables import labelled
 from engine.present.methods.charts import Embedding
 from engine.present.report.data import in_line
 from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import Outcome, verdict
+from engine.stats.methods.outcome import Outcome, full_verdict, plain_accuracy, verdict, verdict_reason
 from engine.stats.methods.shortlists import selection_sentences
 
 LISTED_VARIABLES = 20
@@ -37,7 +37,8 @@ SHEETS = {
 
 
 def all_notices(outcome: Outcome) -> list[Notice]:
-    return gravest_first([*outcome.notices, *outcome.study.notices])
+    found = outcome.judged.dependence.notices if outcome.judged else ()
+    return gravest_first([*outcome.notices, *found, *outcome.study.notices])
 
 
 def basis(outcome: Outcome, recipe: Recipe) -> str:
@@ -65,9 +66,13 @@ def caption(outcome: Outcome, recipe: Recipe) -> str:
     return ". ".join([_heading(outcome, recipe), *figures, *(line.removesuffix(".") for line in selections)])
 
 
+def verdict_lines(outcome: Outcome) -> list[str]:
+    return [str(full_verdict(outcome.judged))] if outcome.judged else []
+
+
 def notes(outcome: Outcome, recipe: Recipe) -> list[object]:
     """What goes with any table of results."""
-    return [caption(outcome, recipe), *outcome.conventions, *all_notices(outcome)]
+    return [caption(outcome, recipe), *verdict_lines(outcome), *outcome.conventions, *all_notices(outcome)]
 
 
 def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
@@ -92,13 +97,23 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
         fields["selected"] = [study.features[index] for index in outcome.selected]
     if score:
         fields |= {
-            "cv_score": score.value,
-            "cv_metric": score.metric,
-            "cv_fold_scores": score.by_fold.tolist(),
+            "cv_score": score.plain.value,
+            "cv_metric": "accuracy" if score.accuracy else "r2",
+            "cv_fold_scores": score.plain.by_fold.tolist(),
+            "chance_score": score.plain.chance,
         }
-        fields |= {"chance_score": score.chance, "beats_chance": score.beats_chance}
+        if score.accuracy:
+            fields |= {"balanced_accuracy": score.value, "balanced_chance_score": score.chance}
         if len(score.shuffled):
             fields |= {"permutation_p": score.p_value, "permutations": len(score.shuffled)}
+    if judged := outcome.judged:
+        fields |= {
+            "beats_chance": judged.beats_chance,
+            "verdict": str(verdict(judged)),
+            "verdict_reason": str(verdict_reason(judged)),
+            "assumption": str(judged.dependence.assumption),
+            "on_changes": judged.dependence.on_changes,
+        }
     fields |= {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in outcome.numbers.items()}
     fields["conventions"] = [str(line) for line in outcome.conventions]
     fields["notices"] = [str(notice) for notice in all_notices(outcome)]
@@ -109,7 +124,9 @@ def as_text(outcome: Outcome, recipe: Recipe) -> str:
     lines = [_heading(outcome, recipe), *(f"  - {notice}" for notice in all_notices(outcome)), ""]
     for finding in outcome.findings:
         line = tr("{what}: {why}", what=finding.title, why=finding.value)
+        line += f", {finding.aside}" if finding.aside else ""
         lines.append(f"{line} ({finding.remark})" if str(finding.remark) else line)
+    lines += verdict_lines(outcome)
     for rows, rest in key_tables(outcome, LISTED_VARIABLES):
         lines += ["", *aligned(rows), *[tr("… and {n:,} more", n=rest)] * (rest > 0)]
     return "\n".join([*lines, "", *map(str, outcome.conventions)]).rstrip()
@@ -128,12 +145,20 @@ def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], i
             0,
         )
     if outcome.entries:
-        rows = [[tr("Method"), str(outcome.entries[0].score.title), "±", tr("Shuffled"), tr("Seconds"), ""]]
+        rows = [
+            [tr("Method"), str(outcome.entries[0].score.title), "±", tr("Shuffled"), tr("Seconds"), "", ""]
+        ]
         for entry in outcome.entries:
             score = entry.score
-            figures = map(score.written, (score.value, score.spread, float(score.shuffled.mean())))
+            figures = map(score.written, (score.value, score.spread, score.shuffled_mean))
             rows.append(
-                [str(entry.title), *figures, f"{entry.seconds:.3f}", str(verdict(score.beats_chance))]
+                [
+                    str(entry.title),
+                    *figures,
+                    f"{entry.seconds:.3f}",
+                    str(plain_accuracy(score)),
+                    str(verdict(score)),
+                ]
             )
         yield rows, 0
 
@@ -176,6 +201,9 @@ def predictions_sheet(outcome: Outcome) -> Sheet:
     groups = study.target.groups
     predicted = np.full(len(study.table), -1 if groups else np.nan)
     predicted[score.rows] = score.predicted
+    if score.of_changes:
+        # The value before, plus the predicted change.
+        predicted[score.rows] += study.target.labels[np.searchsorted(study.rows, score.rows)] - score.observed
     cells = Levels(predicted.astype(int), groups) if groups else predicted
     return labelled("predictions", study.table, study.recipe, [("held_out_prediction", cells)])
 

@@ -86,7 +86,12 @@ def _agreement(study: Study, score: Score) -> Cloud:
     points = np.array([score.observed, score.predicted])
     ends = [score.observed.min(), score.observed.max()]
     diagonal = Outline(None, np.array([ends, ends]), filled=False)
-    return _cloud(study, points, score.rows, [tr("Observed"), tr("Predicted")], None, False, diagonal)
+    titles = (
+        [tr("Observed change"), tr("Predicted change")]
+        if score.of_changes
+        else [tr("Observed"), tr("Predicted")]
+    )
+    return _cloud(study, points, score.rows, titles, None, False, diagonal)
 
 
 def _tile(

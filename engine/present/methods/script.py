@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.core.recipe import Recipe
-from engine.present.export.script import Fit, Script, script_for
+from engine.present.export.script import ROW_RULES, Fit, Script, script_for
 from engine.present.methods.report import score_names
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Outcome
@@ -58,7 +58,17 @@ def selection_fit(
         "scores = np.empty((len(chosen), 0))",
     ]
     if names:
+        rule = outcome.study.prepared.transform.rows
         lines[-1:] = [
+            *(
+                [
+                    "values = values[list(chosen)]",
+                    ROW_RULES[rule].format(ddof=recipe.ddof),
+                    "chosen = values - values.mean()",
+                ]
+                if rule
+                else []
+            ),
             f'weights = PCA({len(names)}, svd_solver="full").fit(chosen).components_.T',
             "scores = chosen.to_numpy() @ weights * signs(weights)",
         ]

@@ -31,6 +31,12 @@ def procedure(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
         rows=len(score.rows),
         inner=INNER_FOLDS,
     )
+    if score.forward:
+        yield tr("Each fold was a stretch of time, predicted from the observations before it.")
+    elif not score.dependence.independent:
+        yield tr("Replicates shared a fold, and were permuted together.")
+    if score.accuracy:
+        yield tr("Groups were given equal priors, and judged by balanced accuracy.")
     if len(score.shuffled):
         yield tr(
             "As a control, all of it was repeated on permutations of the target ({n}).", n=len(score.shuffled)

@@ -25,8 +25,10 @@ def method_report(
     filler = outcome.filler or prepared.filler
     sentences = data.preparation(study.table, own, study.rows, prepared.variables, filler)
     sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
-    findings = [[finding.title, finding.value, finding.remark] for finding in outcome.findings]
-    tables: list[Block] = []
+    findings = [
+        [f.title, f"{f.value}, {f.aside}" if f.aside else f.value, f.remark] for f in outcome.findings
+    ]
+    tables: list[Block] = [*map(Paragraph, report.verdict_lines(outcome))]
     for rows, rest in report.key_tables(outcome, data.LISTED_VARIABLES // 2):
         tables += [Grid(rows), *data.rest(0, rest)]
     sections = [

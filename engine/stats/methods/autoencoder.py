@@ -13,14 +13,14 @@ from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, Scale, Series
-from engine.present.export.script import Fit
+from engine.present.export.script import Fit, assignment
 from engine.present.methods.charts import Embedding
 from engine.present.methods.report import score_names
 from engine.present.methods.script import IMPORT_PCA
 from engine.stats.methods.network import BATCH, DECAY, DECIMALS, STEEPNESS, STEPS, Network, Trainer
 from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task
 from engine.stats.methods.selection import pca_of
-from engine.stats.validation.folds import FEWEST_ROWS, MOST_ROWS, Fold, learn_preparation
+from engine.stats.validation.folds import FEWEST_ROWS, MOST_ROWS, Fold, holdout, learn_preparation
 from engine.stats.validation.target import Labels
 
 HELD_OUT_SHARE = 0.2
@@ -37,8 +37,7 @@ class Training:
 
     def __init__(self, task: Task) -> None:
         study, count = task.study, task.settings.components
-        order = np.random.default_rng(task.seed).permutation(len(study.rows))[:MOST_ROWS]
-        held, train = np.split(order, [round(HELD_OUT_SHARE * len(order))])
+        train, held = holdout(study.dependence, HELD_OUT_SHARE, task.seed)
         self.preparation, x = learn_preparation(study, train, portion(task.progress, 0, 0))
         axes = pca_of(x, max(MOST_INPUTS, count), study.recipe)[1]
         self.axes = axes if x.shape[1] > MOST_INPUTS else None
@@ -166,7 +165,7 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
             ),
         ),
     ]
-    notices = []
+    notices = [*study.dependence.notices]
     if count >= len(study.features):
         why = Text("it has as many units as there are variables, so nothing needs to be squeezed.")
         notices.append(Notice(Text("The bottleneck is too wide"), why))
@@ -223,6 +222,10 @@ def script(outcome: Outcome, recipe: Recipe) -> Fit:
         f"order = np.random.default_rng({recipe.seed}).permutation(len(values))[:{MOST_ROWS}]",
         f"train = order[round({HELD_OUT_SHARE} * len(order)) :]",
     ]
+    if not outcome.study.dependence.independent:
+        rows = holdout(outcome.study.dependence, HELD_OUT_SHARE, recipe.seed)[0]
+        why = "# Eigenlab held out whole subjects, or the end of the series, and trained on these rows."
+        training = [why, assignment("train", rows.tolist())]
     imports, lines = ["from sklearn.neural_network import MLPRegressor"], ["x = scaled.to_numpy()"]
     if wide := len(outcome.study.features) > MOST_INPUTS:
         imports.insert(0, IMPORT_PCA)

@@ -14,7 +14,7 @@ from engine.present.charts.chart import Chart
 from engine.present.export.sheets import Sheet, words
 from engine.present.methods.charts import ComparisonChart, Embedding, Entry
 from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task, verdict
+from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task, plain_accuracy, verdict
 from engine.stats.methods.selection import pca_of
 from engine.stats.pca.model import component_name
 from engine.stats.validation.folds import Fold
@@ -56,7 +56,7 @@ def run(task: Task) -> Outcome:
         for key, method in METHODS.items()
         if method.family != "compare"
     ]
-    field = [Contestant(*entrant, np.empty_like(labels)) for entrant in entrants]
+    field = [Contestant(*entrant, np.zeros_like(labels)) for entrant in entrants]
     notices = list(plan.notices)
     for fold, step in plan.folds(task.progress):
         # Several methods start from these, so they go on the clock of none.
@@ -85,21 +85,25 @@ def _take_turn(task: Task, contestant: Contestant, fold: Fold, labels: Labels) -
         step = portion(task.progress, done / len(batches), (done + 1) / len(batches))
         reduced = contestant.reduce(replace(task, progress=step), fold, known[done])
         contestant.predicted[batch, fold.test] = ridge_predict(
-            task.target, known[batch], reduced.train, reduced.test
+            plan.target, known[batch], reduced.train, reduced.test
         )
         if not done:
             seconds += time.perf_counter() - started
             if not folds and reduced.titles:
                 embedding = _embedding(task, fold, reduced)
+    held_out = plan.fold_of[plan.training_rows(0) | (plan.fold_of == 0)] == 0
     score = score_of(plan, labels, contestant.predicted, folds + 1)
-    contestant.entry = Entry(contestant.key, contestant.title, score, seconds, embedding, plan.fold_of == 0)
+    contestant.entry = Entry(contestant.key, contestant.title, score, seconds, embedding, held_out)
 
 
 def _embedding(task: Task, fold: Fold, reduced: Reduced) -> Embedding:
     titles = reduced.titles[:2]
     scores = np.empty((len(task.plan.rows), len(titles)), order="F")
+    rows = np.union1d(fold.train, fold.test)
     scores[fold.train], scores[fold.test] = reduced.train[:, :2], reduced.test[:, :2]
-    return Embedding(task.study.rows[task.plan.rows], scores, [*map(str, titles)], titles, equal_aspect=False)
+    return Embedding(
+        task.study.rows[task.plan.rows[rows]], scores[rows], [*map(str, titles)], titles, equal_aspect=False
+    )
 
 
 def _outcome(task: Task, field: list[Contestant], notices: list[Notice]) -> Outcome:
@@ -118,12 +122,14 @@ def _outcome(task: Task, field: list[Contestant], notices: list[Notice]) -> Outc
     )
     scores = [entry.score for entry in entries]
     columns = {
-        "cv_score": [score.value for score in scores],
-        "cv_spread": [score.spread for score in scores],
-        "shuffled_score": [float(score.shuffled.mean()) for score in scores],
+        "cv_score": [score.plain.value for score in scores],
+        "cv_spread": [score.plain.spread for score in scores],
+        "shuffled_score": [score.plain.shuffled_mean for score in scores],
         "beats_chance": [score.beats_chance for score in scores],
         "seconds": [entry.seconds for entry in entries],
     }
+    if plan.target.groups:
+        columns["balanced_accuracy"] = [score.value for score in scores]
     keys = [entry.key for entry in entries]
     rows = [
         dict(zip(["method", *columns], row, strict=True)) for row in zip(keys, *columns.values(), strict=True)
@@ -170,19 +176,21 @@ def _findings(entries: list[Entry], count: int) -> list[Finding]:
         Finding(
             Plural("Best with {n} dimension", "Best with {n} dimensions", count),
             Text("{method}: {score}", method=best.title, score=whole.written(best.score.value)),
-            remark if best.score.beats_chance else verdict(False),
+            remark if best.score.beats_chance else verdict(best.score),
             Text(
                 "Scores within one standard error of it are as good. "
                 "The best of several is partly luck, so expect a little less of it on new rows."
             ),
             not best.score.beats_chance,
+            plain_accuracy(best.score),
         ),
         Finding(
             Text("All variables"),
             whole.written(whole.value),
-            verdict(whole.beats_chance),
+            verdict(whole),
             "",
             not whole.beats_chance,
+            plain_accuracy(whole),
         ),
         Finding(
             Text("Better than chance"),

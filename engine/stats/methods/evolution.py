@@ -23,7 +23,7 @@ class Fitness:
     """The R² of least squares on a subset, cross-validated on a fold's inner folds."""
 
     def __init__(self, fold: Fold, target: Target, labels: Labels) -> None:
-        y = target.columns(labels)
+        y = target.contrasts(labels)
         y = y - y.mean(axis=0)
         parts = [Rows.of(fold.x_train[rows], y[rows]) for rows in fold.inner]
         # After the variables come the intercept, and a column of zeros that pads the smaller subsets.

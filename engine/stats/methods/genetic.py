@@ -36,7 +36,7 @@ def _largest(fold: Fold) -> int:
 def _search(
     task: Task, settings: MethodSettings, fold: Fold, labels: Labels, most: int, progress: Progress
 ) -> Indices:
-    for done, generation in enumerate(evolve(fold, task.target, labels, settings, most, task.seed)):
+    for done, generation in enumerate(evolve(fold, task.plan.target, labels, settings, most, task.seed)):
         progress(done / settings.generations)
         best = generation.best
     return best
@@ -49,9 +49,9 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
 
 
 def run(task: Task) -> Outcome:
-    plan, settings = task.plan, task.settings
+    plan, settings = task.level_plan, task.settings
     first = portion(task.progress, 0, 1 / (plan.count + 1))
-    whole = plan.fold(None, portion(first, 0, 0))
+    whole = plan.fold(plan.count, portion(first, 0, 0))
     history: list[tuple[float, float]] = []
     picked = np.zeros(len(task.study.features))
     for generation in evolve(
@@ -102,7 +102,7 @@ def _outcome(
         tip=tip,
     )
     notices = []
-    if score and not score.beats_chance:
+    if score and not (score.beats_chance or score.obstacle):
         why = Text(
             "a search always returns a subset, but on new rows this search does no better than chance."
         )

@@ -14,6 +14,7 @@ from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.export.script import Fit, assignment
 from engine.present.export.sheets import Sheet, guarded
 from engine.present.methods.script import response, selection_fit, source
+from engine.stats.methods.gram_compression import Rows
 from engine.stats.methods.lasso_folds import error_curve, nested_score
 from engine.stats.methods.lasso_path import EXACT, Descent, Path, fit_at, repeats, trace_path
 from engine.stats.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, prediction_chart
@@ -37,7 +38,7 @@ DRAWN_PATHS, NAMED_PATHS = 60, 6
 def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
     """Keep the first k variables to enter."""
     count = task.settings.components
-    path = trace_path(fold.x_train, task.target.columns(labels), task.progress, count)
+    path = trace_path(fold.x_train, task.plan.target.columns(labels), task.progress, count)
     return columns_of(task, fold, path.entered[:count])
 
 
@@ -48,11 +49,19 @@ def run(task: Task) -> Outcome:
     if study.recall("lasso curve", plan.count) is None:
         task.publish(lambda: _outcome(task, path, None, None, None))
     errors = study.remember(
-        "lasso curve", plan.count, lambda: error_curve(plan, path.penalties, portion(progress, 0.05, 0.3))
+        "lasso curve",
+        plan.count,
+        lambda: error_curve(task.level_plan, path.penalties, portion(progress, 0.05, 0.3)),
     )
     penalty = settings.penalty or float(path.penalties[errors.choice(settings.simplest)])
     fit = penalty, fit_at(path.rows, penalty, EXACT, portion(progress, 0.3, 0.3))
     task.publish(lambda: _outcome(task, path, errors, fit, None))
+    if settings.penalty and plan is not task.level_plan:
+        # Changes are on another scale, so they get the same share of the penalty that keeps everything out.
+        changes = plan.fold(plan.count, portion(progress, 0.3, 0.3))
+        rows = Rows.of(changes.x_train, plan.target.columns(plan.labels[changes.train]))
+        share = settings.penalty / path.penalties[0]
+        settings = settings.changed(penalty=max(share * Descent(rows.centred_on(rows)).highest, 1e-100))
     return _outcome(task, path, errors, fit, nested_score(plan, settings, portion(progress, 0.3, 1)))
 
 

@@ -26,10 +26,10 @@ class _Trial:
         self._descent, self._held = Descent(train.centred_on(train)), held.centred_on(train)
         self._x_unit, self._y_unit = x_unit, y_unit
 
-    def error_at(self, penalty: float) -> float:
+    def error_at(self, penalty: float, weights: Vector) -> float:
         """Return the sum of squared errors. Each penalty should be a little below the last."""
         self._descent.move_to(penalty / self._x_unit / self._y_unit)
-        return float(np.square(self._descent.residual(self._held)).sum()) * self._y_unit**2
+        return float(np.square(self._descent.residual(self._held)).sum(axis=0) @ weights) * self._y_unit**2
 
 
 def _trials(parts: list[Rows]) -> Iterator[_Trial]:
@@ -58,12 +58,12 @@ def error_curve(plan: Plan, penalties: Vector, progress: Progress) -> Errors:
         trial = next(_trials([Rows.of(fold.x_test, y[fold.test]), Rows.of(fold.x_train, y[fold.train])]))
         for done, penalty in enumerate(penalties):
             step(done / len(penalties))
-            errors.append(trial.error_at(penalty))
+            errors.append(trial.error_at(penalty, plan.target.weights))
     return Errors(np.reshape(errors, (plan.count, -1)), plan.cells)
 
 
 def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Score:
-    predicted = np.empty_like(plan.labels)
+    predicted = np.zeros_like(plan.labels)
     for fold, step in plan.folds(progress):
         known = plan.labels[fold.train]
         y = plan.target.columns(known)
@@ -71,7 +71,7 @@ def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Sc
         whole = Rows.joined(parts)
         whole = whole.centred_on(whole)
         penalty = settings.penalty or _inner_penalty(
-            parts, Descent(whole).penalties(), settings.simplest, step
+            parts, Descent(whole).penalties(), plan.target.weights, settings.simplest, step
         )
         fit = fit_at(whole, penalty, CLOSE, portion(step, 1, 1))
         sums = Sums.of(fold.x_train[:, fit.active], plan.target, known[None])
@@ -80,11 +80,13 @@ def nested_score(plan: Plan, settings: MethodSettings, progress: Progress) -> Sc
     return score_of(plan, plan.labels[None], predicted[None])
 
 
-def _inner_penalty(parts: list[Rows], penalties: Vector, simplest: bool, progress: Progress) -> float:
+def _inner_penalty(
+    parts: list[Rows], penalties: Vector, weights: Vector, simplest: bool, progress: Progress
+) -> float:
     trials, errors = list(_trials(parts)), []
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
-        errors.append([trial.error_at(penalty) for trial in trials])
+        errors.append([trial.error_at(penalty, weights) for trial in trials])
         if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
             break
     return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])

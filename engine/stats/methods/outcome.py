@@ -35,6 +35,8 @@ class Finding:
     tip: Text | str = ""
     # Whether the remark is a warning.
     warns: bool = False
+    # A second number, beside the title.
+    aside: Text | str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,12 @@ class Outcome:
     # While a training or a search goes on: the settings under which it would end here.
     ending: Mapping[str, int] = field(default_factory=dict)
 
+    @property
+    def judged(self) -> Score | None:
+        """The score that the verdict is about. In a comparison it is the best."""
+        scores = [entry.score for entry in self.entries]
+        return max(scores, key=lambda score: (score.beats_chance, score.value), default=self.score)
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -83,6 +91,15 @@ class Task:
     def plan(self) -> Plan:
         return self.study.remember("plan", self.settings.folds, lambda: make_plan(self.study, self.settings))
 
+    @property
+    def level_plan(self) -> Plan:
+        """The folds that tune the final fit, which is to the values themselves and never to their changes."""
+        if not self.plan.dependence.on_changes:
+            return self.plan
+        return self.study.remember(
+            "levels", self.settings.folds, lambda: make_plan(self.study, self.settings, True)
+        )
+
     def publish(self, make: Callable[[], Outcome]) -> None:
         if self.watcher:
             self.watcher(make())
@@ -97,8 +114,34 @@ class Reduced:
     titles: Sequence[Text | str]
 
 
-def verdict(beats_chance: bool) -> Text:
-    return Text("Better than chance") if beats_chance else Text("No better than chance")
+def verdict(score: Score) -> Text:
+    if score.obstacle:
+        return Text("No verdict")
+    return Text("Better than chance") if score.beats_chance else Text("No better than chance")
+
+
+def verdict_reason(score: Score) -> Text:
+    if score.obstacle:
+        return score.obstacle
+    if not score.beats_guessing:
+        return Text("The score is not three standard errors above guessing.")
+    if not score.beats_shuffles:
+        return Text("Shuffled targets did as well too often.")
+    return Text("The score is at least three standard errors above guessing.")
+
+
+def full_verdict(score: Score) -> Text:
+    """The one verdict, its reason and its assumption, as the window, the summary and the report give it."""
+    return Text(
+        "{verdict}. {reason} {assumption}",
+        verdict=verdict(score),
+        reason=verdict_reason(score),
+        assumption=score.dependence.assumption,
+    )
+
+
+def plain_accuracy(score: Score) -> Text | str:
+    return Text("accuracy {share:.1%}", share=score.accuracy.value) if score.accuracy else ""
 
 
 def score_finding(score: Score | None) -> Finding:
@@ -112,7 +155,7 @@ def score_finding(score: Score | None) -> Finding:
         chance=score.written(score.chance),
     )
     value = f"{score.written(score.value)} ± {score.written(score.spread)}"
-    return Finding(score.title, value, verdict(score.beats_chance), tip, not score.beats_chance)
+    return Finding(score.title, value, verdict(score), tip, not score.beats_chance, plain_accuracy(score))
 
 
 def prediction_chart(target: Target, score: Score | None) -> Chart:

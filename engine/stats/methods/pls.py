@@ -24,7 +24,6 @@ from engine.stats.methods.outcome import (
     Task,
     prediction_chart,
     score_finding,
-    verdict,
 )
 from engine.stats.methods.pls_folds import cross_validate, most_components
 from engine.stats.methods.pls_model import fit_pls
@@ -49,11 +48,13 @@ def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
 
 def run(task: Task) -> Outcome:
     study, settings, plan = task.study, task.settings, task.plan
-    most = most_components(plan, settings)
+    most = most_components(task.level_plan, settings)
     fixed = min(settings.pls_components or 0, most)
     # The last curve stays on show meanwhile, since its line may be what is being dragged.
     task.publish(lambda: _outcome(task, fixed or 2, study.recall("pls curve", plan.count), None))
-    errors, score = cross_validate(plan, settings, portion(task.progress, 0.05, 0.95))
+    errors, score = cross_validate(plan, settings, settings.permutations, portion(task.progress, 0.05, 0.95))
+    if plan is not task.level_plan:
+        errors = cross_validate(task.level_plan, settings, 0, portion(task.progress, 0.95, 1))[0]
     study.remember("pls curve", plan.count, lambda: errors)
     chosen = 1 + int(Errors(errors.squares[:, 1:], errors.sizes).choice(settings.simplest))
     return _outcome(task, fixed or chosen, errors, score)
@@ -143,19 +144,18 @@ def _test_finding(score: Score | None) -> Finding:
         "The whole procedure was repeated on {n} shuffles of the target; p is how often they do as well.",
         n=len(score.shuffled),
     )
-    doubtful = not score.beats_shuffles and score.p_value <= 0.05
-    remark = Text("Could be chance") if doubtful else verdict(score.beats_shuffles)
-    return Finding(title, f"p = {score.p_value:.3g}", remark, tip, not score.beats_shuffles)
+    remark = Text("{n:,} of {all:,} shuffles did as well", n=score.as_good, all=len(score.shuffled))
+    return Finding(title, f"p = {score.p_value:.3g}", remark, tip)
 
 
 def _test_chart(score: Score | None) -> Chart:
     title = Text("Permutation test")
     tip = Text("Bars: the held-out scores of shuffled targets. A real score stands clear of them.")
-    if score is None:
+    if score is None or not len(score.shuffled):
         return Chart(title=title, tip=tip)
     low, high = min(score.shuffled.min(), score.value), max(score.shuffled.max(), score.value)
     step = max(high - low, 0.05) / 24
-    if score.metric == "accuracy":
+    if score.accuracy:
         # Accuracy moves a row at a time, and bins out of step with that would look like a comb.
         step = np.ceil(step * len(score.rows)) / len(score.rows)
     bins = np.floor((score.shuffled - score.value) / step + 0.5 + 1e-9).astype(int)
@@ -164,7 +164,7 @@ def _test_chart(score: Score | None) -> Chart:
     marker = ReferenceLine(score.value, Text("True target"))
     line = Series(places, counts, colour="faint", style="bars")
     return LineChart(
-        Scale(score.title, "share" if score.metric == "accuracy" else "number"),
+        Scale(score.title, "share" if score.accuracy else "number"),
         Scale(Text("Shuffles")),
         [line],
         marker,

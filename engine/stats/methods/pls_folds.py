@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.core.arrays import Matrix
+from engine.core.arrays import Matrix, Vector
 from engine.core.progress import Progress, portion
 from engine.stats.methods.gram_compression import JITTER, narrowed
 from engine.stats.methods.pls_model import NULL_SHARE, Components, components_of
@@ -18,15 +18,17 @@ BATCH = 100
 
 
 def most_components(plan: Plan, settings: MethodSettings) -> int:
-    training = len(plan.rows) - int(np.bincount(plan.fold_of).max())
+    training = min(int(np.count_nonzero(plan.training_rows(index))) for index in range(plan.count))
     return min(max(MOST_COMPONENTS, settings.pls_components or 0), len(plan.study.features), training - 1)
 
 
-def cross_validate(plan: Plan, settings: MethodSettings, progress: Progress) -> tuple[Errors, Score]:
+def cross_validate(
+    plan: Plan, settings: MethodSettings, shuffles: int, progress: Progress
+) -> tuple[Errors, Score]:
     """Return the error with each number of components, and the nested score with its shuffles."""
-    labels, most = plan.with_shuffles(settings.permutations), most_components(plan, settings)
+    labels, most = plan.with_shuffles(shuffles), most_components(plan, settings)
     batches = [slice(start, start + BATCH) for start in range(0, len(labels), BATCH)]
-    target, predicted, curves = plan.target, np.empty_like(labels), []
+    target, predicted, curves = plan.target, np.zeros_like(labels), []
     for fold, step in plan.folds(progress):
         train, test = narrowed(fold.x_train, fold.x_test)
         inner = [train[rows] for rows in fold.inner]
@@ -39,26 +41,28 @@ def cross_validate(plan: Plan, settings: MethodSettings, progress: Progress) -> 
             fitted = _fit(whole, most)
             if not done:
                 held = Sums.of(test, target, labels[batch, fold.test])
-                curves.append(_errors(fitted, whole, held, test)[0])
+                curves.append(_errors(fitted, whole, held, test, target.weights)[0])
             if settings.pls_components:
                 counts = np.full(len(known), settings.pls_components)
             else:
                 part = portion(step, done / len(batches), (done + 1) / len(batches))
-                counts = 1 + _inner_errors(whole, parts, inner, most, part).choice(settings.simplest)
+                counts = 1 + _inner_errors(whole, parts, inner, most, target.weights, part).choice(
+                    settings.simplest
+                )
             kept = fitted.y_loadings * (np.arange(most) < counts[:, None])[:, :, None]
             predicted[batch, fold.test] = predict(target, whole, fitted.rotations.mT @ kept, test)
     return Errors(np.array(curves), plan.cells), score_of(plan, labels, predicted)
 
 
 def _inner_errors(
-    whole: Sums, parts: list[Sums], rows: list[Matrix], most: int, progress: Progress
+    whole: Sums, parts: list[Sums], rows: list[Matrix], most: int, weights: Vector, progress: Progress
 ) -> Errors:
     """Hold out each part in turn. The models have from 1 to `most` components."""
     errors = []
     for done, (held, x) in enumerate(zip(parts, rows, strict=True)):
         progress(done / len(parts))
         rest = whole - held
-        errors.append(_errors(_fit(rest, most), rest, held, x)[:, 1:])
+        errors.append(_errors(_fit(rest, most), rest, held, x, weights)[:, 1:])
     return Errors(np.array(errors), np.array([part.count for part in parts]))
 
 
@@ -67,11 +71,11 @@ def _fit(sums: Sums, count: int) -> Components:
     # Narrowed rows have a trace of variance in every direction, which is no component.
     null_share = JITTER if len(rows.xx) >= rows.count else NULL_SHARE
     # Where these rows are all alike, subtracting the others' sums can leave a little less than nothing.
-    totals = np.trace(rows.xx).clip(0), rows.yy.clip(0)
+    totals = np.trace(rows.xx).clip(0), rows.yy.sum(axis=1).clip(0)
     return components_of(rows.xy, lambda vectors: vectors @ rows.xx, *totals, count, null_share)
 
 
-def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix) -> Matrix:
+def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix, weights: Vector) -> Matrix:
     """Return the sums of squared errors in the held-out rows `x`, with 0 to k components: (b, 1 + k)."""
     held, rotations, loadings = held.centred_on(train), fitted.rotations, fitted.y_loadings
     if len(x) < x.shape[1]:
@@ -79,7 +83,8 @@ def _errors(fitted: Components, train: Sums, held: Sums, x: Matrix) -> Matrix:
         overlaps = scores @ scores.mT
     else:
         overlaps = times(rotations, held.xx) @ rotations.mT
-    overlaps *= loadings @ loadings.mT
-    gains = ((rotations @ held.xy) * loadings).sum(axis=2).cumsum(axis=1)
+    overlaps *= (loadings * weights) @ loadings.mT
+    gains = ((rotations @ held.xy) * loadings * weights).sum(axis=2).cumsum(axis=1)
     sizes = overlaps.cumsum(axis=1).cumsum(axis=2).diagonal(axis1=1, axis2=2)
-    return np.column_stack([held.yy, held.yy[:, None] - 2 * gains + sizes])
+    total = held.yy @ weights
+    return np.column_stack([total, total[:, None] - 2 * gains + sizes])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe, Role
 from engine.core.text import Text, listing
@@ -19,7 +20,8 @@ from engine.stats.methods.settings import Shortlist
 from engine.stats.methods.study import Study
 from engine.stats.pca.model import component_name
 from engine.stats.pca.solver import decompose, signs
-from engine.stats.prepare.scaling import Scaler
+from engine.stats.prepare.moments import measure
+from engine.stats.prepare.scaling import Scaler, fit_scaler
 from engine.stats.validation.folds import Fold
 from engine.stats.validation.predictor import ridge_predict
 from engine.stats.validation.scoring import Score, score_of
@@ -62,7 +64,7 @@ def nested_score(
 ) -> Score:
     """Select afresh in each fold, and predict its held-out rows from what was selected there."""
     plan = task.plan
-    predicted = np.empty_like(plan.labels)
+    predicted = np.zeros_like(plan.labels)
     for fold, step in plan.folds(progress):
         known = plan.labels[fold.train]
         kept = columns_of(task, fold, select(fold, known, step))
@@ -104,9 +106,14 @@ def selection_outcome(
         return replace(outcome, selected=selected)
     shown = task.settings.components
     tip = Text("Each point is a row, placed by the PCA of the selected variables alone.")
-    embedding = study.remember(
-        "selected", (selected.tobytes(), shown, most_rows), lambda: _embed(study, selected, shown, most_rows)
-    )
+    try:
+        embedding = study.remember(
+            "selected",
+            (selected.tobytes(), shown, most_rows),
+            lambda: _embed(study, selected, shown, most_rows),
+        )
+    except InputError as error:
+        return replace(outcome, picture=Chart(title=title, tip=error.message), selected=selected)
     return replace(outcome, picture=Chart(title=title, tip=tip), embedding=embedding, selected=selected)
 
 
@@ -115,6 +122,16 @@ def _embed(study: Study, selected: Indices, count: int, most_rows: int | None) -
     if most_rows and len(some) > most_rows:
         some = np.linspace(0, len(some) - 1, most_rows).astype(int)
     rows, x = study.rows[some], study.lazily_scaled.columns(selected, some)
+    if (transform := study.prepared.transform).rows:
+        # Each row is scaled by the selected variables alone, as it is once the others are left out.
+        variables = [study.prepared.variables[index] for index in selected]
+        values = study.prepared.values[np.ix_(some, selected)]
+        transform.check_columns(values, variables)
+        transform.check_rows(values, rows)
+        moments = measure(inputs := transform(values))
+        if moments.constant.all():
+            raise InputError(Text("After scaling each row, all the rows are the same."))
+        x = fit_scaler(moments, study.recipe, variables).centred(inputs)
     shares, weights = pca_of(x, count, study.recipe)
     names = [component_name(index) for index in range(len(shares))]
     titles = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=True)]

@@ -16,6 +16,7 @@ from engine.core.text import Plural, Text, shorten
 from engine.stats.methods.scaled import Scaled
 from engine.stats.prepare.prepared import Prepared, prepare
 from engine.stats.prepare.scaling import Scaler, fit_scaler
+from engine.stats.validation.dependence import Dependence, find_dependence
 from engine.stats.validation.target import Target, known, read_target
 
 T = TypeVar("T")
@@ -26,6 +27,8 @@ class Study:
     table: Table
     # With the target out of the variables, and without the rows that lack it.
     recipe: Recipe
+    # As it was given: the target may be the subject or the time.
+    design: Recipe
     prepared: Prepared
     scaler: Scaler
     target: Target | None
@@ -50,6 +53,20 @@ class Study:
         """The same, for a method that needs only a few of its columns."""
         prepared = self.prepared
         return Scaled(prepared.inputs, np.arange(len(self.rows)), prepared.moments, self.scaler)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        target = None if self.target is None else self.target.labels.astype(float)
+        found = find_dependence(self.table, self.design, self.rows, self.raw, target)
+        subjects = [column.name for column in self.table.with_role(self.design, Role.SUBJECT)]
+        if self.target and self.target.groups and subjects[:1] == [self.target.name]:
+            # A subject that is held out whole could never be recognised.
+            assumption = Text(
+                "This assumes that the rows of one {name} are independent, and says nothing of a new one.",
+                name=shorten(self.target.name),
+            )
+            return replace(found, clusters=None, assumption=assumption)
+        return found
 
     @cached_property
     def raw(self) -> Matrix:
@@ -112,7 +129,7 @@ def make_study(table: Table, recipe: Recipe, predicts: bool, progress: Progress)
         what = Plural("{n:,} row without a target left out", "{n:,} rows without a target left out", lacking)
         notices.insert(0, Notice(what, Text("a missing target is never filled.")))
     target = read_target(column, recipe, prepared.rows) if column and predicts else None
-    return Study(table, own, prepared, scaler, target, (*table.notices, *notices))
+    return Study(table, own, recipe, prepared, scaler, target, (*table.notices, *notices))
 
 
 def _without_unknown(table: Table, recipe: Recipe, column: Column) -> tuple[Recipe, int]:

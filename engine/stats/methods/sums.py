@@ -25,7 +25,7 @@ class Sums:
     xx: Matrix  # (p, p)
     y: Matrix  # (b, m)
     xy: Matrix  # (b, p, m)
-    yy: Vector  # (b,)
+    yy: Matrix  # (b, m)
 
     @classmethod
     def of(cls, x: Matrix, target: Target, labels: Labels) -> Self:
@@ -36,9 +36,16 @@ class Sums:
             columns = target.columns(labels[:, rows].T).reshape(-1, versions * width)
             y += columns.sum(axis=0)
             xy += x[rows].T @ columns
-        yy = np.full(versions, float(len(x))) if target.groups else np.square(labels - target.origin).sum(1)
+        yy = y if target.groups else np.square(labels - target.origin).sum(axis=1)
         by_version = np.ascontiguousarray(xy.reshape(-1, versions, width).transpose(1, 0, 2))
-        return cls(len(x), x.sum(axis=0), x.T @ x, y.reshape(versions, width), by_version, yy)
+        return cls(
+            len(x),
+            x.sum(axis=0),
+            x.T @ x,
+            y.reshape(versions, width),
+            by_version,
+            yy.reshape(versions, width),
+        )
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*map(add, vars(self).values(), vars(other).values()))
@@ -54,4 +61,4 @@ class Sums:
         xx, xy = shifts @ np.array([-x_mean, -x]), shifts @ np.stack([-y_mean, -y], axis=1)
         xx += self.xx
         xy += self.xy
-        return Sums(self.count, x, xx, y, xy, self.yy - ((self.y + y) * y_mean).sum(axis=1))
+        return Sums(self.count, x, xx, y, xy, self.yy - (self.y + y) * y_mean)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix, sample_of, take
+from engine.core.arrays import Indices, Mask, Matrix, Vector, take
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress, portion
 from engine.core.text import Plural, Text, shorten
@@ -19,10 +19,21 @@ from engine.stats.prepare.filling import Filler, learn_filler
 from engine.stats.prepare.moments import Moments, measure
 from engine.stats.prepare.scaling import Scaler, fit_scaler
 from engine.stats.prepare.transform import Transform
+from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.target import Labels, Target
 
 INNER_FOLDS = 5
 FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
+# One subject or time to test on, and two for the inner folds.
+FEWEST_BLOCKS = 3
+# Changes smaller than this share of the target's range are rounding error.
+CONSTANT_CHANGES = 1e-9
+# Above this autocorrelation from one row to the next, groups come in spells.
+LASTING_GROUPS = 0.3
+# Subjects move together where that doubles the variance of the target's total at a time.
+SHARED_MOVES = 2
+# The search for different shuffles gives up after this many draws for each.
+DRAWS_PER_SHUFFLE = 10
 # Folds are kept for the next setting while they take no more cells than this: scaled, and only filled.
 # Scaling again is quicker than finding fresh memory for it; filling again is not.
 KEPT_CELLS, KEPT_FILLED_CELLS = 4_000_000, 26_000_000
@@ -39,9 +50,9 @@ class Preparation:
         return self.scaler.centred(self.transform(self.filler.fill(raw) if self.filler else raw))
 
 
-def _learn_filler(study: Study, values: Matrix, progress: Progress) -> Filler | None:
-    whole = study.prepared.filler
-    return whole and learn_filler(values, "iterative" if whole.rank else "mean", study.recipe, progress)
+def _learn_filler(study: Study, values: Matrix, progress: Progress, logged: bool = False) -> Filler | None:
+    whole, recipe = study.prepared.filler, study.recipe.changed(log=False) if logged else study.recipe
+    return whole and learn_filler(values, "iterative" if whole.rank else "mean", recipe, progress)
 
 
 def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
@@ -58,11 +69,15 @@ def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """One split into training and test rows, scaled on the training rows alone."""
+
     # Positions among the plan's rows. Those for training lie in the order of the inner folds.
     train: Indices
     test: Indices
     # The training rows, among all the plan's.
     scaled: Scaled
+    # The inner folds, as runs of the training rows.
+    inner: list[slice]
 
     @cached_property
     def x_train(self) -> Matrix:
@@ -72,41 +87,69 @@ class Fold:
     def x_test(self) -> Matrix:
         return self.scaled.whole(self.test)
 
-    @cached_property
-    def inner(self) -> list[slice]:
-        """The inner folds, as runs of the training rows."""
-        ends = np.linspace(0, len(self.train), min(INNER_FOLDS, len(self.train)) + 1).astype(int)
-        return [slice(start, end) for start, end in pairwise(ends.tolist())]
-
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     """Which rows are scored, and in which fold each is held out."""
 
     study: Study
-    target: Target
-    # Positions among the study's rows, ascending.
+    # Positions among the study's rows, ascending, and the target and the dependence among them.
     rows: Indices
-    fold_of: Indices
-    count: int
+    target: Target
+    dependence: Dependence
+    # Those rows, as far as they can be prepared without learning from any of them.
+    inputs: Matrix
+    # Whether the folds are successive stretches of time, each predicted from all before it.
+    forward: bool
+    # The folds that were asked for.
+    wanted: int
     _kept: dict[int, Fold] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @property
     def labels(self) -> Labels:
-        return self.target.labels[self.rows]
+        return self.target.labels
+
+    @cached_property
+    def blocks(self) -> Indices:
+        """Rows that share a number are never parted: a time, a subject, or a single row."""
+        dependence = self.dependence
+        return dependence.times if self.forward and dependence.times is not None else dependence.units
+
+    @cached_property
+    def fold_of(self) -> Indices:
+        """Each row's fold. The first stretch of a series, -1, is only trained on."""
+        count = int(self.blocks.max()) + 1
+        if self.forward:
+            # Rolling-origin evaluation (Tashman 2000, International Journal of Forecasting 16).
+            first = max(-(-count // ((self.wanted or INNER_FOLDS) + 1)), FEWEST_BLOCKS - 1)
+            folds = min(self.wanted or count, count - first)
+            return np.maximum((self.blocks - first) * folds // (count - first), -1)
+        order = np.random.default_rng([self.study.recipe.seed, 2]).permutation(count)
+        return self._dealt(order, min(self.wanted or count, count))[self.blocks]
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.fold_of.max()) + 1
+
+    @cached_property
+    def tested(self) -> Indices:
+        return np.flatnonzero(self.fold_of >= 0)
 
     @property
     def cells(self) -> Indices:
         """How many numbers each fold predicts: for groups, one for each row and 0/1 column."""
-        return np.bincount(self.fold_of) * self.target.width
+        return np.bincount(self.fold_of[self.tested]) * self.target.width
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        if len(self.rows) == len(self.study.rows):
+        if len(self.study.rows) <= MOST_ROWS:
             return ()
         what = Text("Cross-validated on {n:,} rows", n=len(self.rows))
         why = Text("they are a random sample (seed {seed}), to save time.", seed=self.study.recipe.seed)
-        return (Notice(what, why),)
+        return (Notice(what, Text("they are the latest, to save time.") if self.forward else why),)
+
+    def training_rows(self, index: int) -> Mask:
+        return self.fold_of < index if self.forward else self.fold_of != index
 
     def folds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
         """Yield each fold, with the Progress of the work on it."""
@@ -120,83 +163,204 @@ class Plan:
             # What a copy works out goes with it.
             yield fold if cells <= KEPT_CELLS else replace(fold), step
 
-    def fold(self, index: int | None, progress: Progress) -> Fold:
-        """With None, every row is for training."""
-        held = self.fold_of == index if index is not None else np.zeros(len(self.rows), bool)
-        train = np.random.default_rng(self.study.recipe.seed).permutation(np.flatnonzero(~held))
-        study, inputs = self.study, self._inputs
+    def fold(self, index: int, progress: Progress) -> Fold:
+        """With the index `count`, every row is for training."""
+        study, inputs, recipe = self.study, self.inputs, self.study.recipe
+        train, inner = self._inner_folds(np.flatnonzero(self.training_rows(index)))
         if study.prepared.filler:
-            filler = _learn_filler(study, take(inputs, train), progress)
+            # Changes are those of values that have been transformed already.
+            changes = self.dependence.on_changes
+            filler = _learn_filler(study, take(inputs, train), progress, logged=changes)
             assert filler is not None
-            inputs = study.prepared.transform(filler.fill(inputs))
-        if study.prepared.filler or self.count == len(self.rows):
+            inputs = filler.fill(inputs) if changes else study.prepared.transform(filler.fill(inputs))
+        if study.prepared.filler or self.forward or self.wanted == LEAVE_ONE_OUT:
             moments = summary(inputs, train)
         else:
             moments = pooled([part for slot, part in enumerate(self._parts) if slot != index], inputs, train)
-        scaler = fit_scaler(moments, study.recipe, study.prepared.variables)
-        return Fold(train, np.flatnonzero(held), Scaled(inputs, train, moments, scaler))
-
-    @cached_property
-    def _inputs(self) -> Matrix:
-        """Its rows, as far as they can be prepared without learning from any of them."""
-        prepared = self.study.prepared
-        values = self.study.raw if prepared.filler else prepared.inputs
-        return values if len(self.rows) == len(values) else take(values, self.rows)
+        scaled = Scaled(inputs, train, moments, fit_scaler(moments, recipe, study.prepared.variables))
+        return Fold(train, np.flatnonzero(self.fold_of == index), scaled, inner)
 
     @cached_property
     def _parts(self) -> list[Moments]:
         """Each fold's held-out rows, measured once for all the folds that train on them."""
         held = (np.flatnonzero(self.fold_of == index) for index in range(self.count))
-        return [summary(self._inputs, rows) for rows in held]
+        return [summary(self.inputs, rows) for rows in held]
+
+    def _dealt(self, order: Indices, folds: int) -> Indices:
+        """Deal these blocks out in turn, one group after another. Return the fold of each, by its number."""
+        if self.target.groups:
+            # A block of several groups counts as the rarest of them.
+            rarity = np.argsort(np.argsort(-self.target.sizes, kind="stable"))
+            strata = np.zeros(self.blocks.max() + 1, np.int64)
+            np.maximum.at(strata, self.blocks, rarity[self.labels])
+            order = order[np.argsort(np.argsort(rarity)[strata[order]], kind="stable")]
+        fold_of = np.zeros(self.blocks.max() + 1, np.int64)
+        fold_of[order] = np.arange(len(order)) % folds
+        return fold_of
+
+    def _inner_folds(self, train: Indices) -> tuple[Indices, list[slice]]:
+        """Order the training rows by inner fold. In a series those are stretches of time."""
+        train = np.random.default_rng(self.study.recipe.seed).permutation(train)
+        blocks, firsts = np.unique(self.blocks[train], return_index=True)
+        order = blocks if self.forward else blocks[firsts.argsort()]
+        count = min(INNER_FOLDS, len(order))
+        fold_of = self._dealt(order, count)
+        if self.forward or not self.target.groups:
+            sizes = np.diff(np.linspace(0, len(order), count + 1).astype(int))
+            fold_of[order] = np.repeat(np.arange(count), sizes)
+        inner = fold_of[self.blocks[train]]
+        ends = [0, *np.bincount(inner).cumsum().tolist()]
+        return train[inner.argsort(kind="stable")], [slice(*run) for run in pairwise(ends)]
 
     def with_shuffles(self, count: int) -> Labels:
-        """Return the labels, then `count` shuffles of them: (1 + count, n)."""
-        random = np.random.default_rng([self.study.recipe.seed, 1])
-        labels = np.tile(self.labels, (1 + count, 1))
+        """Return the labels, then up to `count` shuffles of them: (1 + count, n).
+
+        No two are the same (Phipson and Smyth 2010), so a small table can have fewer than were asked for.
+        """
+        random, groups = np.random.default_rng([self.study.recipe.seed, 1]), self.target.groups
         # The folds are balanced for the true groups. Shuffling across them would unbalance them, which
-        # lowers the shuffled scores and so flatters the true one.
-        within = self.target.groups and self.count < len(self.rows)
-        for part in range(self.count if within else 1):
-            rows = np.flatnonzero(self.fold_of == part) if within else slice(None)
-            labels[1:, rows] = random.permuted(labels[1:, rows], axis=1)
-        return labels
+        # lowers the shuffled scores and so flatters the true one. It is done only to find enough shuffles.
+        stratified = bool(groups) and self.dependence.independent and self.wanted != LEAVE_ONE_OUT
+        by_fold, found = np.argsort(self.fold_of, kind="stable"), {}
+        for draw in range(1 + 2 * DRAWS_PER_SHUFFLE * count):
+            labels = self.labels.copy()
+            if stratified and 0 < draw <= DRAWS_PER_SHUFFLE * count:
+                parts = np.split(by_fold, np.bincount(self.fold_of).cumsum()[:-1])
+                labels[by_fold] = np.concatenate([random.permutation(labels[part]) for part in parts])
+            elif draw:
+                labels = labels[self.dependence.shuffle(random)]
+            # Groups that have only swapped names are the same groups.
+            firsts = np.array([(labels == group).argmax() for group in range(len(groups))], np.int32)
+            if labels[self.tested].min() < labels[self.tested].max() or not draw:
+                found.setdefault(hash((firsts[labels] if groups else labels).tobytes()), labels)
+            if len(found) > count:
+                break
+        return np.array(list(found.values()))
 
 
-def make_plan(study: Study, settings: MethodSettings) -> Plan:
+def make_plan(study: Study, settings: MethodSettings, levels: bool = False) -> Plan:
+    """Plan the cross-validation. With `levels`, a series that wanders is not replaced by its changes."""
     assert study.target is not None
-    target, seed = study.target, study.recipe.seed
-    _check_size(target, settings)
-    rows = sample_of(len(study.rows), MOST_ROWS, seed)
-    if len(rows) < len(study.rows):
+    target, dependence, prepared, folds = study.target, study.dependence, study.prepared, settings.folds
+    rows = dependence.sample(MOST_ROWS, np.random.default_rng(study.recipe.seed))
+    if dependence.times is None and len(rows) < len(study.rows):
         # A rare group must reach every fold.
         for group in range(len(target.groups)):
-            if np.count_nonzero(target.labels[rows] == group) < settings.folds:
-                rows = np.union1d(rows, np.flatnonzero(target.labels == group)[: settings.folds])
-    count = len(rows) if settings.folds == LEAVE_ONE_OUT else settings.folds
-    order = np.random.default_rng([seed, 2]).permutation(len(rows))
+            if np.count_nonzero(target.labels[rows] == group) < (folds or 2):
+                rows = np.union1d(rows, np.flatnonzero(target.labels == group)[:MOST_SINGLY])
+    labels, dependence = target.labels[rows], dependence.subset(rows)
+    dependence, forward = _design(dependence, replace(target, labels=labels))
+
+    def picked(values: Matrix) -> Matrix:
+        return values if len(rows) == len(values) else take(values, rows)
+
+    if dependence.on_changes and not levels:
+        inputs = picked(prepared.inputs)
+        inputs = np.where(np.isnan(picked(study.raw)), np.nan, inputs) if prepared.filler else inputs
+        inputs, later = np.asfortranarray(dependence.changes(inputs)), dependence.later
+        labels = labels[later] if target.groups else dependence.changes(labels)
+        target, rows, dependence = replace(target, origin=0.0), rows[later], dependence.subset(later)
+    else:
+        inputs = picked(study.raw if prepared.filler else prepared.inputs)
+        dependence = replace(dependence, on_changes=False)
+    plan = Plan(study, rows, replace(target, labels=labels), dependence, inputs, forward, folds)
+    _check_size(plan, settings)
+    return plan
+
+
+def _design(dependence: Dependence, target: Target) -> tuple[Dependence, bool]:
+    """Return the dependence as it bears on this target, and whether to validate forward in time."""
+    if dependence.times is None:
+        return dependence, False
+    y = target.contrasts(target.labels)
+    if target.groups and autocorrelations(y[dependence.order])[1] > LASTING_GROUPS:
+        # A group has no change, and one that lasts shows in the levels of the variables.
+        assumption = Text(
+            "This assumes that the rows are a series in time, and that the spells of each group are "
+            "unrelated to any trend or season."
+        )
+        dependence = replace(dependence, on_changes=False, assumption=assumption)
+    if dependence.on_changes and np.ptp(dependence.changes(y)) <= CONSTANT_CHANGES * np.ptp(y):
+        obstacle = Text("The target rises or falls in step with time, as any trend would.")
+        dependence = replace(dependence, on_changes=False, obstacle=obstacle)
+    if dependence.clusters is None:
+        return dependence, True
+    judged = dependence.subset(dependence.later) if dependence.on_changes else dependence
+    if dependence.on_changes:
+        y = y[dependence.later] if target.groups else dependence.changes(y)
+    assert judged.times is not None
+    if len(dependence.sizes) >= FEWEST_ROWS and variance_inflation(y, judged.times) < SHARED_MOVES:
+        return dependence, False
+    # Holding subjects out would not do here. A subject's own level must then not help to predict it.
     if target.groups:
-        order = order[np.argsort(target.labels[rows][order], kind="stable")]
-    fold_of = np.empty(len(rows), np.int64)
-    fold_of[order] = np.arange(len(rows)) % count
-    return Plan(study, target, rows, fold_of, count)
+        obstacle = Text("The subjects are too few, or their groups change at the same times.")
+        return replace(dependence, obstacle=dependence.obstacle or obstacle), True
+    assumption = Text("This is judged on each subject's changes from one time to the next.")
+    return dependence if dependence.on_changes else replace(
+        dependence, on_changes=True, assumption=assumption
+    ), True
 
 
-def _check_size(target: Target, settings: MethodSettings) -> None:
+def holdout(dependence: Dependence, share: float, seed: int) -> tuple[Indices, Indices]:
+    """Return the rows to train on and to hold out: whole subjects, or else the end of a series."""
+    random = np.random.default_rng(seed)
+    if dependence.independent:
+        order = random.permutation(dependence.count)[:MOST_ROWS]
+        held, train = np.split(order, [round(share * len(order))])
+        return train, held
+    rows = dependence.sample(MOST_ROWS, random)
+    dependence = dependence.subset(rows)
+    if dependence.times is not None and len(dependence.sizes) < FEWEST_ROWS:
+        places = dependence.times.max() - dependence.times
+    else:
+        places = random.permutation(len(dependence.sizes))[dependence.units]
+    _check_blocks(int(places.max()) + 1, FEWEST_BLOCKS)
+    held = places < max(round(share * (places.max() + 1)), 1)
+    return random.permutation(rows[~held]), random.permutation(rows[held])
+
+
+def _check_blocks(count: int, least: int) -> None:
+    if count < least:
+        raise InputError(
+            Text("The rows belong to only {n} subjects or times, too few to hold some out.", n=count)
+        )
+
+
+def autocorrelations(series: Matrix) -> Vector:
+    """Return the autocorrelation at each lag from 0, pooled over the columns: (n, m) -> (n,)."""
+    power = np.square(np.abs(np.fft.rfft(series - series.mean(axis=0), 2 * len(series), axis=0))).sum(axis=1)
+    covariances = np.fft.irfft(power)[: len(series)]
+    return np.asarray(covariances / (covariances[0] or 1))
+
+
+def variance_inflation(values: Matrix, clusters: Indices) -> float:
+    """Return the variance of the clusters' totals over what independent rows would give: (n, m), (n,)."""
+    centred = values - values.mean(axis=0)
+    totals = sum(np.square(np.bincount(clusters, column)).sum() for column in centred.T)
+    return float(totals / (np.square(centred).sum() or 1))
+
+
+def _check_size(plan: Plan, settings: MethodSettings) -> None:
     def using(folds: int) -> Remedy:
         return Remedy(Text("Use {n} folds", n=folds), recipe={"method": settings.changed(folds=folds)})
 
-    rows, folds = len(target.labels), settings.folds
+    target, rows, folds = plan.target, len(plan.rows), plan.wanted
     if rows < FEWEST_ROWS:
         raise InputError(
             Text("Cross-validation needs at least {least} rows, not {n}.", least=FEWEST_ROWS, n=rows)
         )
     if rows < folds:
         raise InputError(Text("{n} rows are too few for {folds} folds.", n=rows, folds=folds), using(5))
-    if folds == LEAVE_ONE_OUT and rows > MOST_SINGLY:
+    _check_blocks(blocks := int(plan.blocks.max()) + 1, FEWEST_BLOCKS + plan.forward)
+    if not (target.groups or np.ptp(target.labels[plan.tested])):
+        raise InputError(
+            Text("{name} is constant, so there is nothing to predict.", name=shorten(target.name))
+        )
+    if folds == LEAVE_ONE_OUT and blocks > MOST_SINGLY:
         raise InputError(Text("Leave-one-out is for at most {most} rows.", most=MOST_SINGLY), using(10))
-    if not target.groups:
+    if not (target.groups and plan.dependence.independent):
         return
-    sizes = np.bincount(target.labels)
+    sizes = target.sizes
     if (smallest := int(sizes.min())) < (folds or 2):
         message = Plural(
             "The group “{group}” of {name} has only {n} row, too few for the folds, which need {least}.",

@@ -11,6 +11,7 @@ from engine.stats.validation.target import Labels, Target
 RIDGE_PENALTIES = np.logspace(-8, 3, 23)
 # Keeps the spread within groups invertible, as a share of the total spread.
 SHRINKAGE = 1e-3
+TIE_BREAK = 1e-9
 
 
 def predict(target: Target, train: Sums, coefficients: Matrix, x: Matrix) -> Labels:
@@ -24,12 +25,13 @@ def predict(target: Target, train: Sums, coefficients: Matrix, x: Matrix) -> Lab
         return np.asarray(coefficients[..., 0] @ x.T + means + target.origin)
     transposed = coefficients.mT
     total = times(transposed, train.xx) @ coefficients
-    centres = transposed @ train.xy / train.y[:, None, :]
+    centres = transposed @ train.xy / np.maximum(train.y, 1)[:, None, :]
     within = total - (centres * train.y[:, None, :]) @ centres.mT
     floor = SHRINKAGE * np.trace(total, axis1=1, axis2=2) / target.width + 1e-200
     within += floor[:, None, None] * np.eye(target.width)
     directions = np.linalg.solve(within / train.count, centres)
-    offsets = np.log(means) - (directions * centres).sum(axis=1) / 2
+    # Equal priors are the class weights of balanced accuracy. Size only breaks a tie.
+    offsets = np.where(means > 0, TIE_BREAK * means, -np.inf) - (directions * centres).sum(axis=1) / 2
     weights = (coefficients @ directions).transpose(1, 0, 2).reshape(x.shape[1], offsets.size)
     groups = np.empty((len(x), len(offsets)), np.int8)
     for rows in blocks(len(x), offsets.size, at_least=512):
@@ -52,7 +54,10 @@ def ridge_predict(target: Target, labels: Labels, train: Matrix, test: Matrix) -
     squares = np.maximum(squares, 0)
     along = axes.T @ centred.xy
     inverse = 1 / (squares + squares.mean() * RIDGE_PENALTIES[:, None])
-    residual = centred.yy[:, None] - np.square(along).sum(axis=2) @ (2 * inverse - squares * inverse**2).T
+    residual = (
+        centred.yy.sum(axis=1)[:, None]
+        - np.square(along).sum(axis=2) @ (2 * inverse - squares * inverse**2).T
+    )
     freedom = len(train) - 1 - (squares * inverse).sum(axis=1)
     # With less than one degree of freedom left, the criterion is rounding error over rounding error.
     criterion = np.where(freedom >= min(1, freedom[-1]), residual / freedom**2, np.inf)

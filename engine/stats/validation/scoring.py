@@ -1,85 +1,190 @@
 """Held-out scores, whether they beat chance, and the choice that a cross-validation curve makes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix, Vector
+from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.text import Text
-from engine.stats.validation.folds import Plan
-from engine.stats.validation.target import Labels
+from engine.stats.validation.dependence import Dependence
+from engine.stats.validation.folds import FEWEST_ROWS, Plan, autocorrelations, variance_inflation
+from engine.stats.validation.target import Labels, Target
 
 # Users try one method after another, and at 5% noise would soon pass.
 SIGNIFICANCE = 0.01
 # More than 1% would need, because folds share training rows and a score varies more than its error says.
 STANDARD_ERRORS = 3
+# Scores closer than this are equal.
+ROUNDING = 1e-12
+# Autocorrelations at longer lags than this share of a series are mostly noise.
+LAG_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
-    """Accuracy for groups and R² for a number, from rows that no part of their fit has seen."""
+class Metric:
+    """One measure of held-out predictions: over all the rows, in each fold, and under the null hypothesis."""
 
-    metric: str
     value: float
     by_fold: Vector
-    # What guessing the commonest group, or the mean, would score.
+    # What guessing would score.
     chance: float
     # Of each shuffle of the target, put through the same procedure.
     shuffled: Vector
-    # Positions in the table of the rows scored, with what they are and what they were taken for.
-    rows: Indices
-    observed: Labels
-    predicted: Labels
 
     @property
     def spread(self) -> float:
         return float(self.by_fold.std(ddof=1)) if len(self.by_fold) > 1 else 0.0
 
     @property
+    def shuffled_mean(self) -> float:
+        return float(self.shuffled.mean()) if len(self.shuffled) else self.chance
+
+
+@dataclass(frozen=True, eq=False)
+class Score(Metric):
+    """R² for a number, and for groups the balanced accuracy: the mean share of each group that is found.
+
+    Brodersen, Ong, Stephan and Buhmann (2010), "The balanced accuracy and its posterior distribution".
+    """
+
+    # For groups, the share of all the rows that are right.
+    accuracy: Metric | None
+    # Positions in the table of the rows scored, with their targets and predictions, or the changes of these.
+    rows: Indices
+    observed: Labels
+    predicted: Labels
+    # The number of independent rows, in equal groups, that would tell as much.
+    effective_rows: float
+    dependence: Dependence
+    forward: bool
+    # Why no test is valid, if none is.
+    obstacle: Text | None
+
+    @property
+    def plain(self) -> Metric:
+        return self.accuracy or self
+
+    @property
+    def of_changes(self) -> bool:
+        return self.dependence.on_changes and not self.accuracy
+
+    @property
     def beats_guessing(self) -> bool:
-        if self.metric == "accuracy":
-            error = np.sqrt(self.chance * (1 - self.chance) / len(self.rows))
-            return bool(self.value >= min(self.chance + STANDARD_ERRORS * error, 1))
+        if self.accuracy:
+            error = np.sqrt(self.chance * (1 - self.chance) / self.effective_rows)
+            return bool(self.value >= min(self.chance + STANDARD_ERRORS * error, 1) - ROUNDING)
         # The t test of the correlation between predicted and observed. R² is at most its square.
-        return self.value * (len(self.rows) - 2) > STANDARD_ERRORS**2 * (1 - self.value)
+        return self.value * max(self.effective_rows - 2, 0) > STANDARD_ERRORS**2 * (1 - self.value)
+
+    @property
+    def as_good(self) -> int:
+        """How many shuffles did as well."""
+        return int(np.count_nonzero(self.shuffled >= self.value - ROUNDING))
 
     @property
     def p_value(self) -> float:
-        return (1 + int(np.count_nonzero(self.shuffled >= self.value - 1e-12))) / (1 + len(self.shuffled))
+        return (1 + self.as_good) / (1 + len(self.shuffled))
 
     @property
     def beats_shuffles(self) -> bool:
         """Where the shuffles are too few for a test at 1%, it has to beat every one of them."""
-        return self.p_value <= max(SIGNIFICANCE, 1 / (1 + len(self.shuffled)))
+        return not self.as_good or self.p_value <= SIGNIFICANCE
 
     @property
     def beats_chance(self) -> bool:
-        return self.beats_guessing and self.beats_shuffles
+        return not self.obstacle and self.beats_guessing and self.beats_shuffles
 
     @property
     def title(self) -> Text:
-        return Text("Held-out accuracy") if self.metric == "accuracy" else Text("Held-out R²")
+        if self.accuracy:
+            return Text("Held-out balanced accuracy")
+        return Text("Held-out R² of the changes") if self.of_changes else Text("Held-out R²")
 
     def written(self, value: float) -> str:
-        return (f"{value:.1%}" if self.metric == "accuracy" else f"{value:z.3f}").replace("-", "−")
+        return (f"{value:.1%}" if self.accuracy else f"{value:z.3f}").replace("-", "−")
 
 
 def score_of(plan: Plan, labels: Labels, predicted: Labels, folds: int | None = None) -> Score:
     """Score the true labels, in the first row, and the shuffles: (b, n) twice. `folds` are those done."""
-    done = np.flatnonzero(plan.fold_of < folds) if folds else slice(None)
+    done = plan.tested[plan.fold_of[plan.tested] < (folds or plan.count)]
     truth, guesses, fold_of = labels[:, done], predicted[:, done], plan.fold_of[done]
-    if plan.target.groups:
-        metric, chance = "accuracy", float(np.bincount(plan.labels).max() / len(plan.labels))
-        merits = truth == guesses
+    target, dependence = replace(plan.target, labels=truth[0].copy()), plan.dependence.subset(done)
+
+    def metric(merits: Matrix, chance: float) -> Metric:
+        values = merits.mean(axis=1)
+        return Metric(
+            float(values[0]), np.bincount(fold_of, merits[0]) / np.bincount(fold_of), chance, values[1:]
+        )
+
+    if target.groups:
+        hits, sizes = truth == guesses, target.sizes[target.sizes > 0]
+        values = np.array([*map(_balanced_accuracy, truth, hits)])
+        by_fold = [
+            _balanced_accuracy(truth[0, fold_of == k], hits[0, fold_of == k]) for k in np.unique(fold_of)
+        ]
+        judged = Metric(float(values[0]), np.array(by_fold), 1 / len(sizes), values[1:])
+        accuracy, rows = (
+            metric(hits, float(sizes.max() / len(done))),
+            len(sizes) ** 2 / float((1 / sizes).sum()),
+        )
     else:
         # Against the variance of all the rows, so that a fold of one row has a score and the folds add up.
-        metric, chance = "r2", 0.0
-        merits = 1 - np.square(truth - guesses) / plan.labels.var()
-    values, by_fold = merits.mean(axis=1), np.bincount(fold_of, merits[0]) / np.bincount(fold_of)
-    rows = plan.study.rows[plan.rows[done]]
+        variances = labels[:, plan.tested].var(axis=1, keepdims=True)
+        judged, accuracy, rows = metric(1 - np.square(truth - guesses) / variances, 0.0), None, len(done)
+    rows /= _design_effect(dependence, target.contrasts(truth[0]), target.contrasts(guesses[0]))
     return Score(
-        metric, float(values[0]), by_fold, chance, values[1:], rows, truth[0].copy(), guesses[0].copy()
+        **vars(judged),
+        accuracy=accuracy,
+        rows=plan.study.rows[plan.rows[done]],
+        observed=target.labels,
+        predicted=guesses[0].copy(),
+        effective_rows=rows,
+        dependence=dependence,
+        forward=plan.forward,
+        obstacle=dependence.obstacle or _shortage(dependence, target, rows, plan.forward),
     )
+
+
+def _balanced_accuracy(truth: Labels, hits: Mask) -> float:
+    sizes = np.bincount(truth)
+    return float((np.bincount(truth, hits)[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def _design_effect(dependence: Dependence, y: Matrix, guesses: Matrix) -> float:
+    """Return how much the dependence raises the variance of the correlation of unrelated y and guesses.
+
+    For clusters it is Moulton's (1986) factor, and for series Bartlett's (1935) sum over the lags.
+    """
+
+    def clustered(clusters: Indices) -> float:
+        others = np.square(np.bincount(clusters)).sum() / len(clusters) - 1
+        intraclass = np.clip((variance_inflation(guesses, clusters) - 1) / (others or np.inf), 0, 1)
+        return max(1 + float(intraclass) * (variance_inflation(y, clusters) - 1), 1)
+
+    effect = 1.0 if dependence.clusters is None else clustered(dependence.clusters)
+    if dependence.times is None:
+        return effect
+    products = autocorrelations(y[dependence.order]) * autocorrelations(guesses[dependence.order])
+    effect = max(effect, 1 + 2 * float(products[1 : 1 + int(LAG_SHARE * len(y))].sum()))
+    return effect if dependence.clusters is None else effect * clustered(dependence.times)
+
+
+def _shortage(dependence: Dependence, target: Target, rows: float, forward: bool) -> Text | None:
+    """Return why dependent rows are too few for a test, if they are."""
+    if dependence.independent:
+        return None
+    if not forward and (subjects := len(dependence.sizes)) < FEWEST_ROWS:
+        return Text("A test needs at least {least} subjects, not {n}.", least=FEWEST_ROWS, n=subjects)
+    if target.groups:
+        if np.count_nonzero(target.sizes) < 2:
+            return Text("All the held-out rows are of one group.")
+        if not forward and not any(
+            np.ptp(dependence.units[target.labels == g]) for g in np.unique(target.labels)
+        ):
+            return Text("Each group is a single subject, so the two cannot be told apart.")
+    if round(rows) < FEWEST_ROWS:
+        return Text("The rows tell no more than {n:.0f} independent ones would, too few for a test.", n=rows)
+    return None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,13 @@
 """The column to predict."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.arrays import Indices, Mask, Matrix
+from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError, too_large
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, is_constant, role_of
@@ -29,6 +30,21 @@ class Target:
     @property
     def width(self) -> int:
         return len(self.groups) or 1
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """The number of rows in each group."""
+        return np.bincount(self.labels, minlength=self.width)
+
+    @cached_property
+    def weights(self) -> Vector:
+        """Balanced class weights for the errors of the 0/1 columns: inverse sizes, with the mean 1."""
+        inverses = 1 / np.maximum(self.sizes, 1) if self.groups else np.ones(1)
+        return np.asarray(inverses / inverses.mean())
+
+    def contrasts(self, labels: Labels) -> Matrix:
+        """Return the columns, each with the same say whatever the size of its group: (n,) -> (n, width)."""
+        return self.columns(labels) * np.sqrt(self.weights)
 
     def columns(self, labels: Labels) -> Matrix:
         """Return what is regressed on: the number, or a 0/1 column for each group: (...) -> (..., width)."""

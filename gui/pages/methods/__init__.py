@@ -166,7 +166,7 @@ class MethodsPage(Page[MethodsPageSettings]):
             part.hide()
 
     def _draw(self, outcome: Outcome, recipe: Recipe, scene: Scene, waiting: str) -> None:
-        self.findings.show_findings(outcome.findings)
+        self.findings.show_findings(outcome.findings, "".join(report.verdict_lines(outcome)))
         self._picture.show_heading(outcome.picture.title, outcome.picture.tip)
         self.scores.setAccessibleName(str(outcome.picture.title))
         if outcome.entries:

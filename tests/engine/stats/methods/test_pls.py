@@ -40,7 +40,9 @@ def test_the_shared_solver_agrees_with_scikit_learn_for_every_shuffle(groups):
     target, labels = Target("y", y, tuple("abcd"[:groups])), np.array([y, y[::-1]])
     sums = Sums.of(x, target, labels)
     sums = sums.centred_on(sums)
-    fitted = components_of(sums.xy, lambda vectors: vectors @ sums.xx, np.trace(sums.xx), sums.yy, 4)
+    fitted = components_of(
+        sums.xy, lambda vectors: vectors @ sums.xx, np.trace(sums.xx), sums.yy.sum(axis=1), 4
+    )
     for version, coefficients in zip(labels, fitted.rotations.mT @ fitted.y_loadings, strict=True):
         theirs = PLSRegression(4, scale=False, tol=1e-22, max_iter=9999).fit(x, target.columns(version))
         assert_allclose(coefficients, theirs.coef_.T, atol=1e-8)
@@ -101,11 +103,11 @@ def test_a_constant_column_changes_nothing(groups, roles):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_noise_separates_in_the_plot_while_both_verdicts_say_chance(seed):
+def test_noise_separates_in_the_plot_while_the_verdict_says_chance(seed):
     outcome = run(noise(20, 500, groups=2, seed=seed), "pls")
     first, labels = outcome.embedding.scores[:, 0], outcome.study.target.labels
     assert abs(np.corrcoef(first, labels)[0, 1]) > 0.95
-    assert [str(finding.remark) for finding in outcome.findings[:2]] == ["No better than chance"] * 2
+    assert str(outcome.findings[0].remark) == "No better than chance"
 
 
 def test_the_permutation_test_is_calibrated_on_noise():

@@ -1,5 +1,6 @@
 """A selection that is taken to the PCA."""
 
+import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.progress import unwatched
@@ -11,6 +12,7 @@ from engine.present.report.pca import pca_report
 from engine.stats.methods.analysis import run_method
 from engine.stats.methods.selection import only_selected
 from engine.stats.pca.analysis import analyse
+from engine.stats.prepare.scaling import SCALINGS
 from tests.engine.stats.methods.cases import (
     PLANTED,
     noise,
@@ -27,6 +29,19 @@ def test_the_pca_of_the_selection_is_the_picture_and_leaves_the_target_out():
     result = analyse(table, only_selected(outcome, recipe_for(table, "lasso", Recipe(components=2))))
     assert list(result.model.features) == PLANTED
     assert_allclose(outcome.embedding.scores, result.scores(), atol=1e-9)
+
+
+@pytest.mark.parametrize("scaling", SCALINGS)
+def test_it_is_the_picture_under_every_scaling(scaling):
+    table, recipe = with_target(*planted()), Recipe(scaling=scaling, components=2)
+    outcome = run(table, "correlation", recipe, keep=5)
+    result = analyse(table, only_selected(outcome, recipe_for(table, "correlation", recipe)))
+    assert_allclose(outcome.embedding.scores, result.scores(), atol=1e-9)
+
+
+def test_a_selection_that_cannot_be_scaled_by_rows_has_no_picture_and_says_why():
+    outcome = run(with_target(*planted()), "correlation", Recipe(scaling="snv"), keep=1)
+    assert outcome.embedding is None and "at least two variables" in str(outcome.picture.tip)
 
 
 def test_keeping_a_selection_for_the_pca_does_not_flatter_later_scores():
