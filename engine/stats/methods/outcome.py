@@ -123,6 +123,11 @@ def verdict(score: Score) -> Text:
 def verdict_reason(score: Score) -> Text:
     if score.obstacle:
         return score.obstacle
+    if not (score.beats_guessing or score.dependence.independent):
+        return Text(
+            "The score is not three standard errors above guessing, in rows worth {n:,.0f} independent ones.",
+            n=score.effective_rows,
+        )
     if not score.beats_guessing:
         return Text("The score is not three standard errors above guessing.")
     if not score.beats_shuffles:

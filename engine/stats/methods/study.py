@@ -58,6 +58,14 @@ class Study:
     def dependence(self) -> Dependence:
         target = None if self.target is None else self.target.labels.astype(float)
         found = find_dependence(self.table, self.design, self.rows, self.raw, target)
+        if found.on_changes and self.target and self.target.groups:
+            # Spells of a group that shifts the variables look like wandering. What counts is whether the
+            # variables wander about their group's mean.
+            within = self.prepared.inputs.copy()
+            for group in range(self.target.width):
+                within[target == group] -= within[target == group].mean(axis=0)
+            rest = find_dependence(self.table, self.design, self.rows, within)
+            found = replace(found, on_changes=rest.on_changes, assumption=rest.assumption)
         subjects = [column.name for column in self.table.with_role(self.design, Role.SUBJECT)]
         if self.target and self.target.groups and subjects[:1] == [self.target.name]:
             # A subject that is held out whole could never be recognised.

@@ -28,8 +28,6 @@ FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
 FEWEST_BLOCKS = 3
 # Changes smaller than this share of the target's range are rounding error.
 CONSTANT_CHANGES = 1e-9
-# Above this autocorrelation from one row to the next, groups come in spells.
-LASTING_GROUPS = 0.3
 # Subjects move together where that doubles the variance of the target's total at a time.
 SHARED_MOVES = 2
 # The search for different shuffles gives up after this many draws for each.
@@ -273,13 +271,6 @@ def _design(dependence: Dependence, target: Target) -> tuple[Dependence, bool]:
     if dependence.times is None:
         return dependence, False
     y = target.contrasts(target.labels)
-    if target.groups and autocorrelations(y[dependence.order])[1] > LASTING_GROUPS:
-        # A group has no change, and one that lasts shows in the levels of the variables.
-        assumption = Text(
-            "This assumes that the rows are a series in time, and that the spells of each group are "
-            "unrelated to any trend or season."
-        )
-        dependence = replace(dependence, on_changes=False, assumption=assumption)
     if dependence.on_changes and np.ptp(dependence.changes(y)) <= CONSTANT_CHANGES * np.ptp(y):
         obstacle = Text("The target rises or falls in step with time, as any trend would.")
         dependence = replace(dependence, on_changes=False, obstacle=obstacle)

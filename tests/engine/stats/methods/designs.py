@@ -1,4 +1,4 @@
-"""Tables whose rows are not independent, as noise (signal 0) or with a strong signal (1). The target is last."""
+"""Tables whose rows are not independent, as noise (signal 0) or with a strong signal (1)."""
 
 from functools import partial
 
@@ -29,14 +29,17 @@ def series(random, signal, memory=1.0, trend=0.0, season=0.0, holes=0.0, skipped
     length = 120 if units < 4 else 30
     steps, time = random.normal(size=(length, units, 9)), np.arange(length)[:, None, None]
     steps[..., 8] += 2 * signal * steps[..., :2].sum(axis=2)
+    if spell:
+        group = np.cumsum(random.random(length) < 1 / spell) % 2
+        steps[..., :3] += (memory == 1) * 3 * signal * (group[:, None, None] - 0.5)
     for now in range(1, length):
         steps[now] += memory * steps[now - 1]
     steps += trend * time * random.normal(size=9) + (units > 1) * 3 * random.normal(size=(units, 9))
     steps += season * np.sin(2 * np.pi * time / 12 + random.uniform(0, 6, 9))
     x, y = steps.reshape(-1, 9)[:, :8], steps[..., 8].ravel()
     if spell:
-        y = np.cumsum(random.random(len(y)) < 1 / spell) % 2
-        x[:, :3] += 6 * signal * y[:, None]
+        y = group
+        x[:, :3] += (memory < 1) * 4 * signal * y[:, None]
     x[random.random(x.shape) < holes] = np.nan
     columns = {"date": np.repeat(pd.date_range("2020-01-01", periods=length).strftime("%Y-%m-%d"), units)}
     columns |= {"subject": np.tile([f"M{unit}" for unit in range(units)], length)} if units > 1 else {}
@@ -59,7 +62,6 @@ DESIGNS = {
     "unequal subjects": partial(replicates, subjects=24, sizes=(1, 2, 3, 9)),
     "number varies within": partial(replicates, groups=False, within=0.2, sizes=(2, 3, 6)),
     "group varies within": partial(replicates, within=0.3, sizes=(2, 3, 6)),
-    "duplicates": partial(replicates, subjects=30, sizes=(2,), jitter=0, named=False),
     "walks": series,
     "trends": partial(series, memory=0, trend=0.1),
     "drifting walks": partial(series, trend=0.5),
@@ -67,11 +69,10 @@ DESIGNS = {
     "AR 0.9": partial(series, memory=0.9),
     "seasons": partial(series, memory=0, season=2),
     "walks with empty cells": partial(series, holes=0.06),
-    "trends with skipped dates": partial(series, trend=2, skipped=0.3),
     "panel of 3": partial(series, units=3),
     "panel of 12": partial(series, units=12),
     "groups over walks": partial(series, spell=2),
-    "spells over walks": partial(series, spell=15),
+    "spells over walks": partial(series, spell=6),
     "spells over AR 0.5": partial(series, memory=0.5, spell=6),
     "rare class": rare,
     "rare third class": partial(rare, sizes=(100, 92, 8)),

@@ -20,6 +20,7 @@ from engine.stats.methods.analysis import run_method
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.prepare.scaling import SCALINGS
 from tests.engine.stats.methods.cases import QUICK, noise, planted, recipe_for, with_target
+from tests.engine.stats.methods.designs import DESIGNS
 from tests.support import correlated, read_text
 
 NAMES = [name for name in METHODS if name != "compare"]
@@ -105,6 +106,12 @@ def test_every_kernel_exact_and_approximated_from_a_sample(check, monkeypatch, k
 @pytest.mark.parametrize("name", ["variance", "correlation"])
 def test_the_filters_without_a_target(check, name):
     check(untidy(), name, target=None, correlation_limit=0.5)
+
+
+@pytest.mark.parametrize(("design", "role"), [("unequal subjects", Role.SUBJECT), ("walks", Role.TIME)])
+@pytest.mark.parametrize("name", ["autoencoder", "pls", "lasso"])
+def test_rows_that_are_not_independent(check, name, design, role):
+    check(DESIGNS[design](np.random.default_rng(0), 1), name, Recipe(roles={1: role}))
 
 
 def test_a_lasso_among_copies(check):
