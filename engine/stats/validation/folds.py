@@ -28,6 +28,8 @@ FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
 FEWEST_BLOCKS = 3
 # Changes smaller than this share of the target's range are rounding error.
 CONSTANT_CHANGES = 1e-9
+# A group that changes less often over time is confounded with every other event.
+FEWEST_SWITCHES = 3
 # Subjects move together where that doubles the variance of the target's total at a time.
 SHARED_MOVES = 2
 # The search for different shuffles gives up after this many draws for each.
@@ -219,7 +221,7 @@ class Plan:
         # The folds are balanced for the true groups. Shuffling across them would unbalance them, which
         # lowers the shuffled scores and so flatters the true one. It is done only to find enough shuffles.
         stratified = bool(groups) and self.dependence.independent and self.wanted != LEAVE_ONE_OUT
-        by_fold, found = np.argsort(self.fold_of, kind="stable"), {}
+        by_fold, found = np.argsort(self.fold_of, kind="stable"), dict[int, Labels]()
         for draw in range(1 + 2 * DRAWS_PER_SHUFFLE * count):
             labels = self.labels.copy()
             if stratified and 0 < draw <= DRAWS_PER_SHUFFLE * count:
@@ -274,6 +276,11 @@ def _design(dependence: Dependence, target: Target) -> tuple[Dependence, bool]:
     if dependence.on_changes and np.ptp(dependence.changes(y)) <= CONSTANT_CHANGES * np.ptp(y):
         obstacle = Text("The target rises or falls in step with time, as any trend would.")
         dependence = replace(dependence, on_changes=False, obstacle=obstacle)
+    if target.groups and np.count_nonzero(np.diff(target.labels[dependence.order])) < FEWEST_SWITCHES:
+        obstacle = Text(
+            "The group changes only once or twice over time, so anything else that changed then would predict it."
+        )
+        dependence = replace(dependence, obstacle=obstacle)
     if dependence.clusters is None:
         return dependence, True
     judged = dependence.subset(dependence.later) if dependence.on_changes else dependence

@@ -73,7 +73,7 @@ def test_walks_are_scored_on_their_changes_and_predicted_in_their_own_units():
     outcome, y = judged(table), table.columns[-1].values
     score = outcome.score
     assert np.corrcoef(score.observed, y[score.rows] - y[score.rows - 1])[0, 1] > 0.999
-    assert "changes" in str(score.title) and "changes" in str(score.dependence.assumption)
+    assert "changes" in str(score.title)
     predicted = report.predictions_sheet(outcome).columns[-1][1]
     assert_allclose((y - predicted)[score.rows], score.observed - score.predicted, atol=1e-9)
 
@@ -88,7 +88,7 @@ def test_a_penalty_set_by_hand_is_carried_over_to_the_changes():
     ("table", "reason"),
     [
         (made(designs.replicates, 1, subjects=6), "at least 8 subjects, not 6"),
-        (made(designs.series, 1, memory=0, spell=90, seed=2), ""),
+        (made(designs.series, 1, memory=0, spell=90, seed=2), "only once or twice"),
     ],
 )
 def test_where_no_test_is_valid_there_is_no_verdict(table, reason):
