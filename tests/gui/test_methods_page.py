@@ -175,13 +175,16 @@ def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(a
     assert_allclose(table.sheet.columns[1][1], page.outcome.numbers["eigenvalues"])
 
 
-def test_pls_da_on_noise_says_chance_twice_beside_its_picture(app, open_frame):
+def test_pls_da_on_noise_gives_one_verdict_beside_its_picture(app, open_frame):
     random = np.random.default_rng(0)
     page = open_frame(random.normal(size=(20, 500)), random.permutation(list("ab" * 10)))
     app.click(page.picker.buttons["pls"])
     assert page.scores.chart is not None
-    assert [card.remark.text() for card in page.findings.cards[:2]] == ["No better than chance"] * 2
-    assert "Held-out accuracy" in page.scores.subject
+    assert page.findings.cards[0].remark.text() == "No better than chance"
+    assert page.findings.cards[0].aside.text().startswith("accuracy ")
+    assert page.findings.verdict.text().startswith("No better than chance. ")
+    assert page.findings.verdict.text().endswith("the rows are independent.")
+    assert "Held-out balanced accuracy" in page.scores.subject
 
 
 def test_the_table_of_confusion_counts_rows_in_whole_numbers(app, page, monkeypatch):

@@ -278,7 +278,8 @@ def _design(dependence: Dependence, target: Target) -> tuple[Dependence, bool]:
         dependence = replace(dependence, on_changes=False, obstacle=obstacle)
     if target.groups and np.count_nonzero(np.diff(target.labels[dependence.order])) < FEWEST_SWITCHES:
         obstacle = Text(
-            "The group changes only once or twice over time, so anything else that changed then would predict it."
+            "The group changes only once or twice over time, "
+            "so anything else that changed then would predict it."
         )
         dependence = replace(dependence, obstacle=obstacle)
     if dependence.clusters is None:

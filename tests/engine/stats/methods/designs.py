@@ -8,7 +8,7 @@ import pandas as pd
 from tests.support import read_text
 
 
-def _table(x, y, **columns):
+def table_with(x, y, **columns):
     y = np.char.add("g", y.astype(int).astype(str)) if y.dtype.kind != "f" else y
     frame = pd.DataFrame({**columns, **{f"v{j}": column for j, column in enumerate(x.T)}, "y": y})
     return read_text(frame.to_csv(index=False, float_format="%.5f"))
@@ -21,7 +21,7 @@ def replicates(random, signal, subjects=20, sizes=(3,), groups=True, within=0.0,
     y = y[subject] + within * random.normal(size=len(subject))
     x = random.normal(size=(subjects, 30))[subject] + jitter * random.normal(size=(len(subject), 30))
     x[:, :6] += 6 * signal * ((y > 0) if groups else y)[:, None]
-    return _table(x, y > 0 if groups else y, **({"subject": [f"M{s}" for s in subject]} if named else {}))
+    return table_with(x, y > 0 if groups else y, **({"subject": [f"M{s}" for s in subject]} if named else {}))
 
 
 def series(random, signal, memory=1.0, trend=0.0, season=0.0, holes=0.0, skipped=0.0, spell=None, units=1):
@@ -44,7 +44,7 @@ def series(random, signal, memory=1.0, trend=0.0, season=0.0, holes=0.0, skipped
     columns = {"date": np.repeat(pd.date_range("2020-01-01", periods=length).strftime("%Y-%m-%d"), units)}
     columns |= {"subject": np.tile([f"M{unit}" for unit in range(units)], length)} if units > 1 else {}
     kept = random.random(len(y)) >= skipped
-    return _table(x[kept], y[kept], **{name: column[kept] for name, column in columns.items()})
+    return table_with(x[kept], y[kept], **{name: column[kept] for name, column in columns.items()})
 
 
 def rare(random, signal, sizes=(192, 8)):
@@ -52,7 +52,7 @@ def rare(random, signal, sizes=(192, 8)):
     x = random.normal(size=(len(y), 10))
     for group in range(1, len(sizes)):
         x[y == group, 3 * group - 3 : 3 * group] += 3 * signal
-    return _table(x, y)
+    return table_with(x, y)
 
 
 DESIGNS = {

@@ -25,6 +25,12 @@ def judged(table, name="pls", **settings):
     return run(table, name, roles(table), **QUICK | settings)
 
 
+def before_and_after():
+    after = np.arange(90) >= 45
+    x = np.random.default_rng(0).normal(size=(90, 4)) + 5 * after[:, None]
+    return designs.table_with(x, after, date=np.datetime64("2020-01-01") + np.arange(90))
+
+
 def made(design, signal, seed=0, **options):
     return design(np.random.default_rng(seed), signal, **options)
 
@@ -88,7 +94,7 @@ def test_a_penalty_set_by_hand_is_carried_over_to_the_changes():
     ("table", "reason"),
     [
         (made(designs.replicates, 1, subjects=6), "at least 8 subjects, not 6"),
-        (made(designs.series, 1, memory=0, spell=90, seed=2), "only once or twice"),
+        (before_and_after(), "only once or twice"),
     ],
 )
 def test_where_no_test_is_valid_there_is_no_verdict(table, reason):
