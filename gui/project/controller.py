@@ -113,6 +113,8 @@ class ProjectController(QObject):
             None,
             (tr("Stop and close"), stop),
         )
+        # "Cancel" could be taken to mean the export.
+        box.escapeButton().setText(tr("Don't close"))
         box.finished.connect(waiter.stop)
         waiter.finished.connect(finished)
 

@@ -349,7 +349,7 @@ def test_closing_waits_for_an_export_through_all_its_stages(app, tmp_path, slow_
     app.window.exports.results().save_report(tmp_path / "report.html")
     assert not app.window.close() and is_asking(app)
     if stays:
-        press_now(app, "Cancel")
+        press_now(app, "Don't close")
     slow_disk.set()
     app.settle()
     assert (tmp_path / "report.html").exists()
