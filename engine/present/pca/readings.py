@@ -122,8 +122,8 @@ def association_heat(result: Result, recipe: Recipe, progress: Progress = unwatc
     # A column that few rows have can match them by chance, and explains nothing of the others.
     strength = np.nan_to_num(shares) @ result.model.explained[:count] * found.coverage
     order = np.argsort(-strength, kind="stable")
-    own, ignored = order[~found.ignored[order]], order[found.ignored[order]]
-    order = np.concatenate([own, ignored[: max(ROOMY_ASSOCIATIONS - len(own), 2)]])[:LEGIBLE_ASSOCIATIONS]
+    own, extra = order[~found.supplementary[order]], order[found.supplementary[order]]
+    order = np.concatenate([own, extra[: max(ROOMY_ASSOCIATIONS - len(own), 2)]])[:LEGIBLE_ASSOCIATIONS]
     caption = tr("Adjusted R²")
     if len(order) < len(found.names):
         caption = tr("Adjusted R², {n} of {all:,} columns", n=len(order), all=len(found.names))

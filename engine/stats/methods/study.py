@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix
+from engine.core.ignored import visible_notices
 from engine.core.notices import InputError, Notice, too_large
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe, Role, RowSet
@@ -137,7 +138,7 @@ def make_study(table: Table, recipe: Recipe, predicts: bool, progress: Progress)
         what = Plural("{n:,} row without a target left out", "{n:,} rows without a target left out", lacking)
         notices.insert(0, Notice(what, Text("a missing target is never filled.")))
     target = read_target(column, recipe, prepared.rows) if column and predicts else None
-    return Study(table, own, recipe, prepared, scaler, target, (*table.notices, *notices))
+    return Study(table, own, recipe, prepared, scaler, target, (*visible_notices(table, recipe), *notices))
 
 
 def _without_unknown(table: Table, recipe: Recipe, column: Column) -> tuple[Recipe, int]:

@@ -119,8 +119,8 @@ class Associations:
     effective_rows: Matrix
     # The share of the fitted rows that have a number in the column, or a group with other rows: (columns,).
     coverage: Vector
-    # Which columns are merely left out of the fit, not groups or labels.
-    ignored: Mask
+    # Which columns are supplementary, not groups or labels.
+    supplementary: Mask
 
 
 def _autocorrelations(result: Result, correlogram: Correlogram, count: int) -> Matrix:
@@ -183,9 +183,9 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
     p_values = betainc(spare / 2, terms / 2, 1 - explained)
     if dependence.on_changes or dependence.obstacle:
         p_values[:] = np.nan
-    ignored = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    supplementary = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
     coverage = (rows[:, 0] - alone) / len(result.rows)
-    return Associations(names, explained, adjusted, p_values, effective, coverage, ignored)
+    return Associations(names, explained, adjusted, p_values, effective, coverage, supplementary)
 
 
 def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Result | None:
