@@ -13,7 +13,7 @@ from engine.io.samples import SAMPLES
 from gui import preferences
 from gui.export.actions import Exports
 from gui.icons import icon
-from gui.importing.actions import TABLE_PATTERNS, TableActions
+from gui.importing.actions import TableActions, table_patterns
 from gui.pages import PAGES
 from gui.project.controller import ProjectController
 from gui.session import Session
@@ -136,7 +136,7 @@ class Menus(QObject):
             action.setEnabled(workspace.is_open and bool(workspace.state.selection.any()))
 
     def _choose_file(self) -> None:
-        patterns = f"{TABLE_PATTERNS} *{SUFFIX}"
+        patterns = f"{table_patterns()} *{SUFFIX}"
         ask_to_open(self._window, tr("Open"), tr("Tables and projects"), patterns, self._session.open_file)
 
     def _list_recent(self) -> None:

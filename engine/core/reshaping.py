@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.arrays import Indices, Vector, blocks, in_parallel
-from engine.core.notices import InputError
+from engine.core.arrays import Indices, Mask, Vector, blocks, in_parallel
+from engine.core.notices import InputError, Notice
 from engine.core.recipe import Role
 from engine.core.table import (
+    BlankedCells,
     Column,
     Guess,
     Levels,
@@ -16,8 +17,10 @@ from engine.core.table import (
     Table,
     TextColumn,
     as_matrix,
+    exact_text,
     number_columns,
     unique_names,
+    without_unused,
 )
 from engine.core.text import Text
 
@@ -63,7 +66,15 @@ def without_columns(table: Table, ids: Collection[int]) -> Table:
         raise InputError(Text("A table needs at least one column."))
     gone = [column.name for column in table.columns if column.id in ids and column.missing < len(table)]
     log = replace(table.edit_log, deleted_columns=(*table.edit_log.deleted_columns, *gone))
-    return replace(table, columns=kept, edit_log=log, spent_column_id=last_column_id(table))
+    return replace(with_only(table, kept), edit_log=log, spent_column_id=last_column_id(table))
+
+
+def with_only(table: Table, columns: tuple[Column, ...]) -> Table:
+    """Return the table with these of its columns, and no blanked cell of the others."""
+    if len(columns) == len(table.columns):
+        return replace(table, columns=columns)
+    blanked = table.blanked.where(np.isin(table.blanked.column_ids, [column.id for column in columns]))
+    return replace(table, columns=columns, blanked=blanked)
 
 
 def with_replaced(table: Table, columns: Sequence[Column]) -> Table:
@@ -72,17 +83,32 @@ def with_replaced(table: Table, columns: Sequence[Column]) -> Table:
     return replace(table, columns=tuple(by_id.get(column.id, column) for column in table.columns))
 
 
+def with_blanked(table: Table, columns: Sequence[Column]) -> Table:
+    """Put these columns in, and keep the text of each cell that is missing in them but was not before."""
+    parts = [table.blanked]
+    for new in columns:
+        old = table.by_id[new.id]
+        rows = np.flatnonzero(is_missing_in(new) & ~is_missing_in(old))
+        if isinstance(old, NumberColumn):
+            values, codes = np.unique(old.values[rows], return_inverse=True)
+            texts = Levels(codes, list(map(exact_text, values.tolist())))
+        else:
+            texts = Levels(old.levels.codes[rows], old.levels.names)
+        parts.append(BlankedCells.in_column(new.id, table.row_ids[rows], texts))
+    return replace(with_replaced(table, columns), blanked=BlankedCells.union(parts)) if columns else table
+
+
+def is_missing_in(column: Column) -> Mask:
+    return np.isnan(column.values) if isinstance(column, NumberColumn) else column.levels.codes < 0
+
+
+def with_notices(table: Table, *notices: Notice) -> Table:
+    return replace(table, read_notices=(*table.read_notices, *notices))
+
+
 def levels_at(levels: Levels, rows: Indices) -> Levels:
     """Return the cells at these positions, missing at -1, without the names that none of them has."""
     return without_unused(Levels(np.append(levels.codes, -1)[rows], levels.names))
-
-
-def without_unused(levels: Levels) -> Levels:
-    used = levels.counts() > 0
-    if used.all():
-        return Levels(levels.codes.astype(np.int32, copy=False), levels.names)
-    recode = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
-    return Levels(recode[levels.codes], [levels.names[code] for code in np.flatnonzero(used).tolist()])
 
 
 def _rearranged(table: Table, rows: Indices, row_ids: Indices) -> Table:

@@ -132,7 +132,7 @@ class BlankedCells:
         return len(self.row_ids)
 
     def where(self, kept: Mask) -> "BlankedCells":
-        texts = Levels(self.texts.codes[kept], self.texts.names)
+        texts = without_unused(Levels(self.texts.codes[kept], self.texts.names))
         return BlankedCells(self.column_ids[kept], self.row_ids[kept], texts)
 
     def by_column(self, row_ids: Indices) -> dict[int, tuple[Indices, Levels]]:
@@ -163,6 +163,14 @@ class BlankedCells:
             np.concatenate([part.row_ids for part in parts], dtype=np.int32),
             end_to_end([part.texts for part in parts]),
         )
+
+
+def without_unused(levels: Levels) -> Levels:
+    used = levels.counts() > 0
+    if used.all():
+        return Levels(levels.codes.astype(np.int32, copy=False), levels.names)
+    recode = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+    return Levels(recode[levels.codes], [levels.names[code] for code in np.flatnonzero(used).tolist()])
 
 
 def end_to_end(parts: Sequence[Levels]) -> Levels:

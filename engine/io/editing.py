@@ -12,15 +12,17 @@ from engine.core.arrays import Indices, Mask
 from engine.core.notices import InputError
 from engine.core.recipe import RowSet
 from engine.core.reshaping import (
+    is_missing_in,
     new_column,
     with_blank_rows,
+    with_blanked,
     with_columns,
     with_replaced,
     with_rows,
-    without_unused,
 )
 from engine.core.table import (
     MEASUREMENT,
+    BlankedCells,
     Column,
     Levels,
     NumberColumn,
@@ -28,18 +30,22 @@ from engine.core.table import (
     TextColumn,
     number_columns,
     unique_names,
+    without_unused,
 )
 from engine.core.text import Text, shorten, tr
 from engine.io import roles
 from engine.io.cells import is_missing, to_number
-from engine.io.text.convert import relabelled
-from engine.io.text.decimals import guess_decimal
+from engine.io.cells.convert import relabelled
+from engine.io.cells.decimals import guess_decimal
 from engine.io.text.records import guess_separator, records
 
+# Pasted cells are Python strings, which take far more memory and time than a file's.
 MOST_PASTED_CELLS = 5_000_000
 
 
 class NotNumberError(InputError):
+    """A word was entered in a column of numbers."""
+
     def __init__(self, text: str, column: Column) -> None:
         super().__init__(
             Text(
@@ -78,13 +84,14 @@ def without_rows(table: Table, rows: Indices) -> Table:
         cells={key: RowSet(written.ids[~np.isin(written.ids, gone)]) for key, written in log.cells.items()},
         deleted_rows=log.deleted_rows + int(np.count_nonzero(gone < log.rows_read)),
     )
+    blanked = table.blanked.where(~np.isin(table.blanked.row_ids, gone))
     worded = [c.id for c in table.columns if isinstance(c, TextColumn) and _has_words(c.texts(rows))]
     if not len(kept):
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
-    table = with_rows(replace(table, edit_log=log), kept)
+    table = with_rows(replace(table, edit_log=log, blanked=blanked), kept)
     return roles.guessed_again(
-        with_replaced(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
+        with_blanked(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
     )
 
 
@@ -109,16 +116,30 @@ def as_text(table: Table, column: Column) -> Table:
 def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], decimal: str = ".") -> Table:
     """Write into some rows of the columns with these ids. A column's single text goes in each of the rows."""
     written = [_written(table.by_id[key], rows, texts, decimal) for key, texts in cells.items()]
-    changed = [column for column in written if column is not table.by_id[column.id]]
+    blanked, ids = table.blanked, table.row_ids[rows]
+    overwritten = np.isin(blanked.column_ids, list(cells))
+    overwritten[overwritten] = np.isin(blanked.row_ids[overwritten], ids)
+    cleared = blanked.where(overwritten).by_column(ids) if overwritten.any() else {}
+    changed = [column for column in written if column is not table.by_id[column.id] or column.id in cleared]
     if not changed:
         return table
-    edited = dict(table.edit_log.cells)
+    edited, worded = dict(table.edit_log.cells), []
+    parts = [blanked.where(~overwritten) if cleared else blanked]
     for column in changed:
+        old, texts = table.by_id[column.id], [text.strip() for text in cells[column.id]]
         by_hand = edited.get(column.id, RowSet()).mask(table.row_ids)
-        by_hand[rows] |= _differ(table.by_id[column.id], column, rows)
+        by_hand[rows] |= _differ(old, column, rows)
+        by_hand[rows[cleared[column.id][0] if column.id in cleared else []]] = True
         edited[column.id] = RowSet(table.row_ids[by_hand])
-    table = replace(table, edit_log=replace(table.edit_log, cells=edited))
-    return roles.guessed_again(with_replaced(table, changed))
+        # An NA that is typed is kept as one that was read is.
+        gaps = np.flatnonzero(is_missing_in(column)[rows])
+        words = [texts[gap % len(texts)] for gap in gaps.tolist()]
+        typed = relabelled(Levels(np.arange(len(words)), words), words)
+        parts.append(BlankedCells.in_column(column.id, ids[gaps], typed))
+        if isinstance(column, TextColumn) and _has_words(old.texts(rows)):
+            worded.append(_numeric_if_it_can_be(column))
+    table = replace(table, edit_log=replace(table.edit_log, cells=edited), blanked=BlankedCells.union(parts))
+    return roles.guessed_again(with_blanked(with_replaced(table, changed), worded))
 
 
 def _differ(old: Column, new: Column, rows: Indices) -> Mask:
@@ -173,7 +194,7 @@ def _typed_separator(lines: list[str]) -> str:
 
 
 def _starts_with_names(block: list[list[str]], targets: Sequence[Column], length: int) -> bool:
-    """Words above numbers, pasted at the top of empty columns, name them."""
+    """NonNumbers above numbers, pasted at the top of empty columns, name them."""
     if len(block) < 2 or any(column.missing < length for column in targets):
         return False
     above_numbers = [name for name, cell in zip(*block[:2], strict=True) if to_number(cell) is not None]
@@ -217,8 +238,7 @@ def _with_words(column: TextColumn, rows: Indices, texts: list[str]) -> Column:
     codes, names = column.levels.codes.copy(), [*column.levels.names, *texts]
     codes[rows] = np.arange(len(column.levels.names), len(names))
     levels = without_unused(relabelled(Levels(codes, names), names))
-    column = replace(column, levels=levels)
-    return _numeric_if_it_can_be(column) if _has_words(before) else column
+    return replace(column, levels=levels)
 
 
 def _has_words(texts: Sequence[str]) -> bool:

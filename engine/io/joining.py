@@ -1,6 +1,6 @@
 """Adding the columns of a second table to the rows that have the same identifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +10,18 @@ from engine.core.edit_log import cell_refs
 from engine.core.notices import InputError, Notice
 from engine.core.recipe import LABEL_ROLES, Role
 from engine.core.reshaping import levels_at, new_column, with_columns
-from engine.core.table import Column, Guess, Table, TextColumn
+from engine.core.table import BlankedCells, Column, Guess, Levels, Table, TextColumn
 from engine.core.text import Plural, Text, listing, shorten
 
 DETAIL = Guess(Role.LABEL, Text("joined details describe the rows, and stay out of the fit until asked for."))
+# The key is among the first few labels, and some thousands of its values show whether it matches.
 _CANDIDATES, _JUDGED_NAMES = 6, 5000
 
 
 @dataclass(frozen=True)
 class Joined:
+    """The result of a join, and how well the two tables matched."""
+
     table: Table
     key: Column
     details_key: Column
@@ -49,7 +52,10 @@ def join(table: Table, details: Table, key: str | None = None, details_key: str 
         raise InputError(Text("{file} has no columns besides the identifier.", file=details.name))
     without = [ours.levels.names[level] for level in np.flatnonzero(row_of_level[:-1] < 0).tolist()]
     unused = list(filter(None, theirs.texts(np.setdiff1d(np.arange(len(details)), rows))))
-    joined = Joined(with_columns(table, added), ours, theirs, int(np.sum(rows >= 0)), without, unused)
+    table = with_columns(table, added)
+    ids = {old.id: new.id for old, new in zip(added, table.columns[-len(added) :], strict=True)}
+    table = replace(table, blanked=BlankedCells.union([table.blanked, *_blanked(details, ids, rows, table)]))
+    joined = Joined(table, ours, theirs, int(np.sum(rows >= 0)), without, unused)
     # A remedy for reading the details would be applied to the main file.
     inherited = [replace(notice, remedy=None, about=()) for notice in details.notices if not notice.routine]
     notices = (*table.read_notices, *_notices(joined, details.name, table.row_ids[rows < 0]), *inherited)
@@ -111,7 +117,16 @@ def _at_rows(column: Column, rows: Indices) -> Column:
     if isinstance(column, TextColumn):
         return replace(column, levels=levels_at(column.levels, rows))
     guess = DETAIL if column.guess.role is Role.VARIABLE else column.guess
-    return replace(new_column(column.name, np.append(column.values, np.nan)[rows]), guess=guess)
+    return replace(new_column(column.name, np.append(column.values, np.nan)[rows]), id=column.id, guess=guess)
+
+
+def _blanked(details: Table, ids: dict[int, int], rows: Indices, table: Table) -> Iterator[BlankedCells]:
+    """Yield the details' blanked cells, under the new `ids` and in the rows that they were joined to."""
+    for key, (positions, texts) in details.blanked.by_column(details.row_ids).items():
+        if key in ids:
+            codes = np.full(len(details) + 1, -1)
+            codes[positions] = texts.codes
+            yield BlankedCells.in_column(ids[key], table.row_ids, Levels(codes[rows], texts.names))
 
 
 def _notices(joined: Joined, file: str, bare_rows: Indices) -> list[Notice]:

@@ -12,6 +12,8 @@ MAX_COLUMNS = 1_000_000
 MAX_LINE_BYTES = 64 << 20
 # Filling, or leaving rows out, makes a second copy of the numbers.
 BYTES_PER_CELL = 2 * 8
+# Text that cannot stay on disk is held as it came, as UTF-8, and as numbers.
+COPIES_OF_TEXT = 3
 
 
 def check_size(size: int) -> None:

@@ -37,7 +37,7 @@ class ReadOptions:
     # The 1-based line that holds the column names, or NO_HEADER.
     header_line: int | None = None
     sheet: str | None = None
-    # Words or numbers that mean "missing", besides the usual ones.
+    # NonNumbers or numbers that mean "missing", besides the usual ones.
     missing_codes: tuple[str, ...] = ()
     # Numbers that look like codes for "missing" but are real.
     real_values: tuple[float, ...] = ()
@@ -50,3 +50,12 @@ class ReadOptions:
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
+
+    def for_cells_only(self) -> "ReadOptions":
+        """Return the options for a saved copy of the table: its layout is plain, and its cells as read."""
+        return ReadOptions(
+            missing_codes=self.missing_codes,
+            real_values=self.real_values,
+            keep_footer=self.keep_footer,
+            keep_spellings=self.keep_spellings,
+        )

@@ -23,6 +23,8 @@ def stamp_of(path: Path) -> Stamp:
 
 @dataclass(frozen=True)
 class Origin:
+    """A file or pasted text, with the options to read it by."""
+
     # None for text that was pasted.
     path: Path | None
     options: ReadOptions = field(default_factory=ReadOptions)

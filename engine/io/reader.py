@@ -1,46 +1,72 @@
-"""file -> Table."""
+"""From a file to a table: open a source, find its layout, parse its columns, then make the decisions."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from engine.core.edit_log import EditLog
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress, portion, unwatched
-from engine.core.table import Column, Table
+from engine.core.reshaping import with_only
+from engine.core.table import Table
 from engine.core.text import Text, listing
-from engine.io.codes import blank_out_codes
-from engine.io.headings import with_merged_cells, with_sections
+from engine.io.columns.parsing import Parsed, read_columns
+from engine.io.decisions.codes import without_missing_codes
+from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
+from engine.io.decisions.totals import with_total_notice, without_summaries
+from engine.io.decisions.transposing import SAMPLE, misnames_samples, transposed, with_transposing_notice
+from engine.io.formats import open_file
 from engine.io.joining import join
+from engine.io.layout.detection import find_layout, no_rows
 from engine.io.limits import BYTES_PER_CELL, check_memory, check_size
 from engine.io.options import NO_HEADER, Join, ReadOptions
 from engine.io.roles import EMPTY, with_guessed_roles
-from engine.io.text.body import pieces
-from engine.io.text.columns import Parsed, read_columns
-from engine.io.text.layout import Layout, find_layout, no_rows
-from engine.io.text.source import Source, from_text, open_source
-from engine.io.text.typed import straightened
-from engine.io.totals import total_notices, without_summaries
-from engine.io.transposing import SAMPLE, misnames_samples, transposed, transposing_notices
+from engine.io.source import Layout, Source
+from engine.io.text.aligned import with_plain_rows
+from engine.io.text.source import TextSource, from_text
 
 _DEFAULTS = ReadOptions()
+# A preview of this size comes at once; and a pass over a huge file takes seconds.
 PREVIEW_BYTES, _HUGE_BYTES = 1 << 20, 256 << 20
+
+
+def _with_roles(table: Table, parsed: Parsed) -> Table:
+    written = dict(enumerate(parsed.layout.names, 1))
+    guessed = with_guessed_roles(list(table.columns), written)
+    # A column with no name and no values is only a trailing separator or a gap in the sheet.
+    kept = tuple(column for column in guessed if column.guess is not EMPTY or written[column.id])
+    if not kept:
+        raise InputError(Text("The file holds no values."))
+    return with_only(table, kept)
+
+
+# What is decided about a parsed table, in order.
+DECISIONS: tuple[Callable[[Table, Parsed], Table], ...] = (
+    with_one_spelling,
+    without_missing_codes,
+    _with_roles,
+    with_transposing_notice,
+    with_sections,
+    without_summaries,
+    with_merged_cells,
+    with_total_notice,
+)
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A table, and how it was read."""
+
     table: Table
     # The options with every guess filled in.
     options: ReadOptions
     # False for a preview that stopped before the end of the file.
     is_whole: bool
-    # What the file calls the first column, where turning the table has given it another name.
+    # What the file calls the first column, where transposing has given it another name.
     corner: str | None
 
 
@@ -69,11 +95,11 @@ def source_of(content: Path | str, options: ReadOptions) -> Source:
     with _plain_errors():
         if isinstance(content, str):
             return from_text(content)
-        _refuse_early(Source(content), options)
-        return open_source(content, options)
+        _refuse_early(TextSource(content), options)
+        return open_file(content, options)
 
 
-def _refuse_early(raw: Source, options: ReadOptions) -> None:
+def _refuse_early(raw: TextSource, options: ReadOptions) -> None:
     """Finding the encoding can take a pass over the whole file, so a huge one is judged by its start."""
     if isinstance(raw.content, Path) and raw.content.is_file() and raw.size > _HUGE_BYTES:
         check_size(raw.size)
@@ -89,10 +115,10 @@ def read_source(
 ) -> Reading:
     """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
     with _plain_errors():
-        source = straightened(source, options)
-        layout = whole = find_layout(source, options)
-        if preview:
-            layout = _beginning(source, layout)
+        if isinstance(source, TextSource):
+            source = with_plain_rows(source, options)
+        whole = find_layout(source, options)
+        layout = _beginning(source, whole) if preview else whole
         settled = options.changed(
             encoding=source.encoding,
             sheet=source.sheet,
@@ -100,24 +126,28 @@ def read_source(
             decimal=layout.decimal.mark,
             header_line=layout.header_line,
         )
-        is_whole, notices = layout.end == whole.end, _sheet_notices(source, options)
-        corner = None
+        is_whole, notices, corner = layout.end == whole.end, _sheet_notices(source, options), None
         if options.transpose:
             source, found = transposed(source, layout, options, portion(progress, 0, 0.5))
             notices += [notice for notice in layout.notices if not notice.routine] + found
-            layout = find_layout(source, replace(settled, header_line=None, transpose=False))
-            # Their remedies speak of the turned text, not of the file.
-            layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
-            if layout.header_line != NO_HEADER != whole.header_line and misnames_samples(layout.names):
-                corner, layout = layout.names[0], replace(layout, names=[SAMPLE, *layout.names[1:]])
+            layout, corner = _transposed_layout(source, settled)
             progress = portion(progress, 0.5, 1)
         progress(0.02)
-        if options.transpose or options.keep_footer:
-            parsed = read_columns(source, layout, options, progress)
-        else:
-            layout, parsed = _first_table(source, layout, options, progress)
-        table = _table(parsed, layout, name, options)
-    return Reading(replace(table, read_notices=(*notices, *table.read_notices)), settled, is_whole, corner)
+        parsed = _first_table(source, layout, options, progress)
+        table = replace(parsed.table, name=name, read_notices=(*notices, *parsed.table.read_notices))
+        for decide in DECISIONS:
+            table = decide(table, parsed)
+    return Reading(table, settled, is_whole, corner)
+
+
+def _transposed_layout(source: Source, settled: ReadOptions) -> tuple[Layout, str | None]:
+    """Return the layout, and the first column's name in the file if it has been given another."""
+    layout = find_layout(source, replace(settled, header_line=None, transpose=False))
+    # Their remedies speak of the transposed rows, not of the file.
+    layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
+    if layout.header_line != NO_HEADER != settled.header_line and misnames_samples(layout.names):
+        return replace(layout, names=[SAMPLE, *layout.names[1:]]), layout.names[0]
+    return layout, None
 
 
 @contextmanager
@@ -139,16 +169,16 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _beginning(source: Source, layout: Layout) -> Layout:
-    for piece in pieces(source, layout, PREVIEW_BYTES):
+    for piece in source.pieces(layout, PREVIEW_BYTES):
         share = (piece.end - layout.start) / (layout.end - layout.start)
         return replace(layout, end=piece.end, likely_rows=share * layout.likely_rows)
     raise no_rows()
 
 
-def _first_table(
-    source: Source, layout: Layout, options: ReadOptions, progress: Progress
-) -> tuple[Layout, Parsed]:
+def _first_table(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """A long text is searched all through for a second table only if a row does not fit the first."""
+    if options.transpose or options.keep_footer:
+        return read_columns(source, layout, options, progress)
 
     def cut_short() -> Layout | None:
         found = find_layout(source, options, search_to=layout.end)
@@ -161,28 +191,9 @@ def _first_table(
             raise
     else:
         if not (parsed.has_row_of_words and (shorter := cut_short())):
-            return layout, parsed
+            return parsed
         del parsed
-    return shorter, read_columns(source, shorter, options, progress)
-
-
-def _table(parsed: Parsed, layout: Layout, name: str, options: ReadOptions) -> Table:
-    numbers, code_notices, codes = blank_out_codes(parsed.numbers, options)
-    columns: list[Column] = sorted([*numbers, *parsed.texts], key=lambda column: column.id)
-    written = dict(enumerate(layout.names, 1))
-    guessed = with_guessed_roles(columns, written)
-    # A column with no name and no values is only a trailing separator or a gap in the sheet.
-    kept = tuple(column for column in guessed if column.guess is not EMPTY or written[column.id])
-    if not kept:
-        raise InputError(Text("The file holds no values."))
-    notices = [*layout.notices, *parsed.notices, *code_notices]
-    if not options.transpose:
-        notices += transposing_notices(layout, kept, parsed.length)
-    table = Table(name, kept, np.arange(parsed.length), tuple(notices), EditLog(parsed.length))
-    table = with_sections(table, parsed.headings)
-    table = table if options.keep_footer else without_summaries(table)
-    table = table if options.keep_spellings else with_merged_cells(table)
-    return replace(table, read_notices=(*table.read_notices, *total_notices(table)), missing_codes=codes)
+    return read_columns(source, shorter, options, progress)
 
 
 def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:

@@ -10,6 +10,7 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.reshaping import last_column_id
 from engine.core.table import NumberColumn, Table, TextColumn, can_be_variable
 
+# So many columns tell any two different rows apart.
 _COMPARED_COLUMNS = 50
 
 
@@ -39,7 +40,10 @@ def with_ids_of(old: Table, new: Table, edited: Table) -> Table:
         replace(notice, about=tuple((moved.get(column), row) for column, row in notice.about))
         for notice in new.read_notices
     )
-    return replace(new, columns=columns, read_notices=read_notices, spent_column_id=spent)
+    renumbered = np.zeros(max(new.by_id) + 1, np.int32)
+    renumbered[list(new.by_id)] = [column.id for column in columns]
+    blanked = replace(new.blanked, column_ids=renumbered[new.blanked.column_ids])
+    return replace(new, columns=columns, read_notices=read_notices, blanked=blanked, spent_column_id=spent)
 
 
 def same_rows(old: Table, rows: Mask, new: Table) -> Mask:

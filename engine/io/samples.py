@@ -14,6 +14,8 @@ FOLDER = Path(__file__).with_name("sample_files")
 
 @dataclass(frozen=True)
 class Sample:
+    """A bundled table, as the home page lists it."""
+
     title: Text
     description: Text
     credit: Text

@@ -40,6 +40,8 @@ def start_join(parent: QWidget, session: Session, path: Path) -> None:
 
 
 class JoinDialog(QDialog):
+    """Lets the user choose the two key columns, and shows the result before it is applied."""
+
     def __init__(
         self, parent: QWidget, session: Session, details: Table, origin: Origin, keys: tuple[Column, Column]
     ) -> None:

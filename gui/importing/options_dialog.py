@@ -1,16 +1,21 @@
 """The import options, beside the file's first lines and the table that they give."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
+from engine.core.notices import InputError, Notice
+from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe, Role
-from engine.core.text import shorten, tr, trn
+from engine.core.text import Text, shorten, tr, trn
+from engine.io.options import ReadOptions
 from engine.io.origin import Origin
-from engine.io.preview import Preview, preview
-from engine.io.reader import Reading
+from engine.io.reader import Reading, read_source, source_of
+from engine.io.source import Source
+from engine.stats.prepare.variables import choose_variables
 from gui.importing.options_form import OptionsForm
 from gui.importing.table_preview import TablePreview
 from gui.session import Session
@@ -18,8 +23,24 @@ from gui.theme import GAP, PAD
 from gui.widgets.controls import button, described, label
 from gui.widgets.layouts import column, holding, row, split, titled
 
+SHOWN_LINES, SHOWN_CHARACTERS = 200, 400
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The beginning of a file, and what the reader makes of it."""
+
+    asked: ReadOptions
+    # None if the file could not even be opened.
+    source: Source | None
+    lines: list[str]
+    outcome: Reading | InputError
+    notices: list[Notice]
+
 
 class OptionsDialog(QDialog):
+    """The import options with a preview, which follows each change."""
+
     def __init__(self, parent: QWidget, session: Session, origin: Origin) -> None:
         """The origin of the open table is read again in place. Any other is opened."""
         super().__init__(parent)
@@ -73,7 +94,9 @@ class OptionsDialog(QDialog):
                 [f"{n:>3}  {line.replace(chr(9), ' → ')}" for n, line in enumerate(shown.lines, 1)]
             )
         self._latest = shown
-        self.form.show_guesses(shown)
+        self.form.show_guesses(
+            shown.source, shown.outcome.options if isinstance(shown.outcome, Reading) else None
+        )
         self.read.setEnabled(isinstance(shown.outcome, Reading))
         if isinstance(shown.outcome, Reading):
             # The header may lie far down, below the settings of an instrument.
@@ -105,3 +128,26 @@ def _summary(reading: Reading) -> str:
         trn("{n:,} variable", "{n:,} variables", len(table.with_role(Recipe(), Role.VARIABLE))),
     ]
     return " · ".join(parts if reading.is_whole else [tr("the beginning only"), *parts])
+
+
+def preview(origin: Origin, earlier: Preview | None = None, progress: Progress = unwatched) -> Preview:
+    """Unpacking or decoding is slow, so the text of an earlier preview is used where it still holds."""
+    options = origin.options
+    is_same = earlier and (earlier.asked.encoding, earlier.asked.sheet) == (options.encoding, options.sheet)
+    source, lines = (earlier.source, earlier.lines) if earlier and is_same else (None, [])
+    try:
+        if source is None:
+            source = source_of(origin.path or origin.pasted, options)
+            lines = [
+                line[:SHOWN_CHARACTERS].decode("utf-8-sig", "replace").rstrip("\r\n")
+                for line in islice(source.lines(), SHOWN_LINES)
+            ]
+        reading = read_source(source, origin.name, options, progress, preview=True)
+    except InputError as error:
+        return Preview(options, source, lines, error.with_traceback(None), [])
+    notices = list(reading.table.notices)
+    try:
+        notices += choose_variables(reading.table, Recipe())[1]
+    except InputError as error:
+        notices.insert(0, Notice(Text("No PCA"), error.message))
+    return Preview(options, source, lines, reading, sorted(notices, key=lambda notice: notice.routine))

@@ -11,8 +11,7 @@ from engine.core.table import exact_text
 from engine.core.text import Text, shorten, tr
 from engine.io.cells import to_number
 from engine.io.options import NO_HEADER, SEPARATORS, Join, ReadOptions
-from engine.io.preview import Preview
-from engine.io.reader import Reading
+from engine.io.source import Source
 from gui.theme import PAD
 from gui.widgets.choices import Choice
 from gui.widgets.controls import Spinner, check_box, described, label, styled
@@ -43,6 +42,8 @@ LAST_HEADER_LINE = 100_000
 
 
 class OptionsForm(QWidget):
+    """Edits a ReadOptions, which `options` holds."""
+
     def __init__(self, options: ReadOptions, changed: Callable[[], object]) -> None:
         super().__init__()
         self.options, self._changed, self._joins = options, changed, options.joins
@@ -72,7 +73,7 @@ class OptionsForm(QWidget):
         self.real.textEdited.connect(self._set_real_values)
         self.transpose = check_box(
             tr("Samples are in columns"),
-            tr("Turn the table, so that rows of annotations become groups"),
+            tr("Transpose the table, so that rows of annotations become groups"),
             partial(self._set, "transpose"),
         )
         self.footer = check_box(
@@ -108,14 +109,11 @@ class OptionsForm(QWidget):
                 gap=PAD,
             )
         )
-        self.show_guesses(None)
+        self.show_guesses(None, None)
 
-    def show_guesses(self, preview: Preview | None) -> None:
+    def show_guesses(self, source: Source | None, guessed: ReadOptions | None) -> None:
         """Name what the reader chose beside each "Automatic", and hide what this kind of file lacks."""
-        options, source = self.options, preview.source if preview else None
-        guessed = (
-            preview.outcome.options if preview and isinstance(preview.outcome, Reading) else ReadOptions()
-        )
+        options, guessed = self.options, guessed or ReadOptions()
         sheets = {name: shorten(name) for name in source.sheets} if source else {}
         offers: dict[str, Mapping[str, object]] = {
             "sheet": sheets,
@@ -139,7 +137,7 @@ class OptionsForm(QWidget):
             self.line.show_value(options.header_line or guessed.header_line or 1, 1, LAST_HEADER_LINE)
         self._fields.setRowVisible(self.line, bool(options.header_line))
         self._fields.setRowVisible(self.sheet, bool(sheets))
-        self._fields.setRowVisible(self.separator, not sheets)
+        self._fields.setRowVisible(self.separator, source is None or source.separator is None)
         self._fields.setRowVisible(self.encoding, source is None or source.encoding is not None)
 
     def choose_line(self, line: int) -> None:

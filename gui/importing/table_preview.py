@@ -18,6 +18,8 @@ from gui.widgets.table_model import GridModel
 
 
 class TablePreview(QWidget):
+    """A read-only table with its notices, or the reason why there is none."""
+
     def __init__(self) -> None:
         super().__init__()
         self.view, self.cells = FastTable(), GridModel(self, sortable=False)

@@ -14,7 +14,7 @@ from engine.io.options import ReadOptions
 from engine.io.samples import SAMPLES, load_sample
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
-from gui.importing.actions import TABLE_PATTERNS
+from gui.importing.actions import table_patterns
 from gui.lessons.parts import Figure, Slider
 from gui.pages.base import Page
 from gui.pages.settings import OverfittingSettings
@@ -118,7 +118,7 @@ class OverfittingPage(Page[OverfittingSettings]):
         self.session.runner.submit(self, lambda progress: load_sample(key), adopt)
 
     def _choose_file(self) -> None:
-        ask_to_open(self, tr("Open a table"), tr("Tables"), TABLE_PATTERNS, self.open_file)
+        ask_to_open(self, tr("Open a table"), tr("Tables"), table_patterns(), self.open_file)
 
     def open_file(self, path: Path) -> None:
         def read(progress: Progress) -> Table:

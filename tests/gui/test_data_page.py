@@ -74,7 +74,7 @@ def test_copy_gives_the_chosen_cells_or_the_whole_table(app, page):
 
 def test_a_column_shows_its_statistics_and_changes_its_role(app, page):
     app.click(page.columns.list, cell(page.columns.list, 3))
-    assert [value.text() for _, value in page.inspector.figures[:3]] == ["4", "1", "2.75"]
+    assert [value.text() for _, value in page.inspector.statistics[:3]] == ["4", "1", "2.75"]
     assert page.inspector.histogram.chart.distribution.counts.sum() == 4
     app.choose(page.inspector.role, "Label")
     assert (app.result.model.features, len(app.result.rows)) == (("a",), 5)

@@ -5,12 +5,31 @@ from html.parser import HTMLParser
 
 from engine.core.notices import InputError
 from engine.core.text import Text
+from engine.io.limits import check_memory
+from engine.io.options import ReadOptions
+from engine.io.source import Format, RawFile, Source
+from engine.io.text.records import as_csv
+from engine.io.text.source import TextSource, decoded
 
-MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|\?xml|html|head|meta|style|table|div|body)\b", re.I)
-_WIDEST_SPAN = 1000
+_START = re.compile(
+    rb"[\xef\xbb\xbf\xff\xfe]*\s*<(?:!doctype|\?xml|html|head|meta|style|table|div|body)\b", re.I
+)
+# Browsers allow no wider span; and parsing takes about so many times the size of the file.
+_WIDEST_SPAN, _COPIES_IN_MEMORY = 1000, 10
 
 
-def rows_in(markup: str) -> list[list[str]]:
+def _open(raw: RawFile, options: ReadOptions) -> Source:
+    text = decoded(raw, options)
+    check_memory(_COPIES_IN_MEMORY * text.size)
+    rows = _rows_in(b"".join(text.chunks()).decode(errors="replace"))
+    return TextSource(as_csv(rows, "\t"), encoding=text.encoding, separator="\t")
+
+
+# Without its NULs, the start of UTF-16 is ASCII.
+FORMAT = Format((".html", ".htm", ".xml"), _open, lambda start: bool(_START.match(start.replace(b"\0", b""))))
+
+
+def _rows_in(markup: str) -> list[list[str]]:
     """Return the rows of the table that has the most cells."""
     parser = _Tables()
     # Python's parser fails on a marked section that it does not know, and takes "<! [" for a comment.

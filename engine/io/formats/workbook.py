@@ -1,10 +1,9 @@
-"""The cells of a sheet of an Excel or ODS workbook, as text."""
+"""Excel and ODS workbooks."""
 
-import datetime
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import BinaryIO
 
@@ -12,16 +11,34 @@ import numpy as np
 
 from engine.core.notices import InputError
 from engine.core.text import Text, listing, shorten
-from engine.io.cells import mark_needed, to_number
+from engine.io.cells import to_number
 from engine.io.limits import check_memory, check_size
+from engine.io.options import ReadOptions
+from engine.io.source import Format, RawFile, Source
+from engine.io.typed import TypedSource, text_of
 
 Rows = Sequence[Sequence[object]]
 # calamine's own limit, and what it takes for each cell, blank or not.
 _MOST_CELLS, _BYTES_PER_CELL = 100_000_000, 32
+# A zip archive, and the compound file of the old .xls.
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# The highest rank of a sheet, and the corner of it that is ranked.
+_A_TABLE, _RANKED_ROWS, _RANKED_CELLS = 3, 200, 40
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 
 
-def read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], str, Iterator[list[str]]]:
+def _open(raw: RawFile, options: ReadOptions) -> Source:
+    with raw.open() as stream:
+        sheets, sheet, rows = _read_sheet(stream, options.sheet)
+    return TypedSource(list(np.array(rows, object).T), sheets=sheets, sheet=sheet)
+
+
+FORMAT = Format(
+    (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _open, lambda start: start.startswith(_SIGNATURES)
+)
+
+
+def _read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], str, Rows]:
     """Return the names of the sheets, the one that was read, and its rows."""
     import python_calamine as calamine
 
@@ -40,9 +57,9 @@ def read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], s
         best: tuple[int, str, Rows] = (-1, "", [])
         for name in shown if wanted is None else [wanted]:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            if (promise := _promise(rows)) > best[0]:
-                best = promise, name, rows
-            if promise == _A_TABLE:
+            if (rank := _rank(rows)) > best[0]:
+                best = rank, name, rows
+            if rank == _A_TABLE:
                 break
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         if "limit exceeded" in str(error):
@@ -55,7 +72,7 @@ def read_sheet(stream: BinaryIO, wanted: str | None) -> tuple[tuple[str, ...], s
         raise InputError(
             Text("The file is not a workbook that can be read; is it damaged, locked or a zip archive?")
         ) from None
-    return sheets, best[1], (list(map(_text_of, row)) if row.count("") < len(row) else [] for row in best[2])
+    return sheets, best[1], best[2]
 
 
 def _check_unpacked_size(stream: BinaryIO) -> None:
@@ -81,25 +98,12 @@ def _widest_span(archive: zipfile.ZipFile) -> int:
     return max(spans)
 
 
-_A_TABLE = 3
-
-
-def _promise(rows: Rows) -> int:
+def _rank(rows: Rows) -> int:
     """Rank a sheet: empty, words only, some numbers, or a table of them."""
     counts = [
-        sum(to_number(_text_of(cell)) is not None for cell in islice(filter(None, row), 40))
-        for row in rows[:200]
+        sum(to_number(text_of(cell)) is not None for cell in islice(filter(None, row), _RANKED_CELLS))
+        for row in rows[:_RANKED_ROWS]
     ]
     if sum(count > 1 for count in counts) > 1:
         return _A_TABLE
     return any(counts) + any(map(any, rows))
-
-
-def _text_of(cell: object) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        # Beside text cells with decimal commas, 1.234 would pass for a thousand and more. 1.2340 cannot.
-        return text + "0" if text[-4:-3] == "." and mark_needed(text) == "?." else text
-    if isinstance(cell, datetime.datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return str(cell)

@@ -24,7 +24,7 @@ from engine.core.table import (
 )
 from engine.core.text import Text
 from engine.io import roles
-from engine.io.codes import keeping
+from engine.io.decisions.codes import keeping
 from engine.io.project.archive import read_array, read_json, require, write_array, write_json
 
 

@@ -1,1 +1,1 @@
-"""Finding and parsing the table in delimited text."""
+"""Delimited text as a source of rows."""

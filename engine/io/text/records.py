@@ -1,51 +1,24 @@
 """Cutting text into records, and finding the separator that does it best."""
 
 import csv
+import io
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 
 from engine.io.cells import is_date, is_missing, to_number
 from engine.io.options import SEPARATORS, SPACES
+from engine.io.source import Record
 
 csv.field_size_limit(1 << 30)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=[ \t\r\n]|$)|([^ \t\r\n]+)')
 WIDE_GAP = re.compile(r"\s*\t\s*| {2,}")
 _SPACED_NUMBERS = re.compile(r"(?<!\S)[-+.\d,]*\d +[-+.]?\d")
 _GAP = re.compile(r"[ \t;|]+")
+_LABELS = re.compile(r"(?:name|label|sample|site|city|country|student|item|이름|지역)s?", re.IGNORECASE)
 # A guess needs no more of a line than this, however wide the table.
-_TELLING_CHARACTERS, _TELLING_LINES = 1500, 60
-
-
-@dataclass(frozen=True)
-class Record:
-    cells: list[str]
-    # The 0-based lines that it starts on and ends before; a quoted cell may hold line breaks.
-    start: int
-    end: int
-
-    @cached_property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
-
-    @property
-    def extent(self) -> int:
-        """The number of cells, not counting blank ones at the end."""
-        length = len(self.cells)
-        while length and not self.cells[length - 1].strip():
-            length -= 1
-        return length
-
-    def cell(self, column: int) -> str:
-        return self.cells[column].strip() if column < len(self.cells) else ""
-
-    @property
-    def text(self) -> str:
-        """The first cells, to show to the user."""
-        return " ".join(islice(filter(None, self.cells), 8)).strip()
+_SAMPLED_CHARACTERS, _SAMPLED_LINES = 1500, 60
 
 
 def with_quotes_doubled(text: str, separator: str) -> str:
@@ -96,12 +69,6 @@ def titles_among(lines: list[str]) -> list[int]:
     return titles
 
 
-def usual(counts: Iterable[int]) -> int:
-    """Return the commonest count, and the larger one on a tie."""
-    tally = Counter(counts)
-    return max(tally, key=lambda count: (tally[count], count), default=0)
-
-
 def guess_separator(lines: list[str]) -> str:
     """Return the separator that cuts the lines most evenly and leaves the most cells readable as numbers."""
     lines = [line for line in lines if line.strip()]
@@ -109,53 +76,53 @@ def guess_separator(lines: list[str]) -> str:
     # Lines can be left out or cut short only if no quoted cell runs from one to the next.
     if not any(line.count('"') % 2 for line in lines):
         # Titles and notes sit at the top, so the lines below them say more.
-        lines = lines[-_TELLING_LINES:]
-        if cut := sum(len(line) > _TELLING_CHARACTERS for line in lines) > len(lines) / 2:
-            lines = [_start_of(line) for line in lines if len(line) > _TELLING_CHARACTERS][-8:]
-    merits = {separator: _merit(lines, separator, cut) for separator in SEPARATORS}
+        lines = lines[-_SAMPLED_LINES:]
+        if cut := sum(len(line) > _SAMPLED_CHARACTERS for line in lines) > len(lines) / 2:
+            lines = [_start_of(line) for line in lines if len(line) > _SAMPLED_CHARACTERS][-8:]
+    scores = {separator: _score(lines, separator, cut) for separator in SEPARATORS}
     if 2 * sum("\t" in line for line in lines) > len(lines) and not any(
         _SPACED_NUMBERS.search(line) for line in lines
     ):
         # Two tabs hold a blank cell, which cutting at gaps would lose.
-        del merits[SPACES]
-    best = max(merits, key=merits.__getitem__)
-    if _is_one_column(lines, merits[best]):
+        del scores[SPACES]
+    best = max(scores, key=scores.__getitem__)
+    if _is_one_column(lines, scores[best]):
         return ";"
-    return best if merits[best] > 0 else ","
+    return best if scores[best] > 0 else ","
 
 
 def _start_of(line: str) -> str:
-    start = line[:_TELLING_CHARACTERS]
+    start = line[:_SAMPLED_CHARACTERS]
     return start.rpartition('"')[0] if start.count('"') % 2 else start
 
 
-def _merit(lines: list[str], separator: str, cut: bool) -> float:
+def _score(lines: list[str], separator: str, cut: bool) -> float:
     rows = [record.cells for record in records(lines, separator) if record.filled]
     if separator != SPACES or cut or len(set(map(len, rows))) == 1:
-        return _merit_of(rows, separator, cut)
+        return _score_rows(rows, separator, cut)
     by_gaps = [WIDE_GAP.split(line.strip()) for line in lines]
-    return max(_merit_of(way, SPACES, cut) for way in (rows, by_gaps, list(map(with_words_together, rows))))
+    return max(_score_rows(way, SPACES, cut) for way in (rows, by_gaps, list(map(with_words_together, rows))))
 
 
-def _merit_of(rows: list[list[str]], separator: str, cut: bool) -> float:
+def _score_rows(rows: list[list[str]], separator: str, cut: bool) -> float:
     by_width = defaultdict[int, list[list[str]]](list)
     for row in rows:
         if len(row) > 1:
             by_width[0 if cut else len(row)].append(row)
     # The commonest width may be that of the export details, so the next is tried too.
-    commonest = sorted(by_width.values(), key=len)[-2:]
+    candidates = sorted(by_width.values(), key=len)[-2:]
     # Cutting at spaces makes cells of prose, and numbers of parts of labels, so it has to win clearly.
     for_words, weight = (0.1, 0.85 if len(by_width) == 1 else 0.7) if separator == SPACES else (0.3, 1)
     return weight * max(
-        (len(alike) / len(rows) * _soundness(alike, for_words) for alike in commonest), default=0
+        (len(alike) / len(rows) * _readable_share(alike, for_words) for alike in candidates), default=0
     )
 
 
-def _soundness(rows: list[list[str]], for_words: float) -> float:
+def _readable_share(rows: list[list[str]], for_words: float) -> float:
     """Numbers and dates speak for a way of cutting; cells that still hold several numbers, against it."""
     cells = [cell for row in rows[-8:] for cell in row[:24] if not is_missing(cell)]
     unread = [cell for cell in cells if to_number(cell) is None and not is_date(cell)]
-    uncut = sum(map(_uncutness, unread))
+    uncut = sum(map(_unsplit_penalty, unread))
     # "34 756" is one number, or two.
     doubtful = sum(
         " " in cell.strip() and cell.replace(" ", "").isdigit() for cell in set(cells) - set(unread)
@@ -166,7 +133,7 @@ def _soundness(rows: list[list[str]], for_words: float) -> float:
     )
 
 
-def _uncutness(cell: str) -> float:
+def _unsplit_penalty(cell: str) -> float:
     """A label may have numbers in it, but seldom ends in two of them."""
     numbers = [to_number(word) is not None for word in _GAP.split(cell.strip())[-8:]]
     if numbers[-2:] == [True, True]:
@@ -182,3 +149,14 @@ def _is_one_column(lines: list[str], rival: float) -> bool:
     commas = sum("," in line for line in lines[1:])
     is_one_name = " " not in lines[0].strip() or ("(" in lines[0] and commas > 0)
     return numbers == len(lines) - 1 and (is_one_name or rival < 0.5 or 0 < commas < numbers)
+
+
+def heads_labels(name: str) -> bool:
+    """Tell whether a column of this name is sure to hold words."""
+    return _LABELS.fullmatch(name.strip()) is not None
+
+
+def as_csv(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()

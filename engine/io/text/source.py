@@ -1,131 +1,173 @@
-"""From a file of any supported kind to UTF-8 text with ordinary line ends."""
+"""Delimited text as a source: decoding it, and cutting it into lines, sections and pieces."""
 
 import codecs
-import csv
-import gzip
 import io
+import math
 import re
-import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, islice, zip_longest
 
 import chardet
 
-from engine.core.notices import InputError
+from engine.core.arrays import THREADS
+from engine.core.notices import InputError, Notice
+from engine.core.progress import Progress
 from engine.core.text import Text, shorten
-from engine.io.formats.markup import MARKUP, rows_in
-from engine.io.formats.workbook import read_sheet
-from engine.io.limits import check_memory, check_size
-from engine.io.options import ReadOptions
+from engine.io.cells import to_number
+from engine.io.limits import COPIES_OF_TEXT, MAX_LINE_BYTES, check_line, check_memory
+from engine.io.options import SPACES, ReadOptions
+from engine.io.source import CHUNK, COMMENT, Head, Layout, RawFile, Record, Section, Source
+from engine.io.text.pieces import TextPiece, comments_notice, short_rows_notice, wrong_encoding
+from engine.io.text.records import (
+    as_csv,
+    guess_separator,
+    is_prose,
+    records,
+    titles_among,
+    with_quotes_doubled,
+)
 
 ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "cp949", "cp1252"]
-CHUNK = 1 << 17
-_GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Text that cannot stay on disk is held as it came, as UTF-8, and as numbers.
-_COPIES_OF_TEXT, _COPIES_OF_MARKUP = 3, 10
-_JSON = re.compile(rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
+# pandas spends some time on each column of each piece, so wide tables get larger pieces.
+PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 3 << 20, 6000
+# How far a piece is extended to close a quoted cell. A mark that stays open longer stands for inches.
+_LONGEST_QUOTATION = 1 << 20
+_LINE_OF_WORDS = re.compile(rb'\n([^\d\n"#]++)(?=\n)')
+# A footer and a second table are sought this near the end, so that a long file costs no more.
+TAIL_BYTES, SEARCHED_BYTES, _LONGEST_GAP, _MOST_GAPS = 1 << 14, 1 << 18, 1 << 14, 40
+_GAP_BEFORE_WORDS = re.compile(rb'\n(?:[,;\t| "\r]*+\n)++(?=[,;\t| "]*+[^-+.\d])')
+_SEPARATOR_HINT = re.compile(r'"?sep=([^\w"\x80-\U0010ffff])"?\W*', re.IGNORECASE)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Source:
-    """The text of a table. A plain UTF-8 file stays on disk, and is read a piece at a time."""
+class TextSource(RawFile, Source):
+    """UTF-8 text with line feeds. A file that is so already stays on disk, and is read a piece at a time."""
 
-    content: Path | bytes
-    encoding: str | None = None
-    # Known where we wrote the text ourselves, from the cells of a workbook.
-    separator: str | None = None
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-
-    @property
-    def size(self) -> int:
-        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
-
-    @property
-    def head(self) -> bytes:
-        return next(self.chunks(), b"")
-
-    def open(self) -> BinaryIO:
-        return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
-
-    def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
-        end = self.size if end is None else end
+    def lines(self) -> Iterator[bytes]:
         with self.open() as stream:
-            stream.seek(start)
-            while chunk := stream.read(min(CHUNK, end - start)):
-                start += len(chunk)
-                yield chunk
+            while line := stream.readline(MAX_LINE_BYTES + 1):
+                check_line(len(line))
+                yield line
 
-    def lines_before(self, offset: int) -> int:
-        return sum(chunk.count(b"\n") for chunk in self.chunks(0, offset))
+    def count_lines(self, start: int, end: int) -> int:
+        return sum(chunk.count(b"\n") for chunk in self.chunks(start, end))
+
+    def head(self, options: ReadOptions) -> Head:
+        start = self.first_bytes[:4096]
+        if len(_CONTROL.findall(start)) > 1 + len(start) // 50:
+            raise _not_text()
+        raw = self.head_lines(options.header_line or 0)
+        try:
+            lines = [line.decode().lstrip("\ufeff").replace("\r", "").replace("\0", "") for line in raw]
+        except UnicodeError:
+            raise wrong_encoding("UTF-8") from None
+        lines, positions = _with_arff_header(lines), [0, *accumulate(map(len, raw))]
+        if hint := _SEPARATOR_HINT.fullmatch(lines[0].rstrip("\n")) if lines else None:
+            lines[0] = "\n"
+        separator = self.separator or options.separator or (hint and hint[1]) or guess_separator(lines)
+        rows = list(records(lines, separator))
+        for place in titles_among(lines) if separator == SPACES else ():
+            rows[place] = Record([lines[place].strip()], place, place + 1)
+        if positions[-1] != self.size and len(rows) > 2:
+            rows.pop()  # the head may end inside a quoted cell
+        return Head(rows, separator, lines, positions)
+
+    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, Record]]:
+        lines = b"".join(self.chunks(max(start, end - TAIL_BYTES), end)).splitlines(keepends=True)
+        # The first line is either data or a part of a line.
+        for line in reversed(lines[1:]):
+            end, text = end - len(line), line.decode(errors="replace").strip("\r\n\x1a")
+            if text.count('"') % 2:
+                return  # it ends a cell of several lines
+            yield end, next(records([text], separator), Record([], 0, 0))
+
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[Section]:
+        start = start if search_to else max(start, self.size - SEARCHED_BYTES)
+        for offset in range(start, search_to or self.size, SEARCHED_BYTES):
+            text = b"".join(self.chunks(offset, offset + 2 * SEARCHED_BYTES))
+            if offset + len(text) < self.size:
+                text = text[: text.rfind(b"\n") + 1]
+            for gap in islice(_GAP_BEFORE_WORDS.finditer(text, 0, SEARCHED_BYTES + _LONGEST_GAP), _MOST_GAPS):
+                # An odd quotation mark below means that the blank line is inside a cell.
+                if gap.start() < SEARCHED_BYTES and not text.count(b'"', gap.end()) % 2:
+                    lines = io.TextIOWrapper(io.BytesIO(text[gap.end() :]), "utf-8", errors="replace")
+                    rows = records(lines, separator)
+                    yield Section(offset + gap.start() + 1, offset + gap.end(), offset + len(text), rows)
+
+    def pieces(self, layout: Layout, size: int | None = None) -> Iterator[TextPiece]:
+        size = size or _even_share(layout)
+        with self.open() as stream:
+            stream.seek(layout.start)
+            while (offset := stream.tell()) < layout.end:
+                # Finding the end of the line first saves copying the piece to add the last few bytes.
+                stream.seek(min(offset + size, layout.end))
+                rest = len(stream.readline(min(layout.end - stream.tell(), MAX_LINE_BYTES + 1)))
+                end = min(offset + size, layout.end) + rest
+                stream.seek(offset)
+                text = stream.read(end - offset)
+                if len(text) < end - offset:
+                    raise InputError(Text("The file changed while it was being read; open it again."))
+                check_line(len(text) - 1 - text.rfind(b"\n", 0, -1))
+                if b"\\" in text:
+                    text = with_quotes_doubled(text.decode("latin-1"), layout.separator).encode("latin-1")
+                if b'"' in text and text.count(b'"') % 2:
+                    text += _rest_of_quotation(stream.read(min(_LONGEST_QUOTATION, layout.end - end)))
+                    stream.seek(offset + len(text))
+                # Fixed-width exports pad with NUL, at which pandas would cut a cell short.
+                text = text.replace(b"\0", b"") if b"\0" in text else text
+                text = _with_whole_headings(text, layout) if layout.separator == SPACES else text
+                text, comments = _without_comments(text, layout)
+                yield TextPiece(
+                    layout, offset, stream.tell(), comments, text, partial(self.count_lines, 0, offset)
+                )
+
+    def transposed(
+        self, layout: Layout, above: list[list[str]], skipped: list[int], progress: Progress
+    ) -> tuple[Source, list[Notice]]:
+        separator = "\t" if layout.separator == SPACES else layout.separator
+        rows: list[Sequence[str]] = [*above]
+        needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)
+        short_lines, comments = list[int](), 0
+        for piece in self.pieces(layout):
+            progress((piece.start - layout.start) / (layout.end - layout.start))
+            comments += piece.comments
+            if plain := piece.plain_rows():
+                rows += plain
+            else:
+                parsed, needs_quotes = piece.rows(), True
+                short_lines += piece.check_rows(parsed)
+                rows += [record.cells for record in parsed if record.filled]
+        turned = (row for place, row in enumerate(zip_longest(*rows, fillvalue="")) if place not in skipped)
+        text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
+        notices = [short_rows_notice(short_lines)] if short_lines else []
+        notices += [comments_notice(comments)] if comments else []
+        return replace(self, content=text, separator=separator), notices
 
 
-def from_text(text: str, encoding: str | None = None) -> Source:
-    return Source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").encode(), encoding)
+def from_text(text: str, encoding: str | None = None) -> TextSource:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return TextSource(text.encode(), encoding=encoding)
 
 
-def as_csv(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+def decoded(raw: RawFile, options: ReadOptions) -> TextSource:
+    return _as_utf8(raw, options.encoding or _detect_encoding(raw))
 
 
-def open_source(path: Path, options: ReadOptions) -> Source:
-    """The first bytes tell the kind of file: many an export called .xls is plain text."""
-    if path.is_dir():
-        raise InputError(Text("This is a folder; choose a file in it."))
-    # A pipe has no size and can be read only once.
-    raw = Source(path if path.is_file() else _read_within_limits(path.open("rb")))
-    check_size(raw.size)
-    if raw.head.startswith(_GZIP):
-        raw = _unpacked(raw)
-    if not raw.size:
-        raise InputError(Text("The file is empty."))
-    if raw.head.startswith(_WORKBOOKS):
-        with raw.open() as stream:
-            sheets, sheet, rows = read_sheet(stream, options.sheet)
-        return Source(as_csv(rows), None, ",", sheets, sheet)
-    source = _as_utf8(raw, options.encoding or _detect_encoding(raw))
-    if _JSON.match(source.head):
-        raise InputError(Text("This is JSON, not a table; save it as CSV or as an Excel workbook."))
-    if MARKUP.match(source.head):
-        check_memory(_COPIES_OF_MARKUP * source.size)
-        markup = b"".join(source.chunks()).decode(errors="replace")
-        return Source(as_csv(rows_in(markup), "\t"), source.encoding, "\t")
-    return source
-
-
-def _unpacked(raw: Source) -> Source:
-    try:
-        with raw.open() as packed:
-            return Source(_read_within_limits(gzip.GzipFile(fileobj=packed)))
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(Text("The file is not a complete gzip archive.")) from None
-
-
-def _read_within_limits(stream: BinaryIO | gzip.GzipFile) -> bytes:
-    collected = io.BytesIO()
-    with stream:
-        while chunk := stream.read(16 * CHUNK):
-            collected.write(chunk)
-            check_size(collected.tell())
-            check_memory(_COPIES_OF_TEXT * collected.tell())
-    return collected.getvalue()
-
-
-def _detect_encoding(raw: Source) -> str:
-    encoding = chardet.detect(_telling_cells(raw), include_encodings=ENCODINGS)["encoding"]
+def _detect_encoding(raw: RawFile) -> str:
+    encoding = chardet.detect(_non_ascii_cells(raw), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise not_text()
+        raise _not_text()
     return encoding
 
 
-def _telling_cells(raw: Source) -> bytes:
+def _non_ascii_cells(raw: RawFile) -> bytes:
     """Return each cell once from the first stretch that is not ASCII: no other tells encodings apart."""
-    if b"\0" in raw.head:
-        return raw.head  # UTF-16 cannot be cut at single bytes
+    if b"\0" in raw.first_bytes:
+        return raw.first_bytes  # UTF-16 cannot be cut at single bytes
     offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), 0)
     with raw.open() as stream:
         stream.seek(offset)
@@ -133,13 +175,13 @@ def _telling_cells(raw: Source) -> bytes:
     return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
 
 
-def _as_utf8(raw: Source, encoding: str) -> Source:
+def _as_utf8(raw: RawFile, encoding: str) -> TextSource:
     try:
         encoding = codecs.lookup(encoding).name
         # Lines are found by their line feeds, which old Macs do not write.
-        if encoding == "utf-8" and b"\r" not in raw.head.replace(b"\r\n", b"").removesuffix(b"\r"):
-            return Source(raw.content, encoding)
-        check_memory(_COPIES_OF_TEXT * raw.size)
+        if encoding == "utf-8" and b"\r" not in raw.first_bytes.replace(b"\r\n", b"").removesuffix(b"\r"):
+            return TextSource(raw.content, encoding=encoding)
+        check_memory(COPIES_OF_TEXT * raw.size)
         with raw.open() as stream:
             return from_text(stream.read().decode(encoding), encoding)
     except UnicodeError:
@@ -148,9 +190,56 @@ def _as_utf8(raw: Source, encoding: str) -> Source:
         raise InputError(Text("There is no encoding called “{name}”.", name=shorten(encoding))) from None
 
 
-def not_text() -> InputError:
+def _not_text() -> InputError:
     return InputError(Text("This is not a table in text form; save it as CSV or as an Excel workbook."))
 
 
-def wrong_encoding(encoding: str) -> InputError:
-    return InputError(Text("The file is not valid {name} text; choose its encoding.", name=encoding.upper()))
+def _with_arff_header(lines: list[str]) -> list[str]:
+    """Weka's ARFF names each column on a line of its own. Put the names where it says that the data start."""
+    end = next((place for place, line in enumerate(lines) if line.rstrip().casefold() == "@data"), 0)
+    names = ["".join(found.groups("")) for line in lines[:end] if (found := _ATTRIBUTE.match(line))]
+    return [*["\n"] * end, as_csv([names]).decode(), *lines[end + 1 :]] if names else lines
+
+
+def _even_share(layout: Layout) -> int:
+    """Return a size of piece that gives each thread as many, so that none is left to finish alone."""
+    most, total = max(PIECE_BYTES, PIECE_BYTES_PER_COLUMN * len(layout.names)), layout.end - layout.start
+    return most if total <= most else math.ceil(total / (THREADS * math.ceil(total / most / THREADS)))
+
+
+def _with_whole_headings(text: bytes, layout: Layout) -> bytes:
+    """Quote a line such as "Treated group", so that its spaces do not cut it into cells."""
+
+    def quoted(line: re.Match[bytes]) -> bytes:
+        is_one_cell = is_prose(line[1].decode(errors="replace").split(), len(layout.names))
+        return b'\n"' + line[1].strip() + b'"' if is_one_cell else line[0]
+
+    # Where cells are quoted, one may run over several lines.
+    if b'"' in text:
+        return text
+    # Where rows start with two words, "Ann red" is a short row.
+    has_one_label = any(to_number(row[1]) is not None for row in layout.sample[:9] if len(row) > 1)
+    return _LINE_OF_WORDS.sub(quoted, b"\n" + text)[1:] if has_one_label else text
+
+
+def _without_comments(text: bytes, layout: Layout) -> tuple[bytes, int]:
+    """A line with as many cells as a row is a row ("# of legs,4"), and a quoted cell may hold anything."""
+    if b"#" not in text or b"# " not in text:
+        return text, 0
+    separator, kept, start = layout.separator.encode(), [], 0
+    for found in COMMENT.finditer(text):
+        is_short = layout.separator == SPACES or found[0].count(separator) < len(layout.names) - 1
+        if is_short and not text.count(b'"', start, found.start()) % 2:
+            kept.append(text[start : found.start()])
+            start = found.end()
+    return b"".join([*kept, text[start:]]), len(kept)
+
+
+def _rest_of_quotation(following: bytes) -> bytes:
+    """A line break inside quotation marks does not end a row: return the lines up to the one that does."""
+    length = quotes = 0
+    for line in io.BytesIO(following):
+        length, quotes = length + len(line), quotes + line.count(b'"')
+        if quotes % 2 and (line.endswith(b"\n") or len(following) < _LONGEST_QUOTATION):
+            return following[:length]
+    return b""

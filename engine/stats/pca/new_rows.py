@@ -11,7 +11,7 @@ from engine.core.recipe import Recipe, Role
 from engine.core.reshaping import with_replaced
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text, listing
-from engine.io.codes import read_like
+from engine.io.decisions.codes import read_like
 from engine.stats.pca.analysis import apply, matching_columns
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import learn_filler

@@ -11,8 +11,7 @@ from engine.core.text import tr, trn
 from engine.present.pca.cells import Grid, Mode, make_grid
 from gui.importing.actions import ask_for_options, ask_to_join
 from gui.pages.base import Page
-from gui.pages.data.edit_menu import edit_menu
-from gui.pages.data.editable_table import EditableTable
+from gui.pages.data.editable_table import EditableTable, edit_menu
 from gui.pages.data.inspector import ColumnInspector
 from gui.pages.settings import DataSettings
 from gui.plots.scores import ScorePlot

@@ -2,27 +2,146 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt
-from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu, QWidget
+from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QGuiApplication, QInputMethodEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLineEdit, QMenu, QWidget
 
 from engine.core.arrays import Indices
 from engine.core.table import Column
-from engine.present.pca.cells import Grid
-from gui.pages.data.cell_box import CellBox
+from engine.core.text import tr
+from engine.present.pca.cells import Grid, Mark
 from gui.pages.data.edits import Edits
-from gui.pages.data.model import WithNewRow
 from gui.session import Session
 from gui.state import Aspect
+from gui.theme import theme
+from gui.widgets.controls import add_action
 from gui.widgets.data_table import DataTable
+from gui.widgets.table_model import ROOT, GridModel, Index, Item
 
+Key = Qt.Key
+# The keys that end the typing, and where each moves to: (down, across).
+_MOVES: dict[int, tuple[int, int]] = {
+    Key.Key_Return: (1, 0),
+    Key.Key_Enter: (1, 0),
+    Key.Key_Down: (1, 0),
+    Key.Key_Up: (-1, 0),
+    Key.Key_Tab: (0, 1),
+    Key.Key_Backtab: (0, -1),
+}
+_SIDEWAYS: dict[int, tuple[int, int]] = {Key.Key_Left: (0, -1), Key.Key_Right: (0, 1)}
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 
 
+class EditableModel(GridModel):
+    """Shows one row more than the table has. Typing in it adds a row."""
+
+    def _is_new(self, row: int) -> bool:
+        return row >= len(self.rows)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return super().rowCount() + (self.grid is not None)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        # Qt turns the input method on only for editable cells, and Korean cannot be typed without it.
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def cell(self, index: Index) -> tuple[str, Mark]:
+        if self._is_new(index.row()):
+            return "", ""
+        text, mark = super().cell(index)
+        return ("", "") if mark == "missing" and self._is_untouched(index) else (text, mark)
+
+    def _is_untouched(self, index: Index) -> bool:
+        """A row that is still to be typed in is blank, not full of missing cells."""
+        assert self.grid is not None
+        row = int(self.rows[index.row()])
+        return not any(column.text(row) for column in self.grid.table.columns[:50])
+
+    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
+        if self._is_new(index.row()):
+            return "", Qt.AlignmentFlag.AlignLeft, QColor(theme().faint), None
+        return super().appearance(index)
+
+    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
+        if self._is_new(index.row()):
+            return (
+                tr("Type here to add a row") if role in (Item.ToolTipRole, Item.AccessibleTextRole) else None
+            )
+        return super().data(index, role)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical and role == Item.DisplayRole and self._is_new(section):
+            return "+"
+        return super().headerData(section, orientation, role)
+
+
+class CellEditor(QLineEdit):
+    """The editor of a cell or a column's name.
+
+    Qt's own editors close whenever the model is reset, as it is when a refit arrives or a row is added.
+    """
+
+    closed = Signal()
+
+    def __init__(
+        self, parent: QWidget, area: QRect, text: str | None, done: Callable[[str, tuple[int, int]], object]
+    ) -> None:
+        """With no `text` the user is typing afresh, and the arrow keys leave, as in a spreadsheet."""
+        super().__init__(parent, maxLength=1 << 20)
+        self._done: Callable[[str, tuple[int, int]], object] | None = done
+        self._moves = _MOVES | _SIDEWAYS if text is None else _MOVES
+        self._home = parent.window().focusWidget()
+        self.setStyleSheet("border-radius: 0; padding: 0 3px")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setGeometry(area)
+        self.setText(text or "")
+        self.selectAll()
+        self.show()
+        self.setFocus()
+
+    def finish(self, move: tuple[int, int] | None) -> None:
+        """None throws the text away."""
+        done, self._done = self._done, None
+        if done is None:
+            return
+        if self.hasFocus() and self._home:
+            self._home.setFocus()
+        self.hide()
+        self.deleteLater()
+        self.closed.emit()
+        if move is not None:
+            done(self.text(), move)
+
+    def event(self, event: QEvent) -> bool:
+        # Tab would move the focus, and Esc cancel a refit, before keyPressEvent heard of them.
+        if isinstance(event, QKeyEvent) and (event.key() in self._moves or event.key() == Key.Key_Escape):
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.finish(self._moves.get(event.key()))
+            return True
+        handled = super().event(event)
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # A command of the window, such as Save, should find what has been typed in the table.
+            is_command = (
+                event.modifiers() == Qt.KeyboardModifier.ControlModifier and event.key() < Key.Key_Escape
+            )
+            if is_command and not event.isAccepted():
+                self.finish((0, 0))
+        return handled
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.ActiveWindowFocusReason:
+            self.finish((0, 0))
+
+
 class EditableTable(DataTable):
-    Model = WithNewRow
+    """Turns keys, clicks and the clipboard into `Edits`."""
+
+    Model = EditableModel
 
     def __init__(
         self, session: Session, make_grid: Callable[[], Grid], show_raw: Callable[[], object]
@@ -30,7 +149,7 @@ class EditableTable(DataTable):
         """Only the raw values can be edited, so every edit starts with `show_raw`."""
         super().__init__(session.workspace, make_grid)
         self.edits, self._show_raw = Edits(session), show_raw
-        self.box: CellBox | None = None
+        self.box: CellEditor | None = None
         # The column in which a run of Tabs began, which Enter goes back to.
         self._tabbed_from: int | None = None
         self._earlier_sort = self._sort
@@ -65,7 +184,7 @@ class EditableTable(DataTable):
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             view.customContextMenuRequested.connect(partial(show, view))
 
-    def edit_cell(self, afresh: bool = False) -> CellBox:
+    def edit_cell(self, afresh: bool = False) -> CellEditor:
         row, column = self._raw_cursor()
         self.scrollTo(index := self.cells.index(row, column))
         rows, entry = self.cells.rows[row : row + 1], self.grid.table.columns[column]
@@ -156,8 +275,8 @@ class EditableTable(DataTable):
 
     def _open_box(
         self, parent: QWidget, area: QRect, text: str | None, done: Callable[..., object]
-    ) -> CellBox:
-        self.box = box = CellBox(parent, area, text, done)
+    ) -> CellEditor:
+        self.box = box = CellEditor(parent, area, text, done)
         box.setAccessibleName(self.grid.title(self._cursor()[1]))
         box.closed.connect(lambda: setattr(self, "box", None))
         return box
@@ -213,3 +332,26 @@ class EditableTable(DataTable):
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         if event.commitString() or event.preeditString():
             QApplication.sendEvent(self.edit_cell(afresh=True), event)
+
+
+def edit_menu(table: EditableTable) -> QMenu:
+    menu, keys = QMenu(table), QKeySequence.StandardKey
+    add_action(menu, tr("&Edit the cell"), table.edit_cell, "F2")
+    add_action(menu, tr("&Copy"), table.copy, keys.Copy)
+    add_action(menu, tr("&Paste"), table.paste, keys.Paste)
+    add_action(menu, tr("C&lear the cells"), table.clear_cells).setShortcuts(
+        [QKeySequence("Del"), QKeySequence("Backspace")]
+    )
+    menu.addSeparator()
+    add_action(menu, tr("&Insert rows above"), table.insert_rows, "Ctrl+Return")
+    add_action(menu, tr("&Delete the rows"), table.delete_rows, "Ctrl+Del")
+    menu.addSeparator()
+    add_action(menu, tr("I&nsert a column to the left"), table.insert_column, "Ctrl+Shift+Return")
+    add_action(menu, tr("&Rename the column"), table.rename, "Shift+F2")
+    add_action(menu, tr("Delete the colu&mns"), table.delete_columns, "Ctrl+Shift+Del")
+    for action in menu.actions():
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.setShortcutVisibleInContextMenu(True)
+        table.addAction(action)
+    table.offer_menu(menu)
+    return menu

@@ -20,10 +20,12 @@ from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.layouts import column, form, row
 from gui.workspace import Workspace
 
-MOST_FIGURES = 9
+MOST_STATISTICS = 9
 
 
 class ColumnInspector(QWidget):
+    """The side panel for the column that was last visited."""
+
     def __init__(self, workspace: Workspace, highlighted: Callable[[], list[Column]]) -> None:
         """A change of role applies to all the `highlighted` columns, when the inspected one is among them."""
         super().__init__()
@@ -36,12 +38,12 @@ class ColumnInspector(QWidget):
         self.histogram = HistogramPlot(tr("Histogram"))
         self.histogram.setFixedHeight(112)
         # A pair of labels for each line, since a line of Korean is taller than one of digits.
-        self.figures = [(label(look="muted"), label()) for _ in range(MOST_FIGURES)]
-        for name, value in self.figures:
+        self.statistics = [(label(look="muted"), label()) for _ in range(MOST_STATISTICS)]
+        for name, value in self.statistics:
             value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             # As high when it is empty, so that the list above holds still.
             name.setMinimumHeight(label(tr("Values")).sizeHint().height())
-        statistics = column(*(row(name, None, value) for name, value in self.figures), gap=0)
+        statistics = column(*(row(name, None, value) for name, value in self.statistics), gap=0)
         self.setLayout(column(self.name, form(self.role), self._why, self.histogram, statistics, gap=GAP - 2))
         workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.SELECTION, self._refresh)
 
@@ -76,8 +78,8 @@ class ColumnInspector(QWidget):
 
     def _show(self, distribution: Distribution) -> None:
         self.histogram.show_chart(Histogram(distribution))
-        unused = [("", "")] * (MOST_FIGURES - len(distribution.figures))
-        for (name, value), texts in zip(self.figures, [*distribution.figures, *unused], strict=True):
+        unused = [("", "")] * (MOST_STATISTICS - len(distribution.figures))
+        for (name, value), texts in zip(self.statistics, [*distribution.figures, *unused], strict=True):
             name.setText(texts[0])
             value.setText(texts[1])
 

@@ -13,7 +13,7 @@ from engine.io.options import ReadOptions
 from engine.stats.pca.analysis import matching_columns
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
-from gui.importing.actions import TABLE_PATTERNS
+from gui.importing.actions import table_patterns
 from gui.plots.follower import Follower
 from gui.session import Session
 from gui.state import Aspect
@@ -59,7 +59,7 @@ class NewRowsBar(QWidget):
         self._say([reason], "error")
 
     def _ask_for_file(self) -> None:
-        ask_to_open(self, tr("Place new rows"), tr("Tables"), TABLE_PATTERNS, self.place)
+        ask_to_open(self, tr("Place new rows"), tr("Tables"), table_patterns(), self.place)
 
     def place(self, path: Path) -> None:
         """The file is taken to have the same missing codes, and the same way round, as the open one."""

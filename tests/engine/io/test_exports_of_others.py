@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe, Role
 from engine.io.cells import to_number
+from engine.io.cells.convert import spelled_numbers
 from engine.io.reader import read_table
-from engine.io.text.convert import spelled_numbers
 from tests.support import read_text
 
 VALUES = (np.random.default_rng(1).normal(size=(8, 3)) * [1, 8, 0.3] + [5, 60, 1.5]).round(2)

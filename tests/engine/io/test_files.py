@@ -9,7 +9,7 @@ import xlsxwriter
 from engine.core.notices import InputError
 from engine.io.options import ReadOptions
 from engine.io.reader import read_table
-from engine.io.text import body
+from engine.io.text import source as text_source
 from tests.engine.io.support import BODY, CLEAN, HEADER, cells, said
 from tests.support import read_text
 
@@ -32,7 +32,7 @@ def test_utf8_is_believed_however_little_it_looks_like_prose(write):
 def test_the_only_accent_may_come_late_and_any_encoding_can_be_named(write):
     late = HEADER + BODY * 2500 + "Montréal à côté,1,2,3\n"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(body, "PIECE_BYTES", 50_000)
+        patch.setattr(text_source, "PIECE_BYTES", 50_000)
         assert read_table(write(late.encode("cp1252"))).columns[0].text(12_500) == "Montréal à côté"
     path = write(CLEAN.replace("s1", "東京").encode("shift_jis"))
     assert read_table(path, ReadOptions(encoding="Shift-JIS")).columns[0].text(0) == "東京"

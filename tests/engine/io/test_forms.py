@@ -12,7 +12,7 @@ from engine.core.table import NumberColumn
 from engine.io import limits
 from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.reader import read_source, read_table
-from engine.io.text import body
+from engine.io.text.pieces import TextPiece
 from engine.io.text.source import from_text
 from tests.engine.io.support import BODY, CLEAN, HEADER, cells, european, said
 from tests.support import read_text
@@ -221,7 +221,7 @@ def test_a_preview_is_the_beginning_of_the_same_table(monkeypatch):
 
 
 def test_what_is_past_a_limit_is_refused_before_its_rows_are_parsed(write, monkeypatch):
-    monkeypatch.delattr(body.Piece, "parse")
+    monkeypatch.delattr(TextPiece, "parse")
     with write("", "huge.csv").open("wb") as file:
         file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 8 GB"):

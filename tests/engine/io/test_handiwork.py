@@ -8,7 +8,7 @@ from engine.core.table import NumberColumn
 from engine.io import editing
 from engine.io.project.file import Project, open_project, save_project
 from engine.io.remap import with_ids_of
-from engine.io.text import body
+from engine.io.text import source as text_source
 from tests.support import read_text
 
 
@@ -29,8 +29,8 @@ def said(table):
 
 @pytest.mark.parametrize("cell", ["12.3o", "inf", "-9999"])
 def test_a_notice_ends_with_the_cell_that_it_is_about(cell, monkeypatch):
-    monkeypatch.setattr(body, "PIECE_BYTES", 20)
-    monkeypatch.setattr(body, "PIECE_BYTES_PER_COLUMN", 0)
+    monkeypatch.setattr(text_source, "PIECE_BYTES", 20)
+    monkeypatch.setattr(text_source, "PIECE_BYTES_PER_COLUMN", 0)
     table = table_with(cell)
     [found] = said(table)
     assert said(typed(table, 20, 2, "12.3")) == ["1 cell was edited by hand"]

@@ -8,14 +8,14 @@ from engine.io import limits, reader
 from engine.io.project import archive
 from engine.io.project.file import Project, open_project, save_project
 from engine.io.reader import read_table
-from engine.io.text import body
+from engine.io.text import source as text_source
 from tests.support import read_text
 
 ROWS = "1.5,2\n3,4.5\n2,7\n"
 
 
 def test_a_huge_file_is_refused_before_a_pass_over_it(write, monkeypatch):
-    monkeypatch.delattr(reader, "open_source")
+    monkeypatch.delattr(reader, "open_file")
     monkeypatch.setattr(reader, "_HUGE_BYTES", 1000)
     monkeypatch.setattr(limits, "usable_memory", lambda: 10_000)
     with pytest.raises(InputError, match="GB of memory"):
@@ -23,7 +23,7 @@ def test_a_huge_file_is_refused_before_a_pass_over_it(write, monkeypatch):
 
 
 def test_a_long_line_is_refused_wherever_it_is(monkeypatch):
-    monkeypatch.setattr(body, "PIECE_BYTES", 20_000)
+    monkeypatch.setattr(text_source, "PIECE_BYTES", 20_000)
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 10_000)
     with pytest.raises(InputError, match="line is longer"):
         read_text("a,b\n" + ROWS * 1000 + "x" * 50_000 + "\n" + ROWS)

@@ -5,7 +5,7 @@ import pytest
 
 from engine.core.recipe import Role
 from engine.core.table import TextColumn
-from engine.io.text import appendix, body
+from engine.io.text import source as text_source
 from tests.engine.io.support import BODY, CLEAN, HEADER, cells, said
 from tests.support import read_text
 
@@ -115,8 +115,8 @@ def test_one_name_does_not_make_others_bookkeeping(names):
 @pytest.mark.parametrize("names", ["x,y", "x,y,z", "v,x,y,z"])
 @pytest.mark.parametrize("length", [12, 400])
 def test_two_tables_are_told_apart_however_far_from_the_end(monkeypatch, names, length):
-    monkeypatch.setattr(appendix, "SEARCHED_BYTES", 1000)
-    monkeypatch.setattr(body, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(text_source, "SEARCHED_BYTES", 1000)
+    monkeypatch.setattr(text_source, "PIECE_BYTES", 1000)
     second = "".join(f"g{n}" + f",{n % 5}.25" * (names.count(",") + 1) + "\n" for n in range(length))
     text = f"{HEADER}{samples(length)}\ngroup,{names}\n{second}"
     one = read_text(text)

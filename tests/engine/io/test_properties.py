@@ -13,10 +13,10 @@ from numpy.testing import assert_array_equal
 
 from engine.core.notices import InputError
 from engine.io.cells import to_number
+from engine.io.cells.convert import spelled_numbers
 from engine.io.options import ReadOptions
 from engine.io.reader import read_table
-from engine.io.text import body
-from engine.io.text.convert import spelled_numbers
+from engine.io.text import source as text_source
 
 LABELS = {
     "utf-8": ["Zürich", "서울", 'the "old" one', "two\nlines", "a, b; c"],
@@ -84,8 +84,8 @@ def test_a_table_in_any_combination_of_forms_reads_back(tmp_path_factory, form, 
     content, names = written(values, labels, form, random)
     (path := tmp_path_factory.getbasetemp() / "forms.txt").write_bytes(content)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(body, "PIECE_BYTES", form["piece"] * (1 + length // 20))
-        patch.setattr(body, "PIECE_BYTES_PER_COLUMN", 0)
+        patch.setattr(text_source, "PIECE_BYTES", form["piece"] * (1 + length // 20))
+        patch.setattr(text_source, "PIECE_BYTES_PER_COLUMN", 0)
         label, *numbers = read_table(path).columns
     assert [text.replace("\r", "") for text in label.texts(slice(None))] == labels
     assert_array_equal(np.array([column.values for column in numbers]).T, values)

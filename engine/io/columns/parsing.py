@@ -1,4 +1,4 @@
-"""From a table's text to its columns: which hold numbers, and what was odd about their cells."""
+"""From a source to a table of number and text columns, with notices of what was odd about their cells."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -7,35 +7,37 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core.arrays import Indices
-from engine.core.edit_log import cell_refs
+from engine.core.edit_log import EditLog, cell_refs
 from engine.core.notices import Notice, Remedy
 from engine.core.progress import Progress
-from engine.core.table import Column, Levels, NumberColumn, TextColumn, number_columns, unique_names
+from engine.core.reshaping import is_missing_in, with_blanked, with_notices
+from engine.core.table import Column, Levels, Table, TextColumn, number_columns, unique_names
 from engine.core.text import Plural, Text, listing, shorten
 from engine.io.cells import is_missing, to_number
-from engine.io.headings import Headings, settled
+from engine.io.cells.convert import mostly_numbers, relabelled
+from engine.io.cells.decimals import assumption
+from engine.io.cells.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit, unit_of
+from engine.io.columns.blocks import Block, Headings, confirmed_headings, read_block
+from engine.io.columns.infer_types import ColumnTypes, count_kinds, infer_types
+from engine.io.layout.detection import keeping_text, no_rows
 from engine.io.options import ReadOptions
 from engine.io.roles import names_its_rows
-from engine.io.spellings import with_one_spelling
-from engine.io.text.blocks import Block, read_block
-from engine.io.text.body import comments_notice, short_rows_notice
-from engine.io.text.convert import mostly_numbers, relabelled
-from engine.io.text.decimals import assumption
-from engine.io.text.infer_types import Survey, survey, tally
-from engine.io.text.layout import Layout, keeping_text, no_rows
-from engine.io.text.source import Source
-from engine.io.text.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit, unit_of
+from engine.io.source import Layout, Source
+from engine.io.text.pieces import comments_notice, short_rows_notice
 
 # Among numbers these mean "missing", but among words they are an answer.
 _ANSWERS = frozenset({"none", "nil", "없음"})
+# So many cells show what a text column holds; and more words than this are no codes for "missing".
+_SAMPLED_CELLS, _MOST_CODES = 300, 20
 
 
 @dataclass(frozen=True)
 class Parsed:
-    length: int
-    numbers: list[NumberColumn]
-    texts: list[TextColumn]
-    notices: list[Notice]
+    """A table on which nothing has been decided yet, and what the decisions need to know of its reading."""
+
+    table: Table
+    layout: Layout
+    options: ReadOptions
     headings: Headings
     # Whether a row has words in place of several numbers, as the header of another table would.
     has_row_of_words: bool
@@ -43,44 +45,58 @@ class Parsed:
 
 def read_columns(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """Read by what the first rows suggest, and again if the whole table shows a column to be otherwise."""
-    plan, codes = survey(layout, options), options.missing_codes
-    whole = read_block(source, layout, plan, options, progress)
-    headings = settled(whole.headings, layout, whole.repeated_headers > 0)
+    types, codes = infer_types(layout, options), options.missing_codes
+    whole = read_block(source, layout, types, options, progress)
+    headings = confirmed_headings(whole.headings, layout, whole.repeated_headers > 0)
     if whole.headings and not headings:
         del whole
-        plan = replace(plan, seeks_headings=False)
-        whole = read_block(source, layout, plan, options, progress)
+        types = replace(types, seeks_headings=False)
+        whole = read_block(source, layout, types, options, progress)
     has_row_of_words = _has_row_of_words(whole)
-    late = {} if options.keep_spellings else _late_units(whole, plan, layout)
-    misjudged = _really_text(whole, plan, layout.names) - late.keys() | _really_numbers(
-        whole, plan, layout, codes
+    late = {} if options.keep_spellings else _late_units(whole, types, layout)
+    misjudged = _really_text(whole, types, layout.names) - late.keys() | _really_numbers(
+        whole, types, layout, codes
     )
     if misjudged or late:
-        plan = replace(
-            plan, text=plan.text ^ misjudged, missing_words=frozenset(), units={**plan.units, **late}
+        types = replace(
+            types, text=types.text ^ misjudged, missing_words=frozenset(), units={**types.units, **late}
         )
         del whole
-        whole = read_block(source, layout, plan, options, progress)
+        whole = read_block(source, layout, types, options, progress)
     if not whole.length:
         raise no_rows()
 
     names = unique_names(layout.names)
-    numeric = [position for position in range(len(names)) if position not in plan.text]
-    numbers = number_columns([c + 1 for c in numeric], [names[c] for c in numeric], np.asarray(whole.numbers))
+    numeric = [position for position in range(len(names)) if position not in types.text]
+    numbers = number_columns([c + 1 for c in numeric], [names[c] for c in numeric], whole.numbers)
     # In a text column, "NA" means missing only if the numeric columns use it that way.
-    missing = {word for word in plan.missing_words | whole.words.missing if word.casefold() not in _ANSWERS}
-    texts = [TextColumn(c + 1, names[c], _without(own, {*missing, *codes})) for c, own in whole.texts.items()]
-    texts, merged = (texts, []) if options.keep_spellings else with_one_spelling(texts)
+    missing = {word for word in types.missing_words | whole.words.missing if word.casefold() not in _ANSWERS}
+    missing |= set(codes)
+    texts = [TextColumn(c + 1, names[c], levels) for c, levels in whole.texts.items()]
+    columns: list[Column] = sorted([*numbers, *texts], key=lambda column: column.id)
+    table = Table(
+        "", tuple(columns), np.arange(whole.length), (), EditLog(whole.length), blanked=whole.blanked
+    )
+    table = with_blanked(
+        table, [_without(c, missing) for c in texts if not missing.isdisjoint(c.levels.names)]
+    )
+    texts = [column for column in table.columns if isinstance(column, TextColumn)]
     notices = [
-        *_short_row_notices(whole, layout, [*numbers, *texts]),
+        *layout.notices,
+        *_short_row_notices(whole, layout, table.columns),
         *_row_notices(whole, layout, texts),
         *_order_notices(whole, layout.names),
         *_stray_notices(whole, names),
-        *_unit_notices(plan, names),
-        *_mixture_notices([column for column in texts if column.id - 1 not in plan.digit_codes], options),
-        *merged,
+        *_unit_notices(types, names),
+        *_mixture_notices([column for column in texts if column.id - 1 not in types.digit_codes], options),
     ]
-    return Parsed(whole.length, numbers, texts, notices, headings, has_row_of_words)
+    return Parsed(with_notices(table, *notices), layout, options, headings, has_row_of_words)
+
+
+def _without(column: TextColumn, words: set[str]) -> TextColumn:
+    return replace(
+        column, levels=relabelled(column.levels, ["" if n in words else n for n in column.levels.names])
+    )
 
 
 def _has_row_of_words(whole: Block) -> bool:
@@ -88,21 +104,21 @@ def _has_row_of_words(whole: Block) -> bool:
     return bool(rows) and bool(np.bincount(np.concatenate(rows)).max() > 1)
 
 
-def _late_units(whole: Block, plan: Survey, layout: Layout) -> dict[int, str]:
+def _late_units(whole: Block, types: ColumnTypes, layout: Layout) -> dict[int, str]:
     """In a ranking, the first 900K may come long after the first 5.3M."""
     units = {}
     for position, strays in whole.words.strays.items():
         if not all(map(unit_of, strays)) or names_its_rows(layout.names[position], position):
             continue
         unit = shared_unit([*(row[position] for row in layout.sample if position < len(row)), *strays])
-        if unit in (MULTIPLES, REMARKS) and unit != plan.units.get(position):
+        if unit in (MULTIPLES, REMARKS) and unit != types.units.get(position):
             units[position] = unit
     return units
 
 
-def _really_text(whole: Block, plan: Survey, names: list[str]) -> set[int]:
+def _really_text(whole: Block, types: ColumnTypes, names: list[str]) -> set[int]:
     wrong = set()
-    numeric = (position for position in range(len(names)) if position not in plan.text)
+    numeric = (position for position in range(len(names)) if position not in types.text)
     for position, values in zip(numeric, whole.numbers, strict=True) if whole.words.strays else ():
         if strays := whole.words.strays.get(position):
             numbers = int(np.count_nonzero(~np.isnan(values)))
@@ -111,32 +127,26 @@ def _really_text(whole: Block, plan: Survey, names: list[str]) -> set[int]:
     return wrong
 
 
-def _really_numbers(whole: Block, plan: Survey, layout: Layout, codes: tuple[str, ...]) -> set[int]:
+def _really_numbers(whole: Block, types: ColumnTypes, layout: Layout, codes: tuple[str, ...]) -> set[int]:
     return {
         position
         for position, levels in whole.texts.items()
-        if position not in plan.digit_codes
+        if position not in types.digit_codes
         and not names_its_rows(layout.names[position], position)
-        and mostly_numbers(*tally({c: n for c, n in _some_cells(levels).items() if c not in codes}))
+        and mostly_numbers(*count_kinds({c: n for c, n in _some_cells(levels).items() if c not in codes}))
     }
 
 
 def _some_cells(levels: Levels) -> Counter[str]:
-    codes = levels.codes[:: len(levels.codes) // 300 + 1]
+    codes = levels.codes[:: len(levels.codes) // _SAMPLED_CELLS + 1]
     return Counter(levels.names[code] for code in codes.tolist() if code >= 0)
 
 
-def _without(levels: Levels, missing_words: set[str]) -> Levels:
-    if missing_words.isdisjoint(levels.names):
-        return levels
-    return relabelled(levels, ["" if name in missing_words else name for name in levels.names])
-
-
-def _short_row_notices(whole: Block, layout: Layout, columns: list[Column]) -> list[Notice]:
+def _short_row_notices(whole: Block, layout: Layout, columns: Collection[Column]) -> list[Notice]:
     if not whole.short_lines:
         return []
     last = max(columns, key=lambda column: (bool(layout.names[column.id - 1]), column.id))
-    gaps = np.flatnonzero(np.isnan(last.values) if isinstance(last, NumberColumn) else last.levels.codes < 0)
+    gaps = np.flatnonzero(is_missing_in(last))
     # Where the last column has other gaps too, those of the short rows cannot be told from them.
     about = cell_refs([(last.id, gaps)]) if len(gaps) == len(whole.short_lines) else ()
     return [replace(short_rows_notice(whole.short_lines), about=about)]
@@ -191,8 +201,8 @@ def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
     return [Notice(what, why, about=cell_refs(cells))]
 
 
-def _unit_notices(plan: Survey, names: list[str]) -> list[Notice]:
-    units = {names[position]: unit for position, unit in plan.units.items() if position not in plan.text}
+def _unit_notices(types: ColumnTypes, names: list[str]) -> list[Notice]:
+    units = {names[position]: unit for position, unit in types.units.items() if position not in types.text}
     notices = []
     if found := [f"{name} ({unit})" for name, unit in units.items() if unit not in (MULTIPLES, REMARKS)]:
         why = Text("only the numbers are read in {names}.", names=listing(found))
@@ -225,4 +235,4 @@ def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Noti
     codes = (*options.missing_codes, *words)
     remedy = Remedy(Text("Treat the words as missing"), reading={"missing_codes": codes})
     about = cell_refs(_cells_saying(column, words) for column in mixed)
-    return [Notice(what, why, remedy if len(words) <= 20 else None, about=about)]
+    return [Notice(what, why, remedy if len(words) <= _MOST_CODES else None, about=about)]

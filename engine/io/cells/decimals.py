@@ -9,12 +9,15 @@ from engine.core.notices import Notice, Remedy
 from engine.core.text import Text
 from engine.io.cells import mark_needed, other_mark, to_number
 
+# A sample of this size settles the mark, however large the table.
 _JUDGED_COLUMNS, _JUDGED_CELLS = 60, 600
 _SMALL_COUNT = re.compile(r"\D*[0-9]{2,3}\D*")
 
 
 @dataclass(frozen=True)
-class Decimal:
+class DecimalMark:
+    """A table's decimal mark, and how sure it is."""
+
     mark: str
     # Whether the user chose it, and whether any of the first cells had a mark to judge by.
     chosen: bool = False
@@ -25,31 +28,31 @@ def votes_of(cells: Iterable[str]) -> Counter[str | None]:
     return Counter(map(mark_needed, cells))
 
 
-def elected(votes: Counter[str | None], presumed: str) -> str:
-    """Return the mark that most cells need. One slip such as 1,5 must not make thousands of every 2.345."""
+def majority_mark(votes: Counter[str | None], presumed: str) -> str:
+    """Return the mark that most cells need. One typo such as 1,5 must not make thousands of every 2.345."""
     rival = other_mark(presumed)
     return rival if votes[rival] > max(votes[presumed], votes["?" + presumed] / 10) else presumed
 
 
-def without_slips(votes: Counter[str | None]) -> Counter[str | None]:
-    """In a column of numbers such as 2.345, a rare 1,5 is a slip of the finger."""
+def without_typos(votes: Counter[str | None]) -> Counter[str | None]:
+    """In a column of numbers such as 2.345, a rare 1,5 is a typing error."""
     return votes - Counter({",": votes[","]}) if votes["?."] >= votes[","] else votes
 
 
-def guess_decimal(rows: Sequence[Sequence[str]], separator: str) -> tuple[Decimal, list[Notice]]:
+def guess_decimal(rows: Sequence[Sequence[str]], separator: str) -> tuple[DecimalMark, list[Notice]]:
     width = max(map(len, rows))
     judged = range(0, width, -(-width // _JUDGED_COLUMNS))
     rows = rows[:: max(len(rows) * len(judged) // _JUDGED_CELLS, 1)]
     columns = [[row[column].strip() for row in rows if column < len(row)] for column in judged]
     by_column = [votes_of(cells) for cells in columns]
     if separator != ";":
-        by_column = list(map(without_slips, by_column))
+        by_column = list(map(without_typos, by_column))
     votes = sum(by_column, Counter[str | None]())
     proven = bool(votes["."] or votes[","])
     if proven:
-        mark = elected(votes, "," if separator == ";" and votes[","] else ".")
+        mark = majority_mark(votes, "," if separator == ";" and votes[","] else ".")
     elif not votes["?."] and not votes["?,"]:
-        return Decimal(".", seen=False), []
+        return DecimalMark(".", seen=False), []
     else:
         mark = _likelier_mark(columns, by_column, separator)
     # A point is doubted only where semicolons hint at a country of decimal commas.
@@ -57,8 +60,8 @@ def guess_decimal(rows: Sequence[Sequence[str]], separator: str) -> tuple[Decima
         for cells, own in zip(columns, by_column, strict=True):
             if own["?" + written] and not own["."] and not own[","] and not (proven and written == mark):
                 example = next(cell for cell in cells if mark_needed(cell) == "?" + written)
-                return Decimal(mark), [assumption(example, mark, routine=proven or _holds_counts(cells))]
-    return Decimal(mark), []
+                return DecimalMark(mark), [assumption(example, mark, routine=proven or _holds_counts(cells))]
+    return DecimalMark(mark), []
 
 
 def _likelier_mark(columns: list[list[str]], by_column: list[Counter[str | None]], separator: str) -> str:

@@ -1,22 +1,26 @@
-"""Rows that sum up other rows. One would be the first component all by itself."""
+"""Totals and other summary rows. Left in, one would make the first component by itself."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
 from engine.core.notices import Notice, Remedy
 from engine.core.recipe import RowSet
-from engine.core.reshaping import with_rows
+from engine.core.reshaping import with_notices, with_rows
 from engine.core.table import MEASUREMENT, NumberColumn, Table, TextColumn
 from engine.core.text import Plural, Text, listing
+from engine.io.columns.parsing import Parsed
+from engine.io.layout.detection import reading_as_rows
+from engine.io.layout.footer import TOTAL, names_a_summary
 from engine.io.roles import guessed_again
-from engine.io.text.footer import TOTAL, names_a_summary
-from engine.io.text.layout import reading_as_rows
 
 # Subtotals belong to tables that are made to be read.
 _MOST_ROWS, _LONGEST_NAME = 100_000, 60
+# Labels stand in the first few columns, and a few dozen columns show whether a row adds up.
+_LABEL_COLUMNS, _JUDGED_COLUMNS = 3, 40
+# Printed sums and means are rounded, by up to these shares; a mean, by far less than the rows' range.
+_SUM_ROUNDING, _MEAN_ROUNDING, _MEAN_SPREAD = 0.002, 0.02, 0.03
 _WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGNORECASE)
 _MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
 # What a laboratory's report or a grade book puts above the first row.
@@ -27,10 +31,10 @@ _BOUND = re.compile(
 )
 
 
-def without_summaries(table: Table) -> Table:
+def without_summaries(table: Table, parsed: Parsed) -> Table:
     """Skip the rows that are both called a total or a mean and are one, with the statistics beside them."""
-    named = _called_summary(table) if len(table) <= _MOST_ROWS and _judged(table) else {}
-    if not named:
+    is_sought = not parsed.options.keep_footer and len(table) <= _MOST_ROWS and _judged(table)
+    if not (named := _called_summary(table) if is_sought else {}):
         return table
     skipped = _true_summaries(np.array([column.values for column in _judged(table)]), named)
     if not 0 < len(skipped) < len(table):
@@ -39,9 +43,7 @@ def without_summaries(table: Table) -> Table:
     listed = listing(list(dict.fromkeys(named[row] for row in skipped.tolist())), 3)
     why = Text("totals, means and limits are not data ({names}).", names=listed)
     table = guessed_again(with_rows(table, np.delete(np.arange(len(table)), skipped)))
-    return replace(
-        table, read_notices=(*table.read_notices, Notice(what, why, reading_as_rows(len(skipped))))
-    )
+    return with_notices(table, Notice(what, why, reading_as_rows(len(skipped))))
 
 
 def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
@@ -68,12 +70,14 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
 
 
 def _judged(table: Table) -> list[NumberColumn]:
-    return [c for c in table.columns[:40] if isinstance(c, NumberColumn) and c.guess is MEASUREMENT]
+    return [
+        c for c in table.columns[:_JUDGED_COLUMNS] if isinstance(c, NumberColumn) and c.guess is MEASUREMENT
+    ]
 
 
 def _called_summary(table: Table) -> dict[int, str]:
     named: dict[int, str] = {}
-    for column in table.columns[:3]:
+    for column in table.columns[:_LABEL_COLUMNS]:
         if isinstance(column, TextColumn):
             codes = [code for code, name in enumerate(column.levels.names) if _may_be_summary(name)]
             rows = np.flatnonzero(np.isin(column.levels.codes, codes))
@@ -116,23 +120,22 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
 
     with np.errstate(all="ignore"):
         sums, counts = three_ways(np.nan_to_num(parts)), three_ways(np.isfinite(parts).astype(float))
-        # A mean is usually rounded, but far less than the rows differ.
         spread = np.fmax.reduce(parts, axis=1) - np.fmin.reduce(parts, axis=1)
-        rounding = np.fmin(0.02 * abs(claimed), 0.03 * spread[:, None])
+        rounding = np.fmin(_MEAN_ROUNDING * abs(claimed), _MEAN_SPREAD * spread[:, None])
         means = np.where(counts > 1, sums / counts, np.nan)
-        return agree(sums, 0.002 * abs(claimed), 1, 0.5), agree(means, rounding, 2, 0.7)
+        return agree(sums, _SUM_ROUNDING * abs(claimed), 1, 0.5), agree(means, rounding, 2, 0.7)
 
 
-def total_notices(table: Table) -> list[Notice]:
+def with_total_notice(table: Table, parsed: Parsed) -> Table:
     """A first or last row may add up the others under any name."""
     judged = _judged(table)
     for row in (0, len(table) - 1) if len(table) > 3 and len(judged) > 1 else ():
         highest = [column for column in judged if column.values[row] == column.high > 0]
         with np.errstate(over="ignore", invalid="ignore"):
-            sums = sum(abs(np.nansum(column.values) / column.high - 2) < 0.002 for column in highest)
+            sums = sum(abs(np.nansum(column.values) / column.high - 2) < _SUM_ROUNDING for column in highest)
         if sums > max(len(judged) / 2, 1):
             remedy = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(table.row_ids[[row]])})
             what = Text("Row {row:,} may be a total", row=row + 1)
             why = Text("its numbers are the sums of the other rows, but it was kept.")
-            return [Notice(what, why, remedy, about=((None, int(table.row_ids[row])),))]
-    return []
+            return with_notices(table, Notice(what, why, remedy, about=((None, int(table.row_ids[row])),)))
+    return table

@@ -1,4 +1,4 @@
-"""Tables that were laid out for the eye, or copied from a program's code, written again as plain rows.
+"""Plain rows from tables laid out for reading: aligned, framed, Markdown, LaTeX, code and logs.
 
 Every line stays on its line, so that messages can name it.
 """
@@ -9,38 +9,52 @@ from dataclasses import replace
 
 from engine.io.cells import is_missing, to_number
 from engine.io.options import SPACES, ReadOptions
-from engine.io.text.ascii_tables import undrawn
-from engine.io.text.header import heads_labels
+from engine.io.source import commonest
 from engine.io.text.records import (
     WIDE_GAP,
     guess_separator,
+    heads_labels,
     records,
     titles_among,
-    usual,
     with_words_together,
 )
-from engine.io.text.source import Source
+from engine.io.text.source import TextSource
 
 # Nobody types more, and what programs write is even.
 LARGEST = 1 << 18
+# Longer lines are no rules or log entries, and would make the patterns slow.
+_LONGEST_LINE = 2000
 _MATRIX = re.compile(r"\s*(?:\w+ *= *)?(?:(?:np\.)?array\()?(\[[-+\d.eE,;\s\[\]]*\])[);\s]*")
 _TUPLE = re.compile(r"\s*\(([^()]*[,;][^()]*)\)[,;]?\s*")
 _ENDS_IN_SEMICOLON = re.compile(r"([^;]*\d[ ,]+[-+.]?\d[^;]*);\s*")
 _QUOTED_WHOLE = re.compile(r'"((?:[^"]|"")*[,;\t](?:[^"]|"")*)"\s*')
 _LABEL_WITH_SPACE = re.compile(r"[^\W\d]\S*(?: \S+)+  ")
 _LABELLED = re.compile(r"^([^,;:|\t\"]+): +(?=[-+]?[\d.]+, )")
+_BARS = str.maketrans("│┃║┆", "||||")
+_RULE = re.compile(r"[-=+|: ─-╿]*(?:--|==|:-|-:|\|-\||[─━═])[-=+|: ─-╿]*")
+_EMPHASIS = re.compile(r"(\*\*|`)([^|*`]+)\1|\\text(?:bf|it)\{([^{}]*)\}")
+_LATEX_END = re.compile(r"\s*\\\\\s*(?:\\hline\s*)*$")
+# What R's tibbles and Polars print under the names, and pandas under the rows.
+_ASIDE = re.compile(
+    r"[ |]*(?:(?:<[a-z]{3,4}>|[fiu](?:8|16|32|64)|str|bool|date|cat)(?:[ |]+|$)){2,}"
+    r"|\[\d+ rows x \d+ columns\]"
+)
+_TYPE = re.compile(r"<(?:dbl|int|num)>|\| *[fi](?:32|64)|columns\]")
+_SINGLY_QUOTED = re.compile(r"'[^'\"]*'(?:[,;\t] ?'[^'\"]*')+\s*")
+_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d+) -> ")
+_READING = re.compile(r"([^\W\d][\w.]*) ?[=:] ?([-+]?\d+(?:\.\d+)?|nan)(?:[,;\s]+|$)")
 
 Rows = list[list[str]]
 
 
-def straightened(source: Source, options: ReadOptions) -> Source:
+def with_plain_rows(source: TextSource, options: ReadOptions) -> TextSource:
     if source.separator or source.size > LARGEST:
         return source
     written = b"".join(source.chunks()).decode("utf-8-sig", "surrogateescape").replace("\r", "")
-    lines = undrawn(_unwrapped(written))
+    lines = _without_frames(_unwrapped(written))
     lines = lines if options.separator else _repunctuated(lines)
     separator = options.separator or guess_separator([line + "\n" for line in lines[:200]])
-    if separator in (SPACES, "\t") and '"' not in written and (even := _evened(lines, separator)):
+    if separator in (SPACES, "\t") and '"' not in written and (even := _with_even_rows(lines, separator)):
         lines, source = even, replace(source, separator=separator)
     text = "\n".join(lines)
     return source if text == written else replace(source, content=text.encode(errors="surrogateescape"))
@@ -73,7 +87,7 @@ def _repunctuated(lines: list[str]) -> list[str]:
     return lines
 
 
-def _evened(lines: list[str], separator: str) -> list[str] | None:
+def _with_even_rows(lines: list[str], separator: str) -> list[str] | None:
     """Where gaps cut the rows unevenly, find the way of cutting that gives each the same number of cells."""
     # "Site 3" in a row with a blank cell has as many words as the other rows.
     may_deceive = separator == SPACES and any(map(_LABEL_WITH_SPACE.match, lines))
@@ -82,7 +96,7 @@ def _evened(lines: list[str], separator: str) -> list[str] | None:
         and len({len(line.split(None if separator == SPACES else separator)) for line in lines if line}) == 1
     ):
         return None
-    for header, body in _readings(lines):
+    for header, body in _header_candidates(lines):
         places = body if header is None else [header, *body]
         table = [lines[place] for place in places]
         plain = [record.cells for record in records(table, separator)]
@@ -91,9 +105,9 @@ def _evened(lines: list[str], separator: str) -> list[str] | None:
             return None
         for rows in _other_cuts(table, plain, separator, header is not None):
             if _are_even(rows) and all(map(_is_of_one_kind, zip(*rows[header is not None :], strict=True))):
-                evened = dict(zip(places, rows, strict=True))
+                recut = dict(zip(places, rows, strict=True))
                 return [
-                    separator.join(f'"{cell}"' for cell in evened[place]) if place in evened else line
+                    separator.join(f'"{cell}"' for cell in recut[place]) if place in recut else line
                     for place, line in enumerate(lines)
                 ]
         if is_even:
@@ -101,7 +115,7 @@ def _evened(lines: list[str], separator: str) -> list[str] | None:
     return None
 
 
-def _readings(lines: list[str]) -> list[tuple[int | None, list[int]]]:
+def _header_candidates(lines: list[str]) -> list[tuple[int | None, list[int]]]:
     """The line above the numbers may be a title, and a header may have numbers in it, as "Test 1" has."""
     above, run = _table_lines(lines)
     if len(run) < 2:
@@ -120,7 +134,7 @@ def _table_lines(lines: list[str]) -> tuple[int | None, list[int]]:
     for place in titles_among(lines):
         written.pop(place, None)
     counts = {place: sum(map(_is_number, line.split())) for place, line in written.items()}
-    enough = usual(filter(None, counts.values())) / 2
+    enough = commonest(filter(None, counts.values())) / 2
     runs: list[tuple[int | None, list[int]]] = [(None, [])]
     for place, count in counts.items():
         if count and count >= enough:
@@ -145,9 +159,10 @@ def _by_position(lines: list[str], cell: str) -> Rows:
 
     `cell` is the pattern of a column, where x stands for a place at which some line has a character.
     """
-    inked = {place for line in lines for place, character in enumerate(line) if character != " "}
+    occupied = {place for line in lines for place, character in enumerate(line) if character != " "}
     spans = [
-        found.span() for found in re.finditer(cell, "".join(" x"[n in inked] for n in range(max(inked) + 1)))
+        found.span()
+        for found in re.finditer(cell, "".join(" x"[n in occupied] for n in range(max(occupied) + 1)))
     ]
     rows = [[line[start:end].strip() for start, end in spans] for line in lines]
     return rows if all(rows[0][1:]) and all(map(any, zip(*rows[1:], strict=True))) else []
@@ -187,3 +202,63 @@ def _is_of_one_kind(cells: tuple[str, ...]) -> bool:
 
 def _is_number(word: str) -> bool:
     return to_number(word) is not None
+
+
+def _without_frames(lines: list[str]) -> list[str]:
+    """Return the cells with plain separators. What is only drawing becomes a blank line."""
+    filled = [line for line in lines if line.strip()]
+    if len(filled) < 2:
+        return lines
+    if all(map(_SINGLY_QUOTED.fullmatch, filled)):
+        return [line.replace("'", '"') for line in lines]
+    if logged := _from_log(filled):
+        return logged
+    if _are_most([line for line in filled if " & " in line and _LATEX_END.search(line)], filled):
+        rows = (line if "&" in line else "" for line in lines)
+        lines = [_plain(_LATEX_END.sub("", re.sub(r"(?<!\\)&", "|", row))).replace("\\", "") for row in rows]
+    elif any(map(_is_rule, filled)):
+        lines = _unframed(lines)
+    return ["" if _TYPE.search(line) and _ASIDE.fullmatch(line) else line for line in lines]
+
+
+def _are_most(some: list[str], lines: list[str]) -> bool:
+    return len(some) > 1 and 3 * len(some) > len(lines)
+
+
+def _is_rule(line: str) -> bool:
+    return len(line) < _LONGEST_LINE and not re.search(r"\w", line) and bool(_RULE.fullmatch(line))
+
+
+def _plain(line: str) -> str:
+    return _EMPHASIS.sub(lambda found: found[2] or found[3], line)
+
+
+def _unframed(lines: list[str]) -> list[str]:
+    bare = ["" if _is_rule(line) or line.startswith("```") else line.translate(_BARS) for line in lines]
+    bare = [line.replace("\\|", "¦") for line in bare]
+    barred = [line.strip() for line in bare if "|" in line]
+    if not _are_most(barred, [line for line in bare if line.strip()]):
+        return ["" if "===" in line and _is_rule(line) else line for line in lines]
+    # Stata draws a bar only on either side, with the row numbers outside.
+    if all(line.count("|") == 2 and line.endswith("|") for line in barred):
+        return [line.replace("|", " ") for line in bare]
+    if all(line.startswith("|") and line.endswith("|") for line in barred):
+        bare = [line.strip()[1:-1] if "|" in line else line for line in bare]
+    return list(map(_plain, bare))
+
+
+def _from_log(lines: list[str]) -> list[str] | None:
+    """Take "temp=21.5, hum=40" on every line for a row, and an Arduino's "10:15:01.123 ->" for a cell."""
+    stamps = [found[1] for line in lines if (found := _STAMP.match(line))]
+    if is_stamped := len(stamps) == len(lines):
+        lines = [_STAMP.sub("", line) for line in lines]
+    if all(len(line) < _LONGEST_LINE and not _READING.sub("", line).strip() for line in lines):
+        readings = [_READING.findall(line) for line in lines]
+        if len(names := {tuple(name for name, _ in row) for row in readings}) == 1:
+            rows = [list(*names), *([value for _, value in row] for row in readings)]
+            stamped = [[stamp, *row] for stamp, row in zip(["time", *stamps], rows, strict=False)]
+            return list(map(",".join, stamped if is_stamped else rows))
+    if not is_stamped:
+        return None
+    separator = next((mark for mark in "\t;," if mark in lines[-1]), " ")
+    return [stamp + separator + line for stamp, line in zip(stamps, lines, strict=True)]

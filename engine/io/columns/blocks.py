@@ -1,23 +1,28 @@
-"""From the pieces of a table's text to one block of numbers and text."""
+"""Parsing the pieces of a source in parallel, and joining them into one block of numbers and text."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, in_pipeline
 from engine.core.progress import Progress
-from engine.core.table import Levels
-from engine.io.cells import to_number
-from engine.io.headings import Headings, headings_among
+from engine.core.table import BlankedCells, Levels
+from engine.io.cells import is_date, is_missing, pattern_of, to_number, unguarded
+from engine.io.cells.convert import Cells, NonNumbers, as_numbers, blank_cells, factorised, joined, relabelled
+from engine.io.cells.units import MULTIPLES, multiplied, without_unit
+from engine.io.columns.infer_types import ColumnTypes
 from engine.io.limits import BYTES_PER_CELL, check_memory
 from engine.io.options import ReadOptions
-from engine.io.text.body import Cells, Piece, blank_cells, pieces
-from engine.io.text.convert import Words, as_numbers, factorised, joined
-from engine.io.text.infer_types import Survey
-from engine.io.text.layout import Layout
-from engine.io.text.source import Source
-from engine.io.text.units import MULTIPLES, multiplied, without_unit
+from engine.io.roles import names_its_rows
+from engine.io.source import Layout, Piece, Source
+
+_WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\x7f]")
+_NAME = re.compile(r"\D+")
+
+# The row that each heading stands above, and its text.
+Headings = list[tuple[int, str]]
 
 
 @dataclass
@@ -25,31 +30,32 @@ class Block:
     """Rows that have been read: the numeric columns in order, and the text columns by position."""
 
     length: int
-    numbers: Matrix | list[Cells]
+    numbers: Matrix
     texts: dict[int, Levels]
-    words: Words
+    words: NonNumbers
     short_lines: list[int]
     # The lines that only repeat the header, as where files were put end to end.
     repeated_headers: int
     comments: int
     headings: Headings
-    # Where its text ends.
+    blanked: BlankedCells
+    # The position in the source at which it ends.
     end: int
 
 
 @dataclass
 class _PieceReader:
-    plan: Survey
+    types: ColumnTypes
     options: ReadOptions
-    # The spellings of "missing" that pandas is told about. Others are understood by a slower route, and
+    # The spellings of "missing" that the parser is told about. Others are understood by a slower route, and
     # then added, so these are exactly the ones that the numeric columns use.
     missing_words: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.missing_words = self.plan.missing_words | {""}
+        self.missing_words = self.types.missing_words | {""}
 
     def read(self, piece: Piece) -> Block:
-        text_columns = self.plan.text
+        text_columns = self.types.text
         columns, short_rows = piece.parse(text_columns, self.missing_words)
         unread = [c for c, cells in enumerate(columns) if cells.dtype.kind not in "fiu"]
         # pandas makes other things than text of TRUE and of very long whole numbers.
@@ -57,26 +63,46 @@ class _PieceReader:
             for position, cells in zip(altered, piece.as_written(altered), strict=True):
                 columns[position] = cells
         blank, lone = _rows_without_values(piece, columns)
-        headings = headings_among(piece, lone) if lone and self.plan.seeks_headings else []
+        headings = _headings_among(piece, lone) if lone and self.types.seeks_headings else []
         headers = _repeated_headers(piece.layout, columns)
+        kept = np.arange(parsed := len(columns[0]))
         if skipped := [*blank, *headers, *(row for row, _ in headings)]:
-            kept = np.delete(np.arange(len(columns[0])), skipped)
+            kept = np.delete(kept, skipped)
             columns = [cells[kept] for cells in columns]
             headings = [(int(np.searchsorted(kept, row)), text) for row, text in headings]
         titles = {text for _, text in headings}
         short_lines = [line for line, row in short_rows.items() if row.text not in titles]
-        words = Words()
+        words = NonNumbers()
         for position in set(unread) - text_columns:
             columns[position] = self._numbers(columns[position], position, piece.layout, words)
-        numbers = [cells for position, cells in enumerate(columns) if position not in text_columns]
+        numeric = np.delete(np.arange(len(columns)), list(text_columns))
+        numbers = np.array([columns[c] for c in numeric.tolist()], float).reshape(len(numeric), len(kept))
         texts = {position: factorised(columns[position]) for position in text_columns}
-        length = len(columns[0])
+        # Where no word was met, a NaN was an empty cell, and there is nothing to look up.
+        has_words = words.strays or words.missing or len(self.missing_words) > 1
+        slots, rows = np.divmod(
+            np.flatnonzero(~np.isfinite(numbers) if has_words else np.isinf(numbers)), max(len(kept), 1)
+        )
+        blanked = BlankedCells()
+        if len(rows):
+            written = piece.texts_at(kept[rows], numeric[slots], parsed)
+            written = relabelled(written, [unguarded(text.strip()) for text in written.names])
+            blanked = BlankedCells(numeric[slots] + 1, rows, written).where(written.codes >= 0)
         return Block(
-            length, numbers, texts, words, short_lines, len(headers), piece.comments, headings, piece.end
+            len(kept),
+            numbers,
+            texts,
+            words,
+            short_lines,
+            len(headers),
+            piece.comments,
+            headings,
+            blanked,
+            piece.end,
         )
 
-    def _numbers(self, cells: Cells, position: int, layout: Layout, words: Words) -> Vector:
-        bare, unit = cells, self.plan.units.get(position)
+    def _numbers(self, cells: Cells, position: int, layout: Layout, words: NonNumbers) -> Vector:
+        bare, unit = cells, self.types.units.get(position)
         if unit:
             bare = np.array([without_unit(c, unit) if isinstance(c, str) else c for c in cells], object)
         values, found = as_numbers(bare, position, layout.decimal, self.options.missing_codes)
@@ -88,14 +114,15 @@ class _PieceReader:
 
 
 def read_block(
-    source: Source, layout: Layout, plan: Survey, options: ReadOptions, progress: Progress
+    source: Source, layout: Layout, types: ColumnTypes, options: ReadOptions, progress: Progress
 ) -> Block:
     check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
     # Room that is never written to takes no memory.
-    store = np.empty((len(layout.names) - len(plan.text), int(1.05 * layout.likely_rows)))
-    whole = Block(0, store, {}, Words(), [], 0, 0, [], layout.end)
-    texts: dict[int, list[Levels]] = {position: [] for position in sorted(plan.text)}
-    for block in in_pipeline(_PieceReader(plan, options).read, pieces(source, layout)):
+    store = np.empty((len(layout.names) - len(types.text), int(1.05 * layout.likely_rows)))
+    whole = Block(0, store, {}, NonNumbers(), [], 0, 0, [], BlankedCells(), layout.end)
+    texts: dict[int, list[Levels]] = {position: [] for position in sorted(types.text)}
+    blanked = []
+    for block in in_pipeline(_PieceReader(types, options).read, source.pieces(layout)):
         share = (block.end - layout.start) / (layout.end - layout.start)
         progress(share)
         start, end = whole.length, whole.length + block.length
@@ -103,8 +130,8 @@ def read_block(
             check_memory(end / share * len(layout.names) * BYTES_PER_CELL)
             filled, store = store[:, :start], np.empty((len(store), int(1.1 * end / share)))
             store[:, :start] = filled
-        for target, cells in zip(store[:, start:end], block.numbers, strict=True):
-            target[:] = cells
+        store[:, start:end] = block.numbers
+        blanked.append(replace(block.blanked, row_ids=block.blanked.row_ids + start))
         for position, levels in block.texts.items():
             texts[position].append(levels)
         whole.length = end
@@ -113,7 +140,7 @@ def read_block(
         whole.repeated_headers += block.repeated_headers
         whole.comments += block.comments
         whole.headings += [(start + row, text) for row, text in block.headings]
-    whole.numbers = store[:, : whole.length]
+    whole.numbers, whole.blanked = store[:, : whole.length], BlankedCells.union(blanked)
     whole.texts = {position: joined(parts) for position, parts in texts.items() if parts}
     return whole
 
@@ -174,3 +201,51 @@ def _repeated_headers(layout: Layout, columns: list[Cells]) -> Indices:
             else cells == numbers[position]
         ]
     return rows[_are_blank(columns[first][rows])] if has_corner else rows
+
+
+def _headings_among(piece: Piece, lone: Headings) -> Headings:
+    """Of the rows with only a first cell, return the headings. Monaco may just be a row without values."""
+    layout = piece.layout
+    labels, is_measured = _first_cells(layout), _starts_with_measurement(layout)
+    starts_alone = not any(map(str.strip, layout.sample[0][layout.first_column + 1 :]))
+    has_room = len(layout.names) - layout.first_column > 2
+    if not is_measured and not (has_room and (layout.subtitle or layout.title or starts_alone)):
+        return []
+    patterns, are_dates = set(map(pattern_of, labels)), any(map(is_date, labels[:5]))
+    lone = [
+        (row, text)
+        for row, text in lone
+        if _WORD.search(text)
+        and not (is_missing(text) or pattern_of(text) in patterns or (are_dates and is_date(text)))
+    ]
+    lines = [record for record in piece.rows() if record.cells] if lone else []
+    # A row that says NA is no heading.
+    alone = [record for record in lines if record.filled == 1]
+    # Beside s1 and s2 a word is enough. Beside other names it must stand apart, or lack its separators.
+    if not is_measured and sum(bool(_NAME.fullmatch(label)) for label in labels) > 0.3 * len(labels):
+        ends = {record.end for record in lines if record.filled}
+        alone = [record for record in alone if len(record.cells) == 1 or record.start not in ends]
+    texts = {record.text for record in alone}
+    return [(row, text) for row, text in lone if text in texts]
+
+
+def confirmed_headings(headings: Headings, layout: Layout, repeats_header: bool) -> Headings:
+    """Judge the headings of the whole table: in a column of labels, there must be one above every block."""
+    # The first may have been skipped with the lines above the data.
+    first = layout.subtitle or (layout.title if repeats_header else None)
+    if first and headings and headings[0][0] > 0:
+        headings = [(0, first), *headings]
+    rows = [row for row, _ in headings]
+    head_all = len(set(rows)) > 1 and rows[0] == 0
+    return headings if head_all or _starts_with_measurement(layout) else []
+
+
+def _first_cells(layout: Layout) -> list[str]:
+    first = layout.first_column
+    return [row[first].strip() for row in layout.sample if any(map(str.strip, row[first + 1 :]))]
+
+
+def _starts_with_measurement(layout: Layout) -> bool:
+    cells = _first_cells(layout)
+    are_numbers = sum(to_number(cell) is not None for cell in cells) > 0.7 * len(cells)
+    return are_numbers and not names_its_rows(layout.names[layout.first_column], 0)

@@ -1,4 +1,4 @@
-"""Reading cells that pandas left as text: as numbers however they are spelled, or as categories."""
+"""Reading cells that the parser left as text: as numbers however they are spelled, or as categories."""
 
 import math
 import re
@@ -6,29 +6,36 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from engine.core.arrays import Indices, Vector
-from engine.core.table import Levels, natural_key
+from engine.core.arrays import Indices, Mask, Vector
+from engine.core.table import Levels, end_to_end, natural_key
 from engine.io.cells import is_missing, mark_needed, to_number, undecorated, unguarded
-from engine.io.text.body import Cells
-from engine.io.text.decimals import Decimal, elected, votes_of, without_slips
+from engine.io.cells.decimals import DecimalMark, majority_mark, votes_of, without_typos
 
 # A column of numbers may have this share of words and typos among them; any more makes it text.
 STRAY_SHARE = 0.2
+# More categories than this are labels, and are not worth sorting.
 SORTED_LEVELS = 2000
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
 _NOT_DIGITS = bytes(code for code in range(1, 256) if code not in b"0123456789")
 _EXPONENT = re.compile(r"[0-9.][eED][-+−]?[0-9]|[０-９]")
+# A float holds every whole number of so many digits.
 _EXACT_DIGITS = 15
+# So many cells of a column vote on its decimal mark. Fewer than _FEW_CELLS are quicker to read one by one.
+_VOTERS, _FEW_CELLS = 60, 50
+
+# One column of a piece: numbers if all could be read as such, and otherwise objects.
+Cells = NDArray[Any]
 
 
 @dataclass
-class Words:
-    """What stood among the numbers."""
+class NonNumbers:
+    """The cells of numeric columns that were not numbers."""
 
     # How missing cells were spelled.
     missing: set[str] = field(default_factory=set)
@@ -38,7 +45,7 @@ class Words:
     # A cell such as 1,234 in a column where nothing tells how to read it.
     doubtful: str | None = None
 
-    def add(self, other: "Words", first_row: int = 0) -> None:
+    def add(self, other: "NonNumbers", first_row: int = 0) -> None:
         self.missing |= other.missing
         self.doubtful = self.doubtful or other.doubtful
         for position, words in other.strays.items():
@@ -51,16 +58,18 @@ def mostly_numbers(numbers: int, words: int) -> bool:
     return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 2))
 
 
-def as_numbers(cells: Cells, position: int, decimal: Decimal, codes: Collection[str]) -> tuple[Vector, Words]:
+def as_numbers(
+    cells: Cells, position: int, decimal: DecimalMark, codes: Collection[str]
+) -> tuple[Vector, NonNumbers]:
     """Read a column of text as numbers. Unless the user chose the decimal mark, its cells may overrule it."""
     present = np.flatnonzero(pd.notna(cells))
-    texts, words, mark = cells[present], Words(), decimal.mark
+    texts, words, mark = cells[present], NonNumbers(), decimal.mark
     if not decimal.chosen:
-        judged = texts[:: len(texts) // 60 + 1].tolist()
+        judged = texts[:: len(texts) // _VOTERS + 1].tolist()
         if not decimal.seen:
-            judged = [text for text in texts if "," in text][:60] or judged
+            judged = [text for text in texts if "," in text][:_VOTERS] or judged
         votes = votes_of(judged)
-        mark = elected(without_slips(votes) if decimal.seen and mark == "." else votes, mark)
+        mark = majority_mark(without_typos(votes) if decimal.seen and mark == "." else votes, mark)
         if votes["?,"] and not (decimal.seen or votes["."] or votes[","]):
             words.doubtful = next(text.strip() for text in judged if mark_needed(text) == "?,")
     read = spelled_numbers(texts, mark)
@@ -82,7 +91,7 @@ def spelled_numbers(texts: Cells, mark: str) -> Vector:
 
     "$1,234.50" and "$9,876.50" share the shape "$1,111.10", which says that its digits are hundredths.
     """
-    if len(texts) < 50:
+    if len(texts) < _FEW_CELLS:
         return np.array([to_number(text, mark) for text in texts], float)
     text = "\0".join(texts).encode()
     shape_of, shapes = pd.factorize(np.array(text.translate(_SHAPE).decode().split("\0"), object))
@@ -126,12 +135,8 @@ def factorised(cells: Cells) -> Levels:
 
 def joined(parts: Sequence[Levels]) -> Levels:
     """Join the pieces of a text column into one, with blank cells missing."""
-    starts = np.cumsum([0, *(len(part.names) for part in parts)]).tolist()
-    codes = [
-        np.where(part.codes < 0, -1, part.codes + start) for part, start in zip(parts, starts, strict=False)
-    ]
-    names = list(chain.from_iterable(part.names for part in parts))
-    return relabelled(Levels(np.concatenate(codes), names), names)
+    whole = end_to_end(parts)
+    return relabelled(whole, list(whole.names))
 
 
 def relabelled(levels: Levels, names: list[str]) -> Levels:
@@ -145,3 +150,7 @@ def relabelled(levels: Levels, names: list[str]) -> Levels:
         order = sorted(range(len(kept)), key=lambda code: natural_key(kept[code]))
         kept, recode = [kept[code] for code in order], np.append(np.argsort(order), -1)[recode]
     return Levels(recode.astype(np.int32)[levels.codes], kept)
+
+
+def blank_cells(cells: Cells) -> Mask:
+    return np.asarray(cells != cells if cells.dtype.kind in "fiub" else (cells == "") | (cells != cells))

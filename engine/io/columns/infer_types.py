@@ -1,4 +1,4 @@
-"""What the first rows say about each column, before the whole table is parsed."""
+"""Inferring each column's type from the first rows, before the whole table is parsed."""
 
 import re
 from collections import Counter
@@ -6,17 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.io.cells import is_missing, to_number
+from engine.io.cells.units import changes_meaning, shared_unit
 from engine.io.options import ReadOptions
 from engine.io.roles import names_an_identifier, names_its_rows
-from engine.io.text.layout import Layout
-from engine.io.text.units import changes_meaning, shared_unit
+from engine.io.source import Layout
 
 # Most columns are plainly numbers, which this confirms far faster than a look at each cell.
 _PLAIN_NUMBERS = re.compile(r"(?: *+-?+[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+(?![^ ]))*+ *")
 
 
 @dataclass(frozen=True)
-class Survey:
+class ColumnTypes:
+    """How each column is to be parsed."""
+
     # The positions of the columns that hold text, and of those among them whose digits are only a code.
     text: frozenset[int]
     digit_codes: frozenset[int]
@@ -28,7 +30,7 @@ class Survey:
     seeks_headings: bool
 
 
-def survey(layout: Layout, options: ReadOptions) -> Survey:
+def infer_types(layout: Layout, options: ReadOptions) -> ColumnTypes:
     text, digit_codes, units = set(), set(), {}
     missing_words = {code for code in options.missing_codes if to_number(code) is None}
     width = len(layout.names)
@@ -36,7 +38,7 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
     for position, cells in zip(range(width), zip(*rows, strict=False), strict=False):
         if not _PLAIN_NUMBERS.fullmatch(" ".join(cells)):
             counts = Counter(cell for cell in cells if cell.strip() not in missing_words)
-            numbers, words = tally(counts)
+            numbers, words = count_kinds(counts)
             is_amount = words and not names_its_rows(layout.names[position], position)
             unit = shared_unit(list(counts.elements())) if is_amount else None
             if unit and not (options.keep_spellings and changes_meaning(unit)):
@@ -48,12 +50,12 @@ def survey(layout: Layout, options: ReadOptions) -> Survey:
         elif cells[0].isdigit() and _is_digit_code(cells, position, layout.names[position]):
             digit_codes.add(position)
     text |= digit_codes
-    return Survey(
+    return ColumnTypes(
         frozenset(text), frozenset(digit_codes), frozenset(missing_words), units, not options.keep_footer
     )
 
 
-def tally(counts: Mapping[str, int]) -> tuple[int, int]:
+def count_kinds(counts: Mapping[str, int]) -> tuple[int, int]:
     """Count a column's numbers and its words, given how often each cell occurs."""
     numbers = sum(count for cell, count in counts.items() if to_number(cell) is not None)
     return numbers, sum(count for cell, count in counts.items() if not is_missing(cell)) - numbers

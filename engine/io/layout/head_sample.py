@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from engine.io.cells import is_missing, pattern_of, to_number
-from engine.io.text.records import Record, usual
-from engine.io.text.units import unit_of
+from engine.io.cells.units import unit_of
+from engine.io.source import Record, commonest
 
 # Enough of a wide table's columns to judge a row by.
 _LEADING_COLUMNS, _SPREAD_COLUMNS = 12, 24
@@ -16,7 +16,7 @@ _CENSORED = re.compile(r"[<>≤≥~][^<>]*")
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class SampledLine:
     """A record, and what it has in the columns that mostly hold numbers."""
 
     record: Record
@@ -38,7 +38,9 @@ class Line:
         return self.is_full and len(self.numbers) >= max(len(self.words), 1)
 
 
-class Glimpse:
+class HeadSample:
+    """The first records and their numeric columns, against which headers and footers are judged."""
+
     def __init__(self, records: list[Record], missing_codes: Collection[str] = (), after: int = 0) -> None:
         """At least one record must have something in it. The table is known to lie `after` so many lines."""
         self._missing_codes = missing_codes
@@ -48,7 +50,7 @@ class Glimpse:
         self.typical_fill = _typical_fill(filled)
         body = [record for record in filled if 2 * record.filled > self.typical_fill]
         body = body[len(body) // 3 :][-60:]
-        self.width = usual(record.extent for record in body)
+        self.width = commonest(record.extent for record in body)
         reach = max(record.extent for record in body)
         judged = sorted(
             {*range(min(reach, _LEADING_COLUMNS)), *range(0, reach, reach // _SPREAD_COLUMNS + 1)}
@@ -66,23 +68,23 @@ class Glimpse:
         cells = [cell for record in body if not self._is_missing(cell := record.cell(column))]
         return 2 * sum(to_number(cell) is not None for cell in cells) >= len(cells) if cells else None
 
-    def line_of(self, record: Record) -> Line:
+    def line_of(self, record: Record) -> SampledLine:
         cells = [record.cell(column) for column in self.numeric]
         values = [to_number(cell) for cell in cells]
         pairs = zip(cells, values, strict=True)
         words = [cell for cell, value in pairs if value is None and not self._is_missing(cell)]
         is_full = 2 * record.filled > self.typical_fill and (record.filled > 1 or self.width < 2)
-        return Line(record, values, words, is_full)
+        return SampledLine(record, values, words, is_full)
 
-    def data_below(self, line: Line) -> list[Line]:
+    def data_below(self, line: SampledLine) -> list[SampledLine]:
         below = self._rows_unlike(line)
         return [other for other in below if other.record.start > line.record.start]
 
-    def _rows_unlike(self, line: Line) -> list[Line]:
+    def _rows_unlike(self, line: SampledLine) -> list[SampledLine]:
         """A header of years that comes again must not pass for a row like itself."""
         return [other for other in self.lines if other.is_data and other.record.cells != line.record.cells]
 
-    def strangeness(self, line: Line) -> float:
+    def outlying_share(self, line: SampledLine) -> float:
         """Return the share of a line's numbers that lie well outside the range of the column below them."""
         verdicts, below = [], self.data_below(line)
         for slot, value in enumerate(line.values):
@@ -93,7 +95,7 @@ class Glimpse:
                 verdicts.append(not low - margin <= value <= high + margin)
         return sum(verdicts) / max(len(verdicts), 1)
 
-    def resembles_data(self, line: Line) -> bool:
+    def resembles_data(self, line: SampledLine) -> bool:
         """Tell whether a line with few numbers or none is a row like the others: S1 above S2, or <0.1."""
         others = self._rows_unlike(line)
         strays = {word for other in others[1:] for word in other.words}

@@ -1,29 +1,30 @@
-"""Tables whose samples are in columns: turning them, and telling when one looks that way."""
+"""Tables whose samples are in columns: transposing them, and telling when one looks that way."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
 from engine.core.notices import Notice, Remedy
 from engine.core.progress import Progress
-from engine.core.table import MEASUREMENT, Column, NumberColumn, TextColumn, unique_names
+from engine.core.reshaping import with_notices
+from engine.core.table import MEASUREMENT, Column, NumberColumn, Table, TextColumn, unique_names
 from engine.core.text import Plural, Text, listing
 from engine.io.cells import is_missing, to_number
+from engine.io.cells.units import unit_of
+from engine.io.columns.parsing import Parsed
+from engine.io.layout.detection import reading_as_rows
 from engine.io.limits import check_memory, check_width
-from engine.io.options import NO_HEADER, SPACES, ReadOptions
+from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.roles import describes_samples
-from engine.io.text.body import Piece, comments_notice, pieces, short_rows_notice
-from engine.io.text.layout import Layout, reading_as_rows
-from engine.io.text.source import Source, as_csv, wrong_encoding
-from engine.io.text.units import unit_of
+from engine.io.source import Layout, Source
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
 # Not translated, so that a command that names the column works in every language.
 SAMPLE = "sample"
+# A table with fewer rows is taken in at a glance, so a doubt about it is not urgent.
 _MANY_VARIABLES = 50
 _VARIABLES = re.compile(
     r"(?:gene|probe|probeset|protein|peptide|transcript|metabolite|compound|otu|asv|taxon|feature|variable"
@@ -37,28 +38,14 @@ _SAMPLE = re.compile(r"(?:sample|subject|patient|specimen|mouse|gsm|srr|시료|�
 def transposed(
     source: Source, layout: Layout, options: ReadOptions, progress: Progress
 ) -> tuple[Source, list[Notice]]:
-    """Write the table out again with its columns as rows, so that annotation rows become columns."""
+    """Return the source with its columns as rows, so that annotation rows become columns."""
     check_width(int(layout.likely_rows))
     check_memory(layout.likely_rows * len(layout.names) * _BYTES_PER_CELL)
-    separator = "\t" if layout.separator == SPACES else layout.separator
     above = [layout.names, *layout.annotations] if layout.header_line != NO_HEADER else []
-    rows: list[Sequence[str]] = [row[: len(layout.names)] for row in above]
-    needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)
-    short_lines, comments = list[int](), 0
-    for piece in pieces(source, layout):
-        progress((piece.offset - layout.start) / (layout.end - layout.start))
-        comments += piece.comments
-        if plain := _plain_rows(piece):
-            rows += plain
-        else:
-            records, needs_quotes = piece.rows(), True
-            short_lines += piece.check_rows(records)
-            rows += [record.cells for record in records if record.filled]
     described = [] if options.keep_footer else _descriptions(layout)
-    turned = (row for place, row in enumerate(zip_longest(*rows, fillvalue="")) if place not in described)
-    text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
-    notices = [short_rows_notice(short_lines)] if short_lines else []
-    notices += [comments_notice(comments)] if comments else []
+    source, notices = source.transposed(
+        layout, [row[: len(layout.names)] for row in above], described, progress
+    )
     if described:
         what = Plural(
             "{n:,} column of descriptions skipped", "{n:,} columns of descriptions skipped", len(described)
@@ -66,7 +53,7 @@ def transposed(
         names = listing([unique_names(layout.names)[place] for place in described[:50]], 3)
         why = Text("what describes the variables is not a sample ({names}).", names=names)
         notices.append(Notice(what, why, reading_as_rows(len(described))))
-    return replace(source, content=text, separator=separator), notices
+    return source, notices
 
 
 def _descriptions(layout: Layout) -> list[int]:
@@ -85,31 +72,19 @@ def _are_words(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_missing, cells)) < len(cells)
 
 
-def _plain_rows(piece: Piece) -> list[list[str]] | None:
-    """Split rows that are even and have no quoted cells, which is several times quicker than parsing them."""
-    try:
-        text = piece.text.decode().removeprefix("\ufeff").replace("\r\n", "\n")
-    except UnicodeError:
-        raise wrong_encoding("UTF-8") from None
-    if '"' in text or "\r" in text or piece.layout.separator == SPACES:
-        return None
-    rows = [line.split(piece.layout.separator) for line in text.split("\n") if line]
-    return [row for row in rows if any(row)] if set(map(len, rows)) == {len(piece.layout.names)} else None
-
-
 def misnames_samples(names: list[str]) -> bool:
-    """Tell whether the corner of a turned table spoke of what are now its columns, as "gene" does."""
+    """Tell whether the corner of a transposed table spoke of what are now its columns, as "gene" does."""
     is_taken = any(name.casefold() == SAMPLE for name in names)
     return not is_taken and (_VARIABLES.fullmatch(names[0]) is not None or not describes_samples(names[0]))
 
 
-def transposing_notices(layout: Layout, columns: Sequence[Column], length: int) -> list[Notice]:
-    why = _sign_of_samples_in_columns(layout, columns, length)
+def with_transposing_notice(table: Table, parsed: Parsed) -> Table:
+    layout, length = parsed.layout, len(table)
+    why = None if parsed.options.transpose else _sign_of_samples_in_columns(layout, table.columns, length)
     remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
-    # A short table is taken in at a glance, so a hunch about it can wait behind what was decided.
     routine = length < _MANY_VARIABLES and not layout.annotations
     what = Text("The samples may be in columns")
-    return [Notice(what, why, remedy, routine, urgent=not routine)] if why else []
+    return with_notices(table, Notice(what, why, remedy, routine, urgent=not routine)) if why else table
 
 
 def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:

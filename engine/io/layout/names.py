@@ -6,19 +6,10 @@ from engine.core.notices import InputError, Notice
 from engine.core.text import Text
 from engine.io.cells import is_missing, to_number, unguarded
 from engine.io.options import SPACES
-from engine.io.text.header import heads_labels
-from engine.io.text.records import Record, records, usual
-from engine.io.text.source import as_csv
+from engine.io.source import Record, commonest
+from engine.io.text.records import heads_labels, records
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 _NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
-
-
-def with_declared_header(lines: list[str]) -> list[str]:
-    """Weka's ARFF names each column on a line of its own. Put the names where it says that the data start."""
-    end = next((place for place, line in enumerate(lines) if line.rstrip().casefold() == "@data"), 0)
-    names = ["".join(found.groups("")) for line in lines[:end] if (found := _ATTRIBUTE.match(line))]
-    return [*["\n"] * end, as_csv([names]).decode(), *lines[end + 1 :]] if names else lines
 
 
 def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | None:
@@ -26,7 +17,7 @@ def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | N
 
     A line whose words cannot be shared out among the columns is taken for a title.
     """
-    width = usual(len(row.cells) for row in sample)
+    width = commonest(len(row.cells) for row in sample)
     if len(header.cells) <= width:
         return header
     bare = line.strip().lstrip("#%").removeprefix("~A ").strip()
@@ -40,7 +31,7 @@ def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | N
 
 def loose_header(above: Record, line: str, sample: list[Record]) -> Record | None:
     """Take the line just above a table with no header for one that was typed with another separator."""
-    width = usual(row.extent for row in sample)
+    width = commonest(row.extent for row in sample)
     words = list(filter(None, re.split(r"[,;|\s]+", line)))
     if any(to_number(word) is not None for word in words):
         return None
@@ -60,7 +51,7 @@ def loose_header(above: Record, line: str, sample: list[Record]) -> Record | Non
 
 def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str], list[Notice]]:
     """Return a name for each column, blank where it has none."""
-    width = usual(len(row.cells) for row in sample)
+    width = commonest(len(row.cells) for row in sample)
     names, notices = _fitted(header, sample, width) if header else ([], [])
     width = max([width, *(row.extent for row in sample if _ends_in_remark(row, max(width, len(names))))])
     return names + [""] * (width - len(names)), notices
@@ -132,13 +123,13 @@ def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str]
             raise _mismatch(header, width)
         why = Text("the header is one name short, as R writes it, so the names start at the second column.")
         return ["", *names], [Notice(Text("The first column holds row names"), why, routine=True)]
-    if len(header.cells) < usual(row.extent for row in sample):
+    if len(header.cells) < commonest(row.extent for row in sample):
         raise _mismatch(header, width)
     return names, []
 
 
 def _ends_in_remark(row: Record, width: int) -> bool:
-    """Words to the right of a row's last number are a note in the margin, and have shifted nothing."""
+    """NonNumbers to the right of a row's last number are a note in the margin, and have shifted nothing."""
     if row.extent <= width or to_number(row.cell(width - 1)) is None:
         return False
     margin = row.cells[width : row.extent]

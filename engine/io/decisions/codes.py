@@ -1,25 +1,35 @@
 """Numbers that stand for "missing", such as -999, and infinities."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.core.arrays import Mask, Vector
 from engine.core.edit_log import MOST_CELL_REFS, cell_refs
 from engine.core.notices import CellRef, Notice, Remedy
-from engine.core.table import MissingCodes, NumberColumn, exact_text, number_columns
+from engine.core.reshaping import with_blanked, with_notices, with_replaced
+from engine.core.table import MissingCodes, NumberColumn, Table, exact_text, number_columns
 from engine.core.text import Plural, Text, listing
 from engine.io.cells import to_number
 from engine.io.options import ReadOptions
+
+if TYPE_CHECKING:
+    # Projects and new rows use this module, and must not load pandas.
+    from engine.io.columns.parsing import Parsed
 
 CONVENTIONAL = frozenset({-999.0, -9999.0, -99999.0, -999999.0, -999.9, -9999.9, -999.99, -999.25, -9999.99})
 _FRACTIONAL_CODES = CONVENTIONAL | {
     sign * nines for sign in (1, -1) for nines in (99.9, 99.99, 999.9, 9999.9)
 }
+# Instruments and GIS programs write about 1e30 or more for no value.
 HUGE = 1e30
-# The share of a long column that is enough to show how far its other values reach.
+# One code can hide another, as -9999 does -999; and more doubts than this would bury the other notices.
+_ROUNDS, _MOST_SUSPECTS = 3, 3
+# So many cells of a long column are enough to show how far its other values reach.
 _SAMPLE = 20_000
+# Fewer rows show little of a column's range; and examining more extremes would slow a wide table down.
 _FEW_ROWS, _MOST_CANDIDATES = 15, 60
 # Gaps between a value and the rest of its column, as shares of the range of the rest.
 _NARROW, _WIDE = 0.05, 0.5
@@ -37,26 +47,26 @@ class _Extreme:
     varied: bool
 
 
-Holders = dict[float, list[NumberColumn]]
+ColumnsByValue = dict[float, list[NumberColumn]]
 
 
-def blank_out_codes(
-    columns: list[NumberColumn], options: ReadOptions
-) -> tuple[list[NumberColumn], list[Notice], MissingCodes]:
-    """Blank out infinities, the codes that the user named, and those that give themselves away."""
-    notices = []
+def without_missing_codes(table: Table, parsed: "Parsed") -> Table:
+    """Blank out infinities, the codes that the user named, and those far from all other values."""
+    notices, options = [], parsed.options
+    columns = [column for column in table.columns if isinstance(column, NumberColumn)]
     if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
         columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
         why = Text("no variance can be measured with it ({names}).", names=_names(infinite))
         notices.append(Notice(what, why, about=_cells_holding(infinite, np.inf, -np.inf)))
     numbers = map(to_number, options.missing_codes)
+    # The parser has listed the infinite cells, as they were spelled.
+    table, as_read = with_replaced(table, columns) if infinite else table, columns
     named, found = {value for value in numbers if value is not None and np.isfinite(value)}, list[float]()
     for value in named:
         if holders := [column for column in columns if column.low <= value <= column.high]:
             columns, _ = _blanked(columns, holders, [value])
-    # One code can hide another: -9999 below -999.
-    for _ in range(3):
+    for _ in range(_ROUNDS):
         codes, suspects = _find_codes(columns, options.real_values)
         for value, holders in codes.items():
             ids = {column.id for column in holders}
@@ -65,12 +75,17 @@ def blank_out_codes(
         found += codes
         if not codes:
             break
-    notices += [_suspect_notice(value, holders, options) for value, holders in list(suspects.items())[:3]]
-    return columns, notices, MissingCodes(tuple(sorted(named)), tuple(found))
+    notices += [
+        _suspect_notice(value, holders, options) for value, holders in list(suspects.items())[:_MOST_SUSPECTS]
+    ]
+    table = with_blanked(table, [new for new, old in zip(columns, as_read, strict=True) if new is not old])
+    return with_notices(
+        replace(table, missing_codes=MissingCodes(tuple(sorted(named)), tuple(found))), *notices
+    )
 
 
 def read_like(column: NumberColumn, known: NumberColumn, codes: MissingCodes) -> NumberColumn:
-    """Blank in another file's column what was blanked in a known one: a few rows cannot give a code away."""
+    """Blank in another file's column what was blanked in a known one: a few rows cannot reveal a code."""
     apart = [code for code in codes.found if known.missing and not known.low <= code <= known.high]
     present = [code for code in (*codes.named, *apart) if column.low <= code <= column.high]
     return _blanked([column], [column], present)[0][0] if present else column
@@ -129,7 +144,7 @@ def _is_conventional(value: float) -> bool:
     return value in CONVENTIONAL or abs(value) >= HUGE
 
 
-def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[Holders, Holders]:
+def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[ColumnsByValue, ColumnsByValue]:
     """Return the values that are codes and those that may be, each with the columns where it is one."""
     codes, suspects = {}, {}
     for value, holders in _candidates(columns, real).items():
@@ -149,7 +164,7 @@ def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[Hol
     return codes, suspects
 
 
-def _candidates(columns: list[NumberColumn], real: Sequence[float]) -> Holders:
+def _candidates(columns: list[NumberColumn], real: Sequence[float]) -> ColumnsByValue:
     """Return the extremes that are worth a look, with the columns that have them."""
     ends = np.array([[column.low for column in columns], [column.high for column in columns]])
     values, counts = np.unique(
@@ -175,7 +190,7 @@ def _is_conventional_code(value: float, judged: list[_Extreme]) -> bool:
 
 def _is_shared_code(value: float, judged: list[_Extreme]) -> bool:
     far = [extreme for extreme in judged if extreme.isolation > _WIDE and extreme.varied]
-    telling = [extreme for extreme in far if _gives_away(extreme, value)]
+    telling = [extreme for extreme in far if _is_evidence(extreme, value)]
     is_repeated = sum(extreme.repeats for extreme in telling) > 2 or _nines(value)
     return len(telling) >= 2 and is_repeated and 2 * len(far) >= len(judged)
 
@@ -196,7 +211,7 @@ def _nines(value: float) -> bool:
     return len(digits) > 1 and set(digits) == {"9"}
 
 
-def _gives_away(extreme: _Extreme, value: float) -> bool:
+def _is_evidence(extreme: _Extreme, value: float) -> bool:
     """Skewed counts and detection limits have lone extremes too, which columns can share by chance."""
     if len(extreme.column.values) < _FEW_ROWS:
         # A few rows show little of their range: 99 is a good mark, and (-1, -1) a point like any other.

@@ -1,0 +1,1 @@
+"""Turning the rows of a source into columns of numbers and of text."""

@@ -1,0 +1,1 @@
+"""Finding the table in a source: its titles, header, names and footer."""

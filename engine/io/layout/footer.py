@@ -1,0 +1,224 @@
+"""Finding where the rows end, and notes, totals or another table begin."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import islice, pairwise
+
+from engine.io.cells import is_date, is_missing, to_number
+from engine.io.cells.units import UNIT
+from engine.io.layout.head_sample import HeadSample, SampledLine
+from engine.io.source import Record, Source
+
+# An instrument lists no more settings than this, and a second table has no more titles.
+_MOST_SETTINGS, _MOST_TITLES = 2000, 4
+_NOTE = re.compile(
+    r"[#*†©※]|```|//|(?:sources?|notes?|data from|copyright|end of|exported|generated)\b"
+    r"|출처|자료|주\)|[^:]+:( |$)",
+    re.IGNORECASE,
+)
+TOTAL = re.compile(
+    r"(?:grand |sub[- ]?)?totals?|sum|(?:zwischen)?summe|(?:ins)?gesamt|[합총소] *계|총 *합계?|계",
+    re.IGNORECASE,
+)
+_STATISTIC = re.compile(
+    r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
+    r"|standard deviation|variance|mittelwert|moyenne|평 *균|표준편차|std?\.? ?err(?:or)?|standard error"
+    r"|coefficient of variation|__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)",
+    re.IGNORECASE,
+)
+_AMBIGUOUS = re.compile(r"min|max|sd|n|s\.?e\.?m?\.?|%? ?(?:cv|rsd) ?%?|range", re.IGNORECASE)
+
+
+class _Kind(Enum):
+    BLANK = auto()
+    ROW = auto()
+    FOOTER = auto()
+    # A row with few values or a note: a footer only if a blank line or a sure footer stands above it.
+    DOUBTFUL = auto()
+    # Max and Min are also people, and SD is a state: they are a footer only beside another summary row.
+    AMBIGUOUS = auto()
+
+
+@dataclass(frozen=True)
+class Footer:
+    """All that follows the data: notes, totals, an instrument's settings, or another table."""
+
+    # Its position, and the beginning of each line that has something in it.
+    start: int
+    lines: list[str]
+    # If it ends in a table, the 1-based line of that table's header.
+    header_line: int | None = None
+    # How many more lines a long one has.
+    unread: int = 0
+
+
+def find_footer(source: Source, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
+    """The data begin at `start`. A second table is sought near the end, or anywhere above `search_to`."""
+    if not head.numeric:
+        return Footer(source.size, [])
+    appendix = _find_appendix(source, separator, head, start, search_to)
+    end, beside_summary = appendix.start, False
+    footer: list[Record] = []
+    doubtful: list[Record] = []
+    for position, record in source.tail(separator, start, end):
+        kind = _kind_of(head.line_of(record), head)
+        if kind is _Kind.ROW:
+            break
+        if kind is _Kind.AMBIGUOUS:
+            kind = _Kind.FOOTER if beside_summary else _Kind.DOUBTFUL
+        # Sweden and Sudan, SE and SD, do not make each other summary rows.
+        beside_summary = kind is _Kind.FOOTER or (kind is not _Kind.BLANK and _is_extreme(record))
+        beside_summary = beside_summary and _is_summary(head.line_of(record), head)
+        if kind is not _Kind.BLANK:
+            doubtful.insert(0, record)
+        if kind is not _Kind.DOUBTFUL:
+            end, footer, doubtful = position, doubtful + footer, []
+    return replace(appendix, start=end, lines=[*(record.text for record in footer), *appendix.lines])
+
+
+def _find_appendix(source: Source, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
+    """Find another table, or a list of settings, after a blank line."""
+    for section in source.sections(separator, start, search_to):
+        filled = (row for row in section.records if row.filled)
+        first = list(islice(filled, _MOST_TITLES + 3))
+        if header := _new_header(first, head):
+            line = source.count_lines(0, section.start) + header.start + 1
+            unread = source.count_lines(section.end, source.size)
+            return Footer(section.gap, [row.text for row in (*first, *filled)], line, unread)
+        is_last = section.end == source.size
+        if is_last and _starts_with_key(first, head) and _are_settings(rows := [*first, *filled], head):
+            return Footer(section.gap, [row.text for row in rows])
+    return Footer(source.size, [])
+
+
+def names_a_summary(name: str) -> bool:
+    name = name.rstrip(":").removesuffix(" (%)")
+    return any(kind.fullmatch(name) for kind in (TOTAL, _STATISTIC, _AMBIGUOUS))
+
+
+def _is_extreme(record: Record) -> bool:
+    return record.text[:3].casefold() in ("min", "max")
+
+
+def _kind_of(line: SampledLine, head: HeadSample) -> _Kind:
+    record = line.record
+    if not record.filled:
+        return _Kind.BLANK
+    if _is_summary(line, head):
+        return _Kind.AMBIGUOUS if _AMBIGUOUS.fullmatch(record.text.split()[0]) else _Kind.FOOTER
+    is_short = len(record.cells) < head.width
+    if not line.numbers and record.text.startswith("#") and not is_missing(record.cell(0)):
+        return _Kind.ROW if head.resembles_data(line) else _Kind.FOOTER
+    if head.resembles_data(line) or (line.numbers and not line.words and 0 in head.numeric):
+        return _Kind.ROW
+    if line.numbers and ((line.is_full and not is_short) or len(line.numbers) > 1):
+        return _Kind.ROW
+    if not line.words and any(cell.strip() and is_missing(cell) for cell in record.cells):
+        return _Kind.FOOTER if is_short and "---" in record.text else _Kind.ROW
+    if line.is_full and not is_short:
+        return _Kind.DOUBTFUL
+    is_sentence = record.filled == 1 and len(record.text.split()) > 5
+    if _NOTE.match(record.text) or is_sentence:
+        return _Kind.FOOTER
+    return _Kind.FOOTER if not line.numbers and (is_short or line.words) else _Kind.DOUBTFUL
+
+
+def _is_summary(line: SampledLine, head: HeadSample) -> bool:
+    """A last row called "Total" or "Mean" sums up the others, unless it is a name like any other."""
+    cells = line.record.cells
+    column = next(column for column, cell in enumerate(cells) if cell.strip() or column == len(cells) - 1)
+    name = cells[column].strip().rstrip(":")
+    if not names_a_summary(name):
+        return False
+    others = [other for other in head.lines if other.is_data and other.record.cells != cells]
+    if any(other.record.cell(column) == name for other in others):
+        return False
+    if TOTAL.fullmatch(name):
+        return not line.numbers or any(_may_be_sum(line, others, slot) for slot in range(len(line.values)))
+    extreme = {"max": max, "min": min}.get(name[:3].casefold())
+    return extreme is None or all(
+        value is None or value == extreme([value, *_column(others, slot)])
+        for slot, value in enumerate(line.values)
+    )
+
+
+def _column(lines: list[SampledLine], slot: int) -> list[float]:
+    return [value for line in lines if (value := line.values[slot]) is not None]
+
+
+def _may_be_sum(line: SampledLine, others: list[SampledLine], slot: int) -> bool:
+    total, column = line.values[slot], _column(others, slot)
+    return total is not None and bool(column) and (min(column) < 0 or total >= max(column))
+
+
+def earlier_table(skipped: list[Record]) -> Record | None:
+    """Return the header of a table among the lines that were passed over: names, then rows of numbers."""
+    for place, names in enumerate(skipped[:-2]):
+        if names.filled > 2 and all(map(_is_name, names.cells[1 : names.extent])):
+            rows = [
+                row.cells[1 : row.extent]
+                for row in skipped[place + 1 : place + 3]
+                if row.extent == names.extent
+            ]
+            if sum(2 * sum(to_number(cell) is not None for cell in row) > len(row) for row in rows) == 2:
+                return names
+    return None
+
+
+def longer_table(head: HeadSample, first_row: Record) -> Record | None:
+    """Return the header of a far longer table further down, to which this one is only a summary."""
+    rows = [line.record for line in head.lines if line.record.filled and line.record.start >= first_row.start]
+    for place in range(1, len(rows) // 4):
+        is_apart = rows[place].start > rows[place - 1].end
+        if is_apart and (header := _new_header(rows[place : place + _MOST_TITLES + 3], head)):
+            return header
+    return None
+
+
+def _new_header(section: list[Record], head: HeadSample) -> Record | None:
+    """Return the line, at the top or under titles, that gives other names to the numbers below it."""
+    for place, (names, below) in enumerate(pairwise(section[: _MOST_TITLES + 2])):
+        line = head.line_of(names)
+        if (line.is_data and not line.words) or _was_above(names, head):
+            return None
+        # Among rows of its own width, a stray word or a line of units starts nothing new.
+        if names.extent == head.width > 2 and (len(line.words) < 2 or all(map(UNIT.fullmatch, line.words))):
+            return None
+        cells = [names.cell(column) for column in range(not names.cell(0), max(below.extent, names.extent))]
+        numbers = [sum(to_number(c) is not None for c in row.cells[1:40]) for row in section[place + 1 :][:2]]
+        if (
+            numbers[0]
+            and sum(numbers) > 1
+            and len(set(cells)) == len(cells) > 1
+            and all(map(_is_name, cells))
+        ):
+            return None if head.resembles_data(line) else names
+    return None
+
+
+def _is_name(cell: str) -> bool:
+    return not is_missing(cell) and to_number(cell) is None and not is_date(cell)
+
+
+def _was_above(names: Record, head: HeadSample) -> bool:
+    """The table's own header may come again, over another block of its rows."""
+    first_row = next((line.record.start for line in head.lines if line.is_data), 0)
+    above = (line.record for line in head.lines if line.record.start < first_row)
+    return names.filled > 1 and any(_names_in(record)[1:] == _names_in(names)[1:] for record in above)
+
+
+def _names_in(record: Record) -> list[str]:
+    return [record.cell(column).casefold() for column in range(record.extent)]
+
+
+def _starts_with_key(section: list[Record], head: HeadSample) -> bool:
+    return 0 in head.numeric and all(_is_name(row.cell(0)) for row in section)
+
+
+def _are_settings(section: list[Record], head: HeadSample) -> bool:
+    """Below rows that start with a number, "Scans,3" is no row, although it may have a row's cells."""
+    if len(section) > _MOST_SETTINGS or not _starts_with_key(section, head):
+        return False
+    are_rows = [len(head.line_of(row).numbers) > (row.extent < head.width) for row in section]
+    return 2 * sum(are_rows) < len(section)
