@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.core.notices import Notice
 from engine.core.recipe import Recipe, Role
-from engine.core.reshaping import last_column_id, without_unused
-from engine.core.table import Column, Table, TextColumn
+from engine.core.reshaping import last_column_id
+from engine.core.table import Column, Table, TextColumn, without_unused
 from engine.core.text import Text, shorten
 
 # Notices cut what they quote to about 40 characters, so a name or a cell spans fewer tokens than this.
