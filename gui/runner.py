@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from engine.core.memory import ran_out_of_memory
@@ -18,6 +19,12 @@ T = TypeVar("T")
 # What would be lost if a job were dropped: an edit of the table, a file, or nothing that is not redone.
 Effect = Literal["edit", "file", None]
 NO_MEMORY = Text("There is not enough memory for this. Nothing is lost; close other programs and try again.")
+# Milliseconds before idle work goes on, in which the picture that other work has made gets painted.
+PAINT_MS = 15
+# How often waiting work checks whether it is still wanted, in seconds.
+POLL_SECONDS = 0.05
+# Some are spare, because a stale job can be inside a library call that cannot be stopped.
+THREADS = 4
 
 
 @dataclass(eq=False)
@@ -31,18 +38,24 @@ class Job:
     cancelled: Callable[[], object] | None
     background: bool
     effect: Effect
+    # If given, the work pauses at each report of progress until this is set.
+    gate: Event | None
     started: float = field(default_factory=time.monotonic)
     share: float = 0.0
     stale: bool = False
     succeeded: bool = False
 
     def report(self, share: float) -> None:
+        while self.gate and not self.stale and not self.gate.wait(POLL_SECONDS):
+            pass
         if self.stale:
             raise CancelledError
         self.share = max(self.share, share)
 
 
 class Runner(QObject):
+    """Runs jobs on worker threads, at most one for each key, and delivers their answers on the UI thread."""
+
     jobs_changed = Signal()
     # An InputError from a job that had no handler of its own.
     failed = Signal(object)
@@ -51,11 +64,13 @@ class Runner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._jobs: dict[Hashable, Job] = {}
-        # Spare threads, because a stale job can be inside a library call that cannot be stopped.
-        self._foreground = ThreadPoolExecutor(4, "eigenlab")
+        self._foreground = ThreadPoolExecutor(THREADS, "eigenlab")
         # A lane of its own, so that statistics never queue ahead of a refit.
         self._background = ThreadPoolExecutor(1, "eigenlab-background")
         self._closed = False
+        self._idle, self._idle_timer = Event(), QTimer(self, singleShot=True, interval=PAINT_MS)
+        self._idle_timer.timeout.connect(self._idle.set)
+        self.jobs_changed.connect(self._track_idleness)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -75,18 +90,25 @@ class Runner(QObject):
         failed: Callable[[InputError], object] | None = None,
         cancelled: Callable[[], object] | None = None,
         background: bool = False,
+        when_idle: bool = False,
         effect: Effect = None,
     ) -> None:
         """Run work(progress) in place of any job with the same key. The callbacks run on the UI thread.
 
         A job with a label shows its progress, and the user can cancel it. `work` must not touch Qt objects.
+        A job `when_idle` is a background job that also pauses while any foreground job runs.
         """
         if self._closed:
             return
         if previous := self._jobs.get(key):
             previous.stale = True
-        job = self._jobs[key] = Job(key, label, done, failed, cancelled, background, effect)
-        (self._background if background else self._foreground).submit(self._run, job, work)
+        if when_idle:
+            self._idle.clear()
+        gate = self._idle if when_idle else None
+        job = self._jobs[key] = Job(
+            key, label, done, failed, cancelled, background or when_idle, effect, gate
+        )
+        (self._background if job.background else self._foreground).submit(self._run, job, work)
         self.jobs_changed.emit()
 
     def drop(self, key: Hashable) -> None:
@@ -109,6 +131,13 @@ class Runner(QObject):
             self.drop(job.key)
         for lane in (self._foreground, self._background):
             lane.shutdown(cancel_futures=True)
+
+    def _track_idleness(self) -> None:
+        if all(job.background for job in self.jobs):
+            self._idle_timer.start()
+        else:
+            self._idle_timer.stop()
+            self._idle.clear()
 
     def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
         answer, error = None, None

@@ -91,7 +91,7 @@ class Session(QObject):
         if session is self or self.histories.activeStack() is self.workspace.history:
             self.histories.setActiveStack(session.workspace.history)
         self.shown = session
-        self.shown_changed.emit(~Aspect(0))
+        self.shown_changed.emit(Aspect.ALL)
 
     def _announce(self, aspects: Aspect) -> None:
         if (outer := self.within or self).shown is self:

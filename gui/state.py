@@ -74,6 +74,8 @@ class ViewSettings:
 
 
 class Aspect(Flag):
+    """The parts of a workspace that a change can touch."""
+
     TABLE = auto()
     RECIPE = auto()
     RESULT = auto()
@@ -83,6 +85,7 @@ class Aspect(Flag):
     OPENED = auto()
     # Which columns are ignored. Lists of columns follow this, as they are slow to fill on a wide table.
     IGNORED = auto()
+    ALL = TABLE | RECIPE | RESULT | VIEW | SELECTION | OPENED | IGNORED
 
 
 @dataclass(frozen=True, eq=False)

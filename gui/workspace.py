@@ -74,7 +74,7 @@ class Workspace(QObject):
         return self._fitted.recipe
 
     @property
-    def _fit_lags(self) -> bool:
+    def fit_lags(self) -> bool:
         assert self._fitted is not None
         return bool(self.state.differences(self._fitted) & (Aspect.TABLE | Aspect.RECIPE))
 
@@ -82,9 +82,9 @@ class Workspace(QObject):
         """For trying other recipes on the table without preparing it again."""
         return self._stages.branch()
 
-    def watch(self, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]) -> None:
+    def watch(self, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]) -> "Watcher":
         """Call refresh(what changed) after each change while the view is visible, or else when it next is."""
-        _Watcher(self, view, aspects, refresh)
+        return Watcher(self, view, aspects, refresh)
 
     def adopt(self, opened: Opened) -> None:
         """Start afresh on another table."""
@@ -95,14 +95,14 @@ class Workspace(QObject):
             # Without their names, which may be in another language.
             step = UndoStep("", [self._change(before, after)], None, bytes_released(before, after), True)
             self.history.push(step)
-        self._settle(self._state, opened.outcome, ~Aspect(0))
+        self._settle(self._state, opened.outcome, Aspect.ALL)
 
     def handed_over(self) -> Opened:
         """The state with its result and its past, for another workspace to adopt."""
         outcome = self.result or self.problem
         changes = [change for step in self.history.steps[: self.history.index()] for change in step.changes]
         past = tuple(change.before["state"] for change in changes if change.apply == self.restore)
-        if outcome is None or self._fit_lags:
+        if outcome is None or self.fit_lags:
             return replace(fitted(self.state), past=past)
         return Opened(self.state, self._stages, outcome, past)
 
@@ -111,7 +111,7 @@ class Workspace(QObject):
         self._state = self._fitted = self.result = self.problem = None
         self._stages = Stages()
         self.history.clear()
-        self.changed.emit(~Aspect(0))
+        self.changed.emit(Aspect.ALL)
 
     def change(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         """Make an undoable change to the State. Successive changes of one gesture become a single step."""
@@ -180,15 +180,15 @@ class Workspace(QObject):
 
     def _step_back(self) -> None:
         """After a cancelled refit, return to the choices that the picture still shows. Redo has the rest."""
-        while self.history.canUndo() and self._fit_lags:
+        while self.history.canUndo() and self.fit_lags:
             self.history.undo()
-        if self.result and not self._fit_lags:
+        if self.result and not self.fit_lags:
             self.runner.drop(self)
         else:
             self._refit(self.state)
 
 
-class _Watcher(QObject):
+class Watcher(QObject):
     """A dirty flag, so that a hidden view computes and draws nothing."""
 
     def __init__(
@@ -196,9 +196,14 @@ class _Watcher(QObject):
     ) -> None:
         super().__init__(view)
         self._workspace, self._view, self._aspects, self._refresh = workspace, view, aspects, refresh
-        self._pending = ~Aspect(0)
+        self._pending, self._invalid = Aspect.ALL, False
         view.installEventFilter(self)
         workspace.changed.connect(self._note)
+
+    def invalidate(self) -> None:
+        """Have the view refreshed for a change outside the workspace, such as one of its settings."""
+        self._invalid = True
+        self._note(Aspect(0))
 
     def _note(self, aspects: Aspect) -> None:
         self._pending |= aspects
@@ -206,8 +211,8 @@ class _Watcher(QObject):
             self._catch_up()
 
     def _catch_up(self) -> None:
-        if self._pending & self._aspects and self._workspace.is_open:
-            pending, self._pending = self._pending, Aspect(0)
+        if (self._invalid or self._pending & self._aspects) and self._workspace.is_open:
+            pending, self._pending, self._invalid = self._pending, Aspect(0), False
             self._refresh(pending)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

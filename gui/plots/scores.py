@@ -11,8 +11,8 @@ from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.pca.scenes import Biplot, Company, biplot
 from engine.stats.pca.result import Result
+from gui.binding import bind_result
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.follower import Follower
 from gui.state import Aspect, State
 from gui.workspace import Workspace
 
@@ -43,8 +43,8 @@ class ScorePlot(CloudPlot):
         # A zoom that waits for the picture that it belongs to.
         self._awaited: Zoom | None = None
         workspace.changed.connect(self._forget_zoom)
-        self.follower = Follower(
-            workspace, self, self._ask, self._build, self._show, self.show_nothing, essence=_essence
+        self.binding = bind_result(
+            workspace, self, self._ask, self._build, self._show, self.show_nothing, depends_on=_dependencies
         )
 
     def _ask(self, state: State) -> Biplot:
@@ -78,7 +78,7 @@ class ScorePlot(CloudPlot):
         self.look_from(camera if abs(camera.azimuth) <= 360 and abs(camera.elevation) <= 90 else Camera())
         self._awaited = zoom if zoom and _is_range(*zoom[:2]) and _is_range(*zoom[2:]) else None
         self.show_everything()
-        if self.chart is not None and not self.workspace.runner.is_running(self.follower):
+        if self.chart is not None and not self.binding.running:
             self._take_zoom()
 
     def _take_zoom(self) -> None:
@@ -95,6 +95,6 @@ def _is_range(low: float, high: float) -> bool:
     return max(1e-11 * abs(low), 1e-200) < high - low < 1e200
 
 
-def _essence(result: Result, recipe: Recipe) -> object:
+def _dependencies(result: Result, recipe: Recipe) -> object:
     """The number of kept components makes no difference to this plot, so dragging the cut costs nothing."""
     return result.model.scaler, result.table, replace(recipe, components=None)

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from engine.present.charts.camera import Camera
-from gui.pages.pca import judge
+from gui.pages.pca import stability
 from tests.gui.driver import cell, loop_round, pixel
 from tests.support import correlated
 
@@ -35,9 +35,9 @@ def iris(app):
 
 
 def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_again(app, monkeypatch):
-    seen, assess = [], judge.assess
+    seen, assess = [], stability.assess
     page = app.pca
-    monkeypatch.setattr(judge, "assess", lambda *given: seen.append(page.scores.chart) or assess(*given))
+    monkeypatch.setattr(stability, "assess", lambda *given: seen.append(page.scores.chart) or assess(*given))
     app.open_sample("wine")
     assert seen == [page.scores.chart]
     assert page.view("overview").suggestion.text() == "3 components beat noise"

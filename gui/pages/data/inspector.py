@@ -11,6 +11,7 @@ from engine.core.text import tr
 from engine.present.charts.variables import Histogram
 from engine.present.export.sheets import cells_of
 from engine.stats.describe import Distribution, describe
+from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.plots.histogram import HistogramPlot
 from gui.state import Aspect
 from gui.theme import GAP
@@ -45,7 +46,8 @@ class ColumnInspector(QWidget):
             name.setMinimumHeight(label(tr("Values")).sizeHint().height())
         statistics = column(*(row(name, None, value) for name, value in self.statistics), gap=0)
         self.setLayout(column(self.name, form(self.role), self._why, self.histogram, statistics, gap=GAP - 2))
-        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE | Aspect.SELECTION, self._refresh)
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, self._refresh)
+        self._binding = AsyncBinding(workspace, self, self._request, self._show, self.histogram.show_nothing)
 
     def inspect(self, entry: Column) -> None:
         if entry.id != self._id:
@@ -72,8 +74,15 @@ class ColumnInspector(QWidget):
         why = str(entry.guess.why or "") if role is entry.guess.role else ""
         self._why.setText(why[:1].upper() + why[1:])
         self._why.setVisible(bool(why))
-        self._workspace.runner.submit(
-            self, lambda progress: describe(cells_of(entry), state.selection, state.recipe.ddof), self._show
+        self._binding.refresh()
+
+    def _request(self) -> Request[Distribution] | None:
+        state = self._workspace.state
+        if (entry := state.table.by_id.get(self._id)) is None:
+            return None
+        return Request(
+            (entry, ByIdentity(state.selection), state.recipe.ddof),
+            lambda progress: describe(cells_of(entry), state.selection, state.recipe.ddof),
         )
 
     def _show(self, distribution: Distribution) -> None:

@@ -18,12 +18,13 @@ from engine.present.methods.scenes import Scene, scene_of
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Outcome
 from engine.stats.methods.selection import only_selected
+from gui.binding import AsyncBinding, Request
 from gui.pages.base import Page
 from gui.pages.methods.charts import Card, ChartGrid
 from gui.pages.methods.controls import MethodControls, MethodPicker
 from gui.pages.methods.findings import Findings
 from gui.pages.methods.gallery import Gallery
-from gui.pages.methods.run import Run
+from gui.pages.methods.run import MethodRun
 from gui.pages.methods.tables import Tables
 from gui.pages.settings import MethodsPageSettings
 from gui.plots.canvas import Canvas
@@ -44,10 +45,8 @@ class MethodsPage(Page[MethodsPageSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         workspace = session.workspace
-        # What is on show, or on its way there: an outcome, and how it is drawn.
-        self._drawn: object = None
         self._laid_out: object = None
-        self.run = Run(workspace, self)
+        self.run = MethodRun(workspace, self)
         self.picker, self.findings = MethodPicker(workspace), Findings()
         self.views = Segments[str](
             tr("Beside the picture"),
@@ -74,7 +73,10 @@ class MethodsPage(Page[MethodsPageSettings]):
         below = card(self.selection, margin=TIGHT)
         results = column(self.findings, (self._split, 1), below)
         self.setLayout(column(above, (row((results, 1), self.controls), 1)))
-        self.run.changed.connect(self._show)
+        self._scene = AsyncBinding(
+            workspace, self, self._request_scene, lambda built: self._draw(*built), self._show_nothing
+        )
+        self.run.changed.connect(self._update_if_visible)
         workspace.changed.connect(self._forget_table)
         workspace.watch(
             self, Aspect.TABLE | Aspect.RECIPE | Aspect.VIEW, lambda aspects: self.show_settings()
@@ -100,11 +102,8 @@ class MethodsPage(Page[MethodsPageSettings]):
         if Aspect.OPENED in aspects:
             self.restore(MethodsPageSettings())
         if Aspect.TABLE in aspects and self.run.shown is None:
+            self._scene.drop()
             self._show_nothing("")
-
-    def show_settings(self) -> None:
-        self.run.refresh()
-        self._show()
 
     def hideEvent(self, event: QHideEvent) -> None:
         # A minimised window may go on working.
@@ -112,27 +111,27 @@ class MethodsPage(Page[MethodsPageSettings]):
             self.run.pause()
             self.session.give_account(None)
 
-    def _show(self) -> None:
-        workspace, run, settings = self.workspace, self.run, self.settings
-        if not (workspace.is_open and self.isVisible()):
+    def show_settings(self) -> None:
+        settings = self.settings
+        if not self.workspace.is_open:
             return
         self.controls.follow(settings)
         self.views.show_value("tables" if settings.view == "tables" else "plots")
         self._beside.setCurrentWidget(self.tables if settings.view == "tables" else self.charts)
         self._give_account()
+        self._scene.refresh()
+
+    def _request_scene(self) -> Request[tuple[Outcome, Recipe, Scene, str]] | str:
+        run, settings = self.run, self.settings
         waiting = tr("Cancelled") if run.stopped else tr("Working…")
         if (outcome := run.shown) is None:
-            self._show_nothing(str(run.problem or waiting))
-            return
-        recipe, choice = run.recipe, workspace.state.view.colour_by
-        if (drawn := (outcome, settings, choice, waiting)) == self._drawn:
-            return
-        self._drawn = drawn
+            return str(run.problem or waiting)
+        recipe, choice = run.recipe, self.workspace.state.view.colour_by
 
-        def build(progress: Progress) -> Scene:
-            return scene_of(outcome, choice, settings.axes, settings.held_out_only)
+        def build(progress: Progress) -> tuple[Outcome, Recipe, Scene, str]:
+            return outcome, recipe, scene_of(outcome, choice, settings.axes, settings.held_out_only), waiting
 
-        workspace.runner.submit(self, build, lambda scene: self._draw(outcome, recipe, scene, waiting))
+        return Request((outcome, settings, choice, waiting), build)
 
     def _give_account(self) -> None:
         run, given = self.run, self.session.account
@@ -154,8 +153,6 @@ class MethodsPage(Page[MethodsPageSettings]):
         self.session.give_account(account)
 
     def _show_nothing(self, message: str) -> None:
-        self.workspace.runner.drop(self)
-        self._drawn = None
         self._pictures.setCurrentWidget(self.scores)
         self._picture.show_heading("", "")
         self.scores.show_nothing(message)

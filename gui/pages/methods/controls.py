@@ -16,7 +16,7 @@ from engine.stats.methods.analysis import has_effect
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.shortlists import taken_back
 from engine.stats.validation.target import likeliest_target
-from gui.pages.methods.run import Run
+from gui.pages.methods.run import MethodRun
 from gui.pages.settings import MethodsPageSettings
 from gui.state import Aspect, ColumnChoice
 from gui.theme import GAP, PAD
@@ -64,7 +64,7 @@ class MethodPicker(Segments[str]):
 
 class MethodControls(QWidget):
     def __init__(
-        self, workspace: Workspace, run: Run, arrange: Callable[..., None], to_pca: Callable[[], object]
+        self, workspace: Workspace, run: MethodRun, arrange: Callable[..., None], to_pca: Callable[[], object]
     ) -> None:
         """`arrange` is given the fields of the page's Settings that the user changes."""
         super().__init__()

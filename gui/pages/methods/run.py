@@ -1,119 +1,111 @@
-"""Runs the method that the recipe names, off the UI thread, and passes on each picture as it comes."""
+"""Runs the method that the recipe names, and passes on its partial results as they come."""
 
 import time
 from collections import deque
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from engine.core.notices import InputError
+from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.stats.methods.analysis import Studies, essentials, run_method
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.outcome import Outcome
+from gui.binding import AsyncBinding, Request
 from gui.state import Aspect
 from gui.workspace import Workspace
 
 # A run younger than this many seconds may finish before the next starts. Otherwise a slider that kept
 # moving would replace every run before it had anything to show.
 GRACE = 0.4
-FRAME_MS = 50
 
 
-class Run(QObject):
+class MethodRun(QObject):
+    """The latest result of the recipe's method, finished or not. It stays on show while a setting changes."""
+
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, parent: QObject) -> None:
-        super().__init__(parent)
-        self._workspace = workspace
-        # The latest outcome, finished or not, and its recipe. It stays on show while a setting changes.
+    def __init__(self, workspace: Workspace, page: QWidget) -> None:
+        super().__init__(page)
+        self._workspace, self._studies = workspace, Studies()
+        self._table: Table | None = None
         self.shown: Outcome | None = None
-        self.recipe = Recipe()
-        self.problem: InputError | None = None
-        self.finished = self.stopped = False
-        self._asked: tuple[Table, Recipe] | None = None
-        self._studies = Studies()
-        self._started, self._started_with = 0.0, Recipe()
-        # The worker leaves each outcome so far here; those that come faster than the eye are skipped.
-        self._mailbox: deque[Outcome] = deque(maxlen=1)
-        self._timer = QTimer(self, interval=FRAME_MS)
-        self._timer.timeout.connect(self._look)
+        # The recipes of the result on show and of the latest run, and when that began.
+        self.recipe = self._started_with = Recipe()
+        self._started = 0.0
         workspace.changed.connect(self._forget_table)
+        self._binding = AsyncBinding(workspace, page, self._request, self._take, self._clear)
+        self._binding.started.connect(self._begin)
 
     @property
     def running(self) -> bool:
-        return self._timer.isActive()
+        return self._binding.running
 
-    def _question(self) -> tuple[Table, Recipe]:
-        return self._workspace.state.table, essentials(self._workspace.state.recipe)
+    @property
+    def stopped(self) -> bool:
+        return self._binding.cancelled
 
-    def refresh(self) -> None:
-        """Start a run, unless nothing that matters to the method has changed."""
-        if not self._workspace.is_open or self._question() == self._asked:
-            return
-        table, recipe = self._workspace.state.table, self._workspace.state.recipe
-        alike = recipe.method.name == self._started_with.method.name
-        if self.running and alike and time.monotonic() - self._started < GRACE:
-            return
-        self._asked, self._started, self._started_with = self._question(), time.monotonic(), recipe
-        self.finished = self.stopped = False
-        self.shown, self.problem = self.shown if alike else None, None
-        self._mailbox = mailbox = deque[Outcome](maxlen=1)
-        studies = self._studies
-        self._timer.start()
-        self._workspace.runner.submit(
-            self,
-            lambda progress: run_method(table, recipe, progress, mailbox.append, studies),
-            self._end,
-            label=str(METHODS[recipe.method.name].title),
-            failed=self._end,
-            cancelled=self._cancelled,
-        )
-        self.changed.emit()
+    @property
+    def problem(self) -> InputError | None:
+        return self._binding.problem
+
+    @property
+    def finished(self) -> bool:
+        return self._is_current and not (self.running or self.stopped)
+
+    @property
+    def _is_current(self) -> bool:
+        request = self._binding.current
+        return request is not None and self.recipe is self._started_with and request.key == self._key()
 
     def pause(self) -> None:
-        """Give up unfinished work. The next refresh starts it again."""
+        """Give up unfinished work. It starts again when the page next shows."""
         if self.running:
-            self._timer.stop()
-            self._workspace.runner.drop(self)
-            self._asked = None
+            self.resume()
 
     def resume(self) -> None:
-        self._asked = None
-        self.refresh()
+        self._binding.drop()
+        self._binding.refresh()
 
-    def _look(self) -> None:
-        if not self._workspace.runner.is_running(self):
-            # It ended in an error that the window has reported.
-            self._cancelled()
-            return
-        if self._mailbox:
-            self.shown, self.recipe = self._mailbox.pop(), self._started_with
-            self.changed.emit()
-        self.refresh()
+    def _key(self) -> object:
+        return self._workspace.state.table, essentials(self._workspace.state.recipe)
 
-    def _end(self, answer: Outcome | InputError) -> None:
-        self._timer.stop()
-        self.shown, self.problem = (answer, None) if isinstance(answer, Outcome) else (None, answer)
-        self.recipe, self.finished = self._started_with, self._question() == self._asked
-        self.changed.emit()
-        self.refresh()
+    def _request(self) -> Request[Outcome] | None:
+        table, recipe, studies = self._workspace.state.table, self._workspace.state.recipe, self._studies
+        is_young = self.running and time.monotonic() - self._started < GRACE
+        if is_young and recipe.method.name == self._started_with.method.name:
+            return None
+        if (last := self._binding.current) and last.key == self._key():
+            # Not even a cancelled run starts again, until the user resumes it.
+            return None
+        partials = deque[Outcome](maxlen=1)
 
-    def _cancelled(self) -> None:
-        self._timer.stop()
-        if self.recipe is not self._started_with or self._question() != self._asked:
-            # What is on show belongs to other settings than the controls say.
+        def work(progress: Progress) -> Outcome:
+            return run_method(table, recipe, progress, partials.append, studies)
+
+        return Request(self._key(), work, str(METHODS[recipe.method.name].title), partials)
+
+    def _begin(self) -> None:
+        state = self._workspace.state
+        if state.recipe.method.name != self._started_with.method.name:
             self.shown = None
-        self.stopped, self._asked = True, self._question()
+        self._table, self._started_with, self._started = state.table, state.recipe, time.monotonic()
+        self.changed.emit()
+
+    def _take(self, outcome: Outcome) -> None:
+        self.shown, self.recipe = outcome, self._started_with
+        self.changed.emit()
+
+    def _clear(self, reason: str) -> None:
+        if not (self.stopped and self._is_current):
+            self.shown = None
         self.changed.emit()
 
     def _forget_table(self, aspects: Aspect) -> None:
-        """Hidden or not, it must not hold on to a table that has gone, nor be handed its figures."""
+        """An edit of the table, too, outdates the result and the prepared data."""
         workspace = self._workspace
-        if Aspect.TABLE in aspects and not (
-            workspace.is_open and self._asked and self._asked[0] is workspace.state.table
-        ):
-            self.pause()
-            self.shown = self.problem = self._asked = None
-            self.finished, self._studies = False, Studies()
-            self._mailbox.clear()
+        if Aspect.TABLE in aspects and not (workspace.is_open and self._table is workspace.state.table):
+            self._binding.drop()
+            self.shown, self._table, self._studies = None, None, Studies()

@@ -12,6 +12,7 @@ from engine.present.export.sheets import Sheet
 from engine.present.export.tables import cells_at
 from engine.present.methods.report import SHEETS, sheet_makers
 from engine.stats.methods.outcome import Outcome
+from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
 from gui.widgets.choices import Segments
@@ -21,6 +22,8 @@ from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
 BY_ROW = ("scores", "predictions")
+# The names of the sheets on offer, the one to show, and the table's rows in it.
+Loaded = tuple[list[str], Sheet, Indices | None]
 
 
 class Tables(QFrame):
@@ -38,38 +41,45 @@ class Tables(QFrame):
         self.table = SheetTable(tr("Table"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
         self.setLayout(column(row(self.sheets, None), (self.table, 1), gap=TIGHT, margin=GAP))
-        workspace.watch(self, Aspect.SELECTION, lambda aspects: None if self._selecting else self._load())
+        self._binding = AsyncBinding(
+            workspace, self, self._request, self._show, self._clear, Aspect.SELECTION
+        )
 
     def show_outcome(self, outcome: Outcome | None, name: str) -> None:
         if (outcome, name) != (self._outcome, self._wanted):
             self._outcome, self._wanted = outcome, name
-            if self.isVisible() or outcome is None:
-                self._load()
-
-    def showEvent(self, event: object) -> None:
-        self._load()
+            if outcome is None:
+                self._binding.drop()
+                self._clear("")
+            self._binding.refresh()
 
     def copy(self) -> None:
         """Copy the table on show or, while there is none, the scores."""
         if self.isVisible():
             self.table.copy()
-        else:
-            self._load(copying=True)
+        elif request := self._request("scores"):
+            self._binding.drop()
+            self._binding.refresh()
+            self._workspace.runner.submit(self, request.work, self._copy)
+
+    def _copy(self, found: Loaded) -> None:
+        self._show(found)
+        self.table.copy()
 
     def _offer(self, names: list[str]) -> None:
         for name, choice in self.sheets.buttons.items():
             choice.setVisible(name in names)
 
-    def _load(self, copying: bool = False) -> None:
-        outcome, wanted = self._outcome, "scores" if copying else self._wanted
-        if outcome is None:
-            self._workspace.runner.drop(self)
-            self._rows = None
-            self.table.show_sheet(None)
-            return
-        selection = self._workspace.state.selection
+    def _request(self, name: str = "") -> Request[Loaded] | None:
+        outcome, wanted, selection = self._outcome, name or self._wanted, self._workspace.state.selection
+        if outcome is None or len(selection) != len(outcome.study.table):
+            return None
+        if self._selecting:
+            # Rows picked here leave the sheet as it is, but it is no longer that of the last request.
+            self._binding.drop()
+            return None
 
-        def work(progress: Progress) -> tuple[list[str], Sheet, Indices | None]:
+        def work(progress: Progress) -> Loaded:
             sheets = sheet_makers(outcome)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
             if sheet.name not in BY_ROW:
@@ -78,16 +88,17 @@ class Tables(QFrame):
             columns = [(title, cells_at(cells, rows)) for title, cells in sheet.columns]
             return list(sheets), Sheet(sheet.name, [(tr("Row"), rows.astype(np.float64) + 1), *columns]), rows
 
-        def show(found: tuple[list[str], Sheet, Indices | None]) -> None:
-            names, sheet, self._rows = found
-            self._offer(names)
-            self.sheets.show_value(sheet.name)
-            self.table.show_sheet(sheet)
-            if copying:
-                self.table.copy()
+        return Request((outcome, wanted, ByIdentity(selection)), work)
 
-        if len(selection) == len(outcome.study.table):
-            self._workspace.runner.submit(self, work, show)
+    def _show(self, found: Loaded) -> None:
+        names, sheet, self._rows = found
+        self._offer(names)
+        self.sheets.show_value(sheet.name)
+        self.table.show_sheet(sheet)
+
+    def _clear(self, reason: str) -> None:
+        self._rows = None
+        self.table.show_sheet(None)
 
     def _share_selection(self, lines: Indices) -> None:
         if self._rows is not None:

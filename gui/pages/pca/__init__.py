@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.core.text import tr
 from engine.present.pca.cells import Grid, make_grid
 from engine.present.pca.plots import shown_components
+from gui.binding import bind_result
 from gui.pages.base import Page
 from gui.pages.pca.controls import PcaControls
-from gui.pages.pca.judge import Judge
 from gui.pages.pca.new_rows import NewRowsBar
 from gui.pages.pca.overview import Overview
-from gui.pages.pca.views import VIEWS, Surroundings
+from gui.pages.pca.stability import StabilityRunner
+from gui.pages.pca.views import VIEWS, ViewContext
 from gui.pages.settings import PcaSettings
-from gui.plots.follower import Follower
 from gui.session import Session
 from gui.theme import TIGHT
 from gui.widgets.choices import Segments
@@ -34,7 +34,7 @@ class PcaPage(Page[PcaSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         workspace = session.workspace
-        self._surroundings = Surroundings(session, Judge(workspace, self), self.show_view)
+        self._context = ViewContext(session, StabilityRunner(workspace, self), self.show_view)
         self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
@@ -50,7 +50,7 @@ class PcaPage(Page[PcaSettings]):
         views = split(Qt.Orientation.Vertical, (self._stack, 11), (self._rows, 4))
         left = column(row(self.tabs, None, self.new_rows), (views, 1), gap=TIGHT + 2)
         self.setLayout(row((left, 1), self.controls))
-        Follower(
+        bind_result(
             workspace,
             self.table,
             lambda state: state.view.components,
@@ -76,7 +76,7 @@ class PcaPage(Page[PcaSettings]):
 
     def view(self, key: str) -> QWidget:
         if key not in self._views:
-            self._views[key] = resolve_name(VIEWS[key].widget)(self._surroundings)
+            self._views[key] = resolve_name(VIEWS[key].widget)(self._context)
             self._stack.addWidget(self._views[key])
         return self._views[key]
 

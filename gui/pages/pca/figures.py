@@ -14,8 +14,8 @@ from engine.present.export.interpretation import Inquiry
 from engine.present.export.sheets import Sheet
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
-from gui.pages.pca.views import Surroundings
-from gui.plots.follower import Follower
+from gui.binding import bind_result
+from gui.pages.pca.views import ViewContext
 from gui.state import Aspect, State
 from gui.theme import TIGHT, WIDE
 from gui.widgets.controls import described, label
@@ -26,9 +26,9 @@ KEYS = list(FIGURES)
 
 
 class FiguresView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace = workspace = around.session.workspace
+        self._workspace = workspace = context.session.workspace
         # The figure on show, which lags behind the chosen one while that is worked out.
         self._shown: str | None = None
         self.list = described(QListWidget(), tr("Tables"), tr("Choose a table"))
@@ -48,7 +48,7 @@ class FiguresView(QWidget):
         self.setLayout(row(card(self.list), (card(heading, (self.table, 1), (self.reason, 1)), 1)))
         self._refuse("")
         workspace.watch(self, Aspect.VIEW | Aspect.SELECTION, self._refresh)
-        Follower(workspace, self, _ask, _make, self._show, self._refuse, tr("Working out the table"))
+        bind_result(workspace, self, _ask, _make, self._show, self._refuse, tr("Working out the table"))
 
     def _choose(self, index: int) -> None:
         if KEYS[index] != _key(self._workspace.state):

@@ -16,10 +16,10 @@ from engine.present.charts.colouring import by_column, plain
 from engine.present.pca.readings import association_heat, selection_ranking
 from engine.stats.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_saved_group
 from engine.stats.pca.supplementary import MOST_GROUPS
+from gui.binding import ByIdentity, bind_result
 from gui.importing.actions import ask_to_join
-from gui.pages.pca.views import Surroundings
+from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
-from gui.plots.follower import Follower, Same
 from gui.plots.heat_map import HeatMapPlot
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
@@ -30,9 +30,9 @@ from gui.widgets.layouts import column, holding, row, split, titled
 
 
 class GroupsView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace = workspace = around.session.workspace
+        self._workspace = workspace = context.session.workspace
         self.scores = ScorePlot(workspace, arrows=False)
         self._grouping = plain(0)
         self.scores.shown.connect(self._offer_groups)
@@ -54,7 +54,7 @@ class GroupsView(QWidget):
         self.cluster = button(tr("Find by k-means"), "", self._cluster)
         self.associations.cell_clicked.connect(self._plot_cell)
         joining = tr("Add the columns of a sample sheet, such as the batch, matched by the rows' names")
-        join = button(tr("Join details…"), joining, partial(ask_to_join, self, around.session), "link")
+        join = button(tr("Join details…"), joining, partial(ask_to_join, self, context.session), "link")
 
         clustering, saving = (
             row(None, self.count, self.cluster, gap=TIGHT),
@@ -82,15 +82,15 @@ class GroupsView(QWidget):
             (titled(tr("What sets them apart"), ranking_tip, ranking, self.group), 3),
         )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 11), (right, 9))))
-        Follower(
+        bind_result(
             workspace,
             self.ranking,
-            lambda state: Same(state.selection),
+            lambda state: ByIdentity(state.selection),
             lambda result, recipe, asked, progress: selection_ranking(result, asked.value, progress),
             self.ranking.show_chart,
             self.ranking.show_nothing,
         )
-        Follower(
+        bind_result(
             workspace,
             self.associations,
             lambda state: None,

@@ -13,8 +13,8 @@ from engine.io.options import ReadOptions
 from engine.stats.pca.analysis import matching_columns
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
+from gui.binding import bind_result
 from gui.importing.actions import table_patterns
-from gui.plots.follower import Follower
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -41,7 +41,7 @@ class NewRowsBar(QWidget):
             "link",
         )
         self.setLayout(row(self.status, self.choose, self.remove, gap=TIGHT))
-        Follower(workspace, self, lambda state: state.new_rows, _report, self._say, self._refuse)
+        bind_result(workspace, self, lambda state: state.new_rows, _report, self._say, self._refuse)
         workspace.watch(self, Aspect.VIEW | Aspect.RESULT, self._refresh)
 
     def _refresh(self, aspects: Aspect) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.core.arrays import Indices
+from engine.core.arrays import Indices, Mask
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr, trn
@@ -14,10 +14,10 @@ from engine.present.pca.cells import naming_column
 from engine.present.pca.readings import blame_rankings
 from engine.present.pca.scenes import OutlierMap, outlier_map
 from engine.stats.pca.result import Result
-from gui.pages.pca.views import Surroundings
+from gui.binding import ByIdentity, bind_result
+from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.follower import Follower, Same
 from gui.plots.scores import company_of
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -41,9 +41,9 @@ class _Map(CloudPlot):
 
 
 class OutliersView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace = workspace = around.session.workspace
+        self._workspace = workspace = context.session.workspace
         self._found: OutlierMap | None = None
         self._visitor: Visitor | None = None
         self.plot = _Map(tr("Outlier map"), workspace)
@@ -79,7 +79,7 @@ class OutliersView(QWidget):
         )
         chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (blame, 9))))
-        Follower(
+        bind_result(
             workspace,
             self.plot,
             lambda state: (state.view.marks, company_of(state)),
@@ -88,12 +88,12 @@ class OutliersView(QWidget):
             self._refuse_map,
             tr("Measuring the rows"),
         )
-        # Before the follower's watch, so that it never asks about a visitor of an earlier model.
+        # Before the binding's watch, so that it never asks about a visitor of an earlier model.
         workspace.watch(self.t2, Aspect.SELECTION | Aspect.RESULT | Aspect.VIEW, self._forget_visitor)
-        self._blame = Follower(
+        self._blame = bind_result(
             workspace,
             self.t2,
-            lambda state: (Same(state.selection), self._visitor, self._furthest()),
+            lambda state: (ByIdentity(state.selection), self._visitor, self._furthest()),
             _blame,
             self._show_blame,
             self._refuse_blame,
@@ -200,7 +200,10 @@ class OutliersView(QWidget):
 
 
 def _blame(
-    result: Result, recipe: Recipe, asked: tuple[Same, Visitor | None, int | None], progress: Progress
+    result: Result,
+    recipe: Recipe,
+    asked: tuple[ByIdentity[Mask], Visitor | None, int | None],
+    progress: Progress,
 ) -> tuple[str, list[BarChart]]:
     """Explain the visitor that was clicked, or else the selection, or else the row furthest out."""
     selection, visitor, furthest = asked

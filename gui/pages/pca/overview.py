@@ -7,9 +7,9 @@ from engine.core.text import tr
 from engine.present.export.conventions import kept_rule
 from engine.present.pca.plots import weights_chart
 from engine.present.pca.verdicts import finding, meaning
-from gui.pages.pca.views import Surroundings
+from gui.binding import bind_result
+from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
-from gui.plots.follower import Follower
 from gui.plots.scores import ScorePlot
 from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect
@@ -19,15 +19,15 @@ from gui.widgets.layouts import column, holding, row, split, titled
 
 
 class Overview(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace, self._judge = (workspace := around.session.workspace), around.judge
+        self._workspace, self._assessment = (workspace := context.session.workspace), context.assessment
         self.scores, self.scree, self.weights = (
             ScorePlot(workspace),
             ScreePlot(workspace),
             BarPlot(tr("Weights")),
         )
-        Follower(
+        bind_result(
             workspace,
             self.weights,
             lambda state: state.view.components,
@@ -35,9 +35,9 @@ class Overview(QWidget):
             self.weights.show_chart,
             # The score plot beside it gives the reason.
             lambda reason: self.weights.show_nothing(""),
-            essence=lambda result, recipe: result.model.eigenvectors,
+            depends_on=lambda result, recipe: result.model.eigenvectors,
         )
-        self.suggestion = button("", "", lambda: around.show_view("trust"), "link")
+        self.suggestion = button("", "", lambda: context.show_view("trust"), "link")
         self.kept = label(look="small", wrap=True)
         self.kept.setIndent(TIGHT)
         self.adopt = button(
@@ -58,14 +58,14 @@ class Overview(QWidget):
         )
         scores = titled(tr("Scores"), scores_tip, self.scores, self.scores.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (scores, 13), (beside, 7))))
-        self._judge.serve(self)
-        self._judge.changed.connect(self._show_stability)
+        self._assessment.serve(self)
+        self._assessment.changed.connect(self._show_stability)
         workspace.watch(self, Aspect.RESULT, lambda aspects: self._show_kept())
         self._show_stability()
 
     def _show_stability(self) -> None:
-        stability = self._judge.stability
-        self.scree.show_stability(stability, self._judge.verdicts)
+        stability = self._assessment.stability
+        self.scree.show_stability(stability, self._assessment.verdicts)
         # It keeps its place while it is blank, so that the plot does not jump.
         self.suggestion.setText(str(finding(stability)) if stability else "")
         self.suggestion.setEnabled(stability is not None)
@@ -79,7 +79,7 @@ class Overview(QWidget):
 
     def _show_kept(self) -> None:
         """Say which rule gave the count in use, and offer that of parallel analysis where it differs."""
-        result, stability = self._workspace.result, self._judge.stability
+        result, stability = self._workspace.result, self._assessment.stability
         lines = [kept_rule(result.model, self._workspace.fitted_recipe)] if result else []
         suggested = (stability.suggested or 0) if result and stability else 0
         if suggested:
@@ -90,5 +90,5 @@ class Overview(QWidget):
         self.adopt.setVisible(suggested > 0 and suggested != kept_components(self._workspace))
 
     def _adopt(self) -> None:
-        if (stability := self._judge.stability) and stability.suggested:
+        if (stability := self._assessment.stability) and stability.suggested:
             keep_components(self._workspace, stability.suggested)

@@ -13,9 +13,9 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.marks import Marks
 from engine.present.pca.pairs import Source, axis_names, chosen_keys, pair_cloud, pair_grid
 from engine.stats.pca.result import Result
-from gui.pages.pca.views import Surroundings
+from gui.binding import bind_result
+from gui.pages.pca.views import ViewContext
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.follower import Follower
 from gui.plots.pair_grid import PairGridPlot
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -27,9 +27,9 @@ Enlarged = tuple[Cloud, list[int], dict[int | None, str]]
 
 
 class PairsView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace = workspace = around.session.workspace
+        self._workspace = workspace = context.session.workspace
         self._keys: list[int] = []
         self.source = Segments[Source](
             tr("Pairs of"),
@@ -60,7 +60,7 @@ class PairsView(QWidget):
         grid = titled(tr("Pairs of"), tip, self.grid, self.source)
         enlarged = card(row(*self.axes, self.plot.toolbar, gap=TIGHT), (self.plot, 1))
         self.setLayout(row(split(Qt.Orientation.Horizontal, (grid, 9), (enlarged, 11))))
-        Follower(
+        bind_result(
             workspace,
             self.grid,
             lambda state: (state.view.pairs_of, Marks(state.view.colour_by)),
@@ -68,7 +68,7 @@ class PairsView(QWidget):
             self.grid.show_chart,
             self.grid.show_nothing,
         )
-        Follower(
+        bind_result(
             workspace,
             self.plot,
             lambda state: (state.view.pairs_of, state.view.paired, state.view.marks),

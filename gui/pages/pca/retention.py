@@ -21,7 +21,7 @@ from engine.present.pca.verdicts import (
     retention_rules,
 )
 from engine.stats.pca.result import Result
-from gui.pages.pca.views import Surroundings
+from gui.pages.pca.views import ViewContext
 from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
@@ -35,10 +35,10 @@ CAUTION = ("!", "sign-caution", "")
 
 
 class RetentionView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace, self._judge = (workspace := around.session.workspace), around.judge
-        self._show_view, self._apply_remedy = around.show_view, around.session.apply_remedy
+        self._workspace, self._assessment = (workspace := context.session.workspace), context.assessment
+        self._show_view, self._apply_remedy = context.show_view, context.session.apply_remedy
         self.scree = ScreePlot(workspace, with_rules=True)
         self.threshold = Spinner(
             tr("Share of the variance"),
@@ -80,23 +80,23 @@ class RetentionView(QWidget):
             (eigenvalues, 2),
         )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 1), (right, 1))))
-        self._judge.serve(self)
-        self._judge.changed.connect(self._follow_judge)
+        self._assessment.serve(self)
+        self._assessment.changed.connect(self._follow_stability)
         workspace.watch(self, Aspect.RESULT | Aspect.RECIPE | Aspect.VIEW, self._refresh)
 
-    def _follow_judge(self) -> None:
+    def _follow_stability(self) -> None:
         if self.isVisible() and self._workspace.is_open:
             self._refresh(Aspect.VIEW)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow_judge()
+        self._follow_stability()
 
     def _refresh(self, aspects: Aspect) -> None:
-        workspace, judge = self._workspace, self._judge
-        result, stability = workspace.result, judge.stability
+        workspace, assessment = self._workspace, self._assessment
+        result, stability = workspace.result, assessment.stability
         if Aspect.RESULT in aspects:
             self.table.show_sheet(_eigenvalues(result) if result else None)
-        self.scree.show_stability(stability, judge.verdicts)
+        self.scree.show_stability(stability, assessment.verdicts)
         self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
         for rule in (
             retention_rules(result.model, stability, workspace.state.view.wanted_share) if result else ()
@@ -108,13 +108,13 @@ class RetentionView(QWidget):
         self.kept.setText(kept_rule(result.model, workspace.fitted_recipe) if result else "")
         waiting = tr("Running parallel analysis and the bootstrap…") if result else ""
         self.finding.setText(
-            str(finding(stability) if stability else judge.problem or workspace.problem or waiting)
+            str(finding(stability) if stability else assessment.problem or workspace.problem or waiting)
         )
         self.meaning.setText(meaning(stability) if stability else "")
         self.method.setText(method(stability) if stability else "")
-        if (said := [str(verdict.sentence) for verdict in judge.verdicts]) != self._said:
+        if (said := [str(verdict.sentence) for verdict in assessment.verdicts]) != self._said:
             self._said = said
-            self._list_verdicts(judge.verdicts)
+            self._list_verdicts(assessment.verdicts)
 
     def _show_rule(self, rule: RetentionRule) -> None:
         if rule.key not in self.rules:
@@ -130,7 +130,7 @@ class RetentionView(QWidget):
         self._counts[rule.key] = found = rule.count or 0
         title.setText(tr("Variance threshold") if rule.key == "threshold" else str(rule.title))
         described(title, title.text(), str(rule.explanation))
-        count.setText(("–" if self._judge.stability else "…") if rule.count is None else f"{found:,}")
+        count.setText(("–" if self._assessment.stability else "…") if rule.count is None else f"{found:,}")
         in_use = found == kept_components(self._workspace)
         keep.setText(tr("In use") if in_use else tr("Keep") if found else "")
         keep.setEnabled(found > 0 and not in_use)

@@ -13,9 +13,9 @@ from engine.present.charts.chart import Chart
 from engine.present.pca.readings import Coefficients, coefficients, correlation_heat
 from engine.present.pca.scenes import correlation_circle
 from engine.stats.pca.result import Result
-from gui.pages.pca.views import Surroundings
+from gui.binding import bind_result
+from gui.pages.pca.views import ViewContext
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.follower import Follower
 from gui.plots.heat_map import HeatMapPlot
 from gui.plots.registry import ChartView
 from gui.state import Aspect
@@ -29,9 +29,9 @@ Drawn = tuple[Coefficients, Chart]
 
 
 class VariablesView(QWidget):
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, context: ViewContext) -> None:
         super().__init__()
-        self._workspace = around.session.workspace
+        self._workspace = context.session.workspace
         halves = split(Qt.Orientation.Horizontal, (self._pictures(), 11), (self._coefficients(), 9))
         self.setLayout(row(halves))
         self._workspace.watch(self, Aspect.VIEW | Aspect.RECIPE, self._refresh)
@@ -65,7 +65,7 @@ class VariablesView(QWidget):
         self._picture_stack = QStackedWidget()
         for plot in (self.circle, self.correlations):
             self._picture_stack.addWidget(plot)
-        Follower(
+        bind_result(
             workspace,
             self.circle,
             lambda state: (state.view.components, state.view.arrows),
@@ -73,7 +73,7 @@ class VariablesView(QWidget):
             self.circle.show_chart,
             self.circle.show_nothing,
         )
-        Follower(
+        bind_result(
             workspace,
             self.correlations,
             lambda state: None,
@@ -107,7 +107,7 @@ class VariablesView(QWidget):
         self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
-        Follower(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
+        bind_result(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
         return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))
 
     def _rotate(self, ticked: bool) -> None:

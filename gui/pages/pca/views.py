@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.core.text import Text
-from gui.pages.pca.judge import Judge
+from gui.pages.pca.stability import StabilityRunner
 from gui.session import Session
 
 # The shared parts of the page that bear on a view. The others are hidden while it shows.
@@ -13,61 +13,63 @@ Use = Literal["rows", "axes", "3d", "arrows", "marks", "outlines", "level", "bip
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    """What a view is made from."""
+class ViewContext:
+    """What each view of the PCA page is constructed with."""
 
     session: Session
-    judge: Judge
+    assessment: StabilityRunner
     show_view: Callable[[str], object]
 
 
 @dataclass(frozen=True)
-class View:
+class ViewEntry:
+    """A tab of the PCA page, before its widget is built."""
+
     title: Text
     purpose: Text
-    # "module:class" of a QWidget that is made from the Surroundings.
+    # "module:class" of a QWidget that is made from the ViewContext.
     widget: str
     uses: tuple[Use, ...] = ()
 
 
 _SCORES: tuple[Use, ...] = ("rows", "axes", "3d", "marks", "outlines", "level", "t2", "excluded")
 VIEWS = {
-    "overview": View(
+    "overview": ViewEntry(
         Text("Overview"),
         Text("Scores, variance and weights"),
         "gui.pages.pca.overview:Overview",
         (*_SCORES, "arrows", "biplot"),
     ),
-    "variables": View(
+    "variables": ViewEntry(
         Text("Variables"),
         Text("What the components mean: correlations, weights and loadings"),
         "gui.pages.pca.variables:VariablesView",
         ("axes", "arrows"),
     ),
-    "pairs": View(
+    "pairs": ViewEntry(
         Text("Pairs"),
         Text("Components or raw variables against each other"),
         "gui.pages.pca.pairs:PairsView",
         ("rows", "marks", "outlines", "level"),
     ),
-    "trust": View(
+    "trust": ViewEntry(
         Text("How many?"),
         Text("How many components to keep, and how far to trust each"),
         "gui.pages.pca.retention:RetentionView",
     ),
-    "outliers": View(
+    "outliers": ViewEntry(
         Text("Outliers"),
         Text("Which rows are odd, and why"),
         "gui.pages.pca.outliers:OutliersView",
         ("rows", "marks", "level", "excluded"),
     ),
-    "groups": View(
+    "groups": ViewEntry(
         Text("Groups"),
         Text("What sets a selection apart, clusters, and batch effects"),
         "gui.pages.pca.groups:GroupsView",
         _SCORES,
     ),
-    "figures": View(
+    "figures": ViewEntry(
         Text("Tables"),
         Text("cos², contributions, supplementary columns, KMO and more"),
         "gui.pages.pca.figures:FiguresView",

@@ -1,7 +1,5 @@
 """The PCA under each scaling, side by side. A click adopts one."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
@@ -9,8 +7,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from engine.core.notices import InputError
 from engine.core.progress import Progress, portion
 from engine.core.text import Text, tr
+from engine.stats.pca.analysis import Stages
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
+from gui.binding import AsyncBinding, Request
 from gui.plots.bars import LOWEST_ROW, BarPlot
 from gui.plots.cloud_view import CloudView
 from gui.plots.listing import HEADING
@@ -105,6 +105,8 @@ class CompareView(QWidget):
         self._workspace = workspace
         self._comparison: Comparison | None = None
         self._asked: object = None
+        self._waiting: list[TrialCard] = []
+        self._stages: Stages | None = None
         self.cards = [TrialCard(workspace, scaling) for scaling in COMPARED]
         self._row = row(*((part, 1) for part in self.cards))
         self.verdict = label(wrap=True)
@@ -115,40 +117,49 @@ class CompareView(QWidget):
                 (self._row, 1),
             )
         )
-        self._clear(" ")
-        workspace.changed.connect(self._forget_table)
-        workspace.watch(self, ~Aspect(0), self._refresh)
-
-    def _forget_table(self, aspects: Aspect) -> None:
-        if Aspect.OPENED in aspects:
-            self._workspace.runner.drop(self)
-            self._clear(" ")
+        workspace.watch(self, Aspect.RECIPE | Aspect.SELECTION, self._mark_cards)
+        self._binding = AsyncBinding(workspace, self, self._request, self._show, self._clear)
+        self._clear("")
 
     def _clear(self, message: str) -> None:
-        self._comparison = self._asked = None
+        if self._binding.problem:
+            self._show(self._binding.problem)
+            return
+        self._comparison = self._asked = self._stages = None
         for part in self.cards:
             part.show_trial(None)
         styled(self.verdict, "").setText(message)
 
-    def _refresh(self, aspects: Aspect) -> None:
-        workspace = self._workspace
-        state = workspace.state
+    def _mark_cards(self, aspects: Aspect) -> None:
         for part in self.cards:
             part.show_use()
             if Aspect.SELECTION in aspects:
                 part.show_selection()
+
+    def _request(self) -> Request[Trial] | None:
+        """One card after another, so that none waits for a slower fit and no turn draws them all."""
+        state = self._workspace.state
         # Once the workspace has its own fit, the table is prepared for the others too.
-        if state.recipe != workspace.fitted_recipe or not aspects & (Aspect.RESULT | Aspect.VIEW):
-            return
+        if self._workspace.fit_lags:
+            return None
         if self._comparison is None or not self._comparison.is_of(state.table, state.recipe):
             self._comparison = Comparison(state.table, state.recipe)
-        comparison, scaling, colour_by = self._comparison, state.recipe.scaling, state.view.colour_by
-        if (asked := (comparison, {*COMPARED, scaling}, colour_by)) != self._asked:
-            self._asked, stages = asked, workspace.spare_stages()
-            self._lay_cards(scaling)
+        comparison, in_use, colour_by = self._comparison, state.recipe.scaling, state.view.colour_by
+        if (asked := (comparison, {*COMPARED, in_use}, colour_by)) != self._asked:
+            self._asked, self._stages = asked, self._workspace.spare_stages()
+            self._lay_cards(in_use)
             # The one in use comes first, while the stages still hold its fit.
-            waiting = sorted(self.cards, key=lambda part: part.scaling != scaling)
-            self._fill(waiting, lambda key, progress: comparison.trial(key, colour_by, stages, progress))
+            self._waiting = sorted(self.cards, key=lambda part: part.scaling != in_use)
+        if (stages := self._stages) is None:
+            return None
+        scaling, count, done = self._waiting[0].scaling, len(self.cards), len(self.cards) - len(self._waiting)
+
+        def work(progress: Progress) -> Trial:
+            return comparison.trial(
+                scaling, colour_by, stages, portion(progress, done / count, (done + 1) / count)
+            )
+
+        return Request((asked, scaling), work, tr("Comparing scalings"))
 
     def _lay_cards(self, in_use: str) -> None:
         """A scaling that is none of the usual three has a card for as long as it is in use."""
@@ -160,25 +171,12 @@ class CompareView(QWidget):
             self._row.addWidget(self.cards[-1], 1)
             self.cards[-1].show_use()
 
-    def _fill(self, waiting: list[TrialCard], work: Callable[[str, Progress], Trial]) -> None:
-        """One card after another, so that none waits for a slower fit and no turn draws them all."""
-        part, scaling, count = waiting[0], waiting[0].scaling, len(self.cards)
-        done = count - len(waiting)
-
-        def show(trial: Trial | InputError) -> None:
-            part.show_trial(trial)
-            part.show_selection()
-            if scaling == "center":
-                warn, words = units_verdict(trial.model) if isinstance(trial, Trial) else (True, str(trial))
-                styled(self.verdict, "caution" if warn else "").setText(words)
-            if waiting[1:]:
-                self._fill(waiting[1:], work)
-
-        self._workspace.runner.submit(
-            self,
-            lambda progress: work(scaling, portion(progress, done / count, (done + 1) / count)),
-            show,
-            label=tr("Comparing scalings"),
-            failed=show,
-            cancelled=lambda: self._clear(tr("Stopped. It starts again with your next change.")),
-        )
+    def _show(self, trial: Trial | InputError) -> None:
+        part = self._waiting.pop(0)
+        part.show_trial(trial)
+        part.show_selection()
+        if part.scaling == "center":
+            warn, words = units_verdict(trial.model) if isinstance(trial, Trial) else (True, str(trial))
+            styled(self.verdict, "caution" if warn else "").setText(words)
+        if not self._waiting:
+            self._stages = None

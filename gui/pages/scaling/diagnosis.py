@@ -1,6 +1,7 @@
 """Paste numbers from elsewhere, and see which conventions explain them."""
 
 import html
+from functools import partial
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QFontDatabase
@@ -10,6 +11,7 @@ from engine.core.text import tr
 from engine.teach.conventions.candidates import Candidates
 from engine.teach.conventions.diagnosis import Diagnosis, diagnose
 from engine.teach.conventions.pasted import beginning
+from gui.binding import AsyncBinding, Request
 from gui.history import SettingsStore
 from gui.pages.settings import ScalingSettings
 from gui.state import Aspect
@@ -70,19 +72,18 @@ class DiagnosisCard(QFrame):
                 margin=PAD,
             )
         )
+        workspace.changed.connect(self._forget_fits)
+        self._binding = AsyncBinding(
+            workspace, self, self._request, self._show, partial(self._say, ""), Aspect.RESULT
+        )
         self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
-        self._typing.timeout.connect(self._look)
+        self._typing.timeout.connect(self._binding.refresh)
         self.box.document().contentsChange.connect(self._edited)
         self.box.textChanged.connect(
             lambda: store.set(tr("pasted numbers"), self, pasted=self.box.toPlainText())
         )
         store.changed.connect(self._follow_text)
-        workspace.changed.connect(self._forget_fits)
-        workspace.watch(self, Aspect.RESULT, lambda aspects: self._look())
         self._follow_text()
-
-    def showEvent(self, event: object) -> None:
-        self._look()
 
     def _follow_text(self) -> None:
         if (pasted := self._store.settings.pasted) != self.box.toPlainText():
@@ -91,44 +92,31 @@ class DiagnosisCard(QFrame):
     def _edited(self, position: int, removed: int, added: int) -> None:
         """A paste is looked at straight away, but half a typed number is not."""
         if max(removed, added) > 1:
-            self._look()
+            self._typing.stop()
+            self._binding.refresh()
         else:
             self._typing.start()
 
     def _forget_fits(self, aspects: Aspect) -> None:
         if aspects & (Aspect.TABLE | Aspect.RECIPE):
             self._candidates = None
-            self._workspace.runner.drop(self)
+            self._binding.drop()
             # It would adopt the recipe of an earlier moment.
             self.adopt.hide()
 
-    def _look(self) -> None:
-        self._typing.stop()
-        workspace, text = self._workspace, self.box.toPlainText()
-        if not self.isVisible() or not workspace.is_open:
-            return
+    def _request(self) -> Request[Diagnosis] | str | None:
+        if self._typing.isActive():
+            return None
+        state, text = self._workspace.state, self.box.toPlainText()
         self.clear.setVisible(bool(text))
         if not text.strip():
-            workspace.runner.drop(self)
-            self._say(
-                "",
-                tr(
-                    "Eigenlab tries other scalings, divisors, signs and layouts on the open table until it "
-                    "finds those that give your numbers."
-                ),
+            return tr(
+                "Eigenlab tries other scalings, divisors, signs and layouts on the open table until it "
+                "finds those that give your numbers."
             )
-            return
-        state = workspace.state
         self._candidates = self._candidates or Candidates(state.table, state.recipe)
-        candidates, stages = self._candidates, workspace.spare_stages()
-        workspace.runner.submit(
-            self,
-            lambda progress: diagnose(text, candidates, stages, progress),
-            self._show,
-            label=tr("Trying conventions"),
-            failed=lambda problem: self._say("", str(problem)),
-            cancelled=lambda: self._say("", tr("Stopped. It starts again with your next change.")),
-        )
+        work = partial(diagnose, text, self._candidates, self._workspace.spare_stages())
+        return Request(text, work, tr("Trying conventions"))
 
     def _say(self, headline: str, *reasons: str) -> None:
         self.found = None

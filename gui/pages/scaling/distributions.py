@@ -20,12 +20,13 @@ from engine.teach.conventions.distributions import (
     place_of,
     spectra_of,
 )
+from gui.binding import ByIdentity, bind_result
 from gui.history import SettingsStore
 from gui.pages.settings import ScalingSettings
 from gui.plots.boxes import BoxPlot
-from gui.plots.follower import Follower, Same
 from gui.plots.histogram import HistogramPlot
 from gui.plots.lines import LinePlot
+from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
@@ -71,7 +72,7 @@ class DistributionsView(QWidget):
                 plot.scrolled.connect(other.scroll_to)
         self._show_spectra([])
         self.constants.rows_chosen.connect(self._pick_row)
-        Follower(
+        bind_result(
             workspace,
             self,
             lambda state: None,
@@ -82,21 +83,21 @@ class DistributionsView(QWidget):
             ),
             self._show_boxes,
             self._show_nothing,
-            essence=lambda result, recipe: result.model.scaler,
+            depends_on=lambda result, recipe: result.model.scaler,
         )
-        self._follower = Follower(
+        self._binding = bind_result(
             workspace,
             self,
-            lambda state: (store.settings.variable, Same(state.selection)),
+            lambda state: (store.settings.variable, ByIdentity(state.selection)),
             _change,
             self._show_change,
             self._show_no_change,
         )
-        store.changed.connect(self._follow_variable)
+        store.changed.connect(self._binding.refresh)
+        self._highlight = workspace.watch(self, Aspect(0), lambda aspects: self._highlight_variable())
+        store.changed.connect(self._highlight.invalidate)
 
-    def _follow_variable(self) -> None:
-        if not self.isVisible():
-            return
+    def _highlight_variable(self) -> None:
         if self._boxes:
             place = place_of(self._boxes.result, self._store.settings.variable)
             for plot in self.boxes:
@@ -104,10 +105,6 @@ class DistributionsView(QWidget):
             self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
             shown_at = int(np.flatnonzero(self.constants.cells.rows == place)[0])
             self.constants.scrollTo(self.constants.cells.index(shown_at, 0))
-        self._follower.refresh()
-
-    def showEvent(self, event: object) -> None:
-        self._follow_variable()
 
     def _pick(self, place: int) -> None:
         if self._boxes:
@@ -123,7 +120,7 @@ class DistributionsView(QWidget):
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_chart(BoxChart(boxes.result.model.features, levels))
         self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
-        self._follow_variable()
+        self._highlight.invalidate()
 
     def _show_spectra(self, spectra: list[LineChart]) -> None:
         for side, plot in enumerate(self.spectra):
@@ -135,8 +132,8 @@ class DistributionsView(QWidget):
     def _show_nothing(self, message: str) -> None:
         self._boxes = None
         self._show_spectra([])
-        self.boxes[0].show_message(" ")
-        self.boxes[1].show_message(message)
+        self.boxes[0].show_nothing("")
+        self.boxes[1].show_nothing(message)
         self.constants.show_sheet(None)
 
     def _show_change(self, change: Change) -> None:
@@ -156,6 +153,7 @@ class DistributionsView(QWidget):
         self.formula.show_formula("")
 
 
-def _change(result: Result, recipe: Recipe, asked: tuple[int | None, Same], progress: Progress) -> Change:
-    selection: Mask = np.asarray(asked[1].value)
-    return change_of(result, recipe, place_of(result, asked[0]), selection)
+def _change(
+    result: Result, recipe: Recipe, asked: tuple[int | None, ByIdentity[Mask]], progress: Progress
+) -> Change:
+    return change_of(result, recipe, place_of(result, asked[0]), asked[1].value)

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from engine.core.text import tr
 from engine.teach.conventions.presets import PRESETS, followed_tool
 from engine.teach.conventions.reported import Part, reported, traits
+from gui.binding import bind_result
 from gui.history import SettingsStore
 from gui.pages.settings import ScalingSettings
-from gui.plots.follower import Follower
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.choices import Segments
@@ -53,14 +53,14 @@ class ToolsView(QWidget):
                 "loadings": (tr("Loadings"), tr("What these conventions call loadings")),
                 "scores": (tr("Scores"), tr("The rows on the kept components")),
             },
-            lambda part: self._follower.refresh(),
+            lambda part: self._binding.refresh(),
         )
         self.table = SheetTable(tr("Reported figures"), workspace.runner)
         heading = row((self.heading, 1), self.parts)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         tools = card(label(tr("Match another tool"), "title"), grid, self.remark, gap=GAP, margin=PAD)
         self.setLayout(column(tools, (card(heading, (self.table, 1)), 1)))
-        self._follower = Follower(
+        self._binding = bind_result(
             workspace,
             self,
             lambda state: (self.parts.value, self.followed()),
@@ -68,11 +68,9 @@ class ToolsView(QWidget):
             self.table.show_sheet,
             lambda message: self.table.show_sheet(None),
         )
-        workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh())
-        store.changed.connect(self._refresh)
-
-    def showEvent(self, event: object) -> None:
-        self._refresh()
+        store.changed.connect(
+            workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh()).invalidate
+        )
 
     def followed(self) -> str | None:
         """The tool whose conventions are in force: the chosen one if it is among them."""
@@ -86,8 +84,6 @@ class ToolsView(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not (self.isVisible() and self._workspace.is_open):
-            return
         followed = self.followed()
         for key, made in self.buttons.items():
             made.setChecked(key == followed)
@@ -97,4 +93,4 @@ class ToolsView(QWidget):
         else:
             self.heading.setText(tr("Under your conventions"))
             self.remark.setText(tr("The conventions in force are those of none of these tools."))
-        self._follower.refresh()
+        self._binding.refresh()

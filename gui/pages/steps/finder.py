@@ -6,12 +6,14 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Matrix, sample_of
+from engine.core.progress import Progress
 from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
 from engine.teach.steps.finder import Search, angle_of, direction, projected
 from engine.teach.steps.shown import Shown, colouring_of
+from gui.binding import AsyncBinding, Request
 from gui.history import SettingsStore
 from gui.pages.settings import StepsSettings
 from gui.pages.steps.figures import MOST_RESIDUALS, draw_residuals
@@ -99,7 +101,7 @@ class AnglePlot(LinePlot):
 class FinderView(QWidget):
     def __init__(self, subject: Subject, store: SettingsStore[StepsSettings]) -> None:
         super().__init__()
-        self._subject, self._store, self._stale = subject, store, False
+        self._subject, self._store = subject, store
         self.plot, self.curves = ProjectionPlot(), AnglePlot()
         self.picker, self.caption = VariablePicker(subject, flat=True), Caption(subject)
         self.verdict, self.sum = (
@@ -130,54 +132,40 @@ class FinderView(QWidget):
         self.setLayout(column(split(Qt.Orientation.Horizontal, (left, 5), (right, 4))))
         for plot in (self.plot, self.curves):
             plot.turned.connect(lambda angle: store.set(tr("turn the line"), self, angle=angle))
-        store.changed.connect(self._follow_angle)
-        subject.variables_changed.connect(self._refresh)
-        subject.workspace.changed.connect(self._forget_table)
-        subject.workspace.watch(self, Aspect.RESULT | Aspect.VIEW, lambda aspects: self._refresh())
+        workspace, aspects = subject.workspace, Aspect.RESULT | Aspect.VIEW
+        binding = AsyncBinding(workspace, self, self._request, self._show, self._clear, aspects)
+        subject.variables_changed.connect(binding.refresh)
+        store.changed.connect(workspace.watch(self, Aspect(0), lambda _: self._follow_angle()).invalidate)
 
-    def showEvent(self, event: object) -> None:
-        if self._stale:
-            self._refresh()
-        self._follow_angle()
-
-    def _refresh(self) -> None:
-        self._stale = not self.isVisible()
-        if self._stale:
-            return
-        self._show(self._subject.shown(2))
-
-    def _forget_table(self, aspects: Aspect) -> None:
-        if Aspect.OPENED in aspects:
-            self._show(None)
-
-    def _show(self, shown: Shown | None) -> None:
-        workspace = self._subject.workspace
+    def _request(self) -> Request[tuple[Shown, Search, Cloud]] | str:
+        if (shown := self._subject.shown(2)) is None:
+            return self._subject.why_nothing()
         self.picker.show_choice(shown)
         self.caption.show_caption(shown)
-        if shown is None:
-            workspace.runner.drop(self)
-            self.curves.search = None
-            self.curves.show_nothing("")
-            self.plot.show_nothing(self._subject.why_nothing())
-            self._follow_angle()
-            return
-        search, colour_by = Search(shown), workspace.state.view.colour_by
+        walk, colour_by = shown.walk, self._subject.workspace.state.view.colour_by
 
-        def finish(cloud: Cloud) -> None:
-            self.plot.some = shown.scaled(sample_of(len(cloud), MOST_RESIDUALS, shown.walk.recipe.seed))
-            self.plot.show_chart(cloud)
-            self.curves.search = search
-            self._follow_angle()
+        def work(progress: Progress) -> tuple[Shown, Search, Cloud]:
+            search = Search(shown)
+            return shown, search, search.cloud(colouring_of(walk.result, walk.recipe, colour_by))
 
-        workspace.runner.submit(
-            self,
-            lambda progress: search.cloud(colouring_of(shown.walk.result, shown.walk.recipe, colour_by)),
-            finish,
-        )
+        return Request((walk, shown.ids, colour_by), work)
+
+    def _show(self, built: tuple[Shown, Search, Cloud]) -> None:
+        shown, search, cloud = built
+        self.plot.some = shown.scaled(sample_of(len(cloud), MOST_RESIDUALS, shown.walk.recipe.seed))
+        self.plot.show_chart(cloud)
+        self.curves.search = search
+        self._follow_angle()
+
+    def _clear(self, reason: str) -> None:
+        self.picker.show_choice(None)
+        self.caption.show_caption(None)
+        self.curves.search = None
+        self.curves.show_nothing("")
+        self.plot.show_nothing(reason)
+        self._follow_angle()
 
     def _follow_angle(self) -> None:
-        if not self.isVisible():
-            return
         angle, search = self._store.settings.angle, self.curves.search
         self.plot.angle = angle
         self.plot.redraw()
