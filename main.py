@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from engine import VERSION
-from engine.cli.usage import translate_argparse
+from engine.cli.usage import argparse_in
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError
-from engine.core.text import LANGUAGES, set_language, system_language, tr
+from engine.core.text import LANGUAGES, language, set_language, system_language, tr
 
 if TYPE_CHECKING:
     from engine.present.export.folder import Writer
@@ -47,7 +47,6 @@ def add_language(parser: argparse.ArgumentParser) -> None:
 
 def choose_language(words: list[str]) -> None:
     """Before anything else is parsed, since help and errors should be in it too."""
-    translate_argparse()
     parser = Parser(add_help=False, allow_abbrev=False)
     add_language(parser)
     set_language(parser.parse_known_args(words)[0].language or system_language())
@@ -117,11 +116,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     choose_language(words)
     try:
-        if words[:1] == ["analyze"]:
-            return analyze(words[1:])
-        if words[:1] == ["lessons"]:
-            return lessons(words[1:])
-        return open_window(window_parser().parse_args(words))
+        with argparse_in(language()):
+            if words[:1] == ["analyze"]:
+                return analyze(words[1:])
+            if words[:1] == ["lessons"]:
+                return lessons(words[1:])
+            arguments = window_parser().parse_args(words)
+        return open_window(arguments)
     except InputError as error:
         fail(error)
     except BrokenPipeError:

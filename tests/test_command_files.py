@@ -1,17 +1,23 @@
 """What the command line may and may not do to files."""
 
 import os
+import re
 import shutil
+import struct
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from engine.cli import reading
+from engine.core.text import set_language
 from engine.io.samples import FOLDER
+from engine.stats.methods.catalogue import METHODS
 from main import main
-from tests.support import ROOT, crops_lesson, eigenlab
+from tests.support import ROOT, correlated, crops_lesson, eigenlab
 
 SMALL = FOLDER / "five_by_three.csv"
 
@@ -118,3 +124,52 @@ def test_the_scripts_data_hold_only_what_it_uses(write):
         "a": [1, 4, 3],
         "b": [2.5, 4.5, 7.5],
     }
+
+
+def test_an_ignored_column_is_in_no_byte_of_any_export(tmp_path):
+    frame = pd.DataFrame(correlated(30, 4).round(3), columns=list("abcy"))
+    frame["zzname"], frame["zzgroup"] = [f"zzperson{n}" for n in range(30)], ["zzill", "zzwell"] * 15
+    frame["zzpay"] = [-9999, *(987654.25 + n for n in range(29))]
+    frame.to_csv("staff.csv", index=False)
+    quick = {"pls": "--permutations 5", "autoencoder": "--rounds 10", "genetic": "--generations 2"}
+    quick["compare"] = "--rounds 10 --generations 2 --controls 1"
+    quick["pca"] = "--apply staff.csv --full --varimax --clusters 2 --exclude 3"
+    commands = [
+        f"analyze staff.csv --ignore zzname,zzgroup,zzpay --method {name} --target y "
+        f"{quick.get(name, '')} {form}"
+        for name in ["pca", *METHODS]
+        for form in (f"--json --out o/{name} --workbook o/{name}.xlsx --report o/{name}.html", "--out o")
+    ]
+    code = f"import main\nfor command in {commands}: main.main(command.split())"
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    printed = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert printed.returncode == 0, printed.stderr
+    contents = {"printed": printed.stdout + printed.stderr}
+    for path in filter(Path.is_file, Path("o").rglob("*")):
+        # The letters of a picture's base64 are random.
+        contents[path] = re.sub(rb'base64,[^"]*', b"", path.read_bytes())
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                contents[path] += b"".join(map(archive.read, archive.namelist()))
+    secrets = [
+        b"zzname",
+        b"zzperson",
+        b"zzgroup",
+        b"zzill",
+        b"zzpay",
+        b"987654",
+        struct.pack("<d", 987654.25),
+    ]
+    assert len(contents) > 10 * len(METHODS) and b"PC1" in contents[Path("o/pca.xlsx")]
+    assert [
+        (path, secret) for path, content in contents.items() for secret in secrets if secret in content
+    ] == []
+
+
+@pytest.mark.parametrize(("language", "word"), [("ko", "사용법"), ("en", "usage")])
+def test_the_parsers_own_words_follow_the_language(capsys, monkeypatch, language, word):
+    monkeypatch.setenv("LANGUAGE", other := {"ko": "en", "en": "ko"}[language])
+    with pytest.raises(SystemExit):
+        main(["analyze", "--help", "--language", language])
+    set_language("en")
+    assert capsys.readouterr().out.startswith(word) and os.environ["LANGUAGE"] == other

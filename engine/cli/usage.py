@@ -1,8 +1,11 @@
 """argparse's own words, for which Python ships no translation."""
 
-import argparse
+import gettext
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from engine.core.text import Text, as_labelled
+from engine.core.text import CATALOGUES, Text
 
 # Listed here so that they are extracted into the catalogue.
 WORDS = (
@@ -21,6 +24,12 @@ WORDS = (
 )
 
 
-def translate_argparse() -> None:
-    """Its gettext would follow the environment, not --language."""
-    vars(argparse)["_"] = as_labelled
+@contextmanager
+def argparse_in(language: str) -> Iterator[None]:
+    """argparse translates through gettext's global domain, in the language that the environment names."""
+    gettext.bindtextdomain(gettext.textdomain("eigenlab"), CATALOGUES)
+    before, os.environ["LANGUAGE"] = os.environ.get("LANGUAGE", ""), language
+    try:
+        yield
+    finally:
+        os.environ["LANGUAGE"] = before
