@@ -16,7 +16,8 @@ from engine.present.export.folder import Writer
 from engine.present.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
 from engine.present.export.tables import cells_at
 from engine.stats.pca.result import Result
-from engine.stats.prepare.filling import TOLERANCE, Filler, most_rounds, sample_size
+from engine.stats.prepare import filling
+from engine.stats.prepare.filling import Filler
 from engine.stats.prepare.scaling import SCALINGS
 
 SCRIPT, DATA = "analysis.py", "data.csv"
@@ -27,16 +28,30 @@ ROW_RULES = {
     "snv": "values = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1, ddof={ddof}), axis=0)",
 }
 
-_FILLING = '''
-def iterative_filling(learn_from, rank, rounds):
+_FILLING = f'''
+def possible_range(x):
+    """A column keeps its sign and its ceiling, and ends where a rating scale does or values pile up."""
+    low, high = ends = np.array([np.nanmin(x, axis=0), np.nanmax(x, axis=0)])
+    ceilings = np.array([{", ".join(map(repr, filling.CEILINGS))}, np.inf])
+    ceiling = ceilings[np.searchsorted(ceilings, np.maximum(-low, high))]
+    rating = (high - low <= {filling.RATING_SPAN}) & ~(np.floor(x) < x).any(axis=0)
+    piled = (x == ends[:, None]).sum(axis=1) > 1
+    return np.where(rating | piled, ends, [np.where(low >= 0, 0, -ceiling), np.where(high <= 0, 0, ceiling)])
+
+
+def iterative_filling(learn_from, rank, rounds, bounds):
     """Regularised iterative PCA (Josse and Husson, 2012). Returns a function that fills rows."""
 
-    def fill(rows):
+    def fill(rows, bounded=True):
         seen = ~np.isnan(rows)
         systems = np.einsum("np,pi,pj->nij", seen, signal, signal, optimize=True) + noise * np.eye(rank)
         targets = np.where(seen, (rows - mean) / sd, 0) @ signal
-        estimate = np.linalg.solve(systems, targets[..., None])[..., 0] @ signal.T
-        return np.where(seen, rows, mean + sd * estimate)
+        estimate = mean + sd * (np.linalg.solve(systems, targets[..., None])[..., 0] @ signal.T)
+        if bounded:  # only an exact relation may leave the possible range
+            variance = noise * np.einsum("pi,nij,pj->np", signal, np.linalg.inv(systems), signal, optimize=True)
+            exact = np.maximum(variance, noise) < {filling.EXACT_VARIANCE}
+            estimate = np.where(exact, estimate, estimate.clip(*bounds))
+        return np.where(seen, rows, estimate)
 
     n, p = learn_from.shape
     filled = np.where(np.isnan(learn_from), np.nanmean(learn_from, axis=0), learn_from)
@@ -50,9 +65,7 @@ def iterative_filling(learn_from, rank, rounds):
         axes = axes @ rotation
         noise = max((z.var(axis=0).sum() - variances.sum()) / (min(n - 1, p) - rank), 1e-12)
         signal = axes * np.sqrt(np.maximum(variances - noise, 0))
-        previous, filled = filled, fill(learn_from)
-        if (np.abs(filled - previous) <= {tolerance} * sd).all():
-            break
+        filled = fill(learn_from, bounded=False)
     return fill
 '''
 _SAMPLE = """\
@@ -160,7 +173,7 @@ def script_for(
         "from pathlib import Path",
         "\n".join(["import numpy as np", "import pandas as pd", *fit.imports]),
     ]
-    functions = [_FILLING.replace("{tolerance}", repr(TOLERANCE))] if filler and filler.rank else []
+    functions = [_FILLING] if filler and filler.rank else []
     functions += [_SIGNS[fit.sign_rule], *fit.functions] if fit.sign_rule else fit.functions
     reading = [
         assignment("TEXT", text),
@@ -203,24 +216,33 @@ def assignment(name: str, items: Sequence[object]) -> str:
 
 def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) -> list[str]:
     lines = [
-        'values = values.dropna(how="all")' if filler else "values = values.dropna()  # complete rows only"
+        "values = values[values.isna().mean(axis=1) <= 0.5]  # rows that are at most half empty"
+        if filler
+        else "values = values.dropna()  # complete rows only"
     ]
-    lines += [
-        "values = np.log1p(values)" if recipe.plus_one else "values = np.log(values)"
-    ] * recipe.log + list(fit.training)
+    log = "np.log1p" if recipe.plus_one else "np.log"
+    lines += [f"values = {log}(values)"] * recipe.log + list(fit.training)
     if filler is None:
         return lines
     source = "values.iloc[train]" if fit.training else "values"
     if not filler.rank:
         return [*lines, f"values = values.fillna({source}.mean())"]
-    if filler.rows >= (size := sample_size(variables)):
+    if filler.rows >= (size := filling.sample_size(variables)):
         lines.append(_SAMPLE.format(seed=recipe.seed, size=size, known=source))
         source += ".iloc[np.sort(rows)]"
-    rounds = most_rounds(filler.rows * variables)
+    lines += [
+        f"known = {source}",
+        "bounds = possible_range(data.loc[known.index, VARIABLES].to_numpy(float))",
+    ]
+    if recipe.log:
+        lines += [
+            'with np.errstate(divide="ignore"):',
+            f"    bounds = {log}(bounds.clip({-int(recipe.plus_one)}))",
+        ]
     return [
         *lines,
-        "# Eigenlab chose the rank by cross-validation.",
-        f"fill = iterative_filling({source}.to_numpy(), rank={filler.rank}, rounds={rounds})",
+        "# Eigenlab chose the rank by cross-validation, and iterated until the filled cells settled.",
+        f"fill = iterative_filling(known.to_numpy(), rank={filler.rank}, rounds={filler.rounds}, bounds=bounds)",
         "values = pd.DataFrame(fill(values.to_numpy()), values.index, values.columns)",
     ]
 

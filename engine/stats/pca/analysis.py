@@ -17,7 +17,14 @@ from engine.stats.methods.shortlists import selection_notices
 from engine.stats.pca.model import Model, fit_prepared
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import Filler
-from engine.stats.prepare.prepared import Prepared, count_gaps, prepare_variables, usable_variables
+from engine.stats.prepare.prepared import (
+    Prepared,
+    can_fill,
+    count_gaps,
+    half_empty_notice,
+    prepare_variables,
+    usable_variables,
+)
 from engine.stats.prepare.scaling import transform_for
 
 T = TypeVar("T")
@@ -77,7 +84,7 @@ def analyse(
         models[conventions] = model
         for oldest in list(models)[:-MOST_MODELS]:
             models.pop(oldest, None)
-        return Result(model, table, prepared.rows, prepared.values, prepared.inputs)
+        return Result(model, table, prepared.rows, prepared.values, prepared.inputs, gaps=prepared.gaps)
 
     unflipped = stages.fitted.get((prepared, conventions), fit_and_place)
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
@@ -98,24 +105,21 @@ def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
     variables = matching_columns(model, table)
     gaps = count_gaps(variables, len(table))
     filler: Filler | None = model.filler
-    rows = np.flatnonzero(gaps < len(variables) if filler else gaps == 0)
+    rows = np.flatnonzero(can_fill(gaps, len(variables)) if filler else gaps == 0)
     values = as_matrix(variables, rows)
     notices = list(table.notices)
     if left_out := len(table) - len(rows):
         what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", left_out)
-        why = (
-            Text("they have no values.")
-            if filler
-            else Text("choose a filling for missing cells to place them.")
-        )
-        notices.append(Notice(what, why))
+        dropped = Notice(what, Text("choose a filling for missing cells to place them."))
+        notices.append(half_empty_notice(left_out) if filler else dropped)
     if filled := int(gaps[rows].sum()):
         what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", filled)
         notices.append(Notice(what, Text("the filling was learned from the rows of the fit.")))
     model.transform.check_columns(values, variables)
+    missing = np.isnan(values) if filled else None
     values = filler.fill(values, progress) if filler else values
     model.transform.check_rows(values, rows)
-    return Result(model, table, rows, values, model.transform(values), tuple(notices))
+    return Result(model, table, rows, values, model.transform(values), tuple(notices), missing)
 
 
 def matching_columns(model: Model, table: Table) -> list[NumberColumn]:

@@ -5,12 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.core.arrays import Matrix, Vector
+from engine.core.arrays import Mask, Matrix, Vector, blocks
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
 from engine.core.text import Text
 from engine.stats.pca.model import Model
 from engine.stats.pca.quality import correlation_matrix, share, variable_deviations
+from engine.stats.pca.result import Result
 from engine.stats.pca.solver import signs
 
 MOST_ROTATED, MOST_SWEEPS, SETTLED_ANGLE = 30, 1000, 1e-11
@@ -61,9 +62,11 @@ class Adequacy:
     p_value: float
 
 
-def adequacy(model: Model) -> Adequacy:
+def adequacy(result: Result) -> Adequacy:
+    """Kaiser and Rice (1974), Educational and Psychological Measurement 34; Bartlett (1951), Biometrika 38."""
     from scipy.special import chdtrc
 
+    model = result.model
     size = len(model.features)
     if not 2 <= size <= MOST_TESTED:
         raise InputError(Text("KMO and Bartlett's test need from 2 to {n:,} variables.", n=MOST_TESTED))
@@ -72,16 +75,37 @@ def adequacy(model: Model) -> Adequacy:
     )
     if model.rank < size or not variable_deviations(model).all():
         raise singular
-    correlations = correlation_matrix(model, np.arange(size))
+    correlations, inflation = correlation_matrix(model, np.arange(size)), 1.0
+    if result.gaps is not None:
+        correlations, inflation = _observed_correlations(result.inputs, result.gaps)
     values, vectors = np.linalg.eigh(correlations)
     if values[0] <= 1e-13 * values[-1]:
         raise singular
     inverse = (vectors / values) @ vectors.T
     partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
     plain, net = (np.square(each - np.diag(each.diagonal())).sum(axis=0) for each in (correlations, partial))
-    chi_square = max(-(model.count - 1 - (2 * size + 5) / 6) * float(np.log(values).sum()), 0.0)
+    chi_square = max(-(model.count - 1 - (2 * size + 5) / 6) * float(np.log(values).sum()) / inflation, 0.0)
     freedom = size * (size - 1) // 2
     overall = float(share(plain.sum(), plain.sum() + net.sum()))
     return Adequacy(
         overall, share(plain, plain + net), chi_square, freedom, float(chdtrc(freedom, chi_square))
     )
+
+
+def _observed_correlations(inputs: Matrix, gaps: Mask) -> tuple[Matrix, float]:
+    """Return correlations to which filled cells add nothing, and the factor that gaps inflate χ² by.
+
+    An estimate from the rest of its row would be evidence of the correlation that it was made from, so each
+    gap counts as its column's mean. Between independent variables, r then has the variance n_jk / (n_j n_k)
+    instead of 1 / n. The mean ratio is the scaling correction of Satorra and Bentler (1994).
+    """
+    count, size = inputs.shape
+    mean, (products, pairs) = inputs.mean(axis=0, where=~gaps), np.zeros((2, size, size))
+    for rows in blocks(count, size, at_least=2048):
+        seen = 1.0 - gaps[rows]
+        centred = (inputs[rows] - mean) * seen
+        products += centred.T @ centred
+        pairs += seen.T @ seen
+    lengths, counts = np.sqrt(products.diagonal()), pairs.diagonal()
+    ratios = (count * pairs / np.outer(counts, counts))[np.triu_indices(size, 1)]
+    return products / np.outer(lengths, lengths), float(ratios.mean()) or 1.0

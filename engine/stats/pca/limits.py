@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Matrix, Vector
+from engine.core.arrays import Vector
 from engine.core.text import Text
 from engine.stats.pca.model import Model
 
-# Quartiles tell as much of a normal spread as the standard deviation of this share of the rows would.
-QUARTILE_EFFICIENCY = 0.37
+# Hampel's identifier: a value this many robust standard deviations above the median is left out of a limit.
+HAMPEL_CUTOFF = 4.0
+# The median absolute deviation of a normal variable, in standard deviations.
+NORMAL_MAD = 0.6745
 # Rows that differ by less than this share differ by rounding error.
 ROUNDING = 1e-6
 
@@ -28,12 +30,16 @@ def score_variances(model: Model) -> Vector:
 
 
 def t2_limit(count: int, components: int, level: float, new: bool = False) -> Limit | None:
-    """A fitted row has pulled the model towards itself, so its limit is lower than a new row's."""
-    from scipy.special import betaincinv
+    """A fitted row has pulled the model towards itself, so its limit is lower than a new row's.
+
+    Tracy, Young and Mason (1992), Journal of Quality Technology 24.
+    """
+    from scipy.special import betaincinv, fdtri
 
     spare = count - components
     if new:
-        return Limit(_new_t2(count, components, level), Text("F distribution"))
+        value = components * (count**2 - 1) / (count * spare) * fdtri(components, spare, level)
+        return Limit(float(value), Text("F distribution"))
     if spare < 2:
         # Every row has the same T².
         return None
@@ -41,14 +47,8 @@ def t2_limit(count: int, components: int, level: float, new: bool = False) -> Li
     return Limit(float(value), Text("beta distribution"))
 
 
-def _new_t2(count: int, freedom: float, level: float) -> float:
-    from scipy.special import fdtri
-
-    spare = count - freedom
-    return float(freedom * (count**2 - 1) / (count * spare) * fdtri(freedom, spare, level))
-
-
 def q_limit(model: Model, level: float) -> Limit | None:
+    """Jackson and Mudholkar (1979), Technometrics 21; Box (1954), Annals of Mathematical Statistics 25."""
     from scipy.special import chdtri, ndtri
 
     dropped = score_variances(model)[model.kept :]
@@ -64,26 +64,21 @@ def q_limit(model: Model, level: float) -> Limit | None:
     return Limit(float(first * base ** (1 / power) * dropped[0]), Text("Jackson–Mudholkar"))
 
 
-def held_out_t2_limit(parts: Matrix, level: float) -> Limit:
-    """A component of noise takes up little of a row that it has not seen, so it counts for that little.
+def fitted_limit(distances: Vector, level: float) -> Limit:
+    """Fit a scaled χ² to some rows' T² or Q, and return its prediction limit for one more row.
 
-    `parts` is each row's T², component by component: (n, k).
+    Its cube root is nearly normal (Wilson and Hilferty, 1931), so the limit is Student's on that scale:
+    Krishnamoorthy, Mathew and Mukherjee (2008), Technometrics 50. Gross outliers would mask themselves by
+    raising it, so Hampel's identifier sets them aside first: Davies and Gather (1993), JASA 88.
     """
-    # The first j count for j at most. Not each for 1: of like components, chance makes the first look too
-    # large and the last too small, so the last takes up what the first does not.
-    total = np.cumsum(parts.mean(axis=0))
-    total -= np.maximum.accumulate((total - np.arange(1, len(total) + 1)).clip(0))
-    taken = np.diff(total, prepend=0).clip(ROUNDING)
-    scale = float(taken @ taken / taken.sum())
-    return Limit(scale * _new_t2(len(parts) - 1, taken.sum() / scale, level), Text("scaled F"))
+    from scipy.special import stdtrit
 
-
-def held_out_q_limit(q: Vector, level: float) -> Limit:
-    """The cube root of a sum of squares is nearly normal, and the odd rows do not move its quartiles."""
-    from scipy.special import ndtri, stdtrit
-
-    low, middle, high = np.quantile(np.cbrt(q), [0.25, 0.5, 0.75], method="normal_unbiased")
-    # Some skew is left, and only the upper side matters.
-    spread = max((high - low) / 2, high - middle) / ndtri(0.75) + ROUNDING * np.cbrt(q.max())
-    value = (middle + stdtrit(QUARTILE_EFFICIENCY * len(q), level) * spread) ** 3
-    return Limit(float(value), Text("robust fit"), float(middle**3))
+    roots = np.cbrt(distances)
+    median, rounding = np.median(roots), ROUNDING * roots.max()
+    deviation = np.median(np.abs(roots - median)) / NORMAL_MAD
+    # Where most rows are alike, as in a table of 0 and 1, there is no robust scale to judge the rest by.
+    if deviation > rounding:
+        roots = roots[roots <= median + HAMPEL_CUTOFF * deviation]
+    spread = roots.std(ddof=1) * np.sqrt(1 + 1 / len(roots)) + rounding
+    value = (roots.mean() + stdtrit(len(roots) - 1, level) * spread) ** 3
+    return Limit(float(value), Text("scaled χ², fitted"), float(roots.mean() ** 3))

@@ -36,6 +36,8 @@ def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) ->
             model, filler=learn_filler(result.values, recipe.missing, recipe, portion(progress, 0, 0.5))
         )
     new = apply(model, table, portion(progress, 0.5, 1))
+    if not len(new.rows) and model.filler:
+        raise InputError(Text("Every row of {table} is over half empty.", table=table.name))
     if not len(new.rows):
         raise InputError(
             Text(

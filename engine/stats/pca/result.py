@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix, Vector
+from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import Notice
 from engine.core.progress import Progress, unwatched
 from engine.core.table import Table
@@ -24,6 +24,8 @@ class Result:
     # The values after the model's transform; the same array where there is none.
     inputs: Matrix
     notices: tuple[Notice, ...] = ()
+    # Which cells of `values` were filled, if any were.
+    gaps: Mask | None = None
     # Scores are worked out when first asked for: all of them would take as much memory as the table.
     _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
 
@@ -48,6 +50,13 @@ class Result:
             self.model, eigenvectors=self.model.eigenvectors.times(lambda known: signs[: known.shape[1]])
         )
         return replace(self, model=model, _scores=unchanged)
+
+    @cached_property
+    def gap_counts(self) -> Indices:
+        """How many cells of each row were filled: (n,)."""
+        return (
+            np.zeros(len(self.rows), np.int32) if self.gaps is None else self.gaps.sum(axis=1, dtype=np.int32)
+        )
 
     @cached_property
     def slots(self) -> Indices:

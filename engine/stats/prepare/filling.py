@@ -4,17 +4,29 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.core.arrays import Mask, Matrix, Vector, blocks, in_parallel
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe
 from engine.stats.prepare.transform import Transform
 
-# The iteration ends when no filled cell moves by this many standard deviations.
+# The iteration ends when no filled cell moves by this many standard deviations,
 TOLERANCE = 1e-7
+# or, once its `quick_rounds` are spent, by this share of the noise that the cell is uncertain by anyway.
+NOISE_TOLERANCE = 1e-4
+MOST_ROUNDS = 2000
 MAX_RANK = 15
+# A higher rank must cut the cross-validation error to this share, or the gain may be chance.
+BETTER = 0.99
+FEWEST_HIDDEN = 20
 # A larger table's filling is learned from a sample of rows, and its rank from a part of that sample.
 SAMPLE_ROWS, SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 5_000, 1_000_000, 500
 TRIAL_ROWS, TRIAL_COLUMNS = 1_500, 200
+# A standardised cell whose variance, given the rest of its row, is below this follows an exact relation.
+EXACT_VARIANCE = 1e-8
+# Where shares, marks out of ten and percentages end.
+CEILINGS = (1.0, 10.0, 100.0)
+# Whole numbers that span no more than this are a rating scale.
+RATING_SPAN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +39,11 @@ class Filler:
     signal: Matrix
     # The variance of the noise, which shrinks weak axes towards the mean.
     noise: float = 1.0
-    # How many rows it was learned from.
+    # How many rows it was learned from, and in how many rounds.
     rows: int = 0
+    rounds: int = 0
+    # The least and greatest possible value of each variable, in original units: (2, p).
+    bounds: Matrix | None = None
     # It is a model of the logarithms, if this takes any, so what it fills in has a logarithm too.
     transform: Transform = field(default_factory=Transform)
 
@@ -42,24 +57,50 @@ class Filler:
         pairs = (self.signal[:, :, None] * self.signal[:, None, :]).reshape(len(self.signal), -1)
 
         def fill_block(rows: slice) -> None:
-            block = values[rows].T
+            block = values[rows].T.copy()
             gaps = np.isnan(block)
-            estimate = self._estimate(self.transform.logged(block), gaps, pairs)
-            filled[rows].T[...] = np.where(gaps, self.transform.unlogged(estimate), block)
+            # Indexing the gaps is several times quicker than np.where over the whole block.
+            cells = np.flatnonzero(gaps)
+            block.ravel()[cells] = self._estimate(self.transform.logged(block), gaps, cells, pairs)
+            filled[rows].T[...] = block
 
         in_parallel(fill_block, blocks(len(values), values.shape[1], at_least=64), progress)
         return filled
 
-    def _estimate(self, block: Matrix, gaps: Mask, pairs: Matrix) -> Matrix:
-        """Solve for the point where filling and projecting a row again changes nothing: (p, n) -> (p, n)."""
-        mean, spread = self.mean[:, None], self.spread[:, None]
+    def _estimate(self, block: Matrix, gaps: Mask, cells: Indices, pairs: Matrix) -> Vector:
+        """Return the expected value of each gap, given the rest of its row. `block` is (p, n)."""
+        variables = cells // block.shape[1]
         if not self.rank:
-            return mean
-        known = np.where(gaps, 0.0, (block - mean) / spread)
+            return self.transform.unlogged(self.mean[variables])
+        known = block - self.mean[:, None]
+        known.ravel()[cells] = 0
         systems = (pairs.T @ ~gaps).reshape(self.rank, self.rank, -1)
         systems[np.diag_indices(self.rank)] += self.noise
-        estimate: Matrix = (self.signal * spread) @ _solve_each(systems, self.signal.T @ known) + mean
-        return estimate
+        exact: Mask | bool = False
+        if self.bounds is not None and self.noise < EXACT_VARIANCE:
+            variances = self.noise * pairs @ np.linalg.inv(systems.T).reshape(len(systems.T), -1).T
+            exact = variances.take(cells) < EXACT_VARIANCE
+        scores = _solve_each(systems, (self.signal.T / self.spread) @ known)
+        offsets = ((self.signal * self.spread[:, None]) @ scores).take(cells)
+        estimate = self.transform.unlogged(offsets + self.mean[variables])
+        if self.bounds is None:
+            return estimate
+        return np.where(exact, estimate, estimate.clip(*self.bounds.take(variables, axis=1)))
+
+
+def possible_range(values: Matrix) -> Matrix:
+    """Return the least and the greatest value that each column seems able to hold: (n, p) -> (2, p).
+
+    A column keeps its sign, and stays within the first of the CEILINGS that holds it. It ends at its observed
+    extreme if it is a rating scale, or if values pile up there, as they do at the end of any scale.
+    """
+    low, high = extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    ceiling = np.array([*CEILINGS, np.inf])[np.searchsorted(CEILINGS, np.maximum(-low, high))]
+    bounds = np.array([np.where(low >= 0, 0, -ceiling), np.where(high <= 0, 0, ceiling)])
+    rating = high - low <= RATING_SPAN
+    rating[rating] = ~(np.floor(narrow := values[:, rating]) < narrow).any(axis=0)
+    piled = np.array([(values == end).sum(axis=0) > 1 for end in extremes])
+    return np.where(rating | piled, extremes, bounds)
 
 
 def _solve_each(systems: Matrix, targets: Matrix) -> Matrix:
@@ -85,17 +126,21 @@ def learn_filler(
     recipe: Recipe,
     progress: Progress = unwatched,
     rank: int | None = None,
-    rounds: int | None = None,
+    rounds: int = MOST_ROUNDS,
 ) -> Filler:
-    """Learn the "mean" or the "iterative" filling. A replicate can fix the rank and cap the rounds."""
+    """Learn the "mean" filling, or else the iterative one. A replicate can fix the rank and cap the rounds."""
     transform = Transform(recipe.log, plus_one=recipe.plus_one)
-    values = transform.logged(values)
-    filler = (
-        mean_filler(values)
-        if rule == "mean"
-        else iterative_filler(values, recipe.seed, progress, rank, rounds)
-    )
-    return replace(filler, transform=transform)
+    random = np.random.default_rng(recipe.seed)
+    if rule != "mean":
+        original = _sample_rows(values, sample_size(values.shape[1]), random)
+        sample = transform.logged(original)
+        rank = _choose_rank(sample, random, portion(progress, 0, 0.6)) if rank is None else rank
+        if (rank := min(rank, len(sample) - 2, sample.shape[1] - 1)) > 0:
+            start = mean_filler(sample).fill(sample)
+            axes = _leading_axes(start, rank)
+            filler = _iterate(sample, start, axes, rounds, TOLERANCE, portion(progress, 0.6, 1))
+            return replace(filler, bounds=possible_range(original), transform=transform)
+    return replace(mean_filler(transform.logged(values)), transform=transform)
 
 
 def mean_filler(values: Matrix) -> Filler:
@@ -111,32 +156,35 @@ def mean_filler(values: Matrix) -> Filler:
     return Filler(mean, np.ones(width), np.empty((width, 0)), rows=count)
 
 
-def iterative_filler(
-    values: Matrix,
-    seed: int,
-    progress: Progress = unwatched,
-    rank: int | None = None,
-    rounds: int | None = None,
-) -> Filler:
-    """Choose a rank by cross-validation, then iterate at that rank until the filled cells settle."""
-    random = np.random.default_rng(seed)
-    sample = _sample_rows(values, sample_size(values.shape[1]), random)
-    if min(len(sample) - 1, sample.shape[1]) < 2:
-        return mean_filler(values)
-    rank = rank or _choose_rank(sample, random, portion(progress, 0, 0.6))
-    rank = min(rank, len(sample) - 2, sample.shape[1] - 1)
-    rounds = rounds or most_rounds(sample.size)
-    start = mean_filler(sample).fill(sample)
-    return _iterate(sample, start, _leading_axes(start, rank), rounds, TOLERANCE, portion(progress, 0.6, 1))
+def simulate_rows(
+    filled: Matrix, gaps: Mask | None, filler: Filler, count: int, random: np.random.Generator
+) -> Matrix:
+    """Draw complete rows like those of a table that was filled at `gaps`: (n, p) -> (count, p).
+
+    They come from probabilistic PCA (Tipping and Bishop, 1999), of which the iterative filling is the mean.
+    """
+    rows = sample_of(len(filled), sample_size(filled.shape[1]), random)
+    seen = np.ones((len(rows), filled.shape[1]), bool) if gaps is None else ~gaps[rows]
+    holed = np.where(seen, filler.transform.logged(filled[rows]), np.nan)
+    model = filler if filler.rank else learn_filler(holed, "iterative", Recipe())
+    if not model.rank:
+        model = replace(model, spread=_standardise(model.fill(holed))[2])
+    # A filled cell has no residual, and each row spends `rank` of its observed cells on its scores.
+    spare = (seen.sum(axis=1) - model.rank).clip(0).mean() / (seen.shape[1] - model.rank)
+    share = (seen.mean(axis=0) * spare / seen.mean()).clip(1 / len(rows))
+    noise = (1 - np.square(model.signal).sum(axis=1)).clip(0) / share
+    standard = random.normal(size=(count, model.rank)) @ model.signal.T
+    standard += np.sqrt(noise) * random.normal(size=standard.shape)
+    return filler.transform.unlogged(model.mean + model.spread * standard)
 
 
 def sample_size(variables: int) -> int:
     return min(SAMPLE_ROWS, max(SAMPLE_CELLS // variables, FEWEST_SAMPLE_ROWS))
 
 
-def most_rounds(cells: int) -> int:
-    """Small tables can afford the many rounds that an exact relation takes to settle."""
-    return int(np.clip(2e6 / cells, 12, 2000))
+def quick_rounds(cells: int) -> int:
+    """Return how many rounds take no noticeable time, and so may be spent on the last digits."""
+    return int(np.clip(2e6 / cells, 12, MOST_ROUNDS))
 
 
 def _sample_rows(values: Matrix, limit: int, random: np.random.Generator) -> Matrix:
@@ -173,8 +221,9 @@ def _iterate(
     """Alternate between fitting the axes to the filled table and filling the table from the axes."""
     count, rank = len(values), axes.shape[1]
     discarded = min(count - 1, values.shape[1]) - rank
-    for done in range(rounds):
-        progress(done / rounds)
+    quick = quick_rounds(values.size)
+    for done in range(1, rounds + 1):
+        progress(done / (done + 10))
         standard, mean, spread = _standardise(filled)
         # The axes move little from round to round, so one power step keeps up with them.
         axes = np.linalg.qr(standard.T @ (standard @ axes))[0]
@@ -183,21 +232,22 @@ def _iterate(
         axes = axes @ turn
         rest = np.einsum("ij,ij->", standard, standard) / count - variances.sum()
         noise = max(float(rest) / discarded, 1e-12)
-        filler = Filler(mean, spread, axes * np.sqrt(np.maximum(variances - noise, 0)), noise, count)
+        filler = Filler(mean, spread, axes * np.sqrt(np.maximum(variances - noise, 0)), noise, count, done)
         previous, filled = filled, filler.fill(values)
-        if (np.abs(filled - previous).max(axis=0) <= tolerance * spread).all():
+        settled = tolerance if done < quick else max(tolerance, NOISE_TOLERANCE * noise**0.5)
+        if (np.abs(filled - previous).max(axis=0) <= settled * spread).all():
             break
     return filler
 
 
 def _choose_rank(values: Matrix, random: np.random.Generator, progress: Progress) -> int:
-    """Hide some known cells, and return the rank that predicts them best."""
+    """Hide some known cells, and return the rank that predicts them best: 0 if none beats the mean."""
     values = _sample_rows(values, TRIAL_ROWS, random)
     if values.shape[1] > TRIAL_COLUMNS:
         values = values[:, random.choice(values.shape[1], TRIAL_COLUMNS, replace=False)]
     highest = min(len(values) - 2, values.shape[1] - 1, MAX_RANK)
-    if highest <= 1:
-        return 1
+    if highest < 1:
+        return 0
     truth = _standardise(mean_filler(values).fill(values))[0]
     # Each fold hides a tenth of the cells. A small table needs several folds to hide enough of them.
     folds = random.integers(10, size=values.shape)
@@ -206,6 +256,7 @@ def _choose_rank(values: Matrix, random: np.random.Generator, progress: Progress
         hidden = (folds == fold) & ~np.isnan(values)
         holed = np.asfortranarray(np.where(hidden | np.isnan(values), np.nan, truth))
         trials.append((hidden, holed, mean_filler(holed).fill(holed)))
+    by_mean = sum(float(np.square(filled - truth)[hidden].sum()) for hidden, _, filled in trials)
     best, least = 1, np.inf
     for rank in range(1, highest + 1):
         error = 0.0
@@ -214,8 +265,10 @@ def _choose_rank(values: Matrix, random: np.random.Generator, progress: Progress
             filled[...] = _iterate(holed, filled, _leading_axes(filled, rank), 4, 1e-3, step).fill(holed)
             error += float(np.square(filled - truth)[hidden].sum())
         # A further axis has to earn its place, and two in a row that do not end the search.
-        if error < 0.99 * least:
+        if error < BETTER * least:
             best, least = rank, error
         elif rank >= best + 2:
             break
-    return best
+    # A few hidden cells can miss a relation by chance, so the mean has to win on more.
+    is_evidence = sum(np.count_nonzero(hidden) for hidden, _, _ in trials) >= FEWEST_HIDDEN
+    return 0 if is_evidence and least >= BETTER * by_mean else best

@@ -11,7 +11,7 @@ from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Guess, NumberColumn, Table, as_matrix, is_constant
 from engine.core.text import Plural, Text, listing
-from engine.stats.prepare.filling import Filler, learn_filler
+from engine.stats.prepare.filling import MOST_ROUNDS, Filler, learn_filler
 from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
 from engine.stats.prepare.scaling import transform_for
 from engine.stats.prepare.transform import Transform
@@ -48,6 +48,8 @@ class Prepared:
     moments: Moments
     # None where incomplete rows are left out.
     filler: Filler | None
+    # Which cells were filled, (n, p), if any were.
+    gaps: Mask | None
     notices: tuple[Notice, ...]
 
 
@@ -84,13 +86,13 @@ def prepare_variables(
     if not keep.all():
         variables, values = list(compress(variables, keep)), values.T[keep].T
 
-    transform, filler = transform_for(recipe), None
+    transform, filler, gaps = transform_for(recipe), None, None
     transform.check_columns(values, variables)
     if rule != "drop":
-        gaps = int(np.count_nonzero(np.isnan(values)))
+        gaps = np.isnan(values)
         filler = learn_filler(values, rule, recipe, portion(progress, 0, 0.4))
         values = filler.fill(values, portion(progress, 0.4, 0.9))
-        notices.insert(0, _filling_notice(filler, gaps, len(rows), recipe))
+        notices.insert(0, _filling_notice(filler, int(np.count_nonzero(gaps)), len(rows), recipe))
     transform.check_rows(values, rows)
     inputs = transform(values)
     untouched = inputs is values and filler is None
@@ -102,7 +104,7 @@ def prepare_variables(
         raise too_large()
     if moments.constant.all():
         raise InputError(Text("After scaling each row, all the rows are the same."))
-    return Prepared(tuple(variables), rows, values, transform, inputs, moments, filler, tuple(notices))
+    return Prepared(tuple(variables), rows, values, transform, inputs, moments, filler, gaps, tuple(notices))
 
 
 def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
@@ -112,6 +114,16 @@ def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
         if column.missing:
             gaps += np.isnan(column.values)
     return gaps
+
+
+def can_fill(gaps: Indices, variables: int) -> Mask:
+    """Say which rows are at most half empty. Any other would be more estimate than measurement."""
+    return 2 * gaps <= variables
+
+
+def half_empty_notice(count: int) -> Notice:
+    what = Plural("{n:,} row over half empty left out", "{n:,} rows over half empty left out", count)
+    return Notice(what, Text("most of such a row would be estimated, not measured."))
 
 
 def _choose_rows(
@@ -124,13 +136,19 @@ def _choose_rows(
     counts = (int(np.count_nonzero(mask)) for mask in (wanted, observed, complete))
     wanted_count, observed_count, complete_count = counts
     rule = recipe.missing
-    if complete_count == observed_count:
-        rule = "drop"
-    elif rule == "auto":
+    if rule == "auto":
         rule = "drop" if complete_count >= ENOUGH_COMPLETE_ROWS * observed_count else "iterative"
+    fillable = wanted & can_fill(gaps, len(variables))
+    fillable_count = int(np.count_nonzero(fillable))
 
     notices = []
-    fill = Remedy(Text("Fill them"), recipe={"missing": "iterative"})
+    fill = (
+        Remedy(Text("Fill them"), recipe={"missing": "iterative"})
+        if fillable_count > complete_count
+        else None
+    )
+    if rule != "drop" and observed_count > fillable_count:
+        notices.append(half_empty_notice(observed_count - fillable_count))
     if rule == "drop" and (dropped := observed_count - complete_count):
         what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", dropped)
         names = listing([column.name for column in variables if column.missing])
@@ -145,12 +163,14 @@ def _choose_rows(
         what = Plural("{n:,} row excluded", "{n:,} rows excluded", excluded)
         notices.insert(0, Notice(what, Text("the fit was made without them, as you asked."), restore))
 
-    rows = np.flatnonzero(complete if rule == "drop" else observed)
+    rows = np.flatnonzero(complete if rule == "drop" else fillable)
+    if fillable_count < 2 <= observed_count:
+        raise InputError(Text("Fewer than two rows have half of the variables: use fewer variables."))
     if len(rows) < 2 <= observed_count:
         raise InputError(Text("Fewer than two rows are complete: fill the missing cells instead."), fill)
     if len(rows) < 2:
         raise InputError(Text("Fewer than two rows with values are left."), restore if excluded else None)
-    return rows, rule, notices
+    return rows, rule if fill else "drop", notices
 
 
 def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> list[Notice]:
@@ -165,8 +185,16 @@ def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> 
 
 
 def _filling_notice(filler: Filler, gaps: int, rows: int, recipe: Recipe) -> Notice:
-    if not filler.rank:
+    if recipe.missing == "mean":
         why = Text("each holds the mean of its column, which weakens correlations.")
+    elif not filler.rank:
+        why = Text("each holds the mean of its column, since the rest of its row predicts it no better.")
+    elif filler.rounds == MOST_ROUNDS:
+        why = Text(
+            "regularised iterative PCA of rank {rank} had not converged after {n:,} rounds, so they are rough.",
+            rank=filler.rank,
+            n=MOST_ROUNDS,
+        )
     elif filler.rows < rows:
         why = Text(
             "each is estimated from the rest of its row by regularised iterative PCA of rank {rank}, "

@@ -52,7 +52,7 @@ class Preparation:
 
 def _learn_filler(study: Study, values: Matrix, progress: Progress, logged: bool = False) -> Filler | None:
     whole, recipe = study.prepared.filler, study.recipe.changed(log=False) if logged else study.recipe
-    return whole and learn_filler(values, "iterative" if whole.rank else "mean", recipe, progress)
+    return whole and learn_filler(values, recipe.missing, recipe, progress)
 
 
 def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
