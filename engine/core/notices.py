@@ -47,6 +47,8 @@ class Notice:
     about: tuple[CellRef, ...] = ()
     # An urgent notice doubts the whole analysis, and is listed first.
     urgent: bool = False
+    # Whether a project keeps it, if it is among a table's findings.
+    saved: bool = True
 
     def __str__(self) -> str:
         return tr("{what}: {why}", what=self.what, why=self.why)

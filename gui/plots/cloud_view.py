@@ -14,7 +14,7 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box
 from engine.present.charts.picking import nearest
 from gui.plots.canvas import Plot
-from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines
+from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines, draw_rings
 from gui.plots.legend import Legend
 from gui.plots.paint import (
     RIGHT,
@@ -148,6 +148,7 @@ class CloudView(Plot[Cloud]):
         draw_outlines(painter, frame, self.chart, under=True)
         points.draw(painter)
         draw_outlines(painter, frame, self.chart, under=False)
+        draw_rings(painter, frame, self.chart, self.camera)
         draw_guests(painter, frame, self.chart, self.camera)
         for overlay in self.overlays:
             painter.save()

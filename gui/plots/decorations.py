@@ -26,6 +26,7 @@ FURTHEST = 50_000
 MOST_FILLED = 12
 # Half the side of the square round an arrow's head.
 HEAD = 4
+RING, MOST_RINGS = 7, 300
 
 
 def limit_pen(dotted: bool = False) -> QPen:
@@ -76,6 +77,24 @@ def draw_guests(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -
         draw_markers(
             painter, x, y, np.zeros(len(x), np.int64), [guest_marker(which, 8 if len(x) < 300 else 5)]
         )
+
+
+def draw_ring(painter: QPainter, centre: QPointF) -> None:
+    ink = pen(theme().text, 1.1)
+    ink.setDashPattern([2, 2.2])
+    painter.setPen(ink)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(centre, RING, RING)
+
+
+def draw_rings(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:
+    """Of too many to tell apart, those furthest from the centre are drawn; zooming in brings the rest."""
+    flat = camera.flatten(cloud.points.take(cloud.ringed, axis=1))
+    flat = flat[:, in_box(flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]]))]
+    if flat.shape[1] > MOST_RINGS:
+        flat = flat[:, np.argpartition(-np.square(flat).sum(axis=0), MOST_RINGS)[:MOST_RINGS]]
+    for centre in zip(*frame.to_pixels(*flat), strict=True):
+        draw_ring(painter, QPointF(*centre))
 
 
 def draw_arrows(

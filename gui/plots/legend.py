@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.core.text import number, shorten, tr
 from engine.present.charts.cloud import Cloud
-from gui.plots.decorations import guest_marker, limit_pen
+from gui.plots.decorations import draw_ring, guest_marker, limit_pen
 from gui.plots.markers import SHAPES
 from gui.plots.paint import RIGHT, draw_arrow, draw_text, pen
 from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours, shape_marker
@@ -31,6 +31,8 @@ def _stroke(kind: str, painter: QPainter, centre: QPointF) -> None:
     half = QPointF(8, 0)
     if kind == "arrow":
         draw_arrow(painter, centre - half, centre + half, theme().accent)
+    elif kind == "ring":
+        draw_ring(painter, centre)
     elif kind == "outline":
         painter.setPen(pen(theme().muted, 1.3))
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -18,7 +18,7 @@ from engine.present.charts.outlines import Outline
 # Gives the names and values that identify a row of a table.
 Describe = Callable[[int], Sequence[tuple[str, str]]]
 # An entry of the legend: how its sample is drawn, and its text.
-Key = tuple[Literal["outline", "dashed", "dotted", "arrow"], str]
+Key = tuple[Literal["outline", "dashed", "dotted", "arrow", "ring"], str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +77,8 @@ class Cloud(Chart):
     outlines: Sequence[Outline] = ()
     thresholds: Sequence[Threshold] = ()
     guests: Sequence[Guests] = ()
+    # The indices of points that get a ring, which a key explains.
+    ringed: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     keys: Sequence[Key] = ()
 
     def __len__(self) -> int:

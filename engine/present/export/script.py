@@ -39,7 +39,7 @@ def possible_range(x):
     return np.where(rating | piled, ends, [np.where(low >= 0, 0, -ceiling), np.where(high <= 0, 0, ceiling)])
 
 
-def iterative_filling(learn_from, rank, rounds, bounds):
+def iterative_filling(learn_from, bounds, rank, rounds):
     """Regularised iterative PCA (Josse and Husson, 2012). Returns a function that fills rows."""
 
     def fill(rows, bounded=True):
@@ -48,7 +48,8 @@ def iterative_filling(learn_from, rank, rounds, bounds):
         targets = np.where(seen, (rows - mean) / sd, 0) @ signal
         estimate = mean + sd * (np.linalg.solve(systems, targets[..., None])[..., 0] @ signal.T)
         if bounded:  # only an exact relation may leave the possible range
-            variance = noise * np.einsum("pi,nij,pj->np", signal, np.linalg.inv(systems), signal, optimize=True)
+            inverses = np.linalg.inv(systems)
+            variance = noise * np.einsum("pi,nij,pj->np", signal, inverses, signal, optimize=True)
             exact = np.maximum(variance, noise) < {filling.EXACT_VARIANCE}
             estimate = np.where(exact, estimate, estimate.clip(*bounds))
         return np.where(seen, rows, estimate)
@@ -242,7 +243,7 @@ def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) ->
     return [
         *lines,
         "# Eigenlab chose the rank by cross-validation, and iterated until the filled cells settled.",
-        f"fill = iterative_filling(known.to_numpy(), rank={filler.rank}, rounds={filler.rounds}, bounds=bounds)",
+        f"fill = iterative_filling(known.to_numpy(), bounds, rank={filler.rank}, rounds={filler.rounds})",
         "values = pd.DataFrame(fill(values.to_numpy()), values.index, values.columns)",
     ]
 

@@ -14,6 +14,8 @@ from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.result import Result
 
 USUAL_ARROWS, ALL_ARROWS_UP_TO = 6, 10
+# A row with this share of its cells filled is marked, since its place is in good part an estimate.
+HEAVILY_FILLED = 0.25
 
 
 def arrow_count(model: Model | None, wanted: int | None) -> int:
@@ -57,11 +59,15 @@ def score_cloud(
     model = result.model
     points = at_least_flat(np.array(result.score_columns(components, progress)))
     titles = [*map(model.axis_title, components), ""][: len(points)]
+    filled = np.flatnonzero(result.gap_counts >= HEAVILY_FILLED * len(model.features))
+    key = tr("{share:.0%} or more of the row filled in", share=HEAVILY_FILLED)
     return Cloud(
         points,
         result.rows,
         titles,
         colouring,
+        ringed=filled,
+        keys=[("ring", key)] if len(filled) else [],
         equal_aspect=len(components) > 1,
         note=variance_note(model, components),
     )

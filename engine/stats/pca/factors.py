@@ -63,7 +63,7 @@ class Adequacy:
 
 
 def adequacy(result: Result) -> Adequacy:
-    """Kaiser and Rice (1974), Educational and Psychological Measurement 34; Bartlett (1951), Biometrika 38."""
+    """Kaiser and Rice (1974), Educ. Psychol. Meas. 34; Bartlett (1951), Biometrika 38."""
     from scipy.special import chdtrc
 
     model = result.model

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Vector
+from engine.core.arrays import Matrix, Vector
 from engine.core.text import Text
 from engine.stats.pca.model import Model
 
 # Hampel's identifier: a value this many robust standard deviations above the median is left out of a limit.
-HAMPEL_CUTOFF = 4.0
+HAMPEL_CUTOFF = 5.0
 # The median absolute deviation of a normal variable, in standard deviations.
 NORMAL_MAD = 0.6745
 # Rows that differ by less than this share differ by rounding error.
@@ -64,21 +64,33 @@ def q_limit(model: Model, level: float) -> Limit | None:
     return Limit(float(first * base ** (1 / power) * dropped[0]), Text("Jackson–Mudholkar"))
 
 
-def fitted_limit(distances: Vector, level: float) -> Limit:
-    """Fit a scaled χ² to some rows' T² or Q, and return its prediction limit for one more row.
+def cube_root_moments(distances: Matrix) -> tuple[Matrix, Matrix]:
+    """Fit a scaled χ² by its moments, and return the mean and deviation of its nearly normal cube root.
 
-    Its cube root is nearly normal (Wilson and Hilferty, 1931), so the limit is Student's on that scale:
-    Krishnamoorthy, Mathew and Mukherjee (2008), Technometrics 50. Gross outliers would mask themselves by
-    raising it, so Hampel's identifier sets them aside first: Davies and Gather (1993), JASA 88.
+    (..., n) -> two of (..., 1). Nomikos and MacGregor (1995), Technometrics 37; Wilson and Hilferty (1931),
+    Proceedings of the National Academy of Sciences 17.
+    """
+    mean = distances.mean(axis=-1, keepdims=True)
+    # 2 / (9 h), for h degrees of freedom. A sum of squares has at least one.
+    variance = (distances / np.where(mean > 0, mean, 1)).var(axis=-1, ddof=1, keepdims=True).clip(0, 2) / 9
+    return np.cbrt(mean) * (1 - variance), np.cbrt(mean) * np.sqrt(variance)
+
+
+def fitted_limit(distances: Vector, level: float) -> Limit:
+    """Return the prediction limit for one more row of a scaled χ² fitted to some rows' T² or Q.
+
+    It is Student's, on the cube roots: Krishnamoorthy, Mathew and Mukherjee (2008), Technometrics 50. Gross
+    outliers would mask themselves by raising it, so Hampel's identifier sets them aside first: Davies and
+    Gather (1993), Journal of the American Statistical Association 88.
     """
     from scipy.special import stdtrit
 
     roots = np.cbrt(distances)
     median, rounding = np.median(roots), ROUNDING * roots.max()
-    deviation = np.median(np.abs(roots - median)) / NORMAL_MAD
+    robust_deviation = np.median(np.abs(roots - median)) / NORMAL_MAD
     # Where most rows are alike, as in a table of 0 and 1, there is no robust scale to judge the rest by.
-    if deviation > rounding:
-        roots = roots[roots <= median + HAMPEL_CUTOFF * deviation]
-    spread = roots.std(ddof=1) * np.sqrt(1 + 1 / len(roots)) + rounding
-    value = (roots.mean() + stdtrit(len(roots) - 1, level) * spread) ** 3
-    return Limit(float(value), Text("scaled χ², fitted"), float(roots.mean() ** 3))
+    if robust_deviation > rounding:
+        distances = distances[roots <= median + HAMPEL_CUTOFF * robust_deviation]
+    (mean,), (deviation,) = cube_root_moments(distances)
+    margin = stdtrit(len(distances) - 1, level) * deviation * np.sqrt(1 + 1 / len(distances))
+    return Limit(float((mean + margin + rounding) ** 3), Text("fitted χ²"), float(mean**3))

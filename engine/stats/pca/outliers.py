@@ -15,17 +15,17 @@ from engine.core.reshaping import with_rows
 from engine.core.text import Text
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.held_out import FEWEST_ROWS, can_hold_out, held_out, parts_of
-from engine.stats.pca.limits import Limit, fitted_limit, q_limit, score_variances, t2_limit
+from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_limit, score_variances, t2_limit
 from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import simulate_rows
 
 # With this many rows for each variable, a new row lies hardly further from the model than a fitted one.
 AMPLE_ROWS = 25
-# Cross-validation for the limits of new rows stops at this many rows, or once it has refitted this many cells.
+# Cross-validation for the limits of new rows stops at this many rows, or this many refitted cells.
 FOLDS, ENOUGH_ROWS, MOST_REFITTED_CELLS = 10, 1000, 8_000_000
 # Rows with gaps are compared with this many simulated rows, within this many cells, for each number of gaps.
-SIMULATED_ROWS, FEWEST_SIMULATED_ROWS, SIMULATED_CELLS, GAP_CLASSES = 2000, 30, 100_000, 20
+SIMULATED_ROWS, FEWEST_SIMULATED_ROWS, SIMULATED_CELLS, GAP_CLASSES = 2000, 40, 100_000, 20
 
 # Every view asks for the same distances, at any level.
 _known = WeakKeyDictionary[Result, Matrix]()
@@ -129,7 +129,7 @@ def new_limits(
 
 
 def _judged(result: Result, placed: Result, progress: Progress) -> Matrix:
-    """Return the T² and Q that rows are held against the limits by: (2, n). `placed` may be the fit itself."""
+    """Return the T² and Q that are held against the limits: (2, n). `placed` may be the fit itself."""
     if placed not in _known:
         step, alone = portion(progress, 0, 0.5), placed is result and is_judged_held_out(result.model)
         found = held_out(result, step)[::2] if alone else _measured(placed.model, placed.inputs, step)
@@ -164,8 +164,8 @@ def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Pro
 
     Filling changes both distributions, by how much is missing: Nelson, MacGregor and Taylor (2006),
     Chemometrics and Intelligent Laboratory Systems 80. A parametric bootstrap (Efron and Tibshirani, 1993)
-    measures that: simulated rows are measured complete, then with the same gaps, filled. The two are matched
-    by the mean and deviation of their cube roots, on which scale a scaled χ² is nearly normal.
+    measures that: simulated rows are measured complete, then with the same gaps, filled. A scaled χ² is
+    fitted to each, and their quantiles are matched.
     """
     model, counts, found = placed.model, placed.gap_counts, found.copy()
     if placed.gaps is None or model.filler is None or model.count < FEWEST_ROWS:
@@ -174,18 +174,16 @@ def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Pro
     size = int(np.clip(SIMULATED_CELLS // len(model.features), FEWEST_SIMULATED_ROWS, SIMULATED_ROWS))
     complete = simulate_rows(result.values, result.gaps, model.filler, size, random)
 
-    def moments(values: Matrix) -> tuple[Matrix, Matrix]:
-        roots = np.cbrt(_measured(model, model.transform(values)))
-        return roots.mean(axis=1, keepdims=True), roots.std(axis=1, keepdims=True)
-
-    mean, deviation = moments(complete)
+    mean, deviation = cube_root_moments(_measured(model, model.transform(complete)))
     # The first class is the complete rows. A narrow table has one for each number of gaps.
     classes = np.digitize(counts, np.linspace(counts[counts > 0].min(), counts.max() + 1, GAP_CLASSES + 1))
     for number in np.flatnonzero(np.bincount(classes)[1:]) + 1:
         progress(number / GAP_CLASSES)
         rows = np.flatnonzero(classes == number)
         holed = np.where(placed.gaps[random.choice(rows, size)], np.nan, complete)
-        own_mean, own_deviation = moments(model.filler.fill(holed))
+        own_mean, own_deviation = cube_root_moments(
+            _measured(model, model.transform(model.filler.fill(holed)))
+        )
         slope = deviation / np.where(own_deviation > 0, own_deviation, np.inf)
         found[:, rows] = (mean + slope * (np.cbrt(found[:, rows]) - own_mean)).clip(0) ** 3
     return found

@@ -128,7 +128,7 @@ def learn_filler(
     rank: int | None = None,
     rounds: int = MOST_ROUNDS,
 ) -> Filler:
-    """Learn the "mean" filling, or else the iterative one. A replicate can fix the rank and cap the rounds."""
+    """Learn the "mean" or else the iterative filling. A replicate can fix the rank and cap the rounds."""
     transform = Transform(recipe.log, plus_one=recipe.plus_one)
     random = np.random.default_rng(recipe.seed)
     if rule != "mean":

@@ -116,6 +116,14 @@ def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
     return gaps
 
 
+def rule_for(recipe: Recipe, gaps: Indices, variables: int) -> str:
+    """Return the rule for missing cells, with "auto" settled by how many variables each row lacks."""
+    if recipe.missing != "auto":
+        return recipe.missing
+    enough = ENOUGH_COMPLETE_ROWS * np.count_nonzero(gaps < variables)
+    return "drop" if np.count_nonzero(gaps == 0) >= enough else "iterative"
+
+
 def can_fill(gaps: Indices, variables: int) -> Mask:
     """Say which rows are at most half empty. Any other would be more estimate than measurement."""
     return 2 * gaps <= variables
@@ -135,9 +143,7 @@ def _choose_rows(
     complete, observed = wanted & (gaps == 0), wanted & (gaps < len(variables))
     counts = (int(np.count_nonzero(mask)) for mask in (wanted, observed, complete))
     wanted_count, observed_count, complete_count = counts
-    rule = recipe.missing
-    if rule == "auto":
-        rule = "drop" if complete_count >= ENOUGH_COMPLETE_ROWS * observed_count else "iterative"
+    rule = rule_for(recipe, gaps[wanted], len(variables))
     fillable = wanted & can_fill(gaps, len(variables))
     fillable_count = int(np.count_nonzero(fillable))
 
@@ -191,7 +197,7 @@ def _filling_notice(filler: Filler, gaps: int, rows: int, recipe: Recipe) -> Not
         why = Text("each holds the mean of its column, since the rest of its row predicts it no better.")
     elif filler.rounds == MOST_ROUNDS:
         why = Text(
-            "regularised iterative PCA of rank {rank} had not converged after {n:,} rounds, so they are rough.",
+            "regularised iterative PCA of rank {rank} did not converge in {n:,} rounds, so they are rough.",
             rank=filler.rank,
             n=MOST_ROUNDS,
         )

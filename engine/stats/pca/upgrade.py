@@ -1,0 +1,65 @@
+"""Telling the user when a project of format 1 gets other scores than it did when it was saved."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core.arrays import Indices
+from engine.core.notices import InputError, Notice
+from engine.core.table import NumberColumn
+from engine.core.text import Text
+from engine.io.project.file import Project
+from engine.stats.pca.analysis import analyse, matching_columns
+from engine.stats.pca.new_rows import place
+from engine.stats.pca.result import Result
+from engine.stats.prepare.filling import quick_rounds
+from engine.stats.prepare.prepared import can_fill, count_gaps, rule_for
+
+HALF_EMPTY = Text("rows that are over half empty are left out, and were filled before.")
+BOUNDED = Text("filled cells stay within the values that their column can hold, and did not before.")
+BY_MEAN = Text("gaps are filled with the mean, since the rest of a row predicts them no better.")
+CONVERGED = Text("the filling runs until it converges, and stopped early before.")
+
+
+def with_upgrade_notice(project: Project) -> Project:
+    table = project.table
+    if project.format > 1 or table is None:
+        return project
+    columns = (*table.columns, *(project.new_rows.columns if project.new_rows else ()))
+    if not any(isinstance(column, NumberColumn) and column.missing for column in columns):
+        return project
+    why = None
+    # An analysis that fails says so itself.
+    with suppress(InputError):
+        result, recipe = analyse(table, project.recipe), project.recipe
+        gaps = count_gaps(matching_columns(result.model, table), len(table))[
+            ~recipe.excluded.mask(table.row_ids)
+        ]
+        if (rule := rule_for(recipe, gaps, len(result.model.features))) != "drop":
+            why = _difference(result, gaps, rule)
+        if not why and project.new_rows and (new := place(result, recipe, project.new_rows)).model.filler:
+            why = _difference(
+                new, count_gaps(matching_columns(new.model, new.table), len(new.table)), recipe.missing
+            )
+    if why is None:
+        return project
+    notice = Notice(
+        Text("The numbers have changed since this project was saved"), why, urgent=True, saved=False
+    )
+    return replace(project, table=replace(table, findings=(notice, *table.findings)))
+
+
+def _difference(placed: Result, gaps: Indices, rule: str) -> Text | None:
+    """Return the first way in which Eigenlab 0.2 would have filled these rows differently."""
+    filler, size = placed.model.filler, len(placed.model.features)
+    if (~can_fill(gaps, size) & (gaps < size)).any():
+        return HALF_EMPTY
+    if filler is None or placed.gaps is None or rule == "mean":
+        return None
+    if not filler.rank:
+        return BY_MEAN if min(filler.rows - 1, size) > 1 else None
+    if filler.rounds > quick_rounds(filler.rows * size):
+        return CONVERGED
+    unbounded = replace(filler, bounds=None).fill(np.where(placed.gaps, np.nan, placed.values))
+    return None if np.allclose(unbounded, placed.values, rtol=1e-9, atol=0) else BOUNDED
