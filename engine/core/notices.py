@@ -47,7 +47,7 @@ class Notice:
     about: tuple[CellRef, ...] = ()
     # An urgent notice doubts the whole analysis, and is listed first.
     urgent: bool = False
-    # Whether a project keeps it, if it is among a table's findings.
+    # Whether a project keeps it, if it is among a table's notices of reading.
     saved: bool = True
 
     def __str__(self) -> str:

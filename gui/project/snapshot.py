@@ -9,6 +9,7 @@ import msgspec
 from engine.core.progress import Progress, portion
 from engine.io.project.archive import DamageError, require
 from engine.io.project.file import Project, damaged, open_project, save_project
+from engine.stats.pca.upgrade import with_upgrade_notice
 from gui.state import State, ViewSettings
 from gui.workspace import Opened, fitted
 
@@ -37,7 +38,7 @@ def save(state: State | None, page: str, pages: dict[str, Any], path: Path, prog
 
 
 def load(path: Path, progress: Progress) -> tuple[Opened | None, SavedUiState]:
-    project = open_project(path, portion(progress, 0, 0.6))
+    project = with_upgrade_notice(open_project(path, portion(progress, 0, 0.6)))
     try:
         ui = msgspec.convert(project.window, SavedUiState, str_keys=True)
         view = ui.view

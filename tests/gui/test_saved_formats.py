@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose
 from engine.io.project.file import open_project
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.supplementary import supplementary_variables
+from engine.stats.pca.upgrade import with_upgrade_notice
 from gui.pages import PAGES
-from tests.support import ROOT
+from tests.support import ROOT, analyze
 
 FIXTURES = ROOT / "tests" / "fixtures"
 RELEASED = json.loads((FIXTURES / "format-1-numbers.json").read_text("utf-8"))
@@ -74,14 +75,26 @@ def test_every_cell_and_setting_of_format_1_survives_opening_and_saving(app, tmp
     } == {}
 
 
-@pytest.mark.parametrize("name", RELEASED)
+@pytest.mark.parametrize("name", [name for name in RELEASED if name != "format-1-gaps"])
 def test_format_1_gives_the_released_numbers(name):
     project, released = open_project(FIXTURES / f"{name}.eigenlab"), RELEASED[name]
+    assert with_upgrade_notice(project) is project
     result = analyse(project.table, project.recipe)
     assert (list(result.model.features), len(result.rows)) == (released["features"], released["rows_used"])
     assert_allclose(result.model.eigenvalues, released["eigenvalues"], rtol=1e-9)
     weights = result.model.weights_of(range(result.model.kept))
     assert_allclose(weights, np.transpose(released["weights"]), atol=1e-9)
+
+
+def test_a_project_whose_numbers_change_says_so_until_it_is_saved_again(app, tmp_path):
+    path, again = FIXTURES / "format-1-gaps.eigenlab", tmp_path / "again.eigenlab"
+    app.waits_for_background = False
+    app.open(path)
+    assert "The numbers have changed since this project was saved" in str(app.result.notices[0])
+    assert "The numbers have changed" in analyze(path)
+    app.window.project.save_to(again)
+    app.settle()
+    assert "The numbers have changed" not in analyze(again)
 
 
 @pytest.mark.parametrize(

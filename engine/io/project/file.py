@@ -39,6 +39,8 @@ class Project:
     window: Mapping[str, Any] = field(default_factory=dict)
     # Another table, whose rows are placed on the model.
     new_rows: Table | None = None
+    # That of the file it was opened from.
+    format: int = FORMAT
 
 
 @dataclass(frozen=True)
@@ -138,4 +140,4 @@ def _read(archive: ZipFile, progress: Progress, content: Json) -> Project:
     table = read_table(archive, manifest.table, progress)
     selection = read_array(archive, "selection.npy", "|u1", (len(table),)) != 0
     new = read_table(archive, manifest.new_rows, unwatched, NEW_ROWS) if manifest.new_rows else None
-    return Project(table, recipe, selection, manifest.window, new)
+    return Project(table, recipe, selection, manifest.window, new, manifest.format)

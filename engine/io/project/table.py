@@ -91,7 +91,7 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         )
         for c in table.columns
     ]
-    notices = list(map(_notice_entry, table.read_notices))
+    notices = [_notice_entry(notice) for notice in table.read_notices if notice.saved]
     work = _write_edits(archive, table.edit_log, folder)
     if count := len(blanked := table.blanked):
         cells = [blanked.column_ids, blanked.row_ids, blanked.texts.codes]

@@ -47,7 +47,7 @@ def with_upgrade_notice(project: Project) -> Project:
     notice = Notice(
         Text("The numbers have changed since this project was saved"), why, urgent=True, saved=False
     )
-    return replace(project, table=replace(table, findings=(notice, *table.findings)))
+    return replace(project, table=replace(table, read_notices=(notice, *table.read_notices)))
 
 
 def _difference(placed: Result, gaps: Indices, rule: str) -> Text | None:

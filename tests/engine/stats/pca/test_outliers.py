@@ -10,9 +10,9 @@ from engine.present.export.interpretation import Inquiry
 from engine.present.pca.scenes import Biplot, Company, biplot
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.held_out import held_out
-from engine.stats.pca.limits import q_limit, t2_limit
+from engine.stats.pca.limits import fitted_limit, q_limit, t2_limit
 from engine.stats.pca.outliers import contributions, distances, new_distances
-from tests.support import correlated, table_of
+from tests.support import correlated, table_of, with_gaps
 
 
 @pytest.mark.parametrize("ddof", [0, 1])
@@ -57,7 +57,7 @@ def test_the_parts_add_up_and_name_the_variable_that_was_mistyped():
     values = correlated(200, 8, noise=0.1)
     values[17, 5] += 3 * values[:, 5].std()
     result = analyse(table_of(values), Recipe(components=2))
-    found, (t2, q) = distances(result, 0.95), contributions(result, np.array([17]))
+    found, (t2, q) = distances(result, 0.95), contributions(result, result, np.array([17]))
     assert_allclose([t2.sum(), q.sum()], [found.t2[17], found.q[17]])
     assert found.worst(1).tolist() == [17] and q.argmax() == 5
     causes = dict(FIGURES["outlier_causes"].make(Inquiry(result, Recipe())).columns)
@@ -151,7 +151,7 @@ def test_in_a_wide_table_the_planted_rows_come_first_and_their_parts_add_up():
     values[7] += 1.5 * np.random.default_rng(2).normal(size=800)
     values[30, :40] += 8
     result = analyse(table_of(values), Recipe())
-    found, (t2, q) = distances(result, 0.95), contributions(result, np.array([30]))
+    found, (t2, q) = distances(result, 0.95), contributions(result, result, np.array([30]))
     assert sorted(found.worst(2)) == [7, 30]
     assert_allclose([t2.sum(), q.sum()], [found.t2[30], found.q[30]])
     assert np.argsort(-q)[:20].max() < 40
@@ -170,3 +170,33 @@ def test_the_tables_of_a_wide_fit_keep_the_textbook_figures_beside_those_that_ar
 def test_rows_that_are_all_alike_are_not_odd(values):
     found = distances(analyse(table_of(values), Recipe(components=2)), 0.95)
     assert np.isfinite([*found.t2, *found.q]).all() and not found.beyond.any()
+
+
+@pytest.mark.parametrize(
+    ("rank", "rule", "share"),
+    [(0, "iterative", 0.2), (3, "iterative", 0.45), (3, "mean", 0.1), (3, "mean", 0.45)],
+)
+def test_with_gaps_the_limits_hold_for_complete_and_filled_rows_whether_fitted_or_new(rank, rule, share):
+    complete, recipe = correlated(8000, 10, rank, noise=0.5), Recipe(missing=rule)
+    values = with_gaps(complete, share, np.random.default_rng(1))
+    values[::4] = complete[::4]
+    result = analyse(table_of(values[:4000]), recipe)
+    new = apply(result.model, table_of(values[4000:]))
+    for placed, found in (result, distances(result, 0.95)), (new, new_distances(result, recipe, new, 0.95)):
+        for rows in placed.gap_counts == 0, placed.gap_counts > 0:
+            assert_allclose([found.beyond_t2[rows].mean(), found.beyond_q[rows].mean()], 0.05, atol=0.025)
+
+
+def test_an_odd_row_with_gaps_is_still_found_and_its_parts_add_up():
+    values = with_gaps(correlated(300, 10), 0.2, np.random.default_rng(0))
+    values[0] = correlated(300, 10)[0] + [5, *[0] * 6, *[np.nan] * 3]
+    result = analyse(table_of(values), Recipe(components=2))
+    found, (t2, q) = distances(result, 0.95), contributions(result, result, np.array([0]))
+    assert found.worst(1).tolist() == [0] and q.argmax() == 0
+    assert_allclose([t2.sum(), q.sum()], [found.t2[0], found.q[0]])
+
+
+def test_a_fitted_limit_is_the_quantile_of_a_scaled_chi_square_whatever_the_gross_outliers():
+    sample = 3 * np.random.default_rng(0).chisquare(4, 20_000)
+    sample[:400] = 1e4
+    assert fitted_limit(sample, 0.95).value == pytest.approx(3 * stats.chi2.ppf(0.95, 4), rel=0.02)
