@@ -14,7 +14,15 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box
 from engine.present.charts.picking import nearest
 from gui.plots.canvas import Plot
-from gui.plots.decorations import Caption, PointLabels, arrow_heads, draw_arrows, draw_guests, draw_outlines, draw_rings
+from gui.plots.decorations import (
+    Caption,
+    PointLabels,
+    arrow_heads,
+    draw_arrows,
+    draw_guests,
+    draw_outlines,
+    draw_rings,
+)
 from gui.plots.legend import Legend
 from gui.plots.paint import (
     RIGHT,

@@ -126,7 +126,7 @@ def saturating():
 
 @pytest.mark.parametrize("log", [False, True])
 def test_filled_cells_stay_possible_in_fitted_rows_new_rows_and_the_script(log, tmp_path, monkeypatch):
-    values = saturating() + [0, 0, 0, 20, 20, 20]
+    values = saturating() + np.repeat([0, 20], 3)
     recipe = Recipe(missing="iterative", log=log)
     result = analyse(table_of(values), recipe)
     for placed in result, apply(result.model, table_of(values[:2])):
