@@ -94,12 +94,19 @@ def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
     )
 
 
+def _adjustment(result: Result) -> str:
+    """How the names begin of the T² and Q that are judged, where those are not the textbook ones."""
+    return "held_out" if outliers.is_judged_held_out(result.model) else "adjusted"
+
+
 def outlying_rows(asked: Inquiry) -> Sheet:
     found, columns = asked.distances, dict(_distance_columns(asked.distances))
-    if outliers.is_judged_held_out(asked.result.model):
+    if not outliers.is_textbook(asked.result):
         fitted = outliers.fitted_distances(asked.result, asked.level, asked.progress)
-        assert fitted.q is not None and found.q is not None
-        columns |= {"T2": fitted.t2, "Q": fitted.q, "held_out_T2": found.t2, "held_out_Q": found.q}
+        kind = _adjustment(asked.result)
+        columns |= {"T2": fitted.t2, f"{kind}_T2": found.t2}
+        if fitted.q is not None and found.q is not None:
+            columns |= {"Q": fitted.q, f"{kind}_Q": found.q}
     return by_row("outliers", asked.result, asked.recipe, list(columns.items()))
 
 
@@ -111,7 +118,7 @@ def outlier_causes(asked: Inquiry) -> Sheet:
     lines = []
     for index in worst.tolist():
         beyond = found.beyond_t2[index], found.beyond_q[index]
-        for which, parts in enumerate(outliers.contributions(result, np.array([index]))):
+        for which, parts in enumerate(outliers.contributions(result, result, np.array([index]))):
             for variable in np.argsort(-parts, kind="stable")[: MOST_BLAMED_VARIABLES * beyond[which]]:
                 figures = result.values[index, variable], parts[variable], parts[variable] / parts.sum()
                 lines.append([result.rows[index] + 1, which, variable, *figures])
@@ -134,8 +141,9 @@ def outlier_limits(asked: Inquiry) -> Sheet:
         "Q": limits.q_limit(model, asked.level),
         "Q_new_rows": new_q,
     }
-    if outliers.is_judged_held_out(model):
-        named |= {"held_out_T2": asked.distances.t2_limit, "held_out_Q": asked.distances.q_limit}
+    if not outliers.is_textbook(asked.result):
+        kind = _adjustment(asked.result)
+        named |= {f"{kind}_T2": asked.distances.t2_limit, f"{kind}_Q": asked.distances.q_limit}
     found = {name: limit for name, limit in named.items() if limit}
     columns: Columns = [
         ("statistic", words(list(found))),
@@ -278,7 +286,7 @@ def varimax_scores(asked: Inquiry) -> Sheet:
 
 
 def adequacy(asked: Inquiry) -> Sheet:
-    found, features = factors.adequacy(asked.result.model), asked.result.model.features
+    found, features = factors.adequacy(asked.result), asked.result.model.features
     overall = {
         "KMO": found.kmo,
         "bartlett_chi_square": found.chi_square,

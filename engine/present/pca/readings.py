@@ -148,7 +148,7 @@ def blame_rankings(
     model = result.model
     if not len(rows):
         raise InputError(Text("Click a row to see which variables make it odd."))
-    t2, q = outliers.contributions(placed, rows, progress, new=placed is not result)
+    t2, q = outliers.contributions(result, placed, rows, progress)
     own = np.concatenate(
         [placed.values.T[part].take(rows, axis=1).mean(axis=1) for part in blocks(len(t2), len(rows))]
     )

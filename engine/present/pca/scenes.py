@@ -107,7 +107,7 @@ def biplot(result: Result, recipe: Recipe, asked: Biplot, progress: Progress = u
         cloud = replace(
             cloud,
             outlines=[Outline(None, ellipse(np.zeros(2), half_axes), dashed=True)],
-            keys=[("dashed", legend)],
+            keys=[*cloud.keys, ("dashed", legend)],
         )
     return dressed(cloud, result, recipe, asked.marks)
 
@@ -191,7 +191,7 @@ def outlier_map(
         thresholds=thresholds,
         keys=keys,
         label=_names_of(result, recipe, worst),
-        note=" ".join(map(str, outliers.method(model))),
+        note=" ".join(map(str, outliers.method(result))),
     )
     cloud = dressed(cloud, result, recipe, replace(marks, outline=None))
     beyond = [own.worst(len(own.t2)) for own in theirs]

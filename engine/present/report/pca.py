@@ -205,5 +205,5 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
     table: list[Block] = [Grid(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
-    limits += [] if new else map(str, outliers.method(placed.model))
+    limits += [] if new else map(str, outliers.method(placed))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]
