@@ -143,5 +143,11 @@ def _notices(joined: Joined, file: str, bare_rows: Indices) -> list[Notice]:
         notices.append(Notice(what, why, about=cell_refs([(joined.table.columns[-1].id, bare_rows)])))
     if unused := joined.unused_details:
         what = Plural("{n:,} row of details is not used", "{n:,} rows of details are not used", len(unused))
-        notices.append(Notice(what, Text("the table lacks {values}.", values=listing(unused, 10))))
+        notices.append(
+            Notice(
+                what,
+                Text("the table lacks {values}.", values=listing(unused, 10)),
+                about=((joined.key.id, None),),
+            )
+        )
     return notices

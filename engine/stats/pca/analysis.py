@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from engine.core.ignored import visible_notices
 from engine.core.notices import InputError, Notice, gravest_first, too_few_components
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe
@@ -91,7 +92,12 @@ def analyse(
     model = fitted.model.keeping(recipe.components)
     # Here, off the window's thread, so that no view waits for a kept component.
     model.weights_of([model.kept - 1])
-    notices = [*selection_notices(table, recipe), *prepared.notices, *table.notices, *set_aside]
+    notices = [
+        *selection_notices(table, recipe),
+        *prepared.notices,
+        *visible_notices(table, recipe),
+        *set_aside,
+    ]
     notices += too_few_components(model.rank, recipe.components)
     return replace(fitted, table=table, model=model, notices=tuple(gravest_first(notices)))
 
@@ -127,9 +133,9 @@ def matching_columns(model: Model, table: Table) -> list[NumberColumn]:
     by_name, own = {column.name: column for column in table.columns}, set(model.features)
     if lacking := [name for name in model.features if name not in by_name]:
         spare = [column for column in table.columns if column.name not in own]
-        offered, wanted = Counter(_loosely(c.name) for c in spare), Counter(map(_loosely, lacking))
-        alike = {key: c for c in spare if offered[key := _loosely(c.name)] == wanted[key] == 1}
-        by_name |= {name: alike[_loosely(name)] for name in lacking if _loosely(name) in alike}
+        offered, wanted = Counter(loosely(c.name) for c in spare), Counter(map(loosely, lacking))
+        alike = {key: c for c in spare if offered[key := loosely(c.name)] == wanted[key] == 1}
+        by_name |= {name: alike[loosely(name)] for name in lacking if loosely(name) in alike}
     if absent := [name for name in model.features if name not in by_name]:
         names = listing(absent, 8)
         raise InputError(
@@ -151,5 +157,5 @@ def matching_columns(model: Model, table: Table) -> list[NumberColumn]:
     return [column for column in columns if isinstance(column, NumberColumn)]
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     return "".join(name.casefold().split())

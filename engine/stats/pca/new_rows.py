@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import cast
 from weakref import WeakKeyDictionary
 
+from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, Role
@@ -12,7 +13,7 @@ from engine.core.reshaping import with_replaced
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text, listing
 from engine.io.decisions.codes import read_like
-from engine.stats.pca.analysis import apply, matching_columns
+from engine.stats.pca.analysis import apply, loosely, matching_columns
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import learn_filler
 
@@ -29,7 +30,7 @@ def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unw
 
 
 def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) -> Result:
-    model, table = result.model, _without_codes(table, result)
+    model, table = result.model, _without_codes(without_left_out(table, result.table, recipe), result)
     gapped = [column.name for column in matching_columns(model, table) if column.missing]
     if gapped and model.filler is None and recipe.missing in ("mean", "iterative"):
         model = replace(
@@ -48,6 +49,14 @@ def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) ->
             )
         )
     return new
+
+
+def without_left_out(new: Table, fitted: Table, recipe: Recipe) -> Table:
+    """Drop the columns that the user left out of the fitted table, which would otherwise label the rows."""
+    left_out = recipe.ids_with(Role.IGNORED) | recipe.ids_with(Role.SUPPLEMENTARY)
+    names = {loosely(column.name) for column in fitted.columns if column.id in left_out}
+    names -= {loosely(column.name) for column in fitted.with_role(recipe, Role.VARIABLE)}
+    return without_trace_of(new, [column.id for column in new.columns if loosely(column.name) in names])
 
 
 def _without_codes(table: Table, result: Result) -> Table:

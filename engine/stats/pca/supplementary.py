@@ -183,7 +183,9 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
     p_values = betainc(spare / 2, terms / 2, 1 - explained)
     if dependence.on_changes or dependence.obstacle:
         p_values[:] = np.nan
-    supplementary = np.array([role_of(column, recipe) is Role.IGNORED for column in (*groups, *numbers)])
+    supplementary = np.array(
+        [role_of(column, recipe) is Role.SUPPLEMENTARY for column in (*groups, *numbers)]
+    )
     coverage = (rows[:, 0] - alone) / len(result.rows)
     return Associations(names, explained, adjusted, p_values, effective, coverage, supplementary)
 

@@ -6,11 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.core.recipe import Role
-from engine.core.table import Column, can_be_variable, role_of
+from engine.core.table import Column, role_of
 from engine.core.text import tr
 from engine.present.charts.variables import Histogram
 from engine.present.export.sheets import cells_of
 from engine.stats.describe import Distribution, describe
+from engine.stats.prepare.variables import can_take
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.plots.histogram import HistogramPlot
 from gui.state import Aspect
@@ -61,13 +62,13 @@ class ColumnInspector(QWidget):
                 iter(state.table.with_role(state.recipe, Role.VARIABLE)), state.table.columns[0]
             ).id
         entry = state.table.by_id[self._id]
-        role, usable = role_of(entry, state.recipe), can_be_variable(entry)
+        role = role_of(entry, state.recipe)
         self.name.setText(entry.name)
         self.role.offer(
             {
                 key: str(name).capitalize()
                 for key, name in ROLE_NAMES.items()
-                if usable or key is not Role.VARIABLE
+                if key is role or can_take(entry, key)
             }
         )
         self.role.show_value(role)
