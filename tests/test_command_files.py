@@ -131,7 +131,7 @@ def test_an_ignored_column_is_in_no_byte_of_any_export(tmp_path):
     frame["zzname"], frame["zzgroup"] = [f"zzperson{n}" for n in range(30)], ["zzill", "zzwell"] * 15
     frame["zzpay"] = [-9999, *(987654.25 + n for n in range(29))]
     frame.to_csv("staff.csv", index=False)
-    quick = {"pls": "--permutations 5", "autoencoder": "--rounds 10", "genetic": "--generations 2"}
+    quick = {"pls": "--permutations 19", "autoencoder": "--rounds 10", "genetic": "--generations 2"}
     quick["compare"] = "--rounds 10 --generations 2 --controls 1"
     quick["pca"] = "--apply staff.csv --full --varimax --clusters 2 --exclude 3"
     commands = [
