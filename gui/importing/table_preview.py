@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engine.core.notices import InputError, Notice
@@ -14,7 +13,6 @@ from gui.theme import GAP
 from gui.widgets.controls import described, label
 from gui.widgets.fast_table import FastTable
 from gui.widgets.layouts import column
-from gui.widgets.table_model import GridModel
 
 
 class TablePreview(QWidget):
@@ -22,9 +20,8 @@ class TablePreview(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.view, self.cells = FastTable(), GridModel(self, sortable=False)
+        self.view = FastTable()
         self.view.setAccessibleName(tr("Preview"))
-        self.view.show_model(self.cells, self.cells.appearance)
         self.problem = label(look="error", wrap=True)
         self.problem.setMargin(GAP)
         self.problem.hide()
@@ -36,9 +33,8 @@ class TablePreview(QWidget):
         self.setLayout(column((self.view, 1), (self.problem, 1), self.notices))
 
     def show_table(self, table: Table, notices: Sequence[Notice]) -> None:
-        self.cells.show(make_grid(table, Recipe(), None, "raw"), np.arange(len(table)))
+        self.view.show_rows(make_grid(table, Recipe(), None, "raw"))
         self.view.fit_columns()
-        self.view.repaint_all()
         self.notices.setPlainText("\n".join(map(str, notices)))
         self.notices.setVisible(bool(notices))
         self.problem.hide()

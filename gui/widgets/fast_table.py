@@ -1,8 +1,6 @@
 """A QTableView that stays quick with a million rows or twenty thousand columns."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -13,47 +11,51 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from engine.core.arrays import Indices, Mask
+from engine.core.text import shorten, tr
+from engine.present.export.sheets import TableSource
 from gui.theme import GAP, colour, font, theme
-from gui.widgets.table_model import Index
+from gui.widgets.table_model import Index, TableModel
 
 ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS, MEASURED_CELLS = 24, 96, 240, 32, 128
 # At least that of the font, so that a number which is too long ends in an ellipsis and never loses its start.
 DIGIT_WIDTH = 9
 
-# Gives a cell's text, alignment, colour and background.
-Appearance = Callable[[Index], tuple[str, Qt.AlignmentFlag, QColor, QColor | None]]
 
+class _CellDelegate(QStyledItemDelegate):
+    """Paints a cell after one call to its view. The standard delegate makes seven to the model."""
 
-class _Cells(QStyledItemDelegate):
-    """Paints a cell after one question to the model. The standard delegate asks seven."""
-
-    def __init__(self, appearance: Appearance, parent: QTableView) -> None:
-        super().__init__(parent)
-        self._appearance = appearance
+    def __init__(self, view: "FastTable") -> None:
+        super().__init__(view)
+        self._view = view
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        text, alignment, ink, wash = self._appearance(index)
+        text, foreground, background = self._view.appearance(index)
         area, state = option.rect, option.state
-        if wash:
-            painter.fillRect(area, wash)
+        if background:
+            painter.fillRect(area, background)
         if state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, colour(theme().accent_fill, 0.14))
         if state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(theme().accent))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
         area = area.adjusted(GAP - 2, 0, 2 - GAP, 0)
-        painter.setPen(ink)
+        painter.setPen(foreground)
         if DIGIT_WIDTH * len(text) > area.width() or not text.isascii():
             text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, alignment, text)
+        painter.drawText(area, self._view.cells.alignment(index.column()), text)
 
 
-class Header(QHeaderView):
+class _SortHeader(QHeaderView):
     """Writes the sort's arrow before the title. The style's own hides behind a title at the right."""
 
     def __init__(self, orientation: Qt.Orientation, parent: QTableView) -> None:
         super().__init__(orientation, parent)
         self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        """The sections are all as thick. Qt would measure 200 of them at each change of layout."""
+        return self.sectionSizeFromContents(0) if self.count() else QSize(0, 0)
 
     def initStyleOptionForIndex(self, option: QStyleOptionHeader, section: int) -> None:
         super().initStyleOptionForIndex(option, section)
@@ -64,14 +66,19 @@ class Header(QHeaderView):
 
 
 class FastTable(QTableView):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
+    """The base of every table view."""
 
-    def show_model(self, model: QAbstractItemModel, appearance: Appearance) -> None:
-        self._appearance = appearance
+    def __init__(self, header: type[QHeaderView] = _SortHeader, editable: bool = False) -> None:
+        super().__init__()
+        self.cells = model = TableModel(self, editable)
+        # Which rows of the source have the selection's background.
+        self.highlighted: Mask | None = None
+        self.setHorizontalHeader(header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(header(Qt.Orientation.Vertical, self))
+        # Once, and before there are rows: raising it later would resize them one by one.
+        self.verticalHeader().setMinimumSectionSize(1)
         self.setModel(model)
-        self.setItemDelegate(_Cells(appearance, self))
+        self.setItemDelegate(_CellDelegate(self))
         digits = font()
         digits.setFeature(digits.Tag("tnum"), 1)
         self.setFont(digits)
@@ -79,17 +86,33 @@ class FastTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         across, down = self.horizontalHeader(), self.verticalHeader()
-        for header in (across, down):
+        for bar in (across, down):
             # A header that shares the selection visits every selected cell on each repaint.
-            header.setSelectionModel(QItemSelectionModel(model, header))
-            header.setHighlightSections(False)
+            bar.setSelectionModel(QItemSelectionModel(model, bar))
+            bar.setHighlightSections(False)
         across.setDefaultSectionSize(COLUMN_WIDTH)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setDefaultSectionSize(ROW_HEIGHT)
         down.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
-    def repaint_all(self) -> None:
+    def appearance(self, index: Index) -> tuple[str, QColor, QColor | None]:
+        """Return a cell's text, colour and background."""
+        (text, mark), row, tokens = self.cells.cell(index), self.cells.source_row(index.row()), theme()
+        if mark:
+            text = tr("missing") if mark == "missing" else text
+            return text, QColor(tokens.warning), QColor(tokens.warning_wash)
+        is_used = row is not None and self.cells.source.is_used(row)
+        is_selected = row is not None and self.highlighted is not None and self.highlighted[row]
+        background = QColor(tokens.accent_wash) if is_selected else None
+        return shorten(text, 200), QColor(tokens.text if is_used else tokens.faint), background
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's type-ahead would ask the model for every row."""
+
+    def show_rows(self, source: TableSource, rows: Indices | None = None) -> None:
+        self.cells.show(source, rows)
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(str(len(source))) + 20)
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 
@@ -99,7 +122,7 @@ class FastTable(QTableView):
         columns = min(model.columnCount(), MEASURED_COLUMNS)
         rows = min(model.rowCount(), MEASURED_CELLS // max(columns, 1))
         for column in range(columns):
-            cells = (self._appearance(model.index(row, column))[0] for row in range(rows))
+            cells = (self.appearance(model.index(row, column))[0] for row in range(rows))
             title = 1.08 * measure(model.headerData(column, Qt.Orientation.Horizontal)) + 30
             width = max(title, measure(max(cells, key=len, default="")) + 28, 76)
             self.setColumnWidth(column, min(round(width), WIDEST_COLUMN))

@@ -1,18 +1,15 @@
-"""A virtual model over a Grid: it makes text only for the cells on screen."""
+"""The Qt model of every table view. It makes text only for the cells on screen."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
 
-from engine.core.arrays import Indices, Mask
-from engine.core.recipe import GROUP_ROLES
-from engine.core.table import TextColumn
+from engine.core.arrays import Indices
 from engine.core.text import shorten, tr
-from engine.present.pca.cells import Grid, Mark
-from gui.theme import theme
+from engine.present.export.sheets import Mark, Sheet, TableSource
 from gui.widgets.controls import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -20,24 +17,31 @@ ROOT = QModelIndex()
 Item, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _LEFT, _RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+# More than fit on a screen.
+CACHED_CELLS = 4096
 
 
-class GridModel(QAbstractTableModel):
-    def __init__(self, parent: QObject, sortable: bool = True) -> None:
+class TableModel(QAbstractTableModel):
+    """Shows chosen rows of a TableSource. An editable model has a blank last row, for typing a new one."""
+
+    def __init__(self, parent: QObject, editable: bool = False) -> None:
         super().__init__(parent)
-        self._sortable = sortable
-        self.grid: Grid | None = None
-        # The position in the table of each row shown.
+        self._editable = editable
+        self.source: TableSource = Sheet()
+        # The position in the source of each row shown.
         self.rows: Indices = np.zeros(0, np.int64)
-        self.highlighted: Mask | None = None
+        # Turns a column's title into its tooltip.
+        self.heading_tip: Callable[[str], str] = str
         self._shape = (0, 0)
 
-    def show(self, grid: Grid, rows: Indices) -> None:
-        reshaped = (len(rows), len(grid.columns)) != self._shape
-        if reshaped:
+    def show(self, source: TableSource, rows: Indices | None = None) -> None:
+        """Only a change of shape resets the model, so the cursor stays put. The view must be repainted."""
+        rows = np.arange(len(source)) if rows is None else rows
+        shape = len(rows) + self._editable, source.width
+        if reshaped := shape != self._shape:
             self.beginResetModel()
-        self.grid, self.rows, self._shape = grid, rows, (len(rows), len(grid.columns))
-        self._cell = lru_cache(4096)(grid.cell)
+        self.source, self.rows, self._shape = source, rows, shape
+        self._cell = lru_cache(CACHED_CELLS)(source.cell)
         if reshaped:
             self.endResetModel()
 
@@ -48,58 +52,43 @@ class GridModel(QAbstractTableModel):
         return self._shape[1]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS
+        # Qt turns the input method on only for editable cells, and Korean cannot be typed without it.
+        return _FLAGS | Qt.ItemFlag.ItemIsEditable if self._editable else _FLAGS
+
+    def source_row(self, row: int) -> int | None:
+        return int(self.rows[row]) if 0 <= row < len(self.rows) else None
 
     def cell(self, index: Index) -> tuple[str, Mark]:
-        assert self.grid is not None
-        text, mark = self._cell(int(self.rows[index.row()]), index.column())
-        if mark and not isinstance(column := self.grid.columns[index.column()], int):
-            # A row without a comment lacks nothing, and an empty column may be still to be typed in.
-            is_comment = isinstance(column, TextColumn) and column.guess.role not in GROUP_ROLES
-            mark = "" if is_comment or column.missing == len(self.grid.table) else mark
-        return text, mark
+        row = self.source_row(index.row())
+        return ("", "") if row is None else self._cell(row, index.column())
 
-    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
-        """Return a cell's text, alignment, colour and background."""
-        assert self.grid is not None
-        row, tokens = int(self.rows[index.row()]), theme()
-        text, mark = self.cell(index)
-        ink = tokens.warning if mark else tokens.text if self.grid.is_used(row) else tokens.faint
-        chosen = self.highlighted is not None and self.highlighted[row]
-        wash = tokens.warning_wash if mark else tokens.accent_wash if chosen else None
-        shown = tr("missing") if mark == "missing" else shorten(text, 200)
-        return (
-            shown,
-            _RIGHT if self.grid.is_numeric(index.column()) else _LEFT,
-            QColor(ink),
-            QColor(wash) if wash else None,
-        )
+    def alignment(self, column: int) -> Qt.AlignmentFlag:
+        return _RIGHT if self.source.is_numeric(column) else _LEFT
 
     def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
-        if self.grid is None or not index.isValid():
+        if not index.isValid():
             return None
+        if (row := self.source_row(index.row())) is None:
+            is_hint = role in (Item.ToolTipRole, Item.AccessibleTextRole)
+            return tr("Type here to add a row") if is_hint else None
         if role in (Item.DisplayRole, Item.AccessibleTextRole):
             return self.cell(index)[0]
         if role == Item.ToolTipRole:
-            text, mark = self.cell(index)
-            if mark == "filled":
-                return tr("Missing in the file, and filled with this estimate")
-            if not self.grid.is_used(int(self.rows[index.row()])):
-                return tr("This row is left out of the fit")
-            return plain_tip(text[:2000]) if len(text) > 14 else None
+            return plain_tip(self.source.tooltip(row, index.column())[:2000]) or None
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
-        if self.grid is None:
+        across = orientation == Qt.Orientation.Horizontal
+        if not 0 <= section < self._shape[across]:
             return None
-        if orientation == Qt.Orientation.Vertical:
-            if role == Item.DisplayRole and section < len(self.rows):
-                return str(self.rows[section] + 1)
-        elif role == Item.DisplayRole:
-            return shorten(self.grid.title(section), 80)
-        elif role == Item.ToolTipRole:
-            name = self.grid.title(section)[:500]
-            return plain_tip(tr("{name}\nClick to sort", name=name) if self._sortable else name)
-        elif role == Item.TextAlignmentRole:
-            return _RIGHT if self.grid.is_numeric(section) else _LEFT
-        return None
+        if role == Item.TextAlignmentRole and across:
+            return self.alignment(section)
+        if role not in (Item.DisplayRole, Item.ToolTipRole):
+            return None
+        if across:
+            name = self.source.title(section)
+        else:
+            name = "+" if (row := self.source_row(section)) is None else self.source.row_name(row)
+        if role == Item.DisplayRole:
+            return shorten(name, 80)
+        return plain_tip(self.heading_tip(name[:500]) if across else name[:500])

@@ -21,7 +21,7 @@ def dialog(app):
 
 
 def previewed(shown):
-    return {column.name: column.texts(slice(None)) for column in shown.table.cells.grid.table.columns}
+    return {column.name: column.texts(slice(None)) for column in shown.table.view.cells.source.table.columns}
 
 
 def close(app, button):

@@ -76,8 +76,10 @@ def test_clicking_a_number_shows_its_arithmetic_and_marks_its_sources(app, page)
     click_number(app, page, "scaled", 1, 2)
     assert view.arithmetic.formula.text == "z = (2.4 − 2.042) / 1.0112 = 0.358 / 1.0112 = 0.354"
     assert page.settings.cell == ("scaled", 1, 2)
-    cells = view.tables.shown["centred"].cells
-    assert [(i, j) for i in range(5) for j in range(3) if cells.appearance(cells.index(i, j))[3]] == [(1, 2)]
+    table = view.tables.shown["centred"]
+    assert [(i, j) for i in range(5) for j in range(3) if table.appearance(table.cells.index(i, j))[2]] == [
+        (1, 2)
+    ]
     app.keys("Down", view.tables.shown["scaled"])
     assert view.arithmetic.title.text() == "Z-score of x3 in row C"
     click_number(app, page, "centred", 0, 0)

@@ -12,8 +12,8 @@ from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text
-from engine.present.export.sheets import Cells, Sheet, words
-from engine.present.export.tables import by_row, cells_at
+from engine.present.export.sheets import Cells, Sheet, cells_at, words
+from engine.present.export.tables import by_row
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.stats.pca.model import DEFAULT_LEVEL, component_name
 from engine.stats.pca.new_rows import labelling_recipe

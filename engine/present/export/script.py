@@ -13,8 +13,7 @@ from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
 from engine.io.atomic import write_bytes
 from engine.present.export.folder import Writer
-from engine.present.export.sheets import Cells, Sheet, cells_of, guarded, write_csv
-from engine.present.export.tables import cells_at
+from engine.present.export.sheets import Cells, Sheet, cells_at, cells_of, guarded, write_csv
 from engine.stats.pca.result import Result
 from engine.stats.prepare import filling
 from engine.stats.prepare.filling import Filler

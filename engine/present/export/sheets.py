@@ -2,19 +2,21 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import orjson
 
 from engine.core.arrays import Indices, Vector, blocks, in_turn
 from engine.core.progress import Progress, unwatched
-from engine.core.table import Column, Levels, NumberColumn, Table
+from engine.core.table import Column, Levels, NumberColumn, Table, exact_text
+from engine.core.text import fixed, number
 from engine.io.atomic import replacing
 from engine.io.cells import is_missing, to_number
 
@@ -22,12 +24,57 @@ Cells = Vector | Levels
 _NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """Columns of equal length, each under its name. NaN and the code -1 are blank."""
+Mark = Literal["", "missing", "filled"]
 
-    name: str
-    columns: Sequence[tuple[str, Cells]]
+
+class TableSource(ABC):
+    """What a table view reads, a cell at a time. Large matrices implement it without being held in memory."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def width(self) -> int: ...
+
+    @abstractmethod
+    def title(self, column: int) -> str: ...
+
+    @abstractmethod
+    def cell(self, row: int, column: int) -> tuple[str, Mark]:
+        """Return the cell as it is displayed, and whether it was missing in the file."""
+
+    @abstractmethod
+    def cells(self, column: int) -> Cells:
+        """Return a whole column, with every digit."""
+
+    @abstractmethod
+    def tooltip(self, row: int, column: int) -> str: ...
+
+    def row_name(self, row: int) -> str:
+        return str(row + 1)
+
+    def is_numeric(self, column: int) -> bool:
+        return True
+
+    def is_used(self, row: int) -> bool:
+        """Whether the row took part in the fit."""
+        return True
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return list(map(self.title, range(self.width)))
+
+    def take(self, rows: Indices, columns: Iterable[int]) -> "Sheet":
+        return Sheet("", [(self.title(column), cells_at(self.cells(column), rows)) for column in columns])
+
+
+@dataclass(frozen=True)
+class Sheet(TableSource):
+    """A table of results: named columns of equal length. NaN and the code -1 are blank."""
+
+    name: str = ""
+    columns: Sequence[tuple[str, Cells]] = ()
     # By the column's position, blank cells to write as these texts: their rows, in order, and the texts.
     blanked: Mapping[int, tuple[Indices, Levels]] | None = None
 
@@ -40,8 +87,40 @@ class Sheet:
             )
 
     def __len__(self) -> int:
-        cells = self.columns[0][1]
+        cells = self.cells(0) if self.columns else ()
         return len(cells.codes if isinstance(cells, Levels) else cells)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def title(self, column: int) -> str:
+        return self.columns[column][0]
+
+    def cells(self, column: int) -> Cells:
+        return self.columns[column][1]
+
+    def is_numeric(self, column: int) -> bool:
+        return not isinstance(self.cells(column), Levels)
+
+    def cell(self, row: int, column: int) -> tuple[str, Mark]:
+        cells = self.cells(column)
+        if isinstance(cells, Levels) or np.isnan(value := float(cells[row])):
+            return self.tooltip(row, column), ""
+        # A column of counts has no decimals; its first rows are enough to tell.
+        if value.is_integer() and not (np.floor(cells[:200]) < cells[:200]).any():
+            return self.tooltip(row, column), ""
+        return fixed(value, 4) if 1e-4 <= abs(value) < 1e5 else number(value, 3), ""
+
+    def tooltip(self, row: int, column: int) -> str:
+        cells = self.cells(column)
+        if isinstance(cells, Levels):
+            return cells.names[cells.codes[row]] if cells.codes[row] >= 0 else ""
+        return exact_text(float(cells[row])).replace("-", "−")
+
+
+def cells_at(cells: Cells, rows: Indices) -> Cells:
+    return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
 
 
 def words(texts: Sequence[str]) -> Levels:

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.core.arrays import Indices, Vector
+from engine.core.arrays import Vector
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
-from engine.core.table import Levels, Table
+from engine.core.table import Table
 from engine.present.export.sheets import Cells, Sheet, cells_of, words
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
-
-
-def cells_at(cells: Cells, rows: Indices) -> Cells:
-    return Levels(cells.codes[rows], cells.names) if isinstance(cells, Levels) else cells[rows]
 
 
 def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:

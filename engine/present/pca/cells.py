@@ -2,29 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Literal
 
 import numpy as np
 
-from engine.core.arrays import Indices, Vector
+from engine.core.arrays import Vector
 from engine.core.ignored import visible_columns
-from engine.core.recipe import LABEL_ROLES, Recipe, Role
+from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, TextColumn
-from engine.core.text import fixed, number
-from engine.present.export.sheets import Cells, Sheet, cells_of
-from engine.present.export.tables import cells_at
+from engine.core.text import fixed, number, tr
+from engine.present.export.sheets import Cells, Mark, TableSource, cells_of
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
 
 Mode = Literal["raw", "scaled", "scores"]
-Mark = Literal["", "missing", "filled"]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
-    """Each of its columns is one of the table's, or the number of a component."""
+class Grid(TableSource):
+    """The user's table for display. Each column is one of the table's, or the index of a component."""
 
     table: Table
     result: Result | None
@@ -33,12 +30,15 @@ class Grid:
     # Where each variable, by column id, stands in the result's matrix.
     slots: dict[int, int]
 
-    def title(self, index: int) -> str:
-        return self.titles[index]
+    def __len__(self) -> int:
+        return len(self.table)
 
-    @cached_property
-    def titles(self) -> list[str]:
-        return [component_name(column) if isinstance(column, int) else column.name for column in self.columns]
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def title(self, index: int) -> str:
+        return component_name(column) if isinstance(column := self.columns[index], int) else column.name
 
     def is_numeric(self, index: int) -> bool:
         return isinstance(self.columns[index], int | NumberColumn)
@@ -46,7 +46,22 @@ class Grid:
     def is_used(self, row: int) -> bool:
         return self.result is None or self.result.slots[row] >= 0
 
+    def tooltip(self, row: int, index: int) -> str:
+        text, mark = self.cell(row, index)
+        if mark == "filled":
+            return tr("Missing in the file, and filled with this estimate")
+        # A shorter text fits in its cell.
+        return text * (len(text) > 14) if self.is_used(row) else tr("This row is left out of the fit")
+
     def cell(self, row: int, index: int) -> tuple[str, Mark]:
+        text, mark = self._cell(row, index)
+        if mark and not isinstance(column := self.columns[index], int):
+            # A row without a comment lacks nothing, and an empty column may be still to be typed in.
+            is_comment = isinstance(column, TextColumn) and column.guess.role not in GROUP_ROLES
+            mark = "" if is_comment or column.missing == len(self) else mark
+        return text, mark
+
+    def _cell(self, row: int, index: int) -> tuple[str, Mark]:
         column, result = self.columns[index], self.result
         place = -1 if result is None else int(result.slots[row])
         if isinstance(column, int):
@@ -82,11 +97,6 @@ class Grid:
         if column.missing and isinstance(raw, np.ndarray):
             return np.where(np.isnan(raw), result.aligned(values), raw)
         return raw
-
-    def sheet(self, rows: Indices, indices: Sequence[int]) -> Sheet:
-        return Sheet(
-            self.table.name, [(self.title(index), cells_at(self.cells(index), rows)) for index in indices]
-        )
 
 
 def _rounded(value: float) -> str:

@@ -11,6 +11,7 @@ from engine.core.arrays import Indices, Matrix, Vector
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import TextColumn
 from engine.core.text import shorten, tr
+from engine.present.export.sheets import Mark, TableSource
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
 from engine.stats.prepare.scaling import SCALINGS
@@ -35,10 +36,10 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Numbers:
-    """A virtual table."""
+class Numbers(TableSource):
+    """A matrix of the calculation, whose entries are computed as they are shown."""
 
-    title: str
+    caption: str
     # In the notation of engine/present/formula.py.
     symbol: str
     rows: Axis
@@ -52,6 +53,28 @@ class Numbers:
     exact: bool = False
     # The columns from this one on have been dropped.
     used: int | None = None
+
+    def __len__(self) -> int:
+        return self.rows.length
+
+    @property
+    def width(self) -> int:
+        return self.columns.length
+
+    def title(self, column: int) -> str:
+        return self.columns.name(column)
+
+    def row_name(self, row: int) -> str:
+        return self.rows.name(row)
+
+    def cell(self, row: int, column: int) -> tuple[str, Mark]:
+        return self.text(row, column), ""
+
+    def cells(self, column: int) -> Vector:
+        return np.array([self.value(row, column) for row in range(len(self))])
+
+    def tooltip(self, row: int, column: int) -> str:
+        return repr(self.value(row, column))
 
     def text(self, row: int, column: int) -> str:
         value = self.value(row, column)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, QRect, Qt, Signal
@@ -12,14 +11,13 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLineEdit, QMen
 from engine.core.arrays import Indices
 from engine.core.table import Column
 from engine.core.text import tr
-from engine.present.pca.cells import Grid, Mark
+from engine.present.pca.cells import Grid
 from gui.pages.data.edits import Edits
 from gui.session import Session
 from gui.state import Aspect
-from gui.theme import theme
 from gui.widgets.controls import add_action
 from gui.widgets.data_table import DataTable
-from gui.widgets.table_model import ROOT, GridModel, Index, Item
+from gui.widgets.table_model import Index
 
 Key = Qt.Key
 # The keys that end the typing, and where each moves to: (down, across).
@@ -33,49 +31,6 @@ _MOVES: dict[int, tuple[int, int]] = {
 }
 _SIDEWAYS: dict[int, tuple[int, int]] = {Key.Key_Left: (0, -1), Key.Key_Right: (0, 1)}
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
-
-
-class EditableModel(GridModel):
-    """Shows one row more than the table has. Typing in it adds a row."""
-
-    def _is_new(self, row: int) -> bool:
-        return row >= len(self.rows)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return super().rowCount() + (self.grid is not None)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        # Qt turns the input method on only for editable cells, and Korean cannot be typed without it.
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def cell(self, index: Index) -> tuple[str, Mark]:
-        if self._is_new(index.row()):
-            return "", ""
-        text, mark = super().cell(index)
-        return ("", "") if mark == "missing" and self._is_untouched(index) else (text, mark)
-
-    def _is_untouched(self, index: Index) -> bool:
-        """A row that is still to be typed in is blank, not full of missing cells."""
-        assert self.grid is not None
-        row = int(self.rows[index.row()])
-        return not any(column.text(row) for column in self.grid.table.columns[:50])
-
-    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
-        if self._is_new(index.row()):
-            return "", Qt.AlignmentFlag.AlignLeft, QColor(theme().faint), None
-        return super().appearance(index)
-
-    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
-        if self._is_new(index.row()):
-            return (
-                tr("Type here to add a row") if role in (Item.ToolTipRole, Item.AccessibleTextRole) else None
-            )
-        return super().data(index, role)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical and role == Item.DisplayRole and self._is_new(section):
-            return "+"
-        return super().headerData(section, orientation, role)
 
 
 class CellEditor(QLineEdit):
@@ -141,13 +96,11 @@ class CellEditor(QLineEdit):
 class EditableTable(DataTable):
     """Turns keys, clicks and the clipboard into `Edits`."""
 
-    Model = EditableModel
-
     def __init__(
         self, session: Session, make_grid: Callable[[], Grid], show_raw: Callable[[], object]
     ) -> None:
         """Only the raw values can be edited, so every edit starts with `show_raw`."""
-        super().__init__(session.workspace, make_grid)
+        super().__init__(session.workspace, make_grid, editable=True)
         self.edits, self._show_raw = Edits(session), show_raw
         self.box: CellEditor | None = None
         # The column in which a run of Tabs began, which Enter goes back to.
@@ -167,6 +120,14 @@ class EditableTable(DataTable):
             self._following = True
             self._put_cursor(row, column, QItemSelectionModel.SelectionFlag.NoUpdate)
             self._following = False
+
+    def appearance(self, index: Index) -> tuple[str, QColor, QColor | None]:
+        """A row that is still to be typed in is blank, not full of missing cells."""
+        if self.cells.cell(index)[1] == "missing":
+            row = int(self.cells.rows[index.row()])
+            if not any(column.text(row) for column in self.grid.table.columns[:50]):
+                return "", QColor(), None
+        return super().appearance(index)
 
     def offer_menu(self, menu: QMenu) -> None:
         """Show it at a right-click on a cell or a header, which first moves there unless it is selected."""
@@ -306,14 +267,14 @@ class EditableTable(DataTable):
         index = self.cells.index(min(max(row, 0), last_row), min(max(column, 0), last_column))
         self.selectionModel().setCurrentIndex(index, how)
 
-    def _sort_by(self, index: int) -> None:
+    def sort_by(self, column: int) -> None:
         self._earlier_sort = self._sort
-        super()._sort_by(index)
+        super().sort_by(column)
 
     def _rename_instead_of_sorting(self, column: int) -> None:
         """The first click of the two has sorted."""
         self._sort = self._earlier_sort
-        self._resort(force=True)
+        self._resort()
         self._put_cursor(max(self.rowAt(0), 0), column, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.setFocus()
         self.rename()

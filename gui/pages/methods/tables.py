@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QFrame
 from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.text import tr
-from engine.present.export.sheets import Sheet
-from engine.present.export.tables import cells_at
+from engine.present.export.sheets import Sheet, cells_at
 from engine.present.methods.report import SHEETS, sheet_makers
 from engine.stats.methods.outcome import Outcome
 from gui.binding import AsyncBinding, ByIdentity, Request

@@ -6,9 +6,7 @@ from math import ceil
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QModelIndex,
-    QObject,
     QRectF,
     QSize,
     Qt,
@@ -17,79 +15,23 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from engine.core.text import shorten, tr
+from engine.core.text import tr
 from engine.teach.steps.arithmetic import Source
 from engine.teach.steps.walk import Axis, Cell, Numbers
-from gui.plots.paint import RIGHT, pen
+from gui.plots.paint import pen
 from gui.theme import GAP, SMALL_SIZE, colour, font, theme
-from gui.widgets.controls import described, plain_tip
+from gui.widgets.controls import described
 from gui.widgets.fast_table import FastTable
-from gui.widgets.table_model import ROOT, Index
+from gui.widgets.table_model import CACHED_CELLS, Index
 from gui.widgets.typesetting import mark_colour
 
-Item = Qt.ItemDataRole
 SCROLL_BAR, NARROWEST, WIDEST_ROW_NAME, DEEPEST_SHADE = 12, 62, 80, 0.42
 # The least room round a number, and the most columns that a table asks to have in sight.
 PADDING, IN_SIGHT = 14, 5
 
 
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QObject, numbers: Numbers) -> None:
-        super().__init__(parent)
-        self.numbers = numbers
-        self.sources: Sequence[Source] = ()
-        self.is_filled: Callable[[int, int], bool] | None = None
-        self.show(numbers)
-
-    def show(self, numbers: Numbers) -> None:
-        reshaped = (numbers.rows.length, numbers.columns.length) != (self.rowCount(), self.columnCount())
-        if reshaped:
-            self.beginResetModel()
-        self.numbers, self.sources = numbers, ()
-        self.text, self._value = lru_cache(1024)(numbers.text), lru_cache(1024)(numbers.value)
-        if reshaped:
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self.numbers.rows.length
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return self.numbers.columns.length
-
-    def appearance(self, index: Index) -> tuple[str, Qt.AlignmentFlag, QColor, QColor | None]:
-        place, numbers, tokens = (index.row(), index.column()), self.numbers, theme()
-        ink, wash = tokens.text, None
-        if self.is_filled and self.is_filled(*place):
-            ink = tokens.warning
-        elif numbers.used is not None and place[1] >= numbers.used:
-            ink = tokens.muted
-        # A heat map would drown the highlights.
-        if self.sources:
-            wash = next((mark_colour(s.mark, 0.3) for s in self.sources if s.holds(*place)), None)
-        elif numbers.hottest:
-            heat = self._value(*place) / numbers.hottest
-            wash = colour(
-                tokens.accent_fill if heat > 0 else tokens.hues[4], DEEPEST_SHADE * min(abs(heat), 1)
-            )
-        return self.text(*place), RIGHT, QColor(ink), wash
-
-    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
-        if role in (Item.DisplayRole, Item.AccessibleTextRole):
-            return self.text(index.row(), index.column())
-        return repr(self._value(index.row(), index.column())) if role == Item.ToolTipRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Item.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        axis = self.numbers.columns if across else self.numbers.rows
-        if role == Item.DisplayRole and section < axis.length:
-            return shorten(axis.name(section))
-        if role == Item.ToolTipRole and section < axis.length:
-            return plain_tip(axis.name(section)[:500])
-        return None
-
-
-class _Header(QHeaderView):
-    """It is told its thickness. Qt's own way measures two hundred headings at each change of the layout."""
+class _FixedHeader(QHeaderView):
+    """A header whose thickness is set, not measured."""
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -109,23 +51,21 @@ def _digits(size: int, strong: bool = False) -> QFont:
 
 
 class NumberTable(FastTable):
+    """Shows one matrix of the Steps page."""
+
     # With a Cell: clicked or entered, and reached with the arrow keys.
     picked = Signal(object)
     reached = Signal(object)
 
     def __init__(self, key: str, numbers: Numbers) -> None:
-        super().__init__()
-        self.key, self.cells = key, _Model(self, numbers)
+        super().__init__(_FixedHeader)
+        self.key, self.numbers = key, numbers
+        self.is_filled: Callable[[int, int], bool] | None = None
+        self._sources: Sequence[Source] = ()
         self._chosen: Cell | None = None
         # The row and the column that must be in sight.
         self._target: tuple[int, int] | None = None
-        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
-        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
-        # Once, and before there are rows: raising it later would resize them one by one.
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.show_model(self.cells, self.cells.appearance)
         self.type_size = 0
-        self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         # A number cut at its left would lose its minus sign.
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
@@ -133,12 +73,29 @@ class NumberTable(FastTable):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(lambda index: self.picked.emit(self._cell(index)))
 
+    def appearance(self, index: Index) -> tuple[str, QColor, QColor | None]:
+        place, numbers, tokens = (index.row(), index.column()), self.numbers, theme()
+        foreground, background = tokens.text, None
+        if self.is_filled and self.is_filled(*place):
+            foreground = tokens.warning
+        elif numbers.used is not None and place[1] >= numbers.used:
+            foreground = tokens.muted
+        # A heat map would drown the highlights.
+        if self._sources:
+            background = next((mark_colour(s.mark, 0.3) for s in self._sources if s.holds(*place)), None)
+        elif numbers.hottest:
+            heat = self._value(*place) / numbers.hottest
+            hue = tokens.accent_fill if heat > 0 else tokens.hues[4]
+            background = colour(hue, DEEPEST_SHADE * min(abs(heat), 1))
+        return self.cells.cell(index)[0], QColor(foreground), background
+
     def _cell(self, index: QModelIndex) -> Cell:
         return Cell(self.key, index.row(), index.column())
 
     def show_numbers(self, numbers: Numbers) -> None:
+        self.numbers, self._sources, self._value = numbers, (), lru_cache(CACHED_CELLS)(numbers.value)
         self.cells.show(numbers)
-        described(self, numbers.title, tr("Click a number, or press Enter on it, to see its arithmetic"))
+        described(self, numbers.caption, tr("Click a number, or press Enter on it, to see its arithmetic"))
         count, measure = numbers.rows.length, QFontMetrics(_digits(SMALL_SIZE)).horizontalAdvance
         rows, columns = range(min(count, 6)), range(min(numbers.columns.length, 12))
         names = (
@@ -146,7 +103,7 @@ class NumberTable(FastTable):
         )
         # The widest of each kind of text, at the usual size.
         self._row_name = min(max(map(measure, names)), WIDEST_ROW_NAME)
-        self._number = max(measure(self.cells.text(i, j)) for i in rows for j in columns)
+        self._number = max(measure(self.cells.cell(self.cells.index(i, j))[0]) for i in rows for j in columns)
         self._column_name = round(1.08 * max(measure(numbers.columns.name(j)) for j in columns))
         for header, axis in (
             (self.horizontalHeader(), numbers.columns),
@@ -203,7 +160,7 @@ class NumberTable(FastTable):
             self.scrollTo(self.cells.index(*self._target))
 
     def highlight(self, chosen: Cell | None, sources: Sequence[Source]) -> None:
-        self.cells.sources = own = [source for source in sources if source.table == self.key]
+        self._sources = own = [source for source in sources if source.table == self.key]
         self._chosen = chosen if chosen and chosen.table == self.key else None
         self._target = (own[0].rows[0], own[0].columns[0]) if own else None
         if self._chosen:
@@ -216,8 +173,7 @@ class NumberTable(FastTable):
         before = self.currentIndex()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and before.isValid():
             self.picked.emit(self._cell(before))
-        # Typing would search a million cells for the text.
-        elif not event.text().isprintable() or not event.text():
+        else:
             super().keyPressEvent(event)
             if self.currentIndex() != before:
                 self.reached.emit(self._cell(self.currentIndex()))

@@ -27,7 +27,7 @@ class _Titled(QWidget):
         symbol, self._shape = Formula(tr("Symbol"), 13), label("", "small")
         symbol.show_formula(numbers.symbol)
         symbol.setVisible(bool(numbers.symbol))
-        heading = row(symbol, ElidedLabel(numbers.title, "muted"), self._shape, None, gap=GAP - 2)
+        heading = row(symbol, ElidedLabel(numbers.caption, "muted"), self._shape, None, gap=GAP - 2)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         self.setLayout(column(heading, (self.table, 1), gap=0))
 
@@ -109,8 +109,8 @@ class StepTables(QWidget):
             self._titled[key].table.picked.connect(self.picked)
             self._titled[key].table.reached.connect(self.reached)
         titled = self._titled[key]
-        if fresh or titled.table.cells.numbers is not numbers:
-            titled.table.cells.is_filled = walk.is_filled if key == "data" and walk.model.filler else None
+        if fresh or titled.table.numbers is not numbers:
+            titled.table.is_filled = walk.is_filled if key == "data" and walk.model.filler else None
             titled.show_numbers(numbers)
         return titled
 
