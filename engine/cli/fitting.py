@@ -12,7 +12,7 @@ from engine.core.table import Table, TextColumn, can_be_variable
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.variables import columns_named, for_export, roles_for_names, with_new_role
+from engine.stats.prepare.variables import can_take, columns_named, for_export, roles_for_names, with_new_role
 from engine.teach.conventions.presets import PRESETS
 
 
@@ -57,6 +57,11 @@ def add_options(parser: ArgumentParser) -> None:
         "--ignore": tr("columns to leave out of the analysis and of every file written"),
     }.items():
         add(option, type=name_list, default=[], metavar="LIST", help=purpose)
+    add("--subject", metavar="COLUMN", help=tr("rows that share a value of this column are replicates"))
+    add("--time", metavar="COLUMN", help=tr("the column that puts the rows in order of time"))
+    add(
+        "--independent-rows", action="store_true", help=tr("guess no subject or time, and look for no copies")
+    )
     add(
         "--exclude",
         type=name_list,
@@ -90,7 +95,7 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         "seed": arguments.seed,
     }
     recipe = recipe.changed(**{name: value for name, value in given.items() if value is not None})
-    return _with_roles(table, recipe, arguments)
+    return _with_dependence(table, _with_roles(table, recipe, arguments), arguments)
 
 
 def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
@@ -110,6 +115,27 @@ def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
         hidden = dict.fromkeys(recipe.ids_with(Role.IGNORED) - {c.id for c in variables}, Role.IGNORED)
         recipe = recipe.changed(roles=roles_for_names(table, arguments.columns) | hidden, shortlists=())
     return with_new_role(with_new_role(recipe, supplementary, Role.SUPPLEMENTARY), ignored, Role.IGNORED)
+
+
+def _with_dependence(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
+    """A subject or a time that is named takes the place of any other."""
+    others = arguments.columns or [], arguments.supplementary, arguments.ignore
+    taken = columns_named(table, [name for names in others for name in names])
+    for role, name in {Role.SUBJECT: arguments.subject, Role.TIME: arguments.time}.items():
+        if name is not None or arguments.independent_rows:
+            recipe = with_new_role(recipe, table.with_role(recipe, role), Role.LABEL)
+        for column in columns_named(table, [] if name is None else [name]):
+            if column in taken:
+                raise InputError(Text("Two options give {name} different roles.", name=shorten(column.name)))
+            if not can_take(column, role):
+                raise InputError(
+                    Text(
+                        "{name} does not vary, so it cannot be a subject or a time.",
+                        name=shorten(column.name),
+                    )
+                )
+            recipe, taken = with_new_role(recipe, [column], role), [*taken, column]
+    return recipe.changed(independent_rows=True) if arguments.independent_rows else recipe
 
 
 def shareable(table: Table, recipe: Recipe, arguments: Namespace) -> tuple[Table, Recipe]:

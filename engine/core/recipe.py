@@ -52,6 +52,8 @@ class Recipe:
     # Roles that the user set, by column id. Other columns keep the role guessed for them.
     roles: Mapping[int, Role] = field(default_factory=dict)
     excluded: RowSet = field(default_factory=RowSet)
+    # Whether the user says that rows with no subject or time are independent, so that copies are not sought.
+    independent_rows: bool = False
     missing: str = "auto"
     scaling: str = "zscore"
     # Whether to take natural logarithms before filling and scaling.

@@ -37,6 +37,7 @@ from engine.io import roles
 from engine.io.cells import is_missing, to_number
 from engine.io.cells.convert import relabelled
 from engine.io.cells.decimals import guess_decimal
+from engine.io.dependent_rows import with_subject_and_time
 from engine.io.text.records import guess_separator, records
 
 # Pasted cells are Python strings, which take far more memory and time than a file's.
@@ -90,7 +91,7 @@ def without_rows(table: Table, rows: Indices) -> Table:
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
     table = with_rows(replace(table, edit_log=log, blanked=blanked), kept)
-    return roles.guessed_again(
+    return _guessed_again(
         with_blanked(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
     )
 
@@ -108,7 +109,7 @@ def renamed(table: Table, column: Column, name: str) -> Table:
 
 def as_text(table: Table, column: Column) -> Table:
     """Let a column of numbers take words too."""
-    return roles.guessed_again(
+    return _guessed_again(
         with_replaced(table, [TextColumn(column.id, column.name, column.levels, roles.NAMES)])
     )
 
@@ -139,7 +140,11 @@ def with_cells(table: Table, rows: Indices, cells: dict[int, Sequence[str]], dec
         if isinstance(column, TextColumn) and _has_words(old.texts(rows)):
             worded.append(_numeric_if_it_can_be(column))
     table = replace(table, edit_log=replace(table.edit_log, cells=edited), blanked=BlankedCells.union(parts))
-    return roles.guessed_again(with_blanked(with_replaced(table, changed), worded))
+    return _guessed_again(with_blanked(with_replaced(table, changed), worded))
+
+
+def _guessed_again(table: Table) -> Table:
+    return with_subject_and_time(roles.guessed_again(table))
 
 
 def _differ(old: Column, new: Column, rows: Indices) -> Mask:

@@ -19,6 +19,7 @@ from engine.io.decisions.codes import without_missing_codes
 from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
 from engine.io.decisions.totals import with_total_notice, without_summaries
 from engine.io.decisions.transposing import SAMPLE, misnames_samples, transposed, with_transposing_notice
+from engine.io.dependent_rows import with_subject_and_time
 from engine.io.formats import open_file
 from engine.io.joining import join
 from engine.io.layout.detection import find_layout, no_rows
@@ -80,7 +81,7 @@ def read_whole(source: Source, name: str, options: ReadOptions, progress: Progre
     for details in options.joins:
         key = table.columns[0].name if details.key and details.key == reading.corner else details.key
         table = join(table, read_details(details), key, details.details_key).table
-    return table
+    return with_subject_and_time(table)
 
 
 def read_details(details: Join) -> Table:

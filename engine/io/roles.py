@@ -27,6 +27,14 @@ CONSTANT = Guess(Role.IGNORED, Text("a constant carries no information."))
 EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
 TOTALS = Guess(Role.IGNORED, Text("a pivot table’s total only repeats the other columns."))
+SUBJECT = Guess(Role.SUBJECT, Text("rows that share it are alike, so every test keeps them together."))
+NUMBERED_SUBJECT = Guess(
+    Role.SUBJECT, Text("rows with the same number are alike, and rows with the next number are not.")
+)
+TIME = Guess(
+    Role.TIME, Text("the variables are autocorrelated over it, so every test keeps the rows in order.")
+)
+TIME_INDEX = Guess(Role.TIME, Text("it has even steps, and the variables are autocorrelated over it."))
 
 _BY_VALUES = {MEASUREMENT, EMPTY, MOSTLY_EMPTY, CONSTANT, CATEGORIES, NAMES}
 _PIVOT_TOTALS = ("Grand Total", "Gesamtergebnis", "Total général", "총합계")
@@ -76,6 +84,29 @@ _MEASURES = _words(
     "distance volume price pressure speed ph hours years x y z"
 )
 _CONDITIONS = _words("time minutes hours days age dose depth temp temperature 시료 샘플 시간")
+_INDIVIDUALS = _words(
+    "subject subj patient participant student customer specimen animal mouse rat donor respondent player "
+    "person user individual id 개체 환자 피험자 참가자"
+)
+_TIME_AXES = _words(
+    "t time times timestep timepoint step period epoch frame visit year years month months week weeks "
+    "day days hour hours minute minutes seconds zeit temps tiempo 시간 시점"
+)
+_CALENDAR_PARTS = tuple(
+    map(
+        _words,
+        [
+            "quarter",
+            "month mo mm 월",
+            "week",
+            "day dy dd doy 일",
+            "weekday",
+            "hour hh",
+            "minute",
+            "second ss",
+        ],
+    )
+)
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
 _UNNAMED = re.compile(r"|Unnamed: [\d.]+|\.\.\.\d+")
 
@@ -146,6 +177,37 @@ def describes_samples(name: str) -> bool:
     return not (
         _SUBJECTS - {"name", "item"} | _YEARS | _CALENDAR | _DATES | _CLASSES | _CONDITIONS
     ).isdisjoint(_words_in(name))
+
+
+def names_a_subject(name: str) -> bool:
+    words = _words_in(name)
+    return bool(words) and words[-1] in _INDIVIDUALS | _SERIAL_ENDINGS and words[0] in _INDIVIDUALS
+
+
+def names_a_class(name: str) -> bool:
+    return not _CLASSES.isdisjoint(_words_in(name)[-1:])
+
+
+def names_a_measurement(name: str) -> bool:
+    return "(" in name or not _MEASURES.isdisjoint(_words_in(name))
+
+
+def names_a_time(name: str) -> bool:
+    """Tell whether a name suits a time axis, as "t" and "Time (s)" do."""
+    words = _words_in(name.partition("(")[0])
+    # T is a temperature, and t1 one of a set.
+    is_plain = name != "T" and not name[-1:].isdigit()
+    return (
+        is_plain
+        and 0 < len(words) <= 2
+        and words[0] in _TIME_AXES
+        and (len(words) == 1 or words[0] == "time")
+    )
+
+
+def calendar_part(name: str) -> int:
+    """Return how fine a part of a date the name stands for, from 1 for the quarter; or else 0."""
+    return next((rank for rank, part in enumerate(_CALENDAR_PARTS, 1) if name.casefold() in part), 0)
 
 
 def _words_in(name: str) -> list[str]:
@@ -294,7 +356,7 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     if numbers.are_dates:
         return DATES
     # R calls a column of row numbers X.
-    if "(" in name or (_MEASURES & set(_words_in(name)) and name != "X"):
+    if names_a_measurement(name) and name != "X":
         return None
     # A small typed matrix may well start 1, 2, 3.
     is_telling = len(numbers.values) >= 10 or (unnamed and (setting.has_header or setting.mostly_fractions))

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.io.project.file import open_project
+from engine.io.roles import CATEGORIES, SUBJECT
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.supplementary import supplementary_variables
 from engine.stats.pca.upgrade import with_upgrade_notice
@@ -27,6 +28,8 @@ CHANGED = [
     ("/format", 1, 2),
     ("/recipe/roles/", "ignored", "supplementary"),
     ("/table/columns/", "ignored", "supplementary"),
+    ("/table/columns/", "group", "subject"),
+    ("/table/columns/", CATEGORIES.why.template, SUBJECT.why.template),
 ]
 
 

@@ -1,7 +1,11 @@
 """Opening projects of format 1, which Eigenlab 0.1 and 0.2 wrote. docs/projects.md lists the differences."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+
+from engine.core.recipe import Role
+from engine.io.dependent_rows import with_subject_and_time
 
 if TYPE_CHECKING:
     from engine.io.project.file import Project
@@ -17,7 +21,17 @@ def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project
         table["edits"] = table.pop("handiwork", {})
     if manifest["table"]:
         _separate_supplementary(manifest)
-    return read(manifest)
+    return _with_dependence(read(manifest))
+
+
+def _with_dependence(project: "Project") -> "Project":
+    """Format 1 had no subject and no time. A column that was a variable stays one, so the PCA is the same."""
+    if project.table is None:
+        return project
+    table, recipe = with_subject_and_time(project.table), project.recipe
+    before = {column.id for column in project.table.with_role(recipe, Role.VARIABLE)}
+    kept = {c.id: Role.VARIABLE for c in table.with_role(recipe, Role.SUBJECT, Role.TIME) if c.id in before}
+    return replace(project, table=table, recipe=recipe.with_roles(kept))
 
 
 def _separate_supplementary(manifest: Json) -> None:

@@ -72,12 +72,18 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
 
 
 def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
-    """Return the group that the first two components separate best, or else a continuous label."""
+    """Return the group that the first two components separate best, or else a subject or a continuous label."""
     step = max(len(result.rows) // 5000, 1)
-    groups = result.table.with_role(recipe, Role.GROUP)[:50]
     # Past the palette colours repeat, which is worth it only for groups large enough to show as patches.
     most = min(max(len(result.rows) // SMALLEST_PATCH, HUES), MOST_AUTOMATIC_GROUPS)
-    groups = [column for column in groups if 1 < len(column.levels.names) <= most]
+    groups, subjects = (
+        [
+            column
+            for column in result.table.with_role(recipe, role)[:50]
+            if 1 < len(column.levels.names) <= most
+        ]
+        for role in GROUP_ROLES
+    )
     if len(groups) > 1:
         scores = [values[::step] for values in result.score_columns(range(min(2, result.model.rank)))]
 
@@ -89,7 +95,7 @@ def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
     measured = [
         column for column in labels if isinstance(column, NumberColumn) and not column.high.is_integer()
     ]
-    return next(iter([*groups, *measured]), None)
+    return next(iter([*groups, *subjects, *measured]), None)
 
 
 def _separation(classes: Indices, scores: list[Vector]) -> float:

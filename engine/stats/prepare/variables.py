@@ -51,6 +51,10 @@ def left_out_notice(guess: Guess, columns: Sequence[Column]) -> Notice:
     usable = {c.id: Role.VARIABLE for c in columns if isinstance(c, NumberColumn) and c.low < c.high}
     remedy = Remedy(Plural("Use as a variable", "Use as variables", len(usable)), roles=usable)
     routine = not any(isinstance(column, NumberColumn) for column in columns)
+    if guess.role in (Role.SUBJECT, Role.TIME):
+        labels = {column.id: Role.LABEL for column in columns}
+        label, otherwise = Text("Treat the rows as independent"), remedy if usable else None
+        return Notice(what, why, Remedy(label, labels, {"independent_rows": True}, otherwise=otherwise))
     return Notice(what, why, remedy if usable else None, routine)
 
 
@@ -106,6 +110,8 @@ def roles_for_names(table: Table, names: Sequence[str]) -> dict[int, Role]:
 
 
 def can_take(column: Column, role: Role) -> bool:
+    if role in (Role.SUBJECT, Role.TIME):
+        return column.low < column.high if isinstance(column, NumberColumn) else len(column.levels.names) > 1
     return role not in (Role.VARIABLE, Role.SUPPLEMENTARY) or can_be_variable(column)
 
 

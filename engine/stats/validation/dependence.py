@@ -5,14 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix, Vector, sample_of
-from engine.core.notices import Notice
+from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of
+from engine.core.notices import Notice, Remedy
 from engine.core.recipe import Recipe, Role
-from engine.core.table import Column, Table
+from engine.core.table import Table
 from engine.core.text import Text, shorten
-from engine.io.dates import time_ranks
+from engine.io.dates import instants, time_ranks
+from engine.io.dependent_rows import (
+    FEWEST_TIMES,
+    MOST_CANDIDATES,
+    coarsest_first,
+    level_codes,
+    level_means,
+    renumbered,
+    series_key,
+)
+from engine.stats.validation.copies import find_copies
+from engine.stats.validation.series import are_in_order_of_time, seasonal_peaks, wandering
 
+# Series are judged on a sample of this size.
+JUDGED_ROWS, JUDGED_VARIABLES = 4000, 40
+# A trend or a season counts once this share of the variables has it.
+NOTABLE_SHARE = 0.1
 INDEPENDENT = Text("This assumes that the rows are independent.")
+STATIONARY = Text("This assumes that the series keep their level and spread over time.")
 # A panel of shorter series has too few common shifts for a test, so each subject gets its own.
 FEWEST_FOR_COMMON_SHIFT = 20
 # With fewer subjects, a panel is resampled in blocks of time.
@@ -35,6 +51,8 @@ class Dependence:
     # The sentence that goes with every verdict.
     assumption: Text = INDEPENDENT
     notices: tuple[Notice, ...] = ()
+    # The times in their own units, with a column for each part of the date: (n, k).
+    clock: Matrix | None = None
 
     @property
     def independent(self) -> bool:
@@ -55,18 +73,19 @@ class Dependence:
     @cached_property
     def order(self) -> Indices:
         """The rows by unit, and in time within each."""
-        return np.argsort(self._cells, kind="stable")
+        return np.argsort(self.cells, kind="stable")
 
     @cached_property
     def later(self) -> Indices:
         """The rows that have an earlier time in their unit, ascending: those that `changes` returns."""
-        firsts = self._cells[self.order[self._starts]]
-        return np.flatnonzero(self._cells > firsts[self.units])
+        firsts = self.cells[self.order[self._starts]]
+        return np.flatnonzero(self.cells > firsts[self.units])
 
     def subset(self, rows: Indices) -> "Dependence":
         """Return the dependence among these rows, in the order given."""
-        clusters, times = (None if c is None else _renumbered(c[rows]) for c in (self.clusters, self.times))
-        return replace(self, count=len(rows), clusters=clusters, times=times)
+        clusters, times = (None if c is None else renumbered(c[rows]) for c in (self.clusters, self.times))
+        clock = None if self.clock is None else self.clock[rows]
+        return replace(self, count=len(rows), clusters=clusters, times=times, clock=clock)
 
     def sample(self, most: int, random: np.random.Generator) -> Indices:
         """Return at most this many rows, ascending: whole subjects, or an unbroken stretch of time."""
@@ -83,14 +102,23 @@ class Dependence:
         """Subtract from each later row its unit's mean at the time before: (n, ...) -> (len(later), ...).
 
         A change from or to a gap is a gap. The dependence among the changes is `subset(later)`.
+        Every trend changes more over a longer step, so what the lengths of uneven steps explain is taken out.
         """
+        changes = self._differences(values)
+        if self.clock is None or not len(changes):
+            return changes
+        steps = _standardised(self._differences(self.clock))
+        centred = np.ma.masked_invalid(changes).anom(axis=0).filled(0) if steps.any() else None
+        return changes if centred is None else np.asarray(changes - steps @ (np.linalg.pinv(steps) @ centred))
+
+    def _differences(self, values: Matrix) -> Matrix:
         ordered, seen = values[self.order], ~np.isnan(values[self.order])
-        starts = np.flatnonzero(np.diff(self._cells[self.order], prepend=-1))
+        starts = np.flatnonzero(np.diff(self.cells[self.order], prepend=-1))
         if len(starts) < self.count:
             with np.errstate(invalid="ignore"):
                 sums = np.add.reduceat(np.where(seen, ordered, 0), starts)
                 ordered = sums / np.add.reduceat(seen, starts, dtype=float)
-        return np.asarray(values[self.later] - ordered[self._cells[self.later] - 1])
+        return np.asarray(values[self.later] - ordered[self.cells[self.later] - 1])
 
     def shuffle(self, random: np.random.Generator) -> Indices:
         """Return for each row the row whose value it takes under the null hypothesis: (n,).
@@ -130,11 +158,11 @@ class Dependence:
         return self.order[(starts + np.arange(length)).ravel()[: self.count] % self.count]
 
     @cached_property
-    def _cells(self) -> Indices:
+    def cells(self) -> Indices:
         """Each row's pair of unit and time, numbered in that order."""
         if self.times is None:
             return self.units
-        return _renumbered(self.units.astype(np.int64) * self.count + self.times)
+        return renumbered(self.units.astype(np.int64) * self.count + self.times)
 
     @cached_property
     def _starts(self) -> Indices:
@@ -154,27 +182,121 @@ def find_dependence(
     `values` (n, p) are their variables, in any units and with or without gaps. `target` (n,) is what is to
     be predicted: numbers, or the codes of groups.
     """
-    subjects, clocks = table.with_role(recipe, Role.SUBJECT), table.with_role(recipe, Role.TIME)
+    subjects, clock = table.with_role(recipe, Role.SUBJECT), table.with_role(recipe, Role.TIME)
     found = Dependence(len(rows))
+    if clock:
+        parts = np.column_stack([instants(column, rows) for column in coarsest_first(clock)])
+        found = replace(found, times=time_ranks(parts), clock=parts)
+    if found.times is not None and not subjects and not recipe.independent_rows:
+        # A few countries or stocks are groups for colouring, yet each is a series of its own.
+        names = table.with_role(recipe, Role.GROUP, Role.LABEL)[:MOST_CANDIDATES]
+        subjects = [key] if (key := series_key(names, rows, found.times)) else []
     if subjects:
+        # Of patients and their samples, the patients are what is independent.
+        codes = {column: level_codes(column, rows) for column in subjects}
+        subject = min(codes, key=lambda column: int(codes[column].max()))
         assumption = Text(
-            "This assumes that rows are independent unless they share a {name}.",
-            name=shorten(subjects[0].name),
+            "This assumes that rows are independent unless they have the same {name}.",
+            name=shorten(subject.name),
         )
-        found = replace(found, clusters=_subject_codes(subjects[0], rows), assumption=assumption)
-    if clocks:
-        found = replace(found, times=time_ranks(clocks, rows))
-        steps = found.changes(values)
-        wanders = np.nanvar(steps, axis=0) < 0.5 * np.nanvar(values, axis=0)
-        found = replace(found, on_changes=bool(wanders.any()))
-    return found
+        found = replace(found, clusters=codes[subject], assumption=assumption)
+    elif not clock:
+        found = _declared_independent(found) if recipe.independent_rows else _undeclared(rows, values, target)
+    return found if found.times is None else _as_series(found, values, target)
 
 
-def _subject_codes(column: Column, rows: Indices) -> Indices:
-    """A row that names no subject is a subject of its own."""
-    codes = column.levels.codes[rows]
-    return _renumbered(np.where(codes < 0, -1 - np.arange(len(rows)), codes))
+def _declared_independent(found: Dependence) -> Dependence:
+    look = Remedy(Text("Look for them"), recipe={"independent_rows": False})
+    why = Text("copies and undated series are not looked for.")
+    return replace(
+        found, notices=(Notice(Text("The rows are taken as independent"), why, look, routine=True),)
+    )
 
 
-def _renumbered(codes: Indices) -> Indices:
-    return np.unique(codes, return_inverse=True)[1]
+def _undeclared(rows: Indices, values: Matrix, target: Vector | None) -> Dependence:
+    """Look for the dependence that no column declares: copies, or else a series in the order of the rows."""
+    count = len(values)
+    remedy = Remedy(Text("Treat the rows as independent"), recipe={"independent_rows": True})
+    copies = find_copies(values)
+    if copies is not None and not _are_the_classes(copies, target):
+        sizes = np.bincount(copies)
+        what = Text("{n:,} rows are copies or near copies of others", n=int(sizes[sizes > 1].sum()))
+        why = Text("they are far closer than any other rows, so every test keeps them together.")
+        assumption = Text("This assumes that rows are independent unless they are copies of each other.")
+        return Dependence(count, copies, assumption=assumption, notices=(Notice(what, why, remedy),))
+    if are_in_order_of_time(values[:JUDGED_ROWS, sample_of(values.shape[1], JUDGED_VARIABLES)]):
+        why = Text("each row is close to the one before, so every test keeps them in order.")
+        notice = Notice(Text("The rows are taken as a series"), why, remedy)
+        return Dependence(count, times=np.arange(count), notices=(notice,), clock=rows[:, None] * 1.0)
+    return Dependence(count)
+
+
+def _are_the_classes(clusters: Indices, target: Vector | None) -> bool:
+    """Tell whether the clusters are just the groups to be predicted, which are well separated."""
+    if target is None or not np.array_equal(np.unique(target), np.arange(clusters.max() + 1)):
+        return False
+    return _is_constant_within(clusters, target)
+
+
+def _is_constant_within(clusters: Indices, target: Vector) -> bool:
+    return np.array_equal(target[np.unique(clusters, return_index=True)[1]][clusters], target)
+
+
+def _as_series(found: Dependence, values: Matrix, target: Vector | None) -> Dependence:
+    """Decide whether the series are judged as they are, on their changes, or not at all."""
+    is_panel = found.clusters is not None
+    if is_panel and target is not None and _is_constant_within(found.units, target):
+        # What never changes within a subject is tested between subjects.
+        return replace(found, times=None)
+    rows = found.sample(JUDGED_ROWS, np.random.default_rng(0))
+    part, judged = found.subset(rows), values[np.ix_(rows, sample_of(values.shape[1], JUDGED_VARIABLES))]
+    judged = _standardised(judged if target is None else np.column_stack([target[rows], judged]))
+    on_changes = bool(_notable(_wandering(part, judged), target is not None).any())
+    is_short = found.cells.max() + 1 < FEWEST_TIMES * len(found.sizes)
+    if is_short and is_panel and not on_changes:
+        return replace(found, times=None)
+    if is_short and not is_panel:
+        why = Text("A series needs at least {n} different times to be tested.", n=FEWEST_TIMES)
+        return replace(found, obstacle=why, assumption=STATIONARY)
+
+    if on_changes:
+        part, judged = part.subset(part.later), _standardised(part.changes(judged))
+        series = Text("The series wander or trend, so their changes from one time to the next are judged.")
+    else:
+        series = STATIONARY
+    assumption = Text("{first} {second}", first=series, second=found.assumption) if is_panel else series
+    assert part.times is not None
+    obstacle = None
+    if _shared(seasonal_peaks(level_means(judged, part.times)), target is not None):
+        obstacle = Text("The series share a season, which makes unrelated series look related.")
+    elif on_changes and _shared(_wandering(part, judged), target is not None):
+        obstacle = Text("Even the changes of the series trend, which makes unrelated series look related.")
+    return replace(found, on_changes=on_changes, obstacle=obstacle, assumption=assumption)
+
+
+def _standardised(values: Matrix) -> Matrix:
+    """Return z-scores, with 0 in the gaps. A column that varies only by rounding error is all 0."""
+    masked = np.ma.masked_invalid(values)
+    deviation = masked.std(axis=0)
+    deviation[deviation <= 1e-9 * np.abs(masked).max(axis=0)] = np.inf
+    return np.asarray(((masked - masked.mean(axis=0)) / deviation).filled(0))
+
+
+def _wandering(rows: Dependence, values: Matrix) -> Mask:
+    firsts = np.unique(rows.cells, return_index=True)[1]
+    return wandering(level_means(values, rows.cells), rows.units[firsts])
+
+
+def _notable(marks: Mask, has_target: bool) -> Mask:
+    """Of marks on the target, if it leads the columns, and on the variables: (..., p) -> (..., 2).
+
+    Return whether the target has each mark, and whether enough of the variables do.
+    """
+    variables = marks[..., has_target:].mean(axis=-1) >= NOTABLE_SHARE
+    return np.stack([marks[..., 0] if has_target else variables, variables], axis=-1)
+
+
+def _shared(marks: Mask, has_target: bool) -> bool:
+    """Tell whether the target has a mark in common with a variable or, without one, variables have."""
+    together = marks.sum(axis=-1) >= 2
+    return bool((together & _notable(marks, has_target)[..., 0]).any())
