@@ -91,9 +91,7 @@ def without_rows(table: Table, rows: Indices) -> Table:
         # A table always has a row, so a blank one is left.
         table, kept = with_blank_rows(table, 0), np.arange(1)
     table = with_rows(replace(table, edit_log=log, blanked=blanked), kept)
-    return _guessed_again(
-        with_blanked(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded])
-    )
+    return _guessed_again(with_blanked(table, [_numeric_if_it_can_be(table.by_id[key]) for key in worded]))
 
 
 def renamed(table: Table, column: Column, name: str) -> Table:

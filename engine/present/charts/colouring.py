@@ -72,7 +72,7 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
 
 
 def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
-    """Return the group that the first two components separate best, or else a subject or a continuous label."""
+    """Return the group that the first two components separate best, or else a subject or a label."""
     step = max(len(result.rows) // 5000, 1)
     # Past the palette colours repeat, which is worth it only for groups large enough to show as patches.
     most = min(max(len(result.rows) // SMALLEST_PATCH, HUES), MOST_AUTOMATIC_GROUPS)
