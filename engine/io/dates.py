@@ -43,6 +43,6 @@ def _order_of(names: list[str]) -> Vector:
     day_first = any(map(_DAY_FIRST.match, names))
     with warnings.catch_warnings(action="ignore"):
         dates = pd.to_datetime(names, errors="coerce", format=spelling, dayfirst=day_first, utc=True)
-    if dates.notna().sum() > ENOUGH_DATES * len(names):
+    if len(dates.dropna()) > ENOUGH_DATES * len(names):
         return np.asarray((dates - dates.min()).total_seconds())
     return np.argsort(sorted(range(len(names)), key=lambda index: natural_key(names[index]))).astype(float)

@@ -290,7 +290,7 @@ def _time(
         return []
     length = len(variables[0].values)
     # The first rows show a short memory. Only a spread of rows shows anything if thousands share a date.
-    samples = [np.arange(min(length, JUDGED_ROWS))]
+    samples: list[Indices] = [np.arange(min(length, JUDGED_ROWS))]
     if length > JUDGED_ROWS:
         samples = [_whole_levels(subjects[0])[:JUDGED_ROWS]] if subjects else samples
         samples.append(sample_of(length, JUDGED_ROWS))

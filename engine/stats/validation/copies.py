@@ -7,7 +7,7 @@ their distances stand clearly apart from all others.
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector, sample_of, take
-from engine.io.dependent_rows import renumbered
+from engine.io.dependent_rows import level_means, renumbered
 
 # A larger table is judged on one neighbourhood of this many rows, and on a sample of its variables.
 JUDGED_ROWS, JUDGED_VARIABLES = 1200, 500
@@ -19,6 +19,8 @@ LEAST_GAP, STRAYS = 1.5, 0.05
 LEAST_EVIDENCE = 8
 # A variable with fewer values sorts rows into cells, which would pass for sets of near copies.
 FEWEST_VALUES = 12
+# The share of a variable's variance that may lie within sets of near copies.
+MOST_WITHIN = 0.4
 # Each pass of hashing finds a share of the near copies. So many rows are hashed in all, within these limits.
 HASHED_ROWS, FEWEST_PASSES, MOST_PASSES = 2_000_000, 4, 40
 
@@ -32,15 +34,14 @@ def find_copies(values: Matrix) -> Indices | None:
     if len(values) < 2 * FEWEST_SETS or np.count_nonzero(varies) < 2:
         return None
     mean, deviation = np.nanmean(spread, axis=0), np.nanstd(spread, axis=0)
-    fine = np.count_nonzero(np.diff(np.sort(spread, axis=0), axis=0) > 0, axis=0) + 1 >= FEWEST_VALUES
     columns = np.flatnonzero(varies)
 
     def standardised(rows: Matrix) -> Matrix:
-        return np.asarray((rows[:, columns[fine]] - mean[fine]) / deviation[fine])
+        return np.asarray((rows[:, columns] - mean) / deviation)
 
     judged = take(values, _neighbourhood(values, columns))
     _, firsts, repeats = np.unique(_exact_sets(judged), return_index=True, return_counts=True)
-    if np.count_nonzero(fine) > 1 and (radius := _radius(standardised(judged[firsts]))):
+    if radius := _radius(standardised(judged[firsts])):
         return _near_sets(standardised(values), radius)
     return _exact_sets(values) if _repeats_stand_apart(judged[firsts], repeats) else None
 
@@ -121,9 +122,18 @@ def _radius(distinct: Matrix) -> float | None:
         sizes, within = np.bincount(sets), squares[sets[:, None] == sets]
         # A few big clusters are classes, and a chain of close rows is only a crowded region.
         are_small = np.count_nonzero(sizes > 1) >= FEWEST_SETS and sizes @ sizes / len(sets) <= len(sizes) / 2
-        if are_small and np.mean(within[np.isfinite(within)] > highs[index] ** 2) <= STRAYS:
+        are_compact = np.mean(within[np.isfinite(within)] > highs[index] ** 2) <= STRAYS
+        if are_small and are_compact and _agree(distinct, sets):
             return radius
     return None
+
+
+def _agree(rows: Matrix, sets: Indices) -> bool:
+    """Tell whether the rows of a set share more than their categories, as the cells of a design do not."""
+    is_measured = np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0) > 0, axis=0) + 1 >= FEWEST_VALUES
+    filled = np.nan_to_num(rows)
+    within = np.square(filled - level_means(filled, sets)[sets]).sum(axis=0) / (len(rows) - sets.max() - 1)
+    return bool((within[is_measured].mean() if is_measured.sum() > 1 else within.max()) < MOST_WITHIN)
 
 
 def _near_sets(rows: Matrix, radius: float) -> Indices:
@@ -133,7 +143,7 @@ def _near_sets(rows: Matrix, radius: float) -> Indices:
     (Charikar 2002).
     """
     count, width = rows.shape
-    sets = np.arange(count)
+    sets: Indices = np.arange(count)
     if count <= JUDGED_ROWS:
         return renumbered(_joined(sets, *np.nonzero(_squared_distances(rows) < radius**2)))
     random, order, rows = np.random.default_rng(0), np.arange(count), rows.astype(np.float32, order="C")

@@ -227,7 +227,7 @@ def _undeclared(rows: Indices, values: Matrix, target: Vector | None) -> Depende
     if are_in_order_of_time(values[:JUDGED_ROWS, sample_of(values.shape[1], JUDGED_VARIABLES)]):
         why = Text("each row is close to the one before, so every test keeps them in order.")
         notice = Notice(Text("The rows are taken as a series"), why, remedy)
-        return Dependence(count, times=np.arange(count), notices=(notice,), clock=rows[:, None] * 1.0)
+        return Dependence(count, times=np.arange(count), notices=(notice,), clock=rows[:, None].astype(float))
     return Dependence(count)
 
 

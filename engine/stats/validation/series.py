@@ -30,7 +30,7 @@ def wandering(series: Matrix, units: Indices) -> Mask:
         return np.zeros(series.shape[1], bool)
     time, level, change = (
         part - level_means(part, own)[own]
-        for part in (later[:, None] * 1.0, series[later - 1], series[later] - series[later - 1])
+        for part in (later[:, None].astype(np.float64), series[later - 1], series[later] - series[later - 1])
     )
     with np.errstate(all="ignore"):
         drift, slope = (time.T @ part / np.square(time).sum() for part in (level, change))

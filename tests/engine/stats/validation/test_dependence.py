@@ -90,6 +90,8 @@ def test_independent_rows_are_left_alone(count, width):
             "likert": likert,
             "binary": (related > 0.5) * 1.0,
             "sparse counts": random.poisson(np.exp(related - 2)) * 1.0,
+            "counts": random.poisson(3, (count, width)) * 1.0,
+            "one-hot": np.column_stack([np.eye(25)[random.integers(25, size=count)], noise[:, :2]]),
             "dummies": np.column_stack([noise[:, :5] > 0, related[:, 0]]),
             "sorted": related[np.argsort(related[:, 0])],
             "sorted by size": related[np.argsort(related.sum(axis=1))],
