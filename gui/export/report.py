@@ -12,40 +12,20 @@ from engine.core.arrays import THREADS
 from engine.core.memory_guard import require_room
 from engine.core.progress import Progress, unwatched
 from engine.io.atomic import replacing
-from engine.present.charts.chart import Chart
 from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
-from engine.present.report.pca import Scree
-from engine.stats.pca.analysis import Stages
 from gui.export.figures import Figure, as_png
 from gui.export.paging import as_pdf
-from gui.plots.canvas import Canvas
 from gui.plots.registry import PLOTS
-from gui.plots.scree import ScreePlot
-from gui.runner import Runner
-from gui.state import State
-from gui.workspace import Opened, Workspace
 
 PICTURE_DPI = 240
 # What drawing a picture or laying out the pages can take, in megabytes, with the stacks of Qt's threads.
 ROOM = 40 + 10 * THREADS
 
 
-def _plot_of(content: object) -> Canvas:
-    if isinstance(content, Scree):
-        workspace = Workspace(Runner())
-        workspace.adopt(Opened(State.fresh(content.result.table, content.recipe), Stages(), content.result))
-        (scree := ScreePlot(workspace, with_rules=True)).show_stability(content.stability)
-        workspace.setParent(scree)
-        return scree
-    assert isinstance(content, Chart)
-    (plot := PLOTS[type(content)]("")).show_chart(content)
-    return plot
-
-
 def draw(picture: Picture) -> QImage:
     """This needs the UI thread; `save_report` does not."""
     require_room(ROOM)
-    plot = _plot_of(picture.content)
+    (plot := PLOTS[type(picture.chart)]("")).show_chart(picture.chart)
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.show()
     try:

@@ -30,7 +30,9 @@ def _colour(series: Series) -> str:
     if isinstance(series.colour, int):
         return tokens.hues[series.colour]
     faint = tokens.muted if series.style == "dashes" else tokens.faint
-    return {"accent": tokens.accent_fill, "faint": faint, "danger": tokens.danger}[series.colour]
+    return {"accent": tokens.accent_fill, "faint": faint, "danger": tokens.danger, "text": tokens.text}[
+        series.colour
+    ]
 
 
 def _pen(series: Series, width: float) -> QPen:
@@ -201,6 +203,8 @@ class LinePlot(Plot[LineChart]):
 
         series = min(chart.series, key=nearest)
         index = nearest(series)[1]
+        if series.tips:
+            return series.tips[index]
         values = [(chart.x.title, series.x[index]), (chart.y.title or tr("Value"), series.y[index])]
         lines = [tr("{what}: {why}", what=title, why=number(float(value), 6)) for title, value in values]
         return "\n".join(filter(None, [str(series.name)[:300], *lines]))
@@ -215,7 +219,8 @@ class LinePlot(Plot[LineChart]):
     @property
     def _cut_offset(self) -> float:
         """A cut through bars lies after the last one kept."""
-        return 0.5 if self._parameter and self.chart and self.chart.series[0].style == "bars" else 0.0
+        series = self.chart.series if self.chart and self._parameter else ()
+        return 0.5 * any(each.style == "bars" for each in series)
 
     def value_at(self, position: QPointF) -> float:
         """Return the x under a pixel, within the span of the data."""

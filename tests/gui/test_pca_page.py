@@ -91,13 +91,13 @@ def test_excluding_refits_and_undo_brings_everything_back(app, iris):
 
 def test_the_cut_and_the_spin_box_always_agree(app, iris):
     scree, spin = iris.scree, iris.controls.components
-    app.drag(scree, [pixel(scree, x, 50) for x in (2.5, 3.4, 4.4, 9)])
-    assert scree.kept == spin.value() == app.result.model.kept == 4
+    app.drag(scree, [pixel(scree, x, 0.5) for x in (2.5, 3.4, 4.4, 9)])
+    assert scree.chart.reference.x == spin.value() == app.result.model.kept == 4
     app.keys("Down", spin)
-    assert scree.kept == spin.value() == 3
+    assert scree.chart.reference.x == spin.value() == 3
     app.keys("Ctrl+Z", scree)
     app.keys("Ctrl+Z", scree)  # the whole drag is one step
-    assert scree.kept == spin.value() == app.result.model.kept == 2
+    assert scree.chart.reference.x == spin.value() == app.result.model.kept == 2
 
 
 def test_axes_arrows_and_weights_follow_the_chosen_components(app, iris):

@@ -45,7 +45,7 @@ def test_the_picture_comes_before_the_verdicts_and_only_a_new_fit_is_judged_agai
     app.click(page.controls.flips[0])
     show(app, "outliers")
     app.choose(page.controls.scaling, "Min-max")
-    assert len(seen) == 1 and page.scree.stability is None
+    assert len(seen) == 1 and page.view("overview").suggestion.text() == ""
     show(app, "trust")
     assert len(seen) == 2
 

@@ -49,6 +49,7 @@ class Scale:
             values = [digit * 10.0**power for power in range(floor(low), ceil(high)) for digit in (1, 3)]
             yield [(log10(value), number(value, 1)) for value in values if low <= log10(value) <= high]
         unit, sign = {"share": (0.01, "%"), "degrees": (1, "°")}.get(self.kind, (1, ""))
+        high = min(high, 1) if self.kind == "share" else high
         steps = (30, 90) if self.kind == "degrees" else (m * 10**e for e in range(8) for m in (1, 2, 5))
         for step in steps:
             places = range(ceil(low / unit / step) * step, floor(high / unit) + 1, step)
@@ -70,10 +71,12 @@ class Series:
     y: Vector
     name: Text | str = ""
     # A number is an index into the palette.
-    colour: Literal["accent", "faint", "danger"] | int = "accent"
+    colour: Literal["accent", "faint", "danger", "text"] | int = "accent"
     style: Literal["line", "dashes", "dots", "bars"] = "line"
     # The lower and upper edge of a band round it: (2, n).
     band: Matrix | None = None
+    # A tooltip for each point, in place of its coordinates.
+    tips: Sequence[str] = ()
 
     @property
     def spacing(self) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from engine.core.text import language, tr
+from engine.present.charts.chart import Chart
 
 PICTURE_WIDTH = 170  # millimetres
 
@@ -30,8 +31,9 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    # A value that one of the window's plots can show, such as a Cloud or a HeatMap.
-    content: object
+    """A chart with its caption."""
+
+    chart: Chart
     caption: str
     # In millimetres. Two of these fit on a page, with their captions.
     height: int = 100

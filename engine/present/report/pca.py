@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -19,6 +19,7 @@ from engine.present.export.conventions import divisor_line, headline, kept_rule,
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.summary import strongest_weights, variance_rows
 from engine.present.pca import readings, scenes, verdicts
+from engine.present.pca.scree import scree_chart
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
 from engine.stats.pca import outliers
@@ -31,13 +32,6 @@ HORN = (
     "Horn, J. L. (1965). A rationale and test for the number of factors in factor analysis. "
     "Psychometrika, 30(2), 179–185."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Scree:
-    result: Result
-    recipe: Recipe
-    stability: ComponentStability
 
 
 def pca_report(
@@ -124,7 +118,7 @@ def _pictures(asked: Inquiry, scores: scenes.Biplot, stability: ComponentStabili
             scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
         ),
         lambda: Picture(
-            Scree(result, recipe, stability),
+            scree_chart(result.model, result.model.kept, stability, with_rules=True),
             tr("Each component's share of the variance, against what noise and the other rules give."),
             85,
         ),

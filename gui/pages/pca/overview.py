@@ -1,4 +1,4 @@
-"""The first view of a PCA: the biplot, the scree plot and the weights."""
+"""The first tab of the PCA page."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -8,10 +8,10 @@ from engine.present.export.conventions import kept_rule
 from engine.present.pca.plots import weights_chart
 from engine.present.pca.verdicts import finding, meaning
 from gui.binding import bind_result
+from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
 from gui.plots.scores import ScorePlot
-from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import button, described, label
@@ -19,12 +19,14 @@ from gui.widgets.layouts import column, holding, row, split, titled
 
 
 class Overview(QWidget):
+    """The biplot, beside the scree plot and the weights."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace, self._assessment = (workspace := context.session.workspace), context.assessment
         self.scores, self.scree, self.weights = (
             ScorePlot(workspace),
-            ScreePlot(workspace),
+            ScreePlot(workspace, context.assessment),
             BarPlot(tr("Weights")),
         )
         bind_result(
@@ -48,24 +50,22 @@ class Overview(QWidget):
         scores_tip = tr("Each point is a row, placed by its scores on the components shown.")
         scree_tip = tr(
             "Bars: each component's share of the variance. "
-            "Lines: the running total, and what noise reaches. Drag the cut."
+            "Lines: the cumulative share, and what noise reaches. Drag the cut."
         )
         weights_tip = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
         beside = split(
             Qt.Orientation.Vertical,
-            (titled(tr("Variance explained"), scree_tip, scree, self.suggestion), 1),
-            (titled(tr("Weights"), weights_tip, self.weights), 1),
+            (titled(tr("Variance explained"), scree_tip, scree, self.suggestion), 4),
+            (titled(tr("Weights"), weights_tip, self.weights), 3),
         )
         scores = titled(tr("Scores"), scores_tip, self.scores, self.scores.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (scores, 13), (beside, 7))))
-        self._assessment.serve(self)
         self._assessment.changed.connect(self._show_stability)
-        workspace.watch(self, Aspect.RESULT, lambda aspects: self._show_kept())
+        self._assessment.watch(self, Aspect.RESULT, self._show_kept)
         self._show_stability()
 
     def _show_stability(self) -> None:
         stability = self._assessment.stability
-        self.scree.show_stability(stability, self._assessment.verdicts)
         # It keeps its place while it is blank, so that the plot does not jump.
         self.suggestion.setText(str(finding(stability)) if stability else "")
         self.suggestion.setEnabled(stability is not None)
@@ -75,7 +75,6 @@ class Overview(QWidget):
             self.suggestion.text() or tr("Suggested count"),
             f"{meaning(stability)} {tip}" if stability else tip,
         )
-        self._show_kept()
 
     def _show_kept(self) -> None:
         """Say which rule gave the count in use, and offer that of parallel analysis where it differs."""

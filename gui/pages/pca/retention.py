@@ -1,28 +1,20 @@
-"""How many components to keep by each rule, and a sentence on how far to trust each."""
+"""The "How many?" tab."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from engine.core.text import tr
 from engine.present.export.conventions import kept_rule
 from engine.present.export.sheets import Sheet
 from engine.present.export.tables import variance_sheet
-from engine.present.pca.verdicts import (
-    RetentionRule,
-    Verdict,
-    finding,
-    in_brief,
-    meaning,
-    method,
-    retention_rules,
-)
+from engine.present.pca import verdicts
+from engine.present.pca.verdicts import RetentionRule, Verdict
 from engine.stats.pca.result import Result
+from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext
-from gui.plots.scree import ScreePlot, keep_components, kept_components
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import Spinner, button, described, label
@@ -35,11 +27,13 @@ CAUTION = ("!", "sign-caution", "")
 
 
 class RetentionView(QWidget):
+    """The scree plot and each rule's count, beside the verdicts and the eigenvalues."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace, self._assessment = (workspace := context.session.workspace), context.assessment
         self._show_view, self._apply_remedy = context.show_view, context.session.apply_remedy
-        self.scree = ScreePlot(workspace, with_rules=True)
+        self.scree = ScreePlot(workspace, context.assessment, with_rules=True)
         self.threshold = Spinner(
             tr("Share of the variance"),
             tr("The share of the variance that the last rule asks for"),
@@ -71,35 +65,28 @@ class RetentionView(QWidget):
             tr("Parallel analysis is the most reliable of these."),
             holding(column(self._rule_grid, row(self.kept, margin=TIGHT), gap=0)),
         )
-        verdicts = scrolling(column(self.finding, self.meaning, self._verdicts, None, margin=TIGHT))
+        sentences = scrolling(column(self.finding, self.meaning, self._verdicts, None, margin=TIGHT))
         eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
         left = holding(column((scree, 1), counts))
         right = split(
             Qt.Orientation.Vertical,
-            (card((verdicts, 1), row(self.method, margin=TIGHT)), 3),
+            (card((sentences, 1), row(self.method, margin=TIGHT)), 3),
             (eigenvalues, 2),
         )
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 1), (right, 1))))
-        self._assessment.serve(self)
-        self._assessment.changed.connect(self._follow_stability)
-        workspace.watch(self, Aspect.RESULT | Aspect.RECIPE | Aspect.VIEW, self._refresh)
+        self._assessment.watch(self, Aspect.RESULT | Aspect.RECIPE | Aspect.VIEW, self._refresh)
+        workspace.watch(
+            self, Aspect.RESULT, lambda aspects: self.table.show_sheet(_eigenvalues(workspace.result))
+        )
 
-    def _follow_stability(self) -> None:
-        if self.isVisible() and self._workspace.is_open:
-            self._refresh(Aspect.VIEW)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._follow_stability()
-
-    def _refresh(self, aspects: Aspect) -> None:
+    def _refresh(self) -> None:
         workspace, assessment = self._workspace, self._assessment
         result, stability = workspace.result, assessment.stability
-        if Aspect.RESULT in aspects:
-            self.table.show_sheet(_eigenvalues(result) if result else None)
-        self.scree.show_stability(stability, assessment.verdicts)
         self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
         for rule in (
-            retention_rules(result.model, stability, workspace.state.view.wanted_share) if result else ()
+            verdicts.retention_rules(result.model, stability, workspace.state.view.wanted_share)
+            if result
+            else ()
         ):
             self._show_rule(rule)
         for _, count, keep in () if result else self.rules.values():
@@ -108,10 +95,14 @@ class RetentionView(QWidget):
         self.kept.setText(kept_rule(result.model, workspace.fitted_recipe) if result else "")
         waiting = tr("Running parallel analysis and the bootstrap…") if result else ""
         self.finding.setText(
-            str(finding(stability) if stability else assessment.problem or workspace.problem or waiting)
+            str(
+                verdicts.finding(stability)
+                if stability
+                else assessment.problem or workspace.problem or waiting
+            )
         )
-        self.meaning.setText(meaning(stability) if stability else "")
-        self.method.setText(method(stability) if stability else "")
+        self.meaning.setText(verdicts.meaning(stability) if stability else "")
+        self.method.setText(verdicts.method(stability) if stability else "")
         if (said := [str(verdict.sentence) for verdict in assessment.verdicts]) != self._said:
             self._said = said
             self._list_verdicts(assessment.verdicts)
@@ -139,10 +130,10 @@ class RetentionView(QWidget):
     def _keep(self, key: str) -> None:
         keep_components(self._workspace, self._counts[key])
 
-    def _list_verdicts(self, verdicts: list[Verdict]) -> None:
+    def _list_verdicts(self, found: list[Verdict]) -> None:
         clear_layout(self._verdicts)
         self.sentences = []
-        for verdict in in_brief(verdicts):
+        for verdict in verdicts.in_brief(found):
             sign, badge, look = SIGNS.get(verdict.kind, CAUTION)
             mark, sentence = label(sign, badge), label(str(verdict.sentence), look, wrap=True)
             mark.setFixedSize(18, 18)
@@ -152,7 +143,12 @@ class RetentionView(QWidget):
             if verdict.row is not None:
                 select = partial(self._inspect, verdict.row)
                 line.addWidget(
-                    button(tr("Inspect"), tr("Select the row, and see what makes it odd"), select, "link")
+                    button(
+                        tr("Inspect"),
+                        tr("Select the row, and see which variables make it an outlier"),
+                        select,
+                        "link",
+                    )
                 )
             if remedy := verdict.remedy:
                 change = partial(self._apply_remedy, remedy)
@@ -167,7 +163,9 @@ class RetentionView(QWidget):
         self._show_view("outliers")
 
 
-def _eigenvalues(result: Result) -> Sheet:
+def _eigenvalues(result: Result | None) -> Sheet | None:
+    if result is None:
+        return None
     sheet, titles = variance_sheet(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]
     return Sheet(
         sheet.name, [(title, cells) for title, (_, cells) in zip(titles, sheet.columns, strict=True)]
