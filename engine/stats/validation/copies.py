@@ -18,7 +18,7 @@ LEAST_GAP, STRAYS = 1.5, 0.05
 # Even on a line, k distances lie below a gap of g with probability g^-k. This is minus its logarithm.
 LEAST_EVIDENCE = 8
 # A variable with fewer values sorts rows into cells, which would pass for sets of near copies.
-FEWEST_VALUES = 12
+FEWEST_VALUES, FEWEST_COARSE_VARIABLES = 12, 30
 # The share of a variable's variance that may lie within sets of near copies.
 MOST_WITHIN = 0.4
 # Each pass of hashing finds a share of the near copies. So many rows are hashed in all, within these limits.
@@ -133,7 +133,10 @@ def _agree(rows: Matrix, sets: Indices) -> bool:
     is_measured = np.count_nonzero(np.diff(np.sort(rows, axis=0), axis=0) > 0, axis=0) + 1 >= FEWEST_VALUES
     filled = np.nan_to_num(rows)
     within = np.square(filled - level_means(filled, sets)[sets]).sum(axis=0) / (len(rows) - sets.max() - 1)
-    return bool((within[is_measured].mean() if is_measured.sum() > 1 else within.max()) < MOST_WITHIN)
+    if np.count_nonzero(is_measured) > 1:
+        return bool(within[is_measured].mean() < MOST_WITHIN)
+    # Rows of a few coarse values are close by chance.
+    return rows.shape[1] >= FEWEST_COARSE_VARIABLES and bool(within.max() < MOST_WITHIN)
 
 
 def _near_sets(rows: Matrix, radius: float) -> Indices:
