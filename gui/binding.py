@@ -14,7 +14,7 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.stats.pca.result import Result
-from gui.state import Aspect, State
+from gui.state import Aspect
 from gui.workspace import Workspace
 
 Q = TypeVar("Q")
@@ -147,7 +147,7 @@ class AsyncBinding(QObject, Generic[A]):
 def bind_result(
     workspace: Workspace,
     view: QWidget,
-    ask: Callable[[State], Q],
+    ask: Callable[[], Q],
     work: Callable[[Result, Recipe, Q, Progress], A],
     show: Callable[[A], object],
     clear: Callable[[str], object],
@@ -163,7 +163,7 @@ def bind_result(
         if result.table is not workspace.state.table:
             # A refit is on its way, and the state may name a column that this result has not got.
             return None
-        asked = ask(workspace.state)
+        asked = ask()
         return Request((depends_on(result, recipe), asked), partial(work, result, recipe, asked), label)
 
     return AsyncBinding(workspace, view, request, show, clear, ~Aspect.RECIPE)

@@ -23,7 +23,7 @@ from engine.stats.pca.result import Result
 from gui import preferences
 from gui.runner import Runner
 from gui.state import Aspect, State
-from gui.workspace import Opened, Workspace, fitted
+from gui.workspace import FittedTable, Workspace, fitted
 
 # What an alert offers: the text of a button, and what it does.
 Offer = tuple[str, Callable[[], object]]
@@ -225,11 +225,11 @@ class Session(QObject):
     ) -> None:
         """The current work is replaced only once the new table has been read and fitted."""
 
-        def work(progress: Progress) -> Opened:
+        def work(progress: Progress) -> FittedTable:
             table, origin = read(portion(progress, 0, 0.7))
             return fitted(State.fresh(table, recipe, origin), portion(progress, 0.7, 1))
 
-        def finish(opened: Opened) -> None:
+        def finish(opened: FittedTable) -> None:
             if isinstance(opened.outcome, Result):
                 self._adopt(opened)
             else:
@@ -247,7 +247,7 @@ class Session(QObject):
     def close_table(self) -> None:
         self.guard(self.workspace.close_table)
 
-    def _adopt(self, opened: Opened) -> None:
+    def _adopt(self, opened: FittedTable) -> None:
         def adopt() -> None:
             if (origin := opened.state.origin) and origin.path:
                 preferences.remember_file(origin.path)

@@ -1,7 +1,7 @@
-"""What the user has chosen: one frozen value, so that undo only has to keep the earlier ones."""
+"""The frozen values that a workspace holds, and the ways in which they can differ."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Literal
 
@@ -18,11 +18,13 @@ from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 
 # Roughly what a Column takes besides its values.
 COLUMN_BYTES = 300
+# The ranges that the controls offer. A saved project may hold any number.
+LOWEST_LEVEL, HIGHEST_LEVEL, LOWEST_SHARE = 0.5, 0.99, 0.5
 
 
 @dataclass(frozen=True)
 class ViewSettings:
-    """Choices that change the picture but none of the numbers."""
+    """The settings that all pages share. They change the plots, but none of the numbers."""
 
     # The components on the horizontal, vertical and third axes.
     axes: tuple[int, ...] = (0, 1, 2)
@@ -51,13 +53,12 @@ class ViewSettings:
 
     @property
     def marks(self) -> Marks:
-        # A saved project may hold any number.
-        level = self.level if 0.5 <= self.level <= 0.99 else DEFAULT_LEVEL
+        level = self.level if LOWEST_LEVEL <= self.level <= HIGHEST_LEVEL else DEFAULT_LEVEL
         return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level)
 
     @property
     def wanted_share(self) -> float:
-        return self.threshold if 0.5 <= self.threshold <= 1 else DEFAULT_SHARE
+        return self.threshold if LOWEST_SHARE <= self.threshold <= 1 else DEFAULT_SHARE
 
     @property
     def paired(self) -> tuple[int, ...]:
@@ -79,6 +80,7 @@ class Aspect(Flag):
     TABLE = auto()
     RECIPE = auto()
     RESULT = auto()
+    # The ViewSettings, or the new rows.
     VIEW = auto()
     SELECTION = auto()
     # Other data altogether, not a change to the same.
@@ -90,11 +92,12 @@ class Aspect(Flag):
 
 @dataclass(frozen=True, eq=False)
 class State:
+    """The table and all that refers to its rows. It is frozen, so that undo only has to keep earlier ones."""
+
     table: Table
     recipe: Recipe
     # Over the rows of the table.
     selection: Mask
-    view: ViewSettings = field(default_factory=ViewSettings)
     origin: Origin | None = None
     # Another table, whose rows are placed on the model and drawn apart.
     new_rows: Table | None = None
@@ -107,7 +110,7 @@ class State:
         changed = {
             Aspect.TABLE: self.table is not other.table,
             Aspect.RECIPE: self.recipe != other.recipe,
-            Aspect.VIEW: self.view != other.view or self.new_rows is not other.new_rows,
+            Aspect.VIEW: self.new_rows is not other.new_rows,
             Aspect.IGNORED: self.recipe.roles is not other.recipe.roles
             and self.recipe.ids_with(Role.IGNORED) != other.recipe.ids_with(Role.IGNORED),
             Aspect.SELECTION: self.selection is not other.selection,

@@ -1,8 +1,7 @@
 """The open table, the choices made about it, and their result. Views talk to this, never to each other."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,38 +11,39 @@ from PySide6.QtWidgets import QWidget
 from engine.core.arrays import Mask
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
-from engine.core.recipe import Recipe, RowSet
-from engine.core.table import Table
+from engine.core.recipe import Recipe, Role, RowSet
+from engine.core.table import Table, role_of
 from engine.core.text import tr
 from engine.io.remap import recipe_for
 from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.result import Result
-from gui.history import FieldChange, History, UndoStep
+from gui.history import FieldChange, History, SettingsStore, UndoStep
 from gui.runner import Runner
-from gui.state import Aspect, State, bytes_released
+from gui.state import Aspect, State, ViewSettings, bytes_released
 
 
 @dataclass(frozen=True)
-class Opened:
+class FittedTable:
     """A table that is ready to be shown, with its result or the reason why it has none."""
 
     state: State
     stages: Stages
     outcome: Result | InputError
-    # The states before this one, oldest first, that Undo can return to.
-    past: tuple[State, ...] = ()
+    view: ViewSettings = field(default_factory=ViewSettings)
 
 
-def fitted(state: State, progress: Progress = unwatched) -> Opened:
+def fitted(state: State, progress: Progress = unwatched) -> FittedTable:
     stages = Stages()
     try:
-        return Opened(state, stages, analyse(state.table, state.recipe, progress, stages))
+        return FittedTable(state, stages, analyse(state.table, state.recipe, progress, stages))
     except InputError as problem:
-        return Opened(state, stages, problem.with_traceback(None))
+        return FittedTable(state, stages, problem.with_traceback(None))
 
 
 class Workspace(QObject):
+    """Owns a table's State, ViewSettings and undo history, and refits the PCA when they call for it."""
+
     # With the Aspect that changed.
     changed = Signal(object)
 
@@ -51,6 +51,8 @@ class Workspace(QObject):
         super().__init__(parent)
         self.runner = runner
         self.history = History(self)
+        self._view = SettingsStore(ViewSettings(), self.history)
+        self._view.changed.connect(self._announce_view)
         self.result: Result | None = None
         # Why there is no result.
         self.problem: InputError | None = None
@@ -67,6 +69,10 @@ class Workspace(QObject):
     def state(self) -> State:
         assert self._state is not None
         return self._state
+
+    @property
+    def view(self) -> ViewSettings:
+        return self._view.settings
 
     @property
     def fitted_recipe(self) -> Recipe:
@@ -86,58 +92,64 @@ class Workspace(QObject):
         """Call refresh(what changed) after each change while the view is visible, or else when it next is."""
         return Watcher(self, view, aspects, refresh)
 
-    def adopt(self, opened: Opened) -> None:
+    def adopt(self, opened: FittedTable) -> None:
         """Start afresh on another table."""
         self.runner.drop(self)
-        self._state, self._stages = opened.state, opened.stages
+        self._state, self._stages, self._view.settings = opened.state, opened.stages, opened.view
         self.history.clear()
-        for before, after in pairwise((*opened.past, opened.state)):
-            # Without their names, which may be in another language.
-            step = UndoStep("", [self._change(before, after)], None, bytes_released(before, after), True)
-            self.history.push(step)
         self._settle(self._state, opened.outcome, Aspect.ALL)
 
-    def handed_over(self) -> Opened:
-        """The state with its result and its past, for another workspace to adopt."""
+    def snapshot(self) -> FittedTable:
+        """Return the table with its result, for another workspace to adopt."""
         outcome = self.result or self.problem
-        changes = [change for step in self.history.steps[: self.history.index()] for change in step.changes]
-        past = tuple(change.before["state"] for change in changes if change.apply == self.restore)
         if outcome is None or self.fit_lags:
-            return replace(fitted(self.state), past=past)
-        return Opened(self.state, self._stages, outcome, past)
+            return replace(fitted(self.state), view=self.view)
+        return FittedTable(self.state, self._stages, outcome, self.view)
+
+    def copy_history(self, other: "Workspace") -> None:
+        """Take over the steps that led to `other`'s snapshot. Their names may be in another language."""
+        own: dict[object, Callable[..., object]] = {
+            other.restore: self.restore,
+            other._view.navigate: self._view.navigate,
+        }
+        for step in other.history.steps[: other.history.index()]:
+            if changes := [
+                replace(each, apply=own[each.apply]) for each in step.changes if each.apply in own
+            ]:
+                self.history.push(UndoStep("", changes, None, step.size, applied=True))
 
     def close_table(self) -> None:
         self.runner.drop(self)
         self._state = self._fitted = self.result = self.problem = None
-        self._stages = Stages()
+        self._stages, self._view.settings = Stages(), ViewSettings()
         self.history.clear()
         self.changed.emit(Aspect.ALL)
 
     def change(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         """Make an undoable change to the State. Successive changes of one gesture become a single step."""
-        after = replace(self.state, **fields)
-        if after.differences(self.state):
-            self.history.record(
-                label, self._change(self.state, after), gesture, bytes_released(self.state, after)
-            )
-
-    def _change(self, before: State, after: State) -> FieldChange:
-        return FieldChange(self.restore, {"state": before}, {"state": after})
+        before, after = self.state, replace(self.state, **fields)
+        if not (aspects := after.differences(before)):
+            return
+        if aspects & (Aspect.TABLE | Aspect.IGNORED) and (reset := _lost_marks(self.view, after)):
+            self.set_view(label, gesture := gesture or object(), **reset)
+        change = FieldChange(self.restore, {"state": before}, {"state": after})
+        self.history.record(label, change, gesture, bytes_released(before, after))
 
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
         """Put an edited table in place, keeping the choices that still apply to its rows and columns."""
         state = replace(self.state, **fields)
         if "selection" not in fields and table.row_ids is not state.table.row_ids:
             fields["selection"] = RowSet(state.table.row_ids[state.selection]).mask(table.row_ids)
-        if isinstance(state.view.colour_by, int) and state.view.colour_by not in table.by_id:
-            fields["view"] = replace(state.view, colour_by="auto")
         self.change(label, gesture, **{**fields, "table": table, "recipe": recipe_for(state.recipe, table)})
 
     def set_recipe(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         self.change(label, gesture, recipe=self.state.recipe.changed(**fields))
 
     def set_view(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
-        self.change(label, gesture, view=replace(self.state.view, **fields))
+        self._view.set(label, gesture, **fields)
+
+    def _announce_view(self) -> None:
+        self.changed.emit(Aspect.VIEW)
 
     def select(self, rows: Mask | None, how: Combine = "replace", gesture: Hashable = None) -> None:
         current = self.state.selection
@@ -186,6 +198,21 @@ class Workspace(QObject):
             self.runner.drop(self)
         else:
             self._refit(self.state)
+
+
+def _lost_marks(view: ViewSettings, state: State) -> dict[str, object]:
+    """Return the defaults of the colour, shape and label whose column has been deleted or is ignored."""
+
+    def is_lost(choice: object) -> bool:
+        if not isinstance(choice, int):
+            return False
+        return (
+            choice not in state.table.by_id
+            or role_of(state.table.by_id[choice], state.recipe) is Role.IGNORED
+        )
+
+    chosen, defaults = vars(view), vars(ViewSettings())
+    return {name: defaults[name] for name in ("colour_by", "shape_by", "label_by") if is_lost(chosen[name])}
 
 
 class Watcher(QObject):

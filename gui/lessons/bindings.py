@@ -26,7 +26,8 @@ from gui.pages.settings import (
     StepsMode,
     StepsSettings,
 )
-from gui.state import State, ViewSettings
+from gui.state import ViewSettings
+from gui.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -43,13 +44,13 @@ def view_settings(view: ViewSettings, setup: Setup, table: Table) -> ViewSetting
     )
 
 
-def with_controls(settings: object, setup: Setup, state: State | None) -> object:
+def with_controls(settings: object, setup: Setup, workspace: Workspace) -> object:
     """Return a page's settings, with the lesson's controls applied."""
     match settings:
         case DataSettings():
             return replace(settings, mode=_tab(setup, get_args(DataMode)), plot=False)
-        case ScalingSettings() if state:
-            variable = column_id(setup, "variable", state.table)
+        case ScalingSettings():
+            variable = column_id(setup, "variable", workspace.state.table)
             mode = _tab(setup, get_args(ScalingMode))
             return replace(settings, mode=mode, variable=variable, tool=str(setup["tool"]))
         case PcaSettings():
@@ -84,19 +85,19 @@ def with_controls(settings: object, setup: Setup, state: State | None) -> object
     return settings
 
 
-def controls_of(settings: object, state: State | None) -> Setup:
+def controls_of(settings: object, workspace: Workspace) -> Setup:
     """Return the lesson's controls that a page's settings stand for."""
     match settings:
         case DataSettings():
             return {"view": settings.mode}
-        case ScalingSettings() if state:
+        case ScalingSettings():
             return {
                 "view": settings.mode,
-                "variable": column_name(state.table, settings.variable),
-                "tool": followed_tool(state.recipe, settings.tool) or "",
+                "variable": column_name(workspace.state.table, settings.variable),
+                "tool": followed_tool(workspace.state.recipe, settings.tool) or "",
             }
-        case PcaSettings() if state:
-            return {"view": settings.view, "dimensions": _numeric(state.view.dimensions)}
+        case PcaSettings():
+            return {"view": settings.view, "dimensions": _numeric(workspace.view.dimensions)}
         case StepsSettings():
             return {
                 "view": settings.mode,

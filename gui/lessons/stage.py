@@ -31,10 +31,10 @@ from gui.lessons.focus import place_for
 from gui.pages import PAGES
 from gui.pages.base import Page
 from gui.session import Session
-from gui.state import State
+from gui.state import State, ViewSettings
 from gui.widgets.layouts import column, holding
 from gui.widgets.notice_strip import NoticeStrip
-from gui.workspace import Opened, fitted
+from gui.workspace import FittedTable, fitted
 
 SIMULATIONS = {
     "descent": "gui.lessons.descent:DescentPage",
@@ -108,17 +108,13 @@ class Stage(QWidget):
     def _table(self) -> Table | None:
         return self._workspace.state.table if self._workspace.is_open else None
 
-    @property
-    def _state(self) -> State | None:
-        return self._workspace.state if self._workspace.is_open else None
-
     def read(self) -> Setup:
         """Return the controls as the learner has left them."""
         setup = self._setup | {"play": USUAL["play"]}
-        if state := self._state:
-            setup |= setup_of(state.recipe, state.table)
-            setup |= {"colour": column_name(state.table, state.view.colour_by)}
-        return setup | controls_of(self.current.settings, state)
+        if (table := self._table) is not None:
+            setup |= setup_of(self._workspace.state.recipe, table)
+            setup |= {"colour": column_name(table, self._workspace.view.colour_by)}
+        return setup | controls_of(self.current.settings, self._workspace)
 
     def take_focus(self, solution: Setup) -> None:
         if self.is_ready and (part := place_for(solution, self.current)):
@@ -128,14 +124,14 @@ class Stage(QWidget):
         """Show this state, with nothing left of what the learner did."""
         runner, key, table = self.session.runner, str(setup["page"]), self.tables.get(str(setup["table"]))
 
-        def load(progress: Progress) -> Opened | None:
+        def load(progress: Progress) -> FittedTable | None:
             _page_class(key)
             if table is None:
                 return None
             state = State.fresh(table, recipe_of(setup, table))
-            return fitted(replace(state, view=view_settings(state.view, setup, table)), progress)
+            return replace(fitted(state, progress), view=view_settings(ViewSettings(), setup, table))
 
-        def adopt(opened: Opened | None) -> None:
+        def adopt(opened: FittedTable | None) -> None:
             # The page on show would otherwise set to work on a table that is not meant for it.
             self._stack.hide()
             if self._table is not table:
@@ -165,12 +161,10 @@ class Stage(QWidget):
         before = self.read()
         setup = changed(before, changes)
         if (table := self._table) is not None:
-            state, recipe = self._workspace.state, recipe_of(setup, table)
-            self._workspace.change(
-                tr("the lesson's change"),
-                recipe=state.recipe if recipe == recipe_of(before, table) else recipe,
-                view=view_settings(state.view, setup, table),
-            )
+            workspace, label, step = self._workspace, tr("the lesson's change"), object()
+            if (recipe := recipe_of(setup, table)) != recipe_of(before, table):
+                workspace.change(label, step, recipe=recipe)
+            workspace.set_view(label, step, **vars(view_settings(workspace.view, setup, table)))
         self._put(setup, afresh=False)
 
     def _drop_pages(self, but: str) -> None:
@@ -194,7 +188,7 @@ class Stage(QWidget):
             self._stack.setCurrentWidget(self._frames[str(setup["page"])])
             self._stack.show()
             self._follow_notices()
-            page.restore(with_controls(page.Settings() if afresh else page.settings, setup, self._state))
+            page.restore(with_controls(page.Settings() if afresh else page.settings, setup, self._workspace))
             page.show_answers(is_true(setup["facts"]))
             if is_true(setup["play"]):
                 page.play()

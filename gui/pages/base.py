@@ -51,9 +51,11 @@ class Page(QWidget, Generic[S]):
         from gui.plots.scores import biplot_of
 
         workspace = self.session.shown.workspace
-        if workspace.result is None or workspace.fitted_recipe != (state := workspace.state).recipe:
+        if workspace.result is None or workspace.fitted_recipe != workspace.state.recipe:
             return None
-        return pca_handover(workspace.result, state.recipe, biplot_of(state), state.view.threshold)
+        return pca_handover(
+            workspace.result, workspace.state.recipe, biplot_of(workspace), workspace.view.threshold
+        )
 
     def play(self) -> None:
         """Play the page's animation from the start, if it has one."""

@@ -13,21 +13,21 @@ from engine.present.pca.scenes import Biplot, Company, biplot
 from engine.stats.pca.result import Result
 from gui.binding import bind_result
 from gui.plots.cloud_plot import CloudPlot
-from gui.state import Aspect, State
+from gui.state import Aspect
 from gui.workspace import Workspace
 
 # The left, right, bottom and top of what is in view.
 Zoom = tuple[float, float, float, float]
 
 
-def company_of(state: State) -> Company:
-    return Company(state.new_rows, state.view.show_excluded)
+def company_of(workspace: Workspace) -> Company:
+    return Company(workspace.state.new_rows, workspace.view.show_excluded)
 
 
-def biplot_of(state: State) -> Biplot:
-    view = state.view
+def biplot_of(workspace: Workspace) -> Biplot:
+    view = workspace.view
     return Biplot(
-        view.components, view.marks, view.arrows, view.arrow_kind, view.t2_ellipse, company_of(state)
+        view.components, view.marks, view.arrows, view.arrow_kind, view.t2_ellipse, company_of(workspace)
     )
 
 
@@ -47,8 +47,8 @@ class ScorePlot(CloudPlot):
             workspace, self, self._ask, self._build, self._show, self.show_nothing, depends_on=_dependencies
         )
 
-    def _ask(self, state: State) -> Biplot:
-        return biplot_of(state) if self._arrows else replace(biplot_of(state), arrows=0)
+    def _ask(self) -> Biplot:
+        return biplot_of(self.workspace) if self._arrows else replace(biplot_of(self.workspace), arrows=0)
 
     @staticmethod
     def _build(result: Result, recipe: Recipe, asked: Biplot, progress: Progress) -> tuple[Cloud, object]:

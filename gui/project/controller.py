@@ -22,10 +22,10 @@ from gui.project import recovery
 from gui.project.pending import JobWaiter, commit_typing
 from gui.runner import Job
 from gui.session import Offer, Session
-from gui.state import Aspect, State
+from gui.state import Aspect, State, ViewSettings
 from gui.widgets.controls import styled
 from gui.widgets.file_dialogs import ask_to_save
-from gui.workspace import Opened
+from gui.workspace import FittedTable
 
 if TYPE_CHECKING:
     from gui.project.snapshot import SavedUiState
@@ -43,6 +43,7 @@ class _Checkpoint:
 
     state: State | None
     pages: dict[str, object]
+    view: ViewSettings | None = None
 
 
 class ProjectController(QObject):
@@ -217,12 +218,12 @@ class ProjectController(QObject):
         self._session.write_file(path, work, saved, key="save")
 
     def open(self, path: Path, recovering: bool = False) -> None:
-        def load(progress: Progress) -> "tuple[Stamp, Opened | None, SavedUiState]":
+        def load(progress: Progress) -> "tuple[Stamp, FittedTable | None, SavedUiState]":
             from gui.project import snapshot
 
             return stamp_of(path), *snapshot.load(path, progress)
 
-        def adopt(stamp: Stamp, opened: Opened | None, ui: "SavedUiState") -> None:
+        def adopt(stamp: Stamp, opened: FittedTable | None, ui: "SavedUiState") -> None:
             if stamp != stamp_of(path) and not recovering:
                 # It was written while the user was being asked, perhaps by their own answer.
                 self.open(path)
@@ -245,7 +246,7 @@ class ProjectController(QObject):
             failed=partial(self._session.refuse, name),
         )
 
-    def take(self, opened: Opened | None, page: str, pages: dict[str, Any]) -> None:
+    def take(self, opened: FittedTable | None, page: str, pages: dict[str, Any]) -> None:
         """Replace the table and every page's settings."""
         workspace, chosen = self._session.workspace, self._session.page_was_chosen
         wanted = self.pages.current if chosen else page
@@ -261,10 +262,11 @@ class ProjectController(QObject):
         """Take over the work of a window that is about to close."""
         workspace, unsaved = other._session.workspace, other.unsaved()
         self.take(
-            workspace.handed_over() if workspace.is_open else None,
+            workspace.snapshot() if workspace.is_open else None,
             other.pages.current,
             other.pages.settings(),
         )
+        self._session.workspace.copy_history(workspace)
         self.path, self._stamps, self._came_unsaved = other.path, other._stamps, unsaved
         self.changed.emit()
 
@@ -322,22 +324,27 @@ class ProjectController(QObject):
             runner.submit("copy", self._writer(path), copied, failed=copied, background=True)
 
     def _writer(self, path: Path) -> Callable[[Progress], None]:
-        now = self._checkpoint().state, self.pages.current, self.pages.settings()
+        state = self._checkpoint().state
+        ui = self.pages.current, self._session.workspace.view, self.pages.settings()
 
         def write(progress: Progress) -> None:
             from gui.project import snapshot
 
-            snapshot.save(*now, path, progress)
+            snapshot.save(state, snapshot.SavedUiState(*ui), path, progress)
 
         return write
 
     def _checkpoint(self) -> _Checkpoint:
         workspace = self._session.workspace
-        return _Checkpoint(workspace.state if workspace.is_open else None, self.pages.work())
+        return _Checkpoint(workspace.state if workspace.is_open else None, self.pages.work(), workspace.view)
 
     def _differs(self, checkpoint: _Checkpoint, only_table: bool = False) -> bool:
         now = self._checkpoint()
-        if now.state and (checkpoint.state is None or now.state.differences(checkpoint.state) & WORK):
+        if now.state and (
+            checkpoint.state is None
+            or now.state.differences(checkpoint.state) & WORK
+            or now.view != checkpoint.view
+        ):
             return True
         at_risk = [key for key in now.pages if PAGES[key].needs_table or not only_table]
         return any(now.pages[key] != checkpoint.pages.get(key) for key in at_risk)
@@ -346,7 +353,7 @@ class ProjectController(QObject):
         if Aspect.OPENED in aspects:
             self.path, self._came_unsaved = None, False
             kept = {key: work for key, work in self._saved.pages.items() if not PAGES[key].needs_table}
-            self._saved = _Checkpoint(self._checkpoint().state, kept)
+            self._saved = _Checkpoint(self._checkpoint().state, kept, self._session.workspace.view)
             self._copied = _Checkpoint(None, self._copied.pages)
             if self._offer_again:
                 self._offer_again = False

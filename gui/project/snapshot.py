@@ -1,6 +1,6 @@
 """Converting the window's state to a project and back. It is imported on first use, as msgspec is."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from engine.io.project.archive import DamageError, require
 from engine.io.project.file import Project, damaged, open_project, save_project
 from engine.stats.pca.upgrade import with_upgrade_notice
 from gui.state import State, ViewSettings
-from gui.workspace import Opened, fitted
+from gui.workspace import FittedTable, fitted
 
 
 @dataclass(frozen=True)
@@ -23,21 +23,18 @@ class SavedUiState:
     pages: dict[str, Any] = field(default_factory=dict)
 
 
-def project_of(state: State | None, page: str = "pca", pages: dict[str, Any] | None = None) -> Project:
+def save(state: State | None, ui: SavedUiState, path: Path, progress: Progress) -> None:
     """The path of the source file is left out: it would tell whoever gets the project about this machine."""
-    ui = msgspec.to_builtins(
-        SavedUiState(page, state.view if state else ViewSettings(), pages or {}), str_keys=True
+    window = msgspec.to_builtins(ui, str_keys=True)
+    project = (
+        Project(state.table, state.recipe, state.selection, window, state.new_rows)
+        if state
+        else Project(None, window=window)
     )
-    if state is None:
-        return Project(None, window=ui)
-    return Project(state.table, state.recipe, state.selection, ui, state.new_rows)
+    save_project(project, path, progress)
 
 
-def save(state: State | None, page: str, pages: dict[str, Any], path: Path, progress: Progress) -> None:
-    save_project(project_of(state, page, pages), path, progress)
-
-
-def load(path: Path, progress: Progress) -> tuple[Opened | None, SavedUiState]:
+def load(path: Path, progress: Progress) -> tuple[FittedTable | None, SavedUiState]:
     project = with_upgrade_notice(open_project(path, portion(progress, 0, 0.6)))
     try:
         ui = msgspec.convert(project.window, SavedUiState, str_keys=True)
@@ -51,5 +48,5 @@ def load(path: Path, progress: Progress) -> tuple[Opened | None, SavedUiState]:
     if project.table is None:
         return None, ui
     assert project.selection is not None
-    state = State(project.table, project.recipe, project.selection, ui.view, new_rows=project.new_rows)
-    return fitted(state, portion(progress, 0.6, 1)), ui
+    state = State(project.table, project.recipe, project.selection, new_rows=project.new_rows)
+    return replace(fitted(state, portion(progress, 0.6, 1)), view=ui.view), ui

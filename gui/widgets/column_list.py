@@ -1,7 +1,6 @@
 """A searchable list of the table's columns, ticked where they are variables."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +19,7 @@ from engine.core.recipe import Role
 from engine.core.table import Column, can_be_variable, role_of
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.variables import can_take, with_new_role
-from gui.state import Aspect, ViewSettings
+from gui.state import Aspect
 from gui.theme import GAP, TIGHT, theme
 from gui.widgets.controls import button, label, plain_tip, search_box
 from gui.widgets.layouts import column, row
@@ -44,11 +43,7 @@ _TICKABLE = _PLAIN | Qt.ItemFlag.ItemIsUserCheckable
 
 def set_role(workspace: Workspace, columns: Sequence[Column], role: Role | None) -> None:
     """None takes columns out of the fit, back to their guessed role where that was not "variable"."""
-    recipe, view = with_new_role(workspace.state.recipe, columns, role), workspace.state.view
-    ignored = {column.id for column in columns if role_of(column, recipe) is Role.IGNORED}
-    marks = ("colour_by", "shape_by", "label_by")
-    reset = {name: getattr(ViewSettings(), name) for name in marks if getattr(view, name) in ignored}
-    workspace.change(tr("change of role"), recipe=recipe, view=replace(view, **reset))
+    workspace.change(tr("change of role"), recipe=with_new_role(workspace.state.recipe, columns, role))
 
 
 class _Model(QAbstractListModel):

@@ -138,7 +138,7 @@ def test_columns_are_added_renamed_and_deleted(app, page):
     assert app.result.model.features[0] == "mass"
     app.click(page.table, cell(page.table, 0, 1))
     app.keys("Ctrl+Shift+Del")
-    assert list(cells(app)) == ["name", "mass", "b", "c"] and app.workspace.state.view.colour_by == "auto"
+    assert list(cells(app)) == ["name", "mass", "b", "c"] and app.workspace.view.colour_by == "auto"
 
 
 def test_pasting_grows_the_table_and_one_value_fills_a_selection(app, page):

@@ -140,7 +140,7 @@ def test_a_changed_file_is_offered_and_the_choices_follow_their_rows_and_columns
     app.press("Reload it")
     state = app.workspace.state
     assert app.result.model.features == ("c", "b") and app.result.rows.tolist() == [0, 1, 3, 4]
-    assert state.table.by_id[state.view.colour_by].name == "kind"
+    assert state.table.by_id[app.workspace.view.colour_by].name == "kind"
     write(TEXT)
     qtbot.waitUntil(lambda: "has changed" in app.alert)
 

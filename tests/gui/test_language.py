@@ -171,6 +171,7 @@ def test_a_change_of_language_keeps_the_work(app, qtbot, table):
         next(box for box in before.pca.findChildren(QComboBox) if box.findText("Min-max") > 0), "Min-max"
     )
     before.workspace.select(np.arange(45) < 5)
+    before.workspace.set_view("arrows", arrows=1)
     before.go("steps")
     eigenvalues = before.result.model.eigenvalues
     try:
@@ -183,6 +184,9 @@ def test_a_change_of_language_keeps_the_work(app, qtbot, table):
         assert preferred_language() == "ko"
         tips = [button.toolTip() for button in after.window.header.findChildren(QToolButton)]
         assert ">열기 (Ctrl+O)<" in tips[0]
+        assert after.workspace.view.arrows == 1
+        after.keys("Ctrl+Z")
+        assert after.workspace.view.arrows is None and after.selected_rows() == [0, 1, 2, 3, 4]
         after.keys("Ctrl+Z")
         after.keys("Ctrl+Z")
         assert after.workspace.state.recipe.scaling == "zscore" and after.selected_rows() == []

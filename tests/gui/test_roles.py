@@ -24,7 +24,7 @@ def test_unticking_makes_a_column_supplementary_and_ignoring_takes_it_out_of_eve
     app.choose(app.data.inspector.role, "Ignored")
     app.go("pca")
     assert supplementary_variables(app.result, app.workspace.state.recipe) == []
-    assert app.workspace.state.view.colour_by == "auto"
+    assert app.workspace.view.colour_by == "auto"
     assert column.name not in listed(pca.controls.colour) + listed(pca.controls.marks.label)
     app.click(variables.all)
     assert role_of(column, app.workspace.state.recipe) is Role.IGNORED

@@ -92,7 +92,7 @@ class MethodsPage(Page[MethodsPageSettings]):
             return None
         from engine.present.methods.handover import method_handover
 
-        view = self.workspace.state.view.colour_by
+        view = self.workspace.view.colour_by
         return method_handover(self.outcome, self.workspace.state.recipe, view, self.settings.axes)
 
     def _arrange(self, **fields: Any) -> None:
@@ -126,7 +126,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         waiting = tr("Cancelled") if run.stopped else tr("Working…")
         if (outcome := run.shown) is None:
             return str(run.problem or waiting)
-        recipe, choice = run.recipe, self.workspace.state.view.colour_by
+        recipe, choice = run.recipe, self.workspace.view.colour_by
 
         def build(progress: Progress) -> tuple[Outcome, Recipe, Scene, str]:
             return outcome, recipe, scene_of(outcome, choice, settings.axes, settings.held_out_only), waiting

@@ -145,7 +145,7 @@ class MethodControls(QWidget):
         self.target.show_value(target.id if target else None)
         self.variables.show_target(settings.target)
         self.variables.show_as_variables(taken_back(state.table, state.recipe))
-        self.colour.show_value(state.view.colour_by)
+        self.colour.show_value(self._workspace.view.colour_by)
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
         if settings.name != self._laid_out:
             self._lay_out(settings.name)

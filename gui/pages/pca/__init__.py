@@ -53,7 +53,7 @@ class PcaPage(Page[PcaSettings]):
         bind_result(
             workspace,
             self.table,
-            lambda state: state.view.components,
+            lambda: workspace.view.components,
             lambda result, recipe, asked, progress: result.model.weights_of(
                 shown_components(result.model, asked)
             ),
@@ -96,5 +96,5 @@ class PcaPage(Page[PcaSettings]):
     def _grid(self) -> Grid:
         workspace = self.workspace
         state, result = workspace.state, workspace.result
-        components = shown_components(result.model, state.view.components) if result else []
+        components = shown_components(result.model, self.workspace.view.components) if result else []
         return make_grid(state.table, workspace.fitted_recipe, result, "scores", components)

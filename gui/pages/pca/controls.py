@@ -122,12 +122,12 @@ class PcaControls(QWidget):
         if aspects & (Aspect.TABLE | Aspect.IGNORED):
             titles: dict[ColumnChoice, str] = {"auto": tr("Automatic"), None: tr("Nothing")}
             self.colour.offer(titles | column_titles(state))
-        self.colour.show_value(state.view.colour_by)
-        arrows = arrow_count(result.model if result else None, state.view.arrows)
+        self.colour.show_value(self._workspace.view.colour_by)
+        arrows = arrow_count(result.model if result else None, self._workspace.view.arrows)
         self.arrows.show_value(min(arrows, MOST_ARROWS), 0, MOST_ARROWS)
         for control in (self.components, self._plot, self.marks):
             control.setEnabled(result is not None)
-        self._shown = shown_components(result.model, state.view.components) if result else []
+        self._shown = shown_components(result.model, self._workspace.view.components) if result else []
         self.dimensions.show_value(max(len(self._shown), 2))
         self.show_only(self._uses)
         if result is None:
@@ -141,7 +141,7 @@ class PcaControls(QWidget):
 
     def _set_axis(self, slot: int, component: int) -> None:
         """Choosing a component that is on another axis swaps the two."""
-        axes = list(self._workspace.state.view.three_axes)
+        axes = list(self._workspace.view.three_axes)
         if component in axes:
             axes[axes.index(component)] = axes[slot]
         axes[slot] = component
@@ -221,7 +221,7 @@ class MarkControls(QWidget):
 
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
-        view = state.view
+        view = self._workspace.view
         if aspects & (Aspect.TABLE | Aspect.IGNORED):
             titles = column_titles(state)
             self.shape.offer({None: tr("The colour")} | titles)

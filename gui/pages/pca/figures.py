@@ -1,5 +1,7 @@
 """The interpreting figures as sortable tables: the same ones that `analyze --out` writes."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
@@ -16,11 +18,12 @@ from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
-from gui.state import Aspect, State
+from gui.state import Aspect
 from gui.theme import TIGHT, WIDE
 from gui.widgets.controls import described, label
 from gui.widgets.layouts import card, column, row
 from gui.widgets.sheet_table import SheetTable
+from gui.workspace import Workspace
 
 KEYS = list(FIGURES)
 
@@ -48,10 +51,18 @@ class FiguresView(QWidget):
         self.setLayout(row(card(self.list), (card(heading, (self.table, 1), (self.reason, 1)), 1)))
         self._refuse("")
         workspace.watch(self, Aspect.VIEW | Aspect.SELECTION, self._refresh)
-        bind_result(workspace, self, _ask, _make, self._show, self._refuse, tr("Working out the table"))
+        bind_result(
+            workspace,
+            self,
+            partial(_ask, workspace),
+            _make,
+            self._show,
+            self._refuse,
+            tr("Working out the table"),
+        )
 
     def _choose(self, index: int) -> None:
-        if KEYS[index] != _key(self._workspace.state):
+        if KEYS[index] != _key(self._workspace):
             self._workspace.set_view(tr("table"), "figure", figure=KEYS[index])
 
     @property
@@ -59,7 +70,7 @@ class FiguresView(QWidget):
         return self._shown is not None and FIGURES[self._shown].by_row
 
     def _refresh(self, aspects: Aspect) -> None:
-        key = _key(self._workspace.state)
+        key = _key(self._workspace)
         self.list.setCurrentRow(KEYS.index(key))
         self.title.setText(str(FIGURES[key].title))
         self.explanation.setText(str(FIGURES[key].explanation))
@@ -94,12 +105,16 @@ class FiguresView(QWidget):
             self._workspace.select(selection, gesture=self)
 
 
-def _key(state: State) -> str:
-    return state.view.figure if state.view.figure in FIGURES else KEYS[0]
+def _key(workspace: Workspace) -> str:
+    return workspace.view.figure if workspace.view.figure in FIGURES else KEYS[0]
 
 
-def _ask(state: State) -> tuple[str, float, Table | None]:
-    return _key(state), state.view.marks.level, state.new_rows if _key(state) == "applied" else None
+def _ask(workspace: Workspace) -> tuple[str, float, Table | None]:
+    return (
+        _key(workspace),
+        workspace.view.marks.level,
+        workspace.state.new_rows if _key(workspace) == "applied" else None,
+    )
 
 
 def _make(

@@ -1,6 +1,5 @@
 """What sets a selection apart, making groups, and which columns the components follow."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -85,7 +84,7 @@ class GroupsView(QWidget):
         bind_result(
             workspace,
             self.ranking,
-            lambda state: ByIdentity(state.selection),
+            lambda: ByIdentity(workspace.state.selection),
             lambda result, recipe, asked, progress: selection_ranking(result, asked.value, progress),
             self.ranking.show_chart,
             self.ranking.show_nothing,
@@ -93,7 +92,7 @@ class GroupsView(QWidget):
         bind_result(
             workspace,
             self.associations,
-            lambda state: None,
+            lambda: None,
             lambda result, recipe, asked, progress: association_heat(result, recipe, progress),
             self.associations.show_every_row,
             self.associations.show_nothing,
@@ -128,18 +127,16 @@ class GroupsView(QWidget):
 
     def _plot_cell(self, name: str, component: int) -> None:
         """Colour by that column, and put that component on the Y axis unless it is on show."""
-        state = self._workspace.state
-        axes = (
-            state.view.axes if component in state.view.components else (state.view.components[0], component)
-        )
+        state, view = self._workspace.state, self._workspace.view
+        axes = view.axes if component in view.components else (view.components[0], component)
         if found := next((each for each in state.table.columns if each.name == name), None):
             self._workspace.set_view(tr("colour"), colour_by=found.id, axes=axes)
 
     def _add(self, step: str, table: Table, column_id: int) -> None:
-        state = self._workspace.state
-        view = replace(state.view, colour_by=column_id)
+        state, click = self._workspace.state, object()
         # A selection would fade the very colours that were asked for.
-        self._workspace.change(step, table=table, view=view, selection=np.zeros_like(state.selection))
+        self._workspace.change(step, click, table=table, selection=np.zeros_like(state.selection))
+        self._workspace.set_view(step, click, colour_by=column_id)
 
     def _save(self) -> None:
         state = self._workspace.state

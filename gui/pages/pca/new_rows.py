@@ -41,7 +41,7 @@ class NewRowsBar(QWidget):
             "link",
         )
         self.setLayout(row(self.status, self.choose, self.remove, gap=TIGHT))
-        bind_result(workspace, self, lambda state: state.new_rows, _report, self._say, self._refuse)
+        bind_result(workspace, self, lambda: workspace.state.new_rows, _report, self._say, self._refuse)
         workspace.watch(self, Aspect.VIEW | Aspect.RESULT, self._refresh)
 
     def _refresh(self, aspects: Aspect) -> None:

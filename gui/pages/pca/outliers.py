@@ -82,7 +82,7 @@ class OutliersView(QWidget):
         bind_result(
             workspace,
             self.plot,
-            lambda state: (state.view.marks, company_of(state)),
+            lambda: (workspace.view.marks, company_of(workspace)),
             lambda result, recipe, asked, progress: outlier_map(result, recipe, *asked, progress),
             self._show_map,
             self._refuse_map,
@@ -93,7 +93,7 @@ class OutliersView(QWidget):
         self._blame = bind_result(
             workspace,
             self.t2,
-            lambda state: (ByIdentity(state.selection), self._visitor, self._furthest()),
+            lambda: (ByIdentity(workspace.state.selection), self._visitor, self._furthest()),
             _blame,
             self._show_blame,
             self._refuse_blame,
@@ -117,7 +117,7 @@ class OutliersView(QWidget):
         self.others.show_sheet(found.listing)
         self._show_list()
         self.beyond.setEnabled(count > 0)
-        chance = 1 - self._workspace.state.view.marks.level
+        chance = 1 - self._workspace.view.marks.level
         tip = tr("Even among ordinary rows, about {share:.0%} pass each limit by chance.", share=chance)
         described(self.beyond, self.beyond.text(), tip)
         self.beyond.show()

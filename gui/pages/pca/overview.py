@@ -32,7 +32,7 @@ class Overview(QWidget):
         bind_result(
             workspace,
             self.weights,
-            lambda state: state.view.components,
+            lambda: workspace.view.components,
             lambda result, recipe, asked, progress: weights_chart(result.model, asked),
             self.weights.show_chart,
             # The score plot beside it gives the reason.

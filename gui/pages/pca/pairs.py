@@ -63,7 +63,7 @@ class PairsView(QWidget):
         bind_result(
             workspace,
             self.grid,
-            lambda state: (state.view.pairs_of, Marks(state.view.colour_by)),
+            lambda: (workspace.view.pairs_of, Marks(workspace.view.colour_by)),
             lambda result, recipe, asked, progress: pair_grid(result, recipe, *asked, progress),
             self.grid.show_chart,
             self.grid.show_nothing,
@@ -71,7 +71,7 @@ class PairsView(QWidget):
         bind_result(
             workspace,
             self.plot,
-            lambda state: (state.view.pairs_of, state.view.paired, state.view.marks),
+            lambda: (workspace.view.pairs_of, workspace.view.paired, workspace.view.marks),
             _enlarged,
             self._show,
             self.plot.show_nothing,
@@ -80,7 +80,7 @@ class PairsView(QWidget):
 
     def _refresh(self, aspects: Aspect = Aspect.VIEW) -> None:
         state = self._workspace.state
-        self.source.show_value(state.view.pairs_of)
+        self.source.show_value(self._workspace.view.pairs_of)
         self.grid.show_choices(self._keys, state.selection)
 
     def _show(self, enlarged: Enlarged) -> None:
@@ -105,7 +105,7 @@ class PairsView(QWidget):
         self._enlarge([each for each in keys if each is not None])
 
     def _enlarge(self, keys: Sequence[int]) -> None:
-        field = f"paired_{self._workspace.state.view.pairs_of}"
+        field = f"paired_{self._workspace.view.pairs_of}"
         self._workspace.set_view(tr("pair"), **{field: tuple(keys)})
 
 

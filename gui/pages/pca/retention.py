@@ -82,11 +82,9 @@ class RetentionView(QWidget):
     def _refresh(self) -> None:
         workspace, assessment = self._workspace, self._assessment
         result, stability = workspace.result, assessment.stability
-        self.threshold.show_value(round(100 * workspace.state.view.wanted_share), 50, 100)
+        self.threshold.show_value(round(100 * workspace.view.wanted_share), 50, 100)
         for rule in (
-            verdicts.retention_rules(result.model, stability, workspace.state.view.wanted_share)
-            if result
-            else ()
+            verdicts.retention_rules(result.model, stability, workspace.view.wanted_share) if result else ()
         ):
             self._show_rule(rule)
         for _, count, keep in () if result else self.rules.values():

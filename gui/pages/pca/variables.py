@@ -1,6 +1,5 @@
 """What the components mean: the correlation circle, the correlations, and the weights or loadings."""
 
-from dataclasses import replace
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -68,7 +67,7 @@ class VariablesView(QWidget):
         bind_result(
             workspace,
             self.circle,
-            lambda state: (state.view.components, state.view.arrows),
+            lambda: (workspace.view.components, workspace.view.arrows),
             lambda result, recipe, asked, progress: correlation_circle(result, recipe, *asked, progress),
             self.circle.show_chart,
             self.circle.show_nothing,
@@ -76,7 +75,7 @@ class VariablesView(QWidget):
         bind_result(
             workspace,
             self.correlations,
-            lambda state: None,
+            lambda: None,
             lambda result, recipe, asked, progress: correlation_heat(result),
             self.correlations.show_chart,
             self.correlations.show_nothing,
@@ -107,21 +106,21 @@ class VariablesView(QWidget):
         self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
-        bind_result(workspace, both, lambda state: state.view.coefficients, _draw, self._show, self._refuse)
+        bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
         return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))
 
     def _rotate(self, ticked: bool) -> None:
-        state = self._workspace.state
-        view = replace(state.view, coefficients="loadings") if ticked else state.view
-        self._workspace.change(tr("varimax"), recipe=state.recipe.changed(varimax=ticked), view=view)
+        self._workspace.set_recipe(tr("varimax"), click := object(), varimax=ticked)
+        if ticked:
+            self._workspace.set_view(tr("varimax"), click, coefficients="loadings")
 
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
-        on_circle = state.view.variables_as == "circle"
-        self.picture.show_value(state.view.variables_as)
+        on_circle = self._workspace.view.variables_as == "circle"
+        self.picture.show_value(self._workspace.view.variables_as)
         self._picture_stack.setCurrentWidget(self.circle if on_circle else self.correlations)
         self.circle.toolbar.setVisible(on_circle)
-        self.kind.show_value(state.view.coefficients)
+        self.kind.show_value(self._workspace.view.coefficients)
         self.varimax.setChecked(state.recipe.varimax)
 
     def _show(self, drawn: Drawn) -> None:

@@ -144,7 +144,7 @@ class CompareView(QWidget):
             return None
         if self._comparison is None or not self._comparison.is_of(state.table, state.recipe):
             self._comparison = Comparison(state.table, state.recipe)
-        comparison, in_use, colour_by = self._comparison, state.recipe.scaling, state.view.colour_by
+        comparison, in_use, colour_by = self._comparison, state.recipe.scaling, self._workspace.view.colour_by
         if (asked := (comparison, {*COMPARED, in_use}, colour_by)) != self._asked:
             self._asked, self._stages = asked, self._workspace.spare_stages()
             self._lay_cards(in_use)

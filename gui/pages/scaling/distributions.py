@@ -75,7 +75,7 @@ class DistributionsView(QWidget):
         bind_result(
             workspace,
             self,
-            lambda state: None,
+            lambda: None,
             lambda result, recipe, _, progress: (
                 boxes_of(result, self._boxes, progress),
                 recipe,
@@ -88,7 +88,7 @@ class DistributionsView(QWidget):
         self._binding = bind_result(
             workspace,
             self,
-            lambda state: (store.settings.variable, ByIdentity(state.selection)),
+            lambda: (store.settings.variable, ByIdentity(workspace.state.selection)),
             _change,
             self._show_change,
             self._show_no_change,

@@ -63,7 +63,7 @@ class ToolsView(QWidget):
         self._binding = bind_result(
             workspace,
             self,
-            lambda state: (self.parts.value, self.followed()),
+            lambda: (self.parts.value, self.followed()),
             lambda result, recipe, asked, progress: reported(result, recipe, *asked, progress),
             self.table.show_sheet,
             lambda message: self.table.show_sheet(None),

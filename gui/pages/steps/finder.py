@@ -142,7 +142,7 @@ class FinderView(QWidget):
             return self._subject.why_nothing()
         self.picker.show_choice(shown)
         self.caption.show_caption(shown)
-        walk, colour_by = shown.walk, self._subject.workspace.state.view.colour_by
+        walk, colour_by = shown.walk, self._subject.workspace.view.colour_by
 
         def work(progress: Progress) -> tuple[Shown, Search, Cloud]:
             search = Search(shown)

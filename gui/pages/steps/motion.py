@@ -42,7 +42,7 @@ class MovingCloud(CloudPlot):
         self.overlays.append(self._draw_figures)
 
     def show_variables(self, shown: Shown, position: float) -> None:
-        workspace, colour_by = self.workspace, self.workspace.state.view.colour_by
+        workspace, colour_by = self.workspace, self.workspace.view.colour_by
         self.animation.stop()
         self.position = position
         workspace.runner.drop((self, "whole"))
