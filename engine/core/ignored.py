@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.notices import Notice
 from engine.core.recipe import Recipe, Role
 from engine.core.reshaping import last_column_id
-from engine.core.table import Column, Table, TextColumn, without_unused
+from engine.core.table import Column, Table, TextColumn
 from engine.core.text import Text, shorten
 
 # Notices cut what they quote to about 40 characters, so a name or a cell spans fewer tokens than this.
@@ -39,7 +39,7 @@ def without_trace_of(table: Table, ids: Collection[int]) -> Table:
         columns=tuple(column for column in table.columns if column.id not in dropped),
         read_notices=tuple(_redacted(table.read_notices, dropped)),
         edit_log=replace(table.edit_log, cells=edited),
-        blanked=replace(blanked, texts=without_unused(blanked.texts)),
+        blanked=blanked,
         spent_column_id=last_column_id(table),
     )
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog
 from engine.core.recipe import Role
 from engine.io.options import ReadOptions
 from engine.io.origin import Origin
+from engine.io.reader import read_table
 from gui.importing import watcher
 from gui.importing.join_dialog import start_join
 from gui.widgets.column_list import set_role
@@ -166,4 +167,32 @@ def test_a_table_saved_over_its_file_reloads_as_it_was_saved(app, write):
     app.window.menus.tables.save_to(path)
     app.settle()
     app.keys("Ctrl+R")
-    assert path.read_text().startswith("sample,g1,g2") and cells(app) == turned and not app.alert
+    assert path.read_text().startswith("sample,g1,g2") and cells(app) == turned
+    assert "changed on disk" not in app.alert
+
+
+def test_saving_over_the_source_keeps_its_missing_codes_and_a_copy_of_all_else(app, write):
+    rows = "a,b,c\n1,2,<0.5\n2,77,4\n3,5,NA\n4,1,8\n5,9,2\n6,3,3\n"
+    path = write(original := f"Survey of 2024\n{rows}Source: the laboratory\n")
+    app.session.open_origin(Origin(path, ReadOptions(missing_codes=("77",))))
+    app.settle()
+    before = cells(app)
+    for _ in range(2):
+        app.window.menus.tables.save_to(path)
+        app.settle()
+    [copy] = path.parent.glob("*original*")
+    assert path.read_text() == rows and copy.read_text() == original and copy.name in app.alert
+    app.keys("Ctrl+R")
+    assert cells(app) == before
+
+
+def test_saving_a_projects_table_over_its_workbook_keeps_the_other_sheets(app, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        for sheet in (book.add_worksheet(), book.add_worksheet()):
+            for place, row in enumerate([["a", "b"], [1, 2], [3, 7], [4, 5]]):
+                sheet.write_row(place, 0, row)
+    original = path.read_bytes()
+    app.session.open_table(read_table(path))
+    app.window.menus.tables.save_to(path)
+    app.settle()
+    assert (tmp_path / "book original.xlsx").read_bytes() == original != path.read_bytes()

@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 import gui.workspace
+from engine.io.formats import FORMATS
 from engine.io.samples import FOLDER
 from gui.pages import PAGES
+from tests.engine.io import toy_format
 from tests.gui.driver import LEFT, PLAIN
 
 WINE = FOLDER / "wine.csv"
@@ -54,14 +56,24 @@ def test_a_file_opens_from_the_dialog_and_again_from_the_recent_list(app):
     assert len(app.pca.scores.chart) == 178
 
 
-def test_a_dropped_file_opens(app):
+def test_a_new_format_is_offered_by_the_file_dialog(app, monkeypatch, tmp_path):
+    monkeypatch.setitem(FORMATS, "toy", toy_format.FORMAT)
+    app.keys("Ctrl+O")
+    assert "*.toy" in app.window.findChild(QFileDialog).nameFilters()[0]
+    app.pick_file(toy_format.write(tmp_path / "a.toy"))
+    assert app.result.model.features == ("2019", "mass")
+
+
+@pytest.mark.parametrize("name", ["wine.csv", "a.toy"])
+def test_a_dropped_file_opens(app, monkeypatch, tmp_path, name):
+    monkeypatch.setitem(FORMATS, "toy", toy_format.FORMAT)
     files = QMimeData()
-    files.setUrls([QUrl.fromLocalFile(WINE)])
+    files.setUrls([QUrl.fromLocalFile(WINE if name == "wine.csv" else toy_format.write(tmp_path / name))])
     where, copy = QPointF(400, 300), Qt.DropAction.CopyAction
     QApplication.sendEvent(app.window, QDragEnterEvent(where, copy, files, LEFT, PLAIN))
     QApplication.sendEvent(app.window, QDropEvent(where, copy, files, LEFT, PLAIN))
     app.settle()
-    assert app.workspace.state.table.name == "wine.csv"
+    assert app.workspace.state.table.name == name
 
 
 @pytest.mark.parametrize(

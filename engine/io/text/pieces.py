@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.core.arrays import Indices, Mask
+from engine.core.arrays import Indices
 from engine.core.notices import InputError, Notice
 from engine.core.table import Levels
 from engine.core.text import Plural, Text, listing
@@ -28,6 +28,8 @@ WIDE = 100
 _PACKED_BYTES = 7
 # Text of this size is parsed within the processor's cache.
 _BATCH_BYTES = 1 << 20
+# A number that no table holds, put after each row: finding it in place is quicker than counting cells.
+_ROW_END = b"-7e301"
 
 
 @dataclass(frozen=True)
@@ -61,29 +63,29 @@ class TextPiece(Piece):
         left = max((c + 1 for c in text_columns if 2 * c < width), default=0)
         right = max((width - c for c in text_columns if 2 * c >= width), default=0)
         inner = width - left - right
-        if not inner or (separator == b" " and (b"  " in self.text or b"\t" in self.text)):
+        if inner < 2 or (separator == b" " and (b"  " in self.text or b"\t" in self.text)):
             return None
         edges, parts, numbers = [], [], bytearray()
         try:
             for line in filter(None, (line.strip(b"\r\n ") for line in io.BytesIO(self.text))):
-                if line.count(separator) != width - 1:
-                    return None
                 *first, rest = line.split(separator, left)
                 middle, *last = rest.rsplit(separator, right)
                 # The added cell keeps a line of blank labels from being skipped.
                 edges.append(separator.join([*first, *last, b"0\n"]))
-                numbers += middle + separator
+                numbers += separator.join([middle, _ROW_END, b""])
                 if len(numbers) > _BATCH_BYTES:
                     parts.append(self._read_run(numbers, missing))
                     numbers.clear()
             parts += [self._read_run(numbers, missing)] if numbers else []
-            middles = np.concatenate(parts).reshape(len(edges), inner).T
+            *middles, row_ends = np.concatenate(parts).reshape(len(edges), inner + 1).T
             outer = {c if c < left else c - inner for c in text_columns}
             options = _column_options(left + right + 1, outer, missing)
             *sides, added = replace(self, text=b"".join(edges))._read(left + right + 1, **options)
         except ValueError:
             return None
-        is_whole = len(added) == len(edges) and not blank_cells(added).any()
+        is_whole = (
+            len(added) == len(edges) and not blank_cells(added).any() and all(row_ends == float(_ROW_END))
+        )
         return [*sides[:left], *middles, *sides[left:]] if is_whole else None
 
     def _read_run(self, numbers: bytearray, missing: Collection[str]) -> Cells:
@@ -124,23 +126,11 @@ class TextPiece(Piece):
 
     def texts_at(self, rows: Indices, columns: Indices, length: int) -> Levels:
         """Slice the cells out of even rows, which is many times quicker than parsing their columns again."""
-        codes, width = np.frombuffer(self.text, np.uint8), len(self.layout.names)
-        if self.layout.separator == SPACES:
-            edges = np.flatnonzero(np.diff(self._unquoted(codes <= ord(" ")), prepend=True, append=True))
-            starts, ends = edges[::2], edges[1::2]
-        else:
-            marks = np.flatnonzero(
-                self._unquoted((codes == ord(self.layout.separator)) | (codes == ord("\n")))
-            )
-            ends = marks if self.text.endswith(b"\n") else np.append(marks, len(codes))
-            starts = np.append(-1, ends[:-1]) + 1
-        if (
-            len(ends) != length * width
-            or not np.isin(codes[ends[width - 1 : -1 : width]], list(b"\r\n ")).all()
-        ):
+        if not self._has_even_rows(length):
             return super().texts_at(rows, columns, length)
-        cells = rows * width + columns
-        starts, ends = starts[cells], ends[cells]
+        codes, cells = np.frombuffer(self.text, np.uint8), rows * len(self.layout.names) + columns
+        # A cell is taken to start where the one before it ends, and is stripped below.
+        starts, ends = np.where(cells, self._cell_ends[cells - 1] + 1, 0), self._cell_ends[cells]
         sizes = ends - starts
         keys = np.where(sizes > _PACKED_BYTES, -1 - starts, 0)
         for place in range(min(_PACKED_BYTES, sizes.max())):
@@ -154,11 +144,22 @@ class TextPiece(Piece):
         )
         return Levels(found, [text[1:-1].replace('""', '"') if text[:1] == '"' else text for text in texts])
 
-    def _unquoted(self, found: Mask) -> Mask:
-        """Keep those of the marked bytes that lie outside quotation marks."""
+    @cached_property
+    def _cell_ends(self) -> Indices:
+        """The position of the separator or line feed after each cell."""
+        codes, separator = np.frombuffer(self.text, np.uint8), self.layout.separator
+        marks = codes <= ord(" ") if separator == SPACES else (codes == ord(separator)) | (codes == ord("\n"))
         if b'"' in self.text:
-            found &= ~np.logical_xor.accumulate(np.frombuffer(self.text, np.uint8) == ord('"'))
-        return found
+            marks &= ~np.logical_xor.accumulate(codes == ord('"'))
+        if separator == SPACES:
+            return np.flatnonzero(np.append(marks[1:], True) & ~marks) + 1
+        return np.flatnonzero(marks if self.text.endswith(b"\n") else np.append(marks, True))
+
+    def _has_even_rows(self, length: int) -> bool:
+        """Tell whether the text is `length` lines, each with a cell for every column."""
+        width, ends = len(self.layout.names), self._cell_ends
+        line_ends = np.frombuffer(self.text, np.uint8)[ends[width - 1 : -1 : width]]
+        return len(ends) == length * width and bool(np.isin(line_ends, list(b"\r\n ")).all())
 
     def plain_rows(self) -> list[list[str]] | None:
         """Split even rows with no quoted cells, which is several times quicker than parsing them."""

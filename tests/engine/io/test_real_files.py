@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -29,7 +30,13 @@ def test_a_real_file_gives_rs_result(name):
     }
     result = analyse(table, Recipe(roles=roles, missing="drop"))
     assert (len(table), len(result.rows)) == (expected["rows"], expected["complete_rows"])
-    assert list(result.model.feature_ids) == expected.get("feature_columns", list(result.model.feature_ids))
+    assert len(result.model.feature_ids) == expected["n_features"]
     assert_allclose(result.model.eigenvalues[:5], expected["eigenvalues"], rtol=1e-9)
+    # The reference has no positions for a transposed file, and no means for the hundreds of wavelengths.
+    if not expected["transpose"]:
+        assert list(result.model.feature_ids) == expected["feature_columns"]
     means = [np.nanmean(table.by_id[key].values) for key in result.model.feature_ids]
-    assert_allclose(means, expected.get("column_means", means), rtol=1e-9)
+    if name == "Incombustible_Material_NIR.csv":
+        assert_allclose(means, pd.read_csv(path)[expected["features"]].mean(), rtol=1e-9)
+    else:
+        assert_allclose(means, expected["column_means"], rtol=1e-9)
