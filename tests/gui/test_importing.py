@@ -8,7 +8,7 @@ from engine.core.recipe import Role
 from engine.io.options import ReadOptions
 from engine.io.origin import Origin
 from engine.io.reader import read_table
-from gui.importing import watcher
+from gui.importing import actions
 from gui.importing.join_dialog import start_join
 from gui.widgets.column_list import set_role
 from tests.gui.driver import cell
@@ -33,7 +33,7 @@ def close(app, button):
 
 @pytest.fixture(autouse=True)
 def quick_watcher(monkeypatch):
-    monkeypatch.setattr(watcher, "SETTLING_MS", 5)
+    monkeypatch.setattr(actions, "SETTLING_MS", 5)
 
 
 def test_the_preview_follows_each_option_and_is_what_is_then_read(app, write):

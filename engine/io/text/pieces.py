@@ -8,12 +8,13 @@ import io
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from engine.core.arrays import Indices
+from engine.core.arrays import Indices, Mask
 from engine.core.notices import InputError, Notice
 from engine.core.table import Levels
 from engine.core.text import Plural, Text, listing
@@ -149,11 +150,15 @@ class TextPiece(Piece):
         """The position of the separator or line feed after each cell."""
         codes, separator = np.frombuffer(self.text, np.uint8), self.layout.separator
         marks = codes <= ord(" ") if separator == SPACES else (codes == ord(separator)) | (codes == ord("\n"))
-        if b'"' in self.text:
-            marks &= ~np.logical_xor.accumulate(codes == ord('"'))
+        marks = self._unquoted(marks)
         if separator == SPACES:
             return np.flatnonzero(np.append(marks[1:], True) & ~marks) + 1
         return np.flatnonzero(marks if self.text.endswith(b"\n") else np.append(marks, True))
+
+    def _unquoted(self, marks: Mask) -> Mask:
+        if b'"' in self.text:
+            marks &= ~np.logical_xor.accumulate(np.frombuffer(self.text, np.uint8) == ord('"'))
+        return marks
 
     def _has_even_rows(self, length: int) -> bool:
         """Tell whether the text is `length` lines, each with a cell for every column."""

@@ -62,7 +62,7 @@ def test_a_wide_table_with_uneven_rows_is_not_shifted(change):
     rows = grid([], 120)
     for row, more in change.items():
         rows[row] = rows[row][:-1] if more < 0 else [*rows[row], ""]
-    assert saved(read_text(text_of(rows))) == [(row + [""])[:121] for row in rows]
+    assert saved(read_text(text_of(rows))) == [[*row, ""][:121] for row in rows]
 
 
 def test_filled_values_are_not_saved():
@@ -116,7 +116,7 @@ def test_joined_details_and_renumbered_columns_keep_them():
 
 def test_a_workbook_has_codes_as_numbers_and_reads_back_the_same(tmp_path):
     write_workbook([sheet_as_read(read_text(text_of(grid())), "Data")], [], path := tmp_path / "a.xlsx")
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert (rows[7][3], rows[8][1], rows[9][1]) == (-9999, "<0.5", float(grid()[9][1]))
     assert saved(read_table(path)) == grid()
 
