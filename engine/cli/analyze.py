@@ -49,8 +49,7 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
 def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:
     if not is_project(arguments.file):
         return reading.load(arguments.file, arguments), None
-    from engine.io.project.file import open_project
-    from engine.stats.pca.upgrade import with_upgrade_notice
+    from engine.stats.project import load_project
 
     if arguments.join or (
         reading.options(arguments.file, arguments) != ReadOptions() and not arguments.apply
@@ -58,7 +57,7 @@ def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:
         raise InputError(
             Text("A project's table has been read already, so reading options do not apply to it.")
         )
-    project = with_upgrade_notice(open_project(arguments.file))
+    project = load_project(arguments.file)
     if project.table is None:
         raise InputError(Text("This project holds only matrices, and no table to analyse."))
     return project.table, project.recipe

@@ -8,8 +8,8 @@ import msgspec
 
 from engine.core.progress import Progress, portion
 from engine.io.project.archive import DamageError, require
-from engine.io.project.file import Project, damaged, open_project, save_project
-from engine.stats.pca.upgrade import with_upgrade_notice
+from engine.io.project.file import Project, damaged, save_project
+from engine.stats.project import load_project
 from gui.state import State, ViewSettings
 from gui.workspace import FittedTable, fitted
 
@@ -35,7 +35,7 @@ def save(state: State | None, ui: SavedUiState, path: Path, progress: Progress) 
 
 
 def load(path: Path, progress: Progress) -> tuple[FittedTable | None, SavedUiState]:
-    project = with_upgrade_notice(open_project(path, portion(progress, 0, 0.6)))
+    project = load_project(path, portion(progress, 0, 0.6))
     try:
         ui = msgspec.convert(project.window, SavedUiState, str_keys=True)
         view = ui.view

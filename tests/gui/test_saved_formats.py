@@ -11,7 +11,7 @@ from engine.io.project.file import open_project
 from engine.io.roles import CATEGORIES, SUBJECT
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.supplementary import supplementary_variables
-from engine.stats.pca.upgrade import with_upgrade_notice
+from engine.stats.project import with_upgrade_notice
 from gui.pages import PAGES
 from tests.support import ROOT, analyze
 

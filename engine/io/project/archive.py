@@ -1,4 +1,4 @@
-"""Arrays and JSON in a zip file. Reading trusts nothing that the file says about itself."""
+"""Arrays and JSON in a zip file. Every size and type is checked before it is used."""
 
 import math
 from collections.abc import Sequence

@@ -21,9 +21,7 @@ from engine.io.atomic import replacing
 from engine.io.project import SUFFIX
 from engine.io.project.archive import check_expansion, read_array, read_json, require, write_array, write_json
 from engine.io.project.migration import Json, from_format_1
-from engine.io.project.table import TableEntry, read_table, write_table
-from engine.stats.prepare.prepared import MISSING_RULES
-from engine.stats.prepare.scaling import SCALINGS
+from engine.io.project.table import TableEntry, checked_ids, read_table, write_table
 
 FORMAT = 2
 MANIFEST, NEW_ROWS = "project.json", "new/"
@@ -31,6 +29,8 @@ MANIFEST, NEW_ROWS = "project.json", "new/"
 
 @dataclass(frozen=True, eq=False)
 class Project:
+    """The contents of a project file."""
+
     # None in a project that holds only matrices.
     table: Table | None
     recipe: Recipe = field(default_factory=Recipe)
@@ -39,7 +39,7 @@ class Project:
     window: Mapping[str, Any] = field(default_factory=dict)
     # Another table, whose rows are placed on the model.
     new_rows: Table | None = None
-    # That of the file it was opened from.
+    # The format of the file that it was opened from.
     format: int = FORMAT
 
 
@@ -81,6 +81,7 @@ def save_project(project: Project, path: Path, progress: Progress = unwatched) -
 
 
 def open_project(path: Path, progress: Progress = unwatched) -> Project:
+    """Read a file of any released format. Raises InputError if it cannot be read, or is damaged."""
     try:
         with ZipFile(path) as archive:
             check_expansion(archive, path.stat().st_size)
@@ -126,12 +127,10 @@ def damaged(cause: Exception) -> InputError:
 def _read(archive: ZipFile, progress: Progress, content: Json) -> Project:
     def load_rows(kind: type, name: str) -> RowSet:
         ids = read_array(archive, name, "<i8", None)
-        require(((ids >= 0) & (ids < 1 << 31)).all(), "a row id is out of range")
-        return RowSet(ids)
+        return RowSet(checked_ids(ids))
 
     manifest = msgspec.convert(content, _Manifest)
     recipe = msgspec.convert(manifest.recipe, Recipe, dec_hook=load_rows, str_keys=True)
-    require(recipe.scaling in SCALINGS and recipe.missing in MISSING_RULES, "it names an unknown rule")
     require({recipe.ddof, recipe.eigenvalue_ddof} <= {0, 1}, "it names an unknown divisor")
     require(recipe.components is None or recipe.components > 0, "it keeps no components")
     require(0 <= recipe.seed < 1 << 32, "its seed is out of range")

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from engine.core.arrays import Indices
 from engine.core.edit_log import EditLog
 from engine.core.notices import CellRef, Notice
 from engine.core.progress import Progress, unwatched
@@ -27,9 +28,14 @@ from engine.io import roles
 from engine.io.decisions.codes import keeping
 from engine.io.project.archive import read_array, read_json, require, write_array, write_json
 
+# Ids are held as int32 in places, and index lookup tables.
+ID_LIMIT = 1 << 31
+
 
 @dataclass(frozen=True)
 class ColumnEntry:
+    """A column in project.json. Its cells are in numbers.npy or codes.npy."""
+
     id: int
     name: str
     kind: Literal["number", "text"]
@@ -40,16 +46,20 @@ class ColumnEntry:
 
 @dataclass(frozen=True)
 class NoticeEntry:
+    """A notice of reading, as plain text."""
+
     what: str
     why: str
     routine: bool = False
     about: tuple[CellRef, ...] = ()
-    # For a number that was found to mean "missing": the real values that would keep it, and it last.
+    # For a detected missing-value code: the `real_values` option that would keep it, which ends with it.
     real_values: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
 class EditLogEntry:
+    """An EditLog in project.json."""
+
     rows_read: int = 0
     # How many cells were edited, by column id, in the order of edited.npy.
     cells: tuple[tuple[int, int], ...] = ()
@@ -59,6 +69,8 @@ class EditLogEntry:
 
 @dataclass(frozen=True)
 class TableEntry:
+    """A table in project.json, without its cells."""
+
     name: str
     rows: int
     columns: list[ColumnEntry]
@@ -68,6 +80,11 @@ class TableEntry:
     named_codes: tuple[float, ...] = ()
     # How many cells blanked.npy holds.
     blanked: int = 0
+
+
+def checked_ids(ids: Indices) -> Indices:
+    require(((ids >= 0) & (ids < ID_LIMIT)).all(), "a row id is out of range")
+    return ids
 
 
 def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str = "") -> TableEntry:
@@ -92,12 +109,12 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         for c in table.columns
     ]
     notices = [_notice_entry(notice) for notice in table.read_notices if notice.saved]
-    work = _write_edits(archive, table.edit_log, folder)
+    log = _write_edits(archive, table.edit_log, folder)
     if count := len(blanked := table.blanked):
         cells = [blanked.column_ids, blanked.row_ids, blanked.texts.codes]
         write_array(archive, folder + "blanked.npy", "<i4", (3, count), cells, unwatched)
         write_json(archive, folder + "blanked.json", list(blanked.texts.names))
-    return TableEntry(table.name, length, columns, notices, work, table.missing_codes.named, count)
+    return TableEntry(table.name, length, columns, notices, log, table.missing_codes.named, count)
 
 
 def _read_blanked(archive: ZipFile, count: int, folder: str) -> BlankedCells:
@@ -115,26 +132,26 @@ def _notice_entry(notice: Notice) -> NoticeEntry:
 
 
 def _notice(entry: NoticeEntry) -> Notice:
-    require(all(0 <= (row or 0) < 1 << 31 for _, row in entry.about), "a row id is out of range")
+    require(all(0 <= (row or 0) < ID_LIMIT for _, row in entry.about), "a row id is out of range")
     keep = keeping(entry.real_values) if entry.real_values else None
     return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
 
 
-def _write_edits(archive: ZipFile, work: EditLog, folder: str) -> EditLogEntry:
-    if rows := [written.ids for written in work.cells.values()]:
+def _write_edits(archive: ZipFile, log: EditLog, folder: str) -> EditLogEntry:
+    if rows := [written.ids for written in log.cells.values()]:
         write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
-    counts = tuple((column, len(written)) for column, written in work.cells.items())
-    return EditLogEntry(work.rows_read, counts, work.deleted_rows, work.deleted_columns)
+    counts = tuple((column, len(written)) for column, written in log.cells.items())
+    return EditLogEntry(log.rows_read, counts, log.deleted_rows, log.deleted_columns)
 
 
 def _read_edits(archive: ZipFile, entry: EditLogEntry, folder: str) -> EditLog:
     cells = {}
     if counts := [count for _, count in entry.cells]:
         rows = read_array(archive, folder + "edited.npy", "<i8", (sum(counts),))
-        require(min(counts) >= 0 and ((rows >= 0) & (rows < 1 << 31)).all(), "a row id is out of range")
-        parts = np.split(rows, np.cumsum(counts)[:-1])
+        require(min(counts) >= 0, "a count is out of range")
+        parts = np.split(checked_ids(rows), np.cumsum(counts)[:-1])
         cells = {column: RowSet(part) for (column, _), part in zip(entry.cells, parts, strict=True)}
-    require(0 <= entry.rows_read < 1 << 31 and 0 <= entry.deleted_rows < 1 << 31, "a count is out of range")
+    require(0 <= entry.rows_read < ID_LIMIT and 0 <= entry.deleted_rows < ID_LIMIT, "a count is out of range")
     return EditLog(entry.rows_read, cells, entry.deleted_rows, entry.deleted_columns)
 
 
@@ -152,8 +169,7 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
     store = read_array(archive, folder + "numbers.npy", "<f8", (len(numeric), entry.rows), progress)
     codes = read_array(archive, folder + "codes.npy", "<i4", (len(textual), entry.rows))
     names = read_json(archive, folder + "levels.json", list[list[str]])
-    row_ids = read_array(archive, folder + "row_ids.npy", "<i8", (entry.rows,))
-    require(((row_ids >= 0) & (row_ids < 1 << 31)).all(), "a row id is out of range")
+    row_ids = checked_ids(read_array(archive, folder + "row_ids.npy", "<i8", (entry.rows,)))
 
     made: dict[int, Column] = {}
     for column in number_columns([c.id for c in numeric], [c.name for c in numeric], store):
@@ -163,7 +179,8 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
         require(((own_codes >= -1) & (own_codes < len(own_names))).all(), "a text cell is out of range")
         made[text.id] = TextColumn(text.id, text.name, Levels(own_codes, own_names))
 
-    # The reader's own guesses come back as themselves. Text from the file is never used as a template.
+    # The reader's guesses are compared by identity, so they are looked up.
+    # Text from the file is never used as a template.
     known = [MEASUREMENT, *(value for value in vars(roles).values() if isinstance(value, Guess))]
     guesses = {(guess.role, _reason(guess)): guess for guess in known}
     reasons = {_reason(guess): guess.why for guess in known}
@@ -173,21 +190,21 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
             guesses[key] = Guess(stored.role, reasons.get(stored.why, _verbatim(stored.why)))
         own = made[stored.id]
         columns.append(own if own.guess is guesses[key] else replace(own, guess=guesses[key]))
-    findings, work = tuple(map(_notice, entry.notices)), _read_edits(archive, entry.edits, folder)
-    # The ids that a notice or an edit speaks of must not go to a new row or column.
-    spoken_of = [column or 0 for notice in findings for column, _ in notice.about]
+    notices, log = tuple(map(_notice, entry.notices)), _read_edits(archive, entry.edits, folder)
+    # The ids that a notice or an edit refers to must not go to a new row or column.
+    referenced = [column or 0 for notice in notices for column, _ in notice.about]
     blanked = _read_blanked(archive, entry.blanked, folder)
     spent = (
-        max([int(blanked.column_ids.max(initial=0)), *spoken_of, *work.cells]),
-        int(blanked.row_ids.max(initial=work.rows_read - 1)),
+        max([int(blanked.column_ids.max(initial=0)), *referenced, *log.cells]),
+        int(blanked.row_ids.max(initial=log.rows_read - 1)),
     )
     found = tuple(notice.real_values[-1] for notice in entry.notices if notice.real_values)
     return Table(
         entry.name,
         tuple(columns),
         row_ids,
-        findings,
-        work,
+        notices,
+        log,
         *spent,
         MissingCodes(entry.named_codes, found),
         blanked,

@@ -15,6 +15,7 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.io.project.file import Project, open_project, save_project
 from engine.io.samples import load_sample
 from engine.stats.pca.analysis import analyse
+from engine.stats.project import load_project
 from tests.support import ROOT, read_text
 
 RECIPE = Recipe(
@@ -83,6 +84,7 @@ def edited(**changes):
         ("project.json", edited(recipe={"components": "three"}), "damaged"),
         ("project.json", edited(table={"rows": 10**12}), "wrong shape"),
         ("project.json", lambda content: "[" * 100_000, "damaged"),
+        ("project.json", edited(format=1, window=[]), "damaged"),
         ("numbers.npy", lambda content: content[:-8], "wrong size"),
         ("numbers.npy", lambda content: content.replace(b"<f8", b"|O8"), "wrong type"),
         ("levels.json", lambda content: "[[], [], []]", "out of range"),
@@ -92,7 +94,7 @@ def edited(**changes):
 def test_a_damaged_newer_or_expanding_file_is_refused(saved, name, change, cause):
     rewrite(saved[1], name, change)
     with pytest.raises(InputError, match=cause):
-        open_project(saved[1])
+        load_project(saved[1])
 
 
 @given(st.floats(0, 1, exclude_max=True), st.booleans())

@@ -12,8 +12,8 @@ from engine.present.export.script import pca_script
 from engine.present.pca.plots import score_cloud
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.factors import adequacy
-from engine.stats.pca.upgrade import with_upgrade_notice
 from engine.stats.prepare.filling import possible_range
+from engine.stats.project import with_upgrade_notice
 from tests.support import correlated, read_text, shared, table_of, with_gaps
 
 LINE = "a,b\n1,2\n2,4\n3,6\n4,8\n5,\n"

@@ -1,25 +1,36 @@
-"""Telling the user when a project of format 1 gets other scores than it did when it was saved."""
+"""Opening a project for analysis: checking its recipe, and saying if its numbers have changed since 0.2."""
 
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from engine.core.arrays import Indices
 from engine.core.notices import InputError, Notice
+from engine.core.progress import Progress, unwatched
 from engine.core.table import NumberColumn
 from engine.core.text import Text
-from engine.io.project.file import Project
+from engine.io.project.archive import DamageError
+from engine.io.project.file import Project, damaged, open_project
 from engine.stats.pca.analysis import analyse, matching_columns
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
 from engine.stats.prepare.filling import quick_rounds
-from engine.stats.prepare.prepared import can_fill, count_gaps, rule_for
+from engine.stats.prepare.prepared import MISSING_RULES, can_fill, count_gaps, rule_for
+from engine.stats.prepare.scaling import SCALINGS
 
 HALF_EMPTY = Text("rows that are over half empty are left out, and were filled before.")
 BOUNDED = Text("filled cells stay within the values that their column can hold, and did not before.")
 BY_MEAN = Text("gaps are filled with the mean, since the rest of a row predicts them no better.")
 CONVERGED = Text("the filling runs until it converges, and stopped early before.")
+
+
+def load_project(path: Path, progress: Progress = unwatched) -> Project:
+    project = open_project(path, progress)
+    if project.recipe.scaling not in SCALINGS or project.recipe.missing not in MISSING_RULES:
+        raise damaged(DamageError("it names an unknown rule"))
+    return with_upgrade_notice(project)
 
 
 def with_upgrade_notice(project: Project) -> Project:
