@@ -50,8 +50,8 @@ def with_subject_and_time(table: Table) -> Table:
     if not variables or len(table) < FEWEST_TIMES:
         return table
     others = [column for column in table.columns if column.guess.role in (Role.GROUP, *LABEL_ROLES)]
-    dates = [column for column in others if column.guess in (roles.DATES, roles.YEARS)][:MOST_CANDIDATES]
-    names = [column for column in others if column.guess not in (roles.DATES, roles.YEARS)][:MOST_CANDIDATES]
+    dates = [column for column in others if _is_dated(column)][:MOST_CANDIDATES]
+    names = [column for column in others if not _is_dated(column)][:MOST_CANDIDATES]
     # Indices and codes stand at the edges of a wide table.
     edges = list(dict.fromkeys([*variables[:JUDGED_VARIABLES], variables[-1]])) if len(variables) > 2 else []
     indices = [column for column in edges if _is_time_index(column)]
@@ -69,6 +69,10 @@ def with_subject_and_time(table: Table) -> Table:
         *(replace(c, guess=roles.TIME_INDEX if c in edges else roles.TIME) for c in clock),
     ]
     return with_replaced(table, found) if found else table
+
+
+def _is_dated(column: Column) -> bool:
+    return column.guess in (roles.DATES, roles.YEARS) or roles.calendar_part(column.name) > 0
 
 
 def _guess_before(column: Column) -> Guess:
@@ -266,9 +270,8 @@ def coarsest_first(columns: Sequence[Column]) -> list[Column]:
 
 
 def _fineness(column: Column) -> int:
-    if isinstance(column, NumberColumn):
-        return roles.calendar_part(column.name)
-    return roles.calendar_part("hour") if any(map(_CLOCK.fullmatch, column.levels.names[:1])) else 0
+    is_clock = isinstance(column, TextColumn) and any(map(_CLOCK.fullmatch, column.levels.names[:1]))
+    return roles.calendar_part("hour" if is_clock else column.name)
 
 
 def _clocks(candidates: Sequence[Column], rows: Indices) -> Iterator[tuple[list[Column], Indices]]:

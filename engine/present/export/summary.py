@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.recipe import Recipe
+from engine.core.recipe import Recipe, Role
 from engine.core.text import shorten, tr
 from engine.present.export.conventions import conventions, covariance_divisor, divisor, headline, kept_rule
 from engine.present.pca.cells import naming_column
@@ -25,6 +25,10 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
         "rows_used": len(result.rows),
         "features": model.features,
         "feature_columns": model.feature_ids,
+        **{
+            role.value: [c.name for c in result.table.with_role(recipe, role)]
+            for role in (Role.SUBJECT, Role.TIME)
+        },
         "scale": recipe.scaling,
         "log": recipe.log,
         "log1p": recipe.log and recipe.plus_one,

@@ -29,8 +29,6 @@ JUDGED_ROWS, JUDGED_VARIABLES = 4000, 40
 NOTABLE_SHARE = 0.1
 INDEPENDENT = Text("This assumes that the rows are independent.")
 STATIONARY = Text("This assumes that the series keep their level and spread over time.")
-# A panel of shorter series has too few common shifts for a test, so each subject gets its own.
-FEWEST_FOR_COMMON_SHIFT = 20
 # With fewer subjects, a panel is resampled in blocks of time.
 FEWEST_TO_RESAMPLE = 10
 
@@ -138,9 +136,7 @@ class Dependence:
             places += np.count_nonzero(self.times <= random.integers(max(self.times.max(), 1)))
         else:
             # One shift for all keeps what the subjects share at each time.
-            common = np.median(self.sizes) >= FEWEST_FOR_COMMON_SHIFT
-            shares = random.random() if common else random.random(len(self.sizes))
-            places += (shares * self.sizes).astype(np.int64)[donors]
+            places += (random.random() * self.sizes).astype(np.int64)[donors]
         taken = np.empty(self.count, np.int64)
         taken[self.order] = source[self._starts[donors] + places % self.sizes[donors]]
         return taken

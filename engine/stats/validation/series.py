@@ -64,9 +64,11 @@ def seasonal_peaks(series: Matrix) -> Mask:
     padded = np.pad(flat[::2], ((NEIGHBOURS, NEIGHBOURS), (0, 0)), "reflect")
     background = np.median(sliding_window_view(padded, 2 * NEIGHBOURS + 1, axis=0), axis=2) / np.log(2)
     # A median of 2k ordinates is about as exact as a mean of k, which makes the ratio F(2, 2k).
-    limit = NEIGHBOURS * ((count / SEASON_LEVEL) ** (1 / NEIGHBOURS) - 1)
-    peaks = flat > limit * background.repeat(2, axis=0)[: count + 1]
-    return np.asarray(peaks & (2 * power > LEAST_SEASONAL_SHARE * count * total))[2 * FEWEST_CYCLES :]
+    ratio = flat / background.repeat(2, axis=0)[: count + 1].clip(1e-12)
+    p = np.where(2 * power > LEAST_SEASONAL_SHARE * count * total, (1 + ratio / NEIGHBOURS) ** -NEIGHBOURS, 1)
+    # A season is sought among all the frequencies; once one column has it, the others are tested there alone.
+    is_season = (count * p < SEASON_LEVEL).any(axis=1, keepdims=True)
+    return np.asarray(is_season & (p < SEASON_LEVEL))[2 * FEWEST_CYCLES :]
 
 
 def are_in_order_of_time(values: Matrix) -> bool:

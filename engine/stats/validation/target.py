@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError, too_large
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import GROUP_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, is_constant, role_of
 from engine.core.text import Text, shorten
 
@@ -66,7 +66,7 @@ def read_target(column: Column, recipe: Recipe, rows: Indices) -> Target:
         low, high = float(values.min()), float(values.max())
         if is_constant(low, high):
             raise constant
-        coded = Role.GROUP in (role_of(column, recipe), column.guess.role)
+        coded = role_of(column, recipe) in GROUP_ROLES or column.guess.role in GROUP_ROLES
         if kind == "number" or (kind == "auto" and not coded and ((low < values) & (values < high)).any()):
             if not 1e-100 < high - low < 1e100:
                 raise too_large()

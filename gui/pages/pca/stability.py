@@ -65,7 +65,8 @@ class StabilityRunner(QObject):
         """Each fit has a scaler of its own, which keeping or flipping components leaves alone."""
         if (result := self._workspace.result) is None:
             return None
-        design = result.table.with_role(self._workspace.fitted_recipe, Role.SUBJECT, Role.TIME)
+        recipe = self._workspace.fitted_recipe
+        design = result.table.with_role(recipe, Role.SUBJECT, Role.TIME), recipe.independent_rows
         return ByIdentity(result.model.scaler), design
 
     def _request(self) -> Request[ComponentStability] | None:

@@ -123,7 +123,8 @@ def test_dates_are_put_in_order_however_they_are_spelled(spelling, step):
 
 def test_a_time_in_several_columns_is_one_time():
     stamps = {"Time": "%H.%M.%S", "Date": "%d/%m/%Y"}, {"day": "%d", "month": "%m", "year": "%Y"}
-    for parts, step in zip(stamps, ("3h", "D"), strict=True):
+    stamps += {"Year": "%Y", "Month": "%b"}, {"Month": "%B", "Year": "%Y"}
+    for parts, step in zip(stamps, ("3h", "D", "MS", "MS"), strict=True):
         table = opened(series(0), shuffled(120), **{name: days(120, f, step) for name, f in parts.items()})
         assert found(table) == dict.fromkeys(parts, "time")
         clock = [instants(column, np.arange(120)) for column in coarsest_first(table.columns[: len(parts)])]

@@ -1,10 +1,13 @@
 """How rows are found to depend on each other, and the shuffles and resamples that respect it."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.core.notices import InputError
 from engine.core.recipe import Recipe, Role
 from engine.core.table import as_matrix
 from engine.io.reader import read_table
@@ -12,7 +15,7 @@ from engine.io.samples import SAMPLES, load_sample
 from engine.stats.validation.copies import find_copies
 from engine.stats.validation.dependence import Dependence, find_dependence
 from tests.designs import days, opened, replicates, series
-from tests.support import shared, table_of
+from tests.support import analyze, shared, table_of
 
 SEEDS = range(20)
 DEFAULT = Recipe()
@@ -206,3 +209,26 @@ def test_shuffles_hold_their_level_and_find_a_signal(design):
     # A test at 5% passes more than 7 of 60 once in a hundred tries.
     assert noise <= 7
     assert signal >= 57
+
+
+def test_the_command_line_names_the_subject_and_the_time(tmp_path):
+    subjects, values = replicates(0, [3] * 20, 3)
+    path = tmp_path / "tubes.csv"
+    rows = (f"s{s},{s // 2 * 7 % 10}.5,1,{a},{b},{c}" for s, (a, b, c) in zip(subjects, values, strict=True))
+    path.write_text("\n".join(["tube,cage,site,a,b,c", *rows]))
+
+    def fields(*options):
+        found = json.loads(analyze(path, "--json", *options))
+        return found["subject"], found["time"], found["rows_used"]
+
+    assert fields() == (["tube"], [], 60)
+    assert fields("--subject", "cage", "--time", "4", "--exclude", "s0") == (["cage"], ["a"], 57)
+    assert fields("--independent-rows") == ([], [], 60)
+    for options, cause in {
+        "--subject mouse": "no column",
+        "--time site": "does not vary",
+        "--subject cage --time cage": "different roles",
+        "--subject cage --ignore cage": "different roles",
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            fields(*options.split())
