@@ -13,7 +13,7 @@ from engine.present.charts.labels import Box
 from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
 from engine.present.pca.scenes import Biplot, Company, biplot
-from engine.stats.pca.weights import Weights
+from engine.stats.pca.solver import Weights
 from gui.export.figures import Figure
 from gui.plots import cloud_view, lines, paint
 from gui.plots.cloud_view import CloudView

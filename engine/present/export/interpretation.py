@@ -286,7 +286,11 @@ def varimax_scores(asked: Inquiry) -> Sheet:
 
 
 def adequacy(asked: Inquiry) -> Sheet:
-    found, features = factors.adequacy(asked.result), asked.result.model.features
+    found, features = (
+        factors.adequacy(asked.result, asked.recipe, asked.progress),
+        asked.result.model.features,
+    )
+    assumed = str(found.dependence.obstacle or found.dependence.assumption)
     overall = {
         "KMO": found.kmo,
         "bartlett_chi_square": found.chi_square,
@@ -297,5 +301,6 @@ def adequacy(asked: Inquiry) -> Sheet:
         ("statistic", words([*overall, *["KMO"] * len(features)])),
         ("variable", words([*[""] * len(overall), *features])),
         ("value", np.array([*overall.values(), *found.kmo_by_variable])),
+        ("assumption", words([assumed * (name == "bartlett_p") for name in overall] + [""] * len(features))),
     ]
     return Sheet("adequacy", columns)

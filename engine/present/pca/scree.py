@@ -47,8 +47,16 @@ def scree_chart(
     # The noise in the changes of a series says nothing of these bars.
     if stability and stability.suggested is not None and not stability.dependence.on_changes:
         noise = stability.noise[:count]
-        series.append(Series(x[: len(noise)], noise, tr("Noise (95%)"), 4, tips=tips))
-        basis = tr("Noise is the 95th percentile of {n} permuted tables.", n=stability.repeats)
+        series.append(
+            Series(
+                x[: len(noise)], noise, tr("Noise ({level:g}%)", level=100 * stability.level), 4, tips=tips
+            )
+        )
+        basis = tr(
+            "Noise is the {level:g}% quantile of {n} permuted tables.",
+            level=100 * stability.level,
+            n=stability.repeats,
+        )
         note = f"{note} {basis} {stability.dependence.assumption}"
     if with_rules:
         series.append(

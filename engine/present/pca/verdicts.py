@@ -13,7 +13,7 @@ from engine.stats.pca.library_size import are_whole
 from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.result import Result
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
-from engine.stats.validation.stability import ComponentStability, are_tied
+from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
 
 # These words are written to the `verdicts` table, where programs read them.
 VerdictKind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested"]
@@ -44,7 +44,10 @@ def retention_rules(
         RetentionRule(
             "parallel",
             Text("Parallel analysis"),
-            Text("Horn's test: components that explain more variance than in 95% of permuted tables."),
+            Text(
+                "Horn's test: components that explain more variance than in {level:g}% of permuted tables.",
+                level=100 * (stability.level if stability else LEVEL),
+            ),
             stability.suggested if stability else None,
         ),
         RetentionRule(

@@ -91,9 +91,10 @@ def _fit(result: Result, recipe: Recipe, stability: ComponentStability) -> list[
         shares=shares + ", …" * (model.kept > 5),
     )
     tested = tr(
-        "Parallel analysis (Horn, 1965; 95th percentile of {repeats} permutations) supported retaining "
+        "Parallel analysis (Horn, 1965; {level:g}% quantile of {repeats} permutations) supported retaining "
         "{n}, and stability was assessed from {repeats} bootstrap samples.",
         repeats=stability.repeats,
+        level=100 * stability.level,
         n=stability.suggested,
     )
     return [

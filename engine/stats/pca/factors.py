@@ -1,6 +1,6 @@
-"""What factor analysts ask of a PCA: a varimax rotation, and whether the variables correlate enough."""
+"""Varimax rotation, the Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -8,14 +8,23 @@ import numpy as np
 from engine.core.arrays import Mask, Matrix, Vector, blocks
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
 from engine.core.text import Text
 from engine.stats.pca.model import Model
 from engine.stats.pca.quality import correlation_matrix, share, variable_deviations
 from engine.stats.pca.result import Result
 from engine.stats.pca.solver import signs
+from engine.stats.validation.dependence import Dependence
+from engine.stats.validation.resampling import resampler_for, row_dependence
 
-MOST_ROTATED, MOST_SWEEPS, SETTLED_ANGLE = 30, 1000, 1e-11
+# A sweep rotates every pair, so its cost grows with the square of the components.
+MOST_ROTATED, MOST_SWEEPS = 30, 1000
+# Varimax has converged when no pair rotates by this many radians.
+SETTLED_ANGLE = 1e-11
+# KMO inverts the correlation matrix, which takes seconds at this many variables.
 MOST_TESTED = 2000
+# The permutations behind Bartlett's p-value for dependent rows, which is thus at least 0.01.
+PERMUTATIONS = 99
 
 
 def rotated_name(component: int) -> str:
@@ -25,6 +34,7 @@ def rotated_name(component: int) -> str:
 def varimax(model: Model, progress: Progress = unwatched) -> Matrix:
     """Return the orthogonal matrix that turns the kept loadings into their varimax rotation: (k, k).
 
+    Kaiser (1958), Psychometrika 23.
     Rows are given unit length first (Kaiser's normalisation). Each pair of columns is turned to its own
     optimum in turn, which, unlike the usual SVD iteration, cannot stall on a symmetric table.
     """
@@ -33,21 +43,23 @@ def varimax(model: Model, progress: Progress = unwatched) -> Matrix:
     loadings = model.loadings(range(model.kept))
     lengths = np.linalg.norm(loadings, axis=1)
     shown = lengths > 1e-12 * lengths.max()
-    columns, turned = np.ascontiguousarray((loadings[shown] / lengths[shown, None]).T), np.eye(model.kept)
+    columns, rotation_t = np.ascontiguousarray((loadings[shown] / lengths[shown, None]).T), np.eye(model.kept)
     for sweep in range(MOST_SWEEPS):
         progress(sweep / (sweep + 10))
         largest = 0.0
         for pair in map(list, combinations(range(model.kept), 2)):
             doubled = np.square(columns[pair[0]] + 1j * columns[pair[1]])
-            pull = doubled @ doubled - doubled.sum() ** 2 / len(doubled)
-            # With no pull every angle is as good as another.
-            angle = float(np.angle(pull)) / 4 if abs(pull) > 1e-12 * len(doubled) else 0.0
-            turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-            columns[pair], turned[pair] = turn @ columns[pair], turn @ turned[pair]
+            moment = doubled @ doubled - doubled.sum() ** 2 / len(doubled)
+            # Where the criterion is flat, every angle is as good as another.
+            angle = float(np.angle(moment)) / 4 if abs(moment) > 1e-12 * len(doubled) else 0.0
+            givens = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+            columns[pair], rotation_t[pair] = givens @ columns[pair], givens @ rotation_t[pair]
             largest = max(largest, abs(angle))
         if largest < SETTLED_ANGLE:
             break
-    rotation = turned.T[:, np.argsort(-np.square(turned) @ model.eigenvalues[: model.kept], kind="stable")]
+    rotation = rotation_t.T[
+        :, np.argsort(-np.square(rotation_t) @ model.eigenvalues[: model.kept], kind="stable")
+    ]
     return np.asarray(rotation * signs(loadings @ rotation / lengths.max()))
 
 
@@ -59,10 +71,12 @@ class Adequacy:
     kmo_by_variable: Vector
     chi_square: float
     degrees_of_freedom: int
+    # By permutation for dependent rows, and NaN where no test is valid.
     p_value: float
+    dependence: Dependence
 
 
-def adequacy(result: Result) -> Adequacy:
+def adequacy(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Adequacy:
     """Kaiser and Rice (1974), Educ. Psychol. Meas. 34; Bartlett (1951), Biometrika 38."""
     from scipy.special import chdtrc
 
@@ -83,13 +97,34 @@ def adequacy(result: Result) -> Adequacy:
         raise singular
     inverse = (vectors / values) @ vectors.T
     partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
-    plain, net = (np.square(each - np.diag(each.diagonal())).sum(axis=0) for each in (correlations, partial))
+    simple, partials = (
+        np.square(each - np.diag(each.diagonal())).sum(axis=0) for each in (correlations, partial)
+    )
     chi_square = max(-(model.count - 1 - (2 * size + 5) / 6) * float(np.log(values).sum()) / inflation, 0.0)
     freedom = size * (size - 1) // 2
-    overall = float(share(plain.sum(), plain.sum() + net.sum()))
-    return Adequacy(
-        overall, share(plain, plain + net), chi_square, freedom, float(chdtrc(freedom, chi_square))
-    )
+    overall = float(share(simple.sum(), simple.sum() + partials.sum()))
+    dependence, p_value = row_dependence(result, recipe), float(chdtrc(freedom, chi_square))
+    if not dependence.independent:
+        p_value = np.nan if dependence.obstacle else _permutation_p(result, recipe, dependence, progress)
+    return Adequacy(overall, share(simple, simple + partials), chi_square, freedom, p_value, dependence)
+
+
+def _permutation_p(result: Result, recipe: Recipe, dependence: Dependence, progress: Progress) -> float:
+    """Bartlett's χ² needs independent rows, so compare its log determinant with those of permuted tables."""
+    random = np.random.default_rng(recipe.seed)
+    resampler = resampler_for(result, recipe.changed(scaling="zscore"), dependence, random)
+    # As in the statistic itself, a gap counts as its column's mean.
+    resampler = replace(resampler, filling=resampler.filling and 0)
+
+    def log_determinant(values: Matrix) -> float:
+        centred = resampler.centred(values)
+        return float(np.linalg.slogdet(centred.T @ centred)[1])
+
+    observed, as_extreme = log_determinant(resampler.values), 1
+    for done in range(PERMUTATIONS):
+        progress(done / PERMUTATIONS)
+        as_extreme += log_determinant(resampler.permuted(random)) <= observed
+    return as_extreme / (PERMUTATIONS + 1)
 
 
 def _observed_correlations(inputs: Matrix, gaps: Mask) -> tuple[Matrix, float]:

@@ -1,4 +1,4 @@
-"""Finding groups of rows, and saying what sets one apart."""
+"""K-means clusters of the scores, and the contrast between a group of rows and the rest."""
 
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -14,7 +14,10 @@ from engine.core.text import Text, tr
 from engine.stats.pca.quality import share
 from engine.stats.pca.result import Result
 
-MOST_CLUSTERS, CLUSTERED_ROWS = 30, 20_000
+# More clusters than this cannot be told apart in a plot.
+MOST_CLUSTERS = 30
+# The centres are fitted to a sample of this many rows, which takes about a second.
+CLUSTERED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ def contrasts(result: Result, codes: Indices, count: int, progress: Progress = u
 
 
 def contrast(result: Result, selection: Mask, progress: Progress = unwatched) -> Contrast:
-    """`selection` is over the rows of the table."""
+    """Contrast the selected rows with the others. `selection` is over the rows of the table."""
     chosen = selection[result.rows]
     if not chosen.any():
         raise InputError(
@@ -103,7 +106,7 @@ def clustering_method(result: Result, seed: int) -> Text:
 
 
 def clusters(result: Result, count: int, seed: int, progress: Progress = unwatched) -> Levels:
-    """Group the table's rows by k-means on the kept scores, the largest cluster first."""
+    """Group the table's rows by k-means (Lloyd 1982) on the kept scores, the largest cluster first."""
     from sklearn.cluster import KMeans
 
     if not 2 <= count <= MOST_CLUSTERS:

@@ -18,6 +18,8 @@ ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Limit:
+    """The value that ordinary rows stay under, and the name of the method that gave it."""
+
     value: float
     method: Text
     # What an ordinary row has, where all of them lie far from zero.

@@ -11,13 +11,13 @@ from engine.core.arrays import Matrix, Vector, blocks, in_turn
 from engine.core.notices import too_large
 from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
-from engine.stats.pca.solver import decompose, signs
-from engine.stats.pca.weights import Weights
+from engine.stats.pca.solver import Weights, decompose, signs
 from engine.stats.prepare.filling import TOLERANCE, Filler
 from engine.stats.prepare.prepared import Prepared
 from engine.stats.prepare.scaling import Scaler, fit_scaler
 from engine.stats.prepare.transform import Transform
 
+# The default rule: a customary share of the variance, at least a plot's two axes, and few enough to read.
 DEFAULT_SHARE, DEFAULT_FEWEST, DEFAULT_MOST = 0.8, 2, 10
 # Of outlier limits and ellipses.
 DEFAULT_LEVEL = 0.95
@@ -25,6 +25,11 @@ DEFAULT_LEVEL = 0.95
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A fitted PCA: the constants of its preparation, its eigenvalues and its eigenvectors.
+
+    It has p variables and r components that are not null. Jolliffe (2002), Principal Component Analysis.
+    """
+
     features: tuple[str, ...]
     feature_ids: tuple[int, ...]
     # The number of rows it was fitted to.
@@ -91,7 +96,7 @@ class Model:
         return scores.T
 
     def count_for(self, components: int | None) -> int:
-        """Return how many components a recipe's wish comes to."""
+        """Return how many components are kept when these are asked for; None asks for the default."""
         return min(default_count(self.cumulative) if components is None else components, self.rank)
 
     def keeping(self, components: int | None) -> "Model":
@@ -106,11 +111,11 @@ def component_name(component: int) -> str:
 
 
 def default_count(cumulative: Vector) -> int:
-    """Keep enough components for 80% of the variance, but no fewer than a plot needs and no more than ten."""
     return int(np.clip(np.searchsorted(cumulative, DEFAULT_SHARE) + 1, DEFAULT_FEWEST, DEFAULT_MOST))
 
 
 def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatched) -> Model:
+    """Scale the prepared variables and decompose them."""
     moments = prepared.moments
     scaler = fit_scaler(moments, recipe, prepared.variables)
     if not 1e-140 < (moments.deviation / scaler.spread).max() < 1e140:

@@ -1,4 +1,4 @@
-"""Odd rows: far from the centre within the kept components (T²), or far from those components (Q)."""
+"""Outliers: rows far from the centre within the kept components (T²), or far from those components (Q)."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,14 +7,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, in_turn
 from engine.core.notices import InputError
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, RowSet
 from engine.core.reshaping import with_rows
 from engine.core.text import Text
 from engine.stats.pca.analysis import analyse, apply
-from engine.stats.pca.held_out import FEWEST_ROWS, can_hold_out, held_out, parts_of
 from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_limit, score_variances, t2_limit
 from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
@@ -28,12 +27,20 @@ FOLDS, ENOUGH_ROWS, MOST_REFITTED_CELLS = 10, 1000, 8_000_000
 SIMULATED_ROWS, FEWEST_SIMULATED_ROWS, SIMULATED_CELLS, GAP_CLASSES = 2000, 40, 100_000, 20
 
 # Every view asks for the same distances, at any level.
-_known = WeakKeyDictionary[Result, Matrix]()
-_cross_validated = WeakKeyDictionary[Result, Matrix]()
+_calibrated_cache = WeakKeyDictionary[Result, Matrix]()
+_cross_validation_cache = WeakKeyDictionary[Result, Matrix]()
+# With fewer rows, a limit cannot be estimated from their own distances.
+FEWEST_ROWS = 6
+# So many components past the kept ones are refitted one by one. The rest hardly move, and count as one.
+SPARE_COMPONENTS = 15
+# The rows times the cube of the components that are refitted: a few seconds' work.
+MOST_WORK = 2e9
 
 
 @dataclass(frozen=True, eq=False)
 class Distances:
+    """Each row's Hotelling's T² and Q residual, (n,), with their limits."""
+
     t2: Vector
     # None with all the components kept, which leaves no residual.
     q: Vector | None
@@ -71,10 +78,10 @@ def is_judged_held_out(model: Model) -> bool:
 
 def is_textbook(result: Result) -> bool:
     """Whether the fitted rows are judged by their plain T² and Q, against the theoretical limits."""
-    return not (is_judged_held_out(result.model) or _is_filled(result))
+    return not (is_judged_held_out(result.model) or is_filled(result))
 
 
-def _is_filled(result: Result) -> bool:
+def is_filled(result: Result) -> bool:
     return result.gaps is not None and result.model.count >= FEWEST_ROWS
 
 
@@ -82,7 +89,7 @@ def method(result: Result) -> list[Text]:
     """What a reader has to know of how the fitted rows were measured."""
     alone = Text("With so few rows for the variables, each is measured on the model of the others.")
     filled = Text("The distances of rows with filled cells are put on the scale of complete rows.")
-    return [alone] * is_judged_held_out(result.model) + [filled] * _is_filled(result)
+    return [alone] * is_judged_held_out(result.model) + [filled] * is_filled(result)
 
 
 def distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:
@@ -90,7 +97,7 @@ def distances(result: Result, level: float, progress: Progress = unwatched) -> D
     model = result.model
     if is_textbook(result):
         return fitted_distances(result, level, progress)
-    t2, q = _judged(result, result, progress)
+    t2, q = _calibrated(result, result, progress)
     if model.kept == model.rank:
         return Distances(t2, None, fitted_limit(t2, level), None)
     return Distances(t2, q, fitted_limit(t2, level), fitted_limit(q, level))
@@ -109,7 +116,7 @@ def new_distances(
 ) -> Distances:
     """Judge rows that were not used to fit the result's model."""
     model, limits = result.model, new_limits(result, recipe, level, portion(progress, 0, 0.6))
-    t2, q = _judged(result, placed, portion(progress, 0.6, 1))
+    t2, q = _calibrated(result, placed, portion(progress, 0.6, 1))
     return Distances(t2, q if model.kept < model.rank else None, *limits)
 
 
@@ -119,22 +126,22 @@ def new_limits(
     """Return the limits of T² and Q for rows that were not used in the fit."""
     model = result.model
     t2, q = t2_limit(model.count, model.kept, level, new=True), q_limit(model, level)
-    if model.count >= AMPLE_ROWS * len(model.features) and not _is_filled(result):
+    if model.count >= AMPLE_ROWS * len(model.features) and not is_filled(result):
         return t2, q
-    if model.count >= FEWEST_ROWS and result not in _cross_validated:
-        _cross_validated[result] = _cross_validate(result, recipe, progress)
-    if (found := _cross_validated.get(result)) is None or found.shape[1] < FEWEST_ROWS:
+    if model.count >= FEWEST_ROWS and result not in _cross_validation_cache:
+        _cross_validation_cache[result] = _cross_validate(result, recipe, progress)
+    if (found := _cross_validation_cache.get(result)) is None or found.shape[1] < FEWEST_ROWS:
         return t2, q
     return t2 if is_textbook(result) else fitted_limit(found[0], level), q and fitted_limit(found[1], level)
 
 
-def _judged(result: Result, placed: Result, progress: Progress) -> Matrix:
+def _calibrated(result: Result, placed: Result, progress: Progress) -> Matrix:
     """Return the T² and Q that are held against the limits: (2, n). `placed` may be the fit itself."""
-    if placed not in _known:
+    if placed not in _calibrated_cache:
         step, alone = portion(progress, 0, 0.5), placed is result and is_judged_held_out(result.model)
         found = held_out(result, step)[::2] if alone else _measured(placed.model, placed.inputs, step)
-        _known[placed] = _as_if_complete(found, placed, result, portion(progress, 0.5, 1))
-    return _known[placed]
+        _calibrated_cache[placed] = _as_if_complete(found, placed, result, portion(progress, 0.5, 1))
+    return _calibrated_cache[placed]
 
 
 def _cross_validate(result: Result, recipe: Recipe, progress: Progress) -> Matrix:
@@ -189,7 +196,7 @@ def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Pro
     return found
 
 
-def _parts(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+def _decomposed(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """Return the centred rows, their scores, and what the scores leave out: (n, p), (n, k), (n, p)."""
     weights = np.ascontiguousarray(model.weights_of(range(model.kept)))
     centred = model.scaler.centred(inputs)
@@ -204,7 +211,7 @@ def _measured(model: Model, inputs: Matrix, progress: Progress = unwatched) -> M
     precision = 1 / score_variances(model)[: model.kept]
 
     def measure(rows: slice) -> None:
-        _, scores, residual = _parts(model, inputs[rows])
+        _, scores, residual = _decomposed(model, inputs[rows])
         found[:, rows] = np.square(scores) @ precision, np.einsum("ij,ij->i", residual, residual)
 
     in_parallel(measure, blocks(len(inputs), len(model.features), at_least=32), progress)
@@ -214,22 +221,90 @@ def _measured(model: Model, inputs: Matrix, progress: Progress = unwatched) -> M
 def contributions(
     result: Result, placed: Result, rows: Indices, progress: Progress = unwatched
 ) -> tuple[Vector, Vector]:
-    """Split the mean T² and the mean Q of some of the placed rows among the variables: two of (p,)."""
+    """Return each variable's contribution to the mean T² and Q of some placed rows: two of (p,)."""
     model = placed.model
     back = (model.weights_of(range(model.kept)) / score_variances(model)[: model.kept]).T
 
     def split(part: slice) -> Matrix:
         inputs = placed.inputs[rows[part]]
         if placed is result and is_judged_held_out(model):
-            return np.array([parts.sum(axis=0) for parts in parts_of(model, inputs)])
-        centred, scores, residual = _parts(model, inputs)
+            return np.array([parts.sum(axis=0) for parts in _held_out_contributions(model, inputs)])
+        centred, scores, residual = _decomposed(model, inputs)
         return np.array([(centred * (scores @ back)).sum(axis=0), np.square(residual).sum(axis=0)])
 
     sums = in_parallel(split, blocks(len(rows), len(model.features), at_least=32), progress)
     parts = np.sum(sums, axis=0) / len(rows)
     if placed.gap_counts[rows].any():
         totals = parts.sum(axis=1)
-        parts *= (_judged(result, placed, unwatched)[:, rows].mean(axis=1) / np.where(totals, totals, 1))[
+        parts *= (_calibrated(result, placed, unwatched)[:, rows].mean(axis=1) / np.where(totals, totals, 1))[
             :, None
         ]
     return parts[0], parts[1]
+
+
+def can_hold_out(model: Model) -> bool:
+    work = model.count * _refitted_count(model) ** 3
+    return model.count >= FEWEST_ROWS and model.kept < model.rank and work <= MOST_WORK
+
+
+def _refitted_count(model: Model) -> int:
+    return min(model.kept + SPARE_COMPONENTS, model.rank - 1)
+
+
+def held_out(result: Result, progress: Progress = unwatched) -> Matrix:
+    """Return each fitted row's leave-one-out T², Q, and Q corrected for leverage: (3, n).
+
+    With few rows for the variables, a row that is a little noisier than the rest gets a whole component,
+    and looks like a gross outlier. Ramaker, van Sprang, Westerhuis and Smilde (2004), Chemometrics and
+    Intelligent Laboratory Systems 73.
+    """
+    model, found = result.model, np.empty((3, len(result.rows)))
+    for rows in in_turn(
+        blocks(model.count, len(model.features) + _refitted_count(model) ** 2, at_least=16), progress
+    ):
+        fits = _LeaveOneOut(model, result.inputs[rows])
+        found[:, rows] = fits.t2, fits.q, fits.q / fits.inflation
+    return found
+
+
+def _held_out_contributions(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix]:
+    """Return each variable's contribution to the leave-one-out T² and Q: (m, p) -> two of (m, p)."""
+    fits = _LeaveOneOut(model, inputs)
+    residual = fits.away - fits.in_variables(fits.scores)
+    t2 = fits.away * fits.in_variables(fits.scores / fits.variances)
+    return t2, np.square(residual) / fits.inflation[:, None]
+
+
+class _LeaveOneOut:
+    """The model without each of m fitted rows in turn. The scaling stays as it is.
+
+    On the model's own axes the cross-product is diagonal, and taking a row away subtracts one outer product.
+    That is done in s coordinates: the leading components, then whatever the row has beyond them.
+    """
+
+    def __init__(self, model: Model, inputs: Matrix) -> None:
+        count, kept, refitted = model.count, model.kept, _refitted_count(model)
+        # The others' mean lies this much further from the row than the mean of all.
+        further = count / (count - 1)
+        self.away = model.scaler.centred(inputs) * further
+        self._weights = model.weights_of(range(refitted))
+        leading = self.away @ self._weights
+        self._beyond = self.away - leading @ self._weights.T
+        length = np.linalg.norm(self._beyond, axis=1, keepdims=True)
+        self._beyond /= np.where(length > 0, length, 1)
+        own, rest = np.hstack([leading, length]), model.squares[refitted:]
+        diagonal = np.diag([*model.squares[:refitted], np.average(rest, weights=rest / rest[0])])
+        squares, axes = np.linalg.eigh(diagonal - own[:, :, None] * own[:, None] / further)
+        along = np.einsum("ms,mst->mt", own, axes)
+        # Of the kept components, the smallest first: (m, s, k), (m, k) and (m, k).
+        self._axes, self.scores = axes[:, :, -kept:], along[:, -kept:]
+        self.variances = np.maximum(squares[:, -kept:], np.finfo(float).eps * model.squares[0]) / (count - 2)
+        self.t2 = (np.square(self.scores) / self.variances).sum(axis=1)
+        self.q = np.square(along[:, :-kept]).sum(axis=1)
+        # As in regression, a prediction's variance is 1 + leverage times that of the noise.
+        self.inflation = further + self.t2 / (count - 2)
+
+    def in_variables(self, scores: Matrix) -> Matrix:
+        """(m, k) -> (m, p)."""
+        own = np.einsum("msk,mk->ms", self._axes, scores)
+        return np.asarray(own[:, :-1] @ self._weights.T + own[:, -1:] * self._beyond)

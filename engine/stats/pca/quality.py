@@ -1,4 +1,4 @@
-"""How well the components show each variable and row, and how much each adds to them."""
+"""Correlations, cos² and contributions: Abdi and Williams (2010), WIREs Comp. Stat. 2."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ def variable_correlations(model: Model, components: Sequence[int]) -> Matrix:
 
 
 def variable_contributions(model: Model, components: Sequence[int]) -> Matrix:
-    """Return each variable's percentage of each component: (p, k)."""
+    """Return each variable's contribution, in percent, to each component: (p, k)."""
     return 100 * np.square(model.weights_of(components))
 
 
@@ -67,5 +67,5 @@ def row_cos2(result: Result, distances: Vector) -> Matrix:
 
 
 def row_contributions(result: Result) -> Matrix:
-    """Return each row's percentage of each kept component: (n, k)."""
+    """Return each row's contribution, in percent, to each kept component: (n, k)."""
     return share(100 * np.square(result.scores()), result.model.squares[: result.model.kept])

@@ -1,4 +1,4 @@
-"""A model together with the rows that it has placed."""
+"""The scores of a table's rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,8 @@ from engine.stats.pca.model import Model
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A PCA model with the rows projected on it: those of its own fit, or new ones."""
+
     model: Model
     table: Table
     # Positions in the table of the rows that have scores, ascending.
@@ -26,7 +28,7 @@ class Result:
     notices: tuple[Notice, ...] = ()
     # Which cells of `values` were filled, if any were.
     gaps: Mask | None = None
-    # Scores are worked out when first asked for: all of them would take as much memory as the table.
+    # Scores are computed on first use: all of them would take as much memory as the table.
     _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
 
     def score_columns(self, components: Sequence[int], progress: Progress = unwatched) -> list[Vector]:
@@ -41,7 +43,7 @@ class Result:
         return np.array(self.score_columns(wanted, progress)).T
 
     def flipping(self, components: Sequence[int]) -> "Result":
-        """Turn the sign of these components, in the weights and the scores together."""
+        """Flip the sign of these components, in the weights and the scores together."""
         signs = np.where(np.isin(np.arange(self.model.rank), components), -1.0, 1.0)
         if (signs > 0).all():
             return self

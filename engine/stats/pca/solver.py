@@ -1,14 +1,13 @@
-"""The axes of a centred matrix and the sum of squares along each, by the route that suits its shape."""
+"""The eigendecomposition behind a PCA, by the route that suits the shape of the matrix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector, blocks, in_turn
 from engine.core.progress import Progress, portion, unwatched
-from engine.stats.pca.leading import leading_eigenvectors
-from engine.stats.pca.weights import Weights
 from engine.stats.prepare.moments import SVD_CELLS
 from engine.stats.prepare.scaling import Scaler
 
@@ -17,6 +16,7 @@ from engine.stats.prepare.scaling import Scaler
 TRUSTED_SHARE = 1e-5
 # Below this share of the largest, an eigenvalue is rounding error by any route.
 NULL_SHARE = 1e-24
+# A sum of weights this close to zero has no sign that every route agrees on.
 SIGN_TOLERANCE = 1e-8
 
 # From this shorter side on, the leading axes come first: all the eigenvalues cost a third of all the axes.
@@ -30,6 +30,51 @@ TIED_SHARE = 1e-9
 
 # Gives, each time it is called, the blocks of rows of one tall matrix.
 Blocks = Callable[[Progress], Iterator[Matrix]]
+# Of the largest eigenvalue: about what a full decomposition leaves of Av - λv.
+LANCZOS_RESIDUAL = 1e-14
+# A check for convergence costs a small eigendecomposition, so it is not made at every step.
+STEPS_BETWEEN_CHECKS = 24
+
+
+class Weights:
+    """A model's unit eigenvectors. On a large table, all but the leading ones are computed on first use."""
+
+    def __init__(self, known: Matrix, whole: Callable[[], Matrix] | None = None) -> None:
+        """`known` has the first columns, (p, k). Unless it has all, `whole` works out (p, r)."""
+        self._known, self._whole, self._lock = known, whole, Lock()
+
+    @property
+    def ready(self) -> int:
+        """How many cost nothing to ask for."""
+        return int(self._known.shape[1])
+
+    @property
+    def is_whole(self) -> bool:
+        return self._whole is None
+
+    def of(self, components: Sequence[int]) -> Matrix:
+        """(p, len(components))."""
+        return (self._known if max(components, default=0) < self.ready else self.whole())[:, components]
+
+    def whole(self) -> Matrix:
+        with self._lock:
+            if self._whole:
+                whole = self._whole()
+                # The two routes differ in their last digits, and a number once shown must not change.
+                whole[:, : self.ready] = self._known
+                self._known, self._whole = whole, None
+        return self._known
+
+    def times(self, signs: Callable[[Matrix], Vector]) -> "Weights":
+        """Return these with each column multiplied by its entry in signs(columns)."""
+        # In this order, so that another thread finishing them in between does no harm.
+        partial, known = not self.is_whole, self._known
+
+        def whole() -> Matrix:
+            columns = self.whole()
+            return np.asarray(columns * signs(columns))
+
+        return Weights(known * signs(known), whole if partial else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +163,7 @@ def _leading_first(
     is_tied = (shares[:count] - shares[1 : count + 1]).min() < TIED_SHARE
     if is_tied or shares[count - 1] < TRUSTED_SHARE or shares[-1] < SMALLEST_SHARE:
         return None
-    if (vectors := leading_eigenvectors(product, squares[:count])) is None:
+    if (vectors := _lanczos(product, squares[:count])) is None:
         return None
     axes = centred.axes(squares[:count], vectors, progress)
 
@@ -126,6 +171,43 @@ def _leading_first(
         return centred.axes(*centred.decomposed(centred.product(unwatched), unwatched), unwatched)
 
     return squares, Weights(axes, whole)
+
+
+def _lanczos(product: Matrix, eigenvalues: Vector) -> Matrix | None:
+    """Return the eigenvectors of the known largest eigenvalues, given falling: (m, m), (k,) -> (m, k).
+
+    Lanczos's method with full reorthogonalisation: Golub and Van Loan, Matrix Computations, chapter 10.
+    Return None where a full decomposition would be needed or quicker, as when eigenvalues are tied.
+    """
+    size, count = len(product), len(eigenvalues)
+    most = size // 2
+    basis, tridiagonal = np.empty((most + 1, size)), np.zeros((most + 1, most + 1))
+    start = np.random.default_rng(0).standard_normal(size)
+    basis[0] = start / np.linalg.norm(start)
+    # In units of the largest eigenvalue, so that no square overflows or underflows.
+    unit, due = eigenvalues[0], 5 * count
+    for steps in range(1, most + 1):
+        known = basis[:steps]
+        vector = product @ known[-1] / unit
+        tridiagonal[steps - 1, steps - 1] = diagonal = vector @ known[-1]
+        vector -= diagonal * known[-1]
+        if steps > 1:
+            vector -= tridiagonal[steps - 1, steps - 2] * known[-2]
+        # In exact arithmetic this takes nothing away. Without it, found eigenvectors creep back in.
+        vector -= (known @ vector) @ known
+        length = np.sqrt(vector @ vector)
+        if length <= LANCZOS_RESIDUAL:
+            return None
+        tridiagonal[steps, steps - 1], basis[steps] = length, vector / length
+        if steps == due:
+            found, ritz = np.linalg.eigh(tridiagonal[:steps, :steps])
+            found, ritz = found[: -count - 1 : -1], ritz[:, : -count - 1 : -1]
+            if length * np.abs(ritz[-1]).max() <= LANCZOS_RESIDUAL:
+                # One start vector may see only one of a close pair, and then finds a smaller eigenvalue too.
+                agrees = np.abs(found - eigenvalues / unit).max() <= 100 * LANCZOS_RESIDUAL
+                return known.T @ ritz if agrees else None
+            due += max(STEPS_BETWEEN_CHECKS, steps // 6)
+    return None
 
 
 def _not_null(squares: Vector, axes: Matrix, at_most: int) -> tuple[Vector, Matrix]:

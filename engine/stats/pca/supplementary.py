@@ -1,4 +1,7 @@
-"""Columns and rows that had no say in the fit, placed on its components afterwards."""
+"""Supplementary variables, groups and rows, which are related to the components but not fitted.
+
+The definitions are those of Lê, Josse and Husson (2008), Journal of Statistical Software 25.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -18,6 +21,7 @@ from engine.stats.pca.solver import NULL_SHARE
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import Correlogram, row_dependence
 
+# A column of more groups than this names the rows.
 MOST_GROUPS = 5000
 
 
@@ -63,7 +67,7 @@ def correlations_of(
 
 
 @dataclass(frozen=True, eq=False)
-class Centres:
+class GroupCentres:
     """The groups of one column that have rows in the fit. Matrices are (groups, kept components)."""
 
     names: list[str]
@@ -74,7 +78,7 @@ class Centres:
     v_test: Matrix
 
 
-def group_centres(result: Result, column: Column, dependence: Dependence) -> Centres:
+def group_centres(result: Result, column: Column, dependence: Dependence) -> GroupCentres:
     model, names = result.model, column.levels.names
     codes = column.levels.codes[result.rows].astype(np.intp) + 1
     sizes = np.bincount(codes, minlength=len(names) + 1)[1:]
@@ -95,7 +99,7 @@ def group_centres(result: Result, column: Column, dependence: Dependence) -> Cen
         chance *= correlogram.design_effect(own, _autocorrelations(result, correlogram, model.kept))
     if dependence.on_changes or dependence.obstacle:
         chance[:] = np.nan
-    return Centres(
+    return GroupCentres(
         [names[code] for code in present.tolist()],
         sizes,
         scores,

@@ -59,7 +59,7 @@ class Resampler:
     def repeats(self) -> int:
         """As many as take about a second. With 19, 39 or 99, the 95th percentile is one of them."""
         cost = self.values.size * (1 + min(self.values.shape) / 100) * (20 if self.filling else 1)
-        return 99 if cost < 1e5 else 39 if cost < 4e5 else 19
+        return 99 if cost < 1e5 else 39 if cost < 4e5 or not self.dependence.independent else 19
 
     @cached_property
     def observed(self) -> Matrix:

@@ -16,6 +16,8 @@ from engine.stats.pca.retention import ROUNDING, leading_run
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import Correlogram, Resampler, resampler_for, row_dependence
 
+# The customary level of parallel analysis, and that of the bootstrap angles.
+LEVEL = 0.95
 # Nobody interprets more components than this, and each costs time in the bootstrap.
 MOST_ASSESSED = 20
 # Up to this many variables, or three times as many rows, a full eigendecomposition beats subspace iteration.
@@ -34,9 +36,11 @@ class ComponentStability:
 
     # What is assumed of the rows, and whether it was their changes that were tested.
     dependence: Dependence
-    # Each component's share of the variance in what was tested, and its 95th percentile in noise: (≥ k,).
+    # Each component's share of the variance in what was tested, and what noise stays under: (≥ k,).
     tested: Vector
     noise: Vector
+    # The probability with which it does.
+    level: float
     # How many components exceed noise before the first that does not. None where no test is valid.
     suggested: int | None
     # The degrees that a component stays within in 95% of bootstrap samples.
@@ -91,6 +95,7 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Co
         dependence,
         tested,
         noise,
+        noise_level(resampler),
         suggested,
         angles,
         angle_to_changes,
@@ -109,7 +114,7 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Co
 def parallel_analysis(
     resampler: Resampler, random: np.random.Generator, progress: Progress = unwatched
 ) -> tuple[Vector, Vector]:
-    """Return the components' shares of the variance, and their 95th percentiles in permuted tables.
+    """Return the components' shares of the variance, and their upper quantiles in permuted tables.
 
     Horn (1965), Psychometrika 30, by permutation as in Buja and Eyuboglu (1992), Multivariate Behavioral
     Research 27. Shares stand in for eigenvalues, since a row scaling or a filling changes the total variance.
@@ -118,7 +123,7 @@ def parallel_analysis(
     for done in range(resampler.repeats):
         progress(done / resampler.repeats)
         shares.append(_variance_shares(resampler.centred(resampler.permuted(random))))
-    return _variance_shares(resampler.observed), _percentile_95(shares)
+    return _variance_shares(resampler.observed), _quantile(shares, noise_level(resampler))
 
 
 def _can_extrapolate(resampler: Resampler, model: Model) -> bool:
@@ -134,9 +139,14 @@ def _can_extrapolate(resampler: Resampler, model: Model) -> bool:
     return bool(are_equal) and resampler.filling is None and not resampler.transform.rows
 
 
-def _percentile_95(draws: list[Vector]) -> Vector:
-    """Of m draws, the one that a further draw exceeds with probability 1/20 exactly."""
-    return np.asarray(np.sort(draws, axis=0)[-((len(draws) + 1) // 20)])
+def noise_level(resampler: Resampler) -> float:
+    """Permutations keep dependence only roughly, so dependent rows must exceed every permuted table."""
+    return LEVEL if resampler.dependence.independent else resampler.repeats / (resampler.repeats + 1)
+
+
+def _quantile(draws: list[Vector], level: float) -> Vector:
+    """Return the draw that a further one stays under with exactly this probability."""
+    return np.asarray(np.sort(draws, axis=0)[round(level * (len(draws) + 1)) - 1])
 
 
 def _variance_shares(centred: Matrix) -> Vector:
@@ -155,7 +165,7 @@ def _bootstrap_angles(
         progress(done / resampler.repeats)
         found = _leading_axes(resampler.centred(resampler.bootstrapped(random)), axes)
         angles.append(_degrees(matched_cosines(found, axes[:, :count])))
-    return _percentile_95(angles)
+    return _quantile(angles, LEVEL)
 
 
 def _for_all_rows(angles: Vector, sample: Dependence, whole: Dependence) -> Vector:

@@ -4,15 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import Recipe
+from engine.io.dependent_rows import with_subject_and_time
+from engine.io.reader import read_table
 from engine.present.pca.readings import association_heat
 from engine.present.pca.verdicts import conclusion, verdicts
+from engine.stats.pca import factors
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.supplementary import associations
 from engine.stats.validation import resampling
 from engine.stats.validation.resampling import Correlogram, row_dependence
 from engine.stats.validation.stability import assess
-from tests.support import read_text, with_gaps
+from tests.support import read_text, shared, with_gaps
 
 ROWS, WIDTH = 120, 8
 
@@ -50,10 +53,8 @@ def simulated(design, random, signal=0):
 
 
 def fitted(frame, seed=0):
-    table = read_text(frame.to_csv(index=False))
-    roles = {"animal": Role.SUBJECT, "date": Role.TIME}
-    recipe = Recipe(roles={c.id: roles[c.name] for c in table.columns if c.name in roles}, seed=seed)
-    return analyse(table, recipe), recipe
+    recipe = Recipe(seed=seed)
+    return analyse(with_subject_and_time(read_text(frame.to_csv(index=False))), recipe), recipe
 
 
 def assessed(frame, seed=0):
@@ -63,7 +64,8 @@ def assessed(frame, seed=0):
 
 
 @pytest.mark.parametrize(
-    "design", ["triplicates", "unequal subjects", "walks", "trends", "autoregressive", "walks with gaps"]
+    "design",
+    ["triplicates", "unequal subjects", "duplicates", "walks", "trends", "autoregressive", "walks with gaps"],
 )
 def test_dependent_noise_seldom_passes_and_signal_does(design, monkeypatch):
     monkeypatch.setattr(resampling.Resampler, "repeats", 19)
@@ -129,3 +131,31 @@ def test_a_column_of_mostly_single_rows_does_not_lead_the_batch_map():
     frame["note"] = [f"note {rank // 2 * 2 if rank < 12 else rank}" for rank in ranks]
     frame["remark"] = [{1: "low", 2: "low", 119: "high", 120: "high"}.get(rank) for rank in ranks]
     assert association_heat(*fitted(frame)).rows[0] == "batch"
+
+
+@pytest.mark.parametrize("design", ["triplicates", "walks", "autoregressive with gaps"])
+def test_bartletts_test_does_not_certify_dependent_noise(design, monkeypatch):
+    monkeypatch.setattr(factors, "PERMUTATIONS", 19)
+
+    def passes(seed, signal):
+        return (
+            factors.adequacy(*fitted(simulated(design, np.random.default_rng(seed), signal))).p_value <= 0.05
+        )
+
+    assert sum(passes(seed, 0) for seed in range(1, 21)) <= 3 and all(
+        passes(seed, 1.5) for seed in range(1, 4)
+    )
+
+
+@pytest.mark.parametrize("name", ["noise_in_triplicate", "unrelated_series"])
+def test_files_of_dependent_noise_get_no_component(name):
+    result = analyse(read_table(shared(f"cases/{name}.csv")), Recipe())
+    stability = assess(result, Recipe())
+    assert stability.suggested == 0 and {each.kind for each in verdicts(result, Recipe(), stability)} == {
+        "noise"
+    }
+
+
+def test_shared_seasons_get_no_verdict_but_the_reason():
+    stability, kinds = assessed(simulated("seasons", np.random.default_rng(0)))
+    assert stability.suggested is None and set(kinds) == {"untested"} and "season" in conclusion(stability)

@@ -59,7 +59,7 @@ def test_varimax_kmo_and_bartlett_match_psych():
     assert_allclose(
         figure("varimax_loadings", asked, name="RC"), r["varimax_converged"]["loadings"], atol=1e-7
     )
-    found = factors.adequacy(asked.result)
+    found = factors.adequacy(asked.result, asked.recipe)
     assert_allclose([found.kmo, *found.kmo_by_variable], [r["kmo"]["overall"], *r["kmo"]["per_variable"]])
     bartlett = [r["bartlett"][key] for key in ("chisq", "df", "p_value")]
     assert_allclose([found.chi_square, found.degrees_of_freedom, found.p_value], bartlett)
@@ -80,7 +80,7 @@ def test_varimax_is_off_until_asked_for_and_its_scores_give_its_loadings():
 def test_kmo_names_the_cause_when_the_correlations_are_singular():
     values = correlated(30, 3)
     with pytest.raises(InputError, match="made up of the others"):
-        factors.adequacy(analyse(table_of(np.c_[values, values.sum(axis=1)]), Recipe()))
+        factors.adequacy(analyse(table_of(np.c_[values, values.sum(axis=1)]), Recipe()), Recipe())
 
 
 @given(

@@ -9,9 +9,8 @@ from engine.present.export.figures import FIGURES
 from engine.present.export.interpretation import Inquiry
 from engine.present.pca.scenes import Biplot, Company, biplot
 from engine.stats.pca.analysis import analyse, apply
-from engine.stats.pca.held_out import held_out
 from engine.stats.pca.limits import fitted_limit, q_limit, t2_limit
-from engine.stats.pca.outliers import contributions, distances, new_distances
+from engine.stats.pca.outliers import contributions, distances, held_out, new_distances
 from tests.support import correlated, table_of, with_gaps
 
 

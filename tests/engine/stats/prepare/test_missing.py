@@ -180,7 +180,10 @@ def test_with_gaps_bartlett_and_kmo_find_signal_and_not_noise(share, together):
         if together:
             values[random.random(200) < share, :4] = np.nan
         found.append(
-            adequacy(analyse(table_of(values if together else with_gaps(values, share, random)), Recipe()))
+            adequacy(
+                analyse(table_of(values if together else with_gaps(values, share, random)), Recipe()),
+                Recipe(),
+            )
         )
     assert found[0].p_value < 1e-6 and found[0].kmo > 0.7
     assert sum(each.p_value < 0.05 for each in found[1:]) <= 5 and max(each.kmo for each in found[1:]) < 0.6
