@@ -11,17 +11,26 @@ from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QEvent,
+    QLibraryInfo,
+    QLocale,
+    QMessageLogContext,
+    Qt,
+    QTimer,
+    QtMsgType,
+    QTranslator,
+    qInstallMessageHandler,
+)
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication
 
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError
 from engine.core.progress import Progress
-from engine.core.text import Text, tr
+from engine.core.text import LANGUAGES, Text, set_language, tr
 from gui import preferences
 from gui.icons import application_icon
-from gui.language import preferred_language, speak
 from gui.main_window import MainWindow
 from gui.overrides import guard_overrides
 from gui.pages import PAGES
@@ -30,6 +39,12 @@ from gui.runner import NO_MEMORY
 from gui.theme import THEMES, apply_theme
 
 DEFAULT_SIZE = (1366, 768)
+# The UI thread waits for the GIL after each Qt call, so workers must release it quickly.
+SWITCH_SECONDS = 0.0005
+# Long enough for the first window to be painted before the imports begin.
+WARM_UP_DELAY_MS = 50
+# An answer may start another job, so a screenshot waits for several idle turns of the event loop.
+QUIET_TURNS = 3
 NO_DISPLAY = Text(
     "There is no display to open a window on; use “eigenlab analyze FILE”, or add --screenshot OUT.png."
 )
@@ -78,8 +93,7 @@ def make_application(offscreen_will_do: bool = False) -> QApplication:
     qInstallMessageHandler((lambda *_: None) if application.platformName() == "offscreen" else None)
     application.setApplicationName("Eigenlab")
     application.setWindowIcon(application_icon())
-    # The window waits for the interpreter after each Qt call, so workers must hand it over quickly.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_SECONDS)
     _collect_garbage_on_this_thread(application)
     guard_overrides()
     return application
@@ -96,7 +110,7 @@ def open_window(launch: Launch) -> MainWindow:
     dark_desktop = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     name = launch.theme or str(preferences.settings().value("theme"))
     apply_theme(name if name in THEMES else "dark" if dark_desktop else "light")
-    speak(launch.language or preferred_language())
+    install_language(launch.language or preferred_language())
     window = _new_window()
     if launch.size or launch.screenshot:
         window.resize(*(launch.size or DEFAULT_SIZE))
@@ -118,7 +132,7 @@ def open_window(launch: Launch) -> MainWindow:
     window.session.page_was_chosen = chosen is not None
     window.show()
     if not launch.screenshot:
-        QTimer.singleShot(50, window, partial(_warm_up, window))
+        QTimer.singleShot(WARM_UP_DELAY_MS, window, partial(_warm_up, window))
         window.project.offer_recovery_at_start()
     return window
 
@@ -141,7 +155,7 @@ def switch_language(window: MainWindow, code: str) -> MainWindow:
         window.session.alert(tr("The language can be changed once the work in progress has ended."))
         return window
     preferences.settings().setValue("language", code)
-    speak(code)
+    install_language(code)
     successor = _new_window()
     successor.setGeometry(window.normalGeometry())
     successor.setWindowState(window.windowState())
@@ -197,7 +211,7 @@ def _screenshot(application: QApplication, window: MainWindow, save: Callable[[Q
     def check() -> None:
         nonlocal quiet_turns
         quiet_turns = 0 if window.session.runner.jobs else quiet_turns + 1
-        if quiet_turns == 3:
+        if quiet_turns == QUIET_TURNS:
             application.exit()
 
     timer = QTimer(window, interval=10)
@@ -255,3 +269,21 @@ def _report(
     window.session.alert(
         tr("Something went wrong inside Eigenlab; your work is still open ({cause}).", cause=cause)
     )
+
+
+def preferred_language() -> str:
+    wishes = [str(preferences.settings().value("language")), *QLocale.system().uiLanguages()]
+    return next((wish[:2] for wish in wishes if wish[:2] in LANGUAGES), "en")
+
+
+def install_language(code: str) -> None:
+    """Widgets keep the words that they were made with, so the window has to be built after this."""
+    set_language(code)
+    application = QApplication.instance()
+    assert application is not None
+    translator = application.findChild(QTranslator) or QTranslator(application)
+    application.removeTranslator(translator)
+    if code != "en" and translator.load(
+        f"qtbase_{code}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    ):
+        application.installTranslator(translator)

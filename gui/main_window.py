@@ -1,30 +1,40 @@
-"""The window, which only assembles its parts."""
+"""The main window, with its navigation rail."""
 
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QButtonGroup,
+    QFrame,
+    QMainWindow,
+    QToolButton,
+    QWidget,
+)
 
 from engine.teach.matrices.request import MatrixRequest
 from gui.export.actions import Exports
-from gui.help.actions import Help
-from gui.menus import Menus
+from gui.menus import HelpActions, Menus
 from gui.pages import PAGES
 from gui.pages.base import Page, PageStack
 from gui.project.controller import ProjectController
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
-from gui.widgets.enter_key import EnterPresses
+from gui.widgets.controls import icon_button, styled
 from gui.widgets.header_bar import HeaderBar
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, container, row
 from gui.widgets.notice_strip import AlertBar, NoticeStrip
-from gui.widgets.rail import Rail
 
 
 class MainWindow(QMainWindow):
+    """The navigation rail, the header, the notices and the current page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.session = Session(self)
@@ -32,8 +42,8 @@ class MainWindow(QMainWindow):
         self.project = ProjectController(self, self.session, self.pages)
         self.exports = Exports(self, self.session, lambda: self.page(self.current), lambda: self.project.path)
         self.menus = Menus(self, self.session, self.project, self.exports)
-        self.help = Help(self, self.session, self.menus.help, lambda: self.current)
-        self.rail = Rail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
+        self.help = HelpActions(self, self.session, self.menus.help, lambda: self.current)
+        self.rail = NavigationRail({key: (str(page.title), str(page.purpose)) for key, page in PAGES.items()})
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
         self.notices = NoticeStrip(self.session)
@@ -43,14 +53,14 @@ class MainWindow(QMainWindow):
 
         content = column(self.header, self.alerts, self.notices, (self.pages, 1), gap=GAP)
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)
-        self.setCentralWidget(holding(row(self.rail, (content, 1), gap=0)))
-        # Otherwise the first button of the rail starts with a focus ring, and looks chosen.
+        self.setCentralWidget(container(row(self.rail, (content, 1), gap=0)))
+        # Otherwise the first button of the rail starts with a focus ring, and looks selected.
         self.pages.setFocus()
         self.setWindowTitle("Eigenlab")
         self.setAcceptDrops(True)
-        EnterPresses(self)
+        EnterShortcut(self)
 
-        self.rail.chosen.connect(self.show_page)
+        self.rail.selected.connect(self.show_page)
         self.session.page_wanted.connect(self.show_page)
         self.session.matrix_wanted.connect(self.show_matrix)
         self.session.workspace.changed.connect(self._follow_table)
@@ -129,3 +139,51 @@ class MainWindow(QMainWindow):
         self.session.runner.shut_down()
         self.project.recovery.clear()
         super().closeEvent(event)
+
+
+class NavigationRail(QFrame):
+    """The column of page buttons at the left of the window."""
+
+    selected = Signal(str)
+
+    def __init__(self, pages: Mapping[str, tuple[str, str]]) -> None:
+        """`pages` gives each page's title and purpose, by its key."""
+        super().__init__()
+        styled(self, "rail")
+        self.buttons: dict[str, QToolButton] = {}
+        group = QButtonGroup(self)
+        for position, (key, (title, purpose)) in enumerate(pages.items(), 1):
+            made = icon_button(key, title, f"{purpose} (Ctrl+{position})", partial(self.selected.emit, key))
+            made.setText(title)
+            made.setCheckable(True)
+            made.setIconSize(QSize(22, 22))
+            made.setFixedWidth(60)
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            group.addButton(made)
+            self.buttons[key] = styled(made, "page")
+        self.setLayout(column(*self.buttons.values(), None, gap=TIGHT, margin=GAP - 2))
+
+    def show_current(self, key: str) -> None:
+        self.buttons[key].setChecked(True)
+
+
+class EnterShortcut(QShortcut):
+    """Lets Enter press the focused button, which outside dialogs only Space does."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setKeys([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
+        self.setAutoRepeat(False)
+        self._follow(None, None)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow)
+        self.activated.connect(self._press)
+
+    def _follow(self, old: QWidget | None, focused: QWidget | None) -> None:
+        # Off otherwise, so that Enter still reaches every other control.
+        self.setEnabled(isinstance(focused, QAbstractButton))
+
+    def _press(self) -> None:
+        if isinstance(focused := QApplication.focusWidget(), QAbstractButton):
+            focused.click()

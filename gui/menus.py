@@ -1,10 +1,12 @@
 """The menu bar, and with it the keyboard's route to everything that is not on a page."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from engine import VERSION
 from engine.core.text import LANGUAGES, language, shorten, tr
@@ -18,13 +20,19 @@ from gui.pages import PAGES
 from gui.project.controller import ProjectController
 from gui.session import Session
 from gui.theme import apply_theme, presenting, set_presenting, theme
-from gui.widgets.controls import add_action, literal
+from gui.widgets.controls import add_action, escape_mnemonic
 from gui.widgets.file_dialogs import ask_to_open
+
+if TYPE_CHECKING:
+    from gui.help import HelpWindow
+
 
 Keys = QKeySequence.StandardKey
 
 
 class Menus(QObject):
+    """Builds the menu bar, and enables its actions as the workspace changes."""
+
     language_wanted = Signal(str)
 
     def __init__(
@@ -143,7 +151,9 @@ class Menus(QObject):
         self.recent.clear()
         paths = preferences.recent_files()
         for path in paths:
-            add_action(self.recent, literal(shorten(path.name, 60)), partial(self._session.open_file, path))
+            add_action(
+                self.recent, escape_mnemonic(shorten(path.name, 60)), partial(self._session.open_file, path)
+            )
         self.recent.addSeparator()
         add_action(self.recent, tr("Clear this list"), preferences.forget_files).setEnabled(bool(paths))
 
@@ -157,3 +167,29 @@ def _switch_theme() -> None:
     name = "light" if theme().name == "dark" else "dark"
     apply_theme(name)
     preferences.settings().setValue("theme", name)
+
+
+def manual_of(page: str) -> str:
+    return {"home": "window", "data": "reading"}.get(page, page) + ".md"
+
+
+class HelpActions(QObject):
+    """Opens the help window, which is imported on first use, from F1 or from a link."""
+
+    def __init__(
+        self, window: QWidget, session: Session, menu: QMenu, current_page: Callable[[], str]
+    ) -> None:
+        super().__init__(window)
+        self._parent = window
+        self.window: HelpWindow | None = None
+        manual = add_action(
+            menu, tr("&Manual and glossary"), lambda: self.show_topic(manual_of(current_page())), "F1"
+        )
+        menu.insertAction(menu.actions()[0], manual)
+        session.help_wanted.connect(self.show_topic)
+
+    def show_topic(self, key: str) -> None:
+        from gui.help import HelpWindow
+
+        self.window = self.window or HelpWindow(self._parent)
+        self.window.show_topic(key)

@@ -29,7 +29,7 @@ THREADS = 4
 
 @dataclass(eq=False)
 class Job:
-    """One generation of the work under a key. Only the newest generation's answer is delivered."""
+    """One run of the work under a key. A newer job with that key makes it stale."""
 
     key: Hashable
     label: str

@@ -25,13 +25,15 @@ from gui.runner import Runner
 from gui.state import Aspect, State
 from gui.workspace import FittedTable, Workspace, fitted
 
-# What an alert offers: the text of a button, and what it does.
-Offer = tuple[str, Callable[[], object]]
+# A button of an alert: its text, and what it does.
+AlertAction = tuple[str, Callable[[], object]]
+# Reading a file takes longer than fitting it, so it gets this much of the progress bar.
+READING_SHARE = 0.7
 
 
 @dataclass(frozen=True)
-class Account:
-    """What stands above a page that shows another analysis than the PCA, in place of the PCA's."""
+class AnalysisSummary:
+    """The header line and notices of an analysis other than the PCA, shown in place of the PCA's."""
 
     headline: str
     conventions: Sequence[str]
@@ -39,8 +41,10 @@ class Account:
 
 
 class Session(QObject):
-    account_changed = Signal()
-    # A sentence about something that went wrong, and a list of Offers.
+    """What the pages of one window share. They ask the window for things through its signals."""
+
+    summary_changed = Signal()
+    # A sentence about something that went wrong, and a list of AlertActions.
     alerted = Signal(str, object)
     # With the sentence of an alert that no longer applies.
     alert_withdrawn = Signal(str)
@@ -59,29 +63,32 @@ class Session(QObject):
     # With the Aspect in which the session on show has changed.
     shown_changed = Signal(object)
 
-    def __init__(self, parent: QObject | None = None, within: "Session | None" = None) -> None:
-        """A session within another has a workspace of its own, as a lesson does, and shares the rest."""
+    def __init__(self, parent: QObject | None = None, outer: "Session | None" = None) -> None:
+        """A lesson's session has a workspace of its own, and shares the rest with `outer`, the window's."""
         super().__init__(parent)
-        self.within = within
+        self.outer = outer
         # The session whose pages are on show: this one, or one within it.
         self.shown: Session = self
-        self.runner: Runner = within.runner if within else Runner(self)
+        self.runner: Runner = outer.runner if outer else Runner(self)
         self.workspace = Workspace(self.runner, self)
         # Undo works on the active stack. A page with a history of its own makes it active while it is shown.
-        self.histories: QUndoGroup = within.histories if within else QUndoGroup(self)
+        self.histories: QUndoGroup = outer.histories if outer else QUndoGroup(self)
         self.histories.addStack(self.workspace.history)
-        # Is given whatever would discard the table, and may first ask the user.
+        # Called with any action that would discard the table. It may ask the user before running it.
         self.guard: Callable[[Callable[[], object]], object] = lambda discard: discard()
         # Whether the user went to a page while the table was being read, and should stay there.
         self.page_was_chosen = False
-        self.account: Account | None = None
+        self.summary: AnalysisSummary | None = None
         # The file whose rows were last placed on the model.
         self.new_rows_file: Path | None = None
         self.workspace.changed.connect(self._announce)
-        self.account_changed.connect(lambda: self._announce(Aspect.RESULT))
-        if within:
-            for name in ("alerted", "confirmed", "file_wanted", "options_wanted", "help_wanted"):
-                getattr(self, name).connect(getattr(within, name))
+        self.summary_changed.connect(lambda: self._announce(Aspect.RESULT))
+        if outer:
+            self.alerted.connect(outer.alerted)
+            self.confirmed.connect(outer.confirmed)
+            self.file_wanted.connect(outer.file_wanted)
+            self.options_wanted.connect(outer.options_wanted)
+            self.help_wanted.connect(outer.help_wanted)
         else:
             self.histories.setActiveStack(self.workspace.history)
             self.runner.failed.connect(lambda error: self.alert(str(error)))
@@ -94,16 +101,16 @@ class Session(QObject):
         self.shown_changed.emit(Aspect.ALL)
 
     def _announce(self, aspects: Aspect) -> None:
-        if (outer := self.within or self).shown is self:
+        if (outer := self.outer or self).shown is self:
             outer.shown_changed.emit(aspects)
 
-    def alert(self, message: str, *offers: Offer) -> None:
+    def alert(self, message: str, *offers: AlertAction) -> None:
         self.alerted.emit(message, list(offers))
 
-    def give_account(self, account: Account | None) -> None:
-        if account != self.account:
-            self.account = account
-            self.account_changed.emit()
+    def set_summary(self, summary: AnalysisSummary | None) -> None:
+        if summary != self.summary:
+            self.summary = summary
+            self.summary_changed.emit()
 
     def confirm(self, message: str) -> None:
         self.confirmed.emit(message)
@@ -111,7 +118,7 @@ class Session(QObject):
     @property
     def inputs(self) -> list[Path]:
         """The files that the open table and its new rows came from, which no export may overwrite."""
-        files = self.within.inputs if self.within else []
+        files = self.outer.inputs if self.outer else []
         if self.workspace.is_open:
             state = self.workspace.state
             files += state.origin.files if state.origin else []
@@ -136,7 +143,7 @@ class Session(QObject):
         key: Hashable = None,
         failed: Callable[[InputError], object] | None = None,
     ) -> None:
-        """Run `write` behind the window, in place of a job on the same path or key, and confirm it."""
+        """Run `write` off the UI thread, in place of a job on the same path or key, and confirm it."""
         name = shorten(path.name)
 
         def written(_: object) -> None:
@@ -221,13 +228,13 @@ class Session(QObject):
         name: str,
         read: Callable[[Progress], tuple[Table, Origin | None]],
         recipe: Recipe,
-        *offers: Offer,
+        *offers: AlertAction,
     ) -> None:
         """The current work is replaced only once the new table has been read and fitted."""
 
         def work(progress: Progress) -> FittedTable:
-            table, origin = read(portion(progress, 0, 0.7))
-            return fitted(State.fresh(table, recipe, origin), portion(progress, 0.7, 1))
+            table, origin = read(portion(progress, 0, READING_SHARE))
+            return fitted(State.fresh(table, recipe, origin), portion(progress, READING_SHARE, 1))
 
         def finish(opened: FittedTable) -> None:
             if isinstance(opened.outcome, Result):
@@ -241,7 +248,7 @@ class Session(QObject):
             "open", work, finish, label=label, failed=lambda why: self.refuse(name, why, *offers)
         )
 
-    def refuse(self, name: str, error: InputError, *offers: Offer) -> None:
+    def refuse(self, name: str, error: InputError, *offers: AlertAction) -> None:
         self.alert(tr("Cannot open {name}. {cause}", name=shorten(name, 60), cause=error), *offers)
 
     def close_table(self) -> None:

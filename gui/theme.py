@@ -19,6 +19,8 @@ TEXT_SIZE, SMALL_SIZE = 13, 12
 
 @dataclass(frozen=True)
 class Theme:
+    """The named colours of the light or the dark theme."""
+
     name: str
     window: str
     surface: str
@@ -35,7 +37,7 @@ class Theme:
     warning_wash: str
     danger: str
     danger_wash: str
-    # Told apart with any common colour blindness, and paired with marker shapes.
+    # Distinguishable with any common colour blindness, and paired with marker shapes.
     hues: tuple[str, ...]
     # From low to high.
     ramp: tuple[str, ...]
@@ -105,8 +107,8 @@ DARK = Theme(
 )
 THEMES = {"light": LIGHT, "dark": DARK}
 
-# For a projector: plots, with their lines and markers, are magnified as a whole, and other text a little.
-PLOT_MAGNIFICATION, TEXT_MAGNIFICATION = 1.5, 1.16
+# For a projector: plots, with their lines and markers, are magnified most, and ordinary text least.
+PLOT_MAGNIFICATION, NUMBER_MAGNIFICATION, TEXT_MAGNIFICATION = 1.5, 1.3, 1.16
 
 _current, _presenting = LIGHT, False
 
@@ -116,8 +118,8 @@ def presenting() -> bool:
 
 
 def enlarged(size: int) -> int:
-    """Return the size to use now for figures and formulas, which an audience must be able to read."""
-    return round(size * 1.3) if _presenting else size
+    """Return the size to use now for numbers and formulas, which an audience must be able to read."""
+    return round(size * NUMBER_MAGNIFICATION) if _presenting else size
 
 
 def set_presenting(wanted: bool) -> None:

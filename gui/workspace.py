@@ -25,7 +25,7 @@ from gui.state import Aspect, State, ViewSettings, bytes_released
 
 @dataclass(frozen=True)
 class FittedTable:
-    """A table that is ready to be shown, with its result or the reason why it has none."""
+    """A table ready for a workspace, with its PCA or the reason why it has none."""
 
     state: State
     stages: Stages
@@ -216,7 +216,7 @@ def _lost_marks(view: ViewSettings, state: State) -> dict[str, object]:
 
 
 class Watcher(QObject):
-    """A dirty flag, so that a hidden view computes and draws nothing."""
+    """Refreshes a view after changes, but puts that off while the view is hidden."""
 
     def __init__(
         self, workspace: Workspace, view: QWidget, aspects: Aspect, refresh: Callable[[Aspect], object]

@@ -11,9 +11,9 @@ from gui import preferences
 from gui.export.figures import FORMATS, MM_PER_INCH, Figure
 from gui.plots.canvas import Canvas
 from gui.theme import PAD
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, button, check_box, described, label
-from gui.widgets.layouts import column, form, holding, row
+from gui.widgets.layouts import column, container, form, row
 
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 620, 465
 # The fields of a Figure that have a box: its name, tooltip, unit, limits and step.
@@ -69,13 +69,13 @@ class FigureDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._captions, self._rewordings = captions, rewordings
         names = {canvas: canvas.accessibleName() for canvas in captions}
-        self.plot = Choice(tr("Plot"), tr("Which of this page's plots to save"), self._show_caption, names)
+        self.plot = DropDown(tr("Plot"), tr("Which of this page's plots to save"), self._show_caption, names)
         formats = {suffix: str(title) for suffix, title in FORMATS.items()}
-        self.kind = Choice(tr("Format"), tr("Drawings stay sharp at any size"), self._preview, formats)
+        self.kind = DropDown(tr("Format"), tr("Drawings stay sharp at any size"), self._preview, formats)
         if _remembered("format") in formats:
             self.kind.show_value(_remembered("format"))
         usual = {size: str(title) for size, title in USUAL_SIZES.items()}
-        self.usual = Choice(
+        self.usual = DropDown(
             tr("Size"), tr("A width, height and text size that go together"), self._resize, usual
         )
         self.usual.setPlaceholderText(tr("Your own"))
@@ -117,7 +117,7 @@ class FigureDialog(QDialog):
             ),
         )
         fields = form(self.plot, self.kind, self.usual, *self.sizes.values())
-        controls = holding(column(fields, self._pixels, self.captioned, (self.caption, 1), buttons))
+        controls = container(column(fields, self._pixels, self.captioned, (self.caption, 1), buttons))
         controls.setFixedWidth(300)
         self.setLayout(row(self.picture, controls, gap=PAD + 4, margin=PAD + 4))
         self._show_caption(self.plot.value)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from engine.core.text import tr
 from engine.present.export.handover import Offer
 from gui.theme import GAP, PAD, WIDE
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import button, check_box, label
 from gui.widgets.layouts import column, row
 
@@ -32,7 +32,7 @@ class TablesDialog(QDialog):
             True: (tr("One Excel workbook"), tr("A sheet for each table, and one with the conventions")),
             False: (tr("CSV files"), tr("A file for each table; much quicker for large ones")),
         }
-        self.as_workbook = Segments(tr("Format"), forms, self._enable)
+        self.as_workbook = SegmentedControl(tr("Format"), forms, self._enable)
 
         def finish() -> None:
             chosen = [offer for offer, box in zip(offers, self.boxes, strict=True) if box.isChecked()]

@@ -16,9 +16,9 @@ from engine.io.origin import Origin
 from gui.importing.table_preview import TablePreview
 from gui.session import Session
 from gui.theme import GAP, PAD
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import button, described, label
-from gui.widgets.layouts import column, form, holding, row, titled
+from gui.widgets.layouts import column, container, form, row, titled
 
 LISTED = 2000
 
@@ -66,7 +66,7 @@ class JoinDialog(QDialog):
         buttons = row(None, button(tr("Cancel"), tr("Change nothing"), self.reject), self.join)
         fields = form(self.key, self.details_key)
         heading = label(tr("Match the rows by"), "heading")
-        controls = holding(column(heading, fields, self.verdict, (self.unmatched, 1), buttons, gap=PAD))
+        controls = container(column(heading, fields, self.verdict, (self.unmatched, 1), buttons, gap=PAD))
         controls.setFixedWidth(310)
         shown = titled(
             tr("The columns that are added"), tr("Each row's identifier, and its details"), self.table
@@ -76,9 +76,9 @@ class JoinDialog(QDialog):
         self.finished.connect(lambda: self._workspace.runner.drop(self))
         self._match()
 
-    def _keys(self, table: Table, chosen: Column, name: str, tip: str) -> Choice[str]:
+    def _keys(self, table: Table, chosen: Column, name: str, tip: str) -> DropDown[str]:
         titles = {entry.name: shorten(entry.name, 80) for entry in table.columns}
-        choice = Choice[str](name, tip, lambda key: self._match(), titles)
+        choice = DropDown[str](name, tip, lambda key: self._match(), titles)
         choice.show_value(chosen.name)
         return choice
 

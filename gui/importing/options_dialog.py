@@ -21,7 +21,7 @@ from gui.importing.table_preview import TablePreview
 from gui.session import Session
 from gui.theme import GAP, PAD
 from gui.widgets.controls import button, described, label
-from gui.widgets.layouts import column, holding, row, split, titled
+from gui.widgets.layouts import column, container, row, split, titled
 
 SHOWN_LINES, SHOWN_CHARACTERS = 200, 400
 
@@ -68,7 +68,7 @@ class OptionsDialog(QDialog):
             tr("This replaces the table that you have edited. Undo brings it back."), "error", True
         )
         buttons = row(None, button(tr("Cancel"), tr("Change nothing"), self.reject), self.read)
-        controls = holding(column((self.form, 1), *[warning] * is_edited, buttons))
+        controls = container(column((self.form, 1), *[warning] * is_edited, buttons))
         controls.setFixedWidth(310)
         result = titled(tr("The table"), tr("What these options give"), self.table, self.summary)
         views = split(Qt.Orientation.Vertical, (titled(tr("The file"), tip, self.lines), 1), (result, 2))

@@ -13,7 +13,7 @@ from engine.io.cells import to_number
 from engine.io.options import NO_HEADER, SEPARATORS, Join, ReadOptions
 from engine.io.source import Source
 from gui.theme import PAD
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, check_box, described, label, styled
 from gui.widgets.layouts import column, form
 
@@ -53,7 +53,9 @@ class OptionsForm(QWidget):
         self.decimal = self._choice(
             "decimal", tr("Decimal mark"), tr("With a comma, 1,234 is a little over one")
         )
-        self.header = Choice[str](tr("Header"), tr("Where the names of the columns are"), self._choose_header)
+        self.header = DropDown[str](
+            tr("Header"), tr("Where the names of the columns are"), self._choose_header
+        )
         self.line = Spinner(
             tr("Line"),
             tr("The line with the names; those above it are skipped"),
@@ -124,7 +126,7 @@ class OptionsForm(QWidget):
         for field, titles in offers.items():
             chosen, guess = getattr(options, field), getattr(guessed, field)
             names: dict[str | None, str] = {key: str(title) for key, title in titles.items()}
-            box: Choice[str | None] = getattr(self, field)
+            box: DropDown[str | None] = getattr(self, field)
             box.offer({None: _automatic(names.get(guess, guess) if chosen is None else None), **names})
             box.show_value(chosen)
         line = guessed.header_line if options.header_line is None else None
@@ -143,8 +145,8 @@ class OptionsForm(QWidget):
     def choose_line(self, line: int) -> None:
         self._set("header_line", line)
 
-    def _choice(self, field: str, name: str, tip: str) -> Choice[str | None]:
-        return Choice[str | None](name, tip, partial(self._set, field))
+    def _choice(self, field: str, name: str, tip: str) -> DropDown[str | None]:
+        return DropDown[str | None](name, tip, partial(self._set, field))
 
     def _join_box(self, join: Join) -> QWidget:
         box = check_box(

@@ -16,7 +16,7 @@ from engine.teach.lessons.record import Answers
 from engine.teach.lessons.wording import Phrase, chosen
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import button, described, label, styled
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, container, row
 
 
 def prose(markup: str, look: str = "") -> QLabel:
@@ -53,7 +53,7 @@ def term_links(keys: Sequence[str], show: Callable[[str], object]) -> QWidget:
         links.addLayout(
             row(button(chosen(term.name), chosen(term.meaning), partial(show, key), "link"), None)
         )
-    return holding(links)
+    return container(links)
 
 
 class QuestionCard(QFrame):
@@ -123,7 +123,7 @@ class QuestionCard(QFrame):
             self.boxes.append(box)
         if question.percent:
             grid.addWidget(label("%"), 0, 1)
-        return holding(grid)
+        return container(grid)
 
     def _typed(self) -> list[str]:
         """A whole vector in the first box is dealt out to all of them."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
@@ -14,6 +13,7 @@ from engine.io.options import ReadOptions
 from engine.io.samples import SAMPLES, load_sample
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
+from gui.binding import AsyncBinding, Request
 from gui.importing.actions import table_patterns
 from gui.lessons.parts import Figure, Slider
 from gui.pages.base import Page
@@ -22,7 +22,7 @@ from gui.plots.lines import LinePlot
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import button, label
 from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import card, column, row
@@ -43,9 +43,9 @@ class OverfittingPage(Page[OverfittingSettings]):
         # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, a "file",
         # and the samples that have been chosen.
         self._tables: dict[str, tuple[Table, Recipe]] = {}
-        self.source = Choice[str](tr("Table"), tr("The table to add noise to"), self._choose_source)
+        self.source = DropDown[str](tr("Table"), tr("The table to add noise to"), self._choose_source)
         self.open = button(tr("Choose a file…"), tr("Try a table of your own"), self._choose_file)
-        self.target = Choice[int](tr("Target"), tr("The column to predict"), lambda key: self._measure())
+        self.target = DropDown[int](tr("Target"), tr("The column to predict"), lambda key: self._measure())
         self.slider = Slider(
             tr("Noise columns"),
             tr("Add columns of random numbers"),
@@ -72,8 +72,9 @@ class OverfittingPage(Page[OverfittingSettings]):
                 card(choices, sliding, gap=PAD, margin=GAP + 2), (card(figures, (self.plot, 1), self.note), 1)
             )
         )
-        assert session.within is not None
-        self._outer = session.within.workspace
+        self._binding = AsyncBinding(self.workspace, self, self._request, self._adopt, self._clear, Aspect(0))
+        assert session.outer is not None
+        self._outer = session.outer.workspace
         for workspace in (session.workspace, self._outer):
             workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, lambda aspects: self._offer_tables())
 
@@ -114,7 +115,7 @@ class OverfittingPage(Page[OverfittingSettings]):
             self._offer_targets()
 
         self.target.offer({})
-        self._clear(" ")
+        self._measure()
         self.session.runner.submit(self, lambda progress: load_sample(key), adopt)
 
     def _choose_file(self) -> None:
@@ -147,19 +148,21 @@ class OverfittingPage(Page[OverfittingSettings]):
         self._measure()
 
     def _measure(self) -> None:
-        table, recipe = self._tables[self.source.value]
-        self._clear(" " if self.target.count() else tr("This table has no column to predict."))
-        if self.target.count():
-            work = partial(errors_with_noise, table, recipe, table.by_id[self.target.value])
-            self.session.runner.submit(self, work, self._adopt, failed=self._refuse)
+        self._binding.drop()
+        self._clear("")
+        self._binding.refresh()
 
-    def _refuse(self, error: InputError) -> None:
-        self._clear(str(error))
+    def _request(self) -> Request[Errors] | str | None:
+        if self.source.value not in self._tables:
+            return None
+        if not self.target.count():
+            return tr("This table has no column to predict.")
+        table, recipe = self._tables[self.source.value]
+        return Request(None, partial(errors_with_noise, table, recipe, table.by_id[self.target.value]))
 
     def _clear(self, message: str) -> None:
-        self.session.runner.drop(self)
         self.errors = None
-        self.plot.show_message(message)
+        self.plot.show_nothing(message)
         self.slider.setEnabled(False)
         for text in (self.training.value, self.held_out.value, self.guessing.value, self.note):
             text.setText("–")

@@ -14,7 +14,7 @@ from engine.teach.lessons.record import Attempt
 from engine.teach.lessons.variant import PosedStep
 from gui.lessons.cards import QuestionCard, prose, settled_card, term_links, why_card
 from gui.lessons.saving import ask_to_save_answers
-from gui.lessons.stage import Stage
+from gui.lessons.stage import LessonStage
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, plain_tip, styled
 from gui.widgets.formula import DisplayFormula
@@ -26,7 +26,7 @@ WIDTH, STEPS_ACROSS, FORMULA_SIZE = 322, 10, 16
 class LessonPanel(QFrame):
     closed = Signal()
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: LessonStage) -> None:
         super().__init__()
         styled(self, "card").setFixedWidth(WIDTH)
         self._stage, self._session = stage, stage.session

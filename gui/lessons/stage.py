@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QScrollArea, QStackedWidget, QWidget
 
 from engine.core.progress import Progress
 from engine.core.table import Table
@@ -24,15 +24,17 @@ from engine.teach.lessons.controls import (
     recipe_of,
     setup_of,
 )
-from engine.teach.lessons.formulas import is_true
+from engine.teach.lessons.describing import LABELS, value_in_words
+from engine.teach.lessons.formulas import Value, is_true, numbers
 from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import VECTOR_NAMES
 from gui.lessons.bindings import controls_of, view_settings, with_controls
-from gui.lessons.focus import place_for
 from gui.pages import PAGES
 from gui.pages.base import Page
+from gui.plots.canvas import Canvas
 from gui.session import Session
 from gui.state import State, ViewSettings
-from gui.widgets.layouts import column, holding
+from gui.widgets.layouts import column, container
 from gui.widgets.notice_strip import NoticeStrip
 from gui.workspace import FittedTable, fitted
 
@@ -63,7 +65,7 @@ class _Frame(QScrollArea):
         holder.setLayout(inside)
         holder.setMinimumSize(820, 540)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWidget(holding(column(holder)))
+        self.setWidget(container(column(holder)))
         stack.addWidget(self)
         # Last, since each change of an ancestor would restyle every widget of the page.
         inside.addWidget(page)
@@ -71,13 +73,13 @@ class _Frame(QScrollArea):
         page.show()
 
 
-class Stage(QWidget):
+class LessonStage(QWidget):
     """Shows the page that a lesson's step calls for, and sets and reads its controls."""
 
     def __init__(self, outer: Session) -> None:
         super().__init__()
         self._outer = outer
-        self.session = session = Session(self, within=outer)
+        self.session = session = Session(self, outer=outer)
         self._workspace = session.workspace
         self.tables: Mapping[str, Table] = {}
         self._setup = dict(USUAL)
@@ -88,7 +90,7 @@ class Stage(QWidget):
         session.page_wanted.connect(self._go_to)
         session.matrix_wanted.connect(self._show_matrix)
         session.workspace.changed.connect(self._follow_notices)
-        session.account_changed.connect(self._follow_notices)
+        session.summary_changed.connect(self._follow_notices)
 
     @property
     def is_ready(self) -> bool:
@@ -117,7 +119,7 @@ class Stage(QWidget):
         return setup | controls_of(self.current.settings, self._workspace)
 
     def take_focus(self, solution: Setup) -> None:
-        if self.is_ready and (part := place_for(solution, self.current)):
+        if self.is_ready and (part := _focus_target(solution, self.current)):
             part.setFocus(Qt.FocusReason.TabFocusReason)
 
     def start(self, setup: Setup) -> None:
@@ -219,3 +221,43 @@ class Stage(QWidget):
         # A window that is closing may have lost its menus already.
         if self.window().isVisible() and not event.spontaneous():
             self._outer.show_session(self._outer)
+
+
+def _focus_target(solution: Setup, page: QWidget) -> QWidget | None:
+    """The control that sets what the task is about, or else the largest plot."""
+    shown = [part for part in page.findChildren(QWidget) if part.isVisible() and part.isEnabled()]
+    reachable = [part for part in shown if part.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    fields = {part.accessibleName(): part for part in reachable if not isinstance(part, QAbstractButton)}
+    options = {p.accessibleName(): p for p in shown if isinstance(p, QAbstractButton) and p.isCheckable()}
+    for name, value in solution.items():
+        if option := options.get(value_in_words(name, value) + "D" * (name == "dimensions")):
+            # The choice in force, since the right one would give the task away. Arrow keys lead on from it.
+            beside = (each for each in options.values() if each.parent() is option.parent())
+            return next((each for each in beside if each.isChecked()), option)
+        for title in filter(fields.__contains__, _field_titles(name, value)):
+            return fields[title]
+    plots = [part for part in reachable if isinstance(part, Canvas)]
+    return max(plots, key=lambda plot: plot.width() * plot.height()) if plots else next(iter(reachable), None)
+
+
+def _field_titles(name: str, value: Value) -> list[str]:
+    match name:
+        case "matrix" | "second":
+            return [
+                tr(
+                    "{name}, row {row}, column {column}",
+                    name="A" if name == "matrix" else "B",
+                    row=1,
+                    column=1,
+                )
+            ]
+        case "vectors":
+            return [tr("Vector {name}", name=VECTOR_NAMES[len(numbers(value)) - 1])]
+        case "probe" if len(numbers(value)) == 2:
+            # In the plane it is turned on the plot.
+            return []
+        case "components":
+            return [tr("Components"), tr("Keep")]
+        case "own_table":
+            return [tr("Table")]
+    return [str(LABELS.get(name, name))]

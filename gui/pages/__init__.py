@@ -19,7 +19,7 @@ class PageEntry:
 PAGES = {
     "home": PageEntry(Text("Home"), Text("Open a file or a sample"), "gui.pages.welcome:WelcomePage", False),
     "data": PageEntry(
-        Text("Data"), Text("Look through the table and its columns"), "gui.pages.data:DataPage"
+        Text("Data"), Text("View and edit the table and its columns"), "gui.pages.data:DataPage"
     ),
     "scaling": PageEntry(
         Text("Scaling"), Text("Compare scalings and conventions"), "gui.pages.scaling:ScalingPage"
@@ -30,9 +30,11 @@ PAGES = {
         Text("Matrix"), Text("Watch a matrix move space"), "gui.pages.matrix:MatrixPage", False
     ),
     "methods": PageEntry(
-        Text("Methods"), Text("Try other ways to cut dimensions"), "gui.pages.methods:MethodsPage"
+        Text("Methods"),
+        Text("Try other methods of dimensionality reduction"),
+        "gui.pages.methods:MethodsPage",
     ),
     "lessons": PageEntry(
-        Text("Lessons"), Text("Learn it step by step"), "gui.pages.lessons:LessonsPage", False
+        Text("Lessons"), Text("Learn PCA in guided lessons"), "gui.pages.lessons:LessonsPage", False
     ),
 }

@@ -16,7 +16,7 @@ from gui.pages.settings import WelcomeSettings
 from gui.session import Session
 from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
-from gui.widgets.layouts import clear_layout, column, holding, row, scrolling
+from gui.widgets.layouts import clear_layout, column, container, row, scrolling
 
 TILES_ACROSS, LISTED_FILES = 4, 5
 
@@ -66,7 +66,7 @@ class WelcomePage(Page[WelcomeSettings]):
             )
         )
         self._recent = column(gap=0)
-        recent = holding(column(label(tr("Recent files"), "heading"), self._recent, None))
+        recent = container(column(label(tr("Recent files"), "heading"), self._recent, None))
 
         self.samples = {key: self._tile(key, sample) for key, sample in SAMPLES.items()}
         tiles = QGridLayout()
@@ -82,7 +82,7 @@ class WelcomePage(Page[WelcomeSettings]):
             "link",
         )
         samples = column(row(label(tr("Or start with a sample"), "heading"), None, self.lessons), tiles)
-        content = holding(column(banner, row((drop_zone, 1), (recent, 1), gap=WIDE), samples, gap=WIDE))
+        content = container(column(banner, row((drop_zone, 1), (recent, 1), gap=WIDE), samples, gap=WIDE))
         content.setMaximumWidth(1040)
         self.setLayout(
             column(scrolling(column(None, row(None, (content, 100), None), None, None, margin=GAP)))

@@ -17,9 +17,9 @@ from gui.plots.cloud_view import REACH, CloudView
 from gui.plots.paint import pen
 from gui.state import Aspect
 from gui.theme import colour, theme
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import icon_button
-from gui.widgets.layouts import holding, row
+from gui.widgets.layouts import container, row
 from gui.workspace import Workspace
 
 Tool = Literal["lasso", "rectangle", "pan"]
@@ -39,7 +39,7 @@ class CloudPlot(CloudView):
             "Drag to move, or to turn in 3D. The right button does this with any tool; the wheel zooms."
         )
         hint = tr("Shift adds to the selection and Ctrl takes from it.")
-        self.tools = Segments[Tool](
+        self.tools = SegmentedControl[Tool](
             tr("Tool"),
             {
                 "lasso": (tr("Lasso"), tr("Draw round points to select them. {hint}", hint=hint)),
@@ -52,7 +52,7 @@ class CloudPlot(CloudView):
         self.reset = icon_button(
             "fit", tr("Show everything"), tr("Zoom to show every point (Home)"), self.show_everything
         )
-        self.toolbar: QWidget = holding(row(self.tools, self.reset, gap=2))
+        self.toolbar: QWidget = container(row(self.tools, self.reset, gap=2))
         # The drag in progress: what it does, how it combines with the selection, and its path in pixels.
         self._gesture: Tool | Literal["turn"] | None = None
         self._combine: Combine = "replace"

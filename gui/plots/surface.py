@@ -92,6 +92,9 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     # How many of the widget's pixels one pixel of the frame takes.
     magnification = 1.0
 
+    # A default, since Qt sends change events during construction.
+    _styled_as: Theme | None = None
+
     def __init__(self, name: str, axes: bool = True) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -117,7 +120,6 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         self.message = ""
         # For its caption, what it shows, where that is not the open table under the recipe in use.
         self.subject: str | None = None
-        self._styled_as: Theme | None = None
         self.restyle()
 
     # What subclasses provide.
@@ -244,7 +246,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if getattr(self, "_styled_as", None) not in (None, theme()):
+        if self._styled_as not in (None, theme()):
             self.restyle()
         if event.type() == QEvent.Type.StyleChange and (presenting() or self.magnification != 1):
             self.resizeEvent(QResizeEvent(self.size(), self.size()))

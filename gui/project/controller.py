@@ -21,7 +21,7 @@ from gui.pages.base import PageStack
 from gui.project import recovery
 from gui.project.pending import JobWaiter, commit_typing
 from gui.runner import Job
-from gui.session import Offer, Session
+from gui.session import AlertAction, Session
 from gui.state import Aspect, State, ViewSettings
 from gui.widgets.controls import styled
 from gui.widgets.file_dialogs import ask_to_save
@@ -148,7 +148,9 @@ class ProjectController(QObject):
 
         self._when_settled(ask)
 
-    def _ask(self, question: str, detail: str, safe: Offer | None, destructive: Offer) -> QMessageBox:
+    def _ask(
+        self, question: str, detail: str, safe: AlertAction | None, destructive: AlertAction
+    ) -> QMessageBox:
         """Offer these answers and Cancel. Enter never gives the destructive one."""
         box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText, text=question)
         box.setInformativeText(detail)

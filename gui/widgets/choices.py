@@ -1,4 +1,4 @@
-"""Choosing one of several. Each control tells `act` of the user's choice, and of nothing that code sets."""
+"""Controls for choosing one of several. They call `act` for the user's choices, never for show_value."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -19,14 +19,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets.controls import described, icon_button, literal, styled
+from gui.widgets.controls import described, escape_mnemonic, icon_button, styled
 from gui.widgets.layouts import row
 
 K = TypeVar("K")
+# A list this long takes more than two screens to scroll through.
 SEARCHABLE_FROM = 40
 
 
-class Choice(QComboBox, Generic[K]):
+class DropDown(QComboBox, Generic[K]):
     """A drop-down list. A long one can be searched by typing."""
 
     def __init__(
@@ -88,7 +89,7 @@ class _Segment(QPushButton):
     """Where room is short it gives up its padding, and not the ends of its text."""
 
     def __init__(self, text: str, tip: str, act: Callable[[], object]) -> None:
-        super().__init__(literal(text), autoDefault=False)
+        super().__init__(escape_mnemonic(text), autoDefault=False)
         styled(described(self, text, tip), "segment").setProperty("yielding", True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -101,7 +102,7 @@ class _Segment(QPushButton):
         return super().sizeHint()
 
 
-class Segments(QWidget, Generic[K]):
+class SegmentedControl(QWidget, Generic[K]):
     """Buttons side by side. `options` gives each a title and a tooltip; with `icons`, keys name icons."""
 
     def __init__(

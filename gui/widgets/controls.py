@@ -20,15 +20,17 @@ from PySide6.QtWidgets import (
 from gui.icons import icon
 
 W = TypeVar("W", bound=QWidget)
+# A tooltip with a longer line than this is wrapped, so that it does not span the screen.
+TIP_WRAP_LETTERS = 60
 
 
 def plain_tip(text: str) -> str:
     """Qt reads a tooltip as markup if it looks like markup, so all of them are escaped."""
-    wrapping = "pre" if max(map(len, text.splitlines()), default=0) < 60 else "pre-wrap"
+    wrapping = "pre" if max(map(len, text.splitlines()), default=0) < TIP_WRAP_LETTERS else "pre-wrap"
     return f'<p style="white-space: {wrapping}">{html.escape(text)}</p>' if text else ""
 
 
-def literal(text: str) -> str:
+def escape_mnemonic(text: str) -> str:
     """Buttons and menus would take an ampersand for a shortcut."""
     return text.replace("&", "&&")
 
@@ -41,7 +43,7 @@ def described(widget: W, name: str, tip: str) -> W:
 
 
 def styled(widget: W, look: str) -> W:
-    """Give a widget one of the looks in assets/style.qss."""
+    """Give a widget one of the styles in assets/style.qss."""
     widget.setProperty("look", look)
     if widget.isVisible():
         widget.style().polish(widget)
@@ -53,7 +55,7 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way, with an ellipsis, when there is no room."""
+    """A one-line label that ends in an ellipsis when it is too narrow."""
 
     def __init__(self, text: str = "", look: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -77,7 +79,7 @@ class ElidedLabel(QLabel):
 
 
 def button(text: str, tip: str, act: Callable[[], object], look: str = "") -> QPushButton:
-    widget = styled(described(QPushButton(literal(text)), text, tip), look)
+    widget = styled(described(QPushButton(escape_mnemonic(text)), text, tip), look)
     # The focus ring is for the keyboard; a click leaves the focus where the user was working.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     # Enter presses a dialog's primary button. Qt would otherwise hand that part to its first, Cancel.
@@ -106,15 +108,15 @@ def add_action(
 
 
 def check_box(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
-    """`act` hears only of the user's clicks, never of setChecked."""
-    widget = described(QCheckBox(literal(text)), text, tip)
+    """`act` is called for the user's clicks, never for setChecked."""
+    widget = described(QCheckBox(escape_mnemonic(text)), text, tip)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: act(widget.isChecked()))
     return widget
 
 
 class Spinner(QSpinBox):
-    """A whole number. `act` hears only of the user's changes."""
+    """A spin box that calls `act` for the user's changes only."""
 
     def __init__(self, name: str, tip: str, act: Callable[[int], object]) -> None:
         super().__init__()

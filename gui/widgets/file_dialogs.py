@@ -1,4 +1,4 @@
-"""Asking for a file or a folder. The window stays alive meanwhile, and `act` hears only of a choice."""
+"""Asking for a file or a folder. The dialogs do not block, and `act` is called only for a choice."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -10,17 +10,16 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTreeView,
     QWidget,
 )
 
 from engine.core.text import tr
 from gui import preferences
-from gui.theme import PAD
 from gui.widgets.table_model import Index
 
 Act = Callable[[Path], object]
-SIZE, KIND, DATE = 1, 2, 3
+# Columns of QFileSystemModel.
+KIND, DATE = 2, 3
 
 
 class _Details(QStyledItemDelegate):
@@ -31,7 +30,7 @@ class _Details(QStyledItemDelegate):
         file = index.data(QFileSystemModel.Roles.FileInfoRole)
         if index.column() == DATE:
             option.text = file.lastModified().toString("yyyy-MM-dd HH:mm")
-        else:
+        elif index.column() == KIND:
             option.text = tr("Folder") if file.isDir() else file.suffix().upper()
 
 
@@ -40,13 +39,9 @@ def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
     # Qt's own Korean lacks these two.
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
-    # The system's own dialog has no such list.
-    if files := dialog.findChild(QTreeView, "treeView"):
-        for column in (KIND, DATE):
-            files.setItemDelegateForColumn(column, _Details(files))
-        for column, widest in ((SIZE, "1,000.00 KiB"), (KIND, "EIGENLAB"), (DATE, "0000-00-00 00:00")):
-            files.setColumnWidth(column, files.fontMetrics().horizontalAdvance(widest) + PAD)
-        dialog.resize(800, 480)
+    # These have no effect on the system's own dialog.
+    dialog.setItemDelegate(_Details(dialog))
+    dialog.resize(800, 480)
 
     def chosen(name: str) -> None:
         path = Path(name)

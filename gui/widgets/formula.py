@@ -10,19 +10,20 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.present.formula import Atom, Row, parse, plain
 from gui.theme import enlarged
-from gui.widgets.typesetting import Box, side_by_side, typeset
+from gui.widgets.typesetting import LayoutBox, side_by_side, typeset
 
+# In pixels: the smallest type that is still legible, and the space between lines.
 SMALLEST, LEADING = 10, 6
 
 
 class Formula(QWidget):
-    """Shows the notation of engine/present/formula.py. With `fitting`, it makes do with the room it gets."""
+    """Shows the notation of engine/present/formula.py. With `fitting`, it wraps and shrinks to fit."""
 
     def __init__(self, name: str, size: int = 17, fitting: bool = False, centred: bool = False) -> None:
         super().__init__(accessibleName=name)
         self._size, self._centred = size, centred
         self._nodes: Row = ()
-        self._lines: list[Box] | None = None
+        self._lines: list[LayoutBox] | None = None
         self._fitting = fitting
         policy = QSizePolicy.Policy.Preferred if fitting else QSizePolicy.Policy.Fixed
         self.setSizePolicy(policy, policy)
@@ -44,7 +45,7 @@ class Formula(QWidget):
         return QSize(ceil(box.width) + 4, ceil(box.ascent + box.descent) + 4)
 
     @property
-    def lines(self) -> list[Box]:
+    def lines(self) -> list[LayoutBox]:
         if self._lines is None:
             for size in range(enlarged(self._size), SMALLEST - 1, -1):
                 lines = self._broken(size)
@@ -53,11 +54,11 @@ class Formula(QWidget):
             self._lines = lines
         return self._lines
 
-    def _broken(self, size: int) -> list[Box]:
+    def _broken(self, size: int) -> list[LayoutBox]:
         """Keep a statement on one line if it fits; if not, break it before a relation or a plus sign."""
-        lines: list[list[Box]] = [[]]
+        lines: list[list[LayoutBox]] = [[]]
 
-        def fits(box: Box) -> bool:
+        def fits(box: LayoutBox) -> bool:
             return sum(part.width for part in lines[-1]) + box.width <= self.width()
 
         for statement in _cut_before(self._nodes, lambda atom: atom.kind in ("break", "space")):
@@ -69,7 +70,7 @@ class Formula(QWidget):
             for part in _cut_before(statement, lambda atom: atom.kind == "relation" or atom.text == "+"):
                 box = typeset(part, size)
                 if lines[-1] and not fits(box):
-                    lines.append([Box(size, 0, 0, lambda *_: None)])
+                    lines.append([LayoutBox(size, 0, 0, lambda *_: None)])
                 lines[-1].append(box)
         return list(map(side_by_side, lines))
 
@@ -91,7 +92,7 @@ class Formula(QWidget):
 
 
 class DisplayFormula(Formula):
-    """Stands between paragraphs: centred, and as high as its lines are at full size."""
+    """A formula set between paragraphs: centred, and never shrunk for want of height."""
 
     def __init__(self, name: str, size: int, formula: str) -> None:
         super().__init__(name, size, fitting=True, centred=True)
@@ -103,7 +104,7 @@ class DisplayFormula(Formula):
         return QSize(1, ceil(_height([typeset(line, enlarged(self._size)) for line in lines])) + LEADING + 2)
 
 
-def _height(lines: list[Box]) -> float:
+def _height(lines: list[LayoutBox]) -> float:
     return sum(line.ascent + line.descent + LEADING for line in lines) - LEADING
 
 

@@ -17,13 +17,16 @@ from gui.theme import PAD
 from gui.widgets.controls import ElidedLabel, button, described, plain_tip
 from gui.widgets.layouts import row
 
-# Work that ends sooner than this would only make the progress bar flash.
-PATIENCE = 0.25
-NEWS_LASTS = 5000
+# Seconds. Work that ends sooner would only make the progress bar flash.
+PROGRESS_DELAY = 0.25
+# Long enough to read a file's name.
+CONFIRMATION_MS = 5000
+# A parse reports nothing until it ends, so below this share the bar only shows that it is busy.
+LEAST_PROGRESS = 0.02
 
 
-class Activity(QWidget):
-    """The progress of the oldest job that has a label, and the way to cancel."""
+class JobProgress(QWidget):
+    """A progress bar and a Cancel button for the oldest job that has a label."""
 
     def __init__(self, runner: Runner) -> None:
         super().__init__()
@@ -48,31 +51,34 @@ class Activity(QWidget):
             self.hide()
             return
         self._timer.start()
-        if time.monotonic() - job.started > PATIENCE:
+        if time.monotonic() - job.started > PROGRESS_DELAY:
             self.label.setText(job.label)
-            # A parse reports nothing until it ends, so the bar only says that it is busy.
-            self.bar.setRange(0, 100 if job.share > 0.02 else 0)
+            self.bar.setRange(0, 100 if job.share > LEAST_PROGRESS else 0)
             self.bar.setValue(round(100 * job.share))
             self.show()
 
 
 class HeaderBar(QWidget):
+    """The table's name and summary, the progress of long work, and buttons for common actions."""
+
     def __init__(self, session: Session, actions: Sequence[QAction]) -> None:
         super().__init__()
         self._session = session
         self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
-        self.activity = Activity(session.runner)
-        self.news = ElidedLabel(look="muted")
-        self._fading = QTimer(self, singleShot=True, interval=NEWS_LASTS)
-        self._fading.timeout.connect(lambda: self._tell(""))
-        session.confirmed.connect(self._tell)
+        self.activity = JobProgress(session.runner)
+        self.confirmation = ElidedLabel(look="muted")
+        self._fading = QTimer(self, singleShot=True, interval=CONFIRMATION_MS)
+        self._fading.timeout.connect(lambda: self._confirm(""))
+        session.confirmed.connect(self._confirm)
         buttons = row(*map(_ActionButton, actions), gap=2)
-        self.setLayout(row(self.title, self.summary, None, self.news, self.activity, buttons, gap=PAD))
+        self.setLayout(
+            row(self.title, self.summary, None, self.confirmation, self.activity, buttons, gap=PAD)
+        )
         session.shown_changed.connect(self._refresh)
 
-    def _tell(self, news: str) -> None:
-        self.news.setText(f"✓ {news}" if news else "")
-        if news:
+    def _confirm(self, confirmation: str) -> None:
+        self.confirmation.setText(f"✓ {confirmation}" if confirmation else "")
+        if confirmation:
             self._fading.start()
 
     def _refresh(self, aspects: Aspect) -> None:
@@ -80,9 +86,9 @@ class HeaderBar(QWidget):
         if not aspects & (Aspect.TABLE | Aspect.RESULT):
             return
         self.title.setText(workspace.state.table.name if workspace.is_open else "")
-        if account := self._session.shown.account:
-            self.summary.setText(account.headline)
-            self.summary.setToolTip(plain_tip("\n".join(account.conventions)))
+        if summary := self._session.shown.summary:
+            self.summary.setText(summary.headline)
+            self.summary.setToolTip(plain_tip("\n".join(summary.conventions)))
         elif workspace.result:
             self.summary.setText(headline(workspace.result, workspace.fitted_recipe))
             self.summary.setToolTip(plain_tip("\n".join(conventions(workspace.fitted_recipe))))

@@ -65,7 +65,7 @@ def add_field(layout: QFormLayout, field: QWidget) -> None:
     layout.addRow(caption, field)
 
 
-def holding(layout: QLayout) -> QWidget:
+def container(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -81,7 +81,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(holding(layout))
+    area.setWidget(container(layout))
     return area
 
 
@@ -101,12 +101,12 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
     return splitter
 
 
-class Fold(QWidget):
-    """Expert controls, out of sight until asked for."""
+class Collapsible(QWidget):
+    """A heading that shows or hides the expert controls under it."""
 
     def __init__(self, title: str, tip: str, content: QLayout) -> None:
         super().__init__()
-        self._content = holding(content)
+        self._content = container(content)
         self.toggle = styled(icon_button("right", title, tip, self._follow), "fold")
         self.toggle.setText(title)
         self.toggle.setCheckable(True)
@@ -142,4 +142,4 @@ def evenly(parts: Sequence[QWidget]) -> QWidget:
     """Return a row in which the parts have equal widths."""
     for part in parts:
         part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return holding(row(*((part, 1) for part in parts)))
+    return container(row(*((part, 1) for part in parts)))

@@ -35,21 +35,22 @@ from gui.widgets.controls import described, label, styled
 from gui.widgets.layouts import column, row
 
 Keys = QKeySequence.StandardKey
+# How far a cell is dragged for each step: enough that a click's jitter changes nothing.
 PIXELS_PER_STEP = 5
 
 
-class Entry(QLineEdit):
-    """A line that hands over its text on Enter or on leaving, and leaves Undo to the page when it has."""
+class CommitLineEdit(QLineEdit):
+    """Emits `entered` on Enter or loss of focus. Unless it is being edited, Ctrl+Z goes to the page."""
 
     entered = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self._good = ""
+        self._committed = ""
         self.editingFinished.connect(self._finish)
 
     def show_text(self, text: str) -> None:
-        self._good = text
+        self._committed = text
         if text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
@@ -73,14 +74,14 @@ class Entry(QLineEdit):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.text() != self._good:
-            self.show_text(self._good)
-            self.entered.emit(self._good)
+        if event.key() == Qt.Key.Key_Escape and self.text() != self._committed:
+            self.show_text(self._committed)
+            self.entered.emit(self._committed)
         else:
             super().keyPressEvent(event)
 
 
-class _Cell(Entry):
+class _Cell(CommitLineEdit):
     def __init__(self, editor: "MatrixEditor", place: tuple[int, int]) -> None:
         super().__init__()
         self._editor, self._place = editor, place
@@ -93,7 +94,7 @@ class _Cell(Entry):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.entered.connect(lambda text: editor.enter(place, text))
 
-    def _take_hold(self) -> None:
+    def _begin_nudging(self) -> None:
         matrix = self._editor.matrix
         self._start, self._step = float(matrix[self._place]), nudge_step(matrix)
 
@@ -104,7 +105,7 @@ class _Cell(Entry):
         # In the middle of typing, a drag selects text as usual.
         if event.button() == Qt.MouseButton.LeftButton and not self.isModified():
             self._pressed_at, self._gesture = event.position(), object()
-            self._take_hold()
+            self._begin_nudging()
         self._was_selected = self.hasSelectedText()
         super().mousePressEvent(event)
 
@@ -128,7 +129,7 @@ class _Cell(Entry):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         way = {int(Qt.Key.Key_Up): 1, int(Qt.Key.Key_Down): -1}.get(event.key())
         if way:
-            self._take_hold()
+            self._begin_nudging()
             self._nudge(
                 way * (10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1), self._place
             )
@@ -175,6 +176,8 @@ class Brackets(QWidget):
 
 
 class MatrixEditor(QWidget):
+    """A grid of cells in brackets, each holding a number or an expression."""
+
     # With the new matrix, after an edit by the user.
     edited = Signal(object)
 
@@ -227,7 +230,7 @@ class MatrixEditor(QWidget):
             values_of(cells := without_commas(tuple(map(tuple, rows))))
         except InputError as error:
             self.boxes[place].mark(True)
-            self._complain(error)
+            self._show_error(error)
         else:
             self._adopt(cells, gesture)
 
@@ -241,7 +244,7 @@ class MatrixEditor(QWidget):
         try:
             cells = read_matrix(QApplication.clipboard().text())
         except InputError as error:
-            self._complain(error)
+            self._show_error(error)
         else:
             self._adopt(cells, None)
 
@@ -251,6 +254,6 @@ class MatrixEditor(QWidget):
         if changed:
             self.edited.emit(self.matrix)
 
-    def _complain(self, error: InputError) -> None:
+    def _show_error(self, error: InputError) -> None:
         self.message.setText(str(error))
         self.message.show()

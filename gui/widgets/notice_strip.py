@@ -10,11 +10,14 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from engine.core.notices import Notice
 from engine.core.text import Text, tr, trn
 from gui.icons import icon
-from gui.session import Offer, Session
+from gui.session import AlertAction, Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, icon_button, label, plain_tip, styled
-from gui.widgets.layouts import clear_layout, column, holding, row
+from gui.widgets.layouts import clear_layout, column, container, row
+
+# Pixels for the symbol, the margins and the link that counts the hidden notices.
+RESERVED_WIDTH = 130
 
 
 class _Symbol(QWidget):
@@ -50,7 +53,7 @@ class AlertBar(QFrame):
         clear_layout(self._offers)
         self.hide()
 
-    def _show(self, message: str, offers: Sequence[Offer]) -> None:
+    def _show(self, message: str, offers: Sequence[AlertAction]) -> None:
         self.dismiss()
         self.message.setText(message)
         for text, act in offers:
@@ -72,7 +75,7 @@ class NoticeStrip(QFrame):
         self.notices: Sequence[Notice] = ()
         self._entries: list[QWidget] = []
         self._line, self._details = row(gap=PAD), column(gap=0)
-        self._body = holding(column(self._line, self._details, gap=0))
+        self._body = container(column(self._line, self._details, gap=0))
         self._body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.more = button("", tr("Show every notice with its reason"), self._rebuild, "link")
         self.more.setCheckable(True)
@@ -83,7 +86,7 @@ class NoticeStrip(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
         session.workspace.changed.connect(self._refresh)
-        session.account_changed.connect(lambda: self._refresh(Aspect.RESULT))
+        session.summary_changed.connect(lambda: self._refresh(Aspect.RESULT))
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -93,8 +96,8 @@ class NoticeStrip(QFrame):
         workspace = self._session.workspace
         if Aspect.RESULT not in aspects:
             return
-        if account := self._session.account:
-            notices = account.notices
+        if summary := self._session.summary:
+            notices = summary.notices
         elif workspace.problem:
             problem = Notice(Text("No PCA"), workspace.problem.message, workspace.problem.remedy)
             notices = (problem, *workspace.state.table.notices)
@@ -131,14 +134,14 @@ class NoticeStrip(QFrame):
             for remedy in filter(None, (notice.remedy, notice.remedy.otherwise)):
                 act = partial(self._session.apply_remedy, remedy)
                 layout.addWidget(button(str(remedy.label), str(notice), act, "link"))
-        return holding(layout)
+        return container(layout)
 
     def _fit(self) -> None:
         """Show as many whole notices as the line has room for, and count the rest."""
         if self.more.isChecked():
             self.more.setText(tr("Less"))
             return
-        room, hidden = self.width() - 130, 0
+        room, hidden = self.width() - RESERVED_WIDTH, 0
         for index, entry in enumerate(self._entries):
             room -= entry.sizeHint().width() + self._line.spacing()
             hidden += index > 0 and room < 0

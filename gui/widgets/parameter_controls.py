@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from engine.core.parameters import ChoiceParameter, IntegerParameter, Parameter, RealParameter, Values
 from engine.core.text import number, tr
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, described, label, styled
 from gui.widgets.layouts import row
 
@@ -35,7 +35,7 @@ def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterCon
     def act(value: object) -> None:
         change({parameter.name: value}, None)
 
-    widget: Choice[Any] | NumberBox
+    widget: DropDown[Any] | NumberBox
     match parameter:
         case RealParameter(is_factor=True):
             slider = FactorSlider(parameter, change)
@@ -43,10 +43,10 @@ def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterCon
         case RealParameter():
             widget = described(NumberBox((parameter.low, parameter.high), optional, act), name, tip)
         case ChoiceParameter():
-            widget = Choice(name, tip, act, {key: str(title) for key, title in parameter.choices.items()})
+            widget = DropDown(name, tip, act, {key: str(title) for key, title in parameter.choices.items()})
         case IntegerParameter() if parameter.special:
             titles = {count: str(count) for count in range(parameter.low, parameter.high + 1)}
-            widget = Choice(
+            widget = DropDown(
                 name, tip, act, titles | {key: str(title) for key, (_, title) in parameter.special.items()}
             )
         case IntegerParameter():

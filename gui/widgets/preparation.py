@@ -10,7 +10,7 @@ from engine.present.export.conventions import loadings_meaning
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 from gui.state import Aspect
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import described
 from gui.workspace import Workspace
 
@@ -18,7 +18,7 @@ from gui.workspace import Workspace
 Options = Mapping[Any, tuple[object, object]]
 
 
-class _RecipeChoice(Choice[object]):
+class _RecipeChoice(DropDown[object]):
     """`read` finds the chosen key in a recipe, and `fields` gives the recipe's fields for a key."""
 
     def __init__(
@@ -40,20 +40,20 @@ class _RecipeChoice(Choice[object]):
         workspace.watch(self, Aspect.RECIPE, refresh)
 
 
-def _field_choice(workspace: Workspace, name: str, field: str, options: Options) -> Choice[object]:
+def _field_choice(workspace: Workspace, name: str, field: str, options: Options) -> DropDown[object]:
     return _RecipeChoice(workspace, name, options, attrgetter(field), lambda key: {field: key})
 
 
-def scaling_choice(workspace: Workspace) -> Choice[object]:
+def scaling_choice(workspace: Workspace) -> DropDown[object]:
     options = {key: (scaling.title, scaling.explanation) for key, scaling in SCALINGS.items()}
     return _field_choice(workspace, tr("Scaling"), "scaling", options)
 
 
-def missing_choice(workspace: Workspace) -> Choice[object]:
+def missing_choice(workspace: Workspace) -> DropDown[object]:
     return _field_choice(workspace, tr("Missing cells"), "missing", MISSING_RULES)
 
 
-def divisor_choice(workspace: Workspace) -> Choice[object]:
+def divisor_choice(workspace: Workspace) -> DropDown[object]:
     # By the divisor of standard deviations, then that of covariances.
     options = {
         (1, 1): ("n-1", tr("Standard deviations and covariances divide by n-1, as in R's prcomp.")),
@@ -73,7 +73,7 @@ def divisor_choice(workspace: Workspace) -> Choice[object]:
     )
 
 
-def logarithm_choice(workspace: Workspace) -> Choice[object]:
+def logarithm_choice(workspace: Workspace) -> DropDown[object]:
     options = {
         (False, False): (tr("None"), tr("Use the values as they are.")),
         (True, False): (
@@ -91,7 +91,7 @@ def logarithm_choice(workspace: Workspace) -> Choice[object]:
     )
 
 
-def sign_choice(workspace: Workspace) -> Choice[object]:
+def sign_choice(workspace: Workspace) -> DropDown[object]:
     options = {
         "sum": (tr("Positive sum"), tr("Each component's sign makes its weights sum to a positive number.")),
         "largest": (tr("Largest positive"), tr("Each component's sign makes its largest weight positive.")),
@@ -99,7 +99,7 @@ def sign_choice(workspace: Workspace) -> Choice[object]:
     return _field_choice(workspace, tr("Signs"), "sign_rule", options)
 
 
-def loadings_choice(workspace: Workspace) -> Choice[object]:
+def loadings_choice(workspace: Workspace) -> DropDown[object]:
     options = {
         False: (tr("Weights × √λ"), loadings_meaning(Recipe())),
         True: (tr("Weights"), loadings_meaning(Recipe(loadings_are_weights=True))),

@@ -14,16 +14,18 @@ from gui.workspace import Workspace
 
 
 class SelectionBar(QWidget):
+    """The number of selected rows, with links to exclude, deselect or copy them."""
+
     def __init__(self, workspace: Workspace, copy: Callable[[], object], *extras: QWidget) -> None:
         """`extras` are further things to do with a selection."""
         super().__init__()
         self._workspace = workspace
-        self.hint = tr("Select rows here, or draw round points in a plot")
+        self.hint = tr("Select rows here, or lasso points in a plot")
         self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
-        excluding = tr("Fit again without the selected rows; they stay in the table (Ctrl+E)")
+        excluding = tr("Refit without the selected rows; they stay in the table (Ctrl+E)")
         self.exclude = button(tr("Exclude and refit"), excluding, workspace.exclude_selected, "link")
         self.clear = button(
-            tr("Deselect"), tr("Select nothing (Esc)"), lambda: workspace.select(None), "link"
+            tr("Deselect"), tr("Clear the selection (Esc)"), lambda: workspace.select(None), "link"
         )
         self.copy = button(
             tr("Copy"), tr("Copy the selection, or else the whole table, for a spreadsheet"), copy, "link"

@@ -22,7 +22,9 @@ def mark_colour(mark: int, opacity: float = 1.0) -> QColor:
 
 
 @dataclass(frozen=True)
-class Box:
+class LayoutBox:
+    """A piece of a formula: its extent about the baseline, and how to paint it."""
+
     width: float
     ascent: float
     descent: float
@@ -30,14 +32,14 @@ class Box:
     paint: Callable[[QPainter, float, float], None]
 
 
-def _placed(parts: Sequence[tuple[Box, float, float]]) -> Box:
+def _placed(parts: Sequence[tuple[LayoutBox, float, float]]) -> LayoutBox:
     """Join boxes, each moved right and down by so much."""
 
     def paint(painter: QPainter, x: float, y: float) -> None:
         for box, right, down in parts:
             box.paint(painter, x + right, y + down)
 
-    return Box(
+    return LayoutBox(
         max((box.width + right for box, right, _ in parts), default=0),
         max((box.ascent - down for box, _, down in parts), default=0),
         max((box.descent + down for box, _, down in parts), default=0),
@@ -45,7 +47,7 @@ def _placed(parts: Sequence[tuple[Box, float, float]]) -> Box:
     )
 
 
-def side_by_side(boxes: Sequence[Box]) -> Box:
+def side_by_side(boxes: Sequence[LayoutBox]) -> LayoutBox:
     parts, right = [], 0.0
     for box in boxes:
         parts.append((box, right, 0.0))
@@ -53,11 +55,11 @@ def side_by_side(boxes: Sequence[Box]) -> Box:
     return _placed(parts)
 
 
-def typeset(nodes: Row, size: float, tight: bool = False) -> Box:
+def typeset(nodes: Row, size: float, tight: bool = False) -> LayoutBox:
     return side_by_side([_node(node, size, tight) for node in nodes])
 
 
-def _node(node: Node, size: float, tight: bool = False) -> Box:
+def _node(node: Node, size: float, tight: bool = False) -> LayoutBox:
     if isinstance(node, Atom):
         return _atom(node, size, tight)
     if isinstance(node, Scripted):
@@ -85,7 +87,7 @@ def _face(size: int, kind: str) -> QFont:
     return face
 
 
-def _atom(atom: Atom, size: float, tight: bool) -> Box:
+def _atom(atom: Atom, size: float, tight: bool) -> LayoutBox:
     face = _face(max(round(size), 1), atom.kind)
     side = size * min(_SIDE_ROOM.get(atom.kind, 0), 0.04 if tight else 1)
     after = 0.25 * size if atom.text == "," and not tight else side
@@ -95,21 +97,21 @@ def _atom(atom: Atom, size: float, tight: bool) -> Box:
         painter.setPen(QColor(theme().text))
         painter.drawText(QPointF(x + side, y), atom.text)
 
-    return Box(
+    return LayoutBox(
         QFontMetricsF(face).horizontalAdvance(atom.text) + side + after, 0.78 * size, 0.22 * size, paint
     )
 
 
-def _stroke(corners: Sequence[tuple[float, float]], size: float, weight: float = 1.0) -> Box:
+def _stroke(corners: Sequence[tuple[float, float]], size: float, weight: float = 1.0) -> LayoutBox:
     def paint(painter: QPainter, x: float, y: float) -> None:
         painter.setPen(QPen(QColor(theme().text), weight * max(size / 15, 1), j=Qt.PenJoinStyle.RoundJoin))
         painter.drawPolyline([QPointF(x + right, y + down) for right, down in corners])
 
     across, down = zip(*corners, strict=True)
-    return Box(max(across), 1 - min(down), max(down), paint)
+    return LayoutBox(max(across), 1 - min(down), max(down), paint)
 
 
-def _fraction(top: Box, bottom: Box, size: float) -> Box:
+def _fraction(top: LayoutBox, bottom: LayoutBox, size: float) -> LayoutBox:
     width, gap, bar = max(top.width, bottom.width) + 0.6 * size, 0.2 * size, -AXIS * size
 
     def rule(painter: QPainter, x: float, y: float) -> None:
@@ -122,12 +124,12 @@ def _fraction(top: Box, bottom: Box, size: float) -> Box:
         [
             (top, (width - top.width) / 2, bar - gap - top.descent),
             (bottom, (width - bottom.width) / 2, bar + gap + bottom.ascent),
-            (Box(width, 0, 0, rule), 0, 0),
+            (LayoutBox(width, 0, 0, rule), 0, 0),
         ]
     )
 
 
-def _matrix(rows: list[list[Box]], size: float) -> Box:
+def _matrix(rows: list[list[LayoutBox]], size: float) -> LayoutBox:
     across, down = max(cell.width for line in rows for cell in line) + 0.8 * size, 1.35 * size
     width, top = across * max(map(len, rows)) + 0.4 * size, -AXIS * size - down * len(rows) / 2
     parts = [
@@ -141,7 +143,7 @@ def _matrix(rows: list[list[Box]], size: float) -> Box:
     return _placed(parts)
 
 
-def _root(body: Box, size: float) -> Box:
+def _root(body: LayoutBox, size: float) -> LayoutBox:
     top, foot, hook = -body.ascent - 0.14 * size, body.descent, 0.72 * size
     knee = foot - min(0.45 * (foot - top), 0.7 * size)
     corners = [(1, knee + 0.1 * size), (0.2 * size, knee), (0.4 * size, foot), (hook, top)]
@@ -149,7 +151,7 @@ def _root(body: Box, size: float) -> Box:
     return _placed([(sign, 0, 0), (body, hook + 0.1 * size, 0)])
 
 
-def _accented(body: Box, node: Command, size: float) -> Box:
+def _accented(body: LayoutBox, node: Command, size: float) -> LayoutBox:
     tall = any(isinstance(letter, Atom) and letter.text.isupper() for letter in node.arguments[0])
     level, middle = -(0.88 if tall else 0.7) * size, body.width / 2 + (0 if tall else 0.11 * size)
     half, rise = (0.24 * size, 0.0) if node.name == "bar" else (0.18 * size, 0.16 * size)
@@ -157,7 +159,7 @@ def _accented(body: Box, node: Command, size: float) -> Box:
     return _placed([(body, 0, 0), (accent, 0, 0)])
 
 
-def _marked(body: Box, mark: int, size: float) -> Box:
+def _marked(body: LayoutBox, mark: int, size: float) -> LayoutBox:
     side = 0.2 * size
 
     def paint(painter: QPainter, x: float, y: float) -> None:
@@ -167,10 +169,10 @@ def _marked(body: Box, mark: int, size: float) -> Box:
         painter.drawRoundedRect(area, 3, 3)
         body.paint(painter, x + side, y)
 
-    return Box(body.width + 2 * side, body.ascent + 1, body.descent, paint)
+    return LayoutBox(body.width + 2 * side, body.ascent + 1, body.descent, paint)
 
 
-def _scripted(node: Scripted, size: float) -> Box:
+def _scripted(node: Scripted, size: float) -> LayoutBox:
     if node.base == (Command("sum", ()),):
         return _sum(node.below, node.above, size)
     base = typeset(node.base, size)
@@ -184,7 +186,7 @@ def _scripted(node: Scripted, size: float) -> Box:
     return _placed(parts)
 
 
-def _sum(below: Row, above: Row, size: float) -> Box:
+def _sum(below: Row, above: Row, size: float) -> LayoutBox:
     under, over = (typeset(limit, 0.66 * size, True) for limit in (below, above))
     own, half, axis = 0.95 * size, 0.66 * size, -AXIS * size
     top, foot, serif = axis - half, axis + half, 0.16 * size
@@ -195,6 +197,6 @@ def _sum(below: Row, above: Row, size: float) -> Box:
             (_stroke([*corners, (own, foot - serif)], size, 1.25), (width - own) / 2, 0),
             (under, (width - under.width) / 2, foot + under.ascent + 2),
             (over, (width - over.width) / 2, top - over.descent - 1),
-            (Box(width, 0, 0, lambda *_: None), 0, 0),
+            (LayoutBox(width, 0, 0, lambda *_: None), 0, 0),
         ]
     )

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 
 from engine.teach.help.topics import MANUAL
-from gui.help.actions import manual_of
+from gui.menus import manual_of
 from gui.pages import PAGES
 from tests.gui.learner import Learner
 

@@ -25,12 +25,11 @@ from PySide6.QtWidgets import (
 from engine.io.origin import Origin
 from engine.present.report.pca import HORN
 from engine.stats.methods.catalogue import METHODS
-from gui.app import switch_language
+from gui.app import install_language, preferred_language, switch_language
 from gui.importing.join_dialog import start_join
-from gui.language import preferred_language, speak
 from gui.pages import PAGES
 from gui.widgets.file_dialogs import ask_to_open
-from gui.widgets.layouts import Fold
+from gui.widgets.layouts import Collapsible
 from setup.translations import read
 from tests.gui.driver import App, new_window
 from tests.gui.learner import Learner
@@ -47,9 +46,9 @@ PROPERTIES = ("text", "toolTip", "accessibleName", "placeholderText", "windowTit
 
 @pytest.fixture
 def korean(qapp):
-    speak("ko")
+    install_language("ko")
     yield
-    speak("en")
+    install_language("en")
 
 
 @pytest.fixture
@@ -88,7 +87,7 @@ class Proofreader:
     def explore(self, page):
         """Open every fold and press every one-of-many button, including those that doing so reveals."""
         self.read(page)
-        for fold in page.findChildren(Fold):
+        for fold in page.findChildren(Collapsible):
             fold.toggle.setChecked(False)
             fold.toggle.click()
         choices = [
@@ -192,7 +191,7 @@ def test_a_change_of_language_keeps_the_work(app, qtbot, table):
         assert after.workspace.state.recipe.scaling == "zscore" and after.selected_rows() == []
         after.close()
     finally:
-        speak("en")
+        install_language("en")
 
 
 def on_a_korean_system(tmp_path):

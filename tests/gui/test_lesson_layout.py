@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from gui.pages.matrix.captions import headroom
 from gui.theme import presenting, set_presenting
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from tests.gui.learner import Learner
 
 
@@ -45,7 +45,7 @@ def test_no_tab_loses_any_of_its_text(app, present):
     present()
     for step in (1, 2, 5):
         app.click(learner.panel.step_buttons[step])
-        rows = [each for each in learner.page.findChildren(Segments) if each.isVisible()]
+        rows = [each for each in learner.page.findChildren(SegmentedControl) if each.isVisible()]
         parts = [
             part for each in rows for kind in (QAbstractButton, QLabel) for part in each.findChildren(kind)
         ]

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QLabel
 from engine.teach.lessons.controls import VIEWS
 from engine.teach.lessons.questions import PosedTask
 from engine.teach.lessons.reading import course
-from gui.app import switch_language
-from gui.language import speak
+from gui.app import install_language, switch_language
 from gui.lessons import kept
 from tests.gui.driver import LEFT, PLAIN, App, new_window, pixel
 from tests.gui.learner import Learner
@@ -19,9 +18,9 @@ from tests.support import crops_lesson, eigenlab
 
 @pytest.fixture(params=["en", "ko"])
 def language(request, qapp):
-    speak(request.param)
+    install_language(request.param)
     yield request.param
-    speak("en")
+    install_language("en")
 
 
 def words_in(widget):
@@ -172,7 +171,7 @@ def test_a_lesson_stays_open_across_a_change_of_language(app, qtbot):
         assert panel.card.question.key == "cube/2" and "대부분은 빈 공간" in words_in(panel)
         successor.close()
     finally:
-        speak("en")
+        install_language("en")
 
 
 def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_path):

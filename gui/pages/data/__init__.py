@@ -18,10 +18,10 @@ from gui.plots.scores import ScorePlot
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import button, label, search_box
-from gui.widgets.layouts import card, holding, row, side_panel, split
+from gui.widgets.layouts import card, container, row, side_panel, split
 from gui.widgets.selection_bar import SelectionBar
 
 # A table with more columns than this needs the room that the plot would take.
@@ -38,7 +38,7 @@ class DataPage(Page[DataSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         workspace, self._grid_mode = session.workspace, self.settings.mode
-        self.mode = Segments[Mode](
+        self.mode = SegmentedControl[Mode](
             tr("Values shown"),
             {
                 "raw": (tr("Raw"), tr("The values as read, with missing and filled cells marked")),
@@ -91,7 +91,7 @@ class DataPage(Page[DataSettings]):
             tr("Find in the table"), tr("Find text or a number; Enter moves to the next (Ctrl+F)")
         )
         self._links = [link for link in actions if link is not self.edit]
-        commands = holding(row(*actions, gap=TIGHT))
+        commands = container(row(*actions, gap=TIGHT))
         # The links give way, so they must not keep the window from getting narrower.
         commands.setMinimumWidth(self.edit.sizeHint().width())
         self.search.setMaximumWidth(200)
@@ -106,7 +106,7 @@ class DataPage(Page[DataSettings]):
         sheet = card(tools, (views, 1), self.selection, gap=GAP - 2)
         side = side_panel((self.columns, 1), self.inspector)
         self.setLayout(row((sheet, 1), side))
-        if session.within:
+        if session.outer:
             # Beside a lesson the table needs all the width.
             side.hide()
 

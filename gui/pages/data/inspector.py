@@ -16,7 +16,7 @@ from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.plots.histogram import HistogramPlot
 from gui.state import Aspect
 from gui.theme import GAP
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.column_list import ROLE_NAMES, set_role
 from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.layouts import column, form, row
@@ -35,7 +35,7 @@ class ColumnInspector(QWidget):
         self._id = 0
         self.name = ElidedLabel(look="heading")
         tip = tr("A variable enters the fit, a group colours the points, and a label names the rows.")
-        self.role = Choice[Role](tr("Role"), tip, self._set_role)
+        self.role = DropDown[Role](tr("Role"), tip, self._set_role)
         self._why = label(look="small", wrap=True)
         self.histogram = HistogramPlot(tr("Histogram"))
         self.histogram.setFixedHeight(112)

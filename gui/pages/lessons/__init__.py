@@ -11,12 +11,12 @@ from engine.teach.lessons.record import Attempt
 from engine.teach.lessons.variant import Variant, make_variant
 from gui.lessons import kept
 from gui.lessons.panel import LessonPanel
-from gui.lessons.stage import Stage
+from gui.lessons.stage import LessonStage
 from gui.pages.base import Page
 from gui.pages.lessons.catalogue import Catalogue
 from gui.pages.settings import LessonsSettings
 from gui.session import Session
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, container, row
 
 
 class LessonsPage(Page[LessonsSettings]):
@@ -27,9 +27,9 @@ class LessonsPage(Page[LessonsSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.catalogue = Catalogue(session, self.open_lesson)
-        self.stage = Stage(session)
+        self.stage = LessonStage(session)
         self.panel = LessonPanel(self.stage)
-        self._room, self._stack = holding(row(self.panel, (self.stage, 1))), QStackedWidget()
+        self._room, self._stack = container(row(self.panel, (self.stage, 1))), QStackedWidget()
         for view in (self.catalogue, self._room):
             self._stack.addWidget(view)
         self.setLayout(column(self._stack))

@@ -16,8 +16,8 @@ from engine.teach.lessons.wording import Phrase
 from gui.lessons import kept
 from gui.lessons.saving import ask_to_save_answers
 from gui.pages.lessons.lecturers import LecturersTools
-from gui.pages.lessons.tile import TILES_ACROSS, Tile
-from gui.session import Offer, Session
+from gui.pages.lessons.tile import TILES_ACROSS, LessonTile
+from gui.session import AlertAction, Session
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import button, described, label
 from gui.widgets.file_dialogs import ask_to_open
@@ -28,7 +28,7 @@ class Catalogue(QWidget):
     def __init__(self, session: Session, open_lesson: Callable[[LessonFile], object]) -> None:
         super().__init__()
         self._session, self._open_lesson = session, open_lesson
-        self.tiles: dict[str, Tile] = {}
+        self.tiles: dict[str, LessonTile] = {}
         self._alerted = ""
         # Who was learning when the list appeared, and someone else whose answers it offers to show.
         self._earlier = self._other = Learner()
@@ -110,7 +110,7 @@ class Catalogue(QWidget):
             claim_unnamed(kept.progress_folder(), self._files, kept.learner())
             self._withdraw_alert()
 
-    def alert(self, message: object, *offers: Offer) -> None:
+    def alert(self, message: object, *offers: AlertAction) -> None:
         """It is about the list, and goes when the list does."""
         self._alerted = str(message)
         self._session.alert(self._alerted, *offers)
@@ -162,8 +162,8 @@ class Catalogue(QWidget):
         for part in (self.elsewhere, self.switch):
             part.setVisible(other is not None)
 
-    def _tile(self, file: LessonFile, index: int) -> Tile:
-        return Tile(
+    def _tile(self, file: LessonFile, index: int) -> LessonTile:
+        return LessonTile(
             file.lesson,
             shorten(file.path.name) if file.is_own else tr("Lesson {n}", n=index + 1),
             # A lecturer's file is read again, since it may just have been edited.

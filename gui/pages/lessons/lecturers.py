@@ -12,10 +12,10 @@ from gui.lessons import kept
 from gui.lessons.saving import ask_to_save_sheet
 from gui.session import Session
 from gui.widgets.controls import button, described
-from gui.widgets.layouts import Fold, column
+from gui.widgets.layouts import Collapsible, column
 
 
-class LecturersTools(Fold):
+class LecturersTools(Collapsible):
     def __init__(self, session: Session, refuse: Callable[[InputError], object]) -> None:
         tools = column()
         super().__init__(tr("For lecturers"), tr("Answer keys, and lessons of your own"), tools)

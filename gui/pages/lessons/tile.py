@@ -25,7 +25,7 @@ _STEPS = {
 }
 
 
-class Tile(QPushButton):
+class LessonTile(QPushButton):
     # With how many places further on the list an arrow key leads.
     stepped = Signal(int)
 

@@ -17,10 +17,10 @@ from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import SceneStore
 from gui.pages.matrix.vector_list import VectorList
 from gui.theme import GAP
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.controls import button, check_box, described, icon_button, label
 from gui.widgets.layouts import column, form, row, side_panel
-from gui.widgets.matrix_editor import Entry, MatrixEditor
+from gui.widgets.matrix_editor import CommitLineEdit, MatrixEditor
 
 WIDTH = 288
 
@@ -31,7 +31,7 @@ class MatrixControls(QWidget):
         self._store, self._player = store, player
         # The matrices as they last were in space, so that a look at the plane does not cost their third rows.
         self._in_space: tuple[NamedMatrix, ...] = ()
-        self.dimensions = Segments[int](
+        self.dimensions = SegmentedControl[int](
             tr("Size"),
             {
                 2: (tr("2×2"), tr("Maps of the plane")),
@@ -54,17 +54,21 @@ class MatrixControls(QWidget):
         )
         self.editor = MatrixEditor("A")
         self.editor.edited.connect(self._edit)
-        self.preset = Choice[str](
+        self.preset = DropDown[str](
             tr("Preset"),
             tr("Fill the editor with a kind of matrix, and play it"),
             self._choose_preset,
             {key: str(preset.title) for key, preset in PRESETS.items()},
         )
         self.preset.setPlaceholderText(tr("Choose…"))
-        self.angle = described(Entry(), tr("Angle (°)"), tr("How far to turn, in degrees anticlockwise"))
-        self.axis = described(Entry(), tr("Axis"), tr("Any direction to turn about, such as 1, 1, 1"))
+        self.angle = described(
+            CommitLineEdit(), tr("Angle (°)"), tr("How far to turn, in degrees anticlockwise")
+        )
+        self.axis = described(
+            CommitLineEdit(), tr("Axis"), tr("Any direction to turn about, such as 1, 1, 1")
+        )
         self.expression = described(
-            Entry(),
+            CommitLineEdit(),
             tr("Show"),
             tr("A name or an expression: A B, A^-1, A^T, A^3, A - 2I. A product plays from right to left."),
         )
@@ -160,7 +164,7 @@ class MatrixControls(QWidget):
             )
         self.snap.setChecked(settings.snap)
 
-    def _complain(self, entry: Entry, problem: InputError | None) -> None:
+    def _complain(self, entry: CommitLineEdit, problem: InputError | None) -> None:
         entry.mark(problem is not None)
         self.message.setText(str(problem or ""))
         self.message.setVisible(problem is not None)
@@ -192,7 +196,7 @@ class MatrixControls(QWidget):
         if not self._store.problem:
             self._player.replay()
 
-    def _set_rotation(self, entry: Entry, text: str) -> None:
+    def _set_rotation(self, entry: CommitLineEdit, text: str) -> None:
         settings = self._store.settings
         try:
             if entry is self.angle:

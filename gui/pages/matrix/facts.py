@@ -22,7 +22,7 @@ from gui.pages.matrix.roots import RootPlot
 from gui.pages.matrix.store import SceneStore
 from gui.theme import PAD, TIGHT
 from gui.widgets.controls import described, label, styled
-from gui.widgets.layouts import column, form, holding, row
+from gui.widgets.layouts import column, container, form, row
 from gui.widgets.matrix_editor import Brackets
 
 
@@ -57,7 +57,7 @@ def _value(name: str, tip: str) -> QLabel:
 def _headed(value: QWidget, *more: QWidget) -> QWidget:
     section = column(label(value.accessibleName(), "heading"), value, *more, gap=TIGHT)
     section.setContentsMargins(0, TIGHT, 0, 0)
-    return holding(section)
+    return container(section)
 
 
 class Facts(QWidget):
@@ -90,7 +90,7 @@ class Facts(QWidget):
         )
         self.equation, self.note = label("", "heading"), label("", "muted", wrap=True)
         self.factors = [WrittenMatrix() for _ in range(3)]
-        self._decomposition = holding(column(self.equation, *self.factors, self.note, gap=TIGHT))
+        self._decomposition = container(column(self.equation, *self.factors, self.note, gap=TIGHT))
         self._collapses = _headed(self.collapses)
         self._numbers = form(self.determinant, self.trace, self.rank)
         self._numbers.insertRow(1, self.working)

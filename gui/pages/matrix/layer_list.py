@@ -8,7 +8,7 @@ from engine.core.text import Text, tr
 from engine.teach.matrices.presets import FOCUSES
 from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import check_box, label
 from gui.widgets.layouts import column, form
 
@@ -45,7 +45,7 @@ class LayerList(QWidget):
             key: check_box(str(title), str(tip), partial(self._set_layer, key))
             for key, (title, tip) in LAYERS.items()
         }
-        self.focus = Choice[str](
+        self.focus = DropDown[str](
             tr("Focus"),
             tr("Show only the layers that make one point. On the picture, the keys 1 to 8 do the same."),
             self.focus_on,

@@ -13,7 +13,7 @@ from gui.icons import icon
 from gui.pages.matrix.player import Player
 from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT, colour, theme
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.controls import described, icon_button
 from gui.widgets.layouts import row
 
@@ -95,14 +95,14 @@ class Transport(QWidget):
             lambda: store.navigate(loop=not store.settings.loop),
         )
         self.loop.setCheckable(True)
-        self.speed = Choice[float](
+        self.speed = DropDown[float](
             tr("Speed"),
             tr("How fast it plays"),
             lambda speed: store.navigate(speed=speed),
             {speed: f"{number(speed)}×" for speed in SPEEDS},
         )
         self.speed.setFixedWidth(74)
-        self.mode = Segments[Mode](
+        self.mode = SegmentedControl[Mode](
             tr("Path"),
             {
                 "direct": (tr("Direct"), tr("Go straight to the matrix; a product plays factor by factor")),

@@ -13,8 +13,8 @@ from engine.teach.matrices.settings import MOST_REPEATS, VECTOR_NAMES
 from gui.pages.matrix.store import SceneStore
 from gui.theme import TIGHT
 from gui.widgets.controls import Spinner, button, described, icon_button, label
-from gui.widgets.layouts import column, form, holding, row
-from gui.widgets.matrix_editor import Entry
+from gui.widgets.layouts import column, container, form, row
+from gui.widgets.matrix_editor import CommitLineEdit
 
 # Where new vectors start.
 STARTS = ((-1.0, 2.0, 1.0), (1.5, -1.0, 0.5), (-1.5, -1.0, 1.0), (-2.0, 0.5, -1.0))
@@ -28,7 +28,7 @@ class VectorList(QWidget):
             tr("Add a vector"), tr("Add a vector of your own, to drag or type"), self._add, "link"
         )
         self.probe = described(
-            Entry(), tr("Probe x"), tr("The probe's coordinates. On the picture, [ and ] turn it.")
+            CommitLineEdit(), tr("Probe x"), tr("The probe's coordinates. On the picture, [ and ] turn it.")
         )
         self.probe.entered.connect(partial(self._enter, self.probe, None))
         self.report = label("", "muted", wrap=True)
@@ -41,7 +41,9 @@ class VectorList(QWidget):
         self._form.insertRow(1, self.report)
         self.entries, self.removers, self._rows = [], [], []
         for index, name in enumerate(VECTOR_NAMES):
-            entry = described(Entry(), tr("Vector {name}", name=name), tr("Its coordinates, such as 3, 4"))
+            entry = described(
+                CommitLineEdit(), tr("Vector {name}", name=name), tr("Its coordinates, such as 3, 4")
+            )
             entry.entered.connect(partial(self._enter, entry, index))
             remove = icon_button(
                 "close",
@@ -49,7 +51,7 @@ class VectorList(QWidget):
                 tr("Remove this vector"),
                 partial(self._remove, index),
             )
-            line = holding(row((entry, 1), remove, gap=TIGHT))
+            line = container(row((entry, 1), remove, gap=TIGHT))
             self._form.addRow(label(entry.accessibleName(), "muted"), line)
             self.entries.append(entry)
             self.removers.append(remove)
@@ -86,7 +88,7 @@ class VectorList(QWidget):
     def _remove(self, index: int) -> None:
         self._store.change(tr("remove a vector"), self._store.settings.with_vector(index, None))
 
-    def _enter(self, entry: Entry, index: int | None, text: str) -> None:
+    def _enter(self, entry: CommitLineEdit, index: int | None, text: str) -> None:
         store = self._store
         try:
             vector = read_vector(text, store.settings.size)

@@ -29,10 +29,10 @@ from gui.pages.methods.tables import Tables
 from gui.pages.settings import MethodsPageSettings
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
-from gui.session import Account, Session
+from gui.session import AnalysisSummary, Session
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.layouts import card, column, row, split
 from gui.widgets.selection_bar import SelectionBar
 
@@ -48,7 +48,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         self._laid_out: object = None
         self.run = MethodRun(workspace, self)
         self.picker, self.findings = MethodPicker(workspace), Findings()
-        self.views = Segments[str](
+        self.views = SegmentedControl[str](
             tr("Beside the picture"),
             {
                 "plots": (tr("Plots"), tr("Show the method's charts beside the picture")),
@@ -109,7 +109,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         # A minimised window may go on working.
         if not event.spontaneous():
             self.run.pause()
-            self.session.give_account(None)
+            self.session.set_summary(None)
 
     def show_settings(self) -> None:
         settings = self.settings
@@ -118,7 +118,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         self.controls.follow(settings)
         self.views.show_value("tables" if settings.view == "tables" else "plots")
         self._beside.setCurrentWidget(self.tables if settings.view == "tables" else self.charts)
-        self._give_account()
+        self._set_summary()
         self._scene.refresh()
 
     def _request_scene(self) -> Request[tuple[Outcome, Recipe, Scene, str]] | str:
@@ -133,11 +133,13 @@ class MethodsPage(Page[MethodsPageSettings]):
 
         return Request((outcome, settings, choice, waiting), build)
 
-    def _give_account(self) -> None:
-        run, given = self.run, self.session.account
+    def _set_summary(self) -> None:
+        run, given = self.run, self.session.summary
         if outcome := run.shown:
             conventions = [str(line) for line in outcome.conventions]
-            account = Account(report.basis(outcome, run.recipe), conventions, report.all_notices(outcome))
+            summary = AnalysisSummary(
+                report.basis(outcome, run.recipe), conventions, report.all_notices(outcome)
+            )
         else:
             title = METHODS[self.workspace.state.recipe.method.name].title
             problem, notices = (
@@ -146,11 +148,11 @@ class MethodsPage(Page[MethodsPageSettings]):
             )
             if problem:
                 notices = [Notice(Text("No result"), problem.message, problem.remedy)]
-            account = Account(str(title), [], notices)
-        if given and _gist(given.notices) == _gist(account.notices):
+            summary = AnalysisSummary(str(title), [], notices)
+        if given and _gist(given.notices) == _gist(summary.notices):
             # Each picture of a training brings the same notices anew, which would make the strip flicker.
-            account = replace(account, notices=given.notices)
-        self.session.give_account(account)
+            summary = replace(summary, notices=given.notices)
+        self.session.set_summary(summary)
 
     def _show_nothing(self, message: str) -> None:
         self._pictures.setCurrentWidget(self.scores)

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
 
 from engine.core.ignored import visible_columns
 from engine.core.parameters import Parameter, RealParameter, Values
@@ -20,10 +20,10 @@ from gui.pages.methods.run import MethodRun
 from gui.pages.settings import MethodsPageSettings
 from gui.state import Aspect, ColumnChoice
 from gui.theme import GAP, PAD
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, button, check_box, label
-from gui.widgets.layouts import Fold, add_field, column, form, row, side_panel
+from gui.widgets.layouts import Collapsible, add_field, column, form, row, side_panel
 from gui.widgets.parameter_controls import ParameterControl, parameter_control
 from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
@@ -37,7 +37,7 @@ def set_parameter(workspace: Workspace, parameter: Parameter[Any], values: Value
     set_method(workspace, str(parameter.title).lower(), gesture, **values)
 
 
-class MethodPicker(Segments[str]):
+class MethodPicker(SegmentedControl[str]):
     def __init__(self, workspace: Workspace) -> None:
         options: dict[str, tuple[str, str]] = {
             key: (str(method.title), str(method.purpose)) for key, method in METHODS.items()
@@ -45,7 +45,8 @@ class MethodPicker(Segments[str]):
         super().__init__(tr("Method"), options, self._choose)
         self._workspace = workspace
         headings = {"extract": tr("Extract"), "select": tr("Select"), "compare": ""}
-        layout: Any = self.layout()
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
         for key, method in METHODS.items():
             if (heading := headings.pop(method.family, None)) is not None:
                 place = layout.indexOf(self.buttons[key])
@@ -71,7 +72,7 @@ class MethodControls(QWidget):
         self._workspace, self._run, self._arrange = workspace, run, arrange
         self._axes: list[int] = []
         self._title, self._purpose = label(look="heading"), label(look="muted", wrap=True)
-        self.target = Choice[int | None](
+        self.target = DropDown[int | None](
             tr("Target"),
             tr("The number or the group to predict. It is never one of the variables, and is never filled."),
             lambda key: set_method(workspace, tr("target"), target=key, target_kind="auto"),
@@ -84,16 +85,16 @@ class MethodControls(QWidget):
         self.to_pca = button(
             tr("Run the PCA on these"), tr("Open the PCA of the selected variables alone"), to_pca, "primary"
         )
-        self.colour = Choice[ColumnChoice](
+        self.colour = DropDown[ColumnChoice](
             tr("Colour by"),
             tr("The column that colours the points. Automatic takes the target."),
             lambda choice: workspace.set_view(tr("colour"), colour_by=choice),
         )
         self.axes = [
-            Choice[int](name, tr("The dimension on this axis"), partial(self._set_axis, slot))
+            DropDown[int](name, tr("The dimension on this axis"), partial(self._set_axis, slot))
             for slot, name in enumerate([tr("X axis"), tr("Y axis"), tr("Z axis")])
         ]
-        self.dimensions = Segments[int](
+        self.dimensions = SegmentedControl[int](
             tr("View"),
             {2: (tr("2D"), tr("Plot two dimensions")), 3: (tr("3D"), tr("Plot three; drag to turn them"))},
             lambda count: arrange(axes=(*self._axes, -1, -1)[:count]),
@@ -113,7 +114,7 @@ class MethodControls(QWidget):
         rest = form(
             logarithm_choice(workspace), missing_choice(workspace), divisor_choice(workspace), self.seed
         )
-        self.more = Fold(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
+        self.more = Collapsible(tr("More"), tr("Settings for experts"), column(self._expert, rest, gap=6))
         panel = side_panel(
             column(self._title, self._purpose, gap=2),
             column(form(self.target, self.scaling), self._common, gap=6),

@@ -14,7 +14,7 @@ from engine.stats.methods.outcome import Outcome
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import styled
 from gui.widgets.layouts import column, row
 from gui.widgets.sheet_table import SheetTable
@@ -35,7 +35,7 @@ class Tables(QFrame):
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
         options = {name: (str(title), str(tip)) for name, (title, tip) in SHEETS.items()}
-        self.sheets = Segments[str](tr("Table"), options, choose)
+        self.sheets = SegmentedControl[str](tr("Table"), options, choose)
         self._offer([])
         self.table = SheetTable(tr("Table"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)

@@ -19,10 +19,10 @@ from gui.pages.pca.views import VIEWS, ViewContext
 from gui.pages.settings import PcaSettings
 from gui.session import Session
 from gui.theme import TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import button
 from gui.widgets.data_table import DataTable
-from gui.widgets.layouts import card, column, holding, row, split
+from gui.widgets.layouts import card, column, container, row, split
 from gui.widgets.selection_bar import SelectionBar
 
 
@@ -38,12 +38,12 @@ class PcaPage(Page[PcaSettings]):
         self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
-        self.tabs = Segments[str](tr("View"), options, self.show_view)
+        self.tabs = SegmentedControl[str](tr("View"), options, self.show_view)
         self.new_rows = NewRowsBar(session)
         self.table = DataTable(workspace, self._grid, only_selected=True)
         asking = tr("Rank the variables that set the selected rows apart, and save them as a group")
         self._explain = button(tr("Explain"), asking, lambda: self.show_view("groups"), "link")
-        self.selection = SelectionBar(workspace, self.table.copy, holding(row(self._explain)))
+        self.selection = SelectionBar(workspace, self.table.copy, container(row(self._explain)))
         self.controls = PcaControls(workspace)
         self._rows = card(self.selection, (self.table, 1), gap=0)
 

@@ -16,10 +16,10 @@ from gui.pages.pca.stability import keep_components, kept_components
 from gui.pages.pca.views import Use
 from gui.state import Aspect, ColumnChoice, State
 from gui.theme import GAP
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import Spinner, check_box, described, icon_button, label
-from gui.widgets.layouts import Fold, column, form, holding, row, side_panel
+from gui.widgets.layouts import Collapsible, column, container, form, row, side_panel
 from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
 
@@ -43,7 +43,7 @@ class PcaControls(QWidget):
             tr("How many components to keep; the cut in the scree plot does the same"),
             partial(keep_components, workspace),
         )
-        self.colour = Choice[ColumnChoice](
+        self.colour = DropDown[ColumnChoice](
             tr("Colour by"),
             tr("The column that colours the points. Automatic takes the best separated group."),
             lambda choice: workspace.set_view(tr("colour"), colour_by=choice),
@@ -58,14 +58,14 @@ class PcaControls(QWidget):
         )
         self._plot_form = form(self.colour, *self._axis_rows, self.arrows)
         self.marks = MarkControls(workspace)
-        self.marks_fold = Fold(
+        self.marks_fold = Collapsible(
             tr("Marks and limits"), tr("Shapes, labels, outlines and levels"), column(self.marks)
         )
-        self._plot = holding(
+        self._plot = container(
             column(row(label(tr("Plot"), "heading"), None, self.dimensions), self._plot_form)
         )
         self.logarithm = logarithm_choice(workspace)
-        self.more = Fold(
+        self.more = Collapsible(
             tr("More"),
             tr("Logarithms, missing cells and the divisor"),
             form(self.logarithm, self.missing, self.divisor),
@@ -86,15 +86,15 @@ class PcaControls(QWidget):
         self.axes, self.flips, self._axis_rows = [], [], []
         flipping = tr("Flip this component's sign, in the scores, the weights and the exports alike")
         for slot, name in enumerate([tr("X axis"), tr("Y axis"), tr("Z axis")]):
-            axis = Choice[int](name, tr("The component on this axis"), partial(self._set_axis, slot))
+            axis = DropDown[int](name, tr("The component on this axis"), partial(self._set_axis, slot))
             flip = icon_button("flip", tr("Flip: {axis}", axis=name), flipping, partial(self._flip, slot))
             flip.setCheckable(True)
-            both = holding(row((axis, 1), flip, gap=2))
+            both = container(row((axis, 1), flip, gap=2))
             both.setAccessibleName(name)
             self.axes.append(axis)
             self.flips.append(flip)
             self._axis_rows.append(both)
-        self.dimensions = Segments[int](
+        self.dimensions = SegmentedControl[int](
             tr("Dimensions"),
             {
                 2: (tr("2D"), tr("Plot two components")),
@@ -201,8 +201,8 @@ class MarkControls(QWidget):
         self.setLayout(column(self._form, self.t2_ellipse, self.excluded, gap=GAP - 2))
         workspace.watch(self, Aspect.TABLE | Aspect.VIEW | Aspect.RECIPE, self._refresh)
 
-    def _choice(self, field: str, name: str, tip: str) -> Choice[Any]:
-        return Choice(name, tip, lambda value: self._workspace.set_view(name.lower(), **{field: value}))
+    def _choice(self, field: str, name: str, tip: str) -> DropDown[Any]:
+        return DropDown(name, tip, lambda value: self._workspace.set_view(name.lower(), **{field: value}))
 
     def _box(self, field: str, name: str, tip: str) -> QCheckBox:
         return check_box(name, tip, lambda ticked: self._workspace.set_view(name, **{field: ticked}))

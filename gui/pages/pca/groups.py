@@ -23,9 +23,9 @@ from gui.plots.heat_map import HeatMapPlot
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import Choice
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, button, described
-from gui.widgets.layouts import column, holding, row, split, titled
+from gui.widgets.layouts import column, container, row, split, titled
 
 
 class GroupsView(QWidget):
@@ -36,7 +36,7 @@ class GroupsView(QWidget):
         self._grouping = plain(0)
         self.scores.shown.connect(self._offer_groups)
         self.ranking, self.associations = BarPlot(tr("What sets them apart")), HeatMapPlot(tr("Associations"))
-        self.group = Choice[int | None](tr("Group"), tr("Select the rows of one group"), self._select_group)
+        self.group = DropDown[int | None](tr("Group"), tr("Select the rows of one group"), self._select_group)
         self.group.setMinimumWidth(150)
         self.name = described(
             QLineEdit(placeholderText=tr("Name for a new group"), maxLength=200),
@@ -63,7 +63,7 @@ class GroupsView(QWidget):
         left = titled(
             tr("Scores"),
             scores_tip,
-            holding(column((self.scores, 1), clustering, gap=TIGHT)),
+            container(column((self.scores, 1), clustering, gap=TIGHT)),
             self.scores.toolbar,
         )
         ranking_tip = tr(
@@ -74,7 +74,7 @@ class GroupsView(QWidget):
             "The share of each component that another column accounts for. "
             "A high one for a batch, a day or an operator is a batch effect. Click a cell to plot it."
         )
-        ranking = holding(column((self.ranking, 1), saving, gap=TIGHT))
+        ranking = container(column((self.ranking, 1), saving, gap=TIGHT))
         right = split(
             Qt.Orientation.Vertical,
             (titled(tr("Components against other columns"), association_tip, self.associations, join), 2),

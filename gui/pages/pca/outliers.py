@@ -21,8 +21,8 @@ from gui.plots.cloud_plot import CloudPlot
 from gui.plots.scores import company_of
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.controls import ElidedLabel, button, described, label, literal
-from gui.widgets.layouts import card, column, holding, row, split, titled
+from gui.widgets.controls import ElidedLabel, button, described, escape_mnemonic, label
+from gui.widgets.layouts import card, column, container, row, split, titled
 from gui.widgets.sheet_table import SheetTable
 
 # Rows outside the fit: the title of their kind, all the rows placed with them, and their indices among those.
@@ -68,7 +68,7 @@ class OutliersView(QWidget):
         blame = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
-        body = holding(
+        body = container(
             column(
                 (self.plot, 2),
                 row(self.others_beyond, None, self._copy),
@@ -145,7 +145,7 @@ class OutliersView(QWidget):
         ]
         can_list = found is not None and found.listing is not None
         shown = can_list and self._list_open
-        self.others_beyond.setText(literal("\n".join(counts) + (" ▾" if shown else " ▸") * can_list))
+        self.others_beyond.setText(escape_mnemonic("\n".join(counts) + (" ▾" if shown else " ▸") * can_list))
         self.others_beyond.setAccessibleName(" ".join(counts) or self.others.accessibleName())
         self.others_beyond.setVisible(bool(counts))
         self.others_beyond.setEnabled(can_list)

@@ -15,7 +15,7 @@ from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import button, described, label
-from gui.widgets.layouts import column, holding, row, split, titled
+from gui.widgets.layouts import column, container, row, split, titled
 
 
 class Overview(QWidget):
@@ -45,7 +45,7 @@ class Overview(QWidget):
         self.adopt = button(
             "", tr("Keep as many components as parallel analysis suggests"), self._adopt, "link"
         )
-        scree = holding(column((self.scree, 1), row((self.kept, 1), self.adopt, gap=TIGHT), gap=0))
+        scree = container(column((self.scree, 1), row((self.kept, 1), self.adopt, gap=TIGHT), gap=0))
 
         scores_tip = tr("Each point is a row, placed by its scores on the components shown.")
         scree_tip = tr(

@@ -19,7 +19,7 @@ from gui.plots.cloud_plot import CloudPlot
 from gui.plots.pair_grid import PairGridPlot
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.layouts import card, row, split, titled
 
 # The cloud, the keys on its axes, and the titles of all that could be there.
@@ -31,7 +31,7 @@ class PairsView(QWidget):
         super().__init__()
         self._workspace = workspace = context.session.workspace
         self._keys: list[int] = []
-        self.source = Segments[Source](
+        self.source = SegmentedControl[Source](
             tr("Pairs of"),
             {
                 "components": (tr("Components"), tr("Pair the first components")),
@@ -42,7 +42,7 @@ class PairsView(QWidget):
         self.grid, self.plot = PairGridPlot(tr("Pair grid")), CloudPlot(tr("Enlarged pair"), workspace)
         self.grid.chosen.connect(self._enlarge)
         self.axes = [
-            Choice[int | None](name, tip, partial(self._set_axis, slot))
+            DropDown[int | None](name, tip, partial(self._set_axis, slot))
             for slot, (name, tip) in enumerate(
                 [
                     (tr("X axis"), tr("What runs across")),

@@ -18,7 +18,7 @@ from gui.pages.pca.views import ViewContext
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import Spinner, button, described, label
-from gui.widgets.layouts import card, clear_layout, column, holding, row, scrolling, split, titled
+from gui.widgets.layouts import card, clear_layout, column, container, row, scrolling, split, titled
 from gui.widgets.sheet_table import SheetTable
 
 # The sign before each kind of verdict, its look, and that of the sentence.
@@ -63,11 +63,11 @@ class RetentionView(QWidget):
         counts = titled(
             tr("Suggested counts"),
             tr("Parallel analysis is the most reliable of these."),
-            holding(column(self._rule_grid, row(self.kept, margin=TIGHT), gap=0)),
+            container(column(self._rule_grid, row(self.kept, margin=TIGHT), gap=0)),
         )
         sentences = scrolling(column(self.finding, self.meaning, self._verdicts, None, margin=TIGHT))
         eigenvalues = titled(tr("Eigenvalues"), tr("The variance along each component"), self.table, copy)
-        left = holding(column((scree, 1), counts))
+        left = container(column((scree, 1), counts))
         right = split(
             Qt.Orientation.Vertical,
             (card((sentences, 1), row(self.method, margin=TIGHT)), 3),

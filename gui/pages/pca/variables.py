@@ -19,7 +19,7 @@ from gui.plots.heat_map import HeatMapPlot
 from gui.plots.registry import ChartView
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import check_box, label
 from gui.widgets.layouts import card, row, split
 from gui.widgets.sheet_table import SheetTable
@@ -37,7 +37,7 @@ class VariablesView(QWidget):
 
     def _pictures(self) -> QWidget:
         workspace = self._workspace
-        self.picture = Segments[Literal["circle", "correlations"]](
+        self.picture = SegmentedControl[Literal["circle", "correlations"]](
             tr("Picture"),
             {
                 "circle": (
@@ -84,7 +84,7 @@ class VariablesView(QWidget):
 
     def _coefficients(self) -> QWidget:
         workspace = self._workspace
-        self.kind = Segments[Literal["weights", "loadings"]](
+        self.kind = SegmentedControl[Literal["weights", "loadings"]](
             tr("Coefficients"),
             {
                 "weights": (tr("Weights"), tr("The unit eigenvectors")),

@@ -19,9 +19,9 @@ from gui.pages.settings import ScalingMode, ScalingSettings
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import W, label
-from gui.widgets.layouts import column, evenly, holding, row
+from gui.widgets.layouts import column, container, evenly, row
 from gui.widgets.preparation import logarithm_choice, scaling_choice
 from gui.workspace import Workspace
 
@@ -44,7 +44,7 @@ class ScalingPage(Page[ScalingSettings]):
         super().__init__(session)
         workspace = session.workspace
         self.controls = ScalingControls(workspace)
-        self.modes = Segments[ScalingMode](
+        self.modes = SegmentedControl[ScalingMode](
             tr("View"),
             {
                 "compare": (tr("Side by side"), tr("The PCA under centring, z-scores and min-max")),
@@ -58,7 +58,7 @@ class ScalingPage(Page[ScalingSettings]):
         )
         self._stack = QStackedWidget()
         # Stands in for the panel where the page is too narrow for it.
-        self._brief = holding(brief := row())
+        self._brief = container(brief := row())
         for choice, letters in ((scaling_choice(workspace), 12), (logarithm_choice(workspace), 7)):
             choice.setMinimumContentsLength(letters)
             brief.addLayout(row(label(choice.accessibleName(), "muted"), choice))

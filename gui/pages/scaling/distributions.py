@@ -30,7 +30,7 @@ from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
-from gui.widgets.layouts import card, column, evenly, holding, split, titled
+from gui.widgets.layouts import card, column, container, evenly, split, titled
 from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
@@ -56,7 +56,7 @@ class DistributionsView(QWidget):
             heading = column(self.titles[side], self.summaries[side], gap=0)
             heading.setContentsMargins(TIGHT, 0, 0, 0)
             below = card(heading, (self.histograms[side], 1))
-            sides.append((titled(title, tip, holding(column(self.boxes[side], self.spectra[side]))), below))
+            sides.append((titled(title, tip, container(column(self.boxes[side], self.spectra[side]))), below))
         tip = tr("What is subtracted from each variable, and what divides it. Ctrl+C copies every digit.")
         worked = tr("The formula with its constants, and what it makes of the first row used.")
         bottom = (

@@ -12,7 +12,7 @@ from gui.history import SettingsStore
 from gui.pages.settings import ScalingSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import ElidedLabel, button, described, label
 from gui.widgets.layouts import card, column, row
 from gui.widgets.sheet_table import SheetTable
@@ -46,7 +46,7 @@ class ToolsView(QWidget):
         self.remark.setMinimumHeight(2 * self.remark.fontMetrics().height())
 
         self.heading = ElidedLabel("", "heading")
-        self.parts = Segments[Part](
+        self.parts = SegmentedControl[Part](
             tr("Numbers"),
             {
                 "eigenvalues": (tr("Eigenvalues"), tr("The variance along each component")),

@@ -20,7 +20,7 @@ from gui.pages.steps.walk import WalkView
 from gui.session import Session
 from gui.state import Aspect, State
 from gui.theme import PAD, TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import button, check_box, label
 from gui.widgets.layouts import column, row
 from gui.workspace import Workspace, fitted
@@ -45,7 +45,7 @@ class StepsPage(Page[StepsSettings]):
         self._views: dict[tuple[StepsMode, bool], QWidget] = {}
         self._stack = QStackedWidget()
 
-        self.modes = Segments[StepsMode](
+        self.modes = SegmentedControl[StepsMode](
             tr("Activity"),
             {
                 "walk": (tr("Walk through"), tr("Follow the PCA from the raw data to the reconstruction")),

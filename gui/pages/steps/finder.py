@@ -26,7 +26,7 @@ from gui.state import Aspect
 from gui.theme import GAP, PAD, theme
 from gui.widgets.controls import button, label
 from gui.widgets.formula import Formula
-from gui.widgets.layouts import card, column, holding, row, split, titled
+from gui.widgets.layouts import card, column, container, row, split, titled
 
 Key = Qt.Key
 _TURNS = {int(Key.Key_Left): -1, int(Key.Key_Down): -1, int(Key.Key_Right): 1, int(Key.Key_Up): 1}
@@ -127,7 +127,7 @@ class FinderView(QWidget):
             margin=PAD,
         )
         tip = tr("The variance of the projected points, and the mean squared residual, at every angle.")
-        right = holding(column(story, (titled(tr("At every angle"), tip, self.curves), 1)))
+        right = container(column(story, (titled(tr("At every angle"), tip, self.curves), 1)))
         left = card(self.picker, (self.plot, 1), self.caption, gap=2)
         self.setLayout(column(split(Qt.Orientation.Horizontal, (left, 5), (right, 4))))
         for plot in (self.plot, self.curves):

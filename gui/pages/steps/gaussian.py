@@ -14,9 +14,9 @@ from engine.teach.steps.scratch import FEWEST_POINTS, MOST_POINTS, Gaussian, rea
 from gui.history import SettingsStore
 from gui.pages.settings import StepsSettings
 from gui.theme import GAP, TIGHT
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import Spinner, button, described, label
-from gui.widgets.layouts import column, form, holding, row
+from gui.widgets.layouts import column, container, form, row
 from gui.widgets.matrix_editor import MatrixEditor
 
 
@@ -30,7 +30,7 @@ class GaussianForm(QWidget):
         self._shown: Gaussian | None = None
         # Whether the points on show came from this form, so that a change to it makes them again.
         self.live = False
-        self.dimensions = Segments[int](
+        self.dimensions = SegmentedControl[int](
             tr("Dimensions"),
             {2: (tr("2D"), tr("Generate two variables")), 3: (tr("3D"), tr("Generate three variables"))},
             lambda size: self._change(**vars(store.settings.gaussian.resized(size))),
@@ -45,7 +45,7 @@ class GaussianForm(QWidget):
         self.mean = [described(QLineEdit(), tr("Mean of {axis}", axis=axis), tip) for axis in "xyz"]
         for box in self.mean:
             box.editingFinished.connect(self._mean_entered)
-        means = described(holding(row(*self.mean, gap=TIGHT)), tr("Mean"), tr("The centre of the cloud"))
+        means = described(container(row(*self.mean, gap=TIGHT)), tr("Mean"), tr("The centre of the cloud"))
         self.count = Spinner(tr("Points"), tr("How many points to draw"), lambda n: self._change(count=n))
         self.seed = Spinner(
             tr("Seed"), tr("The same seed gives the same points"), lambda n: self._change(seed=n)

@@ -1,6 +1,7 @@
 """The cloud that moves from step to step."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QVariantAnimation, Signal
@@ -15,9 +16,11 @@ from engine.present.charts.frame import Frame
 from engine.present.pca.cells import row_details
 from engine.teach.steps.scene import Moment, Scene
 from engine.teach.steps.shown import Shown, colouring_of
+from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.pages.steps.figures import draw_eigenvectors, draw_ellipse, draw_residuals, draw_ring
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import draw_details, point_at
+from gui.state import Aspect
 from gui.workspace import Workspace
 
 STEP_TIME, LONGEST_TIME = 1300, 2800
@@ -38,32 +41,48 @@ class MovingCloud(CloudPlot):
         self._colouring, self._sample_colouring = plain(0), plain(0)
         self.animation = QVariantAnimation(self)
         self.animation.valueChanged.connect(self._advance)
-        self.animation.finished.connect(self._rest)
+        self._wanted: Shown | None = None
+        self._scene = AsyncBinding(
+            workspace, self, self._request_scene, self._take_scene, self.show_nothing, Aspect(0)
+        )
+        # Only a sample of a large table moves. Every point is drawn once the motion has stopped.
+        self._whole = AsyncBinding(
+            workspace,
+            self,
+            self._request_whole,
+            lambda built: self._show(*built),
+            self.show_nothing,
+            Aspect(0),
+        )
+        self.animation.finished.connect(self._whole.refresh)
         self.overlays.append(self._draw_figures)
 
     def show_variables(self, shown: Shown, position: float) -> None:
-        workspace, colour_by = self.workspace, self.workspace.view.colour_by
         self.animation.stop()
-        self.position = position
-        workspace.runner.drop((self, "whole"))
+        self._wanted, self.position = shown, position
+        self._whole.drop()
+        self._scene.refresh()
 
-        def build(progress: Progress) -> tuple[Scene, Colouring]:
-            return Scene(shown), colouring_of(shown.walk.result, shown.walk.recipe, colour_by)
+    def _request_scene(self) -> Request[tuple[Scene, Colouring]] | None:
+        if (shown := self._wanted) is None:
+            return None
+        walk, colour_by = shown.walk, self.workspace.view.colour_by
+        return Request(
+            ByIdentity(shown),
+            lambda progress: (Scene(shown), colouring_of(walk.result, walk.recipe, colour_by)),
+        )
 
-        def finish(built: tuple[Scene, Colouring]) -> None:
-            if workspace.is_open:
-                self.story, self._colouring = built
-                self._sample_colouring = replace(built[1], classes=built[1].classes[self.story.sample])
-                self.describe_row = lambda row: row_details(shown.walk.result, shown.walk.recipe, row)
-                self.jump_to(self.position)
-
-        workspace.runner.submit(self, build, finish)
+    def _take_scene(self, built: tuple[Scene, Colouring]) -> None:
+        self.story, self._colouring = built
+        self._sample_colouring = replace(built[1], classes=built[1].classes[self.story.sample])
+        self.describe_row = partial(row_details, self.story.shown.walk.result, self.story.shown.walk.recipe)
+        self.jump_to(self.position)
 
     def show_nothing(self, message: str) -> None:
         self.animation.stop()
-        self.story = self.moment = None
-        for key in (self, (self, "whole")):
-            self.workspace.runner.drop(key)
+        self.story = self.moment = self._wanted = None
+        self._scene.drop()
+        self._whole.drop()
         super().show_nothing(message)
 
     def move_to(self, position: float) -> None:
@@ -82,11 +101,11 @@ class MovingCloud(CloudPlot):
     def jump_to(self, position: float) -> None:
         self.animation.stop()
         self._advance(position)
-        self._rest()
+        self._whole.refresh()
 
     def _advance(self, position: float) -> None:
         self.position = position
-        self.workspace.runner.drop((self, "whole"))
+        self._whole.drop()
         if (scene := self.story) is not None:
             # The steps of a scene that is about to be replaced may be fewer.
             moment = scene.at(min(position, len(scene.shown.walk.steps) - 1))
@@ -94,17 +113,17 @@ class MovingCloud(CloudPlot):
             self._show(moment, moment.cloud(rows, self._sample_colouring))
         self.moved.emit(position)
 
-    def _rest(self) -> None:
+    def _request_whole(self) -> Request[tuple[Moment, Cloud]] | None:
         scene, colouring = self.story, self._colouring
         if scene is None or len(scene.sample) == scene.shown.walk.count:
-            return
+            return None
         position = min(self.position, len(scene.shown.walk.steps) - 1)
 
         def build(progress: Progress) -> tuple[Moment, Cloud]:
             moment = scene.at(position, whole=True)
             return moment, moment.cloud(scene.shown.walk.result.rows, colouring).ready()
 
-        self.workspace.runner.submit((self, "whole"), build, lambda built: self._show(*built))
+        return Request((ByIdentity(scene), position), build)
 
     def _show(self, moment: Moment, cloud: Cloud) -> None:
         if not self.workspace.is_open:

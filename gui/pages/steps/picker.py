@@ -9,7 +9,7 @@ from engine.core.text import tr
 from engine.teach.steps.shown import Shown
 from gui.pages.steps.subject import Subject
 from gui.theme import TIGHT
-from gui.widgets.choices import Choice, Segments
+from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.controls import button, label
 from gui.widgets.layouts import row
 
@@ -23,10 +23,10 @@ class VariablePicker(QWidget):
         self._shown: Shown | None = None
         self._offered: list[object] = [None] * 3
         self.axes = [
-            Choice[int](name, tr("The variable on this axis"), partial(self._set_axis, slot))
+            DropDown[int](name, tr("The variable on this axis"), partial(self._set_axis, slot))
             for slot, name in enumerate([tr("X axis"), tr("Y axis"), tr("Z axis")])
         ]
-        self.dimensions = Segments[int](
+        self.dimensions = SegmentedControl[int](
             tr("View"),
             {
                 2: (tr("2D"), tr("Show two variables")),

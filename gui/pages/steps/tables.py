@@ -1,14 +1,13 @@
 """The tables of a step, and how they share its room."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from PySide6.QtCore import (
     QEvent,
     QTimer,
     Signal,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.core.text import tr
 from engine.teach.steps.arithmetic import Source
@@ -17,7 +16,7 @@ from gui.pages.steps.number_table import NumberTable
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged
 from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.formula import Formula
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, container, row
 
 
 class _Titled(QWidget):
@@ -53,7 +52,7 @@ class StepTables(QWidget):
         super().__init__()
         self._titled: dict[str, _Titled] = {}
         self.shown: dict[str, NumberTable] = {}
-        self._sides = [holding(column(gap=TIGHT)), holding(column(gap=TIGHT))]
+        self._sides = [container(column(gap=TIGHT)), container(column(gap=TIGHT))]
         for side in self._sides:
             side.setSizePolicy(side.sizePolicy().Policy.Ignored, side.sizePolicy().Policy.Preferred)
         self._row = row(*self._sides, gap=PAD)
@@ -66,7 +65,8 @@ class StepTables(QWidget):
         # Showing a table resizes this widget, which must not share out the room until all are there.
         self.shown, self._keys = {}, []
         for side, keys in zip(self._sides, (left, right), strict=True):
-            layout: Any = side.layout()
+            layout = side.layout()
+            assert isinstance(layout, QBoxLayout)
             while layout.takeAt(0):
                 pass
             for key in keys:

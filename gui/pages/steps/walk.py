@@ -20,9 +20,9 @@ from gui.pages.steps.tables import StepTables
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, presenting
-from gui.widgets.choices import Segments
+from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import Spinner, button, described, label
-from gui.widgets.layouts import card, column, holding, row, split
+from gui.widgets.layouts import card, column, container, row, split
 from gui.widgets.preparation import scaling_choice
 
 # Places on the slider for each step.
@@ -34,10 +34,10 @@ class WalkView(QWidget):
     def __init__(self, subject: Subject, store: SettingsStore[StepsSettings], session: Session) -> None:
         """A lesson has a Back, a Next and numbered steps of its own, so beside one the steps go by name."""
         super().__init__()
-        self._in_lesson = session.within is not None
+        self._in_lesson = session.outer is not None
         self._subject, self._store, workspace = subject, store, subject.workspace
         self._walk: Walk | None = None
-        self._step, self._scrubbing, self._stale_picture = "data", False, False
+        self._step, self._scrubbing = "data", False
         self.cell: Cell | None = None
         # The walk follows the row and the variable that the user last picked, or else those of the picture.
         self._row, self._picked, self._pictured = 0, list[int](), list[int]()
@@ -52,7 +52,7 @@ class WalkView(QWidget):
         )
         self.slider.setSingleStep(5)
         self.slider.setPageStep(NOTCHES)
-        self.steps = Segments[str](
+        self.steps = SegmentedControl[str](
             tr("Step"), {key: (str(step.name), str(step.title)) for key, step in STEPS.items()}, self.go_to
         )
         self.back = button(tr("Back"), tr("The step before (Alt+Left or Page Up)"), lambda: self._advance(-1))
@@ -72,17 +72,17 @@ class WalkView(QWidget):
         )
         self.scaling = scaling_choice(workspace)
         self.scaling.setMinimumContentsLength(9)
-        self._options = holding(row(self.scaling, label(self.kept.accessibleName(), "muted"), self.kept))
+        self._options = container(row(self.scaling, label(self.kept.accessibleName(), "muted"), self.kept))
         bar = row(self.back, self.next, self.steps, None, self._options)
 
         self.waiting = label(tr("Finding every eigenvector"), "muted")
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._words = holding(column(self.story, (card(self.tables, self.waiting), 1), self.arithmetic))
+        self._words = container(column(self.story, (card(self.tables, self.waiting), 1), self.arithmetic))
         picture = card(
             row((self.picker, 1), self.plot.toolbar), (self.plot, 1), self.slider, self.caption, gap=2
         )
         self._halves = split(
-            Qt.Orientation.Horizontal, (self._words, 3), (holding(column((picture, 1), self.code)), 2)
+            Qt.Orientation.Horizontal, (self._words, 3), (container(column((picture, 1), self.code)), 2)
         )
         self._bar = card(bar, margin=TIGHT + 1)
         if self._in_lesson:
@@ -100,8 +100,10 @@ class WalkView(QWidget):
         self.plot.moved.connect(self._follow_motion)
         self.plot.row_picked.connect(self._follow_row)
         self.slider.valueChanged.connect(self._scrub)
-        store.changed.connect(self._follow_step)
-        subject.variables_changed.connect(self._follow_variables)
+        store.changed.connect(workspace.watch(self, Aspect(0), lambda _: self._follow_step()).invalidate)
+        subject.variables_changed.connect(
+            workspace.watch(self, Aspect(0), lambda _: self._follow_variables()).invalidate
+        )
         workspace.changed.connect(self._forget_table)
         workspace.watch(self, Aspect.RESULT | Aspect.VIEW, self._refresh)
 
@@ -133,11 +135,6 @@ class WalkView(QWidget):
         self.arithmetic.show_arithmetic(arithmetic)
         self.tables.highlight(cell, arithmetic.sources)
         self.plot.ring(cell.row if of_a_row else None)
-
-    def showEvent(self, event: object) -> None:
-        self._follow_step()
-        if self._stale_picture:
-            self._follow_variables()
 
     def _forget_table(self, aspects: Aspect) -> None:
         """Hidden or not, the view must not hold on to a table that has gone."""
@@ -172,9 +169,6 @@ class WalkView(QWidget):
             self._show_step(walk, self._wanted_step(walk))
 
     def _follow_variables(self) -> None:
-        self._stale_picture = not self.isVisible()
-        if self._stale_picture:
-            return
         shown = self._subject.shown()
         self._pictured = shown.variables if shown else []
         self.picker.show_choice(shown)
@@ -198,7 +192,7 @@ class WalkView(QWidget):
         return first_cell(walk, step, self._row, self._picked + self._pictured)
 
     def _follow_step(self) -> None:
-        if not self.isVisible() or (walk := self._walk) is None:
+        if (walk := self._walk) is None:
             return
         if (step := self._wanted_step(walk)) != self._step:
             self._show_step(walk, step)
