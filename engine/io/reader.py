@@ -26,7 +26,7 @@ from engine.io.layout.detection import find_layout, no_rows
 from engine.io.limits import BYTES_PER_CELL, check_memory, check_size
 from engine.io.options import NO_HEADER, Join, ReadOptions
 from engine.io.roles import EMPTY, with_guessed_roles
-from engine.io.source import Layout, Source
+from engine.io.source import Layout, RowSource
 from engine.io.text.aligned import with_plain_rows
 from engine.io.text.source import TextSource, from_text
 
@@ -75,7 +75,7 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress 
     return read_whole(source_of(path, options), path.name, options, progress)
 
 
-def read_whole(source: Source, name: str, options: ReadOptions, progress: Progress = unwatched) -> Table:
+def read_whole(source: RowSource, name: str, options: ReadOptions, progress: Progress = unwatched) -> Table:
     reading = read_source(source, name, options, progress)
     table = reading.table
     for details in options.joins:
@@ -91,7 +91,7 @@ def read_details(details: Join) -> Table:
         raise InputError(Text("{file}: {cause}", file=details.path.name, cause=error.message)) from None
 
 
-def source_of(content: Path | str, options: ReadOptions) -> Source:
+def source_of(content: Path | str, options: ReadOptions) -> RowSource:
     """Open a file, or take text as it is."""
     with _plain_errors():
         if isinstance(content, str):
@@ -112,7 +112,7 @@ def _refuse_early(raw: TextSource, options: ReadOptions) -> None:
 
 
 def read_source(
-    source: Source, name: str, options: ReadOptions, progress: Progress = unwatched, preview: bool = False
+    source: RowSource, name: str, options: ReadOptions, progress: Progress = unwatched, preview: bool = False
 ) -> Reading:
     """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
     with _plain_errors():
@@ -141,7 +141,7 @@ def read_source(
     return Reading(table, settled, is_whole, corner)
 
 
-def _transposed_layout(source: Source, settled: ReadOptions) -> tuple[Layout, str | None]:
+def _transposed_layout(source: RowSource, settled: ReadOptions) -> tuple[Layout, str | None]:
     """Return the layout, and the first column's name in the file if it has been given another."""
     layout = find_layout(source, replace(settled, header_line=None, transpose=False))
     # Their remedies speak of the transposed rows, not of the file.
@@ -165,18 +165,18 @@ def _plain_errors() -> Iterator[None]:
         if ran_out_of_memory(error):
             raise
         raise InputError(
-            Text("The rows cannot be told apart; look for a quotation mark left open.")
+            Text("The text cannot be split into rows; look for a quotation mark left open.")
         ) from None
 
 
-def _beginning(source: Source, layout: Layout) -> Layout:
+def _beginning(source: RowSource, layout: Layout) -> Layout:
     for piece in source.pieces(layout, PREVIEW_BYTES):
         share = (piece.end - layout.start) / (layout.end - layout.start)
         return replace(layout, end=piece.end, likely_rows=share * layout.likely_rows)
     raise no_rows()
 
 
-def _first_table(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
+def _first_table(source: RowSource, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """A long text is searched all through for a second table only if a row does not fit the first."""
     if options.transpose or options.keep_footer:
         return read_columns(source, layout, options, progress)
@@ -197,7 +197,7 @@ def _first_table(source: Source, layout: Layout, options: ReadOptions, progress:
     return read_columns(source, shorter, options, progress)
 
 
-def _sheet_notices(source: Source, options: ReadOptions) -> list[Notice]:
+def _sheet_notices(source: RowSource, options: ReadOptions) -> list[Notice]:
     if options.sheet is not None or len(source.sheets) < 2:
         return []
     others = listing([sheet for sheet in source.sheets if sheet != source.sheet])

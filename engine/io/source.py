@@ -1,6 +1,6 @@
 """What a file format gives the reader: a source of rows, either delimited text or typed columns.
 
-The rest of the reader sees only `Source` and `Piece`. Positions count bytes of text, or rows of columns.
+The rest of the reader sees only `RowSource` and `Piece`. Positions count bytes of text, or rows of columns.
 """
 
 import io
@@ -64,13 +64,13 @@ class Format:
     """A kind of file. List it in `engine.io.formats.FORMATS`."""
 
     suffixes: tuple[str, ...]
-    open: Callable[[RawFile, ReadOptions], "Source"]
+    open: Callable[[RawFile, ReadOptions], "RowSource"]
     # Judges a file's first bytes, which are surer than its name. None goes by the suffixes.
     recognises: Callable[[bytes], bool] | None = None
 
 
 @dataclass(frozen=True)
-class Record:
+class RawRow:
     """One row of a source, as text."""
 
     cells: list[str]
@@ -133,7 +133,7 @@ class Layout:
 class Head:
     """The first rows of a source."""
 
-    records: list[Record]
+    records: list[RawRow]
     separator: str
     # Each line as text, and the position at which it starts; the last position is where the head ends.
     lines: list[str]
@@ -141,13 +141,13 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Section:
+class RowsAfterGap:
     """The first rows, from `start` to `end`, below blank lines that begin at `gap`."""
 
     gap: int
     start: int
     end: int
-    records: Iterable[Record]
+    records: Iterable[RawRow]
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ class Piece(ABC):
     @abstractmethod
     def parse(
         self, text_columns: Collection[int], missing: Collection[str]
-    ) -> tuple[list[Cells], dict[int, Record]]:
+    ) -> tuple[list[Cells], dict[int, RawRow]]:
         """Return the columns, and by line the rows that are short of cells.
 
         Outside `text_columns`, the `missing` words become NaN, and a column is numeric if all else in it is.
@@ -174,7 +174,7 @@ class Piece(ABC):
         """Return some columns as text, for a question that their values cannot answer."""
 
     @abstractmethod
-    def rows(self) -> list[Record]: ...
+    def rows(self) -> list[RawRow]: ...
 
     def texts_at(self, rows: Indices, columns: Indices, length: int) -> Levels:
         """Return the text of the cells (rows[i], columns[i]), where `parse` gave `length` rows."""
@@ -184,7 +184,7 @@ class Piece(ABC):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Source(ABC):
+class RowSource(ABC):
     """The rows of a file, titles and notes included."""
 
     # Each is None where the format has no such thing, or leaves it to be found.
@@ -210,11 +210,11 @@ class Source(ABC):
     def head(self, options: ReadOptions) -> Head: ...
 
     @abstractmethod
-    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, Record]]:
+    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, RawRow]]:
         """Yield the last rows above `end`, last first, with their positions; never the one at `start`."""
 
     @abstractmethod
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[Section]:
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
         """Yield the sections that start with a word: those near the end, or all up to `search_to`."""
 
     @abstractmethod
@@ -224,7 +224,7 @@ class Source(ABC):
     @abstractmethod
     def transposed(
         self, layout: Layout, above: list[list[str]], skipped: list[int], progress: Progress
-    ) -> tuple["Source", list[Notice]]:
+    ) -> tuple["RowSource", list[Notice]]:
         """Return the rows `above` and the data with their columns as rows, without the `skipped` columns."""
 
     def head_lines(self, at_least: int) -> list[bytes]:

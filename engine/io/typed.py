@@ -17,7 +17,7 @@ from engine.core.table import Levels, exact_text
 from engine.io.cells import mark_needed
 from engine.io.cells.convert import Cells, blank_cells
 from engine.io.options import ReadOptions
-from engine.io.source import Head, Layout, Piece, Record, Section, Source
+from engine.io.source import Head, Layout, Piece, RawRow, RowsAfterGap, RowSource
 
 # How far from the end a footer and a second table are sought: about as far as in text.
 TAIL_ROWS, SEARCHED_ROWS = 500, 5000
@@ -27,8 +27,8 @@ _STARTS_WITH_WORD = re.compile(r"[^-+.\d]")
 
 
 @dataclass(frozen=True, eq=False)
-class TypedSource(Source):
-    """Columns of equal length: arrays of numbers, or of objects (numbers, text, dates). NaN and "" are blank.
+class TypedSource(RowSource):
+    """Columns of equal length: arrays of numbers or of objects (numbers, text, dates). NaN and "" are blank.
 
     Without `names`, the header is found among the rows, as in a sheet.
     """
@@ -56,13 +56,13 @@ class TypedSource(Source):
             else np.array([self.names[column], *cells[: end - 1].tolist()], object)
         )
 
-    def records(self, start: int, end: int) -> Iterator[Record]:
+    def records(self, start: int, end: int) -> Iterator[RawRow]:
         width = len(self.columns)
         for part in blocks(end - start, 64 * width, at_least=16):
             columns = (self.cells(c, start + part.start, start + part.stop).tolist() for c in range(width))
             for line, row in enumerate(zip(*columns, strict=True), part.start):
                 cells = list(map(text_of, row))
-                yield Record(cells if any(map(str.strip, cells)) else [], line, line + 1)
+                yield RawRow(cells if any(map(str.strip, cells)) else [], line, line + 1)
 
     def lines(self) -> Iterator[bytes]:
         return (",".join(record.cells).replace("\n", " ").encode() for record in self.records(0, self.size))
@@ -74,17 +74,17 @@ class TypedSource(Source):
         lines = [line.decode() for line in self.head_lines(options.header_line or 0)]
         return Head(list(self.records(0, len(lines))), self.separator or ",", lines, range(len(lines) + 1))
 
-    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, Record]]:
+    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, RawRow]]:
         for row in range(end - 1, max(start, end - TAIL_ROWS), -1):
             yield row, next(self.records(row, row + 1))
 
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[Section]:
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
         start = start if search_to else max(start, self.size - SEARCHED_ROWS)
         filled = start + np.flatnonzero(~self._are_blank[start : search_to or self.size])
         for above, below in pairwise(filled.tolist()):
             if below > above + 1 and _STARTS_WITH_WORD.match(next(self.records(below, below + 1)).text):
                 end = min(below + SEARCHED_ROWS, self.size)
-                yield Section(above + 1, below, end, self.records(below, end))
+                yield RowsAfterGap(above + 1, below, end, self.records(below, end))
 
     @cached_property
     def _are_blank(self) -> Mask:
@@ -100,7 +100,7 @@ class TypedSource(Source):
 
     def transposed(
         self, layout: Layout, above: list[list[str]], skipped: list[int], progress: Progress
-    ) -> tuple[Source, list[Notice]]:
+    ) -> tuple[RowSource, list[Notice]]:
         data = np.array([self.cells(c, layout.start, layout.end) for c in range(len(self.columns))], object).T
         rows = [*(np.array(row, object) for row in above), *data[~self._are_blank[layout.start : layout.end]]]
         return replace(self, columns=list(np.delete(rows, skipped, axis=1)), names=()), []
@@ -112,7 +112,7 @@ class _TypedPiece(Piece):
 
     def parse(
         self, text_columns: Collection[int], missing: Collection[str]
-    ) -> tuple[list[Cells], dict[int, Record]]:
+    ) -> tuple[list[Cells], dict[int, RawRow]]:
         columns = enumerate(map(self._cells, range(len(self.layout.names))))
         return [_texts(cells) if c in text_columns else _numbers(cells, missing) for c, cells in columns], {}
 
@@ -128,7 +128,7 @@ class _TypedPiece(Piece):
         )
         return Levels(codes, texts.tolist())
 
-    def rows(self) -> list[Record]:
+    def rows(self) -> list[RawRow]:
         return list(self.source.records(self.start, self.end))
 
     def _cells(self, column: int) -> Cells:

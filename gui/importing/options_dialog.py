@@ -14,7 +14,7 @@ from engine.core.text import Text, shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.io.origin import Origin
 from engine.io.reader import Reading, read_source, source_of
-from engine.io.source import Source
+from engine.io.source import RowSource
 from engine.stats.prepare.variables import choose_variables
 from gui.importing.options_form import OptionsForm
 from gui.importing.table_preview import TablePreview
@@ -32,7 +32,7 @@ class Preview:
 
     asked: ReadOptions
     # None if the file could not even be opened.
-    source: Source | None
+    source: RowSource | None
     lines: list[str]
     outcome: Reading | InputError
     notices: list[Notice]
@@ -70,7 +70,7 @@ class OptionsDialog(QDialog):
         buttons = row(None, button(tr("Cancel"), tr("Change nothing"), self.reject), self.read)
         controls = container(column((self.form, 1), *[warning] * is_edited, buttons))
         controls.setFixedWidth(310)
-        result = titled(tr("The table"), tr("What these options give"), self.table, self.summary)
+        result = titled(tr("The table"), tr("The table as read with these options"), self.table, self.summary)
         views = split(Qt.Orientation.Vertical, (titled(tr("The file"), tip, self.lines), 1), (result, 2))
         self.setLayout(row((views, 1), controls, gap=PAD + GAP, margin=PAD + 4))
         self.resize(parent.size().boundedTo(QSize(1260, 780)) * 0.92)

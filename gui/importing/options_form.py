@@ -11,7 +11,7 @@ from engine.core.table import exact_text
 from engine.core.text import Text, shorten, tr
 from engine.io.cells import to_number
 from engine.io.options import NO_HEADER, SEPARATORS, Join, ReadOptions
-from engine.io.source import Source
+from engine.io.source import RowSource
 from gui.theme import PAD
 from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, check_box, described, label, styled
@@ -49,9 +49,9 @@ class OptionsForm(QWidget):
         self.options, self._changed, self._joins = options, changed, options.joins
         self.sheet = self._choice("sheet", tr("Sheet"), tr("The sheet of the workbook that holds the table"))
         self.encoding = self._choice("encoding", tr("Encoding"), tr("Change it if letters look garbled"))
-        self.separator = self._choice("separator", tr("Separator"), tr("What stands between two cells"))
+        self.separator = self._choice("separator", tr("Separator"), tr("The character between two cells"))
         self.decimal = self._choice(
-            "decimal", tr("Decimal mark"), tr("With a comma, 1,234 is a little over one")
+            "decimal", tr("Decimal mark"), tr("With a decimal comma, 1,234 means 1.234")
         )
         self.header = DropDown[str](
             tr("Header"), tr("Where the names of the columns are"), self._choose_header
@@ -113,7 +113,7 @@ class OptionsForm(QWidget):
         )
         self.show_guesses(None, None)
 
-    def show_guesses(self, source: Source | None, guessed: ReadOptions | None) -> None:
+    def show_guesses(self, source: RowSource | None, guessed: ReadOptions | None) -> None:
         """Name what the reader chose beside each "Automatic", and hide what this kind of file lacks."""
         options, guessed = self.options, guessed or ReadOptions()
         sheets = {name: shorten(name) for name in source.sheets} if source else {}

@@ -16,7 +16,7 @@ from engine.io.columns.infer_types import ColumnTypes
 from engine.io.limits import BYTES_PER_CELL, check_memory
 from engine.io.options import ReadOptions
 from engine.io.roles import names_its_rows
-from engine.io.source import Layout, Piece, Source
+from engine.io.source import Layout, Piece, RowSource
 
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\x7f]")
 _NAME = re.compile(r"\D+")
@@ -26,7 +26,7 @@ Headings = list[tuple[int, str]]
 
 
 @dataclass
-class Block:
+class ParsedRows:
     """Rows that have been read: the numeric columns in order, and the text columns by position."""
 
     length: int
@@ -54,7 +54,7 @@ class _PieceReader:
     def __post_init__(self) -> None:
         self.missing_words = self.types.missing_words | {""}
 
-    def read(self, piece: Piece) -> Block:
+    def read(self, piece: Piece) -> ParsedRows:
         text_columns = self.types.text
         columns, short_rows = piece.parse(text_columns, self.missing_words)
         unread = [c for c, cells in enumerate(columns) if cells.dtype.kind not in "fiu"]
@@ -88,7 +88,7 @@ class _PieceReader:
             written = piece.texts_at(kept[rows], numeric[slots], parsed)
             written = relabelled(written, [unguarded(text.strip()) for text in written.names])
             blanked = BlankedCells(numeric[slots] + 1, rows, written).where(written.codes >= 0)
-        return Block(
+        return ParsedRows(
             len(kept),
             numbers,
             texts,
@@ -114,12 +114,12 @@ class _PieceReader:
 
 
 def read_block(
-    source: Source, layout: Layout, types: ColumnTypes, options: ReadOptions, progress: Progress
-) -> Block:
+    source: RowSource, layout: Layout, types: ColumnTypes, options: ReadOptions, progress: Progress
+) -> ParsedRows:
     check_memory(layout.likely_rows * len(layout.names) * BYTES_PER_CELL)
     # Room that is never written to takes no memory.
     store = np.empty((len(layout.names) - len(types.text), int(1.05 * layout.likely_rows)))
-    whole = Block(0, store, {}, NonNumbers(), [], 0, 0, [], BlankedCells(), layout.end)
+    whole = ParsedRows(0, store, {}, NonNumbers(), [], 0, 0, [], BlankedCells(), layout.end)
     texts: dict[int, list[Levels]] = {position: [] for position in sorted(types.text)}
     blanked = []
     for block in in_pipeline(_PieceReader(types, options).read, source.pieces(layout)):

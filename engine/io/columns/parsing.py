@@ -17,12 +17,12 @@ from engine.io.cells import is_missing, to_number
 from engine.io.cells.convert import mostly_numbers, relabelled
 from engine.io.cells.decimals import assumption
 from engine.io.cells.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit, unit_of
-from engine.io.columns.blocks import Block, Headings, confirmed_headings, read_block
+from engine.io.columns.blocks import Headings, ParsedRows, confirmed_headings, read_block
 from engine.io.columns.infer_types import ColumnTypes, count_kinds, infer_types
 from engine.io.layout.detection import keeping_text, no_rows
 from engine.io.options import ReadOptions
 from engine.io.roles import names_its_rows
-from engine.io.source import Layout, Source
+from engine.io.source import Layout, RowSource
 from engine.io.text.pieces import comments_notice, short_rows_notice
 
 # Among numbers these mean "missing", but among words they are an answer.
@@ -43,7 +43,7 @@ class Parsed:
     has_row_of_words: bool
 
 
-def read_columns(source: Source, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
+def read_columns(source: RowSource, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """Read by what the first rows suggest, and again if the whole table shows a column to be otherwise."""
     types, codes = infer_types(layout, options), options.missing_codes
     whole = read_block(source, layout, types, options, progress)
@@ -99,12 +99,12 @@ def _without(column: TextColumn, words: set[str]) -> TextColumn:
     )
 
 
-def _has_row_of_words(whole: Block) -> bool:
+def _has_row_of_words(whole: ParsedRows) -> bool:
     rows = [rows for pieces in whole.words.stray_rows.values() for rows in pieces]
     return bool(rows) and bool(np.bincount(np.concatenate(rows)).max() > 1)
 
 
-def _late_units(whole: Block, types: ColumnTypes, layout: Layout) -> dict[int, str]:
+def _late_units(whole: ParsedRows, types: ColumnTypes, layout: Layout) -> dict[int, str]:
     """In a ranking, the first 900K may come long after the first 5.3M."""
     units = {}
     for position, strays in whole.words.strays.items():
@@ -116,7 +116,7 @@ def _late_units(whole: Block, types: ColumnTypes, layout: Layout) -> dict[int, s
     return units
 
 
-def _really_text(whole: Block, types: ColumnTypes, names: list[str]) -> set[int]:
+def _really_text(whole: ParsedRows, types: ColumnTypes, names: list[str]) -> set[int]:
     wrong = set()
     numeric = (position for position in range(len(names)) if position not in types.text)
     for position, values in zip(numeric, whole.numbers, strict=True) if whole.words.strays else ():
@@ -127,7 +127,9 @@ def _really_text(whole: Block, types: ColumnTypes, names: list[str]) -> set[int]
     return wrong
 
 
-def _really_numbers(whole: Block, types: ColumnTypes, layout: Layout, codes: tuple[str, ...]) -> set[int]:
+def _really_numbers(
+    whole: ParsedRows, types: ColumnTypes, layout: Layout, codes: tuple[str, ...]
+) -> set[int]:
     return {
         position
         for position, levels in whole.texts.items()
@@ -142,7 +144,7 @@ def _some_cells(levels: Levels) -> Counter[str]:
     return Counter(levels.names[code] for code in codes.tolist() if code >= 0)
 
 
-def _short_row_notices(whole: Block, layout: Layout, columns: Collection[Column]) -> list[Notice]:
+def _short_row_notices(whole: ParsedRows, layout: Layout, columns: Collection[Column]) -> list[Notice]:
     if not whole.short_lines:
         return []
     last = max(columns, key=lambda column: (bool(layout.names[column.id - 1]), column.id))
@@ -157,7 +159,7 @@ def _cells_saying(column: TextColumn, words: Collection[str]) -> tuple[int, Indi
     return column.id, np.flatnonzero(wanted[column.levels.codes])
 
 
-def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[Notice]:
+def _row_notices(whole: ParsedRows, layout: Layout, texts: list[TextColumn]) -> list[Notice]:
     notices = []
     if count := whole.repeated_headers:
         what = Plural("{n:,} repeated header skipped", "{n:,} repeated headers skipped", count)
@@ -175,17 +177,19 @@ def _row_notices(whole: Block, layout: Layout, texts: list[TextColumn]) -> list[
     return notices
 
 
-def _order_notices(whole: Block, names: list[str]) -> list[Notice]:
+def _order_notices(whole: ParsedRows, names: list[str]) -> list[Notice]:
     """Files that were put end to end need not have their columns in one order."""
     known = set(names)
     moved = [
         names[c] for c, words in sorted(whole.words.strays.items()) if known & (words.keys() - {names[c]})
     ]
     why = Text("a line among the rows has other columns’ names under {names}.", names=listing(moved, 3))
-    return [Notice(Text("The columns seem to change places"), why, urgent=True)] if len(moved) > 1 else []
+    return (
+        [Notice(Text("The order of the columns seems to change"), why, urgent=True)] if len(moved) > 1 else []
+    )
 
 
-def _stray_notices(whole: Block, names: list[str]) -> list[Notice]:
+def _stray_notices(whole: ParsedRows, names: list[str]) -> list[Notice]:
     if not whole.words.strays:
         return []
     words = Counter[str]()

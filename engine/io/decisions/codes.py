@@ -57,7 +57,7 @@ def without_missing_codes(table: Table, parsed: "Parsed") -> Table:
     if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
         columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
-        why = Text("no variance can be measured with it ({names}).", names=_names(infinite))
+        why = Text("a column with an infinite value has no variance ({names}).", names=_names(infinite))
         notices.append(Notice(what, why, about=_cells_holding(infinite, np.inf, -np.inf)))
     numbers = map(to_number, options.missing_codes)
     # The parser has listed the infinite cells, as they were spelled.

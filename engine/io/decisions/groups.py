@@ -60,7 +60,7 @@ def with_merged_cells(table: Table, parsed: Parsed) -> Table:
     levels = Levels(first.levels.codes[starts][_blocks(starts, len(table))], first.levels.names)
     filled = replace(first, levels=levels)
     what = Text("{name} is filled down", name=shorten(first.name))
-    why = Text("each name stands once, at the top of its rows, as merged cells are saved.")
+    why = Text("each name appears only in the first of its rows, as a merged cell does.")
     notice = Notice(what, why, keeping_text(), about=((first.id, None),))
     table = with_replaced(table, [replace(filled, guess=guess_text_role(filled))])
     return with_notices(table, notice)

@@ -18,7 +18,7 @@ from engine.io.layout.detection import reading_as_rows
 from engine.io.limits import check_memory, check_width
 from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.roles import describes_samples
-from engine.io.source import Layout, Source
+from engine.io.source import Layout, RowSource
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
@@ -36,8 +36,8 @@ _SAMPLE = re.compile(r"(?:sample|subject|patient|specimen|mouse|gsm|srr|시료|�
 
 
 def transposed(
-    source: Source, layout: Layout, options: ReadOptions, progress: Progress
-) -> tuple[Source, list[Notice]]:
+    source: RowSource, layout: Layout, options: ReadOptions, progress: Progress
+) -> tuple[RowSource, list[Notice]]:
     """Return the source with its columns as rows, so that annotation rows become columns."""
     check_width(int(layout.likely_rows))
     check_memory(layout.likely_rows * len(layout.names) * _BYTES_PER_CELL)
@@ -51,7 +51,7 @@ def transposed(
             "{n:,} column of descriptions skipped", "{n:,} columns of descriptions skipped", len(described)
         )
         names = listing([unique_names(layout.names)[place] for place in described[:50]], 3)
-        why = Text("what describes the variables is not a sample ({names}).", names=names)
+        why = Text("annotations of the variables are not samples ({names}).", names=names)
         notices.append(Notice(what, why, reading_as_rows(len(described))))
     return source, notices
 

@@ -11,7 +11,7 @@ from engine.core.text import Text
 from engine.io.formats import delimited, markup, workbook
 from engine.io.limits import COPIES_OF_TEXT, check_memory, check_size
 from engine.io.options import ReadOptions
-from engine.io.source import CHUNK, Format, RawFile, Source
+from engine.io.source import CHUNK, Format, RawFile, RowSource
 
 FORMATS: dict[str, Format] = {
     "delimited": delimited.FORMAT,
@@ -26,7 +26,7 @@ def file_patterns() -> str:
     return " ".join(f"*{suffix}" for known in FORMATS.values() for suffix in known.suffixes) + " *.gz"
 
 
-def open_file(path: Path, options: ReadOptions) -> Source:
+def open_file(path: Path, options: ReadOptions) -> RowSource:
     """The first bytes tell the format before the name does: many an export called .xls is plain text."""
     if path.is_dir():
         raise InputError(Text("This is a folder; choose a file in it."))

@@ -7,7 +7,7 @@ from engine.core.notices import InputError
 from engine.core.text import Text
 from engine.io.limits import check_memory
 from engine.io.options import ReadOptions
-from engine.io.source import Format, RawFile, Source
+from engine.io.source import Format, RawFile, RowSource
 from engine.io.text.records import as_csv
 from engine.io.text.source import TextSource, decoded
 
@@ -18,7 +18,7 @@ _START = re.compile(
 _WIDEST_SPAN, _COPIES_IN_MEMORY = 1000, 10
 
 
-def _open(raw: RawFile, options: ReadOptions) -> Source:
+def _open(raw: RawFile, options: ReadOptions) -> RowSource:
     text = decoded(raw, options)
     check_memory(_COPIES_IN_MEMORY * text.size)
     rows = _rows_in(b"".join(text.chunks()).decode(errors="replace"))

@@ -14,7 +14,7 @@ from engine.core.text import Text, listing, shorten
 from engine.io.cells import to_number
 from engine.io.limits import check_memory, check_size
 from engine.io.options import ReadOptions
-from engine.io.source import Format, RawFile, Source
+from engine.io.source import Format, RawFile, RowSource
 from engine.io.typed import TypedSource, text_of
 
 Rows = Sequence[Sequence[object]]
@@ -27,7 +27,7 @@ _A_TABLE, _RANKED_ROWS, _RANKED_CELLS = 3, 200, 40
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 
 
-def _open(raw: RawFile, options: ReadOptions) -> Source:
+def _open(raw: RawFile, options: ReadOptions) -> RowSource:
     with raw.open() as stream:
         sheets, sheet, rows = _read_sheet(stream, options.sheet)
     return TypedSource(list(np.array(rows, object).T), sheets=sheets, sheet=sheet)

@@ -11,7 +11,7 @@ from engine.io.layout.header import HeaderLines, chosen_header, find_header, is_
 from engine.io.layout.names import column_names, loose_header, spaced_header, with_tiers
 from engine.io.limits import check_width
 from engine.io.options import NO_HEADER, SPACES, ReadOptions
-from engine.io.source import COMMENT, Layout, Record, Source
+from engine.io.source import COMMENT, Layout, RawRow, RowSource
 from engine.io.text.pieces import open_quotation
 from engine.io.text.records import is_prose
 
@@ -19,7 +19,7 @@ from engine.io.text.records import is_prose
 SURE_NUMERIC_NAME = 100
 
 
-def find_layout(source: Source, options: ReadOptions, search_to: int = 0) -> Layout:
+def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> Layout:
     """A second table is sought near the end of the source, or anywhere above the position `search_to`."""
     if options.header_line is None:
         options = options.changed(header_line=source.header_line)
@@ -105,23 +105,23 @@ def no_rows() -> InputError:
     return InputError(Text("The file has a header but no rows of data."))
 
 
-def _nothing_below(rows: list[Record]) -> InputError:
+def _nothing_below(rows: list[RawRow]) -> InputError:
     last = rows[-1]
     return open_quotation(last.start + 1) if last.cells and last.cells[-1].endswith("\n") else no_rows()
 
 
 def _titles(
-    skipped: list[Record], header: Record | None, first: Record, spaced_width: int
+    skipped: list[RawRow], header: RawRow | None, first: RawRow, spaced_width: int
 ) -> tuple[str | None, str | None]:
     lone = {row.end: row.text for row in skipped if row.filled == 1 or is_prose(row.cells, spaced_width)}
     return lone.get(first.start), lone.get(header.start) if header else None
 
 
-def _annotates(row: Record, header: Record) -> bool:
+def _annotates(row: RawRow, header: RawRow) -> bool:
     return row.start > header.start or (row.end == header.start and row.filled > max(header.filled / 2, 2))
 
 
-def _header_notices(header_lines: HeaderLines, header: Record | None, options: ReadOptions) -> list[Notice]:
+def _header_notices(header_lines: HeaderLines, header: RawRow | None, options: ReadOptions) -> list[Notice]:
     if header_lines.numeric_names and header_lines.header:
         remedy = Remedy(Text("Read it as data"), reading={"header_line": NO_HEADER})
         why = Text("its numbers are unlike those below, as years or wavelengths are.")
@@ -154,7 +154,7 @@ def _other_table(line: int) -> tuple[Text, Remedy]:
     return why, Remedy(Text("Read that table"), reading={"header_line": line})
 
 
-def _notices_above(above: list[Record], doubtful: int, options: ReadOptions) -> list[Notice]:
+def _notices_above(above: list[RawRow], doubtful: int, options: ReadOptions) -> list[Notice]:
     if not above:
         return []
     what = Plural("{n:,} line above the data skipped", "{n:,} lines above the data skipped", len(above))

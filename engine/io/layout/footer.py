@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from engine.io.cells import is_date, is_missing, to_number
 from engine.io.cells.units import UNIT
 from engine.io.layout.head_sample import HeadSample, SampledLine
-from engine.io.source import Record, Source
+from engine.io.source import RawRow, RowSource
 
 # An instrument lists no more settings than this, and a second table has no more titles.
 _MOST_SETTINGS, _MOST_TITLES = 2000, 4
@@ -53,14 +53,14 @@ class Footer:
     unread: int = 0
 
 
-def find_footer(source: Source, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
+def find_footer(source: RowSource, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
     """The data begin at `start`. A second table is sought near the end, or anywhere above `search_to`."""
     if not head.numeric:
         return Footer(source.size, [])
     appendix = _find_appendix(source, separator, head, start, search_to)
     end, beside_summary = appendix.start, False
-    footer: list[Record] = []
-    doubtful: list[Record] = []
+    footer: list[RawRow] = []
+    doubtful: list[RawRow] = []
     for position, record in source.tail(separator, start, end):
         kind = _kind_of(head.line_of(record), head)
         if kind is _Kind.ROW:
@@ -77,7 +77,7 @@ def find_footer(source: Source, separator: str, head: HeadSample, start: int, se
     return replace(appendix, start=end, lines=[*(record.text for record in footer), *appendix.lines])
 
 
-def _find_appendix(source: Source, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
+def _find_appendix(source: RowSource, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
     """Find another table, or a list of settings, after a blank line."""
     for section in source.sections(separator, start, search_to):
         filled = (row for row in section.records if row.filled)
@@ -97,7 +97,7 @@ def names_a_summary(name: str) -> bool:
     return any(kind.fullmatch(name) for kind in (TOTAL, _STATISTIC, _AMBIGUOUS))
 
 
-def _is_extreme(record: Record) -> bool:
+def _is_extreme(record: RawRow) -> bool:
     return record.text[:3].casefold() in ("min", "max")
 
 
@@ -152,7 +152,7 @@ def _may_be_sum(line: SampledLine, others: list[SampledLine], slot: int) -> bool
     return total is not None and bool(column) and (min(column) < 0 or total >= max(column))
 
 
-def earlier_table(skipped: list[Record]) -> Record | None:
+def earlier_table(skipped: list[RawRow]) -> RawRow | None:
     """Return the header of a table among the lines that were passed over: names, then rows of numbers."""
     for place, names in enumerate(skipped[:-2]):
         if names.filled > 2 and all(map(_is_name, names.cells[1 : names.extent])):
@@ -166,7 +166,7 @@ def earlier_table(skipped: list[Record]) -> Record | None:
     return None
 
 
-def longer_table(head: HeadSample, first_row: Record) -> Record | None:
+def longer_table(head: HeadSample, first_row: RawRow) -> RawRow | None:
     """Return the header of a far longer table further down, to which this one is only a summary."""
     rows = [line.record for line in head.lines if line.record.filled and line.record.start >= first_row.start]
     for place in range(1, len(rows) // 4):
@@ -176,7 +176,7 @@ def longer_table(head: HeadSample, first_row: Record) -> Record | None:
     return None
 
 
-def _new_header(section: list[Record], head: HeadSample) -> Record | None:
+def _new_header(section: list[RawRow], head: HeadSample) -> RawRow | None:
     """Return the line, at the top or under titles, that gives other names to the numbers below it."""
     for place, (names, below) in enumerate(pairwise(section[: _MOST_TITLES + 2])):
         line = head.line_of(names)
@@ -201,22 +201,22 @@ def _is_name(cell: str) -> bool:
     return not is_missing(cell) and to_number(cell) is None and not is_date(cell)
 
 
-def _was_above(names: Record, head: HeadSample) -> bool:
+def _was_above(names: RawRow, head: HeadSample) -> bool:
     """The table's own header may come again, over another block of its rows."""
     first_row = next((line.record.start for line in head.lines if line.is_data), 0)
     above = (line.record for line in head.lines if line.record.start < first_row)
     return names.filled > 1 and any(_names_in(record)[1:] == _names_in(names)[1:] for record in above)
 
 
-def _names_in(record: Record) -> list[str]:
+def _names_in(record: RawRow) -> list[str]:
     return [record.cell(column).casefold() for column in range(record.extent)]
 
 
-def _starts_with_key(section: list[Record], head: HeadSample) -> bool:
+def _starts_with_key(section: list[RawRow], head: HeadSample) -> bool:
     return 0 in head.numeric and all(_is_name(row.cell(0)) for row in section)
 
 
-def _are_settings(section: list[Record], head: HeadSample) -> bool:
+def _are_settings(section: list[RawRow], head: HeadSample) -> bool:
     """Below rows that start with a number, "Scans,3" is no row, although it may have a row's cells."""
     if len(section) > _MOST_SETTINGS or not _starts_with_key(section, head):
         return False

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from engine.io.cells import is_missing, pattern_of, to_number
 from engine.io.cells.units import unit_of
-from engine.io.source import Record, commonest
+from engine.io.source import RawRow, commonest
 
 # Enough of a wide table's columns to judge a row by.
 _LEADING_COLUMNS, _SPREAD_COLUMNS = 12, 24
@@ -19,7 +19,7 @@ _CENSORED = re.compile(r"[<>≤≥~][^<>]*")
 class SampledLine:
     """A record, and what it has in the columns that mostly hold numbers."""
 
-    record: Record
+    record: RawRow
     values: list[float | None]
     words: list[str]
     # Titles and export details fill fewer cells than a row of the table.
@@ -41,7 +41,7 @@ class SampledLine:
 class HeadSample:
     """The first records and their numeric columns, against which headers and footers are judged."""
 
-    def __init__(self, records: list[Record], missing_codes: Collection[str] = (), after: int = 0) -> None:
+    def __init__(self, records: list[RawRow], missing_codes: Collection[str] = (), after: int = 0) -> None:
         """At least one record must have something in it. The table is known to lie `after` so many lines."""
         self._missing_codes = missing_codes
         filled = [record for record in records if record.filled]
@@ -63,12 +63,12 @@ class HeadSample:
     def _is_missing(self, cell: str) -> bool:
         return is_missing(cell) or cell in self._missing_codes
 
-    def _holds_numbers(self, column: int, body: list[Record]) -> bool | None:
+    def _holds_numbers(self, column: int, body: list[RawRow]) -> bool | None:
         """Return None for a column with nothing in it."""
         cells = [cell for record in body if not self._is_missing(cell := record.cell(column))]
         return 2 * sum(to_number(cell) is not None for cell in cells) >= len(cells) if cells else None
 
-    def line_of(self, record: Record) -> SampledLine:
+    def line_of(self, record: RawRow) -> SampledLine:
         cells = [record.cell(column) for column in self.numeric]
         values = [to_number(cell) for cell in cells]
         pairs = zip(cells, values, strict=True)
@@ -113,7 +113,7 @@ class HeadSample:
         return False
 
 
-def _between_settings(records: list[Record]) -> list[Record]:
+def _between_settings(records: list[RawRow]) -> list[RawRow]:
     """Return the one unbroken run of lines that start with a number, if there are others below it too."""
     if not records[-1].cell(0) or to_number(records[-1].cell(0)) is not None:
         return []
@@ -123,7 +123,7 @@ def _between_settings(records: list[Record]) -> list[Record]:
     return run if is_apart and all(record.filled > 1 for record in run) else []
 
 
-def _below_narrow_lines(records: list[Record]) -> list[Record]:
+def _below_narrow_lines(records: list[RawRow]) -> list[RawRow]:
     """Export details may outnumber the rows. The table starts where the lines get wider, and stay so."""
     extents, start, widest = [record.extent for record in records], 0, 0
     for index, extent in enumerate(extents[:-2]):
@@ -133,7 +133,7 @@ def _below_narrow_lines(records: list[Record]) -> list[Record]:
     return records[start:]
 
 
-def _typical_fill(records: list[Record]) -> int:
+def _typical_fill(records: list[RawRow]) -> int:
     """Return how many cells a row of the table fills: the median over its numbers, not over the lines."""
     records = sorted(records[:: len(records) // 60 + 1], key=lambda record: record.filled)
     # One row with stray separators must not set the standard for the others.

@@ -6,13 +6,13 @@ from engine.core.notices import InputError, Notice
 from engine.core.text import Text
 from engine.io.cells import is_missing, to_number, unguarded
 from engine.io.options import SPACES
-from engine.io.source import Record, commonest
+from engine.io.source import RawRow, commonest
 from engine.io.text.records import heads_labels, records
 
 _NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
 
 
-def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | None:
+def spaced_header(header: RawRow, line: str, sample: list[RawRow]) -> RawRow | None:
     """Where spaces separate the cells, names may hold single spaces, and the line may be a comment.
 
     A line whose words cannot be shared out among the columns is taken for a title.
@@ -25,11 +25,11 @@ def spaced_header(header: Record, line: str, sample: list[Record]) -> Record | N
     in_twos = [" ".join(words[start : start + 2]) for start in range(0, len(words), 2)]
     for cells in (words, re.split(r"\s{2,}|\t", bare), _NAME_AND_UNIT.findall(bare)):
         if len(cells) == width or 1 < len(cells) == width - 1:
-            return Record(cells, header.start, header.end)
-    return Record(in_twos, header.start, header.end) if len(words) == 2 * width else None
+            return RawRow(cells, header.start, header.end)
+    return RawRow(in_twos, header.start, header.end) if len(words) == 2 * width else None
 
 
-def loose_header(above: Record, line: str, sample: list[Record]) -> Record | None:
+def loose_header(above: RawRow, line: str, sample: list[RawRow]) -> RawRow | None:
     """Take the line just above a table with no header for one that was typed with another separator."""
     width = commonest(row.extent for row in sample)
     words = list(filter(None, re.split(r"[,;|\s]+", line)))
@@ -46,10 +46,10 @@ def loose_header(above: Record, line: str, sample: list[Record]) -> Record | Non
                 cells=width,
             )
         )
-    return Record(words, above.start, above.end) if len(words) == width else None
+    return RawRow(words, above.start, above.end) if len(words) == width else None
 
 
-def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str], list[Notice]]:
+def column_names(header: RawRow | None, sample: list[RawRow]) -> tuple[list[str], list[Notice]]:
     """Return a name for each column, blank where it has none."""
     width = commonest(len(row.cells) for row in sample)
     names, notices = _fitted(header, sample, width) if header else ([], [])
@@ -57,7 +57,7 @@ def column_names(header: Record | None, sample: list[Record]) -> tuple[list[str]
     return names + [""] * (width - len(names)), notices
 
 
-def with_tiers(names: list[str], above: Record | None, below: list[Record]) -> list[str]:
+def with_tiers(names: list[str], above: RawRow | None, below: list[RawRow]) -> list[str]:
     """Where names repeat or are blank, complete them from the lines above and below: "weight mean"."""
     columns = range(len(names))
     # pandas names its index on a last line of its own.
@@ -97,11 +97,11 @@ def _joined(tiers: list[list[str]]) -> list[str]:
 
 
 def _ambiguous(names: list[str]) -> bool:
-    named = names[1 : Record(names, 0, 0).extent + 1]
+    named = names[1 : RawRow(names, 0, 0).extent + 1]
     return len(set(named)) < len(named) or "" in named
 
 
-def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str], list[Notice]]:
+def _fitted(header: RawRow, sample: list[RawRow], width: int) -> tuple[list[str], list[Notice]]:
     names = [
         " ".join(name.split()) if "\n" in name else unguarded(name.strip())
         for name in header.cells[: header.extent]
@@ -128,7 +128,7 @@ def _fitted(header: Record, sample: list[Record], width: int) -> tuple[list[str]
     return names, []
 
 
-def _ends_in_remark(row: Record, width: int) -> bool:
+def _ends_in_remark(row: RawRow, width: int) -> bool:
     """NonNumbers to the right of a row's last number are a note in the margin, and have shifted nothing."""
     if row.extent <= width or to_number(row.cell(width - 1)) is None:
         return False
@@ -141,7 +141,7 @@ def _are_row_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and not any(is_fraction)
 
 
-def _mismatch(header: Record, width: int) -> InputError:
+def _mismatch(header: RawRow, width: int) -> InputError:
     return InputError(
         Text(
             "The header on line {line:,} has {names:,} names for {cells:,} cells; check the separator.",

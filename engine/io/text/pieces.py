@@ -20,11 +20,13 @@ from engine.core.table import Levels
 from engine.core.text import Plural, Text, listing
 from engine.io.cells.convert import Cells, blank_cells
 from engine.io.options import SPACES
-from engine.io.source import Piece, Record, commonest
+from engine.io.source import Piece, RawRow, commonest
 from engine.io.text.records import records
 
 # Past this many columns, pandas spends longer on making each column than on parsing its cells.
 WIDE = 100
+# Giving pandas types costs a Series for every column, and a converter costs a call for each of its cells.
+_COLUMNS_PER_CONVERTER = 30
 # Cells of up to this many bytes are told apart as 64-bit integers, with no Python object for each.
 _PACKED_BYTES = 7
 # Text of this size is parsed within the processor's cache.
@@ -43,7 +45,7 @@ class TextPiece(Piece):
 
     def parse(
         self, text_columns: Collection[int], missing: Collection[str]
-    ) -> tuple[list[Cells], dict[int, Record]]:
+    ) -> tuple[list[Cells], dict[int, RawRow]]:
         width = len(self.layout.names)
         if width > WIDE and (columns := self._parse_wide(text_columns, missing)):
             return columns, {}
@@ -193,15 +195,15 @@ class TextPiece(Piece):
     def _lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.text), "utf-8-sig", errors="replace")
 
-    def rows(self) -> list[Record]:
+    def rows(self) -> list[RawRow]:
         return list(records(self._lines(), self.layout.separator))
 
-    def check_rows(self, rows: list[Record]) -> dict[int, Record]:
+    def check_rows(self, rows: list[RawRow]) -> dict[int, RawRow]:
         """Return the rows that are short of cells. A row that would shift cells is refused."""
         names = self.layout.names
         # Trailing separators and notes in the margin make columns that no row needs to reach.
-        reach = commonest(Record(row, 0, 0).extent for row in self.layout.sample if len(row) <= len(names))
-        needed = max(Record(names, 0, 0).extent, reach)
+        reach = commonest(RawRow(row, 0, 0).extent for row in self.layout.sample if len(row) <= len(names))
+        needed = max(RawRow(names, 0, 0).extent, reach)
         if rows and rows[-1].cells and rows[-1].cells[-1].endswith("\n") and self.text.count(b'"') % 2:
             raise open_quotation(self._first_line() + rows[-1].start)
         for row in rows:
@@ -224,7 +226,7 @@ class TextPiece(Piece):
 
 def _column_options(width: int, text_columns: Collection[int], missing: Collection[str]) -> dict[str, Any]:
     """Text columns keep "NA" for now: it may be Namibia."""
-    if width > WIDE:
+    if width > min(WIDE, _COLUMNS_PER_CONVERTER * len(text_columns)):
         return {"na_values": list(missing), "converters": dict.fromkeys(text_columns, str)}
     numeric = (c for c in range(width) if c not in text_columns)
     return {"na_values": {c: list(missing) for c in numeric}, "dtype": dict.fromkeys(text_columns, object)}

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from engine.io.cells import is_date, is_missing, to_number
 from engine.io.options import SEPARATORS, SPACES
-from engine.io.source import Record
+from engine.io.source import RawRow
 
 csv.field_size_limit(1 << 30)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=[ \t\r\n]|$)|([^ \t\r\n]+)')
@@ -30,17 +30,17 @@ def with_quotes_doubled(text: str, separator: str) -> str:
     return re.sub(cell, lambda found: '"{}"'.format(found[1].replace('\\"', '""')), text)
 
 
-def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
+def records(lines: Iterable[str], separator: str) -> Iterator[RawRow]:
     lines = (with_quotes_doubled(line, separator) for line in lines)
     if separator == SPACES:
         for index, line in enumerate(lines):
             words = [bare or quoted.replace('""', '"') for quoted, bare in _WORD.findall(line)]
-            yield Record(words, index, index + 1)
+            yield RawRow(words, index, index + 1)
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
     for cells in reader:
-        yield Record(cells if any(map(str.strip, cells)) else [""] * len(cells), start, reader.line_num)
+        yield RawRow(cells if any(map(str.strip, cells)) else [""] * len(cells), start, reader.line_num)
         start = reader.line_num
 
 

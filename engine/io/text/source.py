@@ -18,7 +18,7 @@ from engine.core.text import Text, shorten
 from engine.io.cells import to_number
 from engine.io.limits import COPIES_OF_TEXT, MAX_LINE_BYTES, check_line, check_memory
 from engine.io.options import SPACES, ReadOptions
-from engine.io.source import CHUNK, COMMENT, Head, Layout, RawFile, Record, Section, Source
+from engine.io.source import CHUNK, COMMENT, Head, Layout, RawFile, RawRow, RowsAfterGap, RowSource
 from engine.io.text.pieces import TextPiece, comments_notice, short_rows_notice, wrong_encoding
 from engine.io.text.records import (
     as_csv,
@@ -44,7 +44,7 @@ _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", r
 
 
 @dataclass(frozen=True)
-class TextSource(RawFile, Source):
+class TextSource(RawFile, RowSource):
     """UTF-8 text with line feeds. A file that is so already stays on disk, and is read a piece at a time."""
 
     def lines(self) -> Iterator[bytes]:
@@ -71,21 +71,21 @@ class TextSource(RawFile, Source):
         separator = self.separator or options.separator or (hint and hint[1]) or guess_separator(lines)
         rows = list(records(lines, separator))
         for place in titles_among(lines) if separator == SPACES else ():
-            rows[place] = Record([lines[place].strip()], place, place + 1)
+            rows[place] = RawRow([lines[place].strip()], place, place + 1)
         if positions[-1] != self.size and len(rows) > 2:
             rows.pop()  # the head may end inside a quoted cell
         return Head(rows, separator, lines, positions)
 
-    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, Record]]:
+    def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, RawRow]]:
         lines = b"".join(self.chunks(max(start, end - TAIL_BYTES), end)).splitlines(keepends=True)
         # The first line is either data or a part of a line.
         for line in reversed(lines[1:]):
             end, text = end - len(line), line.decode(errors="replace").strip("\r\n\x1a")
             if text.count('"') % 2:
                 return  # it ends a cell of several lines
-            yield end, next(records([text], separator), Record([], 0, 0))
+            yield end, next(records([text], separator), RawRow([], 0, 0))
 
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[Section]:
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
         start = start if search_to else max(start, self.size - SEARCHED_BYTES)
         for offset in range(start, search_to or self.size, SEARCHED_BYTES):
             text = b"".join(self.chunks(offset, offset + 2 * SEARCHED_BYTES))
@@ -96,7 +96,7 @@ class TextSource(RawFile, Source):
                 if gap.start() < SEARCHED_BYTES and not text.count(b'"', gap.end()) % 2:
                     lines = io.TextIOWrapper(io.BytesIO(text[gap.end() :]), "utf-8", errors="replace")
                     rows = records(lines, separator)
-                    yield Section(offset + gap.start() + 1, offset + gap.end(), offset + len(text), rows)
+                    yield RowsAfterGap(offset + gap.start() + 1, offset + gap.end(), offset + len(text), rows)
 
     def pieces(self, layout: Layout, size: int | None = None) -> Iterator[TextPiece]:
         size = size or _even_share(layout)
@@ -127,7 +127,7 @@ class TextSource(RawFile, Source):
 
     def transposed(
         self, layout: Layout, above: list[list[str]], skipped: list[int], progress: Progress
-    ) -> tuple[Source, list[Notice]]:
+    ) -> tuple[RowSource, list[Notice]]:
         separator = "\t" if layout.separator == SPACES else layout.separator
         rows: list[Sequence[str]] = [*above]
         needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)

@@ -43,7 +43,7 @@ class DataPage(Page[DataSettings]):
             {
                 "raw": (tr("Raw"), tr("The values as read, with missing and filled cells marked")),
                 "scaled": (tr("Scaled"), tr("The variables after scaling")),
-                "scores": (tr("Scores"), tr("Each row's position on the kept components")),
+                "scores": (tr("Scores"), tr("Each row's scores on the kept components")),
             },
             lambda mode: self.store.navigate(mode=mode),
         )
