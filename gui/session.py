@@ -44,6 +44,7 @@ class Session(QObject):
     """What the pages of one window share. They ask the window for things through its signals."""
 
     summary_changed = Signal()
+    row_notices_changed = Signal()
     # A sentence about something that went wrong, and a list of AlertActions.
     alerted = Signal(str, object)
     # With the sentence of an alert that no longer applies.
@@ -79,6 +80,8 @@ class Session(QObject):
         # Whether the user went to a page while the table was being read, and should stay there.
         self.page_was_chosen = False
         self.summary: AnalysisSummary | None = None
+        # What the tests of the PCA, which finish after it, found about copies or an undated series.
+        self.row_notices: Sequence[Notice] = ()
         # The file whose rows were last placed on the model.
         self.new_rows_file: Path | None = None
         self.workspace.changed.connect(self._announce)
@@ -111,6 +114,10 @@ class Session(QObject):
         if summary != self.summary:
             self.summary = summary
             self.summary_changed.emit()
+
+    def show_row_notices(self, notices: Sequence[Notice]) -> None:
+        self.row_notices = notices
+        self.row_notices_changed.emit()
 
     def confirm(self, message: str) -> None:
         self.confirmed.emit(message)

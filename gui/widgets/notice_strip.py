@@ -87,6 +87,7 @@ class NoticeStrip(QFrame):
         self.hide()
         session.workspace.changed.connect(self._refresh)
         session.summary_changed.connect(lambda: self._refresh(Aspect.RESULT))
+        session.row_notices_changed.connect(lambda: self._refresh(Aspect.RESULT))
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -101,10 +102,10 @@ class NoticeStrip(QFrame):
         elif workspace.problem:
             problem = Notice(Text("No PCA"), workspace.problem.message, workspace.problem.remedy)
             notices = (problem, *workspace.state.table.notices)
+        elif workspace.result:
+            notices = (*self._session.row_notices, *workspace.result.notices)
         else:
-            notices = (
-                workspace.result.notices if workspace.result else self.notices if workspace.is_open else ()
-            )
+            notices = self.notices if workspace.is_open else ()
         if notices != self.notices:
             self.notices = notices
             self._rebuild()

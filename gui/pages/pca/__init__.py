@@ -34,7 +34,11 @@ class PcaPage(Page[PcaSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         workspace = session.workspace
-        self._context = ViewContext(session, StabilityRunner(workspace, self), self.show_view)
+        runner = StabilityRunner(workspace, self)
+        runner.changed.connect(
+            lambda: session.show_row_notices(runner.stability.dependence.notices if runner.stability else ())
+        )
+        self._context = ViewContext(session, runner, self.show_view)
         self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
