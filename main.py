@@ -2,29 +2,47 @@
 
 import argparse
 import gc
+import gettext
 import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from engine import VERSION
-from engine.cli.usage import argparse_in
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError
-from engine.core.text import LANGUAGES, language, set_language, system_language, tr
+from engine.core.text import CATALOGUES, LANGUAGES, Text, language, set_language, system_language, tr
 
 if TYPE_CHECKING:
     from engine.present.export.folder import Writer
     from engine.present.report.document import Document
 
 BAD_INPUT = 2
+# Python ships no translation of argparse's messages. Listing them puts them in our catalogue.
+ARGPARSE_MESSAGES = (
+    Text("usage: "),
+    Text("positional arguments"),
+    Text("options"),
+    Text("show this help message and exit"),
+    Text("argument %(argument_name)s: %(message)s"),
+    Text("the following arguments are required: %s"),
+    Text("unrecognized arguments: %s"),
+    Text("expected one argument"),
+    Text("invalid choice: %(value)r (choose from %(choices)s)"),
+    Text("invalid %(type)s value: %(value)r"),
+    Text("ambiguous option: %(option)s could match %(matches)s"),
+    Text("not allowed with argument %s"),
+)
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors take one line."""
+
     def error(self, message: str) -> NoReturn:
         fail(message)
 
@@ -52,6 +70,17 @@ def choose_language(words: list[str]) -> None:
     set_language(parser.parse_known_args(words)[0].language or system_language())
 
 
+@contextmanager
+def argparse_in(language: str) -> Iterator[None]:
+    """argparse translates through gettext's global domain, in the language that the environment names."""
+    gettext.bindtextdomain(gettext.textdomain("eigenlab"), CATALOGUES)
+    before, os.environ["LANGUAGE"] = os.environ.get("LANGUAGE", ""), language
+    try:
+        yield
+    finally:
+        os.environ["LANGUAGE"] = before
+
+
 def window_parser() -> Parser:
     from gui.pages import PAGES
 
@@ -66,7 +95,7 @@ def window_parser() -> Parser:
     add("--page", choices=PAGES, help=tr("the page to start on"))
     add("--matrix", metavar='"2 1; 1 -3"', help=tr("a matrix to show on the Matrix page"))
     add("--lesson", metavar="ID", help=tr("a lesson to open: an id from “eigenlab lessons”, or a file"))
-    add("--theme", choices=["light", "dark"], help=tr("the colours (default: the last used)"))
+    add("--theme", choices=["light", "dark"], help=tr("the colour theme (default: the last used)"))
     add_language(parser)
     add("--size", type=window_size, metavar="WxH", help=tr("the window's size, such as 1366x768"))
     add("--screenshot", type=Path, metavar="OUT.png", help=tr("save a picture of the window and exit"))

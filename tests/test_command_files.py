@@ -102,7 +102,7 @@ def test_a_folder_without_checksums_needs_overwrite_once(refusal, write, tmp_pat
     command = ["analyze", str(SMALL), "--out", "."]
     assert "--overwrite" in refusal(*command)
     assert main([*command, "--overwrite"]) == main(command) == 0
-    assert "other numbers: scaled.csv." in (tmp_path / "eigenlab-notes.txt").read_text("utf-8")
+    assert "another analysis: scaled.csv." in (tmp_path / "eigenlab-notes.txt").read_text("utf-8")
 
 
 @pytest.mark.parametrize("code_page", ["cp1252", "cp949", "ascii"])

@@ -18,7 +18,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "lessons", nargs="*", metavar="LESSON", help=tr("ids, or lesson files to check (default: the course)")
     )
     add("--key", type=Path, metavar="OUT.csv", help=tr("write the answer key"))
-    add("--seed", default="", help=tr("the class's seed, which gives each learner other numbers"))
+    add("--seed", default="", help=tr("the class's seed, which gives each learner different numbers"))
     add("--learners", type=Path, metavar="FILE", help=tr("a text file of the learners' names, one a line"))
     add_overwrite(add)
 

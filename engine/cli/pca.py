@@ -41,9 +41,11 @@ def component_list(text: str) -> tuple[int, ...]:
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("interpreting a PCA")).add_argument
-    add("--apply", type=Path, metavar="NEW_FILE", help=tr("place another file's rows on the fitted model"))
     add(
-        "--flip", type=component_list, metavar="LIST", help=tr("turn the sign of these components, as in 1,3")
+        "--apply", type=Path, metavar="NEW_FILE", help=tr("project another file's rows onto the fitted model")
+    )
+    add(
+        "--flip", type=component_list, metavar="LIST", help=tr("flip the sign of these components, as in 1,3")
     )
     add(
         "--varimax", action="store_true", help=tr("with --out, add a varimax rotation of the kept components")

@@ -63,12 +63,12 @@ def add_options(parser: ArgumentParser) -> None:
         help=tr("keep text as it is written, such as North and north, or 12k"),
     )
     add("--transpose", action="store_true", help=tr("the samples are in columns"))
-    add("--join", type=Path, metavar="FILE", help=tr("a file of details to add to the rows"))
-    add("--join-by", metavar="NAME[=NAME]", help=tr("the identifier in the table, and in the details"))
+    add("--join", type=Path, metavar="FILE", help=tr("a table of metadata to join to the rows"))
+    add("--join-by", metavar="NAME[=NAME]", help=tr("the key column in the table, and in the joined file"))
 
 
 def options(path: Path, arguments: Namespace) -> ReadOptions:
-    """The options hold for every table of the command, but details are joined only to the main one."""
+    """The options hold for every table of the command, but --join applies only to the main one."""
     key, _, details_key = (arguments.join_by or "").partition("=")
     is_joined = arguments.join and path == arguments.file
     return ReadOptions(

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class Exports(QObject):
+    """The Export menu and its actions."""
+
     def __init__(
         self,
         window: QWidget,

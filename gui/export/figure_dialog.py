@@ -30,7 +30,7 @@ NUMBERS = {
     "dpi": (Text("Resolution"), Text("Pixels to the inch, for PNG and the clipboard"), "dpi", (72, 1200), 50),
 }
 # By width, height and text size.
-USUAL_SIZES = {
+PRESET_SIZES = {
     (85, 85, 7): Text("Journal, one column"),
     (175, 120, 8): Text("Journal, two columns"),
     (Figure.width, Figure.height, Figure.text): Text("Document"),
@@ -39,7 +39,7 @@ USUAL_SIZES = {
 
 
 def remembered_figure(canvas: Canvas, caption: str) -> Figure:
-    """A figure like the last one, since those of a paper share their size, and have captions or do not."""
+    """Return a figure with the last one's size and caption setting, which the figures of a paper share."""
     numbers = {}
     for name, (*_, (low, high), _) in NUMBERS.items():
         stored = _remembered(name)
@@ -52,6 +52,8 @@ def _remembered(name: str) -> str:
 
 
 class FigureDialog(QDialog):
+    """Asks for a figure's plot, format, size and caption."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -62,7 +64,7 @@ class FigureDialog(QDialog):
     ) -> None:
         """The first plot is shown at the start. `save` is given the suffix of the format.
 
-        What the user writes in place of a caption goes into `rewordings`, and holds as long as that caption.
+        `rewordings` maps each generated caption to the user's edit of it, and is updated here.
         """
         super().__init__(parent)
         self.setWindowTitle(tr("Save a figure"))
@@ -71,14 +73,14 @@ class FigureDialog(QDialog):
         names = {canvas: canvas.accessibleName() for canvas in captions}
         self.plot = DropDown(tr("Plot"), tr("Which of this page's plots to save"), self._show_caption, names)
         formats = {suffix: str(title) for suffix, title in FORMATS.items()}
-        self.kind = DropDown(tr("Format"), tr("Drawings stay sharp at any size"), self._preview, formats)
+        self.kind = DropDown(
+            tr("Format"), tr("Vector formats stay sharp at any size"), self._preview, formats
+        )
         if _remembered("format") in formats:
             self.kind.show_value(_remembered("format"))
-        usual = {size: str(title) for size, title in USUAL_SIZES.items()}
-        self.usual = DropDown(
-            tr("Size"), tr("A width, height and text size that go together"), self._resize, usual
-        )
-        self.usual.setPlaceholderText(tr("Your own"))
+        usual = {size: str(title) for size, title in PRESET_SIZES.items()}
+        self.usual = DropDown(tr("Size"), tr("Preset width, height and text size"), self._resize, usual)
+        self.usual.setPlaceholderText(tr("Custom"))
         start = remembered_figure(self.plot.value, captions[self.plot.value])
         self.sizes: dict[str, Spinner] = {}
         for name, (title, tip, unit, limits, step) in NUMBERS.items():
@@ -88,7 +90,7 @@ class FigureDialog(QDialog):
             spinner.setSingleStep(step)
         self.captioned = check_box(
             tr("Print the caption"),
-            tr("A journal sets the caption itself, and wants none here"),
+            tr("Untick it for a journal, which typesets captions itself"),
             self._preview,
         )
         self.captioned.setChecked(bool(start.caption))

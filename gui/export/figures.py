@@ -10,18 +10,20 @@ from PySide6.QtSvg import QSvgGenerator
 
 from engine.core.notices import InputError
 from engine.core.text import Text
-from engine.io.atomic import replacing
+from engine.io.atomic import write_bytes
 from gui.plots.canvas import Canvas
 from gui.theme import GAP, LIGHT, font
 
 # Plots are laid out in pixels of this many to the inch, which makes their text about 9 points high.
 LAYOUT_DPI, LAYOUT_POINTS, MM_PER_INCH = 96, 9, 25.4
 MOST_PIXELS = 100_000_000
-FORMATS = {".png": Text("PNG picture"), ".svg": Text("SVG drawing"), ".pdf": Text("PDF drawing")}
+FORMATS = {".png": Text("PNG image"), ".svg": Text("SVG (vector)"), ".pdf": Text("PDF (vector)")}
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A plot with its caption, at a printed size."""
+
     canvas: Canvas
     caption: str = ""
     # In millimetres, the caption included.
@@ -123,5 +125,4 @@ def as_png(image: QImage) -> bytes:
 
 
 def save_figure(content: bytes | QImage, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(as_png(content) if isinstance(content, QImage) else content)
+    write_bytes(as_png(content) if isinstance(content, QImage) else content, path)

@@ -4,27 +4,45 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer, QEvent, QEventLoop, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPainter,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrame,
+)
 from PySide6.QtWidgets import QApplication
 
 from engine.core.arrays import THREADS
 from engine.core.memory_guard import require_room
 from engine.core.progress import Progress, unwatched
-from engine.io.atomic import replacing
+from engine.io.atomic import write_bytes
 from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
-from gui.export.figures import Figure, as_png
-from gui.export.paging import as_pdf
+from gui.export.figures import LAYOUT_DPI, MM_PER_INCH, Figure, as_png, pdf_writer
 from gui.plots.registry import PLOTS
+from gui.theme import LIGHT, font
 
 PICTURE_DPI = 240
-# What drawing a picture or laying out the pages can take, in megabytes, with the stacks of Qt's threads.
-ROOM = 40 + 10 * THREADS
+# The memory needed to draw a picture or lay out the pages, with the stacks of Qt's threads.
+MEGABYTES = 40 + 10 * THREADS
+
+A4, MARGIN = QSizeF(210, 297), 18  # millimetres
+# The share of a page that may be left empty to keep a table or a section whole.
+WIDEST_GAP = 1 / 3
+NEW_PAGE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
+# Unicode's object replacement character, which Qt puts in the place of a picture.
+PICTURE = "\ufffc"
+
+Part = QTextBlock | QTextFrame
 
 
 def draw(picture: Picture) -> QImage:
     """This needs the UI thread; `save_report` does not."""
-    require_room(ROOM)
+    require_room(MEGABYTES)
     (plot := PLOTS[type(picture.chart)]("")).show_chart(picture.chart)
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.show()
@@ -47,12 +65,84 @@ def _trimmed(image: QImage) -> QImage:
 def save_report(
     document: Document, images: Sequence[QImage], path: Path, progress: Progress = unwatched
 ) -> None:
-    require_room(ROOM)
+    require_room(MEGABYTES)
     if path.suffix.lower() == ".pdf":
-        content = as_pdf(document, images)
+        content = _as_pdf(document, images)
     else:
         addresses = ["data:image/png;base64," + b64encode(as_png(image)).decode() for image in images]
         content = as_html(document, addresses).encode()
     progress(1)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_bytes(content, path)
+
+
+def _as_pdf(document: Document, images: Sequence[QImage]) -> bytes:
+    # Laying out starts timers, and Qt complains of each on a thread that has never had an event loop.
+    QEventLoop()
+    buffer, text = QBuffer(), QTextDocument()
+    writer, per_mm = pdf_writer(buffer, A4, document.title), LAYOUT_DPI / MM_PER_INCH
+    addresses = [f"picture:{index}" for index in range(len(images))]
+    for address, image in zip(addresses, images, strict=True):
+        text.addResource(QTextDocument.ResourceType.ImageResource, address, image)
+    text.documentLayout().setPaintDevice(writer)
+    text.setDefaultFont(font(12))
+    text.setDocumentMargin(0)
+    text.setHtml(as_html(document, addresses, paged=True))
+    text.setPageSize(page := (A4 - QSizeF(2 * MARGIN, 2 * MARGIN)) * per_mm)
+    for passage in _passages(text):
+        _keep_together(text, passage)
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for index in range(count := text.pageCount()):
+            if index:
+                writer.newPage()
+            painter.resetTransform()
+            painter.translate(MARGIN * per_mm, MARGIN * per_mm)
+            painter.setFont(font(10))
+            painter.setPen(QColor(LIGHT.muted))
+            foot = QRectF(0, page.height(), page.width(), MARGIN * per_mm)
+            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{index + 1} / {count}")
+            painter.translate(0, -index * page.height())
+            text.drawContents(painter, QRectF(0, index * page.height(), page.width(), page.height()))
+    return bytes(buffer.data().data())
+
+
+def _passages(text: QTextDocument) -> list[list[Part]]:
+    """Cut the text before each heading, and before a section's second and later tables and pictures."""
+    passages: list[list[Part]] = []
+    for place in text.rootFrame().begin():  # type: ignore[attr-defined]
+        part = place.currentFrame() or place.currentBlock()
+        is_heading = isinstance(part, QTextBlock) and part.blockFormat().headingLevel()
+        if is_heading or (_is_display(part) and any(map(_is_display, passages[-1]))):
+            passages.append([])
+        if isinstance(part, QTextFrame) or part.text():
+            passages[-1].append(part)
+    return passages
+
+
+def _is_display(part: Part) -> bool:
+    return isinstance(part, QTextFrame) or _is_picture(part)
+
+
+def _is_picture(part: Part) -> bool:
+    return isinstance(part, QTextBlock) and part.text() == PICTURE
+
+
+def _keep_together(text: QTextDocument, passage: list[Part]) -> None:
+    """Start a new page if need be. Qt has no keep-with-next rule for headings and captions."""
+    layout, height, first = text.documentLayout(), text.pageSize().height(), passage[0]
+    start, end = (
+        layout.blockBoundingRect(part) if isinstance(part, QTextBlock) else layout.frameBoundingRect(part)
+        for part in (first, passage[-1])
+    )
+    space = height - start.top() % height
+    fits = end.bottom() - start.top() <= space
+    if fits or (space > WIDEST_GAP * height and not any(map(_is_picture, passage))):
+        return
+    if isinstance(first, QTextBlock):
+        (block_format := first.blockFormat()).setPageBreakPolicy(NEW_PAGE)
+        QTextCursor(first).setBlockFormat(block_format)
+    else:
+        (frame_format := first.frameFormat()).setPageBreakPolicy(NEW_PAGE)
+        first.setFrameFormat(frame_format)
+    # Qt's partial layout after such a change can lose all the text that follows.
+    text.markContentsDirty(0, text.characterCount())

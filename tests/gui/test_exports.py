@@ -71,7 +71,7 @@ def test_a_figure_at_a_journals_width_is_as_wide_in_every_format_and_keeps_its_c
     app.keys("Ctrl+Shift+F")
     chosen = dialog(app)
     app.choose(chosen.usual, "Journal, one column")
-    app.choose(chosen.kind, "SVG drawing")
+    app.choose(chosen.kind, "SVG (vector)")
     app.type(chosen.caption, "My words")
     app.press("Save…")
     app.pick_file(tmp_path / "first")

@@ -220,7 +220,10 @@ def _notes_text(notes: Sequence[object], files: Sequence[Path], others: Sequence
     if others:
         names = ", ".join(map(_key, others))
         lines.append(
-            tr("These files are from an earlier export, perhaps of other numbers: {names}.", names=names)
+            tr(
+                "These files are from an earlier export, and may describe another analysis: {names}.",
+                names=names,
+            )
         )
     lines += ["", " ".join([FILE_LIST, *sorted(map(_key, [*files, *others]))])]
     return "".join(f"{line}{os.linesep}" for line in lines).encode(errors="replace")

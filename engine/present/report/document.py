@@ -12,12 +12,16 @@ PICTURE_WIDTH = 170  # millimetres
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph of a report. A quiet one is small and grey."""
+
     text: object
     quiet: bool = False
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A bulleted list."""
+
     items: Sequence[object]
 
 
@@ -44,12 +48,16 @@ Block = Paragraph | Bullets | Grid | Picture
 
 @dataclass(frozen=True)
 class Section:
+    """A heading and the blocks under it."""
+
     title: str
     blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Document:
+    """A whole report."""
+
     title: str
     subtitle: str
     sections: Sequence[Section]

@@ -26,8 +26,8 @@ from gui.widgets.table_model import CACHED_CELLS, Index
 from gui.widgets.typesetting import mark_colour
 
 SCROLL_BAR, NARROWEST, WIDEST_ROW_NAME, DEEPEST_SHADE = 12, 62, 80, 0.42
-# The least room round a number, and the most columns that a table asks to have in sight.
-PADDING, IN_SIGHT = 14, 5
+# The least padding round a number, and the most columns that a table asks to have visible.
+PADDING, VISIBLE_COLUMNS = 14, 5
 
 
 class _FixedHeader(QHeaderView):
@@ -114,14 +114,14 @@ class NumberTable(FastTable):
 
     def _widths(self, size: int) -> tuple[int, int]:
         """Return what the row names and any scroll bar need, and the least that a column does."""
-        scale, scrolls = size / SMALL_SIZE, self.cells.rowCount() > IN_SIGHT
+        scale, scrolls = size / SMALL_SIZE, self.cells.rowCount() > VISIBLE_COLUMNS
         beside = ceil(scale * self._row_name) + 2 * GAP + 4 + SCROLL_BAR * scrolls
         return beside, ceil(scale * self._number) + PADDING
 
     def needed_width(self, size: int) -> int:
         beside, each = self._widths(size)
         # A little to spare, since the layout rounds each side's share.
-        return beside + each * min(max(self.cells.columnCount(), 2), IN_SIGHT) + 2
+        return beside + each * min(max(self.cells.columnCount(), 2), VISIBLE_COLUMNS) + 2
 
     def set_type_size(self, size: int) -> None:
         self.type_size, down = size, self.verticalHeader()
@@ -142,9 +142,11 @@ class NumberTable(FastTable):
         """Give every column one width: enough for the numbers, and more for the names if there is room."""
         beside, least = self._widths(self.type_size)
         wanted = min(self._column_name + 18, 130) * self.type_size // SMALL_SIZE
-        room = (self.width() - beside) // self.cells.columnCount()
+        available = (self.width() - beside) // self.cells.columnCount()
         # Where it has to scroll anyway, nothing is won by squeezing.
-        width = min(max(wanted, least + 10, 76), room) if room >= least else max(least + 4, NARROWEST)
+        width = (
+            min(max(wanted, least + 10, 76), available) if available >= least else max(least + 4, NARROWEST)
+        )
         if width != self.horizontalHeader().defaultSectionSize():
             self.horizontalHeader().setDefaultSectionSize(width)
         self._scroll_to_target()

@@ -73,13 +73,13 @@ def test_a_stale_file_that_was_edited_or_read_stays_and_the_notes_say_so(tmp_pat
         stale.write_text("own")
     for _ in range(2):
         folder = export(tmp_path, "new", NEW, [stale] * (reason == "input"), overwrite=True)
-        assert stale.exists() and "other numbers: stale.csv." in visible(folder)[NOTES]
+        assert stale.exists() and "another analysis: stale.csv." in visible(folder)[NOTES]
 
 
 def test_a_file_that_the_user_named_is_never_removed(tmp_path):
     for name in ("first.html", "second.html"):
         Destination(tmp_path, [tmp_path / name]).write({tmp_path / name: partial(write_bytes, b"x")})
-    assert "other numbers: first.html." in visible(tmp_path)[NOTES]
+    assert "another analysis: first.html." in visible(tmp_path)[NOTES]
 
 
 def test_adding_keeps_the_files_of_the_same_analysis_and_asks_about_others(tmp_path):
