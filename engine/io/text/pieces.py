@@ -8,7 +8,7 @@ import io
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,10 @@ WIDE = 100
 _COLUMNS_PER_CONVERTER = 30
 # Cells of up to this many bytes are told apart as 64-bit integers, with no Python object for each.
 _PACKED_BYTES = 7
-# Text of this size is parsed within the processor's cache.
-_BATCH_BYTES = 1 << 20
-# A number that no table holds, put after each row: finding it in place is quicker than counting cells.
-_ROW_END = b"-7e301"
+# Text of this size is parsed within the processor's cache. Where it has more words, so will most batches.
+_BATCH_BYTES, _MOST_WORDS = 1 << 20, 2
+# Numbers that no table holds. One ends each row, which saves counting its cells; one stands for a word.
+_ROW_END, _WORD = b"-7e301", -8e301
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class TextPiece(Piece):
         return self._read(max([width, *(len(row.cells) for row in rows)]), **options)[:width], short
 
     def _parse_wide(self, text_columns: Collection[int], missing: Collection[str]) -> list[Cells] | None:
-        """Parse the cells between the labels as one long column. Return None for uneven rows or a word."""
+        """Parse the cells between the labels as one long column. Return None if the rows are uneven."""
         width, separator = len(self.layout.names), self.layout.separator.encode()
         left = max((c + 1 for c in text_columns if 2 * c < width), default=0)
         right = max((width - c for c in text_columns if 2 * c >= width), default=0)
@@ -79,26 +79,41 @@ class TextPiece(Piece):
                 if len(numbers) > _BATCH_BYTES:
                     parts.append(self._read_run(numbers, missing))
                     numbers.clear()
+                    if np.count_nonzero(parts[-1] == _WORD) > _MOST_WORDS:
+                        return None
             parts += [self._read_run(numbers, missing)] if numbers else []
-            *middles, row_ends = np.concatenate(parts).reshape(len(edges), inner + 1).T
+            matrix = np.concatenate(parts).reshape(len(edges), inner + 1)
+            *middles, row_ends = matrix.T
             outer = {c if c < left else c - inner for c in text_columns}
             options = _column_options(left + right + 1, outer, missing)
             *sides, added = replace(self, text=b"".join(edges))._read(left + right + 1, **options)
         except ValueError:
             return None
-        is_whole = (
-            len(added) == len(edges) and not blank_cells(added).any() and all(row_ends == float(_ROW_END))
-        )
-        return [*sides[:left], *middles, *sides[left:]] if is_whole else None
+        if len(added) != len(edges) or blank_cells(added).any() or any(row_ends != float(_ROW_END)):
+            return None
+        columns, rows = [*sides[:left], *middles, *sides[left:]], np.arange(len(edges))
+        worded = left + np.flatnonzero((matrix == _WORD).any(axis=0))
+        if len(worded):
+            found = self.texts_at(np.tile(rows, len(worded)), worded.repeat(len(rows)), len(rows))
+            texts = np.array([np.nan if text in missing else text for text in found.names], object)
+            for position, cells in zip(
+                worded.tolist(), texts[found.codes].reshape(-1, len(rows)), strict=True
+            ):
+                columns[position] = cells
+        return columns
 
     def _read_run(self, numbers: bytearray, missing: Collection[str]) -> Cells:
-        """The separator is given as the end of a line, so that each cell is a row."""
-        options: dict[str, Any] = {
-            "sep": "\x1f",
-            "lineterminator": self.layout.separator,
-            "skip_blank_lines": False,
-        }
-        return replace(self, text=bytes(numbers))._read(1, dtype=float, na_values=list(missing), **options)[0]
+        """Parse each cell as a row, the separator being the end of a line. A word gives _WORD."""
+        run = replace(self, text=bytes(numbers))
+        read = partial(run._read, 1, sep="\x1f", lineterminator=self.layout.separator, skip_blank_lines=False)
+        with suppress(ValueError):
+            return read(dtype=float, na_values=list(missing))[0]
+        cells = read(dtype=object, na_values=list(missing))[0]
+        digits = (
+            cells if self.layout.decimal.mark == "." else pd.Series(cells).str.replace(",", ".").to_numpy()
+        )
+        are_words = pd.notna(cells) & np.isnan(pd.to_numeric(digits, errors="coerce"))
+        return np.where(are_words, _WORD, read(dtype=float, na_values=[*missing, *set(cells[are_words])])[0])
 
     def as_written(self, columns: list[int]) -> list[Cells]:
         # The added row keeps pandas from refusing columns that no row of this piece reaches.

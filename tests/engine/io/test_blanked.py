@@ -124,3 +124,13 @@ def test_a_workbook_has_codes_as_numbers_and_reads_back_the_same(tmp_path):
 def test_a_stray_formula_is_saved_as_text_however_often():
     once = saved(read_text(text_of(grid(["=A1"]))))
     assert once == grid(["'=A1"]) == saved(read_text(text_of(once)))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_wide_table_with_a_few_words_has_the_numbers_of_a_narrow_one(mark):
+    rows = [
+        [cell.replace(".", mark) for cell in row] for row in grid(["$1.25", "oops", "", "7.5%"], 120, 300)
+    ]
+    rows[290][3] = "n/a"
+    wide, narrow = (read_text(text_of([row[:width] for row in rows], ";")) for width in (121, 6))
+    assert [row[:6] for row in saved(wide)] == saved(narrow) and wide.columns[1].values[1] == 1.25
