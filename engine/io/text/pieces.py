@@ -110,7 +110,9 @@ class TextPiece(Piece):
             return read(dtype=float, na_values=list(missing))[0]
         cells = read(dtype=object, na_values=list(missing))[0]
         digits = (
-            cells if self.layout.decimal.mark == "." else pd.Series(cells).str.replace(",", ".").to_numpy()
+            cells
+            if self.layout.decimal.mark == "."
+            else pd.Series(cells, dtype=str).str.replace(",", ".").to_numpy()
         )
         are_words = pd.notna(cells) & np.isnan(pd.to_numeric(digits, errors="coerce"))
         return np.where(are_words, _WORD, read(dtype=float, na_values=[*missing, *set(cells[are_words])])[0])
