@@ -74,3 +74,21 @@ def test_a_side_panel_keeps_its_controls_still_as_it_grows(app, page):
     app.click(controls.dimensions.buttons[3])
     app.click(controls.more.toggle)
     assert heights()[:3] == before[:3]
+
+
+def test_undo_takes_back_the_settings_of_several_pages_in_order(app):
+    app.open_sample("iris")
+    scaling = app.go("scaling")
+    app.press("Why do my numbers differ?")
+    recipe = app.workspace.state.recipe
+    app.click(scaling.tools.buttons["spss"])
+    methods = app.go("methods")
+    app.click(methods.views.buttons["tables"])
+    app.click(methods.tables.sheets.buttons["scores"])
+    assert (scaling.settings.tool, methods.settings.sheet) == ("spss", "scores")
+
+    app.keys("Ctrl+Z")
+    assert (scaling.settings.tool, methods.settings.sheet, methods.settings.view) == ("spss", "", "tables")
+    app.keys("Ctrl+Z")
+    assert (scaling.settings.tool, scaling.settings.mode) == ("eigenlab", "conventions")
+    assert app.workspace.state.recipe == recipe and not app.workspace.history.canUndo()
