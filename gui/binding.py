@@ -35,7 +35,7 @@ class ByIdentity(Generic[Q]):
 
 @dataclass(frozen=True)
 class Request(Generic[A]):
-    """The work that a view needs. It is done again only when `key` changes."""
+    """The work that a view needs. It is done again only when `key`, which is never None, changes."""
 
     key: object
     work: Callable[[Progress], A]
@@ -67,8 +67,10 @@ class AsyncBinding(QObject, Generic[A]):
         super().__init__(view)
         self._runner, self._when_idle = workspace.runner, when_idle
         self._request, self._show, self._clear = request, show, clear
-        self.current: Request[A] | None = None
-        # How the current request ended, if without an answer.
+        # Of the latest request, or None. Its work is not kept, since that can hold large arrays.
+        self.key: object = None
+        self._partials: deque[A] | None = None
+        # How it ended, if without an answer.
         self.problem: InputError | None = None
         self.cancelled = False
         self._frames = QTimer(self, interval=FRAME_MS)
@@ -89,7 +91,7 @@ class AsyncBinding(QObject, Generic[A]):
         """Abandon the current request, so that the next one runs whatever its key."""
         self._frames.stop()
         self._runner.drop(self)
-        self.current, self.problem, self.cancelled = None, None, False
+        self.key, self._partials, self.problem, self.cancelled = None, None, None, False
 
     def _forget_table(self, aspects: Aspect) -> None:
         """Hidden or not, a view must neither keep the last table alive nor be given its results."""
@@ -102,8 +104,13 @@ class AsyncBinding(QObject, Generic[A]):
         if isinstance(request, str):
             self.drop()
             self._clear(request)
-        elif request and (self.current is None or self.cancelled or request.key != self.current.key):
-            self.current, self.problem, self.cancelled = request, None, False
+        elif request and (self.cancelled or request.key != self.key):
+            self.key, self._partials, self.problem, self.cancelled = (
+                request.key,
+                request.partials,
+                None,
+                False,
+            )
             self._runner.submit(
                 self,
                 request.work,
@@ -122,8 +129,8 @@ class AsyncBinding(QObject, Generic[A]):
             # It ended in an unexpected error, which the window has reported.
             self._cancel()
             return
-        if self.current and self.current.partials:
-            self._show(self.current.partials.pop())
+        if self._partials:
+            self._show(self._partials.pop())
         self.refresh()
 
     def _finish(self, answer: A) -> None:

@@ -117,16 +117,14 @@ class OptionsForm(QWidget):
         """Name what the reader chose beside each "Automatic", and hide what this kind of file lacks."""
         options, guessed = self.options, guessed or ReadOptions()
         sheets = {name: shorten(name) for name in source.sheets} if source else {}
-        offers: dict[str, Mapping[str, object]] = {
-            "sheet": sheets,
-            "encoding": ENCODINGS,
-            "separator": SEPARATORS | RARE_SEPARATORS,
-            "decimal": DECIMALS,
-        }
-        for field, titles in offers.items():
-            chosen, guess = getattr(options, field), getattr(guessed, field)
+        offers: list[tuple[DropDown[str | None], Mapping[str, object], str | None, str | None]] = [
+            (self.sheet, sheets, options.sheet, guessed.sheet),
+            (self.encoding, ENCODINGS, options.encoding, guessed.encoding),
+            (self.separator, SEPARATORS | RARE_SEPARATORS, options.separator, guessed.separator),
+            (self.decimal, DECIMALS, options.decimal, guessed.decimal),
+        ]
+        for box, titles, chosen, guess in offers:
             names: dict[str | None, str] = {key: str(title) for key, title in titles.items()}
-            box: DropDown[str | None] = getattr(self, field)
             box.offer({None: _automatic(names.get(guess, guess) if chosen is None else None), **names})
             box.show_value(chosen)
         line = guessed.header_line if options.header_line is None else None

@@ -158,7 +158,8 @@ class OverfittingPage(Page[OverfittingSettings]):
         if not self.target.count():
             return tr("This table has no column to predict.")
         table, recipe = self._tables[self.source.value]
-        return Request(None, partial(errors_with_noise, table, recipe, table.by_id[self.target.value]))
+        target = table.by_id[self.target.value]
+        return Request(target, partial(errors_with_noise, table, recipe, target))
 
     def _clear(self, message: str) -> None:
         self.errors = None

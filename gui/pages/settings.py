@@ -17,11 +17,6 @@ Zoom = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
-class WelcomeSettings:
-    """The welcome page has nothing to choose."""
-
-
-@dataclass(frozen=True)
 class DataSettings:
     """The settings of the Data page."""
 

@@ -1,5 +1,6 @@
 """The first page: open a file, a recent one, or a sample."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -12,13 +13,17 @@ from gui import preferences
 from gui.icons import application_icon
 from gui.importing.actions import new_table, paste_table
 from gui.pages.base import Page
-from gui.pages.settings import WelcomeSettings
 from gui.session import Session
 from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
 from gui.widgets.layouts import clear_layout, column, container, row, scrolling
 
 TILES_ACROSS, LISTED_FILES = 4, 5
+
+
+@dataclass(frozen=True)
+class WelcomeSettings:
+    """The welcome page has no settings."""
 
 
 class WelcomePage(Page[WelcomeSettings]):

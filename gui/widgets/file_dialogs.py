@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFileDialog,
     QFileSystemModel,
+    QHeaderView,
     QMessageBox,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from engine.core.text import tr
 from gui import preferences
+from gui.theme import PAD
 from gui.widgets.table_model import Index
 
 Act = Callable[[Path], object]
@@ -42,6 +44,8 @@ def _dialog(parent: QWidget, title: str, act: Act) -> QFileDialog:
     # These have no effect on the system's own dialog.
     dialog.setItemDelegate(_Details(dialog))
     dialog.resize(800, 480)
+    for header in dialog.findChildren(QHeaderView):
+        header.resizeSection(DATE, header.fontMetrics().horizontalAdvance("0000-00-00 00:00") + PAD)
 
     def chosen(name: str) -> None:
         path = Path(name)

@@ -59,7 +59,7 @@ def test_partial_results_show_but_never_for_the_next_table(app, view, qtbot):
 def test_idle_work_waits_for_the_foreground(app, view, qtbot):
     order, release = [], Event()
     app.session.runner.submit("busy", lambda progress: release.wait(30), lambda _: order.append("foreground"))
-    request = Request(None, lambda progress: order.append("idle"))
+    request = Request("key", lambda progress: order.append("idle"))
     AsyncBinding(app.workspace, view, lambda: request, id, id, when_idle=True).refresh()
     qtbot.wait(100)
     release.set()

@@ -57,8 +57,8 @@ class MethodRun(QObject):
 
     @property
     def _is_current(self) -> bool:
-        request = self._binding.current
-        return request is not None and self.recipe is self._started_with and request.key == self._key()
+        key = self._binding.key
+        return key is not None and self.recipe is self._started_with and key == self._key()
 
     def pause(self) -> None:
         """Give up unfinished work. It starts again when the page next shows."""
@@ -77,7 +77,7 @@ class MethodRun(QObject):
         is_young = self.running and time.monotonic() - self._started < GRACE
         if is_young and recipe.method.name == self._started_with.method.name:
             return None
-        if (last := self._binding.current) and last.key == self._key():
+        if self._binding.key == self._key():
             # Not even a cancelled run starts again, until the user resumes it.
             return None
         partials = deque[Outcome](maxlen=1)

@@ -78,7 +78,7 @@ class StabilityRunner(QObject):
 
     def _follow(self, aspects: Aspect) -> None:
         """Unlike a plot, a verdict must not stay on show until its successor is ready."""
-        if (request := self._binding.current) and request.key != self._fit():
+        if self._binding.key not in (None, self._fit()):
             self._binding.drop()
             self._take(None)
         elif self.stability and Aspect.RESULT in aspects:
