@@ -238,8 +238,8 @@ class CloudView(Plot[Cloud]):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, 7, 7)
         place = zip(self.chart.axis_titles, point.tolist(), strict=True)
-        figures = [(title, number(value)) for title, value in place if title]
-        draw_details(painter, self.frame, centre, lines + figures)
+        coordinates = [(title, number(value)) for title, value in place if title]
+        draw_details(painter, self.frame, centre, lines + coordinates)
 
     @property
     def legend_origin(self) -> QPointF:

@@ -11,7 +11,7 @@ from engine.present.charts.cloud import Cloud
 from gui.plots.decorations import draw_ring, guest_marker, limit_pen
 from gui.plots.markers import SHAPES
 from gui.plots.paint import RIGHT, draw_arrow, draw_text, pen
-from gui.plots.points import DISTINCT_GROUPS, class_markers, ink_colours, shape_marker
+from gui.plots.points import DISTINCT_GROUPS, class_markers, palette_of, shape_marker
 from gui.theme import GAP, PAD, SMALL_SIZE, font, theme
 
 LINE, SWATCH, LONG_SWATCH = 19, 15, 22
@@ -170,7 +170,7 @@ class Legend:
     def _draw_ramp(self, painter: QPainter, low: str, high: str) -> None:
         area = QRectF(self._title_area.right() + PAD, 0, self._measure(low) + 2, LINE)
         draw_text(painter, area, low, theme().muted, RIGHT)
-        left, steps = round(area.right() + GAP - 2), ink_colours(self._cloud)[:-1]
+        left, steps = round(area.right() + GAP - 2), palette_of(self._cloud)[:-1]
         for index, step in enumerate(steps):
             painter.fillRect(
                 QRectF(left + index * RAMP_WIDTH / len(steps), 5, RAMP_WIDTH / len(steps) + 0.5, 9),

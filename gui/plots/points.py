@@ -11,7 +11,7 @@ from engine.core.arrays import Indices, Mask
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud, shuffled
 from engine.present.charts.colouring import HUES, RAMP_STEPS
-from engine.present.charts.density import bin_points, count_by_ink, shade
+from engine.present.charts.density import bin_points, count_by_colour, shade
 from engine.present.charts.frame import Frame
 from gui.plots.markers import SHAPES, Marker, draw_markers
 from gui.plots.paint import ramp_colours
@@ -24,8 +24,8 @@ CELL, SPARSE_CELL, SPARSE_BELOW = 2.0, 3.0, 50_000
 DISTINCT_GROUPS = HUES * len(SHAPES)
 
 
-def ink_colours(cloud: Cloud) -> list[str]:
-    """One for each of the cloud's inks, the last being "missing"."""
+def palette_of(cloud: Cloud) -> list[str]:
+    """Return the colours that the cloud's `colour_indices` index, the last being "missing"."""
     tokens = theme()
     if cloud.colouring.limits:
         return [*(step.name() for step in ramp_colours(tokens.ramp, RAMP_STEPS)), tokens.muted]
@@ -33,7 +33,7 @@ def ink_colours(cloud: Cloud) -> list[str]:
 
 
 def class_colour(cloud: Cloud, which: int) -> str:
-    return ink_colours(cloud)[-1 if which == cloud.colouring.missing_class else which % cloud.hues]
+    return palette_of(cloud)[-1 if which == cloud.colouring.missing_class else which % cloud.hues]
 
 
 def shape_marker(shape: int, fill: str, size: float, opacity: float = 1.0) -> Marker:
@@ -48,17 +48,17 @@ def markers_of(cloud: Cloud, shown: Indices, size: float, opacity: float) -> tup
         return markers, np.where(
             classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
         )
-    colours, shapes = ink_colours(cloud), cloud.shapes.classes[shown]
+    colours, shapes = palette_of(cloud), cloud.shapes.classes[shown]
     markers = [
         shape_marker(shape, fill, size, opacity) for shape in range(len(SHAPES) + 1) for fill in colours
     ]
     shapes = np.where(shapes == cloud.shapes.missing_class, len(SHAPES), shapes)
-    return markers, shapes * len(colours) + cloud.inks[shown]
+    return markers, shapes * len(colours) + cloud.colour_indices[shown]
 
 
 def class_markers(cloud: Cloud, size: float, opacity: float = 1.0) -> list[Marker]:
     """One for each class, up to where they repeat, and a last one for "missing"."""
-    colours, outline = ink_colours(cloud), theme().surface
+    colours, outline = palette_of(cloud), theme().surface
     classes = range(min(cloud.colouring.missing_class, DISTINCT_GROUPS))
     shapes = not cloud.colouring.limits and cloud.shapes is None
     markers = [
@@ -72,25 +72,25 @@ class Points:
 
     def __init__(self, cloud: Cloud, camera: Camera, frame: Frame, selected: Mask | None) -> None:
         self._cloud, self._camera, self._frame = cloud, camera, frame
-        inks, say = cloud.inks, cloud.say
-        colours = ink_colours(cloud)
+        colour_indices, blend_weights = cloud.colour_indices, cloud.blend_weights
+        colours = palette_of(cloud)
         counts = None
         if len(cloud) > MOST_MARKERS:
             if selected is not None:
-                # The other rows share one faint ink, which gives way wherever a selected row lies.
-                inks, say = (
-                    np.maximum(inks, ~selected * np.uint8(len(colours))),
-                    np.append(say, 1e-7 * say.min()),
+                # The other rows share one faint colour, which gives way wherever a selected row lies.
+                colour_indices, blend_weights = (
+                    np.maximum(colour_indices, ~selected * np.uint8(len(colours))),
+                    np.append(blend_weights, 1e-7 * blend_weights.min()),
                 )
                 colours.append(theme().faint)
             cell = SPARSE_CELL if len(cloud) < SPARSE_BELOW else CELL
-            counts = count_by_ink(cloud.to_count(frame), frame, cell, camera, inks, len(colours))
+            counts = count_by_colour(cloud.to_count(frame), frame, cell, camera, colour_indices, len(colours))
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
         self.labelled = self._to_label(selected) if cloud.label else np.zeros(0, np.int64)
         self._layers: list[Callable[[QPainter], None]] = []
         if counts is not None and self.as_density:
             rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
-            self._layers.append(partial(self._draw_image, shade(counts, rgb, say)))
+            self._layers.append(partial(self._draw_image, shade(counts, rgb, blend_weights)))
             if selected is not None and np.count_nonzero(selected) <= MOST_MARKERS // 4:
                 self._add_markers(selected, emphasised=True)
         elif selected is None:

@@ -1,7 +1,7 @@
 """What every plot is drawn on: pyqtgraph keeps the ranges and axes, and `draw` paints the rest."""
 
 import html
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, QSize, Qt
@@ -29,6 +29,12 @@ from gui.theme import (
     presenting,
     theme,
 )
+
+# pyqtgraph has no types, and an untyped base would hide every mistake in a subclass from mypy.
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QGraphicsView as GraphicsView
+else:
+    from pyqtgraph import GraphicsView
 
 
 def clip_to(painter: QPainter, area: QRectF) -> None:
@@ -81,7 +87,7 @@ class _Drawing(pg.GraphicsObject):  # type: ignore[misc]
             report_later(error)
 
 
-class Surface(pg.GraphicsView):  # type: ignore[misc]
+class Surface(GraphicsView):
     """A pair of axes, painted alike on screen and in a figure. Subclasses implement `draw`.
 
     Positions are in the pixels of the frame, so `self.frame.to_data` turns them into data.
@@ -92,7 +98,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     # How many of the widget's pixels one pixel of the frame takes.
     magnification = 1.0
 
-    # A default, since Qt sends change events during construction.
+    # A default, since change and resize events come during construction.
     _styled_as: Theme | None = None
 
     def __init__(self, name: str, axes: bool = True) -> None:
@@ -112,7 +118,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         for axis, cell in ((self.x_axis, (1, 1)), (self.y_axis, (0, 0))):
             self._layout.addItem(axis, *cell)
             axis.linkToView(self.box)
-        self.setCentralItem(self._layout)
+        self.scene().addItem(self._layout)
         self.scene().addItem(_Drawing(self))
         self.set_margins(QMargins(0, 6, 8, 0) if axes else QMargins())
         self.show_axes(axes)
@@ -120,6 +126,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         self.message = ""
         # For its caption, what it shows, where that is not the open table under the recipe in use.
         self.subject: str | None = None
+        self._magnify()
         self.restyle()
 
     # What subclasses provide.
@@ -149,7 +156,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     @property
     def whole(self) -> QRectF:
         """The whole widget, in pixels of the size of the frame's."""
-        return QRectF(self.range)
+        return self.sceneRect()
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.box.setRange(xRange=x, yRange=y, padding=0)
@@ -186,7 +193,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
     def restyle(self) -> None:
         tokens = self._styled_as = theme()
-        self.setBackground(tokens.surface)
+        self.setBackgroundBrush(QColor(tokens.surface))
         for axis in (self.x_axis, self.y_axis):
             # pyqtgraph's own pens are cosmetic: they would stay one device pixel wide in a figure.
             axis.setPen(QPen(QColor(tokens.muted if self.in_figure else tokens.border), 1))
@@ -220,7 +227,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     def _render(self, painter: QPainter, size: QSize) -> None:
         area = QRectF(0, 0, size.width(), size.height())
         self._layout.layout.activate()
-        self.scene().prepareForPaint()
+        self.box.prepareForPaint()
         self.scene().render(painter, area, area)
 
     # Qt's side.
@@ -252,14 +259,13 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
             self.resizeEvent(QResizeEvent(self.size(), self.size()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._magnify()
+        if self._styled_as is not None:
+            self._magnify()
 
     def _magnify(self) -> None:
         """A small plot is magnified less, so that its axes and legend leave room for the data."""
         most = PLOT_MAGNIFICATION if presenting() and not self.in_figure else 1.0
         self.magnification = factor = max(1.0, min(most, self.width() / 280, self.height() / 170))
-        self.range = QRectF(0, 0, self.width() / factor, self.height() / factor)
-        if self.centralWidget is not None:
-            self.centralWidget.setGeometry(self.range)
-        self.setSceneRect(self.range)
+        self.setSceneRect(0, 0, self.width() / factor, self.height() / factor)
+        self._layout.setGeometry(self.sceneRect())
         self.setTransform(QTransform.fromScale(factor, factor))

@@ -72,7 +72,7 @@ class Cloud(Chart):
     # Gives the text to write beside a row's point.
     label: Callable[[int], str] | None = None
     describe: Describe | None = None
-    # Arrows for what had no say in the fit.
+    # Arrows for supplementary variables.
     side_arrows: Arrows | None = None
     outlines: Sequence[Outline] = ()
     thresholds: Sequence[Threshold] = ()
@@ -142,14 +142,14 @@ class Cloud(Chart):
         return RAMP_STEPS if self.colouring.limits else min(self.colouring.missing_class, HUES)
 
     @cached_property
-    def inks(self) -> Indices:
+    def colour_indices(self) -> Indices:
         """Each point's colour, from 0 to hues, which is "missing". Many groups take the colours in turn."""
-        ink_of_class = np.append(np.arange(self.colouring.missing_class) % self.hues, self.hues)
-        return ink_of_class.astype(np.uint8).take(self.colouring.classes)
+        colour_of_class = np.append(np.arange(self.colouring.missing_class) % self.hues, self.hues)
+        return colour_of_class.astype(np.uint8).take(self.colouring.classes)
 
     @cached_property
-    def say(self) -> Vector:
-        """How much one point of each ink counts where inks meet; see density.shade."""
+    def blend_weights(self) -> Vector:
+        """How much one point of each colour counts where colours meet; see density.shade."""
         if self.colouring.limits:
             return np.ones(self.hues + 1)
         sizes = np.append(
@@ -169,7 +169,13 @@ class Cloud(Chart):
 
     def ready(self) -> "Cloud":
         """Do the passes over every point now, on a worker thread, so that drawing finds them done."""
-        _ = self._single, self.inks, self.say, self.named_classes, self.shapes and self.shapes.present
+        _ = (
+            self._single,
+            self.colour_indices,
+            self.blend_weights,
+            self.named_classes,
+            self.shapes and self.shapes.present,
+        )
         return self
 
     def of_rows(self, mask: Mask) -> Mask:

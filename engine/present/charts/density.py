@@ -67,23 +67,23 @@ def bin_points(points: Matrix, frame: Frame, cell: float, camera: Camera | None 
     return Binned(cells, *_grid(frame, cell))
 
 
-def count_by_ink(
-    points: Coordinates, frame: Frame, cell: float, camera: Camera | None, inks: Indices, kinds: int
+def count_by_colour(
+    points: Coordinates, frame: Frame, cell: float, camera: Camera | None, colour_indices: Indices, kinds: int
 ) -> NDArray[np.int32]:
-    """Count each ink's points in each cell in view: -> (kinds, rows, columns)."""
+    """Count each colour's points in each cell in view: -> (kinds, rows, columns)."""
     columns, rows = _grid(frame, cell)
     size = (rows + 2) * (columns + 2)
     counts = np.zeros(kinds * size, np.int32)
     for part, cells in _cells_by_part(points, frame, cell, camera):
-        cells += np.multiply(inks[part], size, dtype=np.int32)
+        cells += np.multiply(colour_indices[part], size, dtype=np.int32)
         np.add.at(counts, cells.astype(np.intp), np.int32(1))
     return counts.reshape(kinds, rows + 2, -1)[:, 1:-1, 1:-1]
 
 
-def shade(counts: NDArray[np.int32], colours: Matrix, say: Matrix) -> Pixels:
-    """Mix the inks in each cell: (kinds, rows, columns), RGB (kinds, 3), (kinds,) -> RGBA (rows, columns, 4).
+def shade(counts: NDArray[np.int32], colours: Matrix, blend_weights: Matrix) -> Pixels:
+    """Mix the colours in each cell: (k, rows, columns), RGB (k, 3), (k,) -> RGBA (rows, columns, 4).
 
-    `say` is how much one point of each ink counts in the mix. Giving every group the same total, whatever
+    The weights are how much one point of each colour counts. Giving every group the same total, whatever
     its size, keeps a small group visible inside a large one, and no drawing order can bury either.
     """
     total = counts.sum(axis=0, dtype=np.int32)
@@ -91,7 +91,7 @@ def shade(counts: NDArray[np.int32], colours: Matrix, say: Matrix) -> Pixels:
     occupied = np.flatnonzero(total)
     if len(occupied):
         shares = counts.reshape(len(counts), -1).take(occupied, axis=1).astype(np.float32)
-        shares *= (say / say.max()).astype(np.float32)[:, None]
+        shares *= (blend_weights / blend_weights.max()).astype(np.float32)[:, None]
         mixed = np.vstack([colours.T, np.ones(len(colours))]).astype(np.float32) @ shares
         depth = np.log(total.ravel()[occupied].astype(np.float32))
         mixed[:3] /= mixed[3]
