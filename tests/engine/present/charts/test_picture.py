@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
-from engine.present.charts.density import count_by_ink, shade
+from engine.present.charts.density import count_by_colour, shade
 from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box, Label, place_labels
 from engine.present.charts.picking import in_lasso, nearest
@@ -33,7 +33,7 @@ def test_the_nearest_point_is_measured_in_pixels():
 
 
 def test_binning_counts_every_point_in_view_once():
-    counts = count_by_ink(POINTS, FRAME, 2, None, np.zeros(5000, np.uint8), 1)[0]
+    counts = count_by_colour(POINTS, FRAME, 2, None, np.zeros(5000, np.uint8), 1)[0]
     assert (counts == np.histogram2d(-POINTS[1], POINTS[0], (100, 200), [(-1, 1), (-2, 2)])[0]).all()
 
 
@@ -63,7 +63,7 @@ def test_crowded_labels_never_overlap_or_leave_the_plot():
 @pytest.mark.parametrize(("offset", "unit", "zoom"), [(0, 1, 1), (1e9, 1, 1), (0, 1e-60, 1), (0, 1, 1e100)])
 def test_the_density_is_the_same_however_large_or_far_off_the_values(offset, unit, zoom):
     def counted(points, frame):
-        return count_by_ink(points, frame, 2, None, np.zeros(5000, np.uint8), 1)
+        return count_by_colour(points, frame, 2, None, np.zeros(5000, np.uint8), 1)
 
     cloud = Cloud(POINTS * unit + offset, np.arange(5000), ["x", "y"], plain(5000))
     frame = Frame(*(offset + unit * zoom * np.array([-3, 3.1, -2, 2.1])).tolist(), 400, 300)
