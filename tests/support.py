@@ -14,6 +14,7 @@ from engine.core.table import Table, number_columns
 from engine.io.options import ReadOptions
 from engine.io.reader import read_source
 from engine.io.text.source import from_text
+from engine.stats.prepare.steps import parse_step
 from main import report_writer
 
 ROOT = Path(__file__).parents[1]
@@ -40,6 +41,10 @@ def table_of(values, names=None):
     names = names or [f"x{index + 1}" for index in range(values.shape[1])]
     columns = number_columns(range(1, len(names) + 1), names, np.array(values.T, order="C"))
     return Table("test", tuple(columns), np.arange(len(values)))
+
+
+def steps(*texts):
+    return tuple(map(parse_step, texts))
 
 
 def read_text(text, **options):

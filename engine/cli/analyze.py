@@ -13,6 +13,7 @@ from engine.core.table import Table
 from engine.core.text import Text, tr
 from engine.io.options import ReadOptions
 from engine.io.project import is_project
+from engine.stats.prepare.steps.logarithm import logarithm_in
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
 SCIPY_ROOM = 90 + 40 * THREADS
@@ -36,7 +37,7 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
         output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
     except InputError as error:
         cause = error.message
-        if error.remedy and error.remedy.recipe.get("plus_one"):
+        if error.remedy and logarithm_in(error.remedy.recipe.get("steps", ())) == "log1p":
             cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
         raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
     writing.write(table, output, arguments, destination, report_writer)

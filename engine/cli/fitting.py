@@ -7,11 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.notices import InputError
-from engine.core.recipe import LABEL_ROLES, Recipe, Role, RowSet
+from engine.core.recipe import LABEL_ROLES, Recipe, Role, RowSet, StepSettings
 from engine.core.table import Table, TextColumn, can_be_variable
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps import STEPS, apply_table_steps, parse_step
+from engine.stats.prepare.steps.logarithm import with_logarithm
 from engine.stats.prepare.variables import can_take, columns_named, for_export, roles_for_names, with_new_role
 from engine.teach.conventions.presets import PRESETS
 
@@ -27,6 +29,13 @@ def name_list(text: str) -> list[str]:
     if not names:
         raise ArgumentTypeError(tr("name at least one column"))
     return names
+
+
+def step(text: str) -> StepSettings:
+    try:
+        return parse_step(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def seed(text: str) -> int:
@@ -68,6 +77,10 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="LIST",
         help=tr("rows to leave out, by label or 1-based position"),
     )
+    purpose = tr(
+        "a preparation step, as NAME or NAME=VALUES; repeat it for more ({names})", names=", ".join(STEPS)
+    )
+    add("--step", type=step, action="append", metavar="STEP", help=purpose)
     add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
     add("--log1p", action="store_true", help=tr("take natural logarithms of x + 1, for counts with zeros"))
@@ -89,12 +102,15 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
-        "log": arguments.log or arguments.log1p or None,
-        "plus_one": arguments.log1p if arguments.log or arguments.log1p else None,
+        "steps": arguments.step and tuple(arguments.step),
         "components": arguments.components,
         "seed": arguments.seed,
     }
     recipe = recipe.changed(**{name: value for name, value in given.items() if value is not None})
+    if arguments.log or arguments.log1p:
+        recipe = recipe.changed(steps=with_logarithm(recipe.steps, "log1p" if arguments.log1p else "log"))
+    # The options for roles may name columns that a step makes.
+    table = apply_table_steps(table, recipe)
     return _with_dependence(table, _with_roles(table, recipe, arguments), arguments)
 
 

@@ -3,8 +3,10 @@
 Its control, its command-line option and the validation of its saved value all follow from the declaration.
 """
 
+import csv
+import io
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -50,6 +52,10 @@ class Parameter(ABC, Generic[T]):
             if self._is_valid(value := self._convert(text)):
                 return value
         raise ValueError(self._refusal(shorten(text)))
+
+    def text(self, value: T) -> str:
+        """Write a value as `parse` reads it."""
+        return str(value)
 
     @abstractmethod
     def _convert(self, text: str) -> T: ...
@@ -126,3 +132,20 @@ class ChoiceParameter(Parameter[T]):
         return Text(
             "give one of {choices}, not “{text}”", choices=", ".join(map(str, self.choices)), text=text
         )
+
+
+class ColumnsParameter(Parameter[Sequence[str]]):
+    """Some columns, by name, so that it suits another file too. It is typed as a line of CSV."""
+
+    def text(self, value: Sequence[str]) -> str:
+        csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
+        return line.getvalue()
+
+    def _convert(self, text: str) -> list[str]:
+        return [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
+
+    def _is_valid(self, value: object) -> bool:
+        return isinstance(value, list) and bool(value) and all(isinstance(name, str) for name in value)
+
+    def _refusal(self, text: str) -> Text:
+        return Text("name at least one column")

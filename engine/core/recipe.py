@@ -48,18 +48,25 @@ class RowSet:
 
 
 @dataclass(frozen=True)
+class StepSettings:
+    """A preparation step as a recipe holds it: its name in STEPS, and the parameters that were given."""
+
+    name: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
 class Recipe:
     # Roles that the user set, by column id. Other columns keep the role guessed for them.
     roles: Mapping[int, Role] = field(default_factory=dict)
     excluded: RowSet = field(default_factory=RowSet)
     # Whether the user says that rows with no subject or time are independent, so that copies are not sought.
     independent_rows: bool = False
+    # In order. Imputation and scaling follow them.
+    steps: tuple[StepSettings, ...] = ()
     missing: str = "auto"
     scaling: str = "zscore"
-    # Whether to take natural logarithms before filling and scaling.
-    log: bool = False
-    # Whether those are of x + 1, as counts with zeros need.
-    plus_one: bool = False
     # Standard deviations divide by n - ddof, and so do covariances unless they have their own.
     ddof: int = 1
     covariance_ddof: int | None = None

@@ -14,13 +14,19 @@ from engine.core.text import number, tr
 from engine.io.cells import to_number
 from engine.stats.prepare.moments import quantiles
 
+# As many bars as can be told apart in a small histogram, and as many as there is room to name.
 BINS, LISTED_LEVELS = 30, 12
+# Bin edges closer than this share of their size would round to the same number.
+RESOLUTION = 1e-12
 _DIGITS = re.compile("[0-9]+")
 
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    figures: list[tuple[str, str]]
+    """A column's summary statistics and histogram."""
+
+    # Each one's name and value, as shown.
+    statistics: list[tuple[str, str]]
     # How many rows fall in each bin, and how many of those are selected.
     counts: Indices
     selected: Indices
@@ -34,9 +40,9 @@ def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribu
         return _describe_levels(cells, selection)
     seen = ~np.isnan(cells)
     values = cells[seen]
-    figures = [(tr("Values"), f"{len(values):,}"), (tr("Missing"), f"{len(cells) - len(values):,}")]
+    statistics = [(tr("Values"), f"{len(values):,}"), (tr("Missing"), f"{len(cells) - len(values):,}")]
     if not len(values):
-        return Distribution(figures, np.zeros(0, int), np.zeros(0, int))
+        return Distribution(statistics, np.zeros(0, int), np.zeros(0, int))
     low, lower, median, upper, high = quantiles(values[:, None], [0, 0.25, 0.5, 0.75, 1])[:, 0]
     with np.errstate(over="ignore"):
         named = {
@@ -45,18 +51,19 @@ def describe(cells: Vector | Levels, selection: Mask, ddof: int = 1) -> Distribu
         }
     named |= {tr("Minimum"): low, tr("Lower quartile"): lower, tr("Median"): median}
     named |= {tr("Upper quartile"): upper, tr("Maximum"): high}
-    figures += [(name, number(float(value), 5)) for name, value in named.items()]
+    statistics += [(name, number(float(value), 5)) for name, value in named.items()]
     edges = bin_edges(values, low, high)
     counts, chosen = (np.histogram(part, edges)[0] for part in (values, cells[seen & selection]))
-    return Distribution(figures, counts, chosen, edges)
+    return Distribution(statistics, counts, chosen, edges)
 
 
 def bin_edges(values: Vector, low: float, high: float) -> Vector:
-    if high - low <= 1e-12 * abs(high):
+    """Equal bins, as many as the square root of the number of values, from 5 to BINS."""
+    if high - low <= RESOLUTION * abs(high):
         half = max(abs(low) * 1e-6, 0.5)
         return np.array([low - half, low + half])
     # Whole numbers get a bin each, so that no bin is empty or doubled by accident.
-    if high - low <= BINS and abs(high) < 1e12 and np.array_equal(values, np.round(values)):
+    if high - low <= BINS and abs(high) < 1 / RESOLUTION and np.array_equal(values, np.round(values)):
         return np.arange(low - 0.5, high + 1)
     return np.linspace(low, high, int(np.clip(np.sqrt(len(values)), 5, BINS)) + 1)
 
@@ -64,9 +71,13 @@ def bin_edges(values: Vector, low: float, high: float) -> Vector:
 def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
     counts, chosen = levels.counts(), Levels(levels.codes[selection], levels.names).counts()
     commonest, values = np.argsort(-counts, kind="stable")[:LISTED_LEVELS], int(counts.sum())
-    figures = {tr("Values"): values, tr("Missing"): len(levels.codes) - values, tr("Distinct"): len(counts)}
+    statistics = {
+        tr("Values"): values,
+        tr("Missing"): len(levels.codes) - values,
+        tr("Distinct"): len(counts),
+    }
     names = [levels.names[code] for code in commonest]
-    written = [(name, f"{count:,}") for name, count in figures.items()]
+    written = [(name, f"{count:,}") for name, count in statistics.items()]
     return Distribution(written, counts[commonest], chosen[commonest], None, names)
 
 
@@ -81,7 +92,7 @@ def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indi
 
 
 def _natural_order(names: Sequence[str]) -> Indices:
-    """Zeros put "run 2" before "run 10". Unlike sorted(), NumPy lets the window's thread run meanwhile."""
+    """Natural sort: "run 2" before "run 10". Unlike sorted(), NumPy releases the GIL meanwhile."""
     keys = np.empty(len(names), np.dtypes.StringDType())
     for part in blocks(len(names)):
         keys[part] = [

@@ -13,12 +13,13 @@ from engine.core.table import NumberColumn
 from engine.core.text import Text
 from engine.io.project.archive import DamageError
 from engine.io.project.file import Project, damaged, open_project
-from engine.stats.pca.analysis import analyse, matching_columns
+from engine.stats.pca.analysis import analyse
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
-from engine.stats.prepare.filling import quick_rounds
+from engine.stats.prepare.imputation import quick_rounds
 from engine.stats.prepare.prepared import MISSING_RULES, can_fill, count_gaps, rule_for
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.variables import matching_columns
 
 HALF_EMPTY = Text("rows that are over half empty are left out, and were filled before.")
 BOUNDED = Text("filled cells stay within the values that their column can hold, and did not before.")
@@ -44,14 +45,20 @@ def with_upgrade_notice(project: Project) -> Project:
     # An analysis that fails says so itself.
     with suppress(InputError):
         result, recipe = analyse(table, project.recipe), project.recipe
-        gaps = count_gaps(matching_columns(result.model, table), len(table))[
+        gaps = count_gaps(matching_columns(result.model.pipeline, table), len(table))[
             ~recipe.excluded.mask(table.row_ids)
         ]
         if (rule := rule_for(recipe, gaps, len(result.model.features))) != "drop":
             why = _difference(result, gaps, rule)
-        if not why and project.new_rows and (new := place(result, recipe, project.new_rows)).model.filler:
+        if (
+            not why
+            and project.new_rows
+            and (new := place(result, recipe, project.new_rows)).model.pipeline.imputer
+        ):
             why = _difference(
-                new, count_gaps(matching_columns(new.model, new.table), len(new.table)), recipe.missing
+                new,
+                count_gaps(matching_columns(new.model.pipeline, new.table), len(new.table)),
+                recipe.missing,
             )
     if why is None:
         return project
@@ -63,14 +70,14 @@ def with_upgrade_notice(project: Project) -> Project:
 
 def _difference(placed: Result, gaps: Indices, rule: str) -> Text | None:
     """Return the first way in which Eigenlab 0.2 would have filled these rows differently."""
-    filler, size = placed.model.filler, len(placed.model.features)
+    imputer, size = placed.model.pipeline.imputer, len(placed.model.features)
     if (~can_fill(gaps, size) & (gaps < size)).any():
         return HALF_EMPTY
-    if filler is None or placed.gaps is None or rule == "mean":
+    if imputer is None or placed.gaps is None or rule == "mean":
         return None
-    if not filler.rank:
-        return BY_MEAN if min(filler.rows - 1, size) > 1 else None
-    if filler.rounds > quick_rounds(filler.rows * size):
+    if not imputer.rank:
+        return BY_MEAN if min(imputer.rows - 1, size) > 1 else None
+    if imputer.rounds > quick_rounds(imputer.rows * size):
         return CONVERGED
-    unbounded = replace(filler, bounds=None).fill(np.where(placed.gaps, np.nan, placed.values))
+    unbounded = replace(imputer, bounds=None).fill(np.where(placed.gaps, np.nan, placed.values))
     return None if np.allclose(unbounded, placed.values, rtol=1e-9, atol=0) else BOUNDED

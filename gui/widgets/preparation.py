@@ -9,6 +9,7 @@ from engine.core.text import tr
 from engine.present.export.conventions import loadings_meaning
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
 from gui.state import Aspect
 from gui.widgets.choices import DropDown
 from gui.widgets.controls import described
@@ -75,19 +76,19 @@ def divisor_choice(workspace: Workspace) -> DropDown[object]:
 
 def logarithm_choice(workspace: Workspace) -> DropDown[object]:
     options = {
-        (False, False): (tr("None"), tr("Use the values as they are.")),
-        (True, False): (
+        None: (tr("None"), tr("Use the values as they are.")),
+        "log": (
             "log x",
             tr("Use the natural logarithm of each value, which tames long tails. Values must be above zero."),
         ),
-        (True, True): ("log(x + 1)", tr("Add 1 before the logarithm, for counts that include zeros.")),
+        "log1p": ("log(x + 1)", tr("Add 1 before the logarithm, for counts that include zeros.")),
     }
     return _RecipeChoice(
         workspace,
         tr("Logarithm"),
         options,
-        lambda recipe: (recipe.log, recipe.log and recipe.plus_one),
-        lambda key: {"log": key[0], "plus_one": key[1]},
+        lambda recipe: logarithm_in(recipe.steps),
+        lambda key: {"steps": with_logarithm(workspace.state.recipe.steps, key)},
     )
 
 

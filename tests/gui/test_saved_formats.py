@@ -1,6 +1,7 @@
 """Projects that released versions saved, and the numbers that those gave. The files never change."""
 
 import json
+import re
 from zipfile import ZipFile
 
 import numpy as np
@@ -52,7 +53,11 @@ def contents(path):
 
 def lost(old, new):
     """What the new file lacks, or has changed, of the old one. Additions are welcome."""
-    missing = {}
+    missing, steps = (
+        {},
+        [value for path, value in new.items() if re.fullmatch(r"/recipe/steps/\d+/name", path)],
+    )
+    new = new | {"/recipe/log": bool(steps), "/recipe/plus_one": steps == ["log1p"]}
     for path, value in old.items():
         moved = (path.replace(was, now, 1) for was, now in MOVED.items() if f"{path}/".startswith(f"{was}/"))
         allowed = [value, *(now for start, was, now in CHANGED if path.startswith(start) and value == was)]

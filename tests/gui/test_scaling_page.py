@@ -151,7 +151,7 @@ def test_a_narrow_page_still_offers_every_logarithm(app, page):
     app.settle()
     boxes = {box.accessibleName(): box for box in page.findChildren(QComboBox) if box.isVisible()}
     app.choose(boxes["Logarithm"], "log(x + 1)")
-    assert app.result.model.transform.plus_one and not page.controls.isVisible()
+    assert app.workspace.fitted_recipe.steps[0].name == "log1p" and not page.controls.isVisible()
 
 
 def test_the_chosen_variable_stays_among_the_boxes_in_sight(app):

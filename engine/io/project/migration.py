@@ -19,6 +19,8 @@ def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project
     """Rewrite project.json in today's terms and `read` it. What needs the cells is done after that."""
     for table in filter(None, (manifest["table"], manifest["new_rows"])):
         table["edits"] = table.pop("handiwork", {})
+    log, plus_one = (manifest["recipe"].pop(key, False) for key in ("log", "plus_one"))
+    manifest["recipe"]["steps"] = [{"name": "log1p" if plus_one else "log"}] if log else []
     if manifest["table"]:
         _separate_supplementary(manifest)
     return _with_dependence(read(manifest))

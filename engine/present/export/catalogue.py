@@ -32,7 +32,7 @@ def reconstruction(asked: Inquiry) -> Sheet:
     rebuilt = (model.weights_of(asked.kept) @ result.scores(progress=asked.progress).T).T
     rebuilt *= model.scaler.spread
     rebuilt += model.scaler.mean
-    values = model.transform.inverse(rebuilt, result.values)
+    values = model.pipeline.transform.inverse(rebuilt, result.values)
     return tables.by_row("reconstruction", result, asked.recipe, zip(model.features, values.T, strict=True))
 
 

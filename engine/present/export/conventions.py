@@ -1,10 +1,13 @@
 """The conventions behind the numbers, in the words used on screen and in every export."""
 
 from engine.core.recipe import Recipe
-from engine.core.text import tr, trn
+from engine.core.text import listing, tr, trn
 from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, Model, component_name
 from engine.stats.pca.result import Result
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps import active_steps, step_texts
+from engine.stats.prepare.steps.base import COLUMNS
+from engine.stats.prepare.steps.logarithm import logarithm_in
 
 
 def divisor(recipe: Recipe) -> str:
@@ -14,6 +17,12 @@ def divisor(recipe: Recipe) -> str:
 
 def covariance_divisor(recipe: Recipe) -> str:
     return "n-1" if recipe.eigenvalue_ddof else "n"
+
+
+def step_fields(recipe: Recipe) -> dict[str, object]:
+    """The JSON's fields for the preparation steps."""
+    logarithm = logarithm_in(recipe.steps)
+    return {"steps": step_texts(recipe.steps), "log": logarithm is not None, "log1p": logarithm == "log1p"}
 
 
 def headline(result: Result, recipe: Recipe) -> str:
@@ -30,10 +39,10 @@ def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str
     variables = trn("{n:,} variable", "{n:,} variables", width)
     title = str(SCALINGS[recipe.scaling].title)
     scaling = title if title.isupper() else title.lower()
-    if recipe.log and recipe.plus_one:
-        scaling = tr("log(x + 1), then {scaling}", scaling=scaling)
-    elif recipe.log:
-        scaling = tr("log, then {scaling}", scaling=scaling)
+    for step in reversed(active_steps(recipe)):
+        named = COLUMNS.of(step.values) if COLUMNS in step.parameters else ()
+        own = f"{step.title} ({listing(named, 2)})" if named else step.title
+        scaling = tr("{step}, then {scaling}", step=own, scaling=scaling)
     divisors = divisor(recipe)
     if recipe.eigenvalue_ddof != recipe.ddof:
         divisors = tr("{own}; covariances {other}", own=divisors, other=covariance_divisor(recipe))
@@ -67,9 +76,7 @@ def divisor_line(recipe: Recipe) -> str:
 
 
 def conventions(recipe: Recipe) -> list[str]:
-    lines = [tr("Natural logarithms are taken before filling and scaling.")] if recipe.log else []
-    if recipe.log and recipe.plus_one:
-        lines = [tr("Natural logarithms of x + 1 are taken before filling and scaling.")]
+    lines = [str(step.sentence()) for step in active_steps(recipe)]
     return [*lines, divisor_line(recipe), loadings_meaning(recipe), *sign_lines(recipe)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from string import Template
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from engine.io.atomic import write_bytes
 from engine.present.export.folder import Writer
 from engine.present.export.sheets import Cells, Sheet, cells_at, cells_of, guarded, write_csv
 from engine.stats.pca.result import Result
-from engine.stats.prepare import filling
-from engine.stats.prepare.filling import Filler
+from engine.stats.prepare import imputation
+from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps.base import NumericStep
+from engine.stats.prepare.transform import FittedStep
 
 SCRIPT, DATA = "analysis.py", "data.csv"
 LISTED_NAMES = 60
@@ -31,9 +34,9 @@ _FILLING = f'''
 def possible_range(x):
     """A column keeps its sign and its ceiling, and ends where a rating scale does or values pile up."""
     low, high = ends = np.array([np.nanmin(x, axis=0), np.nanmax(x, axis=0)])
-    ceilings = np.array([{", ".join(map(repr, filling.CEILINGS))}, np.inf])
+    ceilings = np.array([{", ".join(map(repr, imputation.CEILINGS))}, np.inf])
     ceiling = ceilings[np.searchsorted(ceilings, np.maximum(-low, high))]
-    rating = (high - low <= {filling.RATING_SPAN}) & ~(np.floor(x) < x).any(axis=0)
+    rating = (high - low <= {imputation.RATING_SPAN}) & ~(np.floor(x) < x).any(axis=0)
     piled = (x == ends[:, None]).sum(axis=1) > 1
     return np.where(rating | piled, ends, [np.where(low >= 0, 0, -ceiling), np.where(high <= 0, 0, ceiling)])
 
@@ -49,8 +52,8 @@ def iterative_filling(learn_from, bounds, rank, rounds):
         if bounded:  # only an exact relation may leave the possible range
             inverses = np.linalg.inv(systems)
             variance = noise * np.einsum("pi,nij,pj->np", signal, inverses, signal, optimize=True)
-            exact = np.maximum(variance, noise) < {filling.EXACT_VARIANCE}
-            estimate = np.where(exact, estimate, estimate.clip(*bounds))
+            exact = np.maximum(variance, noise) < {imputation.EXACT_VARIANCE}
+            estimate = np.where(exact, estimate, np.fmin(np.fmax(estimate, bounds[0]), bounds[1]))
         return np.where(seen, rows, estimate)
 
     n, p = learn_from.shape
@@ -135,16 +138,15 @@ def pca_script(result: Result, recipe: Recipe) -> Script:
     ]
     names = [f"PC{index + 1}" for index in range(model.kept)]
     fit = Fit("PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule)
-    return script_for(result.table, recipe, result.rows, model.features, model.filler, fit)
+    return script_for(result.table, recipe, result.rows, model.pipeline, fit)
 
 
-def script_for(
-    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[str], filler: Filler | None, fit: Fit
-) -> Script:
+def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, fit: Fit) -> Script:
     """The data hold only the rows used, and only the variables, the target and the labels.
 
     Names from the table enter the code only through repr, so none of them can become code.
     """
+    variables, imputer = [column.name for column in pipeline.variables], pipeline.imputer
     naming = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
     labels, chosen = [guarded(column.name) for column in naming], set(variables)
     wanted = {*chosen, fit.target, *(column.name for column in naming)}
@@ -173,7 +175,7 @@ def script_for(
         "from pathlib import Path",
         "\n".join(["import numpy as np", "import pandas as pd", *fit.imports]),
     ]
-    functions = [_FILLING] if filler and filler.rank else []
+    functions = [_FILLING] if imputer and imputer.rank else []
     functions += [_SIGNS[fit.sign_rule], *fit.functions] if fit.sign_rule else fit.functions
     reading = [
         assignment("TEXT", text),
@@ -193,7 +195,7 @@ def script_for(
     constants = Role.VARIABLE in recipe.roles.values()
     steps = [
         reading,
-        ["values = data[VARIABLES].astype(float)", *_filling(recipe, filler, len(variables), fit)],
+        ["values = data[VARIABLES].astype(float)", *_preparation(recipe, pipeline, fit)],
         _scaling(recipe, constants, fit),
     ]
     steps += [["target = data.loc[scaled.index, TARGET]"] * (fit.target is not None) + [fit.lines], writing]
@@ -214,35 +216,40 @@ def assignment(name: str, items: Sequence[object]) -> str:
     return f"{name} = [\n" + textwrap.indent("\n".join(map(str.rstrip, lines)), "    ") + "\n]"
 
 
-def _filling(recipe: Recipe, filler: Filler | None, variables: int, fit: Fit) -> list[str]:
-    lines = [
-        "values = values[values.isna().mean(axis=1) <= 0.5]  # rows that are at most half empty"
-        if filler
-        else "values = values.dropna()  # complete rows only"
-    ]
-    log = "np.log1p" if recipe.plus_one else "np.log"
-    lines += [f"values = {log}(values)"] * recipe.log + list(fit.training)
-    if filler is None:
-        return lines
-    source = "values.iloc[train]" if fit.training else "values"
-    if not filler.rank:
-        return [*lines, f"values = values.fillna({source}.mean())"]
-    if filler.rows >= (size := filling.sample_size(variables)):
-        lines.append(_SAMPLE.format(seed=recipe.seed, size=size, known=source))
-        source += ".iloc[np.sort(rows)]"
-    lines += [
-        f"known = {source}",
-        "bounds = possible_range(data.loc[known.index, VARIABLES].to_numpy(float))",
-    ]
-    if recipe.log:
+def _preparation(recipe: Recipe, pipeline: Pipeline, fit: Fit) -> list[str]:
+    """The numeric steps and the imputation. The data have been through the table steps."""
+    imputer, known = pipeline.imputer, "values.iloc[train]" if fit.training else "values"
+
+    def applied(fitted: FittedStep[NumericStep], frame: str = "values") -> list[str]:
+        part = "" if fitted.columns is None else "[columns]"
+        code = Template(fitted.step.code()).substitute(x=frame + part, known=known + part)
+        names = (
+            [assignment("columns", [guarded(column.name) for column in fitted.own_variables])] if part else []
+        )
+        return [*names, f"{frame}{part} = {code}"]
+
+    lines = [*fit.training, *(line for fitted in pipeline.steps for line in applied(fitted))]
+    if not (imputer and imputer.rank):
+        lines += [line for fitted in pipeline.transform.steps for line in applied(fitted)]
+        return [*lines, f"values = values.fillna({known}.mean())"] if imputer else lines
+    sample = known
+    if imputer.rows >= (size := imputation.sample_size(len(pipeline.remaining))):
+        lines.append(_SAMPLE.format(seed=recipe.seed, size=size, known=known))
+        sample += ".iloc[np.sort(rows)]"
+    lines.append(f"bounds = pd.DataFrame(possible_range({sample}.to_numpy()), columns=values.columns)")
+    for fitted in pipeline.transform.steps:
+        *naming, bounds = applied(fitted, "bounds")
         lines += [
-            'with np.errstate(divide="ignore"):',
-            f"    bounds = {log}(bounds.clip({-int(recipe.plus_one)}))",
+            *naming,
+            'with np.errstate(all="ignore"):  # a NaN is no bound',
+            f"    {bounds}",
+            applied(fitted)[-1],
         ]
+    settings = f"rank={imputer.rank}, rounds={imputer.rounds}"
     return [
         *lines,
         "# Eigenlab chose the rank by cross-validation, and iterated until the filled cells settled.",
-        f"fill = iterative_filling(known.to_numpy(), bounds, rank={filler.rank}, rounds={filler.rounds})",
+        f"fill = iterative_filling({sample}.to_numpy(), bounds.to_numpy(), {settings})",
         "values = pd.DataFrame(fill(values.to_numpy()), values.index, values.columns)",
     ]
 

@@ -7,7 +7,14 @@ import numpy as np
 
 from engine.core.recipe import Recipe, Role
 from engine.core.text import shorten, tr
-from engine.present.export.conventions import conventions, covariance_divisor, divisor, headline, kept_rule
+from engine.present.export.conventions import (
+    conventions,
+    covariance_divisor,
+    divisor,
+    headline,
+    kept_rule,
+    step_fields,
+)
 from engine.present.pca.cells import naming_column
 from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.new_rows import labelling_recipe
@@ -30,8 +37,7 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
             for role in (Role.SUBJECT, Role.TIME)
         },
         "scale": recipe.scaling,
-        "log": recipe.log,
-        "log1p": recipe.log and recipe.plus_one,
+        **step_fields(recipe),
         "divisor": divisor(recipe),
         "covariance_divisor": covariance_divisor(recipe),
         "sign_rule": recipe.sign_rule,

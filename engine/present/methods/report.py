@@ -12,7 +12,7 @@ from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text, shorten, tr
 from engine.present.charts.variables import BarChart
-from engine.present.export.conventions import divisor, extent_and_scaling
+from engine.present.export.conventions import divisor, extent_and_scaling, step_fields
 from engine.present.export.sheets import Cells, Sheet, words
 from engine.present.export.summary import aligned
 from engine.present.export.tables import labelled
@@ -83,8 +83,7 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
         "features": study.features,
         "feature_columns": [column.id for column in study.prepared.variables],
         "scale": recipe.scaling,
-        "log": recipe.log,
-        "log1p": recipe.log and recipe.plus_one,
+        **step_fields(recipe),
         "divisor": divisor(recipe),
         "seed": recipe.seed,
         "parameters": dict(outcome.parameters),

@@ -30,9 +30,7 @@ def script_of(outcome: Outcome, recipe: Recipe) -> Script:
     fit = METHODS[recipe.method.name].module.script(outcome, recipe)
     fit = replace(fit, target=study.target.name if study.target else None)
     own = without_target(study.table, recipe)
-    return script_for(
-        study.table, own, study.rows, study.features, outcome.filler or study.prepared.filler, fit
-    )
+    return script_for(study.table, own, study.rows, outcome.pipeline or study.prepared.pipeline, fit)
 
 
 def response(outcome: Outcome) -> str:
@@ -58,7 +56,7 @@ def selection_fit(
         "scores = np.empty((len(chosen), 0))",
     ]
     if names:
-        rule = outcome.study.prepared.transform.rows
+        rule = outcome.study.prepared.pipeline.transform.rows
         lines[-1:] = [
             *(
                 [

@@ -14,6 +14,7 @@ from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.result import Result
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
+from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
 
 # These words are written to the `verdicts` table, where programs read them.
 VerdictKind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested"]
@@ -265,19 +266,24 @@ def _dominated(result: Result, recipe: Recipe, stability: ComponentStability, co
 
 def _library_size(result: Result, component: int, correlation: float) -> Verdict:
     """Offer only a preparation whose outcome does not change when a row is multiplied by a constant."""
-    transform, values = result.model.transform, result.values
+    transform, values = result.model.pipeline.transform, result.values
+    steps = result.model.pipeline.recipe.steps
     remedy: Remedy | None = None
-    if transform.rows and not transform.plus_one and (transform.rows == "snv" or not transform.log):
+    if (transform.rows, logarithm_in(steps)) in {("unit", None), ("snv", None), ("snv", "log")}:
         advice = Text("The rows are scaled already, so the totals are confounded with another difference.")
     elif not are_whole(values[:1]) and values.min() > 0:
         advice = Text("Logarithms followed by SNV take that out.")
-        remedy = Remedy(Text("Use log and SNV"), recipe={"scaling": "snv", "log": True, "plus_one": False})
+        remedy = Remedy(
+            Text("Use log and SNV"), recipe={"scaling": "snv", "steps": with_logarithm(steps, "log")}
+        )
     else:
         # After log(x + 1), small counts still tell the size, whatever is then done to the rows.
         advice = Text(
             "Unit-length rows, without a logarithm, take that out, but favour the abundant variables."
         )
-        remedy = Remedy(Text("Scale the rows"), recipe={"scaling": "unit", "log": False, "plus_one": False})
+        remedy = Remedy(
+            Text("Scale the rows"), recipe={"scaling": "unit", "steps": with_logarithm(steps, None)}
+        )
     sentence = Text(
         "{name} follows the raw row totals (|r| = {r:.2f}), so it may show only library size. {advice}",
         name=component_name(component),

@@ -13,9 +13,10 @@ from engine.core.table import NumberColumn, Table
 from engine.core.text import fixed, listing, number, shorten, tr, trn
 from engine.present.report.document import Block, Bullets, Grid, Paragraph, Section
 from engine.stats.methods.shortlists import selection_sentences
-from engine.stats.prepare.filling import Filler
+from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.prepared import count_gaps
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps import active_steps
 
 LISTED_VARIABLES, LISTED_ROWS = 60, 10
 
@@ -64,7 +65,7 @@ def notices_section(notices: Sequence[Notice]) -> Section:
 
 
 def preparation(
-    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[NumberColumn], filler: Filler | None
+    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[NumberColumn], imputer: Imputer | None
 ) -> list[str]:
     """Return the sentences of a methods paragraph that lead up to the fit."""
     names = listing([column.name for column in variables], 12)
@@ -96,14 +97,11 @@ def preparation(
                 dropped,
             )
         )
-    if recipe.log and recipe.plus_one:
-        sentences.append(tr("Each value x was replaced by the natural logarithm of x + 1."))
-    elif recipe.log:
-        sentences.append(tr("All values were replaced by their natural logarithms."))
-    if filler:
+    sentences += [str(step.sentence()) for step in active_steps(recipe)]
+    if imputer:
         gaps = int(count_gaps(list(variables), len(table))[rows].sum())
         amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}
-        if not filler.rank:
+        if not imputer.rank:
             sentences.append(
                 tr("Missing values ({n:,}, or {share:.1%}) were replaced by their variable's mean.", **amount)
             )
@@ -112,24 +110,24 @@ def preparation(
                 tr(
                     "Missing values ({n:,}, or {share:.1%}) were imputed by regularised iterative PCA "
                     "(Josse and Husson, 2012) of rank {rank}, chosen by cross-validation.",
-                    rank=filler.rank,
+                    rank=imputer.rank,
                     **amount,
                 )
             )
-        if filler.rank and filler.rows < len(rows):
+        if imputer.rank and imputer.rows < len(rows):
             sentences.append(
-                tr("The imputation was learned from a sample of {n:,} observations.", n=filler.rows)
+                tr("The imputation was learned from a sample of {n:,} observations.", n=imputer.rows)
             )
     return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
 
 
-def references(filler: Filler | None) -> list[Block]:
+def references(imputer: Imputer | None) -> list[Block]:
     """Give in full what `preparation` cites."""
     josse = (
         "Josse, J. and Husson, F. (2012). Handling missing values in exploratory multivariate data analysis "
         "methods. Journal de la Société Française de Statistique, 153(2), 79–99."
     )
-    return [Paragraph(josse, quiet=True)] if filler and filler.rank else []
+    return [Paragraph(josse, quiet=True)] if imputer and imputer.rank else []
 
 
 def _named(table: Table, recipe: Recipe, rows: Indices) -> str:

@@ -22,8 +22,8 @@ def method_report(
     study, prepared = outcome.study, outcome.study.prepared
     # The study's recipe also excludes the rows without a target, which was not done by hand.
     own = study.recipe.changed(excluded=recipe.excluded)
-    filler = outcome.filler or prepared.filler
-    sentences = data.preparation(study.table, own, study.rows, prepared.variables, filler)
+    imputer = (outcome.pipeline or prepared.pipeline).imputer
+    sentences = data.preparation(study.table, own, study.rows, prepared.variables, imputer)
     sentences += [*procedure(outcome, recipe), *map(str, outcome.conventions), data.software(recipe)]
     findings = [
         [f.title, f"{f.value}, {f.aside}" if f.aside else f.value, f.remark] for f in outcome.findings
@@ -33,7 +33,7 @@ def method_report(
         tables += [Grid(rows), *data.rest(0, rest)]
     sections = [
         Section(tr("Findings"), [Grid([[tr("Measure"), tr("Value"), ""], *findings], words=3), *tables]),
-        Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(filler)]),
+        Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(imputer)]),
         data.data_section(study.table, study.rows, prepared.variables),
         data.notices_section(report.all_notices(outcome)),
         Section(tr("Figures"), _pictures(outcome, colour, axes)),

@@ -45,13 +45,16 @@ def pca_report(
     stability = stability or assess(result, recipe, portion(asked.progress, 0, 0.6))
     asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
-    sentences = data.preparation(table, recipe, result.rows, variables, result.model.filler)
+    sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
     methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
     company = scenes.Company(asked.new.table if asked.new else None)
     scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
     sections = [
         Section(tr("Findings"), _findings(result, recipe, stability, threshold)),
-        Section(tr("Methods"), [methods, Paragraph(HORN, quiet=True), *data.references(result.model.filler)]),
+        Section(
+            tr("Methods"),
+            [methods, Paragraph(HORN, quiet=True), *data.references(result.model.pipeline.imputer)],
+        ),
         data.data_section(table, result.rows, variables),
         data.notices_section((*result.notices, *stability.dependence.notices)),
         Section(tr("Figures"), _pictures(asked, scores, stability)),

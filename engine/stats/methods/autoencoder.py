@@ -194,7 +194,7 @@ def _outcome(task: Task, training: Training, rounds: int, rows: Indices, inputs:
         parameters=parameters | training.trainer.parameters | {"inputs": inputs.shape[1]},
         numbers={"reconstruction_error": error, "pca_reconstruction_error": pca_error},
         ending={} if finished else {"rounds": rounds},
-        filler=training.preparation.filler,
+        pipeline=training.preparation.pipeline,
         conventions=[
             Text("The units of the bottleneck have no order, and their signs are as trained from the seed.")
         ],

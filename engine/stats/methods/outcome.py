@@ -16,7 +16,7 @@ from engine.present.export.sheets import Sheet
 from engine.present.methods.charts import Agreement, Embedding, Entry
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.study import Study
-from engine.stats.prepare.filling import Filler
+from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.validation.folds import Plan, make_plan
 from engine.stats.validation.scoring import Score
 from engine.stats.validation.target import Target
@@ -58,8 +58,8 @@ class Outcome:
     numbers: Mapping[str, Any] = field(default_factory=dict)
     sheets: Sequence[Sheet] = ()
     conventions: Sequence[Text] = ()
-    # The filling behind the embedding, where it was learned from other rows than the study's was.
-    filler: Filler | None = None
+    # The preparation behind the embedding, where it was learned from other rows than the study's was.
+    pipeline: Pipeline | None = None
     # While a training or a search goes on: the settings under which it would end here.
     ending: Mapping[str, int] = field(default_factory=dict)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.core.arrays import Indices, Mask, Matrix, Vector, take
 from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe, Role
@@ -122,11 +122,11 @@ def _embed(study: Study, selected: Indices, count: int, most_rows: int | None) -
     if most_rows and len(some) > most_rows:
         some = np.linspace(0, len(some) - 1, most_rows).astype(int)
     rows, x = study.rows[some], study.lazily_scaled.columns(selected, some)
-    if (transform := study.prepared.transform).rows:
+    if (transform := study.prepared.pipeline.transform).rows:
         # Each row is scaled by the selected variables alone, as it is once the others are left out.
         variables = [study.prepared.variables[index] for index in selected]
-        values = study.prepared.values[np.ix_(some, selected)]
-        transform.check_columns(values, variables)
+        values = transform.apply_steps(take(study.prepared.values, some))[:, selected]
+        transform = replace(transform, steps=())
         transform.check_rows(values, rows)
         moments = measure(inputs := transform(values))
         if moments.constant.all():

@@ -17,6 +17,7 @@ from engine.core.text import Plural, Text, shorten
 from engine.stats.methods.scaled import Scaled
 from engine.stats.prepare.prepared import Prepared, prepare
 from engine.stats.prepare.scaling import Scaler, fit_scaler
+from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.validation.dependence import Dependence, find_dependence
 from engine.stats.validation.target import Target, known, read_target
 
@@ -79,9 +80,10 @@ class Study:
 
     @cached_property
     def raw(self) -> Matrix:
-        """With the gaps still in them, for each fold to fill by itself. (n, p)"""
-        prepared = self.prepared
-        return as_matrix(prepared.variables, prepared.rows) if prepared.filler else prepared.values
+        """Before the steps and with its gaps, for each fold to prepare by itself: (n, variables before)."""
+        pipeline = self.prepared.pipeline
+        is_changed = pipeline.imputer or pipeline.steps
+        return as_matrix(pipeline.variables, self.rows) if is_changed else self.prepared.values
 
     def recall(self, topic: str, question: Hashable) -> Any:
         """Return the latest answer on a topic if it was to this question, or else None."""
@@ -111,6 +113,7 @@ def without_target(table: Table, recipe: Recipe) -> Recipe:
 
 def make_study(table: Table, recipe: Recipe, predicts: bool, progress: Progress) -> Study:
     """With `predicts`, only the rows that have the target are used."""
+    table = apply_table_steps(table, recipe)
     column = table.by_id.get(recipe.method.target or 0)
     own, notices = without_target(table, recipe), []
     if column and role_of(column, recipe) is Role.VARIABLE:

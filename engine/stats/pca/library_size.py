@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector, sample_of
+from engine.core.table import as_matrix
 from engine.stats.pca.result import Result
 
 # Enough to recognise such a table, and to measure a correlation.
@@ -28,7 +29,9 @@ def library_size_correlations(result: Result, count: int) -> Vector:
     if result.values.shape[1] < FEWEST_VARIABLES or len(result.rows) < FEWEST_ROWS:
         return np.zeros(count)
     rows = slice(None, None, -(-len(result.rows) // SAMPLE_ROWS))
-    values = result.values[rows]
+    values, pipeline = result.values[rows], result.model.pipeline
+    if pipeline.steps:
+        values = np.nan_to_num(as_matrix(pipeline.variables, result.rows[rows]))
     totals = values.sum(axis=1)
     some = values[:, sample_of(values.shape[1], SAMPLE_CELLS // len(values))]
     if values.min() < 0 or not (_are_abundances(some) and _scale_with(some, totals)):

@@ -12,10 +12,10 @@ from engine.core.notices import too_large
 from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.stats.pca.solver import Weights, decompose, signs
-from engine.stats.prepare.filling import TOLERANCE, Filler
+from engine.stats.prepare.imputation import TOLERANCE
+from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.prepared import Prepared
 from engine.stats.prepare.scaling import Scaler, fit_scaler
-from engine.stats.prepare.transform import Transform
 
 # The default rule: a customary share of the variance, at least a plot's two axes, and few enough to read.
 DEFAULT_SHARE, DEFAULT_FEWEST, DEFAULT_MOST = 0.8, 2, 10
@@ -34,8 +34,7 @@ class Model:
     feature_ids: tuple[int, ...]
     # The number of rows it was fitted to.
     count: int
-    filler: Filler | None
-    transform: Transform
+    pipeline: Pipeline
     scaler: Scaler
     # Of every component that is not null, falling: (r,).
     eigenvalues: Vector
@@ -127,7 +126,7 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     # A component is also null when it is no larger than the error in the cells themselves: their rounding
     # to floats, or what an iterative filling had left to settle.
     cell_error = np.finfo(float).eps * np.maximum(np.abs(moments.low), np.abs(moments.high))
-    if prepared.filler and prepared.filler.rank:
+    if prepared.pipeline.imputer and prepared.pipeline.imputer.rank:
         cell_error += 100 * TOLERANCE * moments.deviation
     # In a wide table the errors of many cells line up by chance.
     cell_variance = np.square(cell_error / scaler.spread) * max(1, len(cell_error) / moments.count)
@@ -138,6 +137,6 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
 
     names, ids = (tuple(map(attrgetter(field), prepared.variables)) for field in ("name", "id"))
     variances = np.square(moments.standard_deviation(recipe.eigenvalue_ddof) / scaler.spread)
-    constants = moments.count, prepared.filler, prepared.transform, scaler
+    constants = moments.count, prepared.pipeline, scaler
     model = Model(names, ids, *constants, eigenvalues, weights, variances, 0, recipe.eigenvalue_ddof)
     return model.keeping(recipe.components)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import repeat
-from typing import cast
 from weakref import WeakKeyDictionary
 
 from engine.core.ignored import without_trace_of
@@ -10,12 +9,14 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, Role
 from engine.core.reshaping import with_replaced
-from engine.core.table import NumberColumn, Table
+from engine.core.table import Table
 from engine.core.text import Text, listing
 from engine.io.decisions.codes import read_like
-from engine.stats.pca.analysis import apply, loosely, matching_columns
+from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.result import Result
-from engine.stats.prepare.filling import learn_filler
+from engine.stats.prepare.imputation import fit_imputer
+from engine.stats.prepare.steps import apply_table_steps
+from engine.stats.prepare.variables import loosely, matching_columns
 
 # Every view asks for the same rows. For each result: what was last asked, and the answer.
 _latest = WeakKeyDictionary[Result, tuple[object, Result]]()
@@ -30,14 +31,14 @@ def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unw
 
 
 def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) -> Result:
-    model, table = result.model, _without_codes(without_left_out(table, result.table, recipe), result)
-    gapped = [column.name for column in matching_columns(model, table) if column.missing]
-    if gapped and model.filler is None and recipe.missing in ("mean", "iterative"):
-        model = replace(
-            model, filler=learn_filler(result.values, recipe.missing, recipe, portion(progress, 0, 0.5))
-        )
-    new = apply(model, table, portion(progress, 0.5, 1))
-    if not len(new.rows) and model.filler:
+    model, table = result.model, apply_table_steps(table, recipe)
+    table = _without_codes(without_left_out(table, result.table, recipe), result)
+    gapped = [column.name for column in matching_columns(model.pipeline, table) if column.missing]
+    if gapped and model.pipeline.imputer is None and recipe.missing in ("mean", "iterative"):
+        imputer = fit_imputer(result.values, model.pipeline.transform, recipe, portion(progress, 0, 0.5))
+        model = replace(model, pipeline=replace(model.pipeline, imputer=imputer))
+    new = project_rows(model, table, portion(progress, 0.5, 1))
+    if not len(new.rows) and model.pipeline.imputer:
         raise InputError(Text("Every row of {table} is over half empty.", table=table.name))
     if not len(new.rows):
         raise InputError(
@@ -60,14 +61,13 @@ def without_left_out(new: Table, fitted: Table, recipe: Recipe) -> Table:
 
 
 def _without_codes(table: Table, result: Result) -> Table:
-    fitted, columns = result.table, matching_columns(result.model, table)
-    known = cast(list[NumberColumn], [fitted.by_id[key] for key in result.model.feature_ids])
-    read = map(read_like, columns, known, repeat(fitted.missing_codes))
+    fitted, columns = result.table, matching_columns(result.model.pipeline, table)
+    read = map(read_like, columns, result.model.pipeline.variables, repeat(fitted.missing_codes))
     blanked = [new for new, old in zip(read, columns, strict=True) if new is not old]
     return with_replaced(table, blanked) if blanked else table
 
 
 def labelling_recipe(new: Result) -> Recipe:
     """Return roles for another file: the model's variables are variables, and the rest label the rows."""
-    variables = {column.id for column in matching_columns(new.model, new.table)}
+    variables = {column.id for column in matching_columns(new.model.pipeline, new.table)}
     return Recipe(roles={c.id: Role.VARIABLE if c.id in variables else Role.LABEL for c in new.table.columns})

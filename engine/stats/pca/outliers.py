@@ -13,11 +13,12 @@ from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, RowSet
 from engine.core.reshaping import with_rows
 from engine.core.text import Text
-from engine.stats.pca.analysis import analyse, apply
+from engine.stats.pca.analysis import analyse, project_rows
 from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_limit, score_variances, t2_limit
 from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
-from engine.stats.prepare.filling import simulate_rows
+from engine.stats.prepare.imputation import simulate_rows
+from engine.stats.prepare.steps import numeric_steps
 
 # With this many rows for each variable, a new row lies hardly further from the model than a fitted one.
 AMPLE_ROWS = 25
@@ -159,8 +160,10 @@ def _cross_validate(result: Result, recipe: Recipe, progress: Progress) -> Matri
         excluded = RowSet(np.concatenate([recipe.excluded.ids, table.row_ids[rows]]))
         # A fold can have a zero spread, or too few rows for the components, where the table has not.
         with suppress(InputError):
-            own = recipe.changed(excluded=excluded, missing=missing, components=model.kept)
-            placed = apply(analyse(table, own, step).model, with_rows(table, rows))
+            own = recipe.changed(
+                excluded=excluded, steps=numeric_steps(recipe), missing=missing, components=model.kept
+            )
+            placed = project_rows(analyse(table, own, step).model, with_rows(table, rows))
             if placed.model.kept == model.kept:
                 found[:, fold[placed.rows]] = _measured(placed.model, placed.inputs)
     return _as_if_complete(found, result, result, portion(progress, 1, 1))[:, ~np.isnan(found[0])]
@@ -175,22 +178,20 @@ def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Pro
     fitted to each, and their quantiles are matched.
     """
     model, counts, found = placed.model, placed.gap_counts, found.copy()
-    if placed.gaps is None or model.filler is None or model.count < FEWEST_ROWS:
+    if placed.gaps is None or model.pipeline.imputer is None or model.count < FEWEST_ROWS:
         return found
     random = np.random.default_rng(0)
     size = int(np.clip(SIMULATED_CELLS // len(model.features), FEWEST_SIMULATED_ROWS, SIMULATED_ROWS))
-    complete = simulate_rows(result.values, result.gaps, model.filler, size, random)
+    complete = simulate_rows(result.values, result.gaps, model.pipeline.imputer, size, random)
 
-    mean, deviation = cube_root_moments(_measured(model, model.transform(complete)))
+    mean, deviation = cube_root_moments(_measured(model, model.pipeline.transform(complete)))
     # The first class is the complete rows. A narrow table has one for each number of gaps.
     classes = np.digitize(counts, np.linspace(counts[counts > 0].min(), counts.max() + 1, GAP_CLASSES + 1))
     for number in np.flatnonzero(np.bincount(classes)[1:]) + 1:
         progress(number / GAP_CLASSES)
         rows = np.flatnonzero(classes == number)
         holed = np.where(placed.gaps[random.choice(rows, size)], np.nan, complete)
-        own_mean, own_deviation = cube_root_moments(
-            _measured(model, model.transform(model.filler.fill(holed)))
-        )
+        own_mean, own_deviation = cube_root_moments(_measured(model, model.pipeline.finish(holed)))
         slope = deviation / np.where(own_deviation > 0, own_deviation, np.inf)
         found[:, rows] = (mean + slope * (np.cbrt(found[:, rows]) - own_mean)).clip(0) ** 3
     return found

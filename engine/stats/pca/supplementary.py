@@ -14,7 +14,7 @@ from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.reshaping import with_rows
 from engine.core.table import Column, NumberColumn, role_of
 from engine.core.text import Text
-from engine.stats.pca.analysis import apply
+from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.quality import share, squares_between
 from engine.stats.pca.result import Result
 from engine.stats.pca.solver import NULL_SHARE
@@ -200,7 +200,7 @@ def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched
     if not len(positions):
         return None
     try:
-        placed = apply(result.model, with_rows(result.table, positions), progress)
+        placed = project_rows(result.model, with_rows(result.table, positions), progress)
     except InputError:
         # They may have been excluded for the very values that the logarithm or the scaling refuses.
         return None

@@ -12,10 +12,19 @@ from engine.core.table import is_constant
 
 # Up to this many cells a plain SVD takes no time worth saving, and no cross-product is needed.
 SVD_CELLS = 20_000
+# Sums of squares stay within the range of a float while a column's span is within this factor of 1.
+SAFE_SPAN = 1e100
+# The provisional mean is that of this many rows. It serves if its squared error is under this share of the
+# variance, since correcting for it then costs no digits.
+PROVISIONAL_ROWS, PROVISIONAL_ERROR = 512, 0.1
+# BLAS reaches full speed on blocks of this many rows.
+PRODUCT_ROWS = 6000
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
+    """The count, mean, extremes and standard deviation of each column of some rows. Vectors are (p,)."""
+
     count: int
     mean: Vector
     low: Vector
@@ -47,7 +56,7 @@ class Moments:
 
 
 def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = unwatched) -> Matrix:
-    """Of each column, interpolated as in R and NumPy: (n, p) -> (len(levels), p)."""
+    """Of each column, of Hyndman and Fan's (1996) type 7, as in R: (n, p) -> (len(levels), p)."""
     places = np.multiply(levels, len(values) - 1)
 
     def of(part: slice) -> Matrix:
@@ -60,23 +69,25 @@ def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = unwa
 
 
 def _extreme(span: Vector) -> Mask:
-    return (span > 1e100) | ((span < 1e-100) & (span > 0))
+    return (span > SAFE_SPAN) | ((span < 1 / SAFE_SPAN) & (span > 0))
 
 
 def measure_with_products(
     values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
 ) -> Moments:
-    """As `measure`, for a tall matrix: one pass gives the means, the deviations and the cross-product."""
+    """As `measure`, for a tall matrix: one pass gives the means, the deviations and the cross-product.
+
+    The data are shifted by a provisional mean: Chan, Golub and LeVeque (1983), The American Statistician 37.
+    """
     count, width = values.shape
     low, high = limits or (values.min(axis=0), values.max(axis=0))
     with np.errstate(over="ignore", invalid="ignore"):
         if not np.isfinite(high - low).all() or _extreme(high - low).any():
             return measure(values, progress, (low, high))
-    parts = blocks(count, width, at_least=6000)
+    parts = blocks(count, width, at_least=PRODUCT_ROWS)
     # The row of ones makes the same product give each column's sum.
     block = np.ones((width + 1, parts[0].stop))
-    # Centring on a sample's mean leaves a correction too small to cost digits. If it was far off, go again.
-    mean = np.clip(values[:: max(count // 512, 1)].mean(axis=0), low, high)
+    mean = np.clip(values[:: max(count // PROVISIONAL_ROWS, 1)].mean(axis=0), low, high)
     for _ in range(2):
         sums = np.zeros((width + 1, width + 1))
         for rows in in_turn(parts, progress):
@@ -86,7 +97,7 @@ def measure_with_products(
         error = sums[-1, :-1] / count
         products = sums[:-1, :-1] - count * np.outer(error, error)
         mean, variance = np.clip(mean + error, low, high), products.diagonal().clip(0) / count
-        if (np.square(error) <= 0.1 * variance).all():
+        if (np.square(error) <= PROVISIONAL_ERROR * variance).all():
             break
     return Moments(count, mean, low, high, np.sqrt(variance), values, products)
 

@@ -1,5 +1,6 @@
-"""From a table to the complete matrix that a method is fitted to: which rows, which columns, what filling."""
+"""From a table to the complete matrix that a method is fitted to: which rows and columns, how imputed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -11,24 +12,25 @@ from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Guess, NumberColumn, Table, as_matrix, is_constant
 from engine.core.text import Plural, Text, listing
-from engine.stats.prepare.filling import MOST_ROUNDS, Filler, learn_filler
+from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer
 from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
-from engine.stats.prepare.scaling import transform_for
-from engine.stats.prepare.transform import Transform
-from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice
+from engine.stats.prepare.pipeline import Pipeline, fit_pipeline
+from engine.stats.prepare.steps import check_named_columns
+from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice, matching_columns
 
 MISSING_RULES = {
     "auto": (Text("Automatic"), Text("Leave incomplete rows out if 80% of the rows remain; otherwise fill.")),
     "drop": (Text("Leave rows out"), Text("Use only the rows that have every variable.")),
     "mean": (
         Text("Fill with the mean"),
-        Text("Quick, but it weakens correlations and can invent components."),
+        Text("Mean imputation is quick, but it weakens correlations and can invent components."),
     ),
     "iterative": (
         Text("Fill by iterative PCA"),
-        Text("Estimate each missing cell from the rest of its row."),
+        Text("Imputation: estimate each missing cell from the rest of its row."),
     ),
 }
+# Leaving out up to a fifth of the rows costs little, and assumes less than imputing does.
 ENOUGH_COMPLETE_ROWS = 0.8
 CONSTANT_IN_USE = Guess(
     Role.IGNORED, Text("a column that is constant in the rows used carries no information.")
@@ -37,23 +39,27 @@ CONSTANT_IN_USE = Guess(
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    variables: tuple[NumberColumn, ...]
+    """The rows and variables that a method is fitted to, complete and transformed but not yet scaled."""
+
+    pipeline: Pipeline
     # Positions in the table of the rows used, ascending.
     rows: Indices
-    # Those rows and variables in original units, with any gaps filled: (n, p).
+    # Those rows with any gaps filled, (n, p): in original units, but for steps that cannot be inverted.
     values: Matrix
-    transform: Transform
-    # The values after the transform, and their moments. This is what gets scaled.
+    # Which cells were filled, if any were.
+    gaps: Mask | None
+    # The values after the pipeline's transform, and their moments. This is what gets scaled.
     inputs: Matrix
     moments: Moments
-    # None where incomplete rows are left out.
-    filler: Filler | None
-    # Which cells were filled, (n, p), if any were.
-    gaps: Mask | None
     notices: tuple[Notice, ...]
+
+    @property
+    def variables(self) -> Sequence[NumberColumn]:
+        return self.pipeline.remaining
 
 
 def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Prepared:
+    """The table steps have been applied to `table` already."""
     variables, notices = usable_variables(table, recipe)
     prepared = prepare_variables(table, recipe, variables, progress)
     return replace(prepared, notices=(*prepared.notices, *notices))
@@ -69,7 +75,8 @@ def prepare_variables(
     table: Table, recipe: Recipe, variables: list[NumberColumn], progress: Progress, for_pca: bool = False
 ) -> Prepared:
     """Of the table it needs only the rows' ids, so its other columns make no difference."""
-    rows, rule, notices = _choose_rows(table, recipe, variables)
+    check_named_columns(table, recipe)
+    rows, imputes, notices = _choose_rows(table, recipe, variables)
     values = as_matrix(variables, rows)
 
     if len(rows) == len(table):
@@ -86,28 +93,63 @@ def prepare_variables(
     if not keep.all():
         variables, values = list(compress(variables, keep)), values.T[keep].T
 
-    transform, filler, gaps = transform_for(recipe), None, None
-    transform.check_columns(values, variables)
-    if rule != "drop":
-        gaps = np.isnan(values)
-        filler = learn_filler(values, rule, recipe, portion(progress, 0, 0.4))
-        values = filler.fill(values, portion(progress, 0.4, 0.9))
-        notices.insert(0, _filling_notice(filler, int(np.count_nonzero(gaps)), len(rows), recipe))
-    transform.check_rows(values, rows)
-    inputs = transform(values)
-    untouched = inputs is values and filler is None
-    tall = inputs.size > SVD_CELLS and len(inputs) > len(variables)
+    raw, learning = values, portion(progress, 0, 0.4)
+    pipeline, values = fit_pipeline(raw, variables, recipe, imputes, learning, check=True)
+    values, gaps, inputs = _complete(pipeline, values, rows, portion(progress, 0.4, 0.9))
+    if pipeline.imputer and gaps is not None:
+        notices.insert(
+            0, _imputation_notice(pipeline.imputer, int(np.count_nonzero(gaps)), len(rows), recipe)
+        )
+    tall = inputs.size > SVD_CELLS and len(inputs) > inputs.shape[1]
     moments = (measure_with_products if tall and for_pca else measure)(
-        inputs, portion(progress, 0.9 if filler else 0, 1), (low[keep], high[keep]) if untouched else None
+        inputs,
+        portion(progress, 0.9 if imputes else 0, 1),
+        (low[keep], high[keep]) if inputs is raw else None,
     )
     if not np.isfinite(moments.deviation).all():
         raise too_large()
     if moments.constant.all():
         raise InputError(Text("After scaling each row, all the rows are the same."))
-    return Prepared(tuple(variables), rows, values, transform, inputs, moments, filler, gaps, tuple(notices))
+    return Prepared(pipeline, rows, values, gaps, inputs, moments, tuple(notices))
 
 
-def count_gaps(variables: list[NumberColumn], length: int) -> Indices:
+def _complete(
+    pipeline: Pipeline, values: Matrix, rows: Indices, progress: Progress
+) -> tuple[Matrix, Mask | None, Matrix]:
+    """Return the values with their gaps filled, where those were, and the inputs."""
+    gaps = np.isnan(values) if pipeline.imputer else None
+    if pipeline.imputer and gaps is not None and gaps.any():
+        values = pipeline.imputer.fill(values, progress)
+    else:
+        gaps = None
+    pipeline.transform.check_rows(values, rows)
+    return values, gaps, pipeline.transform(values)
+
+
+def prepare_new_rows(
+    pipeline: Pipeline, table: Table, progress: Progress = unwatched
+) -> tuple[Indices, Matrix, Mask | None, Matrix, list[Notice]]:
+    """Take other rows through a fitted pipeline. Return their rows, values, gaps and inputs, as in Prepared.
+
+    The table steps have been applied to `table` already.
+    """
+    variables = matching_columns(pipeline, table)
+    counts = count_gaps(variables, len(table))
+    rows = np.flatnonzero(can_fill(counts, len(variables)) if pipeline.imputer else counts == 0)
+    values = pipeline.apply_steps(as_matrix(variables, rows), check=True)
+    values, gaps, inputs = _complete(pipeline, values, rows, progress)
+    notices = []
+    if left_out := len(table) - len(rows):
+        what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", left_out)
+        dropped = Notice(what, Text("choose a filling for missing cells to place them."))
+        notices.append(half_empty_notice(left_out) if pipeline.imputer else dropped)
+    if gaps is not None:
+        what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", int(np.count_nonzero(gaps)))
+        notices.append(Notice(what, Text("the imputation was learned from the rows of the fit.")))
+    return rows, values, gaps, inputs, notices
+
+
+def count_gaps(variables: Sequence[NumberColumn], length: int) -> Indices:
     """Return how many of the variables each row lacks."""
     gaps = np.zeros(length, np.int32)
     for column in variables:
@@ -136,8 +178,8 @@ def half_empty_notice(count: int) -> Notice:
 
 def _choose_rows(
     table: Table, recipe: Recipe, variables: list[NumberColumn]
-) -> tuple[Indices, str, list[Notice]]:
-    """Return the rows to use, the rule that applies to their gaps, and the notices."""
+) -> tuple[Indices, bool, list[Notice]]:
+    """Return the rows to use, whether any has gaps to fill, and the notices."""
     wanted = ~recipe.excluded.mask(table.row_ids)
     gaps = count_gaps(variables, len(table))
     complete, observed = wanted & (gaps == 0), wanted & (gaps < len(variables))
@@ -176,7 +218,7 @@ def _choose_rows(
         raise InputError(Text("Fewer than two rows are complete: fill the missing cells instead."), fill)
     if len(rows) < 2:
         raise InputError(Text("Fewer than two rows with values are left."), restore if excluded else None)
-    return rows, rule if fill else "drop", notices
+    return rows, rule != "drop" and fill is not None, notices
 
 
 def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> list[Notice]:
@@ -190,29 +232,29 @@ def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> 
     return notices
 
 
-def _filling_notice(filler: Filler, gaps: int, rows: int, recipe: Recipe) -> Notice:
+def _imputation_notice(imputer: Imputer, gaps: int, rows: int, recipe: Recipe) -> Notice:
     if recipe.missing == "mean":
         why = Text("each holds the mean of its column, which weakens correlations.")
-    elif not filler.rank:
+    elif not imputer.rank:
         why = Text("each holds the mean of its column, since the rest of its row predicts it no better.")
-    elif filler.rounds == MOST_ROUNDS:
+    elif imputer.rounds == MOST_ROUNDS:
         why = Text(
             "regularised iterative PCA of rank {rank} did not converge in {n:,} rounds, so they are rough.",
-            rank=filler.rank,
+            rank=imputer.rank,
             n=MOST_ROUNDS,
         )
-    elif filler.rows < rows:
+    elif imputer.rows < rows:
         why = Text(
-            "each is estimated from the rest of its row by regularised iterative PCA of rank {rank}, "
+            "each is imputed from the rest of its row by regularised iterative PCA of rank {rank}, "
             "learned from a sample of {rows:,} rows (seed {seed}).",
-            rank=filler.rank,
-            rows=filler.rows,
+            rank=imputer.rank,
+            rows=imputer.rows,
             seed=recipe.seed,
         )
     else:
         why = Text(
-            "each is estimated from the rest of its row by regularised iterative PCA of rank {rank}.",
-            rank=filler.rank,
+            "each is imputed from the rest of its row by regularised iterative PCA of rank {rank}.",
+            rank=imputer.rank,
         )
     what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", gaps)
     return Notice(what, why, Remedy(Text("Leave those rows out"), recipe={"missing": "drop"}))

@@ -1,4 +1,8 @@
-"""The scalings. To add one, add an entry to SCALINGS: the window and the command line list them from here."""
+"""The scalings. To add one, add an entry to SCALINGS: the window and the command line list them from here.
+
+Each entry holds its arithmetic and its words together, so that it is the only place to edit. For the column
+scalings, see van den Berg and others (2006), BMC Genomics 7.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,14 +16,82 @@ from engine.core.recipe import Recipe, Role
 from engine.core.table import CONSTANT_SPREAD, NumberColumn
 from engine.core.text import Text, listing
 from engine.stats.prepare.moments import Moments
-from engine.stats.prepare.spreads import (
-    INTERQUARTILE_RANGE,
-    RANGE,
-    ROOT_OF_DEVIATION,
-    STANDARD_DEVIATION,
-    Spread,
+from engine.stats.prepare.transform import RowScaling
+
+
+@dataclass(frozen=True)
+class Spread:
+    """What a scaling divides each column by: how it is measured, and how pages and scripts write it."""
+
+    name: Text
+    # From the moments and the ddof.
+    measure: Callable[[Moments, int], Vector]
+    # For the Steps page: its sentences, its formula (SD stands for that of the standard deviation), and the
+    # lines of NumPy that make `s` from the centred `D`.
+    story: Text
+    formula: str
+    numpy: tuple[str, ...]
+    # For the exported script: an expression in the frame {known}.
+    pandas: str
+    # The Steps page works it out in full if it is the variance to the power 0.5 or 0.25, or the distance up
+    # from a `start`, as the sentence `span` says. Otherwise it gives the formula and the answer.
+    power: float = 0
+    start: Callable[[Moments], Vector] | None = None
+    span: Text | None = None
+    # If it can be zero in a column that varies: the refusal, from the names of such columns.
+    when_zero: Callable[[Text], Text] | None = None
+
+
+STANDARD_DEVIATION = Spread(
+    Text("Standard deviation"),
+    lambda moments, ddof: moments.standard_deviation(ddof),
+    Text(
+        "Dividing by the standard deviation gives z-scores, which have no units. Now no variable counts "
+        "for more just because its numbers are larger."
+    ),
+    "SD",
+    ("s = D.std(axis=0, ddof={ddof})",),
+    "{known}.std(ddof={ddof})",
+    power=0.5,
 )
-from engine.stats.prepare.transform import RowRule, Transform
+ROOT_OF_DEVIATION = Spread(
+    Text("Root of the SD"),
+    lambda moments, ddof: np.sqrt(moments.standard_deviation(ddof)),
+    Text(
+        "Pareto scaling divides by the square root of the standard deviation. Wide variables still count "
+        "for more, but less so than before."
+    ),
+    r"\sqrt{SD}",
+    ("s = np.sqrt(D.std(axis=0, ddof={ddof}))",),
+    "np.sqrt({known}.std(ddof={ddof}))",
+    power=0.25,
+)
+RANGE = Spread(
+    Text("Range"),
+    lambda moments, ddof: moments.high - moments.low,
+    Text("Each column is divided by its range. This equals stretching it from 0 to 1 and then centring it."),
+    r"\text{max}_j - \text{min}_j",
+    ("s = D.max(axis=0) - D.min(axis=0)",),
+    "({known}.max() - {known}.min())",
+    start=lambda moments: moments.low,
+    span=Text("The largest value of the column minus the smallest."),
+)
+INTERQUARTILE_RANGE = Spread(
+    Text("Interquartile range"),
+    lambda moments, ddof: moments.quartiles[2] - moments.quartiles[0],
+    Text(
+        "Each column is divided by its interquartile range, which outliers hardly move. This equals "
+        "robust scaling followed by centring."
+    ),
+    "Q_{3j} - Q_{1j}",
+    ("q1, q3 = np.quantile(D, [0.25, 0.75], axis=0)", "s = q3 - q1"),
+    "({known}.quantile(0.75) - {known}.quantile(0.25))",
+    start=lambda moments: moments.quartiles[0],
+    span=Text("The upper quartile of the column minus the lower."),
+    when_zero=lambda names: Text(
+        "Robust scaling cannot divide by the interquartile range of {names}, which is zero.", names=names
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +110,7 @@ class Scaling:
     # What the origin is called. None where it is not fitted.
     origin_name: Text | None = None
     # What is done to each row first.
-    rows: RowRule | None = None
+    rows: RowScaling | None = None
 
     def spreads(self, moments: Moments, ddof: int) -> Vector:
         return self.spread.measure(moments, ddof) if self.spread else np.ones_like(moments.mean)
@@ -137,11 +209,6 @@ class Scaler:
         centred = values - self.mean[columns]
         centred *= 1 / self.spread[columns]
         return centred
-
-
-def transform_for(recipe: Recipe) -> Transform:
-    rule = SCALINGS[recipe.scaling].rows
-    return Transform(recipe.log, rule, recipe.ddof if rule == "snv" else 1, recipe.log and recipe.plus_one)
 
 
 def fit_scaler(moments: Moments, recipe: Recipe, variables: Sequence[NumberColumn]) -> Scaler:

@@ -1,5 +1,6 @@
-"""Which columns enter the fit, and a notice for each kind that does not."""
+"""Which columns enter the fit, a notice for each kind that does not, and their matches in another table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,9 @@ from engine.core.table import Column, Guess, NumberColumn, Table, can_be_variabl
 from engine.core.text import Plural, Text, listing, shorten, tr
 from engine.io.remap import recipe_for
 from engine.io.roles import CONSTANT
+from engine.stats.prepare.pipeline import Pipeline
 
+# Of more constant columns than this, a notice gives the number instead of the names.
 _MANY_COLUMNS = 10
 
 
@@ -148,3 +151,37 @@ def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     decided = (replace(left_out_notice(*pair), remedy=None) for pair in guessed.items())
     table = replace(table, read_notices=(*table.read_notices, *decided))
     return table, recipe_for(recipe, table)
+
+
+def matching_columns(pipeline: Pipeline, table: Table) -> list[NumberColumn]:
+    """Return the column for each variable. Where no name is the same, one may differ in case and spacing."""
+    features = [column.name for column in pipeline.variables]
+    by_name, own = {column.name: column for column in table.columns}, set(features)
+    if lacking := [name for name in features if name not in by_name]:
+        spare = [column for column in table.columns if column.name not in own]
+        offered, wanted = Counter(loosely(c.name) for c in spare), Counter(map(loosely, lacking))
+        alike = {key: c for c in spare if offered[key := loosely(c.name)] == wanted[key] == 1}
+        by_name |= {name: alike[loosely(name)] for name in lacking if loosely(name) in alike}
+    if absent := [name for name in features if name not in by_name]:
+        names = listing(absent, 8)
+        raise InputError(
+            Plural(
+                "{table} has no column {names}.",
+                "{table} has no columns {names}.",
+                len(absent),
+                table=table.name,
+                names=names,
+            )
+        )
+    columns = [by_name[name] for name in features]
+    if words := [column.name for column in columns if not isinstance(column, NumberColumn)]:
+        raise InputError(
+            Text(
+                "{table} has text where {names} should have numbers.", table=table.name, names=listing(words)
+            )
+        )
+    return [column for column in columns if isinstance(column, NumberColumn)]
+
+
+def loosely(name: str) -> str:
+    return "".join(name.casefold().split())

@@ -1,4 +1,4 @@
-"""Cross-validation folds. Each learns its filling and scaling from its own training rows alone."""
+"""Cross-validation folds. Each fits the steps, imputation and scaling from its own training rows alone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -15,8 +15,9 @@ from engine.stats.methods.parameters import LEAVE_ONE_OUT
 from engine.stats.methods.scaled import Scaled, pooled, summary
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.methods.study import Study
-from engine.stats.prepare.filling import Filler, learn_filler
+from engine.stats.prepare.imputation import fit_imputer
 from engine.stats.prepare.moments import Moments, measure
+from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.scaling import Scaler, fit_scaler
 from engine.stats.prepare.transform import Transform
 from engine.stats.validation.dependence import Dependence
@@ -41,30 +42,26 @@ KEPT_CELLS, KEPT_FILLED_CELLS = 4_000_000, 26_000_000
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    filler: Filler | None
-    transform: Transform
+    """A fitted pipeline with the scaling that follows it."""
+
+    pipeline: Pipeline
     scaler: Scaler
 
     def __call__(self, raw: Matrix) -> Matrix:
-        """Fill, transform, scale and centre, learning nothing: (n, p) -> (n, p)."""
-        return self.scaler.centred(self.transform(self.filler.fill(raw) if self.filler else raw))
-
-
-def _learn_filler(study: Study, values: Matrix, progress: Progress, logged: bool = False) -> Filler | None:
-    whole, recipe = study.prepared.filler, study.recipe.changed(log=False) if logged else study.recipe
-    return whole and learn_filler(values, recipe.missing, recipe, progress)
+        """Prepare, scale and centre, learning nothing: (n, variables before the steps) -> (n, p)."""
+        return self.scaler.centred(self.pipeline(raw))
 
 
 def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
     """Prepare as the study was prepared, but from these of its rows only; return them prepared too."""
-    prepared, values = study.prepared, take(study.raw, rows)
-    filler = _learn_filler(study, values, progress)
-    inputs = prepared.transform(filler.fill(values) if filler else values)
-    scaler = fit_scaler(measure(inputs), study.recipe, prepared.variables)
+    raw = take(study.raw, rows)
+    pipeline = study.prepared.pipeline.refit(raw, progress)
+    inputs = pipeline(raw)
+    scaler = fit_scaler(measure(inputs), study.recipe, pipeline.remaining)
     # These rows are a copy already.
     inputs -= scaler.mean
     inputs *= 1 / scaler.spread
-    return Preparation(filler, prepared.transform, scaler), inputs
+    return Preparation(pipeline, scaler), inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +96,8 @@ class Plan:
     dependence: Dependence
     # Those rows, as far as they can be prepared without learning from any of them.
     inputs: Matrix
+    # Where changes are judged and the steps learn, `inputs` are raw levels instead, with this dependence.
+    levels: Dependence | None
     # Whether the folds are successive stretches of time, each predicted from all before it.
     forward: bool
     # The folds that were asked for.
@@ -165,19 +164,24 @@ class Plan:
 
     def fold(self, index: int, progress: Progress) -> Fold:
         """With the index `count`, every row is for training."""
-        study, inputs, recipe = self.study, self.inputs, self.study.recipe
+        study, inputs, pipeline = self.study, self.inputs, self.study.prepared.pipeline
         train, inner = self._inner_folds(np.flatnonzero(self.training_rows(index)))
-        if study.prepared.filler:
+        learns = pipeline.imputer or pipeline.steps_learn
+        if self.levels:
+            pipeline = pipeline.refit(take(inputs, self.levels.later[train]), progress)
+            values = pipeline.apply_steps(inputs)
+            inputs = _changes(self.levels, pipeline.finish(values), np.isnan(values))
+        if pipeline.imputer and self.dependence.on_changes:
             # Changes are those of values that have been transformed already.
-            changes = self.dependence.on_changes
-            filler = _learn_filler(study, take(inputs, train), progress, logged=changes)
-            assert filler is not None
-            inputs = filler.fill(inputs) if changes else study.prepared.transform(filler.fill(inputs))
-        if study.prepared.filler or self.forward or self.wanted == LEAVE_ONE_OUT:
+            inputs = fit_imputer(take(inputs, train), Transform(), study.recipe, progress).fill(inputs)
+        elif learns and not self.levels:
+            pipeline = pipeline.refit(take(inputs, train), progress)
+            inputs = pipeline(inputs)
+        if learns or self.forward or self.wanted == LEAVE_ONE_OUT:
             moments = summary(inputs, train)
         else:
             moments = pooled([part for slot, part in enumerate(self._parts) if slot != index], inputs, train)
-        scaled = Scaled(inputs, train, moments, fit_scaler(moments, recipe, study.prepared.variables))
+        scaled = Scaled(inputs, train, moments, fit_scaler(moments, study.recipe, pipeline.remaining))
         return Fold(train, np.flatnonzero(self.fold_of == index), scaled, inner)
 
     @cached_property
@@ -254,18 +258,30 @@ def make_plan(study: Study, settings: MethodSettings, levels: bool = False) -> P
     def picked(values: Matrix) -> Matrix:
         return values if len(rows) == len(values) else take(values, rows)
 
+    of_levels = None
     if dependence.on_changes and not levels:
-        inputs = picked(prepared.inputs)
-        inputs = np.where(np.isnan(picked(study.raw)), np.nan, inputs) if prepared.filler else inputs
-        inputs, later = np.asfortranarray(dependence.changes(inputs)), dependence.later
+        later = dependence.later
+        if prepared.pipeline.steps_learn:
+            inputs, of_levels = picked(study.raw), dependence
+        else:
+            inputs = _changes(
+                dependence, picked(prepared.inputs), prepared.gaps is not None and prepared.gaps[rows]
+            )
         labels = labels[later] if target.groups else dependence.changes(labels)
         target, rows, dependence = replace(target, origin=0.0), rows[later], dependence.subset(later)
     else:
-        inputs = picked(study.raw if prepared.filler else prepared.inputs)
+        inputs = picked(
+            study.raw if prepared.pipeline.imputer or prepared.pipeline.steps_learn else prepared.inputs
+        )
         dependence = replace(dependence, on_changes=False)
-    plan = Plan(study, rows, replace(target, labels=labels), dependence, inputs, forward, folds)
+    plan = Plan(study, rows, replace(target, labels=labels), dependence, inputs, of_levels, forward, folds)
     _check_size(plan, settings)
     return plan
+
+
+def _changes(dependence: Dependence, inputs: Matrix, gaps: Mask | bool) -> Matrix:
+    """A change from or to a filled cell is a gap again."""
+    return np.asfortranarray(dependence.changes(np.where(gaps, np.nan, inputs)))
 
 
 def _design(dependence: Dependence, target: Target) -> tuple[Dependence, bool]:

@@ -1,20 +1,19 @@
 """Permutations, bootstrap samples and effective sample sizes of a PCA's rows, which may be dependent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of, take
-from engine.core.progress import unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, as_matrix
+from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
-from engine.stats.prepare.filling import learn_filler
 from engine.stats.prepare.moments import measure
+from engine.stats.prepare.pipeline import fit_pipeline
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.transform import Transform
 from engine.stats.validation.dependence import Dependence, find_dependence
 
 # To take seconds, a larger table is tested on a seeded sample of this many rows and about this many cells.
@@ -27,29 +26,22 @@ MOST_PERMUTATIONS = 500
 CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
 
 
-def _unfilled(result: Result, variables: Indices, rows: Indices) -> Matrix:
-    columns = [result.table.by_id[result.model.feature_ids[index]] for index in variables]
-    return as_matrix(cast(list[NumberColumn], columns), result.rows[rows])
-
-
 def row_dependence(result: Result, recipe: Recipe) -> Dependence:
     """Find the subjects, copies and series among the fitted rows."""
-    count, width = result.values.shape
-    values = _unfilled(result, np.arange(width), np.arange(count)) if result.model.filler else result.values
+    pipeline = result.model.pipeline
+    values = as_matrix(pipeline.variables, result.rows) if pipeline.imputer else result.values
     return find_dependence(result.table, recipe, result.rows, values)
 
 
 @dataclass(frozen=True, eq=False)
 class Resampler:
-    """Makes random versions of a table, and fills and scales each as the table itself was."""
+    """Makes random versions of a table, and prepares and scales each as the table itself was."""
 
     # The rows and variables to work on, with their gaps: (n, p).
     values: Matrix
-    # Which of the model's variables they are: (p,).
-    variables: Indices
+    variables: Sequence[NumberColumn]
     dependence: Dependence
     recipe: Recipe
-    transform: Transform
     # The rank of the filling; 0 is the mean, and None means that there are no gaps.
     filling: int | None
     # Whether rows or variables of the table were left out.
@@ -91,42 +83,59 @@ class Resampler:
         return take(self.values, self.dependence.resample(random))
 
     def centred(self, values: Matrix) -> Matrix:
-        """Fill, transform, scale and centre, estimating every constant afresh: (n, p) -> (n, p)."""
+        """Prepare, scale and centre, fitting everything afresh: (n, p) -> (n, p). Dropped columns are 0."""
         # A random version can have a constant row or column where the table has none. It counts as zeros.
         with np.errstate(all="ignore"):
-            if self.filling is not None:
-                rule = "iterative" if self.filling else "mean"
-                filler = learn_filler(values, rule, self.recipe, unwatched, self.filling, FILLING_ROUNDS)
-                values = filler.fill(values)
-            inputs = self.transform(values)
+            imputes = self.filling is not None
+            pipeline, values = fit_pipeline(
+                values, self.variables, self.recipe, imputes, rank=self.filling, rounds=FILLING_ROUNDS
+            )
+            inputs = pipeline.finish(values)
             moments = measure(inputs)
         spread = SCALINGS[self.recipe.scaling].spreads(moments, self.recipe.ddof)
         centred = inputs - moments.mean
         centred *= 1 / np.where(moments.constant | (spread <= 0), np.inf, spread)
-        return centred
+        return self._among_variables(centred.T, [column.id for column in pipeline.remaining]).T
+
+    def axes_of(self, model: Model, count: int) -> Matrix:
+        """Return the model's first weights for these variables: (p, count)."""
+        return self._among_variables(model.weights_of(range(count)), model.feature_ids)
+
+    def _among_variables(self, rows: Matrix, ids: Sequence[int]) -> Matrix:
+        """Line up a row for each of these columns with `variables`, with zeros for the others."""
+        if (own := [column.id for column in self.variables]) == list(ids):
+            return rows
+        slots = dict(zip(ids, range(len(ids)), strict=True))
+        return np.vstack([rows, np.zeros(rows.shape[1])])[[slots.get(key, -1) for key in own]]
 
 
 def resampler_for(
     result: Result, recipe: Recipe, dependence: Dependence, random: np.random.Generator
 ) -> Resampler:
     """Sample a large table. Series that wander or trend are replaced by their changes."""
-    model, (count, width) = result.model, result.values.shape
-    filling = model.filler.rank if model.filler else None
-    is_slow = filling or (model.filler and not dependence.independent)
+    model, pipeline = result.model, result.model.pipeline
+    columns = pipeline.remaining if dependence.on_changes else pipeline.variables
+    count, width = len(result.rows), len(columns)
+    filling = model.pipeline.imputer.rank if model.pipeline.imputer else None
+    is_slow = filling or (model.pipeline.imputer and not dependence.independent)
     cells = MOST_FILLED_CELLS if is_slow else MOST_CELLS
     # Rows give way first, since fewer variables make other components; but not to fewer than a square.
     rows = dependence.sample(min(MOST_ROWS, max(cells // width, int(cells**0.5))), random)
-    variables = sample_of(width, max(cells // len(rows), 2), random)
-    values, dependence = _unfilled(result, variables, rows), dependence.subset(rows)
-    is_sample = values.shape != (count, width)
+    # A step may need every variable, as smoothing does.
+    chosen = sample_of(width, width if pipeline.steps else max(cells // len(rows), 2), random)
+    variables, dependence = [columns[index] for index in chosen], dependence.subset(rows)
+    is_sample = (len(rows), len(chosen)) != (count, width)
     if not dependence.on_changes:
-        return Resampler(values, variables, dependence, recipe, model.transform, filling, is_sample)
-    # Logarithms and row scalings apply to the levels. So does the filling's rank, so changes get the mean.
-    changes = dependence.changes(np.where(np.isnan(values), np.nan, result.inputs[np.ix_(rows, variables)]))
-    dependence, filling = dependence.subset(dependence.later), 0 if model.filler else None
-    return Resampler(
-        changes, variables, dependence, recipe.changed(log=False), Transform(), filling, is_sample
+        values = as_matrix(variables, result.rows[rows])
+        return Resampler(values, variables, dependence, recipe, filling, is_sample)
+    # Steps and row scalings apply to the levels. So does the imputation's rank, so changes get the mean.
+    cut = np.ix_(rows, chosen)
+    changes = dependence.changes(
+        np.where(result.gaps is not None and result.gaps[cut], np.nan, result.inputs[cut])
     )
+    recipe = recipe.changed(steps=(), scaling="center" if pipeline.transform.rows else recipe.scaling)
+    filling = 0 if pipeline.imputer else None
+    return Resampler(changes, variables, dependence.subset(dependence.later), recipe, filling, is_sample)
 
 
 class Correlogram:

@@ -80,10 +80,7 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Co
         tested, noise = (tested if extrapolated else observed)[: model.rank], noise[: model.rank]
         suggested = leading_run(tested[: len(noise)] > noise + ROUNDING)
         # A few spare axes, so that the last one assessed can find its match further down.
-        axes = model.weights_of(range(min(count + 5, model.rank, *resampler.values.shape)))[
-            resampler.variables
-        ]
-        axes = _unit_columns(axes)
+        axes = _unit_columns(resampler.axes_of(model, min(count + 5, model.rank, *resampler.values.shape)))
         angles = _bootstrap_angles(resampler, axes, count, random, portion(progress, 0.4, 0.9))
         if dependence.on_changes:
             accepted = _leading_axes(resampler.observed, axes)[:, :suggested]
@@ -136,7 +133,11 @@ def _can_extrapolate(resampler: Resampler, model: Model) -> bool:
         return False
     deviations = variable_deviations(model)
     are_equal = np.ptp(deviations) <= 1e-6 * deviations.max()
-    return bool(are_equal) and resampler.filling is None and not resampler.transform.rows
+    return (
+        bool(are_equal)
+        and resampler.filling is None
+        and not (model.pipeline.steps or model.pipeline.transform.rows)
+    )
 
 
 def noise_level(resampler: Resampler) -> float:

@@ -18,6 +18,7 @@ from engine.present.pca.plots import score_cloud
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
+from engine.stats.prepare.steps import step_texts
 
 COMPARED = ("center", "zscore", "minmax")
 # A variable stands out when it has this share of the variance, and this many times the others' median.
@@ -52,7 +53,7 @@ def dominant(shares: Vector) -> list[int]:
 
 def units_verdict(centred: Model) -> tuple[bool, str]:
     """From the model of the data only centred: whether any variable dominates by its units, and the words."""
-    if centred.transform.log and not centred.transform.plus_one:
+    if step_texts(centred.pipeline.recipe.steps) == ["log"]:
         return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
     shares = variance_shares(centred)
     if not (wide := dominant(shares)):

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import reduce
+from string import Template
 
 import numpy as np
 
@@ -16,7 +18,9 @@ from engine.present.export.sheets import Cells, Sheet, words
 from engine.stats.describe import Distribution, describe
 from engine.stats.pca.result import Result
 from engine.stats.prepare.moments import quantiles
-from engine.stats.prepare.scaling import SCALINGS, transform_for
+from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps import active_steps
+from engine.stats.prepare.steps.base import InvertibleStep
 from engine.teach.steps.notation import figure, rounded, standardised
 
 # A variable's minimum, quartiles and maximum.
@@ -87,8 +91,9 @@ def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
 def rule_of(recipe: Recipe) -> str:
     """Return the scaling's formula, in the notation of engine/present/formula.py."""
     formula = SCALINGS[recipe.scaling].formula
-    logged = transform_for(recipe).log_formula("x")
-    return rf"u = {logged} \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if recipe.log else formula
+    steps = [step for step in active_steps(recipe) if isinstance(step, InvertibleStep)]
+    first = reduce(lambda value, step: Template(step.formula).substitute(x=value), steps, "x")
+    return rf"u = {first} \newline " + re.sub(r"\bx(?![a-z])", "u", formula) if steps else formula
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) ->
     before = result.values[:, variable]
     after = model.scaler.scaled(result.inputs[:, variable], variable)
     # A rule for rows has other constants in each row, so no one formula serves the variable.
-    formula = "" if model.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
+    formula = "" if model.pipeline.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
     first = figure(f"{before[0]:.10g}".replace("-", "−"))
     formula += f"z_1 = {_filled(result, recipe, variable, first)} = {figure(rounded(float(after[0])))}"
     shape = describe(before, chosen)
@@ -132,10 +137,10 @@ def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
     model, scaling = result.model, SCALINGS[recipe.scaling]
     origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
     if scaling.rows:
-        row = model.transform.logged(result.values[:1])
-        origin, spread = (float(constants[0]) for constants in model.transform.row_constants(row))
+        row = model.pipeline.transform.apply_steps(result.values[:1])
+        origin, spread = (float(constants[0]) for constants in model.pipeline.transform.row_constants(row))
     return standardised(
-        model.transform.log_formula(value),
+        model.pipeline.transform.formula(value, variable),
         None if scaling.rows == "unit" else origin,
         spread if scaling.rows or scaling.spread else None,
         (0, 1),

@@ -7,6 +7,7 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Column, NumberColumn, Table
 from engine.core.text import Plural, Text, listing
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
 
 COMMON = ("zscore", "center", "minmax")
 # Columns are added or left out one at a time only where they are this few, and the table this short.
@@ -89,8 +90,9 @@ def of_other_data(table: Table, own: Recipe, row_names: Iterable[Sequence[str]])
         ):
             if rule != own.missing:
                 yield from _scaled(own.changed(missing=rule), COMMON, cause)
-    cause = Text("No logarithms were taken.") if own.log else Text("Natural logarithms were taken first.")
-    yield from _scaled(own.changed(log=not own.log, plus_one=False), COMMON, cause)
+    logged = logarithm_in(own.steps)
+    cause = Text("No logarithms were taken.") if logged else Text("Natural logarithms were taken first.")
+    yield from _scaled(own.changed(steps=with_logarithm(own.steps, None if logged else "log")), COMMON, cause)
     if len(numeric) <= FEW_COLUMNS and len(table) <= FEW_ROWS:
         for column in numeric:
             yield from using([], [column]) if column.id in ids else using([column])

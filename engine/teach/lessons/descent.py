@@ -15,7 +15,8 @@ from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, as_matrix
 from engine.core.text import Text
 from engine.stats.prepare.moments import measure
-from engine.stats.prepare.scaling import SCALINGS, transform_for
+from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.transform import Transform
 
 SLOWEST, FASTEST, MOST_STEPS = 1e-5, 8.0, 1_000_000
 # Where the slider stops: ten to each tenfold.
@@ -131,7 +132,7 @@ class Regression:
 
     def bowl(self, scaling: str, ddof: int = 1) -> Bowl:
         with np.errstate(all="ignore"):
-            values = transform_for(Recipe(scaling=scaling, ddof=ddof))(self.features)
+            values = Transform(rows=SCALINGS[scaling].rows, ddof=ddof)(self.features)
             x = (values - values.mean(axis=0)) / SCALINGS[scaling].spreads(measure(values), ddof)
         if not np.isfinite(x).all():
             raise InputError(NO_BOWL)

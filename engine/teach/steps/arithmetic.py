@@ -95,8 +95,8 @@ def _datum(w: _Working, i: int, j: int) -> Told:
 
 
 def _transformed(w: _Working, i: int, j: int) -> Told:
-    transform, (centre, size) = w.model.transform, w.walk.row_constants(i)
-    own, note = transform.log_formula(w.take("data", i, j)(enclosed=False)), ""
+    transform, (centre, size) = w.model.pipeline.transform, w.walk.row_constants(i)
+    own, note = transform.formula(w.take("data", i, j)(enclosed=False), j), ""
     if transform.rows:
         w.take("data", i, None)
         own = standardised(own, centre if transform.rows == "snv" else None, size, (1, 1))
@@ -227,7 +227,7 @@ def _kept(w: _Working, i: int, k: int) -> Told:
 
 
 def _rebuilt(w: _Working, i: int, j: int) -> Told:
-    walk, transform = w.walk, w.model.transform
+    walk, transform = w.walk, w.model.pipeline.transform
     score, weight = w.take("kept", i, None), w.take("weights", j, range(walk.kept))
     terms = _sum(walk.kept, lambda k: f"{score(i, k)} × {weight(j, k)}")
     whole = f"{w.take('mean', 0, j)(enclosed=False)} + {w.take('spread', 0, j)()} × [{terms}]"
@@ -235,8 +235,7 @@ def _rebuilt(w: _Working, i: int, j: int) -> Told:
         centre, size = walk.row_constants(i)
         whole = f"{figure(rounded(size), True)} × ({whole})"
         whole = f"{figure(rounded(centre, size))} + {whole}" if transform.rows == "snv" else whole
-    whole = rf"\text{{exp}}({whole})" if transform.log else whole
-    whole += " - 1" * transform.plus_one
+    whole = transform.formula(whole, j, inverse=True)
     note = tr("The table has {value}.", value=walk.tables["data"].text(i, j))
     return (
         tr("Reconstructed {variable} in row {row}", **w.names(i, j)),

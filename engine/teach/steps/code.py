@@ -1,9 +1,13 @@
 """The lines of NumPy that match each step. Run one after another, they give the numbers of the walk."""
 
+from string import Template
+
 import numpy as np
 
 from engine.present.export.sheets import Sheet
 from engine.stats.pca.solver import SIGN_TOLERANCE, signs
+from engine.stats.prepare.steps.base import InvertibleStep
+from engine.stats.prepare.transform import FittedStep
 from engine.teach.steps.walk import Walk
 
 # A larger table is read from a file instead of being written out.
@@ -51,11 +55,11 @@ def _data(walk: Walk) -> list[str]:
 
 
 def _transform(walk: Walk) -> list[str]:
-    transform = walk.model.transform
-    logged = "np.log1p(X)" if transform.plus_one else "np.log(X)"
+    transform = walk.model.pipeline.transform
+    x = "X" if not transform.steps else "L" if transform.rows else "U"
+    lines = _step_lines([(fitted, fitted.step.code()) for fitted in transform.steps], "X", x)
     if not transform.rows:
-        return [f"U = {logged}"]
-    lines, x = ([f"L = {logged}"], "L") if transform.log else ([], "X")
+        return lines
     if transform.rows == "unit":
         return [*lines, f"size = np.linalg.norm({x}, axis=1, keepdims=True)", f"U = {x} / size"]
     return [
@@ -91,12 +95,25 @@ def _eigen(walk: Walk) -> list[str]:
 
 
 def _rebuild(walk: Walk) -> list[str]:
-    transform = walk.model.transform
+    transform = walk.model.pipeline.transform
     if not walk.transformed:
         return ["Xhat = m + s * (Tk @ W[:, :k].T)"]
-    exp = "expm1" if transform.plus_one else "exp"
     undone = {None: "Uhat", "unit": "size * Uhat", "snv": "level + size * Uhat"}[transform.rows]
+    inverses = [(fitted, fitted.step.inverse_code) for fitted in reversed(transform.steps)]
     return [
         "Uhat = m + s * (Tk @ W[:, :k].T)",
-        f"Xhat = np.{exp}({undone})" if transform.log else f"Xhat = {undone}",
+        *(_step_lines(inverses, undone, "Xhat") or [f"Xhat = {undone}"]),
     ]
+
+
+def _step_lines(steps: list[tuple[FittedStep[InvertibleStep], str]], source: str, name: str) -> list[str]:
+    """Make the array `name` from the expression `source`, by each step's code in turn."""
+    lines = []
+    for fitted, code in steps:
+        target = name
+        if fitted.columns is not None:
+            lines += [f"{name} = np.array({source})"] * (source != name)
+            source = target = f"{name}[:, {fitted.columns.tolist()}]"
+        lines.append(f"{target} = {Template(code).substitute(x=source, known=source)}")
+        source = name
+    return lines

@@ -152,7 +152,7 @@ class Scene:
         rebuilt = mean + spread * radius * flat
         if walk.transformed:
             with np.errstate(over="ignore"):
-                rebuilt = np.nan_to_num(walk.model.transform.inverse(rebuilt.T, result.values).T)
+                rebuilt = np.nan_to_num(walk.model.pipeline.transform.inverse(rebuilt.T, result.values).T)
         rebuilt /= data.units[:, None]
         box = np.array(
             [np.minimum(data.box[0], rebuilt.min(axis=1)), np.maximum(data.box[1], rebuilt.max(axis=1))]

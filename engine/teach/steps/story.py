@@ -73,11 +73,11 @@ def first_cell(walk: Walk, step: str, row: int, variables: Sequence[int]) -> Cel
 
 
 def formula_of(walk: Walk, step: str) -> str:
-    recipe, transform = walk.recipe, walk.model.transform
+    recipe, transform = walk.recipe, walk.model.pipeline.transform
     x = "u" if walk.transformed else "x"
     divisor = "n - 1" if recipe.eigenvalue_ddof else "n"
     if step == "transform":
-        value = transform.log_formula("x_{i#}")
+        value = transform.formula("x_{i#}")
         own, other = value.replace("#", "j"), value.replace("#", "k")
         return {
             None: f"u_{{ij}} = {own}",
@@ -163,7 +163,7 @@ def sentences_of(walk: Walk, step: str) -> str:
 
 
 def _transform_sentences(walk: Walk) -> str:
-    rule = walk.model.transform.rows
+    rule = walk.model.pipeline.transform.rows
     if rule == "snv":
         return tr(
             "Each row loses its own mean and is divided by its own standard deviation. That removes a "
@@ -174,7 +174,7 @@ def _transform_sentences(walk: Walk) -> str:
             "Each row is divided by its own length, which puts every point on a sphere. Only the proportions "
             "within a row are left."
         )
-    return tr("The logarithm turns ratios into differences. It pulls in a long tail of large values.")
+    return " ".join(dict.fromkeys(str(one.step.explanation) for one in walk.model.pipeline.transform.steps))
 
 
 def _scale_sentences(walk: Walk) -> str:

@@ -92,7 +92,7 @@ class Walk:
         self.count, self.width = len(result.rows), len(model.features)
         # Left to itself, the walk keeps PC1 alone: with every component kept there is nothing to see.
         self.kept = model.kept if recipe.components else 1
-        self.transformed = bool(model.transform.log or model.transform.rows)
+        self.transformed = bool(model.pipeline.transform.steps or model.pipeline.transform.rows)
         self.spread = SCALINGS[recipe.scaling].spread
         # Of the scaled variables.
         self.deviations: Vector = np.sqrt(model.variances)
@@ -152,7 +152,9 @@ class Walk:
         shift = float(scores @ weights) * scaler.spread[column]
         value = _snapped(scaler.mean[column] + shift, abs(shift)) * size + centre
         with np.errstate(over="ignore"):
-            return float(self.model.transform.unlogged(np.array(value)))
+            return float(
+                self.model.pipeline.transform.invert_steps(np.full((1, self.width), value))[0, column]
+            )
 
     def _row_scores(self, row: int) -> Vector:
         return np.asarray(self._block_scores(row // ROWS_AT_ONCE)[row % ROWS_AT_ONCE])
@@ -162,8 +164,8 @@ class Walk:
         return self.model.scaler.centred(rows) @ self.model.weights
 
     def _row_constants(self, row: int) -> tuple[float, float]:
-        transform, values = self.model.transform, self.result.values[row : row + 1]
-        centre, size = transform.row_constants(transform.logged(values))
+        transform, values = self.model.pipeline.transform, self.result.values[row : row + 1]
+        centre, size = transform.row_constants(transform.apply_steps(values))
         return float(centre[0]), float(size[0])
 
     @cached_property

@@ -88,8 +88,8 @@ class ColumnInspector(QWidget):
 
     def _show(self, distribution: Distribution) -> None:
         self.histogram.show_chart(Histogram(distribution))
-        unused = [("", "")] * (MOST_STATISTICS - len(distribution.figures))
-        for (name, value), texts in zip(self.statistics, [*distribution.figures, *unused], strict=True):
+        unused = [("", "")] * (MOST_STATISTICS - len(distribution.statistics))
+        for (name, value), texts in zip(self.statistics, [*distribution.statistics, *unused], strict=True):
             name.setText(texts[0])
             value.setText(texts[1])
 

@@ -10,9 +10,10 @@ from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
-from engine.stats.pca.analysis import matching_columns
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import Result
+from engine.stats.prepare.steps import apply_table_steps
+from engine.stats.prepare.variables import matching_columns
 from gui.binding import bind_result
 from gui.importing.actions import table_patterns
 from gui.session import Session
@@ -75,7 +76,7 @@ class NewRowsBar(QWidget):
             from engine.io.reader import read_table
 
             table = read_table(path, options, progress)
-            matching_columns(result.model, table)
+            matching_columns(result.model.pipeline, apply_table_steps(table, result.model.pipeline.recipe))
             return table
 
         def adopt(table: Table) -> None:

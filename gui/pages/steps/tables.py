@@ -110,7 +110,7 @@ class StepTables(QWidget):
             self._titled[key].table.reached.connect(self.reached)
         titled = self._titled[key]
         if fresh or titled.table.numbers is not numbers:
-            titled.table.is_filled = walk.is_filled if key == "data" and walk.model.filler else None
+            titled.table.is_filled = walk.is_filled if key == "data" and walk.model.pipeline.imputer else None
             titled.show_numbers(numbers)
         return titled
 

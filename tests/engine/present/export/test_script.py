@@ -15,7 +15,7 @@ from engine.present.export.script import pca_script
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
-from tests.support import correlated, read_text, table_of
+from tests.support import correlated, read_text, steps, table_of
 
 
 def holed(rows=60, columns=6, share=0.08):
@@ -52,9 +52,9 @@ def test_every_scaling_and_missing_rule(check, scaling, missing):
 @pytest.mark.parametrize(
     "recipe",
     [
-        Recipe(log=True, missing="iterative"),
-        Recipe(log=True, missing="mean"),
-        Recipe(log=True, plus_one=True, missing="iterative"),
+        Recipe(steps=steps("log"), missing="iterative"),
+        Recipe(steps=steps("log"), missing="mean"),
+        Recipe(steps=steps("log1p"), missing="iterative"),
         Recipe(ddof=0, covariance_ddof=1, sign_rule="largest", components=5),
         Recipe(excluded=RowSet(np.arange(10, 25))),
         Recipe(roles={2: Role.IGNORED, 3: Role.LABEL}).flipping(1),

@@ -21,7 +21,7 @@ from engine.stats.methods.catalogue import METHODS
 from engine.stats.prepare.scaling import SCALINGS
 from tests.engine.stats.methods.cases import QUICK, noise, planted, recipe_for, with_target
 from tests.engine.stats.methods.designs import DESIGNS
-from tests.support import correlated, read_text
+from tests.support import correlated, read_text, steps
 
 NAMES = [name for name in METHODS if name != "compare"]
 
@@ -73,7 +73,9 @@ def test_every_scaling_where_a_method_treats_it_in_its_own_way(check, name, sett
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_wide_table_with_logarithms_excluded_rows_and_the_other_sign_rule(check, name):
-    recipe = Recipe(log=True, ddof=0, sign_rule="largest", missing="mean", excluded=RowSet(np.arange(20, 26)))
+    recipe = Recipe(
+        steps=steps("log"), ddof=0, sign_rule="largest", missing="mean", excluded=RowSet(np.arange(20, 26))
+    )
     check(untidy(2, 50, 90), name, recipe.changed(seed=7), components=3, penalty=0.1)
 
 

@@ -4,14 +4,19 @@ from engine.core.recipe import Recipe
 from engine.present.export.conventions import conventions, headline
 from engine.present.export.summary import json_fields
 from engine.stats.pca.analysis import Stages, analyse
-from tests.support import FIVE_BY_THREE, table_of
+from tests.support import FIVE_BY_THREE, steps, table_of
 
 TABLE = table_of(FIVE_BY_THREE)
 
 
 def test_the_words_and_the_json_follow_the_recipe():
     recipe = Recipe(
-        scaling="snv", log=True, ddof=0, covariance_ddof=1, sign_rule="largest", loadings_are_weights=True
+        scaling="snv",
+        steps=steps("log"),
+        ddof=0,
+        covariance_ddof=1,
+        sign_rule="largest",
+        loadings_are_weights=True,
     )
     result = analyse(TABLE, recipe)
     assert headline(result, recipe).endswith("log, then SNV (n; covariances n-1)")

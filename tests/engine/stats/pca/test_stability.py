@@ -12,7 +12,7 @@ from engine.stats.validation import resampling
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import resampler_for
 from engine.stats.validation.stability import assess, matched_cosines, parallel_analysis
-from tests.support import correlated, table_of, with_gaps
+from tests.support import correlated, steps, table_of, with_gaps
 
 
 def judge(values, **choices):
@@ -144,7 +144,7 @@ def kinds(values, **choices):
 
 
 @pytest.mark.parametrize("rows", [6, 24])
-@pytest.mark.parametrize("choices", [{}, {"scaling": "center"}, {"log": True, "plus_one": True}])
+@pytest.mark.parametrize("choices", [{}, {"scaling": "center"}, {"steps": steps("log1p")}])
 def test_library_size_is_named_and_its_remedy_removes_it(rows, choices):
     counts = sequenced(rows, np.random.default_rng(0))
     first = judge(counts, **choices)[1][0]
@@ -156,7 +156,7 @@ def test_library_size_is_named_and_its_remedy_removes_it(rows, choices):
 
 def test_library_size_that_survives_log_and_snv_is_still_named():
     counts = sequenced(24, np.random.default_rng(0), depths=30) // 20
-    first = judge(counts, log=True, plus_one=True, scaling="snv")[1][0]
+    first = judge(counts, steps=steps("log1p"), scaling="snv")[1][0]
     assert first.kind == "size" and first.remedy.recipe["scaling"] == "unit"
 
 

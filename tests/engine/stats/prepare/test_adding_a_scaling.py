@@ -12,8 +12,7 @@ from engine.core.progress import unwatched
 from engine.core.recipe import Recipe
 from engine.core.text import Text
 from engine.stats.pca.analysis import analyse
-from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.spreads import Spread
+from engine.stats.prepare.scaling import SCALINGS, Spread
 from engine.teach.steps.arithmetic import explain
 from engine.teach.steps.walk import Cell, Walk
 from tests.engine.stats.methods.cases import plan_of, planted, run, with_target

@@ -12,9 +12,9 @@ from engine.present.export.script import pca_script
 from engine.present.pca.plots import score_cloud
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.factors import adequacy
-from engine.stats.prepare.filling import possible_range
+from engine.stats.prepare.imputation import possible_range
 from engine.stats.project import with_upgrade_notice
-from tests.support import correlated, read_text, shared, table_of, with_gaps
+from tests.support import correlated, read_text, shared, steps, table_of, with_gaps
 
 LINE = "a,b\n1,2\n2,4\n3,6\n4,8\n5,\n"
 
@@ -59,7 +59,7 @@ def test_iterative_filling_finds_the_rank_and_recovers_hidden_cells(shape):
     truth = correlated(*shape, rank=3, noise=0.2)
     holed = with_holes(truth, 0.15)
     result, hidden = analyse(table_of(holed), Recipe(components=1)), np.isnan(holed)
-    assert 3 <= result.model.filler.rank <= 4
+    assert 3 <= result.model.pipeline.imputer.rank <= 4
     assert (result.values - truth)[hidden].std() < truth.std() / 3
     assert (result.values[~hidden] == truth[~hidden]).all()
     assert ("sample" in str(result.notices[0])) == (shape[0] > 5000)
@@ -68,7 +68,7 @@ def test_iterative_filling_finds_the_rank_and_recovers_hidden_cells(shape):
 def test_on_noise_cross_validation_chooses_the_mean():
     holed = with_holes(np.random.default_rng(0).normal(size=(300, 8)), 0.2)
     result = analyse(table_of(holed), Recipe())
-    assert result.model.filler.rank == 0 and "predicts it no better" in str(result.notices[0])
+    assert result.model.pipeline.imputer.rank == 0 and "predicts it no better" in str(result.notices[0])
 
 
 def test_new_rows_are_filled_with_the_models_own_constants():
@@ -127,7 +127,7 @@ def saturating():
 @pytest.mark.parametrize("log", [False, True])
 def test_filled_cells_stay_possible_in_fitted_rows_new_rows_and_the_script(log, tmp_path, monkeypatch):
     values = saturating() + np.repeat([0, 20], 3)
-    recipe = Recipe(missing="iterative", log=log)
+    recipe = Recipe(missing="iterative", steps=steps("log") * log)
     result = analyse(table_of(values), recipe)
     for placed in result, apply(result.model, table_of(values[:2])):
         assert placed.values[0, :3].tolist() == [100, 1, 5]
@@ -166,9 +166,9 @@ def test_the_filling_of_a_large_table_converges():
     holed = with_holes(500 + correlated(5000, 40, rank=8), 0.45)
     result = analyse(table_of(holed), Recipe())
     # Converged fills are a fixed point: a PCA of the filled table gives back the model that they came from.
-    filler, values = result.model.filler, result.values
-    assert_allclose(filler.mean, values.mean(axis=0), atol=1e-5)
-    assert_allclose(filler.spread, values.std(axis=0), rtol=1e-5)
+    imputer, values = result.model.pipeline.imputer, result.values
+    assert_allclose(imputer.mean, values.mean(axis=0), atol=1e-5)
+    assert_allclose(imputer.spread, values.std(axis=0), rtol=1e-5)
 
 
 @pytest.mark.parametrize(("share", "together"), [(0.2, False), (0.45, False), (0.45, True)])

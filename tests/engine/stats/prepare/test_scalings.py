@@ -10,7 +10,7 @@ from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.prepare.scaling import SCALINGS
-from tests.support import aligned, correlated, eigenlab, table_of
+from tests.support import aligned, correlated, eigenlab, steps, table_of
 
 ELSEWHERE = {
     "zscore": lambda x: zscore(x, ddof=1),
@@ -27,14 +27,14 @@ POSITIVE = np.exp(correlated(40, 5) / 2) * [1, 10, 100, 3, 0.5]
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("scaling", SCALINGS)
 def test_each_scaling_agrees_with_scikit_learn_and_scipy(scaling, log):
-    result = analyse(table_of(POSITIVE), Recipe(scaling=scaling, log=log, components=3))
+    result = analyse(table_of(POSITIVE), Recipe(scaling=scaling, steps=steps("log") * log, components=3))
     scaled = ELSEWHERE[scaling](np.log(POSITIVE) if log else POSITIVE)
     other = PCA(3, svd_solver="full").fit(scaled)
     np.testing.assert_allclose(result.model.scaler.scaled(result.inputs), scaled, atol=1e-12)
     np.testing.assert_allclose(result.model.eigenvalues[:3], other.explained_variance_)
     np.testing.assert_allclose(result.scores(), aligned(other.transform(scaled), result.scores()), atol=1e-9)
     np.testing.assert_allclose(apply(result.model, table_of(POSITIVE[:2])).scores(), result.scores()[:2])
-    np.testing.assert_allclose(result.model.transform.inverse(result.inputs, POSITIVE), POSITIVE)
+    np.testing.assert_allclose(result.model.pipeline.transform.inverse(result.inputs, POSITIVE), POSITIVE)
 
 
 @given(st.sampled_from(["unit", "snv"]), st.integers(-200, 200))
@@ -48,8 +48,8 @@ def test_row_rules_forget_the_size_of_a_row(scaling, power):
 @pytest.mark.parametrize(
     ("column", "recipe", "words"),
     [
-        ([1, -2, 3, 4, 5], Recipe(log=True), "logarithm.*x2"),
-        ([1, 0, 3, 4, 5], Recipe(log=True), "logarithm.*x2"),
+        ([1, -2, 3, 4, 5], Recipe(steps=steps("log")), "logarithm.*x2"),
+        ([1, 0, 3, 4, 5], Recipe(steps=steps("log")), "logarithm.*x2"),
         ([7, 7, 7, 7, 9], Recipe(scaling="robust"), "interquartile range of x2"),
         ([0, 0.3, 0.3, 0.1 + 0.2, 9], Recipe(scaling="robust"), "interquartile range of x2"),
     ],
@@ -72,7 +72,7 @@ def test_a_row_that_cannot_be_scaled_is_named(scaling, row):
 
 def test_cells_filled_under_the_logarithm_stay_positive():
     gappy = np.where(np.random.default_rng(0).random(POSITIVE.shape) < 0.15, np.nan, POSITIVE)
-    result = analyse(table_of(gappy), Recipe(log=True, missing="iterative"))
+    result = analyse(table_of(gappy), Recipe(steps=steps("log"), missing="iterative"))
     assert (result.values > 0).all() and np.isfinite(result.scores()).all()
 
 

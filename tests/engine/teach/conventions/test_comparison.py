@@ -13,7 +13,7 @@ from engine.teach.conventions.distributions import LEVELS, boxes_of, change_of, 
 from engine.teach.conventions.presets import PRESETS
 from engine.teach.conventions.reported import reported
 from tests.formulas import worked_out
-from tests.support import FIVE_BY_THREE, correlated, table_of
+from tests.support import FIVE_BY_THREE, correlated, steps, table_of
 
 
 def trials(table):
@@ -71,7 +71,7 @@ def test_a_scaling_that_cannot_apply_leaves_the_others_standing():
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("scaling", SCALINGS)
 def test_boxes_and_the_worked_formula_match_the_scaled_values(scaling, log):
-    values, recipe = np.exp(correlated(22, 3)) + 1, Recipe(scaling=scaling, log=log)
+    values, recipe = np.exp(correlated(22, 3)) + 1, Recipe(scaling=scaling, steps=steps("log") * log)
     result = analyse(table_of(values), recipe)
     scaled, boxes = result.model.scaler.scaled(result.inputs), boxes_of(result)
     np.testing.assert_allclose(boxes.before, np.quantile(values, LEVELS, axis=0))

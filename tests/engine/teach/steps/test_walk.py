@@ -13,11 +13,12 @@ from engine.teach.steps.shown import show
 from engine.teach.steps.story import first_cell, formula_of, sentences_of
 from engine.teach.steps.walk import Cell, Walk
 from tests.formulas import worked_out
-from tests.support import FIVE_BY_THREE, correlated, reference, table_of
+from tests.support import FIVE_BY_THREE, correlated, reference, steps, table_of
 
 RECIPES = [
-    *(Recipe(scaling=scaling, log=log) for scaling in SCALINGS for log in (False, True)),
-    *(Recipe(scaling=scaling, log=True, plus_one=True) for scaling in ("zscore", "snv")),
+    *(Recipe(scaling=scaling, steps=steps("log") * log) for scaling in SCALINGS for log in (False, True)),
+    *(Recipe(scaling=scaling, steps=steps("log1p")) for scaling in ("zscore", "snv")),
+    *(Recipe(scaling=scaling, steps=steps("log1p=x2", "log=x1,x2")) for scaling in ("zscore", "snv")),
     Recipe(ddof=0, covariance_ddof=1, sign_rule="largest", components=2),
     Recipe(ddof=0, flipped=(1,), components=3),
 ]

@@ -1,0 +1,87 @@
+"""The preparation steps, by the names that `--step`, the JSON and projects use."""
+
+from collections.abc import Sequence
+
+from engine.core.notices import InputError, Remedy
+from engine.core.recipe import Recipe, StepSettings
+from engine.core.table import Table
+from engine.core.text import Text, listing, shorten
+from engine.stats.prepare.steps.base import COLUMNS, Step, TableStep
+from engine.stats.prepare.steps.logarithm import Log, Log1p
+
+STEPS: dict[str, type[Step]] = {
+    "log": Log,
+    "log1p": Log1p,
+}
+
+
+def active_steps(recipe: Recipe) -> list[Step]:
+    """Return the steps that are switched on, in the order in which they run: table steps first."""
+    steps = [_step(settings, recipe) for settings in recipe.steps if settings.enabled]
+    return sorted(steps, key=lambda step: not isinstance(step, TableStep))
+
+
+def _step(settings: StepSettings, recipe: Recipe) -> Step:
+    """Settings may come from a file, so they are validated here."""
+    kind = STEPS.get(settings.name)
+    declared = {parameter.name: parameter for parameter in kind.parameters} if kind else {}
+    if kind and all(
+        key in declared and declared[key].accepts(value) for key, value in settings.values.items()
+    ):
+        return kind(settings.values)
+    message = Text(
+        "The step “{name}” is unknown, or its settings are not valid.", name=shorten(settings.name)
+    )
+    raise InputError(message, _removing(settings, recipe))
+
+
+def _removing(settings: StepSettings, recipe: Recipe) -> Remedy:
+    return Remedy(
+        Text("Remove the step"), recipe={"steps": tuple(s for s in recipe.steps if s is not settings)}
+    )
+
+
+def apply_table_steps(table: Table, recipe: Recipe) -> Table:
+    for step in active_steps(recipe):
+        table = step.apply(table, recipe) if isinstance(step, TableStep) else table
+    return table
+
+
+def numeric_steps(recipe: Recipe) -> tuple[StepSettings, ...]:
+    """Return the steps that remain for a table to which the table steps have been applied."""
+    return tuple(
+        step for step in recipe.steps if step.enabled and not isinstance(_step(step, recipe), TableStep)
+    )
+
+
+def check_named_columns(table: Table, recipe: Recipe) -> None:
+    for step in numeric_steps(recipe):
+        if (named := COLUMNS.of(step.values)) and (absent := set(named) - {c.name for c in table.columns}):
+            names = listing(sorted(absent))
+            message = Text("The step “{name}” finds no column {names}.", name=step.name, names=names)
+            raise InputError(message, _removing(step, recipe))
+
+
+def parse_step(text: str) -> StepSettings:
+    """Read NAME or NAME=A,B. The last parameter takes all the rest. A ValueError says what would do."""
+    name, _, given = text.partition("=")
+    if name not in STEPS:
+        raise ValueError(
+            Text("give one of {choices}, not “{text}”", choices=", ".join(STEPS), text=shorten(name))
+        )
+    parameters = STEPS[name].parameters
+    if given and not parameters:
+        raise ValueError(Text("the step “{name}” takes no value", name=name))
+    parts = zip(parameters, given.split(",", len(parameters) - 1), strict=False)
+    return StepSettings(name, {parameter.name: parameter.parse(part) for parameter, part in parts if part})
+
+
+def step_texts(steps: Sequence[StepSettings]) -> list[str]:
+    """Write the steps that are switched on as `parse_step` reads them."""
+
+    def text(step: StepSettings) -> str:
+        parameters = STEPS[step.name].parameters
+        parts = [one.text(step.values[one.name]) if one.name in step.values else "" for one in parameters]
+        return f"{step.name}={','.join(parts)}" if any(parts) else step.name
+
+    return [text(step) for step in steps if step.enabled]
