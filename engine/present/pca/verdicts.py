@@ -13,8 +13,8 @@ from engine.stats.pca.library_size import are_whole
 from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.result import Result
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
-from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
+from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
 
 # These words are written to the `verdicts` table, where programs read them.
 VerdictKind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested"]

@@ -57,7 +57,9 @@ def test_planted_components_are_found(missing):
 def test_random_versions_keep_the_gaps_and_the_values():
     random = np.random.default_rng(0)
     values = with_gaps(blocks_of([3, 3], 50, random), 0.2, random)
-    resampler = resampler_for(analyse(table_of(values), Recipe()), Recipe(), Dependence(50), random)
+    result = analyse(table_of(values), Recipe())
+    values = values[result.rows]
+    resampler = resampler_for(result, Recipe(), Dependence(len(values)), random)
     shuffled = resampler.permuted(random)
     assert (np.isnan(shuffled) == np.isnan(values)).all()
     assert_allclose(np.sort(shuffled, axis=0), np.sort(values, axis=0))
