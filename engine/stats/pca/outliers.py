@@ -21,7 +21,8 @@ from engine.stats.prepare.imputation import simulate_rows
 from engine.stats.prepare.steps import numeric_steps
 
 # With this many rows for each variable, a new row lies hardly further from the model than a fitted one.
-AMPLE_ROWS = 25
+# Imputation fits the rows more closely, so it takes more.
+AMPLE_ROWS, AMPLE_FILLED_ROWS = 25, 250
 # Cross-validation for the limits of new rows stops at this many rows, or this many refitted cells.
 FOLDS, ENOUGH_ROWS, MOST_REFITTED_CELLS = 10, 1000, 8_000_000
 # Rows with gaps are compared with this many simulated rows, within this many cells, for each number of gaps.
@@ -129,6 +130,9 @@ def new_limits(
     t2, q = t2_limit(model.count, model.kept, level, new=True), q_limit(model, level)
     if model.count >= AMPLE_ROWS * len(model.features) and not is_filled(result):
         return t2, q
+    if model.count >= AMPLE_FILLED_ROWS * len(model.features):
+        own = distances(result, level, progress)
+        return own.t2_limit, own.q_limit
     if model.count >= FEWEST_ROWS and result not in _cross_validation_cache:
         _cross_validation_cache[result] = _cross_validate(result, recipe, progress)
     if (found := _cross_validation_cache.get(result)) is None or found.shape[1] < FEWEST_ROWS:

@@ -179,8 +179,10 @@ def test_with_gaps_the_limits_hold_for_complete_and_filled_rows_whether_fitted_o
     complete, recipe = correlated(8000, 10, rank, noise=0.5), Recipe(missing=rule)
     values = with_gaps(complete, share, np.random.default_rng(1))
     values[::4] = complete[::4]
-    result = analyse(table_of(values[:4000]), recipe)
-    new = apply(result.model, table_of(values[4000:]))
+    # Both sides of AMPLE_FILLED_ROWS.
+    count = 2400 if rule == "iterative" else 4000
+    result = analyse(table_of(values[:count]), recipe)
+    new = apply(result.model, table_of(values[count:]))
     for placed, found in (result, distances(result, 0.95)), (new, new_distances(result, recipe, new, 0.95)):
         for rows in placed.gap_counts == 0, placed.gap_counts > 0:
             assert_allclose([found.beyond_t2[rows].mean(), found.beyond_q[rows].mean()], 0.05, atol=0.025)
