@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import MatrixRequest
 from gui.export.actions import Exports
 from gui.menus import HelpActions, Menus
 from gui.pages import PAGES

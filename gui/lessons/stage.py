@@ -26,8 +26,7 @@ from engine.teach.lessons.controls import (
 )
 from engine.teach.lessons.describing import LABELS, value_in_words
 from engine.teach.lessons.formulas import Value, is_true, numbers
-from engine.teach.matrices.request import MatrixRequest
-from engine.teach.matrices.settings import VECTOR_NAMES
+from engine.teach.matrices.settings import VECTOR_NAMES, MatrixRequest
 from gui.lessons.bindings import controls_of, view_settings, with_controls
 from gui.pages import PAGES
 from gui.pages.base import Page

@@ -10,8 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.teach.matrices.cells import cells_of
-from engine.teach.matrices.request import MatrixRequest
-from engine.teach.matrices.settings import LAYERS, MatrixSettings
+from engine.teach.matrices.settings import LAYERS, MatrixRequest, MatrixSettings
 from tests.benchmarks.tools import FOLDER, Figure
 from tests.benchmarks.window import FRAME, launch, worst_pause
 from tests.gui.driver import LEFT, PLAIN, pixel
@@ -64,7 +63,7 @@ def measure():
         awkward["1e9 I"] = 1e9 * np.eye(size)
         yield slowest(f"a {size}D frame, awkward matrices", {k: everything(m) for k, m in awkward.items()})
         usual = everything(np.eye(size) + 0.4 * RANDOM.normal(size=(size, size)).round(1))
-        request = MatrixRequest(usual.values["A"], figure=RANDOM.normal(size=(size, 5000)))
+        request = MatrixRequest(usual.values["A"], points=RANDOM.normal(size=(size, 5000)))
         crowded = replace(usual.with_request(request), layers=LAYERS)
         yield Figure(f"a {size}D frame with 5,000 data points", frame(crowded), FRAME, 1)
 
@@ -80,6 +79,6 @@ def measure():
 
     yield worst_pause(app, "Matrix page", {"saving a GIF": lambda: page.save_gif(FOLDER / "matrix.gif")})
     app.window.resize(1920, 1080)
-    app.click(page.alone)
+    app.click(page.picture_only)
     cases = {f"{size}D": everything(np.eye(size) + 0.4 * RANDOM.normal(size=(size, size))) for size in (2, 3)}
     yield slowest("a frame that fills 1920×1080", cases)

@@ -67,7 +67,7 @@ def test_the_probe_is_turned_on_the_plot(app, qtbot):
         ("normalise", "outlier", "Scaling"),
         ("linear-maps", "sums", "Vector w"),
         ("linear-maps", "matrix", "A, row 1, column 1"),
-        ("eigenvectors", "globe", "Probe x"),
+        ("eigenvectors", "globe", "Input x"),
         ("curse", "own", "Table"),
         ("pca-fails", "roll", "3D"),
     ],

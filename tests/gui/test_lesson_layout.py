@@ -60,5 +60,5 @@ def test_a_solid_is_centred_under_the_cards_of_its_stages(app, present):
     present()
     page.view.fit()
     frame = page.view.frame
-    above = headroom(frame.width, page.view.moment)
+    above = headroom(frame.width, page.view.state)
     assert above > 0 and frame.to_pixels(0.0, 0.0)[1] == pytest.approx((frame.height + above) / 2)

@@ -12,8 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
 from engine.teach.matrices.cells import read_matrix
-from engine.teach.matrices.request import MatrixRequest
-from engine.teach.matrices.settings import LAYERS, MatrixSettings, NamedMatrix
+from engine.teach.matrices.settings import LAYERS, MatrixRequest, MatrixSettings, NamedMatrix
 from gui.pages.matrix.captions import notes
 from gui.theme import theme
 from tests.gui.driver import LEFT, PLAIN, pixel
@@ -43,7 +42,7 @@ def enter(app, box, text):
 
 
 def said(page):
-    return " ".join(" ".join(text for text, _ in notes(page.view.moment)).split())
+    return " ".join(" ".join(text for text, _ in notes(page.view.state)).split())
 
 
 def picture(page):
@@ -51,14 +50,18 @@ def picture(page):
 
 
 def test_typing_in_cells_changes_the_facts_and_undo_takes_it_back(app, page):
-    boxes, facts = page.controls.editor.boxes, page.facts
+    boxes, properties = page.controls.editor.boxes, page.properties
     enter(app, boxes[1, 0], "sqrt(4)/2")
     enter(app, boxes[1, 1], "-3,0")
     assert_array_equal(page.store.scene.matrix, [[2, 1], [1, -3]])
-    assert [fact.text() for fact in (facts.determinant, facts.trace, facts.rank)] == ["−7", "−1", "2"]
-    assert facts.eigenvalues.text().splitlines() == ["Exactly (−1 ± √29)/2", "2.193", "−3.193"]
-    assert [facts.inverse.cells[0, j].text() for j in (0, 1)] == ["3/7", "1/7"]
-    assert facts.working.text().split() == ["=", "2", "·", "(−3)", "−", "1", "·", "1"]
+    assert [fact.text() for fact in (properties.determinant, properties.trace, properties.rank)] == [
+        "−7",
+        "−1",
+        "2",
+    ]
+    assert properties.eigenvalues.text().splitlines() == ["Exactly (−1 ± √29)/2", "2.193", "−3.193"]
+    assert [properties.inverse.cells[0, j].text() for j in (0, 1)] == ["3/7", "1/7"]
+    assert properties.working.text().split() == ["=", "2", "·", "(−3)", "−", "1", "·", "1"]
     app.keys("Ctrl+Z", boxes[1, 1])
     assert (boxes[1, 0].text(), boxes[1, 1].text()) == ("sqrt(4)/2", "1.5")
 
@@ -69,7 +72,7 @@ def test_bad_input_gets_a_message_in_place_and_the_picture_stays(app, page):
     enter(app, controls.editor.boxes[0, 0], "9^9^9")
     assert controls.editor.message.isVisible() and "too large" in controls.editor.message.text()
     enter(app, controls.expression, "A^-1")
-    assert controls.message.isVisible() and "no inverse" in controls.message.text()
+    assert controls.message.isVisible() and "not invertible" in controls.message.text()
     assert picture(page) == before and not app.alert
     enter(app, controls.editor.boxes[1, 1], "1")
     assert_array_equal(page.store.scene.matrix, [[1, 0], [-2, 1]])
@@ -87,13 +90,13 @@ def test_scrubbing_a_cell_is_one_step_to_undo(app, page):
 def test_pasting_a_3x3_matrix_goes_to_space(app, page):
     QApplication.clipboard().setText("array([[1, 2, 0],\n [0, 1, 0],\n [0, 0, 3]])")
     app.keys("Ctrl+V", page.controls.editor.boxes[0, 0])
-    assert page.controls.dimensions.value == 3 and page.facts.determinant.text() == "3"
+    assert page.controls.dimensions.value == 3 and page.properties.determinant.text() == "3"
 
 
 def test_a_look_at_the_plane_does_not_lose_the_third_row(app, page):
     show(page, "1 2 3; 4 5 6; 7 8 10")
     app.press("2×2")
-    assert page.facts.determinant.text() == "−3" and page.store.scene.size == 2
+    assert page.properties.determinant.text() == "−3" and page.store.scene.size == 2
     app.press("3×3")
     assert page.store.scene.matrix[2].tolist() == [7, 8, 10]
 
@@ -119,13 +122,13 @@ def test_the_probe_snaps_onto_an_eigenvector_that_the_panel_has_kept_hidden(app,
     show(page, "4 2; 2 4")
     app.keys("4", page.view)
     page.view.fit()
-    assert "Hidden" in page.facts.eigenvectors.text()
+    assert "Hidden" in page.properties.eigenvectors.text()
     pull(app, page, (0.5, -1.5), (3, -2))
     assert "off the line" in page.controls.vectors.report.text() and not said(page)
     pull(app, page, page.settings.probe, (3.06, -2.95))
     assert page.settings.probe == (3, -3) and said(page) == "x is an eigenvector: Ax = 2x."
     app.press("Eigenvectors")
-    assert page.facts.eigenvectors.text() == "λ = 6: (1, 1)\nλ = 2: (1, −1)"
+    assert page.properties.eigenvectors.text() == "λ = 6: (1, 1)\nλ = 2: (1, −1)"
 
 
 def test_the_keyboard_turns_the_probe_onto_an_eigenvector(app, page):
@@ -148,8 +151,8 @@ def test_a_double_click_adds_a_vector_whose_image_is_written_out(app, page):
 def test_a_product_plays_and_swaps(app, page):
     enter(app, page.controls.expression, "AB")
     assert page.player.playing and "B A differs" in page.controls.order.text()
-    app.click(page.transport.on)
-    assert_allclose(page.view.moment.matrix, page.settings.values["B"], atol=1e-15)
+    app.click(page.playback.forward)
+    assert_allclose(page.view.state.matrix, page.settings.values["B"], atol=1e-15)
     app.press("Swap")
     assert_array_equal(page.store.scene.matrix, page.settings.values["B"] @ page.settings.values["A"])
 
@@ -163,44 +166,44 @@ def test_named_matrices_are_added_edited_and_removed(app, page):
 
 
 def test_it_plays_to_the_end_pauses_and_loops(app, page, qtbot):
-    app.choose(page.transport.speed, "4×")
+    app.choose(page.playback.speed, "4×")
     app.keys("Space", page.view)
     qtbot.waitUntil(lambda: 0 < page.player.time < 1)
-    app.click(page.transport.play)
+    app.click(page.playback.play)
     assert not page.player.playing and page.player.time < 1
-    app.click(page.transport.play)
+    app.click(page.playback.play)
     qtbot.waitUntil(lambda: not page.player.playing)
     assert page.player.time == 1
-    app.click(page.transport.loop)
-    app.click(page.transport.play)
+    app.click(page.playback.loop)
+    app.click(page.playback.play)
     page.player.advance(page.store.scene.timeline.duration / 4)
     assert page.player.playing and page.player.time < 1
 
 
 def test_the_scrubber_settles_on_a_collapse_which_is_explained(app, page):
     show(page, "1 0; 0 -3")
-    slider = page.transport.time
+    slider = page.playback.time
     app.drag(slider, [QPoint(round(slider.x_of(time)) + 2, 15) for time in (0.9, 0.6, 0.25)])
-    assert page.player.time == 0.25 and page.view.moment.determinant == 0
-    assert "collapses onto a line" in said(page) and "without passing 0" in said(page)
-    assert page.facts.collapses.text().startswith("At 25%")
+    assert page.player.time == 0.25 and page.view.state.determinant == 0
+    assert "collapses onto a line" in said(page) and "without passing through 0" in said(page)
+    assert page.properties.collapses.text().startswith("At 25%")
 
 
 def test_a_decomposition_shows_its_factors_or_says_why_there_is_none(app, page):
     show(page, "4 2; 2 4")
     app.press("SVD")
-    assert page.facts.equation.text() == "A = U Σ Vᵀ"
-    assert [page.facts.factors[1].cells[i, i].text() for i in (0, 1)] == ["6", "2"]
+    assert page.properties.equation.text() == "A = U Σ Vᵀ"
+    assert [page.properties.factors[1].cells[i, i].text() for i in (0, 1)] == ["6", "2"]
     app.choose(page.controls.preset, "Defective")
     app.press("Eigen")
-    assert "too few eigenvectors" in said(page) and not page.facts.equation.isVisible()
+    assert "defective" in said(page) and not page.properties.equation.isVisible()
 
 
 def test_the_globe_turns_about_a_typed_axis_and_can_be_orbited_and_zoomed(app, page):
     app.choose(page.controls.preset, "Rotation, any axis")
     enter(app, page.controls.axis, "1, 2, 2")
     enter(app, page.controls.angle, "90")
-    assert page.sentence.text() == "Turns space by 90° about the axis (1, 2, 2)."
+    assert page.sentence.text() == "Rotates space by 90° about the axis (1, 2, 2)."
     page.view.fit()
     camera, scale = page.settings.camera, page.view.frame.x_scale
     app.drag(page.view, [QPoint(40, 400), QPoint(60, 400), QPoint(80, 410)])
@@ -216,7 +219,7 @@ def test_the_probe_snaps_to_an_eigenline_in_space(app, page):
 
 
 def test_the_view_glides_out_to_a_larger_matrix(app, page, qtbot):
-    with qtbot.waitSignal(page.view.glide.finished):
+    with qtbot.waitSignal(page.view.zoom_animation.finished):
         enter(app, page.controls.editor.boxes[0, 0], "40")
     assert page.view.rect().contains(at(page, 40, 0.5))
 
@@ -269,7 +272,7 @@ def test_data_from_another_page_become_the_figure(app):
 
 def test_an_animation_is_saved_as_a_gif(app, page, tmp_path):
     show(page, "0 1; -1 0", speed=4.0)
-    app.click(page.transport.gif)
+    app.click(page.playback.gif)
     app.pick_file(tmp_path / "turn")
     with Image.open(tmp_path / "turn.gif") as saved:
         first = np.asarray(saved.convert("RGB"))
@@ -289,11 +292,15 @@ def test_closing_in_the_middle_of_an_animation_and_a_save_is_clean(app, page, tm
 
 def test_the_panels_make_way_for_the_picture(app, page):
     app.keys("F", page.view)
-    assert not page.controls.isVisible() and not page.facts.isVisible()
+    assert not page.controls.isVisible() and not page.properties.isVisible()
     app.keys("Escape", page.view)
     app.window.resize(1000, 700)
     app.settle()
-    assert app.window.width() == 1000 and page.facts.isVisible() and page.controls.isAncestorOf(page.facts)
+    assert (
+        app.window.width() == 1000
+        and page.properties.isVisible()
+        and page.controls.isAncestorOf(page.properties)
+    )
 
 
 def test_every_control_has_a_name_and_a_tip(page):

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.core.recipe import Recipe
-from engine.teach.matrices.scene import scene_of
+from engine.teach.matrices.animation import scene_of
 from engine.teach.steps.scratch import Gaussian, points_of
 from engine.teach.steps.story import STEPS
 from gui.state import State

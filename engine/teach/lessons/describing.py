@@ -25,7 +25,7 @@ LABELS = {
     "step": Text("Step"),
     "angle": Text("Angle"),
     "matrix": Text("Matrix"),
-    "probe": Text("Probe x"),
+    "probe": Text("Input x"),
     "vectors": Text("Vectors"),
     "method": Text("Method"),
     "target": Text("Target"),

@@ -19,7 +19,7 @@ from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.lessons.descent import MOST_STEPS, Regression
 from engine.teach.lessons.distances import Spread
 from engine.teach.lessons.formulas import Functions, Value, limit_cells, numbers, position, whole
-from engine.teach.matrices.turns import Turn
+from engine.teach.matrices.rotations import Rotation
 from engine.teach.matrices.vectors import angle_between
 
 ONE = np.array(1.0)
@@ -94,7 +94,9 @@ def _angle(first: Vector, second: Vector) -> float:
 
 
 def _rotation(degrees: Matrix, axis: Vector | None = None) -> Matrix:
-    return Turn(float(np.radians(degrees)), None if axis is None else axis / np.linalg.norm(axis)).matrix()
+    return Rotation(
+        float(np.radians(degrees)), None if axis is None else axis / np.linalg.norm(axis)
+    ).matrix()
 
 
 def _count(value: Value) -> int:

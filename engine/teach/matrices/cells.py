@@ -1,4 +1,4 @@
-"""A matrix as the text of its cells, and reading one that was typed or pasted whole."""
+"""A matrix as the text of its cells, and the parser of matrices and vectors that are typed or pasted."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Matrix
 from engine.core.notices import InputError
 from engine.core.text import Text
-from engine.teach.matrices.exact import meant
+from engine.teach.matrices.exact import as_fraction
 from engine.teach.matrices.expressions import checked, evaluate_number
 
 # Row by row, as they were typed, so that sqrt(2) stays sqrt(2).
@@ -38,7 +38,7 @@ def cell_text(value: float) -> str:
     for short in (f"{value + 0.0:.6g}", f"{value:.12g}"):
         if float(short) == value:
             return re.sub(r"e\+?(-?)0*", r"e\1", short)
-    return str(meant(value) or repr(value))
+    return str(as_fraction(value) or repr(value))
 
 
 def abridged(cell: str) -> str:
@@ -54,7 +54,7 @@ def cells_of(matrix: Matrix) -> Cells:
 
 
 def resized(cells: Cells, size: int) -> Cells:
-    """Crop, or add a third axis that stays put."""
+    """Crop, or pad with a row and a column of the identity."""
     return tuple(
         tuple(cells[i][j] if max(i, j) < len(cells) else str(int(i == j)) for j in range(size))
         for i in range(size)
@@ -105,7 +105,7 @@ def read_matrix(text: str) -> Cells:
 
 
 def without_commas(cells: Cells) -> Cells:
-    """Read 0,5 and 1,234.5 as their writers meant. Whether 1,234 is large or small, only the rest can say."""
+    """Resolve decimal commas and thousands separators. 1,234 is refused unless another cell decides it."""
     marked = [cell for row in cells for cell in row if re.fullmatch(r"[-+−]?[0-9.,]+", cell)]
     decimal_comma = any(
         re.search(r",[0-9]*$", cell) and cell.count(",") == 1 and not re.fullmatch(_TWO_READINGS, cell)

@@ -15,21 +15,23 @@ EPSILON = float(np.finfo(float).eps)
 # How far, as a share of the largest entry, rounding may have moved the entries of an inexact matrix.
 ROUNDING = 64 * EPSILON
 LARGEST_DENOMINATOR = 10_000
+# Above this, simple fractions lie so close together that one would fit any float by chance.
+LARGEST_FRACTION = 1e4
 
 
-def meant(value: float) -> Fraction | None:
-    """Return the short decimal or simple fraction that a float stands for, if it stands for one."""
+def as_fraction(value: float) -> Fraction | None:
+    """Return the short decimal or simple fraction that a float represents, or None."""
     if float(short := f"{value:.12g}") == value or (value.is_integer() and abs(value) < 2**53):
         return Fraction(short) if float(short) == value else Fraction(value)
     simple = Fraction(value).limit_denominator(LARGEST_DENOMINATOR)
-    # Among large numbers, simple fractions lie so close together that one would fit by chance.
-    return simple if abs(value) < 1e4 and abs(float(simple) - value) <= 2 * EPSILON * abs(value) else None
+    close = abs(float(simple) - value) <= 2 * EPSILON * abs(value)
+    return simple if close and abs(value) < LARGEST_FRACTION else None
 
 
 def rational(matrix: Matrix) -> tuple[Rational, float]:
-    """Return the matrix as fractions, and how far each may be from what was meant: 0 if it is exact."""
+    """Return the matrix as fractions, and a bound on the rounding error of its entries: 0 if exact."""
     values = matrix.ravel().tolist()
-    found = [meant(value) for value in values]
+    found = [as_fraction(value) for value in values]
     entries = [
         Fraction(value) if entry is None else entry for value, entry in zip(values, found, strict=True)
     ]
@@ -67,7 +69,7 @@ def adjugate(matrix: Rational) -> Rational:
 
 
 def rank(matrix: Rational, noise: float) -> int:
-    """With noise, count the singular values that it cannot account for."""
+    """Return the exact rank or, with noise, the number of singular values above it."""
     if noise:
         return int(np.linalg.matrix_rank(rounded(matrix), tol=noise))
     return next((order for order in range(len(matrix), 0, -1) if any(minors(matrix, order).flat)), 0)
@@ -79,17 +81,16 @@ def inverse(matrix: Matrix) -> Matrix | None:
 
 
 def product(left: Matrix, right: Matrix) -> Matrix:
-    first, second = rational(left), rational(right)
-    result = rounded(first[0] @ second[0])
-    return _cancelled(result, np.abs(left) @ np.abs(right)) if first[1] or second[1] else result
+    return _combine(np.matmul, left, right)
 
 
 def total(left: Matrix, right: Matrix) -> Matrix:
-    first, second = rational(left), rational(right)
-    result = rounded(first[0] + second[0])
-    return _cancelled(result, np.abs(left) + np.abs(right)) if first[1] or second[1] else result
+    return _combine(np.add, left, right)
 
 
-def _cancelled(sums: Matrix, terms: Matrix) -> Matrix:
-    """A sum that is only the rounding of its terms is zero, as off the diagonal of A A⁻¹."""
-    return np.where(np.abs(sums) <= ROUNDING * terms, 0.0, sums)
+def _combine(operation: np.ufunc, left: Matrix, right: Matrix) -> Matrix:
+    """An entry that is only the rounding error of its terms becomes zero, as off the diagonal of A A⁻¹."""
+    (first, first_noise), (second, second_noise) = rational(left), rational(right)
+    result = rounded(operation(first, second))
+    noise = ROUNDING * operation(np.abs(left), np.abs(right))
+    return np.where(np.abs(result) <= noise, 0.0, result) if first_noise or second_noise else result

@@ -1,4 +1,4 @@
-"""Arithmetic on numbers and named matrices. Only the words and signs listed here are understood."""
+"""A parser of arithmetic on numbers and named matrices. It knows only the names and operators listed here."""
 
 import math
 import re
@@ -14,6 +14,7 @@ from engine.core.notices import InputError
 from engine.core.text import Text, shorten
 from engine.teach.matrices import exact
 
+# Characters and nesting bound the parser's work. A longer product is animated as one matrix.
 LONGEST, DEEPEST, MOST_FACTORS = 200, 20, 8
 # The determinant of a 3×3 matrix of such numbers, and its inverse, still fit in a float.
 LARGEST, SMALLEST = 1e40, 1e-40
@@ -21,6 +22,8 @@ TOO_LARGE = Text("That is too large: numbers can go up to 1e40.")
 
 
 class Factor(NamedTuple):
+    """One matrix of a product, and the text that names it."""
+
     label: str
     matrix: Matrix
 
@@ -59,21 +62,21 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 RESERVED = {*FUNCTIONS, *CONSTANTS, "I", "T", "deg"}
 _SPELLINGS = {"×": "*", "·": "*", "@": "*", "÷": "/", "**": "^", "deg": "°"}
-_LEVEL, _RAISED = "-0123456789T", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ"
-_LOWER, _RAISE = str.maketrans(_RAISED, _LEVEL), str.maketrans(_LEVEL, _RAISED)
+_BASELINE, _SUPERSCRIPT = "-0123456789T", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ"
+_LOWER, _RAISE = str.maketrans(_SUPERSCRIPT, _BASELINE), str.maketrans(_BASELINE, _SUPERSCRIPT)
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
 def evaluate_number(text: str) -> float:
     """Return the value of a cell, such as 1/3, sqrt(2) or cos(30°)."""
-    value = _Reader(text, {}).whole()
+    value = _ExpressionParser(text, {}).parse()
     assert isinstance(value, float)
     return float(checked(np.array(value))) + 0.0
 
 
 def evaluate_matrix(text: str, matrices: Mapping[str, Matrix]) -> Factors:
     """Return the factors of an expression such as A B or A^-1, over matrices of one size."""
-    value = _Reader(text, {**matrices, "I": np.eye(len(next(iter(matrices.values()))))}).whole()
+    value = _ExpressionParser(text, {**matrices, "I": np.eye(len(next(iter(matrices.values()))))}).parse()
     if isinstance(value, float):
         raise InputError(Text("That is a number. Multiply it by I to make it a matrix."))
     multiplied(value)
@@ -84,7 +87,7 @@ def multiplied(factors: Factors) -> Matrix:
     return reduce(lambda done, left: checked(exact.product(left, done)), [m for _, m in reversed(factors)])
 
 
-def written_product(factors: Factors) -> str:
+def format_product(factors: Factors) -> str:
     """Return text that reads back as the same factors."""
     if len(factors) == 1:
         return factors[0].label
@@ -92,13 +95,13 @@ def written_product(factors: Factors) -> str:
     for label, run in groupby(factor.label for factor in factors):
         times = len(list(run))
         if label.isidentifier() and not label.endswith("ᵀ") and times > 1:
-            parts.append(label + raised(times))
+            parts.append(label + superscript(times))
         else:
             parts += [f"({label})" if re.search(r"^[^(]*[ /]|^[0-9.−+]|\) ", label) else label] * times
     return " ".join(parts)
 
 
-def raised(power: int) -> str:
+def superscript(power: int) -> str:
     return "" if power == 1 else str(power).translate(_RAISE)
 
 
@@ -113,7 +116,7 @@ def checked(values: Matrix) -> Matrix:
     return values
 
 
-class _Reader:
+class _ExpressionParser:
     """Recursive descent: a sum of products of signed powers of atoms."""
 
     def __init__(self, text: str, matrices: Mapping[str, Matrix]) -> None:
@@ -132,9 +135,9 @@ class _Reader:
                 raise InputError(Text("“{word}” is not a known name or sign.", word=shorten(word, 20)))
             self._tokens.append(_SPELLINGS.get(known, known))
 
-    def whole(self) -> Value:
+    def parse(self) -> Value:
         if not self._tokens:
-            raise InputError(Text("There is nothing to work out."))
+            raise InputError(Text("The expression is empty."))
         try:
             value = self._sum()
         except OverflowError:
@@ -143,7 +146,7 @@ class _Reader:
             raise InputError(Text("That divides by zero.")) from None
         except ValueError:
             raise InputError(Text("That is not a real number.")) from None
-        return self._refuse() if self._next else value
+        return self._syntax_error() if self._next else value
 
     @property
     def _next(self) -> str:
@@ -154,13 +157,13 @@ class _Reader:
         self._at += bool(token)
         return token
 
-    def _refuse(self) -> NoReturn:
+    def _syntax_error(self) -> NoReturn:
         if self._next:
             raise InputError(Text("“{word}” is out of place.", word=shorten(self._next, 20)))
         raise InputError(Text("Something is missing at the end."))
 
     def _single(self, start: int, matrix: Matrix) -> Factors:
-        """One factor, labelled with what has been read since `start`."""
+        """Return one factor, labelled with the tokens read since `start`."""
         pairs = pairwise(["(", *self._tokens[start : self._at]])
         label = "".join(f" {word} " if word in "+-" and last not in "(^*/" else word for last, word in pairs)
         label = re.sub(r"\^(-?[0-9]+(?![0-9.eE^])|T)", lambda power: power[1].translate(_RAISE), label)
@@ -169,13 +172,13 @@ class _Reader:
     def _sum(self) -> Value:
         start, value = self._at, self._product()
         while sign := self._take("+", "-"):
-            other, way = self._product(), 1.0 if sign == "+" else -1.0
+            other, direction = self._product(), 1.0 if sign == "+" else -1.0
             if isinstance(value, float) and isinstance(other, float):
-                value = float(exact.total(np.array(value), np.array(way * other)))
+                value = float(exact.total(np.array(value), np.array(direction * other)))
             elif isinstance(value, float) or isinstance(other, float):
                 raise InputError(Text("A number cannot be added to a matrix. Multiply it by I first."))
             else:
-                value = self._single(start, exact.total(multiplied(value), way * multiplied(other)))
+                value = self._single(start, exact.total(multiplied(value), direction * multiplied(other)))
         return value
 
     def _product(self) -> Value:
@@ -184,11 +187,11 @@ class _Reader:
             sign = self._take("*", "/")
             # "1 2" is more likely two cells than a product.
             if not sign and re.match(_NUMBER, self._next):
-                self._refuse()
+                self._syntax_error()
             other = self._signed()
             if sign == "/" and not isinstance(other, float):
                 raise InputError(
-                    Text("There is no dividing by a matrix. Multiply by its inverse, as in A^-1.")
+                    Text("Division by a matrix is undefined. Multiply by its inverse, as in A^-1.")
                 )
             if isinstance(other, float):
                 if isinstance(value, float):
@@ -227,18 +230,18 @@ class _Reader:
                 value = math.pow(value, _number(self._signed()))
             else:
                 # A^-1^T is the transpose of the inverse, so the exponent of a matrix stops at one atom.
-                way = -1 if self._take("+", "-") == "-" else 1
-                value = self._matrix_power(start, value, way * _number(self._atom()))
+                direction = -1 if self._take("+", "-") == "-" else 1
+                value = self._matrix_power(start, value, direction * _number(self._atom()))
         return value
 
     def _matrix_power(self, start: int, base: Factors, power: float) -> Factors:
         if not power.is_integer() or abs(power) > 1e6:
             raise InputError(Text("The power of a matrix must be a whole number, up to a million."))
         if power < 0:
-            name = written_product(base)
-            if (undone := exact.inverse(multiplied(base))) is None:
-                raise InputError(Text("{name} has no inverse: its determinant is 0.", name=shorten(name)))
-            base = (Factor(f"{name}⁻¹" if name in self._matrices else f"({name})⁻¹", checked(undone)),)
+            name = format_product(base)
+            if (inverse := exact.inverse(multiplied(base))) is None:
+                raise InputError(Text("{name} is not invertible: its determinant is 0.", name=shorten(name)))
+            base = (Factor(f"{name}⁻¹" if name in self._matrices else f"({name})⁻¹", checked(inverse)),)
         times = int(abs(power))
         if 0 < times * len(base) <= MOST_FACTORS:
             return base * times
@@ -253,7 +256,7 @@ class _Reader:
         token = self._next
         if self._take("("):
             value = self._sum()
-            return value if self._take(")") else self._refuse()
+            return value if self._take(")") else self._syntax_error()
         if self._take(*self._matrices):
             return (Factor(token, self._matrices[token]),)
         if self._take(*CONSTANTS):
@@ -261,7 +264,7 @@ class _Reader:
         if self._take(*FUNCTIONS):
             return FUNCTIONS[token](_number(self._atom() if self._next == "(" else self._signed()))
         if not re.fullmatch(_NUMBER, token):
-            self._refuse()
+            self._syntax_error()
         self._at += 1
         return _finite(float(token))
 

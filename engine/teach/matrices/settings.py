@@ -1,30 +1,35 @@
-"""Everything that the user has chosen on the Matrix page, as plain values."""
+"""The settings of the Matrix page as plain values, and the presets of matrices and layers."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import isfinite
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Matrix
 from engine.core.notices import InputError
+from engine.core.text import Text
 from engine.present.charts.camera import Camera
-from engine.teach.matrices.cells import Cells, cells_of, resized, values_of
+from engine.teach.matrices.cells import Cells, cell_text, cells_of, read_matrix, resized, values_of
 from engine.teach.matrices.expressions import LARGEST, LONGEST, RESERVED
-from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.formatting import chop
+from engine.teach.matrices.rotations import Rotation
 
 Mode = Literal["direct", "svd", "eigen"]
 Point = tuple[float, ...]
 
-# In space, "square" is the unit cube and "circle" the globe.
+# "still" is the original grid, "figure" the letter or data, "probe" the input vector x, "repeat" its
+# iterates. In 3D, "square" is the unit cube and "circle" the unit sphere.
 LAYERS = ("still", "grid", "basis", "square", "circle", "figure", "eigen", "probe", "repeat", "vectors")
-# A cloud of data is easier to read without the square and the probe.
+# A cloud of data is easier to read without the square and the input vector.
 DATA_LAYERS = ("still", "grid", "basis", "figure", "eigen", "vectors")
 # No E, because 2E+3A would be read as 2000 A.
 MATRIX_NAMES, VECTOR_NAMES = "ABCDMN", "vuwp"
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
+# As many as can be redrawn in every frame.
 MOST_REPEATS, MOST_POINTS = 40, 5000
 # From here neither the diagonal (1, 1, 1) nor the plane across it is seen edge on.
 USUAL_CAMERA = Camera(-28.0, 22.0)
@@ -32,12 +37,16 @@ USUAL_CAMERA = Camera(-28.0, 22.0)
 
 @dataclass(frozen=True)
 class NamedMatrix:
+    """A matrix of the editor, as its name and the text of its cells."""
+
     name: str = "A"
     cells: Cells = (("1", "0"), ("0", "1"))
 
 
 @dataclass(frozen=True)
 class MatrixSettings:
+    """The settings of the Matrix page. Projects save the field names, and lessons use the layer keys."""
+
     # All of one size.
     matrices: tuple[NamedMatrix, ...] = (
         NamedMatrix("A", (("2", "1"), ("0.5", "1.5"))),
@@ -68,7 +77,7 @@ class MatrixSettings:
 
     @property
     def cells(self) -> Cells:
-        """Those of the matrix in the editor."""
+        """The cells of the matrix in the editor."""
         return next(entry.cells for entry in self.matrices if entry.name == self.editing)
 
     @property
@@ -80,7 +89,7 @@ class MatrixSettings:
         return {entry.name: values_of(entry.cells) for entry in self.matrices}
 
     def with_size(self, size: int, earlier: Sequence[NamedMatrix] = ()) -> "MatrixSettings":
-        """A matrix that is still the corner of an `earlier` one becomes that one again."""
+        """Resize every matrix. One that was cropped from an `earlier` matrix is restored."""
         if size == self.size:
             return self
         whole = {NamedMatrix(entry.name, resized(entry.cells, self.size)): entry for entry in earlier}
@@ -103,7 +112,7 @@ class MatrixSettings:
         return replace(sized, matrices=matrices, editing=made.name, caption="")
 
     def with_editing(self, name: str) -> "MatrixSettings":
-        """The picture follows the editor, unless it shows more than a single matrix."""
+        """Choose the matrix to edit. It is also drawn, unless a longer expression is."""
         follows = self.expression in self.names and name != self.expression
         return (
             replace(self, editing=name, expression=name, caption="")
@@ -130,15 +139,15 @@ class MatrixSettings:
         middle = () if vector is None else (vector,)
         return replace(self, vectors=(*self.vectors[:index], *middle, *self.vectors[index + 1 :]))
 
-    def with_request(self, request: MatrixRequest) -> "MatrixSettings":
+    def with_request(self, request: "MatrixRequest") -> "MatrixSettings":
         name = request.name if _is_name(request.name) else "A"
         shown = replace(self.with_cells(cells_of(request.matrix), name), expression=name, mode="direct")
-        figure = () if request.figure is None else tuple(map(tuple, request.figure[:, :MOST_POINTS].tolist()))
+        figure = () if request.points is None else tuple(map(tuple, request.points[:, :MOST_POINTS].tolist()))
         layers = DATA_LAYERS if figure else self.layers
-        return replace(shown, figure=figure, caption=request.caption, layers=layers).mended()
+        return replace(shown, figure=figure, caption=request.caption, layers=layers).validated()
 
-    def mended(self) -> "MatrixSettings":
-        """Return settings that can be shown, whatever a file or a lesson put in them."""
+    def validated(self) -> "MatrixSettings":
+        """Return valid settings, whatever a file or a lesson put in these."""
         usual, good = MatrixSettings(), dict[str, Cells]()
         for entry in self.matrices[: len(MATRIX_NAMES)]:
             with suppress(InputError):
@@ -177,3 +186,77 @@ def _point(values: Sequence[float], size: int) -> Point:
     return tuple(
         float(value) if isfinite(value) and 1 / LARGEST <= abs(value) <= LARGEST else 0.0 for value in padded
     )
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixRequest:
+    """A matrix that another page asks the Matrix page to show."""
+
+    # (2, 2) or (3, 3).
+    matrix: Matrix
+    name: str = "A"
+    # Data to transform in place of the letter: (2 or 3, n).
+    points: Matrix | None = None
+    caption: str = ""
+
+
+class MatrixPreset(NamedTuple):
+    """An example matrix, in its 2×2 and 3×3 forms. Rotations have none: they are built from an angle."""
+
+    title: Text
+    in_2d: str = ""
+    in_3d: str = ""
+
+
+PRESETS = {
+    "identity": MatrixPreset(Text("Identity"), "1 0; 0 1", "1 0 0; 0 1 0; 0 0 1"),
+    "rotation": MatrixPreset(Text("Rotation")),
+    "axis": MatrixPreset(Text("Rotation, any axis")),
+    "scale": MatrixPreset(Text("Stretch"), "2 0; 0 1/2", "2 0 0; 0 1.5 0; 0 0 1/2"),
+    "shear": MatrixPreset(Text("Shear"), "1 1; 0 1", "1 0 1; 0 1 0; 0 0 1"),
+    "reflection": MatrixPreset(Text("Reflection"), "0 1; 1 0", "1 0 0; 0 1 0; 0 0 -1"),
+    "projection": MatrixPreset(
+        Text("Projection"), "4/5 2/5; 2/5 1/5", "2/3 -1/3 -1/3; -1/3 2/3 -1/3; -1/3 -1/3 2/3"
+    ),
+    "symmetric": MatrixPreset(Text("Symmetric"), "2 1; 1 2", "1.5 0.5 0; 0.5 1 0.5; 0 0.5 1.5"),
+    "singular": MatrixPreset(Text("Singular"), "1 -1; 2 -2", "1 0 1; 0 1 1; 1 -1 0"),
+    "defective": MatrixPreset(Text("Defective"), "3 1; -1 1", "1 1 0; 0 1 1; 0 0 1"),
+    "spiral": MatrixPreset(Text("Spiral"), "1 1; -1 1", "1 -0.5 0; 0.5 1 0; 0 0 0.8"),
+}
+
+
+class LayerPreset(NamedTuple):
+    """A named set of layers that illustrates one concept."""
+
+    title: Text
+    layers: tuple[str, ...]
+
+
+LAYER_PRESETS = {
+    "overview": LayerPreset(Text("Overview"), MatrixSettings().layers),
+    "columns": LayerPreset(Text("Columns"), ("still", "grid", "basis", "vectors")),
+    "determinant": LayerPreset(Text("Determinant"), ("still", "grid", "basis", "square", "figure")),
+    "hunt": LayerPreset(Text("Find an eigenvector"), ("still", "probe")),
+    "eigen": LayerPreset(Text("Eigenvectors"), ("still", "grid", "eigen", "probe")),
+    "repeat": LayerPreset(Text("Power iteration"), ("still", "eigen", "repeat")),
+    "round": LayerPreset(Text("Circle or sphere"), ("still", "circle", "eigen")),
+    "everything": LayerPreset(Text("Everything"), LAYERS),
+}
+
+
+# The page compares its matrix with every preset at each step of a drag.
+@lru_cache(4 * len(PRESETS))
+def preset_cells(key: str, size: int, angle: float, axis: Point) -> Cells:
+    """`angle` is in degrees. A rotation about an axis is 3×3 whatever the size."""
+    if key == "axis":
+        if not any(axis):
+            raise InputError(Text("An axis needs a direction: it cannot be all zeros."))
+        matrix = chop(Rotation(float(np.radians(angle)), np.array(axis) / np.linalg.norm(axis)).matrix())
+        # Rotations about the diagonal have thirds for entries, which read better than their rounding.
+        thirds = (3 * matrix).round() / 3
+        return cells_of(thirds if np.abs(matrix - thirds).max() < 1e-14 else matrix)
+    if key == "rotation":
+        cosine, sine = f"cos({cell_text(angle)}°)", f"sin({cell_text(angle)}°)"
+        flat = f"{cosine}, -{sine}; {sine}, {cosine}"
+        return read_matrix(flat if size == 2 else flat.replace(";", ", 0;") + ", 0; 0, 0, 1")
+    return read_matrix(PRESETS[key].in_2d if size == 2 else PRESETS[key].in_3d)

@@ -21,9 +21,10 @@ DIGITS = 300
 
 
 class Eigenspace(NamedTuple):
+    """A real eigenvalue, its algebraic multiplicity and a basis of its eigenvectors."""
+
     value: float
-    # How many times it is a root.
-    repeats: int
+    multiplicity: int
     # Orthonormal columns: (n, 1) for a line, (n, 2) for a plane.
     basis: Matrix
 
@@ -32,8 +33,8 @@ class Eigenspace(NamedTuple):
         return int(self.basis.shape[1])
 
 
-class Spiral(NamedTuple):
-    """A complex pair. On the columns of `basis`, (n, 2), the map acts as multiplying by `value` does."""
+class ComplexPair(NamedTuple):
+    """A conjugate pair of eigenvalues. In `basis`, (n, 2), the map acts as multiplication by `value`."""
 
     # The one with the positive imaginary part.
     value: complex
@@ -42,9 +43,11 @@ class Spiral(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
+    """The eigenvalues, eigenvectors and invariants of a 2×2 or 3×3 matrix."""
+
     # The real eigenvalues, from the largest down.
     spaces: tuple[Eigenspace, ...]
-    spiral: Spiral | None
+    complex_pair: ComplexPair | None
     # The coefficients of det(λI − A), from the highest power down.
     polynomial: tuple[float, ...]
     trace: float
@@ -54,13 +57,13 @@ class Spectrum:
 
     @property
     def defective(self) -> bool:
-        return any(space.dimension < space.repeats for space in self.spaces)
+        return any(space.dimension < space.multiplicity for space in self.spaces)
 
     @property
     def roots(self) -> list[complex]:
-        """Every eigenvalue, as often as it is a root."""
-        pair = [self.spiral.value, self.spiral.value.conjugate()] if self.spiral else []
-        return [complex(space.value) for space in self.spaces for _ in range(space.repeats)] + pair
+        """Every eigenvalue, repeated by its multiplicity."""
+        pair = [self.complex_pair.value, self.complex_pair.value.conjugate()] if self.complex_pair else []
+        return [complex(space.value) for space in self.spaces for _ in range(space.multiplicity)] + pair
 
     def polynomial_curve(self) -> tuple[Matrix, float]:
         """Return points on the graph of det(λI − A) that take in 0 and every root, and a height to show."""
@@ -82,22 +85,24 @@ def spectrum_of(matrix: Matrix) -> Spectrum:
     roots, pair = _roots(entries, noise)
     nearest_zero = min((abs(root) for root, _ in roots), default=None)
     spaces = []
-    for root, repeats in sorted(roots, reverse=True):
+    for root, multiplicity in sorted(roots, reverse=True):
         value = 0.0 if rank < size and abs(root) == nearest_zero else float(root)
-        spaces.append(Eigenspace(value, repeats, _null_space(_shifted(entries, root), repeats, noise)))
+        spaces.append(
+            Eigenspace(value, multiplicity, _null_space(_shifted(entries, root), multiplicity, noise))
+        )
     trace = float(entries.trace()) if abs(entries.trace()) > noise else 0.0
     determinant = float(exact.determinant(entries)) if rank == size else 0.0
     polynomial: tuple[float, ...] = (1.0, -trace, determinant)
     if size == 3:
-        middle = 0.0 if _vanishes(_pair_sum, entries, noise) else float(_pair_sum(entries))
+        middle = 0.0 if _vanishes(_minor_sum, entries, noise) else float(_minor_sum(entries))
         polynomial = (1.0, -trace, middle, -determinant)
     symmetric = bool(np.abs(matrix - matrix.T).max() <= noise)
-    spiral = _spiral(entries, *pair, noise) if pair else None
-    return Spectrum(tuple(spaces), spiral, polynomial, trace, determinant, rank, symmetric)
+    complex_pair = _spiral(entries, *pair, noise) if pair else None
+    return Spectrum(tuple(spaces), complex_pair, polynomial, trace, determinant, rank, symmetric)
 
 
-def upright(direction: Vector) -> Vector:
-    """Return the unit vector along a line whose first entry that is not zero is positive."""
+def unit_vector(direction: Vector) -> Vector:
+    """Normalise a vector to length 1, with its first nonzero entry positive."""
     unit = direction / np.linalg.norm(direction)
     unit = np.where(np.abs(unit) < 1e-15, 0.0, unit)
     return np.asarray(unit * np.sign(unit[np.abs(unit) > 1e-9][0]) + 0.0)
@@ -107,17 +112,17 @@ def _shifted(entries: Rational, by: Fraction) -> Rational:
     return np.asarray(entries - np.diag(np.array([by] * len(entries), object)))
 
 
-def _pair_sum(entries: Rational) -> Fraction:
-    """The sum of the products of the eigenvalues in twos."""
+def _minor_sum(entries: Rational) -> Fraction:
+    """Return the sum of the principal 2×2 minors: the second elementary symmetric polynomial of the roots."""
     rows = entries.tolist()
     pairs = [(0, 1)] if len(rows) == 2 else [(0, 1), (0, 2), (1, 2)]
     return Fraction(sum(rows[i][i] * rows[j][j] - rows[i][j] * rows[j][i] for i, j in pairs))
 
 
 def _depressed(entries: Rational) -> tuple[Fraction, Fraction]:
-    """Measured from their mean, the eigenvalues solve x² + p = 0, or x³ + px + q = 0. Return p and q."""
+    """Return p and q of the depressed characteristic polynomial, x² + p or x³ + px + q."""
     centred = _shifted(entries, entries.trace() / len(entries))
-    return _pair_sum(centred), -exact.determinant(centred)
+    return _minor_sum(centred), -exact.determinant(centred)
 
 
 def _discriminant(entries: Rational) -> Fraction:
@@ -126,16 +131,16 @@ def _discriminant(entries: Rational) -> Fraction:
 
 
 def _vanishes(quantity: Callable[[Rational], Fraction], entries: Rational, noise: float) -> bool:
-    """Is it zero, or nearer to zero than the rounding of the entries could move it?"""
+    """Whether the quantity is zero to within a first-order bound on the rounding of the entries."""
     value = quantity(entries)
     if not value or not noise:
         return not value
-    reach = Fraction(0)
+    bound = Fraction(0)
     for place in np.ndindex(entries.shape):
         moved = entries.copy()
         moved[place] += Fraction(noise)
-        reach += abs(quantity(moved) - value)
-    return abs(value) <= reach
+        bound += abs(quantity(moved) - value)
+    return abs(value) <= bound
 
 
 def _roots(
@@ -151,10 +156,10 @@ def _roots(
     with localcontext(prec=DIGITS):
         gap, roots = _decimal(abs(discriminant)).sqrt(), []
         if size == 3:
-            lone = _lone_root(_decimal(p), _decimal(q))
+            isolated = _isolated_root(_decimal(p), _decimal(q))
             # The discriminant is the square of the other two's gap, times that of the slope at this root.
-            gap /= 3 * lone * lone + _decimal(p)
-            roots, mean = [(mean + Fraction(lone), 1)], mean - Fraction(lone) / 2
+            gap /= 3 * isolated * isolated + _decimal(p)
+            roots, mean = [(mean + Fraction(isolated), 1)], mean - Fraction(isolated) / 2
     half = Fraction(gap) / 2
     if discriminant < 0:
         return roots, (mean, half)
@@ -165,7 +170,7 @@ def _decimal(value: Fraction) -> Decimal:
     return Decimal(value.numerator) / value.denominator
 
 
-def _lone_root(p: Decimal, q: Decimal) -> Decimal:
+def _isolated_root(p: Decimal, q: Decimal) -> Decimal:
     """Return the real root of x³ + px + q that is furthest from the others, by Newton's method."""
     if not q and p > 0:
         return q
@@ -183,10 +188,10 @@ def _null_space(singular: Rational, most: int, noise: float) -> Matrix:
         return np.eye(size)
     if dimension == 1:
         # Every column of the adjugate solves the equations; the longest does so best.
-        return upright(_longest(exact.adjugate(singular).T))[:, None]
-    normal = upright(_longest(singular))
-    first = upright(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
-    return np.column_stack([first, upright(np.cross(normal, first))])
+        return unit_vector(_longest(exact.adjugate(singular).T))[:, None]
+    normal = unit_vector(_longest(singular))
+    first = unit_vector(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
+    return np.column_stack([first, unit_vector(np.cross(normal, first))])
 
 
 def _longest(rows: Rational) -> Vector:
@@ -194,14 +199,14 @@ def _longest(rows: Rational) -> Vector:
     return exact.rounded(rows[sizes.argmax()] / sizes.max())
 
 
-def _spiral(entries: Rational, real: Fraction, imaginary: Fraction, noise: float) -> Spiral:
+def _spiral(entries: Rational, real: Fraction, imaginary: Fraction, noise: float) -> ComplexPair:
     centred = _shifted(entries, real)
     first = np.array([Fraction(1), Fraction(0)], object)
     if len(entries) == 3:
-        # Taking away the real eigenvalue leaves a map whose columns lie in the plane that turns.
+        # Taking away the real eigenvalue leaves a map whose columns lie in the invariant plane.
         columns = _shifted(entries, entries.trace() - 2 * real).T
         first = columns[np.abs(columns).max(axis=1).argmax()]
     both = np.column_stack([first, centred @ first / imaginary])
     basis = exact.rounded(both / np.abs(both).max())
     value = complex(real if abs(real) > max(noise, 1e-100 * float(imaginary)) else 0, imaginary)
-    return Spiral(value, basis / np.linalg.norm(basis, 2))
+    return ComplexPair(value, basis / np.linalg.norm(basis, 2))

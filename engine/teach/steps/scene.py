@@ -14,7 +14,7 @@ from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring
-from engine.teach.matrices.turns import CIRCLE, turn_of
+from engine.teach.matrices.rotations import CIRCLE, rotation_of
 from engine.teach.steps.shown import Shown
 
 # A larger cloud moves as a sample, and is drawn whole when it comes to rest.
@@ -73,7 +73,7 @@ def turned(axes: Matrix, share: float) -> Matrix:
     if np.linalg.det(axes) < 0:
         mirror[-1], flip[-1] = -1, np.cos(np.pi * _part(share, 0.7, 1))
         share /= 0.7
-    return flip * turn_of(mirror * axes.T).matrix(_part(share, 0, 1))
+    return flip * rotation_of(mirror * axes.T).matrix(_part(share, 0, 1))
 
 
 def rings(axes: Matrix) -> list[Matrix]:

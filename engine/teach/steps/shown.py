@@ -13,7 +13,7 @@ from engine.present.charts.marks import ColumnChoice, colour_column
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
 from engine.stats.pca.solver import signs
-from engine.teach.matrices.request import MatrixRequest
+from engine.teach.matrices.settings import MatrixRequest
 from engine.teach.steps.walk import Walk
 
 MOST_FIGURE_POINTS = 1500

@@ -9,16 +9,13 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 
 from engine.core.text import shorten, tr
 from engine.teach.matrices.cells import read_matrix
-from engine.teach.matrices.presets import FOCUSES
-from engine.teach.matrices.request import MatrixRequest
-from engine.teach.matrices.settings import MatrixSettings
-from engine.teach.matrices.summary import summary
+from engine.teach.matrices.descriptions import summary
+from engine.teach.matrices.settings import LAYER_PRESETS, MatrixRequest, MatrixSettings
 from gui.pages.base import Page
 from gui.pages.matrix.controls import MatrixControls
-from gui.pages.matrix.facts import Facts
-from gui.pages.matrix.player import Player
+from gui.pages.matrix.playback import PlaybackBar, Player
+from gui.pages.matrix.properties import PropertiesPanel
 from gui.pages.matrix.store import SceneStore
-from gui.pages.matrix.transport import Transport
 from gui.pages.matrix.view import MapView
 from gui.session import Session
 from gui.theme import GAP, TIGHT
@@ -26,13 +23,13 @@ from gui.widgets.controls import button, icon_button, label
 from gui.widgets.file_dialogs import ask_to_save
 from gui.widgets.layouts import card, column, row, side_panel
 
-FACTS_WIDTH = 244
-# In a narrower page, as beside a lesson, the facts go under the controls.
-ROOMY = 1120
+PROPERTIES_WIDTH = 244
+# In a narrower page, as beside a lesson, the properties go under the controls.
+WIDE_PAGE = 1120
 
 
 class MatrixPage(Page[MatrixSettings]):
-    """A matrix editor, the animation of its linear map, and facts about the matrix."""
+    """A matrix editor, the animation of its linear map, and the properties of the matrix."""
 
     Settings = MatrixSettings
     store: SceneStore
@@ -42,10 +39,10 @@ class MatrixPage(Page[MatrixSettings]):
         self._restored = _work_in(self.settings)
         self.player = player = Player(store)
         self.view = MapView(store, player)
-        self.controls, self.facts = MatrixControls(store, player), Facts(store)
-        self.transport = Transport(store, player, self._choose_gif)
+        self.controls, self.properties = MatrixControls(store, player), PropertiesPanel(store)
+        self.playback = PlaybackBar(store, player, self._choose_gif)
         self.sentence, self.caption = label("", "title", wrap=True), label("", "muted", wrap=True)
-        self.drop_figure = button(
+        self.remove_data = button(
             tr("Remove the data"),
             tr("Move the letter F instead of these points"),
             lambda: store.set(tr("remove the data"), figure=(), caption=""),
@@ -54,29 +51,29 @@ class MatrixPage(Page[MatrixSettings]):
         self.fit = icon_button(
             "fit", tr("Fit the view"), tr("Bring everything into view (Home)"), partial(self.view.fit, True)
         )
-        self.alone = icon_button(
+        self.picture_only = icon_button(
             "present",
             tr("Picture only"),
-            tr("Hide the panels, to give the picture all the room (F)"),
+            tr("Hide the panels (F)"),
             self._arrange,
         )
-        self.alone.setCheckable(True)
+        self.picture_only.setCheckable(True)
         for text in (self.sentence, self.caption):
             text.setIndent(TIGHT)
-        # Room for two lines, so that the picture does not jump under a drag when the sentence changes.
+        # Two lines high, so that the picture does not jump under a drag when the sentence changes.
         self.sentence.setMinimumHeight(40)
         policy = self.sentence.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.sentence.setSizePolicy(policy)
         stage = card(
-            row((self.sentence, 1), self.fit, self.alone, gap=2),
-            row((self.caption, 1), self.drop_figure),
+            row((self.sentence, 1), self.fit, self.picture_only, gap=2),
+            row((self.caption, 1), self.remove_data),
             (self.view, 1),
-            self.transport,
+            self.playback,
         )
-        self._own_place = column(self.facts)
-        self._aside = side_panel(self._own_place, None, width=FACTS_WIDTH)
-        self.setLayout(row(self._aside, (stage, 1), self.controls))
+        self._properties_column = column(self.properties)
+        self._left_panel = side_panel(self._properties_column, None, width=PROPERTIES_WIDTH)
+        self.setLayout(row(self._left_panel, (stage, 1), self.controls))
         session.histories.addStack(store.history)
 
     @property
@@ -87,13 +84,13 @@ class MatrixPage(Page[MatrixSettings]):
         self.player.replay()
 
     def show_answers(self, shown: bool) -> None:
-        self.facts.setVisible(shown)
+        self.properties.setVisible(shown)
         self.sentence.setVisible(shown)
 
     def restore(self, settings: MatrixSettings) -> None:
         """Start afresh from saved settings, with nothing to undo."""
         self.store.history.clear()
-        self._restored = _work_in(settings := settings.mended())
+        self._restored = _work_in(settings := settings.validated())
         super().restore(settings)
         self.player.seek(1)
         self.view.fit()
@@ -112,7 +109,7 @@ class MatrixPage(Page[MatrixSettings]):
     def save_gif(self, path: Path) -> None:
         from gui.pages.matrix.gif import save_gif
 
-        self.session.write_file(path, partial(save_gif, path, self.view.frame, self.view.moment))
+        self.session.write_file(path, partial(save_gif, path, self.view.frame, self.view.state))
 
     def _choose_gif(self) -> None:
         ask_to_save(self, tr("Save the animation"), "matrix", {".gif": tr("GIF animation")}, self.save_gif)
@@ -122,21 +119,23 @@ class MatrixPage(Page[MatrixSettings]):
         self.sentence.setText(summary(scene.matrix, scene.spectrum))
         self.caption.setText(shorten(settings.caption, 300))
         self.caption.setVisible(bool(settings.caption or settings.figure))
-        self.drop_figure.setVisible(bool(settings.figure))
+        self.remove_data.setVisible(bool(settings.figure))
 
     def _arrange(self) -> None:
-        roomy, alone = self.width() >= ROOMY, self.alone.isChecked()
-        place = self._own_place if roomy else self.controls.annex
-        if place.indexOf(self.facts) < 0:
-            place.addWidget(self.facts)
-        self._aside.setVisible(roomy and not alone)
-        self.controls.setVisible(not alone)
+        wide, picture_only = self.width() >= WIDE_PAGE, self.picture_only.isChecked()
+        place = self._properties_column if wide else self.controls.extra_column
+        if place.indexOf(self.properties) < 0:
+            place.addWidget(self.properties)
+        self._left_panel.setVisible(wide and not picture_only)
+        self.controls.setVisible(not picture_only)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def minimumSizeHint(self) -> QSize:
-        return super().minimumSizeHint() - QSize(0 if self._aside.isHidden() else FACTS_WIDTH + GAP, 0)
+        return super().minimumSizeHint() - QSize(
+            0 if self._left_panel.isHidden() else PROPERTIES_WIDTH + GAP, 0
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """A presenter's clicker sends Page Up and Page Down."""
@@ -147,10 +146,10 @@ class MatrixPage(Page[MatrixSettings]):
             self.player.step(-1)
         elif key in (Qt.Key.Key_Period, Qt.Key.Key_PageDown):
             self.player.step(1)
-        elif event.text() in ("f", "F") or (key == Qt.Key.Key_Escape and self.alone.isChecked()):
+        elif event.text() in ("f", "F") or (key == Qt.Key.Key_Escape and self.picture_only.isChecked()):
             self.view.setFocus()
-            self.alone.click()
-        elif focus := {str(digit): name for digit, name in enumerate(FOCUSES, 1)}.get(event.text()):
+            self.picture_only.click()
+        elif focus := {str(digit): name for digit, name in enumerate(LAYER_PRESETS, 1)}.get(event.text()):
             self.controls.layers.focus_on(focus)
         else:
             super().keyPressEvent(event)

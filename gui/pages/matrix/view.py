@@ -9,37 +9,39 @@ from engine.core.arrays import Vector
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
 from engine.teach.matrices.cells import with_column
+from engine.teach.matrices.descriptions import summary
+from engine.teach.matrices.geometry import view_radius
 from engine.teach.matrices.settings import VECTOR_NAMES, MatrixSettings
-from engine.teach.matrices.shapes import needed_reach
-from engine.teach.matrices.summary import summary
-from engine.teach.matrices.vectors import moved_to, on_lattice, placed_probe, turned_probe
+from engine.teach.matrices.vectors import rotated_probe, snap_to_grid, snapped_probe, unproject
 from gui.pages.matrix.captions import headroom
-from gui.pages.matrix.moment import Handle, Moment
-from gui.pages.matrix.picture import HANDLE_RADIUS, paint_moment, step_in
-from gui.pages.matrix.player import Player
-from gui.pages.matrix.store import SceneStore
+from gui.pages.matrix.layers import HANDLE_RADIUS, paint_map
+from gui.pages.matrix.painter import step_in
+from gui.pages.matrix.playback import Player
+from gui.pages.matrix.store import Handle, MapState, SceneStore
 from gui.plots.canvas import ARROW_KEYS, Canvas
 
 Key = Qt.Key
 SNAP_PIXELS = 10
-GLIDE_MILLISECONDS = 280
+ZOOM_MILLISECONDS = 280
 
 
 class MapView(Canvas):
+    """The picture of the linear map, with panning, zooming, orbiting and draggable vectors."""
+
     def __init__(self, store: SceneStore, player: Player) -> None:
         self._store, self._player = store, player
         # What is in the middle of the view, and how far the view extends along its shorter side.
         self._centre, self._reach, self._fitted = np.zeros(2), 1.0, 1.0
         super().__init__(tr("The linear map"), axes=False)
         self.setAccessibleDescription(
-            tr("Space plays. [ and ] turn the probe. The arrow keys, + and − move the view.")
+            tr("Space plays. [ and ] rotate x. The arrow keys, + and − move the view.")
         )
         self.subject = ""
-        self.glide = QVariantAnimation(self, duration=GLIDE_MILLISECONDS)
-        self.glide.setEasingCurve(QEasingCurve.Type.InOutSine)
-        self.glide.setStartValue(0.0)
-        self.glide.setEndValue(1.0)
-        self.glide.valueChanged.connect(self._glide_to)
+        self.zoom_animation = QVariantAnimation(self, duration=ZOOM_MILLISECONDS)
+        self.zoom_animation.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.zoom_animation.setStartValue(0.0)
+        self.zoom_animation.setEndValue(1.0)
+        self.zoom_animation.valueChanged.connect(self._zoom_to)
         self._hot: Handle | None = None
         self._gesture: object = None
         self._orbiting = False
@@ -50,58 +52,58 @@ class MapView(Canvas):
     @property
     def frame(self) -> Frame:
         width, height = max(self.box.width(), 1), max(self.box.height(), 1)
-        above = min(headroom(width, self.moment), height / 3)
+        above = min(headroom(width, self.state), height / 3)
         (x, y), unit = self._centre.tolist(), self._reach / min(width, height - above)
         y += unit * above
         return Frame(x - unit * width, x + unit * width, y - unit * height, y + unit * height, width, height)
 
     @property
-    def moment(self) -> Moment:
-        return Moment(self._store.scene, self._store.settings, self._player.time)
+    def state(self) -> MapState:
+        return MapState(self._store.scene, self._store.settings, self._player.time)
 
-    def fit(self, gliding: bool = False) -> None:
-        """Gliding shows that the scale has changed, where a jump would look like another matrix."""
-        self.glide.stop()
-        self._fitted = needed_reach(self._store.scene, self._store.settings)
-        self._glide_from = self._centre, self._reach
-        if gliding and self.isVisible():
-            self.glide.start()
+    def fit(self, animated: bool = False) -> None:
+        """Fit the view. A jump in scale would look like a change of matrix, so it can be animated."""
+        self.zoom_animation.stop()
+        self._fitted = view_radius(self._store.scene, self._store.settings)
+        self._zoom_from = self._centre, self._reach
+        if animated and self.isVisible():
+            self.zoom_animation.start()
         else:
-            self._glide_to(1.0)
+            self._zoom_to(1.0)
 
-    def _glide_to(self, share: float) -> None:
-        centre, reach = self._glide_from
-        self._reach = reach ** (1 - share) * self._fitted**share
-        self._centre = centre / reach * self._reach * (1 - share)
+    def _zoom_to(self, t: float) -> None:
+        centre, radius = self._zoom_from
+        self._reach = radius ** (1 - t) * self._fitted**t
+        self._centre = centre / radius * self._reach * (1 - t)
         self.redraw()
 
     def _follow(self, before: MatrixSettings) -> None:
-        """The user's own zoom lasts until the picture needs another. Scrubbing a cell only ever zooms out."""
+        """Refit only when the picture needs another scale. During a drag, only zoom out."""
         store = self._store
         if self._gesture is None and before.camera == store.settings.camera:
-            needed = needed_reach(store.scene, store.settings)
+            needed = view_radius(store.scene, store.settings)
             if needed > self._fitted or (needed < self._fitted and not store.in_gesture):
-                self.fit(gliding=True)
+                self.fit(animated=True)
         self.redraw()
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        paint_moment(painter, frame, self.moment, not self.in_figure, self._hot)
+        paint_map(painter, frame, self.state, not self.in_figure, self._hot)
 
     def figure_note(self) -> str:
         return summary(self._store.scene.matrix, self._store.scene.spectrum)
 
     def pan_by(self, step: QPointF) -> None:
-        self._look(self._centre - np.array([step.x(), -step.y()]) / self.frame.x_scale, self._reach)
+        self._set_view(self._centre - np.array([step.x(), -step.y()]) / self.frame.x_scale, self._reach)
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         fixed = self._centre if about is None else np.array(self.frame.to_data(about.x(), about.y()))
-        self._look(fixed + (self._centre - fixed) / factor, self._reach / factor)
+        self._set_view(fixed + (self._centre - fixed) / factor, self._reach / factor)
 
-    def _look(self, centre: Vector, reach: float) -> None:
+    def _set_view(self, centre: Vector, radius: float) -> None:
         # Further out or off to the side, the numbers on the grid would run out of digits.
-        if 1e-30 < reach < 1e90 and np.abs(centre).max() < 1e3 * reach:
-            self.glide.stop()
-            self._centre, self._reach = centre, reach
+        if 1e-30 < radius < 1e90 and np.abs(centre).max() < 1e3 * radius:
+            self.zoom_animation.stop()
+            self._centre, self._reach = centre, radius
             self.redraw()
 
     def wheeled(self, position: QPointF, notches: float) -> bool:
@@ -110,12 +112,12 @@ class MapView(Canvas):
 
     def _handle_at(self, position: QPointF) -> Handle | None:
         frame, camera = self.frame, self._store.settings.camera
-        misses = {
+        distances = {
             handle: np.hypot(*np.subtract(frame.to_pixels(*camera.flatten(point)), position.toTuple()))
-            for handle, point in self.moment.handles.items()
+            for handle, point in self.state.handles.items()
         }
-        nearest = min(misses, key=misses.__getitem__, default=None)
-        return nearest if nearest and misses[nearest] <= HANDLE_RADIUS + 5 else None
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest and distances[nearest] <= HANDLE_RADIUS + 5 else None
 
     def hovered(self, position: QPointF | None) -> None:
         hot = None if position is None else self._handle_at(position)
@@ -139,7 +141,7 @@ class MapView(Canvas):
         settings, twice = store.settings, self._press.type() == QMouseEvent.Type.MouseButtonDblClick
         if twice and self._handle_at(position) is None and len(settings.vectors) < len(VECTOR_NAMES):
             seen = np.array(self.frame.to_data(position.x(), position.y()))
-            vector = on_lattice(moved_to(np.zeros(settings.size), seen, settings.camera), self._step())
+            vector = snap_to_grid(unproject(np.zeros(settings.size), seen, settings.camera), self._step())
             store.change(
                 tr("add a vector"), settings.with_vector(len(settings.vectors), vector).with_layer("vectors")
             )
@@ -150,18 +152,18 @@ class MapView(Canvas):
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self._orbiting = left and not shifted and self._store.scene.size == 3
         if self._hot:
-            self.glide.stop()
+            self.zoom_animation.stop()
             self._gesture = object()
             # A column is a tip's place at the end, and only there can an image line up.
             if self._hot.kind == "basis" or not self._player.playing:
                 self._player.seek(1)
-            self._held = self.moment.handles[self._hot]
+            self._held = self.state.handles[self._hot]
 
     def dragged(self, position: QPointF, step: QPointF) -> None:
         settings = self._store.settings
         if self._hot:
             seen = np.array(self.frame.to_data(position.x(), position.y()))
-            self._place(self._hot, moved_to(self._held, seen, settings.camera))
+            self._place(self._hot, unproject(self._held, seen, settings.camera))
         elif self._orbiting:
             self._store.navigate(camera=settings.camera.dragged(step.x(), step.y()))
         else:
@@ -169,8 +171,8 @@ class MapView(Canvas):
 
     def drag_ended(self, position: QPointF) -> None:
         self._gesture = None
-        # Having been placed by hand, it needs no other view than this.
-        self._fitted = needed_reach(self._store.scene, self._store.settings)
+        # What was placed by hand is in view, so the drag causes no refit.
+        self._fitted = view_radius(self._store.scene, self._store.settings)
         self.hovered(position)
 
     def _step(self, snapping: bool = True) -> float:
@@ -180,14 +182,12 @@ class MapView(Canvas):
     def _place(self, handle: Handle, point: Vector) -> None:
         store = self._store
         settings, name = store.settings, store.scene.name
-        # The probe has to sweep smoothly, or it would jump over what it is looking for.
-        placed = on_lattice(point, self._step(handle.kind != "probe"))
+        # x does not snap to the grid, or it would jump over the eigenvectors.
+        placed = snap_to_grid(point, self._step(handle.kind != "probe"))
         if handle.kind == "probe":
-            reach = SNAP_PIXELS / self.frame.x_scale
-            found = placed_probe(store.scene.spectrum, point, settings.camera, reach, self._step())
-            store.set(
-                tr("move the probe"), self._gesture, probe=placed if found is None else tuple(found.tolist())
-            )
+            radius = SNAP_PIXELS / self.frame.x_scale
+            found = snapped_probe(store.scene.spectrum, point, settings.camera, radius, self._step())
+            store.set(tr("move x"), self._gesture, probe=placed if found is None else tuple(found.tolist()))
         elif handle.kind == "vectors":
             store.change(tr("move a vector"), settings.with_vector(handle.place, placed), self._gesture)
         elif name in settings.names:
@@ -198,16 +198,16 @@ class MapView(Canvas):
         store, key = self._store, Key(event.key())
         settings = store.settings
         if key in ARROW_KEYS and settings.size == 3:
-            store.navigate(camera=settings.camera.dragged(*(12 * way for way in ARROW_KEYS[key])))
+            store.navigate(camera=settings.camera.dragged(*(12 * direction for direction in ARROW_KEYS[key])))
         elif key in ARROW_KEYS:
             self.pan_by(QPointF(*ARROW_KEYS[key]) * -30)
         elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
             self.zoom_by(0.8 if key == Key.Key_Minus else 1.25)
-        elif key in (Key.Key_BracketLeft, Key.Key_BracketRight) and Handle("probe") in self.moment.handles:
-            way = 1 if key == Key.Key_BracketLeft else -1
-            probe = turned_probe(store.scene.spectrum, np.array(settings.probe), settings.camera, way)
-            store.set(tr("move the probe"), "keys", probe=tuple(probe.tolist()))
+        elif key in (Key.Key_BracketLeft, Key.Key_BracketRight) and Handle("probe") in self.state.handles:
+            direction = 1 if key == Key.Key_BracketLeft else -1
+            probe = rotated_probe(store.scene.spectrum, np.array(settings.probe), settings.camera, direction)
+            store.set(tr("move x"), "keys", probe=tuple(probe.tolist()))
         elif key == Key.Key_Home:
-            self.fit(gliding=True)
+            self.fit(animated=True)
         else:
             event.ignore()

@@ -153,7 +153,7 @@ def test_a_score_has_the_sign_that_the_printed_eigenvector_gives_it(learner):
 
 def test_the_key_gives_every_line_on_which_the_hunt_can_end():
     hunt = questions("eigenvectors")["hunt/2"]
-    assert (hunt.answer, hunt.leeway) == ("Probe x: (1, 1)", "any nonzero multiple of (1, 1) or of (1, −1)")
+    assert (hunt.answer, hunt.leeway) == ("Input x: (1, 1)", "any nonzero multiple of (1, 1) or of (1, −1)")
 
 
 def test_pls_finds_the_classes_that_the_widest_variable_misses():

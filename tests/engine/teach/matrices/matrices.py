@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.stats import special_ortho_group
 
+from engine.teach.matrices.animation import scene_of
 from engine.teach.matrices.cells import cells_of
-from engine.teach.matrices.scene import scene_of
 from engine.teach.matrices.settings import MatrixSettings
 
 sizes = st.sampled_from([2, 3])

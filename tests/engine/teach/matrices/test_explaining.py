@@ -9,13 +9,12 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from engine.present.charts.camera import Camera
-from engine.teach.matrices import sentences
+from engine.teach.matrices import descriptions
 from engine.teach.matrices.cells import values_of
-from engine.teach.matrices.clipping import clipped_pieces, clipped_polygon
-from engine.teach.matrices.presets import preset_cells
-from engine.teach.matrices.settings import MatrixSettings, NamedMatrix
-from engine.teach.matrices.summary import summary
-from engine.teach.matrices.vectors import eigenspace_holding, orbit, spiral_from, turned_probe
+from engine.teach.matrices.descriptions import summary
+from engine.teach.matrices.geometry import clip_polygon, clip_segments
+from engine.teach.matrices.settings import MatrixSettings, NamedMatrix, preset_cells
+from engine.teach.matrices.vectors import eigenspace_of, orbit, rotated_probe, spiral_from
 from tests.engine.teach.matrices.matrices import generators, matrices, rotations, scene
 
 
@@ -23,21 +22,21 @@ from tests.engine.teach.matrices.matrices import generators, matrices, rotations
     ("key", "size", "sentence"),
     [
         ("identity", 2, "Leaves every point where it is."),
-        ("rotation", 2, "Turns the plane 60° anticlockwise."),
-        ("rotation", 3, "Turns space by 60° about the axis (0, 0, 1)."),
-        ("axis", 2, "Turns space by 60° about the axis (1, 2, 2)."),
-        ("scale", 2, "Stretches by 2 and 0.5 along perpendicular lines."),
-        ("shear", 2, "Shears along the line through (1, 0), which alone stays put."),
-        ("shear", 3, "Shears space along the plane at right angles to (0, 0, 1), which stays put."),
+        ("rotation", 2, "Rotates the plane 60° anticlockwise."),
+        ("rotation", 3, "Rotates space by 60° about the axis (0, 0, 1)."),
+        ("axis", 2, "Rotates space by 60° about the axis (1, 2, 2)."),
+        ("scale", 2, "Scales by 2 and 0.5 along orthogonal eigenvectors."),
+        ("shear", 2, "Shears along the line through (1, 0), its only eigenspace."),
+        ("shear", 3, "Shears space along the plane normal to (0, 0, 1)."),
         ("reflection", 2, "Reflects the plane in the line through (1, 1)."),
-        ("reflection", 3, "Reflects space in the plane at right angles to (0, 0, 1)."),
+        ("reflection", 3, "Reflects space in the plane normal to (0, 0, 1)."),
         ("projection", 2, "Projects every point onto the line through (2, 1)."),
-        ("projection", 3, "Projects every point onto the plane at right angles to (1, 1, 1)."),
-        ("symmetric", 3, "Stretches by 2, 1.5 and 0.5 along perpendicular lines."),
-        ("singular", 2, "Flattens everything onto the line through (1, 2)."),
-        ("singular", 3, "Flattens space onto the plane at right angles to (1, −1, −1)."),
-        ("defective", 2, "Shears along the line through (1, −1), its only eigenline, and scales by 2."),
-        ("spiral", 2, "Turns the plane 45° clockwise and scales it by 1.414."),
+        ("projection", 3, "Projects every point onto the plane normal to (1, 1, 1)."),
+        ("symmetric", 3, "Scales by 2, 1.5 and 0.5 along orthogonal eigenvectors."),
+        ("singular", 2, "Maps every point onto the line through (1, 2) (rank 1)."),
+        ("singular", 3, "Maps space onto the plane normal to (1, −1, −1) (rank 2)."),
+        ("defective", 2, "Shears along the line through (1, −1), its only eigenspace. Then scales by 2."),
+        ("spiral", 2, "Rotates the plane 45° clockwise. Then scales by 1.414."),
     ],
 )
 def test_each_preset_is_what_its_name_says(key, size, sentence):
@@ -58,26 +57,28 @@ def test_every_matrix_has_a_sentence_and_a_line_for_each_eigenspace(matrix):
     spectrum = scene(matrix).spectrum
     sentence = summary(matrix, spectrum)
     assert sentence.endswith(".") and "nan" not in sentence
-    assert len(sentences.eigenvectors(spectrum)) == len(spectrum.spaces) + bool(spectrum.spiral)
+    assert len(descriptions.describe_eigenvectors(spectrum)) == len(spectrum.spaces) + bool(
+        spectrum.complex_pair
+    )
 
 
 def test_a_product_with_a_vector_is_written_as_a_combination_of_the_columns():
-    written = sentences.worked(scene([[2, 1], [1, -3]]), "v", np.array([3.0, 4]))
+    written = descriptions.worked_product(scene([[2, 1], [1, -3]]), "v", np.array([3.0, 4]))
     assert " ".join(written.split()) == "Av = 3 · (2, 1) + 4 · (1, −3) = (10, −9)"
 
 
 def test_the_probe_knows_an_eigenvector_from_a_near_miss_and_from_zero():
     shown = scene([[4, 2], [2, 4]])
-    assert sentences.probe_report(shown, np.array([3.0, -3])) == "x is an eigenvector: Ax = 2x."
-    assert "off the line" in sentences.probe_report(shown, np.array([3.0, -3.001]))
-    assert "does not count" in sentences.probe_report(shown, np.zeros(2))
+    assert descriptions.probe_report(shown, np.array([3.0, -3])) == "x is an eigenvector: Ax = 2x."
+    assert "off the line" in descriptions.probe_report(shown, np.array([3.0, -3.001]))
+    assert "is not an eigenvector" in descriptions.probe_report(shown, np.zeros(2))
 
 
 def test_turning_the_probe_by_keys_stops_on_every_eigenline():
     spectrum, probe, met = scene([[2, 1], [1, -3]]).spectrum, np.array([1.0, 0]), []
     for _ in range(62):
-        probe = turned_probe(spectrum, probe, Camera(), 1)
-        met += [space.value] if (space := eigenspace_holding(spectrum, probe)) else []
+        probe = rotated_probe(spectrum, probe, Camera(), 1)
+        met += [space.value] if (space := eigenspace_of(spectrum, probe)) else []
     assert met == [space.value for space in spectrum.spaces]
 
 
@@ -90,39 +91,41 @@ def test_repeating_converges_on_the_dominant_direction_without_overflowing():
 
 def test_the_spiral_passes_through_the_repeats():
     matrix, start = np.array([[1.0, 2], [-1, 0.5]]), np.array([1.0, 0.3])
-    curve = spiral_from(scene(matrix).spectrum.spiral, start, 3)
+    curve = spiral_from(scene(matrix).spectrum.complex_pair, start, 3)
     assert_allclose(curve[:, [0, -1]].T, [start, np.linalg.matrix_power(matrix, 3) @ start])
 
 
 @pytest.mark.parametrize(
     ("matrix", "start", "words"),
     [
-        ([[4, 2], [2, 4]], (1, 0), "dominant eigenvalue, 6"),
-        ([[4, 2], [2, 4]], (1, -1), "never leaves"),
-        ([[1, 1], [-1, 1]], (1, 0), "spirals outwards"),
-        ([[0, 1], [-1, 0]], (1, 0), "round and round"),
-        ([[0, 1], [1, 0]], (1, 0), "no one direction"),
-        ([[0, 1], [0, 0]], (1, 1), "becomes zero"),
-        ([[0.5, -0.5, 0], [0.5, 0.5, 0], [0, 0, 2]], (1, 0, 0), "spirals inwards"),
-        ([[3, 0, 0], [0, 2, 0], [0, 0, 1]], (0, 1, 1), "eigenvalue, 2"),
+        ([[4, 2], [2, 4]], (1, 0), "dominant eigenvector, with λ = 6"),
+        ([[4, 2], [2, 4]], (1, -1), "stay on its line"),
+        ([[1, 1], [-1, 1]], (1, 0), "spiral outwards"),
+        ([[0, 1], [-1, 0]], (1, 0), "circle the origin"),
+        ([[0, 1], [1, 0]], (1, 0), "does not converge"),
+        ([[0, 1], [0, 0]], (1, 1), "reach zero"),
+        ([[0.5, -0.5, 0], [0.5, 0.5, 0], [0, 0, 2]], (1, 0, 0), "spiral inwards"),
+        ([[3, 0, 0], [0, 2, 0], [0, 0, 1]], (0, 1, 1), "the eigenvalue 2"),
     ],
 )
 def test_the_fate_of_a_vector(matrix, start, words):
-    assert words in sentences.fate(scene(matrix), np.array(start, float))
+    assert words in descriptions.describe_iterates(scene(matrix), np.array(start, float))
 
 
 def test_what_reaches_far_outside_the_view_is_cut_at_its_edge():
     low, high = np.zeros(2), np.array([100.0, 50])
     starts, ends = np.array([[10.0, -5], [10, -5]]), np.array([[1e20, -9], [10, 80]])
-    assert_allclose(clipped_pieces(starts, ends, low, high), [[10, 10, 100, 10]])
-    x, y = clipped_polygon(np.array([[20, 1e9, 1e9, 20], [10, 10, 1e9, 1e9]]), low, high)
+    assert_allclose(clip_segments(starts, ends, low, high), [[10, 10, 100, 10]])
+    x, y = clip_polygon(np.array([[20, 1e9, 1e9, 20], [10, 10, 1e9, 1e9]]), low, high)
     assert (x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2 == pytest.approx(80 * 40)
 
 
 def test_settings_survive_a_file_and_nonsense_in_them_is_mended():
     usual = MatrixSettings()
-    assert msgspec.json.decode(msgspec.json.encode(usual), type=MatrixSettings) == usual == usual.mended()
+    assert msgspec.json.decode(msgspec.json.encode(usual), type=MatrixSettings) == usual == usual.validated()
     bad = (NamedMatrix("sin"), NamedMatrix("C", (("9^9^9",),)), NamedMatrix("D"))
-    mended = MatrixSettings(bad, "Z", probe=(np.nan,), repeats=10**9, speed=-1, figure=((1.0,), ())).mended()
-    assert (mended.names, mended.editing, mended.probe, mended.figure) == (["D"], "D", (0, 0), ())
-    assert (mended.repeats, mended.speed) == (40, 1)
+    validated = MatrixSettings(
+        bad, "Z", probe=(np.nan,), repeats=10**9, speed=-1, figure=((1.0,), ())
+    ).validated()
+    assert (validated.names, validated.editing, validated.probe, validated.figure) == (["D"], "D", (0, 0), ())
+    assert (validated.repeats, validated.speed) == (40, 1)

@@ -42,8 +42,8 @@ def test_every_path_starts_at_the_identity_ends_at_the_matrix_and_is_continuous(
 @example(np.diag([-1.0, -1, 1]), 2)
 def test_rotations_and_their_multiples_turn_rigidly_and_scale_evenly(rotation, scale):
     moving = frames(scene(scale * rotation).path)
-    stretches = np.linalg.svd(moving, compute_uv=False)
-    assert_allclose(stretches, np.outer(1 + TIMES * (scale - 1), np.ones(len(rotation))))
+    singular = np.linalg.svd(moving, compute_uv=False)
+    assert_allclose(singular, np.outer(1 + TIMES * (scale - 1), np.ones(len(rotation))))
     assert (np.linalg.det(moving) > 0).all()
 
 
@@ -94,17 +94,17 @@ def test_every_collapse_is_listed_and_every_one_listed_is_real(matrix, mode):
 
 @given(matrices)
 def test_the_svd_plays_as_a_turn_a_stretch_and_a_turn(matrix):
-    first, stretch, last = (stage.move.motion(1) for stage in scene(matrix, mode="svd").path.stages)
+    first, stretch, last = (stage.move.at(1) for stage in scene(matrix, mode="svd").path.stages)
     assert_allclose(last @ stretch @ first, matrix, atol=1e-12)
     assert_allclose(np.abs(stretch), np.diag(np.linalg.svd(matrix, compute_uv=False)), atol=1e-12)
-    for turn in (first, last):
-        assert_allclose(turn.T @ turn, np.eye(len(matrix)), atol=1e-12)
-        assert np.linalg.det(turn) > 0
+    for rotation in (first, last):
+        assert_allclose(rotation.T @ rotation, np.eye(len(matrix)), atol=1e-12)
+        assert np.linalg.det(rotation) > 0
 
 
 @given(gaussian)
 def test_the_eigendecomposition_plays_as_there_a_stretch_and_back(matrix):
-    there, middle, back = (stage.move.motion(1) for stage in scene(matrix, mode="eigen").path.stages)
+    there, middle, back = (stage.move.at(1) for stage in scene(matrix, mode="eigen").path.stages)
     assert_allclose(back @ there, np.eye(len(matrix)), atol=1e-9)
     assert_allclose(back @ middle @ there, matrix, atol=1e-9)
     if np.isreal(np.linalg.eigvals(matrix)).all():
@@ -113,16 +113,16 @@ def test_the_eigendecomposition_plays_as_there_a_stretch_and_back(matrix):
 
 def test_a_defective_matrix_says_why_it_has_no_eigendecomposition():
     shown = scene([[1, 1], [0, 1]], mode="eigen")
-    assert shown.mode == "direct" and "too few eigenvectors" in str(shown.excuse)
+    assert shown.mode == "direct" and "defective" in str(shown.fallback)
 
 
 def test_a_product_plays_from_right_to_left():
-    shear, turn = np.array([[1, 1], [0, 1]]), np.array([[0, -1], [1, 0]])
+    shear, rotation = np.array([[1, 1], [0, 1]]), np.array([[0, -1], [1, 0]])
     shown = scene(shear, expression="A B")
-    assert_allclose(shown.path.at(0.5), turn, atol=1e-15)
-    assert_array_equal(shown.matrix, shear @ turn)
+    assert_allclose(shown.path.at(0.5), rotation, atol=1e-15)
+    assert_array_equal(shown.matrix, shear @ rotation)
     assert shown.swapped[0] == "B A" and shown.order_matters
-    assert_array_equal(shown.swapped[1], turn @ shear)
+    assert_array_equal(shown.swapped[1], rotation @ shear)
     assert not scene(2 * np.eye(2), expression="AB").order_matters
 
 

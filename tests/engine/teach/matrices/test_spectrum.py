@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from engine.teach.matrices.formatting import exact_roots, format_polynomial
 from engine.teach.matrices.spectrum import spectrum_of
-from engine.teach.matrices.writing import exact_roots, written_polynomial
 from tests.engine.teach.matrices.matrices import gaussian, generators, matrices, rotations
 
 # Jordan forms, and each one's real eigenvalues with their multiplicities and dimensions.
@@ -25,7 +25,7 @@ FORMS = [
 
 def structure(matrix):
     spaces = spectrum_of(np.array(matrix, float)).spaces
-    return [(round(space.value, 9), space.repeats, space.dimension) for space in spaces]
+    return [(round(space.value, 9), space.multiplicity, space.dimension) for space in spaces]
 
 
 @pytest.mark.parametrize(
@@ -34,13 +34,13 @@ def structure(matrix):
 )
 def test_a_double_root_that_floating_point_splits_has_one_eigenline(matrix, line):
     spectrum = spectrum_of(np.array(matrix, float))
-    assert structure(matrix) == [(2, 2, 1)] and spectrum.defective and spectrum.spiral is None
+    assert structure(matrix) == [(2, 2, 1)] and spectrum.defective and spectrum.complex_pair is None
     assert_allclose(spectrum.spaces[0].basis[:, 0], line / np.linalg.norm(line))
 
 
 def test_a_complex_pair_has_no_real_eigenvector():
     spectrum = spectrum_of(np.array([[1.0, 1], [-1, 1]]))
-    assert spectrum.spaces == () and spectrum.spiral.value == 1 + 1j
+    assert spectrum.spaces == () and spectrum.complex_pair.value == 1 + 1j
 
 
 def test_every_small_integer_matrix_of_the_plane_is_classified_by_its_discriminant():
@@ -65,13 +65,15 @@ def test_a_jordan_form_is_recognised_in_any_whole_number_basis_and_in_tenths(for
 @given(st.sampled_from(FORMS), generators)
 def test_a_jordan_form_is_recognised_after_a_rotation_has_rounded_it(form, random):
     jordan, expected = form
-    turn = np.linalg.qr(random.normal(size=np.shape(jordan)))[0]
-    assert structure(turn @ jordan @ turn.T) == expected
+    rotation = np.linalg.qr(random.normal(size=np.shape(jordan)))[0]
+    assert structure(rotation @ jordan @ rotation.T) == expected
 
 
 def test_roots_that_are_close_but_different_are_kept_apart():
     assert len(spectrum_of(np.array([[1, 1], [0, 1.000000001]])).spaces) == 2
-    assert spectrum_of(np.array([[1, 1], [-1e-20, 1]])).spiral.value == pytest.approx(1 + 1e-10j, abs=1e-20)
+    assert spectrum_of(np.array([[1, 1], [-1e-20, 1]])).complex_pair.value == pytest.approx(
+        1 + 1e-10j, abs=1e-20
+    )
     assert spectrum_of(np.diag([1e9, 1e-9])).rank == 2
 
 
@@ -91,9 +93,9 @@ def test_the_facts_satisfy_their_definitions_at_any_scale(matrix, scale):
     assert_allclose(spectrum.polynomial / scale ** np.arange(len(matrix) + 1.0), np.poly(matrix), atol=1e-9)
     for value, _, basis in spectrum.spaces:
         assert_allclose(matrix @ basis, value / scale * basis, atol=1e-9)
-    if spectrum.spiral:
-        vector = spectrum.spiral.basis @ [1, -1j]
-        assert_allclose(matrix @ vector, spectrum.spiral.value / scale * vector, atol=1e-9)
+    if spectrum.complex_pair:
+        vector = spectrum.complex_pair.basis @ [1, -1j]
+        assert_allclose(matrix @ vector, spectrum.complex_pair.value / scale * vector, atol=1e-9)
 
 
 @given(matrices)
@@ -117,4 +119,4 @@ def test_the_graph_of_the_polynomial_is_that_of_the_determinant(matrix):
 )
 def test_exact_forms(matrix, roots, polynomial):
     matrix = np.array(matrix, float)
-    assert (exact_roots(matrix), written_polynomial(spectrum_of(matrix).polynomial)) == (roots, polynomial)
+    assert (exact_roots(matrix), format_polynomial(spectrum_of(matrix).polynomial)) == (roots, polynomial)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.core.notices import InputError
 from engine.teach.matrices.cells import cells_of, read_matrix, read_vector, values_of
-from engine.teach.matrices.expressions import evaluate_matrix, evaluate_number, multiplied, written_product
+from engine.teach.matrices.expressions import evaluate_matrix, evaluate_number, format_product, multiplied
 from tests.engine.teach.matrices.matrices import matrices
 
 A, B, S = np.array([[2.0, 1], [1, -3]]), np.array([[0.0, -1], [1, 0]]), np.array([[1.0, 0], [2, 0]])
@@ -65,7 +65,7 @@ def test_expressions_agree_with_numpy(text, expected):
         ("A^999", "too large"),
         ("A^(9^9)", "whole number"),
         ("A^0.5", "whole number"),
-        ("S^-1", "S has no inverse"),
+        ("S^-1", "S is not invertible"),
         ("A/0", "divides by zero"),
         ("sqrt(-1) A", "not a real number"),
         ("A +", "missing"),
@@ -74,7 +74,7 @@ def test_expressions_agree_with_numpy(text, expected):
         ("__import__('os')", "not a known name"),
         ("A" * 201, "too long"),
         ("(" * 90 + "A" + ")" * 90, "nested"),
-        ("", "nothing"),
+        ("", "is empty"),
     ],
 )
 def test_a_bad_expression_is_refused_with_its_cause(text, cause):
@@ -86,7 +86,7 @@ def test_a_bad_expression_is_refused_with_its_cause(text, cause):
     ("text", "name"), [("A^3 B", "A³ B"), ("A^-1*B^T", "A⁻¹ Bᵀ"), ("A^12", "A¹²"), ("(A-2I)B", "(A − 2I) B")]
 )
 def test_an_expression_is_named_as_on_a_blackboard(text, name):
-    assert written_product(evaluate_matrix(text, NAMED)) == name
+    assert format_product(evaluate_matrix(text, NAMED)) == name
 
 
 WORDS = [*"AABBSI+-*/^()' 23", "^-1", "^T", "^2", "⁴", "ᵀ", "0.5", "sqrt", "°", "1e30", "1e-3"]
@@ -100,7 +100,7 @@ def test_an_expression_is_refused_or_else_its_name_reads_back_as_the_same_matrix
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        again = multiplied(evaluate_matrix(written_product(factors), NAMED))
+        again = multiplied(evaluate_matrix(format_product(factors), NAMED))
         assert_allclose(again, multiplied(factors), rtol=1e-12)
 
 

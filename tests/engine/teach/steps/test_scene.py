@@ -70,7 +70,7 @@ def test_with_more_variables_the_picture_says_what_it_shows():
     np.testing.assert_allclose(shown.covariance, np.corrcoef(values[:, [3, 1]].T))
     request = shown.request(rotation=True)
     np.testing.assert_allclose(
-        np.cov(request.matrix @ request.figure), np.diag(shown.eigenvalues), atol=1e-12
+        np.cov(request.matrix @ request.points), np.diag(shown.eigenvalues), atol=1e-12
     )
 
 

@@ -1,4 +1,4 @@
-"""Numbers, vectors, polynomials and roots, written as they would be on a blackboard."""
+"""Numbers, vectors, polynomials and exact roots as text."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -9,8 +9,8 @@ import numpy as np
 from engine.core.arrays import Matrix, Vector
 from engine.core.text import Text, number
 from engine.teach.matrices import exact
-from engine.teach.matrices.expressions import raised
-from engine.teach.matrices.spectrum import upright
+from engine.teach.matrices.expressions import superscript
+from engine.teach.matrices.spectrum import unit_vector
 
 SUBSCRIPTS = "₁₂₃"
 # A root with a larger number under its sign is no clearer than the decimal.
@@ -21,40 +21,40 @@ def degrees(angle: float) -> str:
     return f"{number(round(float(np.degrees(angle)), 9))}°"
 
 
-def listed(values: Iterable[float], digits: int = 4) -> str:
+def format_list(values: Iterable[float], digits: int = 4) -> str:
     return ", ".join(number(value, digits) for value in values)
 
 
-def enumerated(values: Sequence[float]) -> Text:
-    return Text("{first} and {last}", first=listed(values[:-1]), last=number(values[-1]))
+def format_series(values: Sequence[float]) -> Text:
+    return Text("{first} and {last}", first=format_list(values[:-1]), last=number(values[-1]))
 
 
-def is_about(value: float, wanted: float) -> bool:
+def is_close(value: float, wanted: float) -> bool:
     return abs(value - wanted) <= 1e-13 * abs(wanted)
 
 
-def tidied(values: Matrix) -> Matrix:
-    """Drop what is only the rounding of the larger entries."""
+def chop(values: Matrix) -> Matrix:
+    """Set to zero the entries that are only rounding error beside the largest."""
     return np.where(np.abs(values) <= exact.ROUNDING * np.abs(values).max(), 0.0, values)
 
 
-def written_vector(vector: Vector, digits: int = 4) -> str:
-    return f"({listed(tidied(vector), digits)})"
+def format_vector(vector: Vector, digits: int = 4) -> str:
+    return f"({format_list(chop(vector), digits)})"
 
 
-def written_direction(unit: Vector, digits: int = 3) -> str:
-    """In small whole numbers if there are such, or else as the unit vector."""
+def format_direction(unit: Vector, digits: int = 3) -> str:
+    """Format a direction in small integers if possible, and otherwise as a unit vector."""
     multiples = np.outer(np.arange(1, 21), unit / np.abs(unit).max())
     whole = multiples[np.abs(multiples - multiples.round()).max(axis=1) < 1e-11]
-    return written_vector(whole[0].round()) if len(whole) else written_vector(unit, digits)
+    return format_vector(whole[0].round()) if len(whole) else format_vector(unit, digits)
 
 
-def written_normal(plane: Matrix) -> str:
-    """Write the direction at right angles to the first two columns."""
-    return written_direction(upright(np.cross(plane[:, 0], plane[:, 1])))
+def format_normal(plane: Matrix) -> str:
+    """Format the normal of the plane of the first two columns."""
+    return format_direction(unit_vector(np.cross(plane[:, 0], plane[:, 1])))
 
 
-def written_fraction(value: float, digits: int = 4) -> str:
+def format_fraction(value: float, digits: int = 4) -> str:
     """As a fraction where that is short and the decimal is not."""
     simple = _simple(value)
     if simple is None or simple.denominator > 200 or float(f"{value:.{digits}g}") == float(simple):
@@ -62,45 +62,45 @@ def written_fraction(value: float, digits: int = 4) -> str:
     return str(simple).replace("-", "−")
 
 
-def written_pair(value: complex, digits: int = 4) -> str:
-    """Write a number and its conjugate at once."""
+def format_pair(value: complex, digits: int = 4) -> str:
+    """Format a complex conjugate pair, as a ± bi."""
     real, size = number(value.real, digits), number(abs(value.imag), digits)
     imaginary, sign = "i" if size == "1" else f"{size}i", "±" if value.imag > 0 else "∓"
     return real if not value.imag else f"{real} {sign} {imaginary}" if value.real else sign + imaginary
 
 
-def written_complex_vector(plane: Matrix) -> str:
-    """Write the complex eigenvectors that go with a Spiral's basis, scaled so that one entry is 1."""
+def format_complex_vector(plane: Matrix) -> str:
+    """Format the eigenvectors of a complex pair from its real basis, scaled so that one entry is 1."""
     vector = plane @ np.array([1, -1j])
     vector = vector / vector[np.abs(vector) > 1e-6 * np.abs(vector).max()][0]
-    parts = tidied(np.array([vector.real, vector.imag]))
-    return f"({', '.join(_unbroken(written_pair(complex(*entry), 3)) for entry in parts.T)})"
+    parts = chop(np.array([vector.real, vector.imag]))
+    return f"({', '.join(_unbroken(format_pair(complex(*entry), 3)) for entry in parts.T)})"
 
 
-def written_polynomial(coefficients: Sequence[float]) -> str:
-    text = f"λ{raised(len(coefficients) - 1)}"
+def format_polynomial(coefficients: Sequence[float]) -> str:
+    text = f"λ{superscript(len(coefficients) - 1)}"
     for power, coefficient in reversed(list(enumerate(coefficients[:0:-1]))):
         if coefficient:
-            size = written_fraction(abs(coefficient))
+            size = format_fraction(abs(coefficient))
             if power:
                 size = "" if size == "1" else f"({size})" if "/" in size or "e" in size else size
-            text += f" {'−' if coefficient < 0 else '+'} {size}{f'λ{raised(power)}' if power else ''}"
+            text += f" {'−' if coefficient < 0 else '+'} {size}{f'λ{superscript(power)}' if power else ''}"
     return text
 
 
-def written_combination(matrix: Matrix, vector: Vector) -> str:
+def format_combination(matrix: Matrix, vector: Vector) -> str:
     """Write Av as each entry of v times a column of A."""
     terms = [
-        f"{'−' if weight < 0 else '+'} {number(abs(weight))}\u00a0·\u00a0{_unbroken(written_vector(column))}"
+        f"{'−' if weight < 0 else '+'} {number(abs(weight))}\u00a0·\u00a0{_unbroken(format_vector(column))}"
         for weight, column in zip(vector, matrix.T, strict=True)
     ]
     return " ".join(terms).removeprefix("+ ").replace("− ", "−", int(vector[0] < 0))
 
 
-def written_determinant(matrix: Matrix) -> str:
+def format_determinant(matrix: Matrix) -> str:
     """Write out ad − bc."""
     a, b, c, d = (
-        f"({text})" if "−" in text or "/" in text else text for text in map(written_fraction, matrix.flat)
+        f"({text})" if "−" in text or "/" in text else text for text in map(format_fraction, matrix.flat)
     )
     return f"{_unbroken(f'{a} · {d}')} − {_unbroken(f'{b} · {c}')}"
 
@@ -140,7 +140,7 @@ def _simple(value: float) -> Fraction | None:
 
 
 def _surd(square: Fraction) -> tuple[Fraction, int] | None:
-    """Write the square root as a fraction times the root of a whole number with no square in it."""
+    """Simplify a square root to (c, r), meaning c√r with r square-free."""
     under = square.numerator * square.denominator
     if isqrt(under) ** 2 == under:
         return Fraction(isqrt(under), square.denominator), 1
