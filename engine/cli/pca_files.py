@@ -13,6 +13,7 @@ from engine.present.export.script import Script, pca_script
 from engine.present.export.sheets import Sheet
 from engine.present.export.tables import result_sheets
 from engine.present.pca import verdicts
+from engine.present.pca.groups import clustering_method
 from engine.present.report.document import Document
 from engine.present.report.pca import pca_report
 from engine.stats.pca import groups
@@ -38,7 +39,7 @@ class PcaFiles:
             found = groups.clusters(result, arguments.clusters, recipe.seed)
             result = replace(result, table=with_column(result.table, "cluster", found))
             asked = replace(asked, result=result)
-            notes.append(groups.clustering_method(result, recipe.seed))
+            notes.append(clustering_method(result, recipe.seed))
         figures, reasons = figure_sheets(asked)
         sheets = [
             *result_sheets(result, recipe),

@@ -9,7 +9,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
-from engine.present.pca.scenes import Biplot, Company, biplot
+from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.stats.pca.result import Result
 from gui.binding import bind_result
 from gui.plots.cloud_plot import CloudPlot
@@ -20,14 +20,19 @@ from gui.workspace import Workspace
 Zoom = tuple[float, float, float, float]
 
 
-def company_of(workspace: Workspace) -> Company:
-    return Company(workspace.state.new_rows, workspace.view.show_excluded)
+def supplementary_of(workspace: Workspace) -> SupplementaryChoice:
+    return SupplementaryChoice(workspace.state.new_rows, workspace.view.show_excluded)
 
 
-def biplot_of(workspace: Workspace) -> Biplot:
+def biplot_of(workspace: Workspace) -> BiplotOptions:
     view = workspace.view
-    return Biplot(
-        view.components, view.marks, view.arrows, view.arrow_kind, view.t2_ellipse, company_of(workspace)
+    return BiplotOptions(
+        view.components,
+        view.marks,
+        view.arrows,
+        view.arrow_kind,
+        view.t2_ellipse,
+        supplementary_of(workspace),
     )
 
 
@@ -47,11 +52,13 @@ class ScorePlot(CloudPlot):
             workspace, self, self._ask, self._build, self._show, self.show_nothing, depends_on=_dependencies
         )
 
-    def _ask(self) -> Biplot:
+    def _ask(self) -> BiplotOptions:
         return biplot_of(self.workspace) if self._arrows else replace(biplot_of(self.workspace), arrows=0)
 
     @staticmethod
-    def _build(result: Result, recipe: Recipe, asked: Biplot, progress: Progress) -> tuple[Cloud, object]:
+    def _build(
+        result: Result, recipe: Recipe, asked: BiplotOptions, progress: Progress
+    ) -> tuple[Cloud, object]:
         return biplot(result, recipe, asked, progress), (
             result.model.scaler,
             recipe.flipped,

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
 
 from engine.core.notices import InputError
-from engine.present.pca.readings import association_heat
+from engine.present.pca.groups import association_map
 from tests.support import analyze
 
 
@@ -43,7 +43,7 @@ def test_ignored_columns_do_not_crowd_out_the_groups(app, counts):
     app.open(counts)
     app.choose(app.go("scaling").controls.logarithm, "log x")
     app.press("Leave them out")
-    heat = association_heat(app.result, app.workspace.state.recipe)
+    heat = association_map(app.result, app.workspace.state.recipe)
     assert (heat.rows[0], len(heat.rows), heat.caption) == ("treatment", 7, "Adjusted R², 7 of 31 columns")
 
 

@@ -12,7 +12,7 @@ from engine.present.charts.colouring import likeliest_colour
 from engine.present.charts.labels import Box
 from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
-from engine.present.pca.scenes import Biplot, Company, biplot
+from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.stats.pca.solver import Weights
 from gui.export.figures import Figure
 from gui.plots import cloud_view, lines, paint
@@ -69,7 +69,9 @@ def test_many_small_groups_are_not_the_automatic_colour(app, tmp_path):
 def test_a_small_figure_wraps_its_legend_and_moves_the_note_into_it(app):
     app.open_sample("iris")
     cloud = biplot(
-        app.result, app.workspace.state.recipe, Biplot((0, 1), Marks(), None, "weights", True, Company())
+        app.result,
+        app.workspace.state.recipe,
+        BiplotOptions((0, 1), Marks(), None, "weights", True, SupplementaryChoice()),
     )
     view = CloudView("Scores")
     view.setParent(app.window)

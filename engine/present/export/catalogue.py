@@ -13,7 +13,7 @@ from engine.present.export.handover import Handover, Offer
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.script import pca_script
 from engine.present.export.sheets import Sheet
-from engine.present.pca.scenes import Biplot
+from engine.present.pca.biplot import BiplotOptions
 from engine.present.report.pca import pca_report
 from engine.stats.pca import new_rows
 from engine.stats.pca.result import Result
@@ -79,18 +79,22 @@ _TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
 USUAL = 4
 
 
-def pca_handover(result: Result, recipe: Recipe, scores: Biplot, threshold: float) -> Handover:
+def pca_handover(result: Result, recipe: Recipe, scores: BiplotOptions, threshold: float) -> Handover:
     """`scores` is the score plot as the user has it, with its level and any new rows."""
 
     def ask(make: Callable[[Inquiry], T], progress: Progress) -> T:
-        new = None if scores.company.new is None else new_rows.place(result, recipe, scores.company.new)
+        new = (
+            None
+            if scores.supplementary.new is None
+            else new_rows.place(result, recipe, scores.supplementary.new)
+        )
         return make(Inquiry(result, recipe, scores.marks.level, new, progress))
 
     offers = [
         Offer(title, explanation, partial(ask, make), place < USUAL)
         for place, (title, explanation, make) in enumerate(_TABLES)
     ]
-    if scores.company.new is not None:
+    if scores.supplementary.new is not None:
         placed = partial(ask, lambda asked: [interpretation.applied(asked)])
         offers.insert(1, Offer(Text("New rows"), Text("Their scores on this model, with T² and Q"), placed))
     report = partial(ask, partial(pca_report, scores=scores, threshold=threshold))

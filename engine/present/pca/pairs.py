@@ -1,4 +1,4 @@
-"""Components or raw variables against each other: a grid of pairs, and any one to three of them at size."""
+"""Components or raw variables against each other: a grid of pairs, and an enlarged plot of up to three."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +16,12 @@ from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import Marks, dressed
-from engine.present.pca.plots import strongest_variables
+from engine.present.pca.biplot import strongest_variables
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
 
 Source = Literal["components", "variables"]
+# The cells are small: more of them, or more points or bins in one, could not be read.
 GRID_SIDE, GRID_POINTS, BINS = 6, 1500, 16
 
 
@@ -102,7 +103,7 @@ def _nonzero(sizes: Vector) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class PairGrid(Chart):
-    """A scatter-plot matrix of a few components or variables."""
+    """A scatterplot matrix, with histograms on its diagonal."""
 
     keys: list[int]
     # A seeded sample of the rows, with one coordinate a key, each running from 0 to 1. Gaps are NaN.

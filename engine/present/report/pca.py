@@ -18,11 +18,14 @@ from engine.present.charts.variables import HeatMap
 from engine.present.export.conventions import divisor_line, headline, kept_rule, sign_lines
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.summary import strongest_weights, variance_rows
-from engine.present.pca import readings, scenes, verdicts
+from engine.present.pca import verdicts
+from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
+from engine.present.pca.groups import association_map
+from engine.present.pca.outliers import distance_notes, outlier_map
 from engine.present.pca.scree import scree_chart
+from engine.present.pca.variables import coefficients
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
-from engine.stats.pca import outliers
 from engine.stats.pca.model import DEFAULT_SHARE, component_name
 from engine.stats.pca.result import Result
 from engine.stats.validation.stability import ComponentStability, assess
@@ -36,7 +39,7 @@ HORN = (
 
 def pca_report(
     asked: Inquiry,
-    scores: scenes.Biplot | None = None,
+    scores: BiplotOptions | None = None,
     threshold: float = DEFAULT_SHARE,
     stability: ComponentStability | None = None,
 ) -> Document:
@@ -47,8 +50,8 @@ def pca_report(
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
     methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
-    company = scenes.Company(asked.new.table if asked.new else None)
-    scores = scores or scenes.Biplot((0, 1), Marks(level=asked.level), None, "weights", False, company)
+    supplementary = SupplementaryChoice(asked.new.table if asked.new else None)
+    scores = scores or BiplotOptions((0, 1), Marks(level=asked.level), None, "weights", False, supplementary)
     sections = [
         Section(tr("Findings"), _findings(result, recipe, stability, threshold)),
         Section(
@@ -113,13 +116,13 @@ def _fit(result: Result, recipe: Recipe, stability: ComponentStability) -> list[
     ]
 
 
-def _pictures(asked: Inquiry, scores: scenes.Biplot, stability: ComponentStability) -> list[Block]:
+def _pictures(asked: Inquiry, scores: BiplotOptions, stability: ComponentStability) -> list[Block]:
     result, recipe = asked.result, asked.recipe
-    loadings = readings.coefficients(result.model, recipe, True, asked.progress)
+    loadings = coefficients(result.model, recipe, True, asked.progress)
     shown = loadings.chart()
     makers: list[Callable[[], Picture]] = [
         lambda: Picture(
-            scenes.biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
+            biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
         ),
         lambda: Picture(
             scree_chart(result.model, result.model.kept, stability, with_rules=True),
@@ -128,13 +131,13 @@ def _pictures(asked: Inquiry, scores: scenes.Biplot, stability: ComponentStabili
         ),
         lambda: Picture(shown, tr("Loadings. {meaning}", meaning=loadings.meaning), _height(shown)),
         lambda: Picture(
-            scenes.outlier_map(result, recipe, scores.marks, scores.company).cloud,
+            outlier_map(result, recipe, scores.marks, scores.supplementary).cloud,
             tr(
                 "Each row's T², within the kept components, and Q, its distance from them, with their limits."
             ),
         ),
         lambda: Picture(
-            shares := readings.association_heat(result, recipe),
+            shares := association_map(result, recipe),
             tr("The share of each component that each of the other columns accounts for."),
             _height(shares),
         ),
@@ -164,7 +167,7 @@ def _weights(asked: Inquiry) -> list[Block]:
     model, blocks = asked.result.model, list[Block]()
     listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
     for loadings in (False, True):
-        found = readings.coefficients(model, asked.recipe, loadings)
+        found = coefficients(model, asked.recipe, loadings)
         columns = map(data.in_line, found.values[listed, :LISTED_COMPONENTS].T)
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
@@ -203,5 +206,5 @@ def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
     table: list[Block] = [Grid(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
-    limits += [] if new else map(str, outliers.method(placed))
+    limits += [] if new else map(str, distance_notes(placed))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

@@ -85,7 +85,7 @@ def adequacy(result: Result, recipe: Recipe, progress: Progress = unwatched) -> 
     if not 2 <= size <= MOST_TESTED:
         raise InputError(Text("KMO and Bartlett's test need from 2 to {n:,} variables.", n=MOST_TESTED))
     singular = InputError(
-        Text("KMO and Bartlett's test need more rows than variables, none constant or made up of the others.")
+        Text("KMO and Bartlett's test need more rows than variables, none of them constant or collinear.")
     )
     if model.rank < size or not variable_deviations(model).all():
         raise singular

@@ -94,17 +94,6 @@ def with_saved_group(table: Table, selection: Mask, name: str) -> tuple[Table, i
     return table, table.columns[-1].id
 
 
-def clustering_method(result: Result, seed: int) -> Text:
-    return Text(
-        "K-means on {kept:,} kept components: the best of ten starts on {rows:,} of "
-        "{all:,} rows (seed {seed}).",
-        kept=result.model.kept,
-        rows=min(len(result.rows), CLUSTERED_ROWS),
-        all=len(result.rows),
-        seed=seed,
-    )
-
-
 def clusters(result: Result, count: int, seed: int, progress: Progress = unwatched) -> Levels:
     """Group the table's rows by k-means (Lloyd 1982) on the kept scores, the largest cluster first."""
     from sklearn.cluster import KMeans

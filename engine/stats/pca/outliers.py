@@ -12,7 +12,6 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.recipe import Recipe, RowSet
 from engine.core.reshaping import with_rows
-from engine.core.text import Text
 from engine.stats.pca.analysis import analyse, project_rows
 from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_limit, score_variances, t2_limit
 from engine.stats.pca.model import Model
@@ -85,13 +84,6 @@ def is_textbook(result: Result) -> bool:
 
 def is_filled(result: Result) -> bool:
     return result.gaps is not None and result.model.count >= FEWEST_ROWS
-
-
-def method(result: Result) -> list[Text]:
-    """What a reader has to know of how the fitted rows were measured."""
-    alone = Text("With so few rows for the variables, each is measured on the model of the others.")
-    filled = Text("The distances of rows with filled cells are put on the scale of complete rows.")
-    return [alone] * is_judged_held_out(result.model) + [filled] * is_filled(result)
 
 
 def distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:

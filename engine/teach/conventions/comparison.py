@@ -14,7 +14,7 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import ColumnChoice, Marks, dressed
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.pca.plots import score_cloud
+from engine.present.pca.biplot import score_cloud
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import Model
 from engine.stats.pca.result import Result
@@ -98,7 +98,7 @@ class Comparison:
         return Trial(
             result.model,
             dressed(cloud, result, self._recipe, Marks(colour_by)),
-            _ranking(result.model, signs[0]),
+            ranking_chart(result.model, signs[0]),
         )
 
     def _fit(self, scaling: str, stages: Stages, progress: Progress) -> Result:
@@ -125,7 +125,7 @@ def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
     return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs
 
 
-def _ranking(model: Model, sign: float) -> BarChart:
+def ranking_chart(model: Model, sign: float) -> BarChart:
     shares, weights = 100 * variance_shares(model), sign * model.weights_of([0])[:, 0]
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.text import tr
+from engine.present.pca.biplot import shown_components
 from engine.present.pca.cells import Grid, make_grid
-from engine.present.pca.plots import shown_components
 from gui.binding import bind_result
 from gui.pages.base import Page
 from gui.pages.pca.controls import PcaControls

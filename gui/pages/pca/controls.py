@@ -10,7 +10,7 @@ from engine.core.ignored import visible_columns
 from engine.core.recipe import Role
 from engine.core.text import shorten, tr
 from engine.present.charts.outlines import KINDS
-from engine.present.pca.plots import arrow_count, shown_components
+from engine.present.pca.biplot import arrow_count, shown_components
 from engine.stats.pca.model import component_name
 from gui.pages.pca.stability import keep_components, kept_components
 from gui.pages.pca.views import Use
@@ -184,8 +184,8 @@ class MarkControls(QWidget):
             "arrow_kind",
             tr("Arrows show"),
             tr(
-                "Weights show where each variable's axis falls. "
-                "The angles between loadings show correlations."
+                "Weights are the projections of the variables' axes. "
+                "The angles between loadings approximate correlations."
             ),
         )
         self.arrow_kind.offer({"weights": tr("Weights"), "loadings": tr("Loadings")})

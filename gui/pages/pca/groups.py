@@ -12,8 +12,8 @@ from engine.core.table import Levels, Table
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column, plain
-from engine.present.pca.readings import association_heat, selection_ranking
-from engine.stats.pca.groups import MOST_CLUSTERS, clustering_method, clusters, with_saved_group
+from engine.present.pca.groups import association_map, clustering_method, selection_ranking
+from engine.stats.pca.groups import MOST_CLUSTERS, clusters, with_saved_group
 from engine.stats.pca.supplementary import MOST_GROUPS
 from gui.binding import ByIdentity, bind_result
 from gui.importing.actions import ask_to_join
@@ -29,6 +29,8 @@ from gui.widgets.layouts import column, container, row, split, titled
 
 
 class GroupsView(QWidget):
+    """The scores, beside the map of batch effects and the contrast of the selected rows."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = workspace = context.session.workspace
@@ -68,7 +70,7 @@ class GroupsView(QWidget):
         )
         ranking_tip = tr(
             "Means in original units, ranked by their difference in standard deviations of all the rows. "
-            "The rows were chosen by looking, so no p-value would be honest."
+            "The rows were chosen by looking, so no p-value would be valid."
         )
         association_tip = tr(
             "The share of each component that another column accounts for. "
@@ -93,7 +95,7 @@ class GroupsView(QWidget):
             workspace,
             self.associations,
             lambda: None,
-            lambda result, recipe, asked, progress: association_heat(result, recipe, progress),
+            lambda result, recipe, asked, progress: association_map(result, recipe, progress),
             self.associations.show_every_row,
             self.associations.show_nothing,
         )

@@ -25,6 +25,8 @@ from gui.widgets.layouts import row
 
 
 class NewRowsBar(QWidget):
+    """Opens another file, whose rows are projected on the model, and says how many were."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._workspace = session, (workspace := session.workspace)

@@ -1,4 +1,4 @@
-"""T² against Q, and the variables that make the chosen rows odd."""
+"""T² against Q, and the variables that contribute most to them."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -11,14 +11,13 @@ from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr, trn
 from engine.present.charts.variables import BarChart
 from engine.present.pca.cells import naming_column
-from engine.present.pca.readings import blame_rankings
-from engine.present.pca.scenes import OutlierMap, outlier_map
+from engine.present.pca.outliers import OutlierMap, contribution_charts, outlier_map
 from engine.stats.pca.result import Result
 from gui.binding import ByIdentity, bind_result
 from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
 from gui.plots.cloud_plot import CloudPlot
-from gui.plots.scores import company_of
+from gui.plots.scores import supplementary_of
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, escape_mnemonic, label
@@ -26,10 +25,10 @@ from gui.widgets.layouts import card, column, container, row, split, titled
 from gui.widgets.sheet_table import SheetTable
 
 # Rows outside the fit: the title of their kind, all the rows placed with them, and their indices among those.
-Visitor = tuple[str, Result, tuple[int, ...]]
+ChosenRows = tuple[str, Result, tuple[int, ...]]
 
 
-class _Map(CloudPlot):
+class _OutlierPlot(CloudPlot):
     # With the index of the cloud's guests and that of the point, or None for a click elsewhere.
     guest_clicked = Signal(object)
 
@@ -41,17 +40,17 @@ class _Map(CloudPlot):
 
 
 class OutliersView(QWidget):
+    """The outlier map, beside the contributions for the chosen rows."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = workspace = context.session.workspace
         self._found: OutlierMap | None = None
-        self._visitor: Visitor | None = None
-        self.plot = _Map(tr("Outlier map"), workspace)
-        self.plot.guest_clicked.connect(self._choose_visitor)
+        self._chosen: ChosenRows | None = None
+        self.plot = _OutlierPlot(tr("Outlier map"), workspace)
+        self.plot.guest_clicked.connect(self._choose)
         self.beyond = button("", "", self._select_beyond, "link")
-        listing = tr(
-            "These rows are not in the fit. Select some in the list to see which variables make them odd."
-        )
+        listing = tr("These rows are not in the fit. Select some to see which variables make them outliers.")
         self.others_beyond = button("", listing, self._toggle_list, "link")
         self.others = SheetTable(tr("Rows outside the fit that are beyond a limit"), workspace.runner)
         self.others.rows_chosen.connect(self._choose_listed)
@@ -60,12 +59,12 @@ class OutliersView(QWidget):
         self._show_list()
         self.subject = ElidedLabel(look="heading")
         self.subject.setIndent(TIGHT)
-        self.t2, self.q = BarPlot(tr("Parts of T²")), BarPlot(tr("Parts of Q"))
+        self.t2, self.q = BarPlot(tr("Contributions to T²")), BarPlot(tr("Contributions to Q"))
         tip = tr(
             "T² is how far a row lies from the centre within the kept components. "
             "Q is how far it lies from those components."
         )
-        blame = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
+        contributions = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
         body = container(
@@ -78,25 +77,25 @@ class OutliersView(QWidget):
             )
         )
         chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
-        self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (blame, 9))))
+        self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (contributions, 9))))
         bind_result(
             workspace,
             self.plot,
-            lambda: (workspace.view.marks, company_of(workspace)),
+            lambda: (workspace.view.marks, supplementary_of(workspace)),
             lambda result, recipe, asked, progress: outlier_map(result, recipe, *asked, progress),
             self._show_map,
             self._refuse_map,
-            tr("Measuring the rows"),
+            tr("Computing T² and Q"),
         )
-        # Before the binding's watch, so that it never asks about a visitor of an earlier model.
-        workspace.watch(self.t2, Aspect.SELECTION | Aspect.RESULT | Aspect.VIEW, self._forget_visitor)
-        self._blame = bind_result(
+        # Before the binding's watch, so that it never asks about rows of an earlier model.
+        workspace.watch(self.t2, Aspect.SELECTION | Aspect.RESULT | Aspect.VIEW, self._forget_chosen)
+        self._contributions = bind_result(
             workspace,
             self.t2,
-            lambda: (ByIdentity(workspace.state.selection), self._visitor, self._furthest()),
-            _blame,
-            self._show_blame,
-            self._refuse_blame,
+            lambda: (ByIdentity(workspace.state.selection), self._chosen, self._furthest()),
+            _contributions,
+            self._show_contributions,
+            self._refuse_contributions,
         )
 
     def _show_map(self, found: OutlierMap) -> None:
@@ -106,7 +105,7 @@ class OutliersView(QWidget):
         count = int(np.count_nonzero(found.distances.beyond))
         select = trn("Select the {n:,} row beyond a limit", "Select the {n:,} rows beyond a limit", count)
         none = tr("No row is beyond a limit")
-        if found.visitors:
+        if found.supplementary:
             select = trn(
                 "Select the {n:,} fitted row beyond a limit",
                 "Select the {n:,} fitted rows beyond a limit",
@@ -122,10 +121,10 @@ class OutliersView(QWidget):
         described(self.beyond, self.beyond.text(), tip)
         self.beyond.show()
         self.method.setText(f"{tip} {found.cloud.note}")
-        self._blame.refresh()
+        self._contributions.refresh()
 
     def _refuse_map(self, reason: str) -> None:
-        self._found = self._visitor = None
+        self._found = self._chosen = None
         self.plot.show_nothing(reason)
         self.beyond.hide()
         self._show_list()
@@ -141,7 +140,7 @@ class OutliersView(QWidget):
                 n=len(rows),
                 all=len(each.placed.rows),
             )
-            for each, rows in (zip(found.visitors, found.beyond, strict=True) if found else ())
+            for each, rows in (zip(found.supplementary, found.beyond, strict=True) if found else ())
         ]
         can_list = found is not None and found.listing is not None
         shown = can_list and self._list_open
@@ -159,8 +158,8 @@ class OutliersView(QWidget):
     def _choose_listed(self, lines: Indices) -> None:
         """Of a selection that mixes new and excluded rows, explain the first kind."""
         for kind, rows in enumerate(self._found.beyond if self._found else ()):
-            if len(chosen := rows[lines[(lines >= 0) & (lines < len(rows))]]):
-                self._choose_visitor((kind, *chosen.tolist()))
+            if len(picked := rows[lines[(lines >= 0) & (lines < len(rows))]]):
+                self._choose((kind, *picked.tolist()))
                 return
             lines = lines - len(rows)
 
@@ -173,18 +172,18 @@ class OutliersView(QWidget):
         found = self._found
         return found.furthest if found and found.result is self._workspace.result else None
 
-    def _forget_visitor(self, aspects: Aspect) -> None:
-        self._visitor = None
+    def _forget_chosen(self, aspects: Aspect) -> None:
+        self._chosen = None
 
-    def _choose_visitor(self, guest: tuple[int, ...] | None) -> None:
-        self._visitor = None
+    def _choose(self, guest: tuple[int, ...] | None) -> None:
+        self._chosen = None
         if guest and self._found and self._found.result is self._workspace.result:
-            kind = self._found.visitors[guest[0]]
-            self._visitor = kind.title, kind.placed, guest[1:]
-        self._blame.refresh()
+            kind = self._found.supplementary[guest[0]]
+            self._chosen = kind.title, kind.placed, guest[1:]
+        self._contributions.refresh()
 
-    def _show_blame(self, blamed: tuple[str, list[BarChart]]) -> None:
-        subject, rankings = blamed
+    def _show_contributions(self, found: tuple[str, list[BarChart]]) -> None:
+        subject, rankings = found
         self.subject.setText(subject)
         self.t2.show_chart(rankings[0])
         self.q.show()
@@ -193,29 +192,29 @@ class OutliersView(QWidget):
         else:
             self.q.show_nothing(tr("With every component kept, there is no Q."))
 
-    def _refuse_blame(self, reason: str) -> None:
-        self.subject.setText(tr("Variables responsible"))
+    def _refuse_contributions(self, reason: str) -> None:
+        self.subject.setText(tr("Contributions"))
         self.t2.show_nothing(reason)
         self.q.hide()
 
 
-def _blame(
+def _contributions(
     result: Result,
     recipe: Recipe,
-    asked: tuple[ByIdentity[Mask], Visitor | None, int | None],
+    asked: tuple[ByIdentity[Mask], ChosenRows | None, int | None],
     progress: Progress,
 ) -> tuple[str, list[BarChart]]:
-    """Explain the visitor that was clicked, or else the selection, or else the row furthest out."""
-    selection, visitor, furthest = asked
-    if visitor:
-        kind, placed, indices = visitor
+    """Explain the chosen supplementary rows, or else the selection, or else the row furthest out."""
+    selection, chosen, furthest = asked
+    if chosen:
+        kind, placed, indices = chosen
         subject = tr("{kind}, row {row:,}", kind=kind, row=int(placed.rows[indices[0]]) + 1)
         if len(indices) > 1:
             subject = tr("{kind}, the mean of {n:,} rows", kind=kind, n=len(indices))
-        return subject, blame_rankings(result, placed, np.array(indices), progress)
+        return subject, contribution_charts(result, placed, np.array(indices), progress)
     selected = np.flatnonzero(selection.value[result.rows])
     rows = selected if len(selected) or furthest is None else np.array([furthest])
-    rankings = blame_rankings(result, result, rows, progress)
+    rankings = contribution_charts(result, result, rows, progress)
     if len(rows) > 1:
         return tr("The mean of {n:,} rows", n=len(rows)), rankings
     position = int(result.rows[rows[0]])

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr
 from engine.present.export.conventions import kept_rule
-from engine.present.pca.plots import weights_chart
+from engine.present.pca.variables import weights_chart
 from engine.present.pca.verdicts import finding, meaning
 from gui.binding import bind_result
 from gui.pages.pca.stability import ScreePlot, keep_components, kept_components

@@ -27,6 +27,8 @@ Enlarged = tuple[Cloud, list[int], dict[int | None, str]]
 
 
 class PairsView(QWidget):
+    """A scatterplot matrix, beside an enlarged plot of one to three of its axes."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = workspace = context.session.workspace
@@ -45,8 +47,11 @@ class PairsView(QWidget):
             DropDown[int | None](name, tip, partial(self._set_axis, slot))
             for slot, (name, tip) in enumerate(
                 [
-                    (tr("X axis"), tr("What runs across")),
-                    (tr("Y axis"), tr("What runs up. With nothing, the plot is a strip.")),
+                    (tr("X axis"), tr("The variable or component on the X axis")),
+                    (
+                        tr("Y axis"),
+                        tr("The variable or component on the Y axis. With none, it is a strip plot."),
+                    ),
                     (tr("Z axis"), tr("A third axis, which makes the plot 3D")),
                 ]
             )

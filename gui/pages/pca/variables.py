@@ -9,8 +9,7 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.chart import Chart
-from engine.present.pca.readings import Coefficients, coefficients, correlation_heat
-from engine.present.pca.scenes import correlation_circle
+from engine.present.pca.variables import Coefficients, coefficients, correlation_circle, correlation_map
 from engine.stats.pca.result import Result
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
@@ -28,6 +27,8 @@ Drawn = tuple[Coefficients, Chart]
 
 
 class VariablesView(QWidget):
+    """The correlation circle or matrix, beside the weights or loadings."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = context.session.workspace
@@ -44,7 +45,7 @@ class VariablesView(QWidget):
                     tr("Correlation circle"),
                     tr(
                         "Each variable's correlation with the two components. "
-                        "Near the rim, they show all of it."
+                        "Near the rim, they explain all of its variance."
                     ),
                 ),
                 "correlations": (
@@ -76,7 +77,7 @@ class VariablesView(QWidget):
             workspace,
             self.correlations,
             lambda: None,
-            lambda result, recipe, asked, progress: correlation_heat(result),
+            lambda result, recipe, asked, progress: correlation_map(result),
             self.correlations.show_chart,
             self.correlations.show_nothing,
         )

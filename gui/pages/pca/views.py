@@ -59,7 +59,7 @@ VIEWS = {
     ),
     "outliers": ViewEntry(
         Text("Outliers"),
-        Text("Which rows are odd, and why"),
+        Text("Which rows are outliers, and why"),
         "gui.pages.pca.outliers:OutliersView",
         ("rows", "marks", "level", "excluded"),
     ),

@@ -7,7 +7,7 @@ import pytest
 from engine.core.recipe import Recipe
 from engine.io.dependent_rows import with_subject_and_time
 from engine.io.reader import read_table
-from engine.present.pca.readings import association_heat
+from engine.present.pca.groups import association_map
 from engine.present.pca.verdicts import conclusion, verdicts
 from engine.stats.pca import factors
 from engine.stats.pca.analysis import analyse
@@ -130,7 +130,7 @@ def test_a_column_of_mostly_single_rows_does_not_lead_the_batch_map():
     ranks = frame.iloc[:, :WIDTH].sum(axis=1).rank().astype(int)
     frame["note"] = [f"note {rank // 2 * 2 if rank < 12 else rank}" for rank in ranks]
     frame["remark"] = [{1: "low", 2: "low", 119: "high", 120: "high"}.get(rank) for rank in ranks]
-    assert association_heat(*fitted(frame)).rows[0] == "batch"
+    assert association_map(*fitted(frame)).rows[0] == "batch"
 
 
 @pytest.mark.parametrize("design", ["triplicates", "walks", "autoregressive with gaps"])

@@ -15,7 +15,7 @@ from engine.io.reader import read_table
 from engine.io.samples import load_sample
 from engine.present.export.figures import FIGURES
 from engine.present.export.interpretation import Inquiry
-from engine.present.pca.readings import coefficients
+from engine.present.pca.variables import coefficients
 from engine.stats.pca import factors, quality
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.groups import clusters, contrast, with_saved_group

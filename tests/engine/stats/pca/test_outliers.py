@@ -7,7 +7,7 @@ from engine.core.recipe import Recipe
 from engine.present.charts.marks import Marks
 from engine.present.export.figures import FIGURES
 from engine.present.export.interpretation import Inquiry
-from engine.present.pca.scenes import Biplot, Company, biplot
+from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.limits import fitted_limit, q_limit, t2_limit
 from engine.stats.pca.outliers import contributions, distances, held_out, new_distances
@@ -71,7 +71,7 @@ def test_the_parts_add_up_and_name_the_variable_that_was_mistyped():
 def test_the_t2_ellipse_has_two_degrees_of_freedom_whatever_is_kept():
     recipe = Recipe(components=5)
     result = analyse(table_of(correlated(50, 6)), recipe)
-    cloud = biplot(result, recipe, Biplot((2, 0), Marks(), 0, "weights", True, Company()))
+    cloud = biplot(result, recipe, BiplotOptions((2, 0), Marks(), 0, "weights", True, SupplementaryChoice()))
     t2 = (np.square(cloud.outlines[0].corners.T) / result.model.eigenvalues[[2, 0]]).sum(axis=1)
     assert_allclose(t2, 49**2 / 50 * stats.beta.ppf(0.95, 1, 47 / 2))
 

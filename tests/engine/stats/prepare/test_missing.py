@@ -9,7 +9,7 @@ from engine.core.recipe import Recipe
 from engine.io.project.file import Project
 from engine.io.reader import read_table
 from engine.present.export.script import pca_script
-from engine.present.pca.plots import score_cloud
+from engine.present.pca.biplot import score_cloud
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.factors import adequacy
 from engine.stats.prepare.imputation import possible_range

@@ -1,0 +1,58 @@
+"""Groups of rows: what sets a selection apart, and which other columns the components follow."""
+
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Vector
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
+from engine.core.text import Text, tr
+from engine.present.charts.variables import BarChart, BarColumn, HeatMap
+from engine.stats.pca.groups import CLUSTERED_ROWS, contrast
+from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.result import Result
+from engine.stats.pca.supplementary import (
+    associations,
+)
+
+# The map's columns: a batch effect often lies just past the kept components.
+FEWEST_ASSOCIATED, MOST_ASSOCIATED = 5, 8
+# Its rows: groups and labels take as many as can be named, and supplementary variables fill up to the fewer.
+LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
+
+
+def association_map(result: Result, recipe: Recipe, progress: Progress = unwatched) -> HeatMap:
+    """Map the adjusted R² of each other column with each leading component, the strongest first."""
+    count = min(max(result.model.kept, FEWEST_ASSOCIATED), result.model.rank, MOST_ASSOCIATED)
+    found = associations(result, recipe, count, progress)
+    shares = found.adjusted.clip(0)
+    # A column that few rows have can match them by chance, and explains nothing of the others.
+    strength = np.nan_to_num(shares) @ result.model.explained[:count] * found.coverage
+    order = np.argsort(-strength, kind="stable")
+    own, extra = order[~found.supplementary[order]], order[found.supplementary[order]]
+    order = np.concatenate([own, extra[: max(ROOMY_ASSOCIATIONS - len(own), 2)]])[:LEGIBLE_ASSOCIATIONS]
+    caption = tr("Adjusted R²")
+    if len(order) < len(found.names):
+        caption = tr("Adjusted R², {n} of {all:,} columns", n=len(order), all=len(found.names))
+    names = [found.names[index] for index in order.tolist()]
+    return HeatMap(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
+
+
+def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> BarChart:
+    found = contrast(result, selection, progress)
+    means = [(tr("Selected"), found.inside), (tr("Others"), found.outside)]
+    return ranking_chart(result.model, found.ranked, means, BarColumn(tr("Difference, in SDs"), found.effect))
+
+
+def ranking_chart(model: Model, order: Indices, means: list[tuple[str, Vector]], bars: BarColumn) -> BarChart:
+    return BarChart(model.features, order, [*(BarColumn(*mean, has_bars=False) for mean in means), bars])
+
+
+def clustering_method(result: Result, seed: int) -> Text:
+    return Text(
+        "K-means on {kept:,} kept components: the best of ten starts on {rows:,} of "
+        "{all:,} rows (seed {seed}).",
+        kept=result.model.kept,
+        rows=min(len(result.rows), CLUSTERED_ROWS),
+        all=len(result.rows),
+        seed=seed,
+    )

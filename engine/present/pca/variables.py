@@ -1,0 +1,173 @@
+"""What the components mean: weights, loadings, correlations and the correlation circle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Indices, Matrix
+from engine.core.progress import Progress, unwatched
+from engine.core.recipe import Recipe
+from engine.core.text import tr
+from engine.present.charts.cloud import Arrows, Cloud
+from engine.present.charts.colouring import plain
+from engine.present.charts.lines import LineChart
+from engine.present.charts.outlines import Outline, ellipse
+from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectrum_chart
+from engine.present.export.sheets import Sheet, words
+from engine.present.pca.biplot import (
+    arrow_count,
+    at_least_flat,
+    shown_components,
+    strongest_variables,
+    variance_note,
+)
+from engine.stats.pca.factors import rotated_name, varimax
+from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.quality import correlation_matrix, variable_correlations
+from engine.stats.pca.result import Result
+from engine.stats.pca.supplementary import correlations_of, supplementary_variables
+
+# More rows of a heat map, curves or arrows than these cannot be told apart.
+MOST_IN_HEAT_MAP, MOST_CURVES, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 400, 6, 300, 12
+
+
+def weights_chart(model: Model, wanted: Sequence[int]) -> BarChart:
+    shown = shown_components(model, wanted)
+    weights = model.weights_of(shown)
+    spec = "z.2f" if np.abs(weights).max() > 0.2 else "z.3f"
+    columns = [
+        BarColumn(component_name(each), values, spec=spec)
+        for each, values in zip(shown, weights.T, strict=True)
+    ]
+    order = strongest_variables(model, shown, len(model.features))
+    return BarChart(model.features, order, columns, diverging=True, note=variance_note(model, shown))
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """The weights or the loadings of the kept components: (p, k)."""
+
+    variables: tuple[str, ...]
+    components: list[str]
+    values: Matrix
+    title: str
+    meaning: str
+
+    def sheet(self) -> Sheet:
+        return Sheet(
+            self.title,
+            [("variable", words(self.variables)), *zip(self.components, self.values.T, strict=True)],
+        )
+
+    def heat(self) -> HeatMap:
+        shown = _for_heat_map(self.values)
+        names = [self.variables[index] for index in shown.tolist()]
+        return HeatMap(
+            names,
+            self.components,
+            self.values[shown],
+            float(np.abs(self.values).max()),
+            _caption(len(shown), len(self.variables)),
+        )
+
+    def chart(self) -> HeatMap | LineChart:
+        """Curves for a spectrum, and otherwise a heat map."""
+        first = slice(MOST_CURVES)
+        return (
+            spectrum_chart(self.variables, self.values[:, first], self.components[first], self.title)
+            or self.heat()
+        )
+
+
+def coefficients(
+    model: Model, recipe: Recipe, loadings: bool, progress: Progress = unwatched
+) -> Coefficients:
+    """Varimax rotates the loadings. The weights always stay those of the PCA."""
+    kept = range(model.kept)
+    names = list(map(component_name, kept))
+    if not loadings:
+        meaning = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
+        return Coefficients(model.features, names, model.weights_of(kept), tr("Weight"), meaning)
+    if recipe.varimax:
+        meaning = tr(
+            "Weights times the square root of the eigenvalue, rotated by varimax with Kaiser's normalisation."
+        )
+        rotated = model.loadings(kept) @ varimax(model, progress)
+        return Coefficients(model.features, list(map(rotated_name, kept)), rotated, tr("Loading"), meaning)
+    if recipe.loadings_are_weights:
+        meaning = tr("Under the convention in use, loadings are the unit eigenvectors themselves.")
+    else:
+        meaning = tr("Weights times the square root of the eigenvalue. For z-scores, these are correlations.")
+    return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
+
+
+def correlation_map(result: Result) -> HeatMap:
+    model = result.model
+    shown = _for_heat_map(model.weights_of(range(model.kept)))
+    names = [model.features[index] for index in shown.tolist()]
+    if model.eigenvectors.ready == model.rank:
+        values = correlation_matrix(model, shown)
+    else:
+        # One pass over these variables is quicker than the rest of the decomposition.
+        with np.errstate(all="ignore"):
+            values = np.atleast_2d(np.corrcoef(result.inputs.T[shown] / model.scaler.spread[shown, None]))
+    return HeatMap(names, names, values, 1.0, _caption(len(shown), len(model.features)))
+
+
+def _for_heat_map(coefficients: Matrix) -> Indices:
+    """Return every variable in the table's order or, of too many, the strongest of each component in turn.
+
+    Those stand together, by sign, so that the map shows blocks. The strongest overall would all belong to
+    whichever component has the fewest variables.
+    """
+    if len(coefficients) <= MOST_IN_HEAT_MAP:
+        return np.arange(len(coefficients))
+    ranked = np.argsort(-np.abs(coefficients), axis=0, kind="stable")[:MOST_IN_HEAT_MAP].ravel()
+    places = np.sort(np.unique(ranked, return_index=True)[1])[:MOST_IN_HEAT_MAP]
+    chosen, owners = ranked[places], places % coefficients.shape[1]
+    return chosen[np.lexsort((-coefficients[chosen, owners], owners))]
+
+
+def _caption(shown: int, total: int) -> str:
+    return tr("The strongest {n} of {all:,} variables", n=shown, all=total) if shown < total else ""
+
+
+def correlation_circle(
+    result: Result,
+    recipe: Recipe,
+    wanted: tuple[int, ...],
+    labelled: int | None,
+    progress: Progress = unwatched,
+) -> Cloud:
+    """With varimax on, and both components among those kept, it shows the rotated ones."""
+    model = result.model
+    components = shown_components(model, wanted[:2])
+    rotated = recipe.varimax and max(components) < model.kept
+    count = model.kept if rotated else max(components) + 1
+    turn = (varimax(model, progress) if rotated else np.eye(count))[:, components]
+    titles = [rotated_name(index) if rotated else model.axis_title(index) for index in components]
+
+    def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
+        tips = np.nan_to_num(correlations) @ turn
+        order = np.argsort(-np.square(tips).sum(axis=1), kind="stable")[:most]
+        return order.tolist(), at_least_flat(tips[order].T)
+
+    own, tips = strongest(variable_correlations(model, range(count)), FAINT_IN_CIRCLE)
+    others = supplementary_variables(result, recipe)
+    extra, extra_tips = strongest(correlations_of(result, others, count, progress), MOST_SUPPLEMENTARY)
+    partial = tr("Arrows: correlations, the strongest {n} of {all:,}", n=len(own), all=len(model.features))
+    caption = partial if len(own) < len(model.features) else tr("Arrows: correlations")
+    return Cloud(
+        np.zeros((2, 0)),
+        np.zeros(0, np.int64),
+        [*titles, ""][:2],
+        plain(0),
+        Arrows([model.features[index] for index in own], tips, caption, arrow_count(model, labelled)),
+        side_arrows=Arrows([others[index].name for index in extra], extra_tips),
+        outlines=[Outline(None, ellipse(np.zeros(2), np.eye(2)), filled=False)],
+        keys=[("arrow", tr("Supplementary variables"))] if extra else [],
+        note=tr("The kept components are rotated by varimax.")
+        if rotated
+        else variance_note(model, components),
+    ).ready()
