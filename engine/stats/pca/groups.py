@@ -1,15 +1,13 @@
 """K-means clusters of the scores, and the contrast between a group of rows and the rest."""
 
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
 from engine.core.notices import InputError
 from engine.core.progress import Progress, unwatched
-from engine.core.reshaping import with_column, with_replaced
-from engine.core.table import Levels, Table, TextColumn, is_constant
+from engine.core.table import Levels, is_constant
 from engine.core.text import Text, tr
 from engine.stats.pca.quality import share
 from engine.stats.pca.result import Result
@@ -67,31 +65,6 @@ def contrast(result: Result, selection: Mask, progress: Progress = unwatched) ->
     if chosen.all():
         raise InputError(Text("Every row is selected, so there is no other to compare with."))
     return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
-
-
-def with_saved_group(table: Table, selection: Mask, name: str) -> tuple[Table, int]:
-    """Put the selected rows in a group, and return the id of the column that collects such groups.
-
-    A blank name gets a number, and the name of an earlier group adds to it.
-    """
-    title, rest = tr("saved groups"), tr("others")
-    texts = (column for column in table.columns if isinstance(column, TextColumn))
-    earlier = next((c for c in texts if c.name == title and rest in c.levels.names), None)
-    before = earlier.levels if earlier else Levels(np.zeros(len(table), np.int32), [rest])
-    numbered = (tr("group {n}", n=n) for n in range(1, len(before.names) + 2))
-    name = name.strip() or next(each for each in numbered if each not in before.names)
-    # The rest come last, so that each group keeps its colour as others are saved.
-    names = [*(each for each in dict.fromkeys([*before.names, name]) if each != rest), rest]
-    codes = np.array([*map(names.index, before.names), -1])[before.codes]
-    codes[selection] = names.index(name)
-    used = Levels(codes, names).counts() > 0
-    # The rest stay listed when there are none, since that is how the column is known.
-    used[-1] = True
-    levels = Levels(np.append(np.cumsum(used) - 1, -1).astype(np.int32)[codes], list(compress(names, used)))
-    if earlier:
-        return with_replaced(table, [replace(earlier, levels=levels)]), earlier.id
-    table = with_column(table, title, levels)
-    return table, table.columns[-1].id
 
 
 def clusters(result: Result, count: int, seed: int, progress: Progress = unwatched) -> Levels:

@@ -12,8 +12,8 @@ from engine.core.table import Levels, Table
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column, plain
-from engine.present.pca.groups import association_map, clustering_method, selection_ranking
-from engine.stats.pca.groups import MOST_CLUSTERS, clusters, with_saved_group
+from engine.present.pca.groups import association_map, clustering_method, selection_ranking, with_saved_group
+from engine.stats.pca.groups import MOST_CLUSTERS, clusters
 from engine.stats.pca.supplementary import MOST_GROUPS
 from gui.binding import ByIdentity, bind_result
 from gui.importing.actions import ask_to_join

@@ -82,23 +82,17 @@ class RetentionView(QWidget):
     def _refresh(self) -> None:
         workspace, assessment = self._workspace, self._assessment
         result, stability = workspace.result, assessment.stability
-        self.threshold.show_value(round(100 * workspace.view.wanted_share), 50, 100)
-        for rule in (
-            verdicts.retention_rules(result.model, stability, workspace.view.wanted_share) if result else ()
-        ):
+        share = workspace.view.wanted_share
+        self.threshold.show_value(round(100 * share), 50, 100)
+        for rule in verdicts.retention_rules(result.model, stability, share) if result else ():
             self._show_rule(rule)
         for _, count, keep in () if result else self.rules.values():
             count.clear()
             keep.setEnabled(False)
         self.kept.setText(kept_rule(result.model, workspace.fitted_recipe) if result else "")
         waiting = tr("Running parallel analysis and the bootstrap…") if result else ""
-        self.finding.setText(
-            str(
-                verdicts.finding(stability)
-                if stability
-                else assessment.problem or workspace.problem or waiting
-            )
-        )
+        reason = assessment.problem or workspace.problem or waiting
+        self.finding.setText(str(verdicts.finding(stability) if stability else reason))
         self.meaning.setText(verdicts.meaning(stability) if stability else "")
         self.method.setText(verdicts.method(stability) if stability else "")
         if (said := [str(verdict.sentence) for verdict in assessment.verdicts]) != self._said:
@@ -139,20 +133,11 @@ class RetentionView(QWidget):
             sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             line = row(column(mark, None), (sentence, 1))
             if verdict.row is not None:
-                select = partial(self._inspect, verdict.row)
-                line.addWidget(
-                    button(
-                        tr("Inspect"),
-                        tr("Select the row, and see which variables make it an outlier"),
-                        select,
-                        "link",
-                    )
-                )
+                tip = tr("Select the row, and see which variables make it an outlier")
+                line.addWidget(button(tr("Inspect"), tip, partial(self._inspect, verdict.row), "link"))
             if remedy := verdict.remedy:
-                change = partial(self._apply_remedy, remedy)
-                line.addWidget(
-                    button(str(remedy.label), tr("Change the scaling, and fit again"), change, "link")
-                )
+                tip = tr("Change the scaling, and fit again")
+                line.addWidget(button(str(remedy.label), tip, partial(self._apply_remedy, remedy), "link"))
             self._verdicts.addLayout(line)
             self.sentences.append(sentence)
 

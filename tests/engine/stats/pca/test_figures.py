@@ -15,10 +15,11 @@ from engine.io.reader import read_table
 from engine.io.samples import load_sample
 from engine.present.export.figures import FIGURES
 from engine.present.export.interpretation import Inquiry
+from engine.present.pca.groups import with_saved_group
 from engine.present.pca.variables import coefficients
 from engine.stats.pca import factors, quality
 from engine.stats.pca.analysis import analyse
-from engine.stats.pca.groups import clusters, contrast, with_saved_group
+from engine.stats.pca.groups import clusters, contrast
 from engine.stats.pca.supplementary import associations, excluded_rows
 from engine.stats.prepare.variables import roles_for_names
 from tests.support import correlated, reference, shared, table_of
@@ -79,7 +80,7 @@ def test_varimax_is_off_until_asked_for_and_its_scores_give_its_loadings():
 
 def test_kmo_names_the_cause_when_the_correlations_are_singular():
     values = correlated(30, 3)
-    with pytest.raises(InputError, match="made up of the others"):
+    with pytest.raises(InputError, match="collinear"):
         factors.adequacy(analyse(table_of(np.c_[values, values.sum(axis=1)]), Recipe()), Recipe())
 
 
