@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
         page.open_matrix(request)
 
     def open_lesson(self, name: str) -> None:
-        from engine.teach.lessons.reading import find_lesson
+        from engine.teach.lessons.lesson_file import find_lesson
         from gui.pages.lessons import LessonsPage
 
         page = self.page("lessons")

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from engine.io.origin import Origin
 from gui.app import Launch, make_application, open_window
 from tests.gui.driver import App, cell, pixel
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = {}
@@ -142,7 +142,7 @@ def methods_compare(app):
 
 @picture
 def lessons(app):
-    learner = Learner(app).open("eigenvectors")
+    learner = LessonDriver(app).open("eigenvectors")
     learner.answer_rightly()
     learner.answer_rightly()
     app.click(learner.panel.step_buttons[2])

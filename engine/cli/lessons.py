@@ -1,6 +1,7 @@
-"""`eigenlab lessons`: list the course, try a lesson file, or write an answer key."""
+"""`eigenlab lessons`: list the course, check a lesson file, or write an answer key."""
 
 import argparse
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from engine.cli.writing import add_overwrite
 from engine.core.notices import InputError
 from engine.core.text import Text, tr
 from engine.present.export.folder import Destination
-from engine.teach.lessons.reading import course, find_lesson
-from engine.teach.lessons.wording import Phrase
+from engine.teach.lessons.lesson_file import course, find_lesson
+from engine.teach.lessons.text import LessonText, unknown_labels
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -27,19 +28,22 @@ def run(options: argparse.Namespace) -> str:
     files = [find_lesson(name) for name in options.lessons] or list(course().values())
     if options.lessons or options.key or options.seed or options.learners:
         from engine.present.export.sheets import write_csv
-        from engine.teach.lessons.sheets import answer_key, learners_of
+        from engine.teach.lessons.answers import answer_key, learners_of
 
         inputs = [path for file in files for path in file.inputs] + [options.learners] * bool(
             options.learners
         )
         destination = Destination(None, [options.key] * bool(options.key), inputs, options.overwrite)
         destination.check()
-        # Making the key tries every formula with every learner's numbers.
+        # Making the key evaluates every formula with every learner's numbers.
         key = answer_key(files, learners_of(_names(options.learners), options.seed))
+        for file in files:
+            for warning in unknown_labels(file.lesson):
+                print(f"{file.path.name}: {warning}", file=sys.stderr)
         if options.key:
             destination.write({options.key: partial(write_csv, key)})
     width = max(len(file.lesson.id) for file in files)
-    return "\n".join(f"{file.lesson.id:{width}}  {Phrase(file.lesson.title)}" for file in files)
+    return "\n".join(f"{file.lesson.id:{width}}  {LessonText(file.lesson.title)}" for file in files)
 
 
 def _names(path: Path | None) -> str:

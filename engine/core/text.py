@@ -3,7 +3,7 @@
 import gettext
 import locale
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 # Each under its own name, so that its speakers can find it from any other.
@@ -45,6 +45,11 @@ def trn(one: str, many: str, n: int, /, **values: object) -> str:
 def as_labelled(label: str) -> str:
     """Return what the interface calls one of its controls in the user's language, for a lesson to quote."""
     return _catalogue.gettext(label)
+
+
+def localised(texts: str | Mapping[str, str]) -> str:
+    """Pick the user's language from texts by language code, or else the first."""
+    return texts if isinstance(texts, str) else texts.get(_language) or next(iter(texts.values()))
 
 
 class Text:

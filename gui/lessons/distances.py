@@ -1,4 +1,4 @@
-"""Fifty points in more and more dimensions, and what becomes of the distances between them."""
+"""The simulation of distances between random points in more and more dimensions."""
 
 from itertools import combinations, product
 
@@ -11,8 +11,8 @@ from engine.core.text import tr, trn
 from engine.present.charts.camera import Camera
 from engine.present.charts.frame import Frame
 from engine.present.charts.lines import LineChart, Scale, Series
-from engine.teach.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, Spread
-from gui.lessons.parts import Figure, Slider
+from engine.teach.lessons.distances import DIMENSIONS, MOST_DIMENSIONS, MOST_PAIRED, POINTS, RandomPoints
+from gui.lessons.widgets import DiscreteSlider, Readout
 from gui.pages.base import Page
 from gui.pages.settings import DistancesSettings
 from gui.plots.canvas import Canvas
@@ -34,7 +34,7 @@ _TURNS = {
 
 
 class PointsPlot(Canvas):
-    """On a line, in a square, in a cube that can be turned, and from four dimensions on in a pair grid."""
+    """Draws points on a line, in a square, in a rotatable cube, or as a scatter-plot matrix."""
 
     def __init__(self) -> None:
         super().__init__(tr("Fifty random points"), axes=False)
@@ -116,9 +116,9 @@ class DistancesPage(Page[DistancesSettings]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.points, self.histogram = PointsPlot(), LinePlot(tr("Distances between the points"))
-        self.ratios = LinePlot(tr("Nearest against farthest"))
+        self.ratios = LinePlot(tr("Ratio of the nearest to the farthest distance"))
         self.histogram.subject = self.ratios.subject = ""
-        self.slider = Slider(
+        self.slider = DiscreteSlider(
             tr("Dimensions"),
             tr("Give the same points more coordinates"),
             DIMENSIONS,
@@ -126,9 +126,9 @@ class DistancesPage(Page[DistancesSettings]):
         )
         self._count = label("", "heading")
         self._count.setFixedWidth(124)
-        self.nearest = Figure(tr("Nearest neighbour"), tr("The distance to it, averaged over the 50 points"))
-        self.farthest = Figure(tr("Farthest point"), tr("The distance to it, averaged over the 50 points"))
-        self.ratio = Figure(tr("Nearest ÷ farthest"), tr("At 1, every point is as far as every other"))
+        self.nearest = Readout(tr("Nearest neighbour"), tr("The distance to it, averaged over the 50 points"))
+        self.farthest = Readout(tr("Farthest point"), tr("The distance to it, averaged over the 50 points"))
+        self.ratio = Readout(tr("Nearest ÷ farthest"), tr("At 1, every point is as far as every other"))
         controls = row(label(tr("Dimensions"), "muted"), (self.slider, 1), self._count, gap=PAD)
         right = column(
             card(row(self.nearest, self.farthest, self.ratio)),
@@ -141,21 +141,21 @@ class DistancesPage(Page[DistancesSettings]):
         self.setLayout(column(card(controls, margin=GAP + 2), (row((left, 4), (right, 3)), 1)))
 
     def show_settings(self) -> None:
-        count, spread = self.settings.dimensions, Spread(self.settings.draw)
+        count, sample = self.settings.dimensions, RandomPoints(self.settings.draw)
         self.slider.show_value(count)
         self._count.setText(trn("{n:,} dimension", "{n:,} dimensions", count))
-        self.points.points = spread.points(count)
+        self.points.points = sample.points(count)
         self.points.redraw()
-        edges, shares = spread.histogram(count)
+        edges, shares = sample.histogram(count)
         bars = Series(edges[1:] - edges[1] / 2, shares, colour=0, style="bars")
         up = Scale(tr("% of the pairs"), "share", (0, max(1.08 * float(shares.max()), 0.12)))
-        self.histogram.show_chart(LineChart(Scale(tr("Distance over the mean distance")), up, [bars]))
-        self.nearest.value.setText(f"{spread.nearest(count):.3f}")
-        self.farthest.value.setText(f"{spread.farthest(count):.3f}")
-        self.ratio.value.setText(f"{spread.ratio(count):.3f}")
+        self.histogram.show_chart(LineChart(Scale(tr("Distance ÷ mean distance")), up, [bars]))
+        self.nearest.value.setText(f"{sample.nearest(count):.3f}")
+        self.farthest.value.setText(f"{sample.farthest(count):.3f}")
+        self.ratio.value.setText(f"{sample.ratio(count):.3f}")
         # The line grows with the slider, so that it does not give away what comes next.
         passed = [*(stop for stop in DIMENSIONS if stop < count), count]
-        ratios = Series(np.array(passed), np.array([*map(spread.ratio, passed)]), tr("Nearest ÷ farthest"), 0)
+        ratios = Series(np.array(passed), np.array([*map(sample.ratio, passed)]), tr("Nearest ÷ farthest"), 0)
         across, up = (
             Scale(tr("Dimensions"), "log", (1, MOST_DIMENSIONS)),
             Scale(tr("Ratio"), limits=(-0.03, 1.03)),

@@ -12,10 +12,10 @@ from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.io.samples import SAMPLES, load_sample
 from engine.present.charts.lines import LineChart, Scale, Series
-from engine.teach.lessons.overfitting import SPLITS, Errors, errors_with_noise, possible_targets
+from engine.teach.lessons.overfitting import SPLITS, ErrorCurves, errors_with_noise, possible_targets
 from gui.binding import AsyncBinding, Request
 from gui.importing.actions import table_patterns
-from gui.lessons.parts import Figure, Slider
+from gui.lessons.widgets import DiscreteSlider, Readout
 from gui.pages.base import Page
 from gui.pages.settings import OverfittingSettings
 from gui.plots.lines import LinePlot
@@ -27,6 +27,7 @@ from gui.widgets.controls import button, label
 from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import card, column, row
 
+# A longer drop-down list is slow to fill.
 MOST_TARGETS = 500
 # For a learner who has no table at hand.
 SPARE_SAMPLES = ("iris", "breast-cancer", "wine")
@@ -39,14 +40,14 @@ class OverfittingPage(Page[OverfittingSettings]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.errors: Errors | None = None
+        self.errors: ErrorCurves | None = None
         # Each table on offer with its recipe: the "lesson"'s, the one "open" in the window, a "file",
         # and the samples that have been chosen.
         self._tables: dict[str, tuple[Table, Recipe]] = {}
         self.source = DropDown[str](tr("Table"), tr("The table to add noise to"), self._choose_source)
         self.open = button(tr("Choose a file…"), tr("Try a table of your own"), self._choose_file)
         self.target = DropDown[int](tr("Target"), tr("The column to predict"), lambda key: self._measure())
-        self.slider = Slider(
+        self.slider = DiscreteSlider(
             tr("Noise columns"),
             tr("Add columns of random numbers"),
             [0],
@@ -54,9 +55,11 @@ class OverfittingPage(Page[OverfittingSettings]):
         )
         self._count, self.note = label("", "heading"), label("", "small", wrap=True)
         self._count.setFixedWidth(124)
-        self.training = Figure(tr("Training error"), tr("On the rows that the model was fitted to"))
-        self.held_out = Figure(tr("Held-out error"), tr("On rows that the model never saw"))
-        self.guessing = Figure(tr("Error of guessing"), tr("On held-out rows, with no column at all"))
+        self.training = Readout(tr("Training error"), tr("On the rows that the model was fitted to"))
+        self.held_out = Readout(tr("Held-out error"), tr("On rows that the model never saw"))
+        self.baseline = Readout(
+            tr("Baseline error"), tr("On held-out rows, always predicting the mean or the largest group")
+        )
         self.plot = LinePlot(tr("Error against the number of noise columns"))
         choices = row(
             label(tr("Table"), "muted"),
@@ -66,10 +69,11 @@ class OverfittingPage(Page[OverfittingSettings]):
             (self.target, 1),
         )
         sliding = row(label(tr("Noise columns"), "muted"), (self.slider, 1), self._count, gap=PAD)
-        figures = row(self.training, self.held_out, self.guessing)
+        readouts = row(self.training, self.held_out, self.baseline)
         self.setLayout(
             column(
-                card(choices, sliding, gap=PAD, margin=GAP + 2), (card(figures, (self.plot, 1), self.note), 1)
+                card(choices, sliding, gap=PAD, margin=GAP + 2),
+                (card(readouts, (self.plot, 1), self.note), 1),
             )
         )
         self._binding = AsyncBinding(self.workspace, self, self._request, self._adopt, self._clear, Aspect(0))
@@ -152,7 +156,7 @@ class OverfittingPage(Page[OverfittingSettings]):
         self._clear("")
         self._binding.refresh()
 
-    def _request(self) -> Request[Errors] | str | None:
+    def _request(self) -> Request[ErrorCurves] | str | None:
         if self.source.value not in self._tables:
             return None
         if not self.target.count():
@@ -165,10 +169,10 @@ class OverfittingPage(Page[OverfittingSettings]):
         self.errors = None
         self.plot.show_nothing(message)
         self.slider.setEnabled(False)
-        for text in (self.training.value, self.held_out.value, self.guessing.value, self.note):
+        for text in (self.training.value, self.held_out.value, self.baseline.value, self.note):
             text.setText("–")
 
-    def _adopt(self, errors: Errors) -> None:
+    def _adopt(self, errors: ErrorCurves) -> None:
         self.errors, most = errors, len(errors.training) - 1
         self.slider.offer(range(most + 1))
         self.slider.setEnabled(True)
@@ -190,23 +194,21 @@ class OverfittingPage(Page[OverfittingSettings]):
             return
         self.slider.show_value(noise := self.settings.noise)
         self._count.setText(trn("{n:,} column", "{n:,} columns", noise))
-        values = errors.training[noise], errors.held_out[noise], errors.guessing
-        for figure, value in zip((self.training, self.held_out, self.guessing), values, strict=True):
-            figure.value.setText(f"{value:.3f}")
+        values = errors.training[noise], errors.held_out[noise], errors.baseline
+        for readout, value in zip((self.training, self.held_out, self.baseline), values, strict=True):
+            readout.value.setText(f"{value:.3f}")
         # The lines grow with the slider, so that they do not give away what comes next.
         counts, most = np.arange(noise + 1.0), len(errors.training) - 1
         series = [
             Series(counts, errors.training[: noise + 1], tr("Training error"), 0),
             Series(counts, errors.held_out[: noise + 1], tr("Held-out error"), 4),
             Series(
-                np.array([0.0, most]), np.full(2, errors.guessing), tr("Error of guessing"), "faint", "dashes"
+                np.array([0.0, most]), np.full(2, errors.baseline), tr("Baseline error"), "faint", "dashes"
             ),
         ]
         title = (
-            tr("Share of rows put in the wrong group")
-            if errors.of_groups
-            else tr("Mean squared error ÷ variance")
+            tr("Misclassification rate") if errors.is_classification else tr("Mean squared error ÷ variance")
         )
-        top = 1.25 * max(errors.guessing, float(errors.held_out[int(0.88 * most)]))
+        top = 1.25 * max(errors.baseline, float(errors.held_out[int(0.88 * most)]))
         across, up = Scale(tr("Noise columns"), "count", (0, most)), Scale(title, limits=(-0.02 * top, top))
         self.plot.show_chart(LineChart(across, up, series, cursor=noise))

@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from engine.teach.lessons.answers import answer_key
 from engine.teach.lessons.distances import DIMENSIONS
-from engine.teach.lessons.names import Learner as Member
-from engine.teach.lessons.reading import course
-from engine.teach.lessons.sheets import answer_key
+from engine.teach.lessons.lesson_file import course
+from engine.teach.lessons.namespace import Learner
 from tests.benchmarks.bench_matrix import typical
 from tests.benchmarks.tools import Figure, compare, table_file
 from tests.benchmarks.window import FRAME, launch, worst_pause
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 
 def frames(app, learner):
@@ -34,10 +34,10 @@ def actions(app, learner):
 
 
 def measure():
-    with TemporaryDirectory() as folder, patch("gui.lessons.kept.progress_folder", lambda: Path(folder)):
+    with TemporaryDirectory() as folder, patch("gui.lessons.storage.progress_folder", lambda: Path(folder)):
         app = launch()
         yield worst_pause(app, "opening the list of lessons", {"list": partial(app.go, "lessons")})
-        learner = Learner(app)
+        learner = LessonDriver(app)
         yield worst_pause(app, "every step of the course", dict(actions(app, learner)))
         yield from frames(app, learner)
         page = learner.open("curse", "own").page
@@ -48,6 +48,6 @@ def measure():
             "search": lambda: app.window.help.window.query.setText("scal"),
         }
         yield worst_pause(app, "help", helping)
-    files, members = list(course().values()), [Member(str(index), "spring") for index in range(40)]
+    files, members = list(course().values()), [Learner(str(index), "spring") for index in range(40)]
     small, large = (partial(answer_key, files, members[:count]) for count in (4, 40))
     yield compare("the course's key for 40 learners, against 4", large, small, 11, repeats=1)

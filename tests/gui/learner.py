@@ -8,12 +8,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from engine.stats.prepare.scaling import SCALINGS
-from engine.teach.lessons.questions import PosedChoice, PosedTask
+from engine.teach.lessons.questions import ChoiceQuestion, TaskQuestion
 from tests.gui.driver import pixel
 from tests.support import SAMPLE_FILES
 
 
-class Learner:
+class LessonDriver:
+    """Acts as a learner on the Lessons page."""
+
     def __init__(self, app):
         self.app, self.lessons = app, app.go("lessons")
         self.catalogue, self.panel, self.stage = (
@@ -53,9 +55,9 @@ class Learner:
 
     def answer_wrongly(self):
         card, question = self.panel.card, self.question
-        if isinstance(question, PosedChoice):
+        if isinstance(question, ChoiceQuestion):
             self.app.click(next(made for i, made in enumerate(card.options) if i not in question.right))
-        elif isinstance(question, PosedTask):
+        elif isinstance(question, TaskQuestion):
             self.app.click(card.check)
         else:
             wrong = (
@@ -67,9 +69,9 @@ class Learner:
 
     def answer_rightly(self):
         question = self.question
-        if isinstance(question, PosedChoice):
+        if isinstance(question, ChoiceQuestion):
             self.app.click(self.panel.card.options[question.right[0]])
-        elif isinstance(question, PosedTask):
+        elif isinstance(question, TaskQuestion):
             for control, value in question.solution.items():
                 if control != "play" and self.question is question:
                     getattr(self, f"set_{control}")(value)

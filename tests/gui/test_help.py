@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from engine.teach.help.topics import MANUAL
 from gui.menus import manual_of
 from gui.pages import PAGES
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 
 def test_f1_opens_the_manual_of_the_page_and_finds_terms(app):
@@ -32,7 +32,7 @@ def test_every_page_has_a_manual(page):
 
 
 def test_a_term_under_a_step_opens_the_glossary(app):
-    Learner(app).open("linear-maps").type(10, -9)
+    LessonDriver(app).open("linear-maps").type(10, -9)
     app.press("Linear map")
     assert app.window.help.window.topic.key == "linear-map"
 

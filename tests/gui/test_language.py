@@ -32,7 +32,7 @@ from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import Collapsible
 from setup.translations import read
 from tests.gui.driver import App, new_window
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 from tests.support import eigenlab
 
 WORD = re.compile(r"[A-Za-z]{3,}")
@@ -154,7 +154,7 @@ def test_no_dialog_shows_english(reader, app, table):
 
 @pytest.mark.parametrize("lesson", ["gradient-descent", "curse"])
 def test_no_simulation_of_a_lesson_shows_english(reader, app, lesson):
-    learner = Learner(app).open(lesson)
+    learner = LessonDriver(app).open(lesson)
     for step in list(learner.panel.step_buttons):
         app.click(step)
         reader.read(learner.page)

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 
 def press(app, keys):
@@ -17,7 +17,7 @@ def enter(app, text):
 
 
 def test_a_name_and_a_lesson_can_be_chosen(app):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     enter(app, "Kim")
     press(app, "Return Up Down Down Down Right Return")
     assert learner.panel.attempt.variant.file.key == "pca-by-hand"
@@ -25,7 +25,7 @@ def test_a_name_and_a_lesson_can_be_chosen(app):
 
 
 def test_the_lesson_by_hand_can_be_done_to_its_end(app, qtbot):
-    learner = Learner(app).open("pca-by-hand")
+    learner = LessonDriver(app).open("pca-by-hand")
 
     def task(keys):
         asked = learner.question
@@ -54,7 +54,7 @@ def test_the_lesson_by_hand_can_be_done_to_its_end(app, qtbot):
 
 
 def test_the_probe_is_turned_on_the_plot(app, qtbot):
-    learner = Learner(app).open("eigenvectors")
+    learner = LessonDriver(app).open("eigenvectors")
     press(app, "Tab Tab Return F6" + " [" * 15)
     qtbot.waitUntil(lambda: learner.panel.why is not None)
     press(app, "F6 Return")
@@ -73,7 +73,7 @@ def test_the_probe_is_turned_on_the_plot(app, qtbot):
     ],
 )
 def test_f6_goes_to_the_control_that_the_task_needs_and_back(app, lesson, step, control):
-    learner = Learner(app).open(lesson, step)
+    learner = LessonDriver(app).open(lesson, step)
     learner.answer_rightly()
     app.keys("F6")
     assert app.window.focusWidget().accessibleName() == control
@@ -82,18 +82,18 @@ def test_f6_goes_to_the_control_that_the_task_needs_and_back(app, lesson, step, 
 
 
 def test_a_second_try_replaces_a_wrong_answer(app):
-    learner = Learner(app).open("eigenvectors", "eigenvalue")
+    learner = LessonDriver(app).open("eigenvectors", "eigenvalue")
     for text in ("6", "6", "-6"):
         enter(app, text)
     assert learner.panel.attempt.record.answers["eigenvalue/1"].tries == ["(6, 6)", "(6, −6)"]
 
 
 def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_changes(app):
-    panel = Learner(app).open("normalise", "z-score").panel
+    panel = LessonDriver(app).open("normalise", "z-score").panel
     assert panel.card.boxes[0].hasFocus()
 
 
 def test_the_cursor_is_never_left_in_a_hidden_card_which_an_inactive_window_would_forget(app):
-    panel = Learner(app).open("eigenvectors").panel
+    panel = LessonDriver(app).open("eigenvectors").panel
     panel.go_to(2)
     assert panel.card.options[0].hasFocus() and panel.card.options[0].isVisible()

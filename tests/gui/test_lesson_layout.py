@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 from gui.pages.matrix.captions import headroom
 from gui.theme import presenting, set_presenting
 from gui.widgets.choices import SegmentedControl
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def present(app):
 
 @pytest.mark.parametrize("step", ["eigen", "keep", "project"])
 def test_every_column_of_the_small_table_is_in_sight(app, step):
-    learner = Learner(app).open("pca-by-hand", step)
+    learner = LessonDriver(app).open("pca-by-hand", step)
     while learner.question:
         learner.answer_rightly()
     view = learner.page.view
@@ -29,7 +29,7 @@ def test_every_column_of_the_small_table_is_in_sight(app, step):
 
 
 def test_presenting_enlarges_the_figures_and_formulas_of_a_step(app, present):
-    view = Learner(app).open("pca-2d", "covariance").page.view
+    view = LessonDriver(app).open("pca-2d", "covariance").page.view
 
     def sizes():
         table = next(iter(view.tables.shown.values()))
@@ -41,7 +41,7 @@ def test_presenting_enlarges_the_figures_and_formulas_of_a_step(app, present):
 
 
 def test_no_tab_loses_any_of_its_text(app, present):
-    learner = Learner(app).open("pca-fails")
+    learner = LessonDriver(app).open("pca-fails")
     present()
     for step in (1, 2, 5):
         app.click(learner.panel.step_buttons[step])

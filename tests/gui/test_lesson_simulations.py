@@ -2,11 +2,11 @@ import numpy as np
 from PySide6.QtCore import QPoint
 
 from gui.plots.canvas import Canvas
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 
 
 def test_divergence_is_shown_and_playing_ends_by_itself(app, qtbot):
-    learner = Learner(app).open("gradient-descent")
+    learner = LessonDriver(app).open("gradient-descent")
     page = learner.page
     learner.set_rate(np.array(0.5))
     qtbot.waitUntil(lambda: page.step == 5 and not page._timer.isActive())
@@ -18,16 +18,16 @@ def test_divergence_is_shown_and_playing_ends_by_itself(app, qtbot):
 
 
 def test_descent_is_drawn_under_the_scaling_that_tasks_read_or_says_why_not(app):
-    learner = Learner(app).open("gradient-descent")
+    learner = LessonDriver(app).open("gradient-descent")
     raw, scaled = learner.page.raw, learner.page.scaled
     learner.set_scaling("snv")
-    assert "too alike" in scaled.plot.message and not raw.plot.message
+    assert "collinear" in scaled.plot.message and not raw.plot.message
     learner.set_scaling("center")
     assert scaled.condition.value.text() == raw.condition.value.text() == "11,347"
 
 
 def test_the_cube_turns(app):
-    learner = Learner(app).open("curse")
+    learner = LessonDriver(app).open("curse")
     learner.set_dimensions(3)
     before = app.picture_of(learner.page.points)
     app.drag(learner.page.points, [QPoint(100, 100), QPoint(130, 100), QPoint(180, 120)])
@@ -35,7 +35,7 @@ def test_the_cube_turns(app):
 
 
 def test_noise_can_be_added_to_the_open_table_and_an_unfit_one_says_why(app):
-    learner = Learner(app).open("curse", "own")
+    learner = LessonDriver(app).open("curse", "own")
     learner.answer_rightly()
     app.choose(learner.page.source, "Iris")
     assert learner.page.target.currentText() == "species" and learner.page.settings.own_table

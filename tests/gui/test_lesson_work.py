@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 from tests.support import crops_lesson
 
 
 def after_one_answer(app):
-    learner = Learner(app).open("linear-maps")
+    learner = LessonDriver(app).open("linear-maps")
     learner.answer_rightly()
     app.click(learner.panel.leave)
     return learner
@@ -44,7 +44,7 @@ def test_answers_given_with_no_name_go_to_the_name_typed_afterwards_and_to_no_ot
 
 
 def test_with_a_seed_the_name_comes_before_the_work(app):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     app.type(learner.catalogue.seed, "spring")
     learner.open("curse")
     assert "name first" in app.alert and app.window.focusWidget() is learner.catalogue.name
@@ -63,7 +63,7 @@ def test_saving_inside_a_lesson_gives_the_same_sheet_as_on_the_list(app, tmp_pat
 
 @pytest.mark.parametrize("fault", [("format = 1", "format = "), ("(rain[row] -", "(rian[row] -")])
 def test_the_refusal_of_a_lesson_goes_with_the_list(app, tmp_path, fault):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     for leave in (lambda: app.go("matrix"), lambda: learner.open("eigenvectors")):
         app.go("lessons")
         app.click(learner.catalogue.open)
@@ -74,14 +74,14 @@ def test_the_refusal_of_a_lesson_goes_with_the_list(app, tmp_path, fault):
 
 
 def test_exports_inside_a_lesson_are_those_of_the_page_beside_it(app, tmp_path):
-    Learner(app).open("pca-fails", "kernel")
+    LessonDriver(app).open("pca-fails", "kernel")
     app.keys("Ctrl+Shift+R")
     app.pick_file(tmp_path / "report.html")
     assert "Kernel PCA" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_tool_that_was_matched_is_still_matched_on_coming_back(app):
-    learner = Learner(app).open("pca-by-hand", "scikit-learn")
+    learner = LessonDriver(app).open("pca-by-hand", "scikit-learn")
     learner.answer_rightly()
     learner.answer_rightly()
     app.click(learner.panel.leave)
@@ -96,7 +96,7 @@ def test_typing_a_name_reads_no_record_again(app, monkeypatch):
 
 
 def test_the_last_step_leads_back_to_those_that_were_skipped(app):
-    learner = Learner(app).open("linear-maps")
+    learner = LessonDriver(app).open("linear-maps")
     learner.answer_rightly()
     app.click(learner.panel.step_buttons[-1])
     assert not learner.panel.skipped.isVisible()

@@ -7,12 +7,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from engine.teach.lessons.controls import VIEWS
-from engine.teach.lessons.questions import PosedTask
-from engine.teach.lessons.reading import course
+from engine.teach.lessons.lesson_file import course
+from engine.teach.lessons.questions import TaskQuestion
 from gui.app import install_language, switch_language
-from gui.lessons import kept
+from gui.lessons import storage
 from tests.gui.driver import LEFT, PLAIN, App, new_window, pixel
-from tests.gui.learner import Learner
+from tests.gui.learner import LessonDriver
 from tests.support import crops_lesson, eigenlab
 
 
@@ -29,7 +29,7 @@ def words_in(widget):
 
 @pytest.mark.parametrize("lesson", course())
 def test_each_lesson_can_be_played_to_its_end_with_wrong_answers_and_right_ones(language, app, lesson):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     # The Korean class has a seed, so that both sets of numbers are played.
     if language == "ko":
         app.type(learner.catalogue.name, "Kim")
@@ -38,7 +38,7 @@ def test_each_lesson_can_be_played_to_its_end_with_wrong_answers_and_right_ones(
     for step in panel.attempt.variant.steps:
         for question in step.questions:
             assert learner.question is question and panel.why is None
-            assert isinstance(question, PosedTask) or panel.card.isAncestorOf(app.window.focusWidget())
+            assert isinstance(question, TaskQuestion) or panel.card.isAncestorOf(app.window.focusWidget())
             learner.answer_wrongly()
             assert learner.question is question and learner.hint
             learner.answer_rightly()
@@ -56,7 +56,7 @@ def test_a_lesson_leaves_the_open_work_as_it_was(app):
     app.open_sample("wine")
     app.workspace.select(np.arange(178) < 5)
     before, matrix = app.workspace.state, app.go("matrix").settings
-    learner = Learner(app).open("normalise", "equal-say")
+    learner = LessonDriver(app).open("normalise", "equal-say")
     learner.type(4)
     learner.set_scaling("minmax")
     assert app.window.header.title.text() == "Penguins" and "min-max" in app.window.header.summary.text()
@@ -76,7 +76,7 @@ def test_a_lesson_leaves_the_open_work_as_it_was(app):
 
 
 def test_a_task_is_ticked_off_by_itself_once_the_drag_ends(app, qtbot):
-    learner = Learner(app).open("eigenvectors")
+    learner = LessonDriver(app).open("eigenvectors")
     learner.answer_rightly()
     view, task = learner.page.view, learner.question
     QTest.mousePress(view.viewport(), LEFT, PLAIN, pixel(view, 1, 0))
@@ -89,7 +89,7 @@ def test_a_task_is_ticked_off_by_itself_once_the_drag_ends(app, qtbot):
 
 
 def test_show_me_does_the_task_and_reset_undoes_what_the_learner_did(app):
-    learner = Learner(app).open("eigenvectors", "other")
+    learner = LessonDriver(app).open("eigenvectors", "other")
     learner.answer_rightly()
     assert not learner.panel.card.give_up.isVisible()
     app.click(learner.page.controls.dimensions.buttons[3])
@@ -103,7 +103,7 @@ def test_show_me_does_the_task_and_reset_undoes_what_the_learner_did(app):
 
 
 def test_the_theme_can_change_after_a_step_with_a_table_has_given_way_to_one_without(app):
-    learner = Learner(app).open("normalise", "equal-say")
+    learner = LessonDriver(app).open("normalise", "equal-say")
     app.click(learner.panel.leave)
     before = app.picture_of(learner.open("eigenvectors").page.view)
     app.keys("Ctrl+Shift+D")
@@ -111,7 +111,7 @@ def test_the_theme_can_change_after_a_step_with_a_table_has_given_way_to_one_wit
 
 
 def test_a_page_can_send_its_matrix_on_without_leaving_the_lesson(app):
-    learner = Learner(app).open("pca-2d")
+    learner = LessonDriver(app).open("pca-2d")
     app.click(learner.page.send_covariance)
     assert app.window.current == "lessons" and learner.page.isVisible()
     assert learner.stage.read()["page"] == "matrix"
@@ -122,7 +122,7 @@ def test_a_page_can_send_its_matrix_on_without_leaving_the_lesson(app):
 
 
 def test_every_view_that_a_lesson_can_name_exists(app, tmp_path):
-    learner = Learner(app).open("pca-by-hand")
+    learner = LessonDriver(app).open("pca-by-hand")
     setup = learner.panel.attempt.step.setups[0]
     for page, view in [(page, view) for page, views in VIEWS.items() for view in views]:
         learner.stage.start(setup | {"page": page, "view": view})
@@ -131,13 +131,13 @@ def test_every_view_that_a_lesson_can_name_exists(app, tmp_path):
 
 
 def test_progress_survives_a_restart_and_can_be_cleared_and_brought_back(app, qtbot):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     app.type(learner.catalogue.name, "Kim")
     learner.open("linear-maps", "multiples").type("six", 4)
     assert "not a known name" in learner.hint and not learner.panel.card.give_up.isVisible()
     learner.type(-6, 4)
 
-    again = Learner(new_window(qtbot))
+    again = LessonDriver(new_window(qtbot))
     assert again.catalogue.name.text() == "Kim"
     again.app.click(again.catalogue.tiles["linear-maps"].restart)
     assert "1 of 10" in words_in(again.catalogue.tiles["linear-maps"])
@@ -145,7 +145,7 @@ def test_progress_survives_a_restart_and_can_be_cleared_and_brought_back(app, qt
     assert "0 of 10" in words_in(again.catalogue.tiles["linear-maps"])
     again.app.close()
 
-    again = Learner(new_window(qtbot))
+    again = LessonDriver(new_window(qtbot))
     again.app.press("Bring back answers")
     assert again.open("linear-maps").question.key == "multiples/2"
     assert len(again.page.settings.vectors) == 2
@@ -153,17 +153,17 @@ def test_progress_survives_a_restart_and_can_be_cleared_and_brought_back(app, qt
 
 
 def test_a_lesson_goes_on_and_says_so_when_progress_cannot_be_written(app):
-    learner = Learner(app)
-    kept.progress_folder().parent.mkdir(parents=True, exist_ok=True)
-    kept.progress_folder().write_text("a file in the way")
+    learner = LessonDriver(app)
+    storage.progress_folder().parent.mkdir(parents=True, exist_ok=True)
+    storage.progress_folder().write_text("a file in the way")
     learner.open("linear-maps").type(10, -9)
-    assert learner.panel.why and "progress is not being kept" in app.alert
+    assert learner.panel.why and "progress is not being saved" in app.alert
 
 
 def test_a_lesson_stays_open_across_a_change_of_language(app, qtbot):
-    Learner(app).open("curse", "cube").type(1000)
+    LessonDriver(app).open("curse", "cube").type(1000)
     other = new_window(qtbot)
-    Learner(other).open("curse")
+    LessonDriver(other).open("curse")
     try:
         successor = App(switch_language(other.window, "ko"))
         successor.settle()
@@ -175,7 +175,7 @@ def test_a_lesson_stays_open_across_a_change_of_language(app, qtbot):
 
 
 def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_path):
-    learner = Learner(app)
+    learner = LessonDriver(app)
     catalogue = learner.catalogue
     app.type(catalogue.name, "Lee")
     app.type(catalogue.seed, "spring")
@@ -202,7 +202,7 @@ def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_
         for name in ("answers.csv", "key.csv")
     )
     assert [row["Outcome"] for row in answers] == ["right", "right"]
-    assert (key[-2]["Learner"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
+    assert (key[-2]["LessonDriver"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
     assert float(key[-2]["Answer"]) == pytest.approx(float(answers[0]["Last answer"]), abs=0.001)
 
 

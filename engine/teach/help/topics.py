@@ -1,15 +1,14 @@
-"""Everything that help can show, as one list that can be searched."""
+"""The glossary and the manual, as one searchable list of topics."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from engine.core.text import tr
-from engine.teach.help.glossary import Term, glossary
-from engine.teach.lessons.format import Words
-from engine.teach.lessons.wording import chosen
+import msgspec
+
+from engine.core.text import localised, tr
 
 # Beside the packages, in a checkout, a wheel and the bundle alike.
 MANUAL = Path(__file__).resolve().parents[3] / "docs"
@@ -17,8 +16,25 @@ MANUAL = Path(__file__).resolve().parents[3] / "docs"
 FIRST_PAGES = ("window", "reading", "scaling", "pca", "interpreting", "steps", "matrix", "methods", "lessons")
 
 
+class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An entry of the glossary, with its name and meaning by language code."""
+
+    name: dict[str, str]
+    meaning: dict[str, str]
+    # The keys of related terms, and other words to find it by.
+    see: list[str] = []
+    also: str = ""
+
+
+@cache
+def glossary() -> dict[str, Term]:
+    return msgspec.toml.decode(Path(__file__).with_name("glossary.toml").read_bytes(), type=dict[str, Term])
+
+
 @dataclass(frozen=True)
 class Topic:
+    """A glossary term, a page of the manual or a section of one."""
+
     # The key of a term, the name of a page of the manual, or page.md#section.
     key: str
     title: str
@@ -46,21 +62,17 @@ def _folded(text: str) -> str:
 
 
 def anchor(heading: str) -> str:
-    """As links to a heading of a Markdown file spell it."""
+    """Return the fragment by which a Markdown link names this heading."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
-def _every(words: Words) -> list[str]:
-    return [words] if isinstance(words, str) else list(words.values())
-
-
 def _term(key: str, term: Term) -> Topic:
-    title, names = chosen(term.name), _every(term.name)
-    parts = [f"# {title}", *(name for name in names if name != title), chosen(term.meaning)]
+    title, names = localised(term.name), term.name.values()
+    parts = [f"# {title}", *(name for name in names if name != title), localised(term.meaning)]
     if term.see:
-        links = ", ".join(f"[{chosen(glossary()[other].name)}]({other})" for other in term.see)
+        links = ", ".join(f"[{localised(glossary()[other].name)}]({other})" for other in term.see)
         parts.append(tr("See also: {terms}", terms=links))
-    searched = " ".join([*names, term.also]), " ".join(_every(term.meaning))
+    searched = " ".join([*names, term.also]), " ".join(term.meaning.values())
     return Topic(key, title, tr("Glossary"), "\n\n".join(parts), *searched)
 
 

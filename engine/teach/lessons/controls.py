@@ -1,4 +1,4 @@
-"""What a lesson can set on the pages, and what its tasks can read back from them."""
+"""The controls that a lesson can set on the pages and read back, and their descriptions for answer sheets."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -8,27 +8,26 @@ import numpy as np
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Table
-from engine.core.text import Text
+from engine.core.text import Text, tr
 from engine.stats.methods.catalogue import METHODS
 from engine.stats.methods.parameters import DIMENSIONS, KERNEL, WIDTH
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.presets import PRESETS
-from engine.teach.lessons.descent import FASTEST, SLOWEST, regression_of
+from engine.teach.lessons.descent import MAX_RATE, MIN_RATE, regression_of
 from engine.teach.lessons.distances import MOST_DIMENSIONS
-from engine.teach.lessons.format import Formula, Show
-from engine.teach.lessons.formulas import Value, is_true, numbers, whole
-from engine.teach.lessons.functions import find_column, find_columns, one_of
-from engine.teach.lessons.names import Names
+from engine.teach.lessons.formulas import Value, as_array, as_int, find_column, find_columns, is_true, one_of
+from engine.teach.lessons.lesson_file import ControlSpecs, Formula, error_location
+from engine.teach.lessons.namespace import Namespace
 from engine.teach.lessons.overfitting import MOST_NOISE
-from engine.teach.lessons.reading import at
+from engine.teach.lessons.text import format_array
 from engine.teach.matrices.cells import cells_of
 from engine.teach.matrices.expressions import evaluate_matrix
 from engine.teach.matrices.settings import LAYERS, VECTOR_NAMES
 from engine.teach.steps.story import STEPS
 
 # The value of every control, by name.
-Setup = dict[str, Value]
-Reader = Callable[[Formula, Names], Value]
+PageSetup = dict[str, Value]
+Reader = Callable[[Formula, Namespace], Value]
 
 # Each with the views that it has, the first being the usual one.
 VIEWS = {
@@ -43,50 +42,86 @@ VIEWS = {
     "overfitting": (),
 }
 WITHOUT_TABLE = ("matrix", "distances")
+# A control that is not here goes by its own name.
+LABELS = {
+    "view": Text("View"),
+    "variables": Text("Variables"),
+    "scaling": Text("Scaling"),
+    "ddof": Text("What standard deviations divide by"),
+    "covariance_ddof": Text("What covariances, and so eigenvalues, divide by"),
+    "tool": Text("Match another tool"),
+    "components": Text("Components"),
+    "colour": Text("Colour by"),
+    "dimensions": Text("Dimensions"),
+    "step": Text("Step"),
+    "angle": Text("Angle"),
+    "matrix": Text("Matrix"),
+    "probe": Text("Input x"),
+    "vectors": Text("Vectors"),
+    "method": Text("Method"),
+    "target": Text("Target"),
+    "kernel": Text("Kernel"),
+    "width": Text("Width"),
+    "k": Text("Dimensions"),
+    "rate": Text("Learning rate"),
+    "noise": Text("Noise columns"),
+    "own_table": Text("Another table"),
+}
+TITLES: dict[str, dict[str, Text]] = {
+    "scaling": {key: scaling.title for key, scaling in SCALINGS.items()},
+    "tool": {key: tool.title for key, tool in PRESETS.items()},
+    "step": {key: step.name for key, step in STEPS.items()},
+    "method": {key: method.title for key, method in METHODS.items()},
+    "view": {"scaled": Text("Scaled"), "scores": Text("Scores")},
+}
 
 
 @dataclass(frozen=True)
 class Control:
-    usual: Value
+    """A control's default value, and the function that reads and checks a lesson's value for it."""
+
+    default: Value
     read: Reader
 
 
-def _word(options: Collection[str] | None = None, usual: str = "") -> Control:
-    def read(given: Formula, names: Names) -> str:
+def _word(options: Collection[str] | None = None, default: str = "") -> Control:
+    def read(given: Formula, names: Namespace) -> str:
         if not isinstance(given, str):
             raise InputError(Text("A word in quotes is needed here."))
         return given if options is None else one_of(given, options)
 
-    return Control(usual, read)
+    return Control(default, read)
 
 
-def _words(options: Collection[str] | None = None, usual: tuple[str, ...] = ()) -> Control:
-    def read(given: Formula, names: Names) -> Value:
+def _words(options: Collection[str] | None = None, default: tuple[str, ...] = ()) -> Control:
+    def read(given: Formula, names: Namespace) -> Value:
         if not isinstance(given, list):
             raise InputError(Text("A list of words in quotes is needed here."))
         return tuple(str(_word(options).read(word, names)) for word in given)
 
-    return Control(usual, read)
+    return Control(default, read)
 
 
-def _number(usual: float, low: float, high: float) -> Control:
-    """A control whose usual value is an int takes only whole numbers."""
+def _number(default: float, low: float, high: float) -> Control:
+    """Declare a numeric control. With an int for its default, it takes only integers."""
 
-    def read(given: Formula, names: Names) -> Value:
-        value = numbers(names.value(given))
-        if value.ndim or not low <= (whole(value) if isinstance(usual, int) else value) <= high:
+    def read(given: Formula, names: Namespace) -> Value:
+        value = as_array(names.value(given))
+        if value.ndim or not low <= (as_int(value) if isinstance(default, int) else value) <= high:
             raise InputError(Text("A number from {low:g} to {high:g} is needed here.", low=low, high=high))
         return value
 
-    return Control(np.array(float(usual)), read)
+    return Control(np.array(float(default)), read)
 
 
-def _flag(usual: bool) -> Control:
-    return Control(np.array(float(usual)), lambda given, names: np.array(float(is_true(names.value(given)))))
+def _flag(default: bool) -> Control:
+    return Control(
+        np.array(float(default)), lambda given, names: np.array(float(is_true(names.value(given))))
+    )
 
 
-def _array(usual: object) -> Control:
-    return Control(np.array(usual, float), lambda given, names: numbers(names.value(given)))
+def _array(default: object) -> Control:
+    return Control(np.array(default, float), lambda given, names: as_array(names.value(given)))
 
 
 CONTROLS = {
@@ -107,7 +142,7 @@ CONTROLS = {
     "angle": _number(0.0, 0, 180),
     "matrix": _array([[1, 0], [0, 1]]),
     "second": _array([]),
-    "expression": _word(usual="A"),
+    "expression": _word(default="A"),
     "layers": _words(LAYERS, ("still", "grid", "basis")),
     "probe": _array([1, 0]),
     "vectors": _array([]),
@@ -119,112 +154,112 @@ CONTROLS = {
     "kernel": _word(KERNEL.choices, KERNEL.default),
     "width": _number(WIDTH.default, WIDTH.low, WIDTH.high),
     "k": _number(DIMENSIONS.default, DIMENSIONS.low, DIMENSIONS.high),
-    "rate": _number(0.0001, SLOWEST, FASTEST),
+    "rate": _number(0.0001, MIN_RATE, MAX_RATE),
     "draw": _number(0, 0, 1e9),
     "noise": _number(0, 0, MOST_NOISE),
     "own_table": _flag(False),
 }
-USUAL: Setup = {name: control.usual for name, control in CONTROLS.items()}
+DEFAULTS: PageSetup = {name: control.default for name, control in CONTROLS.items()}
 
 
-def changes_of(show: Show, names: Names) -> Setup:
+def read_controls(show: ControlSpecs, names: Namespace) -> PageSetup:
     changes = {}
     for name, given in show.items():
-        with at(name):
+        with error_location(name):
             changes[name] = CONTROLS[one_of(name, CONTROLS)].read(given, names)
     return changes
 
 
-def changed(setup: Setup, changes: Setup) -> Setup:
-    """What names a view of one page, or a column of one table, does not carry over to another."""
-    kept = dict(setup)
+def with_changes(setup: PageSetup, changes: PageSetup) -> PageSetup:
+    """Apply changes. A new page resets the view, and a new table the controls that name columns."""
+    carried = dict(setup)
     for owner, owned in (("page", ["view"]), ("table", ["variables", "colour", "variable", "target"])):
         if changes.get(owner, setup[owner]) != setup[owner]:
-            kept |= {name: USUAL[name] for name in owned}
+            carried |= {name: DEFAULTS[name] for name in owned}
     if tool := PRESETS.get(str(changes.get("tool"))):
-        kept |= _divisors(tool.applied_to(Recipe()))
-    return kept | changes
+        carried |= _divisors(tool.applied_to(Recipe()))
+    return carried | changes
 
 
-def completed(setup: Setup, tables: Mapping[str, Table]) -> Setup:
-    """Check that the controls fit each other, and spell out the view and the variables as a page would."""
-    with at("page"):
+def validated(setup: PageSetup, tables: Mapping[str, Table]) -> PageSetup:
+    """Check that the controls fit each other, and fill in the default view and variables."""
+    with error_location("page"):
         page = one_of(setup["page"], VIEWS)
     setup = dict(setup)
     if VIEWS[page]:
-        with at("view"):
+        with error_location("view"):
             setup["view"] = one_of(setup["view"] or VIEWS[page][0], VIEWS[page])
     if page == "matrix":
         _check_matrices(setup)
     if page in WITHOUT_TABLE and not setup["table"]:
         return setup
-    with at("table"):
+    with error_location("table"):
         table = tables[one_of(setup["table"], tables)]
     for name in ("variables", "colour", "variable", "target"):
-        with at(name):
+        with error_location(name):
             if value := setup[name]:
                 find_columns(table, [*filter(None, value)] if isinstance(value, tuple) else [value])
     setup["variables"] = setup["variables"] or tuple(c.name for c in table.with_role(Recipe(), Role.VARIABLE))
     if page in ("descent", "overfitting"):
-        with at("target"):
+        with error_location("target"):
             target = find_column(table, setup["target"])
             if page == "descent":
-                regression_of(table, recipe_of(setup, table), target).bowl("center")
+                regression_of(table, recipe_of(setup, table), target).loss("center")
     return setup
 
 
-def _check_matrices(setup: Setup) -> None:
-    matrix, second, vectors = (numbers(setup[name]) for name in ("matrix", "second", "vectors"))
-    with at("matrix"):
+def _check_matrices(setup: PageSetup) -> None:
+    matrix, second, vectors = (as_array(setup[name]) for name in ("matrix", "second", "vectors"))
+    with error_location("matrix"):
         size = len(cells_of(matrix))
     if second.size and second.shape != matrix.shape:
-        with at("second"):
+        with error_location("second"):
             raise InputError(Text("This must have the same size as the first matrix."))
-    with at("expression"):
+    with error_location("expression"):
         evaluate_matrix(str(setup["expression"]), {"A": matrix} | ({"B": second} if second.size else {}))
-    with at("probe"):
-        if numbers(setup["probe"]).shape not in ((2,), (size,)):
+    with error_location("probe"):
+        if as_array(setup["probe"]).shape not in ((2,), (size,)):
             raise InputError(Text("A vector of {n} numbers is needed here.", n=size))
     if vectors.size and (vectors.shape[1:] != (size,) or len(vectors) > len(VECTOR_NAMES)):
-        with at("vectors"):
+        with error_location("vectors"):
             raise InputError(Text("Up to four vectors of {n} numbers are needed here.", n=size))
 
 
-def column_id(setup: Setup, name: str, table: Table) -> int | None:
+def column_id(setup: PageSetup, name: str, table: Table) -> int | None:
     return find_column(table, setup[name]).id if setup[name] else None
 
 
-def recipe_of(setup: Setup, table: Table) -> Recipe:
-    usual = {column.id for column in table.with_role(Recipe(), Role.VARIABLE)}
+def recipe_of(setup: PageSetup, table: Table) -> Recipe:
+    default = {column.id for column in table.with_role(Recipe(), Role.VARIABLE)}
     names = setup["variables"]
     assert isinstance(names, tuple)
-    wanted = {column.id for column in find_columns(table, names)} or usual
+    wanted = {column.id for column in find_columns(table, names)} or default
     # A tool settles the signs and the loadings. Its divisors are controls of their own.
     tool = PRESETS.get(str(setup["tool"]))
     recipe = (tool.applied_to(Recipe()) if tool else Recipe()).changed(
-        roles=dict.fromkeys(usual - wanted, Role.SUPPLEMENTARY)
-        | dict.fromkeys(wanted - usual, Role.VARIABLE),
+        roles=dict.fromkeys(default - wanted, Role.SUPPLEMENTARY)
+        | dict.fromkeys(wanted - default, Role.VARIABLE),
         scaling=str(setup["scaling"]),
-        ddof=whole(setup["ddof"]),
+        ddof=as_int(setup["ddof"]),
         covariance_ddof=None
         if setup["covariance_ddof"] == setup["ddof"]
-        else whole(setup["covariance_ddof"]),
-        components=whole(setup["components"]) or None,
+        else as_int(setup["covariance_ddof"]),
+        components=as_int(setup["components"]) or None,
     )
     method = recipe.method.changed(
         name=setup["method"],
         target=column_id(setup, "target", table),
         kernel=setup["kernel"],
-        width=float(numbers(setup["width"])),
-        components=whole(setup["k"]),
+        width=float(as_array(setup["width"])),
+        components=as_int(setup["k"]),
     )
     return recipe.changed(method=method)
 
 
-def setup_of(recipe: Recipe, table: Table) -> Setup:
-    """The reverse of recipe_of."""
+def setup_of(recipe: Recipe, table: Table) -> PageSetup:
+    """Return the controls that a recipe stands for: the inverse of recipe_of."""
     method = recipe.method
-    figures = {
+    numeric = {
         "components": recipe.components or 0,
         "width": method.width,
         "k": method.components,
@@ -237,13 +272,37 @@ def setup_of(recipe: Recipe, table: Table) -> Setup:
         "kernel": method.kernel,
         "tool": next((key for key, tool in PRESETS.items() if tool.is_followed_by(recipe)), ""),
         **_divisors(recipe),
-        **{name: np.array(float(value)) for name, value in figures.items()},
+        **{name: np.array(float(value)) for name, value in numeric.items()},
     }
 
 
-def _divisors(recipe: Recipe) -> Setup:
+def _divisors(recipe: Recipe) -> PageSetup:
     return {"ddof": np.array(float(recipe.ddof)), "covariance_ddof": np.array(float(recipe.eigenvalue_ddof))}
 
 
 def column_name(table: Table, key: object) -> str:
     return table.by_id[key].name if isinstance(key, int) and key in table.by_id else ""
+
+
+def describe_setup(setup: PageSetup) -> str:
+    """Describe controls in the words of the interface, such as "Scaling: Z-score"."""
+    # Playing is something that happens, not a state that the learner leaves.
+    return "; ".join(
+        f"{LABELS.get(name, name.capitalize())}: {describe_value(name, value)}"
+        for name, value in setup.items()
+        if name != "play"
+    )
+
+
+def describe_value(name: str, value: Value) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if not isinstance(value, np.ndarray):
+        return str(TITLES.get(name, {}).get(str(value), value or tr("None")))
+    if name in ("own_table", "facts", "loop"):
+        return tr("yes") if value else tr("no")
+    if name.endswith("ddof"):
+        return "n − 1" if value else "n"
+    if name == "vectors":
+        return ", ".join(map(format_array, value))
+    return format_array(value) + "°" * (name == "angle")

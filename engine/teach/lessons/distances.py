@@ -1,4 +1,7 @@
-"""Fifty random points in a unit cube of more and more dimensions, and the distances between them."""
+"""The concentration of distances between random points as dimensions are added.
+
+Beyer, Goldstein, Ramakrishnan and Shaft (1999), "When is 'nearest neighbor' meaningful?", ICDT.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,8 +12,9 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.text import Text
 
+# A scatter-plot matrix of more than MOST_PAIRED coordinates is too small to see.
 POINTS, MOST_DIMENSIONS, MOST_PAIRED = 50, 1000, 20
-# Where the slider stops.
+# The slider's stops.
 DIMENSIONS = (*range(1, MOST_PAIRED + 1), 30, 50, 75, 100, 150, 200, 300, 500, 750, MOST_DIMENSIONS)
 
 
@@ -21,15 +25,15 @@ def _points(draw: int) -> Matrix:
 
 @lru_cache(maxsize=128)
 def _distances(draw: int, dimensions: int) -> Matrix:
-    points = Spread(draw).points(dimensions)
+    points = RandomPoints(draw).points(dimensions)
     products = points.T @ points
     squares = np.diag(products)[:, None] + np.diag(products) - 2 * products
     return np.sqrt(np.maximum(squares[~np.eye(POINTS, dtype=bool)], 0)).reshape(POINTS, -1)
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Adding a dimension gives the same points one more coordinate."""
+class RandomPoints:
+    """Uniform points in a unit cube, seeded by `draw`. A further dimension adds a coordinate to each."""
 
     draw: int = 0
 
@@ -56,7 +60,7 @@ class Spread:
         return self.nearest(dimensions) / self.farthest(dimensions)
 
     def histogram(self, dimensions: int) -> tuple[Vector, Vector]:
-        """Return the edges and the shares of bins of each distance over the mean distance."""
+        """Return the bin edges and relative frequencies of the distances over their mean."""
         distances = self.distances(dimensions)
         counts, edges = np.histogram(distances / distances.mean(), np.linspace(0, 3, 61))
         return edges, counts / distances.size

@@ -1,4 +1,8 @@
-"""The training and held-out error of least squares, as columns of pure noise are added to a table."""
+"""The training and held-out error of least squares, as columns of pure noise are added to a table.
+
+Groups are predicted by regression on an indicator matrix: Hastie, Tibshirani and Friedman (2009), The
+Elements of Statistical Learning, section 4.2.
+"""
 
 from dataclasses import dataclass
 
@@ -13,20 +17,21 @@ from engine.core.text import Text, shorten
 
 # With many more rows to learn from, it would take thousands of columns to show the same effect.
 MOST_TRAINING, MOST_HELD_OUT, MOST_VARIABLES, MOST_GROUPS = 100, 300, 20, 20
-FEWEST_ROWS, SPLITS = 20, 30
+# Fewer rows leave no room for noise columns. The splits smooth the curves, and need only a sample of rows.
+FEWEST_ROWS, SPLITS, SAMPLED_ROWS = 20, 30, 5000
 MOST_NOISE = MOST_TRAINING
 
 
 @dataclass(frozen=True, eq=False)
-class Errors:
-    """For 0, 1, 2 and more noise columns, averaged over random splits."""
+class ErrorCurves:
+    """The errors with 0, 1, 2 and more noise columns, averaged over random splits."""
 
     training: Vector
     held_out: Vector
-    # The held-out error of ignoring every column.
-    guessing: float
-    # Whether the errors are shares of rows put in the wrong group, not mean squares over the variance.
-    of_groups: bool
+    # The held-out error of the intercept alone.
+    baseline: float
+    # Whether the errors are misclassification rates, not mean squared errors over the variance.
+    is_classification: bool
     training_rows: int
     held_out_rows: int
     variables: int
@@ -38,8 +43,10 @@ def possible_targets(table: Table, recipe: Recipe) -> list[Column]:
     return [*groups, *reversed(table.with_role(recipe, Role.VARIABLE))]
 
 
-def errors_with_noise(table: Table, recipe: Recipe, target: Column, progress: Progress = unwatched) -> Errors:
-    x, y, of_groups = _complete_rows(table, recipe, target)
+def errors_with_noise(
+    table: Table, recipe: Recipe, target: Column, progress: Progress = unwatched
+) -> ErrorCurves:
+    x, y, is_classification = _complete_rows(table, recipe, target)
     training = min(len(x) // 2, MOST_TRAINING)
     x = x[:, : training // 2]
     # Least squares fits any target exactly once there are as many columns as rows; stop short of that.
@@ -50,15 +57,21 @@ def errors_with_noise(table: Table, recipe: Recipe, target: Column, progress: Pr
         rows = random.permutation(len(x))[: training + MOST_HELD_OUT]
         design = np.hstack([np.ones((len(rows), 1)), x[rows], random.standard_normal((len(rows), noise))])
         predicted, observed = nested_predictions(design, y[rows], training), y[rows][:, None]
-        if of_groups:
+        if is_classification:
             misses = (predicted.argmax(axis=2) != observed.argmax(axis=2)).astype(float)
         else:
             misses = ((predicted - observed) ** 2)[..., 0]
         sums += misses[:training].mean(axis=0), misses[training:].mean(axis=0)
     means = sums / SPLITS
     curves = means[:, x.shape[1] :]
-    return Errors(
-        curves[0], curves[1], float(means[1, 0]), of_groups, training, len(rows) - training, x.shape[1]
+    return ErrorCurves(
+        curves[0],
+        curves[1],
+        float(means[1, 0]),
+        is_classification,
+        training,
+        len(rows) - training,
+        x.shape[1],
     )
 
 
@@ -86,9 +99,9 @@ def _complete_rows(table: Table, recipe: Recipe, target: Column) -> tuple[Matrix
     if not variables:
         raise InputError(Text("There is no variable to predict {name} from.", name=shorten(target.name)))
     if isinstance(target, NumberColumn) and role_of(target, recipe) != Role.GROUP:
-        outcome, of_groups = target.values, False
+        outcome, is_classification = target.values, False
     else:
-        outcome, of_groups = np.where(target.levels.codes < 0, np.nan, target.levels.codes), True
+        outcome, is_classification = np.where(target.levels.codes < 0, np.nan, target.levels.codes), True
     usable = ~np.isnan(outcome) & ~recipe.excluded.mask(table.row_ids)
     for column in variables:
         usable &= ~np.isnan(column.values)
@@ -97,14 +110,18 @@ def _complete_rows(table: Table, recipe: Recipe, target: Column) -> tuple[Matrix
             Text("This needs {least} complete rows, and the table has {n}.", least=FEWEST_ROWS, n=count)
         )
     rows = np.flatnonzero(usable)
-    if count > 5000:
-        rows = np.random.default_rng(recipe.seed).choice(rows, 5000, replace=False)
+    if count > SAMPLED_ROWS:
+        rows = np.random.default_rng(recipe.seed).choice(rows, SAMPLED_ROWS, replace=False)
     x, y = np.array([column.values[rows] for column in variables]).T, outcome[rows, None]
-    if (distinct := len(np.unique(y))) < 2 or (of_groups and distinct > MOST_GROUPS):
+    if (distinct := len(np.unique(y))) < 2 or (is_classification and distinct > MOST_GROUPS):
         raise InputError(
             Text("{name} must vary, and have {n} groups at most.", name=shorten(target.name), n=MOST_GROUPS)
         )
-    return _standard(x), (y == np.unique(y)).astype(float) if of_groups else _standard(y), of_groups
+    return (
+        _standard(x),
+        (y == np.unique(y)).astype(float) if is_classification else _standard(y),
+        is_classification,
+    )
 
 
 def _standard(values: Matrix) -> Matrix:

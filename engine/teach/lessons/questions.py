@@ -1,51 +1,64 @@
-"""Questions with their numbers filled in and their answers worked out."""
+"""Questions with their numbers filled in: checking a response, and diagnosing a wrong one."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import floor, log10
-from typing import Any
 
 import numpy as np
 
 from engine.core.arrays import Matrix
 from engine.core.notices import InputError
-from engine.core.text import Text, tr
-from engine.teach.lessons import format as written_as
-from engine.teach.lessons.checking import (
-    NOT_YET,
-    agrees,
-    likely_slip,
-    read_number,
-    usual_tolerance,
-    wrong_entries,
+from engine.core.text import Plural, Text, tr
+from engine.teach.lessons.controls import PageSetup, describe_setup, read_controls, validated, with_changes
+from engine.teach.lessons.formulas import as_array, is_true
+from engine.teach.lessons.lesson_file import (
+    AnyQuestionSpec,
+    ChoiceSpec,
+    Formula,
+    MatrixSpec,
+    NumberSpec,
+    NumericSpec,
+    TaskSpec,
+    VectorSpec,
+    error_location,
 )
-from engine.teach.lessons.controls import Setup, changed, changes_of, completed
-from engine.teach.lessons.describing import in_words
-from engine.teach.lessons.format import Formula, Words
-from engine.teach.lessons.formulas import is_true, numbers
-from engine.teach.lessons.names import Names
-from engine.teach.lessons.reading import at
-from engine.teach.lessons.wording import Phrase, phrase, written
+from engine.teach.lessons.namespace import Namespace
+from engine.teach.lessons.text import LessonText, format_array, render_text
+from engine.teach.matrices.expressions import evaluate_number
 
+# More entry boxes would not fit across the panel.
 MOST_BOXES = 4
-# The sentences that answer a wrong try. A right one has none.
-Hints = list[Text | Phrase]
+# The index of an option, the text of each box, or the state of the page.
+Response = int | list[str] | PageSetup
+# The feedback on a wrong answer. A right one gets none.
+Hints = list[Text | LessonText]
+# Answers are asked for to two decimals. One within NEAR_MISS tolerances was probably rounded too early.
+TOLERANCE, NEAR_MISS = 0.01, 5
+NOT_YET = Text("Not yet.")
+# Korean and Japanese keyboards can type these in place of the ASCII signs.
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# A comma with no space after it is a decimal mark, or a thousands separator.
+_SEPARATOR = re.compile(r",\s+|;\s*")
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class Question:
+    """A question as one learner gets it. Each kind implements `check`, `format_response` and `answer`."""
+
     # Names it in the saved progress and on sheets: the step's id and the question's number in it.
     key: str
-    ask: Phrase
-    hint: Phrase | None
-    show: Setup
+    ask: LessonText
+    hint: LessonText | None
+    show: PageSetup
 
-    def judge(self, given: Any) -> Hints:
+    def check(self, given: Response) -> Hints:
+        """Return hints for a wrong response, and none for a right one."""
         raise NotImplementedError
 
-    def described(self, given: Any) -> str:
-        """Write an answer for a sheet."""
+    def format_response(self, given: Response) -> str:
+        """Write a response for the answer sheet."""
         raise NotImplementedError
 
     @property
@@ -54,38 +67,42 @@ class Posed:
 
     @property
     def shown(self) -> str:
-        """The answer as the learner reads it, once the question is settled."""
+        """The answer as the panel shows it afterwards."""
         return self.answer
 
     @property
     def fingerprint(self) -> str:
-        """Changes when the right answer does, but not with the language."""
+        """Changes with the right answer, but not with the wording. Progress files store it."""
         return self.answer
 
     @property
-    def leeway(self) -> str:
+    def also_accepted(self) -> str:
         """What is accepted besides the answer itself."""
         return ""
 
-    def _or_usual(self, first: Text = NOT_YET) -> Hints:
+    def _general_hints(self, first: Text = NOT_YET) -> Hints:
         return [first, self.hint] if self.hint else [first]
 
 
 @dataclass(frozen=True, eq=False)
-class PosedChoice(Posed):
-    options: Sequence[Phrase]
+class ChoiceQuestion(Question):
+    """A multiple-choice question. The response is the index of an option."""
+
+    options: Sequence[LessonText]
     right: Sequence[int]
-    hints: Sequence[Phrase | None]
+    hints: Sequence[LessonText | None]
 
-    def judge(self, given: int) -> Hints:
-        return [] if given in self.right else [own] if (own := self.hints[given]) else self._or_usual()
+    def check(self, given: Response) -> Hints:
+        assert isinstance(given, int)
+        return [] if given in self.right else [own] if (own := self.hints[given]) else self._general_hints()
 
-    def described(self, given: int) -> str:
+    def format_response(self, given: Response) -> str:
+        assert isinstance(given, int)
         return str(self.options[given])
 
     @property
     def answer(self) -> str:
-        return " | ".join(map(self.described, self.right))
+        return " | ".join(map(self.format_response, self.right))
 
     @property
     def fingerprint(self) -> str:
@@ -93,19 +110,20 @@ class PosedChoice(Posed):
 
 
 @dataclass(frozen=True, eq=False)
-class PosedNumbers(Posed):
-    """Its answer is given as the text of each box, row by row."""
+class NumericQuestion(Question):
+    """A question for a number, vector or matrix. The response is the text of each box, by rows."""
 
     expected: Matrix
     tolerance: float
     accept: str
     percent: bool
-    mistakes: Sequence[tuple[Matrix, Phrase]]
+    mistakes: Sequence[tuple[Matrix, LessonText]]
 
-    def _read(self, given: Sequence[str]) -> Matrix:
+    def _read(self, given: Response) -> Matrix:
+        assert isinstance(given, list)
         return np.reshape([read_number(text, self.percent) for text in given], self.expected.shape)
 
-    def judge(self, given: Sequence[str]) -> Hints:
+    def check(self, given: Response) -> Hints:
         """Raises InputError for what is not a number, which does not count as a try."""
         values, terms = self._read(given), (self.tolerance, self.accept)
         if agrees(values, self.expected, *terms):
@@ -113,31 +131,31 @@ class PosedNumbers(Posed):
         for wrong, hint in self.mistakes:
             if agrees(values, wrong, *terms):
                 return [hint]
-        if slip := likely_slip(values, self.expected, *terms, self.percent):
-            return [slip]
-        return self._or_usual(wrong_entries(values, self.expected, *terms))
+        if mistake := diagnose_mistake(values, self.expected, *terms, self.percent):
+            return [mistake]
+        return self._general_hints(wrong_entries(values, self.expected, *terms))
 
-    def described(self, given: Sequence[str]) -> str:
-        return written(self._read(given)) + "%" * self.percent
+    def format_response(self, given: Response) -> str:
+        return format_array(self._read(given)) + "%" * self.percent
 
     @property
     def answer(self) -> str:
-        return written(self.expected) + "%" * self.percent
+        return format_array(self.expected) + "%" * self.percent
 
     @property
     def shown(self) -> str:
         """One decimal more than was asked for."""
         decimals = max(1 - floor(log10(max(self.tolerance, 1e-12))), 0)
-        return written(self.expected.round(decimals)) + "%" * self.percent
+        return format_array(self.expected.round(decimals)) + "%" * self.percent
 
     @property
-    def leeway(self) -> str:
+    def also_accepted(self) -> str:
         parts = {
             "sign": [tr("either sign")],
             "multiple": [tr("any nonzero multiple")],
             "any-order": [tr("in any order")],
         }.get(self.accept, [])
-        if self.accept != "multiple" and (self.tolerance > 0.01 or (self.expected.round(9) % 1).any()):
+        if self.accept != "multiple" and (self.tolerance > TOLERANCE or (self.expected.round(9) % 1).any()):
             parts.append(
                 tr("within {tolerance}", tolerance=np.format_float_positional(self.tolerance, 12, trim="-"))
             )
@@ -145,85 +163,86 @@ class PosedNumbers(Posed):
 
 
 @dataclass(frozen=True, eq=False)
-class PosedTask(Posed):
-    """Its answer is the state of the page."""
+class TaskQuestion(Question):
+    """A task to do on the page. The response is the state of the page."""
 
-    is_done: Callable[[Setup], bool]
-    solution: Setup
-    mistakes: Sequence[tuple[Callable[[Setup], bool], Phrase]]
-    also: Phrase | None
+    is_done: Callable[[PageSetup], bool]
+    solution: PageSetup
+    mistakes: Sequence[tuple[Callable[[PageSetup], bool], LessonText]]
+    also: LessonText | None
 
-    def judge(self, given: Setup) -> Hints:
+    def check(self, given: Response) -> Hints:
+        assert isinstance(given, dict)
         if self.is_done(given):
             return []
-        return next(([hint] for applies, hint in self.mistakes if applies(given)), self._or_usual())
+        return next(([hint] for applies, hint in self.mistakes if applies(given)), self._general_hints())
 
-    def described(self, given: Setup) -> str:
-        return in_words({name: given[name] for name in self.solution})
+    def format_response(self, given: Response) -> str:
+        assert isinstance(given, dict)
+        return describe_setup({name: given[name] for name in self.solution})
 
     @property
     def answer(self) -> str:
-        return self.described(self.solution)
+        return self.format_response(self.solution)
 
     @property
-    def leeway(self) -> str:
+    def also_accepted(self) -> str:
         return str(self.also or "")
 
     @property
     def fingerprint(self) -> str:
         values = self.solution.values()
-        texts = (written(value) if isinstance(value, np.ndarray) else str(value) for value in values)
+        texts = (format_array(value) if isinstance(value, np.ndarray) else str(value) for value in values)
         return "; ".join(map("{} = {}".format, self.solution, texts))
 
 
-def say(words: Words, names: Names, key: str) -> Phrase:
-    with at(key):
-        return phrase(words, names.value)
-
-
-def pose(question: written_as.Question, key: str, names: Names, setup: Setup) -> tuple[Posed, Setup]:
+def make_question(
+    question: AnyQuestionSpec, key: str, names: Namespace, setup: PageSetup
+) -> tuple[Question, PageSetup]:
     """Return the question, and the state of the page once it has been answered."""
-    with at("show"):
-        show = changes_of(question.show, names)
-        setup = completed(changed(setup, show), names.tables)
-    hint = say(question.hint, names, "hint") if question.hint else None
-    ask = say(question.ask, names, "ask")
-    if isinstance(question, written_as.Choice):
-        return PosedChoice(key, ask, hint, show, *_options(question, names)), setup
-    if not isinstance(question, written_as.Task):
-        return PosedNumbers(key, ask, hint, show, *_numbers(question, names)), setup
-    with at("solution"):
-        solution = changes_of(question.solution, names)
-        solved = completed(changed(setup, solution), names.tables)
-    with at("done"):
+    with error_location("show"):
+        show = read_controls(question.show, names)
+        setup = validated(with_changes(setup, show), names.tables)
+    hint = render_text(question.hint, names, "hint") if question.hint else None
+    ask = render_text(question.ask, names, "ask")
+    if isinstance(question, ChoiceSpec):
+        return ChoiceQuestion(key, ask, hint, show, *_options(question, names)), setup
+    if not isinstance(question, TaskSpec):
+        return NumericQuestion(key, ask, hint, show, *_numbers(question, names)), setup
+    with error_location("solution"):
+        solution = read_controls(question.solution, names)
+        solved = validated(with_changes(setup, solution), names.tables)
+    with error_location("done"):
         if is_true(names.value(question.done, setup)):
             raise InputError(Text("The task is done before the learner has touched anything."))
         if not is_true(names.value(question.done, solved)):
             raise InputError(Text("The solution does not meet this condition."))
     mistakes = []
     for index, mistake in enumerate(question.mistakes):
-        with at("mistakes", index):
+        with error_location("mistakes", index):
             is_true(names.value(mistake.when, solved))
-            mistakes.append((partial(_holds, mistake.when, names), say(mistake.hint, names, "hint")))
-    also = say(question.also, names, "also") if question.also else None
+            mistakes.append((partial(_holds, mistake.when, names), render_text(mistake.hint, names, "hint")))
+    also = render_text(question.also, names, "also") if question.also else None
     is_done = partial(_holds, question.done, names)
-    return PosedTask(key, ask, hint, show, is_done, solution, mistakes, also), solved
+    return TaskQuestion(key, ask, hint, show, is_done, solution, mistakes, also), solved
 
 
-def _holds(condition: Formula, names: Names, now: Setup) -> bool:
-    """The learner may have made the matrix 3×3, say, which a condition on a 2×2 one cannot be met by."""
+def _holds(condition: Formula, names: Namespace, now: PageSetup) -> bool:
+    """A condition that cannot be evaluated, as when the learner has resized the matrix, is not met."""
     try:
         return is_true(names.value(condition, now))
     except InputError:
         return False
 
 
-def _options(choice: written_as.Choice, names: Names) -> tuple[list[Phrase], list[int], list[Phrase | None]]:
+def _options(
+    choice: ChoiceSpec, names: Namespace
+) -> tuple[list[LessonText], list[int], list[LessonText | None]]:
     texts, right, hints = [], [], []
     for index, option in enumerate(choice.options):
-        with at("options", index):
-            texts.append(say(option.text, names, "text"))
-            hints.append(say(option.hint, names, "hint") if option.hint else None)
+        with error_location("options", index):
+            texts.append(render_text(option.text, names, "text"))
+            hints.append(render_text(option.hint, names, "hint") if option.hint else None)
             right += [index] if is_true(names.value(option.right)) else []
     if not right:
         raise InputError(Text("No option is right."))
@@ -231,11 +250,11 @@ def _options(choice: written_as.Choice, names: Names) -> tuple[list[Phrase], lis
 
 
 def _numbers(
-    question: written_as.Typed, names: Names
-) -> tuple[Matrix, float, str, bool, list[tuple[Matrix, Phrase]]]:
-    axes = [written_as.Number, written_as.Vector, written_as.Matrix].index(type(question))
-    with at("answer"):
-        expected = numbers(names.value(question.answer))
+    question: NumericSpec, names: Namespace
+) -> tuple[Matrix, float, str, bool, list[tuple[Matrix, LessonText]]]:
+    axes = [NumberSpec, VectorSpec, MatrixSpec].index(type(question))
+    with error_location("answer"):
+        expected = as_array(names.value(question.answer))
         if expected.ndim != axes or max(expected.shape, default=1) > MOST_BOXES:
             raise InputError(
                 Text("The answer must be of the question's kind, with at most 4 rows and columns.")
@@ -244,12 +263,107 @@ def _numbers(
             raise InputError(Text("Only a vector or column that is not zero has multiples to accept."))
     mistakes = []
     for index, mistake in enumerate(question.mistakes):
-        with at("mistakes", index):
-            if (wrong := numbers(names.value(mistake.when))).shape != expected.shape:
+        with error_location("mistakes", index):
+            if (wrong := as_array(names.value(mistake.when))).shape != expected.shape:
                 raise InputError(Text("This must have the same size as the answer."))
-            mistakes.append((wrong, say(mistake.hint, names, "hint")))
-    # Multiples are compared at the length 1.
-    usual = 0.01 if question.accept == "multiple" else usual_tolerance(expected)
-    tolerance = usual if question.tolerance is None else question.tolerance
-    percent = isinstance(question, written_as.Number) and question.percent
+            mistakes.append((wrong, render_text(mistake.hint, names, "hint")))
+    # Multiples are compared at unit length.
+    default = TOLERANCE if question.accept == "multiple" else default_tolerance(expected)
+    tolerance = default if question.tolerance is None else question.tolerance
+    percent = isinstance(question, NumberSpec) and question.percent
     return expected, tolerance, question.accept, percent, mistakes
+
+
+def entries_of(text: str) -> list[str]:
+    """Split a whole vector such as (1, −2), written as the lessons write one."""
+    text = text.translate(_FULL_WIDTH).strip()
+    return _SEPARATOR.split(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text)
+
+
+def read_number(text: str, percent: bool = False) -> float:
+    """Read 0.25, 1/4, 25%, 0,25 or sqrt(2). With `percent`, 25 and 25% are the same."""
+    text = text.translate(_FULL_WIDTH).strip()
+    if not text:
+        raise InputError(Text("Type a number in every box."))
+    if _SEPARATOR.search(text):
+        raise InputError(Text("Type one number in each box."))
+    if text.endswith("%"):
+        return read_number(text.rstrip("%")) / (1 if percent else 100)
+    if re.fullmatch(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}", text):
+        raise InputError(
+            Text(
+                "“{text}” could be {whole} or {decimal}. Type one of those.",
+                text=text,
+                whole=text.replace(",", ""),
+                decimal=text.replace(",", "."),
+            )
+        )
+    thousands = re.fullmatch(r"[-+−]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?", text)
+    return evaluate_number(text.replace(",", "" if thousands else "."))
+
+
+def default_tolerance(expected: Matrix) -> float:
+    """Return TOLERANCE, or for an answer below 0.1 one unit of its second significant digit."""
+    largest = float(np.abs(expected).max())
+    return TOLERANCE if largest >= 0.1 or largest < 1e-10 else 10.0 ** (floor(log10(largest)) - 1)
+
+
+def agrees(given: Matrix, expected: Matrix, tolerance: float, accept: str = "exact") -> bool:
+    """Compare within the tolerance. A free sign or multiple applies to each column, as for eigenvectors."""
+    if accept == "any-order":
+        given, expected = np.sort(given, axis=None), np.sort(expected, axis=None)
+    given, expected = (array.reshape(len(array) if array.ndim else 1, -1) for array in (given, expected))
+    if accept == "multiple":
+        if not (given.any(axis=0) & expected.any(axis=0)).all():
+            return False
+        given, expected = (array / np.linalg.norm(array, axis=0) for array in (given, expected))
+    misses = np.abs(given - expected).max(axis=0)
+    if accept in ("sign", "multiple"):
+        misses = np.minimum(misses, np.abs(given + expected).max(axis=0))
+    return bool((misses <= tolerance * (1 + 1e-9) + 1e-12 * np.abs(expected).max()).all())
+
+
+def _common_mistakes(given: Matrix, expected: Matrix, percent: bool) -> Iterator[tuple[Matrix, Text]]:
+    """Yield the response with each common mistake undone, and the hint for that mistake."""
+    if given.ndim == 2 and given.shape == given.T.shape:
+        yield given.T, Text("Rows and columns are swapped: this is the transpose of the answer.")
+    yield -given, Text("The size is right, but the sign is not.")
+    if given.ndim == 1:
+        yield given[::-1], Text("These are the right numbers in the wrong order.")
+    if given.ndim:
+        yield np.copysign(given, expected), Text("The sizes are right. Look at the sign of each entry.")
+        return
+    if percent:
+        yield 100 * given, Text("That is the share as a fraction. Give it as a percentage.")
+    else:
+        yield given / 100, Text("That looks like a percentage. Give it as a fraction, or add the % sign.")
+    yield np.sqrt(np.abs(given)), Text("That is the square of the answer. Is a square root missing?")
+    yield given**2, Text("That is the square root of the answer.")
+    if given:
+        yield 1 / given, Text("That is the reciprocal of the answer. Is a division upside down?")
+
+
+def diagnose_mistake(
+    given: Matrix, expected: Matrix, tolerance: float, accept: str, percent: bool
+) -> Text | None:
+    if accept == "multiple" and not given.any():
+        return Text("The zero vector has no direction, so it does not count.")
+    for corrected, hint in _common_mistakes(given, expected, percent):
+        if agrees(np.asarray(corrected), expected, tolerance, accept):
+            return hint
+    if not np.allclose(expected, expected.round()) and agrees(given, expected, NEAR_MISS * tolerance, accept):
+        return Text("Close. Keep more digits in the intermediate results.")
+    if given.ndim == 1 and agrees(given, expected, TOLERANCE / 2, "multiple"):
+        return Text("The direction is right, but the length is not.")
+    return None
+
+
+def wrong_entries(given: Matrix, expected: Matrix, tolerance: float, accept: str) -> Text:
+    wrong = np.argwhere(np.abs(given - expected) > tolerance) + 1
+    if accept != "exact" or len(wrong) in (0, given.size):
+        return NOT_YET
+    if len(wrong) > 1:
+        return Plural("{n} entry is right.", "{n} entries are right.", given.size - len(wrong))
+    if given.ndim == 1:
+        return Text("Only entry {n} is wrong.", n=wrong[0, 0])
+    return Text("Only row {row}, column {column} is wrong.", row=wrong[0, 0], column=wrong[0, 1])

@@ -1,79 +1,82 @@
-"""A lesson as one learner gets it. Making one tries every formula, so a fault shows before the class does."""
+"""A lesson with one learner's numbers. Making one evaluates every formula, which checks the whole file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.core.progress import Progress, portion, unwatched
 from engine.core.table import Table
-from engine.teach.help.glossary import glossary
-from engine.teach.lessons.controls import USUAL, Setup, changed, changes_of, completed
-from engine.teach.lessons.format import Step
-from engine.teach.lessons.functions import one_of
-from engine.teach.lessons.names import Learner, Names, Read
-from engine.teach.lessons.questions import Posed, pose, say
-from engine.teach.lessons.reading import LessonFile, at, naming
-from engine.teach.lessons.wording import Phrase, filled_formula
+from engine.teach.help.topics import glossary
+from engine.teach.lessons.controls import DEFAULTS, PageSetup, read_controls, validated, with_changes
+from engine.teach.lessons.formulas import one_of
+from engine.teach.lessons.lesson_file import LessonFile, LessonStepSpec, error_location, opening_lesson
+from engine.teach.lessons.namespace import Learner, Namespace, TableCache
+from engine.teach.lessons.questions import Question, make_question
+from engine.teach.lessons.text import LessonText, render_formula, render_text
 
 
 @dataclass(frozen=True, eq=False)
-class PosedStep:
+class LessonStep:
+    """A step with its text rendered and its questions ready to ask."""
+
     id: str
-    title: Phrase
-    say: Phrase
+    title: LessonText
+    text: LessonText
     formula: str
-    questions: Sequence[Posed]
-    why: Phrase | None
-    reveal: Setup
+    questions: Sequence[Question]
+    why: LessonText | None
+    reveal: PageSetup
     terms: Sequence[str]
     # The state of the page at the turn of each question, and then at the end.
-    setups: Sequence[Setup]
+    setups: Sequence[PageSetup]
 
 
 @dataclass(frozen=True, eq=False)
-class Variant:
+class LessonVariant:
+    """A lesson's steps and tables, as one learner gets them."""
+
     file: LessonFile
     learner: Learner
-    steps: Sequence[PosedStep]
+    steps: Sequence[LessonStep]
     tables: Mapping[str, Table]
 
     @property
-    def title(self) -> Phrase:
-        return Phrase(self.file.lesson.title)
+    def title(self) -> LessonText:
+        return LessonText(self.file.lesson.title)
 
 
 def make_variant(
-    file: LessonFile, learner: Learner, progress: Progress = unwatched, read: Read | None = None
-) -> Variant:
-    with naming(file.path):
-        names, steps = Names(file, learner, {} if read is None else read, portion(progress, 0, 0.5)), []
+    file: LessonFile, learner: Learner, progress: Progress = unwatched, cache: TableCache | None = None
+) -> LessonVariant:
+    with opening_lesson(file.path):
+        names, steps = Namespace(file, learner, {} if cache is None else cache, portion(progress, 0, 0.5)), []
         for name in (*file.lesson.values, *file.lesson.tables):
             names[name]
-        say(file.lesson.title, names, "title")
-        say(file.lesson.summary, names, "summary")
+        render_text(file.lesson.title, names, "title")
+        render_text(file.lesson.summary, names, "summary")
         for index, step in enumerate(file.lesson.steps):
             progress(0.5 + 0.5 * index / len(file.lesson.steps))
-            with at("steps", index):
-                steps.append(_pose_step(step, names))
-        return Variant(file, learner, steps, names.tables)
+            with error_location("steps", index):
+                steps.append(_make_step(step, names))
+        return LessonVariant(file, learner, steps, names.tables)
 
 
-def _pose_step(step: Step, names: Names) -> PosedStep:
-    with at("show"):
-        setup = completed(changed(USUAL, changes_of(step.show, names)), names.tables)
+def _make_step(step: LessonStepSpec, names: Namespace) -> LessonStep:
+    with error_location("show"):
+        setup = validated(with_changes(DEFAULTS, read_controls(step.show, names)), names.tables)
     questions, setups = [], []
     for index, question in enumerate(step.questions):
-        with at("questions", index):
-            posed, after = pose(question, f"{step.id}/{index + 1}", names, setup)
-        questions.append(posed)
-        setups.append(completed(changed(setup, posed.show), names.tables))
+        with error_location("questions", index):
+            made, after = make_question(question, f"{step.id}/{index + 1}", names, setup)
+        questions.append(made)
+        setups.append(validated(with_changes(setup, made.show), names.tables))
         setup = after
-    with at("reveal"):
-        reveal = changes_of(step.reveal, names)
-        setups.append(completed(changed(setup, reveal), names.tables))
-    with at("formula"):
-        formula = filled_formula(step.formula, names.value)
-    with at("terms"):
+    with error_location("reveal"):
+        reveal = read_controls(step.reveal, names)
+        setups.append(validated(with_changes(setup, reveal), names.tables))
+    with error_location("formula"):
+        formula = render_formula(step.formula, names)
+    with error_location("terms"):
         terms = [one_of(term, glossary()) for term in step.terms]
-    title, said = say(step.title, names, "title"), say(step.say, names, "say")
-    why = say(step.why, names, "why") if step.why else None
-    return PosedStep(step.id, title, said, formula, questions, why, reveal, terms, setups)
+    title, text = render_text(step.title, names, "title"), render_text(step.say, names, "say")
+    why = render_text(step.why, names, "why") if step.why else None
+    return LessonStep(step.id, title, text, formula, questions, why, reveal, terms, setups)

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from engine.teach.help.glossary import glossary
-from engine.teach.help.topics import MANUAL, all_topics, search
+from engine.teach.help.topics import MANUAL, all_topics, glossary, search
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.core.notices import InputError
-from engine.teach.lessons.checking import agrees, read_number, usual_tolerance
-from engine.teach.lessons.questions import PosedNumbers
-from engine.teach.lessons.wording import Phrase
+from engine.teach.lessons.questions import NumericQuestion, agrees, default_tolerance, read_number
+from engine.teach.lessons.text import LessonText
 
 
 def hint(typed, expected, accept="exact", percent=False):
     expected = np.array(expected, float)
-    question = PosedNumbers(
-        "a/1", Phrase("?"), None, {}, expected, usual_tolerance(expected), accept, percent, []
+    question = NumericQuestion(
+        "a/1", LessonText("?"), None, {}, expected, default_tolerance(expected), accept, percent, []
     )
-    return " ".join(map(str, question.judge(typed.split())))
+    return " ".join(map(str, question.check(typed.split())))
 
 
 @pytest.mark.parametrize(
@@ -84,10 +83,10 @@ def test_a_wrong_answer_gets_the_hint_that_fits(typed, expected, accept, words):
 
 def test_a_whole_number_has_no_tolerance_to_speak_of_and_a_settled_answer_few_decimals():
     whole, rough = (
-        PosedNumbers("a/1", Phrase("?"), None, {}, np.array(value), 0.01, "exact", False, [])
+        NumericQuestion("a/1", LessonText("?"), None, {}, np.array(value), 0.01, "exact", False, [])
         for value in (4 - 1e-15, -0.061534)
     )
-    assert (whole.leeway, rough.leeway, rough.shown) == ("", "within 0.01", "−0.062")
+    assert (whole.also_accepted, rough.also_accepted, rough.shown) == ("", "within 0.01", "−0.062")
 
 
 def test_a_percentage_can_have_its_sign_or_not():

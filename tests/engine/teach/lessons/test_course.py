@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from engine.stats.methods.analysis import run_method
-from engine.teach.lessons.controls import changed, recipe_of
-from engine.teach.lessons.formulas import numbers
-from engine.teach.lessons.names import Learner
-from engine.teach.lessons.questions import PosedChoice, PosedNumbers, PosedTask
-from engine.teach.lessons.reading import course
+from engine.teach.lessons.controls import recipe_of, with_changes
+from engine.teach.lessons.formulas import as_array
+from engine.teach.lessons.lesson_file import course
+from engine.teach.lessons.namespace import Learner
+from engine.teach.lessons.questions import ChoiceQuestion, NumericQuestion, TaskQuestion
+from engine.teach.lessons.text import unknown_labels
 from engine.teach.lessons.variant import make_variant
 from tests.support import aligned, reference
 
@@ -37,6 +38,7 @@ def all_texts(lesson):
 
 @pytest.mark.parametrize("lesson", course())
 def test_every_text_is_in_both_languages_with_the_same_controls_named(lesson):
+    assert not list(unknown_labels(course()[lesson].lesson))
     for text in all_texts(lesson):
         if isinstance(text, str):
             assert not re.search("[a-z]{2}", text), "only mathematics can do without a translation"
@@ -55,20 +57,22 @@ def test_right_answers_pass_and_each_known_mistake_gets_its_own_hint(lesson, eit
             assert step.questions and step.why
             for question, setup in zip(step.questions, step.setups, strict=False):
                 assert bool(re.search("[가-힣]", str(question.ask))) == (either_language == "ko")
-                if isinstance(question, PosedTask):
-                    assert question.judge(setup) and not question.judge(changed(setup, question.solution))
-                elif isinstance(question, PosedChoice):
-                    assert [not question.judge(i) for i in range(len(question.options))].count(True) == 1
+                if isinstance(question, TaskQuestion):
+                    assert question.check(setup) and not question.check(
+                        with_changes(setup, question.solution)
+                    )
+                elif isinstance(question, ChoiceQuestion):
+                    assert [not question.check(i) for i in range(len(question.options))].count(True) == 1
                 else:
-                    assert not question.judge([f"{value:.4g}" for value in question.expected.ravel()])
+                    assert not question.check([f"{value:.4g}" for value in question.expected.ravel()])
                     for wrong, hint in question.mistakes if learner == Learner() else ():
-                        assert question.judge(list(map(str, wrong.ravel()))) == [hint]
+                        assert question.check(list(map(str, wrong.ravel()))) == [hint]
 
 
 @pytest.mark.parametrize("lesson", course())
 def test_a_seed_gives_learners_other_numbers_and_each_the_same_ones_again(lesson):
     def answers(learner):
-        return tuple(q.answer for q in questions(lesson, learner).values() if isinstance(q, PosedNumbers))
+        return tuple(q.answer for q in questions(lesson, learner).values() if isinstance(q, NumericQuestion))
 
     assert len(set(map(answers, CLASS))) >= 8
     assert answers(Learner("Kim Min-su", "Spring")) == answers(Learner(" kim  min-su", "spring "))
@@ -100,7 +104,7 @@ def test_the_usual_numbers_are_those_of_the_worked_examples():
         assert questions(lesson)[key].expected == pytest.approx(np.array(value), abs=1e-3), key
     scores = np.array(ours["scores"])[:1, :2]
     assert aligned(questions("pca-by-hand")["project/1"].expected[None], scores) == pytest.approx(scores)
-    turned = numbers(make_variant(course()["select-or-extract"], Learner()).tables["turned"])
+    turned = as_array(make_variant(course()["select-or-extract"], Learner()).tables["turned"])
     assert turned == pytest.approx(np.array(worked["same_points_rotated_45_degrees"]["input"]))
 
 
@@ -132,10 +136,12 @@ def test_the_widths_that_the_task_accepts_separate_the_rings(width, apart):
 def test_what_parts_the_rings_is_how_many_points_each_is_like(width):
     from sklearn.metrics.pairwise import rbf_kernel
 
-    points = numbers(make_variant(course()["pca-fails"], Learner()).tables["rings"])
-    company = rbf_kernel(points, gamma=1 / (points.var(axis=0, ddof=1).sum() * width**2)).sum(axis=1)
+    points = as_array(make_variant(course()["pca-fails"], Learner()).tables["rings"])
+    similarity = rbf_kernel(points, gamma=1 / (points.var(axis=0, ddof=1).sum() * width**2)).sum(axis=1)
     first = outcome_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
-    assert company[:150].min() > company[150:].max() and abs(np.corrcoef(company, first)[0, 1]) > 0.95
+    assert (
+        similarity[:150].min() > similarity[150:].max() and abs(np.corrcoef(similarity, first)[0, 1]) > 0.95
+    )
 
 
 @pytest.mark.parametrize("learner", [Learner(), *CLASS[:4]])
@@ -147,13 +153,16 @@ def test_a_score_has_the_sign_that_the_printed_eigenvector_gives_it(learner):
             for part in re.findall(r"\\matrix\{(.+?)\}", step.formula)
         )
         scores = row @ vectors.reshape(len(row), -1)
-        assert not step.questions[0].judge(list(map(str, scores)))
-        assert step.questions[0].judge(list(map(str, [-scores[0], *scores[1:]])))
+        assert not step.questions[0].check(list(map(str, scores)))
+        assert step.questions[0].check(list(map(str, [-scores[0], *scores[1:]])))
 
 
 def test_the_key_gives_every_line_on_which_the_hunt_can_end():
     hunt = questions("eigenvectors")["hunt/2"]
-    assert (hunt.answer, hunt.leeway) == ("Input x: (1, 1)", "any nonzero multiple of (1, 1) or of (1, −1)")
+    assert (hunt.answer, hunt.also_accepted) == (
+        "Input x: (1, 1)",
+        "any nonzero multiple of (1, 1) or of (1, −1)",
+    )
 
 
 def test_pls_finds_the_classes_that_the_widest_variable_misses():

@@ -11,15 +11,21 @@ from hypothesis import strategies as st
 
 from engine.core.notices import InputError
 from engine.present.export.sheets import write_csv
+from engine.teach.lessons.answers import (
+    AnswerRecord,
+    Attempt,
+    LessonProgress,
+    ProgressStore,
+    answer_key,
+    answer_sheet,
+    learners_of,
+)
 from engine.teach.lessons.controls import CONTROLS, VIEWS
-from engine.teach.lessons.formulas import evaluate
-from engine.teach.lessons.functions import FUNCTIONS, drawing
-from engine.teach.lessons.names import Learner
-from engine.teach.lessons.reading import read_lesson
-from engine.teach.lessons.record import Answers, Attempt, Record, Records
-from engine.teach.lessons.sheets import answer_key, answer_sheet, learners_of
+from engine.teach.lessons.formulas import FUNCTIONS, evaluate, random_functions
+from engine.teach.lessons.lesson_file import read_lesson
+from engine.teach.lessons.namespace import Learner
+from engine.teach.lessons.text import LessonText
 from engine.teach.lessons.variant import make_variant
-from engine.teach.lessons.wording import Phrase
 from main import main
 from tests.support import CROPS, ROOT, crops_lesson
 
@@ -44,7 +50,7 @@ def test_the_manual_lists_every_function_control_and_view():
     quoted = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "writing-lessons.md").read_text("utf-8")))
     assert {
         *FUNCTIONS,
-        *drawing(),
+        *random_functions(),
         *CONTROLS,
         *VIEWS,
         *(view for views in VIEWS.values() for view in views),
@@ -66,7 +72,7 @@ def test_the_manual_lists_every_function_control_and_view():
         ("(rain[row] - m", "(rain.mean() - m", "has no meaning in a formula"),
         ("(rain[row] - m", "(median(rain) - m", "no function “median”"),
         ("(rain[row] - m", "(1 / 0 - m", "finite"),
-        ("rain[row] / sd(rain)", "rain[row] / sd(rain", "question 1, mistake 1: .* not a whole formula"),
+        ("rain[row] / sd(rain)", "rain[row] / sd(rain", "question 1, mistake 1: .* not a complete formula"),
         ("`mean(rain):2`", "`mean(rain, 1, 2)`", "step 1, say: “mean” has too many"),
         ("'rain')", "'snow')", "values, rain: There is no column “snow”; the table has rain, "),
         ("column(fields, 'rain')", "rain + 1", "in terms of itself"),
@@ -91,13 +97,25 @@ def test_the_manual_lists_every_function_control_and_view():
             for formula in (r"\frac{a}{b}", r"\bar{x}", r"\text{a}", r"a \newline b")
         ],
         ('id = "crops"', 'id = "curse"', "At id: “curse” is the id of a lesson of the course"),
-        ("[[Scaling]]", "[[Scalling]]", "question 2, ask: .*“Scalling”. Did you mean “Scaling”"),
-        ("A first PCA", "A first [[Zzzz]]", "summary: No control is called “Zzzz”"),
     ],
 )
 def test_a_faulty_lesson_is_refused_with_its_place_and_cause(tmp_path, old, new, message):
     with pytest.raises(InputError, match=f"Cannot open the lesson crops.toml. .*{message}"):
         opened(crops_lesson(tmp_path, old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("[[Scaling]]", "[[Scalling]]", "“Scalling”. Did you mean “Scaling”"),
+        ("A first PCA", "A first [[Zzzz]]", "crops.toml: No control is called “Zzzz”"),
+        ("`mean(rain):2`", "`[[1, 2]]`", ""),
+    ],
+)
+def test_checking_a_lesson_warns_of_a_label_that_the_interface_lacks(tmp_path, capsys, old, new, warning):
+    assert main(["lessons", str(crops_lesson(tmp_path, old, new))]) == 0
+    printed = capsys.readouterr().err
+    assert warning in printed and bool(printed) == bool(warning)
 
 
 def test_a_lesson_saved_by_notepad_opens_and_one_in_another_encoding_says_so(tmp_path):
@@ -116,7 +134,7 @@ def test_a_lessons_text_stays_text(tmp_path):
 
 
 def test_a_point_is_not_broken_across_lines():
-    assert Phrase("v = (3, −0.5) or (a, b)").markup == "v = (3,&nbsp;−0.5) or (a, b)"
+    assert LessonText("v = (3, −0.5) or (a, b)").markup == "v = (3,&nbsp;−0.5) or (a, b)"
 
 
 PARTS = st.sampled_from(["0", "2", "-1.5", "[1, 2]", "[[1, 2], [2, 1]]", "[]", "'zscore'", "x", "None"])
@@ -149,25 +167,25 @@ def test_progress_is_kept_for_each_learner_until_the_question_changes(tmp_path):
 
     def turn(name):
         again = Attempt(opened(path, name), folder)
-        return again.turn(again.step)
+        return again.current_index(again.step)
 
     assert (turn("KIM"), turn("Lee")) == (1, 0)
     crops_lesson(tmp_path, "What is the", "Work out the")
     assert turn("Kim") == 1
     crops_lesson(tmp_path, "usual = 1", "usual = 2")
     assert turn("Kim") == 0
-    Records(folder).own_path(attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
+    ProgressStore(folder).own_path(attempt.variant.file, Learner("Kim")).write_bytes(b'{"answers": \xff')
     assert turn("Kim") == 0
 
 
 def test_no_answers_are_lost_by_starting_again_or_by_bringing_others_back():
-    first, second = ({"step/1": Answers("", [typed])} for typed in "12")
-    record = Record(answers=first).started_again()
+    first, second = ({"step/1": AnswerRecord("", [typed])} for typed in "12")
+    record = LessonProgress(answers=first).restarted()
     assert not record.is_begun
     record.answers = second
-    assert record.brought_back().answers == first
-    assert record.brought_back().brought_back() == record
-    assert record.started_again().started_again().cleared == [Record("", first), Record("", second)]
+    assert record.restored().answers == first
+    assert record.restored().restored() == record
+    assert record.restarted().restarted().cleared == [LessonProgress("", first), LessonProgress("", second)]
 
 
 def test_the_key_has_the_answers_to_each_learners_sheet(tmp_path, capsys):

@@ -8,15 +8,15 @@ from scipy.stats import iqr
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.io.samples import load_sample
-from engine.teach.lessons.descent import MOST_STEPS, RATES, Regression, regression_of, steps_up_to
-from engine.teach.lessons.distances import Spread
+from engine.teach.lessons.descent import MOST_STEPS, RATES, TwoFeatureRegression, regression_of, steps_up_to
+from engine.teach.lessons.distances import RandomPoints
 from engine.teach.lessons.overfitting import errors_with_noise, nested_predictions, possible_targets
 from tests.support import table_of, with_gaps
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.random((200, 2)) * [1, 100]
 Y = X @ [4, 0.05] + RANDOM.normal(0, 0.3, 200)
-REGRESSION = Regression(("x1", "x2"), X, Y)
+REGRESSION = TwoFeatureRegression(("x1", "x2"), X, Y)
 
 
 @pytest.mark.parametrize(("scaling", "rate"), [("center", 0.001), ("zscore", 0.1), ("minmax", 3)])
@@ -26,13 +26,13 @@ def test_the_closed_form_takes_the_same_steps_as_plain_gradient_descent(scaling,
     for _ in range(25_000 if scaling == "center" else 100):
         path.append(path[-1] - rate * 2 * x.T @ (x @ path[-1] - y) / len(x))
     errors = ((np.array(path) @ x.T - y) ** 2).mean(axis=1)
-    bowl, steps = REGRESSION.bowl(scaling), np.arange(len(path), dtype=float)
-    np.testing.assert_allclose(bowl.path(rate, steps).T, path, atol=1e-9)
-    np.testing.assert_allclose(bowl.errors(rate, steps), errors)
-    assert bowl.steps_needed(rate) == np.argmax(errors - bowl.least <= 1e-3 * (errors[0] - bowl.least))
-    assert bowl.condition == pytest.approx(np.linalg.cond(x) ** 2)
-    on_contour = ((bowl.contour(0.25).T @ x.T - y) ** 2).mean(axis=1)
-    np.testing.assert_allclose(on_contour, bowl.least + 0.25 * (errors[0] - bowl.least))
+    loss, steps = REGRESSION.loss(scaling), np.arange(len(path), dtype=float)
+    np.testing.assert_allclose(loss.path(rate, steps).T, path, atol=1e-9)
+    np.testing.assert_allclose(loss.errors(rate, steps), errors)
+    assert loss.steps_needed(rate) == np.argmax(errors - loss.minimum <= 1e-3 * (errors[0] - loss.minimum))
+    assert loss.condition == pytest.approx(np.linalg.cond(x) ** 2)
+    on_contour = ((loss.contour(0.25).T @ x.T - y) ** 2).mean(axis=1)
+    np.testing.assert_allclose(on_contour, loss.minimum + 0.25 * (errors[0] - loss.minimum))
 
 
 @pytest.mark.parametrize(
@@ -44,29 +44,29 @@ def test_the_closed_form_takes_the_same_steps_as_plain_gradient_descent(scaling,
         ("unit", 1, X / np.linalg.norm(X, axis=1, keepdims=True)),
     ],
 )
-def test_the_bowl_is_that_of_the_scaling_in_use(scaling, ddof, x):
+def test_the_loss_is_that_of_the_scaling_in_use(scaling, ddof, x):
     np.testing.assert_allclose(
-        REGRESSION.bowl(scaling, ddof).curvatures, np.linalg.eigvalsh(2 * np.cov(x.T, ddof=0))
+        REGRESSION.loss(scaling, ddof).curvatures, np.linalg.eigvalsh(2 * np.cov(x.T, ddof=0))
     )
 
 
 @given(st.sampled_from(RATES), st.integers(0, MOST_STEPS))
 def test_what_is_drawn_stays_finite_and_near_however_fast_it_diverges(rate, step):
-    bowl, steps = REGRESSION.bowl("center"), steps_up_to(step)
-    assert np.abs(bowl.path_in_sight(rate, steps)).max() < 1000
-    assert np.abs(np.log10(bowl.errors_in_range(rate, steps))).max() < 10
-    assert rate < bowl.fastest or bowl.steps_needed(rate) is None
+    loss, steps = REGRESSION.loss("center"), steps_up_to(step)
+    assert np.abs(loss.visible_path(rate, steps)).max() < 1000
+    assert np.abs(np.log10(loss.errors_in_range(rate, steps))).max() < 10
+    assert rate < loss.max_stable_rate or loss.steps_needed(rate) is None
 
 
-def test_two_copies_of_one_feature_have_no_bowl():
+def test_two_copies_of_one_feature_have_no_unique_minimum():
     table = table_of(np.column_stack([X[:, 0], 2 * X[:, 0], Y]))
-    with pytest.raises(InputError, match="too alike"):
-        regression_of(table, Recipe(), table.columns[2]).bowl("center")
+    with pytest.raises(InputError, match="collinear"):
+        regression_of(table, Recipe(), table.columns[2]).loss("center")
 
 
 @pytest.mark.parametrize("dimensions", [1, 3, 20, 1000])
 def test_distances_agree_with_scipy(dimensions):
-    spread = Spread(5)
+    spread = RandomPoints(5)
     table = squareform(pdist(spread.points(dimensions).T))
     assert spread.farthest(dimensions) == pytest.approx(table.max(axis=1).mean())
     assert spread.nearest(dimensions) == pytest.approx(np.sort(table)[:, 1].mean())
@@ -94,7 +94,7 @@ def test_the_errors_part_for_a_group_in_a_table_with_gaps():
     table = load_sample("penguins")
     target = possible_targets(table, Recipe())[0]
     errors = errors_with_noise(table, Recipe(), target)
-    assert (target.name, errors.of_groups) == ("species", True)
+    assert (target.name, errors.is_classification) == ("species", True)
     assert errors.training[-1] == 0 and errors.held_out[0] < 0.05 < 0.25 < errors.held_out[-1]
 
 

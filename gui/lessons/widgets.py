@@ -1,4 +1,4 @@
-"""What the simulations share: a slider over a list of values, and a named number."""
+"""The widgets that the simulations share."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,8 +12,8 @@ from gui.widgets.controls import described, label
 from gui.widgets.layouts import column
 
 
-class Slider(QSlider):
-    """`act` hears only of the user's moves, and is given the value at the stop."""
+class DiscreteSlider(QSlider):
+    """A slider over a list of values. `act` gets the value when the user moves it."""
 
     def __init__(self, name: str, tip: str, stops: Sequence[float], act: Callable[[float], object]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -33,7 +33,7 @@ class Slider(QSlider):
         self.blockSignals(False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Go to the place that was pressed, instead of a page towards it."""
+        """Jump to the pressed position, instead of moving by a page step."""
         x = round(event.position().x()) - 7
         self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), x, self.width() - 14))
 
@@ -42,7 +42,9 @@ class Slider(QSlider):
             self.mousePressEvent(event)
 
 
-class Figure(QWidget):
+class Readout(QWidget):
+    """A number in large type under its name."""
+
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         self.name, self.value = label(name, "small"), label("", "title")
