@@ -99,11 +99,11 @@ class CloudPlot(CloudView):
         else:
             moving = self.tools.value == "pan"
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if moving else Qt.CursorShape.CrossCursor)
-        arrow, guest = (
-            (None, None) if position is None else (self.arrow_at(position), self.guest_at(position))
+        arrow, overlay = (
+            (None, None) if position is None else (self.arrow_at(position), self.overlay_at(position))
         )
-        if (point, arrow, guest) != (self.hovered_point, self.hovered_arrow, self.hovered_guest):
-            self.hovered_point, self.hovered_arrow, self.hovered_guest = point, arrow, guest
+        if (point, arrow, overlay) != (self.hovered_point, self.hovered_arrow, self.hovered_overlay):
+            self.hovered_point, self.hovered_arrow, self.hovered_overlay = point, arrow, overlay
             self.redraw()
 
     def tip_at(self, position: QPointF) -> str:
@@ -124,7 +124,7 @@ class CloudPlot(CloudView):
         self.select_points(picked, _combining(event, control="toggle"))
 
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
-        self.hovered_guest = None
+        self.hovered_overlay = None
         self._gesture = self.tools.value if event.buttons() & Qt.MouseButton.LeftButton else "pan"
         self._combine, self._path, self.hovered_point = _combining(event, control="remove"), [position], None
         sliding = event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Modifier.ShiftModifier
@@ -158,7 +158,7 @@ class CloudPlot(CloudView):
             self.pan_by(step)
 
     def wheeled(self, position: QPointF, notches: float) -> bool:
-        self.following, self.hovered_point, self.hovered_guest = False, None, None
+        self.following, self.hovered_point, self.hovered_overlay = False, None, None
         self.zoom_by(ZOOM_STEP**notches, position)
         return True
 

@@ -19,8 +19,8 @@ from gui.plots.decorations import (
     PointLabels,
     arrow_heads,
     draw_arrows,
-    draw_guests,
     draw_outlines,
+    draw_overlays,
     draw_rings,
 )
 from gui.plots.legend import Legend
@@ -60,8 +60,8 @@ class CloudView(Plot[Cloud]):
         self.describe_row: Callable[[int], Sequence[tuple[str, str]]] = lambda row: ()
         self.hovered_point: int | None = None
         self.hovered_arrow: int | None = None
-        # Which of the cloud's guests, and which of its points.
-        self.hovered_guest: tuple[int, int] | None = None
+        # Which of the cloud's overlays, and which of its points.
+        self.hovered_overlay: tuple[int, int] | None = None
         # Whether the view still follows the cloud, as it does until the user moves it.
         self.following = True
         self._selected: Mask | None = None
@@ -91,7 +91,7 @@ class CloudView(Plot[Cloud]):
         return self._points[1]
 
     def show_chart(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
-        self.chart, self.hovered_point, self.hovered_arrow, self.hovered_guest = cloud, None, None, None
+        self.chart, self.hovered_point, self.hovered_arrow, self.hovered_overlay = cloud, None, None, None
         self.describe_row = cloud.describe or self.describe_row
         self.show_message("")
         self.show_selection(selection)
@@ -157,7 +157,7 @@ class CloudView(Plot[Cloud]):
         points.draw(painter)
         draw_outlines(painter, frame, self.chart, under=False)
         draw_rings(painter, frame, self.chart, self.camera)
-        draw_guests(painter, frame, self.chart, self.camera)
+        draw_overlays(painter, frame, self.chart, self.camera)
         for overlay in self.overlays:
             painter.save()
             overlay(painter, frame, self.camera if self.is_3d else None)
@@ -194,10 +194,10 @@ class CloudView(Plot[Cloud]):
         tips = self.camera.flatten(self.chart.arrows.tips)
         return nearest(tips, self.frame, (position.x(), position.y()), REACH)
 
-    def guest_at(self, position: QPointF) -> tuple[int, int] | None:
-        for which, guests in enumerate(self.chart.guests if self.chart else ()):
+    def overlay_at(self, position: QPointF) -> tuple[int, int] | None:
+        for which, overlay in enumerate(self.chart.overlays if self.chart else ()):
             index = nearest(
-                self.camera.flatten(guests.points), self.frame, (position.x(), position.y()), REACH
+                self.camera.flatten(overlay.points), self.frame, (position.x(), position.y()), REACH
             )
             if index is not None:
                 return which, index
@@ -219,11 +219,11 @@ class CloudView(Plot[Cloud]):
         painter.translate(self.legend_origin)
         self.legend.draw(painter)
         painter.restore()
-        if self.hovered_guest is not None:
-            guests, at = self.chart.guests[self.hovered_guest[0]], self.hovered_guest[1]
-            row = int(guests.rows[at])
+        if self.hovered_overlay is not None:
+            overlay, at = self.chart.overlays[self.hovered_overlay[0]], self.hovered_overlay[1]
+            row = int(overlay.rows[at])
             self._draw_card(
-                painter, guests.points[:, at], [(guests.title, f"{row + 1:,}"), *guests.describe(row)]
+                painter, overlay.points[:, at], [(overlay.title, f"{row + 1:,}"), *overlay.describe(row)]
             )
         elif (index := self.hovered_point) is not None:
             row = int(self.chart.rows[index])

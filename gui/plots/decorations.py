@@ -36,7 +36,7 @@ def limit_pen(dotted: bool = False) -> QPen:
     return ink
 
 
-def guest_marker(which: int, size: float) -> Marker:
+def overlay_marker(which: int, size: float) -> Marker:
     """Hollow, which no row of the fit is."""
     return Marker((3, 2)[which % 2], theme().surface, size, theme().text, rim=1.5)
 
@@ -68,14 +68,14 @@ def draw_outlines(painter: QPainter, frame: Frame, cloud: Cloud, under: bool) ->
             painter.drawLine(QLineF(0, at.y(), frame.width, at.y()))
 
 
-def draw_guests(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:
+def draw_overlays(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:
     """Of more than can be told apart, evenly many are drawn; zooming in brings the rest."""
-    for which, guests in enumerate(cloud.guests):
-        flat: Matrix = camera.flatten(guests.points)
+    for which, overlay in enumerate(cloud.overlays):
+        flat: Matrix = camera.flatten(overlay.points)
         shown = np.flatnonzero(in_box(flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])))
         x, y = frame.to_pixels(*flat[:, shown[:: len(shown) // MOST_MARKERS + 1]])
         draw_markers(
-            painter, x, y, np.zeros(len(x), np.int64), [guest_marker(which, 8 if len(x) < 300 else 5)]
+            painter, x, y, np.zeros(len(x), np.int64), [overlay_marker(which, 8 if len(x) < 300 else 5)]
         )
 
 

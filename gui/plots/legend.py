@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.core.text import number, shorten, tr
 from engine.present.charts.cloud import Cloud
-from gui.plots.decorations import draw_ring, guest_marker, limit_pen
+from gui.plots.decorations import draw_ring, limit_pen, overlay_marker
 from gui.plots.markers import SHAPES
 from gui.plots.paint import RIGHT, draw_arrow, draw_text, pen
 from gui.plots.points import DISTINCT_GROUPS, class_markers, palette_of, shape_marker
@@ -23,8 +23,8 @@ def _shape(shape: int, painter: QPainter, centre: QPointF) -> None:
     shape_marker(shape, theme().muted, 9).draw(painter, centre)
 
 
-def _guest(which: int, painter: QPainter, centre: QPointF) -> None:
-    guest_marker(which, 8).draw(painter, centre)
+def _overlay(which: int, painter: QPainter, centre: QPointF) -> None:
+    overlay_marker(which, 8).draw(painter, centre)
 
 
 def _stroke(kind: str, painter: QPainter, centre: QPointF) -> None:
@@ -66,7 +66,9 @@ class KeyLines:
                 missing = index == shapes.missing_class
                 name = tr("missing") if missing else shorten(shapes.names[index], 22)
                 wanted.append((partial(_shape, len(SHAPES) if missing else index), SWATCH, name))
-        wanted += [(partial(_guest, which), SWATCH, each.title) for which, each in enumerate(cloud.guests)]
+        wanted += [
+            (partial(_overlay, which), SWATCH, each.title) for which, each in enumerate(cloud.overlays)
+        ]
         wanted += [(partial(_stroke, kind), LONG_SWATCH, text) for kind, text in cloud.keys]
         wanted += [(_blank, 0, note)] if note else []
         # Each entry's sample, the room for that, its text and its place. One without a sample is a heading.

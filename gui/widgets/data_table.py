@@ -10,7 +10,7 @@ from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.table import Column
 from engine.core.text import tr
-from engine.present.pca.cells import Grid
+from engine.present.pca.cells import DataGrid
 from engine.stats.describe import find_next, order_after_deleting
 from gui.state import Aspect
 from gui.widgets.sheet_table import SortableTable
@@ -28,7 +28,7 @@ class DataTable(SortableTable):
     def __init__(
         self,
         workspace: Workspace,
-        make_grid: Callable[[], Grid],
+        make_grid: Callable[[], DataGrid],
         only_selected: bool = False,
         editable: bool = False,
     ) -> None:
@@ -45,8 +45,8 @@ class DataTable(SortableTable):
         workspace.watch(self, ~Aspect.RECIPE, self.refresh)
 
     @property
-    def grid(self) -> Grid:
-        assert isinstance(self.cells.source, Grid)
+    def grid(self) -> DataGrid:
+        assert isinstance(self.cells.source, DataGrid)
         return self.cells.source
 
     def refresh(self, aspects: Aspect = Aspect.VIEW) -> None:
@@ -73,7 +73,7 @@ class DataTable(SortableTable):
                 self.fit_columns()
             self._resort()
 
-    def _show(self, grid: Grid) -> None:
+    def _show(self, grid: DataGrid) -> None:
         selection = self._workspace.state.selection
         rows = self._order
         if self._only_selected and selection.any():

@@ -72,7 +72,7 @@ def test_every_view_copes(app, write, name):
         for key in VIEWS:
             page.show_view(key)
             look_at(app)
-        assert len(page.scores.chart) == len(page.scores.chart.guests[0].rows) == len(app.result.rows)
+        assert len(page.scores.chart) == len(page.scores.chart.overlays[0].rows) == len(app.result.rows)
         assert page.view("trust").sentences
         if not other_half:
             workspace.set_view(

@@ -91,8 +91,8 @@ def test_a_row_that_pulls_a_component_can_be_inspected_and_excluded(app, write):
     app.press("Exclude and refit")
     app.click(app.pca.controls.marks_fold.toggle)
     app.click(app.pca.controls.marks.excluded, QPoint(8, 8))
-    (guests,) = view.plot.chart.guests
-    app.click(view.plot, pixel(view.plot, *guests.points[:, 0]))
+    (overlay,) = view.plot.chart.overlays
+    app.click(view.plot, pixel(view.plot, *overlay.points[:, 0]))
     assert view.subject.text() == "Excluded rows, row 12" and view.q.listed[0] == 4
 
 
@@ -238,11 +238,11 @@ def test_new_rows_are_drawn_apart_and_follow_the_model_without_changing_it(app, 
     app.type(app.window.findChild(QFileDialog).findChild(QLineEdit), f"{path}\r")
     assert app.result.model is model and iris.new_rows.status.text() == "2 new rows placed"
     app.choose(iris.controls.scaling, "Min-max")
-    assert_allclose(iris.scores.chart.guests[0].points, iris.scores.chart.points[:, [0, 99]])
+    assert_allclose(iris.scores.chart.overlays[0].points, iris.scores.chart.points[:, [0, 99]])
     cloud = show(app, "outliers").plot.chart
-    assert_allclose(cloud.guests[0].points, cloud.points[:, [0, 99]])
+    assert_allclose(cloud.overlays[0].points, cloud.points[:, [0, 99]])
     app.press("Remove")
-    assert not iris.view("outliers").plot.chart.guests
+    assert not iris.view("outliers").plot.chart.overlays
 
 
 def test_a_file_without_one_of_the_variables_is_refused_by_name(app, iris, write):

@@ -35,7 +35,7 @@ class Arrows:
 
 
 @dataclass(frozen=True, eq=False)
-class Guests:
+class Overlay:
     """Points that are drawn apart from the cloud's own, and cannot be selected."""
 
     title: str
@@ -76,7 +76,7 @@ class Cloud(Chart):
     side_arrows: Arrows | None = None
     outlines: Sequence[Outline] = ()
     thresholds: Sequence[Threshold] = ()
-    guests: Sequence[Guests] = ()
+    overlays: Sequence[Overlay] = ()
     # The indices of points that get a ring, which a key explains.
     ringed: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     keys: Sequence[Key] = ()
@@ -90,7 +90,10 @@ class Cloud(Chart):
         ends = (
             [self.points.min(axis=1), self.points.max(axis=1)] if len(self) else [np.zeros(len(self.points))]
         )
-        for other in [*(guests.points for guests in self.guests), *(line.corners for line in self.outlines)]:
+        for other in [
+            *(overlay.points for overlay in self.overlays),
+            *(line.corners for line in self.outlines),
+        ]:
             ends += [other.min(axis=1), other.max(axis=1)]
         ends += [np.where(np.arange(2) == line.axis, line.value, ends[0]) for line in self.thresholds]
         corners = np.array([*ends, *self.arrows.tips.T])
@@ -109,10 +112,10 @@ class Cloud(Chart):
         low, high = self.bounds
         if len(low) == 3:
             step = max(len(self) // 20_000, 1)
-            guests = [each.points[:, :: max(len(each.rows) // 20_000, 1)] for each in self.guests]
+            overlays = [each.points[:, :: max(len(each.rows) // 20_000, 1)] for each in self.overlays]
             outline = camera.flatten(
                 np.hstack(
-                    [self.points[:, ::step], self.arrows.tips.reshape(3, -1), *guests, *self.axis_lines()]
+                    [self.points[:, ::step], self.arrows.tips.reshape(3, -1), *overlays, *self.axis_lines()]
                 )
             )
             low, high = outline.min(axis=1), outline.max(axis=1)

@@ -13,7 +13,7 @@ from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import number, shorten, tr
-from engine.present.charts.cloud import Arrows, Cloud, Guests
+from engine.present.charts.cloud import Arrows, Cloud, Overlay
 from engine.present.charts.colouring import Colouring, plain
 from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.outlines import Outline, ellipse
@@ -49,8 +49,8 @@ class SupplementaryRows:
     placed: Result
     recipe: Recipe
 
-    def at(self, points: Matrix) -> Guests:
-        return Guests(
+    def at(self, points: Matrix) -> Overlay:
+        return Overlay(
             self.title, points, self.placed.rows, lambda row: row_details(self.placed, self.recipe, row)
         )
 
@@ -95,7 +95,7 @@ def biplot(result: Result, recipe: Recipe, asked: BiplotOptions, progress: Progr
         arrows=weight_arrows(
             model, components, arrow_count(model, asked.arrows), FAINT_IN_BIPLOT, as_loadings
         ),
-        guests=[
+        overlays=[
             each.at(at_least_flat(each.placed.scores(components).T))
             for each in supplementary_rows(result, recipe, asked.supplementary, progress)
         ],

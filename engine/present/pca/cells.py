@@ -20,7 +20,7 @@ Mode = Literal["raw", "scaled", "scores"]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid(TableSource):
+class DataGrid(TableSource):
     """The user's table for display. Each column is one of the table's, or the index of a component."""
 
     table: Table
@@ -105,18 +105,18 @@ def _rounded(value: float) -> str:
 
 def make_grid(
     table: Table, recipe: Recipe, result: Result | None, mode: Mode, components: Sequence[int] | None = None
-) -> Grid:
+) -> DataGrid:
     """In "scores" mode, naming the components also brings the variables, after them."""
     columns: Sequence[Column | int] = table.columns if components is None else visible_columns(table, recipe)
     if result is None:
-        return Grid(table, None, columns, False, {})
+        return DataGrid(table, None, columns, False, {})
     if mode == "scores":
         labels = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
         variables = [] if components is None else table.with_role(recipe, Role.VARIABLE)
         shown = range(result.model.kept) if components is None else components
         columns = [*labels[:4], *shown, *variables, *labels[4:]] if variables else [*labels, *shown]
     slots = dict(zip(result.model.feature_ids, count(), strict=False))
-    return Grid(table, result, columns, mode == "scaled", slots)
+    return DataGrid(table, result, columns, mode == "scaled", slots)
 
 
 def naming_column(table: Table, recipe: Recipe) -> TextColumn | None:

@@ -35,7 +35,7 @@ class OutlierMap:
     cloud: Cloud
     result: Result
     distances: outliers.Distances
-    # In the order of the cloud's guests.
+    # In the order of the cloud's overlays.
     supplementary: list[SupplementaryRows]
     # For each of those, its rows beyond a limit, the worst first; and a table of them all, in that order.
     beyond: list[Indices]
@@ -72,7 +72,7 @@ def outlier_map(
         titles,
         plain(0),
         equal_aspect=False,
-        guests=[each.at(on_map(each.placed, own)) for each, own in zip(others, theirs, strict=True)],
+        overlays=[each.at(on_map(each.placed, own)) for each, own in zip(others, theirs, strict=True)],
         thresholds=thresholds,
         keys=keys,
         label=_names_of(result, recipe, worst),

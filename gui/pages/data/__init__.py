@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.core.table import Column
 from engine.core.text import tr, trn
-from engine.present.pca.cells import Grid, Mode, make_grid
+from engine.present.pca.cells import DataGrid, Mode, make_grid
 from gui.importing.actions import ask_for_options, ask_to_join
 from gui.pages.base import Page
 from gui.pages.data.editable_table import EditableTable, edit_menu
@@ -142,7 +142,7 @@ class DataPage(Page[DataSettings]):
     def _show_raw(self) -> None:
         self.store.navigate(mode="raw")
 
-    def _grid(self) -> Grid:
+    def _grid(self) -> DataGrid:
         workspace, self._grid_mode = self.workspace, self.settings.mode
         return make_grid(workspace.state.table, workspace.fitted_recipe, workspace.result, self._grid_mode)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLineEdit, QMen
 from engine.core.arrays import Indices
 from engine.core.table import Column
 from engine.core.text import tr
-from engine.present.pca.cells import Grid
+from engine.present.pca.cells import DataGrid
 from gui.pages.data.edits import Edits
 from gui.session import Session
 from gui.state import Aspect
@@ -97,7 +97,7 @@ class EditableTable(DataTable):
     """Turns keys, clicks and the clipboard into `Edits`."""
 
     def __init__(
-        self, session: Session, make_grid: Callable[[], Grid], show_raw: Callable[[], object]
+        self, session: Session, make_grid: Callable[[], DataGrid], show_raw: Callable[[], object]
     ) -> None:
         """Only the raw values can be edited, so every edit starts with `show_raw`."""
         super().__init__(session.workspace, make_grid, editable=True)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.text import tr
 from engine.present.pca.biplot import shown_components
-from engine.present.pca.cells import Grid, make_grid
+from engine.present.pca.cells import DataGrid, make_grid
 from gui.binding import bind_result
 from gui.pages.base import Page
 from gui.pages.pca.controls import PcaControls
@@ -97,7 +97,7 @@ class PcaPage(Page[PcaSettings]):
         self._rows.setVisible("rows" in VIEWS[key].uses)
         self.controls.show_only(VIEWS[key].uses)
 
-    def _grid(self) -> Grid:
+    def _grid(self) -> DataGrid:
         workspace = self.workspace
         state, result = workspace.state, workspace.result
         components = shown_components(result.model, self.workspace.view.components) if result else []

@@ -29,14 +29,14 @@ ChosenRows = tuple[str, Result, tuple[int, ...]]
 
 
 class _OutlierPlot(CloudPlot):
-    # With the index of the cloud's guests and that of the point, or None for a click elsewhere.
-    guest_clicked = Signal(object)
+    # With the index of the cloud's overlays and that of the point, or None for a click elsewhere.
+    overlay_clicked = Signal(object)
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
-        guest = self.guest_at(position)
-        if guest is None:
+        overlay = self.overlay_at(position)
+        if overlay is None:
             super().clicked(position, event)
-        self.guest_clicked.emit(guest)
+        self.overlay_clicked.emit(overlay)
 
 
 class OutliersView(QWidget):
@@ -48,7 +48,7 @@ class OutliersView(QWidget):
         self._found: OutlierMap | None = None
         self._chosen: ChosenRows | None = None
         self.plot = _OutlierPlot(tr("Outlier map"), workspace)
-        self.plot.guest_clicked.connect(self._choose)
+        self.plot.overlay_clicked.connect(self._choose)
         self.beyond = button("", "", self._select_beyond, "link")
         listing = tr("These rows are not in the fit. Select some to see which variables make them outliers.")
         self.others_beyond = button("", listing, self._toggle_list, "link")
@@ -175,11 +175,11 @@ class OutliersView(QWidget):
     def _forget_chosen(self, aspects: Aspect) -> None:
         self._chosen = None
 
-    def _choose(self, guest: tuple[int, ...] | None) -> None:
+    def _choose(self, overlay: tuple[int, ...] | None) -> None:
         self._chosen = None
-        if guest and self._found and self._found.result is self._workspace.result:
-            kind = self._found.supplementary[guest[0]]
-            self._chosen = kind.title, kind.placed, guest[1:]
+        if overlay and self._found and self._found.result is self._workspace.result:
+            kind = self._found.supplementary[overlay[0]]
+            self._chosen = kind.title, kind.placed, overlay[1:]
         self._contributions.refresh()
 
     def _show_contributions(self, found: tuple[str, list[BarChart]]) -> None:
