@@ -11,6 +11,7 @@ from engine.stats.pca.model import Model, component_name
 from engine.stats.pca.retention import broken_stick, kaiser_share
 from engine.stats.validation.stability import ComponentStability
 
+# Enough to show the elbow, and few enough to tell apart.
 FEWEST_BARS = 15
 # Under this share of the variance, ticks at whole percentages would be too few.
 SMALL_SHARE = 0.03

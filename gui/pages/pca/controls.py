@@ -23,6 +23,7 @@ from gui.widgets.layouts import Collapsible, column, container, form, row, side_
 from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_choice, scaling_choice
 from gui.workspace import Workspace
 
+# More labels than this cannot be placed without overlap.
 MOST_ARROWS = 50
 LEVELS = (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)
 

@@ -29,6 +29,8 @@ ChosenRows = tuple[str, Result, tuple[int, ...]]
 
 
 class _OutlierPlot(CloudPlot):
+    """A scatter plot that also reports clicks on supplementary rows."""
+
     # With the index of the cloud's overlays and that of the point, or None for a click elsewhere.
     overlay_clicked = Signal(object)
 
@@ -67,15 +69,8 @@ class OutliersView(QWidget):
         contributions = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
-        body = container(
-            column(
-                (self.plot, 2),
-                row(self.others_beyond, None, self._copy),
-                (self.others, 1),
-                self.method,
-                gap=0,
-            )
-        )
+        others = row(self.others_beyond, None, self._copy)
+        body = container(column((self.plot, 2), others, (self.others, 1), self.method, gap=0))
         chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (contributions, 9))))
         bind_result(
