@@ -158,6 +158,12 @@ def _families() -> list[str]:
     return [*QFontDatabase.applicationFontFamilies(ids[0])[:1], "Noto Sans CJK KR", "Malgun Gothic"]
 
 
+def fixed_font(size: int) -> QFont:
+    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    result.setPixelSize(size)
+    return result
+
+
 def font(size: int = TEXT_SIZE, strong: bool = False) -> QFont:
     result = QFont(_families())
     result.setPixelSize(size)

@@ -11,31 +11,39 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import floor, isfinite, log10
 from typing import Literal
 
 from engine.core.notices import InputError
-from engine.core.text import Text, shorten
+from engine.core.text import Text, fixed, number, shorten
 
 Kind = Literal["letter", "number", "word", "matrix", "operator", "relation", "symbol", "space", "break"]
 _TOKEN = re.compile(r"\\text\{[^}]*\}|\\mat\{[^}]*\}|\\[a-z]+|−?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\S")
 _ARGUMENTS = {r"\frac": 2, r"\sqrt": 1, r"\bar": 1, r"\hat": 1, r"\mark": 2, r"\sum": 0, r"\matrix": 1}
+# Bounds the parser's recursion.
 DEEPEST = 40
 
 
 @dataclass(frozen=True)
 class Atom:
+    """A leaf of a formula: a letter, number, word or sign."""
+
     kind: Kind
     text: str
 
 
 @dataclass(frozen=True)
 class Command:
+    """A command, such as frac or sqrt, with its arguments."""
+
     name: str
     arguments: tuple["Row", ...]
 
 
 @dataclass(frozen=True)
 class Scripted:
+    """A base with a subscript, a superscript or both."""
+
     base: "Row"
     below: "Row" = ()
     above: "Row" = ()
@@ -139,3 +147,36 @@ def _plain(node: Node) -> str:
 def _enclosed(nodes: Row) -> str:
     text = plain(nodes)
     return f"({text})" if " " in text else text
+
+
+def format_value(value: float, resolution: float | None = None) -> str:
+    """Format with four decimals, or enough to show differences of size `resolution` (default |value|)."""
+    resolution = resolution or abs(value)
+    if not value or not isfinite(value):
+        return number(value)
+    if not (resolution >= 1e-9 and 1e-5 <= max(abs(value), resolution) < 1e13):
+        return number(value, 4 + min(max(round(log10(abs(value) / resolution)), 0), 11))
+    power = floor(log10(resolution))
+    decimals = 3 - power if power < -1 else max(min(4, 5 - power), 0)
+    return fixed(value, decimals)
+
+
+def tex_number(text: str, enclosed: bool = False) -> str:
+    """Convert a formatted number to formula notation. `enclosed` brackets one that a product could garble."""
+    digits, _, power = text.partition("e")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    if power:
+        digits += rf" × 10^{{{int(power.replace('−', '-'))}}}".replace("-", "−")
+    return f"({digits})" if enclosed and (power or text.startswith("−")) else digits
+
+
+def tex_marked(mark: int, text: str, enclosed: bool = False) -> str:
+    """As `tex_number`, with a highlight."""
+    return rf"\mark{{{mark}}}{{{tex_number(text, enclosed)}}}"
+
+
+def tex_standardised(value: str, origin: float | None, spread: float | None, marks: tuple[int, int]) -> str:
+    """Write (value − origin) / spread, without the part that is None."""
+    if origin is not None:
+        value += f" - {tex_marked(marks[0], format_value(origin, min(spread or 1, abs(origin))), True)}"
+    return value if spread is None else rf"\frac{{{value}}}{{{tex_marked(marks[1], format_value(spread))}}}"

@@ -55,14 +55,14 @@ class StepsSettings:
 
     mode: StepsMode = "walk"
     step: str = "data"
-    # The number whose arithmetic is shown: a key of Walk.tables, then a row and a column from 0.
+    # The number whose arithmetic is shown: a key of PcaCalculation.tables, then a row and a column from 0.
     cell: tuple[str, int, int] | None = None
     # The column ids of the variables in the picture, and how many it shows. Empty and None are automatic.
     variables: tuple[int, ...] = ()
     dimensions: int | None = None
     # Of the line, in degrees.
     angle: float = 0.0
-    # Whether the walk and the line work on the scratch copy instead of the open table.
+    # Whether the walkthrough and the line work on the scratch copy instead of the open table.
     on_scratch: bool = False
     gaussian: Gaussian = field(default_factory=Gaussian)
     # The scratch copy, as the name and the values of each variable.

@@ -54,6 +54,12 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
     return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), look)
 
 
+def set_optional_text(widget: QLabel, text: str) -> None:
+    """Set a label's text, and hide the label while it is empty."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 class ElidedLabel(QLabel):
     """A one-line label that ends in an ellipsis when it is too narrow."""
 

@@ -7,15 +7,15 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from engine.teach.conventions.comparison import Comparison
-from engine.teach.steps.walk import Cell
+from engine.teach.conventions.comparison import ScalingComparison
+from engine.teach.steps.calculation import Cell
 from gui.workspace import fitted
 from tests.benchmarks.tools import Figure, compare, seconds, table_file
 from tests.benchmarks.window import FRAME, launch, worst_pause
 
 
 def each_frame(draw, moments):
-    return median(seconds(lambda: [draw(moment) for moment in moments]) for _ in range(3)) / len(moments)
+    return median(seconds(lambda: [draw(state) for state in moments]) for _ in range(3)) / len(moments)
 
 
 def arithmetic(app):
@@ -53,34 +53,34 @@ def frames(app):
     app.settle()
 
     def turn(angle):
-        page.view.plot.turned.emit(angle)
+        page.view.plot.rotated.emit(angle)
         page.view.repaint()
 
     yield Figure("a frame of the turning line, tall", each_frame(turn, range(1, 180, 9)), FRAME, 1)
 
 
 def actions(app):
-    def show(key, **settings):
+    def subspace_of(key, **settings):
         page = app.window.page(key)
         page.restore(page.Settings(**settings))
 
     steps = ("centre", "scale", "covariance", "eigen", "rotate", "keep", "reconstruct")
     return {
         "Steps page": partial(app.go, "steps"),
-        **{step: partial(show, "steps", step=step) for step in steps},
-        "3D": partial(show, "steps", dimensions=3),
-        **{mode: partial(show, "steps", mode=mode) for mode in ("find", "scratch", "walk")},
+        **{step: partial(subspace_of, "steps", step=step) for step in steps},
+        "3D": partial(subspace_of, "steps", dimensions=3),
+        **{mode: partial(subspace_of, "steps", mode=mode) for mode in ("find", "scratch", "walk")},
         "send the covariance": partial(app.press, "Covariance"),
         "Scaling page": partial(app.go, "scaling"),
         "adopt": partial(app.press, "Use this"),
-        "before and after": partial(show, "scaling", mode="distributions"),
+        "before and after": partial(subspace_of, "scaling", mode="distributions"),
         "robust": lambda: app.choose(app.window.page("scaling").controls.scaling, "Robust"),
-        "paste": partial(show, "scaling", mode="conventions", pasted="7.123456 0.333333"),
+        "paste": partial(subspace_of, "scaling", mode="conventions", pasted="7.123456 0.333333"),
         "a tool's scores": partial(app.press, "Scores"),
         "match scikit-learn": partial(app.press, "scikit-learn"),
-        "side by side": partial(show, "scaling"),
+        "side by side": partial(subspace_of, "scaling"),
         "Steps page again": partial(app.go, "steps"),
-        "arithmetic of an IQR": partial(show, "steps", step="scale", cell=("spread", 0, 1)),
+        "arithmetic of an IQR": partial(subspace_of, "steps", step="scale", cell=("spread", 0, 1)),
     }
 
 
@@ -93,9 +93,9 @@ def side_by_side(app):
         opened[:] = [fitted(state)]
 
     def ours():
-        comparison = Comparison(state.table, state.recipe)
+        comparison = ScalingComparison(state.table, state.recipe)
         for scaling in ("zscore", "center", "minmax"):
-            comparison.trial(scaling, None, opened[0].stages)
+            comparison.fitted(scaling, None, opened[0].stages)
 
     def baseline():
         for scaler in (StandardScaler(with_std=False), StandardScaler(), MinMaxScaler()):

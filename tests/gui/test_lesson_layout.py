@@ -24,7 +24,7 @@ def test_every_column_of_the_small_table_is_in_sight(app, step):
     while learner.question:
         learner.answer_rightly()
     view = learner.page.view
-    assert all(table.horizontalScrollBar().maximum() == 0 for table in view.tables.shown.values())
+    assert all(table.horizontalScrollBar().maximum() == 0 for table in view.tables.visible.values())
     assert not view.next.isVisible() and view.steps.buttons["centre"].text() == "Centre"
 
 
@@ -32,7 +32,7 @@ def test_presenting_enlarges_the_figures_and_formulas_of_a_step(app, present):
     view = LessonDriver(app).open("pca-2d", "covariance").page.view
 
     def sizes():
-        table = next(iter(view.tables.shown.values()))
+        table = next(iter(view.tables.visible.values()))
         return table.viewport().font().pixelSize(), view.arithmetic.formula.lines[0].width
 
     before = sizes()

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine.core.recipe import Recipe
 from engine.teach.matrices.animation import scene_of
+from engine.teach.steps.explanations import STEPS
 from engine.teach.steps.scratch import Gaussian, points_of
-from engine.teach.steps.story import STEPS
 from gui.state import State
 from gui.workspace import fitted
 from tests.gui.driver import cell, pixel
@@ -25,11 +25,11 @@ def page(app):
 
 
 def click_number(app, page, table, row, column):
-    view = page.view.tables.shown[table]
+    view = page.view.tables.visible[table]
     app.click(view, cell(view, row, column))
 
 
-def show(app, page, **settings):
+def subspace_of(app, page, **settings):
     page.restore(page.Settings(**settings))
     app.settle()
     return page.view
@@ -45,15 +45,15 @@ def test_next_and_back_walk_through_every_step(app, page):
     while view.next.isEnabled():
         app.click(view.next)
         seen.append(page.settings.step)
-        assert view.story.title.text() == str(STEPS[seen[-1]].title)
-        assert view.code.code.toPlainText() and "=" in view.story.formula.text
+        assert view.explanation.title.text() == str(STEPS[seen[-1]].title)
+        assert view.code.code.toPlainText() and "=" in view.explanation.formula.text
     assert seen == [step for step in STEPS if step != "transform"]
     app.keys("Alt+Left")
     assert page.settings.step == "keep"
 
 
 def test_a_clicker_moves_on_even_after_a_number_was_clicked(app, page):
-    table = page.view.tables.shown["data"]
+    table = page.view.tables.visible["data"]
     app.keys("PgDown", table)
     assert page.settings.step == "centre"
     app.keys("PgUp", table)
@@ -61,7 +61,7 @@ def test_a_clicker_moves_on_even_after_a_number_was_clicked(app, page):
 
 
 def test_the_cloud_slides_to_the_origin_and_the_slider_moves_it_by_hand(app, page, qtbot, monkeypatch):
-    monkeypatch.setattr("gui.pages.steps.motion.STEP_TIME", 60)
+    monkeypatch.setattr("gui.pages.steps.cloud.STEP_TIME", 60)
     view = page.view
     with qtbot.waitSignal(view.plot.animation.finished):
         QTest.mouseClick(view.next, Qt.MouseButton.LeftButton)
@@ -76,11 +76,11 @@ def test_clicking_a_number_shows_its_arithmetic_and_marks_its_sources(app, page)
     click_number(app, page, "scaled", 1, 2)
     assert view.arithmetic.formula.text == "z = (2.4 − 2.042) / 1.0112 = 0.358 / 1.0112 = 0.354"
     assert page.settings.cell == ("scaled", 1, 2)
-    table = view.tables.shown["centred"]
+    table = view.tables.visible["centred"]
     assert [(i, j) for i in range(5) for j in range(3) if table.appearance(table.cells.index(i, j))[2]] == [
         (1, 2)
     ]
-    app.keys("Down", view.tables.shown["scaled"])
+    app.keys("Down", view.tables.visible["scaled"])
     assert view.arithmetic.title.text() == "Z-score of x3 in row C"
     click_number(app, page, "centred", 0, 0)
     assert page.settings.step == "centre"
@@ -89,13 +89,13 @@ def test_clicking_a_number_shows_its_arithmetic_and_marks_its_sources(app, page)
 
 
 def test_the_walk_follows_the_recipe(app, page):
-    view = show(app, page, step="eigen")
+    view = subspace_of(app, page, step="eigen")
     app.choose(view.scaling, "Centre only")
     assert view.arithmetic.formula.text.endswith("= 2.1585")
     app.choose(view.scaling, "SNV")
     assert view.steps.buttons["transform"].isVisible()
     app.choose(view.scaling, "Z-score")
-    view = show(app, page, step="reconstruct", cell=("rebuilt", 0, 2))
+    view = subspace_of(app, page, step="reconstruct", cell=("rebuilt", 0, 2))
     enter(app, view.kept, "3")
     assert view.arithmetic.formula.text.endswith("= 3.56") and app.result.model.kept == 3
 
@@ -103,12 +103,12 @@ def test_the_walk_follows_the_recipe(app, page):
 def test_with_more_variables_the_picture_can_be_chosen_and_made_exact(app):
     app.open_sample("iris")
     view = app.go("steps").view
-    assert "2 of 4" in view.caption.words.text()
+    assert "2 of 4" in view.caption.description.text()
     app.choose(view.picker.axes[1], app.result.model.features[1])
     app.click(view.picker.dimensions.buttons[3])
     assert view.plot.is_3d and view.plot.chart.axis_titles[1] == app.result.model.features[1]
     app.click(view.caption.only)
-    assert "exact" in view.caption.words.text() and len(app.result.model.features) == 3
+    assert "exact" in view.caption.description.text() and len(app.result.model.features) == 3
 
 
 def test_the_walk_follows_the_variables_of_the_picture_until_another_is_picked(app):
@@ -132,13 +132,13 @@ def test_a_large_table_has_every_eigenvector_found_behind_the_window(app, page):
     QTest.mouseClick(view.steps.buttons["eigen"], Qt.MouseButton.LeftButton)
     assert view.waiting.isVisible() and not view.tables.isVisible() and not view.arithmetic.formula.text
     app.settle()
-    assert view.tables.shown["weights"].isVisible() and view.arithmetic.title.text() == "Eigenvalue of PC1"
+    assert view.tables.visible["weights"].isVisible() and view.arithmetic.title.text() == "Eigenvalue of PC1"
 
 
 def test_the_number_that_is_worked_out_is_scrolled_into_sight(app):
     app.open_sample("digits")
-    view = show(app, app.go("steps"), step="covariance", cell=("covariance", 40, 50))
-    table = view.tables.shown["covariance"]
+    view = subspace_of(app, app.go("steps"), step="covariance", cell=("covariance", 40, 50))
+    table = view.tables.visible["covariance"]
     assert table.viewport().rect().contains(cell(table, 40, 50))
 
 
@@ -155,16 +155,16 @@ def test_dragging_the_line_finds_pc1(app, page):
 
 def test_arrows_follow_points_that_are_dragged_added_and_deleted(app, page):
     table, points = app.workspace.state.table, (("x", (-2.0, 0.0, 2.0, 0.0)), ("y", (0.0, 1.0, 0.0, -1.0)))
-    plot = show(app, page, mode="scratch", scratch=points).plot
+    plot = subspace_of(app, page, mode="scratch", scratch=points).plot
 
     def arrows_are_right():
-        return np.allclose(plot.shown.covariance, np.cov(points_of(page.scratch.state.table)))
+        return np.allclose(plot.subspace.covariance, np.cov(points_of(page.scratch.state.table)))
 
     start = pixel(plot, 2, 0)
     QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
     for rise in (40, 120):
         app.hover(plot, start - QPoint(0, rise))
-        assert plot.shown.covariance[0, 1] > 0 and arrows_are_right()
+        assert plot.subspace.covariance[0, 1] > 0 and arrows_are_right()
     QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=start - QPoint(0, 120))
     app.click(plot, pixel(plot, -1, 0.7))
     assert len(plot.chart) == 5 and arrows_are_right()
@@ -190,7 +190,7 @@ def test_a_gaussian_cloud_is_generated_and_a_false_covariance_refused(app, page)
     assert "eigenvalue −1" in form.message.text() and page.scratch.state.table is before
     app.press("Walk through")
     app.click(page.on_scratch)
-    assert page.view.tables.shown["data"].cells.rowCount() == 200
+    assert page.view.tables.visible["data"].cells.rowCount() == 200
 
 
 def test_one_click_sends_the_covariance_and_the_rows_to_the_matrix_page(app, page):
@@ -201,11 +201,11 @@ def test_one_click_sends_the_covariance_and_the_rows_to_the_matrix_page(app, pag
 
 
 def test_settings_survive_a_file_and_nonsense_takes_defaults(app, page):
-    show(app, page, mode="scratch", step="rotate", variables=(3, 1), dimensions=2, angle=30.0)
+    subspace_of(app, page, mode="scratch", step="rotate", variables=(3, 1), dimensions=2, angle=30.0)
     kept = msgspec.json.decode(msgspec.json.encode(page.settings), type=page.Settings)
     for mode in ("walk", "find", "scratch"):
         odd = {"step": "?", "cell": ("data", -1, 99), "variables": (99, 99), "dimensions": 7, "angle": np.inf}
-        show(app, page, mode=mode, scratch=(("x", (1.0,)),), gaussian=Gaussian((), ((1.0,),)), **odd)
+        subspace_of(app, page, mode=mode, scratch=(("x", (1.0,)),), gaussian=Gaussian((), ((1.0,),)), **odd)
         assert (page.settings.step, page.settings.gaussian) == ("data", Gaussian())
     page.restore(kept)
     app.settle()
@@ -220,12 +220,12 @@ def test_awkward_tables_go_through_every_view(app, page, tmp_path, text):
     app.open(tmp_path / "t.csv")
     app.go("steps")
     for step in ("eigen", "keep", "reconstruct"):
-        view = show(app, page, step=step)
+        view = subspace_of(app, page, step=step)
         app.keys("End", view.slider)
         assert "=" in view.arithmetic.formula.text
     refusal = "" if "," in text else "A picture needs at least two variables."
-    assert view.plot.message == show(app, page, mode="find").plot.message == refusal
-    assert show(app, page, mode="scratch").plot.shown.eigenvalues[0] > 0
+    assert view.plot.message == subspace_of(app, page, mode="find").plot.message == refusal
+    assert subspace_of(app, page, mode="scratch").plot.subspace.eigenvalues[0] > 0
 
 
 def test_a_refused_scaling_is_explained_and_can_be_taken_back(app, page):
@@ -251,7 +251,7 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     app.open_sample("iris")
     page, values = app.go("steps"), weakref.ref(app.result.model.scaler)
     for mode in ("walk", "find", "scratch"):
-        show(app, page, mode=mode)
+        subspace_of(app, page, mode=mode)
     scaling = app.go("scaling")
     for mode in ("distributions", "conventions"):
         scaling.restore(scaling.Settings(mode, pasted="2.918 0.914"))
@@ -262,7 +262,7 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
 
 
 def test_another_table_brings_a_fresh_scratch_copy_and_form(app, page):
-    view = show(app, page, mode="scratch", gaussian=Gaussian(count=50))
+    view = subspace_of(app, page, mode="scratch", gaussian=Gaussian(count=50))
     app.session.open_sample("wine")
     app.settle()
     assert view.gaussian.count.value() == 200 and view.title.text() == "178 points"

@@ -27,7 +27,9 @@ FEW_VARIABLES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class ScalingResult:
+    """The PCA under one scaling, with its charts."""
+
     model: Model
     # The scores on the first two components.
     cloud: Cloud
@@ -58,8 +60,8 @@ def units_verdict(centred: Model) -> tuple[bool, str]:
     shares = variance_shares(centred)
     if not (wide := dominant(shares)):
         return False, tr(
-            "No variable dominates through its units. Unscaled, the widest is {name}, with {share:.1%} of "
-            "the variance.",
+            "No variable dominates through its units. Unscaled, {name} has the largest variance: "
+            "{share:.1%} of the total.",
             name=shorten(centred.features[int(shares.argmax())]),
             share=shares.max(),
         )
@@ -75,8 +77,8 @@ def units_verdict(centred: Model) -> tuple[bool, str]:
     )
 
 
-class Comparison:
-    """It remembers the usual three fits, so adopting one scaling after another fits nothing again."""
+class ScalingComparison:
+    """The PCAs of one table under several scalings. The usual three are cached, so switching is instant."""
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self._table, self._recipe = table, _apart_from_scaling(recipe)
@@ -85,9 +87,9 @@ class Comparison:
     def is_of(self, table: Table, recipe: Recipe) -> bool:
         return table is self._table and _apart_from_scaling(recipe) == self._recipe
 
-    def trial(
+    def fitted(
         self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
-    ) -> Trial:
+    ) -> ScalingResult:
         """Its signs follow those of z-scores. Raises InputError if the scaling cannot apply."""
         result = self._fit(scaling, stages, progress)
         try:
@@ -95,7 +97,7 @@ class Comparison:
         except InputError:
             guide = result
         cloud, signs = _aligned(_scores(result), _scores(guide))
-        return Trial(
+        return ScalingResult(
             result.model,
             dressed(cloud, result, self._recipe, Marks(colour_by)),
             ranking_chart(result.model, signs[0]),

@@ -13,19 +13,34 @@ from engine.core.text import Text, listing, number, shorten, tr, trn
 from engine.present.export.sheets import Sheet, words
 from engine.stats.pca.analysis import Stages
 from engine.stats.pca.model import component_name
-from engine.teach.conventions.candidates import Candidates, Fit
-from engine.teach.conventions.matching import CONVINCING_DIGITS, Match, explaining
-from engine.teach.conventions.pasted import Block, read_blocks
+from engine.teach.conventions.candidates import (
+    CandidateCache,
+    CandidateFit,
+    other_data_variants,
+    same_data_variants,
+)
+from engine.teach.conventions.matching import (
+    CONVINCING_DIGITS,
+    PLAIN,
+    TRANSPOSED_SCORES,
+    FitWithDivisors,
+    Match,
+    best_matches,
+)
+from engine.teach.conventions.pasted import NumberBlock, read_blocks
 from engine.teach.conventions.presets import PRESETS
-from engine.teach.conventions.quantities import MISREAD_SCORES, PLAIN, Setting
-from engine.teach.conventions.variants import of_other_data, of_the_same_data
 
-FEWEST_DIGITS, DIGITS_FOR_OTHER_DATA, NEAR, MOST_LISTED = 3, 8, 0.03, 400
+# Significant digits: fewer match almost anything, and the more variants are tried, the more it takes.
+FEWEST_DIGITS, DIGITS_FOR_OTHER_DATA = 3, 8
+# The relative error of a miss that is worth reporting, and the most numbers listed for a match.
+NEAR, MOST_LISTED = 0.03, 400
 DIVISORS = ((1, 1), (0, 1), (0, 0), (1, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
+    """The verdict on pasted numbers, and the differences in convention that explain them."""
+
     verdict: Literal["same", "explained", "partly", "none"]
     headline: str
     reasons: list[str]
@@ -36,8 +51,8 @@ class Diagnosis:
 
 
 @dataclass(frozen=True, eq=False)
-class _Attempt:
-    setting: Setting
+class _MatchedFit:
+    setting: FitWithDivisors
     # For each block.
     matches: list[list[Match]]
 
@@ -49,30 +64,24 @@ class _Attempt:
     def digits(self) -> int:
         return sum(match.block.digits for match in self.exact)
 
-    def unexplained(self, blocks: list[Block]) -> list[Block]:
+    def unexplained(self, blocks: list[NumberBlock]) -> list[NumberBlock]:
         """A whole block may be explained though the columns of its null components were not looked at."""
 
-        def is_explained(block: Block, matches: list[Match]) -> bool:
+        def is_explained(block: NumberBlock, matches: list[Match]) -> bool:
             whole = len(matches) == 1 and matches[0].quantity.family != "series"
-            return (
-                bool(matches)
-                and matches[0].exact
-                and (whole or sum(m.block.values.size for m in matches) == block.values.size)
-            )
+            covered = whole or sum(m.block.values.size for m in matches) == block.values.size
+            return bool(matches) and matches[0].exact and covered
 
-        return [
-            block
-            for block, matches in zip(blocks, self.matches, strict=True)
-            if not is_explained(block, matches)
-        ]
+        pairs = zip(blocks, self.matches, strict=True)
+        return [block for block, matches in pairs if not is_explained(block, matches)]
 
 
-def _attempt(blocks: list[Block], setting: Setting) -> _Attempt:
-    return _Attempt(setting, [explaining(block, setting) for block in blocks])
+def _match_all(blocks: list[NumberBlock], setting: FitWithDivisors) -> _MatchedFit:
+    return _MatchedFit(setting, [best_matches(block, setting) for block in blocks])
 
 
 def diagnose(
-    text: str, candidates: Candidates, stages: Stages | None = None, progress: Progress = unwatched
+    text: str, candidates: CandidateCache, stages: Stages | None = None, progress: Progress = unwatched
 ) -> Diagnosis:
     blocks, recipe = read_blocks(text), candidates.recipe
     if not blocks:
@@ -81,16 +90,15 @@ def diagnose(
         raise InputError(
             Text("So few digits would match almost anything. Give more numbers, or more digits.")
         )
-    variants = list(of_the_same_data(recipe))
-    # The more that is tried, the more digits it takes to rule out chance.
+    variants = list(same_data_variants(recipe))
     if digits >= DIGITS_FOR_OTHER_DATA:
-        variants += of_other_data(candidates.table, recipe, [block.labels for block in blocks])
-    own: Setting | None = None
-    best: _Attempt | None = None
-    nearest: tuple[Match, Fit] | None = None
+        variants += other_data_variants(candidates.table, recipe, [block.labels for block in blocks])
+    own: FitWithDivisors | None = None
+    best: _MatchedFit | None = None
+    nearest: tuple[Match, CandidateFit] | None = None
     for fit in candidates.fits(variants, stages or Stages(), progress):
         for divisors in dict.fromkeys([(recipe.ddof, recipe.eigenvalue_ddof), *DIVISORS]):
-            attempt = _attempt(blocks, Setting(fit, *divisors))
+            attempt = _match_all(blocks, FitWithDivisors(fit, *divisors))
             own = own or (None if fit.causes else attempt.setting)
             if not attempt.unexplained(blocks):
                 return _explained(attempt, blocks, recipe, own)
@@ -103,18 +111,14 @@ def diagnose(
     return _explained(best, blocks, recipe, own) if best else _unexplained(blocks[0], nearest, own)
 
 
-def _explained(attempt: _Attempt, blocks: list[Block], own_recipe: Recipe, own: Setting | None) -> Diagnosis:
+def _explained(
+    attempt: _MatchedFit, blocks: list[NumberBlock], own_recipe: Recipe, own: FitWithDivisors | None
+) -> Diagnosis:
     setting, matches, fit = attempt.setting, attempt.exact, attempt.setting.fit
     divided = _divisor_reasons(setting, own_recipe)
     flips = _flips(matches)
-    rule = next(
-        (
-            rule
-            for rule in fit.rules
-            if rule != own_recipe.sign_rule and flips and _follows(matches, fit, rule)
-        ),
-        None,
-    )
+    others = (rule for rule in fit.rules if rule != own_recipe.sign_rule)
+    rule = next((rule for rule in others if flips and _follows(matches, fit, rule)), None)
     reasons = [*map(str, fit.causes), *divided]
     if flips:
         reasons.append(
@@ -127,7 +131,7 @@ def _explained(attempt: _Attempt, blocks: list[Block], own_recipe: Recipe, own: 
         )
     reasons += dict.fromkeys(remark for match in matches for remark in _remarks(match, fit))
     if (divided or rule) and fit.centred and (tools := _tools(attempt, blocks, bool(divided))):
-        reasons.append(tr("That fits: {tools}.", tools=", ".join(tools)))
+        reasons.append(tr("Tools with these conventions: {tools}.", tools=", ".join(tools)))
 
     names = ", ".join(dict.fromkeys(str(match.quantity.name) for match in matches))
     verdict: Literal["same", "explained", "partly"] = "explained" if reasons else "same"
@@ -138,12 +142,8 @@ def _explained(attempt: _Attempt, blocks: list[Block], own_recipe: Recipe, own: 
     )
     if left := attempt.unexplained(blocks):
         verdict, headline = "partly", tr("Partly explained: some of these are {what}.", what=names)
-        reasons.append(
-            tr(
-                "No convention explains all of the part that starts with {value}.",
-                value=number(float(left[0].values[0, 0]), 8),
-            )
-        )
+        start = number(float(left[0].values[0, 0]), 8)
+        reasons.append(tr("No convention explains all of the part that starts with {value}.", value=start))
     if attempt.digits < CONVINCING_DIGITS:
         reasons.append(tr("So few digits can agree by chance. Give more to be sure."))
 
@@ -155,16 +155,18 @@ def _explained(attempt: _Attempt, blocks: list[Block], own_recipe: Recipe, own: 
         recipe = recipe.changed(sign_rule=rule, flipped=())
     else:
         recipe = recipe.changed(flipped=tuple(sorted({*recipe.flipped} ^ {*flips})))
-    usable = fit.centred and recipe != own_recipe and all(m.quantity is not MISREAD_SCORES for m in matches)
+    usable = (
+        fit.centred and recipe != own_recipe and all(m.quantity is not TRANSPOSED_SCORES for m in matches)
+    )
     return Diagnosis(
         verdict, headline, reasons, recipe if usable else None, _sheet(matches, fit, own, tr("Reproduced"))
     )
 
 
-def _divisor_reasons(setting: Setting, recipe: Recipe) -> list[str]:
+def _divisor_reasons(setting: FitWithDivisors, recipe: Recipe) -> list[str]:
     """The user's own divisors are tried first, so others are reached only when they make a difference."""
     reasons = []
-    if setting.fit.stretch(setting.ddof) != 1:
+    if setting.fit.ddof_factor(setting.ddof) != 1:
         reasons.append(
             tr("Standard deviations divide by {divisor} there.", divisor="n-1" if setting.ddof else "n")
         )
@@ -181,29 +183,29 @@ def _flips(matches: list[Match]) -> list[int]:
     )
 
 
-def _follows(matches: list[Match], fit: Fit, rule: str) -> bool:
+def _follows(matches: list[Match], fit: CandidateFit, rule: str) -> bool:
     return all((fit.rules[rule][m.components] == m.signs).all() for m in matches if m.quantity.signed)
 
 
-def _tools(attempt: _Attempt, blocks: list[Block], by_divisor: bool) -> list[str]:
+def _tools(attempt: _MatchedFit, blocks: list[NumberBlock], by_divisor: bool) -> list[str]:
     fit, tools = attempt.setting.fit, []
     for preset in PRESETS.values():
         recipe = preset.applied_to(fit.recipe)
-        theirs = _attempt(blocks, Setting(fit, recipe.ddof, recipe.eigenvalue_ddof))
+        theirs = _match_all(blocks, FitWithDivisors(fit, recipe.ddof, recipe.eigenvalue_ddof))
         signed_so = _follows(theirs.exact, fit, preset.sign_rule) if preset.sign_rule else by_divisor
         if theirs.digits == attempt.digits and signed_so:
             tools.append(str(preset.title))
     return tools
 
 
-def _remarks(match: Match, fit: Fit) -> Iterator[str]:
+def _remarks(match: Match, fit: CandidateFit) -> Iterator[str]:
     height, width = match.block.values.shape
     if match.quantity.remark:
         yield str(match.quantity.remark)
     if match.quantity.family == "variables" and height < min(width, fit.width):
         yield tr(
             "The eigenvectors were read by row instead of by column. Each of these vectors holds one "
-            "variable's figures in every component; a component is a column of the matrix."
+            "variable's entries in every component; a component is a column of the matrix."
         )
     elif match.across and min(height, width) > 1:
         yield tr(
@@ -211,17 +213,14 @@ def _remarks(match: Match, fit: Fit) -> Iterator[str]:
             "you took the columns for components, the eigenvectors were read by row instead of by column."
         )
     if (match.components != np.arange(width)).any():
-        yield (
-            tr(
-                "The components come in another order: {names}.",
-                names=listing([*map(component_name, match.components.tolist())], 6),
-            )
-            if width > 1
-            else tr("This is {name}, not PC1.", name=component_name(int(match.components[0])))
-        )
+        names = listing([*map(component_name, match.components.tolist())], 6)
+        reordered = tr("The components come in another order: {names}.", names=names)
+        yield reordered if width > 1 else tr("This is {name}, not PC1.", name=names)
 
 
-def _unexplained(block: Block, nearest: tuple[Match, Fit] | None, own: Setting | None) -> Diagnosis:
+def _unexplained(
+    block: NumberBlock, nearest: tuple[Match, CandidateFit] | None, own: FitWithDivisors | None
+) -> Diagnosis:
     reasons, sheet, total = [], None, float(block.values.sum())
     if nearest and nearest[0].error < NEAR and block.values.size > 1:
         match, fit = nearest
@@ -259,9 +258,9 @@ def _unexplained(block: Block, nearest: tuple[Match, Fit] | None, own: Setting |
     return Diagnosis("none", tr("No convention explains these numbers."), reasons, None, sheet)
 
 
-def _sheet(matches: list[Match], fit: Fit, own: Setting | None, title: str) -> Sheet:
+def _sheet(matches: list[Match], fit: CandidateFit, own: FitWithDivisors | None, title: str) -> Sheet:
     """Beside each pasted number, what explains it and the eigenvalue, weight or score that Eigenlab has."""
-    names, figures = [], []
+    names, values = [], []
     for match in matches:
         family = match.quantity.family
         ours = np.atleast_2d(PLAIN[family].of(own)) if own else np.zeros((0, 0))
@@ -277,6 +276,6 @@ def _sheet(matches: list[Match], fit: Fit, own: Setting | None, title: str) -> S
                 place = mine.index(theirs[row]) if theirs[row] in mine else len(ours)
             known = place < len(ours) and component < ours.shape[1]
             names.append(name)
-            figures.append((value, match.expected[line, column], ours[place, component] if known else np.nan))
+            values.append((value, match.expected[line, column], ours[place, component] if known else np.nan))
     titles = tr("Pasted"), title, tr("Eigenlab now")
-    return Sheet("comparison", [("", words(names)), *zip(titles, np.array(figures).T, strict=True)])
+    return Sheet("comparison", [("", words(names)), *zip(titles, np.array(values).T, strict=True)])

@@ -15,22 +15,23 @@ from engine.core.text import number, tr
 from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import spectrum_chart
 from engine.present.export.sheets import Cells, Sheet, words
+from engine.present.formula import format_value, tex_number, tex_standardised
 from engine.stats.describe import Distribution, describe
 from engine.stats.pca.result import Result
 from engine.stats.prepare.moments import quantiles
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
 from engine.stats.prepare.steps.base import InvertibleStep
-from engine.teach.steps.notation import figure, rounded, standardised
 
 # A variable's minimum, quartiles and maximum.
 LEVELS = (0, 0.25, 0.5, 0.75, 1)
+# How many rows are drawn as curves.
 SPECTRA = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
-    """The five levels of each variable, in original units and after the transform: (5, p) each."""
+class FiveNumberSummary:
+    """The five-number summary of each variable, in original units and after the transform: (5, p) each."""
 
     result: Result
     before: Matrix
@@ -41,12 +42,14 @@ class Boxes:
         return self.result.model.scaler.scaled(self.transformed)
 
 
-def boxes_of(result: Result, earlier: Boxes | None = None, progress: Progress = unwatched) -> Boxes:
+def five_number_summary(
+    result: Result, earlier: FiveNumberSummary | None = None, progress: Progress = unwatched
+) -> FiveNumberSummary:
     """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
     if earlier and earlier.result.inputs is result.inputs:
-        return Boxes(result, earlier.before, earlier.transformed)
+        return FiveNumberSummary(result, earlier.before, earlier.transformed)
     before = quantiles(result.values, LEVELS, progress)
-    return Boxes(
+    return FiveNumberSummary(
         result,
         before,
         before if result.inputs is result.values else quantiles(result.inputs, LEVELS, progress),
@@ -63,7 +66,7 @@ def spectra_of(result: Result) -> list[LineChart]:
     ]
 
 
-def place_of(result: Result, column_id: int | None) -> int:
+def variable_index(result: Result, column_id: int | None) -> int:
     """Return a variable's place in the model or, failing that, the place of the widest."""
     ids = result.model.feature_ids
     if column_id in ids:
@@ -88,7 +91,7 @@ def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
     return Sheet("constants", columns)
 
 
-def rule_of(recipe: Recipe) -> str:
+def scaling_formula(recipe: Recipe) -> str:
     """Return the scaling's formula, in the notation of engine/present/formula.py."""
     formula = SCALINGS[recipe.scaling].formula
     steps = [step for step in active_steps(recipe) if isinstance(step, InvertibleStep)]
@@ -97,8 +100,8 @@ def rule_of(recipe: Recipe) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
-    """One variable, before and after."""
+class ScaledVariable:
+    """One variable's distribution before and after scaling, and the formula between them."""
 
     name: str
     before: Distribution
@@ -108,22 +111,26 @@ class Change:
     summaries: tuple[str, str]
 
 
-def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) -> Change:
+def scaled_variable(result: Result, recipe: Recipe, variable: int, selection: Mask) -> ScaledVariable:
     """`selection` is over the rows of the table."""
     model, chosen = result.model, selection[result.rows]
     before = result.values[:, variable]
     after = model.scaler.scaled(result.inputs[:, variable], variable)
     # A rule for rows has other constants in each row, so no one formula serves the variable.
-    formula = "" if model.pipeline.transform.rows else rf"z = {_filled(result, recipe, variable, 'x')} \quad "
-    first = figure(f"{before[0]:.10g}".replace("-", "−"))
-    formula += f"z_1 = {_filled(result, recipe, variable, first)} = {figure(rounded(float(after[0])))}"
+    formula = (
+        "" if model.pipeline.transform.rows else rf"z = {_substituted(result, recipe, variable, 'x')} \quad "
+    )
+    first = tex_number(f"{before[0]:.10g}".replace("-", "−"))
+    formula += (
+        f"z_1 = {_substituted(result, recipe, variable, first)} = {tex_number(format_value(float(after[0])))}"
+    )
     shape = describe(before, chosen)
     if result.inputs is result.values and shape.edges is not None:
         # Binning again would move values that lie on an edge, as if the scaling had changed the shape.
         new_shape = Distribution([], shape.counts, shape.selected, model.scaler.scaled(shape.edges, variable))
     else:
         new_shape = describe(after, chosen)
-    return Change(
+    return ScaledVariable(
         model.features[variable],
         shape,
         new_shape,
@@ -132,14 +139,14 @@ def change_of(result: Result, recipe: Recipe, variable: int, selection: Mask) ->
     )
 
 
-def _filled(result: Result, recipe: Recipe, variable: int, value: str) -> str:
+def _substituted(result: Result, recipe: Recipe, variable: int, value: str) -> str:
     """A rule for rows takes the constants of the first row."""
     model, scaling = result.model, SCALINGS[recipe.scaling]
     origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
     if scaling.rows:
         row = model.pipeline.transform.apply_steps(result.values[:1])
         origin, spread = (float(constants[0]) for constants in model.pipeline.transform.row_constants(row))
-    return standardised(
+    return tex_standardised(
         model.pipeline.transform.formula(value, variable),
         None if scaling.rows == "unit" else origin,
         spread if scaling.rows or scaling.spread else None,

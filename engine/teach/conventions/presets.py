@@ -1,14 +1,25 @@
-"""The conventions of other tools, as fields of the recipe."""
+"""The conventions of other PCA programs, and a PCA's numbers as each would report them."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from engine.core.progress import Progress, unwatched
 from engine.core.recipe import Recipe
-from engine.core.text import Text
+from engine.core.text import Text, tr
+from engine.present.export.conventions import covariance_divisor, divisor
+from engine.present.export.sheets import Cells, Sheet, words
+from engine.stats.pca.model import component_name
+from engine.stats.pca.result import Result
+
+ReportedPart = Literal["eigenvalues", "loadings", "scores"]
 
 
 @dataclass(frozen=True)
-class Preset:
+class ToolPreset:
+    """The divisors, sign rule and meaning of "loadings" of one PCA program."""
+
     title: Text
     # What else to know when laying its output beside Eigenlab's.
     remark: Text
@@ -33,8 +44,8 @@ class Preset:
 
 
 PRESETS = {
-    "eigenlab": Preset(Text("Eigenlab"), Text("The default. The eigenvalues of z-scores add up to p.")),
-    "scikit-learn": Preset(
+    "eigenlab": ToolPreset(Text("Eigenlab"), Text("The default. The eigenvalues of z-scores add up to p.")),
+    "scikit-learn": ToolPreset(
         Text("scikit-learn"),
         Text("StandardScaler, then PCA. Its components_ has one component in each row."),
         ddof=0,
@@ -42,16 +53,16 @@ PRESETS = {
         sign_rule="largest",
         loadings_are_weights=True,
     ),
-    "prcomp": Preset(
+    "prcomp": ToolPreset(
         Text("R's prcomp"),
         Text("It prints sdev, the square roots of the eigenvalues, and scales only with scale.=TRUE."),
         sign_rule=None,
         loadings_are_weights=True,
     ),
-    "factominer": Preset(
+    "factominer": ToolPreset(
         Text("FactoMineR"), Text("Its var$coord holds the loadings, and ind$coord the scores."), ddof=0
     ),
-    "spss": Preset(
+    "spss": ToolPreset(
         Text("SPSS style"),
         Text("The component matrix holds the loadings. Saved scores are standardised to variance 1."),
         standardises_scores=True,
@@ -62,3 +73,33 @@ PRESETS = {
 def followed_tool(recipe: Recipe, preferred: str) -> str | None:
     """Return the key of a tool whose conventions the recipe follows: `preferred`, if it is one of them."""
     return next((key for key in (preferred, *PRESETS) if PRESETS[key].is_followed_by(recipe)), None)
+
+
+def traits(preset: ToolPreset) -> list[str]:
+    """Return its two divisors, its sign rule and its meaning of "loadings", in a word or two each."""
+    recipe = preset.applied_to(Recipe())
+    rule = {"sum": tr("the sum"), "largest": tr("the largest"), None: tr("no rule")}[preset.sign_rule]
+    return [divisor(recipe), covariance_divisor(recipe), rule, "w" if preset.loadings_are_weights else "w √λ"]
+
+
+def reported(
+    result: Result, recipe: Recipe, part: ReportedPart, tool: str | None, progress: Progress = unwatched
+) -> Sheet:
+    model = result.model
+    kept, deviations = range(model.kept), np.sqrt(model.eigenvalues)
+    columns: list[tuple[str, Cells]]
+    if part == "eigenvalues":
+        columns = [
+            (tr("Component"), words([*map(component_name, range(model.rank))])),
+            (tr("Eigenvalue"), model.eigenvalues),
+            (tr("SD"), deviations),
+            (tr("% of variance"), 100 * model.explained),
+        ]
+        return Sheet(part, columns)
+    if part == "loadings":
+        columns, values = [(tr("Variable"), words(model.features))], model.reported_loadings(kept, recipe)
+    else:
+        columns, values = [(tr("Row"), (result.rows + 1).astype(float))], result.scores(kept, progress)
+        if tool and PRESETS[tool].standardises_scores:
+            values /= deviations[: model.kept]
+    return Sheet(part, [*columns, *zip(map(component_name, kept), values.T, strict=True)])

@@ -23,7 +23,7 @@ from engine.teach.lessons.text import format_array
 from engine.teach.matrices.cells import cells_of
 from engine.teach.matrices.expressions import evaluate_matrix
 from engine.teach.matrices.settings import LAYERS, VECTOR_NAMES
-from engine.teach.steps.story import STEPS
+from engine.teach.steps.explanations import STEPS
 
 # The value of every control, by name.
 PageSetup = dict[str, Value]

@@ -13,10 +13,10 @@ from engine.core.text import Text, number, tr
 from engine.io.cells import to_number
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
-from engine.teach.steps.notation import figure
-from engine.teach.steps.scene import FramedCloud
-from engine.teach.steps.shown import Shown
+from engine.present.formula import tex_number
+from engine.teach.steps.picture import FramedCloud, Subspace
 
+# Few enough points to refit at every step of a drag, and values whose squares do not overflow.
 MOST_POINTS, FEWEST_POINTS, LARGEST = 2000, 2, 1e100
 
 
@@ -38,11 +38,11 @@ def points_of(table: Table) -> Matrix:
     return as_matrix([column for column in table.columns if isinstance(column, NumberColumn)]).T
 
 
-def copy_of(shown: Shown) -> Table:
-    """Copy the shown variables as the PCA sees them, so that the arrows start where the walk left them."""
-    walk = shown.walk
+def copy_of(subspace: Subspace) -> Table:
+    """Copy the plotted variables, centred and scaled, so that the copy has the same principal axes."""
+    calc = subspace.calc
     return scratch_table(
-        shown.scaled(sample_of(walk.count, MOST_POINTS, walk.recipe.seed)), shown.scaled_names
+        subspace.scaled(sample_of(calc.count, MOST_POINTS, calc.recipe.seed)), subspace.scaled_names
     )
 
 
@@ -58,23 +58,23 @@ def with_points(table: Table, points: Matrix) -> Table:
 
 
 def cloud_of(table: Table) -> Cloud:
-    """The view leaves room round the points, to drag them into."""
+    """Return the points, with a margin to drag them into."""
     points, names = points_of(table), [column.name for column in table.columns]
     low, high = points.min(axis=1), points.max(axis=1)
-    room = 0.12 * ((high - low).max() or 1.0)
-    box = np.array([low - room, high + room])
+    margin = 0.12 * ((high - low).max() or 1.0)
+    box = np.array([low - margin, high + margin])
     return FramedCloud(points, np.arange(len(table)), names, plain(len(table)), box=box)
 
 
-def summary_of(shown: Shown) -> str:
+def summary_of(subspace: Subspace) -> str:
     """Return the covariance matrix and its eigenvalues, in the notation of engine/present/formula.py."""
     rows = ";".join(
-        "&".join(figure(number(value, 3)) for value in line) for line in shown.covariance.tolist()
+        "&".join(tex_number(number(value, 3)) for value in line) for line in subspace.covariance.tolist()
     )
-    shares = 100 * shown.eigenvalues / shown.eigenvalues.sum()
+    shares = 100 * subspace.eigenvalues / subspace.eigenvalues.sum()
     lines = [
-        rf"λ_{index + 1} = {figure(number(value))} \quad {share:.1f}%"
-        for index, (value, share) in enumerate(zip(shown.eigenvalues, shares, strict=True))
+        rf"λ_{index + 1} = {tex_number(number(value))} \quad {share:.1f}%"
+        for index, (value, share) in enumerate(zip(subspace.eigenvalues, shares, strict=True))
     ]
     return r" \newline ".join([rf"\mat{{C}} = \matrix{{{rows}}}", *lines])
 
@@ -103,6 +103,8 @@ def read_mean(texts: Sequence[str]) -> tuple[float, ...]:
 
 @dataclass(frozen=True)
 class Gaussian:
+    """A multivariate normal distribution, and the size and seed of a sample from it."""
+
     mean: tuple[float, ...] = (0.0, 0.0)
     covariance: tuple[tuple[float, ...], ...] = ((2.0, 1.0), (1.0, 2.0))
     count: int = 200
@@ -114,8 +116,8 @@ class Gaussian:
         covariance[:common, :common] = np.array(self.covariance)[:common, :common]
         return replace(self, mean=(*self.mean, 0.0)[:size], covariance=tuple(map(tuple, covariance.tolist())))
 
-    def fits_the_form(self) -> bool:
-        """Whether it could have been typed, be it a true covariance or not."""
+    def is_in_range(self) -> bool:
+        """Whether the form could hold these values, be the matrix a valid covariance or not."""
         sizes = {len(self.mean), len(self.covariance), *map(len, self.covariance)}
         return (
             sizes in ({2}, {3})
@@ -129,34 +131,31 @@ class Gaussian:
         covariance = np.array(self.covariance, float)
         check_covariance(covariance)
         eigenvalues, axes = np.linalg.eigh(covariance)
-        # The symmetric root changes smoothly with the matrix, so one seed gives one cloud, restretched.
+        # The symmetric root changes smoothly with the matrix, so one seed gives one cloud, transformed.
         root = axes * np.sqrt(np.where(eigenvalues > 1e-14 * eigenvalues[-1], eigenvalues, 0)) @ axes.T
         noise = np.random.default_rng(self.seed).standard_normal((self.count, len(root)))
         return scratch_table(np.array(self.mean)[:, None] + root @ noise.T, "xyz"[: len(root)])
 
 
 def check_covariance(matrix: Matrix) -> None:
-    """Refuse, with the reason, a matrix that is not the covariance of any cloud."""
+    """Raise InputError unless the matrix is symmetric and positive semidefinite."""
     size = float(np.abs(matrix).max())
     if not 0 < size < LARGEST:
         raise InputError(Text("A covariance matrix needs a variance above zero, and of a sensible size."))
     row, column = divmod(int(np.abs(matrix - matrix.T).argmax()), len(matrix))
     if abs(matrix[row, column] - matrix[column, row]) > 1e-12 * size:
-        raise InputError(
-            Text(
-                "A covariance matrix is symmetric, but row {row}, column {column} holds {one} and its mirror "
-                "image holds {other}.",
-                row=row + 1,
-                column=column + 1,
-                one=number(matrix[row, column], 12),
-                other=number(matrix[column, row], 12),
-            )
+        words = {"one": number(matrix[row, column], 12), "other": number(matrix[column, row], 12)}
+        message = Text(
+            "A covariance matrix is symmetric, but entry ({i}, {j}) is {one} and ({j}, {i}) is {other}.",
+            i=row + 1,
+            j=column + 1,
+            **words,
         )
+        raise InputError(message)
     if (least := float(np.linalg.eigvalsh(matrix)[0])) < -1e-12 * size:
         raise InputError(
             Text(
-                "This is not a covariance matrix: it has the eigenvalue {value}, and a variance cannot "
-                "be negative.",
+                "This is not a covariance matrix: it has the negative eigenvalue {value}.",
                 value=number(least),
             )
         )

@@ -26,7 +26,7 @@ from gui.pages.matrix.playback import Player
 from gui.pages.matrix.store import SceneStore
 from gui.theme import GAP, TIGHT
 from gui.widgets.choices import DropDown, SegmentedControl
-from gui.widgets.controls import Spinner, button, check_box, described, icon_button, label
+from gui.widgets.controls import Spinner, button, check_box, described, icon_button, label, set_optional_text
 from gui.widgets.layouts import column, container, form, row, side_panel
 from gui.widgets.matrix_editor import CommitLineEdit, MatrixEditor
 
@@ -168,8 +168,7 @@ class VectorList(QWidget):
             vector = read_vector(text, store.settings.size)
         except InputError as problem:
             entry.mark(True)
-            self.message.setText(str(problem))
-            self.message.show()
+            set_optional_text(self.message, str(problem))
             return
         if index is None:
             store.set(tr("move x"), probe=vector)
@@ -312,8 +311,7 @@ class MatrixControls(QWidget):
 
     def _show_error(self, entry: CommitLineEdit, problem: InputError | None) -> None:
         entry.mark(problem is not None)
-        self.message.setText(str(problem or ""))
-        self.message.setVisible(problem is not None)
+        set_optional_text(self.message, str(problem or ""))
 
     def _current_preset(self) -> str:
         """The last one chosen comes first, since a rotation about z, or by 0°, is also another preset."""

@@ -32,7 +32,7 @@ from gui.pages.matrix.store import SceneStore
 from gui.plots.canvas import Canvas
 from gui.plots.paint import draw_labels, draw_zero_lines, pen, point_at, polyline
 from gui.theme import PAD, TIGHT, colour, theme
-from gui.widgets.controls import described, label, styled
+from gui.widgets.controls import described, label, set_optional_text, styled
 from gui.widgets.layouts import column, container, form, row
 from gui.widgets.matrix_editor import Brackets
 
@@ -90,8 +90,7 @@ class MatrixLabel(QWidget):
         self.setLayout(row(self.name, Brackets(grid), None, gap=TIGHT))
 
     def show_matrix(self, matrix: Matrix, name: str = "") -> None:
-        self.name.setText(name)
-        self.name.setVisible(bool(name))
+        set_optional_text(self.name, name)
         for place, cell in self.cells.items():
             cell.setVisible(used := max(place) < len(matrix))
             cell.setText(format_fraction(matrix[place], 3) if used else "")

@@ -6,29 +6,74 @@ from functools import cached_property
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.text import tr
-from engine.teach.conventions.pasted import beginning
+from engine.stats.prepare.scaling import SCALINGS
+from engine.teach.conventions.distributions import scaling_formula
+from engine.teach.conventions.pasted import truncated
 from engine.teach.conventions.presets import PRESETS
 from gui.history import SettingsStore
 from gui.pages.base import Page
 from gui.pages.scaling.compare import CompareView
-from gui.pages.scaling.controls import ScalingControls
-from gui.pages.scaling.diagnosis import DiagnosisCard
+from gui.pages.scaling.conventions import DiagnosisCard, ToolsView
 from gui.pages.scaling.distributions import DistributionsView
-from gui.pages.scaling.tools import ToolsView
 from gui.pages.settings import ScalingMode, ScalingSettings
 from gui.session import Session
 from gui.state import Aspect
-from gui.theme import TIGHT
+from gui.theme import GAP, TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import W, label
-from gui.widgets.layouts import column, container, evenly, row
-from gui.widgets.preparation import logarithm_choice, scaling_choice
+from gui.widgets.formula import Formula
+from gui.widgets.layouts import column, container, evenly, form, row, side_panel
+from gui.widgets.preparation import (
+    divisor_choice,
+    loadings_choice,
+    logarithm_choice,
+    missing_choice,
+    scaling_choice,
+    sign_choice,
+)
 from gui.workspace import Workspace
 
+# The page width, in pixels, from which the side panel fits.
 PANEL_FROM = 1120
 
 
+class ScalingControls(QWidget):
+    """The side panel: the scaling with its formula, and the conventions."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.scaling, self.logarithm = scaling_choice(workspace), logarithm_choice(workspace)
+        self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
+        self.formula.setFixedHeight(100)
+        self.explanation = label(wrap=True)
+        self.missing, self.divisor = missing_choice(workspace), divisor_choice(workspace)
+        self.signs, self.loadings = sign_choice(workspace), loadings_choice(workspace)
+        conventions = label(tr("Conventions"), "heading")
+        conventions.setContentsMargins(0, 2 * GAP, 0, 0)
+        panel = side_panel(
+            label(tr("Scaling"), "heading"),
+            self.scaling,
+            form(self.logarithm),
+            self.formula,
+            self.explanation,
+            label(tr("Whatever the scaling, PCA then centres each column."), "muted", wrap=True),
+            conventions,
+            form(self.divisor, self.signs, self.loadings, self.missing),
+            None,
+        )
+        self.setLayout(column(panel))
+        workspace.watch(self, Aspect.RECIPE, self._refresh)
+
+    def _refresh(self, aspects: Aspect) -> None:
+        recipe = self._workspace.state.recipe
+        self.formula.show_formula(scaling_formula(recipe))
+        self.explanation.setText(str(SCALINGS[recipe.scaling].explanation))
+
+
 class ConventionsView(QWidget):
+    """The diagnosis of pasted numbers, beside the conventions of other tools."""
+
     def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
         self.diagnosis, self.tools = DiagnosisCard(workspace, store), ToolsView(workspace, store)
@@ -89,7 +134,7 @@ class ScalingPage(Page[ScalingSettings]):
 
     def restore(self, settings: ScalingSettings) -> None:
         tool = settings.tool if settings.tool in PRESETS else "eigenlab"
-        super().restore(replace(settings, tool=tool, pasted=beginning(settings.pasted)))
+        super().restore(replace(settings, tool=tool, pasted=truncated(settings.pasted)))
 
     def resizeEvent(self, event: object) -> None:
         self.controls.setVisible(self.width() >= PANEL_FROM)

@@ -9,7 +9,13 @@ from engine.core.progress import Progress, portion
 from engine.core.text import Text, tr
 from engine.stats.pca.analysis import Stages
 from engine.stats.prepare.scaling import SCALINGS
-from engine.teach.conventions.comparison import COMPARED, FEW_VARIABLES, Comparison, Trial, units_verdict
+from engine.teach.conventions.comparison import (
+    COMPARED,
+    FEW_VARIABLES,
+    ScalingComparison,
+    ScalingResult,
+    units_verdict,
+)
 from gui.binding import AsyncBinding, Request
 from gui.plots.bars import LOWEST_ROW, BarPlot
 from gui.plots.cloud_view import CloudView
@@ -21,7 +27,9 @@ from gui.widgets.layouts import card, column, row
 from gui.workspace import Workspace
 
 
-class TrialPlot(CloudView):
+class ClickableScorePlot(CloudView):
+    """A score plot that can be chosen with a click or a key."""
+
     chosen = Signal()
 
     def __init__(self, scaling: Text) -> None:
@@ -42,7 +50,9 @@ class TrialPlot(CloudView):
             event.ignore()
 
 
-class TrialCard(QFrame):
+class ScalingCard(QFrame):
+    """The score plot and PC1 weights under one scaling. A click applies that scaling."""
+
     def __init__(self, workspace: Workspace, scaling: str) -> None:
         super().__init__()
         styled(self, "card")
@@ -51,10 +61,8 @@ class TrialCard(QFrame):
         self.share = ElidedLabel("", "muted")
         self.use = button(tr("Use this"), tr("Use this scaling on every page"), self._adopt, "link")
         self.in_use = label(tr("In use"), "badge")
-        self.plot, self.ranking = (
-            TrialPlot(rule.title),
-            BarPlot(tr("Weight in PC1 and share of the variance")),
-        )
+        self.plot = ClickableScorePlot(rule.title)
+        self.ranking = BarPlot(tr("Weight in PC1 and share of the variance"))
         heading = column(row((self.title, 1), self.use, self.in_use), self.share, gap=0)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         # So that the cards are alike, whichever is in use and whatever they hold.
@@ -63,20 +71,20 @@ class TrialCard(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(column(heading, (self.plot, 5), (self.ranking, 2), gap=TIGHT, margin=GAP))
         self.plot.chosen.connect(self._adopt)
-        self.show_trial(None)
+        self.show_result(None)
 
-    def show_trial(self, trial: Trial | InputError | None) -> None:
+    def show_result(self, fitted: ScalingResult | InputError | None) -> None:
         """None stands for one that is on its way."""
-        if isinstance(trial, Trial):
-            self.share.setText(tr("PC1 holds {share:.2%}", share=trial.model.explained[0]))
-            self.plot.show_chart(trial.cloud)
-            self.ranking.show_chart(trial.ranking)
+        if isinstance(fitted, ScalingResult):
+            self.share.setText(tr("PC1 explains {share:.2%}", share=fitted.model.explained[0]))
+            self.plot.show_chart(fitted.cloud)
+            self.ranking.show_chart(fitted.ranking)
             # A few are listed in the table's order, so the strongest may be the last.
-            count = len(trial.ranking.names)
+            count = len(fitted.ranking.names)
             self.ranking.setMinimumHeight(HEADING + LOWEST_ROW * (count if count <= FEW_VARIABLES else 3))
         else:
             self.share.setText("")
-            self.plot.show_nothing(str(trial or " "))
+            self.plot.show_nothing(str(fitted or " "))
             self.ranking.show_nothing(" ")
 
     def show_use(self) -> None:
@@ -100,23 +108,21 @@ class TrialCard(QFrame):
 
 
 class CompareView(QWidget):
+    """A card for each scaling, under the verdict on whether units dominate."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._comparison: Comparison | None = None
+        self._comparison: ScalingComparison | None = None
         self._asked: object = None
-        self._waiting: list[TrialCard] = []
+        self._waiting: list[ScalingCard] = []
         self._stages: Stages | None = None
-        self.cards = [TrialCard(workspace, scaling) for scaling in COMPARED]
+        self.cards = [ScalingCard(workspace, scaling) for scaling in COMPARED]
         self._row = row(*((part, 1) for part in self.cards))
         self.verdict = label(wrap=True)
         hint = tr("Signs are aligned with those of z-scores. An axis named −PC is mirrored for that.")
-        self.setLayout(
-            column(
-                card(self.verdict, label(hint, "small"), gap=2, margin=PAD - 2),
-                (self._row, 1),
-            )
-        )
+        verdict = card(self.verdict, label(hint, "small"), gap=2, margin=PAD - 2)
+        self.setLayout(column(verdict, (self._row, 1)))
         workspace.watch(self, Aspect.RECIPE | Aspect.SELECTION, self._mark_cards)
         self._binding = AsyncBinding(workspace, self, self._request, self._show, self._clear)
         self._clear("")
@@ -127,7 +133,7 @@ class CompareView(QWidget):
             return
         self._comparison = self._asked = self._stages = None
         for part in self.cards:
-            part.show_trial(None)
+            part.show_result(None)
         styled(self.verdict, "").setText(message)
 
     def _mark_cards(self, aspects: Aspect) -> None:
@@ -136,14 +142,14 @@ class CompareView(QWidget):
             if Aspect.SELECTION in aspects:
                 part.show_selection()
 
-    def _request(self) -> Request[Trial] | None:
-        """One card after another, so that none waits for a slower fit and no turn draws them all."""
+    def _request(self) -> Request[ScalingResult] | None:
+        """One card after another, so that none waits for a slower fit and they are not all drawn at once."""
         state = self._workspace.state
         # Once the workspace has its own fit, the table is prepared for the others too.
         if self._workspace.fit_lags:
             return None
         if self._comparison is None or not self._comparison.is_of(state.table, state.recipe):
-            self._comparison = Comparison(state.table, state.recipe)
+            self._comparison = ScalingComparison(state.table, state.recipe)
         comparison, in_use, colour_by = self._comparison, state.recipe.scaling, self._workspace.view.colour_by
         if (asked := (comparison, {*COMPARED, in_use}, colour_by)) != self._asked:
             self._asked, self._stages = asked, self._workspace.spare_stages()
@@ -154,8 +160,8 @@ class CompareView(QWidget):
             return None
         scaling, count, done = self._waiting[0].scaling, len(self.cards), len(self.cards) - len(self._waiting)
 
-        def work(progress: Progress) -> Trial:
-            return comparison.trial(
+        def work(progress: Progress) -> ScalingResult:
+            return comparison.fitted(
                 scaling, colour_by, stages, portion(progress, done / count, (done + 1) / count)
             )
 
@@ -167,16 +173,18 @@ class CompareView(QWidget):
             self.cards[-1].hide()
             self.cards.pop().deleteLater()
         if in_use not in (part.scaling for part in self.cards):
-            self.cards.append(TrialCard(self._workspace, in_use))
+            self.cards.append(ScalingCard(self._workspace, in_use))
             self._row.addWidget(self.cards[-1], 1)
             self.cards[-1].show_use()
 
-    def _show(self, trial: Trial | InputError) -> None:
+    def _show(self, fitted: ScalingResult | InputError) -> None:
         part = self._waiting.pop(0)
-        part.show_trial(trial)
+        part.show_result(fitted)
         part.show_selection()
         if part.scaling == "center":
-            warn, words = units_verdict(trial.model) if isinstance(trial, Trial) else (True, str(trial))
+            warn, words = (
+                units_verdict(fitted.model) if isinstance(fitted, ScalingResult) else (True, str(fitted))
+            )
             styled(self.verdict, "caution" if warn else "").setText(words)
         if not self._waiting:
             self._stages = None

@@ -12,13 +12,13 @@ from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import BoxChart, Histogram
 from engine.stats.pca.result import Result
 from engine.teach.conventions.distributions import (
-    Boxes,
-    Change,
-    boxes_of,
-    change_of,
+    FiveNumberSummary,
+    ScaledVariable,
     constants_sheet,
-    place_of,
+    five_number_summary,
+    scaled_variable,
     spectra_of,
+    variable_index,
 )
 from gui.binding import ByIdentity, bind_result
 from gui.history import SettingsStore
@@ -36,10 +36,12 @@ from gui.workspace import Workspace
 
 
 class DistributionsView(QWidget):
+    """Box plots and histograms before and after scaling, and the fitted constants."""
+
     def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
         super().__init__()
         self._store = store
-        self._boxes: Boxes | None = None
+        self._boxes: FiveNumberSummary | None = None
         self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
         # They take the place of the boxes when the rows are spectra.
         self.spectra = LinePlot(tr("Spectra before scaling")), LinePlot(tr("Spectra after scaling"))
@@ -61,7 +63,7 @@ class DistributionsView(QWidget):
         worked = tr("The formula with its constants, and what it makes of the first row used.")
         bottom = (
             titled(tr("Fitted constants"), tip, self.constants),
-            titled(tr("Filled in"), worked, self.formula),
+            titled(tr("With the values substituted"), worked, self.formula),
         )
         lines = zip(map(evenly, [*zip(*sides, strict=True), bottom]), (7, 4, 4), strict=True)
         self.setLayout(column(split(Qt.Orientation.Vertical, *lines)))
@@ -77,7 +79,7 @@ class DistributionsView(QWidget):
             self,
             lambda: None,
             lambda result, recipe, _, progress: (
-                boxes_of(result, self._boxes, progress),
+                five_number_summary(result, self._boxes, progress),
                 recipe,
                 spectra_of(result),
             ),
@@ -89,9 +91,9 @@ class DistributionsView(QWidget):
             workspace,
             self,
             lambda: (store.settings.variable, ByIdentity(workspace.state.selection)),
-            _change,
-            self._show_change,
-            self._show_no_change,
+            _scaled_variable,
+            self._show_variable,
+            self._show_no_variable,
         )
         store.changed.connect(self._binding.refresh)
         self._highlight = workspace.watch(self, Aspect(0), lambda aspects: self._highlight_variable())
@@ -99,7 +101,7 @@ class DistributionsView(QWidget):
 
     def _highlight_variable(self) -> None:
         if self._boxes:
-            place = place_of(self._boxes.result, self._store.settings.variable)
+            place = variable_index(self._boxes.result, self._store.settings.variable)
             for plot in self.boxes:
                 plot.show_chosen(place)
             self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
@@ -114,7 +116,7 @@ class DistributionsView(QWidget):
         if len(rows) == 1:
             self._pick(int(rows[0]))
 
-    def _show_boxes(self, found: tuple[Boxes, Recipe, list[LineChart]]) -> None:
+    def _show_boxes(self, found: tuple[FiveNumberSummary, Recipe, list[LineChart]]) -> None:
         self._boxes = boxes = found[0]
         self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
@@ -136,16 +138,16 @@ class DistributionsView(QWidget):
         self.boxes[1].show_nothing(message)
         self.constants.show_sheet(None)
 
-    def _show_change(self, change: Change) -> None:
-        name = shorten(change.name)
+    def _show_variable(self, scaled: ScaledVariable) -> None:
+        name = shorten(scaled.name)
         self.titles[0].setText(name)
         self.titles[1].setText(tr("scaled {name}", name=name))
-        for side, distribution in enumerate((change.before, change.after)):
+        for side, distribution in enumerate((scaled.before, scaled.after)):
             self.histograms[side].show_chart(Histogram(distribution))
-            self.summaries[side].setText(change.summaries[side])
-        self.formula.show_formula(change.formula)
+            self.summaries[side].setText(scaled.summaries[side])
+        self.formula.show_formula(scaled.formula)
 
-    def _show_no_change(self, message: str) -> None:
+    def _show_no_variable(self, message: str) -> None:
         for words in (*self.titles, *self.summaries):
             words.setText("")
         for histogram in self.histograms:
@@ -153,7 +155,7 @@ class DistributionsView(QWidget):
         self.formula.show_formula("")
 
 
-def _change(
+def _scaled_variable(
     result: Result, recipe: Recipe, asked: tuple[int | None, ByIdentity[Mask]], progress: Progress
-) -> Change:
-    return change_of(result, recipe, place_of(result, asked[0]), asked[1].value)
+) -> ScaledVariable:
+    return scaled_variable(result, recipe, variable_index(result, asked[0]), asked[1].value)

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.table import Table
 from engine.core.text import tr
+from engine.teach.steps.explanations import STEPS
 from engine.teach.steps.scratch import Gaussian, copy_of, restored, saved, scratch_recipe
-from engine.teach.steps.story import STEPS
 from gui.history import SettingsStore
 from gui.pages.base import Page
 from gui.pages.settings import StepsMode, StepsSettings
-from gui.pages.steps.finder import FinderView
+from gui.pages.steps.model import StepsModel
+from gui.pages.steps.projection import ProjectionView
 from gui.pages.steps.scratch import ScratchView
-from gui.pages.steps.subject import Subject
-from gui.pages.steps.walk import WalkView
+from gui.pages.steps.walkthrough import WalkthroughView
 from gui.session import Session
 from gui.state import Aspect, State
 from gui.theme import PAD, TIGHT
@@ -38,9 +38,9 @@ class StepsPage(Page[StepsSettings]):
         self.scratch = Workspace(session.runner, self)
         session.histories.addStack(self.scratch.history)
         # Each by whether it is about the scratch copy. Views are built when first shown.
-        self._subjects = {
-            False: Subject(session.workspace, self.store, self),
-            True: Subject(self.scratch, SettingsStore(StepsSettings(), self.scratch.history), self),
+        self._models = {
+            False: StepsModel(session.workspace, self.store, self),
+            True: StepsModel(self.scratch, SettingsStore(StepsSettings(), self.scratch.history), self),
         }
         self._views: dict[tuple[StepsMode, bool], QWidget] = {}
         self._stack = QStackedWidget()
@@ -49,7 +49,7 @@ class StepsPage(Page[StepsSettings]):
             tr("Activity"),
             {
                 "walk": (tr("Walk through"), tr("Follow the PCA from the raw data to the reconstruction")),
-                "find": (tr("Find it yourself"), tr("Turn a line through the cloud until it is PC1")),
+                "find": (tr("Find it yourself"), tr("Rotate a line through the cloud until it is PC1")),
                 "scratch": (tr("Scratch copy"), tr("Drag, add and delete points, or generate a cloud")),
             },
             lambda mode: self.store.navigate(mode=mode),
@@ -108,49 +108,49 @@ class StepsPage(Page[StepsSettings]):
             variables=settings.variables[:3],
             dimensions=settings.dimensions if settings.dimensions in (2, 3) else None,
             angle=settings.angle % 180 if isfinite(settings.angle) else 0.0,
-            gaussian=settings.gaussian if settings.gaussian.fits_the_form() else Gaussian(),
+            gaussian=settings.gaussian if settings.gaussian.is_in_range() else Gaussian(),
             scratch=(),
         )
         super().restore(valid)
 
     @property
     def view(self) -> QWidget:
-        """The WalkView, FinderView or ScratchView on show."""
-        return self._views[self.store.settings.mode, self._subject.workspace is self.scratch]
+        """The WalkthroughView, ProjectionView or ScratchView on show."""
+        return self._views[self.store.settings.mode, self._model.workspace is self.scratch]
 
     @property
-    def _subject(self) -> Subject:
+    def _model(self) -> StepsModel:
         settings = self.store.settings
-        return self._subjects[settings.on_scratch or settings.mode == "scratch"]
+        return self._models[settings.on_scratch or settings.mode == "scratch"]
 
     def show_settings(self) -> None:
         if not self.workspace.is_open:
             return
-        settings, subject = self.store.settings, self._subject
-        if not subject.workspace.is_open:
+        settings, model = self.store.settings, self._model
+        if not model.workspace.is_open:
             self._open_scratch(self._copy())
-        key = settings.mode, subject.workspace is self.scratch
+        key = settings.mode, model.workspace is self.scratch
         if key not in self._views:
-            self._views[key] = self._make_view(settings.mode, subject)
+            self._views[key] = self._make_view(settings.mode, model)
             self._stack.addWidget(self._views[key])
         self._stack.setCurrentWidget(self._views[key])
-        self.use_history(subject.workspace.history)
+        self.use_history(model.workspace.history)
         self.modes.show_value(settings.mode)
         self.on_scratch.setChecked(settings.on_scratch)
         self.on_scratch.setVisible(settings.mode != "scratch" and self.scratch.is_open)
         self._enable_sending()
 
     def _enable_sending(self) -> None:
-        result = self._subject.workspace.result
+        result = self._model.workspace.result
         for control in (self.send_covariance, self.send_rotation):
             control.setEnabled(result is not None and len(result.model.features) > 1)
 
-    def _make_view(self, mode: StepsMode, subject: Subject) -> QWidget:
+    def _make_view(self, mode: StepsMode, model: StepsModel) -> QWidget:
         if mode == "find":
-            return FinderView(subject, self.store)
+            return ProjectionView(model, self.store)
         if mode == "walk":
-            return WalkView(subject, self.store, self.session)
-        view = ScratchView(subject, self.store)
+            return WalkthroughView(model, self.store, self.session)
+        view = ScratchView(model, self.store)
         view.copy_wanted.connect(lambda: view.replace_points(tr("copy the table"), self._copy()))
         return view
 
@@ -161,14 +161,14 @@ class StepsPage(Page[StepsSettings]):
         self._enable_sending()
 
     def _copy(self) -> Table:
-        shown = self._subjects[False].shown()
-        return copy_of(shown) if shown else Gaussian().table()
+        subspace = self._models[False].subspace()
+        return copy_of(subspace) if subspace else Gaussian().table()
 
     def _open_scratch(self, table: Table) -> None:
         self._unedited = table
         self.scratch.adopt(fitted(State.fresh(table, scratch_recipe(self.workspace.state.recipe))))
 
     def _send(self, rotation: bool) -> None:
-        mode, subject = self.store.settings.mode, self._subject
-        if shown := subject.whole() if mode == "scratch" else subject.shown(2 if mode == "find" else None):
-            self.session.matrix_wanted.emit(shown.request(rotation))
+        mode, model = self.store.settings.mode, self._model
+        if subspace := model.whole() if mode == "scratch" else model.subspace(2 if mode == "find" else None):
+            self.session.matrix_wanted.emit(subspace.request(rotation))

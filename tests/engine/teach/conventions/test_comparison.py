@@ -8,21 +8,26 @@ from engine.io.samples import load_sample
 from engine.present.formula import parse, plain
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.prepare.scaling import SCALINGS
-from engine.teach.conventions.comparison import COMPARED, Comparison, dominant, units_verdict
-from engine.teach.conventions.distributions import LEVELS, boxes_of, change_of, constants_sheet, rule_of
-from engine.teach.conventions.presets import PRESETS
-from engine.teach.conventions.reported import reported
+from engine.teach.conventions.comparison import COMPARED, ScalingComparison, dominant, units_verdict
+from engine.teach.conventions.distributions import (
+    LEVELS,
+    constants_sheet,
+    five_number_summary,
+    scaled_variable,
+    scaling_formula,
+)
+from engine.teach.conventions.presets import PRESETS, reported
 from tests.formulas import worked_out
 from tests.support import FIVE_BY_THREE, correlated, steps, table_of
 
 
 def trials(table):
-    comparison = Comparison(table, Recipe())
-    return {scaling: comparison.trial(scaling, "auto", Stages()) for scaling in COMPARED}
+    comparison = ScalingComparison(table, Recipe())
+    return {scaling: comparison.fitted(scaling, "auto", Stages()) for scaling in COMPARED}
 
 
 def test_pc1_of_the_worked_example_under_the_three_scalings():
-    shares = [f"{trial.model.explained[0]:.2%}" for trial in trials(table_of(FIVE_BY_THREE)).values()]
+    shares = [f"{fitted.model.explained[0]:.2%}" for fitted in trials(table_of(FIVE_BY_THREE)).values()]
     assert shares == ["95.32%", "91.99%", "92.20%"]
 
 
@@ -31,11 +36,11 @@ def test_signs_are_aligned_and_a_mirrored_axis_says_so():
     for seed in range(8):
         table = table_of(correlated(40, 5, seed=seed) * [1, 30, 2, 0.1, 5])
         found = trials(table)
-        for scaling, trial in found.items():
-            assert ((trial.cloud.points * found["zscore"].cloud.points).sum(axis=1) > 0).all()
-            signs = [-1 if title.startswith("−") else 1 for title in trial.cloud.axis_titles]
+        for scaling, fitted in found.items():
+            assert ((fitted.cloud.points * found["zscore"].cloud.points).sum(axis=1) > 0).all()
+            signs = [-1 if title.startswith("−") else 1 for title in fitted.cloud.axis_titles]
             np.testing.assert_allclose(
-                trial.cloud.points.T * signs, analyse(table, Recipe(scaling=scaling)).scores([0, 1])
+                fitted.cloud.points.T * signs, analyse(table, Recipe(scaling=scaling)).scores([0, 1])
             )
             mirrored += signs.count(-1)
     assert mirrored
@@ -62,10 +67,10 @@ def test_two_variables_can_dominate_together_but_one_alone_cannot():
 def test_a_scaling_that_cannot_apply_leaves_the_others_standing():
     values = np.column_stack([correlated(20, 2), np.arange(20) == 3])
     recipe = Recipe(roles=dict.fromkeys((1, 2, 3), Role.VARIABLE))
-    comparison, stages = Comparison(table_of(values, ["a", "b", "rare"]), recipe), Stages()
+    comparison, stages = ScalingComparison(table_of(values, ["a", "b", "rare"]), recipe), Stages()
     with pytest.raises(InputError, match="rare"):
-        comparison.trial("robust", "auto", stages)
-    assert comparison.trial("zscore", "auto", stages).model.rank == 3
+        comparison.fitted("robust", "auto", stages)
+    assert comparison.fitted("zscore", "auto", stages).model.rank == 3
 
 
 @pytest.mark.parametrize("log", [False, True])
@@ -73,17 +78,19 @@ def test_a_scaling_that_cannot_apply_leaves_the_others_standing():
 def test_boxes_and_the_worked_formula_match_the_scaled_values(scaling, log):
     values, recipe = np.exp(correlated(22, 3)) + 1, Recipe(scaling=scaling, steps=steps("log") * log)
     result = analyse(table_of(values), recipe)
-    scaled, boxes = result.model.scaler.scaled(result.inputs), boxes_of(result)
+    scaled, boxes = result.model.scaler.scaled(result.inputs), five_number_summary(result)
     np.testing.assert_allclose(boxes.before, np.quantile(values, LEVELS, axis=0))
     np.testing.assert_allclose(boxes.after, np.quantile(scaled, LEVELS, axis=0), atol=1e-12)
-    *_, sum_, answer = plain(parse(change_of(result, recipe, 1, np.zeros(22, bool)).formula)).split(" = ")
+    *_, sum_, answer = plain(parse(scaled_variable(result, recipe, 1, np.zeros(22, bool)).formula)).split(
+        " = "
+    )
     assert worked_out(sum_) == pytest.approx(scaled[0, 1], abs=2e-3)
     assert worked_out(answer) == pytest.approx(scaled[0, 1], abs=1e-4)
-    assert ("x" in plain(parse(rule_of(recipe))).replace("max", "").split(";")[-1]) != log
+    assert ("x" in plain(parse(scaling_formula(recipe))).replace("max", "").split(";")[-1]) != log
 
 
 def test_scaling_a_column_leaves_the_shape_of_its_histogram():
-    change = change_of(analyse(load_sample("iris"), Recipe()), Recipe(), 1, np.zeros(150, bool))
+    change = scaled_variable(analyse(load_sample("iris"), Recipe()), Recipe(), 1, np.zeros(150, bool))
     assert change.after.counts.tolist() == change.before.counts.tolist()
     assert change.after.edges[0] == pytest.approx((2 - 3.0573) / 0.4359, abs=1e-3)
 

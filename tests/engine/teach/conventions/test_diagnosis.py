@@ -9,7 +9,7 @@ from engine.core.recipe import Recipe
 from engine.io.samples import load_sample
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.solver import LEADING
-from engine.teach.conventions.candidates import Candidates
+from engine.teach.conventions.candidates import CandidateCache
 from engine.teach.conventions.diagnosis import diagnose
 from tests.support import FIVE_BY_THREE, correlated, reference, shared, table_of
 
@@ -21,7 +21,7 @@ W, EIGENVALUES = OWN.model.weights, OWN.model.eigenvalues
 
 def ask(pasted, table=VALUES, **recipe):
     table = table_of(table) if isinstance(table, np.ndarray) else table
-    return diagnose(str(pasted), Candidates(table, Recipe(**recipe)))
+    return diagnose(str(pasted), CandidateCache(table, Recipe(**recipe)))
 
 
 def said(found):
@@ -37,7 +37,10 @@ def test_the_worked_example_was_not_scaled():
 
 def test_the_worked_example_from_scikit_learn_has_mixed_divisors():
     found = ask("[3.44953356 0.20225937]", FIVE_BY_THREE)
-    assert found.reasons == ["Standard deviations divide by n there.", "That fits: scikit-learn."]
+    assert found.reasons == [
+        "Standard deviations divide by n there.",
+        "Tools with these conventions: scikit-learn.",
+    ]
     assert (found.recipe.ddof, found.recipe.eigenvalue_ddof) == (0, 1)
 
 
@@ -83,7 +86,7 @@ def test_the_offered_recipe_gives_the_pasted_scores(scaler):
     for theirs in (scores, -scores):
         recipe = ask(theirs, components=4, flipped=(1,)).recipe
         np.testing.assert_allclose(analyse(table_of(VALUES), recipe).scores(), theirs, atol=1e-9)
-        assert diagnose(str(theirs), Candidates(table_of(VALUES), recipe)).verdict == "same"
+        assert diagnose(str(theirs), CandidateCache(table_of(VALUES), recipe)).verdict == "same"
 
 
 def test_wrong_scores_are_not_offered_for_adoption():
@@ -154,7 +157,7 @@ def test_components_of_no_variance_are_no_obstacle():
 
 def test_a_large_table_is_explained_from_its_leading_components():
     values = correlated(450, 400) + 1
-    candidates = Candidates(table_of(values), Recipe())
+    candidates = CandidateCache(table_of(values), Recipe())
     rows = np.linalg.svd(values, full_matrices=False)[2]
     found = diagnose(pd.DataFrame(rows[:2, :9].T).to_csv(), candidates)
     assert "neither centred nor scaled" in said(found)

@@ -1,4 +1,4 @@
-"""A line through a flat, centred cloud: the variance along it and the error across it."""
+"""The projection of a centred 2D cloud onto a line: the variance along it and the error across it."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,11 @@ from engine.core.text import tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.teach.steps.notation import figure, rounded
-from engine.teach.steps.scene import FramedCloud
-from engine.teach.steps.shown import Shown
+from engine.present.formula import format_value, tex_number
+from engine.teach.steps.picture import FramedCloud, Subspace
 
-# A line this many degrees from the first component has found it.
-NEAR = 1.0
+# A line within this many degrees of the first component counts as on it: one key press.
+TOLERANCE = 1.0
 
 
 def direction(degrees: float | Vector) -> Matrix:
@@ -27,39 +26,41 @@ def angle_of(x: float, y: float) -> float:
 
 
 def projected(points: Matrix, degrees: float) -> Matrix:
-    """Drop points onto the line: (2, n) -> (2, n)."""
+    """Project points orthogonally onto the line: (2, n) -> (2, n)."""
     along = direction(degrees)
     return np.outer(along, along @ points)
 
 
 @dataclass(frozen=True)
-class Search:
-    """Everything follows from the 2×2 covariance matrix, so the number of rows costs nothing."""
+class LineProjection:
+    """Variance and error as functions of the line's angle. They need only the 2×2 covariance matrix."""
 
-    shown: Shown
+    subspace: Subspace
 
     @property
     def total(self) -> float:
-        return float(np.trace(self.shown.covariance))
+        return float(np.trace(self.subspace.covariance))
 
     @property
     def best(self) -> float | None:
-        """The angle of the first component. A round cloud has none."""
-        first, second = self.shown.eigenvalues
-        return angle_of(*self.shown.axes[:, 0]) if first - second > 1e-9 * first else None
+        """The angle of the first component, or None if the eigenvalues are equal."""
+        first, second = self.subspace.eigenvalues
+        return angle_of(*self.subspace.axes[:, 0]) if first - second > 1e-9 * first else None
 
     def curves(self, degrees: Vector) -> Matrix:
         """Return the variance of the projections, and the squared residuals over the same divisor: (2, m)."""
         both = np.array([direction(degrees), direction(degrees + 90)])
-        figures = np.einsum("sim,ij,sjm->sm", both, self.shown.covariance, both)
-        return np.where(figures > 1e-14 * self.total, figures, 0.0)
+        variances = np.einsum("sim,ij,sjm->sm", both, self.subspace.covariance, both)
+        return np.where(variances > 1e-14 * self.total, variances, 0.0)
 
     def at(self, degrees: float) -> tuple[float, float]:
         variance, error = self.curves(np.array([degrees]))[:, 0].tolist()
         return variance, error
 
     def formula(self, degrees: float) -> str:
-        variance, error, total = (figure(rounded(value)) for value in (*self.at(degrees), self.total))
+        variance, error, total = (
+            tex_number(format_value(value)) for value in (*self.at(degrees), self.total)
+        )
         along, across = tr("variance"), tr("error")
         return rf"\text{{{along}}} + \text{{{across}}} = {variance} + {error} = {total}"
 
@@ -71,29 +72,31 @@ class Search:
             Series(angles, error, tr("Error across"), "danger", "dashes"),
             Series(angles[[0, -1]], np.full(2, self.total), tr("Their sum"), "faint", "dashes"),
         ]
-        best = None if self.best is None else ReferenceLine(self.best, self.shown.component_names[0])
+        best = None if self.best is None else ReferenceLine(self.best, self.subspace.component_names[0])
         across, up = Scale(tr("Angle of the line"), "degrees"), Scale(limits=(0, 1.16 * (self.total or 1)))
         return LineChart(across, up, series, best, cursor=angle)
 
     def verdict(self, degrees: float) -> str:
         if self.best is None:
-            return tr("This cloud is round: every line keeps half of the variance.")
+            return tr("The eigenvalues are equal: every line explains half of the variance.")
         share = self.at(degrees)[0] / self.total
-        if abs((degrees - self.best + 90) % 180 - 90) > NEAR:
+        if abs((degrees - self.best + 90) % 180 - 90) > TOLERANCE:
             return tr(
-                "At {angle:.1f}° the line keeps {share:.1%} of the variance.", angle=degrees, share=share
+                "At {angle:.1f}° the line explains {share:.1%} of the variance.", angle=degrees, share=share
             )
         return tr(
-            "Found it: {component} lies at {angle:.1f}° and keeps {share:.1%}.",
-            component=self.shown.component_names[0],
+            "Found it: {component} lies at {angle:.1f}° and explains {share:.1%}.",
+            component=self.subspace.component_names[0],
             angle=self.best,
-            share=self.shown.eigenvalues[0] / self.total,
+            share=self.subspace.eigenvalues[0] / self.total,
         )
 
     def cloud(self, colouring: Colouring) -> Cloud:
-        """The view has room for the projections at any angle."""
-        shown = self.shown
-        points = shown.scaled()
-        reach = np.full(2, np.sqrt(np.einsum("ij,ij->j", points, points).max()) or 1.0)
-        box = np.array([-reach, reach])
-        return FramedCloud(points, shown.walk.result.rows, shown.scaled_names, colouring, box=box).ready()
+        """Return the points, in a view that holds their projections at any angle."""
+        subspace = self.subspace
+        points = subspace.scaled()
+        extent = np.full(2, np.sqrt(np.einsum("ij,ij->j", points, points).max()) or 1.0)
+        box = np.array([-extent, extent])
+        return FramedCloud(
+            points, subspace.calc.result.rows, subspace.scaled_names, colouring, box=box
+        ).ready()

@@ -1,4 +1,4 @@
-"""Every matrix of a PCA, read one number at a time from its Result. None of them is ever made whole."""
+"""The intermediate matrices of a PCA. Their entries are computed on demand, so none is ever held whole."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,43 +12,51 @@ from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import TextColumn
 from engine.core.text import shorten, tr
 from engine.present.export.sheets import Mark, TableSource
+from engine.present.formula import format_value
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import Result
 from engine.stats.prepare.scaling import SCALINGS
-from engine.teach.steps.notation import rounded
 
-# A number this small beside its neighbours is what rounding left of a zero.
+# Relative to its neighbours, a number this small is a zero with rounding error.
 NOISE = 1e-13
 # Scores are made for this many rows at once, which on a wide table takes little longer than for one.
 ROWS_AT_ONCE = 16
+# A heat map saturates at this many standard deviations, which few normal values exceed.
+HEAT_SDS = 2.5
+# A standard deviation below this, after scaling, is that of a constant.
+CONSTANT_SD = 1e-12
 
 
 class Cell(NamedTuple):
+    """The address of one number: the key of its table, its row and its column."""
+
     table: str
     row: int
     column: int
 
 
 @dataclass(frozen=True)
-class Axis:
+class TableAxis:
+    """The rows or the columns of a table: their number, and the name of each."""
+
     length: int
     name: Callable[[int], str]
 
 
 @dataclass(frozen=True)
-class Numbers(TableSource):
+class LazyMatrix(TableSource):
     """A matrix of the calculation, whose entries are computed as they are shown."""
 
     caption: str
     # In the notation of engine/present/formula.py.
     symbol: str
-    rows: Axis
-    columns: Axis
+    rows: TableAxis
+    columns: TableAxis
     value: Callable[[int, int], float]
-    # The size that gets the full shade of the heat map, if it has one.
-    hottest: float | None = None
+    # The magnitude at which the heat map saturates, if there is one.
+    heat_limit: float | None = None
     # For each column, the size of the differences that must show, where that is not the number's own size.
-    detail: Vector | None = None
+    resolution: Vector | None = None
     # Whether its numbers are shown as they were typed.
     exact: bool = False
     # The columns from this one on have been dropped.
@@ -80,17 +88,17 @@ class Numbers(TableSource):
         value = self.value(row, column)
         if self.exact and float(f"{value:.9g}") == value:
             return f"{value + 0.0:.9g}".replace("-", "−")
-        return rounded(value, None if self.detail is None else float(self.detail[column]))
+        return format_value(value, None if self.resolution is None else float(self.resolution[column]))
 
 
-class Walk:
-    """A result and the recipe that it was fitted with. Making one costs no pass over the rows."""
+class PcaCalculation:
+    """The steps and tables of a fitted PCA. Constructing one takes no pass over the rows."""
 
     def __init__(self, result: Result, recipe: Recipe) -> None:
         self.result, self.recipe, self.model = result, recipe, result.model
         model = self.model
         self.count, self.width = len(result.rows), len(model.features)
-        # Left to itself, the walk keeps PC1 alone: with every component kept there is nothing to see.
+        # By default only PC1 is kept, since keeping every component would show no projection.
         self.kept = model.kept if recipe.components else 1
         self.transformed = bool(model.pipeline.transform.steps or model.pipeline.transform.rows)
         self.spread = SCALINGS[recipe.scaling].spread
@@ -112,7 +120,7 @@ class Walk:
         return "transformed" if self.transformed else "data"
 
     def is_ready_for(self, step: str) -> bool:
-        """From the covariance on, the tables need every eigenvector, which a large fit leaves for later."""
+        """From the covariance on, the tables need every eigenvector, which a large fit computes later."""
         return self.model.eigenvectors.is_whole or self.steps.index(step) < self.steps.index("covariance")
 
     def value(self, cell: Cell) -> float:
@@ -146,11 +154,11 @@ class Walk:
             block = columns @ columns.T / (self.count - self.model.ddof)
         return np.where(np.abs(block) > NOISE * np.outer(deviations, deviations), (block + block.T) / 2, 0.0)
 
-    def _rebuilt(self, row: int, column: int) -> float:
+    def _reconstructed(self, row: int, column: int) -> float:
         scaler, (centre, size) = self.model.scaler, self.row_constants(row)
         scores, weights = self._row_scores(row)[: self.kept], self.model.weights[column, : self.kept]
         shift = float(scores @ weights) * scaler.spread[column]
-        value = _snapped(scaler.mean[column] + shift, abs(shift)) * size + centre
+        value = _chop(scaler.mean[column] + shift, abs(shift)) * size + centre
         with np.errstate(over="ignore"):
             return float(
                 self.model.pipeline.transform.invert_steps(np.full((1, self.width), value))[0, column]
@@ -169,111 +177,89 @@ class Walk:
         return float(centre[0]), float(size[0])
 
     @cached_property
-    def tables(self) -> dict[str, Numbers]:
+    def tables(self) -> dict[str, LazyMatrix]:
         result, model, kept = self.result, self.model, self.kept
         mean, spread, eigenvalues = model.scaler.mean, model.scaler.spread, model.eigenvalues
-        rows, variables = Axis(self.count, self.row_name), Axis(self.width, model.features.__getitem__)
-        components, first = Axis(model.rank, component_name), Axis(kept, component_name)
-        sizes, widest = self.deviations * spread, float(self.deviations.max())
+        rows, variables = (
+            TableAxis(self.count, self.row_name),
+            TableAxis(self.width, model.features.__getitem__),
+        )
+        components, first = TableAxis(model.rank, component_name), TableAxis(kept, component_name)
+        sizes, max_deviation = self.deviations * spread, float(self.deviations.max())
         lengths = np.sqrt(eigenvalues)
-        heaviest = float(np.abs(model.weights_of(range(model.rank)[:10])).max())
-        longest = 2.5 * float(lengths[0])
+        max_weight = float(np.abs(model.weights_of(range(model.rank)[:10])).max())
+        max_score = HEAT_SDS * float(lengths[0])
         unit = self.spread is None
 
-        def lines(*names: str) -> Axis:
-            return Axis(len(names), names.__getitem__)
+        def lines(*names: str) -> TableAxis:
+            return TableAxis(len(names), names.__getitem__)
 
         def centred(row: int, column: int) -> float:
-            return _snapped(result.inputs[row, column] - mean[column], sizes[column])
+            return _chop(result.inputs[row, column] - mean[column], sizes[column])
 
         def score(row: int, column: int) -> float:
-            return _snapped(self._row_scores(row)[column], lengths[column])
+            return _chop(self._row_scores(row)[column], lengths[column])
 
         def weight(row: int, column: int) -> float:
-            return _snapped(model.weights[row, column], 0.01)
+            return _chop(model.weights[row, column], 0.01)
 
         def average(row: int, column: int) -> float:
-            return _snapped(mean[column], sizes[column])
+            return _chop(mean[column], sizes[column])
 
+        def datum(row: int, column: int) -> float:
+            return float(result.values[row, column])
+
+        def transformed(row: int, column: int) -> float:
+            return _chop(result.inputs[row, column], sizes[column])
+
+        def divisor(row: int, column: int) -> float:
+            return 1.0 if unit else float(spread[column])
+
+        def scaled(row: int, column: int) -> float:
+            return centred(row, column) / float(spread[column])
+
+        def covariance(row: int, column: int) -> float:
+            return float(self.covariance([row, column])[0, 1])
+
+        def share(row: int, column: int) -> float:
+            return float((model.cumulative if row else model.explained)[column])
+
+        data, square, raw = (rows, variables), (variables, variables), None if self.transformed else sizes
+        for_covariance = max_deviation**2, self.deviations * self.deviations.min()
+        for_weights = max_weight, np.full(model.rank, max_weight)
+        shares = (
+            lines(tr("individual"), tr("cumulative")),
+            components,
+            share,
+            None,
+            np.minimum(10 * model.explained, 0.1),
+        )
         return {
-            "data": Numbers(
-                tr("Data"),
-                r"\mat{X}",
-                rows,
-                variables,
-                lambda i, j: float(result.values[i, j]),
-                detail=None if self.transformed else sizes,
-                exact=True,
+            "data": LazyMatrix(tr("Data"), r"\mat{X}", *data, datum, resolution=raw, exact=True),
+            "transformed": LazyMatrix(tr("Transformed"), r"\mat{U}", *data, transformed, resolution=sizes),
+            "mean": LazyMatrix(tr("Means"), "m", lines(tr("mean")), variables, average, resolution=sizes),
+            "centred": LazyMatrix(tr("Centred"), r"\mat{D}", *data, centred, HEAT_SDS * sizes.max(), sizes),
+            "spread": LazyMatrix(tr("Spreads"), "s", lines(tr("spread")), variables, divisor, exact=unit),
+            "scaled": LazyMatrix(
+                tr("Scaled"), r"\mat{Z}", *data, scaled, HEAT_SDS * max_deviation, self.deviations
             ),
-            "transformed": Numbers(
-                tr("Transformed"),
-                r"\mat{U}",
-                rows,
-                variables,
-                lambda i, j: _snapped(result.inputs[i, j], sizes[j]),
-                detail=sizes,
+            "covariance": LazyMatrix(
+                tr("Covariance matrix"), r"\mat{C}", *square, covariance, *for_covariance
             ),
-            "mean": Numbers(tr("Means"), "m", lines(tr("mean")), variables, average, detail=sizes),
-            "centred": Numbers(tr("Centred"), r"\mat{D}", rows, variables, centred, 2.5 * sizes.max(), sizes),
-            "spread": Numbers(
-                tr("Spreads"),
-                "s",
-                lines(tr("spread")),
-                variables,
-                lambda _, j: 1.0 if unit else float(spread[j]),
-                exact=unit,
-            ),
-            "scaled": Numbers(
-                tr("Scaled"),
-                r"\mat{Z}",
-                rows,
-                variables,
-                lambda i, j: centred(i, j) / spread[j],
-                2.5 * widest,
-                self.deviations,
-            ),
-            "covariance": Numbers(
-                tr("Covariance matrix"),
-                r"\mat{C}",
-                variables,
-                variables,
-                lambda j, k: float(self.covariance([j, k])[0, 1]),
-                widest**2,
-                self.deviations * self.deviations.min(),
-            ),
-            "eigenvalues": Numbers(
+            "eigenvalues": LazyMatrix(
                 tr("Eigenvalues"), "λ", lines(tr("variance")), components, lambda _, k: float(eigenvalues[k])
             ),
-            "weights": Numbers(
-                tr("Eigenvectors (weights)"),
-                r"\mat{W}",
-                variables,
-                components,
-                weight,
-                heaviest,
-                np.full(model.rank, heaviest),
+            "weights": LazyMatrix(
+                tr("Eigenvectors (weights)"), r"\mat{W}", variables, components, weight, *for_weights
             ),
-            "scores": Numbers(tr("Scores"), r"\mat{T}", rows, components, score, longest, lengths),
-            "shares": Numbers(
-                tr("Share of the variance"),
-                "",
-                lines(tr("alone"), tr("so far")),
-                components,
-                lambda i, k: float((model.cumulative if i else model.explained)[k]),
-                detail=np.minimum(10 * model.explained, 0.1),
-                used=kept,
-            ),
-            "kept": Numbers(tr("Kept scores"), r"\mat{T}_k", rows, first, score, longest, lengths),
-            "rebuilt": Numbers(
-                tr("Reconstruction"),
-                r"\hat{\mat{X}}",
-                rows,
-                variables,
-                self._rebuilt,
-                detail=None if self.transformed else sizes,
+            "scores": LazyMatrix(tr("Scores"), r"\mat{T}", rows, components, score, max_score, lengths),
+            "shares": LazyMatrix(tr("Share of the variance"), "", *shares, used=kept),
+            "kept": LazyMatrix(tr("Kept scores"), r"\mat{T}_k", rows, first, score, max_score, lengths),
+            "rebuilt": LazyMatrix(
+                tr("Reconstruction"), r"\hat{\mat{X}}", *data, self._reconstructed, resolution=raw
             ),
         }
 
 
-def _snapped(value: float, size: float) -> float:
+def _chop(value: float, size: float) -> float:
     return float(value) if abs(value) > NOISE * size else 0.0

@@ -9,24 +9,23 @@ from engine.core.recipe import Recipe
 from engine.present.charts.camera import Camera
 from engine.present.charts.colouring import plain
 from engine.stats.pca.analysis import analyse
-from engine.teach.steps.finder import Search, direction, projected
-from engine.teach.steps.scene import Scene, turned
+from engine.teach.steps.calculation import PcaCalculation
+from engine.teach.steps.picture import CloudAnimation, partial_rotation, subspace_of
+from engine.teach.steps.projection import LineProjection, direction, projected
 from engine.teach.steps.scratch import Gaussian, points_of, restored, saved
-from engine.teach.steps.shown import show
-from engine.teach.steps.walk import Walk
 from tests.support import FIVE_BY_THREE, correlated, table_of
 
 
 def shown_of(values, dimensions=None, wanted=(), **fields):
     recipe = Recipe(**fields)
-    return show(Walk(analyse(table_of(values), recipe), recipe), wanted, dimensions)
+    return subspace_of(PcaCalculation(analyse(table_of(values), recipe), recipe), wanted, dimensions)
 
 
 @pytest.mark.parametrize("scaling", ["zscore", "center", "unit"])
 @pytest.mark.parametrize("values", [FIVE_BY_THREE, FIVE_BY_THREE[:, :2] * [1000, 1]])
 def test_with_two_or_three_variables_the_picture_is_the_tables(values, scaling):
-    shown = shown_of(values, scaling=scaling, flipped=(0,))
-    scene, walk = Scene(shown), shown.walk
+    subspace = shown_of(values, scaling=scaling, flipped=(0,))
+    scene, calc = CloudAnimation(subspace), subspace.calc
     tables = {
         "data": "data",
         "centre": "centred",
@@ -35,21 +34,21 @@ def test_with_two_or_three_variables_the_picture_is_the_tables(values, scaling):
         "reconstruct": "rebuilt",
     }
     for step, key in tables.items():
-        moment = scene.at(walk.steps.index(step))
-        expected = [[walk.tables[key].value(i, j) for i in range(5)] for j in range(values.shape[1])]
-        np.testing.assert_allclose(moment.points * moment.units[:, None], expected, atol=1e-9)
-    eigen, kept = (scene.at(walk.steps.index(step)) for step in ("eigen", "keep"))
-    np.testing.assert_allclose(np.linalg.norm(eigen.axes * eigen.units, axis=0) ** 2, walk.model.eigenvalues)
+        state = scene.at(calc.steps.index(step))
+        expected = [[calc.tables[key].value(i, j) for i in range(5)] for j in range(values.shape[1])]
+        np.testing.assert_allclose(state.points * state.units[:, None], expected, atol=1e-9)
+    eigen, kept = (scene.at(calc.steps.index(step)) for step in ("eigen", "keep"))
+    np.testing.assert_allclose(np.linalg.norm(eigen.axes * eigen.units, axis=0) ** 2, calc.model.eigenvalues)
     np.testing.assert_allclose(kept.points[1:], 0, atol=1e-12)
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_the_points_never_jump_or_leave_the_view(dimensions):
-    scene, camera, last = Scene(shown_of(correlated(30, 5) + 3, dimensions)), Camera(), None
+    scene, camera, last = CloudAnimation(shown_of(correlated(30, 5) + 3, dimensions)), Camera(), None
     for position in np.linspace(0, 7, 701):
-        moment = scene.at(position)
-        low, high = np.array(moment.cloud(scene.sample, plain(30)).extent(camera)).T[:, :, None]
-        places = (camera.flatten(moment.points) - low) / (high - low)
+        state = scene.at(position)
+        low, high = np.array(state.cloud(scene.sample, plain(30)).extent(camera)).T[:, :, None]
+        places = (camera.flatten(state.points) - low) / (high - low)
         assert places.min() > -0.03 and places.max() < 1.03
         assert last is None or np.abs(places - last).max() < 0.08
         last = places
@@ -59,18 +58,22 @@ def test_the_points_never_jump_or_leave_the_view(dimensions):
 @given(st.integers(2, 3), st.integers(0, 1000))
 def test_the_turn_is_rigid_and_ends_on_the_axes(size, seed):
     axes = ortho_group.rvs(size, random_state=seed)
-    np.testing.assert_allclose([turned(axes, 0), turned(axes, 1)], [np.eye(size), axes.T], atol=1e-9)
-    np.testing.assert_allclose(turned(axes, 0.4) @ turned(axes, 0.4).T, np.eye(size), atol=1e-9)
+    np.testing.assert_allclose(
+        [partial_rotation(axes, 0), partial_rotation(axes, 1)], [np.eye(size), axes.T], atol=1e-9
+    )
+    np.testing.assert_allclose(
+        partial_rotation(axes, 0.4) @ partial_rotation(axes, 0.4).T, np.eye(size), atol=1e-9
+    )
 
 
 def test_with_more_variables_the_picture_says_what_it_shows():
     values = correlated(30, 5)
-    shown = shown_of(values, 2, (4, 2))
-    assert "2 of 5" in shown.caption() and shown.component_names == ["PC1′", "PC2′"]
-    np.testing.assert_allclose(shown.covariance, np.corrcoef(values[:, [3, 1]].T))
-    request = shown.request(rotation=True)
+    subspace = shown_of(values, 2, (4, 2))
+    assert "2 of 5" in subspace.caption() and subspace.component_names == ["PC1′", "PC2′"]
+    np.testing.assert_allclose(subspace.covariance, np.corrcoef(values[:, [3, 1]].T))
+    request = subspace.request(rotation=True)
     np.testing.assert_allclose(
-        np.cov(request.matrix @ request.points), np.diag(shown.eigenvalues), atol=1e-12
+        np.cov(request.matrix @ request.points), np.diag(subspace.eigenvalues), atol=1e-12
     )
 
 
@@ -80,17 +83,23 @@ def test_the_matrix_page_gets_a_true_rotation_whatever_the_signs(flipped):
 
 
 def test_the_largest_variance_and_the_smallest_error_meet_at_pc1():
-    shown = shown_of(correlated(50, 2), scaling="center")
-    search, points, angles = Search(shown), shown.scaled(slice(None)), np.arange(0, 180, 0.01)
+    subspace = shown_of(correlated(50, 2), scaling="center")
+    projection, points, angles = (
+        LineProjection(subspace),
+        subspace.scaled(slice(None)),
+        np.arange(0, 180, 0.01),
+    )
     error = np.square(points - projected(points, 25)).sum() / 49
-    assert search.at(25) == pytest.approx(((direction(25) @ points).var(ddof=1), error))
-    variances, errors = search.curves(angles)
-    assert angles[[variances.argmax(), errors.argmin()]] == pytest.approx([search.best] * 2, abs=0.01)
-    assert abs(direction(search.best) @ shown.walk.model.weights[:, 0]) == pytest.approx(1)
+    assert projection.at(25) == pytest.approx(((direction(25) @ points).var(ddof=1), error))
+    variances, errors = projection.curves(angles)
+    assert angles[[variances.argmax(), errors.argmin()]] == pytest.approx([projection.best] * 2, abs=0.01)
+    assert abs(direction(projection.best) @ subspace.calc.model.weights[:, 0]) == pytest.approx(1)
 
 
 def test_a_round_cloud_has_no_best_line():
-    assert "round" in Search(shown_of(np.array([[1.5, 0], [-1.5, 0], [0, 1.5], [0, -1.5]]))).verdict(10)
+    assert "eigenvalues are equal" in LineProjection(
+        shown_of(np.array([[1.5, 0], [-1.5, 0], [0, 1.5], [0, -1.5]]))
+    ).verdict(10)
 
 
 def test_a_gaussian_cloud_follows_its_mean_covariance_and_seed():
@@ -104,7 +113,7 @@ def test_a_gaussian_cloud_follows_its_mean_covariance_and_seed():
 @pytest.mark.parametrize(
     ("matrix", "words"),
     [
-        (((1, 2), (2, 1)), "eigenvalue −1,"),
+        (((1, 2), (2, 1)), "negative eigenvalue −1"),
         (((1, 0.5), (0, 1)), "symmetric"),
         (((0, 0), (0, 0)), "above zero"),
     ],

@@ -3,15 +3,21 @@ import pytest
 
 from engine.core.recipe import Recipe, Role
 from engine.present.export.sheets import write_csv
-from engine.present.formula import parse, plain
+from engine.present.formula import format_value, parse, plain
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.steps.arithmetic import explain
-from engine.teach.steps.code import DATA_FILE, data_sheet, needs_file, script_to
-from engine.teach.steps.notation import rounded
-from engine.teach.steps.shown import show
-from engine.teach.steps.story import first_cell, formula_of, sentences_of
-from engine.teach.steps.walk import Cell, Walk
+from engine.teach.steps.calculation import Cell, PcaCalculation
+from engine.teach.steps.explanations import (
+    DATA_FILE,
+    data_sheet,
+    explanation_of,
+    first_cell,
+    formula_of,
+    needs_file,
+    script_to,
+)
+from engine.teach.steps.picture import subspace_of
 from tests.formulas import worked_out
 from tests.support import FIVE_BY_THREE, correlated, reference, steps, table_of
 
@@ -28,28 +34,28 @@ NAMES |= {"weights": "W", "scores": "T", "kept": "Tk", "rebuilt": "Xhat", "data"
 
 def walk_of(values, recipe=None):
     recipe = recipe or Recipe()
-    return Walk(analyse(table_of(values), recipe), recipe)
+    return PcaCalculation(analyse(table_of(values), recipe), recipe)
 
 
-def whole(walk, key):
-    numbers = walk.tables[key]
+def whole(calc, key):
+    numbers = calc.tables[key]
     return np.array(
         [[numbers.value(i, j) for j in range(numbers.columns.length)] for i in range(numbers.rows.length)]
     )
 
 
-def assert_the_lines_give_the_tables(walk):
+def assert_the_lines_give_the_tables(calc):
     names = {}
-    exec(script_to(walk, "reconstruct"), names)  # noqa: S102
+    exec(script_to(calc, "reconstruct"), names)  # noqa: S102
     for key, name in NAMES.items():
-        np.testing.assert_allclose(whole(walk, key), np.atleast_2d(names[name]), atol=1e-7, err_msg=key)
+        np.testing.assert_allclose(whole(calc, key), np.atleast_2d(names[name]), atol=1e-7, err_msg=key)
 
 
 def test_the_worked_example_matches_the_reference():
-    walk, known = walk_of(FIVE_BY_THREE), reference("worked_examples")["five_by_three"]["pca_zscore_ddof1"]
-    np.testing.assert_allclose(whole(walk, "scaled"), known["standardized"])
-    np.testing.assert_allclose(whole(walk, "covariance"), known["covariance"])
-    np.testing.assert_allclose(np.abs(whole(walk, "scores")), np.abs(known["scores"]))
+    calc, known = walk_of(FIVE_BY_THREE), reference("worked_examples")["five_by_three"]["pca_zscore_ddof1"]
+    np.testing.assert_allclose(whole(calc, "scaled"), known["standardized"])
+    np.testing.assert_allclose(whole(calc, "covariance"), known["covariance"])
+    np.testing.assert_allclose(np.abs(whole(calc, "scores")), np.abs(known["scores"]))
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -65,31 +71,31 @@ def test_the_numpy_lines_cope_with_ties_constants_gaps_and_wide_tables():
         values = np.column_stack([FIVE_BY_THREE, np.full(5, constant)])
         assert_the_lines_give_the_tables(walk_of(values, Recipe(roles={4: Role.VARIABLE})))
     gappy = np.where(np.eye(5, 3), np.nan, FIVE_BY_THREE)
-    assert_the_lines_give_the_tables(walk := walk_of(gappy, Recipe(missing="mean")))
-    assert "filled" in explain(walk, Cell("data", 1, 1)).note
+    assert_the_lines_give_the_tables(calc := walk_of(gappy, Recipe(missing="mean")))
+    assert "imputed" in explain(calc, Cell("data", 1, 1)).note
 
 
 def test_the_numpy_lines_of_a_large_table_read_the_saved_file(tmp_path, monkeypatch):
-    walk = Walk(analyse(table_of(correlated(40, 3), ["길이", 'a,"b"', "#\nc"]), Recipe()), Recipe())
+    calc = PcaCalculation(analyse(table_of(correlated(40, 3), ["길이", 'a,"b"', "#\nc"]), Recipe()), Recipe())
     monkeypatch.chdir(tmp_path)
-    write_csv(data_sheet(walk), tmp_path / DATA_FILE)
-    assert needs_file(walk)
-    assert_the_lines_give_the_tables(walk)
+    write_csv(data_sheet(calc), tmp_path / DATA_FILE)
+    assert needs_file(calc)
+    assert_the_lines_give_the_tables(calc)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_the_arithmetic_of_every_number_comes_to_that_number(recipe):
-    walk, checked = walk_of(FIVE_BY_THREE, recipe), 0
-    for key in walk.tables.keys() - ({"transformed"} if not walk.transformed else set()):
-        for (row, column), value in np.ndenumerate(whole(walk, key)):
-            arithmetic = explain(walk, Cell(key, row, column))
-            for source in arithmetic.sources:
-                assert walk.has(Cell(source.table, source.rows[-1], source.columns[-1]))
+    calc, checked = walk_of(FIVE_BY_THREE, recipe), 0
+    for key in calc.tables.keys() - ({"transformed"} if not calc.transformed else set()):
+        for (row, column), value in np.ndenumerate(whole(calc, key)):
+            arithmetic = explain(calc, Cell(key, row, column))
+            for source in arithmetic.operands:
+                assert calc.has(Cell(source.table, source.rows[-1], source.columns[-1]))
             # Dividing by a small eigenvalue magnifies the rounding of what is shown.
             slack = (
                 2e-3
                 if key != "weights"
-                else 3e-4 * walk.model.eigenvalues[0] / walk.model.eigenvalues[column]
+                else 3e-4 * calc.model.eigenvalues[0] / calc.model.eigenvalues[column]
             )
             for side in plain(parse(arithmetic.formula)).split(" = "):
                 if any(map(str.isdigit, side)) and "…" not in side:
@@ -100,17 +106,17 @@ def test_the_arithmetic_of_every_number_comes_to_that_number(recipe):
 
 def test_the_first_steps_and_the_picture_leave_the_later_eigenvectors_of_a_large_table_alone():
     values = correlated(450, 400)
-    walk = walk_of(values)
-    shown = show(walk)
-    for step in filter(walk.is_ready_for, walk.steps):
-        explain(walk, first_cell(walk, step, 0, shown.variables))
-    np.testing.assert_allclose(shown.covariance, np.corrcoef(values[:, shown.variables].T))
-    assert walk.is_ready_for("scale") and not walk.model.eigenvectors.is_whole
+    calc = walk_of(values)
+    subspace = subspace_of(calc)
+    for step in filter(calc.is_ready_for, calc.steps):
+        explain(calc, first_cell(calc, step, 0, subspace.variables))
+    np.testing.assert_allclose(subspace.covariance, np.corrcoef(values[:, subspace.variables].T))
+    assert calc.is_ready_for("scale") and not calc.model.eigenvectors.is_whole
 
 
 def test_scores_are_right_beyond_the_first_block_of_rows():
-    walk = walk_of(correlated(37, 3))
-    np.testing.assert_allclose(whole(walk, "scores"), walk.result.scores(range(3)))
+    calc = walk_of(correlated(37, 3))
+    np.testing.assert_allclose(whole(calc, "scores"), calc.result.scores(range(3)))
 
 
 @pytest.mark.parametrize(("scaling", "levels"), [("minmax", [1, 0]), ("robust", [0.75, 0.25])])
@@ -124,22 +130,26 @@ def test_a_range_is_written_with_the_ends_of_the_centred_column(scaling, levels)
 def test_a_long_sum_is_abbreviated_and_its_sources_are_whole_columns():
     arithmetic = explain(walk_of(correlated(5000, 3)), Cell("covariance", 0, 2))
     assert arithmetic.formula.count(r"\mark") == 8 and "5,000 terms" in arithmetic.note
-    assert [(s.table, len(s.rows), s.columns[0]) for s in arithmetic.sources] == [
+    assert [(s.table, len(s.rows), s.columns[0]) for s in arithmetic.operands] == [
         ("scaled", 5000, 0),
         ("scaled", 5000, 2),
     ]
 
 
 def test_a_large_offset_keeps_the_digits_that_matter():
-    walk = walk_of(FIVE_BY_THREE + 1e9)
-    side = plain(parse(explain(walk, Cell("scaled", 0, 0)).formula)).split(" = ")[1]
+    calc = walk_of(FIVE_BY_THREE + 1e9)
+    side = plain(parse(explain(calc, Cell("scaled", 0, 0)).formula)).split(" = ")[1]
     assert worked_out(side) == pytest.approx(-1.193, abs=1e-3)
-    assert [rounded(1.5e-12), rounded(-0.008, 0.2), rounded(-1e-7, 1)] == ["1.5e−12", "−0.0080", "0.0000"]
+    assert [format_value(1.5e-12), format_value(-0.008, 0.2), format_value(-1e-7, 1)] == [
+        "1.5e−12",
+        "−0.0080",
+        "0.0000",
+    ]
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_step_has_a_formula_and_two_sentences(recipe):
-    walk = walk_of(FIVE_BY_THREE, recipe)
-    for step in walk.steps:
-        assert "=" in plain(parse(formula_of(walk, step)))
-        assert sentences_of(walk, step).count(". ") == 1
+    calc = walk_of(FIVE_BY_THREE, recipe)
+    for step in calc.steps:
+        assert "=" in plain(parse(formula_of(calc, step)))
+        assert explanation_of(calc, step).count(". ") == 1
