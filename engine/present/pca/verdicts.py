@@ -80,7 +80,7 @@ def finding(stability: ComponentStability) -> Text:
     """What parallel analysis found, as a heading."""
     count = stability.suggested
     if count is None:
-        return Text("No valid test of the components")
+        return Text("No valid test")
     if not count:
         return Text("No component beats noise")
     if stability.dependence.on_changes:

@@ -69,10 +69,10 @@ class OutliersView(QWidget):
         contributions = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
-        others = row(self.others_beyond, None, self._copy)
-        body = container(column((self.plot, 2), others, (self.others, 1), self.method, gap=0))
-        chart = titled(tr("Outliers"), tip, body, self.beyond, self.plot.toolbar)
-        self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (contributions, 9))))
+        links = row(self.beyond, None), row(self.others_beyond, None, self._copy)
+        body = container(column((self.plot, 2), *links, (self.others, 1), self.method, gap=0))
+        chart = titled(tr("Outliers"), tip, body, self.plot.toolbar)
+        self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (contributions, 10))))
         bind_result(
             workspace,
             self.plot,
@@ -131,7 +131,9 @@ class OutliersView(QWidget):
         counts = [
             tr(
                 "{kind} · {n:,} of {all:,} beyond a limit",
-                kind=each.title,
+                kind=tr("Excluded rows")
+                if found and each.placed.table is found.result.table
+                else tr("New rows"),
                 n=len(rows),
                 all=len(each.placed.rows),
             )

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.core.text import tr
+from engine.core.text import tr, trn
 from engine.present.export.conventions import kept_rule
 from engine.present.pca.variables import weights_chart
 from engine.present.pca.verdicts import finding, meaning
@@ -67,7 +67,11 @@ class Overview(QWidget):
     def _show_stability(self) -> None:
         stability = self._assessment.stability
         # It keeps its place while it is blank, so that the plot does not jump.
-        self.suggestion.setText(str(finding(stability)) if stability else "")
+        text = str(finding(stability)) if stability else ""
+        if stability and stability.suggested and stability.dependence.on_changes:
+            # The whole finding would widen the card, at the cost of the score plot.
+            text = trn("Changes: {n:,} beats noise", "Changes: {n:,} beat noise", stability.suggested)
+        self.suggestion.setText(text)
         self.suggestion.setEnabled(stability is not None)
         tip = tr("Click for the other rules, and how far to trust each component.")
         described(
