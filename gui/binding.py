@@ -13,7 +13,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.state import Aspect
 from gui.workspace import Workspace
 
@@ -155,11 +155,11 @@ def bind_result(
     workspace: Workspace,
     view: QWidget,
     ask: Callable[[], Q],
-    work: Callable[[Result, Recipe, Q, Progress], A],
+    work: Callable[[PcaResult, Recipe, Q, Progress], A],
     show: Callable[[A], object],
     clear: Callable[[str], object],
     label: str = "",
-    depends_on: Callable[[Result, Recipe], object] = lambda result, recipe: result,
+    depends_on: Callable[[PcaResult, Recipe], object] = lambda result, recipe: result,
 ) -> AsyncBinding[A]:
     """Bind a view to the PCA: `work` runs again when what `ask` or `depends_on` picks out has changed."""
 

@@ -19,7 +19,7 @@ from engine.io.origin import Origin, stamp_of
 from engine.io.project import is_project
 from engine.io.remap import same_rows, with_ids_of
 from engine.io.samples import SAMPLES, load_sample
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui import preferences
 from gui.runner import Runner
 from gui.state import Aspect, State
@@ -244,7 +244,7 @@ class Session(QObject):
             return fitted(State.fresh(table, recipe, origin), portion(progress, READING_SHARE, 1))
 
         def finish(opened: FittedTable) -> None:
-            if isinstance(opened.outcome, Result):
+            if isinstance(opened.outcome, PcaResult):
                 self._adopt(opened)
             else:
                 show = tr("Show the table anyway"), partial(self._adopt, opened)

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Mask
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Table, role_of
 from engine.core.text import tr
 from engine.io.remap import recipe_for
 from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.history import FieldChange, History, SettingsStore, UndoStep
 from gui.runner import Runner
 from gui.state import Aspect, State, ViewSettings, bytes_released
@@ -29,11 +29,11 @@ class FittedTable:
 
     state: State
     stages: Stages
-    outcome: Result | InputError
+    outcome: PcaResult | InputError
     view: ViewSettings = field(default_factory=ViewSettings)
 
 
-def fitted(state: State, progress: Progress = unwatched) -> FittedTable:
+def fitted(state: State, progress: Progress = no_progress) -> FittedTable:
     stages = Stages()
     try:
         return FittedTable(state, stages, analyse(state.table, state.recipe, progress, stages))
@@ -53,7 +53,7 @@ class Workspace(QObject):
         self.history = History(self)
         self._view = SettingsStore(ViewSettings(), self.history)
         self._view.changed.connect(self._announce_view)
-        self.result: Result | None = None
+        self.result: PcaResult | None = None
         # Why there is no result.
         self.problem: InputError | None = None
         self._state: State | None = None
@@ -185,9 +185,9 @@ class Workspace(QObject):
             cancelled=self._step_back,
         )
 
-    def _settle(self, state: State, outcome: Result | InputError, aspects: Aspect = Aspect.RESULT) -> None:
+    def _settle(self, state: State, outcome: PcaResult | InputError, aspects: Aspect = Aspect.RESULT) -> None:
         self._fitted = state
-        self.result, self.problem = (outcome, None) if isinstance(outcome, Result) else (None, outcome)
+        self.result, self.problem = (outcome, None) if isinstance(outcome, PcaResult) else (None, outcome)
         self.changed.emit(aspects)
 
     def _step_back(self) -> None:

@@ -17,7 +17,7 @@ from engine.stats.pca.analysis import analyse
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.outliers import Distances, new_distances
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 if TYPE_CHECKING:
     from engine.cli.pca_files import PcaFiles
@@ -85,14 +85,14 @@ class _Analysis:
             )
         self.new = self._applied(arguments.apply) if arguments.apply else None
 
-    def _applied(self, path: Path) -> Result:
+    def _applied(self, path: Path) -> PcaResult:
         try:
             table = reading.load(path, self._arguments)
         except InputError as error:
             raise InputError(Text("Cannot apply {file}. {cause}", file=path, cause=error.message)) from None
         return place(self.result, self.recipe, table)
 
-    def _judged(self, new: Result) -> tuple[Result, Distances, float]:
+    def _judged(self, new: PcaResult) -> tuple[PcaResult, Distances, float]:
         level = self._arguments.level
         return new, new_distances(self.result, self.recipe, new, level), level
 

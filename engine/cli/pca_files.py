@@ -17,12 +17,14 @@ from engine.present.pca.groups import clustering_method
 from engine.present.report.document import Document
 from engine.present.report.pca import pca_report
 from engine.stats.pca import groups
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.validation.stability import ComponentStability, assess
 
 
 class PcaFiles:
-    def __init__(self, result: Result, recipe: Recipe, new: Result | None, arguments: Namespace) -> None:
+    def __init__(
+        self, result: PcaResult, recipe: Recipe, new: PcaResult | None, arguments: Namespace
+    ) -> None:
         self._asked, self._arguments = Inquiry(result, recipe, arguments.level, new), arguments
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 
 Vector = NDArray[np.float64]
 Matrix = NDArray[np.float64]
@@ -43,14 +43,14 @@ def take(values: Matrix, rows: Indices) -> Matrix:
     return values.T.take(rows, axis=1, mode="clip").T
 
 
-def in_turn(parts: list[slice], progress: Progress = unwatched) -> Iterator[slice]:
+def in_turn(parts: list[slice], progress: Progress = no_progress) -> Iterator[slice]:
     """Yield each part, reporting progress. For work that BLAS already spreads over the cores."""
     for done, part in enumerate(parts):
         progress(done / len(parts))
         yield part
 
 
-def in_parallel(work: Callable[[slice], T], parts: list[slice], progress: Progress = unwatched) -> list[T]:
+def in_parallel(work: Callable[[slice], T], parts: list[slice], progress: Progress = no_progress) -> list[T]:
     """Return work(part) for each part, in order, using several threads where that pays."""
     if len(parts) < 2 * THREADS:
         return [work(part) for part in in_turn(parts, progress)]

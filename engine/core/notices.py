@@ -54,7 +54,7 @@ class Notice:
         return tr("{what}: {why}", what=self.what, why=self.why)
 
 
-def gravest_first(notices: Iterable[Notice]) -> list[Notice]:
+def most_urgent_first(notices: Iterable[Notice]) -> list[Notice]:
     return sorted(notices, key=lambda notice: (not notice.urgent, notice.routine))
 
 

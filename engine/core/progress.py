@@ -10,8 +10,8 @@ class CancelledError(Exception):
     """Nobody wants the answer any more."""
 
 
-def unwatched(done: float) -> None:
-    """The Progress of work that nobody follows."""
+def no_progress(done: float) -> None:
+    """The default Progress, which reports nothing and never cancels."""
 
 
 def portion(progress: Progress, start: float, end: float) -> Progress:

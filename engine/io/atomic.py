@@ -8,7 +8,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.text import Text
 
 
@@ -66,6 +66,6 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
-def write_bytes(content: bytes, path: Path, progress: Progress = unwatched) -> None:
+def write_bytes(content: bytes, path: Path, progress: Progress = no_progress) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import Table
 from engine.core.text import tr
 from engine.io.options import ReadOptions
@@ -44,7 +44,7 @@ class Origin:
     def with_options(self, **fields: Any) -> Self:
         return replace(self, options=self.options.changed(**fields))
 
-    def read(self, progress: Progress = unwatched) -> tuple[Table, Self]:
+    def read(self, progress: Progress = no_progress) -> tuple[Table, Self]:
         from engine.io.reader import read_whole, source_of
 
         # Taken first, so that a change made during the reading is noticed too.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.core.memory import ran_out_of_memory
 from engine.core.notices import InputError, Notice, Remedy
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.reshaping import with_only
 from engine.core.table import Table
 from engine.core.text import Text, listing
@@ -71,11 +71,11 @@ class Reading:
     corner: str | None
 
 
-def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = unwatched) -> Table:
+def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = no_progress) -> Table:
     return read_whole(source_of(path, options), path.name, options, progress)
 
 
-def read_whole(source: RowSource, name: str, options: ReadOptions, progress: Progress = unwatched) -> Table:
+def read_whole(source: RowSource, name: str, options: ReadOptions, progress: Progress = no_progress) -> Table:
     reading = read_source(source, name, options, progress)
     table = reading.table
     for details in options.joins:
@@ -112,7 +112,11 @@ def _refuse_early(raw: TextSource, options: ReadOptions) -> None:
 
 
 def read_source(
-    source: RowSource, name: str, options: ReadOptions, progress: Progress = unwatched, preview: bool = False
+    source: RowSource,
+    name: str,
+    options: ReadOptions,
+    progress: Progress = no_progress,
+    preview: bool = False,
 ) -> Reading:
     """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
     with _plain_errors():

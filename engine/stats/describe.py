@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Vector, blocks
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import RowSet
 from engine.core.table import Levels, Table
 from engine.core.text import number, tr
@@ -127,7 +127,7 @@ def find_next(
     rows: Indices,
     query: str,
     after: tuple[int, int],
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> tuple[int, tuple[int, int] | None]:
     """Count the cells that match, and return the next in reading order as (index in rows, column)."""
     total, candidates = 0, []

@@ -8,14 +8,14 @@ import numpy as np
 
 from engine.core.arrays import Indices
 from engine.core.notices import InputError, Notice
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import NumberColumn
 from engine.core.text import Text
 from engine.io.project.archive import DamageError
 from engine.io.project.file import Project, damaged, open_project
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.new_rows import place
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import quick_rounds
 from engine.stats.prepare.prepared import MISSING_RULES, can_fill, count_gaps, rule_for
 from engine.stats.prepare.scaling import SCALINGS
@@ -27,7 +27,7 @@ BY_MEAN = Text("gaps are filled with the mean, since the rest of a row predicts 
 CONVERGED = Text("the filling runs until it converges, and stopped early before.")
 
 
-def load_project(path: Path, progress: Progress = unwatched) -> Project:
+def load_project(path: Path, progress: Progress = no_progress) -> Project:
     project = open_project(path, progress)
     if project.recipe.scaling not in SCALINGS or project.recipe.missing not in MISSING_RULES:
         raise damaged(DamageError("it names an unknown rule"))
@@ -68,7 +68,7 @@ def with_upgrade_notice(project: Project) -> Project:
     return replace(project, table=replace(table, read_notices=(notice, *table.read_notices)))
 
 
-def _difference(placed: Result, gaps: Indices, rule: str) -> Text | None:
+def _difference(placed: PcaResult, gaps: Indices, rule: str) -> Text | None:
     """Return the first way in which Eigenlab 0.2 would have filled these rows differently."""
     imputer, size = placed.model.pipeline.imputer, len(placed.model.features)
     if (~can_fill(gaps, size) & (gaps < size)).any():

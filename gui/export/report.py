@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.core.arrays import THREADS
 from engine.core.memory_guard import require_room
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.io.atomic import write_bytes
 from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
 from gui.export.figures import LAYOUT_DPI, MM_PER_INCH, Figure, as_png, pdf_writer
@@ -63,7 +63,7 @@ def _trimmed(image: QImage) -> QImage:
 
 
 def save_report(
-    document: Document, images: Sequence[QImage], path: Path, progress: Progress = unwatched
+    document: Document, images: Sequence[QImage], path: Path, progress: Progress = no_progress
 ) -> None:
     require_room(MEGABYTES)
     if path.suffix.lower() == ".pdf":

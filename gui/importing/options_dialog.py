@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from engine.core.notices import InputError, Notice
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, Role
 from engine.core.text import Text, shorten, tr, trn
 from engine.io.options import ReadOptions
@@ -130,7 +130,7 @@ def _summary(reading: Reading) -> str:
     return " · ".join(parts if reading.is_whole else [tr("the beginning only"), *parts])
 
 
-def preview(origin: Origin, earlier: Preview | None = None, progress: Progress = unwatched) -> Preview:
+def preview(origin: Origin, earlier: Preview | None = None, progress: Progress = no_progress) -> Preview:
     """Unpacking or decoding is slow, so the text of an earlier preview is used where it still holds."""
     options = origin.options
     is_same = earlier and (earlier.asked.encoding, earlier.asked.sheet) == (options.encoding, options.sheet)

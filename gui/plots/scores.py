@@ -10,7 +10,7 @@ from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
 from gui.plots.cloud_plot import CloudPlot
 from gui.state import Aspect
@@ -57,7 +57,7 @@ class ScorePlot(CloudPlot):
 
     @staticmethod
     def _build(
-        result: Result, recipe: Recipe, asked: BiplotOptions, progress: Progress
+        result: PcaResult, recipe: Recipe, asked: BiplotOptions, progress: Progress
     ) -> tuple[Cloud, object]:
         return biplot(result, recipe, asked, progress), (
             result.model.scaler,
@@ -102,6 +102,6 @@ def _is_range(low: float, high: float) -> bool:
     return max(1e-11 * abs(low), 1e-200) < high - low < 1e200
 
 
-def _dependencies(result: Result, recipe: Recipe) -> object:
+def _dependencies(result: PcaResult, recipe: Recipe) -> object:
     """The number of kept components makes no difference to this plot, so dragging the cut costs nothing."""
     return result.model.scaler, result.table, replace(recipe, components=None)

@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.text import Text
 from engine.io.limits import check_memory
 
@@ -70,7 +70,7 @@ def write_array(
 
 
 def read_array(
-    archive: ZipFile, name: str, dtype: str, shape: tuple[int, ...] | None, progress: Progress = unwatched
+    archive: ZipFile, name: str, dtype: str, shape: tuple[int, ...] | None, progress: Progress = no_progress
 ) -> NDArray[Any]:
     """Read an array of this type and shape, or of any length if there is no shape.
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.core.arrays import Mask
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, RowSet
 from engine.core.table import Table
 from engine.core.text import Text, shorten
@@ -57,21 +57,23 @@ class _Manifest:
     new_rows: TableEntry | None
 
 
-def save_project(project: Project, path: Path, progress: Progress = unwatched) -> None:
+def save_project(project: Project, path: Path, progress: Progress = no_progress) -> None:
     with replacing(path) as draft, ZipFile(draft, "w") as archive:
 
         def store_rows(rows: RowSet) -> str:
             name = f"rows-{len(archive.namelist())}.npy"
-            write_array(archive, name, "<i8", (len(rows),), [rows.ids], unwatched)
+            write_array(archive, name, "<i8", (len(rows),), [rows.ids], no_progress)
             return name
 
         entry = None
         if (table := project.table) is not None:
             entry = write_table(archive, table, progress)
             selection = np.zeros(len(table), bool) if project.selection is None else project.selection
-            write_array(archive, "selection.npy", "|u1", (len(table),), [selection], unwatched)
+            write_array(archive, "selection.npy", "|u1", (len(table),), [selection], no_progress)
         new = (
-            None if project.new_rows is None else write_table(archive, project.new_rows, unwatched, NEW_ROWS)
+            None
+            if project.new_rows is None
+            else write_table(archive, project.new_rows, no_progress, NEW_ROWS)
         )
         recipe = msgspec.to_builtins(project.recipe, enc_hook=store_rows, str_keys=True)
         write_json(
@@ -80,7 +82,7 @@ def save_project(project: Project, path: Path, progress: Progress = unwatched) -
         progress(1)
 
 
-def open_project(path: Path, progress: Progress = unwatched) -> Project:
+def open_project(path: Path, progress: Progress = no_progress) -> Project:
     """Read a file of any released format. Raises InputError if it cannot be read, or is damaged."""
     try:
         with ZipFile(path) as archive:
@@ -138,5 +140,5 @@ def _read(archive: ZipFile, progress: Progress, content: Json) -> Project:
         return Project(None, recipe, None, manifest.window)
     table = read_table(archive, manifest.table, progress)
     selection = read_array(archive, "selection.npy", "|u1", (len(table),)) != 0
-    new = read_table(archive, manifest.new_rows, unwatched, NEW_ROWS) if manifest.new_rows else None
+    new = read_table(archive, manifest.new_rows, no_progress, NEW_ROWS) if manifest.new_rows else None
     return Project(table, recipe, selection, manifest.window, new, manifest.format)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.arrays import Indices
 from engine.core.edit_log import EditLog
 from engine.core.notices import CellRef, Notice
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Role, RowSet
 from engine.core.table import (
     MEASUREMENT,
@@ -98,10 +98,10 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         "<i4",
         (len(texts), length),
         [levels.codes for levels in texts],
-        unwatched,
+        no_progress,
     )
     write_json(archive, folder + "levels.json", [list(levels.names) for levels in texts])
-    write_array(archive, folder + "row_ids.npy", "<i8", (length,), [table.row_ids], unwatched)
+    write_array(archive, folder + "row_ids.npy", "<i8", (length,), [table.row_ids], no_progress)
     columns = [
         ColumnEntry(
             c.id, c.name, "text" if isinstance(c, TextColumn) else "number", c.guess.role, _reason(c.guess)
@@ -112,7 +112,7 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
     log = _write_edits(archive, table.edit_log, folder)
     if count := len(blanked := table.blanked):
         cells = [blanked.column_ids, blanked.row_ids, blanked.texts.codes]
-        write_array(archive, folder + "blanked.npy", "<i4", (3, count), cells, unwatched)
+        write_array(archive, folder + "blanked.npy", "<i4", (3, count), cells, no_progress)
         write_json(archive, folder + "blanked.json", list(blanked.texts.names))
     return TableEntry(table.name, length, columns, notices, log, table.missing_codes.named, count)
 
@@ -139,7 +139,7 @@ def _notice(entry: NoticeEntry) -> Notice:
 
 def _write_edits(archive: ZipFile, log: EditLog, folder: str) -> EditLogEntry:
     if rows := [written.ids for written in log.cells.values()]:
-        write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, unwatched)
+        write_array(archive, folder + "edited.npy", "<i8", (sum(map(len, rows)),), rows, no_progress)
     counts = tuple((column, len(written)) for column, written in log.cells.items())
     return EditLogEntry(log.rows_read, counts, log.deleted_rows, log.deleted_columns)
 

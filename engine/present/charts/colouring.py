@@ -10,7 +10,7 @@ from engine.core.arrays import Indices, Mask, Vector
 from engine.core.recipe import GROUP_ROLES, Recipe, Role
 from engine.core.table import Column, Levels, NumberColumn, role_of
 from engine.stats.pca.quality import squares_between
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 # The palette's length, and the steps of a continuous scale.
 HUES, RAMP_STEPS = 10, 12
@@ -71,7 +71,7 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
     return by_levels(column.name, column.levels, rows)
 
 
-def likeliest_colour(result: Result, recipe: Recipe) -> Column | None:
+def likeliest_colour(result: PcaResult, recipe: Recipe) -> Column | None:
     """Return the group that the first two components separate best, or else a subject or a label."""
     step = max(len(result.rows) // 5000, 1)
     # Past the palette colours repeat, which is worth it only for groups large enough to show as patches.

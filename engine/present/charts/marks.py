@@ -14,7 +14,7 @@ from engine.present.charts.colouring import Colouring, by_column, by_levels, lik
 from engine.present.charts.outlines import Kind, outlines
 from engine.present.pca.cells import row_details
 from engine.stats.pca.model import DEFAULT_LEVEL
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 # A column's id, "auto" for the likeliest group, or None.
 ColumnChoice = int | Literal["auto"] | None
@@ -31,7 +31,7 @@ class Marks:
     level: float = DEFAULT_LEVEL
 
 
-def colour_column(result: Result, recipe: Recipe, choice: ColumnChoice) -> Column | None:
+def colour_column(result: PcaResult, recipe: Recipe, choice: ColumnChoice) -> Column | None:
     return likeliest_colour(result, recipe) if choice == "auto" else result.table.by_id.get(choice or 0)
 
 
@@ -57,7 +57,7 @@ def shapes_for(column: Column, rows: Indices) -> Colouring:
     return by_levels(column.name, levels, rows)
 
 
-def dressed(cloud: Cloud, result: Result, recipe: Recipe, marks: Marks) -> Cloud:
+def dressed(cloud: Cloud, result: PcaResult, recipe: Recipe, marks: Marks) -> Cloud:
     """Return the cloud with its marks, ready to draw. Its rows are those of the result's table."""
     table, column = result.table, colour_column(result, recipe, marks.colour_by)
     cloud = replace(

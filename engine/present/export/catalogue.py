@@ -16,7 +16,7 @@ from engine.present.export.sheets import Sheet
 from engine.present.pca.biplot import BiplotOptions
 from engine.present.report.pca import pca_report
 from engine.stats.pca import new_rows
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ _TABLES: list[tuple[Text, Text, Callable[[Inquiry], list[Sheet]]]] = [
 USUAL = 4
 
 
-def pca_handover(result: Result, recipe: Recipe, scores: BiplotOptions, threshold: float) -> Handover:
+def pca_handover(result: PcaResult, recipe: Recipe, scores: BiplotOptions, threshold: float) -> Handover:
     """`scores` is the score plot as the user has it, with its level and any new rows."""
 
     def ask(make: Callable[[Inquiry], T], progress: Progress) -> T:

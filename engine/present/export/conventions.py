@@ -2,8 +2,8 @@
 
 from engine.core.recipe import Recipe
 from engine.core.text import listing, tr, trn
-from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, Model, component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, PcaModel, component_name
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps, step_texts
 from engine.stats.prepare.steps.base import COLUMNS
@@ -25,7 +25,7 @@ def step_fields(recipe: Recipe) -> dict[str, object]:
     return {"steps": step_texts(recipe.steps), "log": logarithm is not None, "log1p": logarithm == "log1p"}
 
 
-def headline(result: Result, recipe: Recipe) -> str:
+def headline(result: PcaResult, recipe: Recipe) -> str:
     return extent_and_scaling(len(result.rows), len(result.table), len(result.model.features), recipe)
 
 
@@ -49,7 +49,7 @@ def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str
     return f"{rows} · {variables} · {scaling} ({divisors})"
 
 
-def kept_rule(model: Model, recipe: Recipe) -> str:
+def kept_rule(model: PcaModel, recipe: Recipe) -> str:
     """Say which rule gave the number of components kept."""
     if recipe.components is not None:
         return tr("{n:,} kept, by your choice.", n=model.kept)
@@ -80,7 +80,7 @@ def conventions(recipe: Recipe) -> list[str]:
     return [*lines, divisor_line(recipe), loadings_meaning(recipe), *sign_lines(recipe)]
 
 
-def notes(result: Result, recipe: Recipe) -> list[object]:
+def notes(result: PcaResult, recipe: Recipe) -> list[object]:
     """What should go with any table of its numbers."""
     heading = f"{result.table.name}: {headline(result, recipe)}"
     return [heading, kept_rule(result.model, recipe), *conventions(recipe), *result.notices]

@@ -18,7 +18,7 @@ from uuid import uuid4
 import msgspec
 
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.text import Text, tr
 from engine.io.atomic import errors_naming, is_among, require_not_input, require_writable, write_bytes
 
@@ -93,7 +93,7 @@ class Destination:
         files: Mapping[Path, Writer],
         notes: Sequence[object] = (),
         analysis: str = "",
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
         adding: bool = False,
     ) -> None:
         """Write the files, and remove the unchanged remains of the folder's earlier export.

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text
@@ -17,7 +17,7 @@ from engine.present.export.tables import by_row
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.stats.pca.model import DEFAULT_LEVEL, component_name
 from engine.stats.pca.new_rows import labelling_recipe
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.validation.resampling import row_dependence
 
 Columns = list[tuple[str, Cells]]
@@ -29,12 +29,12 @@ MOST_BLAMED_ROWS, MOST_BLAMED_VARIABLES = 100, 3
 class Inquiry:
     """A result, and what is asked of it."""
 
-    result: Result
+    result: PcaResult
     recipe: Recipe
     level: float = DEFAULT_LEVEL
     # The rows of another table, placed on the same model.
-    new: Result | None = None
-    progress: Progress = unwatched
+    new: PcaResult | None = None
+    progress: Progress = no_progress
 
     @property
     def kept(self) -> range:
@@ -48,7 +48,7 @@ class Inquiry:
     def distances(self) -> outliers.Distances:
         return outliers.distances(self.result, self.level, self.progress)
 
-    def distances_of(self, placed: Result) -> outliers.Distances:
+    def distances_of(self, placed: PcaResult) -> outliers.Distances:
         """Of rows that had no say in the fit."""
         return outliers.new_distances(self.result, self.recipe, placed, self.level, self.progress)
 
@@ -94,7 +94,7 @@ def _distance_columns(found: outliers.Distances) -> list[tuple[str, Vector]]:
     )
 
 
-def _adjustment(result: Result) -> str:
+def _adjustment(result: PcaResult) -> str:
     """How the names begin of the T² and Q that are judged, where those are not the textbook ones."""
     return "held_out" if outliers.is_judged_held_out(result.model) else "adjusted"
 
@@ -154,7 +154,7 @@ def outlier_limits(asked: Inquiry) -> Sheet:
     return Sheet("outlier_limits", columns)
 
 
-def _placed(name: str, placed: Result, recipe: Recipe, asked: Inquiry) -> Sheet:
+def _placed(name: str, placed: PcaResult, recipe: Recipe, asked: Inquiry) -> Sheet:
     found = asked.distances_of(placed)
     cos2 = quality.row_cos2(placed, quality.squared_distances(placed))
     columns = [*by_component(placed.scores()), *_distance_columns(found), *by_component(cos2, "cos2_")]

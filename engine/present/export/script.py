@@ -15,7 +15,7 @@ from engine.core.table import Table, unique_names
 from engine.io.atomic import write_bytes
 from engine.present.export.folder import Writer
 from engine.present.export.sheets import Cells, Sheet, cells_at, cells_of, guarded, write_csv
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.scaling import SCALINGS
@@ -123,7 +123,7 @@ class Script:
         }
 
 
-def pca_script(result: Result, recipe: Recipe) -> Script:
+def pca_script(result: PcaResult, recipe: Recipe) -> Script:
     model = result.model
     lines = [
         f'pca = PCA(n_components={model.kept}, svd_solver="full").fit(scaled)',

@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 
 from engine.core.arrays import Indices, Vector, blocks, in_turn
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import Column, Levels, NumberColumn, Table, exact_text
 from engine.core.text import fixed, number
 from engine.io.atomic import replacing
@@ -155,13 +155,13 @@ def field(text: str, separator: str = ",") -> str:
 
 
 def delimited(
-    sheet: Sheet, separator: str = ",", header: bool = True, progress: Progress = unwatched
+    sheet: Sheet, separator: str = ",", header: bool = True, progress: Progress = no_progress
 ) -> Iterator[str]:
     """Yield the sheet as text, a block of lines at a time, with every digit of every number."""
     return map(bytes.decode, _lines(sheet, separator, header, progress))
 
 
-def write_csv(sheet: Sheet, path: Path, progress: Progress = unwatched) -> None:
+def write_csv(sheet: Sheet, path: Path, progress: Progress = no_progress) -> None:
     texts = [
         [name for name, _ in sheet.columns],
         *(c.names for _, c in sheet.columns if isinstance(c, Levels)),

@@ -16,16 +16,16 @@ from engine.present.export.conventions import (
     step_fields,
 )
 from engine.present.pca.cells import naming_column
-from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.outliers import Distances
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
 LISTED_ROWS = 20
 
 
-def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
+def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
     model = result.model
     return {
         "rows": len(result.table),
@@ -53,7 +53,7 @@ def json_fields(result: Result, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def applied_fields(new: Result, found: Distances, level: float) -> dict[str, Any]:
+def applied_fields(new: PcaResult, found: Distances, level: float) -> dict[str, Any]:
     """Lists have an entry for each row that could be placed; `row_numbers` says which those are."""
     return {
         "rows": len(new.table),
@@ -68,7 +68,7 @@ def applied_fields(new: Result, found: Distances, level: float) -> dict[str, Any
     }
 
 
-def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
+def applied_lines(new: PcaResult, found: Distances, level: float) -> list[str]:
     shown = range(min(new.model.kept, LISTED_WEIGHTS))
     figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
     figures |= {} if found.q is None else {"Q": found.q}
@@ -95,7 +95,7 @@ def applied_lines(new: Result, found: Distances, level: float) -> list[str]:
     ]
 
 
-def as_text(result: Result, recipe: Recipe) -> str:
+def as_text(result: PcaResult, recipe: Recipe) -> str:
     lines = [f"{result.table.name}: {headline(result, recipe)}"]
     lines += [f"  - {notice}" for notice in result.notices]
     lines += ["", *_variance_lines(result), "", *_weight_lines(result), ""]
@@ -103,7 +103,7 @@ def as_text(result: Result, recipe: Recipe) -> str:
     return "\n".join(lines)
 
 
-def variance_rows(model: Model) -> list[list[str]]:
+def variance_rows(model: PcaModel) -> list[list[str]]:
     rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained"), tr("Cumulative"), ""]]
     for index in range(min(model.rank, max(LISTED_COMPONENTS, model.kept))):
         shares = (f"{model.explained[index]:.2%}", f"{model.cumulative[index]:.2%}")
@@ -112,19 +112,19 @@ def variance_rows(model: Model) -> list[list[str]]:
     return rows
 
 
-def _variance_lines(result: Result) -> list[str]:
+def _variance_lines(result: PcaResult) -> list[str]:
     rows = variance_rows(result.model)
     rest = result.model.rank - len(rows) + 1
     return aligned(rows) + ([tr("… and {n:,} more", n=rest)] if rest else [])
 
 
-def strongest_weights(model: Model, components: int, variables: int) -> list[int]:
+def strongest_weights(model: PcaModel, components: int, variables: int) -> list[int]:
     """Return, in the table's order, the variables that weigh most in the first kept components."""
     sizes = np.abs(model.weights_of(range(min(model.kept, components)))).max(axis=1)
     return sorted(np.argsort(-sizes, kind="stable")[:variables].tolist())
 
 
-def _weight_lines(result: Result) -> list[str]:
+def _weight_lines(result: PcaResult) -> list[str]:
     model = result.model
     weights = model.weights_of(range(min(model.kept, LISTED_WEIGHTS)))
     strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)

@@ -7,7 +7,7 @@ from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table
 from engine.present.export.sheets import Cells, Sheet, cells_of, words
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 
 def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
@@ -20,27 +20,27 @@ def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[st
     return Sheet(name, [*labels, *columns])
 
 
-def by_row(name: str, result: Result, recipe: Recipe, columns: Iterable[tuple[str, Vector]]) -> Sheet:
+def by_row(name: str, result: PcaResult, recipe: Recipe, columns: Iterable[tuple[str, Vector]]) -> Sheet:
     """`columns` have a value for each row used. The rows that were left out are blank."""
     aligned = [(title, result.aligned(values)) for title, values in columns]
     return labelled(name, result.table, recipe, aligned)
 
 
-def scores_sheet(result: Result, recipe: Recipe) -> Sheet:
+def scores_sheet(result: PcaResult, recipe: Recipe) -> Sheet:
     kept = range(result.model.kept)
     return by_row(
         "scores", result, recipe, zip(map(component_name, kept), result.score_columns(kept), strict=True)
     )
 
 
-def weights_sheet(result: Result) -> Sheet:
+def weights_sheet(result: PcaResult) -> Sheet:
     model = result.model
     kept = range(model.kept)
     weights = zip(map(component_name, kept), model.weights_of(kept).T, strict=True)
     return Sheet("weights", [("variable", words(model.features)), *weights])
 
 
-def variance_sheet(result: Result) -> Sheet:
+def variance_sheet(result: PcaResult) -> Sheet:
     model = result.model
     columns: list[tuple[str, Cells]] = [
         ("component", words([component_name(index) for index in range(model.rank)])),
@@ -51,5 +51,5 @@ def variance_sheet(result: Result) -> Sheet:
     return Sheet("variance", columns)
 
 
-def result_sheets(result: Result, recipe: Recipe) -> list[Sheet]:
+def result_sheets(result: PcaResult, recipe: Recipe) -> list[Sheet]:
     return [scores_sheet(result, recipe), weights_sheet(result), variance_sheet(result)]

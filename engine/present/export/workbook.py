@@ -12,7 +12,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from engine.core.arrays import blocks, in_turn
 from engine.core.notices import InputError
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.table import Levels, exact_text
 from engine.core.text import Text
 from engine.io.atomic import replacing
@@ -33,7 +33,7 @@ class _Exact(float):
 
 
 def write_workbook(
-    sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = unwatched
+    sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = no_progress
 ) -> None:
     if notes:
         sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.notices import Notice, gravest_first
+from engine.core.notices import Notice, most_urgent_first
 from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text, shorten, tr
@@ -38,7 +38,7 @@ SHEETS = {
 
 def all_notices(outcome: Outcome) -> list[Notice]:
     found = outcome.judged.dependence.notices if outcome.judged else ()
-    return gravest_first([*outcome.notices, *found, *outcome.study.notices])
+    return most_urgent_first([*outcome.notices, *found, *outcome.study.notices])
 
 
 def basis(outcome: Outcome, recipe: Recipe) -> str:

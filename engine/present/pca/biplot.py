@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Matrix
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import number, shorten, tr
@@ -19,9 +19,9 @@ from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.pca.cells import row_details
 from engine.stats.pca.limits import score_variances, t2_limit
-from engine.stats.pca.model import Model
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.new_rows import labelling_recipe, place
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
     excluded_rows,
 )
@@ -46,7 +46,7 @@ class SupplementaryRows:
     """One such set of rows, projected on the model, with the roles that label them."""
 
     title: str
-    placed: Result
+    placed: PcaResult
     recipe: Recipe
 
     def at(self, points: Matrix) -> Overlay:
@@ -56,7 +56,7 @@ class SupplementaryRows:
 
 
 def supplementary_rows(
-    result: Result, recipe: Recipe, supplementary: SupplementaryChoice, progress: Progress = unwatched
+    result: PcaResult, recipe: Recipe, supplementary: SupplementaryChoice, progress: Progress = no_progress
 ) -> list[SupplementaryRows]:
     found = []
     if supplementary.new is not None:
@@ -85,7 +85,9 @@ class BiplotOptions:
     supplementary: SupplementaryChoice
 
 
-def biplot(result: Result, recipe: Recipe, asked: BiplotOptions, progress: Progress = unwatched) -> Cloud:
+def biplot(
+    result: PcaResult, recipe: Recipe, asked: BiplotOptions, progress: Progress = no_progress
+) -> Cloud:
     """Return the scores with the variables as arrows. Gabriel (1971), Biometrika 58."""
     model, level = result.model, asked.marks.level
     components = shown_components(model, asked.components)
@@ -112,31 +114,31 @@ def biplot(result: Result, recipe: Recipe, asked: BiplotOptions, progress: Progr
     return dressed(cloud, result, recipe, asked.marks)
 
 
-def arrow_count(model: Model | None, wanted: int | None) -> int:
+def arrow_count(model: PcaModel | None, wanted: int | None) -> int:
     """Return how many arrows to label: as many as wanted, or else all of a few, or else the strongest."""
     if wanted is not None:
         return max(wanted, 0)
     return len(model.features) if model and len(model.features) <= ALL_ARROWS_UP_TO else USUAL_ARROWS
 
 
-def shown_components(model: Model, wanted: Sequence[int]) -> list[int]:
+def shown_components(model: PcaModel, wanted: Sequence[int]) -> list[int]:
     """Return the wanted components, with the first unused ones in place of any that the model lacks."""
     spare = (component for component in range(model.rank) if component not in wanted)
     shown = [component if component < model.rank else next(spare, None) for component in wanted]
     return [component for component in shown if component is not None]
 
 
-def strongest_variables(model: Model, components: Sequence[int], count: int) -> Indices:
+def strongest_variables(model: PcaModel, components: Sequence[int], count: int) -> Indices:
     """Return the variables with the largest loadings on these components, the largest first."""
     strength = np.square(model.loadings(components)).sum(axis=1)
     return np.argsort(-strength, kind="stable")[:count]
 
 
 def score_cloud(
-    result: Result,
+    result: PcaResult,
     components: Sequence[int],
     colouring: Colouring,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> Cloud:
     model = result.model
     points = at_least_flat(np.array(result.score_columns(components, progress)))
@@ -155,12 +157,12 @@ def score_cloud(
     )
 
 
-def variance_note(model: Model, components: Sequence[int]) -> str:
+def variance_note(model: PcaModel, components: Sequence[int]) -> str:
     return tr("Variance in the components shown: {share:.1%}.", share=model.explained[list(components)].sum())
 
 
 def weight_arrows(
-    model: Model, components: Sequence[int], count: int, faint: int = 0, as_loadings: bool = False
+    model: PcaModel, components: Sequence[int], count: int, faint: int = 0, as_loadings: bool = False
 ) -> Arrows:
     """Project each variable's unit axis on these components, all stretched alike to reach the points.
 

@@ -14,7 +14,7 @@ from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number, tr
 from engine.present.export.sheets import Cells, Mark, TableSource, cells_of
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 Mode = Literal["raw", "scaled", "scores"]
 
@@ -24,7 +24,7 @@ class DataGrid(TableSource):
     """The user's table for display. Each column is one of the table's, or the index of a component."""
 
     table: Table
-    result: Result | None
+    result: PcaResult | None
     columns: Sequence[Column | int]
     scaled: bool
     # Where each variable, by column id, stands in the result's matrix.
@@ -104,7 +104,11 @@ def _rounded(value: float) -> str:
 
 
 def make_grid(
-    table: Table, recipe: Recipe, result: Result | None, mode: Mode, components: Sequence[int] | None = None
+    table: Table,
+    recipe: Recipe,
+    result: PcaResult | None,
+    mode: Mode,
+    components: Sequence[int] | None = None,
 ) -> DataGrid:
     """In "scores" mode, naming the components also brings the variables, after them."""
     columns: Sequence[Column | int] = table.columns if components is None else visible_columns(table, recipe)
@@ -126,7 +130,7 @@ def naming_column(table: Table, recipe: Recipe) -> TextColumn | None:
 
 
 def row_details(
-    result: Result, recipe: Recipe, row: int, also: Column | None = None
+    result: PcaResult, recipe: Recipe, row: int, also: Column | None = None
 ) -> list[tuple[str, str]]:
     return naming_cells(result.table, recipe, row, also)
 

@@ -6,15 +6,15 @@ from itertools import compress
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Vector
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column, with_replaced
 from engine.core.table import Levels, Table, TextColumn
 from engine.core.text import Text, tr
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap
 from engine.stats.pca.groups import CLUSTERED_ROWS, contrast
-from engine.stats.pca.model import Model, component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
     associations,
 )
@@ -25,7 +25,7 @@ FEWEST_ASSOCIATED, MOST_ASSOCIATED = 5, 8
 LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
 
 
-def association_map(result: Result, recipe: Recipe, progress: Progress = unwatched) -> HeatMap:
+def association_map(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> HeatMap:
     """Map the adjusted R² of each other column with each leading component, the strongest first."""
     count = min(max(result.model.kept, FEWEST_ASSOCIATED), result.model.rank, MOST_ASSOCIATED)
     found = associations(result, recipe, count, progress)
@@ -42,17 +42,19 @@ def association_map(result: Result, recipe: Recipe, progress: Progress = unwatch
     return HeatMap(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
 
 
-def selection_ranking(result: Result, selection: Mask, progress: Progress = unwatched) -> BarChart:
+def selection_ranking(result: PcaResult, selection: Mask, progress: Progress = no_progress) -> BarChart:
     found = contrast(result, selection, progress)
     means = [(tr("Selected"), found.inside), (tr("Others"), found.outside)]
     return ranking_chart(result.model, found.ranked, means, BarColumn(tr("Difference, in SDs"), found.effect))
 
 
-def ranking_chart(model: Model, order: Indices, means: list[tuple[str, Vector]], bars: BarColumn) -> BarChart:
+def ranking_chart(
+    model: PcaModel, order: Indices, means: list[tuple[str, Vector]], bars: BarColumn
+) -> BarChart:
     return BarChart(model.features, order, [*(BarColumn(*mean, has_bars=False) for mean in means), bars])
 
 
-def clustering_method(result: Result, seed: int) -> Text:
+def clustering_method(result: PcaResult, seed: int) -> Text:
     return Text(
         "K-means on {kept:,} kept components: the best of ten starts on {rows:,} of "
         "{all:,} rows (seed {seed}).",

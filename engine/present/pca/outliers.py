@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Matrix, blocks
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text, number, tr, trn
@@ -22,7 +22,7 @@ from engine.present.pca.groups import ranking_chart
 from engine.stats.pca import outliers
 from engine.stats.pca.limits import Limit
 from engine.stats.pca.outliers import is_filled, is_judged_held_out
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 # More labels would hide the points.
 MOST_NAMED = 10
@@ -33,7 +33,7 @@ class OutlierMap:
     """The plot of Q against T², with the distances behind it."""
 
     cloud: Cloud
-    result: Result
+    result: PcaResult
     distances: outliers.Distances
     # In the order of the cloud's overlays.
     supplementary: list[SupplementaryRows]
@@ -45,16 +45,16 @@ class OutlierMap:
 
 
 def outlier_map(
-    result: Result,
+    result: PcaResult,
     recipe: Recipe,
     marks: Marks,
     supplementary: SupplementaryChoice,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> OutlierMap:
     """Q against T². Where there is no Q, T² against the row's number."""
     model, level = result.model, marks.level
 
-    def on_map(placed: Result, found: outliers.Distances) -> Matrix:
+    def on_map(placed: PcaResult, found: outliers.Distances) -> Matrix:
         return np.array([placed.rows + 1, found.t2] if found.q is None else [found.t2, found.q], float)
 
     found, others = (
@@ -128,7 +128,7 @@ def _limit_lines(
     return thresholds, keys
 
 
-def _names_of(result: Result, recipe: Recipe, some: Indices) -> Callable[[int], str]:
+def _names_of(result: PcaResult, recipe: Recipe, some: Indices) -> Callable[[int], str]:
     """Label some of a result's rows, by name or else by number, and no other."""
     naming = naming_column(result.table, recipe)
     names = {row: (naming and naming.text(row)) or str(row + 1) for row in result.rows[some].tolist()}
@@ -136,7 +136,7 @@ def _names_of(result: Result, recipe: Recipe, some: Indices) -> Callable[[int], 
 
 
 def contribution_charts(
-    result: Result, placed: Result, rows: Indices, progress: Progress = unwatched
+    result: PcaResult, placed: PcaResult, rows: Indices, progress: Progress = no_progress
 ) -> list[BarChart]:
     """Rank the variables by their contribution to T², then to any Q. `rows` index `placed.rows`."""
     model = result.model
@@ -159,7 +159,7 @@ def contribution_charts(
     ]
 
 
-def distance_notes(result: Result) -> list[Text]:
+def distance_notes(result: PcaResult) -> list[Text]:
     """Say how the fitted rows were measured, where that is not the textbook way."""
     alone = Text(
         "With so few rows for the variables, each is measured on the model of the others (leave-one-out)."

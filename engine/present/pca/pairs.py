@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector, sample_of
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn
 from engine.core.text import Text, shorten, tr
@@ -18,14 +18,14 @@ from engine.present.charts.colouring import plain
 from engine.present.charts.marks import Marks, dressed
 from engine.present.pca.biplot import strongest_variables
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 Source = Literal["components", "variables"]
 # The cells are small: more of them, or more points or bins in one, could not be read.
 GRID_SIDE, GRID_POINTS, BINS = 6, 1500, 16
 
 
-def _axis_name(result: Result, source: Source, key: int) -> str | None:
+def _axis_name(result: PcaResult, source: Source, key: int) -> str | None:
     """A key is a component's index, or a column's id. Return None where there is nothing to plot."""
     if source == "components":
         return result.model.axis_title(key) if 0 <= key < result.model.rank else None
@@ -33,13 +33,13 @@ def _axis_name(result: Result, source: Source, key: int) -> str | None:
     return column.name if isinstance(column, NumberColumn) and column.low <= column.high else None
 
 
-def axis_names(result: Result, source: Source) -> dict[int, str]:
+def axis_names(result: PcaResult, source: Source) -> dict[int, str]:
     """Return all that an axis can show, by key."""
     keys = range(result.model.rank) if source == "components" else result.table.by_id
     return {key: name for key in keys if (name := _axis_name(result, source, key)) is not None}
 
 
-def grid_keys(result: Result, source: Source) -> list[int]:
+def grid_keys(result: PcaResult, source: Source) -> list[int]:
     """The first components, or the variables of which the kept components show the most."""
     model = result.model
     if source == "components":
@@ -48,13 +48,13 @@ def grid_keys(result: Result, source: Source) -> list[int]:
     return [model.feature_ids[index] for index in strongest.tolist()]
 
 
-def chosen_keys(result: Result, source: Source, wanted: Sequence[int]) -> list[int]:
+def chosen_keys(result: PcaResult, source: Source, wanted: Sequence[int]) -> list[int]:
     """Return those of the wanted keys that exist, or else the first pair of the grid."""
     known = [key for key in dict.fromkeys(wanted) if _axis_name(result, source, key) is not None]
     return known[:3] or grid_keys(result, source)[:2]
 
 
-def _plain_cloud(result: Result, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
+def _plain_cloud(result: PcaResult, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
     titles = [_axis_name(result, source, key) or "" for key in keys]
     if source == "components":
         points, rows = np.array(result.score_columns(keys, progress)), result.rows
@@ -66,12 +66,12 @@ def _plain_cloud(result: Result, source: Source, keys: Sequence[int], progress: 
 
 
 def pair_cloud(
-    result: Result,
+    result: PcaResult,
     recipe: Recipe,
     source: Source,
     wanted: Sequence[int],
     marks: Marks,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> Cloud:
     """Raw variables are shown as in the file: every row that has them, and nothing filled."""
     cloud = _plain_cloud(result, source, chosen_keys(result, source, wanted), progress)
@@ -116,7 +116,7 @@ class PairGrid(Chart):
 
 
 def pair_grid(
-    result: Result, recipe: Recipe, source: Source, marks: Marks, progress: Progress = unwatched
+    result: PcaResult, recipe: Recipe, source: Source, marks: Marks, progress: Progress = no_progress
 ) -> PairGrid:
     import pandas as pd
 

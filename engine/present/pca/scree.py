@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.text import number, tr, trn
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.pca.verdicts import Verdict
-from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.retention import broken_stick, kaiser_share
 from engine.stats.validation.stability import ComponentStability
 
@@ -18,7 +18,7 @@ SMALL_SHARE = 0.03
 
 
 def scree_chart(
-    model: Model,
+    model: PcaModel,
     kept: int,
     stability: ComponentStability | None,
     verdicts: Sequence[Verdict] = (),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.cloud import Arrows, Cloud
@@ -23,16 +23,16 @@ from engine.present.pca.biplot import (
     variance_note,
 )
 from engine.stats.pca.factors import rotated_name, varimax
-from engine.stats.pca.model import Model, component_name
+from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.quality import correlation_matrix, variable_correlations
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import correlations_of, supplementary_variables
 
 # More rows of a heat map, curves or arrows than these cannot be told apart.
 MOST_IN_HEAT_MAP, MOST_CURVES, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 400, 6, 300, 12
 
 
-def weights_chart(model: Model, wanted: Sequence[int]) -> BarChart:
+def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart:
     shown = shown_components(model, wanted)
     weights = model.weights_of(shown)
     spec = "z.2f" if np.abs(weights).max() > 0.2 else "z.3f"
@@ -81,7 +81,7 @@ class Coefficients:
 
 
 def coefficients(
-    model: Model, recipe: Recipe, loadings: bool, progress: Progress = unwatched
+    model: PcaModel, recipe: Recipe, loadings: bool, progress: Progress = no_progress
 ) -> Coefficients:
     """Varimax rotates the loadings. The weights always stay those of the PCA."""
     kept = range(model.kept)
@@ -102,7 +102,7 @@ def coefficients(
     return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
 
 
-def correlation_map(result: Result) -> HeatMap:
+def correlation_map(result: PcaResult) -> HeatMap:
     model = result.model
     shown = _for_heat_map(model.weights_of(range(model.kept)))
     names = [model.features[index] for index in shown.tolist()]
@@ -134,11 +134,11 @@ def _caption(shown: int, total: int) -> str:
 
 
 def correlation_circle(
-    result: Result,
+    result: PcaResult,
     recipe: Recipe,
     wanted: tuple[int, ...],
     labelled: int | None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> Cloud:
     """With varimax on, and both components among those kept, it shows the rotated ones."""
     model = result.model

@@ -10,8 +10,8 @@ from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, shorten, tr
 from engine.present.pca.cells import naming_column
 from engine.stats.pca.library_size import are_whole
-from engine.stats.pca.model import Model, component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
 from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
@@ -39,7 +39,7 @@ class RetentionRule:
 
 
 def retention_rules(
-    model: Model, stability: ComponentStability | None, threshold: float
+    model: PcaModel, stability: ComponentStability | None, threshold: float
 ) -> list[RetentionRule]:
     return [
         RetentionRule(
@@ -142,7 +142,7 @@ class Verdict:
     remedy: Remedy | None = None
 
 
-def verdicts(result: Result, recipe: Recipe, stability: ComponentStability) -> list[Verdict]:
+def verdicts(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> list[Verdict]:
     return [_verdict(result, recipe, stability, component) for component in range(len(stability.top_row))]
 
 
@@ -159,7 +159,7 @@ def in_brief(found: list[Verdict]) -> list[Verdict]:
     return list({str(each.sentence): each for each in brief if each.kind != "untested"}.values())
 
 
-def _verdict(result: Result, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
+def _verdict(result: PcaResult, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
     model, name, rows = result.model, component_name(component), stability.effective_rows[component]
     if len(model.features) == 1:
         return Verdict(
@@ -230,7 +230,7 @@ def _mere_noise(first: int, last: int) -> Verdict:
     return Verdict("noise", run)
 
 
-def _tie(model: Model, component: int, rows: float) -> Verdict | None:
+def _tie(model: PcaModel, component: int, rows: float) -> Verdict | None:
     values = model.eigenvalues
     if not (others := [other for other in (component - 1, component + 1) if 0 <= other < model.rank]):
         return None
@@ -250,7 +250,7 @@ def _tie(model: Model, component: int, rows: float) -> Verdict | None:
     return Verdict("tied", near) if are_tied(ratio, rows) else None
 
 
-def _dominated(result: Result, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
+def _dominated(result: PcaResult, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
     row, naming = int(stability.top_row[component]), naming_column(result.table, recipe)
     which = Text("row {row:,}", row=row + 1)
     if naming and naming.text(row):
@@ -264,7 +264,7 @@ def _dominated(result: Result, recipe: Recipe, stability: ComponentStability, co
     return Verdict("pulled", sentence, row)
 
 
-def _library_size(result: Result, component: int, correlation: float) -> Verdict:
+def _library_size(result: PcaResult, component: int, correlation: float) -> Verdict:
     """Offer only a preparation whose outcome does not change when a row is multiplied by a constant."""
     transform, values = result.model.pipeline.transform, result.values
     steps = result.model.pipeline.recipe.steps

@@ -27,7 +27,7 @@ from engine.present.pca.variables import coefficients
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
 from engine.stats.pca.model import DEFAULT_SHARE, component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.validation.stability import ComponentStability, assess
 
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
@@ -72,7 +72,9 @@ def pca_report(
     return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
 
 
-def _findings(result: Result, recipe: Recipe, stability: ComponentStability, threshold: float) -> list[Block]:
+def _findings(
+    result: PcaResult, recipe: Recipe, stability: ComponentStability, threshold: float
+) -> list[Block]:
     counts = [
         [rule.title, rule.explanation, "–" if rule.count is None else rule.count]
         for rule in verdicts.retention_rules(result.model, stability, threshold)
@@ -86,7 +88,7 @@ def _findings(result: Result, recipe: Recipe, stability: ComponentStability, thr
     ]
 
 
-def _fit(result: Result, recipe: Recipe, stability: ComponentStability) -> list[str]:
+def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> list[str]:
     model = result.model
     shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
     kept = trn(
@@ -156,7 +158,7 @@ def _height(content: Chart) -> int:
     return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, HeatMap) else Picture.height
 
 
-def _variance(result: Result) -> list[Block]:
+def _variance(result: PcaResult) -> list[Block]:
     rows = variance_rows(result.model)
     for row, figure in zip(rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
         row[1] = figure
@@ -177,7 +179,7 @@ def _weights(asked: Inquiry) -> list[Block]:
     return blocks + data.rest(len(listed), len(model.features))
 
 
-def _outliers(placed: Result, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
+def _outliers(placed: PcaResult, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
     """List the rows furthest beyond a limit; of new rows, all that there is room for."""
     found = asked.distances_of(placed) if new else asked.distances
     measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]

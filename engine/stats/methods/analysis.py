@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.core.notices import InputError
 from engine.core.parameters import Parameter
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
@@ -34,7 +34,7 @@ class Studies:
 def run_method(
     table: Table,
     recipe: Recipe,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     watcher: Callable[[Outcome], object] | None = None,
     studies: Studies | None = None,
 ) -> Outcome:

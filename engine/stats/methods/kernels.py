@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 
 from engine.core.arrays import Matrix, Vector, blocks, in_parallel, sample_of
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.text import Text
 from engine.stats.methods.settings import MethodSettings
 from engine.stats.pca.solver import SIGN_TOLERANCE, signs
@@ -62,7 +62,7 @@ class KernelModel:
     # For an approximation, how many features the landmarks gave.
     basis: int = 0
 
-    def project(self, x: Matrix, progress: Progress = unwatched) -> Matrix:
+    def project(self, x: Matrix, progress: Progress = no_progress) -> Matrix:
         """(n, p) -> (n, k)"""
         scores = np.empty((len(x), len(self.shift)), order="F")
 
@@ -122,7 +122,7 @@ def fit_exact(x: Matrix, kernel: Kernel, leading: int) -> tuple[KernelModel, Mat
 
 
 def fit_nystrom(
-    x: Matrix, kernel: Kernel, leading: int, seed: int, progress: Progress = unwatched
+    x: Matrix, kernel: Kernel, leading: int, seed: int, progress: Progress = no_progress
 ) -> tuple[KernelModel, Matrix]:
     """Describe each row by its likeness to a few landmark rows, then take the PCA of that."""
     basis = _landmark_basis(x, kernel, seed)

@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.stats.methods.gram_compression import Rows
 
 PENALTIES = 40
@@ -59,7 +59,7 @@ class Descent:
         return rows.y - rows.x[:, self.active] @ self.coefficients[self.active]
 
     def move_to(
-        self, penalty: float, effort: tuple[float, int] | None = None, progress: Progress = unwatched
+        self, penalty: float, effort: tuple[float, int] | None = None, progress: Progress = no_progress
     ) -> None:
         if penalty >= self.highest and not len(self.active):
             return

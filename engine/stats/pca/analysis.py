@@ -1,4 +1,4 @@
-"""The way through: fit(Table, Recipe) -> Model, apply(Model, Table) -> Result, and both at once."""
+"""PCA's entry points: fit(Table, Recipe) -> PcaModel, apply(PcaModel, Table) -> PcaResult, and both."""
 
 from collections.abc import Callable
 from copy import copy
@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from engine.core.ignored import visible_notices
-from engine.core.notices import Notice, gravest_first, too_few_components
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.notices import Notice, most_urgent_first, too_few_components
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
 from engine.stats.methods.shortlists import selection_notices
-from engine.stats.pca.model import Model, fit_prepared
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel, fit_prepared
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.prepared import (
     Prepared,
     prepare_new_rows,
@@ -48,9 +48,9 @@ class Stages:
         self.chosen = _Latest[tuple[list[NumberColumn], list[Notice]]]()
         self.prepared = _Latest[Prepared]()
         # The recent fits of the prepared table. Branches add to the same ones.
-        self.models = _Latest[dict[object, Model]]()
-        self.fitted = _Latest[Result]()
-        self.flipped = _Latest[Result]()
+        self.models = _Latest[dict[object, PcaModel]]()
+        self.fitted = _Latest[PcaResult]()
+        self.flipped = _Latest[PcaResult]()
 
     def branch(self) -> "Stages":
         """Return stages that start from what these know, and leave these as they are."""
@@ -60,8 +60,8 @@ class Stages:
 
 
 def analyse(
-    table: Table, recipe: Recipe, progress: Progress = unwatched, stages: Stages | None = None
-) -> Result:
+    table: Table, recipe: Recipe, progress: Progress = no_progress, stages: Stages | None = None
+) -> PcaResult:
     """Fit a model, and place the rows that it was fitted to."""
     stages, source = stages or Stages(), table
     table = stages.stepped.get((table, recipe.steps, recipe.roles), lambda: apply_table_steps(source, recipe))
@@ -83,13 +83,13 @@ def analyse(
 
     conventions = recipe.scaling, recipe.ddof, recipe.eigenvalue_ddof, recipe.sign_rule
 
-    def fit_and_place() -> Result:
+    def fit_and_place() -> PcaResult:
         models = stages.models.get(prepared, dict)
         model = models.pop(conventions, None) or fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
         models[conventions] = model
         for oldest in list(models)[:-MOST_MODELS]:
             models.pop(oldest, None)
-        return Result(model, table, prepared.rows, prepared.values, prepared.inputs, gaps=prepared.gaps)
+        return PcaResult(model, table, prepared.rows, prepared.values, prepared.inputs, gaps=prepared.gaps)
 
     unflipped = stages.fitted.get((prepared, conventions), fit_and_place)
     fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
@@ -103,19 +103,19 @@ def analyse(
         *set_aside,
     ]
     notices += too_few_components(model.rank, recipe.components)
-    return replace(fitted, table=table, model=model, notices=tuple(gravest_first(notices)))
+    return replace(fitted, table=table, model=model, notices=tuple(most_urgent_first(notices)))
 
 
-def fit(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Model:
+def fit(table: Table, recipe: Recipe, progress: Progress = no_progress) -> PcaModel:
     return analyse(table, recipe, progress).model
 
 
-def apply(model: Model, table: Table, progress: Progress = unwatched) -> Result:
+def apply(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:
     """Place a table's rows on a model without refitting it. Columns are matched by name."""
     return project_rows(model, apply_table_steps(table, model.pipeline.recipe), progress)
 
 
-def project_rows(model: Model, table: Table, progress: Progress = unwatched) -> Result:
+def project_rows(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:
     """As `apply`, for a table to which the table steps have been applied already."""
     rows, values, gaps, inputs, notices = prepare_new_rows(model.pipeline, table, progress)
-    return Result(model, table, rows, values, inputs, (*table.notices, *notices), gaps)
+    return PcaResult(model, table, rows, values, inputs, (*table.notices, *notices), gaps)

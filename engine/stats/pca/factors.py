@@ -7,12 +7,12 @@ import numpy as np
 
 from engine.core.arrays import Mask, Matrix, Vector, blocks
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text
-from engine.stats.pca.model import Model
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import correlation_matrix, share, variable_deviations
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import signs
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import resampler_for, row_dependence
@@ -31,7 +31,7 @@ def rotated_name(component: int) -> str:
     return f"RC{component + 1}"
 
 
-def varimax(model: Model, progress: Progress = unwatched) -> Matrix:
+def varimax(model: PcaModel, progress: Progress = no_progress) -> Matrix:
     """Return the orthogonal matrix that turns the kept loadings into their varimax rotation: (k, k).
 
     Kaiser (1958), Psychometrika 23.
@@ -76,7 +76,7 @@ class Adequacy:
     dependence: Dependence
 
 
-def adequacy(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Adequacy:
+def adequacy(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> Adequacy:
     """Kaiser and Rice (1974), Educ. Psychol. Meas. 34; Bartlett (1951), Biometrika 38."""
     from scipy.special import chdtrc
 
@@ -109,7 +109,7 @@ def adequacy(result: Result, recipe: Recipe, progress: Progress = unwatched) -> 
     return Adequacy(overall, share(simple, simple + partials), chi_square, freedom, p_value, dependence)
 
 
-def _permutation_p(result: Result, recipe: Recipe, dependence: Dependence, progress: Progress) -> float:
+def _permutation_p(result: PcaResult, recipe: Recipe, dependence: Dependence, progress: Progress) -> float:
     """Bartlett's χ² needs independent rows, so compare its log determinant with those of permuted tables."""
     random = np.random.default_rng(recipe.seed)
     resampler = resampler_for(result, recipe.changed(scaling="zscore"), dependence, random)

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import Levels, is_constant
 from engine.core.text import Text, tr
 from engine.stats.pca.quality import share
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 # More clusters than this cannot be told apart in a plot.
 MOST_CLUSTERS = 30
@@ -32,7 +32,9 @@ class Contrast:
         return np.argsort(-np.abs(self.effect), kind="stable")
 
 
-def contrasts(result: Result, codes: Indices, count: int, progress: Progress = unwatched) -> list[Contrast]:
+def contrasts(
+    result: PcaResult, codes: Indices, count: int, progress: Progress = no_progress
+) -> list[Contrast]:
     """Set each of `count` groups against all other rows. `codes` are over the rows used; -1 is in none."""
     length, width = result.values.shape
     bins = codes.astype(np.intp) + 1
@@ -55,7 +57,7 @@ def contrasts(result: Result, codes: Indices, count: int, progress: Progress = u
     return list(map(Contrast, mean + above, mean - below, effects))
 
 
-def contrast(result: Result, selection: Mask, progress: Progress = unwatched) -> Contrast:
+def contrast(result: PcaResult, selection: Mask, progress: Progress = no_progress) -> Contrast:
     """Contrast the selected rows with the others. `selection` is over the rows of the table."""
     chosen = selection[result.rows]
     if not chosen.any():
@@ -67,7 +69,7 @@ def contrast(result: Result, selection: Mask, progress: Progress = unwatched) ->
     return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
 
 
-def clusters(result: Result, count: int, seed: int, progress: Progress = unwatched) -> Levels:
+def clusters(result: PcaResult, count: int, seed: int, progress: Progress = no_progress) -> Levels:
     """Group the table's rows by k-means (Lloyd 1982) on the kept scores, the largest cluster first."""
     from sklearn.cluster import KMeans
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector, sample_of
 from engine.core.table import as_matrix
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 # Enough to recognise such a table, and to measure a correlation.
 SAMPLE_ROWS, SAMPLE_CELLS = 2000, 200_000
@@ -21,7 +21,7 @@ SMOOTHNESS = 0.9
 LEAST_SIZE_RATIO = 1.05
 
 
-def library_size_correlations(result: Result, count: int) -> Vector:
+def library_size_correlations(result: PcaResult, count: int) -> Vector:
     """Return the first components' |r| with the raw row totals, or zeros where those are no sizes: (count,).
 
     The totals are taken before any logarithm or row scaling, which may hide their effect but not remove it.

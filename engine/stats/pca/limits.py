@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.text import Text
-from engine.stats.pca.model import Model
+from engine.stats.pca.model import PcaModel
 
 # Hampel's identifier: a value this many robust standard deviations above the median is left out of a limit.
 HAMPEL_CUTOFF = 5.0
@@ -26,7 +26,7 @@ class Limit:
     usual: float = 0.0
 
 
-def score_variances(model: Model) -> Vector:
+def score_variances(model: PcaModel) -> Vector:
     """The limits' distributions assume the divisor n-1, whichever the eigenvalues use."""
     return model.squares / (model.count - 1)
 
@@ -49,7 +49,7 @@ def t2_limit(count: int, components: int, level: float, new: bool = False) -> Li
     return Limit(float(value), Text("beta distribution"))
 
 
-def q_limit(model: Model, level: float) -> Limit | None:
+def q_limit(model: PcaModel, level: float) -> Limit | None:
     """Jackson and Mudholkar (1979), Technometrics 21; Box (1954), Annals of Mathematical Statistics 25."""
     from scipy.special import chdtri, ndtri
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector, blocks, in_turn
 from engine.core.notices import too_large
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.stats.pca.solver import Weights, decompose, signs
 from engine.stats.prepare.imputation import TOLERANCE
@@ -24,7 +24,7 @@ DEFAULT_LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class PcaModel:
     """A fitted PCA: the constants of its preparation, its eigenvalues and its eigenvectors.
 
     It has p variables and r components that are not null. Jolliffe (2002), Principal Component Analysis.
@@ -79,7 +79,7 @@ class Model:
         """Return the weights times the square roots of their eigenvalues: (p, len(components))."""
         return self.weights_of(components) * np.sqrt(self.eigenvalues[list(components)])
 
-    def project(self, inputs: Matrix, components: Sequence[int], progress: Progress = unwatched) -> Matrix:
+    def project(self, inputs: Matrix, components: Sequence[int], progress: Progress = no_progress) -> Matrix:
         """Return the scores of complete rows that have been transformed: (n, p) -> (n, len(components))."""
         weights = self.weights_of(components).T / self.scaler.spread
         offset = weights @ self.scaler.mean
@@ -98,7 +98,7 @@ class Model:
         """Return how many components are kept when these are asked for; None asks for the default."""
         return min(default_count(self.cumulative) if components is None else components, self.rank)
 
-    def keeping(self, components: int | None) -> "Model":
+    def keeping(self, components: int | None) -> "PcaModel":
         return replace(self, kept=self.count_for(components))
 
     def axis_title(self, component: int) -> str:
@@ -113,7 +113,7 @@ def default_count(cumulative: Vector) -> int:
     return int(np.clip(np.searchsorted(cumulative, DEFAULT_SHARE) + 1, DEFAULT_FEWEST, DEFAULT_MOST))
 
 
-def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatched) -> Model:
+def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = no_progress) -> PcaModel:
     """Scale the prepared variables and decompose them."""
     moments = prepared.moments
     scaler = fit_scaler(moments, recipe, prepared.variables)
@@ -138,5 +138,5 @@ def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = unwatc
     names, ids = (tuple(map(attrgetter(field), prepared.variables)) for field in ("name", "id"))
     variances = np.square(moments.standard_deviation(recipe.eigenvalue_ddof) / scaler.spread)
     constants = moments.count, prepared.pipeline, scaler
-    model = Model(names, ids, *constants, eigenvalues, weights, variances, 0, recipe.eigenvalue_ddof)
+    model = PcaModel(names, ids, *constants, eigenvalues, weights, variances, 0, recipe.eigenvalue_ddof)
     return model.keeping(recipe.components)

@@ -6,23 +6,23 @@ from weakref import WeakKeyDictionary
 
 from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe, Role
 from engine.core.reshaping import with_replaced
 from engine.core.table import Table
 from engine.core.text import Text, listing
 from engine.io.decisions.codes import read_like
 from engine.stats.pca.analysis import project_rows
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import fit_imputer
 from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.variables import loosely, matching_columns
 
 # Every view asks for the same rows. For each result: what was last asked, and the answer.
-_latest = WeakKeyDictionary[Result, tuple[object, Result]]()
+_latest = WeakKeyDictionary[PcaResult, tuple[object, PcaResult]]()
 
 
-def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unwatched) -> Result:
+def place(result: PcaResult, recipe: Recipe, table: Table, progress: Progress = no_progress) -> PcaResult:
     """Apply the model. A filling that the recipe asks for is learned now, if the fit had no need of it."""
     known = _latest.get(result)
     if known is None or known[0] != (table, recipe):
@@ -30,7 +30,7 @@ def place(result: Result, recipe: Recipe, table: Table, progress: Progress = unw
     return known[1]
 
 
-def _placed(result: Result, recipe: Recipe, table: Table, progress: Progress) -> Result:
+def _placed(result: PcaResult, recipe: Recipe, table: Table, progress: Progress) -> PcaResult:
     model, table = result.model, apply_table_steps(table, recipe)
     table = _without_codes(without_left_out(table, result.table, recipe), result)
     gapped = [column.name for column in matching_columns(model.pipeline, table) if column.missing]
@@ -60,14 +60,14 @@ def without_left_out(new: Table, fitted: Table, recipe: Recipe) -> Table:
     return without_trace_of(new, [column.id for column in new.columns if loosely(column.name) in names])
 
 
-def _without_codes(table: Table, result: Result) -> Table:
+def _without_codes(table: Table, result: PcaResult) -> Table:
     fitted, columns = result.table, matching_columns(result.model.pipeline, table)
     read = map(read_like, columns, result.model.pipeline.variables, repeat(fitted.missing_codes))
     blanked = [new for new, old in zip(read, columns, strict=True) if new is not old]
     return with_replaced(table, blanked) if blanked else table
 
 
-def labelling_recipe(new: Result) -> Recipe:
+def labelling_recipe(new: PcaResult) -> Recipe:
     """Return roles for another file: the model's variables are variables, and the rest label the rows."""
     variables = {column.id for column in matching_columns(new.model.pipeline, new.table)}
     return Recipe(roles={c.id: Role.VARIABLE if c.id in variables else Role.LABEL for c in new.table.columns})

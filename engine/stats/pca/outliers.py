@@ -9,13 +9,13 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, in_turn
 from engine.core.notices import InputError
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe, RowSet
 from engine.core.reshaping import with_rows
 from engine.stats.pca.analysis import analyse, project_rows
 from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_limit, score_variances, t2_limit
-from engine.stats.pca.model import Model
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import simulate_rows
 from engine.stats.prepare.steps import numeric_steps
 
@@ -28,8 +28,8 @@ FOLDS, ENOUGH_ROWS, MOST_REFITTED_CELLS = 10, 1000, 8_000_000
 SIMULATED_ROWS, FEWEST_SIMULATED_ROWS, SIMULATED_CELLS, GAP_CLASSES = 2000, 40, 100_000, 20
 
 # Every view asks for the same distances, at any level.
-_calibrated_cache = WeakKeyDictionary[Result, Matrix]()
-_cross_validation_cache = WeakKeyDictionary[Result, Matrix]()
+_calibrated_cache = WeakKeyDictionary[PcaResult, Matrix]()
+_cross_validation_cache = WeakKeyDictionary[PcaResult, Matrix]()
 # With fewer rows, a limit cannot be estimated from their own distances.
 FEWEST_ROWS = 6
 # So many components past the kept ones are refitted one by one. The rest hardly move, and count as one.
@@ -73,20 +73,20 @@ def _excess(values: Vector, limit: Limit | None) -> Vector:
     return (values - limit.usual) / (limit.value - limit.usual) if limit else np.zeros(len(values))
 
 
-def is_judged_held_out(model: Model) -> bool:
+def is_judged_held_out(model: PcaModel) -> bool:
     return model.count <= len(model.features) and can_hold_out(model)
 
 
-def is_textbook(result: Result) -> bool:
+def is_textbook(result: PcaResult) -> bool:
     """Whether the fitted rows are judged by their plain T² and Q, against the theoretical limits."""
     return not (is_judged_held_out(result.model) or is_filled(result))
 
 
-def is_filled(result: Result) -> bool:
+def is_filled(result: PcaResult) -> bool:
     return result.gaps is not None and result.model.count >= FEWEST_ROWS
 
 
-def distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:
+def distances(result: PcaResult, level: float, progress: Progress = no_progress) -> Distances:
     """Judge the fitted rows. Where theory gives no limits, they are fitted to the rows' own distances."""
     model = result.model
     if is_textbook(result):
@@ -97,7 +97,7 @@ def distances(result: Result, level: float, progress: Progress = unwatched) -> D
     return Distances(t2, q, fitted_limit(t2, level), fitted_limit(q, level))
 
 
-def fitted_distances(result: Result, level: float, progress: Progress = unwatched) -> Distances:
+def fitted_distances(result: PcaResult, level: float, progress: Progress = no_progress) -> Distances:
     """Return the textbook values, on the model that these rows helped to fit."""
     model = result.model
     t2, q = _measured(model, result.inputs, progress)
@@ -106,7 +106,7 @@ def fitted_distances(result: Result, level: float, progress: Progress = unwatche
 
 
 def new_distances(
-    result: Result, recipe: Recipe, placed: Result, level: float, progress: Progress = unwatched
+    result: PcaResult, recipe: Recipe, placed: PcaResult, level: float, progress: Progress = no_progress
 ) -> Distances:
     """Judge rows that were not used to fit the result's model."""
     model, limits = result.model, new_limits(result, recipe, level, portion(progress, 0, 0.6))
@@ -115,7 +115,7 @@ def new_distances(
 
 
 def new_limits(
-    result: Result, recipe: Recipe, level: float, progress: Progress = unwatched
+    result: PcaResult, recipe: Recipe, level: float, progress: Progress = no_progress
 ) -> tuple[Limit | None, Limit | None]:
     """Return the limits of T² and Q for rows that were not used in the fit."""
     model = result.model
@@ -132,7 +132,7 @@ def new_limits(
     return t2 if is_textbook(result) else fitted_limit(found[0], level), q and fitted_limit(found[1], level)
 
 
-def _calibrated(result: Result, placed: Result, progress: Progress) -> Matrix:
+def _calibrated(result: PcaResult, placed: PcaResult, progress: Progress) -> Matrix:
     """Return the T² and Q that are held against the limits: (2, n). `placed` may be the fit itself."""
     if placed not in _calibrated_cache:
         step, alone = portion(progress, 0, 0.5), placed is result and is_judged_held_out(result.model)
@@ -141,7 +141,7 @@ def _calibrated(result: Result, placed: Result, progress: Progress) -> Matrix:
     return _calibrated_cache[placed]
 
 
-def _cross_validate(result: Result, recipe: Recipe, progress: Progress) -> Matrix:
+def _cross_validate(result: PcaResult, recipe: Recipe, progress: Progress) -> Matrix:
     """Return the T² and Q of fitted rows, each placed as a new row on a whole analysis without it: (2, m)."""
     model, table = result.model, result.table
     folds = np.array_split(
@@ -165,7 +165,7 @@ def _cross_validate(result: Result, recipe: Recipe, progress: Progress) -> Matri
     return _as_if_complete(found, result, result, portion(progress, 1, 1))[:, ~np.isnan(found[0])]
 
 
-def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Progress) -> Matrix:
+def _as_if_complete(found: Matrix, placed: PcaResult, result: PcaResult, progress: Progress) -> Matrix:
     """Turn the T² and Q of rows with gaps into those of equally unusual complete rows: (2, n) -> (2, n).
 
     Filling changes both distributions, by how much is missing: Nelson, MacGregor and Taylor (2006),
@@ -193,7 +193,7 @@ def _as_if_complete(found: Matrix, placed: Result, result: Result, progress: Pro
     return found
 
 
-def _decomposed(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+def _decomposed(model: PcaModel, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """Return the centred rows, their scores, and what the scores leave out: (n, p), (n, k), (n, p)."""
     weights = np.ascontiguousarray(model.weights_of(range(model.kept)))
     centred = model.scaler.centred(inputs)
@@ -202,7 +202,7 @@ def _decomposed(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     return centred, scores, centred - (weights @ scores.T).T
 
 
-def _measured(model: Model, inputs: Matrix, progress: Progress = unwatched) -> Matrix:
+def _measured(model: PcaModel, inputs: Matrix, progress: Progress = no_progress) -> Matrix:
     """Return the plain T² and Q of each row: (n, p) -> (2, n)."""
     found = np.empty((2, len(inputs)))
     precision = 1 / score_variances(model)[: model.kept]
@@ -216,7 +216,7 @@ def _measured(model: Model, inputs: Matrix, progress: Progress = unwatched) -> M
 
 
 def contributions(
-    result: Result, placed: Result, rows: Indices, progress: Progress = unwatched
+    result: PcaResult, placed: PcaResult, rows: Indices, progress: Progress = no_progress
 ) -> tuple[Vector, Vector]:
     """Return each variable's contribution to the mean T² and Q of some placed rows: two of (p,)."""
     model = placed.model
@@ -233,22 +233,22 @@ def contributions(
     parts = np.sum(sums, axis=0) / len(rows)
     if placed.gap_counts[rows].any():
         totals = parts.sum(axis=1)
-        parts *= (_calibrated(result, placed, unwatched)[:, rows].mean(axis=1) / np.where(totals, totals, 1))[
-            :, None
-        ]
+        parts *= (
+            _calibrated(result, placed, no_progress)[:, rows].mean(axis=1) / np.where(totals, totals, 1)
+        )[:, None]
     return parts[0], parts[1]
 
 
-def can_hold_out(model: Model) -> bool:
+def can_hold_out(model: PcaModel) -> bool:
     work = model.count * _refitted_count(model) ** 3
     return model.count >= FEWEST_ROWS and model.kept < model.rank and work <= MOST_WORK
 
 
-def _refitted_count(model: Model) -> int:
+def _refitted_count(model: PcaModel) -> int:
     return min(model.kept + SPARE_COMPONENTS, model.rank - 1)
 
 
-def held_out(result: Result, progress: Progress = unwatched) -> Matrix:
+def held_out(result: PcaResult, progress: Progress = no_progress) -> Matrix:
     """Return each fitted row's leave-one-out T², Q, and Q corrected for leverage: (3, n).
 
     With few rows for the variables, a row that is a little noisier than the rest gets a whole component,
@@ -264,7 +264,7 @@ def held_out(result: Result, progress: Progress = unwatched) -> Matrix:
     return found
 
 
-def _held_out_contributions(model: Model, inputs: Matrix) -> tuple[Matrix, Matrix]:
+def _held_out_contributions(model: PcaModel, inputs: Matrix) -> tuple[Matrix, Matrix]:
     """Return each variable's contribution to the leave-one-out T² and Q: (m, p) -> two of (m, p)."""
     fits = _LeaveOneOut(model, inputs)
     residual = fits.away - fits.in_variables(fits.scores)
@@ -279,7 +279,7 @@ class _LeaveOneOut:
     That is done in s coordinates: the leading components, then whatever the row has beyond them.
     """
 
-    def __init__(self, model: Model, inputs: Matrix) -> None:
+    def __init__(self, model: PcaModel, inputs: Matrix) -> None:
         count, kept, refitted = model.count, model.kept, _refitted_count(model)
         # The others' mean lies this much further from the row than the mean of all.
         further = count / (count - 1)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector, blocks, in_parallel
-from engine.core.progress import Progress, unwatched
-from engine.stats.pca.model import Model
-from engine.stats.pca.result import Result
+from engine.core.progress import Progress, no_progress
+from engine.stats.pca.model import PcaModel
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import NULL_SHARE
 
 
@@ -23,23 +23,23 @@ def squares_between(codes: Indices, values: Vector) -> tuple[float, float]:
     return float(between.sum()), float(centred @ centred)
 
 
-def variable_deviations(model: Model) -> Vector:
+def variable_deviations(model: PcaModel) -> Vector:
     """Return each scaled variable's standard deviation, or 0 for a constant: (p,)."""
     variances = model.variances
     return np.sqrt(np.where(variances > NULL_SHARE * model.eigenvalues[0], variances, 0))
 
 
-def variable_correlations(model: Model, components: Sequence[int]) -> Matrix:
+def variable_correlations(model: PcaModel, components: Sequence[int]) -> Matrix:
     """Return each variable's correlation with each component: (p, k). Its square is the cos²."""
     return share(model.loadings(components), variable_deviations(model)[:, None]).clip(-1, 1)
 
 
-def variable_contributions(model: Model, components: Sequence[int]) -> Matrix:
+def variable_contributions(model: PcaModel, components: Sequence[int]) -> Matrix:
     """Return each variable's contribution, in percent, to each component: (p, k)."""
     return 100 * np.square(model.weights_of(components))
 
 
-def correlation_matrix(model: Model, variables: Indices) -> Matrix:
+def correlation_matrix(model: PcaModel, variables: Indices) -> Matrix:
     """Return the correlations among some variables. All the components together hold them: (m, m)."""
     directions = share(
         model.weights[variables] * np.sqrt(model.eigenvalues), variable_deviations(model)[variables, None]
@@ -47,7 +47,7 @@ def correlation_matrix(model: Model, variables: Indices) -> Matrix:
     return np.asarray((directions @ directions.T).clip(-1, 1))
 
 
-def squared_distances(result: Result, progress: Progress = unwatched) -> Vector:
+def squared_distances(result: PcaResult, progress: Progress = no_progress) -> Vector:
     """Return each row's squared distance from the centre, over all the scaled variables: (n,)."""
 
     def measure(rows: slice) -> Vector:
@@ -59,13 +59,13 @@ def squared_distances(result: Result, progress: Progress = unwatched) -> Vector:
     )
 
 
-def row_cos2(result: Result, distances: Vector) -> Matrix:
+def row_cos2(result: PcaResult, distances: Vector) -> Matrix:
     """Return the share of each row's squared distance that each kept component shows: (n, k)."""
     # A row at the centre has no direction, only rounding error.
     real = np.where(distances > NULL_SHARE * result.model.eigenvalues[0], distances, 0)
     return share(np.square(result.scores()), real[:, None]).clip(0, 1)
 
 
-def row_contributions(result: Result) -> Matrix:
+def row_contributions(result: PcaResult) -> Matrix:
     """Return each row's contribution, in percent, to each kept component: (n, k)."""
     return share(100 * np.square(result.scores()), result.model.squares[: result.model.kept])

@@ -8,16 +8,16 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import Notice
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import Table
-from engine.stats.pca.model import Model
+from engine.stats.pca.model import PcaModel
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class PcaResult:
     """A PCA model with the rows projected on it: those of its own fit, or new ones."""
 
-    model: Model
+    model: PcaModel
     table: Table
     # Positions in the table of the rows that have scores, ascending.
     rows: Indices
@@ -31,18 +31,18 @@ class Result:
     # Scores are computed on first use: all of them would take as much memory as the table.
     _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
 
-    def score_columns(self, components: Sequence[int], progress: Progress = unwatched) -> list[Vector]:
+    def score_columns(self, components: Sequence[int], progress: Progress = no_progress) -> list[Vector]:
         """Return each component's scores, (n,), without copying them."""
         if new := [component for component in components if component not in self._scores]:
             self._scores.update(zip(new, self.model.project(self.inputs, new, progress).T, strict=True))
         return [self._scores[component] for component in components]
 
-    def scores(self, components: Sequence[int] | None = None, progress: Progress = unwatched) -> Matrix:
+    def scores(self, components: Sequence[int] | None = None, progress: Progress = no_progress) -> Matrix:
         """Return the scores on these components, by default the kept ones: (n, k)."""
         wanted = range(self.model.kept) if components is None else components
         return np.array(self.score_columns(wanted, progress)).T
 
-    def flipping(self, components: Sequence[int]) -> "Result":
+    def flipping(self, components: Sequence[int]) -> "PcaResult":
         """Flip the sign of these components, in the weights and the scores together."""
         signs = np.where(np.isin(np.arange(self.model.rank), components), -1.0, 1.0)
         if (signs > 0).all():

@@ -7,7 +7,7 @@ from threading import Lock
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector, blocks, in_turn
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.stats.prepare.moments import SVD_CELLS
 from engine.stats.prepare.scaling import Scaler
 
@@ -124,7 +124,7 @@ class _Centred:
 def decompose(
     values: Matrix,
     scaler: Scaler,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     products: Matrix | None = None,
     wanted: int = 0,
 ) -> tuple[Vector, Weights]:
@@ -149,7 +149,7 @@ def decompose(
     if centred.is_tall or len(squares) <= count or values.size < MANY_CELLS:
         return squares, Weights(centred.axes(squares, vectors, rest))
     leading = centred.axes(squares[:count], vectors[:, :count], rest)
-    return squares, Weights(leading, lambda: centred.axes(squares, vectors, unwatched))
+    return squares, Weights(leading, lambda: centred.axes(squares, vectors, no_progress))
 
 
 def _leading_first(
@@ -168,7 +168,7 @@ def _leading_first(
     axes = centred.axes(squares[:count], vectors, progress)
 
     def whole() -> Matrix:
-        return centred.axes(*centred.decomposed(centred.product(unwatched), unwatched), unwatched)
+        return centred.axes(*centred.decomposed(centred.product(no_progress), no_progress), no_progress)
 
     return squares, Weights(axes, whole)
 

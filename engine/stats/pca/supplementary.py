@@ -9,14 +9,14 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.reshaping import with_rows
 from engine.core.table import Column, NumberColumn, role_of
 from engine.core.text import Text
 from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.quality import share, squares_between
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import NULL_SHARE
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import Correlogram, row_dependence
@@ -25,13 +25,13 @@ from engine.stats.validation.resampling import Correlogram, row_dependence
 MOST_GROUPS = 5000
 
 
-def supplementary_variables(result: Result, recipe: Recipe) -> list[NumberColumn]:
+def supplementary_variables(result: PcaResult, recipe: Recipe) -> list[NumberColumn]:
     """The supplementary columns and the numeric labels, unless they are constant."""
     columns = result.table.with_role(recipe, Role.LABEL, Role.SUPPLEMENTARY)
     return [column for column in columns if isinstance(column, NumberColumn) and column.low < column.high]
 
 
-def grouping_columns(result: Result, recipe: Recipe) -> list[Column]:
+def grouping_columns(result: PcaResult, recipe: Recipe) -> list[Column]:
     """The groups, and the text labels that repeat. One that names every row would explain everything."""
     return [
         column
@@ -41,7 +41,7 @@ def grouping_columns(result: Result, recipe: Recipe) -> list[Column]:
     ]
 
 
-def correlations_with(result: Result, column: NumberColumn, count: int) -> tuple[Vector, int]:
+def correlations_with(result: PcaResult, column: NumberColumn, count: int) -> tuple[Vector, int]:
     """Return a column's correlations with the first components, and the number of rows that have it."""
     values = column.values[result.rows]
     seen = np.flatnonzero(~np.isnan(values)) if column.missing else slice(None)
@@ -56,7 +56,7 @@ def correlations_with(result: Result, column: NumberColumn, count: int) -> tuple
 
 
 def correlations_of(
-    result: Result, columns: list[NumberColumn], count: int, progress: Progress = unwatched
+    result: PcaResult, columns: list[NumberColumn], count: int, progress: Progress = no_progress
 ) -> Matrix:
     """Return the correlations of several columns with the first components: (len(columns), count)."""
     found = np.empty((len(columns), count))
@@ -78,7 +78,7 @@ class GroupCentres:
     v_test: Matrix
 
 
-def group_centres(result: Result, column: Column, dependence: Dependence) -> GroupCentres:
+def group_centres(result: PcaResult, column: Column, dependence: Dependence) -> GroupCentres:
     model, names = result.model, column.levels.names
     codes = column.levels.codes[result.rows].astype(np.intp) + 1
     sizes = np.bincount(codes, minlength=len(names) + 1)[1:]
@@ -127,18 +127,18 @@ class Associations:
     supplementary: Mask
 
 
-def _autocorrelations(result: Result, correlogram: Correlogram, count: int) -> Matrix:
+def _autocorrelations(result: PcaResult, correlogram: Correlogram, count: int) -> Matrix:
     return np.array([*map(correlogram.of_numbers, result.score_columns(range(count)))])
 
 
-def _pooled_codes(result: Result, column: Column) -> Indices:
+def _pooled_codes(result: PcaResult, column: Column) -> Indices:
     """Put the groups of a single row together in one. Each would explain its own row perfectly."""
     codes = column.levels.codes[result.rows].astype(np.intp)
     is_alone = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)
     return np.where(is_alone, len(column.levels.names), codes)
 
 
-def _between_groups(result: Result, codes: Indices, count: int) -> tuple[Vector, int, int]:
+def _between_groups(result: PcaResult, codes: Indices, count: int) -> tuple[Vector, int, int]:
     """Return η² on the first components, and the numbers of rows and groups behind it."""
     seen = np.flatnonzero(codes >= 0) if codes.min() < 0 else slice(None)
     codes = codes[seen]
@@ -149,7 +149,9 @@ def _between_groups(result: Result, codes: Indices, count: int) -> tuple[Vector,
     return share(between, total).clip(0, 1), len(codes), int(np.count_nonzero(np.bincount(codes)))
 
 
-def associations(result: Result, recipe: Recipe, count: int, progress: Progress = unwatched) -> Associations:
+def associations(
+    result: PcaResult, recipe: Recipe, count: int, progress: Progress = no_progress
+) -> Associations:
     from scipy.special import betainc
 
     groups, numbers = grouping_columns(result, recipe), supplementary_variables(result, recipe)
@@ -194,7 +196,7 @@ def associations(result: Result, recipe: Recipe, count: int, progress: Progress 
     return Associations(names, explained, adjusted, p_values, effective, coverage, supplementary)
 
 
-def excluded_rows(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Result | None:
+def excluded_rows(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> PcaResult | None:
     """Place the rows that the user left out of the fit, or return None if there are none to place."""
     positions = np.flatnonzero(recipe.excluded.mask(result.table.row_ids))
     if not len(positions):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import CONSTANT_SPREAD
 from engine.stats.prepare.transform import Transform
@@ -69,7 +69,7 @@ class Imputer:
     def rank(self) -> int:
         return int(self.signal.shape[1])
 
-    def fill(self, values: Matrix, progress: Progress = unwatched) -> Matrix:
+    def fill(self, values: Matrix, progress: Progress = no_progress) -> Matrix:
         """Return a copy with no NaN: (n, p) -> (n, p). Each row is imputed independently of the others."""
         filled = np.empty(values.shape, order="F")
         pairs = (self.signal[:, :, None] * self.signal[:, None, :]).reshape(len(self.signal), -1)
@@ -144,7 +144,7 @@ def fit_imputer(
     values: Matrix,
     transform: Transform,
     recipe: Recipe,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     rank: int | None = None,
     rounds: int = MOST_ROUNDS,
 ) -> Imputer:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, in_turn, take
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.table import is_constant
 
 # Up to this many cells a plain SVD takes no time worth saving, and no cross-product is needed.
@@ -55,7 +55,7 @@ class Moments:
         return self.deviation * float(np.sqrt(self.count / (self.count - ddof)))
 
 
-def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = unwatched) -> Matrix:
+def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = no_progress) -> Matrix:
     """Of each column, of Hyndman and Fan's (1996) type 7, as in R: (n, p) -> (len(levels), p)."""
     places = np.multiply(levels, len(values) - 1)
 
@@ -73,7 +73,7 @@ def _extreme(span: Vector) -> Mask:
 
 
 def measure_with_products(
-    values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
+    values: Matrix, progress: Progress = no_progress, limits: tuple[Vector, Vector] | None = None
 ) -> Moments:
     """As `measure`, for a tall matrix: one pass gives the means, the deviations and the cross-product.
 
@@ -103,7 +103,7 @@ def measure_with_products(
 
 
 def measure(
-    values: Matrix, progress: Progress = unwatched, limits: tuple[Vector, Vector] | None = None
+    values: Matrix, progress: Progress = no_progress, limits: tuple[Vector, Vector] | None = None
 ) -> Moments:
     """Summarise each column of a complete matrix: (n, p) -> four of (p,).
 

@@ -14,7 +14,7 @@ from typing import cast
 import numpy as np
 
 from engine.core.arrays import Matrix
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn
 from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer, fit_imputer
@@ -60,7 +60,7 @@ class Pipeline:
         """Take values with gaps to inputs."""
         return self.transform(self.imputer.fill(values) if self.imputer else values)
 
-    def refit(self, raw: Matrix, progress: Progress = unwatched) -> "Pipeline":
+    def refit(self, raw: Matrix, progress: Progress = no_progress) -> "Pipeline":
         """Return the same preparation, with everything learned afresh from these rows."""
         return fit_pipeline(raw, self.variables, self.recipe, self.imputer is not None, progress)[0]
 
@@ -70,7 +70,7 @@ def fit_pipeline(
     variables: Sequence[NumberColumn],
     recipe: Recipe,
     imputes: bool,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     check: bool = False,
     rank: int | None = None,
     rounds: int = MOST_ROUNDS,

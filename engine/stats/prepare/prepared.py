@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
 from engine.core.notices import InputError, Notice, Remedy, too_large
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Guess, NumberColumn, Table, as_matrix, is_constant
 from engine.core.text import Plural, Text, listing
@@ -58,7 +58,7 @@ class Prepared:
         return self.pipeline.remaining
 
 
-def prepare(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Prepared:
+def prepare(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Prepared:
     """The table steps have been applied to `table` already."""
     variables, notices = usable_variables(table, recipe)
     prepared = prepare_variables(table, recipe, variables, progress)
@@ -127,7 +127,7 @@ def _complete(
 
 
 def prepare_new_rows(
-    pipeline: Pipeline, table: Table, progress: Progress = unwatched
+    pipeline: Pipeline, table: Table, progress: Progress = no_progress
 ) -> tuple[Indices, Matrix, Mask | None, Matrix, list[Notice]]:
     """Take other rows through a fitted pipeline. Return their rows, values, gaps and inputs, as in Prepared.
 

@@ -9,8 +9,8 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of, take
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, as_matrix
-from engine.stats.pca.model import Model
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.moments import measure
 from engine.stats.prepare.pipeline import fit_pipeline
 from engine.stats.prepare.scaling import SCALINGS
@@ -26,7 +26,7 @@ MOST_PERMUTATIONS = 500
 CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
 
 
-def row_dependence(result: Result, recipe: Recipe) -> Dependence:
+def row_dependence(result: PcaResult, recipe: Recipe) -> Dependence:
     """Find the subjects, copies and series among the fitted rows."""
     pipeline = result.model.pipeline
     values = as_matrix(pipeline.variables, result.rows) if pipeline.imputer else result.values
@@ -97,7 +97,7 @@ class Resampler:
         centred *= 1 / np.where(moments.constant | (spread <= 0), np.inf, spread)
         return self._among_variables(centred.T, [column.id for column in pipeline.remaining]).T
 
-    def axes_of(self, model: Model, count: int) -> Matrix:
+    def axes_of(self, model: PcaModel, count: int) -> Matrix:
         """Return the model's first weights for these variables: (p, count)."""
         return self._among_variables(model.weights_of(range(count)), model.feature_ids)
 
@@ -110,7 +110,7 @@ class Resampler:
 
 
 def resampler_for(
-    result: Result, recipe: Recipe, dependence: Dependence, random: np.random.Generator
+    result: PcaResult, recipe: Recipe, dependence: Dependence, random: np.random.Generator
 ) -> Resampler:
     """Sample a large table. Series that wander or trend are replaced by their changes."""
     model, pipeline = result.model, result.model.pipeline

@@ -6,12 +6,12 @@ from math import log
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_turn
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.stats.pca.library_size import library_size_correlations
-from engine.stats.pca.model import Model
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import variable_deviations
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, leading_run
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import Correlogram, Resampler, resampler_for, row_dependence
@@ -62,7 +62,7 @@ class ComponentStability:
     seed: int
 
 
-def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> ComponentStability:
+def assess(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> ComponentStability:
     """Run every test. Where the rows allow no valid one, the shares and angles are NaN."""
     model, random = result.model, np.random.default_rng(recipe.seed)
     dependence = row_dependence(result, recipe)
@@ -109,7 +109,7 @@ def assess(result: Result, recipe: Recipe, progress: Progress = unwatched) -> Co
 
 
 def parallel_analysis(
-    resampler: Resampler, random: np.random.Generator, progress: Progress = unwatched
+    resampler: Resampler, random: np.random.Generator, progress: Progress = no_progress
 ) -> tuple[Vector, Vector]:
     """Return the components' shares of the variance, and their upper quantiles in permuted tables.
 
@@ -123,7 +123,7 @@ def parallel_analysis(
     return _variance_shares(resampler.observed), _quantile(shares, noise_level(resampler))
 
 
-def _can_extrapolate(resampler: Resampler, model: Model) -> bool:
+def _can_extrapolate(resampler: Resampler, model: PcaModel) -> bool:
     """Whether a sample of the rows tells what noise reaches in all of them.
 
     Permuted variables of equal variance tend to even shares, at least as fast as 1/√n falls.
@@ -207,7 +207,7 @@ def _degrees(cosines: Vector) -> Vector:
     return np.asarray(np.degrees(np.arccos(cosines.clip(0, 1))))
 
 
-def _effective_rows(result: Result, dependence: Dependence, count: int) -> Vector:
+def _effective_rows(result: PcaResult, dependence: Dependence, count: int) -> Vector:
     if dependence.independent:
         return np.full(count, float(result.model.count))
     correlogram = Correlogram(dependence)
@@ -215,7 +215,7 @@ def _effective_rows(result: Result, dependence: Dependence, count: int) -> Vecto
     return np.asarray(result.model.count / np.array([correlogram.design_effect(own, own) for own in each]))
 
 
-def _top_contributors(result: Result, count: int, progress: Progress) -> tuple[Indices, Vector]:
+def _top_contributors(result: PcaResult, count: int, progress: Progress) -> tuple[Indices, Vector]:
     rows, largest = np.zeros(count, np.int64), np.zeros(count)
     for part in in_turn(blocks(len(result.rows), count), progress):
         sizes = np.abs(result.model.project(result.inputs[part], range(count)))

@@ -14,7 +14,7 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Column, NumberColumn, Table
 from engine.core.text import Plural, Text, listing
 from engine.stats.pca.analysis import Stages, analyse
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import decompose, signs
 from engine.stats.prepare.scaling import SCALINGS, Scaler
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
@@ -185,7 +185,7 @@ class CandidateCache:
                 yield known[1]
 
 
-def _fit(result: Result, variant: RecipeVariant, progress: Progress) -> CandidateFit:
+def _fit(result: PcaResult, variant: RecipeVariant, progress: Progress) -> CandidateFit:
     recipe, causes, centred = variant
     model = result.model
     scaler, squares, axes = model.scaler, model.squares, model.eigenvectors

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Vector
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import listing, shorten, tr, trn
@@ -16,8 +16,8 @@ from engine.present.charts.marks import ColumnChoice, Marks, dressed
 from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.pca.biplot import score_cloud
 from engine.stats.pca.analysis import Stages, analyse
-from engine.stats.pca.model import Model
-from engine.stats.pca.result import Result
+from engine.stats.pca.model import PcaModel
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.steps import step_texts
 
 COMPARED = ("center", "zscore", "minmax")
@@ -30,14 +30,14 @@ FEW_VARIABLES = 6
 class ScalingResult:
     """The PCA under one scaling, with its charts."""
 
-    model: Model
+    model: PcaModel
     # The scores on the first two components.
     cloud: Cloud
     # Each variable's share of the variance, beside its weight in PC1.
     ranking: BarChart
 
 
-def variance_shares(model: Model) -> Vector:
+def variance_shares(model: PcaModel) -> Vector:
     """Return each scaled variable's share of the total variance: (p,)."""
     return model.variances / float(model.eigenvalues.sum())
 
@@ -53,7 +53,7 @@ def dominant(shares: Vector) -> list[int]:
     return wide if shares[wide].sum() > 0.5 else []
 
 
-def units_verdict(centred: Model) -> tuple[bool, str]:
+def units_verdict(centred: PcaModel) -> tuple[bool, str]:
     """From the model of the data only centred: whether any variable dominates by its units, and the words."""
     if step_texts(centred.pipeline.recipe.steps) == ["log"]:
         return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
@@ -82,13 +82,13 @@ class ScalingComparison:
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self._table, self._recipe = table, _apart_from_scaling(recipe)
-        self._fits: dict[str, Result] = {}
+        self._fits: dict[str, PcaResult] = {}
 
     def is_of(self, table: Table, recipe: Recipe) -> bool:
         return table is self._table and _apart_from_scaling(recipe) == self._recipe
 
     def fitted(
-        self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = unwatched
+        self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = no_progress
     ) -> ScalingResult:
         """Its signs follow those of z-scores. Raises InputError if the scaling cannot apply."""
         result = self._fit(scaling, stages, progress)
@@ -103,7 +103,7 @@ class ScalingComparison:
             ranking_chart(result.model, signs[0]),
         )
 
-    def _fit(self, scaling: str, stages: Stages, progress: Progress) -> Result:
+    def _fit(self, scaling: str, stages: Stages, progress: Progress) -> PcaResult:
         result = self._fits.get(scaling)
         if result is None:
             result = analyse(self._table, self._recipe.changed(scaling=scaling), progress, stages)
@@ -116,7 +116,7 @@ def _apart_from_scaling(recipe: Recipe) -> Recipe:
     return recipe.changed(scaling="zscore", components=None)
 
 
-def _scores(result: Result) -> Cloud:
+def _scores(result: PcaResult) -> Cloud:
     return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)))
 
 
@@ -127,7 +127,7 @@ def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
     return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs
 
 
-def ranking_chart(model: Model, sign: float) -> BarChart:
+def ranking_chart(model: PcaModel, sign: float) -> BarChart:
     shares, weights = 100 * variance_shares(model), sign * model.weights_of([0])[:, 0]
     # A few variables keep their order, so that the lists can be read across.
     few = len(shares) <= FEW_VARIABLES

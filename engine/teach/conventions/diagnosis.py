@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, listing, number, shorten, tr, trn
 from engine.present.export.sheets import Sheet, words
@@ -81,7 +81,7 @@ def _match_all(blocks: list[NumberBlock], setting: FitWithDivisors) -> _MatchedF
 
 
 def diagnose(
-    text: str, candidates: CandidateCache, stages: Stages | None = None, progress: Progress = unwatched
+    text: str, candidates: CandidateCache, stages: Stages | None = None, progress: Progress = no_progress
 ) -> Diagnosis:
     blocks, recipe = read_blocks(text), candidates.recipe
     if not blocks:

@@ -8,7 +8,7 @@ from string import Template
 import numpy as np
 
 from engine.core.arrays import Mask, Matrix, Vector
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn
 from engine.core.text import number, tr
@@ -17,7 +17,7 @@ from engine.present.charts.variables import spectrum_chart
 from engine.present.export.sheets import Cells, Sheet, words
 from engine.present.formula import format_value, tex_number, tex_standardised
 from engine.stats.describe import Distribution, describe
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.moments import quantiles
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
@@ -33,7 +33,7 @@ SPECTRA = 5
 class FiveNumberSummary:
     """The five-number summary of each variable, in original units and after the transform: (5, p) each."""
 
-    result: Result
+    result: PcaResult
     before: Matrix
     transformed: Matrix
 
@@ -43,7 +43,7 @@ class FiveNumberSummary:
 
 
 def five_number_summary(
-    result: Result, earlier: FiveNumberSummary | None = None, progress: Progress = unwatched
+    result: PcaResult, earlier: FiveNumberSummary | None = None, progress: Progress = no_progress
 ) -> FiveNumberSummary:
     """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
     if earlier and earlier.result.inputs is result.inputs:
@@ -56,7 +56,7 @@ def five_number_summary(
     )
 
 
-def spectra_of(result: Result) -> list[LineChart]:
+def spectra_of(result: PcaResult) -> list[LineChart]:
     """Where the variables are places in a spectrum, return a few rows as curves: before, and after."""
     some = np.unique(np.linspace(0, len(result.rows) - 1, SPECTRA).round().astype(int))
     names = [tr("Row {n:,}", n=row + 1) for row in result.rows[some].tolist()]
@@ -66,7 +66,7 @@ def spectra_of(result: Result) -> list[LineChart]:
     ]
 
 
-def variable_index(result: Result, column_id: int | None) -> int:
+def variable_index(result: PcaResult, column_id: int | None) -> int:
     """Return a variable's place in the model or, failing that, the place of the widest."""
     ids = result.model.feature_ids
     if column_id in ids:
@@ -77,7 +77,7 @@ def variable_index(result: Result, column_id: int | None) -> int:
     )
 
 
-def constants_sheet(result: Result, recipe: Recipe) -> Sheet:
+def constants_sheet(result: PcaResult, recipe: Recipe) -> Sheet:
     scaling, scaler = SCALINGS[recipe.scaling], result.model.scaler
     columns: list[tuple[str, Cells]] = [(tr("Variable"), words(result.model.features))]
     for name, values in (
@@ -111,7 +111,7 @@ class ScaledVariable:
     summaries: tuple[str, str]
 
 
-def scaled_variable(result: Result, recipe: Recipe, variable: int, selection: Mask) -> ScaledVariable:
+def scaled_variable(result: PcaResult, recipe: Recipe, variable: int, selection: Mask) -> ScaledVariable:
     """`selection` is over the rows of the table."""
     model, chosen = result.model, selection[result.rows]
     before = result.values[:, variable]
@@ -139,7 +139,7 @@ def scaled_variable(result: Result, recipe: Recipe, variable: int, selection: Ma
     )
 
 
-def _substituted(result: Result, recipe: Recipe, variable: int, value: str) -> str:
+def _substituted(result: PcaResult, recipe: Recipe, variable: int, value: str) -> str:
     """A rule for rows takes the constants of the first row."""
     model, scaling = result.model, SCALINGS[recipe.scaling]
     origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
 from engine.present.export.conventions import covariance_divisor, divisor
 from engine.present.export.sheets import Cells, Sheet, words
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 
 ReportedPart = Literal["eigenvalues", "loadings", "scores"]
 
@@ -83,7 +83,7 @@ def traits(preset: ToolPreset) -> list[str]:
 
 
 def reported(
-    result: Result, recipe: Recipe, part: ReportedPart, tool: str | None, progress: Progress = unwatched
+    result: PcaResult, recipe: Recipe, part: ReportedPart, tool: str | None, progress: Progress = no_progress
 ) -> Sheet:
     model = result.model
     kept, deviations = range(model.kept), np.sqrt(model.eigenvalues)

@@ -15,7 +15,7 @@ from typing import Literal
 import msgspec
 
 from engine.core.notices import InputError
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.text import Text, shorten
 from engine.io.atomic import replacing
 from engine.present.export.sheets import Sheet, words
@@ -238,7 +238,7 @@ def learners_of(names: str, seed: str) -> list[Learner]:
 
 
 def answer_key(
-    files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = unwatched
+    files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = no_progress
 ) -> Sheet:
     rows, count = [], len(learners) * len(files)
     cache: TableCache = {}

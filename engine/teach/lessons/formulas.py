@@ -17,7 +17,7 @@ from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, as_matrix
 from engine.core.text import Text, listing, shorten
 from engine.stats.pca.analysis import analyse
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import signs
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.lessons.descent import MOST_STEPS, TwoFeatureRegression
@@ -247,11 +247,11 @@ def _joined(parts: tuple[Matrix, ...], join: Callable[..., Matrix]) -> Matrix:
 
 
 @lru_cache(maxsize=8)
-def _analysed(table: Table, scaling: str, ddof: int) -> Result:
+def _analysed(table: Table, scaling: str, ddof: int) -> PcaResult:
     return analyse(table, Recipe(scaling=scaling, ddof=ddof, covariance_ddof=1))
 
 
-def _of_pca(read: Callable[[Result], Matrix]) -> Callable[..., Matrix]:
+def _of_pca(read: Callable[[PcaResult], Matrix]) -> Callable[..., Matrix]:
     def function(table: Value, scaling: Value = "zscore", ddof: Value = ONE) -> Matrix:
         if not isinstance(table, Table):
             raise InputError(Text("The name of a table is needed here."))

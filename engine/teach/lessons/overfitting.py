@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, role_of
 from engine.core.text import Text, shorten
@@ -44,7 +44,7 @@ def possible_targets(table: Table, recipe: Recipe) -> list[Column]:
 
 
 def errors_with_noise(
-    table: Table, recipe: Recipe, target: Column, progress: Progress = unwatched
+    table: Table, recipe: Recipe, target: Column, progress: Progress = no_progress
 ) -> ErrorCurves:
     x, y, is_classification = _complete_rows(table, recipe, target)
     training = min(len(x) // 2, MOST_TRAINING)

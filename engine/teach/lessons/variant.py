@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from engine.core.progress import Progress, portion, unwatched
+from engine.core.progress import Progress, no_progress, portion
 from engine.core.table import Table
 from engine.teach.help.topics import glossary
 from engine.teach.lessons.controls import DEFAULTS, PageSetup, read_controls, validated, with_changes
@@ -45,7 +45,7 @@ class LessonVariant:
 
 
 def make_variant(
-    file: LessonFile, learner: Learner, progress: Progress = unwatched, cache: TableCache | None = None
+    file: LessonFile, learner: Learner, progress: Progress = no_progress, cache: TableCache | None = None
 ) -> LessonVariant:
     with opening_lesson(file.path):
         names, steps = Namespace(file, learner, {} if cache is None else cache, portion(progress, 0, 0.5)), []

@@ -14,7 +14,7 @@ from engine.core.text import shorten, tr
 from engine.present.export.sheets import Mark, TableSource
 from engine.present.formula import format_value
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.scaling import SCALINGS
 
 # Relative to its neighbours, a number this small is a zero with rounding error.
@@ -94,7 +94,7 @@ class LazyMatrix(TableSource):
 class PcaCalculation:
     """The steps and tables of a fitted PCA. Constructing one takes no pass over the rows."""
 
-    def __init__(self, result: Result, recipe: Recipe) -> None:
+    def __init__(self, result: PcaResult, recipe: Recipe) -> None:
         self.result, self.recipe, self.model = result, recipe, result.model
         model = self.model
         self.count, self.width = len(result.rows), len(model.features)

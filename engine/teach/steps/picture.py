@@ -14,7 +14,7 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring, by_column
 from engine.present.charts.marks import ColumnChoice, colour_column
 from engine.stats.pca.model import component_name
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import signs
 from engine.teach.matrices.rotations import CIRCLE, rotation_of
 from engine.teach.matrices.settings import MatrixRequest
@@ -28,7 +28,7 @@ MOST_MOVING = 2000
 NARROWEST = 0.25
 
 
-def colouring_of(result: Result, recipe: Recipe, colour_by: ColumnChoice) -> Colouring:
+def colouring_of(result: PcaResult, recipe: Recipe, colour_by: ColumnChoice) -> Colouring:
     """Colour the rows as the score plot does."""
     return by_column(colour_column(result, recipe, colour_by), recipe, result.rows)
 

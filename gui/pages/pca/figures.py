@@ -15,7 +15,7 @@ from engine.present.export.figures import FIGURES
 from engine.present.export.interpretation import Inquiry
 from engine.present.export.sheets import Sheet
 from engine.stats.pca.new_rows import place
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
 from gui.state import Aspect
@@ -118,7 +118,7 @@ def _ask(workspace: Workspace) -> tuple[str, float, Table | None]:
 
 
 def _make(
-    result: Result, recipe: Recipe, asked: tuple[str, float, Table | None], progress: Progress
+    result: PcaResult, recipe: Recipe, asked: tuple[str, float, Table | None], progress: Progress
 ) -> tuple[str, Sheet]:
     key, level, table = asked
     new = None if table is None else place(result, recipe, table, progress)

@@ -11,7 +11,7 @@ from engine.core.table import Table
 from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.stats.pca.new_rows import place
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.variables import matching_columns
 from gui.binding import bind_result
@@ -93,7 +93,7 @@ class NewRowsBar(QWidget):
         workspace.runner.submit((self, "read"), read, adopt, label=label, failed=refuse)
 
 
-def _report(result: Result, recipe: Recipe, table: Table | None, progress: Progress) -> list[str]:
+def _report(result: PcaResult, recipe: Recipe, table: Table | None, progress: Progress) -> list[str]:
     """How many rows were placed, and then what was decided about the others."""
     if table is None:
         return [""]

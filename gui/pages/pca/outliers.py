@@ -12,7 +12,7 @@ from engine.core.text import shorten, tr, trn
 from engine.present.charts.variables import BarChart
 from engine.present.pca.cells import naming_column
 from engine.present.pca.outliers import OutlierMap, contribution_charts, outlier_map
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.binding import ByIdentity, bind_result
 from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
@@ -25,7 +25,7 @@ from gui.widgets.layouts import card, column, container, row, split, titled
 from gui.widgets.sheet_table import SheetTable
 
 # Rows outside the fit: the title of their kind, all the rows placed with them, and their indices among those.
-ChosenRows = tuple[str, Result, tuple[int, ...]]
+ChosenRows = tuple[str, PcaResult, tuple[int, ...]]
 
 
 class _OutlierPlot(CloudPlot):
@@ -196,7 +196,7 @@ class OutliersView(QWidget):
 
 
 def _contributions(
-    result: Result,
+    result: PcaResult,
     recipe: Recipe,
     asked: tuple[ByIdentity[Mask], ChosenRows | None, int | None],
     progress: Progress,

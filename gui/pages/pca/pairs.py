@@ -12,7 +12,7 @@ from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.marks import Marks
 from engine.present.pca.pairs import Source, axis_names, chosen_keys, pair_cloud, pair_grid
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
 from gui.plots.cloud_plot import CloudPlot
@@ -115,7 +115,7 @@ class PairsView(QWidget):
 
 
 def _enlarged(
-    result: Result, recipe: Recipe, asked: tuple[Source, tuple[int, ...], Marks], progress: Progress
+    result: PcaResult, recipe: Recipe, asked: tuple[Source, tuple[int, ...], Marks], progress: Progress
 ) -> Enlarged:
     source, wanted, marks = asked
     keys = chosen_keys(result, source, wanted)

@@ -12,7 +12,7 @@ from engine.present.export.sheets import Sheet
 from engine.present.export.tables import variance_sheet
 from engine.present.pca import verdicts
 from engine.present.pca.verdicts import RetentionRule, Verdict
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext
 from gui.state import Aspect
@@ -146,7 +146,7 @@ class RetentionView(QWidget):
         self._show_view("outliers")
 
 
-def _eigenvalues(result: Result | None) -> Sheet | None:
+def _eigenvalues(result: PcaResult | None) -> Sheet | None:
     if result is None:
         return None
     sheet, titles = variance_sheet(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]

@@ -10,7 +10,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.chart import Chart
 from engine.present.pca.variables import Coefficients, coefficients, correlation_circle, correlation_map
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
 from gui.plots.cloud_plot import CloudPlot
@@ -136,6 +136,6 @@ class VariablesView(QWidget):
         self.drawing.show_nothing(reason)
 
 
-def _draw(result: Result, recipe: Recipe, kind: str, progress: Progress) -> Drawn:
+def _draw(result: PcaResult, recipe: Recipe, kind: str, progress: Progress) -> Drawn:
     found = coefficients(result.model, recipe, kind == "loadings", progress)
     return found, found.chart()

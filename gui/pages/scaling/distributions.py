@@ -10,7 +10,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr
 from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import BoxChart, Histogram
-from engine.stats.pca.result import Result
+from engine.stats.pca.result import PcaResult
 from engine.teach.conventions.distributions import (
     FiveNumberSummary,
     ScaledVariable,
@@ -156,6 +156,6 @@ class DistributionsView(QWidget):
 
 
 def _scaled_variable(
-    result: Result, recipe: Recipe, asked: tuple[int | None, ByIdentity[Mask]], progress: Progress
+    result: PcaResult, recipe: Recipe, asked: tuple[int | None, ByIdentity[Mask]], progress: Progress
 ) -> ScaledVariable:
     return scaled_variable(result, recipe, variable_index(result, asked[0]), asked[1].value)

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine.core.notices import InputError
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.stats.methods.analysis import run_method
 from engine.stats.methods.catalogue import METHODS
@@ -88,7 +88,7 @@ def test_its_pca_is_a_scikit_learn_pipeline_on_the_same_folds():
     x = correlated(400, 8)
     y = x[:, 0] - x[:, 1]
     outcome, predicted = run(with_target(x, y), "compare", **QUICK), np.empty(400)
-    for fold, _ in plan_of(outcome).folds(unwatched):
+    for fold, _ in plan_of(outcome).folds(no_progress):
         pipeline = make_pipeline(StandardScaler(), PCA(2), LinearRegression()).fit(
             x[fold.train], y[fold.train]
         )
@@ -187,8 +187,8 @@ def test_a_fold_is_scaled_as_if_its_training_rows_were_the_whole_table(scaling, 
     x[4] *= 1e5
     recipe = Recipe(scaling=scaling)
     plan = plan_of(run(with_target(x, y), "variance", recipe), count)
-    for fold, _ in plan.folds(unwatched):
-        alone = make_study(table_of(x[fold.train]), recipe, False, unwatched)
+    for fold, _ in plan.folds(no_progress):
+        alone = make_study(table_of(x[fold.train]), recipe, False, no_progress)
         assert_allclose(fold.x_train, alone.scaled, rtol=1e-7, atol=1e-8)
         assert_allclose(fold.scaled.sizes, np.linalg.norm(alone.scaled, axis=0), atol=1e-14)
         closeness = np.abs(np.corrcoef(y[fold.train], alone.scaled.T)[0, 1:])

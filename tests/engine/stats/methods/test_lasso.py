@@ -6,7 +6,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
 from engine.io.reader import read_table
 from engine.present.methods.report import key_tables
@@ -50,7 +50,7 @@ def test_the_lassos_curve_and_score_match_scikit_learn_on_the_same_folds():
     outcome = run(with_target(x, y), "lasso", Recipe(ddof=0), penalty=0.3)
     penalties = [0.3, *outcome.numbers["penalties"][::8]]
     predicted = np.empty((len(penalties), 100))
-    for fold, _ in plan_of(outcome).folds(unwatched):
+    for fold, _ in plan_of(outcome).folds(no_progress):
         scaler = StandardScaler().fit(x[fold.train])
         for row, penalty in zip(predicted, penalties, strict=True):
             model = Lasso(penalty, tol=1e-10).fit(scaler.transform(x[fold.train]), y[fold.train])

@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
 from engine.io.reader import read_table
 from engine.stats.methods.parameters import LEAVE_ONE_OUT
@@ -53,7 +53,7 @@ def test_the_score_is_that_of_a_nested_scikit_learn_loop():
     x += correlated(60, 14)
     outcome = run(with_target(x, y), "pls", simplest=False)
     predicted = np.empty(60)
-    for fold, _ in plan_of(outcome).folds(unwatched):
+    for fold, _ in plan_of(outcome).folds(no_progress):
         scaler = StandardScaler().fit(x[fold.train])
         train, known, errors = scaler.transform(x[fold.train]), y[fold.train], np.zeros(14)
         for count, held in np.ndindex(14, 5):
@@ -72,7 +72,7 @@ def test_groups_are_predicted_by_a_discriminant_so_that_a_middle_one_is_found():
     x, y = planted(300, 14, groups=3)
     outcome = run(with_target(x, y), "pls", pls_components=2)
     predicted = np.empty(300)
-    for fold, _ in plan_of(outcome).folds(unwatched):
+    for fold, _ in plan_of(outcome).folds(no_progress):
         pls = make_pipeline(StandardScaler(), PLSRegression(2, scale=False, tol=1e-14))
         pls.fit(x[fold.train], np.eye(3)[y[fold.train]])
         discriminant = LinearDiscriminantAnalysis().fit(pls.transform(x[fold.train]), y[fold.train])

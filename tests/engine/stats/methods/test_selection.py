@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.stats.methods.correlation import sift
 from engine.stats.methods.evolution import Fitness
@@ -49,7 +49,7 @@ def test_the_genetic_search_is_seeded_and_the_size_penalty_shrinks_it():
 def test_its_fitness_is_a_cross_validated_r2():
     x, y = planted(300, 14)
     plan = plan_of(run(with_target(x, y), "variance"))
-    fold = plan.fold(None, unwatched)
+    fold = plan.fold(None, no_progress)
     x, y, subsets = fold.x_train, y[fold.train], [(2,), (0, 7, 11)]
     for subset, fitness in zip(subsets, Fitness(fold, plan.target, y)(subsets), strict=True):
         predicted = [
@@ -81,11 +81,11 @@ def test_variance_is_ranked_in_the_units_and_z_scores_are_explained(scaling):
 def test_the_filter_keeps_no_repeat_and_drops_nothing_else(seed, columns, limit):
     x = correlated(15, columns, rank=3, seed=seed)
     kept, _ = sift(
-        make_study(table_of(x), Recipe(), False, unwatched).lazily_scaled,
+        make_study(table_of(x), Recipe(), False, no_progress).lazily_scaled,
         np.arange(columns),
         limit,
         columns,
-        unwatched,
+        no_progress,
     )
     close = np.abs(np.corrcoef(x.T)) > limit
     assert kept.tolist() == [i for i in range(columns) if not close[i, kept[kept < i]].any()]

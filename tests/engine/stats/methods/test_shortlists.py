@@ -3,7 +3,7 @@
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.present.export.interpretation import Inquiry
 from engine.present.methods.report import caption
@@ -66,7 +66,7 @@ def test_whatever_follows_a_selection_for_a_target_says_so_until_the_variables_a
     result = analyse(table, recipe)
     warning = result.notices[0]
     assert str(warning.what) == "Selecting for y flatters this result"
-    report = pca_report(Inquiry(result, recipe, 0.95, None, unwatched))
+    report = pca_report(Inquiry(result, recipe, 0.95, None, no_progress))
     assert "(Correlation) had first kept 10 of 300. It was made for y" in str(report.sections[1])
 
     unscored = run(table, "kernel-pca", recipe)

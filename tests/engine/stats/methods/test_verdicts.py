@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from engine.core.notices import InputError
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
 from engine.present.methods import report
 from engine.present.report.method import method_report
@@ -55,7 +55,7 @@ def test_a_subject_is_in_one_fold_and_one_inner_fold(design, count):
     table = made(designs.DESIGNS[design], 0)
     plan = plan_of(judged(table, "variance"), count)
     subject = next(column for column in table.columns if column.name == "subject").levels.codes[plan.rows]
-    for fold, _ in plan.folds(unwatched):
+    for fold, _ in plan.folds(no_progress):
         parts = [set(subject[fold.test]), *(set(subject[fold.train[run]]) for run in fold.inner)]
         assert sum(map(len, parts)) == len(set(subject)) and all(parts)
 
@@ -71,7 +71,7 @@ def test_a_subject_keeps_one_target_in_every_shuffle_and_no_shuffle_is_the_truth
 @pytest.mark.parametrize("count", [5, LEAVE_ONE_OUT])
 def test_a_series_is_predicted_from_its_past_alone(count):
     plan = plan_of(judged(made(designs.series, 0), "variance"), count)
-    assert all(fold.train.max() < fold.test.min() for fold, _ in plan.folds(unwatched))
+    assert all(fold.train.max() < fold.test.min() for fold, _ in plan.folds(no_progress))
 
 
 def test_walks_are_scored_on_their_changes_and_predicted_in_their_own_units():

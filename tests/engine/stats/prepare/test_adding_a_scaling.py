@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import median_abs_deviation
 
 from engine.core.notices import InputError
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text
 from engine.stats.pca.analysis import analyse
@@ -38,7 +38,7 @@ def recipe(monkeypatch):
 @pytest.mark.parametrize("folds", [3, 0])
 def test_a_fold_measures_it_on_its_training_rows_alone(recipe, folds):
     x, y = planted(20, 12)
-    for fold, _ in plan_of(run(with_target(x, y), "variance", recipe), folds).folds(unwatched):
+    for fold, _ in plan_of(run(with_target(x, y), "variance", recipe), folds).folds(no_progress):
         assert_allclose(fold.scaled.scaler.spread, median_abs_deviation(x[fold.train]))
 
 

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from engine.core.notices import InputError
 from engine.core.parameters import IntegerParameter
-from engine.core.progress import unwatched
+from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, StepSettings
 from engine.core.reshaping import with_rows
 from engine.core.text import Text
@@ -118,7 +118,7 @@ def test_the_command_its_project_and_its_script_agree(tmp_path, monkeypatch, gap
 def test_a_fold_fits_them_on_its_training_rows_alone(folds):
     x, y = planted(20, 12)
     outcome, chosen = run(with_target(x, y), "pls", Recipe(steps=steps("widest", "capped"))), set()
-    for fold, _ in plan_of(outcome, folds).folds(unwatched):
+    for fold, _ in plan_of(outcome, folds).folds(no_progress):
         widest = np.sort(np.argsort(-x[fold.train].var(axis=0))[:3])
         own = x[:, widest]
         assert_allclose(fold.scaled.inputs, np.minimum(own, np.median(own[fold.train], axis=0)))
