@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe
+from engine.io.reader import read_table
 from engine.present.pca.verdicts import finding, in_brief, method, retention_rules, verdicts
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.retention import broken_stick, leading_run
@@ -12,7 +13,7 @@ from engine.stats.validation import resampling
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.resampling import resampler_for
 from engine.stats.validation.stability import assess, matched_cosines, parallel_analysis
-from tests.support import correlated, steps, table_of, with_gaps
+from tests.support import analyze, correlated, shared, steps, table_of, with_gaps
 
 
 def judge(values, **choices):
@@ -214,3 +215,27 @@ def test_kaisers_rule_states_the_mean_that_it_uses(shape, mean):
     kaiser = retention_rules(model, None, 0.8)[1]
     assert f"here {mean}." in str(kaiser.explanation)
     assert kaiser.count == np.count_nonzero(model.eigenvalues > int(mean))
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("API_SP.DYN.TFRT.IN_DS2_en_csv_v2.csv", 2),
+        ("wine.data", 3),
+        ("wdbc_data.csv", 5),
+        ("USArrests.csv", 1),
+    ],
+)
+def test_parallel_analysis_keeps_as_many_as_r(name, count):
+    """The counts are those of psych::fa.parallel(x, fa = "pc")."""
+    result = analyse(read_table(shared(f"real/{name}")), Recipe())
+    stability = assess(result, Recipe())
+    assert stability.suggested == count and not stability.library_size.any()
+
+
+def test_the_summary_and_the_export_name_the_rule_and_the_assumption(tmp_path):
+    path = tmp_path / "blocks.csv"
+    np.savetxt(path, blocks_of([4, 3], 80, np.random.default_rng(0)), delimiter=",")
+    assert "kept by the default rule: 80% of the variance" in analyze(path)
+    assert "4 kept, by your choice." in analyze(path, "--components", 4, "--out", tmp_path / "out")
+    assert "assumes that the rows are independent" in (tmp_path / "out" / "verdicts.csv").read_text("utf-8")
