@@ -12,6 +12,7 @@ from engine.core.text import Plural, Text, listing, shorten, tr
 from engine.io.remap import recipe_for
 from engine.io.roles import CONSTANT
 from engine.stats.prepare.pipeline import Pipeline
+from engine.stats.prepare.steps import without_columns
 
 # Of more constant columns than this, a notice gives the number instead of the names.
 _MANY_COLUMNS = 10
@@ -150,7 +151,8 @@ def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     # What was decided for the user stays on record.
     decided = (replace(left_out_notice(*pair), remedy=None) for pair in guessed.items())
     table = replace(table, read_notices=(*table.read_notices, *decided))
-    return table, recipe_for(recipe, table)
+    steps = without_columns(recipe.steps, {column.name for column in ignored})
+    return table, recipe_for(recipe.changed(steps=steps), table)
 
 
 def matching_columns(pipeline: Pipeline, table: Table) -> list[NumberColumn]:

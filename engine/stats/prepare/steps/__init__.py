@@ -1,6 +1,7 @@
 """The preparation steps, by the names that `--step`, the JSON and projects use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.core.notices import InputError, Remedy
 from engine.core.recipe import Recipe, StepSettings
@@ -60,6 +61,17 @@ def check_named_columns(table: Table, recipe: Recipe) -> None:
             names = listing(sorted(absent))
             message = Text("The step “{name}” finds no column {names}.", name=step.name, names=names)
             raise InputError(message, _removing(step, recipe))
+
+
+def without_columns(steps: Sequence[StepSettings], names: set[str]) -> tuple[StepSettings, ...]:
+    """Take these names out of each step's columns. A step that named no others goes too."""
+    remaining = []
+    for step in steps:
+        if not (named := COLUMNS.of(step.values)):
+            remaining.append(step)
+        elif others := [name for name in named if name not in names]:
+            remaining.append(replace(step, values={**step.values, COLUMNS.name: others}))
+    return tuple(remaining)
 
 
 def parse_step(text: str) -> StepSettings:

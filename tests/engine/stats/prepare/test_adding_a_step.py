@@ -13,12 +13,15 @@ from engine.core.notices import InputError
 from engine.core.parameters import IntegerParameter
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, StepSettings
+from engine.core.progress import unwatched
+from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.reshaping import with_rows
 from engine.core.text import Text
 from engine.present.report.data import preparation
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.prepare.steps import STEPS, parse_step, step_texts
 from engine.stats.prepare.steps.base import COLUMNS, NumericStep, TableStep
+from engine.stats.prepare.variables import for_export
 from engine.stats.validation.resampling import resampler_for, row_dependence
 from engine.stats.validation.stability import assess
 from tests.engine.stats.methods.cases import plan_of, planted, run, with_target
@@ -124,6 +127,24 @@ def test_a_fold_fits_them_on_its_training_rows_alone(folds):
         assert_allclose(fold.scaled.inputs, np.minimum(own, np.median(own[fold.train], axis=0)))
         chosen.add(tuple(widest))
     assert len(chosen) > 1
+
+
+def test_where_changes_are_judged_later_rows_have_no_say_in_a_fold():
+    walks = np.random.default_rng(0).normal(size=(120, 5)).cumsum(axis=0)
+    recipe, found = Recipe(steps=steps("capped"), roles={1: Role.TIME}), []
+    for shift in 0, 3:
+        x = np.column_stack([np.arange(120), walks[:, :4] + shift * (np.arange(120) >= 40)[:, None]])
+        plan = plan_of(run(with_target(x, walks[:, 4]), "pls", recipe))
+        assert plan.dependence.on_changes
+        found.append(next(plan.folds(unwatched))[0].x_train)
+    assert_allclose(*found)
+
+
+def test_a_shared_project_forgets_the_ignored_columns_that_its_steps_name():
+    recipe = Recipe(steps=steps("log=x1,x2", "capped=x1", "log1p"), roles={1: Role.IGNORED})
+    table, shared = for_export(table_of(VALUES), recipe)
+    assert step_texts(shared.steps) == ["log=x2", "log1p"]
+    assert_allclose(analyse(table, shared).inputs, analyse(table_of(VALUES), recipe).inputs)
 
 
 def test_a_resampled_table_fits_them_afresh_and_the_variables_stay_lined_up():

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.notices import InputError
+from engine.core.progress import unwatched
 from engine.core.recipe import Recipe
 from engine.io.project.file import Project
 from engine.io.reader import read_table
@@ -14,6 +15,7 @@ from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.factors import adequacy
 from engine.stats.prepare.imputation import possible_range
 from engine.stats.project import with_upgrade_notice
+from tests.engine.stats.methods.cases import plan_of, run, with_target
 from tests.support import correlated, read_text, shared, steps, table_of, with_gaps
 
 LINE = "a,b\n1,2\n2,4\n3,6\n4,8\n5,\n"
@@ -136,6 +138,14 @@ def test_filled_cells_stay_possible_in_fitted_rows_new_rows_and_the_script(log, 
         write(path, lambda share: None)
     monkeypatch.chdir(tmp_path)
     assert_allclose(runpy.run_path("analysis.py")["scores"], result.scores(), atol=1e-8)
+
+
+def test_filled_cells_stay_possible_in_every_fold():
+    values = saturating()
+    outcome = run(with_target(values[:, :5], values[:, 5]), "pls", Recipe(missing="iterative"))
+    for fold, _ in plan_of(outcome).folds(unwatched):
+        assert fold.scaled.inputs[0, :3].tolist() == [100, 1, 5]
+        assert fold.scaled.inputs[1, :3].tolist() == [0, 0, 1]
 
 
 def test_an_exact_relation_extrapolates_beyond_the_possible_range():
