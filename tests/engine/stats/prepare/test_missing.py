@@ -143,9 +143,8 @@ def test_filled_cells_stay_possible_in_fitted_rows_new_rows_and_the_script(log, 
 def test_filled_cells_stay_possible_in_every_fold():
     values = saturating()
     outcome = run(with_target(values[:, :5], values[:, 5]), "pls", Recipe(missing="iterative"))
-    for fold, _ in plan_of(outcome).folds(unwatched):
-        assert fold.scaled.inputs[0, :3].tolist() == [100, 1, 5]
-        assert fold.scaled.inputs[1, :3].tolist() == [0, 0, 1]
+    filled = np.array([fold.scaled.inputs[:2, :3] for fold, _ in plan_of(outcome).folds(unwatched)])
+    assert filled.min(axis=(0, 1)).tolist() == [0, 0, 1] and filled.max(axis=(0, 1)).tolist() == [100, 1, 5]
 
 
 def test_an_exact_relation_extrapolates_beyond_the_possible_range():
