@@ -12,8 +12,6 @@ from numpy.testing import assert_allclose
 from engine.core.notices import InputError
 from engine.core.parameters import IntegerParameter
 from engine.core.progress import no_progress
-from engine.core.recipe import Recipe, StepSettings
-from engine.core.progress import unwatched
 from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.reshaping import with_rows
 from engine.core.text import Text
@@ -136,7 +134,7 @@ def test_where_changes_are_judged_later_rows_have_no_say_in_a_fold():
         x = np.column_stack([np.arange(120), walks[:, :4] + shift * (np.arange(120) >= 40)[:, None]])
         plan = plan_of(run(with_target(x, walks[:, 4]), "pls", recipe))
         assert plan.dependence.on_changes
-        found.append(next(plan.folds(unwatched))[0].x_train)
+        found.append(next(plan.folds(no_progress))[0].x_train)
     assert_allclose(*found)
 
 
