@@ -112,12 +112,16 @@ def report_writer(document: "Document") -> "Writer":
 
 
 def analyze(words: list[str]) -> int:
-    from engine.cli.analyze import add_options, run
+    from engine.cli.analyze import parse, run
 
-    parser = Parser(prog="eigenlab analyze", description=tr("Analyse a table without opening the window."))
-    add_options(parser)
-    add_language(parser)
-    print(run(parser.parse_args(words), report_writer), flush=True)
+    def new_parser() -> Parser:
+        parser = Parser(
+            prog="eigenlab analyze", description=tr("Analyse a table without opening the window.")
+        )
+        add_language(parser)
+        return parser
+
+    print(run(parse(words, new_parser), report_writer), flush=True)
     return 0
 
 

@@ -15,7 +15,7 @@ import pytest
 from engine.cli import reading
 from engine.core.text import set_language
 from engine.io.samples import FOLDER
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.registry import METHODS
 from main import main
 from tests.support import ROOT, correlated, crops_lesson, eigenlab
 

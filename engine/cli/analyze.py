@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from engine.cli import fitting, methods, pca, reading, writing
@@ -19,11 +20,23 @@ from engine.stats.prepare.steps.logarithm import logarithm_in
 SCIPY_ROOM = 90 + 40 * THREADS
 
 
-def add_options(parser: ArgumentParser) -> None:
+def add_options(parser: ArgumentParser, with_parameters: bool = True) -> None:
     parser.usage = "%(prog)s FILE [OPTIONS]"
     parser.add_argument("file", type=Path, metavar="FILE", help=tr("a table, or a saved project"))
-    for part in (writing, fitting, reading, pca, methods):
+    for part in (writing, fitting, reading, pca):
         part.add_options(parser)
+    methods.add_options(parser, with_parameters)
+
+
+def parse(words: Sequence[str], new_parser: Callable[[], ArgumentParser]) -> Namespace:
+    """Parse the command line, without loading the other methods unless it needs them."""
+    if not any(word.startswith(("-h", "--h", "--me")) for word in words):
+        add_options(parser := new_parser(), with_parameters=False)
+        arguments, unknown = parser.parse_known_args(words)
+        if not unknown:
+            return arguments
+    add_options(parser := new_parser())
+    return parser.parse_args(words)
 
 
 def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:

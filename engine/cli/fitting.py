@@ -129,7 +129,7 @@ def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     if variables:
         # What a project ignores stays ignored unless it is named.
         hidden = dict.fromkeys(recipe.ids_with(Role.IGNORED) - {c.id for c in variables}, Role.IGNORED)
-        recipe = recipe.changed(roles=roles_for_names(table, arguments.columns) | hidden, shortlists=())
+        recipe = recipe.changed(roles=roles_for_names(table, arguments.columns) | hidden, selections=())
     return with_new_role(with_new_role(recipe, supplementary, Role.SUPPLEMENTARY), ignored, Role.IGNORED)
 
 

@@ -5,30 +5,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from engine.cli import reading
 from engine.cli.output import Output
 from engine.core.notices import InputError, Notice
 from engine.core.parameters import ChoiceParameter, IntegerParameter, Parameter
-from engine.core.recipe import Recipe
+from engine.core.recipe import MethodSettings, Recipe
 from engine.core.table import Table
 from engine.core.text import Text, tr
-from engine.stats.methods.catalogue import METHODS, parameters_of
-from engine.stats.methods.parameters import DIMENSIONS
-from engine.stats.methods.settings import MethodSettings
+from engine.stats.methods.registry import METHODS, all_methods, method_named, parameters_of
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.prepare.variables import columns_named
 
-_PCA_ONLY = ("apply", "flip", "varimax", "clusters", "full")
+_PCA_ONLY = ("flip", "varimax", "clusters", "full")
+_COMPONENTS = "--components"
 _PCA_DEFAULTS = {"level": DEFAULT_LEVEL, "threshold": DEFAULT_SHARE}
 
 
 def _declared() -> dict[str, tuple[Parameter[Any], list[str]]]:
     """Return each option's parameter, and the methods that declare it."""
     options: dict[str, tuple[Parameter[Any], list[str]]] = {}
-    for key, method in METHODS.items():
+    for key, method in all_methods().items():
         for parameter in method.parameters:
             options.setdefault(parameter.option, (parameter, []))[1].append(key)
     # PCA has this one too, so it is among the options for fitting.
-    del options[DIMENSIONS.option]
+    del options[_COMPONENTS]
     return options
 
 
@@ -39,11 +39,12 @@ def _parsed(parameter: Parameter[Any], text: str) -> Any:
         raise ArgumentTypeError(str(error)) from None
 
 
-def add_options(parser: ArgumentParser) -> None:
+def add_options(parser: ArgumentParser, with_parameters: bool) -> None:
+    """The options of the parameters need every method to be loaded, which a plain PCA can do without."""
     add = parser.add_argument_group(tr("other methods")).add_argument
     add("--method", choices=["pca", *METHODS], default="pca", help=tr("the method (default: pca)"))
     add("--target", metavar="COLUMN", help=tr("the column to predict, which is never a variable"))
-    for option, (parameter, methods) in _declared().items():
+    for option, (parameter, methods) in _declared().items() if with_parameters else ():
         purpose = f"{', '.join(methods)}: {str(parameter.description).removesuffix('.')}"
         if isinstance(parameter, ChoiceParameter) and isinstance(parameter.default, bool):
             other = not parameter.default
@@ -76,22 +77,27 @@ def _given(arguments: Namespace) -> dict[Parameter[Any], Any]:
     taken = (
         {each.option: each for each in parameters_of(arguments.method)} if arguments.method in METHODS else {}
     )
-    typed = {option: value for option in _declared() if (value := getattr(arguments, option)) is not None}
+    typed = {
+        name: value for name, value in vars(arguments).items() if name.startswith("--") and value is not None
+    }
     if strays := typed.keys() - taken.keys():
         raise _out_of_place(min(strays), arguments)
-    if arguments.components and DIMENSIONS.option in taken:
-        if not DIMENSIONS.accepts(arguments.components):
-            raise InputError(Text("This method keeps at most {most} components.", most=DIMENSIONS.high))
-        typed[DIMENSIONS.option] = arguments.components
+    if arguments.components and isinstance(count := taken.get(_COMPONENTS), IntegerParameter):
+        if not count.accepts(arguments.components):
+            raise InputError(Text("This method keeps at most {most} components.", most=count.high))
+        typed[_COMPONENTS] = arguments.components
     return {taken[option]: value for option, value in typed.items()}
 
 
 def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     """Return the recipe with the method, its target and its settings."""
     given = {parameter.name: value for parameter, value in _given(arguments).items()}
-    method = METHODS.get(arguments.method)
+    method, target = (
+        method_named(arguments.method) if arguments.method in METHODS else None,
+        recipe.method.target,
+    )
     if arguments.target is not None:
-        given["target"] = columns_named(table, [arguments.target])[0].id
+        target = columns_named(table, [arguments.target])[0].id
     elif method and method.target == "needs" and recipe.method.target not in table.by_id:
         raise InputError(
             Text(
@@ -100,19 +106,21 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
             )
         )
     if method is None:
-        if not given:
+        if arguments.target is None:
             return recipe
-        from engine.stats.methods.study import without_target
+        from engine.stats.validation.data import without_target
 
-        return without_target(table, recipe.changed(method=MethodSettings(**given)))
-    return recipe.changed(method=recipe.method.changed(name=arguments.method, **given))
+        return without_target(table, recipe.changed(method=MethodSettings(target=target)))
+    return recipe.changed(
+        method=replace(recipe.method.with_values(given), name=arguments.method, target=target)
+    )
 
 
 def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     from engine.present.methods import report
-    from engine.present.methods.script import method_script
+    from engine.present.methods.registry import view_of
     from engine.present.report.method import method_report
-    from engine.stats.methods.analysis import has_effect, run_method
+    from engine.stats.methods.analysis import apply_to_file, has_effect, run_method
 
     for name in _PCA_ONLY:
         if getattr(arguments, name):
@@ -122,14 +130,19 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
     idle += [each.option for each in _given(arguments) if not has_effect(each, table, recipe.method)]
     why = Text("--method {method} has no use for it with these settings.", method=arguments.method)
     notices = [Notice(Text("{option} has no effect", option=option), why) for option in idle]
-    outcome = run_method(table, recipe)
-    outcome = replace(outcome, notices=[*notices, *outcome.notices])
+    result = run_method(table, recipe)
+    view = view_of(replace(result, notices=[*notices, *result.notices]), recipe)
+    new = None
+    if arguments.apply:
+        if result.model is None:
+            raise _out_of_place("--apply", arguments)
+        new = apply_to_file(result, reading.load_new_rows(arguments))
     return Output(
-        lambda: report.json_fields(outcome, recipe),
-        lambda: report.as_text(outcome, recipe),
-        lambda: report.result_sheets(outcome),
-        lambda: report.notes(outcome, recipe),
+        lambda: report.json_fields(view) | ({"applied": report.applied_fields(view, new)} if new else {}),
+        lambda: "\n".join([report.as_text(view), *(["", *report.applied_lines(view, new)] if new else [])]),
+        lambda: report.result_sheets(view) + ([report.applied_sheet(view, new)] if new else []),
+        lambda: report.notes(view),
         recipe,
-        lambda: method_script(outcome, recipe),
-        lambda: method_report(outcome, recipe),
+        lambda: view.script() if view.has_script else None,
+        lambda: method_report(view),
     )

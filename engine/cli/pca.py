@@ -83,14 +83,9 @@ class _Analysis:
             raise InputError(
                 Text("--varimax, --clusters and --full add tables, so they need --out or --workbook.")
             )
-        self.new = self._applied(arguments.apply) if arguments.apply else None
-
-    def _applied(self, path: Path) -> PcaResult:
-        try:
-            table = reading.load(path, self._arguments)
-        except InputError as error:
-            raise InputError(Text("Cannot apply {file}. {cause}", file=path, cause=error.message)) from None
-        return place(self.result, self.recipe, table)
+        self.new = (
+            place(self.result, self.recipe, reading.load_new_rows(arguments)) if arguments.apply else None
+        )
 
     def _judged(self, new: PcaResult) -> tuple[PcaResult, Distances, float]:
         level = self._arguments.level

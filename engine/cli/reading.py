@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from engine.core.notices import InputError
 from engine.core.table import Table
-from engine.core.text import tr
+from engine.core.text import Text, tr
 from engine.io.cells import to_number
 from engine.io.options import NO_HEADER, SPACES, Join, ReadOptions
 from engine.io.reader import read_table
@@ -88,3 +89,12 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
 
 def load(path: Path, arguments: Namespace) -> Table:
     return read_table(path, options(path, arguments))
+
+
+def load_new_rows(arguments: Namespace) -> Table:
+    try:
+        return load(arguments.apply, arguments)
+    except InputError as error:
+        raise InputError(
+            Text("Cannot apply {file}. {cause}", file=arguments.apply, cause=error.message)
+        ) from None

@@ -1,6 +1,6 @@
 """Every choice that affects the numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.core.arrays import Indices, Mask
-from engine.stats.methods.settings import MethodSettings, Shortlist
+from engine.core.parameters import Values
 
 
 class Role(StrEnum):
@@ -57,6 +57,38 @@ class StepSettings:
 
 
 @dataclass(frozen=True)
+class MethodSettings:
+    """The method of the Methods page: its name in METHODS, its target and the parameters that were set."""
+
+    name: str = "kernel-pca"
+    # The id of the column to predict.
+    target: int | None = None
+    # Those of every method, so that each is as it was left.
+    values: Values = field(default_factory=dict)
+
+    def with_values(self, values: Values) -> Self:
+        return replace(self, values={**self.values, **values})
+
+
+@dataclass(frozen=True)
+class FeatureSelection:
+    """A selection of variables that the user has taken to the PCA."""
+
+    method: str
+    # The name of the column that it was made for, if the method looked at one.
+    target: str
+    kept: int
+    offered: int
+    # The ids of the others, less any whose role the user has set since.
+    left_out: tuple[int, ...]
+    # Whether the user wants the methods that are scored on a target to leave them out too.
+    binding: bool = False
+
+    def without(self, keys: Container[int]) -> Self:
+        return replace(self, left_out=tuple(key for key in self.left_out if key not in keys))
+
+
+@dataclass(frozen=True)
 class Recipe:
     # Roles that the user set, by column id. Other columns keep the role guessed for them.
     roles: Mapping[int, Role] = field(default_factory=dict)
@@ -82,7 +114,7 @@ class Recipe:
     components: int | None = None
     seed: int = 0
     method: MethodSettings = field(default_factory=MethodSettings)
-    shortlists: tuple[Shortlist, ...] = ()
+    selections: tuple[FeatureSelection, ...] = ()
 
     @property
     def eigenvalue_ddof(self) -> int:

@@ -13,6 +13,7 @@ from engine.core.table import NumberColumn
 from engine.core.text import Text
 from engine.io.project.archive import DamageError
 from engine.io.project.file import Project, damaged, open_project
+from engine.stats.methods.registry import check_methods
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
@@ -31,6 +32,10 @@ def load_project(path: Path, progress: Progress = no_progress) -> Project:
     project = open_project(path, progress)
     if project.recipe.scaling not in SCALINGS or project.recipe.missing not in MISSING_RULES:
         raise damaged(DamageError("it names an unknown rule"))
+    try:
+        check_methods(project.recipe)
+    except ValueError as error:
+        raise damaged(error) from None
     return with_upgrade_notice(project)
 
 

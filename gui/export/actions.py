@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from engine.core.notices import InputError
 from engine.core.text import tr
 from engine.present.export.conventions import headline
-from engine.stats.methods.shortlists import selection_sentences
+from engine.stats.methods.feature_selections import selection_sentences
 from gui.pages.base import Page
 from gui.session import Session
 from gui.widgets.controls import add_action

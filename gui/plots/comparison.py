@@ -6,8 +6,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
-from engine.present.methods.charts import ComparisonChart, Entry
-from engine.stats.methods.outcome import verdict
+from engine.present.methods.compare import ComparisonChart
+from engine.present.methods.view import verdict
+from engine.stats.methods.compare import ComparisonEntry
 from gui.plots.canvas import Plot
 from gui.plots.paint import RIGHT, draw_text, pen, point_at
 from gui.theme import GAP, TIGHT, colour, font, theme
@@ -38,7 +39,7 @@ class ComparisonPlot(Plot[ComparisonChart]):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.entries: list[Entry] = []
+        self.entries: list[ComparisonEntry] = []
         self.y_axis.setVisible(False)
         self.set_margins(QMargins(TIGHT, KEY_HEIGHT, TIGHT, 0))
 

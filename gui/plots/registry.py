@@ -9,7 +9,7 @@ from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import BarChart, BoxChart, HeatMap, Histogram
-from engine.present.methods.charts import ComparisonChart
+from engine.present.methods.compare import ComparisonChart
 from engine.present.pca.pairs import PairGrid
 from gui.plots.bars import BarPlot
 from gui.plots.boxes import BoxPlot

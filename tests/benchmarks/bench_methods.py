@@ -11,11 +11,10 @@ from statistics import median
 
 from PySide6.QtCore import QTimer
 
-from engine.core.recipe import Recipe
+from engine.core.recipe import MethodSettings, Recipe
 from engine.io.reader import read_table
 from engine.stats.methods.analysis import run_method
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.settings import MethodSettings
+from engine.stats.methods.registry import METHODS
 from tests.benchmarks.bench_shapes import SHAPES
 from tests.benchmarks.methods_baseline import Baseline
 from tests.benchmarks.tools import Figure, table_file
@@ -34,11 +33,11 @@ def against_script(size):
     for name in METHODS:
         recipe, pairs = Recipe(method=MethodSettings(name, table.columns[-1].id)), []
         while not pairs or (len(pairs) < 3 and max(pairs[0]) < QUICK):
-            # As in `seconds`, which does not hand back the outcome.
+            # As in `seconds`, which does not hand back the result.
             time.sleep(0.15)
             start = time.perf_counter()
-            outcome = run_method(table, recipe)
-            ours, baseline = time.perf_counter() - start, Baseline(outcome, recipe.method)
+            result = run_method(table, recipe)
+            ours, baseline = time.perf_counter() - start, Baseline(result, recipe.method)
             pairs.append((ours, baseline.cost(getattr(baseline, name.replace("-", "_")))))
         what = f"{name}, {size}" + " (baseline scaled up from a part)" * bool(baseline.spared)
         yield Figure(what, *map(median, zip(*pairs, strict=True)), AIM)
@@ -47,7 +46,9 @@ def against_script(size):
 def waits(app, page, choose):
     """Return the seconds until the first plot is drawn, those until the scores are, and the longest pause."""
     blank, drawn, timer = [], [], QTimer(interval=5)
-    timer.timeout.connect(lambda: (drawn if page.findings.isVisible() else blank).append(time.perf_counter()))
+    timer.timeout.connect(
+        lambda: (drawn if page.statistics.isVisible() else blank).append(time.perf_counter())
+    )
 
     def act():
         blank.append(time.perf_counter())
@@ -56,7 +57,7 @@ def waits(app, page, choose):
 
     scores, pause = timed(app, act)
     timer.stop()
-    assert page.outcome
+    assert page.view
     return min([scores, *(moment - blank[0] for moment in drawn if moment > blank[-1])]), scores, pause
 
 
@@ -77,8 +78,6 @@ def in_window(app, key):
 
 
 def measure():
-    for method in METHODS.values():
-        _ = method.module
     keys = os.environ.get("EIGENLAB_SHAPES", ",".join(["medium", "wide", *SHAPES])).split(",")
     for size in (key for key in keys if key not in SHAPES):
         yield from against_script(size)

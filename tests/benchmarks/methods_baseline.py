@@ -5,6 +5,7 @@ Some would take hours. Work that is repeated many times alike is done once, and 
 
 import time
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
@@ -17,22 +18,24 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from engine.stats.methods import autoencoder, kernel_pca, kernels, network, pls_folds
+from engine.stats.methods import autoencoder, kernel_pca, pls
 from engine.stats.methods import lasso_path as ours
-from engine.stats.methods.evolution import PATIENCE
+from engine.stats.methods.genetic import PATIENCE
+from engine.stats.methods.registry import parameters_of
 from engine.stats.validation.folds import INNER_FOLDS, make_plan
 from engine.stats.validation.predictor import RIDGE_PENALTIES
 from tests.benchmarks.tools import seconds
 
 
 class Baseline:
-    def __init__(self, outcome, settings):
+    def __init__(self, result, settings):
         warnings.simplefilter("ignore")
-        self.outcome, self.settings = outcome, settings
-        self.x, target = outcome.study.raw, outcome.study.target
+        values = {each.name: each.of(settings.values) for each in parameters_of("compare")}
+        self.result, self.settings = result, SimpleNamespace(**values)
+        self.x, target = result.data.raw, result.data.target
         if target:
             self.labels, self.y = target.labels, target.columns(target.labels)
-            self.held = make_plan(outcome.study, settings).fold_of == 0
+            self.held = make_plan(result.data, settings).fold_of == 0
         # The seconds of the repeats that were counted instead of made.
         self.spared = 0.0
 
@@ -70,7 +73,7 @@ class Baseline:
         )
 
     def picture(self, x):
-        PCA(min(2, len(self.outcome.selected))).fit_transform(x[:, self.outcome.selected])
+        PCA(min(2, len(self.result.model.selected))).fit_transform(x[:, self.result.model.selected])
 
     # Each of these returns the training and the test rows, reduced.
 
@@ -79,7 +82,7 @@ class Baseline:
         if len(train) <= kernel_pca.EXACT_ROWS:
             model = KernelPCA(count, kernel="rbf", gamma=gamma)
             return model.fit_transform(train), model.transform(test) if len(test) else test
-        model = make_pipeline(Nystroem(gamma=gamma, n_components=kernels.LANDMARKS), PCA(count))
+        model = make_pipeline(Nystroem(gamma=gamma, n_components=kernel_pca.LANDMARKS), PCA(count))
         fitted = model.fit_transform(train[: kernel_pca.FITTED_ROWS])
         placed = np.vstack([fitted, model.transform(train[kernel_pca.FITTED_ROWS :])])
         return placed, model.transform(test) if len(test) else test
@@ -93,12 +96,12 @@ class Baseline:
         model = MLPRegressor(
             hidden_layer_sizes=(hidden, 2, hidden),
             activation="tanh",
-            batch_size=network.BATCH,
-            learning_rate_init=network.LEARNING_RATE,
+            batch_size=autoencoder.BATCH,
+            learning_rate_init=autoencoder.LEARNING_RATE,
             shuffle=False,
         )
         for _ in range(self.settings.rounds):
-            rows = train[random.integers(len(train), size=network.STEPS * network.BATCH)]
+            rows = train[random.integers(len(train), size=autoencoder.STEPS * autoencoder.BATCH)]
             model.partial_fit(rows, rows)
             for rows in (train[: autoencoder.CURVE_ROWS], test[: autoencoder.CURVE_ROWS]) * watch:
                 np.square(model.predict(rows) - rows).sum()
@@ -155,12 +158,12 @@ class Baseline:
         """One fit of the most components serves every smaller number, as a careful script would have it."""
 
         def fit(train, y, test):
-            return PLSRegression(pls_folds.MOST_COMPONENTS, scale=False).fit(train, y).transform(test)
+            return PLSRegression(pls.MOST_COMPONENTS, scale=False).fit(train, y).transform(test)
 
         def tuned(train, y, test):
             self.times(1 + 0.8 * INNER_FOLDS, lambda: fit(train, y, test))
 
-        PLSRegression(self.outcome.parameters["components"], scale=False).fit_transform(self.scaled(), self.y)
+        PLSRegression(self.result.model.count, scale=False).fit_transform(self.scaled(), self.y)
         self.in_folds(lambda *fold: self.times(1 + self.settings.permutations, lambda: tuned(*fold)))
 
     def _selection(self, select, count):
@@ -181,7 +184,7 @@ class Baseline:
         self._selection(self.by_correlation, 10)
 
     def genetic(self):
-        self._selection(self.by_search, len(self.outcome.selected))
+        self._selection(self.by_search, len(self.result.model.selected))
 
     def lasso(self):
         def fold(train, y, test):

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from engine.io.origin import Origin
 from engine.present.report.pca import HORN
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.registry import METHODS
 from gui.app import install_language, preferred_language, switch_language
 from gui.importing.join_dialog import start_join
 from gui.pages import PAGES

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -21,16 +22,16 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
+from engine.core.recipe import FeatureSelection
 from engine.core.reshaping import with_rows
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.stats.methods.analysis import run_method
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.settings import Shortlist
+from engine.stats.methods.registry import all_methods
 from gui.export.figures import Figure
 from gui.plots import heat_map
 from gui.plots.canvas import Canvas
 from gui.plots.lines import LinePlot
-from tests.engine.stats.methods.cases import PLANTED, planted, selected
+from tests.engine.stats.methods.cases import PLANTED, planted, shown
 from tests.gui.driver import LEFT, cell, loop_round, pixel
 from tests.support import ROOT
 
@@ -53,11 +54,15 @@ def open_frame(app, tmp_path):
 
 
 def settings(app):
-    return app.workspace.state.recipe.method
+    method = app.workspace.state.recipe.method
+    values = {each.name: each.of(method.values) for one in all_methods().values() for each in one.parameters}
+    return SimpleNamespace(name=method.name, target=method.target, **values)
 
 
 def preset(app, **fields):
-    app.workspace.set_recipe("test", method=settings(app).changed(**fields))
+    method = app.workspace.state.recipe.method
+    chosen = {key: fields.pop(key) for key in ("name", "target") if key in fields}
+    app.workspace.set_recipe("test", method=replace(method.with_values(fields), **chosen))
     app.settle()
 
 
@@ -73,16 +78,16 @@ def notices(app):
 
 def test_every_method_shows_the_engines_numbers_and_draws_as_a_figure(app, page):
     preset(app, rounds=5)
-    for name, method in METHODS.items():
+    for name, method in all_methods().items():
         app.click(page.picker.buttons[name])
-        state, outcome = app.workspace.state, page.outcome
-        expected = run_method(state.table, state.recipe)
+        state, view = app.workspace.state, page.view
+        expected = shown(state.table, state.recipe)
         if expected.embedding:
             assert_allclose(page.scores.chart.points, expected.embedding.scores.T[:2], atol=1e-9)
             assert page.scores.chart.colouring.title == "species"
-        assert page.findings.cards[1].value.text() == str(expected.findings[1].value)
+        assert page.statistics.cards[1].value.text() == str(expected.statistics[1].value)
         assert app.window.header.summary.text().startswith(str(method.title))
-        assert [card.heading.text() for card in page.charts.cards] == [str(c.title) for c in outcome.charts]
+        assert [card.heading.text() for card in page.charts.cards] == [str(c.title) for c in view.charts]
         for plot in filter(Canvas.isVisible, page.findChildren(Canvas)):
             assert not plot.message and plot.accessibleName() and str(method.title) in plot.subject
             image = Figure(plot).image(40)
@@ -117,7 +122,7 @@ def test_quick_changes_end_on_the_last_one(app, page):
     for _ in range(12):
         QTest.keyClick(page.controls.fields["width"].widget.slider, Qt.Key.Key_Right)
     app.settle()
-    assert page.outcome.parameters["gamma"] == pytest.approx(1 / (4 * 8))
+    assert page.view.parameters["gamma"] == pytest.approx(1 / (4 * 8))
 
 
 def test_a_sigmoid_kernel_says_what_it_dropped_and_gamma_can_be_typed(app, page):
@@ -126,7 +131,7 @@ def test_a_sigmoid_kernel_says_what_it_dropped_and_gamma_can_be_typed(app, page)
     app.click(page.controls.more.toggle)
     for typed, gamma in [("0,2", 0.2), ("much", 0.2), ("nan", 0.2)]:
         enter(app, page, "gamma", typed)
-        assert page.outcome.parameters["gamma"] == gamma
+        assert page.view.parameters["gamma"] == gamma
         assert page.controls.fields["gamma"].widget.text() == "0.2"
     app.type(page.controls.fields["gamma"].widget, "")
     app.keys("Delete")
@@ -139,7 +144,7 @@ def test_more_dimensions_bring_axes_and_3d_which_are_saved_and_restored(app, pag
     app.click(spectrum, pixel(spectrum, 4, 1))
     app.choose(page.controls.axes[0], "KPC4")
     app.click(page.controls.dimensions.buttons[3])
-    assert_allclose(page.scores.chart.points, page.outcome.embedding.scores.T[[3, 1, 0]])
+    assert_allclose(page.scores.chart.points, page.view.embedding.scores.T[[3, 1, 0]])
     saved = msgspec.json.encode(page.settings)
     for odd in [(), (7,), (-3, -3, 99, 1, 2), (1, 1)]:
         page.restore(page.Settings(odd, "nonsense", "nothing"))
@@ -172,7 +177,7 @@ def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(a
     app.click(page.selection.exclude)
     assert len(page.scores.chart) == 149
     app.click(page.tables.sheets.buttons["variance"])
-    assert_allclose(table.sheet.columns[1][1], page.outcome.numbers["eigenvalues"])
+    assert_allclose(table.sheet.columns[1][1], page.view.numbers["eigenvalues"])
 
 
 def test_pls_da_on_noise_gives_one_verdict_beside_its_picture(app, open_frame):
@@ -180,10 +185,10 @@ def test_pls_da_on_noise_gives_one_verdict_beside_its_picture(app, open_frame):
     page = open_frame(random.normal(size=(20, 500)), random.permutation(list("ab" * 10)))
     app.click(page.picker.buttons["pls"])
     assert page.scores.chart is not None
-    assert page.findings.cards[0].remark.text() == "No better than chance"
-    assert page.findings.cards[0].aside.text().startswith("accuracy ")
-    assert page.findings.verdict.text().startswith("No better than chance. ")
-    assert page.findings.verdict.text().endswith("the rows are independent.")
+    assert page.statistics.cards[0].remark.text() == "No better than chance"
+    assert page.statistics.cards[0].aside.text().startswith("accuracy ")
+    assert page.statistics.verdict.text().startswith("No better than chance. ")
+    assert page.statistics.verdict.text().endswith("the rows are independent.")
     assert "Held-out balanced accuracy" in page.scores.subject
 
 
@@ -192,13 +197,13 @@ def test_the_table_of_confusion_counts_rows_in_whole_numbers(app, page, monkeypa
     written = []
     monkeypatch.setattr(heat_map, "draw_text", lambda painter, area, text, *rest: written.append(text))
     page.charts.cards[1].plot.grab()
-    assert {str(count) for count in page.outcome.charts[1].values.flat} <= set(written)
+    assert {str(count) for count in page.view.charts[1].values.flat} <= set(written)
 
 
 def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_frame):
     page = open_frame(*planted(30, 12))
     app.click(page.picker.buttons["pls"])
-    assert "Choose a target" in page.scores.message and page.outcome is None
+    assert "Choose a target" in page.scores.message and page.view is None
     app.choose(page.controls.target, "y")
     assert "y is the target" in notices(app) and page.charts.cards[1].plot.chart.points.shape == (2, 30)
     listed = page.controls.variables.list.model()
@@ -208,21 +213,21 @@ def test_a_missing_target_and_a_small_group_are_explained_and_mended(app, open_f
     ]
     open_frame(planted(23, 12)[0], list("ab" * 10 + "ccc"))
     app.click(page.picker.buttons["lasso"])
-    assert "only 3 rows" in page.scores.message and not page.findings.isVisible()
+    assert "only 3 rows" in page.scores.message and not page.statistics.isVisible()
     app.press("Use 3 folds")
-    assert len(page.outcome.score.by_fold) == 3
+    assert len(page.view.score.by_fold) == 3
 
 
 def test_the_number_of_pls_components_is_dragged_and_given_back(app, page):
     app.click(page.picker.buttons["pls"])
-    curve, automatic = page.charts.cards[0].plot, page.outcome.parameters["components"]
+    curve, automatic = page.charts.cards[0].plot, page.view.parameters["components"]
     middle = (curve.frame.top + curve.frame.bottom) / 2
     app.drag(curve, [pixel(curve, count, middle) for count in (3, 1, 0)])
-    assert page.outcome.parameters["components"] == 1
+    assert page.view.parameters["components"] == 1
     app.keys("Right", curve)
     assert page.controls.fields["pls_components"].widget.value() == 2
     app.press("Choose automatically")
-    assert settings(app).pls_components is None and page.outcome.parameters["components"] == automatic
+    assert settings(app).pls_components is None and page.view.parameters["components"] == automatic
 
 
 def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, open_frame):
@@ -231,17 +236,17 @@ def test_the_penalty_is_dragged_and_one_click_runs_the_pca_on_what_is_left(app, 
     app.click(page.picker.buttons["lasso"])
     path, steps = page.charts.cards[0].plot, app.workspace.history.count()
     app.drag(path, [pixel(path, power, 0) for power in (-2, -1, 0, 5)])
-    assert selected(page.outcome) == [] and not page.controls.to_pca.isEnabled()
+    assert page.view.selected == [] and not page.controls.to_pca.isEnabled()
     assert "No variable is selected" in page.charts.cards[2].plot.message
     assert app.workspace.history.count() == steps + 1
     app.click(path, pixel(path, np.log10(0.6), 0))
-    assert selected(page.outcome) == PLANTED and settings(app).penalty == pytest.approx(0.6, rel=0.05)
-    picture, score = page.scores.chart.points, page.outcome.score.value
+    assert page.view.selected == PLANTED and settings(app).penalty == pytest.approx(0.6, rel=0.05)
+    picture, score = page.scores.chart.points, page.view.score.value
     app.click(page.controls.to_pca)
     assert app.window.current == "pca" and list(app.result.model.features) == PLANTED
     assert_allclose(app.pca.scores.chart.points, picture, atol=1e-9)
     app.go("methods")
-    assert "27 unselected variables are used here" in notices(app) and page.outcome.score.value == score
+    assert "27 unselected variables are used here" in notices(app) and page.view.score.value == score
     app.keys("Ctrl+Z")
     assert len(app.result.model.features) == 31
 
@@ -251,10 +256,12 @@ def test_a_selection_is_owned_up_to_and_the_ticks_are_the_variables_in_use(app, 
     app.click(page.picker.buttons["lasso"])
     app.click(page.picker.buttons["correlation"])
     app.click(page.controls.to_pca)
-    assert "Selecting for y flatters this result" in notices(app)
+    assert "Selecting for y biases this result" in notices(app)
     assert "It was made for y" in app.window.exports.caption(app.pca.scores)
     recipe = app.workspace.state.recipe
-    assert msgspec.convert(msgspec.to_builtins(recipe.shortlists[0]), Shortlist) == recipe.shortlists[0]
+    assert (
+        msgspec.convert(msgspec.to_builtins(recipe.selections[0]), FeatureSelection) == recipe.selections[0]
+    )
 
     app.go("methods")
     listed = page.controls.variables.list
@@ -267,13 +274,13 @@ def test_a_selection_is_owned_up_to_and_the_ticks_are_the_variables_in_use(app, 
 
     for name, count in [("kernel-pca", 10), ("pls", 40)]:
         app.click(page.picker.buttons[name])
-        assert ticked() == page.outcome.study.features and len(ticked()) == count
-    page.controls.variables.highlight(app.workspace.state.table.by_id[recipe.shortlists[0].left_out[0]])
+        assert ticked() == page.view.data.features and len(ticked()) == count
+    page.controls.variables.highlight(app.workspace.state.table.by_id[recipe.selections[0].left_out[0]])
     app.keys("Space", listed)
-    assert ticked() == page.outcome.study.features and len(ticked()) == 39
+    assert ticked() == page.view.data.features and len(ticked()) == 39
     app.go("pca")
     app.press("Restore 29 variables")
-    assert len(app.result.model.features) == 39 and "flatters" not in " ".join(notices(app))
+    assert len(app.result.model.features) == 39 and "biases" not in " ".join(notices(app))
 
 
 @pytest.mark.parametrize("width", [220, 300, 900])
@@ -316,11 +323,11 @@ def test_the_genetic_search_is_shown_live_and_can_be_stopped(app, open_frame, qt
     page = open_frame(random.normal(size=(80, 400)), random.normal(size=80))
     preset(app, target=401, population=500, generations=1000, size_penalty=0, folds=2)
     QTest.mouseClick(page.picker.buttons["genetic"], LEFT)
-    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.findings.isVisible(), timeout=30_000)
-    assert page.findings.cards[0].value.text() == "…"
+    qtbot.waitUntil(lambda: page.controls.stop.isEnabled() and page.statistics.isVisible(), timeout=30_000)
+    assert page.statistics.cards[0].value.text() == "…"
     assert [str(line.name) for line in page.charts.cards[0].plot.chart.series] == ["Best", "Mean"]
     app.click(page.controls.stop)
-    assert page.outcome.parameters["generations"] == settings(app).generations < 1000
+    assert page.view.parameters["generations"] == settings(app).generations < 1000
 
 
 def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(app, page, qtbot):
@@ -329,7 +336,7 @@ def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(ap
     qtbot.waitUntil(lambda: page.gallery is not None, timeout=30_000)
     app.session.runner.cancel()
     app.settle()
-    assert page.outcome is None and page.findings.cards[0].remark.text() == "The scores are provisional"
+    assert page.view is None and page.statistics.cards[0].remark.text() == "The scores are provisional"
     app.click(page.controls.resume)
     assert len(page.charts.cards[0].plot.entries) == 9 and not page.controls.resume.isVisible()
     tile = page.gallery.tiles["pca"]
@@ -347,9 +354,9 @@ def test_a_hidden_page_computes_nothing_until_it_is_shown(app, page):
     QTest.mouseClick(app.window.rail.buttons["pca"], LEFT)
     assert not any(job.key is page.run for job in app.session.runner.jobs)
     preset(app, rounds=2)
-    assert page.outcome is None
+    assert page.view is None
     app.go("methods")
-    assert page.outcome.parameters["rounds"] == 2
+    assert page.view.parameters["rounds"] == 2
 
 
 def test_it_follows_a_table_that_loses_rows_and_its_target(app, page):

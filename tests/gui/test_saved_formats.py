@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 from engine.io.project.file import open_project
 from engine.io.roles import CATEGORIES, SUBJECT
+from engine.stats.methods.registry import all_methods
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.supplementary import supplementary_variables
 from engine.stats.project import with_upgrade_notice
@@ -21,9 +22,15 @@ RELEASED = json.loads((FIXTURES / "format-1-numbers.json").read_text("utf-8"))
 
 # Where today's format keeps what format 1 had elsewhere in project.json: old path, new path.
 MOVED = {
+    "/recipe/shortlists": "/recipe/selections",
+    "/recipe/method/name": "/recipe/method/name",
+    "/recipe/method/target_kind": "/recipe/method/values/target_kind",
+    "/recipe/method/target": "/recipe/method/target",
+    "/recipe/method": "/recipe/method/values",
     "/table/handiwork": "/table/edits",
     "/new_rows/handiwork": "/new_rows/edits",
 }
+DEFAULTS = {each.name: each.default for method in all_methods().values() for each in method.parameters}
 # The values that the migration changes: the start of the old path, old value, new value.
 CHANGED = [
     ("/format", 1, 2),
@@ -61,6 +68,9 @@ def lost(old, new):
     for path, value in old.items():
         moved = (path.replace(was, now, 1) for was, now in MOVED.items() if f"{path}/".startswith(f"{was}/"))
         allowed = [value, *(now for start, was, now in CHANGED if path.startswith(start) and value == was)]
+        if path.startswith("/recipe/method/") and DEFAULTS.get(path.rpartition("/")[2], "none") == value:
+            # A parameter that is not saved has its default.
+            allowed.append("absent")
         if (found := new.get(next(moved, path), "absent")) not in allowed:
             missing[path] = value, found
     return missing

@@ -23,6 +23,11 @@ def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project
     manifest["recipe"]["steps"] = [{"name": "log1p" if plus_one else "log"}] if log else []
     if manifest["table"]:
         _separate_supplementary(manifest)
+    recipe, values = manifest["recipe"], manifest["recipe"].get("method", {})
+    recipe["method"] = {key: values.pop(key) for key in ("name", "target") if key in values} | {
+        "values": values
+    }
+    recipe["selections"] = recipe.pop("shortlists", [])
     return _with_dependence(read(manifest))
 
 

@@ -164,7 +164,7 @@ def _placed(name: str, placed: PcaResult, recipe: Recipe, asked: Inquiry) -> She
 def applied(asked: Inquiry) -> Sheet:
     if asked.new is None:
         raise InputError(Text("No other file has been placed on this model."))
-    return _placed("applied", asked.new, labelling_recipe(asked.new), asked)
+    return _placed("applied", asked.new, labelling_recipe(asked.new.model.pipeline, asked.new.table), asked)
 
 
 def supplementary_rows(asked: Inquiry) -> Sheet:

@@ -72,7 +72,7 @@ def applied_lines(new: PcaResult, found: Distances, level: float) -> list[str]:
     shown = range(min(new.model.kept, LISTED_WEIGHTS))
     figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
     figures |= {} if found.q is None else {"Q": found.q}
-    naming = naming_column(new.table, labelling_recipe(new))
+    naming = naming_column(new.table, labelling_recipe(new.model.pipeline, new.table))
     rows = [[shorten(naming.name) if naming else tr("Row"), *figures, ""]]
     for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
         remark = tr("beyond a limit") if found.beyond[place] else ""

@@ -1,4 +1,4 @@
-"""A method's outcome as JSON, text and tables."""
+"""A method's view as JSON, text and tables."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,20 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.notices import Notice, most_urgent_first
-from engine.core.recipe import Recipe
+from engine.core.arrays import Indices
 from engine.core.table import Levels
 from engine.core.text import Text, shorten, tr
 from engine.present.charts.variables import BarChart
 from engine.present.export.conventions import divisor, extent_and_scaling, step_fields
-from engine.present.export.sheets import Cells, Sheet, words
-from engine.present.export.summary import aligned
+from engine.present.export.sheets import Cells, Sheet
+from engine.present.export.summary import LISTED_ROWS, aligned
 from engine.present.export.tables import labelled
-from engine.present.methods.charts import Embedding
+from engine.present.methods.view import MethodView, verdict, verdict_reason
 from engine.present.report.data import in_line
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import Outcome, full_verdict, plain_accuracy, verdict, verdict_reason
-from engine.stats.methods.shortlists import selection_sentences
+from engine.stats.methods.base import AppliedRows, Embedding
+from engine.stats.methods.compare import ComparisonResult
+from engine.stats.methods.feature_selections import selection_sentences
+from engine.stats.pca.new_rows import labelling_recipe
+from engine.stats.validation.target import Labels
 
 LISTED_VARIABLES = 20
 # What each of the tables is called, and what it holds.
@@ -30,71 +31,58 @@ SHEETS = {
     "variance": (Text("Eigenvalues"), Text("The leading eigenvalues of the centred kernel matrix")),
     "weights": (Text("Weights"), Text("Each variable's weights and VIP")),
     "coefficients": (Text("Coefficients"), Text("The regression, in the original units")),
-    "ranking": (Text("Ranking"), Text("The figures that the variables were chosen by")),
+    "ranking": (Text("Ranking"), Text("The numbers that the variables were chosen by")),
     "selected": (Text("Selected"), Text("The selected variables")),
     "comparison": (Text("Comparison"), Text("Each method's score, control and time")),
 }
 
 
-def all_notices(outcome: Outcome) -> list[Notice]:
-    found = outcome.judged.dependence.notices if outcome.judged else ()
-    return most_urgent_first([*outcome.notices, *found, *outcome.study.notices])
-
-
-def basis(outcome: Outcome, recipe: Recipe) -> str:
+def basis(view: MethodView[Any]) -> str:
     """For example "PLS · 342 of 344 rows · 3 variables · z-score (n-1) · target: mass"."""
-    study = outcome.study
+    data = view.data
     # No method but PCA has covariances with a divisor of their own.
-    plain = recipe.changed(covariance_ddof=None)
+    plain = view.recipe.changed(covariance_ddof=None)
     parts = [
-        str(METHODS[recipe.method.name].title),
-        extent_and_scaling(len(study.rows), len(study.table), len(study.features), plain),
+        str(view.method.title),
+        extent_and_scaling(len(data.rows), len(data.table), len(data.features), plain),
     ]
-    return " · ".join(
-        parts + ([tr("target: {name}", name=shorten(study.target.name))] if study.target else [])
-    )
+    return " · ".join(parts + ([tr("target: {name}", name=shorten(data.target.name))] if data.target else []))
 
 
-def _heading(outcome: Outcome, recipe: Recipe) -> str:
-    return f"{outcome.study.table.name}: {basis(outcome, recipe)}"
+def _heading(view: MethodView[Any]) -> str:
+    return f"{view.data.table.name}: {basis(view)}"
 
 
-def caption(outcome: Outcome, recipe: Recipe) -> str:
+def caption(view: MethodView[Any]) -> str:
     """For a figure. A supervised picture must never travel without its held-out score."""
-    figures = (tr("{what}: {why}", what=finding.title, why=finding.value) for finding in outcome.findings)
-    selections = selection_sentences(outcome.study.table, outcome.study.recipe)
-    return ". ".join([_heading(outcome, recipe), *figures, *(line.removesuffix(".") for line in selections)])
+    values = (tr("{what}: {why}", what=statistic.title, why=statistic.value) for statistic in view.statistics)
+    selections = selection_sentences(view.data.table, view.data.recipe)
+    return ". ".join([_heading(view), *values, *(line.removesuffix(".") for line in selections)])
 
 
-def verdict_lines(outcome: Outcome) -> list[str]:
-    return [str(full_verdict(outcome.judged))] if outcome.judged else []
-
-
-def notes(outcome: Outcome, recipe: Recipe) -> list[object]:
+def notes(view: MethodView[Any]) -> list[object]:
     """What goes with any table of results."""
-    return [caption(outcome, recipe), *verdict_lines(outcome), *outcome.conventions, *all_notices(outcome)]
+    return [caption(view), *view.verdict_lines, *view.conventions, *view.notices]
 
 
-def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
-    study, score = outcome.study, outcome.score
+def json_fields(view: MethodView[Any]) -> dict[str, Any]:
+    data, recipe, score = view.data, view.recipe, view.score
     fields: dict[str, Any] = {
-        "rows": len(study.table),
-        "rows_used": len(study.rows),
-        "features": study.features,
-        "feature_columns": [column.id for column in study.prepared.variables],
+        "rows": len(data.table),
+        "rows_used": len(data.rows),
+        "features": data.features,
+        "feature_columns": [column.id for column in data.prepared.variables],
         "scale": recipe.scaling,
         **step_fields(recipe),
         "divisor": divisor(recipe),
         "seed": recipe.seed,
-        "parameters": dict(outcome.parameters),
+        "parameters": view.parameters,
     }
-    if "components" in outcome.parameters:
-        fields["components"] = outcome.parameters["components"]
-    if study.target:
-        fields |= {"target": study.target.name, "groups": study.target.groups}
-    if outcome.selected is not None:
-        fields["selected"] = [study.features[index] for index in outcome.selected]
-    if score:
+    if "components" in view.parameters:
+        fields["components"] = view.parameters["components"]
+    if data.target:
+        fields |= {"target": data.target.name, "groups": data.target.groups}
+    if score and view.result.model:
         fields |= {
             "cv_score": score.plain.value,
             "cv_metric": "accuracy" if score.accuracy else "r2",
@@ -105,60 +93,38 @@ def json_fields(outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
             fields |= {"balanced_accuracy": score.value, "balanced_chance_score": score.chance}
         if len(score.shuffled):
             fields |= {"permutation_p": score.p_value, "permutations": len(score.shuffled)}
-    if judged := outcome.judged:
+    if score:
         fields |= {
-            "beats_chance": judged.beats_chance,
-            "verdict": str(verdict(judged)),
-            "verdict_reason": str(verdict_reason(judged)),
-            "assumption": str(judged.dependence.assumption),
-            "on_changes": judged.dependence.on_changes,
+            "beats_chance": score.beats_chance,
+            "verdict": str(verdict(score)),
+            "verdict_reason": str(verdict_reason(score)),
+            "assumption": str(score.dependence.assumption),
+            "on_changes": score.dependence.on_changes,
         }
-    fields |= {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in outcome.numbers.items()}
-    fields["conventions"] = [str(line) for line in outcome.conventions]
-    fields["notices"] = [str(notice) for notice in all_notices(outcome)]
+    fields |= {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in view.numbers.items()}
+    fields["conventions"] = [str(line) for line in view.conventions]
+    fields["notices"] = [str(notice) for notice in view.notices]
     return fields
 
 
-def as_text(outcome: Outcome, recipe: Recipe) -> str:
-    lines = [_heading(outcome, recipe), *(f"  - {notice}" for notice in all_notices(outcome)), ""]
-    for finding in outcome.findings:
-        line = tr("{what}: {why}", what=finding.title, why=finding.value)
-        line += f", {finding.aside}" if finding.aside else ""
-        lines.append(f"{line} ({finding.remark})" if str(finding.remark) else line)
-    lines += verdict_lines(outcome)
-    for rows, rest in key_tables(outcome, LISTED_VARIABLES):
+def as_text(view: MethodView[Any]) -> str:
+    lines = [_heading(view), *(f"  - {notice}" for notice in view.notices), ""]
+    for statistic in view.statistics:
+        line = tr("{what}: {why}", what=statistic.title, why=statistic.value)
+        line += f", {statistic.aside}" if statistic.aside else ""
+        lines.append(f"{line} ({statistic.remark})" if str(statistic.remark) else line)
+    lines += view.verdict_lines
+    for rows, rest in key_tables(view, LISTED_VARIABLES):
         lines += ["", *aligned(rows), *[tr("… and {n:,} more", n=rest)] * (rest > 0)]
-    return "\n".join([*lines, "", *map(str, outcome.conventions)]).rstrip()
+    return "\n".join([*lines, "", *map(str, view.conventions)]).rstrip()
 
 
-def key_tables(outcome: Outcome, most: int) -> Iterator[tuple[list[list[str]], int]]:
+def key_tables(view: MethodView[Any], most: int) -> Iterator[tuple[list[list[str]], int]]:
     """Yield each table as rounded text under a heading, with the number of lines that it leaves out."""
-    for chart in outcome.charts:
+    for chart in view.charts:
         if isinstance(chart, BarChart) and len(chart.order):
             yield _bar_rows(chart, most), len(chart.order) - most
-    if "eigenvalues" in outcome.numbers:
-        rows = [[tr("Component"), tr("Eigenvalue"), tr("Explained")]]
-        pairs = zip(outcome.numbers["eigenvalues"], outcome.numbers["explained_ratio"], strict=True)
-        yield (
-            rows + [[str(n), f"{value:.6g}", f"{share:.2%}"] for n, (value, share) in enumerate(pairs, 1)],
-            0,
-        )
-    if outcome.entries:
-        rows = [
-            [tr("Method"), str(outcome.entries[0].score.title), "±", tr("Shuffled"), tr("Seconds"), "", ""]
-        ]
-        for entry in outcome.entries:
-            score = entry.score
-            figures = map(score.written, (score.value, score.spread, score.shuffled_mean))
-            rows.append(
-                [
-                    str(entry.title),
-                    *figures,
-                    f"{entry.seconds:.3f}",
-                    str(plain_accuracy(score)),
-                    str(verdict(score)),
-                ]
-            )
+    if rows := view.summary_rows():
         yield rows, 0
 
 
@@ -167,62 +133,105 @@ def _bar_rows(chart: BarChart, most: int) -> list[list[str]]:
     listed = chart.order[:most]
     values = (column.values[listed] for column in chart.columns)
     columns = [np.where(np.isnan(each), "", in_line(np.nan_to_num(each))) for each in values]
-    for index, *figures in zip(listed, *columns, strict=True):
+    for index, *cells in zip(listed, *columns, strict=True):
         kept = tr("kept") if chart.chosen is not None and chart.chosen[index] else ""
-        rows.append([shorten(chart.names[index]), *map(str, figures), kept])
+        rows.append([shorten(chart.names[index]), *map(str, cells), kept])
     return rows
 
 
-def scores_sheet(outcome: Outcome) -> Sheet:
+def _score_columns(embedding: Embedding, length: int, prefix: str = "") -> list[tuple[str, Cells]]:
+    scores = np.full((len(embedding.names), length), np.nan)
+    scores[:, embedding.rows] = embedding.scores.T
+    return [(prefix + name, values) for name, values in zip(embedding.names, scores, strict=True)]
+
+
+def scores_sheet(view: MethodView[Any]) -> Sheet:
     """A row for each row of the table: its labels, then its scores."""
-    length = len(outcome.study.table)
-
-    def spread_out(embedding: Embedding, prefix: str = "") -> list[tuple[str, Cells]]:
-        scores = np.full((len(embedding.names), length), np.nan)
-        scores[:, embedding.rows] = embedding.scores.T
-        return [(prefix + name, values) for name, values in zip(embedding.names, scores, strict=True)]
-
-    columns = spread_out(outcome.embedding)[: len(score_names(outcome))] if outcome.embedding else []
-    for entry in outcome.entries:
-        columns += spread_out(entry.embedding, f"{entry.key}:") if entry.embedding else []
-    return labelled("scores", outcome.study.table, outcome.study.recipe, columns)
+    length = len(view.data.table)
+    columns = _score_columns(view.embedding, length)[: len(view.score_names)] if view.embedding else []
+    for entry in view.result.entries if isinstance(view.result, ComparisonResult) else ():
+        columns += _score_columns(entry.embedding, length, f"{entry.key}:") if entry.embedding else []
+    return labelled("scores", view.data.table, view.data.recipe, columns)
 
 
-def score_names(outcome: Outcome) -> list[str]:
-    """The picture of a model with one component has a second, which is no part of the result."""
-    return list(outcome.embedding.names[: outcome.parameters.get("components")]) if outcome.embedding else []
+def _prediction_cells(view: MethodView[Any], length: int, rows: Indices, predicted: Labels) -> Cells:
+    groups = view.data.target.groups if view.data.target else ()
+    cells = np.full(length, -1 if groups else np.nan)
+    cells[rows] = predicted
+    return Levels(cells.astype(int), groups) if groups else cells
 
 
-def predictions_sheet(outcome: Outcome) -> Sheet:
+def predictions_sheet(view: MethodView[Any]) -> Sheet:
     """A row for each row of the table: its labels, then what a fit that never saw it predicts."""
-    study, score = outcome.study, outcome.score
-    assert score and study.target
-    groups = study.target.groups
-    predicted = np.full(len(study.table), -1 if groups else np.nan)
-    predicted[score.rows] = score.predicted
+    data, score = view.data, view.score
+    assert score and data.target
+    predicted = score.predicted
     if score.of_changes:
-        # The value before, plus the predicted change.
-        predicted[score.rows] += study.target.labels[np.searchsorted(study.rows, score.rows)] - score.observed
-    cells = Levels(predicted.astype(int), groups) if groups else predicted
-    return labelled("predictions", study.table, study.recipe, [("held_out_prediction", cells)])
+        # The observed value, less the error in predicting its change.
+        predicted = predicted + (data.target.labels[np.searchsorted(data.rows, score.rows)] - score.observed)
+    cells = _prediction_cells(view, len(data.table), score.rows, predicted)
+    return labelled("predictions", data.table, data.recipe, [("held_out_prediction", cells)])
 
 
-def selected_sheet(outcome: Outcome) -> Sheet:
-    assert outcome.selected is not None
-    names = [outcome.study.features[index] for index in outcome.selected]
-    return Sheet("selected", [("variable", words(names))])
-
-
-def sheet_makers(outcome: Outcome) -> dict[str, Callable[[], Sheet]]:
+def sheet_makers(view: MethodView[Any]) -> dict[str, Callable[[], Sheet]]:
     """The tables that it has, by name. Those with a line for each row are made only when wanted."""
-    makers: dict[str, Callable[[], Sheet]] = {"scores": partial(scores_sheet, outcome)}
-    makers |= {sheet.name: partial(replace, sheet) for sheet in outcome.sheets}
-    if outcome.score:
-        makers["predictions"] = partial(predictions_sheet, outcome)
-    if outcome.selected is not None:
-        makers["selected"] = partial(selected_sheet, outcome)
+    makers: dict[str, Callable[[], Sheet]] = {"scores": partial(scores_sheet, view)}
+    makers |= {sheet.name: partial(replace, sheet) for sheet in view.tables()}
+    if view.score and view.result.model:
+        makers["predictions"] = partial(predictions_sheet, view)
     return makers
 
 
-def result_sheets(outcome: Outcome) -> list[Sheet]:
-    return [make() for make in sheet_makers(outcome).values()]
+def result_sheets(view: MethodView[Any]) -> list[Sheet]:
+    return [make() for make in sheet_makers(view).values()]
+
+
+def _applied_columns(view: MethodView[Any], new: AppliedRows) -> dict[str, list[Any]]:
+    """The scores and the prediction of each row that could be placed."""
+    columns = (
+        dict(zip(view.score_names, new.embedding.scores.T.tolist(), strict=False)) if new.embedding else {}
+    )
+    if new.predicted is not None and view.data.target:
+        groups, predicted = view.data.target.groups, new.predicted.tolist()
+        columns["predicted"] = [groups[index] for index in predicted] if groups else predicted
+    return columns
+
+
+def applied_fields(view: MethodView[Any], new: AppliedRows) -> dict[str, Any]:
+    columns = _applied_columns(view, new)
+    fields: dict[str, Any] = {"rows": len(new.table), "row_numbers": (new.rows + 1).tolist()}
+    fields["scores"] = new.embedding.scores[:, : len(view.score_names)].tolist() if new.embedding else []
+    fields |= {"predicted": columns["predicted"]} if new.predicted is not None else {}
+    return fields | {"notices": [*map(str, new.notices)]}
+
+
+def applied_lines(view: MethodView[Any], new: AppliedRows) -> list[str]:
+    columns = _applied_columns(view, new)
+    rows = [[tr("Row"), *(tr("Predicted") if name == "predicted" else name for name in columns)]]
+    for row, *cells in zip(new.rows[:LISTED_ROWS] + 1, *columns.values(), strict=False):
+        rows.append(
+            [str(row), *(shorten(cell) if isinstance(cell, str) else f"{cell:z.4f}" for cell in cells)]
+        )
+    heading = tr(
+        "{file}: {placed:,} of {all:,} rows placed",
+        file=new.table.name,
+        placed=len(new.rows),
+        all=len(new.table),
+    )
+    rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] * (len(new.rows) > LISTED_ROWS)
+    return [
+        heading,
+        *(f"  - {notice}" for notice in new.notices if not notice.routine),
+        *aligned(rows),
+        *rest,
+    ]
+
+
+def applied_sheet(view: MethodView[Any], new: AppliedRows) -> Sheet:
+    """A row for each row of the new table: its labels, its scores and its prediction."""
+    length, columns = len(new.table), []
+    if new.embedding:
+        columns += _score_columns(new.embedding, length)[: len(view.score_names)]
+    if new.predicted is not None:
+        columns.append(("predicted", _prediction_cells(view, length, new.rows, new.predicted)))
+    return labelled("applied", new.table, labelling_recipe(view.pipeline, new.table), columns)

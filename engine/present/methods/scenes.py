@@ -1,8 +1,8 @@
-"""A method's outcome as the clouds that its plots draw."""
+"""A method's embeddings and predictions as scatter plots."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,21 +14,12 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column
 from engine.present.charts.marks import ColumnChoice
 from engine.present.charts.outlines import Outline
-from engine.present.methods.charts import Agreement, Embedding
 from engine.present.pca.cells import naming_cells
-from engine.stats.methods.outcome import Outcome
-from engine.stats.methods.study import Study
+from engine.stats.methods.base import Embedding, MethodResult
+from engine.stats.methods.compare import ComparisonResult
+from engine.stats.validation.data import PreparedData
 from engine.stats.validation.scoring import Score
 from engine.stats.validation.target import likeliest_target
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    picture: Cloud | None
-    # Predicted against observed, for a number.
-    agreement: Cloud | None
-    # By method, in a comparison.
-    gallery: dict[str, Cloud]
 
 
 def shown_axes(embedding: Embedding, wanted: Sequence[int]) -> list[int]:
@@ -42,9 +33,9 @@ def shown_axes(embedding: Embedding, wanted: Sequence[int]) -> list[int]:
     return [axis for axis in [*shown, *spare] if axis is not None][: max(len(shown), 2)]
 
 
-def _colour_column(study: Study, choice: ColumnChoice) -> Column | None:
+def _colour_column(data: PreparedData, choice: ColumnChoice) -> Column | None:
     """Automatic is the target or, failing that, the first group, or a label that is a measurement."""
-    table, recipe = study.table, study.recipe
+    table, recipe = data.table, data.recipe
     if choice != "auto":
         return table.by_id.get(choice or 0)
     target = table.by_id.get(recipe.method.target or 0) or likeliest_target(table, recipe)
@@ -54,35 +45,40 @@ def _colour_column(study: Study, choice: ColumnChoice) -> Column | None:
     )
 
 
-def scene_of(outcome: Outcome, choice: ColumnChoice, axes: Sequence[int], held_out_only: bool) -> Scene:
+def embedding_cloud(result: MethodResult[Any], choice: ColumnChoice, axes: Sequence[int]) -> Cloud | None:
     """A cloud that has not changed is the same object as last time, so that its plot can be left alone."""
-    study, embedding, colour = outcome.study, outcome.embedding, _colour_column(outcome.study, choice)
-
-    def kept(topic: str, make: Callable[..., Cloud], *sources: Hashable) -> Cloud:
-        return study.remember(f"cloud of {topic}", sources, lambda: make(study, *sources))
-
-    picture = None
-    if embedding:
-        picture = kept("rows", _picture, embedding, colour, tuple(shown_axes(embedding, axes)))
-    scores = [chart.score for chart in outcome.charts if isinstance(chart, Agreement)]
-    gallery = {
-        entry.key: kept(
-            entry.key, partial(_tile, held_out=entry.held_out), entry.embedding, colour, held_out_only
-        )
-        for entry in outcome.entries
-        if entry.embedding
-    }
-    return Scene(picture, kept("predictions", _agreement, scores[0]) if scores else None, gallery)
-
-
-def _picture(study: Study, embedding: Embedding, colour: Column | None, axes: Sequence[int]) -> Cloud:
-    titles = [str(embedding.titles[axis]) for axis in axes]
-    return _cloud(
-        study, embedding.scores.T[list(axes)], embedding.rows, titles, colour, embedding.equal_aspect
+    data, embedding, colour = result.data, result.embedding, _colour_column(result.data, choice)
+    if embedding is None:
+        return None
+    shown, shares = shown_axes(embedding, axes), embedding.explained
+    titles = [embedding.names[axis] + ("" if shares is None else f" ({shares[axis]:.1%})") for axis in shown]
+    return data.cached(
+        "cloud",
+        (embedding, colour, *shown),
+        lambda: _cloud(data, embedding.scores.T[shown], embedding.rows, titles, colour, shares is not None),
     )
 
 
-def _agreement(study: Study, score: Score) -> Cloud:
+def gallery_clouds(result: MethodResult[Any], choice: ColumnChoice, held_out_only: bool) -> dict[str, Cloud]:
+    """Return each method's embedding, if the result is a comparison."""
+    data, colour = result.data, _colour_column(result.data, choice)
+
+    def tile(embedding: Embedding, held_out: Mask) -> Cloud:
+        rows, titles = held_out if held_out_only else slice(None), [*map(shorten, embedding.names)]
+        return _cloud(data, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
+
+    return {
+        each.key: data.cached(
+            f"cloud of {each.key}",
+            (each.embedding, colour, held_out_only),
+            partial(tile, each.embedding, each.held_out),
+        )
+        for each in (result.entries if isinstance(result, ComparisonResult) else ())
+        if each.embedding
+    }
+
+
+def prediction_cloud(data: PreparedData, score: Score) -> Cloud:
     points = np.array([score.observed, score.predicted])
     ends = [score.observed.min(), score.observed.max()]
     diagonal = Outline(None, np.array([ends, ends]), filled=False)
@@ -91,19 +87,11 @@ def _agreement(study: Study, score: Score) -> Cloud:
         if score.of_changes
         else [tr("Observed"), tr("Predicted")]
     )
-    return _cloud(study, points, score.rows, titles, None, False, diagonal)
-
-
-def _tile(
-    study: Study, embedding: Embedding, colour: Column | None, held_out_only: bool, held_out: Mask
-) -> Cloud:
-    rows = held_out if held_out_only else slice(None)
-    titles = [shorten(str(title)) for title in embedding.titles]
-    return _cloud(study, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
+    return _cloud(data, points, score.rows, titles, None, False, diagonal)
 
 
 def _cloud(
-    study: Study,
+    data: PreparedData,
     points: Matrix,
     rows: Indices,
     titles: list[str],
@@ -113,8 +101,8 @@ def _cloud(
 ) -> Cloud:
     if len(points) == 1:
         points, titles, equal_aspect = np.vstack([points, np.zeros_like(points)]), [*titles, ""], False
-    # The study keeps the cloud, which must not keep the study.
-    table, recipe = study.table, study.recipe
+    # The prepared data cache the cloud, which must not refer back to them.
+    table, recipe = data.table, data.recipe
     return Cloud(
         np.ascontiguousarray(points),
         rows,

@@ -65,7 +65,9 @@ def supplementary_rows(
             new = place(result, recipe, supplementary.new, progress)
             found.append(
                 SupplementaryRows(
-                    tr("New rows: {file}", file=shorten(new.table.name, 28)), new, labelling_recipe(new)
+                    tr("New rows: {file}", file=shorten(new.table.name, 28)),
+                    new,
+                    labelling_recipe(new.model.pipeline, new.table),
                 )
             )
     if supplementary.excluded and (placed := excluded_rows(result, recipe, progress)):

@@ -12,7 +12,7 @@ from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import fixed, listing, number, shorten, tr, trn
 from engine.present.report.document import Block, Bullets, Grid, Paragraph, Section
-from engine.stats.methods.shortlists import selection_sentences
+from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.prepared import count_gaps
 from engine.stats.prepare.scaling import SCALINGS

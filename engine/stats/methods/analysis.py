@@ -1,33 +1,52 @@
-"""The way through: run_method(Table, Recipe) -> Outcome."""
+"""Running the method that a recipe names: run_method(Table, Recipe) -> MethodResult."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from engine.core.notices import InputError
 from engine.core.parameters import Parameter
 from engine.core.progress import Progress, no_progress, portion
-from engine.core.recipe import Recipe
+from engine.core.recipe import MethodSettings, Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
-from engine.stats.methods.catalogue import METHODS, NOT_COMPARED, parameters_of
-from engine.stats.methods.outcome import Outcome, Task
-from engine.stats.methods.parameters import FOLDS, TARGET_KIND
-from engine.stats.methods.settings import MethodSettings
-from engine.stats.methods.shortlists import for_method, predicts
-from engine.stats.methods.study import Study, make_study
+from engine.stats.methods.base import (
+    DIMENSIONS,
+    LIMIT,
+    AppliedRows,
+    Method,
+    MethodModel,
+    MethodResult,
+    RunContext,
+    cross_validate,
+    reduce_rows,
+    with_predictor,
+)
+from engine.stats.methods.feature_selections import for_method, predicts
+from engine.stats.methods.registry import method_named, parameters_of
+from engine.stats.methods.selection import (
+    Selection,
+    selection_result,
+)
+from engine.stats.pca.new_rows import read_as_fitted
+from engine.stats.validation.data import PreparedData, prepare_data
+from engine.stats.validation.folds import FOLDS
+from engine.stats.validation.target import TARGET_KIND
 
 
-class Studies:
-    """Keeps the latest study, so that a change of method or setting does not prepare the table again."""
+class PreparedDataCache:
+    """Keeps the latest prepared data, so that a change of method or setting does not prepare them again."""
 
     def __init__(self) -> None:
-        self._latest: tuple[object, Study] | None = None
+        self._latest: tuple[object, PreparedData] | None = None
 
-    def get(self, table: Table, recipe: Recipe, predicts: bool, progress: Progress) -> Study:
-        question, latest = (table, shared_part(recipe), predicts), self._latest
-        if latest is None or latest[0] != question:
-            latest = self._latest = question, make_study(*question, progress)
+    def get(self, table: Table, recipe: Recipe, predicts: bool, progress: Progress) -> PreparedData:
+        key, latest = (
+            (table, _with_only(recipe, MethodSettings().name, [TARGET_KIND]), predicts),
+            self._latest,
+        )
+        if latest is None or latest[0] != key:
+            latest = self._latest = key, prepare_data(*key, progress)
         return latest[1]
 
 
@@ -35,41 +54,71 @@ def run_method(
     table: Table,
     recipe: Recipe,
     progress: Progress = no_progress,
-    watcher: Callable[[Outcome], object] | None = None,
-    studies: Studies | None = None,
-) -> Outcome:
-    """Run the method that the recipe names. `watcher` is given each outcome so far, on this thread."""
-    method, has_target = METHODS[recipe.method.name], recipe.method.target in table.by_id
-    if method.target == "needs" and not has_target:
+    watcher: Callable[[MethodResult[Any]], object] | None = None,
+    cache: PreparedDataCache | None = None,
+) -> MethodResult[Any]:
+    """Fit and score the method. `watcher` is given each partial result, on this thread."""
+    method = method_named(recipe.method.name)
+    if method.target == "needs" and recipe.method.target not in table.by_id:
         raise InputError(Text("Choose a target: the number or the group to predict."))
     own, notices = for_method(table, recipe)
-    study = (studies or Studies()).get(table, own, predicts(table, recipe), portion(progress, 0, 0.05))
+    data = (cache or PreparedDataCache()).get(table, own, predicts(table, recipe), portion(progress, 0, 0.05))
 
-    def noted(outcome: Outcome) -> Outcome:
-        return replace(outcome, notices=[*notices, *outcome.notices])
+    def noted(result: MethodResult[Any]) -> MethodResult[Any]:
+        folds = (*context.plan.notices, *data.dependence.notices) if data.target else ()
+        return replace(result, notices=[*notices, *result.notices, *folds])
 
-    watch = (lambda outcome: watcher(noted(outcome))) if watcher else None
-    return noted(method.module.run(Task(study, recipe.method, portion(progress, 0.05, 1), watch)))
+    watch = (lambda result: watcher(noted(result))) if watcher else None
+    context = RunContext(data, recipe.method, portion(progress, 0.05, 1), watch)
+    return noted(method.run(context) if method.run else _run(method, context))
 
 
-def shared_part(recipe: Recipe) -> Recipe:
-    """Return the recipe with only what every method starts from: the preparation and the target."""
-    target = MethodSettings(target=recipe.method.target, target_kind=recipe.method.target_kind)
-    return recipe.changed(components=None, flipped=(), varimax=False, method=target)
+def _run(method: Method, context: RunContext) -> MethodResult[Any]:
+    assert method.fit
+    data = context.data
+    model = method.fit(data.training, context.values, context.step(0, 0.3 if data.target else 1))
+    model = with_predictor(model, data.training)
+    result: MethodResult[Any] = (
+        MethodResult(data, *selection_result(context, model))
+        if isinstance(model, Selection)
+        else MethodResult(data, model, model.embed(data.training.x, data.rows))
+    )
+    if data.target is None:
+        return result
+    context.publish(lambda: result)
+    return replace(
+        result, score=cross_validate(method.fit, context.plan, context.values, context.step(0.3, 1))
+    )
+
+
+def apply_to_file(result: MethodResult[MethodModel], table: Table) -> AppliedRows:
+    """Apply the model to another file, which is read as the fitted one was."""
+    data, model = result.data, result.model
+    pipeline, table = read_as_fitted(
+        model.preparation.pipeline, data.table, data.prepared.values, data.design, table
+    )
+    return reduce_rows(replace(model, preparation=replace(model.preparation, pipeline=pipeline)), table)
 
 
 def essentials(recipe: Recipe) -> Recipe:
     """Return the recipe without what cannot change its method's numbers, so that equal means no refit."""
-    settings = recipe.method
-    values = {parameter.name: parameter.of(settings.values) for parameter in parameters_of(settings.name)}
-    return shared_part(recipe).changed(method=MethodSettings(settings.name, settings.target, **values))
+    return _with_only(recipe, recipe.method.name, [TARGET_KIND, *parameters_of(recipe.method.name)])
+
+
+def _with_only(recipe: Recipe, name: str, parameters: Sequence[Parameter[Any]]) -> Recipe:
+    values = {parameter.name: parameter.of(recipe.method.values) for parameter in parameters}
+    method = MethodSettings(name, recipe.method.target, values)
+    return recipe.changed(components=None, flipped=(), varimax=False, method=method)
 
 
 def has_effect(parameter: Parameter[Any], table: Table, settings: MethodSettings) -> bool:
     """Return whether one of the parameters that a method takes matters, as the others stand."""
-    if METHODS[settings.name].family == "compare" and parameter.name in NOT_COMPARED:
-        return False
     target = table.by_id.get(settings.target or 0)
     if parameter is TARGET_KIND:
         return isinstance(target, NumberColumn)
-    return target is not None if parameter is FOLDS else parameter.applies(settings.values)
+    limit = DIMENSIONS.of(settings.values) if method_named(settings.name).family == "compare" else None
+    return (
+        target is not None
+        if parameter is FOLDS
+        else parameter.applies({**settings.values, LIMIT.name: limit})
+    )

@@ -1,237 +1,306 @@
-"""Kernel PCA: exact on a few thousand rows, and by the Nyström approximation on more."""
+"""Kernel PCA (Schölkopf, Smola and Müller 1998): exact, or by the Nyström approximation on many rows."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.core.arrays import Matrix, sample_of
-from engine.core.notices import Notice, too_few_components
-from engine.core.progress import Progress, portion
-from engine.core.recipe import Recipe
-from engine.core.text import Plural, Text, number, tr
-from engine.present.charts.chart import Chart
-from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.export.script import Fit
-from engine.present.export.sheets import Sheet, words
-from engine.present.methods.charts import Embedding
-from engine.present.methods.report import score_names
-from engine.present.methods.script import IMPORT_PCA
-from engine.stats.methods.kernels import LANDMARKS, Kernel, KernelModel, fit_exact, fit_nystrom, kernel_for
-from engine.stats.methods.outcome import Finding, Outcome, Reduced, Task
-from engine.stats.validation.folds import Fold
-from engine.stats.validation.target import Labels
+from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel, sample_of, take
+from engine.core.notices import InputError
+from engine.core.parameters import ChoiceParameter, IntegerParameter, RealParameter, Values
+from engine.core.progress import Progress, no_progress
+from engine.core.text import Text
+from engine.stats.methods.base import (
+    DIMENSIONS,
+    LIMIT,
+    Embedding,
+    Method,
+    MethodModel,
+    MethodResult,
+    RunContext,
+)
+from engine.stats.pca.solver import SIGN_TOLERANCE, signs
+from engine.stats.validation.data import ScaledRows, TrainingData
 
-EXACT_ROWS, FITTED_ROWS = 3000, 20_000
+KERNEL = ChoiceParameter(
+    "kernel",
+    Text("Kernel"),
+    Text("How the similarity of two rows is measured. RBF suits most tables."),
+    "rbf",
+    {"rbf": Text("RBF"), "poly": Text("Polynomial"), "sigmoid": Text("Sigmoid")},
+)
+GAMMA = RealParameter[float | None](
+    "gamma",
+    Text("Gamma"),
+    Text("The kernel's constant itself, in place of the width"),
+    None,
+    1e-100,
+    1e100,
+    advanced=True,
+)
+WIDTH = RealParameter(
+    "width",
+    Text("Width"),
+    Text("The kernel's width, as a multiple of the default. Very wide is much like ordinary PCA."),
+    1.0,
+    1 / 16,
+    16,
+    is_factor=True,
+    overridden_by=GAMMA.name,
+    applies=lambda values: GAMMA.of(values) is None,
+)
+DEGREE = IntegerParameter(
+    "degree",
+    Text("Degree"),
+    Text("The power in (gamma · x·y + offset) ^ degree"),
+    3,
+    1,
+    10,
+    advanced=True,
+    applies=lambda values: KERNEL.of(values) == "poly",
+)
+OFFSET = RealParameter(
+    "offset",
+    Text("Offset"),
+    Text("The constant that is added to gamma · x·y"),
+    1.0,
+    -1000,
+    1000,
+    advanced=True,
+    applies=lambda values: KERNEL.of(values) != "rbf",
+)
+CENTRE = ChoiceParameter(
+    "centre",
+    Text("Centring"),
+    Text("Whether each variable's mean is taken off before the kernel"),
+    True,
+    {True: Text("Centred"), False: Text("Not centred")},
+    spelling="--uncentred",
+    advanced=True,
+    applies=OFFSET.applies,
+)
+# A kernel matrix of more rows takes seconds to decompose. The approximation is fitted to a sample.
+EXACT_ROWS, FITTED_ROWS, LANDMARKS = 3000, 20_000, 500
 # At least this many eigenvalues are reported.
 LISTED = 10
+# Past this many rows, only the leading eigenvalues are worked out, unless some may be negative.
+WHOLE_SPECTRUM_ROWS = 500
+# Below this share of the largest, an eigenvalue is rounding error.
+NULL_SHARE = 1e-10
 
 
-def _fit(x: Matrix, task: Task, leading: int, progress: Progress) -> tuple[KernelModel, Matrix]:
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel function, under scikit-learn's names."""
+
+    kernel: str
+    gamma: float
+    degree: int
+    coef0: float
+
+    @property
+    def may_be_indefinite(self) -> bool:
+        return self.kernel == "sigmoid" or (self.kernel == "poly" and self.coef0 < 0)
+
+    def __call__(self, rows: Matrix, others: Matrix | None = None) -> Matrix:
+        from sklearn import config_context
+        from sklearn.metrics.pairwise import pairwise_kernels
+
+        constants = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+        with np.errstate(over="ignore", invalid="ignore"), config_context(assume_finite=True):
+            kernel_matrix: Matrix = pairwise_kernels(
+                rows, others, self.kernel, filter_params=True, **constants
+            )
+        if self.kernel == "poly" and not max(kernel_matrix.max(), -kernel_matrix.min()) < 1e140:
+            raise InputError(Text("The polynomial kernel overflows: lower its degree or widen it."))
+        return kernel_matrix
+
+
+@dataclass(frozen=True, eq=False)
+class KernelMap:
+    """The map from rows to the components of a kernel matrix."""
+
+    kernel: Kernel
+    landmarks: Matrix
+    # A row's scores are its kernel values with the landmarks times `dual_coef`, less `shift`.
+    dual_coef: Matrix
+    shift: Vector
+    # The leading positive eigenvalues of the centred kernel matrix, and the sum of all that are positive.
+    eigenvalues: Vector
+    total: float
+    # Those below zero, falling.
+    negative: Vector
+    # How many eigenvalues were dropped as zero or negative, where all of them were worked out.
+    dropped: int
+    # For an approximation, how many features the landmarks gave.
+    basis: int = 0
+
+    def project(self, x: Matrix, progress: Progress = no_progress) -> Matrix:
+        """(n, p) -> (n, k)"""
+        scores = np.empty((len(x), len(self.shift)), order="F")
+
+        def place(rows: slice) -> None:
+            scores[rows] = self.kernel(x[rows], self.landmarks) @ self.dual_coef - self.shift
+
+        in_parallel(place, blocks(len(x), len(self.landmarks), at_least=1024), progress)
+        return scores
+
+    def rotated(self, axes: Matrix) -> "KernelMap":
+        return replace(self, dual_coef=self.dual_coef @ axes, shift=self.shift @ axes)
+
+
+def _signs(x: Matrix, scores: Matrix) -> Vector:
+    """Return the ±1 that makes each component rise with the sum of the variables, as a PCA's does.
+
+    The usual rule, that the largest score is positive, would flip the picture back and forth under a slider.
+    """
+    units = scores / np.linalg.norm(scores, axis=0)
+    lean = x.sum(axis=1) @ units / np.linalg.norm(x)
+    return np.where(np.abs(lean) > SIGN_TOLERANCE, np.sign(lean), signs(units, "largest"))
+
+
+def fit_exact(x: Matrix, kernel: Kernel, leading: int) -> tuple[KernelMap, Matrix]:
+    """Return the model with up to `leading` components, and the scores of these rows."""
+    from sklearn.decomposition import KernelPCA
+    from sklearn.preprocessing import KernelCenterer
+
+    kernel_matrix = kernel(x)
+    means, rounding = (
+        kernel_matrix.mean(axis=0),
+        1e-14 * len(x) * float(np.abs(kernel_matrix.diagonal()).max()),
+    )
+    total, negative, dropped = float(np.trace(kernel_matrix) - means.sum()), np.zeros(0), 0
+    if len(x) <= WHOLE_SPECTRUM_ROWS or kernel.may_be_indefinite:
+        # KernelPCA refuses to go as far as a negative eigenvalue, so it is told where to stop.
+        spectrum = np.linalg.eigvalsh(KernelCenterer().fit_transform(kernel_matrix))[::-1]
+        zero = max(NULL_SHARE * np.abs(spectrum).max(), rounding)
+        positive, negative = spectrum[spectrum > zero], spectrum[spectrum < -zero]
+        total, dropped, leading = float(positive.sum()), len(x) - len(positive), min(leading, len(positive))
+    if total <= rounding:
+        raise _no_structure()
+    solver = "arpack" if len(x) > max(WHOLE_SPECTRUM_ROWS, 10 * leading) else "dense"
+    estimator = KernelPCA(leading, kernel="precomputed", eigen_solver=solver, random_state=0, copy_X=False)
+    values = estimator.fit(kernel_matrix).eigenvalues_
+    values = values[values > max(NULL_SHARE * values[0], rounding)]
+    if not len(values):
+        raise _no_structure()
+    vectors = estimator.eigenvectors_[:, : len(values)]
+    vectors = vectors * _signs(x, vectors)
+    # With columns that sum to zero, these centre each new row's kernel values by themselves.
+    dual_coef = (vectors - vectors.mean(axis=0)) / np.sqrt(values)
+    model = KernelMap(kernel, x, dual_coef, means @ dual_coef, values, total, negative, dropped)
+    return model, vectors * np.sqrt(values)
+
+
+def fit_nystrom(
+    x: Matrix, kernel: Kernel, leading: int, seed: int, progress: Progress = no_progress
+) -> tuple[KernelMap, Matrix]:
+    """Describe each row by its kernel values with a few landmark rows (Williams and Seeger 2001)."""
+    basis = _landmark_basis(x, kernel, seed)
+    placed = basis.project(x, progress)
+    mean = placed.mean(axis=0)
+    placed -= mean
+    values, axes = np.linalg.eigh(placed.T @ placed)
+    kept = np.flatnonzero(values > max(NULL_SHARE * values[-1], 1e-14 * len(x) * mean @ mean))[::-1][:leading]
+    if not len(kept):
+        raise _no_structure()
+    scores = placed @ axes[:, kept]
+    flips = _signs(x, scores)
+    model = replace(basis, shift=basis.shift + mean, eigenvalues=values[kept])
+    model = replace(model, total=float(values.sum()), basis=len(values))
+    return model.rotated(axes[:, kept] * flips), scores * flips
+
+
+def _landmark_basis(x: Matrix, kernel: Kernel, seed: int) -> KernelMap:
+    from sklearn.kernel_approximation import Nystroem
+
+    if kernel.may_be_indefinite:
+        # Nystroem would count a negative eigenvalue as a positive one of the same size.
+        basis = fit_exact(x[sample_of(len(x), LANDMARKS, seed)], kernel, LANDMARKS)[0]
+        # Weak components are mixed up with the negative ones, and would blow up.
+        strong = basis.eigenvalues >= min(-0.05 * basis.negative.min(initial=0), basis.eigenvalues[0])
+        return basis.rotated(np.eye(len(strong))[:, strong])
+    # The longest row is the first to overflow, which Nystroem would not explain.
+    kernel(x[[np.einsum("ij,ij->i", x, x).argmax()]])
+    features = Nystroem(**vars(kernel), n_components=LANDMARKS, random_state=seed).fit(x)
+    none = np.zeros(0)
+    return KernelMap(
+        kernel, features.components_, features.normalization_.T, np.zeros(LANDMARKS), none, 0, none, 0
+    )
+
+
+def _no_structure() -> InputError:
+    return InputError(
+        Text("This kernel leaves no positive eigenvalue: try another width, offset or kind of kernel.")
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class KernelPcaModel(MethodModel):
+    """The first `count` components of a kernel map, which was fitted to `fitted_rows` rows."""
+
+    prefix = "KPC"
+
+    map: KernelMap
+    count: int
+    fitted_rows: int
+    # Where the means are left in: the variables that are not constant.
+    uncentred: Mask | None
+
+    def transform(self, x: ScaledRows, progress: Progress = no_progress) -> Matrix:
+        kept = self.map.rotated(np.eye(len(self.map.shift), self.count))
+        return kept.project(_kernel_inputs(x, self.uncentred), progress)
+
+    def embed(self, x: ScaledRows, rows: Indices) -> Embedding:
+        return self.embedding(rows, self.transform(x))
+
+    def embedding(self, rows: Indices, scores: Matrix) -> Embedding:
+        explained = self.map.eigenvalues[: self.count] / self.map.total
+        return Embedding(rows, scores[:, : self.count], self.names(self.count), explained)
+
+
+def _kernel_inputs(x: ScaledRows, uncentred: Mask | None) -> Matrix:
+    return x.matrix if uncentred is None else (take(x.inputs, x.rows) / x.scaler.spread)[:, uncentred]
+
+
+def _fit(data: TrainingData, values: Values, progress: Progress) -> tuple[KernelPcaModel, Matrix]:
     """Return the model, and the scores of the rows that it was fitted to: all of them, or a sample."""
-    kernel = kernel_for(x, task.settings)
-    if len(x) <= EXACT_ROWS:
-        return fit_exact(x, kernel, leading)
-    return fit_nystrom(x[sample_of(len(x), FITTED_ROWS, task.seed)], kernel, leading, task.seed, progress)
-
-
-def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    model, scores = _fit(fold.x_train, task, task.settings.components, task.progress)
-    if len(scores) < len(fold.x_train):
-        scores = model.project(fold.x_train, task.progress)
-    return Reduced(scores, model.project(fold.x_test, task.progress), _names(scores.shape[1]))
-
-
-def run(task: Task) -> Outcome:
-    study, settings = task.study, task.settings
-    x = study.scaled
-    if not settings.centre:
-        x = (study.prepared.inputs / study.scaler.spread)[:, ~study.prepared.moments.constant]
-    model, scores = _fit(x, task, max(settings.components, LISTED), portion(task.progress, 0, 0.2))
-    fitted, count = len(scores), min(settings.components, scores.shape[1])
-    scores = scores[:, :count]
-    if fitted < len(x):
-        task.publish(lambda: _outcome(task, model, scores, fitted))
-        kept = model.turned(np.eye(len(model.shift), count))
-        return _outcome(task, model, kept.project(x, portion(task.progress, 0.2, 1)), fitted)
-    return _outcome(task, model, scores, fitted)
-
-
-def _names(count: int) -> list[str]:
-    return [f"KPC{index + 1}" for index in range(count)]
-
-
-def _outcome(task: Task, model: KernelModel, scores: Matrix, fitted: int) -> Outcome:
-    study, count, kernel = task.study, scores.shape[1], model.kernel
-    shares, names = model.eigenvalues / model.total, _names(len(model.eigenvalues))
-    rows = study.rows[sample_of(len(study.rows), len(scores), task.seed)]
-    titles = [f"{name} ({share:.1%})" for name, share in zip(names[:count], shares, strict=False)]
-    approximate = len(study.rows) > EXACT_ROWS
-    findings = [
-        Finding(
-            Plural("{n} component holds", "{n} components hold", count),
-            f"{shares[:count].sum():.1%}",
-            Text("of the kernel's variance"),
-            Text("This is not a share of the variables' variance, so it cannot be compared with PCA's."),
-        ),
-        Finding(
-            Text("Gamma"),
-            number(kernel.gamma),
-            Text("Set by you") if task.settings.gamma else Text("1 / (total variance × width²)"),
-            Text("scikit-learn calls it gamma, and kernlab sigma."),
-        ),
-        Finding(
-            Text("Kernel matrix"),
-            Text("Nyström") if approximate else Text("Exact"),
-            Text("{rows:,} × {columns:,}", rows=fitted, columns=len(model.landmarks)),
-        ),
-    ]
-    parameters = {"components": count, **vars(kernel), "centred": task.settings.centre}
-    parameters |= {"landmarks": len(model.landmarks), "fitted_rows": fitted, "nystrom": approximate}
-    parameters |= {"basis": model.basis} if approximate else {}
-    numbers = {"eigenvalues": model.eigenvalues, "explained_ratio": shares}
-    return Outcome(
-        study,
-        Chart(
-            title=Text("Scores"),
-            tip=Text("Each point is a row. Rows that the kernel finds alike lie together."),
-        ),
-        Embedding(rows, scores, names[:count], titles),
-        findings,
-        [_spectrum(model, count, approximate)],
-        _notices(task, model, count, fitted),
-        parameters=parameters,
-        numbers=numbers | {"negative_eigenvalues": model.negative},
-        sheets=[
-            Sheet(
-                "variance",
-                [("component", words(names)), ("eigenvalue", model.eigenvalues), ("explained_ratio", shares)],
-            )
-        ],
-        conventions=[
-            Text("Eigenvalues are those of the centred kernel matrix, not divided by n."),
-            Text("Each component's sign makes it rise with the sum of the scaled variables."),
-        ],
+    uncentred, seed = None if CENTRE.of(values) else ~data.moments.constant, data.recipe.seed
+    x, count = _kernel_inputs(data.x, uncentred), DIMENSIONS.of(values)
+    # By default gamma is 1 / total variance, so that the RBF kernel of a typical pair of rows is e⁻².
+    variance = max(float(np.einsum("ij,ij->", data.x.matrix, data.x.matrix)) / (len(x) - 1), 1e-200)
+    gamma = GAMMA.of(values) or 1 / (variance * WIDTH.of(values) ** 2)
+    kernel = Kernel(KERNEL.of(values), gamma, DEGREE.of(values), OFFSET.of(values))
+    leading = LIMIT.of(values) or max(count, LISTED)
+    found, scores = (
+        fit_exact(x, kernel, leading)
+        if len(x) <= EXACT_ROWS
+        else fit_nystrom(x[sample_of(len(x), FITTED_ROWS, seed)], kernel, leading, seed, progress)
     )
+    return KernelPcaModel(
+        data.preparation, found, min(count, scores.shape[1]), len(scores), uncentred
+    ), scores
 
 
-def _spectrum(model: KernelModel, count: int, approximate: bool) -> LineChart:
-    values, negative = model.eigenvalues, model.negative[-3:]
-    places = np.arange(1.0, len(values) + len(negative) + 1)
-    lines = [
-        Series(places[:count], values[:count], style="bars"),
-        Series(places[count : len(values)], values[count:], colour="faint", style="bars"),
-    ]
-    # Those of an approximation belong to its landmarks, and are on another scale.
-    if len(negative) and not approximate:
-        lines.append(Series(places[len(values) :], negative, Text("Most negative"), "danger", "bars"))
-    return LineChart(
-        Scale(Text("Component"), "count"),
-        Scale(Text("Eigenvalue")),
-        lines,
-        ReferenceLine(count, Text("{n} kept", n=count), "components"),
-        title=Text("Eigenvalues"),
-        tip=Text("The leading eigenvalues of the centred kernel matrix."),
-    )
+def fit(data: TrainingData, values: Values, progress: Progress) -> KernelPcaModel:
+    return _fit(data, values, progress)[0]
 
 
-def _notices(task: Task, model: KernelModel, count: int, fitted: int) -> list[Notice]:
-    notices = []
-    if len(task.study.rows) > EXACT_ROWS:
-        why = Text(
-            "past {limit:,} rows, each row is compared with {landmarks} landmark rows instead of with all; "
-            "the components are fitted to {fitted:,} rows (seed {seed}).",
-            limit=EXACT_ROWS,
-            landmarks=LANDMARKS,
-            fitted=fitted,
-            seed=task.seed,
-        )
-        notices.append(Notice(Text("Nyström approximation"), why))
-    what = Plural(
-        "{n:,} non-positive eigenvalue dropped", "{n:,} non-positive eigenvalues dropped", model.dropped
-    )
-    if len(model.negative):
-        why = Plural(
-            "{n:,} is negative ({least}), so this kernel is not an inner product on these rows.",
-            "{n:,} are negative (down to {least}), so this kernel is not an inner product on these rows.",
-            len(model.negative),
-            least=number(float(model.negative[-1])),
-        )
-        notices.append(Notice(what, why))
-    elif model.dropped > 1:
-        # Centring always makes one of them zero.
-        notices.append(Notice(what, Text("they are zero, so they hold no variance."), routine=True))
-    return notices + too_few_components(count, task.settings.components)
+def run(context: RunContext) -> MethodResult[KernelPcaModel]:
+    data = context.data
+    model, scores = _fit(data.training, context.values, context.step(0, 0.2))
+    if len(scores) < len(data.rows):
+        sample = model.embedding(data.rows[sample_of(len(data.rows), len(scores), data.recipe.seed)], scores)
+        context.publish(lambda: MethodResult(data, model, sample))
+        scores = model.transform(data.training.x, context.step(0.2, 1))
+    return MethodResult(data, model, model.embedding(data.rows, scores))
 
 
-def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
-    settings = recipe.method
-    known = outcome.parameters
-    formulas = {
-        "rbf": "exp(−{gamma} |x − y|²)",
-        "poly": "({gamma} x·y + {coef0:g})^{degree}",
-        "sigmoid": "tanh({gamma} x·y + {coef0:g})",
-    }
-    formula = formulas[settings.kernel].format(**{**known, "gamma": number(known["gamma"])})
-    yield (
-        tr("Kernel PCA used the kernel {formula} on the centred variables.", formula=formula)
-        if settings.centre
-        else tr("Kernel PCA used the kernel {formula}, with the means left in.", formula=formula)
-    )
-    if known["nystrom"]:
-        yield tr(
-            "It was fitted to {fitted_rows:,} observations by the Nyström approximation, "
-            "with {landmarks} landmarks.",
-            fitted_rows=known["fitted_rows"],
-            landmarks=known["landmarks"],
-        )
-
-
-def script(outcome: Outcome, recipe: Recipe) -> Fit:
-    known, settings = outcome.parameters, recipe.method
-    kernel = Kernel(known["kernel"], known["gamma"], known["degree"], known["coef0"])
-    lines = [
-        "x = scaled.to_numpy()" if settings.centre else "x = scaled.loc[:, values.nunique() > 1].to_numpy()",
-        f"gamma = {settings.gamma or f'1 / (x.var(axis=0, ddof=1).sum() * {settings.width!r} ** 2)'}",
-        f'kernel = dict(kernel="{kernel.kernel}", gamma=gamma, degree={kernel.degree}, coef0={kernel.coef0})',
-        "fitted = x",
-    ]
-    if known["fitted_rows"] < len(outcome.study.rows):
-        lines[-1] = f"fitted = {_sample('x', known['fitted_rows'], recipe)}"
-    count = known["components"]
-    if not known["nystrom"]:
-        imports = ["from sklearn.decomposition import KernelPCA"]
-        lines.append(f'model = KernelPCA({count}, eigen_solver="dense", **kernel).fit(fitted)')
-    else:
-        imports = [IMPORT_PCA, "from sklearn.pipeline import make_pipeline"]
-        lines.append(f"# The Nystroem approximation: each row is compared with {LANDMARKS} landmark rows.")
-        if kernel.may_be_indefinite:
-            imports[0] = "from sklearn.decomposition import PCA, KernelPCA"
-            imports.append("from sklearn.preprocessing import FunctionTransformer")
-            lines += [
-                "# The kernel has negative eigenvalues, so only those well above zero are kept.",
-                f"landmarks = {_sample('fitted', LANDMARKS, recipe)}",
-                f'basis = KernelPCA({known["basis"]}, eigen_solver="dense", **kernel).fit(landmarks)',
-                "features = FunctionTransformer(basis.transform)",
-            ]
-        else:
-            imports.insert(1, "from sklearn.kernel_approximation import Nystroem")
-            lines.append(
-                f"features = Nystroem(n_components={LANDMARKS}, random_state={recipe.seed}, **kernel)"
-            )
-        lines.append(f'model = make_pipeline(features, PCA({count}, svd_solver="full")).fit(fitted)')
-    lines += [
-        "# Each component rises with the sum of the variables, or else has its largest score positive.",
-        "units = model.transform(fitted)",
-        "units /= np.linalg.norm(units, axis=0)",
-        "lean = fitted.sum(axis=1) @ units / np.linalg.norm(fitted)",
-        "scores = np.vstack([model.transform(x[at : at + 10000]) for at in range(0, len(x), 10000)])",
-        "scores *= np.where(np.abs(lean) > 1e-8, np.sign(lean), signs(units))",
-    ]
-    names = score_names(outcome)
-    return Fit("Kernel PCA", imports, "\n".join(lines), names, "largest", centred=settings.centre)
-
-
-def _sample(name: str, count: int, recipe: Recipe) -> str:
-    return (
-        f"{name}[np.sort(np.random.default_rng({recipe.seed}).choice(len({name}), {count}, replace=False))]"
-    )
+METHOD = Method(
+    Text("Kernel PCA"),
+    Text("PCA of a kernel (similarity) matrix, which can follow curves and rings"),
+    "extract",
+    "ignores",
+    (KERNEL, WIDTH, replace(DIMENSIONS, title=Text("Components")), GAMMA, DEGREE, OFFSET, CENTRE),
+    fit,
+    run,
+)

@@ -1,198 +1,214 @@
-"""Selecting variables with the LASSO."""
+"""Selecting variables with the LASSO (Tibshirani 1996), and its cross-validation."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from engine.core.notices import Notice
-from engine.core.progress import portion
-from engine.core.recipe import Recipe
-from engine.core.text import Text, number, tr
-from engine.present.charts.chart import Chart
-from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.script import Fit, assignment
-from engine.present.export.sheets import Sheet, guarded
-from engine.present.methods.script import response, selection_fit, source
-from engine.stats.methods.gram_compression import Rows
-from engine.stats.methods.lasso_folds import error_curve, nested_score
-from engine.stats.methods.lasso_path import EXACT, Descent, Path, fit_at, repeats, trace_path
-from engine.stats.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, prediction_chart
-from engine.stats.methods.regression import (
-    coefficient_columns,
-    error_line,
-    error_title,
-    how_chosen,
-    in_original_units,
-    set_by_hand,
+from engine.core.arrays import Matrix, Vector
+from engine.core.parameters import RealParameter, Values
+from engine.core.progress import Progress, no_progress, portion
+from engine.core.text import Text
+from engine.stats.methods.base import (
+    LIMIT,
+    Method,
+    MethodResult,
+    RunContext,
+    cross_validate,
+    not_in_comparison,
 )
-from engine.stats.methods.selection import columns_of, ranked, selection_outcome
-from engine.stats.methods.study import Study
-from engine.stats.validation.folds import Fold
-from engine.stats.validation.scoring import Errors, Score
-from engine.stats.validation.target import Labels
+from engine.stats.methods.lasso_path import (
+    CANDIDATES,
+    CLOSE,
+    EXACT,
+    LassoPath,
+    LassoSolver,
+    fit_at,
+    trace_path,
+)
+from engine.stats.methods.selection import (
+    SELECTION_PARAMETERS,
+    Selection,
+    selection_result,
+)
+from engine.stats.validation.cross_products import CompressedRows, Sums
+from engine.stats.validation.data import TrainingData
+from engine.stats.validation.folds import Plan
+from engine.stats.validation.predictor import fit_predictor
+from engine.stats.validation.scoring import ONE_STANDARD_ERROR, Errors
 
-DRAWN_PATHS, NAMED_PATHS = 60, 6
+PENALTY = RealParameter[float | None](
+    "penalty",
+    Text("Penalty λ"),
+    Text("The higher the penalty, the fewer variables remain"),
+    None,
+    1e-100,
+    1e100,
+    applies=not_in_comparison,
+)
+# An inner search ends once its error has not fallen for this many penalties.
+PATIENCE = 8
+# A variable right on the threshold can be left with an effect of this share of the target: rounding error.
+NULL_EFFECT = 1e-9
 
 
-def reduce(task: Task, fold: Fold, labels: Labels) -> Reduced:
-    """Keep the first k variables to enter."""
-    count = task.settings.components
-    path = trace_path(fold.x_train, task.plan.target.columns(labels), task.progress, count)
-    return columns_of(task, fold, path.entered[:count])
+@dataclass(frozen=True, eq=False)
+class LassoModel(Selection):
+    """The LASSO at one penalty."""
+
+    penalty: float
+    # From the scaled variables to the target's columns, (p, m), and one number for each variable.
+    coefficients: Matrix
+    sizes: Vector
+    converged: bool
 
 
-def run(task: Task) -> Outcome:
-    study, settings, plan, progress = task.study, task.settings, task.plan, task.progress
-    y = task.target.columns(task.target.labels)
-    path = study.remember("lasso path", True, lambda: trace_path(study.scaled, y, portion(progress, 0, 0.05)))
-    if study.recall("lasso curve", plan.count) is None:
-        task.publish(lambda: _outcome(task, path, None, None, None))
-    errors = study.remember(
+@dataclass(frozen=True, eq=False)
+class LassoResult(MethodResult[LassoModel]):
+    """A LASSO model with its path. Until the errors along it are known, nothing is selected."""
+
+    path: LassoPath
+    errors: Errors | None
+
+
+def fit(data: TrainingData, values: Values, progress: Progress) -> Selection:
+    assert data.target
+    x, y = data.x.matrix, data.y
+    if limit := LIMIT.of(values):
+        return Selection(data.preparation, trace_path(x, y, progress, limit).entered[:limit])
+    parts = [CompressedRows.of(x[rows], y[rows]) for rows in data.inner]
+    whole = CompressedRows.joined(parts)
+    whole = whole.centred_on(whole)
+    penalty = PENALTY.of(values) or _inner_penalty(
+        parts, LassoSolver(whole).penalties(), data.target.weights, ONE_STANDARD_ERROR.of(values), progress
+    )
+    return _model(data, penalty, fit_at(whole, penalty, CLOSE, portion(progress, 1, 1)))
+
+
+def _model(data: TrainingData, penalty: float, solver: LassoSolver) -> LassoModel:
+    assert data.target
+    sizes = solver.sizes
+    order = np.argsort(-np.abs(sizes), kind="stable")
+    selected = order[(np.abs(sizes) * data.norms)[order] > NULL_EFFECT * np.linalg.norm(solver.rows.y)]
+    sums = Sums.of(data.x.columns(selected), data.target, data.labels[None])
+    predictor = fit_predictor(data.target, sums, solver.coefficients[None, selected])
+    return LassoModel(
+        data.preparation, selected, penalty, solver.coefficients, sizes, solver.converged, predictor=predictor
+    )
+
+
+def run(context: RunContext) -> LassoResult:
+    data, values, plan = context.data, context.values, context.plan
+    training = data.training
+    path = data.cached(
+        "lasso path", True, lambda: trace_path(training.x.matrix, training.y, context.step(0, 0.05))
+    )
+
+    def result(penalty: float, errors: Errors | None) -> LassoResult:
+        model = _model(
+            training,
+            penalty,
+            fit_at(path.rows, penalty, EXACT, context.step(0.3, 0.3) if errors else no_progress),
+        )
+        return LassoResult(data, *selection_result(context, model), path, errors)
+
+    if data.peek("lasso curve", plan.count) is None:
+        context.publish(lambda: result(float(path.penalties[0]), None))
+    errors = data.cached(
         "lasso curve",
         plan.count,
-        lambda: error_curve(task.level_plan, path.penalties, portion(progress, 0.05, 0.3)),
+        lambda: _error_curve(context.level_plan, path.penalties, context.step(0.05, 0.3)),
     )
-    penalty = settings.penalty or float(path.penalties[errors.choice(settings.simplest)])
-    fit = penalty, fit_at(path.rows, penalty, EXACT, portion(progress, 0.3, 0.3))
-    task.publish(lambda: _outcome(task, path, errors, fit, None))
-    if settings.penalty and plan is not task.level_plan:
+    by_hand = PENALTY.of(values)
+    final = result(by_hand or float(path.penalties[errors.choice(ONE_STANDARD_ERROR.of(values))]), errors)
+    context.publish(lambda: final)
+    if by_hand and plan is not context.level_plan:
         # Changes are on another scale, so they get the same share of the penalty that keeps everything out.
-        changes = plan.fold(plan.count, portion(progress, 0.3, 0.3))
-        rows = Rows.of(changes.x_train, plan.target.columns(plan.labels[changes.train]))
-        share = settings.penalty / path.penalties[0]
-        settings = settings.changed(penalty=max(share * Descent(rows.centred_on(rows)).highest, 1e-100))
-    return _outcome(task, path, errors, fit, nested_score(plan, settings, portion(progress, 0.3, 1)))
+        changes = plan.fold(plan.count, context.step(0.3, 0.3)).training
+        rows = CompressedRows.of(changes.x.matrix, changes.y)
+        highest = LassoSolver(rows.centred_on(rows)).highest
+        values = {PENALTY.name: max(by_hand / path.penalties[0] * highest, PENALTY.low)}
+    return replace(final, score=cross_validate(fit, plan, values, context.step(0.3, 1)))
 
 
-def _outcome(
-    task: Task, path: Path, errors: Errors | None, fit: tuple[float, Descent] | None, score: Score | None
-) -> Outcome:
-    study, target = task.study, task.target
-    marker = (
-        ReferenceLine(fit[0], Text("λ = {penalty}", penalty=number(fit[0], 3)), "penalty") if fit else None
-    )
-    curve = Chart(
-        title=Text("Error by penalty"), tip=Text("The cross-validated error, with one standard error.")
-    )
-    if errors:
-        line = error_line(path.penalties, errors)
-        curve = LineChart(
-            Scale(Text("Penalty λ"), "log"),
-            Scale(error_title(target)),
-            [line],
-            marker,
-            title=curve.title,
-            tip=curve.tip,
+class _HeldOutPath:
+    """A path that is wanted only for its errors in some held-out rows."""
+
+    def __init__(self, train: CompressedRows, held: CompressedRows, x_unit: float, y_unit: float) -> None:
+        self._solver, self._held = LassoSolver(train.centred_on(train)), held.centred_on(train)
+        self._x_unit, self._y_unit = x_unit, y_unit
+
+    def error_at(self, penalty: float, weights: Vector) -> float:
+        """Return the sum of squared errors. Each penalty should be a little below the last."""
+        self._solver.move_to(penalty / self._x_unit / self._y_unit)
+        return float(np.square(self._solver.residual(self._held)).sum(axis=0) @ weights) * self._y_unit**2
+
+
+def _held_out_paths(parts: list[CompressedRows]) -> Iterator[_HeldOutPath]:
+    """Hold out each part in turn."""
+    x_unit = y_unit = 1.0
+    if parts[0].x.shape[1] > max(sum(part.count for part in parts), CANDIDATES):
+        # Reading a wide table again at each penalty is most of the work, and single precision halves it.
+        x_unit = max(float(max(part.x.max(), -part.x.min())) for part in parts) or 1.0
+        y_unit = max(float(np.abs(part.y).max()) for part in parts) or 1.0
+        parts = [
+            CompressedRows(
+                part.count, _single(part.ones, 1), _single(part.x, x_unit), _single(part.y, y_unit)
+            )
+            for part in parts
+        ]
+    for held in parts:
+        yield _HeldOutPath(
+            CompressedRows.joined([part for part in parts if part is not held]), held, x_unit, y_unit
         )
-    bars = Chart(title=Text("Chosen variables"), tip=Text("Their coefficients on the scaled variables."))
-    charts = [_path_chart(task, path, errors, marker), curve, bars, prediction_chart(target, score)]
-    how = Text("Set by you") if task.settings.penalty else Text("Chosen by cross-validation")
-    findings = [Finding(Text("Penalty λ"), number(fit[0]) if fit else PENDING, how)]
-    if fit is None:
-        return selection_outcome(task, None, None, charts, findings)
 
-    penalty, descent = fit
-    sizes = descent.sizes
-    order = np.argsort(-np.abs(sizes), kind="stable")
-    # A variable right on the threshold can be left with rounding error.
-    effects = np.abs(sizes) * np.linalg.norm(path.rows.x, axis=0)
-    chosen = order[effects[order] > 1e-9 * np.linalg.norm(path.rows.y)]
-    charts[2] = BarChart(
-        study.features, chosen, [BarColumn(_size_title(task), sizes)], title=bars.title, tip=bars.tip
-    )
-    slopes, intercept = in_original_units(study, descent.coefficients)
-    notices = set_by_hand(task.settings, "penalty")
-    if not descent.converged:
-        why = Text("some variables are so alike that the solver could not settle their shares.")
-        notices.append(Notice(Text("The coefficients are approximate"), why))
-    conventions = [
-        Text(
-            "The LASSO minimises RSS/2n + λ·Σ|b| on the scaled variables; coefficients are in original units."
+
+def _single(values: Vector, unit: float) -> Any:
+    return np.divide(values, unit, out=np.empty_like(values, np.float32))
+
+
+def _error_curve(plan: Plan, penalties: Vector, progress: Progress) -> Errors:
+    """Return the held-out error at each penalty. It chooses the final penalty, so it is never the score."""
+    y, errors = plan.target.columns(plan.labels), []
+    for fold, step in plan.folds(progress):
+        path = next(
+            _held_out_paths(
+                [
+                    CompressedRows.of(fold.held_out.matrix, y[fold.test]),
+                    CompressedRows.of(fold.training.x.matrix, y[fold.train]),
+                ]
+            )
         )
-    ]
-    if target.groups:
-        conventions.append(
-            Text("Groups enter as 0/1 columns, and |b| is the length of a variable's coefficients.")
-        )
-    return selection_outcome(
-        task,
-        chosen,
-        score,
-        charts,
-        findings,
-        notices=notices,
-        parameters={"penalty": penalty, "tol": EXACT[0], "max_iter": EXACT[1]},
-        numbers={
-            "coefficients": slopes,
-            "intercept": intercept,
-            "penalties": path.penalties,
-            "rmsep": np.sqrt(errors.mean) if errors else [],
-        },
-        sheets=[Sheet("coefficients", coefficient_columns(study, slopes, intercept))],
-        conventions=conventions,
-    )
+        for done, penalty in enumerate(penalties):
+            step(done / len(penalties))
+            errors.append(path.error_at(penalty, plan.target.weights))
+    return Errors(np.reshape(errors, (plan.count, -1)), plan.cells)
 
 
-def _size_title(task: Task) -> Text:
-    return Text("Coefficient size") if task.target.groups else Text("Coefficient")
+def _inner_penalty(
+    parts: list[CompressedRows], penalties: Vector, weights: Vector, simplest: bool, progress: Progress
+) -> float:
+    paths, errors = list(_held_out_paths(parts)), []
+    for done, penalty in enumerate(penalties):
+        progress(done / len(penalties))
+        errors.append([path.error_at(penalty, weights) for path in paths])
+        if done - np.sum(errors, axis=1).argmin() >= PATIENCE:
+            break
+    return float(penalties[Errors(np.array(errors).T, np.array([p.count for p in parts])).choice(simplest)])
 
 
-def _path_chart(task: Task, path: Path, errors: Errors | None, marker: ReferenceLine | None) -> LineChart:
-    # Named by their size at the automatic penalty, so that the colours hold still under a drag.
-    at = int(errors.choice(True)) if errors else len(path.sizes) // 2
-    names, strongest = task.study.features, ranked(np.abs(path.sizes[at]))[:DRAWN_PATHS]
-    lines = [
-        Series(
-            path.penalties,
-            path.sizes[:, slot],
-            names[path.entered[slot]],
-            rank if rank < NAMED_PATHS else "faint",
-        )
-        for rank, slot in enumerate(strongest)
-    ]
-    tip = Text(
-        "Each line is a variable's coefficient, for up to {n} of the strongest. "
-        "The higher the penalty, the fewer variables remain.",
-        n=DRAWN_PATHS,
-    )
-    lines = lines or [Series(path.penalties, np.zeros_like(path.penalties), colour="faint")]
-    return LineChart(
-        Scale(Text("Penalty λ"), "log"),
-        Scale(_size_title(task)),
-        lines,
-        marker,
-        name_ends=True,
-        title=Text("Coefficient path"),
-        tip=tip,
-    )
-
-
-def describe(outcome: Outcome, recipe: Recipe) -> Iterator[str]:
-    settings = recipe.method
-    yield tr(
-        "Variables were selected by the LASSO, with λ = {penalty}.",
-        penalty=number(outcome.parameters["penalty"]),
-    )
-    if settings.penalty is None:
-        yield how_chosen(settings)
-
-
-def script(outcome: Outcome, recipe: Recipe) -> Fit:
-    known, target = outcome.parameters, outcome.study.target
-    estimator = "MultiTaskLasso" if target and target.groups else "Lasso"
-    lines = [
-        response(outcome),
-        f"PENALTY = {known['penalty']!r}  # {source(recipe.method.penalty)}",
-        *_without_copies(outcome.study),
-        f"lasso = {estimator}(PENALTY, tol={known['tol']}, max_iter={known['max_iter']}).fit(scaled, y)",
-        "sizes = np.linalg.norm(np.atleast_2d(lasso.coef_), axis=0) * np.linalg.norm(scaled, axis=0)",
-        "selected = scaled.columns[sizes > 1e-9 * np.linalg.norm(y - y.mean(axis=0))]",
-    ]
-    return selection_fit("The LASSO", outcome, recipe, lines, f"from sklearn.linear_model import {estimator}")
-
-
-def _without_copies(study: Study) -> list[str]:
-    copies = [guarded(study.features[index]) for index in np.flatnonzero(repeats(study.scaled))]
-    why = "# Each of these repeats an earlier variable, so the LASSO could take either."
-    return [why, assignment("COPIES", copies), "scaled = scaled.drop(columns=COPIES)"] if copies else []
+METHOD = Method(
+    Text("LASSO"),
+    Text("A regression whose penalty drops the variables that it does not need"),
+    "select",
+    "needs",
+    (
+        PENALTY,
+        *SELECTION_PARAMETERS,
+        replace(ONE_STANDARD_ERROR, applies=lambda values: not (LIMIT.of(values) or PENALTY.of(values))),
+    ),
+    fit,
+    run,
+    supervised=True,
+)

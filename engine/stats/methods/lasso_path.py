@@ -8,14 +8,12 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.progress import Progress, no_progress, portion
-from engine.stats.methods.gram_compression import Rows
+from engine.stats.validation.cross_products import CompressedRows
 
+# How many penalties a path has.
 PENALTIES = 40
 # The duality gap and the passes allowed: along the path of many variables, and of few.
 ROUGH, CLOSE = (1e-4, 1000), (1e-6, 1000)
@@ -27,20 +25,18 @@ CANDIDATES = 96
 PASSES = 500
 
 
-class Descent:
+class LassoSolver:
     """Holds the solution at the latest penalty, from which the next one is near. `rows` are centred."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: CompressedRows) -> None:
         self.rows = rows = rows.shortened()
         self.coefficients: Matrix = np.zeros((rows.x.shape[1], rows.y.shape[1]), rows.x.dtype)
         self.active: Indices = np.zeros(0, np.int64)
-        # A stop short of the tolerance is recorded in `converged` instead.
-        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         self.converged = True
         self._random = np.random.RandomState(0)
-        self._pull = self._pull_on(rows.y)
+        self._gradient = self._gradient_at(rows.y)
         # The least penalty that keeps every variable out.
-        self.highest = float(self._pull.max())
+        self.highest = float(self._gradient.max())
         # The latest penalty, and how fast the coefficients in use grew on the way down to it.
         self._penalty, self._growth = self.highest, self.coefficients[:0]
 
@@ -51,11 +47,11 @@ class Descent:
 
     @property
     def sizes(self) -> Vector:
-        """One figure for each variable: its coefficient or, with groups, the length of its coefficients."""
+        """One number for each variable: its coefficient or, with groups, the length of its coefficients."""
         single = self.coefficients.shape[1] == 1
         return self.coefficients[:, 0].copy() if single else np.linalg.norm(self.coefficients, axis=1)
 
-    def residual(self, rows: Rows) -> Matrix:
+    def residual(self, rows: CompressedRows) -> Matrix:
         return rows.y - rows.x[:, self.active] @ self.coefficients[self.active]
 
     def move_to(
@@ -74,9 +70,9 @@ class Descent:
         self._penalty, self._growth = penalty, (self.coefficients[self.active] - start[self.active]) / step
 
     def _settle(self, penalty: float, effort: tuple[float, int], progress: Progress) -> None:
-        working, everything = self.active, len(self._pull) <= CANDIDATES
+        working, everything = self.active, len(self._gradient) <= CANDIDATES
         while True:
-            others = self._pull.copy()
+            others = self._gradient.copy()
             others[working] = -1
             likeliest = (
                 np.arange(len(others)) if everything else np.argpartition(-others, CANDIDATES)[:CANDIDATES]
@@ -90,23 +86,29 @@ class Descent:
                     break
             if everything:
                 return
-            self._pull = self._pull_on(self.residual(self.rows))
-            if np.delete(self._pull, working).max(initial=0) <= penalty * (1 + effort[0]):
+            self._gradient = self._gradient_at(self.residual(self.rows))
+            if np.delete(self._gradient, working).max(initial=0) <= penalty * (1 + effort[0]):
                 return
 
-    def _pull_on(self, residual: Matrix) -> Vector:
-        """How hard each variable pulls towards a residual. It stays out while this is within the penalty."""
-        pulls = residual.T @ self.rows.x
-        return np.asarray(np.sqrt(np.einsum("ij,ij->j", pulls, pulls)) / self.rows.count)
+    def _gradient_at(self, residual: Matrix) -> Vector:
+        """The size of each variable's gradient. It stays out while this is within the penalty."""
+        products = residual.T @ self.rows.x
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", products, products)) / self.rows.count)
 
-    def _solve(self, rows: Rows, working: Indices, penalty: float, tolerance: float) -> None:
+    def _solve(self, rows: CompressedRows, working: Indices, penalty: float, tolerance: float) -> None:
         """`rows` have only the working variables."""
+        from sklearn import config_context
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import lasso_path
+
+        # A stop short of the tolerance is recorded in `converged` instead.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         start, single = self.coefficients[working].T, rows.y.shape[1] == 1
         with config_context(skip_parameter_validation=True):
             _, path, _, used = lasso_path(
                 np.asfortranarray(rows.x),
                 rows.y[:, 0] if single else rows.y,
-                # scikit-learn divides by the rows that it is given, which may be stand-ins.
+                # scikit-learn divides by the rows that it is given, which may be compressed.
                 alphas=np.array([penalty * rows.count / len(rows.x)]),
                 coef_init=start[0] if single else start,
                 precompute=False,
@@ -122,46 +124,50 @@ class Descent:
         self.active, self.converged = working[self.coefficients[working].any(axis=1)], used[0] < PASSES
 
 
-def fit_at(rows: Rows, penalty: float, effort: tuple[float, int], progress: Progress) -> Descent:
-    descent = Descent(rows)
-    for higher in descent.penalties()[::3]:
+def fit_at(
+    rows: CompressedRows, penalty: float, effort: tuple[float, int], progress: Progress
+) -> LassoSolver:
+    solver = LassoSolver(rows)
+    for higher in solver.penalties()[::3]:
         progress(0)
         if higher > penalty:
-            descent.move_to(higher)
-    descent.move_to(penalty, effort, progress)
-    return descent
+            solver.move_to(higher)
+    solver.move_to(penalty, effort, progress)
+    return solver
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
-    rows: Rows
+class LassoPath:
+    """The solutions at a falling sequence of penalties."""
+
+    rows: CompressedRows
     penalties: Vector
     # The variables that ever enter, in the order in which they do, and their sizes: (penalties, e).
     entered: Indices
     sizes: Matrix
 
 
-def trace_path(x: Matrix, y: Matrix, progress: Progress, enough: int | None = None) -> Path:
+def trace_path(x: Matrix, y: Matrix, progress: Progress, enough: int | None = None) -> LassoPath:
     """Follow the path to its end, or until `enough` variables have entered."""
-    rows = Rows.of(x, y)
+    rows = CompressedRows.of(x, y)
     rows = rows.centred_on(rows)
     # Copies of a variable could share its coefficient in any way, so only the first is offered.
-    rows.x[:, repeats(x)] = 0
-    descent = Descent(rows)
-    penalties, sizes, entered = descent.penalties(), [], dict[int, None]()
+    rows.x[:, duplicate_columns(x)] = 0
+    solver = LassoSolver(rows)
+    penalties, sizes, entered = solver.penalties(), [], dict[int, None]()
     for done, penalty in enumerate(penalties):
         progress(done / len(penalties))
         # Only a close fit tells which of two near copies enters first.
-        descent.move_to(penalty, FINE if enough else None, portion(progress, *[done / len(penalties)] * 2))
-        sizes.append(descent.sizes)
-        entered |= dict.fromkeys(descent.active[np.argsort(-np.abs(sizes[-1][descent.active]))].tolist())
+        solver.move_to(penalty, FINE if enough else None, portion(progress, *[done / len(penalties)] * 2))
+        sizes.append(solver.sizes)
+        entered |= dict.fromkeys(solver.active[np.argsort(-np.abs(sizes[-1][solver.active]))].tolist())
         if enough and len(entered) >= enough:
             break
     order = np.array(list(entered), np.int64)
-    return Path(rows, penalties[: len(sizes)], order, np.array(sizes)[:, order])
+    return LassoPath(rows, penalties[: len(sizes)], order, np.array(sizes)[:, order])
 
 
-def repeats(x: Matrix) -> Mask:
+def duplicate_columns(x: Matrix) -> Mask:
     """Mark each column that is an earlier one again, or its negative: (n, p) -> (p,)."""
     marks = np.log(np.abs(np.random.default_rng(0).normal(size=(2, len(x))) @ x) + 1e-300).round(8)
     repeated = np.ones(x.shape[1], bool)

@@ -1,42 +1,139 @@
 """What the methods that select variables have in common."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask, Matrix, Vector, take
+from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError
-from engine.core.progress import Progress
-from engine.core.recipe import Recipe, Role
-from engine.core.text import Text, listing
-from engine.present.charts.chart import Chart
-from engine.present.methods.charts import Embedding
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import PENDING, Finding, Outcome, Reduced, Task, score_finding
-from engine.stats.methods.scaled import Scaled
-from engine.stats.methods.settings import Shortlist
-from engine.stats.methods.study import Study
+from engine.core.parameters import IntegerParameter
+from engine.core.recipe import FeatureSelection, Recipe, Role
+from engine.core.text import Text
+from engine.stats.methods.base import (
+    DIMENSIONS,
+    Embedding,
+    MethodModel,
+    MethodResult,
+    RunContext,
+    not_in_comparison,
+)
+from engine.stats.methods.registry import method_named
 from engine.stats.pca.model import component_name
 from engine.stats.pca.solver import decompose, signs
 from engine.stats.prepare.moments import measure
 from engine.stats.prepare.scaling import Scaler, fit_scaler
-from engine.stats.validation.folds import Fold
-from engine.stats.validation.predictor import ridge_predict
-from engine.stats.validation.scoring import Score, score_of
-from engine.stats.validation.target import Labels, Target
+from engine.stats.prepare.transform import Transform
+from engine.stats.validation.data import PreparedData, ScaledRows, TrainingData
+from engine.stats.validation.folds import FOLDS
+from engine.stats.validation.target import TARGET_KIND
+
+SelectionT = TypeVar("SelectionT", bound="Selection")
+
+KEEP = IntegerParameter[int | None](
+    "keep",
+    Text("Keep"),
+    Text("How many variables to keep at most"),
+    None,
+    1,
+    100_000,
+    applies=not_in_comparison,
+)
+# The dimensions of the picture, and what the score needs.
+SELECTION_PARAMETERS = replace(DIMENSIONS, advanced=True), TARGET_KIND, FOLDS
 
 
-def relevance(x: Scaled, target: Target, labels: Labels) -> Vector:
+@dataclass(frozen=True, eq=False)
+class SelectionPca:
+    """The PCA of the selected variables, in the table's order."""
+
+    # Under a row-wise scaling, each row is scaled again by these variables alone, as on the PCA page.
+    rescaling: tuple[Transform, Scaler] | None
+    weights: Matrix
+    explained: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Selection(MethodModel):
+    """A subset of the variables. It reduces rows to those columns, and plots their PCA."""
+
+    # Positions among the variables, the best first.
+    selected: Indices
+    # Only a final fit has its PCA, or else the reason why there is none.
+    pca: SelectionPca | Text | None = field(default=None, kw_only=True)
+
+    @property
+    def mask(self) -> Mask:
+        return np.bincount(self.selected, minlength=len(self.preparation.features)) > 0
+
+    def transform(self, x: ScaledRows) -> Matrix:
+        return x.columns(self.selected)
+
+    def names(self, count: int) -> list[str]:
+        return [self.preparation.features[index] for index in self.selected[:count]]
+
+    def embed(self, x: ScaledRows, rows: Indices) -> Embedding | None:
+        if not isinstance(self.pca, SelectionPca):
+            return None
+        if self.pca.rescaling:
+            transform, scaler = self.pca.rescaling
+            return _embedding(self.pca, scaler.centred(transform(x.inputs[np.ix_(x.rows, self.mask)])), rows)
+        return _embedding(self.pca, x.columns(np.sort(self.selected)), rows)
+
+
+def _embedding(pca: SelectionPca, x: Matrix, rows: Indices) -> Embedding:
+    names = [component_name(index) for index in range(len(pca.explained))]
+    return Embedding(rows, (pca.weights.T @ x.T).T, names, pca.explained)
+
+
+def selection_result(
+    context: RunContext, model: SelectionT, most_rows: int | None = None
+) -> tuple[SelectionT, Embedding | None]:
+    """Return the model with the PCA of its variables, and the rows on that: at most `most_rows` of them."""
+    data, selected, count = context.data, np.sort(model.selected), DIMENSIONS.of(context.values)
+    if not len(selected):
+        return replace(model, pca=Text("No variable is selected: none improves the prediction.")), None
+    try:
+        key = selected.tobytes(), count, most_rows
+        pca, embedding = data.cached("selection", key, lambda: _fit_pca(data, selected, count, most_rows))
+    except InputError as error:
+        return replace(model, pca=error.message), None
+    return replace(model, pca=pca), embedding
+
+
+def _fit_pca(
+    data: PreparedData, selected: Indices, count: int, most_rows: int | None
+) -> tuple[SelectionPca, Embedding]:
+    some = np.arange(len(data.rows))
+    if most_rows and len(some) > most_rows:
+        some = np.linspace(0, len(some) - 1, most_rows).astype(int)
+    transform, rescaling = replace(data.prepared.pipeline.transform, steps=()), None
+    if transform.rows:
+        variables = [data.prepared.variables[index] for index in selected]
+        values = data.prepared.inputs[np.ix_(some, selected)]
+        transform.check_rows(values, data.rows[some])
+        moments = measure(inputs := transform(values))
+        if moments.constant.all():
+            raise InputError(Text("After scaling each row, all the rows are the same."))
+        rescaling = transform, fit_scaler(moments, data.recipe, variables)
+        x = rescaling[1].centred(inputs)
+    else:
+        x = replace(data.training.x, rows=some).columns(selected)
+    explained, weights = pca_of(x, count, data.recipe)
+    pca = SelectionPca(rescaling, weights, explained)
+    return pca, _embedding(pca, x, data.rows[some])
+
+
+def relevance(data: TrainingData) -> Vector:
     """Return how closely each column follows the target, from 0 to 1: (n, p) -> (p,).
 
     For a number this is |r|. For groups it is the correlation ratio, which is |r| where there are two.
     """
-    y = target.columns(labels)
-    y = y if target.groups else y - y.mean()
-    explained = np.linalg.norm(x.products(y / np.maximum(np.linalg.norm(y, axis=0), 1e-300)), axis=1)
-    return np.asarray(explained / np.where(x.moments.constant, np.inf, x.sizes))
+    assert data.target
+    y = data.y
+    y = y if data.target.groups else y - y.mean()
+    explained = np.linalg.norm(data.x.products(y / np.maximum(np.linalg.norm(y, axis=0), 1e-300)), axis=1)
+    return np.asarray(explained / np.where(data.moments.constant, np.inf, data.norms))
 
 
 def ranked(merits: Vector) -> Indices:
@@ -54,101 +151,16 @@ def pca_of(x: Matrix, count: int, recipe: Recipe) -> tuple[Vector, Matrix]:
     return squares[:count] / squares.sum(), weights * signs(weights, recipe.sign_rule)
 
 
-def columns_of(task: Task, fold: Fold, chosen: Indices) -> Reduced:
-    names = [task.study.features[index] for index in chosen]
-    return Reduced(fold.scaled.columns(chosen), fold.scaled.columns(chosen, fold.test), names)
-
-
-def nested_score(
-    task: Task, select: Callable[[Fold, Labels, Progress], Indices], progress: Progress
-) -> Score:
-    """Select afresh in each fold, and predict its held-out rows from what was selected there."""
-    plan = task.plan
-    predicted = np.zeros_like(plan.labels)
-    for fold, step in plan.folds(progress):
-        known = plan.labels[fold.train]
-        kept = columns_of(task, fold, select(fold, known, step))
-        predicted[fold.test] = ridge_predict(plan.target, known[None], kept.train, kept.test)[0]
-    return score_of(plan, plan.labels[None], predicted[None])
-
-
-def as_mask(study: Study, chosen: Indices) -> Mask:
-    return np.bincount(chosen, minlength=len(study.features)) > 0
-
-
-def selection_outcome(
-    task: Task,
-    chosen: Indices | None,
-    score: Score | None,
-    charts: Sequence[Chart],
-    findings: Sequence[Finding] = (),
-    most_rows: int | None = None,
-    **rest: Any,
-) -> Outcome:
-    """Show the PCA of the chosen variables, which are None while they are not yet known."""
-    study, title = task.study, Text("PCA of the selection")
-    scored = [score_finding(score)] if study.target else []
-    if chosen is None:
-        findings = [*scored, Finding(Text("Selected"), PENDING), *findings]
-        return Outcome(
-            study, Chart(title=title, tip=Text("Choosing the variables…")), None, findings, charts, **rest
-        )
-    selected, names = np.sort(chosen), [study.features[index] for index in chosen]
-    count = Text("{n:,} of {all:,}", n=len(chosen), all=len(study.features))
-    found = Finding(Text("Selected"), count, listing(names, 3), listing(names, 200))
-    tip = Text("No variable is selected: none earns its place.")
-    outcome = Outcome(
-        study, Chart(title=title, tip=tip), None, [*scored, found, *findings], charts, score=score, **rest
-    )
-    if study.target:
-        outcome = replace(outcome, notices=[*outcome.notices, *task.plan.notices])
-    if not len(chosen):
-        return replace(outcome, selected=selected)
-    shown = task.settings.components
-    tip = Text("Each point is a row, placed by the PCA of the selected variables alone.")
-    try:
-        embedding = study.remember(
-            "selected",
-            (selected.tobytes(), shown, most_rows),
-            lambda: _embed(study, selected, shown, most_rows),
-        )
-    except InputError as error:
-        return replace(outcome, picture=Chart(title=title, tip=error.message), selected=selected)
-    return replace(outcome, picture=Chart(title=title, tip=tip), embedding=embedding, selected=selected)
-
-
-def _embed(study: Study, selected: Indices, count: int, most_rows: int | None) -> Embedding:
-    some = np.arange(len(study.rows))
-    if most_rows and len(some) > most_rows:
-        some = np.linspace(0, len(some) - 1, most_rows).astype(int)
-    rows, x = study.rows[some], study.lazily_scaled.columns(selected, some)
-    if (transform := study.prepared.pipeline.transform).rows:
-        # Each row is scaled by the selected variables alone, as it is once the others are left out.
-        variables = [study.prepared.variables[index] for index in selected]
-        values = transform.apply_steps(take(study.prepared.values, some))[:, selected]
-        transform = replace(transform, steps=())
-        transform.check_rows(values, rows)
-        moments = measure(inputs := transform(values))
-        if moments.constant.all():
-            raise InputError(Text("After scaling each row, all the rows are the same."))
-        x = fit_scaler(moments, study.recipe, variables).centred(inputs)
-    shares, weights = pca_of(x, count, study.recipe)
-    names = [component_name(index) for index in range(len(shares))]
-    titles = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=True)]
-    return Embedding(rows, (weights.T @ x.T).T, names, titles)
-
-
-def only_selected(outcome: Outcome, recipe: Recipe) -> Recipe:
+def only_selected(result: MethodResult[Selection], recipe: Recipe) -> Recipe:
     """Return the recipe whose variables are the selected ones."""
-    assert outcome.selected is not None
-    study = outcome.study
-    kept = {study.prepared.variables[index].id for index in outcome.selected}
-    offered = {column.id for column in study.prepared.variables}
-    others = [column.id for column in study.table.with_role(recipe, Role.VARIABLE) if column.id not in kept]
+    data = result.data
+    kept = {data.prepared.variables[index].id for index in result.model.selected}
+    offered = {column.id for column in data.prepared.variables}
+    others = [column.id for column in data.table.with_role(recipe, Role.VARIABLE) if column.id not in kept]
     roles = {key: Role.LABEL if key == recipe.method.target else Role.SUPPLEMENTARY for key in others}
-    shortlists = [one.without(offered) for one in recipe.shortlists]
-    target = study.target.name if study.target and METHODS[recipe.method.name].supervised else ""
+    selections = [one.without(offered) for one in recipe.selections]
+    target = data.target.name if data.target and method_named(recipe.method.name).supervised else ""
     left_out = tuple(sorted(offered - kept))
-    shortlists.append(Shortlist(recipe.method.name, target, len(kept), len(offered), left_out))
+    selections.append(FeatureSelection(recipe.method.name, target, len(kept), len(offered), left_out))
     recipe = recipe.with_roles(roles | dict.fromkeys(kept, Role.VARIABLE))
-    return recipe.changed(shortlists=tuple(one for one in shortlists if one.left_out))
+    return recipe.changed(selections=tuple(one for one in selections if one.left_out))

@@ -10,7 +10,7 @@ from engine.core.notices import Notice, most_urgent_first, too_few_components
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
-from engine.stats.methods.shortlists import selection_notices
+from engine.stats.methods.feature_selections import selection_notices
 from engine.stats.pca.model import PcaModel, fit_prepared
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.prepared import (

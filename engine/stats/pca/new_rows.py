@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import repeat
 from weakref import WeakKeyDictionary
 
+from engine.core.arrays import Matrix
 from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress, portion
@@ -15,6 +16,8 @@ from engine.io.decisions.codes import read_like
 from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import fit_imputer
+from engine.stats.prepare.pipeline import Pipeline
+from engine.stats.prepare.prepared import can_fill, count_gaps
 from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.variables import loosely, matching_columns
 
@@ -31,16 +34,34 @@ def place(result: PcaResult, recipe: Recipe, table: Table, progress: Progress = 
 
 
 def _placed(result: PcaResult, recipe: Recipe, table: Table, progress: Progress) -> PcaResult:
-    model, table = result.model, apply_table_steps(table, recipe)
-    table = _without_codes(without_left_out(table, result.table, recipe), result)
-    gapped = [column.name for column in matching_columns(model.pipeline, table) if column.missing]
-    if gapped and model.pipeline.imputer is None and recipe.missing in ("mean", "iterative"):
-        imputer = fit_imputer(result.values, model.pipeline.transform, recipe, portion(progress, 0, 0.5))
-        model = replace(model, pipeline=replace(model.pipeline, imputer=imputer))
-    new = project_rows(model, table, portion(progress, 0.5, 1))
-    if not len(new.rows) and model.pipeline.imputer:
+    fitted = result.model.pipeline, result.table, result.values
+    pipeline, table = read_as_fitted(*fitted, recipe, table, portion(progress, 0, 0.5))
+    model = result.model if pipeline is result.model.pipeline else replace(result.model, pipeline=pipeline)
+    return project_rows(model, table, portion(progress, 0.5, 1))
+
+
+def read_as_fitted(
+    pipeline: Pipeline,
+    fitted: Table,
+    values: Matrix,
+    recipe: Recipe,
+    table: Table,
+    progress: Progress = no_progress,
+) -> tuple[Pipeline, Table]:
+    """Give a new table the steps and missing codes of the fitted one, whose prepared values are `values`.
+
+    Return it after the pipeline, which gains the imputer that the recipe asks for if only now there are gaps.
+    """
+    table = _without_codes(
+        without_left_out(apply_table_steps(table, recipe), fitted, recipe), fitted, pipeline
+    )
+    columns = matching_columns(pipeline, table)
+    gapped, gaps = [column.name for column in columns if column.missing], count_gaps(columns, len(table))
+    if gapped and pipeline.imputer is None and recipe.missing in ("mean", "iterative"):
+        pipeline = replace(pipeline, imputer=fit_imputer(values, pipeline.transform, recipe, progress))
+    if pipeline.imputer and not can_fill(gaps, len(columns)).any():
         raise InputError(Text("Every row of {table} is over half empty.", table=table.name))
-    if not len(new.rows):
+    if not pipeline.imputer and gaps.all():
         raise InputError(
             Text(
                 "Every row of {table} has a gap in {names}. "
@@ -49,7 +70,7 @@ def _placed(result: PcaResult, recipe: Recipe, table: Table, progress: Progress)
                 names=listing(gapped),
             )
         )
-    return new
+    return pipeline, table
 
 
 def without_left_out(new: Table, fitted: Table, recipe: Recipe) -> Table:
@@ -60,14 +81,14 @@ def without_left_out(new: Table, fitted: Table, recipe: Recipe) -> Table:
     return without_trace_of(new, [column.id for column in new.columns if loosely(column.name) in names])
 
 
-def _without_codes(table: Table, result: PcaResult) -> Table:
-    fitted, columns = result.table, matching_columns(result.model.pipeline, table)
-    read = map(read_like, columns, result.model.pipeline.variables, repeat(fitted.missing_codes))
+def _without_codes(table: Table, fitted: Table, pipeline: Pipeline) -> Table:
+    columns = matching_columns(pipeline, table)
+    read = map(read_like, columns, pipeline.variables, repeat(fitted.missing_codes))
     blanked = [new for new, old in zip(read, columns, strict=True) if new is not old]
     return with_replaced(table, blanked) if blanked else table
 
 
-def labelling_recipe(new: PcaResult) -> Recipe:
+def labelling_recipe(pipeline: Pipeline, new: Table) -> Recipe:
     """Return roles for another file: the model's variables are variables, and the rest label the rows."""
-    variables = {column.id for column in matching_columns(new.model.pipeline, new.table)}
-    return Recipe(roles={c.id: Role.VARIABLE if c.id in variables else Role.LABEL for c in new.table.columns})
+    variables = {column.id for column in matching_columns(pipeline, new)}
+    return Recipe(roles={c.id: Role.VARIABLE if c.id in variables else Role.LABEL for c in new.columns})

@@ -132,12 +132,12 @@ def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) 
         elif wanted and can_take(column, wanted):
             roles[column.id] = wanted
     keys = {column.id for column in columns}
-    method, selections = recipe.method, [one.without(keys) for one in recipe.shortlists]
+    method, selections = recipe.method, [one.without(keys) for one in recipe.selections]
     if role is Role.IGNORED:
         names, unnamed = {column.name for column in columns}, tr("an ignored column")
         method = replace(method, target=None) if method.target in keys else method
         selections = [replace(one, target=unnamed) if one.target in names else one for one in selections]
-    return recipe.changed(roles=roles, method=method, shortlists=tuple(selections))
+    return recipe.changed(roles=roles, method=method, selections=tuple(selections))
 
 
 def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:

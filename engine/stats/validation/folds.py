@@ -1,6 +1,6 @@
 """Cross-validation folds. Each fits the steps, imputation and scaling from its own training rows alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -9,21 +9,29 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, take
 from engine.core.notices import InputError, Notice, Remedy
+from engine.core.parameters import IntegerParameter
 from engine.core.progress import Progress, portion
+from engine.core.recipe import MethodSettings
 from engine.core.text import Plural, Text, shorten
-from engine.stats.methods.parameters import LEAVE_ONE_OUT
-from engine.stats.methods.scaled import Scaled, pooled, summary
-from engine.stats.methods.settings import MethodSettings
-from engine.stats.methods.study import Study
 from engine.stats.prepare.imputation import fit_imputer
 from engine.stats.prepare.moments import Moments, measure
-from engine.stats.prepare.pipeline import Pipeline
-from engine.stats.prepare.scaling import Scaler, fit_scaler
 from engine.stats.prepare.transform import Transform
+from engine.stats.validation.data import INNER_FOLDS, Preparation, PreparedData, ScaledRows, TrainingData
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.target import Labels, Target
 
-INNER_FOLDS = 5
+LEAVE_ONE_OUT = 0
+FOLDS = IntegerParameter(
+    "folds",
+    Text("Folds"),
+    Text("The rows are split into this many parts, and each is held out in turn"),
+    5,
+    2,
+    20,
+    special={LEAVE_ONE_OUT: ("loo", Text("Leave one out"))},
+    advanced=True,
+)
+# Fewer rows give no score; more are sampled; and each row left out costs a fit.
 FEWEST_ROWS, MOST_ROWS, MOST_SINGLY = 8, 100_000, 500
 # One subject or time to test on, and two for the inner folds.
 FEWEST_BLOCKS = 3
@@ -41,56 +49,28 @@ KEPT_CELLS, KEPT_FILLED_CELLS = 4_000_000, 26_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
-    """A fitted pipeline with the scaling that follows it."""
-
-    pipeline: Pipeline
-    scaler: Scaler
-
-    def __call__(self, raw: Matrix) -> Matrix:
-        """Prepare, scale and centre, learning nothing: (n, variables before the steps) -> (n, p)."""
-        return self.scaler.centred(self.pipeline(raw))
-
-
-def learn_preparation(study: Study, rows: Indices, progress: Progress) -> tuple[Preparation, Matrix]:
-    """Prepare as the study was prepared, but from these of its rows only; return them prepared too."""
-    raw = take(study.raw, rows)
-    pipeline = study.prepared.pipeline.refit(raw, progress)
-    inputs = pipeline(raw)
-    scaler = fit_scaler(measure(inputs), study.recipe, pipeline.remaining)
-    # These rows are a copy already.
-    inputs -= scaler.mean
-    inputs *= 1 / scaler.spread
-    return Preparation(pipeline, scaler), inputs
-
-
-@dataclass(frozen=True, eq=False)
 class Fold:
-    """One split into training and test rows, scaled on the training rows alone."""
+    """One split into training and test rows, prepared as learned from the training rows."""
 
-    # Positions among the plan's rows. Those for training lie in the order of the inner folds.
-    train: Indices
-    test: Indices
-    # The training rows, among all the plan's.
-    scaled: Scaled
-    # The inner folds, as runs of the training rows.
-    inner: list[slice]
+    training: TrainingData
+    held_out: ScaledRows
 
-    @cached_property
-    def x_train(self) -> Matrix:
-        return self.scaled.whole()
+    @property
+    def train(self) -> Indices:
+        """Positions among the plan's rows, in the order of the inner folds."""
+        return self.training.x.rows
 
-    @cached_property
-    def x_test(self) -> Matrix:
-        return self.scaled.whole(self.test)
+    @property
+    def test(self) -> Indices:
+        return self.held_out.rows
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     """Which rows are scored, and in which fold each is held out."""
 
-    study: Study
-    # Positions among the study's rows, ascending, and the target and the dependence among them.
+    data: PreparedData
+    # Positions among the data's rows, ascending, and the target and the dependence among them.
     rows: Indices
     target: Target
     dependence: Dependence
@@ -123,7 +103,7 @@ class Plan:
             first = max(-(-count // ((self.wanted or INNER_FOLDS) + 1)), FEWEST_BLOCKS - 1)
             folds = min(self.wanted or count, count - first)
             return np.maximum((self.blocks - first) * folds // (count - first), -1)
-        order = np.random.default_rng([self.study.recipe.seed, 2]).permutation(count)
+        order = np.random.default_rng([self.data.recipe.seed, 2]).permutation(count)
         return self._dealt(order, min(self.wanted or count, count))[self.blocks]
 
     @cached_property
@@ -141,10 +121,10 @@ class Plan:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        if len(self.study.rows) <= MOST_ROWS:
+        if len(self.data.rows) <= MOST_ROWS:
             return ()
         what = Text("Cross-validated on {n:,} rows", n=len(self.rows))
-        why = Text("they are a random sample (seed {seed}), to save time.", seed=self.study.recipe.seed)
+        why = Text("they are a random sample (seed {seed}), to save time.", seed=self.data.recipe.seed)
         return (Notice(what, Text("they are the latest, to save time.") if self.forward else why),)
 
     def training_rows(self, index: int) -> Mask:
@@ -152,19 +132,21 @@ class Plan:
 
     def folds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
         """Yield each fold, with the Progress of the work on it."""
-        cells = self.count * len(self.rows) * len(self.study.features)
+        cells = self.count * len(self.rows) * len(self.data.features)
         for index in range(self.count):
             step = portion(progress, index / self.count, (index + 1) / self.count)
             step(0)
             fold = self._kept.get(index) or self.fold(index, portion(step, 0, 0))
             if cells <= KEPT_FILLED_CELLS:
                 self._kept[index] = fold
-            # What a copy works out goes with it.
-            yield fold if cells <= KEPT_CELLS else replace(fold), step
+            if cells > KEPT_CELLS:
+                # The matrices that a copy caches are freed with it.
+                fold = Fold(replace(fold.training, x=replace(fold.training.x)), replace(fold.held_out))
+            yield fold, step
 
     def fold(self, index: int, progress: Progress) -> Fold:
         """With the index `count`, every row is for training."""
-        study, inputs, pipeline = self.study, self.inputs, self.study.prepared.pipeline
+        data, inputs, pipeline = self.data, self.inputs, self.data.prepared.pipeline
         train, inner = self._inner_folds(np.flatnonzero(self.training_rows(index)))
         learns = pipeline.imputer or pipeline.steps_learn
         if self.levels:
@@ -173,22 +155,24 @@ class Plan:
             inputs = _changes(self.levels, pipeline.finish(values), np.isnan(values))
         if pipeline.imputer and self.dependence.on_changes:
             # Changes are those of values that have been transformed already.
-            inputs = fit_imputer(take(inputs, train), Transform(), study.recipe, progress).fill(inputs)
+            inputs = fit_imputer(take(inputs, train), Transform(), data.recipe, progress).fill(inputs)
         elif learns and not self.levels:
             pipeline = pipeline.refit(take(inputs, train), progress)
             inputs = pipeline(inputs)
         if learns or self.forward or self.wanted == LEAVE_ONE_OUT:
-            moments = summary(inputs, train)
+            moments = moments_of(inputs, train)
         else:
-            moments = pooled([part for slot, part in enumerate(self._parts) if slot != index], inputs, train)
-        scaled = Scaled(inputs, train, moments, fit_scaler(moments, study.recipe, pipeline.remaining))
-        return Fold(train, np.flatnonzero(self.fold_of == index), scaled, inner)
+            moments = _pooled([part for slot, part in enumerate(self._parts) if slot != index], inputs, train)
+        preparation = Preparation.fit(pipeline, moments, data.recipe)
+        x = ScaledRows(inputs, train, preparation.scaler)
+        training = TrainingData(preparation, data.recipe, x, moments, self.target, self.labels[train], inner)
+        return Fold(training, replace(x, rows=np.flatnonzero(self.fold_of == index)))
 
     @cached_property
     def _parts(self) -> list[Moments]:
         """Each fold's held-out rows, measured once for all the folds that train on them."""
         held = (np.flatnonzero(self.fold_of == index) for index in range(self.count))
-        return [summary(self.inputs, rows) for rows in held]
+        return [moments_of(self.inputs, rows) for rows in held]
 
     def _dealt(self, order: Indices, folds: int) -> Indices:
         """Deal these blocks out in turn, one group after another. Return the fold of each, by its number."""
@@ -204,7 +188,7 @@ class Plan:
 
     def _inner_folds(self, train: Indices) -> tuple[Indices, list[slice]]:
         """Order the training rows by inner fold. In a series those are stretches of time."""
-        train = np.random.default_rng(self.study.recipe.seed).permutation(train)
+        train = np.random.default_rng(self.data.recipe.seed).permutation(train)
         blocks, firsts = np.unique(self.blocks[train], return_index=True)
         order = blocks if self.forward else blocks[firsts.argsort()]
         count = min(INNER_FOLDS, len(order))
@@ -221,7 +205,7 @@ class Plan:
 
         No two are the same (Phipson and Smyth 2010), so a small table can have fewer than were asked for.
         """
-        random, groups = np.random.default_rng([self.study.recipe.seed, 1]), self.target.groups
+        random, groups = np.random.default_rng([self.data.recipe.seed, 1]), self.target.groups
         # The folds are balanced for the true groups. Shuffling across them would unbalance them, which
         # lowers the shuffled scores and so flatters the true one. It is done only to find enough shuffles.
         stratified = bool(groups) and self.dependence.independent and self.wanted != LEAVE_ONE_OUT
@@ -242,12 +226,17 @@ class Plan:
         return np.array(list(found.values()))
 
 
-def make_plan(study: Study, settings: MethodSettings, levels: bool = False) -> Plan:
+def make_plan(data: PreparedData, settings: MethodSettings, levels: bool = False) -> Plan:
     """Plan the cross-validation. With `levels`, a series that wanders is not replaced by its changes."""
-    assert study.target is not None
-    target, dependence, prepared, folds = study.target, study.dependence, study.prepared, settings.folds
-    rows = dependence.sample(MOST_ROWS, np.random.default_rng(study.recipe.seed))
-    if dependence.times is None and len(rows) < len(study.rows):
+    assert data.target is not None
+    target, dependence, prepared, folds = (
+        data.target,
+        data.dependence,
+        data.prepared,
+        FOLDS.of(settings.values),
+    )
+    rows = dependence.sample(MOST_ROWS, np.random.default_rng(data.recipe.seed))
+    if dependence.times is None and len(rows) < len(data.rows):
         # A rare group must reach every fold.
         for group in range(len(target.groups)):
             if np.count_nonzero(target.labels[rows] == group) < (folds or 2):
@@ -262,7 +251,7 @@ def make_plan(study: Study, settings: MethodSettings, levels: bool = False) -> P
     if dependence.on_changes and not levels:
         later = dependence.later
         if prepared.pipeline.steps_learn:
-            inputs, of_levels = picked(study.raw), dependence
+            inputs, of_levels = picked(data.raw), dependence
         else:
             inputs = _changes(
                 dependence, picked(prepared.inputs), prepared.gaps is not None and prepared.gaps[rows]
@@ -271,10 +260,10 @@ def make_plan(study: Study, settings: MethodSettings, levels: bool = False) -> P
         target, rows, dependence = replace(target, origin=0.0), rows[later], dependence.subset(later)
     else:
         inputs = picked(
-            study.raw if prepared.pipeline.imputer or prepared.pipeline.steps_learn else prepared.inputs
+            data.raw if prepared.pipeline.imputer or prepared.pipeline.steps_learn else prepared.inputs
         )
         dependence = replace(dependence, on_changes=False)
-    plan = Plan(study, rows, replace(target, labels=labels), dependence, inputs, of_levels, forward, folds)
+    plan = Plan(data, rows, replace(target, labels=labels), dependence, inputs, of_levels, forward, folds)
     _check_size(plan, settings)
     return plan
 
@@ -357,7 +346,9 @@ def variance_inflation(values: Matrix, clusters: Indices) -> float:
 
 def _check_size(plan: Plan, settings: MethodSettings) -> None:
     def using(folds: int) -> Remedy:
-        return Remedy(Text("Use {n} folds", n=folds), recipe={"method": settings.changed(folds=folds)})
+        return Remedy(
+            Text("Use {n} folds", n=folds), recipe={"method": settings.with_values({FOLDS.name: folds})}
+        )
 
     target, rows, folds = plan.target, len(plan.rows), plan.wanted
     if rows < FEWEST_ROWS:
@@ -386,3 +377,22 @@ def _check_size(plan: Plan, settings: MethodSettings) -> None:
             least=folds or 2,
         )
         raise InputError(message, using(smallest) if smallest > 1 else None)
+
+
+def moments_of(values: Matrix, rows: Indices) -> Moments:
+    """Return the moments of some rows, without holding on to a copy of them."""
+    # Sums run fastest along the longer side.
+    some = take(values, rows) if len(rows) > values.shape[1] else np.ascontiguousarray(values[rows])
+    return replace(measure(some), source=values, rows=rows)
+
+
+def _pooled(parts: Sequence[Moments], values: Matrix, rows: Indices) -> Moments:
+    """Return the moments of some rows from those of the parts that they consist of."""
+    shares = np.array([part.count for part in parts]) / len(rows)
+    means, deviations = np.array([part.mean for part in parts]), np.array([part.deviation for part in parts])
+    low, high = np.min([part.low for part in parts], axis=0), np.max([part.high for part in parts], axis=0)
+    mean = np.clip(shares @ means, low, high)
+    # In units of the span, since the squares themselves may leave the range of a float.
+    span = np.where(high > low, high - low, 1)
+    variance = shares @ (np.square(deviations / span) + np.square((means - mean) / span))
+    return Moments(len(rows), mean, low, high, span * np.sqrt(variance), values, rows=rows)

@@ -5,11 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.core.parameters import ChoiceParameter
 from engine.core.text import Text
 from engine.stats.validation.dependence import Dependence
 from engine.stats.validation.folds import FEWEST_ROWS, Plan, autocorrelations, variance_inflation
 from engine.stats.validation.target import Labels, Target
 
+ONE_STANDARD_ERROR = ChoiceParameter(
+    "simplest",
+    Text("Choose"),
+    Text("The simplest model within one standard error of the least error, or that with the least"),
+    True,
+    {True: Text("One-SE rule"), False: Text("Least error")},
+    spelling="--least-error",
+    advanced=True,
+)
 # Users try one method after another, and at 5% noise would soon pass.
 SIGNIFICANCE = 0.01
 # More than 1% would need, because folds share training rows and a score varies more than its error says.
@@ -135,7 +145,7 @@ def score_of(plan: Plan, labels: Labels, predicted: Labels, folds: int | None = 
     return Score(
         **vars(judged),
         accuracy=accuracy,
-        rows=plan.study.rows[plan.rows[done]],
+        rows=plan.data.rows[plan.rows[done]],
         observed=target.labels,
         predicted=guesses[0].copy(),
         effective_rows=rows,
@@ -203,7 +213,10 @@ class Errors:
         return np.asarray((self.squares.T / self.sizes).T.std(axis=0, ddof=1) / np.sqrt(len(self.sizes)))
 
     def choice(self, simplest: bool) -> Indices:
-        """Return the best model or, with `simplest`, the first within one standard error of it."""
+        """Return the best model or, with `simplest`, the first within one standard error of it.
+
+        Breiman, Friedman, Olshen and Stone (1984), Classification and Regression Trees.
+        """
         mean = self.mean
         margin = np.take_along_axis(self.standard_error, mean.argmin(axis=-1, keepdims=True), -1) * simplest
         # Models that differ only by rounding are the same model.

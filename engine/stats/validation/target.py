@@ -9,10 +9,19 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import InputError, too_large
+from engine.core.parameters import ChoiceParameter
 from engine.core.recipe import GROUP_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, is_constant, role_of
 from engine.core.text import Text, shorten
 
+TARGET_KIND = ChoiceParameter(
+    "target_kind",
+    Text("Read it as"),
+    Text("Whether the target's numbers are amounts, or codes of groups"),
+    "auto",
+    {"auto": Text("Automatic"), "number": Text("A number"), "group": Text("Groups")},
+    advanced=True,
+)
 MOST_GROUPS = 30
 # A value of the target for each row: a number, or the index of a group. One row for each shuffle, if any.
 Labels = NDArray[Any]
@@ -20,6 +29,8 @@ Labels = NDArray[Any]
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """The column to predict, in the rows that are used."""
+
     name: str
     labels: Labels
     # Empty for a number.
@@ -59,7 +70,7 @@ def known(column: Column) -> Mask:
 
 def read_target(column: Column, recipe: Recipe, rows: Indices) -> Target:
     """Return the target in these rows of the table, all of which have a value."""
-    name, kind = shorten(column.name), recipe.method.target_kind
+    name, kind = shorten(column.name), TARGET_KIND.of(recipe.method.values)
     constant = InputError(Text("{name} is constant, so there is nothing to predict.", name=name))
     if isinstance(column, NumberColumn):
         values = column.values[rows]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.notices import InputError
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import MethodSettings, Recipe, Role
 from engine.core.table import Table
 from engine.core.text import Text, tr
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.parameters import DIMENSIONS, KERNEL, WIDTH
+from engine.stats.methods.base import DIMENSIONS
+from engine.stats.methods.kernel_pca import KERNEL, WIDTH
+from engine.stats.methods.registry import METHODS, all_methods
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.presets import PRESETS
 from engine.teach.lessons.descent import MAX_RATE, MIN_RATE, regression_of
@@ -71,7 +72,7 @@ TITLES: dict[str, dict[str, Text]] = {
     "scaling": {key: scaling.title for key, scaling in SCALINGS.items()},
     "tool": {key: tool.title for key, tool in PRESETS.items()},
     "step": {key: step.name for key, step in STEPS.items()},
-    "method": {key: method.title for key, method in METHODS.items()},
+    "method": {key: method.title for key, method in all_methods().items()},
     "view": {"scaled": Text("Scaled"), "scores": Text("Scores")},
 }
 
@@ -246,12 +247,13 @@ def recipe_of(setup: PageSetup, table: Table) -> Recipe:
         else as_int(setup["covariance_ddof"]),
         components=as_int(setup["components"]) or None,
     )
-    method = recipe.method.changed(
-        name=setup["method"],
-        target=column_id(setup, "target", table),
-        kernel=setup["kernel"],
-        width=float(as_array(setup["width"])),
-        components=as_int(setup["k"]),
+    values = {
+        KERNEL.name: setup["kernel"],
+        WIDTH.name: float(as_array(setup["width"])),
+        DIMENSIONS.name: as_int(setup["k"]),
+    }
+    method = MethodSettings(
+        str(setup["method"]), column_id(setup, "target", table), {**recipe.method.values, **values}
     )
     return recipe.changed(method=method)
 
@@ -261,15 +263,15 @@ def setup_of(recipe: Recipe, table: Table) -> PageSetup:
     method = recipe.method
     numeric = {
         "components": recipe.components or 0,
-        "width": method.width,
-        "k": method.components,
+        "width": WIDTH.of(method.values),
+        "k": DIMENSIONS.of(method.values),
     }
     return {
         "variables": tuple(column.name for column in table.with_role(recipe, Role.VARIABLE)),
         "scaling": recipe.scaling,
         "method": method.name,
         "target": column_name(table, method.target),
-        "kernel": method.kernel,
+        "kernel": KERNEL.of(method.values),
         "tool": next((key for key, tool in PRESETS.items() if tool.is_followed_by(recipe)), ""),
         **_divisors(recipe),
         **{name: np.array(float(value)) for name, value in numeric.items()},

@@ -10,22 +10,23 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine.core.notices import Notice
 from engine.core.progress import Progress
-from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
+from engine.present.charts.chart import Chart
+from engine.present.charts.cloud import Cloud
 from engine.present.export.handover import Handover
 from engine.present.methods import report
-from engine.present.methods.scenes import Scene, scene_of
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import Outcome
+from engine.present.methods.scenes import embedding_cloud, gallery_clouds
+from engine.present.methods.view import MethodView
+from engine.stats.methods.registry import method_named
 from engine.stats.methods.selection import only_selected
 from gui.binding import AsyncBinding, Request
 from gui.pages.base import Page
 from gui.pages.methods.charts import Card, ChartGrid
 from gui.pages.methods.controls import MethodControls, MethodPicker
-from gui.pages.methods.findings import Findings
 from gui.pages.methods.gallery import Gallery
 from gui.pages.methods.run import MethodRun
-from gui.pages.methods.tables import Tables
+from gui.pages.methods.statistics import StatisticBar
+from gui.pages.methods.tables import MethodTables
 from gui.pages.settings import MethodsPageSettings
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
@@ -35,6 +36,9 @@ from gui.theme import TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.layouts import card, column, row, split
 from gui.widgets.selection_bar import SelectionBar
+
+# A view, its embedding or the gallery of a comparison, its charts, and what to say where one is missing.
+Scene = tuple[MethodView[Any], Cloud | None, dict[str, Cloud], list[Chart], str]
 
 
 class MethodsPage(Page[MethodsPageSettings]):
@@ -47,18 +51,18 @@ class MethodsPage(Page[MethodsPageSettings]):
         workspace = session.workspace
         self._laid_out: object = None
         self.run = MethodRun(workspace, self)
-        self.picker, self.findings = MethodPicker(workspace), Findings()
+        self.picker, self.statistics = MethodPicker(workspace), StatisticBar()
         self.views = SegmentedControl[str](
             tr("Beside the picture"),
             {
                 "plots": (tr("Plots"), tr("Show the method's charts beside the picture")),
-                "tables": (tr("Tables"), tr("Show the method's figures beside the picture")),
+                "tables": (tr("Tables"), tr("Show the method's tables beside the picture")),
             },
             lambda view: self.store.navigate(view=view),
         )
         self.scores, self.charts = CloudPlot("", workspace), ChartGrid(workspace)
         self.gallery: Gallery | None = None
-        self.tables = Tables(workspace, lambda name: self.store.set(tr("table"), sheet=name))
+        self.tables = MethodTables(workspace, lambda name: self.store.set(tr("table"), sheet=name))
         self.selection = SelectionBar(workspace, self.tables.copy)
         self.selection.hint = tr("Draw round points in a plot, or pick rows under Tables")
         self.controls = MethodControls(workspace, self.run, self._arrange, self._open_pca)
@@ -71,7 +75,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         self._split = split(Qt.Orientation.Horizontal, (self._picture, 1), (self._beside, 1))
         above = card(row(self.picker, None, self.views), margin=TIGHT)
         below = card(self.selection, margin=TIGHT)
-        results = column(self.findings, (self._split, 1), below)
+        results = column(self.statistics, (self._split, 1), below)
         self.setLayout(column(above, (row((results, 1), self.controls), 1)))
         self._scene = AsyncBinding(
             workspace, self, self._request_scene, lambda built: self._draw(*built), self._show_nothing
@@ -83,17 +87,16 @@ class MethodsPage(Page[MethodsPageSettings]):
         )
 
     @property
-    def outcome(self) -> Outcome | None:
-        """The finished outcome of the settings in use, if there is one yet."""
+    def view(self) -> MethodView[Any] | None:
+        """The finished result of the settings in use, if there is one yet."""
         return self.run.shown if self.run.finished else None
 
     def handover(self) -> Handover | None:
-        if self.outcome is None:
+        if self.view is None:
             return None
         from engine.present.methods.handover import method_handover
 
-        view = self.workspace.view.colour_by
-        return method_handover(self.outcome, self.workspace.state.recipe, view, self.settings.axes)
+        return method_handover(self.view, self.workspace.view.colour_by, self.settings.axes)
 
     def _arrange(self, **fields: Any) -> None:
         self.store.set(tr("picture"), **fields)
@@ -121,27 +124,31 @@ class MethodsPage(Page[MethodsPageSettings]):
         self._set_summary()
         self._scene.refresh()
 
-    def _request_scene(self) -> Request[tuple[Outcome, Recipe, Scene, str]] | str:
-        run, settings = self.run, self.settings
+    def _request_scene(self) -> Request[Scene] | str:
+        run, settings, colour = self.run, self.settings, self.workspace.view.colour_by
         waiting = tr("Cancelled") if run.stopped else tr("Working…")
-        if (outcome := run.shown) is None:
+        if (view := run.shown) is None:
             return str(run.problem or waiting)
-        recipe, choice = run.recipe, self.workspace.view.colour_by
 
-        def build(progress: Progress) -> tuple[Outcome, Recipe, Scene, str]:
-            return outcome, recipe, scene_of(outcome, choice, settings.axes, settings.held_out_only), waiting
+        def build(progress: Progress) -> Scene:
+            picture = embedding_cloud(view.result, colour, settings.axes)
+            return (
+                view,
+                picture,
+                gallery_clouds(view.result, colour, settings.held_out_only),
+                view.charts,
+                waiting,
+            )
 
-        return Request((outcome, settings, choice, waiting), build)
+        return Request((view, settings, colour, waiting), build)
 
     def _set_summary(self) -> None:
         run, given = self.run, self.session.summary
-        if outcome := run.shown:
-            conventions = [str(line) for line in outcome.conventions]
-            summary = AnalysisSummary(
-                report.basis(outcome, run.recipe), conventions, report.all_notices(outcome)
-            )
+        if view := run.shown:
+            conventions = [str(line) for line in view.conventions]
+            summary = AnalysisSummary(report.basis(view), conventions, view.notices)
         else:
-            title = METHODS[self.workspace.state.recipe.method.name].title
+            title = method_named(self.workspace.state.recipe.method.name).title
             problem, notices = (
                 run.problem,
                 list(given.notices if given else self.workspace.state.table.notices),
@@ -158,43 +165,52 @@ class MethodsPage(Page[MethodsPageSettings]):
         self._pictures.setCurrentWidget(self.scores)
         self._picture.show_heading("", "")
         self.scores.show_nothing(message)
-        self.tables.show_outcome(None, self.settings.sheet)
+        self.tables.show_view(None, self.settings.sheet)
         if self.gallery:
             self.gallery.show_clouds({}, "")
-        for part in (self.findings, self._beside, self.scores.toolbar):
+        for part in (self.statistics, self._beside, self.scores.toolbar):
             part.hide()
 
-    def _draw(self, outcome: Outcome, recipe: Recipe, scene: Scene, waiting: str) -> None:
-        self.findings.show_findings(outcome.findings, "".join(report.verdict_lines(outcome)))
-        self._picture.show_heading(outcome.picture.title, outcome.picture.tip)
-        self.scores.setAccessibleName(str(outcome.picture.title))
-        if outcome.entries:
+    def _draw(
+        self,
+        view: MethodView[Any],
+        picture: Cloud | None,
+        tiles: dict[str, Cloud],
+        charts: list[Chart],
+        waiting: str,
+    ) -> None:
+        self.statistics.show_statistics(view.statistics, "".join(view.verdict_lines))
+        self._picture.show_heading(view.picture.title, view.picture.tip)
+        self.scores.setAccessibleName(str(view.picture.title))
+        if view.method.family == "compare":
             if self.gallery is None:
                 self.gallery = Gallery(self.workspace)
                 self._pictures.addWidget(self.gallery)
-            self.gallery.show_clouds(scene.gallery, tr("None") if self.run.finished else waiting)
-        elif scene.picture is None:
-            self.scores.show_nothing(str(outcome.picture.tip))
-        elif scene.picture is not self.scores.chart:
-            self.scores.show_chart(scene.picture)
-        self._pictures.setCurrentWidget(self.gallery if self.gallery and outcome.entries else self.scores)
-        self.scores.toolbar.setVisible(scene.picture is not None)
-        self.charts.show_charts(outcome.charts, scene.agreement, waiting)
-        self.tables.show_outcome(outcome, self.settings.sheet)
-        self.findings.show()
+            self.gallery.show_clouds(tiles, tr("None") if self.run.finished else waiting)
+        elif picture is None:
+            self.scores.show_nothing(str(view.picture.tip))
+        elif picture is not self.scores.chart:
+            self.scores.show_chart(picture)
+        self._pictures.setCurrentWidget(
+            self.gallery if self.gallery and view.method.family == "compare" else self.scores
+        )
+        self.scores.toolbar.setVisible(picture is not None)
+        self.charts.show_charts(charts, waiting)
+        self.tables.show_view(view, self.settings.sheet)
+        self.statistics.show()
         self._beside.show()
         # Where the user has put the divider, it stays until the method changes.
-        if (layout := (recipe.method.name, self.settings.view)) != self._laid_out:
+        if (layout := (view.method, self.settings.view)) != self._laid_out:
             self._laid_out = layout
-            crowded = len(outcome.charts) > 2 or self.settings.view == "tables"
+            crowded = len(charts) > 2 or self.settings.view == "tables"
             self._split.setSizes([3800, 6200] if crowded else [6200, 3800])
-        subject = report.caption(outcome, recipe)
+        subject = report.caption(view)
         for plot in self.findChildren(Canvas):
             plot.subject = subject
 
     def _open_pca(self) -> None:
         if self.run.shown:
-            recipe = only_selected(self.run.shown, self.workspace.state.recipe)
+            recipe = only_selected(self.run.shown.result, self.workspace.state.recipe)
             # The page goes first, so that it does not start on the new recipe.
             self.session.page_wanted.emit("pca")
             self.workspace.change(tr("use the selected variables"), recipe=recipe)

@@ -8,8 +8,7 @@ from engine.core.parameters import IntegerParameter, RealParameter
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.lines import LineChart
-from engine.present.methods.charts import Agreement
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.registry import method_named
 from gui.pages.methods.controls import set_parameter
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
@@ -38,6 +37,8 @@ class Card(QFrame):
 
 
 class ChartCard(Card):
+    """A card that shows any chart. Dragging a reference line in it sets that parameter."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.view = ChartView(
@@ -52,18 +53,17 @@ class ChartCard(Card):
     def plot(self) -> Canvas:
         return self.view.plot
 
-    def show_chart(self, chart: Chart, agreement: Cloud | None, waiting: str) -> None:
+    def show_chart(self, chart: Chart, waiting: str) -> None:
         """`waiting` is said in place of a chart that has not been worked out."""
-        shown = agreement if isinstance(chart, Agreement) else chart
-        if shown is None or type(shown) is Chart:
+        if type(chart) is Chart:
             self.view.show_nothing(waiting)
         else:
-            self.view.show_chart(shown)
+            self.view.show_chart(chart)
         self.plot.setAccessibleName(str(chart.title))
         self.show_heading(chart.title, f"{chart.tip}\n{self.plot.accessibleDescription()}".strip())
 
     def _set(self, setting: str, value: float, gesture: Hashable) -> None:
-        declared = METHODS[self._workspace.state.recipe.method.name].parameters
+        declared = method_named(self._workspace.state.recipe.method.name).parameters
         parameter = next(each for each in declared if each.name == setting)
         assert isinstance(parameter, IntegerParameter | RealParameter)
         set_parameter(
@@ -83,11 +83,11 @@ class ChartGrid(QWidget):
         self._grid.setSpacing(GAP)
         self._grid.setContentsMargins(0, 0, 0, 0)
 
-    def show_charts(self, charts: Sequence[Chart], agreement: Cloud | None, waiting: str) -> None:
+    def show_charts(self, charts: Sequence[Chart], waiting: str) -> None:
         if len(charts) != len(self.cards):
             self._lay_out(len(charts))
         for card, chart in zip(self.cards, charts, strict=True):
-            card.show_chart(chart, agreement, waiting)
+            card.show_chart(chart, waiting)
 
     def _lay_out(self, count: int) -> None:
         self._made += [ChartCard(self._workspace) for _ in range(len(self._made), count)]

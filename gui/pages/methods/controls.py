@@ -1,6 +1,7 @@
 """The choice of method above the Methods page, and the choices at its right."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -13,9 +14,9 @@ from engine.core.recipe import Role
 from engine.core.text import shorten, tr
 from engine.present.methods.scenes import shown_axes
 from engine.stats.methods.analysis import has_effect
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.shortlists import taken_back
-from engine.stats.validation.target import likeliest_target
+from engine.stats.methods.feature_selections import restored_variables
+from engine.stats.methods.registry import all_methods, method_named
+from engine.stats.validation.target import TARGET_KIND, likeliest_target
 from gui.pages.methods.run import MethodRun
 from gui.pages.settings import MethodsPageSettings
 from gui.state import Aspect, ColumnChoice
@@ -29,25 +30,30 @@ from gui.widgets.preparation import divisor_choice, logarithm_choice, missing_ch
 from gui.workspace import Workspace
 
 
-def set_method(workspace: Workspace, step: str, gesture: Hashable = None, **fields: Any) -> None:
-    workspace.set_recipe(step, gesture, method=workspace.state.recipe.method.changed(**fields))
+def set_method(
+    workspace: Workspace, step: str, values: Values, gesture: Hashable = None, **fields: Any
+) -> None:
+    workspace.set_recipe(
+        step, gesture, method=replace(workspace.state.recipe.method.with_values(values), **fields)
+    )
 
 
 def set_parameter(workspace: Workspace, parameter: Parameter[Any], values: Values, gesture: Hashable) -> None:
-    set_method(workspace, str(parameter.title).lower(), gesture, **values)
+    set_method(workspace, str(parameter.title).lower(), values, gesture)
 
 
 class MethodPicker(SegmentedControl[str]):
+    """A button for each method, by family."""
+
     def __init__(self, workspace: Workspace) -> None:
-        options: dict[str, tuple[str, str]] = {
-            key: (str(method.title), str(method.purpose)) for key, method in METHODS.items()
-        }
+        headings = {"extract": tr("Extract"), "select": tr("Select"), "compare": ""}
+        methods = sorted(all_methods().items(), key=lambda item: list(headings).index(item[1].family))
+        options = {key: (str(method.title), str(method.purpose)) for key, method in methods}
         super().__init__(tr("Method"), options, self._choose)
         self._workspace = workspace
-        headings = {"extract": tr("Extract"), "select": tr("Select"), "compare": ""}
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
-        for key, method in METHODS.items():
+        for key, method in methods:
             if (heading := headings.pop(method.family, None)) is not None:
                 place = layout.indexOf(self.buttons[key])
                 if heading:
@@ -58,12 +64,14 @@ class MethodPicker(SegmentedControl[str]):
     def _choose(self, name: str) -> None:
         state = self._workspace.state
         target = state.table.by_id.get(state.recipe.method.target or 0)
-        if target is None and METHODS[name].target == "needs":
+        if target is None and method_named(name).target == "needs":
             target = likeliest_target(state.table, state.recipe)
-        set_method(self._workspace, tr("method"), name=name, target=target.id if target else None)
+        set_method(self._workspace, tr("method"), {}, name=name, target=target.id if target else None)
 
 
 class MethodControls(QWidget):
+    """The side panel: the target, the method's parameters, the preparation and the plot."""
+
     def __init__(
         self, workspace: Workspace, run: MethodRun, arrange: Callable[..., None], to_pca: Callable[[], object]
     ) -> None:
@@ -75,7 +83,9 @@ class MethodControls(QWidget):
         self.target = DropDown[int | None](
             tr("Target"),
             tr("The number or the group to predict. It is never one of the variables, and is never filled."),
-            lambda key: set_method(workspace, tr("target"), target=key, target_kind="auto"),
+            lambda key: set_method(
+                workspace, tr("target"), {TARGET_KIND.name: TARGET_KIND.default}, target=key
+            ),
         )
         self.fields: dict[str, ParameterControl] = {}
         self._common, self._expert = form(), form()
@@ -145,7 +155,7 @@ class MethodControls(QWidget):
         target = state.table.by_id.get(settings.target or 0)
         self.target.show_value(target.id if target else None)
         self.variables.show_target(settings.target)
-        self.variables.show_as_variables(taken_back(state.table, state.recipe))
+        self.variables.show_as_variables(restored_variables(state.table, state.recipe))
         self.colour.show_value(self._workspace.view.colour_by)
         self.seed.show_value(min(state.recipe.seed, 2**31 - 1), 0, 2**31 - 1)
         if settings.name != self._laid_out:
@@ -159,7 +169,7 @@ class MethodControls(QWidget):
             layout.setRowVisible(field.widget, stays or has_effect(parameter, state.table, settings))
 
     def _lay_out(self, name: str) -> None:
-        method, self._laid_out = METHODS[name], name
+        method, self._laid_out = method_named(name), name
         self._title.setText(str(method.title))
         self._purpose.setText(str(method.purpose))
         self.fields = {
@@ -179,15 +189,15 @@ class MethodControls(QWidget):
     def follow(self, settings: MethodsPageSettings) -> None:
         """Show the controls that suit the run, as far as it has come."""
         run, name = self._run, self._workspace.state.recipe.method.name
-        outcome, family = run.shown, METHODS[name].family
-        self.stop.setVisible(METHODS[name].stoppable and not run.stopped)
-        self.stop.setEnabled(run.running and outcome is not None and bool(outcome.ending))
+        result, family = run.shown.result if run.shown else None, method_named(name).family
+        self.stop.setVisible(method_named(name).stoppable and not run.stopped)
+        self.stop.setEnabled(run.running and result is not None and bool(result.ending))
         self.resume.setVisible(run.stopped)
         self.to_pca.setVisible(family == "select")
-        self.to_pca.setEnabled(bool(outcome and outcome.embedding and not outcome.ending))
+        self.to_pca.setEnabled(bool(result and result.embedding and not result.ending))
         self.held_out.setVisible(family == "compare")
         self.held_out.setChecked(settings.held_out_only)
-        embedding = outcome.embedding if outcome else None
+        embedding = result.embedding if result else None
         self._axes = shown_axes(embedding, settings.axes) if embedding else []
         # With two dimensions there is nothing to choose between.
         spare = embedding is not None and len(embedding.names) > 2
@@ -201,7 +211,7 @@ class MethodControls(QWidget):
 
     def _stop(self) -> None:
         if self._run.shown:
-            set_method(self._workspace, tr("stop"), **self._run.shown.ending)
+            set_method(self._workspace, tr("stop"), self._run.shown.result.ending)
 
     def _set_axis(self, slot: int, axis: int) -> None:
         """Choosing a dimension that is on another axis swaps the two."""

@@ -7,10 +7,9 @@ from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.core.text import tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.compare import ALL_VARIABLES, candidates
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.legend import LINE, Legend
 from gui.plots.paint import pen
@@ -28,10 +27,10 @@ class Tile(CloudPlot):
     def __init__(self, name: str, workspace: Workspace) -> None:
         super().__init__(name, workspace)
         self.setMinimumSize(60, 60)
-        self.dressed: Cloud | None = None
+        self.full_chart: Cloud | None = None
 
     def show_tile(self, cloud: Cloud) -> None:
-        self.dressed = cloud
+        self.full_chart = cloud
         self.show_chart(replace(cloud, colouring=replace(cloud.colouring, title="")))
         self.show_axes(False)
 
@@ -46,10 +45,10 @@ class Tile(CloudPlot):
             painter.drawRoundedRect(0, 0, int(frame.width), int(frame.height), TIGHT, TIGHT)
 
     def draw_figure(self, painter: QPainter, size: QSize) -> None:
-        if self.dressed:
-            self.show_chart(self.dressed)
+        if self.full_chart:
+            self.show_chart(self.full_chart)
             super().draw_figure(painter, size)
-            self.show_tile(self.dressed)
+            self.show_tile(self.full_chart)
 
 
 class _SharedLegend(QWidget):
@@ -69,11 +68,11 @@ class _SharedLegend(QWidget):
 
 
 class Gallery(QWidget):
+    """The embeddings of a comparison side by side, under one legend."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        titles = {"pca": tr("PCA")} | {
-            key: str(m.title) for key, m in METHODS.items() if m.family != "compare"
-        }
+        titles = {key: str(method.title) for key, method in candidates().items() if key != ALL_VARIABLES}
         self.tiles = {key: Tile(title, workspace) for key, title in titles.items()}
         self._axes = {key: ElidedLabel(look="small") for key in titles}
         self._legend, grid = _SharedLegend(), QGridLayout()
@@ -97,7 +96,7 @@ class Gallery(QWidget):
             self._axes[key].setText(axes)
             self._axes[key].setToolTip(plain_tip(axes))
             if cloud is None:
-                tile.dressed = None
+                tile.full_chart = None
                 tile.show_nothing(waiting)
-            elif cloud is not tile.dressed:
+            elif cloud is not tile.full_chart:
                 tile.show_tile(cloud)

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -10,9 +11,10 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
-from engine.stats.methods.analysis import Studies, essentials, run_method
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.outcome import Outcome
+from engine.present.methods.registry import view_of
+from engine.present.methods.view import MethodView
+from engine.stats.methods.analysis import PreparedDataCache, essentials, run_method
+from engine.stats.methods.registry import method_named
 from gui.binding import AsyncBinding, Request
 from gui.state import Aspect
 from gui.workspace import Workspace
@@ -29,11 +31,11 @@ class MethodRun(QObject):
 
     def __init__(self, workspace: Workspace, page: QWidget) -> None:
         super().__init__(page)
-        self._workspace, self._studies = workspace, Studies()
+        self._workspace, self._cache = workspace, PreparedDataCache()
         self._table: Table | None = None
-        self.shown: Outcome | None = None
-        # The recipes of the result on show and of the latest run, and when that began.
-        self.recipe = self._started_with = Recipe()
+        self.shown: MethodView[Any] | None = None
+        # The recipe of the latest run, and when that began.
+        self._started_with = Recipe()
         self._started = 0.0
         workspace.changed.connect(self._forget_table)
         self._binding = AsyncBinding(workspace, page, self._request, self._take, self._clear)
@@ -58,7 +60,8 @@ class MethodRun(QObject):
     @property
     def _is_current(self) -> bool:
         key = self._binding.key
-        return key is not None and self.recipe is self._started_with and key == self._key()
+        is_latest = self.shown is not None and self.shown.recipe is self._started_with
+        return key is not None and is_latest and key == self._key()
 
     def pause(self) -> None:
         """Give up unfinished work. It starts again when the page next shows."""
@@ -72,20 +75,23 @@ class MethodRun(QObject):
     def _key(self) -> object:
         return self._workspace.state.table, essentials(self._workspace.state.recipe)
 
-    def _request(self) -> Request[Outcome] | None:
-        table, recipe, studies = self._workspace.state.table, self._workspace.state.recipe, self._studies
+    def _request(self) -> Request[MethodView[Any]] | None:
+        table, recipe, cache = self._workspace.state.table, self._workspace.state.recipe, self._cache
         is_young = self.running and time.monotonic() - self._started < GRACE
         if is_young and recipe.method.name == self._started_with.method.name:
             return None
         if self._binding.key == self._key():
             # Not even a cancelled run starts again, until the user resumes it.
             return None
-        partials = deque[Outcome](maxlen=1)
+        partials = deque[MethodView[Any]](maxlen=1)
 
-        def work(progress: Progress) -> Outcome:
-            return run_method(table, recipe, progress, partials.append, studies)
+        def work(progress: Progress) -> MethodView[Any]:
+            result = run_method(
+                table, recipe, progress, lambda so_far: partials.append(view_of(so_far, recipe)), cache
+            )
+            return view_of(result, recipe)
 
-        return Request(self._key(), work, str(METHODS[recipe.method.name].title), partials)
+        return Request(self._key(), work, str(method_named(recipe.method.name).title), partials)
 
     def _begin(self) -> None:
         state = self._workspace.state
@@ -94,8 +100,8 @@ class MethodRun(QObject):
         self._table, self._started_with, self._started = state.table, state.recipe, time.monotonic()
         self.changed.emit()
 
-    def _take(self, outcome: Outcome) -> None:
-        self.shown, self.recipe = outcome, self._started_with
+    def _take(self, view: MethodView[Any]) -> None:
+        self.shown = view
         self.changed.emit()
 
     def _clear(self, reason: str) -> None:
@@ -108,4 +114,4 @@ class MethodRun(QObject):
         workspace = self._workspace
         if Aspect.TABLE in aspects and not (workspace.is_open and self._table is workspace.state.table):
             self._binding.drop()
-            self.shown, self._table, self._studies = None, None, Studies()
+            self.shown, self._table, self._cache = None, None, PreparedDataCache()

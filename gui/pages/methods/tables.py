@@ -1,6 +1,7 @@
-"""A method's figures as tables. Those with a line for each row follow the selection, and can make it."""
+"""A method's results as tables. Those with a line for each row follow the selection, and can make it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QFrame
@@ -10,7 +11,7 @@ from engine.core.progress import Progress
 from engine.core.text import tr
 from engine.present.export.sheets import Sheet, cells_at
 from engine.present.methods.report import SHEETS, sheet_makers
-from engine.stats.methods.outcome import Outcome
+from engine.present.methods.view import MethodView
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
@@ -25,12 +26,14 @@ BY_ROW = ("scores", "predictions")
 Loaded = tuple[list[str], Sheet, Indices | None]
 
 
-class Tables(QFrame):
+class MethodTables(QFrame):
+    """One of the tables of a result, under the choice between them."""
+
     def __init__(self, workspace: Workspace, choose: Callable[[str], object]) -> None:
         super().__init__()
         styled(self, "card")
         self._workspace, self._selecting = workspace, False
-        self._outcome: Outcome | None = None
+        self._view: MethodView[Any] | None = None
         self._wanted = ""
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
@@ -44,10 +47,10 @@ class Tables(QFrame):
             workspace, self, self._request, self._show, self._clear, Aspect.SELECTION
         )
 
-    def show_outcome(self, outcome: Outcome | None, name: str) -> None:
-        if (outcome, name) != (self._outcome, self._wanted):
-            self._outcome, self._wanted = outcome, name
-            if outcome is None:
+    def show_view(self, view: MethodView[Any] | None, name: str) -> None:
+        if (view, name) != (self._view, self._wanted):
+            self._view, self._wanted = view, name
+            if view is None:
                 self._binding.drop()
                 self._clear("")
             self._binding.refresh()
@@ -70,8 +73,8 @@ class Tables(QFrame):
             choice.setVisible(name in names)
 
     def _request(self, name: str = "") -> Request[Loaded] | None:
-        outcome, wanted, selection = self._outcome, name or self._wanted, self._workspace.state.selection
-        if outcome is None or len(selection) != len(outcome.study.table):
+        view, wanted, selection = self._view, name or self._wanted, self._workspace.state.selection
+        if view is None or len(selection) != len(view.data.table):
             return None
         if self._selecting:
             # Rows picked here leave the sheet as it is, but it is no longer that of the last request.
@@ -79,15 +82,15 @@ class Tables(QFrame):
             return None
 
         def work(progress: Progress) -> Loaded:
-            sheets = sheet_makers(outcome)
+            sheets = sheet_makers(view)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
             if sheet.name not in BY_ROW:
-                return list(sheets), sheet, None
+                return list(sheets), view.readable(sheet), None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))
             columns = [(title, cells_at(cells, rows)) for title, cells in sheet.columns]
             return list(sheets), Sheet(sheet.name, [(tr("Row"), rows.astype(np.float64) + 1), *columns]), rows
 
-        return Request((outcome, wanted, ByIdentity(selection)), work)
+        return Request((view, wanted, ByIdentity(selection)), work)
 
     def _show(self, found: Loaded) -> None:
         names, sheet, self._rows = found

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.recipe import Recipe
+from engine.core.recipe import MethodSettings, Recipe
 from engine.core.table import Levels, TextColumn
+from engine.present.methods.registry import view_of
 from engine.stats.methods.analysis import run_method
-from engine.stats.methods.settings import MethodSettings
 from engine.stats.validation.folds import make_plan
 from tests.support import table_of
 
@@ -27,11 +27,15 @@ def with_target(x, y):
 
 def recipe_for(table, name, recipe=None, target=True, **settings):
     chosen = table.columns[-1].id if target is True else target
-    return (recipe or Recipe()).changed(method=MethodSettings(name, chosen, **settings))
+    return (recipe or Recipe()).changed(method=MethodSettings(name, chosen, settings))
 
 
 def run(table, name, recipe=None, **settings):
-    return run_method(table, recipe_for(table, name, recipe, **settings))
+    return shown(table, recipe_for(table, name, recipe, **settings))
+
+
+def shown(table, recipe):
+    return view_of(run_method(table, recipe), recipe)
 
 
 def planted(rows=120, columns=30, groups=0, seed=0):
@@ -48,9 +52,5 @@ def noise(rows, columns, groups=0, seed=0):
     return with_target(random.normal(size=(rows, columns)), y)
 
 
-def plan_of(outcome, folds=5):
-    return make_plan(outcome.study, MethodSettings(folds=folds))
-
-
-def selected(outcome):
-    return [outcome.study.features[index] for index in outcome.selected]
+def plan_of(view, folds=5):
+    return make_plan(view.data, MethodSettings(values={"folds": folds}))

@@ -5,13 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from engine.io.dependent_rows import with_subject_and_time
 from tests.support import read_text
 
 
 def table_with(x, y, **columns):
     y = np.char.add("g", y.astype(int).astype(str)) if y.dtype.kind != "f" else y
     frame = pd.DataFrame({**columns, **{f"v{j}": column for j, column in enumerate(x.T)}, "y": y})
-    return read_text(frame.to_csv(index=False, float_format="%.5f"))
+    return with_subject_and_time(read_text(frame.to_csv(index=False, float_format="%.5f")))
 
 
 def replicates(random, signal, subjects=20, sizes=(3,), groups=True, within=0.0, jitter=0.2, named=True):
@@ -62,12 +63,14 @@ DESIGNS = {
     "unequal subjects": partial(replicates, subjects=24, sizes=(1, 2, 3, 9)),
     "number varies within": partial(replicates, groups=False, within=0.2, sizes=(2, 3, 6)),
     "group varies within": partial(replicates, within=0.3, sizes=(2, 3, 6)),
+    "duplicates": partial(replicates, subjects=30, sizes=(2,), jitter=0, named=False),
+    "unnamed triplicates": partial(replicates, named=False),
     "walks": series,
+    "trends with skipped dates": partial(series, trend=2, skipped=0.3),
     "trends": partial(series, memory=0, trend=0.1),
     "drifting walks": partial(series, trend=0.5),
     "AR 0.5": partial(series, memory=0.5),
     "AR 0.9": partial(series, memory=0.9),
-    "seasons": partial(series, memory=0, season=2),
     "walks with empty cells": partial(series, holes=0.06),
     "panel of 3": partial(series, units=3),
     "panel of 12": partial(series, units=12),

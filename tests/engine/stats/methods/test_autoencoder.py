@@ -8,9 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from engine.core.progress import CancelledError
 from engine.core.recipe import Recipe
 from engine.io.samples import SAMPLES, load_sample
-from engine.stats.methods.analysis import Studies, run_method
-from engine.stats.methods.network import Trainer
-from engine.stats.methods.settings import MethodSettings
+from engine.stats.methods.analysis import PreparedDataCache, run_method
+from engine.stats.methods.autoencoder import Trainer
 from tests.engine.stats.methods.cases import recipe_for, run
 from tests.support import correlated, table_of
 
@@ -21,18 +20,18 @@ def train(values, recipe=None, **settings):
 
 def test_linear_units_find_the_subspace_of_pca():
     x = correlated(400, 8)
-    outcome = train(x, units="linear")
-    codes, scores = outcome.embedding.scores, PCA(2).fit_transform(StandardScaler().fit_transform(x))
+    view = train(x, units="linear")
+    codes, scores = view.embedding.scores, PCA(2).fit_transform(StandardScaler().fit_transform(x))
     assert np.degrees(subspace_angles(codes - codes.mean(axis=0), scores)).max() < 2
-    numbers = outcome.numbers
+    numbers = view.numbers
     assert numbers["reconstruction_error"] == pytest.approx(numbers["pca_reconstruction_error"], abs=0.003)
-    assert str(outcome.findings[0].remark) == "About the same as PCA"
+    assert str(view.statistics[0].remark) == "About the same as PCA"
 
 
 def test_by_default_it_beats_pca_on_the_swiss_roll_and_does_not_learn_the_wines_by_heart():
     for key, share in [("swiss-roll", 0.8), ("wine", 1.05)]:
-        outcome = run(load_sample(key), "autoencoder", Recipe(scaling=SAMPLES[key].scaling), target=None)
-        assert outcome.numbers["reconstruction_error"] < share * outcome.numbers["pca_reconstruction_error"]
+        view = run(load_sample(key), "autoencoder", Recipe(scaling=SAMPLES[key].scaling), target=None)
+        assert view.numbers["reconstruction_error"] < share * view.numbers["pca_reconstruction_error"]
 
 
 @pytest.mark.parametrize("seed", range(1, 7))
@@ -67,7 +66,7 @@ def test_it_learns_nothing_from_wide_noise():
 
 
 def test_the_picture_moves_and_stopping_then_going_on_changes_nothing():
-    table, studies, pictures = table_of(correlated(80, 5)), Studies(), []
+    table, cache, pictures = table_of(correlated(80, 5)), PreparedDataCache(), []
     recipe = recipe_for(table, "autoencoder", target=None, rounds=30)
 
     def stop_halfway(done):
@@ -75,22 +74,22 @@ def test_the_picture_moves_and_stopping_then_going_on_changes_nothing():
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        run_method(table, recipe, stop_halfway, pictures.append, studies)
+        run_method(table, recipe, stop_halfway, pictures.append, cache)
     assert len(pictures) > 3 and not np.allclose(pictures[0].embedding.scores, pictures[-1].embedding.scores)
-    assert pictures[-1].numbers["reconstruction_error"] < pictures[0].numbers["reconstruction_error"]
-    resumed = run_method(table, recipe, studies=studies)
+    assert pictures[-1].error < pictures[0].error
+    resumed = run_method(table, recipe, cache=cache)
     assert_allclose(resumed.embedding.scores, run_method(table, recipe).embedding.scores)
     other = run_method(table, recipe.changed(seed=1))
     assert not np.allclose(resumed.embedding.scores, other.embedding.scores)
 
 
 def test_rounds_trained_at_once_end_where_they_would_one_by_one():
-    x, settings = correlated(50, 4), MethodSettings()
+    x, settings = correlated(50, 4), {}
     at_once, singly = Trainer(x, settings, 0), Trainer(x, settings, 0)
     *_, last = (singly.train() for _ in range(7))
     assert_allclose(at_once.train(7).encode(x), last.encode(x), rtol=1e-12)
 
 
 def test_a_bottleneck_that_squeezes_nothing_is_pointed_out():
-    outcome = train(correlated(30, 1), Recipe(scaling="center"), rounds=2)
-    assert "bottleneck is too wide" in str(outcome.notices[0])
+    view = train(correlated(30, 1), Recipe(scaling="center"), rounds=2)
+    assert "bottleneck is too wide" in str(view.notices[0])

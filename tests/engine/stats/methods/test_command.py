@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from engine.core.notices import InputError
-from engine.core.recipe import Recipe
-from engine.io.project.file import Project, open_project, save_project
+from engine.core.recipe import MethodSettings, Recipe
+from engine.io.project.file import Project, save_project
 from engine.io.samples import FOLDER
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.settings import MethodSettings
+from engine.stats.methods.registry import METHODS, method_named
+from engine.stats.project import load_project
 from main import main
 
 PENGUINS = str(FOLDER / "penguins.csv")
@@ -21,7 +21,7 @@ def test_every_method_prints_json_and_writes_aligned_scores(name, capsys, tmp_pa
     short = ["--rounds", "3"] * (name in ("autoencoder", "compare"))
     words = ["analyze", PENGUINS, "--method", name, "--target", "body_mass_g", *short]
     assert main([*words, "--json", "--out", str(tmp_path)]) == 0
-    fields, method = json.loads(capsys.readouterr().out), METHODS[name]
+    fields, method = json.loads(capsys.readouterr().out), method_named(name)
     assert (fields["method"], fields["rows"], fields["rows_used"]) == (name, 344, 342)
     assert fields["features"] == ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
     assert ("selected" in fields) == (method.family == "select")
@@ -86,15 +86,17 @@ def test_an_option_that_has_no_effect_gets_a_notice(words, idle, capsys):
     assert {notice.split()[0] for notice in notices if "has no effect" in notice} == set(idle.split())
 
 
-@pytest.mark.parametrize(("field", "value"), [("name", "magic"), ("rounds", 10**9), ("folds", 1)])
+@pytest.mark.parametrize(
+    ("field", "value"), [("name", "magic"), ("rounds", 10**9), ("folds", 1), ("limit", 1)]
+)
 def test_a_project_keeps_the_settings_but_cannot_bring_impossible_ones(tmp_path, field, value):
-    recipe, path = Recipe(method=MethodSettings("lasso", 3, penalty=0.25)), tmp_path / "a.eigenlab"
+    recipe, path = Recipe(method=MethodSettings("lasso", 3, {"penalty": 0.25})), tmp_path / "a.eigenlab"
     save_project(Project(None, recipe), path)
-    assert open_project(path).recipe == recipe
-    object.__setattr__(recipe.method, field, value)
-    save_project(Project(None, recipe), path)
+    assert load_project(path).recipe == recipe
+    method = MethodSettings(value) if field == "name" else recipe.method.with_values({field: value})
+    save_project(Project(None, Recipe(method=method)), path)
     with pytest.raises(InputError, match="damaged"):
-        open_project(path)
+        load_project(path)
 
 
 def test_a_doubt_about_the_whole_table_comes_before_a_methods_own_notices(capsys, tmp_path):

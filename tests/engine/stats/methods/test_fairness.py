@@ -12,20 +12,21 @@ from engine.core.notices import InputError
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.stats.methods.analysis import run_method
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.registry import METHODS, method_named
 from engine.stats.methods.selection import relevance
-from engine.stats.methods.study import make_study
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.validation import folds
+from engine.stats.validation.data import prepare_data
 from tests.engine.stats.methods.cases import QUICK, noise, plan_of, planted, recipe_for, run, with_target
 from tests.support import correlated, read_text, table_of
 
 SCORED = ["pls", "variance", "correlation", "lasso", "genetic"]
 
 
-def scores(outcome):
-    return {entry.key: entry.score for entry in outcome.entries} or {"only": outcome.score}
+def scores(view):
+    entries = getattr(view.result, "entries", ())
+    return {entry.key: entry.score for entry in entries} or {"only": view.score}
 
 
 @pytest.mark.parametrize("name", [*SCORED, "compare"])
@@ -50,20 +51,20 @@ def test_held_out_rows_have_no_say_in_their_folds_fit(name):
 def test_the_target_is_no_variable_and_is_never_filled(name):
     x, y = planted(40, 12)
     y[[3, 5]] = x[7, 0] = np.nan
-    outcome = run(with_target(x, y), name, Recipe(missing="mean"), **QUICK)
-    assert "y" not in outcome.study.features
-    if METHODS[name].target != "ignores":
-        assert all(set(range(40)) - set(score.rows) == {3, 5} for score in scores(outcome).values())
-        assert "2 rows without a target left out" in str(outcome.study.notices[0])
+    view = run(with_target(x, y), name, Recipe(missing="mean"), **QUICK)
+    assert "y" not in view.data.features
+    if method_named(name).target != "ignores":
+        assert all(set(range(40)) - set(score.rows) == {3, 5} for score in scores(view).values())
+        assert "2 rows without a target left out" in str(view.data.notices[0])
 
 
 @pytest.mark.parametrize(("groups", "seed"), [(0, 0), (0, 1), (2, 0), (3, 1)])
 def test_on_pure_noise_no_method_beats_chance(groups, seed):
-    outcome = run(noise(40, 200, groups, seed), "compare", rounds=10, generations=15)
-    assert set(scores(outcome)) == {"all", "pca", *METHODS} - {"compare"}
-    for key, score in scores(outcome).items():
+    view = run(noise(40, 200, groups, seed), "compare", rounds=10, generations=15)
+    assert set(scores(view)) == {"all", "pca", *METHODS} - {"compare"}
+    for key, score in scores(view).items():
         assert not score.beats_chance and score.value < score.chance + (0.2 if groups else 0.13), key
-    assert str(outcome.findings[2].value) == "0 of 9"
+    assert str(view.statistics[2].value) == "0 of 9"
 
 
 @pytest.mark.parametrize("name", SCORED)
@@ -73,12 +74,12 @@ def test_over_many_tables_of_noise_the_mean_score_is_no_better_than_guessing(nam
 
 
 def test_the_comparison_tells_supervised_methods_from_the_rest():
-    outcome = run(with_target(*planted(150, 30)), "compare", components=3, rounds=5, controls=2)
-    found = scores(outcome)
+    view = run(with_target(*planted(150, 30)), "compare", components=3, rounds=5, controls=2)
+    found = scores(view)
     assert all(found[key].value > 0.9 for key in ("all", "pls", "correlation", "lasso", "genetic"))
     assert all(found[key].value < 0.6 for key in ("pca", "kernel-pca", "autoencoder", "variance"))
     assert all(len(score.shuffled) == 2 and score.shuffled.max() < 0.1 for score in found.values())
-    assert all(entry.seconds > 0 and (entry.embedding or entry.key == "all") for entry in outcome.entries)
+    assert all(entry.seconds > 0 and (entry.embedding or entry.key == "all") for entry in view.result.entries)
     assert [score.value for score in found.values()] == sorted(
         (s.value for s in found.values()), reverse=True
     )
@@ -87,20 +88,20 @@ def test_the_comparison_tells_supervised_methods_from_the_rest():
 def test_its_pca_is_a_scikit_learn_pipeline_on_the_same_folds():
     x = correlated(400, 8)
     y = x[:, 0] - x[:, 1]
-    outcome, predicted = run(with_target(x, y), "compare", **QUICK), np.empty(400)
-    for fold, _ in plan_of(outcome).folds(no_progress):
+    view, predicted = run(with_target(x, y), "compare", **QUICK), np.empty(400)
+    for fold, _ in plan_of(view).folds(no_progress):
         pipeline = make_pipeline(StandardScaler(), PCA(2), LinearRegression()).fit(
             x[fold.train], y[fold.train]
         )
         predicted[fold.test] = pipeline.predict(x[fold.test])
     # The ridge penalty is slight with so many rows.
-    assert_allclose(scores(outcome)["pca"].predicted, predicted, atol=0.02 * y.std())
+    assert_allclose(scores(view)["pca"].predicted, predicted, atol=0.02 * y.std())
 
 
 @pytest.mark.parametrize("columns", [12, 150])
 def test_its_pictures_are_those_that_the_methods_draw_of_the_first_folds_training_rows(columns):
     x, y = planted(100, columns)
-    tiles = {entry.key: entry for entry in run(with_target(x, y), "compare", **QUICK).entries}
+    tiles = {entry.key: entry for entry in run(with_target(x, y), "compare", **QUICK).result.entries}
     seen = ~tiles["pca"].held_out
     pls = run(with_target(x[seen], y[seen]), "pls", pls_components=2, **QUICK).embedding.scores
     pca = analyse(table_of(x[seen]), Recipe(components=2)).scores()
@@ -109,17 +110,17 @@ def test_its_pictures_are_those_that_the_methods_draw_of_the_first_folds_trainin
 
 
 def test_a_method_that_cannot_run_is_left_out_of_the_comparison_with_its_reason():
-    outcome = run(noise(20, 3), "compare", gamma=1e-40, **QUICK)
-    assert len(outcome.entries) == 8 and "Kernel PCA is left out" in str(outcome.notices[0])
+    view = run(noise(20, 3), "compare", gamma=1e-40, **QUICK)
+    assert len(view.result.entries) == 8 and "Kernel PCA is left out" in str(view.notices[0])
 
 
 def test_a_sample_of_a_long_table_is_announced_and_keeps_a_rare_group(monkeypatch):
     monkeypatch.setattr(folds, "MOST_ROWS", 100)
     x, y = planted(2000, 12, groups=2)
     y[:5] = 2
-    outcome = run(with_target(x, y), "correlation")
-    assert np.count_nonzero(outcome.score.observed == 2) == 5 and len(outcome.embedding.rows) == 2000
-    assert "Cross-validated on 10" in str(outcome.notices[0])
+    view = run(with_target(x, y), "correlation")
+    assert np.count_nonzero(view.score.observed == 2) == 5 and len(view.embedding.rows) == 2000
+    assert "Cross-validated on 10" in str(view.notices[0])
 
 
 def test_a_large_offset_in_the_target_costs_no_digits():
@@ -155,7 +156,7 @@ def test_the_remedy_for_a_small_group_works_and_keeps_the_other_settings():
     with pytest.raises(InputError) as refusal:
         run_method(table, recipe)
     mended = refusal.value.remedy.applied_to(recipe)
-    assert len(run_method(table, mended).score.by_fold) == 3 and mended.method.width == 2
+    assert len(run_method(table, mended).score.by_fold) == 3 and mended.method.values["width"] == 2
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -172,9 +173,9 @@ def test_the_remedy_for_a_small_group_works_and_keeps_the_other_settings():
 @pytest.mark.parametrize("groups", [0, 2])
 def test_awkward_tables_give_finite_numbers(x, name, groups):
     y = np.arange(len(x)) % 2 if groups else np.sin(np.arange(len(x)))
-    outcome = run(with_target(x, y), name, Recipe(scaling="center"), folds=2, components=3, **QUICK)
-    assert all(np.isfinite(score.value) for score in scores(outcome).values() if score)
-    assert outcome.embedding is None or np.isfinite(outcome.embedding.scores).all()
+    view = run(with_target(x, y), name, Recipe(scaling="center"), folds=2, components=3, **QUICK)
+    assert all(np.isfinite(score.value) for score in scores(view).values() if score)
+    assert view.embedding is None or np.isfinite(view.embedding.scores).all()
 
 
 @pytest.mark.parametrize("count", [3, 0])
@@ -188,11 +189,11 @@ def test_a_fold_is_scaled_as_if_its_training_rows_were_the_whole_table(scaling, 
     recipe = Recipe(scaling=scaling)
     plan = plan_of(run(with_target(x, y), "variance", recipe), count)
     for fold, _ in plan.folds(no_progress):
-        alone = make_study(table_of(x[fold.train]), recipe, False, no_progress)
-        assert_allclose(fold.x_train, alone.scaled, rtol=1e-7, atol=1e-8)
-        assert_allclose(fold.scaled.sizes, np.linalg.norm(alone.scaled, axis=0), atol=1e-14)
-        closeness = np.abs(np.corrcoef(y[fold.train], alone.scaled.T)[0, 1:])
-        assert_allclose(relevance(fold.scaled, plan.target, y[fold.train]), closeness, atol=1e-8)
+        alone = prepare_data(table_of(x[fold.train]), recipe, False, no_progress)
+        assert_allclose(fold.training.x.matrix, alone.training.x.matrix, rtol=1e-7, atol=1e-8)
+        assert_allclose(fold.training.norms, np.linalg.norm(alone.training.x.matrix, axis=0), atol=1e-14)
+        closeness = np.abs(np.corrcoef(y[fold.train], alone.training.x.matrix.T)[0, 1:])
+        assert_allclose(relevance(fold.training), closeness, atol=1e-8)
 
 
 def test_pls_copes_with_a_variable_that_is_constant_in_an_inner_fold():
@@ -206,5 +207,5 @@ def test_a_row_that_only_a_folds_filling_makes_flat_counts_as_zeros(name):
     x, y = planted(20, 12)
     x[:, 0] = np.eye(20)[0]
     x[1] = [np.nan, *[0] * 11]
-    outcome = run(with_target(x, y), name, Recipe(scaling="unit", missing="mean"), **QUICK)
-    assert np.isfinite([outcome.score.value, *outcome.numbers["rmsep"]]).all()
+    view = run(with_target(x, y), name, Recipe(scaling="unit", missing="mean"), **QUICK)
+    assert np.isfinite([view.score.value, *view.numbers["rmsep"]]).all()

@@ -7,7 +7,7 @@ from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.io.reader import read_table
 from engine.stats.methods import kernel_pca
-from engine.stats.methods.kernels import Kernel, fit_exact, fit_nystrom
+from engine.stats.methods.kernel_pca import Kernel, fit_exact, fit_nystrom
 from engine.stats.pca.analysis import analyse
 from tests.engine.stats.methods.cases import run, with_target
 from tests.support import aligned, correlated, reference, shared, table_of
@@ -20,19 +20,19 @@ def kpca(table, recipe=None, **settings):
 @pytest.mark.parametrize(("part", "scaling"), [("raw", "center"), ("zscored", "zscore")])
 def test_iris_matches_kernlab(part, scaling):
     expected = reference("iris_kpca")[part]
-    outcome = kpca(read_table(shared("reference/iris.csv")), Recipe(scaling=scaling), gamma=0.2)
-    assert_allclose(outcome.numbers["eigenvalues"][:5] / 150, expected["eigenvalues"], rtol=1e-9)
+    view = kpca(read_table(shared("reference/iris.csv")), Recipe(scaling=scaling), gamma=0.2)
+    assert_allclose(view.numbers["eigenvalues"][:5] / 150, expected["eigenvalues"], rtol=1e-9)
     projections = np.array(expected["projections"]) / np.sqrt(150)
-    assert_allclose(aligned(outcome.embedding.scores, projections), projections, atol=1e-9)
+    assert_allclose(aligned(view.embedding.scores, projections), projections, atol=1e-9)
 
 
 def test_a_negative_eigenvalue_is_dropped_and_reported():
     settings = {"kernel": "sigmoid", "gamma": 1, "offset": 0, "centre": False}
-    outcome = kpca(table_of([[0], [1], [2]]), Recipe(scaling="center"), **settings)
-    assert_allclose(outcome.numbers["eigenvalues"], [0.6215], atol=5e-5)
-    assert_allclose(outcome.numbers["negative_eigenvalues"], [-0.0902], atol=5e-5)
-    assert outcome.embedding.scores.shape == (3, 1)
-    assert str(outcome.notices[0]).startswith("2 non-positive eigenvalues dropped: 1 is negative (−0.090")
+    view = kpca(table_of([[0], [1], [2]]), Recipe(scaling="center"), **settings)
+    assert_allclose(view.numbers["eigenvalues"], [0.6215], atol=5e-5)
+    assert_allclose(view.numbers["negative_eigenvalues"], [-0.0902], atol=5e-5)
+    assert view.embedding.scores.shape == (3, 1)
+    assert str(view.notices[0]).startswith("2 non-positive eigenvalues dropped: 1 is negative (−0.090")
 
 
 @pytest.mark.parametrize("rows", [40, 600])
@@ -40,13 +40,13 @@ def test_a_negative_eigenvalue_is_dropped_and_reported():
 def test_the_fit_is_that_of_the_centred_matrix_and_projecting_reproduces_it(name, rows):
     x = correlated(rows, 5, noise=1)
     products, squares = x @ x.T, np.square(x).sum(axis=1)
-    likeness = {
+    matrix = {
         "rbf": np.exp(-0.1 * (squares + squares[:, None] - 2 * products)),
         "poly": (0.1 * products + 1) ** 3,
         "sigmoid": np.tanh(0.1 * products + 1),
     }[name]
     centring = np.eye(rows) - 1 / rows
-    values, vectors = np.linalg.eigh(centring @ likeness @ centring)
+    values, vectors = np.linalg.eigh(centring @ matrix @ centring)
     model, scores = fit_exact(x, Kernel(name, 0.1, 3, 1), 4)
     assert_allclose(model.total, values[values > 0].sum())
     assert_allclose(aligned(vectors[:, :-5:-1] * np.sqrt(values[:-5:-1]), scores), scores, atol=1e-8)
@@ -55,8 +55,8 @@ def test_the_fit_is_that_of_the_centred_matrix_and_projecting_reproduces_it(name
 
 def test_a_linear_kernel_gives_pca_with_its_signs():
     table = table_of(correlated(60, 5, rank=3))
-    outcome = kpca(table, kernel="poly", degree=1, gamma=1, components=3)
-    assert_allclose(outcome.embedding.scores, analyse(table, Recipe(components=3)).scores(), atol=1e-9)
+    view = kpca(table, kernel="poly", degree=1, gamma=1, components=3)
+    assert_allclose(view.embedding.scores, analyse(table, Recipe(components=3)).scores(), atol=1e-9)
 
 
 def test_the_default_width_ignores_the_units_and_parts_two_rings():
@@ -84,9 +84,9 @@ def test_a_long_table_is_approximated_says_so_and_has_no_square_kernel(monkeypat
     sizes, make = [], Kernel.__call__
     monkeypatch.setattr(Kernel, "__call__", lambda *given: sizes.append((k := make(*given)).size) or k)
     monkeypatch.setattr(kernel_pca, "FITTED_ROWS", 3500)
-    outcome = kpca(table_of(correlated(9000, 3)))
-    assert outcome.embedding.scores.shape == (9000, 2) and max(sizes) <= 2048 * 500
-    assert "Nyström" in str(outcome.notices[0])
+    view = kpca(table_of(correlated(9000, 3)))
+    assert view.embedding.scores.shape == (9000, 2) and max(sizes) <= 2048 * 500
+    assert "Nyström" in str(view.notices[0])
 
 
 @pytest.mark.parametrize("rows", [30, 3100])

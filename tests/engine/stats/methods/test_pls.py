@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
 from engine.io.reader import read_table
-from engine.stats.methods.parameters import LEAVE_ONE_OUT
-from engine.stats.methods.pls_model import components_of
-from engine.stats.methods.sums import Sums
+from engine.stats.methods.pls import components_of
+from engine.stats.validation.cross_products import Sums
+from engine.stats.validation.folds import LEAVE_ONE_OUT
 from engine.stats.validation.target import Target
 from tests.engine.stats.methods.cases import PLANTED, noise, plan_of, planted, run, with_target
 from tests.support import aligned, correlated, reference, shared
@@ -22,14 +22,14 @@ from tests.support import aligned, correlated, reference, shared
 def test_gasoline_matches_r():
     expected, table = reference("gasoline_pls"), read_table(shared("reference/gasoline.csv"))
     settings = {"target": 1, "pls_components": 5, "folds": LEAVE_ONE_OUT, "permutations": 19}
-    outcome = run(table, "pls", Recipe(scaling="center"), **settings)
-    numbers, scores = outcome.numbers, np.array(expected["scores"])
+    view = run(table, "pls", Recipe(scaling="center"), **settings)
+    numbers, scores = view.numbers, np.array(expected["scores"])
     assert_allclose(numbers["rmsep"][:6], expected["rmsep_loo"], rtol=1e-8)
     assert_allclose(numbers["coefficients"][0], np.array(expected["coefficients"])[:, 4], atol=1e-8)
     assert_allclose(numbers["intercept"], expected["intercept"][4])
     assert_allclose(100 * numbers["explained_ratio"], expected["explained_x_variance_percent"])
     assert_allclose(numbers["target_explained_ratio"].cumsum(), expected["r2_train"])
-    assert_allclose(aligned(outcome.embedding.scores, scores), scores, atol=1e-9)
+    assert_allclose(aligned(view.embedding.scores, scores), scores, atol=1e-9)
     weights = np.array(expected["loading_weights"])
     assert_allclose(aligned(numbers["weights"].T, weights), weights, atol=1e-9)
 
@@ -51,44 +51,44 @@ def test_the_shared_solver_agrees_with_scikit_learn_for_every_shuffle(groups):
 def test_the_score_is_that_of_a_nested_scikit_learn_loop():
     x, y = planted(60, 14)
     x += correlated(60, 14)
-    outcome = run(with_target(x, y), "pls", simplest=False)
+    view = run(with_target(x, y), "pls", simplest=False)
     predicted = np.empty(60)
-    for fold, _ in plan_of(outcome).folds(no_progress):
+    for fold, _ in plan_of(view).folds(no_progress):
         scaler = StandardScaler().fit(x[fold.train])
         train, known, errors = scaler.transform(x[fold.train]), y[fold.train], np.zeros(14)
         for count, held in np.ndindex(14, 5):
-            held = np.arange(48)[fold.inner[held]]
+            held = np.arange(48)[fold.training.inner[held]]
             model = PLSRegression(count + 1, scale=False).fit(
                 np.delete(train, held, 0), np.delete(known, held)
             )
             errors[count] += np.square(model.predict(train[held]) - known[held]).sum()
         model = PLSRegression(errors.argmin() + 1, scale=False).fit(train, known)
         predicted[fold.test] = model.predict(scaler.transform(x[fold.test]))
-    assert_allclose(outcome.score.predicted, predicted, atol=1e-6)
-    assert outcome.score.value == pytest.approx(r2_score(y, predicted))
+    assert_allclose(view.score.predicted, predicted, atol=1e-6)
+    assert view.score.value == pytest.approx(r2_score(y, predicted))
 
 
 def test_groups_are_predicted_by_a_discriminant_so_that_a_middle_one_is_found():
     x, y = planted(300, 14, groups=3)
-    outcome = run(with_target(x, y), "pls", pls_components=2)
+    view = run(with_target(x, y), "pls", pls_components=2)
     predicted = np.empty(300)
-    for fold, _ in plan_of(outcome).folds(no_progress):
+    for fold, _ in plan_of(view).folds(no_progress):
         pls = make_pipeline(StandardScaler(), PLSRegression(2, scale=False, tol=1e-14))
         pls.fit(x[fold.train], np.eye(3)[y[fold.train]])
         discriminant = LinearDiscriminantAnalysis().fit(pls.transform(x[fold.train]), y[fold.train])
         predicted[fold.test] = discriminant.predict(pls.transform(x[fold.test]))
-    assert np.mean(outcome.score.predicted == predicted) > 0.98
-    assert np.mean(outcome.score.predicted[y == 1] == 1) > 0.7
+    assert np.mean(view.score.predicted == predicted) > 0.98
+    assert np.mean(view.score.predicted[y == 1] == 1) > 0.7
 
 
 def test_vip_follows_its_formula_and_finds_the_planted_variables():
     x, y = planted()
-    outcome = run(with_target(x, y), "pls", pls_components=3)
+    view = run(with_target(x, y), "pls", pls_components=3)
     model = PLSRegression(3).fit(x, y)
     explained = np.square(model.x_scores_).sum(axis=0) * model.y_loadings_[0] ** 2
-    assert_allclose(outcome.numbers["vip"], np.sqrt(30 * model.x_weights_**2 @ explained / explained.sum()))
-    assert {f"x{index + 1}" for index in outcome.numbers["vip"].argsort()[-3:]} == set(PLANTED)
-    assert outcome.score.p_value == 0.01
+    assert_allclose(view.numbers["vip"], np.sqrt(30 * model.x_weights_**2 @ explained / explained.sum()))
+    assert {f"x{index + 1}" for index in view.numbers["vip"].argsort()[-3:]} == set(PLANTED)
+    assert view.score.p_value == 0.01
 
 
 @pytest.mark.parametrize("roles", [{}, {15: Role.VARIABLE}])
@@ -104,10 +104,10 @@ def test_a_constant_column_changes_nothing(groups, roles):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_separates_in_the_plot_while_the_verdict_says_chance(seed):
-    outcome = run(noise(20, 500, groups=2, seed=seed), "pls")
-    first, labels = outcome.embedding.scores[:, 0], outcome.study.target.labels
+    view = run(noise(20, 500, groups=2, seed=seed), "pls")
+    first, labels = view.embedding.scores[:, 0], view.data.target.labels
     assert abs(np.corrcoef(first, labels)[0, 1]) > 0.95
-    assert str(outcome.findings[0].remark) == "No better than chance"
+    assert str(view.statistics[0].remark) == "No better than chance"
 
 
 def test_the_permutation_test_is_calibrated_on_noise():
@@ -117,9 +117,9 @@ def test_the_permutation_test_is_calibrated_on_noise():
 
 def test_more_components_than_the_rank_are_cut_and_explained():
     x, y = planted(40, 14)
-    outcome = run(with_target(np.tile(x[:, [2, 7]], 3), y), "pls", pls_components=5)
-    assert outcome.parameters["components"] == 2
-    assert any("Only 2 components exist" in str(notice) for notice in outcome.notices)
+    view = run(with_target(np.tile(x[:, [2, 7]], 3), y), "pls", pls_components=5)
+    assert view.parameters["components"] == 2
+    assert any("Only 2 components exist" in str(notice) for notice in view.notices)
 
 
 @pytest.mark.parametrize("groups", [0, 3])
@@ -134,14 +134,14 @@ def test_copies_that_make_a_table_wide_add_no_component_to_the_score(groups):
 def test_the_error_for_groups_is_averaged_over_their_columns_as_in_scikit_learn(groups):
     x, labels = planted(60, 14, groups)
     table, y = with_target(x, labels), np.eye(groups)[labels]
-    outcome = run(table, "pls", permutations=19)
-    folds = PredefinedSplit(plan_of(outcome).fold_of)
+    view = run(table, "pls", permutations=19)
+    folds = PredefinedSplit(plan_of(view).fold_of)
     predicted = cross_val_predict(
         make_pipeline(StandardScaler(), PLSRegression(2, scale=False, tol=1e-20, max_iter=5000)),
         x,
         y,
         cv=folds,
     )
-    assert outcome.numbers["rmsep"][2] == pytest.approx(mean_squared_error(y, predicted) ** 0.5)
+    assert view.numbers["rmsep"][2] == pytest.approx(mean_squared_error(y, predicted) ** 0.5)
     # With no variable in it, the LASSO is PLS with no component.
-    assert run(table, "lasso").numbers["rmsep"][0] == pytest.approx(outcome.numbers["rmsep"][0], rel=0.03)
+    assert run(table, "lasso").numbers["rmsep"][0] == pytest.approx(view.numbers["rmsep"][0], rel=0.03)

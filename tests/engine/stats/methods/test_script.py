@@ -13,13 +13,11 @@ from engine.core.recipe import Recipe, Role, RowSet
 from engine.io.samples import load_sample
 from engine.present.export.folder import Destination
 from engine.present.export.sheets import write_csv
-from engine.present.methods.report import score_names, scores_sheet
-from engine.present.methods.script import method_script
+from engine.present.methods.report import scores_sheet
 from engine.stats.methods import kernel_pca
-from engine.stats.methods.analysis import run_method
-from engine.stats.methods.catalogue import METHODS
+from engine.stats.methods.registry import METHODS
 from engine.stats.prepare.scaling import SCALINGS
-from tests.engine.stats.methods.cases import QUICK, noise, planted, recipe_for, with_target
+from tests.engine.stats.methods.cases import QUICK, noise, planted, recipe_for, shown, with_target
 from tests.engine.stats.methods.designs import DESIGNS
 from tests.support import correlated, read_text, steps
 
@@ -43,10 +41,10 @@ def check(tmp_path, monkeypatch):
 
     def run(table, name, recipe=None, **settings):
         recipe = recipe_for(table, name, recipe, folds=2, **QUICK | settings)
-        outcome = run_method(table, recipe)
-        script, names = method_script(outcome, recipe), score_names(outcome)
+        view = shown(table, recipe)
+        script, names = view.script(), view.score_names
         Destination(tmp_path / "export").write(script.writers(tmp_path / "export"))
-        write_csv(scores_sheet(outcome), tmp_path / "ours.csv")
+        write_csv(scores_sheet(view), tmp_path / "ours.csv")
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         ours, theirs = (pd.read_csv(f"{file}.csv", skip_blank_lines=False) for file in ("ours", "scores"))
         assert list(theirs) == list(ours) and len(ours) == len(table)
@@ -142,4 +140,4 @@ def test_it_selects_afresh_from_data_csv_and_needs_nothing_of_eigenlab(check, tm
 def test_a_comparison_has_no_final_fit_to_redo():
     table = noise(20, 3)
     recipe = recipe_for(table, "compare", **QUICK)
-    assert method_script(run_method(table, recipe), recipe) is None
+    assert not shown(table, recipe).has_script

@@ -8,16 +8,15 @@ from sklearn.metrics import r2_score
 
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
-from engine.stats.methods.correlation import sift
-from engine.stats.methods.evolution import Fitness
-from engine.stats.methods.study import make_study
+from engine.stats.methods.correlation import drop_redundant
+from engine.stats.methods.genetic import Fitness
+from engine.stats.validation.data import prepare_data
 from tests.engine.stats.methods.cases import (
     PLANTED,
     noise,
     plan_of,
     planted,
     run,
-    selected,
     with_target,
 )
 from tests.support import correlated, table_of
@@ -26,16 +25,16 @@ from tests.support import correlated, table_of
 @pytest.mark.parametrize("groups", [0, 2])
 @pytest.mark.parametrize("name", ["lasso", "genetic", "correlation"])
 def test_planted_variables_are_recovered(name, groups):
-    outcome = run(with_target(*planted(200, 150, groups)), name, keep=3)
-    assert set(PLANTED) <= set(selected(outcome)) and len(outcome.selected) <= (9 if name == "lasso" else 6)
-    assert outcome.score.value > 0.85 and outcome.score.beats_chance
+    view = run(with_target(*planted(200, 150, groups)), name, keep=3)
+    assert set(PLANTED) <= set(view.selected) and len(view.selected) <= (9 if name == "lasso" else 6)
+    assert view.score.value > 0.85 and view.score.beats_chance
 
 
 def test_the_genetic_search_finds_a_variable_that_helps_only_with_another():
     random = np.random.default_rng(0)
     x, y = random.normal(size=(150, 25)), random.normal(size=150)
     x[:, 4] = x[:, 17] + 0.4 * y
-    assert selected(run(with_target(x, y), "genetic")) == ["x5", "x18"]
+    assert run(with_target(x, y), "genetic").selected == ["x5", "x18"]
 
 
 def test_the_genetic_search_is_seeded_and_the_size_penalty_shrinks_it():
@@ -49,39 +48,39 @@ def test_the_genetic_search_is_seeded_and_the_size_penalty_shrinks_it():
 def test_its_fitness_is_a_cross_validated_r2():
     x, y = planted(300, 14)
     plan = plan_of(run(with_target(x, y), "variance"))
-    fold = plan.fold(None, no_progress)
-    x, y, subsets = fold.x_train, y[fold.train], [(2,), (0, 7, 11)]
-    for subset, fitness in zip(subsets, Fitness(fold, plan.target, y)(subsets), strict=True):
+    fold = plan.fold(plan.count, no_progress)
+    x, y, subsets = fold.training.x.matrix, y[fold.train], [(2,), (0, 7, 11)]
+    for subset, fitness in zip(subsets, Fitness(fold.training)(subsets), strict=True):
         predicted = [
             LinearRegression()
             .fit(np.delete(x, held, 0)[:, subset], np.delete(y, held))
             .predict(x[held, subset])
-            for held in fold.inner
+            for held in fold.training.inner
         ]
         assert fitness == pytest.approx(r2_score(y, np.concatenate(predicted)))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_on_noise_the_fitness_soars_but_the_score_does_not(seed):
-    outcome = run(noise(40, 200, seed=seed), "genetic")
-    assert outcome.charts[0].series[0].y[-1] > 0.4 and outcome.score.value < 0.1
-    assert "Do not trust" in str(outcome.notices[0])
+    view = run(noise(40, 200, seed=seed), "genetic")
+    assert view.charts[0].series[0].y[-1] > 0.4 and view.score.value < 0.1
+    assert "Do not trust" in str(view.notices[0])
 
 
 @pytest.mark.parametrize("scaling", ["zscore", "center"])
 def test_variance_is_ranked_in_the_units_and_z_scores_are_explained(scaling):
     x = correlated(50, 4) * [1, 100, 0.01, 1000]
-    outcome = run(table_of(x), "variance", Recipe(scaling=scaling), target=None)
-    assert selected(outcome) == ["x2", "x4"]
-    assert_allclose(outcome.numbers["variances"], x.var(axis=0, ddof=1))
-    assert any("meaningless" in str(notice) for notice in outcome.notices) == (scaling == "zscore")
+    view = run(table_of(x), "variance", Recipe(scaling=scaling), target=None)
+    assert view.selected == ["x2", "x4"]
+    assert_allclose(view.numbers["variances"], x.var(axis=0, ddof=1))
+    assert any("meaningless" in str(notice) for notice in view.notices) == (scaling == "zscore")
 
 
 @given(st.integers(0, 99), st.sampled_from([3, 20, 300]), st.floats(0.1, 0.99))
 def test_the_filter_keeps_no_repeat_and_drops_nothing_else(seed, columns, limit):
     x = correlated(15, columns, rank=3, seed=seed)
-    kept, _ = sift(
-        make_study(table_of(x), Recipe(), False, no_progress).lazily_scaled,
+    kept, _ = drop_redundant(
+        prepare_data(table_of(x), Recipe(), False, no_progress).training,
         np.arange(columns),
         limit,
         columns,
@@ -94,4 +93,4 @@ def test_the_filter_keeps_no_repeat_and_drops_nothing_else(seed, columns, limit)
 def test_of_two_near_copies_the_one_closer_to_the_target_stays():
     x, y = planted(300, 14)
     x[:, 0] = x[:, 2] + 0.3 * x[:, 0]
-    assert selected(run(with_target(x, y), "correlation", keep=3)) == PLANTED
+    assert run(with_target(x, y), "correlation", keep=3).selected == PLANTED

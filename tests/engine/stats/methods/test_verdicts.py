@@ -10,25 +10,23 @@ from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
 from engine.present.methods import report
 from engine.present.report.method import method_report
-from engine.stats.methods.parameters import LEAVE_ONE_OUT
 from engine.stats.validation import folds
+from engine.stats.validation.folds import LEAVE_ONE_OUT
 from tests.engine.stats.methods import designs
-from tests.engine.stats.methods.cases import QUICK, plan_of, recipe_for, run, with_target
+from tests.engine.stats.methods.cases import QUICK, plan_of, run, with_target
 
 
-def roles(table):
-    named = {"date": Role.TIME, "subject": Role.SUBJECT}
-    return Recipe(roles={column.id: named[column.name] for column in table.columns if column.name in named})
-
-
-def judged(table, name="pls", **settings):
-    return run(table, name, roles(table), **QUICK | settings)
+def judged(table, name="pls", recipe=None, **settings):
+    return run(table, name, recipe, **QUICK | settings)
 
 
 def before_and_after():
     after = np.arange(90) >= 45
     x = np.random.default_rng(0).normal(size=(90, 4)) + 5 * after[:, None]
     return designs.table_with(x, after, date=np.datetime64("2020-01-01") + np.arange(90))
+
+
+SUBJECT = Recipe(roles={1: Role.SUBJECT})
 
 
 def made(design, signal, seed=0, **options):
@@ -45,7 +43,7 @@ def test_noise_does_not_pass_and_signal_does(design):
 @pytest.mark.parametrize("name", ["lasso", "correlation", "genetic", "compare"])
 @pytest.mark.parametrize("design", ["triplicates", "walks", "rare class"])
 def test_so_with_the_other_methods(design, name):
-    verdicts = [judged(made(designs.DESIGNS[design], signal), name).judged for signal in (0, 1)]
+    verdicts = [judged(made(designs.DESIGNS[design], signal), name).score for signal in (0, 1)]
     assert [score.beats_chance for score in verdicts] == [False, True]
 
 
@@ -56,7 +54,7 @@ def test_a_subject_is_in_one_fold_and_one_inner_fold(design, count):
     plan = plan_of(judged(table, "variance"), count)
     subject = next(column for column in table.columns if column.name == "subject").levels.codes[plan.rows]
     for fold, _ in plan.folds(no_progress):
-        parts = [set(subject[fold.test]), *(set(subject[fold.train[run]]) for run in fold.inner)]
+        parts = [set(subject[fold.test]), *(set(subject[fold.train[run]]) for run in fold.training.inner)]
         assert sum(map(len, parts)) == len(set(subject)) and all(parts)
 
 
@@ -76,11 +74,11 @@ def test_a_series_is_predicted_from_its_past_alone(count):
 
 def test_walks_are_scored_on_their_changes_and_predicted_in_their_own_units():
     table = made(designs.series, 1)
-    outcome, y = judged(table), table.columns[-1].values
-    score = outcome.score
+    view, y = judged(table), table.columns[-1].values
+    score = view.score
     assert np.corrcoef(score.observed, y[score.rows] - y[score.rows - 1])[0, 1] > 0.999
-    assert "changes" in str(score.title)
-    predicted = report.predictions_sheet(outcome).columns[-1][1]
+    assert "changes" in str(score.title) and "changes" in str(score.dependence.assumption)
+    predicted = report.predictions_sheet(view).columns[-1][1]
     assert_allclose((y - predicted)[score.rows], score.observed - score.predicted, atol=1e-9)
 
 
@@ -95,28 +93,29 @@ def test_a_penalty_set_by_hand_is_carried_over_to_the_changes():
     [
         (made(designs.replicates, 1, subjects=6), "at least 8 subjects, not 6"),
         (before_and_after(), "only once or twice"),
+        (made(designs.series, 0, memory=0, season=2), "season"),
     ],
 )
 def test_where_no_test_is_valid_there_is_no_verdict(table, reason):
-    outcome = judged(table)
-    fields = report.json_fields(outcome, recipe_for(table, "pls"))
+    view = judged(table)
+    fields = report.json_fields(view)
     assert (fields["beats_chance"], fields["verdict"]) == (False, "No verdict")
     assert reason in fields["verdict_reason"]
 
 
 def test_two_subjects_cannot_be_cross_validated():
     with pytest.raises(InputError, match="only 2 subjects"):
-        judged(made(designs.replicates, 1, subjects=2, sizes=(10,)))
+        judged(made(designs.replicates, 1, subjects=2, sizes=(10,)), recipe=SUBJECT)
 
 
 def test_the_subject_can_be_the_target():
-    score = judged(made(designs.replicates, 0, subjects=8, sizes=(6,)), target=1).score
+    score = judged(made(designs.replicates, 0, subjects=8, sizes=(6,)), recipe=SUBJECT, target=1).score
     assert score.beats_chance and "says nothing of a new one" in str(score.dependence.assumption)
 
 
 @pytest.mark.parametrize("design", ["unequal subjects", "walks"])
 def test_the_auto_encoder_holds_out_whole_subjects_or_the_end(design):
-    dependence = judged(made(designs.DESIGNS[design], 0), "autoencoder").study.dependence
+    dependence = judged(made(designs.DESIGNS[design], 0), "autoencoder").data.dependence
     train, held = folds.holdout(dependence, 0.2, 0)
     if design == "walks":
         assert train.max() < held.min()
@@ -130,11 +129,11 @@ def test_one_error_in_a_rare_class_gets_one_verdict_everywhere():
     x = np.random.default_rng(0).normal(size=(200, 10)) + 3 * y[:, None]
     x[0] -= 3
     table = with_target(x, y)
-    outcome, recipe = run(table, "pls"), recipe_for(table, "pls")
-    fields, score = report.json_fields(outcome, recipe), outcome.score
+    view = run(table, "pls")
+    fields, score = report.json_fields(view), view.score
     assert fields["cv_score"] == accuracy_score(score.observed, score.predicted) == 0.995
     assert fields["balanced_accuracy"] == balanced_accuracy_score(score.observed, score.predicted) == 0.9
     assert fields["beats_chance"] and (fields["cv_metric"], fields["chance_score"]) == ("accuracy", 0.975)
-    for text in report.as_text(outcome, recipe), str(method_report(outcome, recipe).sections[0]):
+    for text in report.as_text(view), str(method_report(view).sections[0]):
         assert all(part in text for part in (fields["verdict"], fields["assumption"], "90.0%", "99.5%"))
         assert "No better" not in text

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from engine.teach.steps.walk import Cell, Walk
 from numpy.testing import assert_allclose
 from scipy.stats import median_abs_deviation
 
@@ -14,7 +15,6 @@ from engine.core.text import Text
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS, Spread
 from engine.teach.steps.arithmetic import explain
-from engine.teach.steps.calculation import Cell, PcaCalculation
 from tests.engine.stats.methods.cases import plan_of, planted, run, with_target
 from tests.support import table_of
 
@@ -39,12 +39,12 @@ def recipe(monkeypatch):
 def test_a_fold_measures_it_on_its_training_rows_alone(recipe, folds):
     x, y = planted(20, 12)
     for fold, _ in plan_of(run(with_target(x, y), "variance", recipe), folds).folds(no_progress):
-        assert_allclose(fold.scaled.scaler.spread, median_abs_deviation(x[fold.train]))
+        assert_allclose(fold.training.x.scaler.spread, median_abs_deviation(x[fold.train]))
 
 
 def test_the_steps_give_its_own_formula(recipe):
-    calc = PcaCalculation(analyse(table_of(np.c_[[1, 2, 4, 8, 9], [5, 3, 4, 1, 2]]), recipe), recipe)
-    assert explain(calc, Cell("spread", 0, 0)).formula == r"s = \text{MAD}_j = 3"
+    walk = Walk(analyse(table_of(np.c_[[1, 2, 4, 8, 9], [5, 3, 4, 1, 2]]), recipe), recipe)
+    assert explain(walk, Cell("spread", 0, 0)).formula == r"s = \text{MAD}_j = 3"
 
 
 def test_where_it_is_zero_the_refusal_is_its_own(recipe):

@@ -108,7 +108,7 @@ def test_the_usual_numbers_are_those_of_the_worked_examples():
     assert turned == pytest.approx(np.array(worked["same_points_rotated_45_degrees"]["input"]))
 
 
-def outcome_of(lesson, step, learner=Learner(), **changes):  # noqa: B008
+def result_of(lesson, step, learner=Learner(), **changes):  # noqa: B008
     variant = make_variant(course()[lesson], learner)
     setup = next(each for each in variant.steps if each.id == step).setups[-1] | changes
     table = variant.tables[setup["table"]]
@@ -119,7 +119,7 @@ def outcome_of(lesson, step, learner=Learner(), **changes):  # noqa: B008
 def test_lasso_and_the_genetic_search_find_the_planted_variables(learner):
     planted = set(questions("select-or-extract", learner)["lasso/3"].expected - 1)
     for step in ("lasso", "genetic"):
-        selected = set(outcome_of("select-or-extract", step, learner).selected)
+        selected = set(result_of("select-or-extract", step, learner).model.selected)
         assert planted <= selected and len(selected) <= 4
 
 
@@ -127,7 +127,7 @@ def test_lasso_and_the_genetic_search_find_the_planted_variables(learner):
     ("width", "apart"), [(0.46, False), (0.5, True), (0.7, True), (1, True), (1.09, False)]
 )
 def test_the_widths_that_the_task_accepts_separate_the_rings(width, apart):
-    first = outcome_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
+    first = result_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
     inner, outer = first[:150], first[150:]
     assert (inner.max() < outer.min() or outer.max() < inner.min()) == apart
 
@@ -138,7 +138,7 @@ def test_what_parts_the_rings_is_how_many_points_each_is_like(width):
 
     points = as_array(make_variant(course()["pca-fails"], Learner()).tables["rings"])
     similarity = rbf_kernel(points, gamma=1 / (points.var(axis=0, ddof=1).sum() * width**2)).sum(axis=1)
-    first = outcome_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
+    first = result_of("pca-fails", "kernel", width=np.array(width)).embedding.scores[:, 0]
     assert (
         similarity[:150].min() > similarity[150:].max() and abs(np.corrcoef(similarity, first)[0, 1]) > 0.95
     )
@@ -166,5 +166,5 @@ def test_the_key_gives_every_line_on_which_the_hunt_can_end():
 
 
 def test_pls_finds_the_classes_that_the_widest_variable_misses():
-    assert outcome_of("pca-fails", "pls").score.value > 0.9
-    assert outcome_of("pca-fails", "pls", method="variance").score.value < 0.6
+    assert result_of("pca-fails", "pls").score.value > 0.9
+    assert result_of("pca-fails", "pls", method="variance").score.value < 0.6

@@ -1,11 +1,11 @@
-"""The figures that stand above the plots."""
+"""The numbers that stand above the plots."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from engine.stats.methods.outcome import Finding
+from engine.present.methods.view import Statistic
 from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, described, label, styled
 from gui.widgets.layouts import column, row
@@ -13,7 +13,9 @@ from gui.widgets.layouts import column, row
 PLACES = 3
 
 
-class FindingCard(QFrame):
+class StatisticCard(QFrame):
+    """One number, with its title and a remark."""
+
     def __init__(self) -> None:
         super().__init__()
         styled(self, "card")
@@ -26,29 +28,31 @@ class FindingCard(QFrame):
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_finding(self, finding: Finding) -> None:
-        texts = [str(part) for part in (finding.title, finding.value, finding.remark)]
+    def show_statistic(self, statistic: Statistic) -> None:
+        texts = [str(part) for part in (statistic.title, statistic.value, statistic.remark)]
         for line, text in zip((self.title, self.value, self.remark), texts, strict=True):
             line.setText(text)
-        self.aside.setText(str(finding.aside))
-        if self.remark.property("look") != (look := "error" if finding.warns else "muted"):
+        self.aside.setText(str(statistic.aside))
+        if self.remark.property("look") != (look := "error" if statistic.warns else "muted"):
             styled(self.remark, look).style().polish(self.remark)
         # The remark may be cut short, so the tooltip has it too.
-        described(self, " ".join(texts), "\n".join(filter(None, [texts[2], str(finding.tip)])))
+        described(self, " ".join(texts), "\n".join(filter(None, [texts[2], str(statistic.tip)])))
 
 
-class Findings(QWidget):
+class StatisticBar(QWidget):
+    """The cards in a row, with the verdict under them."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.cards = [FindingCard() for _ in range(PLACES)]
+        self.cards = [StatisticCard() for _ in range(PLACES)]
         self.verdict = label(look="muted", wrap=True)
         self.verdict.setContentsMargins(PAD, 0, 0, 0)
         self.setLayout(column(row(*((card, 1) for card in self.cards)), self.verdict, gap=TIGHT))
 
-    def show_findings(self, findings: Sequence[Finding], verdict: str) -> None:
+    def show_statistics(self, statistics: Sequence[Statistic], verdict: str) -> None:
         self.verdict.setText(verdict)
         self.verdict.setVisible(bool(verdict))
         for slot, card in enumerate(self.cards):
-            card.setVisible(slot < len(findings))
-            if slot < len(findings):
-                card.show_finding(findings[slot])
+            card.setVisible(slot < len(statistics))
+            if slot < len(statistics):
+                card.show_statistic(statistics[slot])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.stats.methods.gram_compression import Rows, narrowed
+from engine.stats.validation.cross_products import CompressedRows, narrowed
 from tests.support import correlated
 
 AWKWARD = {
@@ -15,9 +15,9 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-def test_stand_in_rows_have_the_products_of_the_real_ones(kind):
+def test_compressed_rows_have_the_products_of_the_real_ones(kind):
     x, y = AWKWARD[kind](3000, 20), np.eye(3)[np.arange(3000) % 3]
-    rows = Rows.of(x, y)
+    rows = CompressedRows.of(x, y)
     real, short = np.column_stack([np.ones(3000), x, y]), np.column_stack([rows.ones, rows.x, rows.y])
     assert (rows.count, len(short)) == (3000, 24)
     sizes = np.linalg.norm(real, axis=0) + 1e-100

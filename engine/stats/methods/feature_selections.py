@@ -1,16 +1,15 @@
-"""Selections that the user has taken to the PCA: what must be said of them, and who must not follow them."""
+"""Feature selections applied to the PCA. Supervised methods ignore them, to avoid leakage."""
 
 from dataclasses import replace
 
 from engine.core.notices import Notice, Remedy
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import FeatureSelection, Recipe, Role
 from engine.core.table import Table, can_be_variable
 from engine.core.text import Plural, Text, shorten, tr
-from engine.stats.methods.catalogue import METHODS
-from engine.stats.methods.settings import Shortlist
+from engine.stats.methods.registry import method_named
 
 
-def in_force(table: Table, recipe: Recipe) -> list[Shortlist]:
+def active_selections(table: Table, recipe: Recipe) -> list[FeatureSelection]:
     """Return those that still keep a variable out, each with only the variables that it does."""
 
     def is_out(key: int) -> bool:
@@ -20,27 +19,32 @@ def in_force(table: Table, recipe: Recipe) -> list[Shortlist]:
             and can_be_variable(table.by_id[key])
         )
 
-    current = (replace(one, left_out=tuple(filter(is_out, one.left_out))) for one in recipe.shortlists)
+    current = (replace(one, left_out=tuple(filter(is_out, one.left_out))) for one in recipe.selections)
     return [one for one in current if one.left_out]
 
 
 def predicts(table: Table, recipe: Recipe) -> bool:
-    return recipe.method.target in table.by_id and METHODS[recipe.method.name].target != "ignores"
+    return recipe.method.target in table.by_id and method_named(recipe.method.name).target != "ignores"
 
 
-def taken_back(table: Table, recipe: Recipe) -> list[int]:
+def restored_variables(table: Table, recipe: Recipe) -> list[int]:
     """Return the ids of the variables that the method uses although the PCA does not.
 
     Variables selected with every row's target in view would score well on those rows, even as noise.
     """
     if not predicts(table, recipe):
         return []
-    return [key for one in in_force(table, recipe) if one.target and not one.binding for key in one.left_out]
+    return [
+        key
+        for one in active_selections(table, recipe)
+        if one.target and not one.binding
+        for key in one.left_out
+    ]
 
 
 def for_method(table: Table, recipe: Recipe) -> tuple[Recipe, list[Notice]]:
     """Return the recipe with the variables that its method uses, and what there is to say about them."""
-    back = taken_back(table, recipe)
+    back = restored_variables(table, recipe)
     own = recipe.with_roles(dict.fromkeys(back, Role.VARIABLE))
     if not back:
         return own, selection_notices(table, own)
@@ -48,22 +52,22 @@ def for_method(table: Table, recipe: Recipe) -> tuple[Recipe, list[Notice]]:
         "{n:,} unselected variable is used here", "{n:,} unselected variables are used here", len(back)
     )
     why = Text("the selection saw every row's target, so a score from its variables alone would be too high.")
-    binding = tuple(replace(one, binding=True) for one in recipe.shortlists)
-    remedy = Remedy(Text("Leave them out"), recipe={"shortlists": binding})
+    binding = tuple(replace(one, binding=True) for one in recipe.selections)
+    remedy = Remedy(Text("Leave them out"), recipe={"selections": binding})
     return own, [Notice(what, why, remedy), *selection_notices(table, own)]
 
 
 def selection_notices(table: Table, recipe: Recipe) -> list[Notice]:
-    notices, current = [], in_force(table, recipe)
+    notices, current = [], active_selections(table, recipe)
     for one in current:
-        method, count = METHODS[one.method].title, len(one.left_out)
+        method, count = method_named(one.method).title, len(one.left_out)
         remedy = Remedy(
             Plural("Restore {n:,} variable", "Restore {n:,} variables", count),
             dict.fromkeys(one.left_out, Role.VARIABLE),
-            {"shortlists": tuple(other for other in current if other is not one)},
+            {"selections": tuple(other for other in current if other is not one)},
         )
         if one.target:
-            what = Text("Selecting for {target} flatters this result", target=shorten(one.target))
+            what = Text("Selecting for {target} biases this result", target=shorten(one.target))
             why = Text(
                 "the selection ({method}) saw every row's target, so even noise would seem to follow it.",
                 method=method,
@@ -78,8 +82,8 @@ def selection_notices(table: Table, recipe: Recipe) -> list[Notice]:
 def selection_sentences(table: Table, recipe: Recipe) -> list[str]:
     """For the methods section of a paper, and for the caption of a figure."""
     sentences = []
-    for one in in_force(table, recipe):
-        facts = {"method": METHODS[one.method].title, "kept": one.kept, "offered": one.offered}
+    for one in active_selections(table, recipe):
+        facts = {"method": method_named(one.method).title, "kept": one.kept, "offered": one.offered}
         sentences.append(
             tr("A selection of variables ({method}) had first kept {kept:,} of {offered:,}.", **facts)
         )
