@@ -222,7 +222,7 @@ def test_analyze_reports_in_korean_and_exports_the_same_files(table, tmp_path):
 def test_the_command_follows_the_system_unless_told_otherwise(table, tmp_path):
     system = on_a_korean_system(tmp_path)
     summary = eigenlab("analyze", table, env=system).stdout
-    assert "고유값" in summary and set(WORD.findall(summary)) == {"csv"}
+    assert "고윳값" in summary and set(WORD.findall(summary)) == {"csv"}
     assert "Eigenvalue" in eigenlab("analyze", table, "--language", "en", env=system).stdout
     assert eigenlab("analyze", env=system).stderr == "eigenlab: 다음 인수가 필요합니다: FILE\n"
 

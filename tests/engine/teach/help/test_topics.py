@@ -10,6 +10,9 @@ from engine.teach.help.topics import MANUAL, all_topics, glossary, search
     [
         ("eigenvalues", "eigenvalue"),
         ("고유값", "eigenvalue"),
+        ("고윳값", "eigenvalue"),
+        ("replicates", "replicate"),
+        ("imputation", "imputation"),
         ("차원의 저주", "curse"),
         ("Normalization", "normalisation"),
         ("centering", "centring"),
