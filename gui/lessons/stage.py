@@ -279,7 +279,7 @@ def _field_titles(name: str, value: Value) -> list[str]:
             # In the plane it is turned on the plot.
             return []
         case "components":
-            return [tr("Components"), tr("Keep")]
+            return [tr("Components")]
         case "own_table":
             return [tr("Table")]
     return [str(LABELS.get(name, name))]

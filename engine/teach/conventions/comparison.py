@@ -54,7 +54,7 @@ def dominant(shares: Vector) -> list[int]:
 
 
 def units_verdict(centred: PcaModel) -> tuple[bool, str]:
-    """From the model of the data only centred: whether any variable dominates by its units, and the words."""
+    """Return whether a variable dominates the unscaled PCA through its units, and a sentence saying so."""
     if step_texts(centred.pipeline.recipe.steps) == ["log"]:
         return False, tr("After logarithms the units make no difference: a new unit only shifts a variable.")
     shares = variance_shares(centred)
@@ -90,7 +90,7 @@ class ScalingComparison:
     def fitted(
         self, scaling: str, colour_by: ColumnChoice, stages: Stages, progress: Progress = no_progress
     ) -> ScalingResult:
-        """Its signs follow those of z-scores. Raises InputError if the scaling cannot apply."""
+        """Return the PCA under a scaling, with the signs of the z-scored PCA. May raise InputError."""
         result = self._fit(scaling, stages, progress)
         try:
             guide = self._fit("zscore", stages, progress)
@@ -121,7 +121,7 @@ def _scores(result: PcaResult) -> Cloud:
 
 
 def _aligned(cloud: Cloud, guide: Cloud) -> tuple[Cloud, Vector]:
-    """A component whose scores run against the guide's is mirrored, and its axis says so."""
+    """Mirror each component whose scores are negatively correlated with the guide's, and name it −PC."""
     signs = np.where(np.einsum("ij,ij->i", cloud.points, guide.points) < 0, -1.0, 1.0)
     titles = ["−" * bool(sign < 0) + title for sign, title in zip(signs, cloud.axis_titles, strict=True)]
     return replace(cloud, points=cloud.points * signs[:, None], axis_titles=titles), signs

@@ -259,7 +259,7 @@ def _unexplained(
 
 
 def _sheet(matches: list[Match], fit: CandidateFit, own: FitWithDivisors | None, title: str) -> Sheet:
-    """Beside each pasted number, what explains it and the eigenvalue, weight or score that Eigenlab has."""
+    """Tabulate each pasted number beside its reproduction and Eigenlab's own value."""
     names, values = [], []
     for match in matches:
         family = match.quantity.family

@@ -22,6 +22,7 @@ from engine.stats.prepare.moments import quantiles
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
 from engine.stats.prepare.steps.base import InvertibleStep
+from engine.teach.matrices.exact import NEGLIGIBLE
 
 # A variable's minimum, quartiles and maximum.
 LEVELS = (0, 0.25, 0.5, 0.75, 1)
@@ -45,7 +46,7 @@ class FiveNumberSummary:
 def five_number_summary(
     result: PcaResult, earlier: FiveNumberSummary | None = None, progress: Progress = no_progress
 ) -> FiveNumberSummary:
-    """Scaling a column moves its quartiles with it, so `earlier` saves sorting for each new scaling."""
+    """Column scaling is monotonic, so the quantiles in `earlier` can be reused without sorting."""
     if earlier and earlier.result.inputs is result.inputs:
         return FiveNumberSummary(result, earlier.before, earlier.transformed)
     before = quantiles(result.values, LEVELS, progress)
@@ -140,7 +141,7 @@ def scaled_variable(result: PcaResult, recipe: Recipe, variable: int, selection:
 
 
 def _substituted(result: PcaResult, recipe: Recipe, variable: int, value: str) -> str:
-    """A rule for rows takes the constants of the first row."""
+    """Return the formula with its constants. A row scaling takes those of the first row."""
     model, scaling = result.model, SCALINGS[recipe.scaling]
     origin, spread = float(model.scaler.origin[variable]), float(model.scaler.spread[variable])
     if scaling.rows:
@@ -160,5 +161,5 @@ def _summary(values: Vector, recipe: Recipe) -> str:
         size * float((values / size).mean()),
         size * float((values / size).std(ddof=recipe.ddof)),
     )
-    mean = mean if abs(mean) > 1e-9 * size else 0.0
+    mean = mean if abs(mean) > NEGLIGIBLE * size else 0.0
     return tr("mean {mean}, SD {deviation}", mean=number(mean), deviation=number(deviation))

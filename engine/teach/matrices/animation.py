@@ -13,6 +13,7 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.text import Text, number
 from engine.teach.matrices import exact
+from engine.teach.matrices.exact import NEGLIGIBLE, TOLERANCE
 from engine.teach.matrices.expressions import Factors, evaluate_matrix, format_product, multiplied
 from engine.teach.matrices.formatting import degrees, format_direction, format_series
 from engine.teach.matrices.rotations import Rotation, conformal_scale, rotation_of, signed_svd
@@ -70,7 +71,7 @@ class MatrixPath:
 
     def stage_at(self, time: float) -> int:
         """A boundary between two stages belongs to the earlier one."""
-        return min(max(int(np.ceil(time * len(self.stages) - 1e-12)) - 1, 0), len(self.stages) - 1)
+        return min(max(int(np.ceil(time * len(self.stages) - TOLERANCE)) - 1, 0), len(self.stages) - 1)
 
     def is_singular(self, time: float) -> bool:
         return any(time == at or (time > at and value == 0) for at, _, _, value, _ in self.collapses)
@@ -176,7 +177,7 @@ def eigen_path(matrix: Matrix, spectrum: Spectrum) -> MatrixPath:
 def _rotation_stage(symbol: str, rotation: Rotation) -> PathStage:
     angle = degrees(rotation.angle)
     title = Text("Rotate by {angle}", angle=angle)
-    if rotation.axis is not None and rotation.angle > 1e-9:
+    if rotation.axis is not None and rotation.angle > NEGLIGIBLE:
         title = Text("Rotate by {angle} about {axis}", angle=angle, axis=format_direction(rotation.axis, 2))
     return PathStage(symbol, title, Interpolation(rotation.matrix))
 
@@ -319,11 +320,11 @@ class MatrixScene:
     def order_matters(self) -> bool:
         if self.swapped is None:
             return False
-        return bool(np.abs(self.swapped[1] - self.matrix).max() > 1e-12 * np.abs(self.matrix).max())
+        return bool(np.abs(self.swapped[1] - self.matrix).max() > TOLERANCE * np.abs(self.matrix).max())
 
     @cached_property
     def pole(self) -> Vector:
-        """The globe's axis: the first one-dimensional eigenspace, which for a rotation is its axis."""
+        """The sphere's axis: the first one-dimensional eigenspace, which for a rotation is its axis."""
         lines = [space.basis[:, 0] for space in self.spectrum.spaces if space.dimension == 1]
         return lines[0] if lines else np.eye(3)[2]
 
@@ -338,7 +339,7 @@ class MatrixScene:
         # A circle has no axes of its own, so follow those of the end for as long as they are axes.
         carried = now @ self.svd[2]
         overlaps = carried.T @ carried
-        if np.abs(overlaps - np.diag(overlaps.diagonal())).max() <= 1e-9 * overlaps.max():
+        if np.abs(overlaps - np.diag(overlaps.diagonal())).max() <= NEGLIGIBLE * overlaps.max():
             return carried
         right = np.linalg.svd(now)[2].T
         return np.asarray(now @ (right * np.where((right * self.svd[2]).sum(axis=0) < 0, -1, 1)))

@@ -14,6 +14,8 @@ Rational = NDArray[Any]
 EPSILON = float(np.finfo(float).eps)
 # How far, as a share of the largest entry, rounding may have moved the entries of an inexact matrix.
 ROUNDING = 64 * EPSILON
+# Relative sizes: the rounding error of a few matrix operations, and a difference too small to be drawn.
+TOLERANCE, NEGLIGIBLE = 1e-12, 1e-9
 LARGEST_DENOMINATOR = 10_000
 # Above this, simple fractions lie so close together that one would fit any float by chance.
 LARGEST_FRACTION = 1e4

@@ -120,7 +120,7 @@ def exact_roots(matrix: Matrix) -> str:
     (centre, centre_under), (half, half_under) = surds[0], surds[1]
     centre, imaginary = centre if mean >= 0 else -centre, squares[1] < 0
     below = lcm(centre.denominator, half.denominator)
-    if below > 999 or max(abs(centre), half) > 1e6:
+    if below > 999 or max(abs(centre), half) > LARGEST_RADICAND:
         return ""
     if centre_under == half_under == 1 and not imaginary:
         return ", ".join(map(str, dict.fromkeys([centre + half, centre - half]))).replace("-", "−")
@@ -136,7 +136,8 @@ def _unbroken(text: str) -> str:
 
 def _simple(value: float) -> Fraction | None:
     simple = Fraction(value).limit_denominator(1000)
-    return simple if abs(value) < 1e4 and abs(simple - value) <= 1e-14 * abs(value) else None
+    close = abs(simple - value) <= 1e-14 * abs(value)
+    return simple if close and abs(value) < exact.LARGEST_FRACTION else None
 
 
 def _surd(square: Fraction) -> tuple[Fraction, int] | None:

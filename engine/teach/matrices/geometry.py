@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.teach.matrices.animation import MatrixScene
+from engine.teach.matrices.exact import NEGLIGIBLE
 from engine.teach.matrices.rotations import CIRCLE
 from engine.teach.matrices.settings import MatrixSettings
 
@@ -33,7 +34,7 @@ CUBE_EDGES = CUBE[:, [start for start, _ in _EDGES]], CUBE[:, [end for _, end in
 def round_step(at_least: float) -> float:
     """Return the first of 1, 2 or 5 times a power of ten that is as large."""
     power = 10.0 ** floor(log10(at_least))
-    return next(power * times for times in (1, 2, 5, 10) if power * times >= at_least * (1 - 1e-9))
+    return next(power * times for times in (1, 2, 5, 10) if power * times >= at_least * (1 - NEGLIGIBLE))
 
 
 def grid_step(span: float) -> float:
@@ -70,7 +71,7 @@ def joined(curves: list[Matrix]) -> LineSegments:
     return np.hstack([curve[:, :-1] for curve in curves]), np.hstack([curve[:, 1:] for curve in curves])
 
 
-def _globe() -> tuple[LineSegments, Matrix]:
+def _sphere() -> tuple[LineSegments, Matrix]:
     ring, half = CIRCLE[:, ::2], CIRCLE[:, :37:2]
     parallels = [
         np.vstack([ring * np.cos(up), np.full(37, np.sin(up))]) for up in np.radians([-60, -30, 0, 30, 60])
@@ -80,7 +81,7 @@ def _globe() -> tuple[LineSegments, Matrix]:
 
 
 # With its poles on the third axis. One meridian is apart, to be marked so that a spin can be seen.
-GLOBE, MERIDIAN = _globe()
+SPHERE, MERIDIAN = _sphere()
 
 
 def pole_rotation(pole: Vector) -> Matrix:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector
+from engine.teach.matrices.exact import TOLERANCE
 
-# Singular values within this relative distance are equal but for rounding.
-EQUAL_SINGULAR_VALUES = 1e-12
 _ANGLES = np.linspace(0, 2 * np.pi, 73)
 CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -46,7 +45,7 @@ def rotation_of(rotation: Matrix) -> Rotation:
 def conformal_scale(matrix: Matrix) -> float:
     """Return c if the matrix is c times an orthogonal matrix, and otherwise 0."""
     values = np.linalg.svd(matrix, compute_uv=False)
-    return float(values.mean()) if np.ptp(values) <= EQUAL_SINGULAR_VALUES * values[0] else 0.0
+    return float(values.mean()) if np.ptp(values) <= TOLERANCE * values[0] else 0.0
 
 
 def signed_svd(matrix: Matrix, determinant: float, rank: int) -> tuple[Matrix, Vector, Matrix]:

@@ -64,7 +64,7 @@ class MatrixSettings:
     # Of the rotation presets; the angle is in degrees.
     angle: float = 60.0
     axis: Point = (1.0, 1.0, 1.0)
-    # A cloud to move in place of the letter, as one row for each coordinate, and what it is.
+    # Data to transform in place of the letter, with one row for each coordinate, and their caption.
     figure: tuple[Point, ...] = ()
     caption: str = ""
     speed: float = 1.0
@@ -141,10 +141,10 @@ class MatrixSettings:
 
     def with_request(self, request: "MatrixRequest") -> "MatrixSettings":
         name = request.name if _is_name(request.name) else "A"
-        shown = replace(self.with_cells(cells_of(request.matrix), name), expression=name, mode="direct")
-        figure = () if request.points is None else tuple(map(tuple, request.points[:, :MOST_POINTS].tolist()))
-        layers = DATA_LAYERS if figure else self.layers
-        return replace(shown, figure=figure, caption=request.caption, layers=layers).validated()
+        opened = replace(self.with_cells(cells_of(request.matrix), name), expression=name, mode="direct")
+        points = () if request.points is None else tuple(map(tuple, request.points[:, :MOST_POINTS].tolist()))
+        layers = DATA_LAYERS if points else self.layers
+        return replace(opened, figure=points, caption=request.caption, layers=layers).validated()
 
     def validated(self) -> "MatrixSettings":
         """Return valid settings, whatever a file or a lesson put in these."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.teach.matrices import exact
-from engine.teach.matrices.exact import Rational
+from engine.teach.matrices.exact import NEGLIGIBLE, Rational
 
 # Enough to find the smallest eigenvalue that the allowed entries can have, beside the largest.
 DIGITS = 300
@@ -105,7 +105,7 @@ def unit_vector(direction: Vector) -> Vector:
     """Normalise a vector to length 1, with its first nonzero entry positive."""
     unit = direction / np.linalg.norm(direction)
     unit = np.where(np.abs(unit) < 1e-15, 0.0, unit)
-    return np.asarray(unit * np.sign(unit[np.abs(unit) > 1e-9][0]) + 0.0)
+    return np.asarray(unit * np.sign(unit[np.abs(unit) > NEGLIGIBLE][0]) + 0.0)
 
 
 def _shifted(entries: Rational, by: Fraction) -> Rational:

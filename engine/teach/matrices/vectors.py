@@ -4,13 +4,12 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.present.charts.camera import Camera
+from engine.teach.matrices.exact import NEGLIGIBLE, TOLERANCE
 from engine.teach.matrices.rotations import Rotation
 from engine.teach.matrices.spectrum import ComplexPair, Eigenspace, Spectrum
 
 # Radians per key press.
 PROBE_STEP = float(np.radians(3))
-# The sine of the largest angle from a line or plane that is put down to rounding.
-ON_LINE = 1e-9
 # A unit vector with a smaller squared length on screen is seen end on, and snapping to it would jump.
 END_ON = 0.04
 # A vector snaps by at most this fraction of its length, or a short one would stick to every line.
@@ -21,7 +20,7 @@ def eigenspace_of(spectrum: Spectrum, vector: Vector) -> Eigenspace | None:
     """Return the eigenspace that contains a nonzero vector, if one does."""
     length = np.linalg.norm(vector)
     distances = [np.linalg.norm(vector - space.basis @ (vector @ space.basis)) for space in spectrum.spaces]
-    on_one = length and distances and min(distances) <= ON_LINE * length
+    on_one = length and distances and min(distances) <= NEGLIGIBLE * length
     return spectrum.spaces[int(np.argmin(distances))] if on_one else None
 
 
@@ -61,7 +60,7 @@ def line_image(matrix: Matrix, direction: Vector) -> Vector:
     """Return the unit vector along the image of a line: `direction` itself, if that is where it is."""
     image = matrix @ direction
     off_line = np.linalg.norm(image - direction * (image @ direction))
-    if off_line <= ON_LINE * np.abs(matrix).max():
+    if off_line <= NEGLIGIBLE * np.abs(matrix).max():
         return direction
     return np.asarray(image / np.linalg.norm(image) * (1 if image @ direction >= 0 else -1))
 
@@ -127,7 +126,7 @@ def active_eigenvalues(matrix: Matrix, spectrum: Spectrum, start: Vector) -> lis
             if other != root:
                 factor = matrix - other * np.eye(len(matrix))
                 left, bound = factor @ left, np.abs(factor) @ bound
-        return bool(np.abs(left).max() > 1e-12 * bound.max())
+        return bool(np.abs(left).max() > TOLERANCE * bound.max())
 
     return list(filter(has_component, dict.fromkeys(spectrum.roots)))
 
@@ -136,14 +135,14 @@ def spiral_through(complex_pair: ComplexPair, point: Vector, turns: float = 1.5)
     """Return the curve Aᵗx through a point of a complex pair's invariant plane: (n, points)."""
     growth = abs(growth_rate(complex_pair))
     # A steep spiral leaves any view long before it has gone round.
-    furthest = min(2 * np.pi * turns, np.pi if growth < 1e-9 else 5 / growth)
+    furthest = min(2 * np.pi * turns, np.pi if growth < NEGLIGIBLE else 5 / growth)
     return _swept(complex_pair, point, -furthest, furthest)
 
 
 def spiral_from(complex_pair: ComplexPair, start: Vector, repeats: int) -> Matrix:
     """Return the part of that curve that `repeats` iterations cover, up to a size worth drawing."""
     furthest = min(
-        repeats * float(np.angle(complex_pair.value)), 8 / max(abs(growth_rate(complex_pair)), 1e-9)
+        repeats * float(np.angle(complex_pair.value)), 8 / max(abs(growth_rate(complex_pair)), NEGLIGIBLE)
     )
     return _swept(complex_pair, start, 0, furthest)
 

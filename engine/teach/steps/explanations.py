@@ -53,10 +53,7 @@ STEPS = {
         Text("Reduce"), Text("Keep the first components"), ("eigenvalues", "scores"), ("shares", "kept")
     ),
     "reconstruct": PcaStep(
-        Text("Reconstruct"),
-        Text("Return to the original units"),
-        ("mean", "spread", "weights"),
-        ("rebuilt",),
+        Text("Reconstruct"), Text("Return to the original units"), ("mean", "spread", "weights"), ("rebuilt",)
     ),
 }
 

@@ -90,19 +90,14 @@ class Subspace:
     def request(self, rotation: bool) -> MatrixRequest:
         """Build a request for the covariance matrix or the rotation, with the scaled rows as its points."""
         points, names = self.scaled(sample_of(self.calc.count, MOST_SENT)), listing(self.names)
-        if rotation and np.linalg.det(self.axes) < 0:
-            caption = tr(
-                "The rotation onto the components of {names}, moving the scaled rows. {last} is reversed "
-                "here, since with its own sign this would be a reflection.",
-                names=names,
-                last=self.component_names[-1],
-            )
-            return MatrixRequest(_as_rotation(self.axes).T, "R", points, caption)
-        if rotation:
-            caption = tr("The rotation onto the components of {names}, moving the scaled rows.", names=names)
-            return MatrixRequest(self.axes.T, "R", points, caption)
-        caption = tr("The covariance matrix of {names}, moving the scaled rows.", names=names)
-        return MatrixRequest(self.covariance, "C", points, caption)
+        if not rotation:
+            caption = tr("The covariance matrix of {names}, applied to the scaled rows.", names=names)
+            return MatrixRequest(self.covariance, "C", points, caption)
+        caption = tr("The rotation onto the components of {names}, applied to the scaled rows.", names=names)
+        if np.linalg.det(self.axes) < 0:
+            last = self.component_names[-1]
+            caption += " " + tr("{last} is reversed here, or this would be a reflection.", last=last)
+        return MatrixRequest(_as_rotation(self.axes).T, "R", points, caption)
 
 
 def _as_rotation(axes: Matrix) -> Matrix:

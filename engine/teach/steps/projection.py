@@ -10,10 +10,11 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.formula import format_value, tex_number
+from engine.teach.matrices.exact import NEGLIGIBLE
 from engine.teach.steps.picture import FramedCloud, Subspace
 
 # A line within this many degrees of the first component counts as on it: one key press.
-TOLERANCE = 1.0
+FOUND_WITHIN = 1.0
 
 
 def direction(degrees: float | Vector) -> Matrix:
@@ -45,7 +46,7 @@ class LineProjection:
     def best(self) -> float | None:
         """The angle of the first component, or None if the eigenvalues are equal."""
         first, second = self.subspace.eigenvalues
-        return angle_of(*self.subspace.axes[:, 0]) if first - second > 1e-9 * first else None
+        return angle_of(*self.subspace.axes[:, 0]) if first - second > NEGLIGIBLE * first else None
 
     def curves(self, degrees: Vector) -> Matrix:
         """Return the variance of the projections, and the squared residuals over the same divisor: (2, m)."""
@@ -80,7 +81,7 @@ class LineProjection:
         if self.best is None:
             return tr("The eigenvalues are equal: every line explains half of the variance.")
         share = self.at(degrees)[0] / self.total
-        if abs((degrees - self.best + 90) % 180 - 90) > TOLERANCE:
+        if abs((degrees - self.best + 90) % 180 - 90) > FOUND_WITHIN:
             return tr(
                 "At {angle:.1f}° the line explains {share:.1%} of the variance.", angle=degrees, share=share
             )

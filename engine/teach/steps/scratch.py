@@ -1,4 +1,4 @@
-"""A small table to play with: a copy of the shown variables, or a Gaussian cloud."""
+"""The scratch copy: a small editable table, made from the plotted variables or a Gaussian sample."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +14,9 @@ from engine.io.cells import to_number
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.formula import tex_number
+from engine.teach.matrices.exact import TOLERANCE
+from engine.teach.matrices.expressions import LARGEST as LARGEST_ENTRY
+from engine.teach.matrices.expressions import SMALLEST
 from engine.teach.steps.picture import FramedCloud, Subspace
 
 # Few enough points to refit at every step of a drag, and values whose squares do not overflow.
@@ -121,7 +124,7 @@ class Gaussian:
         sizes = {len(self.mean), len(self.covariance), *map(len, self.covariance)}
         return (
             sizes in ({2}, {3})
-            and all(value == 0 or 1e-40 < abs(value) < 1e40 for line in self.covariance for value in line)
+            and all(x == 0 or SMALLEST < abs(x) < LARGEST_ENTRY for line in self.covariance for x in line)
             and all(abs(value) < LARGEST for value in self.mean)
             and FEWEST_POINTS <= self.count <= MOST_POINTS
             and 0 <= self.seed < 2**31
@@ -143,7 +146,7 @@ def check_covariance(matrix: Matrix) -> None:
     if not 0 < size < LARGEST:
         raise InputError(Text("A covariance matrix needs a variance above zero, and of a sensible size."))
     row, column = divmod(int(np.abs(matrix - matrix.T).argmax()), len(matrix))
-    if abs(matrix[row, column] - matrix[column, row]) > 1e-12 * size:
+    if abs(matrix[row, column] - matrix[column, row]) > TOLERANCE * size:
         words = {"one": number(matrix[row, column], 12), "other": number(matrix[column, row], 12)}
         message = Text(
             "A covariance matrix is symmetric, but entry ({i}, {j}) is {one} and ({j}, {i}) is {other}.",
@@ -152,7 +155,7 @@ def check_covariance(matrix: Matrix) -> None:
             **words,
         )
         raise InputError(message)
-    if (least := float(np.linalg.eigvalsh(matrix)[0])) < -1e-12 * size:
+    if (least := float(np.linalg.eigvalsh(matrix)[0])) < -TOLERANCE * size:
         raise InputError(
             Text(
                 "This is not a covariance matrix: it has the negative eigenvalue {value}.",

@@ -52,10 +52,7 @@ class MatrixPage(Page[MatrixSettings]):
             "fit", tr("Fit the view"), tr("Bring everything into view (Home)"), partial(self.view.fit, True)
         )
         self.picture_only = icon_button(
-            "present",
-            tr("Picture only"),
-            tr("Hide the panels (F)"),
-            self._arrange,
+            "present", tr("Picture only"), tr("Hide the panels (F)"), self._arrange
         )
         self.picture_only.setCheckable(True)
         for text in (self.sentence, self.caption):

@@ -8,6 +8,7 @@ from engine.core.arrays import Vector
 from engine.core.text import number, tr
 from engine.present.charts.frame import Frame
 from engine.teach.matrices.descriptions import eigen_equation, probe_angle
+from engine.teach.matrices.exact import NEGLIGIBLE
 from engine.teach.matrices.expressions import superscript
 from engine.teach.matrices.formatting import SUBSCRIPTS, format_pair, format_vector
 from engine.teach.matrices.geometry import (
@@ -15,9 +16,9 @@ from engine.teach.matrices.geometry import (
     CUBE_EDGES,
     CUBE_FACES,
     FOOT,
-    GLOBE,
     LETTER,
     MERIDIAN,
+    SPHERE,
     SQUARE,
     STANDING_LETTER,
     grid,
@@ -76,7 +77,7 @@ def paint_map(
     for handle, point in state.handles.items() if handles else ():
         color = column_hue(handle.place) if handle.kind == "basis" else theme().text
         wash = colour(color, 0.3 if handle == hot else 0.08)
-        paint.ring(point, colour(color, 0.55), wash, HANDLE_RADIUS + 2 * (handle == hot))
+        paint.dot(point, wash, HANDLE_RADIUS + 2 * (handle == hot), colour(color, 0.55))
         paint.keep_clear(point, HANDLE_RADIUS - 3)
     paint.taken += draw_captions(painter, frame, state)
     paint.write_labels()
@@ -170,8 +171,8 @@ def _unit_sphere(paint: MapPainter, state: MapState) -> None:
     # The side of an ellipsoid that faces the eye is not its nearer half, but the half beyond its outline.
     directions = np.linalg.svd(state.settings.camera.flatten(placed))[2]
     facing = directions[2] * (1 if paint.depth(placed @ directions[2]) >= 0 else -1)
-    front = facing @ (GLOBE[0] + GLOBE[1]) > 0
-    starts, ends = placed @ GLOBE[0], placed @ GLOBE[1]
+    front = facing @ (SPHERE[0] + SPHERE[1]) > 0
+    starts, ends = placed @ SPHERE[0], placed @ SPHERE[1]
     rim = placed @ directions[:2].T @ CIRCLE
     paint.fill(rim, colour(color, 0.07))
     paint.segments(starts[:, ~front], ends[:, ~front], colour(color, 0.16))
@@ -299,8 +300,8 @@ def _eigenplane(paint: MapPainter, state: MapState, space: Eigenspace) -> None:
 def _spiral(paint: MapPainter, state: MapState, complex_pair: ComplexPair) -> None:
     color, plane = hue("eigen"), np.linalg.svd(complex_pair.basis, full_matrices=False)[0]
     start = plane[:, 0] * 0.6 * paint.radius
-    closed = abs(abs(complex_pair.value) - 1) < 1e-9
-    # A second arm would crowd a tight spiral, and a second ring the globe.
+    closed = abs(abs(complex_pair.value) - 1) < NEGLIGIBLE
+    # A second arm would crowd a tight spiral, and a second ring the sphere.
     others = (
         [-start]
         if abs(growth_rate(complex_pair)) > 0.1

@@ -54,7 +54,7 @@ class MapPainter:
     """
 
     def __init__(self, painter: QPainter, frame: Frame, camera: Camera) -> None:
-        self.painter, self.frame, self._axes = painter, frame, camera.axes
+        self.painter, self.frame, self._camera = painter, frame, camera
         self._box = np.full(2, -MARGIN), np.array([frame.width, frame.height]) + MARGIN
         self._labels: list[tuple[str, QPointF, QPointF, Colour]] = []
         self._minor_labels: list[tuple[str, QPointF, QPointF, Colour]] = []
@@ -75,11 +75,10 @@ class MapPainter:
         return 2 * max(map(abs, (frame.left, frame.right, frame.bottom, frame.top)))
 
     def pixels(self, points: Matrix) -> Matrix:
-        flat = self._axes[:2] @ points if len(points) == 3 else points
-        return np.array(self.frame.to_pixels(flat[0], flat[1]))
+        return np.array(self.frame.to_pixels(*self._camera.flatten(points)))
 
     def depth(self, points: Matrix) -> Vector:
-        return np.asarray(self._axes[2] @ points)
+        return np.asarray(self._camera.axes[2] @ points)
 
     def segments(
         self, starts: Matrix, ends: Matrix, color: Colour, width: float = 1, dashed: bool = False
@@ -119,16 +118,10 @@ class MapPainter:
         if name:
             self.label(name, tip, color, 5)
 
-    def dot(self, point: Vector, color: Colour, radius: float = 3.5) -> None:
+    def dot(self, point: Vector, color: Colour, radius: float = 3.5, border: Colour | None = None) -> None:
         if self._in_view(at := self.pixels(point)):
-            self.painter.setPen(Qt.PenStyle.NoPen)
+            self.painter.setPen(Qt.PenStyle.NoPen if border is None else pen(border, 1.2))
             self.painter.setBrush(QColor(color))
-            self.painter.drawEllipse(QPointF(*at), radius, radius)
-
-    def ring(self, point: Vector, color: Colour, fill: Colour, radius: float) -> None:
-        if self._in_view(at := self.pixels(point)):
-            self.painter.setPen(pen(color, 1.2))
-            self.painter.setBrush(QColor(fill))
             self.painter.drawEllipse(QPointF(*at), radius, radius)
 
     def cloud(self, points: Matrix, color: Colour) -> None:

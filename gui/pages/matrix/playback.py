@@ -151,10 +151,7 @@ class PlaybackBar(QWidget):
         self.forward = icon_button("stop-after", tr("Forward"), tip, partial(player.step, 1))
         self.time = TimeSlider(store, player)
         self.loop = icon_button(
-            "loop",
-            tr("Loop"),
-            tr("Play repeatedly"),
-            lambda: store.navigate(loop=not store.settings.loop),
+            "loop", tr("Loop"), tr("Play repeatedly"), lambda: store.navigate(loop=not store.settings.loop)
         )
         self.loop.setCheckable(True)
         self.speed = DropDown[float](

@@ -100,7 +100,7 @@ class MapView(Canvas):
         self._set_view(fixed + (self._centre - fixed) / factor, self._reach / factor)
 
     def _set_view(self, centre: Vector, radius: float) -> None:
-        # Further out or off to the side, the numbers on the grid would run out of digits.
+        # Beyond these limits, the numbers on the grid would run out of digits.
         if 1e-30 < radius < 1e90 and np.abs(centre).max() < 1e3 * radius:
             self.zoom_animation.stop()
             self._centre, self._reach = centre, radius

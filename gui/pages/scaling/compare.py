@@ -182,9 +182,9 @@ class CompareView(QWidget):
         part.show_result(fitted)
         part.show_selection()
         if part.scaling == "center":
-            warn, words = (
+            warn, text = (
                 units_verdict(fitted.model) if isinstance(fitted, ScalingResult) else (True, str(fitted))
             )
-            styled(self.verdict, "caution" if warn else "").setText(words)
+            styled(self.verdict, "caution" if warn else "").setText(text)
         if not self._waiting:
             self._stages = None

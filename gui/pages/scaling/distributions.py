@@ -148,8 +148,8 @@ class DistributionsView(QWidget):
         self.formula.show_formula(scaled.formula)
 
     def _show_no_variable(self, message: str) -> None:
-        for words in (*self.titles, *self.summaries):
-            words.setText("")
+        for text in (*self.titles, *self.summaries):
+            text.setText("")
         for histogram in self.histograms:
             histogram.show_message(" ")
         self.formula.show_formula("")

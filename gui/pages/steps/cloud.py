@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QLineF, QPointF, QSignalBlocker, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from engine.core.arrays import Matrix, Vector
@@ -26,6 +26,7 @@ from gui.workspace import Workspace
 
 # More lines than this would hide the cloud.
 MOST_RESIDUALS = 350
+# Milliseconds for one step, and for a jump over several.
 STEP_TIME, LONGEST_TIME = 1300, 2800
 
 
@@ -140,12 +141,10 @@ class MovingCloud(CloudPlot):
         if self.motion is None or not self.isVisible() or position == self.position:
             self.jump_to(position)
             return
-        start = self.position
-        self.animation.blockSignals(True)
-        self.animation.setDuration(round(min(STEP_TIME * abs(position - start), LONGEST_TIME)))
-        self.animation.setStartValue(float(start))
-        self.animation.setEndValue(float(position))
-        self.animation.blockSignals(False)
+        with QSignalBlocker(self.animation):
+            self.animation.setDuration(round(min(STEP_TIME * abs(position - self.position), LONGEST_TIME)))
+            self.animation.setStartValue(float(self.position))
+            self.animation.setEndValue(float(position))
         self.animation.start()
 
     def jump_to(self, position: float) -> None:

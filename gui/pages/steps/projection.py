@@ -109,7 +109,7 @@ class ProjectionView(QWidget):
         self.sum = Formula(tr("Variance plus error"), 16, fitting=True)
         self.sum.setFixedHeight(34)
         self.reveal = button(tr("Show me"), tr("Rotate the line onto the first component"), self._reveal)
-        words = label(
+        text = label(
             tr(
                 "Drag the line round. Each point is projected onto it, and the red lines are the "
                 "residuals. Variance and error add up to a constant, so maximising the variance minimises"
@@ -118,7 +118,7 @@ class ProjectionView(QWidget):
             wrap=True,
         )
         title = label(tr("Find the first component"), "title")
-        instructions = card(title, words, self.sum, row((self.verdict, 1), self.reveal), gap=GAP, margin=PAD)
+        instructions = card(title, text, self.sum, row((self.verdict, 1), self.reveal), gap=GAP, margin=PAD)
         tip = tr("The variance of the projected points, and the mean squared residual, at every angle.")
         right = container(column(instructions, (titled(tr("At every angle"), tip, self.curves), 1)))
         left = card(self.picker, (self.plot, 1), self.caption, gap=2)

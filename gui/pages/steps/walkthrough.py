@@ -53,8 +53,8 @@ class ExplanationCard(QFrame):
         styled(self, "card")
         self.title, self.description = label("", "title", wrap=True), label(wrap=True)
         self.formula = Formula(tr("Formula"), 17, fitting=True, centred=True)
-        words = column(self.title, self.description, None, gap=TIGHT)
-        self.setLayout(row((words, 6), (self.formula, 5), gap=PAD, margin=PAD - 2))
+        text = column(self.title, self.description, None, gap=TIGHT)
+        self.setLayout(row((text, 6), (self.formula, 5), gap=PAD, margin=PAD - 2))
         self.setMinimumHeight(112)
 
     def show_step(self, calc: PcaCalculation, step: str) -> None:
