@@ -18,6 +18,7 @@ USAGE = """usage: python manage.py COMMAND [ARGUMENTS]
   test         run the tests; the arguments go to pytest
   check        run ruff, mypy and the import contracts
   bench        run the main benchmarks, or those named, or all
+  compare      compare the reader with plain pandas on 2,000 real tables
   screenshots  draw the manual's pictures again; name some to draw only those
   translate    bring the Korean catalogue up to date with the code, and compile it
   bundle       build dist/eigenlab, a folder that runs with no Python and no network"""
@@ -102,11 +103,16 @@ def main() -> int:
         "screenshots": [[PYTHON, "-m", "tests.screenshots", *arguments]],
         "translate": [[PYTHON, "-m", "setup.translations"]],
         "bench": [[PYTHON, "-m", "tests.benchmarks", *arguments]],
+        "compare": [[PYTHON, "-m", "tests.against_pandas", *arguments]],
     }
     if command not in steps:
         sys.exit(USAGE)
-    see_to_debian_packages(needs_qt=command != "check" and arguments[:1] != ["analyze"])
-    pins = {"run": "requirements.txt", "bundle": "requirements-bundle.txt"}
+    see_to_debian_packages(needs_qt=command not in ("check", "compare") and arguments[:1] != ["analyze"])
+    pins = {
+        "run": "requirements.txt",
+        "bundle": "requirements-bundle.txt",
+        "compare": "requirements-compare.txt",
+    }
     install(ROOT / pins.get(command, "requirements-dev.txt"))
     for step in steps[command]:
         # The app keeps the caller's folder, so that relative file names mean what the user meant.

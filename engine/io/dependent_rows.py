@@ -32,6 +32,8 @@ MOST_ROWS_A_SUBJECT = 500
 # most this many times the size of the average subject.
 MOST_UNEVEN = 2.5
 FEWEST_TIMES = 8
+# A time axis may have gaps, but this share of its steps are of one size.
+EVEN_SHARE = 0.7
 
 _BEFORE = {
     roles.SUBJECT: roles.IDENTIFIER,
@@ -240,28 +242,29 @@ def _nests(outer: Column, inner: Column, variables: Sequence[NumberColumn]) -> b
 
 
 def _possible_codes(variables: list[NumberColumn], indices: list[NumberColumn], table: Table) -> list[Column]:
-    """Return the variables whose numbers may have been assigned: counted off, in order, or standing first."""
+    """Return the variables whose numbers look assigned. A rounded measurement is not used evenly."""
     whole = [c for c in variables if c.low.is_integer() and c.high.is_integer() and c not in indices]
     found: list[Column] = []
     # Among many counts or ratings, only the first column can be anything else.
-    are_many = len(whole) > 3
-    for column in whole[:1] if are_many else whole:
-        head = column.values[:JUDGED_ROWS][~np.isnan(column.values[:JUDGED_ROWS])]
-        span = column.high - column.low + 1
-        is_counted = column.low % 100 <= 1 and len(np.unique(head)) >= min(0.7 * span, JUDGED_ROWS / 3)
-        is_sorted, is_first = bool((np.diff(head) >= 0).all()), column is table.columns[0]
-        signs = is_counted + is_sorted + is_first
-        if signs > are_many and not (head % 1).any() and not roles.names_a_measurement(column.name):
+    for column in whole[:1] if len(whole) > 3 else whole:
+        if roles.names_a_measurement(column.name) or column.name[-1:].isdigit():
+            continue
+        numbers = roles.Numbering(column)
+        is_placed = column is table.columns[0] or column.low % 100 <= 1
+        if is_placed and (numbers.are_arranged or numbers.are_counted_off) and numbers.are_whole:
             found.append(column)
     return found
 
 
 def _is_time_index(column: NumberColumn) -> bool:
-    """Tell a time axis, which has even steps, from a duration that was measured."""
+    """Tell a time axis, which has even steps and is in order or balanced, from a measured duration."""
     if not roles.names_a_time(column.name):
         return False
-    steps = np.diff(np.unique(column.values[:JUDGED_ROWS]))
-    return len(steps) > 1 and bool(np.isclose(steps, np.median(steps[~np.isnan(steps)]), 0.05).mean() >= 0.7)
+    numbers = roles.Numbering(column)
+    steps, moves = np.diff(np.unique(numbers.values)), np.sign(np.diff(numbers.values))
+    if len(steps) < 2 or np.isclose(steps, np.median(steps), 0.05).mean() < EVEN_SHARE:
+        return False
+    return numbers.are_distinct or numbers.are_arranged or abs(moves.sum()) > abs(moves).sum() / 2
 
 
 def coarsest_first(columns: Sequence[Column]) -> list[Column]:

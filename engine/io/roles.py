@@ -1,4 +1,4 @@
-"""Guessing each column's role from its name and its values."""
+"""Guessing each column's role. A number is a variable unless its values bear out its name or place."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Vector
+from engine.core.arrays import Indices, Vector
 from engine.core.recipe import Role
 from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn, is_constant
 from engine.core.text import Text
-from engine.io.cells import is_date
+from engine.io.cells import is_date, pattern_of
 
 CATEGORIES = Guess(Role.GROUP, Text("text can colour the plot, but never enters the fit."))
 NAMES = Guess(Role.LABEL, Text("text can name the rows, but never enters the fit."))
@@ -39,7 +39,15 @@ TIME_INDEX = Guess(Role.TIME, Text("it has even steps, and the variables are aut
 _BY_VALUES = {MEASUREMENT, EMPTY, MOSTLY_EMPTY, CONSTANT, CATEGORIES, NAMES}
 _PIVOT_TOTALS = ("Grand Total", "Gesamtergebnis", "Total général", "총합계")
 MOST_GROUPS, MOST_CLASS_CODES = 1000, 30
-_JUDGED_ROWS = 5000
+_JUDGED_ROWS, _JUDGED_COLUMNS = 5000, 60
+# The levels of a group repeat: there are at most this many for each row.
+_LEVELS_PER_ROW = 0.67
+# Numbering has gaps where rows were deleted, and restarts; at least this share of it is regular.
+_REGULAR_SHARE = 0.8
+# Fewer whole numbers that are used evenly may be a rating, and shorter ones of one length an amount.
+_FEWEST_NUMBERED, _CODE_DIGITS = 8, 5
+# Fewer rows that start 1, 2, 3 may be a typed matrix.
+_FEWEST_COUNTED_ROWS = 10
 
 
 def _words(words: str) -> frozenset[str]:
@@ -47,9 +55,9 @@ def _words(words: str) -> frozenset[str]:
 
 
 _ID_ENDINGS = _words(
-    "id uuid guid key code zip zipcode postcode phone barcode ssn isbn fips "
-    "blz plz iban kontonummer 번호 코드 학번"
+    "id uuid guid zip zipcode postcode barcode ssn isbn fips blz plz iban kontonummer 번호 코드 학번"
 )
+_CODE_ENDINGS = _words("key code phone")
 _SERIAL_ENDINGS = _words("no nr num number # idx serial accession 순번 연번")
 _ROW_NAMES = _words(
     "index row rows rowid rownames rownum rank 순위 line obs observation record case unnamed n° sno"
@@ -59,9 +67,6 @@ _SUBJECTS = _words(
     "name model car item product player person station well 지점"
 )
 _NUMBERED = _SUBJECTS | _words("serial accession account card order invoice check cheque reference lot vial")
-# Names that mean a part of a date only in the company of the others.
-_CLOCKS = (_words("yy #yy yyyy mm dd hh ss"), _words("hour minute second"), _words("mo dy"))
-_LONG_CLOCK_PARTS = _words("yy #yy yyyy hh hour")
 # The columns that give a program away, and those that it adds to each row: Qualtrics, featureCounts.
 _DURATION = "duration (in seconds)"
 _BOOKKEEPING = (
@@ -71,13 +76,31 @@ _BOOKKEEPING = (
     ),
     (_words("geneid chr start end strand length"), _words("start end length")),
 )
-_YEARS = _words("year yr année annee jahr año anno 년도 연도 년")
-_CALENDAR = _words("month day doy week weekday quarter hour 월 일")
+_YEARS = _words("year yr yy yyyy année annee jahr año anno 년도 연도 년")
+# The parts of a date, coarsest first, and how far each counts.
+_CALENDAR = (
+    (_words("quarter"), 4),
+    (_words("month mo mm 월"), 12),
+    (_words("week"), 53),
+    (_words("day dy dd 일"), 31),
+    (_words("doy"), 366),
+    (_words("weekday"), 7),
+    (_words("hour hh"), 24),
+    (_words("minute"), 60),
+    (_words("second ss"), 60),
+)
+_CALENDAR_TOPS = {name: top for names, top in _CALENDAR for name in names}
+# These are also elements, units and ordinary words, so they need the company of another part.
+_DOUBTFUL_PARTS = _words("mo mm dy dd hh ss minute second")
 _DATES = _words("date datetime timestamp epoch datum fecha 날짜 일자")
-_CLASSES = _words(
-    "class classe klasse group grp gruppe groupe type label target species sex gender category cluster batch "
-    "status origin treatment condition cultivar variety diagnosis outcome region site cohort genotype strain "
-    "block replicate rep plate fold digit 그룹 집단 분류 종류 성별 반 학년 등급 품종"
+# Only the first of these are never the name of a rating or a count.
+_SURE_CLASSES = _words(
+    "class classe klasse group grp gruppe groupe label target species sex gender category cluster batch "
+    "cultivar diagnosis cohort genotype digit 그룹 집단 분류 종류 성별 반 학년 품종"
+)
+_CLASSES = _SURE_CLASSES | _words(
+    "type status origin treatment condition variety outcome region site strain "
+    "block replicate rep plate fold 등급"
 )
 _MEASURES = _words(
     "age dose weight height length width depth mass temp temperature size count score concentration conc "
@@ -92,22 +115,8 @@ _TIME_AXES = _words(
     "t time times timestep timepoint step period epoch frame visit year years month months week weeks "
     "day days hour hours minute minutes seconds zeit temps tiempo 시간 시점"
 )
-_CALENDAR_PARTS = tuple(
-    map(
-        _words,
-        [
-            "quarter",
-            "month mo mm 월",
-            "week",
-            "day dy dd doy 일",
-            "weekday",
-            "hour hh",
-            "minute",
-            "second ss",
-        ],
-    )
-)
-_TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
+# iPhone is one word, and userId two.
+_TOKEN = re.compile(r"\b[a-z][A-Z][a-z]{2,}|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#|\d+")
 _UNNAMED = re.compile(r"|Unnamed: [\d.]+|\.\.\.\d+")
 
 
@@ -122,7 +131,20 @@ def with_guessed_roles(columns: list[Column], written_names: dict[int, str]) -> 
         else guess
         for column, guess in zip(columns, _guesses_by_values(columns, length), strict=True)
     ]
-    return _with_guesses(columns, guesses)
+    return _with_guesses(columns, _alike_among_siblings(columns, guesses))
+
+
+def _alike_among_siblings(columns: list[Column], guesses: list[Guess]) -> list[Guess]:
+    """Numbered columns, such as item1 to item12, are set aside all together or not at all."""
+    if _BY_VALUES.issuperset(guesses):
+        return guesses
+    stems = [pattern_of(column.name) for column in columns]
+    measured = {stem for stem, guess in zip(stems, guesses, strict=True) if guess is MEASUREMENT}
+    measured -= {"Column 0", "Unnamed: 0", "...0"}
+    return [
+        MEASUREMENT if stem in measured and guess not in _BY_VALUES else guess
+        for stem, guess in zip(stems, guesses, strict=True)
+    ]
 
 
 def guessed_again(table: Table) -> Table:
@@ -158,12 +180,12 @@ def guess_text_role(column: TextColumn) -> Guess:
         return EMPTY
     if sum(map(is_date, names[:20])) > 0.8 * len(names[:20]):
         return DATES
-    return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, 0.67 * observed) else NAMES
+    return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, _LEVELS_PER_ROW * observed) else NAMES
 
 
 def names_an_identifier(name: str) -> bool:
     words = _words_in(name)
-    ends_so = bool(words) and (words[-1] in _ID_ENDINGS or words[0] == "id")
+    ends_so = bool(words) and (words[-1] in _ID_ENDINGS | _CODE_ENDINGS or words[0] == "id")
     return ends_so or name.endswith(("번호", "코드"))
 
 
@@ -174,9 +196,8 @@ def names_its_rows(name: str, position: int) -> bool:
 
 def describes_samples(name: str) -> bool:
     """Tell whether a name suits the column that tells samples apart, as Patient ID and Year do."""
-    return not (
-        _SUBJECTS - {"name", "item"} | _YEARS | _CALENDAR | _DATES | _CLASSES | _CONDITIONS
-    ).isdisjoint(_words_in(name))
+    times = _YEARS | _DATES | _CALENDAR_TOPS.keys() - _DOUBTFUL_PARTS
+    return not (_SUBJECTS - {"name", "item"} | times | _CLASSES | _CONDITIONS).isdisjoint(_words_in(name))
 
 
 def names_a_subject(name: str) -> bool:
@@ -207,7 +228,7 @@ def names_a_time(name: str) -> bool:
 
 def calendar_part(name: str) -> int:
     """Return how fine a part of a date the name stands for, from 1 for the quarter; or else 0."""
-    return next((rank for rank, part in enumerate(_CALENDAR_PARTS, 1) if name.casefold() in part), 0)
+    return next((rank for rank, (part, _) in enumerate(_CALENDAR, 1) if name.casefold() in part), 0)
 
 
 def _words_in(name: str) -> list[str]:
@@ -222,9 +243,9 @@ class _Setting:
         self.has_header = any(written.values())
         # A margin of empty columns is no part of the table.
         edges = [c for c in (*columns[:12], *columns[-12:]) if written[c.id] or c.missing < length] or columns
-        self.first, self.last, self.numeric = edges[0].id, edges[-1].id, len(numeric)
+        self.first, self.last, self.numeric = edges[0].id, edges[-1].id, numeric
         names = {column.name.casefold() for column in columns[:12]}
-        self.clock = {name for parts in _CLOCKS if len(parts & names) > 1 for name in parts}
+        self.date_parts = sum(name.lstrip("#") in _YEARS or name in _CALENDAR_TOPS for name in names)
         self.bookkeeping = {name for signs, added in _BOOKKEEPING if signs <= names for name in added}
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
@@ -233,13 +254,23 @@ class _Setting:
         # In a transposed expression table, coded annotations come before a long run of measurements.
         self.annotations_end = fractional[0] if len(fractional) >= max(20, 0.8 * len(numeric)) else 0
 
+    def has_peers(self, column: NumberColumn) -> bool:
+        """Tell whether most other columns have about the same range, as ratings and counts of species do."""
+        others = [other for other in self.numeric[:_JUDGED_COLUMNS] if other is not column]
+        reach = (column.high - column.low) / 2
+        peers = sum(
+            _has_whole_ends(other) and abs(other.low - column.low) + abs(other.high - column.high) <= reach
+            for other in others
+        )
+        return peers >= max(len(others) / 2, 2)
+
 
 def _has_whole_ends(column: NumberColumn) -> bool:
     return column.low.is_integer() and column.high.is_integer()
 
 
-class _WholeNumbers:
-    """A column that may be something other than a measurement. Its values are looked at only when asked."""
+class Numbering:
+    """What a column's first values show of having been assigned, not measured."""
 
     def __init__(self, column: NumberColumn) -> None:
         self.column, self.low, self.high = column, column.low, column.high
@@ -247,27 +278,53 @@ class _WholeNumbers:
     @cached_property
     def values(self) -> Vector:
         values = self.column.values
-        return values[~np.isnan(values)] if self.column.missing else values
+        return (values[~np.isnan(values)] if self.column.missing else values)[:_JUDGED_ROWS]
 
     @cached_property
-    def distinct(self) -> int:
-        return len(np.unique(self.values[:_JUDGED_ROWS]))
+    def sizes(self) -> Indices:
+        """How many rows have each value."""
+        return np.unique(self.values, return_counts=True)[1]
 
     @property
     def are_whole(self) -> bool:
-        return np.array_equal(self.values, np.round(self.values))
+        return np.array_equal(self.column.values, np.round(self.column.values), equal_nan=True)
 
     @property
-    def distinct_share(self) -> float:
-        return self.distinct / len(self.values[:_JUDGED_ROWS])
+    def are_distinct(self) -> bool:
+        return len(self.sizes) == len(self.values)
 
     @property
     def are_few(self) -> bool:
-        return self.distinct <= MOST_CLASS_CODES and self.distinct_share <= 0.67
+        return len(self.sizes) <= min(MOST_CLASS_CODES, _LEVELS_PER_ROW * len(self.values))
+
+    @property
+    def count_up(self) -> bool:
+        """As in 1, 2, 3 or 1, 1, 2, 2, 3, 3, perhaps starting again."""
+        steps = np.diff(self.values)
+        return len(self.sizes) > 2 and bool(np.mean(steps[steps != 0] == 1) >= _REGULAR_SHARE)
 
     @property
     def count_rows(self) -> bool:
-        return self.low in (0, 1) and self.distinct_share == 1 and _steps_by_one(self.values)
+        return self.low in (0, 1) and self.are_distinct and self.count_up
+
+    @property
+    def are_arranged(self) -> bool:
+        """Tell whether they count up, stand in blocks, or are used equally often, as in a design."""
+        in_blocks = _REGULAR_SHARE * np.count_nonzero(np.diff(self.values)) < len(self.sizes)
+        is_balanced = np.ptp(self.sizes) <= self.sizes.min() // 10
+        return self.count_up or bool(np.median(self.sizes) >= 2 and (in_blocks or is_balanced))
+
+    @property
+    def are_counted_off(self) -> bool:
+        """Tell whether they run from 1 or 101 with few gaps, in any order, none being far commoner."""
+        span = min(self.high - self.low + 1, len(self.values) / 2)
+        is_dense = len(self.sizes) >= max(_REGULAR_SHARE * span, _FEWEST_NUMBERED)
+        is_dense = is_dense and self.high - self.low < 2 * len(self.column.values)
+        return self.low % 100 <= 1 and is_dense and self.sizes.max() <= 2.5 * self.sizes.mean()
+
+    @property
+    def are_long_codes(self) -> bool:
+        return len(f"{self.low:.0f}") == len(f"{self.high:.0f}") >= _CODE_DIGITS
 
     @property
     def are_years(self) -> bool:
@@ -283,23 +340,32 @@ class _WholeNumbers:
 
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
     folded = name.casefold()
-    if column.id == setting.last and setting.numeric > 2 and name in _PIVOT_TOTALS:
+    if column.id == setting.last and len(setting.numeric) > 2 and name in _PIVOT_TOTALS:
         return TOTALS
     if folded in setting.bookkeeping:
         return BOOKKEEPING
-    # Mo and Dy are also elements.
-    is_on_clock = folded in setting.clock and (column.high <= 60 or folded in _LONG_CLOCK_PARTS)
-    if is_on_clock and _has_whole_ends(column) and _WholeNumbers(column).are_whole:
-        return DATES
-    if folded in _CALENDAR and 0 <= column.low <= column.high <= 367:
+    if folded in _CALENDAR_TOPS and _is_part_of_date(Numbering(column), folded, setting):
         return DATES
     if column.low > 9999 and _counts_days_or_seconds(column, name):
         return DATES
     if not _has_whole_ends(column):
         return MEASUREMENT
-    numbers = _WholeNumbers(column)
+    numbers = Numbering(column)
     guess = _guess_from_name(numbers, name, setting) or _guess_from_place(numbers, name, setting)
     return guess if guess and numbers.are_whole else MEASUREMENT
+
+
+def _is_part_of_date(numbers: Numbering, name: str, setting: _Setting) -> bool:
+    """A column called "day" may also hold the calls made by day."""
+    top = _CALENDAR_TOPS[name]
+    # NOAA's mm is also the minute.
+    fits = numbers.low >= 0 and numbers.high <= (60 if name == "mm" else top)
+    if fits and setting.date_parts > 1 and numbers.are_whole:
+        return True
+    if name in _DOUBTFUL_PARTS:
+        return False
+    is_full = fits and numbers.low <= 1 and numbers.high >= top - 1 - (top > 24) * 2
+    return numbers.are_arranged or (is_full and not setting.has_peers(numbers.column))
 
 
 def _counts_days_or_seconds(column: NumberColumn, name: str) -> bool:
@@ -307,38 +373,56 @@ def _counts_days_or_seconds(column: NumberColumn, name: str) -> bool:
     return bool(_DATES & set(words[-1:])) or ("time" in words and column.low > 5e8)
 
 
-def _guess_from_name(numbers: _WholeNumbers, name: str, setting: _Setting) -> Guess | None:
-    words = _words_in(name)
-    last, alone = words[-1] if words else "", len(words) == 1
+def _guess_from_name(numbers: Numbering, name: str, setting: _Setting) -> Guess | None:
+    if not (words := _words_in(name)):
+        return None
+    last, alone = words[-1], len(words) == 1
     # "Years of service" and "cells per plate" are amounts.
-    is_amount = bool({"of", "per"} & set(words)) and "birth" not in words
-    if _YEARS & set(words) and not is_amount:
+    if {"of", "per"} & set(words) and "birth" not in words:
+        return None
+    if not _YEARS.isdisjoint(words):
         has_two_digits = last in _YEARS and numbers.low >= 10 and numbers.high <= min(numbers.low + 40, 99)
-        if numbers.are_years or has_two_digits:
+        if numbers.are_years or (has_two_digits and (setting.date_parts > 1 or numbers.are_arranged)):
             return YEARS
-    if names_an_identifier(name) or (alone and last in _SUBJECTS) or _is_serial(numbers, name, setting):
+    if _is_identifier(numbers, name, words, setting):
         return COUNTER if numbers.count_rows else CLASS_CODE if numbers.are_few else IDENTIFIER
-    names_classes = last in _CLASSES or (last in _SERIAL_ENDINGS and _CLASSES & set(words))
-    return CLASS_CODE if names_classes and not is_amount and numbers.are_few else None
+    is_coded = last in _CODE_ENDINGS or (last in _SERIAL_ENDINGS and not _CLASSES.isdisjoint(words))
+    if not ((last in _CLASSES or is_coded) and numbers.are_few):
+        return None
+    if (alone and last in _SURE_CLASSES) or numbers.are_arranged:
+        return CLASS_CODE
+    return CLASS_CODE if numbers.low <= 1 and not setting.has_peers(numbers.column) else None
 
 
-def _is_serial(numbers: _WholeNumbers, name: str, setting: _Setting) -> bool:
-    """A sample number is one, but a cell number and the gas NO are measured."""
-    words = _words_in(name)
-    if not words or not (words[-1] in _SERIAL_ENDINGS or (len(words) == 1 and words[0] in _ROW_NAMES)):
+def _is_identifier(numbers: Numbering, name: str, words: list[str], setting: _Setting) -> bool:
+    """The less surely a name says so, the more the values must."""
+    last, alone = words[-1], len(words) == 1
+    is_first = numbers.column.id in (setting.first, setting.index_end)
+    if numbers.low < 0:
         return False
-    if name.startswith("NO") or name[-1].isdigit():
-        return numbers.count_rows
-    if _NUMBERED & set(words):
+    # ID is also Idaho, and an inner diameter.
+    if (last in _ID_ENDINGS or words[0] == "id" or name.endswith(("번호", "코드")) or "postal" in words) and (
+        name != "ID" or is_first or numbers.are_distinct
+    ):
         return True
-    if numbers.distinct_share < 1:
-        return False
-    return (len(words) == 1 and numbers.column.id in (setting.first, setting.index_end)) or _steps_by_one(
-        numbers.values
-    )
+    is_serial = last in _SERIAL_ENDINGS
+    if (
+        last in _CODE_ENDINGS
+        or (alone and last in _SUBJECTS | {"id"})
+        or (is_serial and _NUMBERED & {*words})
+    ):
+        if numbers.are_arranged or (is_serial and not alone):
+            return True
+        stands_first = is_first and numbers.are_distinct and last in _INDIVIDUALS | {"sample", "code", "key"}
+        looks_assigned = (stands_first and alone) or numbers.are_counted_off or numbers.are_long_codes
+        return looks_assigned and not setting.has_peers(numbers.column)
+    # A cell number and the gas NO are measured.
+    if (is_serial or (alone and last in _ROW_NAMES)) and numbers.are_distinct:
+        return numbers.count_up or (alone and is_first and name != "NO")
+    return False
 
 
-def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> Guess | None:
+def _guess_from_place(numbers: Numbering, name: str, setting: _Setting) -> Guess | None:
     """Labels and classes stand at the edges of a table, or have no name to go by."""
     position, unnamed = numbers.column.id, bool(_UNNAMED.fullmatch(name))
     span = numbers.high - numbers.low
@@ -347,9 +431,9 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     is_first, is_annotation = position == setting.first, position < setting.annotations_end
     if position < setting.index_end and not numbers.are_dates:
         # The count starts again where tables were put end to end.
-        if numbers.count_rows or (numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > 0.7):
+        if numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > 0.7:
             return COUNTER
-        if numbers.distinct_share == 1:
+        if numbers.are_distinct:
             return IDENTIFIER
     if not (is_first or is_annotation or position == setting.last):
         return None
@@ -358,19 +442,14 @@ def _guess_from_place(numbers: _WholeNumbers, name: str, setting: _Setting) -> G
     # R calls a column of row numbers X.
     if names_a_measurement(name) and name != "X":
         return None
-    # A small typed matrix may well start 1, 2, 3.
-    is_telling = len(numbers.values) >= 10 or (unnamed and (setting.has_header or setting.mostly_fractions))
-    if is_first and numbers.count_rows and setting.numeric >= 3 and is_telling:
-        return COUNTER
-    if setting.numeric < 3 or not (is_annotation or (unnamed and setting.mostly_fractions)):
+    is_telling = unnamed and (setting.has_header or setting.mostly_fractions)
+    if len(setting.numeric) < 3:
         return None
-    if is_first and unnamed and numbers.low > 9999 and numbers.distinct_share > 0.9:
+    if is_first and numbers.count_rows and (is_telling or len(numbers.values) >= _FEWEST_COUNTED_ROWS):
+        return COUNTER
+    if not (is_annotation or (unnamed and setting.mostly_fractions)):
+        return None
+    levels, rows = len(numbers.sizes), len(numbers.values)
+    if is_first and unnamed and numbers.low > 9999 and levels > 0.9 * rows:
         return IDENTIFIER
-    is_coded = numbers.distinct <= 10 and span < 2 * numbers.distinct and numbers.distinct_share <= 0.25
-    return CLASS_CODE if is_coded else None
-
-
-def _steps_by_one(values: Vector) -> bool:
-    """Row numbers count up, with a few gaps where rows were deleted."""
-    steps = np.diff(values)
-    return bool((steps > 0).all() and np.count_nonzero(steps == 1) >= 0.8 * len(steps))
+    return CLASS_CODE if levels <= min(10, rows / 4) and span < 2 * levels else None
