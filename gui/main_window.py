@@ -30,6 +30,7 @@ from gui.widgets.controls import icon_button, styled
 from gui.widgets.header_bar import HeaderBar
 from gui.widgets.layouts import column, container, row
 from gui.widgets.notice_strip import AlertBar, NoticeStrip
+from gui.widgets.suggestion_card import SuggestionCard
 
 
 class MainWindow(QMainWindow):
@@ -47,11 +48,12 @@ class MainWindow(QMainWindow):
         self.header = HeaderBar(self.session, self.menus.shortcuts)
         self.alerts = AlertBar(self.session)
         self.notices = NoticeStrip(self.session)
+        self.suggestion = SuggestionCard(self.session, self.pages)
         self._may_close = False
         # Otherwise the widest page could push the window beyond a small screen.
         self.pages.setMinimumSize(860, 480)
 
-        content = column(self.header, self.alerts, self.notices, (self.pages, 1), gap=GAP)
+        content = column(self.header, self.alerts, self.notices, self.suggestion, (self.pages, 1), gap=GAP)
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)
         self.setCentralWidget(container(row(self.rail, (content, 1), gap=0)))
         # Otherwise the first button of the rail starts with a focus ring, and looks selected.
@@ -79,7 +81,8 @@ class MainWindow(QMainWindow):
     def show_page(self, key: str) -> None:
         self.session.page_was_chosen = key != "home" and self.session.runner.is_running("open")
         self.rail.show_current(key)
-        self.notices.set_wanted(self.session.workspace.is_open and PAGES[key].needs_table)
+        for strip in (self.notices, self.suggestion):
+            strip.set_wanted(self.session.workspace.is_open and PAGES[key].needs_table)
         self.pages.show_page(key)
 
     def _retitle(self) -> None:

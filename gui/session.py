@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
@@ -17,9 +16,10 @@ from engine.core.text import shorten, tr
 from engine.io.atomic import require_not_input
 from engine.io.origin import Origin, stamp_of
 from engine.io.project import is_project
-from engine.io.remap import same_rows, with_ids_of
+from engine.io.remap import recipe_for, same_rows, with_ids_of
 from engine.io.samples import SAMPLES, load_sample
 from engine.stats.pca.result import PcaResult
+from engine.stats.suggestions import suggestions_for_source
 from gui import preferences
 from gui.runner import Runner
 from gui.state import Aspect, State
@@ -38,6 +38,19 @@ class AnalysisSummary:
     headline: str
     conventions: Sequence[str]
     notices: Sequence[Notice]
+
+
+def reread(state: State, origin: Origin, progress: Progress) -> State:
+    """Read a table's file again, and carry the recipe over to the new rows and columns."""
+    edited, (table, read) = state.table, origin.read(progress)
+    table = with_ids_of(origin.table or edited, table, edited)
+    excluded = state.recipe.excluded.mask(edited.row_ids)
+    # The same file read in another way has the same rows, whatever has become of their numbers.
+    is_same = read.stamps == origin.stamps and edited is origin.table and len(table) == len(edited)
+    rows = RowSet(table.row_ids[excluded if is_same else same_rows(edited, excluded, table)])
+    return State.fresh(
+        table, recipe_for(state.recipe.changed(excluded=rows), table), replace(read, table=table)
+    )
 
 
 class Session(QObject):
@@ -202,23 +215,17 @@ class Session(QObject):
                 (tr("Read it again anyway"), lambda: self.read_again(origin, despite_edits=True)),
             )
             return
-        excluded = workspace.state.recipe.excluded.mask(edited.row_ids)
 
-        def work(progress: Progress) -> tuple[Table, Origin, RowSet]:
-            table, read = origin.read(progress)
-            table = with_ids_of(origin.table or edited, table, edited)
-            # The same file read in another way has the same rows, whatever has become of their numbers.
-            is_same = read.stamps == origin.stamps and edited is origin.table and len(table) == len(edited)
-            rows = excluded if is_same else same_rows(edited, excluded, table)
-            return table, replace(read, table=table), RowSet(table.row_ids[rows])
-
-        def finish(answer: tuple[Table, Origin, RowSet]) -> None:
-            table, read, rows = answer
+        def finish(new: State) -> None:
             if workspace.is_open and workspace.state.table is edited:
-                recipe, nothing = workspace.state.recipe.changed(excluded=rows), np.zeros(len(table), bool)
+                # The recipe may have changed during the reading.
+                recipe = workspace.state.recipe.changed(excluded=new.recipe.excluded)
                 label = tr("read the file again")
-                workspace.replace_table(label, table, origin=read, recipe=recipe, selection=nothing)
+                workspace.replace_table(
+                    label, new.table, origin=new.origin, recipe=recipe, selection=new.selection
+                )
 
+        work = partial(reread, workspace.state, origin)
         self.runner.submit("open", work, finish, label=tr("Reading the file again"))
 
     def apply_remedy(self, remedy: Remedy) -> None:
@@ -244,7 +251,10 @@ class Session(QObject):
             return fitted(State.fresh(table, recipe, origin), portion(progress, READING_SHARE, 1))
 
         def finish(opened: FittedTable) -> None:
-            if isinstance(opened.outcome, PcaResult):
+            # An answer to the open question may be what gives the table a PCA.
+            if isinstance(opened.outcome, PcaResult) or any(
+                each.is_doubt for each in suggestions_for_source(opened.state.table, recipe)
+            ):
                 self._adopt(opened)
             else:
                 show = tr("Show the table anyway"), partial(self._adopt, opened)

@@ -54,6 +54,28 @@ class Notice:
         return tr("{what}: {why}", what=self.what, why=self.why)
 
 
+# Most important first. The doubts are about what the rows, columns or cells are; the rest is advice.
+DOUBT_IDS = ("transpose", "pivot", "rows", "columns", "missing-code", "dash-is-zero", "not-detected")
+SUGGESTION_IDS = (*DOUBT_IDS, "counts", "intensities", "spectra", "composition", "skew", "changes")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggestion(Notice):
+    """A change that waits for the user's Yes: `what` is the question, and `why` its evidence.
+
+    The remedy is what Yes applies. It is None in a project if it would have to read the file again.
+    """
+
+    id: str
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.id in DOUBT_IDS
+
+    def __str__(self) -> str:
+        return tr("{first} {second}", first=self.what, second=self.why)
+
+
 def most_urgent_first(notices: Iterable[Notice]) -> list[Notice]:
     return sorted(notices, key=lambda notice: (not notice.urgent, notice.routine))
 

@@ -113,6 +113,8 @@ class Recipe:
     # None leaves the count to engine.stats.pca.model.default_count.
     components: int | None = None
     seed: int = 0
+    # The ids of the suggestions to which the user said No.
+    declined: tuple[str, ...] = ()
     method: MethodSettings = field(default_factory=MethodSettings)
     selections: tuple[FeatureSelection, ...] = ()
 

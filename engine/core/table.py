@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_parallel
 from engine.core.edit_log import EditLog, current_notices, edit_notices
-from engine.core.notices import Notice
+from engine.core.notices import Notice, Suggestion
 from engine.core.recipe import Recipe, Role
 from engine.core.text import Text
 
@@ -187,7 +187,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     row_ids: Indices
-    # What was decided while reading it.
+    # What was decided or suggested while reading it.
     read_notices: tuple[Notice, ...] = ()
     edit_log: EditLog = field(default_factory=EditLog)
     # The highest ids that a deleted column and a deleted row have had.
@@ -209,7 +209,13 @@ class Table:
         log = self.edit_log
         edited = {column.id: column.name for column in self.columns if log.cells.get(column.id)}
         standing = current_notices(self.read_notices, log, self.by_id, self.row_ids)
-        return (*standing, *edit_notices(log, edited))
+        return (*(n for n in standing if not isinstance(n, Suggestion)), *edit_notices(log, edited))
+
+    @cached_property
+    def suggestions(self) -> tuple[Suggestion, ...]:
+        """The reader's suggestions whose cells have not all been edited since."""
+        asked = [notice for notice in self.read_notices if isinstance(notice, Suggestion)]
+        return tuple(s for s in asked if any(current_notices([s], self.edit_log, self.by_id, self.row_ids)))
 
     def with_role(self, recipe: Recipe, *roles: Role) -> list[Column]:
         # role_of without a Python loop, which would stall the window at 50,000 columns.

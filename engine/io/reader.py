@@ -17,7 +17,7 @@ from engine.core.text import Text, listing
 from engine.io.columns.parsing import Parsed, read_columns
 from engine.io.decisions.codes import without_missing_codes
 from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
-from engine.io.decisions.totals import with_total_notice, without_summaries
+from engine.io.decisions.totals import without_summaries
 from engine.io.decisions.transposing import SAMPLE, misnames_samples, transposed, with_transposing_notice
 from engine.io.dependent_rows import with_subject_and_time
 from engine.io.formats import open_file
@@ -54,7 +54,6 @@ DECISIONS: tuple[Callable[[Table, Parsed], Table], ...] = (
     with_sections,
     without_summaries,
     with_merged_cells,
-    with_total_notice,
 )
 
 

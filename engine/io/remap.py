@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from engine.core.arrays import Mask, Vector
+from engine.core.notices import Notice
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.reshaping import last_column_id
 from engine.core.table import NumberColumn, Table, TextColumn, can_be_variable
@@ -36,14 +37,19 @@ def with_ids_of(old: Table, new: Table, edited: Table) -> Table:
         for column in new.columns
     )
     moved: dict[int | None, int] = {was.id: now.id for was, now in zip(new.columns, columns, strict=True)}
-    read_notices = tuple(
-        replace(notice, about=tuple((moved.get(column), row) for column, row in notice.about))
-        for notice in new.read_notices
-    )
+    read_notices = tuple(_with_moved_columns(notice, moved) for notice in new.read_notices)
     renumbered = np.zeros(max(new.by_id) + 1, np.int32)
     renumbered[list(new.by_id)] = [column.id for column in columns]
     blanked = replace(new.blanked, column_ids=renumbered[new.blanked.column_ids])
     return replace(new, columns=columns, read_notices=read_notices, blanked=blanked, spent_column_id=spent)
+
+
+def _with_moved_columns(notice: Notice, moved: dict[int | None, int]) -> Notice:
+    if remedy := notice.remedy:
+        remedy = replace(
+            remedy, roles={moved[key]: role for key, role in remedy.roles.items() if key in moved}
+        )
+    return replace(notice, about=tuple((moved.get(key), row) for key, row in notice.about), remedy=remedy)
 
 
 def same_rows(old: Table, rows: Mask, new: Table) -> Mask:

@@ -5,8 +5,7 @@ import re
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
-from engine.core.notices import Notice, Remedy
-from engine.core.recipe import RowSet
+from engine.core.notices import Notice
 from engine.core.reshaping import with_notices, with_rows
 from engine.core.table import MEASUREMENT, NumberColumn, Table, TextColumn
 from engine.core.text import Plural, Text, listing
@@ -124,18 +123,3 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         rounding = np.fmin(_MEAN_ROUNDING * abs(claimed), _MEAN_SPREAD * spread[:, None])
         means = np.where(counts > 1, sums / counts, np.nan)
         return agree(sums, _SUM_ROUNDING * abs(claimed), 1, 0.5), agree(means, rounding, 2, 0.7)
-
-
-def with_total_notice(table: Table, parsed: Parsed) -> Table:
-    """A first or last row may add up the others under any name."""
-    judged = _judged(table)
-    for row in (0, len(table) - 1) if len(table) > 3 and len(judged) > 1 else ():
-        highest = [column for column in judged if column.values[row] == column.high > 0]
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums = sum(abs(np.nansum(column.values) / column.high - 2) < _SUM_ROUNDING for column in highest)
-        if sums > max(len(judged) / 2, 1):
-            remedy = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(table.row_ids[[row]])})
-            what = Text("Row {row:,} may be a total", row=row + 1)
-            why = Text("its numbers are the sums of the other rows, but it was kept.")
-            return with_notices(table, Notice(what, why, remedy, about=((None, int(table.row_ids[row])),)))
-    return table

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from engine.core.notices import Notice, Remedy
+from engine.core.notices import Notice, Remedy, Suggestion
 from engine.core.progress import Progress
 from engine.core.reshaping import with_notices
 from engine.core.table import MEASUREMENT, Column, NumberColumn, Table, TextColumn, unique_names
@@ -82,9 +82,8 @@ def with_transposing_notice(table: Table, parsed: Parsed) -> Table:
     layout, length = parsed.layout, len(table)
     why = None if parsed.options.transpose else _sign_of_samples_in_columns(layout, table.columns, length)
     remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
-    routine = length < _MANY_VARIABLES and not layout.annotations
-    what = Text("The samples may be in columns")
-    return with_notices(table, Notice(what, why, remedy, routine, urgent=not routine)) if why else table
+    question = Text("Are the samples in the columns?")
+    return with_notices(table, Suggestion(question, why, remedy, id="transpose")) if why else table
 
 
 def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:

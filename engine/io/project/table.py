@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Indices
 from engine.core.edit_log import EditLog
-from engine.core.notices import CellRef, Notice
+from engine.core.notices import SUGGESTION_IDS, CellRef, Notice, Remedy, Suggestion
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Role, RowSet
 from engine.core.table import (
@@ -54,6 +54,9 @@ class NoticeEntry:
     about: tuple[CellRef, ...] = ()
     # For a detected missing-value code: the `real_values` option that would keep it, which ends with it.
     real_values: tuple[float, ...] = ()
+    # For a suggestion: its id, and the columns that Yes would make supplementary.
+    suggestion: str = ""
+    supplementary: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -127,12 +130,22 @@ def _read_blanked(archive: ZipFile, count: int, folder: str) -> BlankedCells:
 
 
 def _notice_entry(notice: Notice) -> NoticeEntry:
+    if isinstance(notice, Suggestion):
+        ids = tuple(notice.remedy.roles) if notice.remedy else ()
+        return NoticeEntry(str(notice.what), str(notice.why), False, notice.about, (), notice.id, ids)
     real_values = notice.remedy.reading.get("real_values", ()) if notice.remedy else ()
     return NoticeEntry(str(notice.what), str(notice.why), notice.routine, notice.about, real_values)
 
 
 def _notice(entry: NoticeEntry) -> Notice:
     require(all(0 <= (row or 0) < ID_LIMIT for _, row in entry.about), "a row id is out of range")
+    if entry.suggestion:
+        require(entry.suggestion in SUGGESTION_IDS, "it names an unknown suggestion")
+        aside = dict.fromkeys(entry.supplementary, Role.SUPPLEMENTARY)
+        remedy = Remedy(Text("Leave them out"), aside) if aside else None
+        return Suggestion(
+            _verbatim(entry.what), _verbatim(entry.why), remedy, about=entry.about, id=entry.suggestion
+        )
     keep = keeping(entry.real_values) if entry.real_values else None
     return Notice(_verbatim(entry.what), _verbatim(entry.why), keep, entry.routine, entry.about)
 

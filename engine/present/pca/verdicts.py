@@ -5,7 +5,7 @@ from itertools import groupby
 from math import ceil, log
 from typing import Literal
 
-from engine.core.notices import Remedy
+from engine.core.notices import Remedy, Suggestion
 from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, shorten, tr
 from engine.present.pca.cells import naming_column
@@ -14,10 +14,13 @@ from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
+from engine.stats.suggestions import open_doubt
 from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
 
 # These words are written to the `verdicts` table, where programs read them.
-VerdictKind = Literal["sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested"]
+VerdictKind = Literal[
+    "sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested", "pending"
+]
 
 # Beyond this many degrees, two directions seem to be about different variables.
 STABLE_ANGLE = 30
@@ -143,7 +146,19 @@ class Verdict:
 
 
 def verdicts(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> list[Verdict]:
-    return [_verdict(result, recipe, stability, component) for component in range(len(stability.top_row))]
+    found = [_verdict(result, recipe, stability, component) for component in range(len(stability.top_row))]
+    if not (doubt := open_doubt(result.table, recipe)):
+        return found
+    return [_pending(n, doubt) if each.kind == "sound" else each for n, each in enumerate(found)]
+
+
+def _pending(component: int, doubt: Suggestion) -> Verdict:
+    sentence = Text(
+        "{name} beats noise, but do not rely on it until this is answered: {question}",
+        name=component_name(component),
+        question=doubt.what,
+    )
+    return Verdict("pending", sentence)
 
 
 def in_brief(found: list[Verdict]) -> list[Verdict]:

@@ -7,13 +7,14 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from engine.core.notices import InputError
-from engine.core.recipe import Role
+from engine.core.recipe import Recipe, Role
 from engine.core.table import NumberColumn
 from engine.io import limits
 from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.reader import read_source, read_table
 from engine.io.text.pieces import TextPiece
 from engine.io.text.source import from_text
+from engine.stats.suggestions import find_suggestions
 from tests.engine.io.support import BODY, CLEAN, HEADER, cells, european, said
 from tests.support import read_text
 
@@ -108,7 +109,7 @@ def test_a_company_called_total_is_a_row_and_any_footer_can_be_kept():
 
 def test_an_unnamed_total_is_kept_and_pointed_out():
     table = read_text(CLEAN + ",12,135,0.75\n")
-    assert "Row 6 may be a total" in said(table)
+    assert "looks like a total" in str(*find_suggestions(table, Recipe()))
     assert table.notices[0].remedy.recipe["excluded"].ids.tolist() == [5]
 
 

@@ -17,12 +17,12 @@ GENES = "gene,p1,p2,p3,p4\nstate,ill,ill,well,well\n" + "".join(
 
 
 def test_transposing_is_suggested_and_makes_groups_of_annotation_rows():
-    remedy = read_text(GENES).notices[-1].remedy
+    remedy = read_text(GENES).suggestions[0].remedy
     table = read_text(GENES, **remedy.reading)
     assert list(cells(table))[:3] == ["sample", "state", "g0"]
     assert (cells(table)["g3"], table.columns[1].guess.role) == (["3.5", "2", "9", "1.3"], Role.GROUP)
     assert cells(read_text(european(GENES).replace("g7", '"g7"'), transpose=True)) == cells(table)
-    assert "in columns" not in said(read_text(CLEAN))
+    assert not read_text(CLEAN).suggestions
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_transposing_is_suggested_and_makes_groups_of_annotation_rows():
 )
 def test_a_name_alone_does_not_suggest_transposing(corner, scale, is_suggested):
     rows = "".join(f"r{n},{n}.5,{n % 7 + 5},{scale * (20 - n)},{n % 5 + 9}\n" for n in range(20))
-    assert ("in columns" in said(read_text(f"{corner},a,b,c,d\n{rows}"))) == is_suggested
+    assert bool(read_text(f"{corner},a,b,c,d\n{rows}").suggestions) == is_suggested
 
 
 @pytest.mark.parametrize(
@@ -53,4 +53,4 @@ def test_what_describes_the_genes_is_no_sample_of_the_turned_table():
 def test_a_row_of_words_among_the_numbers_suggests_transposing():
     lines = [["", *"abcdefghijkl"], ["grade", *"123123123123"], ["study", *["old", "new"] * 6]]
     lines += [[f"g{row}", *(f"{row * n % 7}.5" for n in range(12))] for row in range(60)]
-    assert "the row “study” sorts" in said(read_text("\n".join(map(",".join, lines))))
+    assert "the row “study” sorts" in str(*read_text("\n".join(map(",".join, lines))).suggestions)

@@ -1,0 +1,53 @@
+"""Finding the suggestions that are open for a table and its recipe."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from engine.core.ignored import without_trace_of
+from engine.core.notices import SUGGESTION_IDS, InputError, Suggestion
+from engine.core.recipe import Recipe, Role
+from engine.core.table import Table
+from engine.stats.prepare.steps import apply_table_steps
+from engine.stats.suggestions.idle import code_row, idle_columns, total_row
+
+# Each gets the table as its table steps leave it. They run after every change, so they judge a
+# large table by its names, its columns' ranges and a sample of its cells.
+FINDERS: tuple[Callable[[Table, Recipe], Suggestion | None], ...] = (
+    code_row,
+    total_row,
+    idle_columns,
+)
+
+
+def find_suggestions(table: Table, recipe: Recipe) -> list[Suggestion]:
+    """Return the open suggestions, most important first, for a table that has had its table steps."""
+    read = without_trace_of(table, recipe.ids_with(Role.IGNORED)).suggestions
+    found = [*read, *(find(table, recipe) for find in FINDERS)]
+    still_open = [left for each in found if each and (left := _unanswered(each, table, recipe))]
+    return sorted(still_open, key=lambda suggestion: SUGGESTION_IDS.index(suggestion.id))
+
+
+def suggestions_for_source(table: Table, recipe: Recipe) -> list[Suggestion]:
+    """The same for the table as it was read. There are none while a table step fails."""
+    try:
+        return find_suggestions(apply_table_steps(table, recipe), recipe)
+    except InputError:
+        return []
+
+
+def open_doubt(table: Table, recipe: Recipe) -> Suggestion | None:
+    """Return the first open question about what the rows, columns or cells are."""
+    return next((each for each in find_suggestions(table, recipe) if each.is_doubt), None)
+
+
+def _unanswered(suggestion: Suggestion, table: Table, recipe: Recipe) -> Suggestion | None:
+    """Choosing a column's role by hand answers the question for that column."""
+    if suggestion.id in recipe.declined:
+        return None
+    if (remedy := suggestion.remedy) is None or remedy.reading:
+        return suggestion
+    roles = {
+        key: role for key, role in remedy.roles.items() if key in table.by_id and key not in recipe.roles
+    }
+    remedy = replace(remedy, roles=roles)
+    return replace(suggestion, remedy=remedy) if remedy.applied_to(recipe) != recipe else None
