@@ -175,7 +175,7 @@ def test_a_report_needs_no_display(no_display, tmp_path, name, start):
 @pytest.mark.parametrize("spare", [60, 180, 240, 300])
 def test_a_report_short_of_memory_ends_with_one_line_and_never_aborts(no_display, tmp_path, spare):
     code = f"""
-import re, resource, main, engine.cli.pca_files, numpy, scipy.special
+import re, resource, main, engine.present.export.bundle, numpy, scipy.special
 numpy.ones((300, 300)) @ numpy.ones((300, 300))
 used = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10
 resource.setrlimit(resource.RLIMIT_AS, (used + ({spare} << 20),) * 2)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.cli import fitting, methods, pca, reading, writing
 from engine.core.arrays import THREADS
-from engine.core.memory_guard import require_room
+from engine.core.memory_guard import require_memory
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.core.table import Table
@@ -17,7 +17,7 @@ from engine.io.project import is_project
 from engine.stats.prepare.steps.logarithm import logarithm_in
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
-SCIPY_ROOM = 90 + 40 * THREADS
+SCIPY_MEGABYTES = 90 + 40 * THREADS
 
 
 def add_options(parser: ArgumentParser, with_parameters: bool = True) -> None:
@@ -45,19 +45,20 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     try:
         table, saved = _load(arguments)
         recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
-        if arguments.method != "pca" or any(map(vars(arguments).get, ["apply", "out", "workbook", "report"])):
-            require_room(SCIPY_ROOM)
-        output = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
+        if arguments.method != "pca" or arguments.apply or writing.wants_files(arguments):
+            require_memory(SCIPY_MEGABYTES)
+        printed, bundle = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
     except InputError as error:
         cause = error.message
         if error.remedy and logarithm_in(error.remedy.recipe.get("steps", ())) == "log1p":
             cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
         raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
-    writing.write(table, output, arguments, destination, report_writer)
-    if arguments.json:
-        return json.dumps({"method": arguments.method} | output.fields(), allow_nan=False)
+    if bundle:
+        writing.write(bundle, arguments, destination, report_writer)
+    if isinstance(printed, dict):
+        return json.dumps({"method": arguments.method} | printed, allow_nan=False)
     # Names come from the file, and must not be able to steer the terminal.
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in output.summary())
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in printed)
 
 
 def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:

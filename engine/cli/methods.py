@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.cli import reading
-from engine.cli.output import Output
+from engine.cli.writing import wants_files
 from engine.core.notices import InputError, Notice
 from engine.core.parameters import ChoiceParameter, IntegerParameter, Parameter
 from engine.core.recipe import MethodSettings, Recipe
@@ -15,6 +15,9 @@ from engine.core.text import Text, tr
 from engine.stats.methods.registry import METHODS, all_methods, method_named, parameters_of
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.prepare.variables import columns_named
+
+if TYPE_CHECKING:
+    from engine.present.export.bundle import ExportBundle
 
 _PCA_ONLY = ("flip", "varimax", "clusters", "full")
 _COMPONENTS = "--components"
@@ -116,10 +119,12 @@ def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     )
 
 
-def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
+def run(
+    table: Table, recipe: Recipe, arguments: Namespace
+) -> tuple[str | dict[str, Any], "ExportBundle | None"]:
+    """Return the summary or the JSON fields, and what to export if any file is wanted."""
     from engine.present.methods import report
     from engine.present.methods.registry import view_of
-    from engine.present.report.method import method_report
     from engine.stats.methods.analysis import apply_to_file, has_effect, run_method
 
     for name in _PCA_ONLY:
@@ -137,12 +142,13 @@ def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
         if result.model is None:
             raise _out_of_place("--apply", arguments)
         new = apply_to_file(result, reading.load_new_rows(arguments))
-    return Output(
-        lambda: report.json_fields(view) | ({"applied": report.applied_fields(view, new)} if new else {}),
-        lambda: "\n".join([report.as_text(view), *(["", *report.applied_lines(view, new)] if new else [])]),
-        lambda: report.result_sheets(view) + ([report.applied_sheet(view, new)] if new else []),
-        lambda: report.notes(view),
-        recipe,
-        lambda: view.script() if view.has_script else None,
-        lambda: method_report(view),
-    )
+    printed: str | dict[str, Any]
+    if arguments.json:
+        printed = report.json_fields(view) | ({"applied": report.applied_fields(view, new)} if new else {})
+    else:
+        printed = "\n".join([report.as_text(view), *(["", *report.applied_lines(view, new)] if new else [])])
+    if not wants_files(arguments):
+        return printed, None
+    from engine.present.methods.bundle import MethodBundle
+
+    return printed, MethodBundle(view, new=new)

@@ -1,13 +1,12 @@
-"""PCA as a batch analysis. The figures that interpret it are loaded and worked out only when asked for."""
+"""PCA on the command line. The code for its tables is imported only when a file is wanted."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.cli import reading
 from engine.cli.fitting import positive
-from engine.cli.output import Output
+from engine.cli.writing import wants_files
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.core.table import Table
@@ -16,11 +15,10 @@ from engine.present.export.summary import applied_fields, applied_lines, as_text
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.pca.new_rows import place
-from engine.stats.pca.outliers import Distances, new_distances
-from engine.stats.pca.result import PcaResult
+from engine.stats.pca.outliers import new_distances
 
 if TYPE_CHECKING:
-    from engine.cli.pca_files import PcaFiles
+    from engine.present.export.bundle import ExportBundle
 
 
 def percentage(text: str) -> float:
@@ -68,52 +66,36 @@ def add_options(parser: ArgumentParser) -> None:
     )
 
 
-class _Analysis:
-    def __init__(self, table: Table, recipe: Recipe, arguments: Namespace) -> None:
-        flipped, varimax = arguments.flip or recipe.flipped, arguments.varimax or recipe.varimax
-        self.recipe, self._arguments = recipe.changed(flipped=flipped, varimax=varimax), arguments
-        self.result = analyse(table, self.recipe)
-        rank = self.result.model.rank
-        if arguments.flip and arguments.flip[-1] >= rank:
-            raise InputError(
-                Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)
-            )
-        to_tables = arguments.clusters or arguments.full or (arguments.varimax and not arguments.report)
-        if to_tables and not (arguments.out or arguments.workbook):
-            raise InputError(
-                Text("--varimax, --clusters and --full add tables, so they need --out or --workbook.")
-            )
-        self.new = (
-            place(self.result, self.recipe, reading.load_new_rows(arguments)) if arguments.apply else None
-        )
-
-    def _judged(self, new: PcaResult) -> tuple[PcaResult, Distances, float]:
-        level = self._arguments.level
-        return new, new_distances(self.result, self.recipe, new, level), level
-
-    def fields(self) -> dict[str, Any]:
-        applied = {"applied": applied_fields(*self._judged(self.new))} if self.new else {}
-        return json_fields(self.result, self.recipe) | applied
-
-    def summary(self) -> str:
-        applied = ["", *applied_lines(*self._judged(self.new))] if self.new else []
-        return "\n".join([as_text(self.result, self.recipe), *applied])
-
-    @cached_property
-    def files(self) -> "PcaFiles":
-        from engine.cli.pca_files import PcaFiles
-
-        return PcaFiles(self.result, self.recipe, self.new, self._arguments)
-
-
-def run(table: Table, recipe: Recipe, arguments: Namespace) -> Output:
-    analysis = _Analysis(table, recipe, arguments)
-    return Output(
-        analysis.fields,
-        analysis.summary,
-        lambda: analysis.files.written[0],
-        lambda: analysis.files.written[1],
-        analysis.recipe,
-        lambda: analysis.files.script(),
-        lambda: analysis.files.report(),
+def run(
+    table: Table, recipe: Recipe, arguments: Namespace
+) -> tuple[str | dict[str, Any], "ExportBundle | None"]:
+    """Return the summary or the JSON fields, and what to export if any file is wanted."""
+    recipe = recipe.changed(
+        flipped=arguments.flip or recipe.flipped, varimax=arguments.varimax or recipe.varimax
     )
+    result, level = analyse(table, recipe), arguments.level
+    if arguments.flip and arguments.flip[-1] >= (rank := result.model.rank):
+        raise InputError(
+            Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)
+        )
+    to_tables = arguments.clusters or arguments.full or (arguments.varimax and not arguments.report)
+    if to_tables and not (arguments.out or arguments.workbook):
+        raise InputError(
+            Text("--varimax, --clusters and --full add tables, so they need --out or --workbook.")
+        )
+    printed = json_fields(result, recipe) if arguments.json else as_text(result, recipe)
+    new_rows = reading.load_new_rows(arguments) if arguments.apply else None
+    if new_rows is not None:
+        new = place(result, recipe, new_rows)
+        distances = new_distances(result, recipe, new, level)
+        if isinstance(printed, str):
+            printed = "\n".join([printed, "", *applied_lines(new, distances, level)])
+        else:
+            printed["applied"] = applied_fields(new, distances, level)
+    if not wants_files(arguments):
+        return printed, None
+    from engine.present.export.bundle import PcaBundle
+    from engine.present.export.pca_tables import ExportContext
+
+    context = ExportContext(result, recipe, level, threshold=arguments.threshold)
+    return printed, PcaBundle(context, new_rows, clusters=arguments.clusters)

@@ -1,29 +1,27 @@
 """The options that write files."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.cli.fitting import shareable
-from engine.cli.output import Output
-from engine.core.memory_guard import require_room
-from engine.core.table import Table
+from engine.core.memory_guard import require_memory
 from engine.core.text import tr
 from engine.io.project import SUFFIX
 from engine.present import report
 from engine.present.export.folder import Destination, Writer
-from engine.present.export.sheets import csv_writers
 
 if TYPE_CHECKING:
+    from engine.present.export.bundle import ExportBundle
     from engine.present.report.document import Document
 
 # Drawing figures takes Qt, so whoever runs the command supplies this.
 ReportWriter = Callable[["Document"], Writer]
 PROJECT = f"project{SUFFIX}"
 # The megabytes that loading and starting Qt can take.
-QT_ROOM = 170
+QT_MEGABYTES = 170
 
 
 def _ending_in(suffixes: Sequence[str], text: str) -> Path:
@@ -62,36 +60,44 @@ def add_overwrite(add: Callable[..., object]) -> None:
     add("--overwrite", action="store_true", help=tr("replace files even if edited, or not from Eigenlab"))
 
 
+def wants_files(arguments: Namespace) -> bool:
+    return bool(arguments.out or arguments.workbook or arguments.report)
+
+
 def destination_of(arguments: Namespace) -> Destination:
     """Refuse at once if a file that is sure to be written is in the way."""
     named = [path for path in (arguments.workbook, arguments.report) if path]
     inputs = [path for path in (arguments.file, arguments.join, arguments.apply) if path]
-    destination = Destination(arguments.out, named, inputs, arguments.overwrite)
-    names = ["scores.csv", PROJECT, *["analysis.py", "data.csv"] * (arguments.method != "compare")]
-    destination.check(names + ["weights.csv", "variance.csv", "loadings.csv"] * (arguments.method == "pca"))
+    destination, tables = Destination(arguments.out, named, inputs, arguments.overwrite), ["scores"]
+    if arguments.out and arguments.method == "pca":
+        from engine.present.export.registry import PCA_TABLES, TABLES
+
+        tables = [name for name in _wanted(PCA_TABLES, arguments) if TABLES[name].group != "other"]
+    script = ["analysis.py", "data.csv"] * (arguments.method != "compare")
+    destination.check([PROJECT, *script, *(f"{name}.csv" for name in tables)])
     return destination
 
 
+def _wanted(names: Iterable[str], arguments: Namespace) -> list[str]:
+    from engine.present.export.registry import FULL_TABLES
+
+    names = (name for name in names if name != "applied" or arguments.apply)
+    return [name for name in names if arguments.full or name not in FULL_TABLES]
+
+
 def write(
-    table: Table, output: Output, arguments: Namespace, destination: Destination, report_writer: ReportWriter
+    bundle: "ExportBundle", arguments: Namespace, destination: Destination, report_writer: ReportWriter
 ) -> None:
-    files: dict[Path, Writer] = {}
-    if folder := arguments.out:
+    names = _wanted(bundle.names, arguments) if arguments.out or arguments.workbook else []
+    files, notes = bundle.files(names, arguments.out, arguments.workbook, script=True)
+    if arguments.out:
         from engine.io.project.file import Project, save_project
 
         page = "pca" if arguments.method == "pca" else "methods"
-        files |= csv_writers(output.sheets(), folder)
-        files |= script.writers(folder) if (script := output.script()) else {}
-        files[folder / PROJECT] = partial(
-            save_project, Project(*shareable(table, output.recipe, arguments), window={"page": page})
-        )
-    if arguments.workbook:
-        from engine.present.export.workbook import write_workbook
-
-        files[arguments.workbook] = partial(write_workbook, output.sheets(), output.notes())
+        project = Project(*shareable(bundle.table, bundle.recipe, arguments), window={"page": page})
+        files[arguments.out / PROJECT] = partial(save_project, project)
     if arguments.report:
-        document = output.report()
-        require_room(QT_ROOM)
+        document = bundle.report()
+        require_memory(QT_MEGABYTES)
         files[arguments.report] = report_writer(document)
-    if files:
-        destination.write(files, output.notes() if folder else ())
+    destination.write(files, notes)

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def require_room(megabytes: int) -> None:
+def require_memory(megabytes: int) -> None:
     """Raise MemoryError unless this much more can be had. Short of it, Qt aborts and SciPy's BLAS hangs."""
     # Never touched, so it costs nothing.
     np.empty(megabytes << 20, np.uint8)

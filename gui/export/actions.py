@@ -128,8 +128,8 @@ class Exports(QObject):
     def results(self) -> "ResultExport | None":
         from gui.export.results import ResultExport
 
-        handover = self._current_page().handover()
-        return ResultExport(self._window, self._session, handover, self._project_file()) if handover else None
+        bundle = self._current_page().export_bundle()
+        return ResultExport(self._window, self._session, bundle, self._project_file()) if bundle else None
 
     def _export(self, ask: "Callable[[ResultExport], object]") -> None:
         if export := self.results():

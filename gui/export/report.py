@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from engine.core.arrays import THREADS
-from engine.core.memory_guard import require_room
+from engine.core.memory_guard import require_memory
 from engine.core.progress import Progress, no_progress
 from engine.io.atomic import write_bytes
 from engine.present.report.document import PICTURE_WIDTH, Document, Picture, as_html
@@ -42,7 +42,7 @@ Part = QTextBlock | QTextFrame
 
 def draw(picture: Picture) -> QImage:
     """This needs the UI thread; `save_report` does not."""
-    require_room(MEGABYTES)
+    require_memory(MEGABYTES)
     (plot := PLOTS[type(picture.chart)]("")).show_chart(picture.chart)
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.show()
@@ -65,7 +65,7 @@ def _trimmed(image: QImage) -> QImage:
 def save_report(
     document: Document, images: Sequence[QImage], path: Path, progress: Progress = no_progress
 ) -> None:
-    require_room(MEGABYTES)
+    require_memory(MEGABYTES)
     if path.suffix.lower() == ".pdf":
         content = _as_pdf(document, images)
     else:

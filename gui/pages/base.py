@@ -13,7 +13,7 @@ from gui.pages import PAGES
 from gui.session import Session
 
 if TYPE_CHECKING:
-    from engine.present.export.handover import Handover
+    from engine.present.export.bundle import ExportBundle
 
 
 class Page(QWidget, Generic[S]):
@@ -45,17 +45,18 @@ class Page(QWidget, Generic[S]):
         """What the user has made here since `restore`, and is asked about before it is lost; or None."""
         return None
 
-    def handover(self) -> "Handover | None":
+    def export_bundle(self) -> "ExportBundle | None":
         """Return the results to export: by default the PCA, once it is fitted."""
-        from engine.present.export.catalogue import pca_handover
+        from engine.present.export.bundle import PcaBundle
+        from engine.present.export.pca_tables import ExportContext
         from gui.plots.scores import biplot_of
 
         workspace = self.session.shown.workspace
-        if workspace.result is None or workspace.fitted_recipe != workspace.state.recipe:
+        if workspace.result is None or workspace.fitted_recipe != (state := workspace.state).recipe:
             return None
-        return pca_handover(
-            workspace.result, workspace.state.recipe, biplot_of(workspace), workspace.view.threshold
-        )
+        view = workspace.view
+        context = ExportContext(workspace.result, state.recipe, view.marks.level, threshold=view.threshold)
+        return PcaBundle(context, state.new_rows, biplot_of(workspace))
 
     def play(self) -> None:
         """Play the page's animation from the start, if it has one."""

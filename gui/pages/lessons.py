@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
@@ -18,7 +19,6 @@ from PySide6.QtWidgets import (
 
 from engine.core.notices import InputError
 from engine.core.text import shorten, tr
-from engine.present.export.handover import Handover
 from engine.teach.lessons.answers import (
     Attempt,
     LessonProgress,
@@ -43,6 +43,9 @@ from gui.theme import GAP, PAD, TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.file_dialogs import ask_to_open
 from gui.widgets.layouts import Collapsible, clear_layout, column, container, form, row, scrolling, side_panel
+
+if TYPE_CHECKING:
+    from engine.present.export.bundle import ExportBundle
 
 Act = Callable[[], object]
 TILES_ACROSS = 3
@@ -113,9 +116,9 @@ class LessonsPage(Page[LessonsSettings]):
         self.setLayout(column(self._stack))
         self.panel.closed.connect(self.show_list)
 
-    def handover(self) -> Handover | None:
+    def export_bundle(self) -> "ExportBundle | None":
         is_staged = self.settings.lesson and self.stage.is_ready
-        return self.stage.current.handover() if is_staged else super().handover()
+        return self.stage.current.export_bundle() if is_staged else super().export_bundle()
 
     def restore(self, settings: LessonsSettings) -> None:
         """A project names a lesson but never a file, so only a lesson that is on the list can open."""

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from engine.present.export.figures import FIGURES
+from engine.present.export.registry import TAB_TABLES
 from gui.pages.pca.views import VIEWS
 from tests.benchmarks.tools import LARGE, Figure, seconds, table_file
 from tests.benchmarks.window import LONGEST_PAUSE, launch, timed
@@ -42,7 +42,7 @@ def actions(app):
     yield "save a group", page.view("groups").save.click
     yield "k-means", page.view("groups").cluster.click
     yield tab("figures")
-    for key in FIGURES:
+    for key in TAB_TABLES:
         yield f"table {key}", partial(view, figure=key)
     yield tab("overview")
 

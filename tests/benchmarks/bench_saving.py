@@ -20,7 +20,7 @@ def finished(app, start):
 
 def save_scores(app, as_workbook, path):
     results = app.window.exports.results()
-    results.save_tables(results.handover.tables[:1], as_workbook, path)
+    (results.save_workbook if as_workbook else results.save_folder)(["scores"], path)
 
 
 def handing_on(app, folder):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
 from engine.core.reshaping import with_rows, without_columns
-from engine.present.export.figures import FIGURES
+from engine.present.export.registry import TAB_TABLES
 from gui.pages.pca.views import VIEWS
 from gui.plots.canvas import Canvas
 from tests.support import analyze, correlated, with_gaps
@@ -84,7 +84,7 @@ def test_every_view_copes(app, write, name):
                 coefficients="loadings",
                 outline="hull",
             )
-    for key in FIGURES:
+    for key in TAB_TABLES:
         workspace.set_view("", figure=key)
         app.settle()
         view = page.view("figures")

@@ -15,7 +15,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
-from engine.present.report.document import Document, Grid, Picture, Section
+from engine.present.export.sheets import from_rows
+from engine.present.report.document import Document, Picture, Section
 from gui.export.figures import Figure
 from gui.export.report import save_report
 from gui.plots.canvas import Canvas
@@ -192,7 +193,7 @@ def test_no_export_replaces_the_open_table(app, write, tmp_path):
 def test_a_folder_keeps_the_files_of_one_analysis_only(app, tmp_path):
     app.open(PENGUINS)
     results = app.window.exports.results()
-    results.save_tables(results.handover.tables[:1], False, tmp_path)
+    results.save_folder(["scores"], tmp_path)
     app.settle()
     export(app, "script")
     app.pick_file(tmp_path)
@@ -246,7 +247,7 @@ def test_a_page_never_ends_within_a_short_table_or_between_a_picture_and_its_cap
     sections = []
     for n in range(12):
         sections += [
-            Section(f"head{n}.", [Grid([["name"], *[[f"cell{n}."]] * (n % 5 + 2)])]),
+            Section(f"head{n}.", [from_rows([["name"], *[[f"cell{n}."]] * (n % 5 + 2)])]),
             Section(f"title{n}.", [Picture(None, f"caption{n}.")]),
         ]
     save_report(Document("Title", "Byline", sections), [image] * 12, tmp_path / "a.pdf")

@@ -377,11 +377,11 @@ def test_its_tables_script_and_report_are_handed_over(app, page, name):
 
     preset(app, rounds=2)
     app.click(page.picker.buttons[name])
-    handover = page.handover()
-    sheets = [sheet for offer in handover.tables for sheet in offer.make(lambda done: None)]
+    bundle = page.export_bundle()
+    sheets = bundle.tables(bundle.names)[0]
     assert len(sheets[0]) == 150 and len(sheets) == {"pls": 4, "compare": 2}[name]
-    assert handover.script is None if name == "compare" else "PLSRegression" in handover.script().code
-    pictures = handover.report(lambda done: None).pictures
+    assert not bundle.has_script if name == "compare" else "PLSRegression" in bundle.script().code
+    pictures = bundle.report(lambda done: None).pictures
     assert len(pictures) == {"pls": 5, "compare": 9}[name]
     assert all(draw(picture).height() > 150 for picture in pictures[:5])
 

@@ -94,21 +94,20 @@ class Destination:
         notes: Sequence[object] = (),
         analysis: str = "",
         progress: Progress = no_progress,
-        adding: bool = False,
     ) -> None:
         """Write the files, and remove the unchanged remains of the folder's earlier export.
 
-        With `adding`, those stay if they are of the same `analysis`, and otherwise need consent to go.
+        Given the fingerprint of an `analysis`, they stay if they share it, and otherwise need consent to go.
         """
-        self._check(files, self._earlier_files(files, analysis)[1] if adding else [])
+        self._check(files, self._earlier_files(files, analysis)[1] if analysis else [])
         with _Transaction() as transaction:
             if self.folder:
                 transaction.make_folder(self.folder)
             drafts = {path: transaction.draft(self._owner(self._place(path)), path.suffix) for path in files}
-            _write_drafts(files, drafts, progress)
+            self._write_drafts(files, drafts, progress)
             # Writing can take minutes, in which a file may have been edited.
             self._check(files)
-            self._commit(transaction, drafts, notes, analysis, adding)
+            self._commit(transaction, drafts, notes, analysis)
 
     def _check(self, paths: Iterable[Path], to_remove: Sequence[Path] = ()) -> None:
         conflicts = []
@@ -125,16 +124,40 @@ class Destination:
         if allowed is not True and any(path not in allowed for path in (*conflicts, *to_remove)):
             raise ConflictError(conflicts, to_remove)
 
+    def _write_drafts(
+        self, files: Mapping[Path, Writer], drafts: Mapping[Path, Path], progress: Progress
+    ) -> None:
+        shares = dict.fromkeys(files, 0.0)
+
+        def write(path: Path) -> None:
+            def report(share: float) -> None:
+                shares[path] = share
+                progress(sum(shares.values()) / len(files))
+
+            with errors_naming(path):
+                files[path](drafts[path], report)
+                if path.exists():
+                    shutil.copymode(path, drafts[path])
+            # Here, so that it overlaps with other files' writing.
+            self._checksum(drafts[path])
+            report(1)
+
+        # One table is formatted while another goes to the disk. Other files stay on this thread, as Qt needs.
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(write, [path for path in files if path.suffix == ".csv"]))
+        for path in files:
+            if path.suffix != ".csv":
+                write(path)
+
     def _commit(
         self,
         transaction: "_Transaction",
         drafts: Mapping[Path, Path],
         notes: Sequence[object],
         analysis: str,
-        adding: bool,
     ) -> None:
         new = {self._place(path): draft for path, draft in drafts.items()}
-        kept, stale, others = self._earlier_files(drafts, analysis if adding else "")
+        kept, stale, others = self._earlier_files(drafts, analysis)
         warning = {}
         if self.folder:
             place = self._place(self.folder / NOTES)
@@ -227,28 +250,6 @@ def _notes_text(notes: Sequence[object], files: Sequence[Path], others: Sequence
         )
     lines += ["", " ".join([FILE_LIST, *sorted(map(_key, [*files, *others]))])]
     return "".join(f"{line}{os.linesep}" for line in lines).encode(errors="replace")
-
-
-def _write_drafts(files: Mapping[Path, Writer], drafts: Mapping[Path, Path], progress: Progress) -> None:
-    shares = dict.fromkeys(files, 0.0)
-
-    def write(path: Path) -> None:
-        def report(share: float) -> None:
-            shares[path] = share
-            progress(sum(shares.values()) / len(files))
-
-        with errors_naming(path):
-            files[path](drafts[path], report)
-            if path.exists():
-                shutil.copymode(path, drafts[path])
-        report(1)
-
-    # One table is formatted while another goes to the disk. Other files stay on this thread, as Qt needs.
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(write, [path for path in files if path.suffix == ".csv"]))
-    for path in files:
-        if path.suffix != ".csv":
-            write(path)
 
 
 class _Transaction:

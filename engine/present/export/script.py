@@ -113,6 +113,8 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Script:
+    """The code of analysis.py, and the data that it reads."""
+
     code: str
     data: Sheet
 

@@ -15,6 +15,7 @@ import orjson
 
 from engine.core.arrays import Indices, Vector, blocks, in_turn
 from engine.core.progress import Progress, no_progress
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, Levels, NumberColumn, Table, exact_text
 from engine.core.text import fixed, number
 from engine.io.atomic import replacing
@@ -77,6 +78,8 @@ class Sheet(TableSource):
     columns: Sequence[tuple[str, Cells]] = ()
     # By the column's position, blank cells to write as these texts: their rows, in order, and the texts.
     blanked: Mapping[int, tuple[Indices, Levels]] | None = None
+    # The positions of text columns that hold numbers, already rounded for a report.
+    formatted: range = range(0)
 
     def blanked_in(self, position: int, rows: slice) -> Iterator[tuple[int, str]]:
         if self.blanked and position in self.blanked:
@@ -101,7 +104,7 @@ class Sheet(TableSource):
         return self.columns[column][1]
 
     def is_numeric(self, column: int) -> bool:
-        return not isinstance(self.cells(column), Levels)
+        return column in self.formatted or not isinstance(self.cells(column), Levels)
 
     def cell(self, row: int, column: int) -> tuple[str, Mark]:
         cells = self.cells(column)
@@ -127,8 +130,24 @@ def words(texts: Sequence[str]) -> Levels:
     return Levels(np.arange(len(texts)), texts)
 
 
+def from_rows(rows: Sequence[Sequence[object]], labels: int = 1) -> Sheet:
+    """Make a table of a heading and formatted rows. The columns after the first `labels` are numbers."""
+    columns = [(str(title), words(list(map(str, cells)))) for title, *cells in zip(*rows, strict=True)]
+    return Sheet("", columns, formatted=range(labels, len(columns)))
+
+
 def cells_of(column: Column) -> Cells:
     return column.values if isinstance(column, NumberColumn) else column.levels
+
+
+def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
+    """Return a sheet with a row for each row of the table: its labels and groups, then these columns."""
+    taken = {title for title, _ in columns}
+    labels = [
+        (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
+        for column in table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
+    ]
+    return Sheet(name, [*labels, *columns])
 
 
 def sheet_as_read(table: Table, name: str) -> Sheet:
@@ -172,10 +191,6 @@ def write_csv(sheet: Sheet, path: Path, progress: Progress = no_progress) -> Non
         if not all(all(map(str.isascii, part)) for part in texts):
             file.write(codecs.BOM_UTF8)
         file.writelines(_lines(sheet, ",", True, progress))
-
-
-def csv_writers(sheets: Sequence[Sheet], folder: Path) -> dict[Path, Callable[[Path, Progress], object]]:
-    return {folder / f"{sheet.name}.csv": partial(write_csv, sheet) for sheet in sheets}
 
 
 def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:

@@ -70,14 +70,14 @@ def applied_fields(new: PcaResult, found: Distances, level: float) -> dict[str, 
 
 def applied_lines(new: PcaResult, found: Distances, level: float) -> list[str]:
     shown = range(min(new.model.kept, LISTED_WEIGHTS))
-    figures = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
-    figures |= {} if found.q is None else {"Q": found.q}
+    numbers = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
+    numbers |= {} if found.q is None else {"Q": found.q}
     naming = naming_column(new.table, labelling_recipe(new.model.pipeline, new.table))
-    rows = [[shorten(naming.name) if naming else tr("Row"), *figures, ""]]
+    rows = [[shorten(naming.name) if naming else tr("Row"), *numbers, ""]]
     for place, row in enumerate(new.rows[:LISTED_ROWS].tolist()):
         remark = tr("beyond a limit") if found.beyond[place] else ""
         name = shorten(naming.text(row)) if naming else ""
-        rows.append([name or str(row + 1), *(f"{values[place]:z.4f}" for values in figures.values()), remark])
+        rows.append([name or str(row + 1), *(f"{values[place]:z.4f}" for values in numbers.values()), remark])
     heading = tr(
         "{file}: {placed:,} of {all:,} rows placed, {odd:,} beyond the {level:.4g}% limits",
         file=new.table.name,
@@ -145,7 +145,7 @@ def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
-        pads = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
+        pads = [" " * (full - width(cell)) for cell, full in zip(row, widths, strict=True)]
         rest = (pad + cell for cell, pad in zip(row[1:], pads[1:], strict=True))
         lines.append("  ".join([row[0] + pads[0], *rest]).rstrip())
     return lines

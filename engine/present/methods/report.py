@@ -9,12 +9,11 @@ import numpy as np
 
 from engine.core.arrays import Indices
 from engine.core.table import Levels
-from engine.core.text import Text, shorten, tr
+from engine.core.text import shorten, tr
 from engine.present.charts.variables import BarChart
 from engine.present.export.conventions import divisor, extent_and_scaling, step_fields
-from engine.present.export.sheets import Cells, Sheet
+from engine.present.export.sheets import Cells, Sheet, labelled
 from engine.present.export.summary import LISTED_ROWS, aligned
-from engine.present.export.tables import labelled
 from engine.present.methods.view import MethodView, verdict, verdict_reason
 from engine.present.report.data import in_line
 from engine.stats.methods.base import AppliedRows, Embedding
@@ -24,17 +23,6 @@ from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.validation.target import Labels
 
 LISTED_VARIABLES = 20
-# What each of the tables is called, and what it holds.
-SHEETS = {
-    "scores": (Text("Scores"), Text("Where each row lies, with its labels")),
-    "predictions": (Text("Predictions"), Text("What a fit that never saw each row predicts for it")),
-    "variance": (Text("Eigenvalues"), Text("The leading eigenvalues of the centred kernel matrix")),
-    "weights": (Text("Weights"), Text("Each variable's weights and VIP")),
-    "coefficients": (Text("Coefficients"), Text("The regression, in the original units")),
-    "ranking": (Text("Ranking"), Text("The numbers that the variables were chosen by")),
-    "selected": (Text("Selected"), Text("The selected variables")),
-    "comparison": (Text("Comparison"), Text("Each method's score, control and time")),
-}
 
 
 def basis(view: MethodView[Any]) -> str:
@@ -180,10 +168,6 @@ def sheet_makers(view: MethodView[Any]) -> dict[str, Callable[[], Sheet]]:
     if view.score and view.result.model:
         makers["predictions"] = partial(predictions_sheet, view)
     return makers
-
-
-def result_sheets(view: MethodView[Any]) -> list[Sheet]:
-    return [make() for make in sheet_makers(view).values()]
 
 
 def _applied_columns(view: MethodView[Any], new: AppliedRows) -> dict[str, list[Any]]:

@@ -11,7 +11,8 @@ from engine.core.notices import Notice
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import fixed, listing, number, shorten, tr, trn
-from engine.present.report.document import Block, Bullets, Grid, Paragraph, Section
+from engine.present.export.sheets import from_rows
+from engine.present.report.document import Block, Bullets, Paragraph, Section
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.prepared import count_gaps
@@ -44,8 +45,8 @@ def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn])
         # In units of the largest value, whose square may lie beyond the range of a float.
         unit = float(np.abs(seen).max()) or 1.0
         spread = number(unit * (seen / unit).std(ddof=1)) if len(seen) > 1 else ""
-        figures = [number(seen.mean()), spread, number(seen.min()), number(seen.max())]
-        lines.append([shorten(column.name, 60), f"{len(values) - len(seen):,}", *figures])
+        numbers = [number(seen.mean()), spread, number(seen.min()), number(seen.max())]
+        lines.append([shorten(column.name, 60), f"{len(values) - len(seen):,}", *numbers])
     summary = tr(
         "Rows used: {used:,} of {rows:,}. Columns used as variables: {variables:,} of {columns:,}.",
         rows=len(table),
@@ -55,7 +56,7 @@ def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn])
     )
     basis = Paragraph(tr("Over the rows used, before any filling or scaling. SD divides by n-1."), quiet=True)
     return Section(
-        tr("Data"), [Paragraph(summary), Grid(lines), *rest(len(lines) - 1, len(variables)), basis]
+        tr("Data"), [Paragraph(summary), from_rows(lines), *rest(len(lines) - 1, len(variables)), basis]
     )
 
 

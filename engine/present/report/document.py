@@ -6,6 +6,7 @@ from html import escape
 
 from engine.core.text import language, tr
 from engine.present.charts.chart import Chart
+from engine.present.export.sheets import Sheet
 
 PICTURE_WIDTH = 170  # millimetres
 
@@ -25,14 +26,6 @@ class Bullets:
     items: Sequence[object]
 
 
-@dataclass(frozen=True)
-class Grid:
-    """The first row is the heading. The first `words` columns hold text, and the rest numbers."""
-
-    rows: Sequence[Sequence[object]]
-    words: int = 1
-
-
 @dataclass(frozen=True, eq=False)
 class Picture:
     """A chart with its caption."""
@@ -43,7 +36,7 @@ class Picture:
     height: int = 100
 
 
-Block = Paragraph | Bullets | Grid | Picture
+Block = Paragraph | Bullets | Sheet | Picture
 
 
 @dataclass(frozen=True)
@@ -118,20 +111,21 @@ def _html(block: Block, images: Iterator[tuple[int, str]]) -> str:
             return f'<p class="{"quiet" if quiet else "text"}">{_text(text)}</p>'
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
-        case Grid(rows, words):
-            lines = [
-                "<tr>"
-                + "".join(
-                    f'<{tag} align="{"left" if place < words else "right"}">{_text(cell)}</{tag}>'
-                    for place, cell in enumerate(row)
-                )
-                + "</tr>"
-                for tag, row in zip(["th", *["td"] * len(rows)], rows, strict=False)
-            ]
-            return "\n".join(["<table>", f"<thead>{lines[0]}</thead>", *lines[1:], "</table>"])
+        case Sheet():
+            columns = range(block.width)
+            rows = [_row(block, "td", [block.cell(row, j)[0] for j in columns]) for row in range(len(block))]
+            return "\n".join(
+                ["<table>", f"<thead>{_row(block, 'th', block.titles)}</thead>", *rows, "</table>"]
+            )
         case Picture(_, caption):
             count, address = next(images)
             width = round(PICTURE_WIDTH * 96 / 25.4)
             title = _text(tr("Figure {n}. {caption}", n=count, caption=caption))
             image = f'<img src="{escape(address)}" width="{width}" alt="{title}">'
             return f'<p>{image}</p>\n<p class="quiet">{title}</p>'
+
+
+def _row(table: Sheet, tag: str, cells: Sequence[str]) -> str:
+    sides = ("right" if table.is_numeric(column) else "left" for column in range(table.width))
+    tagged = (f'<{tag} align="{side}">{_text(cell)}</{tag}>' for side, cell in zip(sides, cells, strict=True))
+    return f"<tr>{''.join(tagged)}</tr>"

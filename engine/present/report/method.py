@@ -5,11 +5,12 @@ from typing import Any
 
 from engine.core.text import tr
 from engine.present.charts.marks import ColumnChoice
+from engine.present.export.sheets import from_rows
 from engine.present.methods import report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
 from engine.present.report import data
-from engine.present.report.document import Block, Document, Grid, Paragraph, Picture, Section
+from engine.present.report.document import Block, Document, Paragraph, Picture, Section
 from engine.stats.methods.compare import candidates
 
 
@@ -25,11 +26,11 @@ def method_report(
         [s.title, f"{s.value}, {s.aside}" if s.aside else s.value, s.remark] for s in view.statistics
     ]
     findings: list[Block] = (
-        [Grid([[tr("Measure"), tr("Value"), ""], *statistics], words=3)] if statistics else []
+        [from_rows([[tr("Measure"), tr("Value"), ""], *statistics], labels=3)] if statistics else []
     )
     findings += map(Paragraph, view.verdict_lines)
     for rows, rest in report.key_tables(view, data.LISTED_VARIABLES // 2):
-        findings += [Grid(rows), *data.rest(0, rest)]
+        findings += [from_rows(rows), *data.rest(0, rest)]
     sections = [
         Section(tr("Findings"), findings),
         Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(view.pipeline.imputer)]),

@@ -16,7 +16,8 @@ from engine.present.charts.chart import Chart
 from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
 from engine.present.export.conventions import divisor_line, headline, kept_rule, sign_lines
-from engine.present.export.interpretation import Inquiry
+from engine.present.export.pca_tables import ExportContext
+from engine.present.export.sheets import from_rows
 from engine.present.export.summary import strongest_weights, variance_rows
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
@@ -25,10 +26,10 @@ from engine.present.pca.outliers import distance_notes, outlier_map
 from engine.present.pca.scree import scree_chart
 from engine.present.pca.variables import coefficients
 from engine.present.report import data
-from engine.present.report.document import Block, Bullets, Document, Grid, Paragraph, Picture, Section
-from engine.stats.pca.model import DEFAULT_SHARE, component_name
+from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
+from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
-from engine.stats.validation.stability import ComponentStability, assess
+from engine.stats.validation.stability import ComponentStability
 
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
 HORN = (
@@ -37,38 +38,35 @@ HORN = (
 )
 
 
-def pca_report(
-    asked: Inquiry,
-    scores: BiplotOptions | None = None,
-    threshold: float = DEFAULT_SHARE,
-    stability: ComponentStability | None = None,
-) -> Document:
-    """`scores` is the score plot as the user has it, and `stability` is given if it is known already."""
-    result, recipe, table = asked.result, asked.recipe, asked.result.table
-    stability = stability or assess(result, recipe, portion(asked.progress, 0, 0.6))
-    asked = replace(asked, progress=portion(asked.progress, 0.6, 1))
+def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> Document:
+    """`scores` is the score plot as the user has it."""
+    result, recipe, table = context.result, context.recipe, context.result.table
+    stability = replace(context, progress=portion(context.progress, 0, 0.6)).stability
+    context = replace(context, progress=portion(context.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
     methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
-    supplementary = SupplementaryChoice(asked.new.table if asked.new else None)
-    scores = scores or BiplotOptions((0, 1), Marks(level=asked.level), None, "weights", False, supplementary)
+    supplementary = SupplementaryChoice(context.new.table if context.new else None)
+    scores = scores or BiplotOptions(
+        (0, 1), Marks(level=context.level), None, "weights", False, supplementary
+    )
     sections = [
-        Section(tr("Findings"), _findings(result, recipe, stability, threshold)),
+        Section(tr("Findings"), _findings(result, recipe, stability, context.threshold)),
         Section(
             tr("Methods"),
             [methods, Paragraph(HORN, quiet=True), *data.references(result.model.pipeline.imputer)],
         ),
         data.data_section(table, result.rows, variables),
         data.notices_section((*result.notices, *stability.dependence.notices)),
-        Section(tr("Figures"), _pictures(asked, scores, stability)),
+        Section(tr("Figures"), _pictures(context, scores, stability)),
         Section(tr("Variance"), _variance(result)),
-        Section(tr("Weights and loadings"), _weights(asked)),
-        Section(tr("Outliers"), _outliers(result, recipe, asked, new=False)),
+        Section(tr("Weights and loadings"), _weights(context)),
+        Section(tr("Outliers"), _outliers(result, recipe, context, new=False)),
     ]
-    if asked.new:
-        title = tr("New rows from {file}", file=asked.new.table.name)
-        notices: list[Block] = [Bullets(asked.new.notices)] * bool(asked.new.notices)
-        sections.append(Section(title, [*notices, *_outliers(asked.new, Recipe(), asked, new=True)]))
+    if context.new:
+        title = tr("New rows from {file}", file=context.new.table.name)
+        notices: list[Block] = [Bullets(context.new.notices)] * bool(context.new.notices)
+        sections.append(Section(title, [*notices, *_outliers(context.new, Recipe(), context, new=True)]))
     return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
 
 
@@ -83,7 +81,7 @@ def _findings(
     return [
         Paragraph(verdicts.conclusion(stability)),
         *[Bullets([each.sentence for each in judged])] * bool(judged),
-        Grid([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], words=2),
+        from_rows([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], labels=2),
         Paragraph(kept_rule(result.model, recipe)),
     ]
 
@@ -118,9 +116,9 @@ def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> li
     ]
 
 
-def _pictures(asked: Inquiry, scores: BiplotOptions, stability: ComponentStability) -> list[Block]:
-    result, recipe = asked.result, asked.recipe
-    loadings = coefficients(result.model, recipe, True, asked.progress)
+def _pictures(context: ExportContext, scores: BiplotOptions, stability: ComponentStability) -> list[Block]:
+    result, recipe = context.result, context.recipe
+    loadings = coefficients(result.model, recipe, True, context.progress)
     shown = loadings.chart()
     makers: list[Callable[[], Picture]] = [
         lambda: Picture(
@@ -146,7 +144,7 @@ def _pictures(asked: Inquiry, scores: BiplotOptions, stability: ComponentStabili
     ]
     pictures: list[Block] = []
     for done, make in enumerate(makers):
-        asked.progress(done / len(makers))
+        context.progress(done / len(makers))
         # A table without other columns, for one, has nothing for that picture.
         with suppress(InputError):
             pictures.append(make())
@@ -162,26 +160,26 @@ def _variance(result: PcaResult) -> list[Block]:
     rows = variance_rows(result.model)
     for row, figure in zip(rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
         row[1] = figure
-    return [Grid(rows), *data.rest(len(rows) - 1, result.model.rank)]
+    return [from_rows(rows), *data.rest(len(rows) - 1, result.model.rank)]
 
 
-def _weights(asked: Inquiry) -> list[Block]:
-    model, blocks = asked.result.model, list[Block]()
+def _weights(context: ExportContext) -> list[Block]:
+    model, blocks = context.result.model, list[Block]()
     listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
     for loadings in (False, True):
-        found = coefficients(model, asked.recipe, loadings)
+        found = coefficients(model, context.recipe, loadings)
         columns = map(data.in_line, found.values[listed, :LISTED_COMPONENTS].T)
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
-            Grid([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
+            from_rows([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
             Paragraph(found.meaning, True),
         ]
     return blocks + data.rest(len(listed), len(model.features))
 
 
-def _outliers(placed: PcaResult, recipe: Recipe, asked: Inquiry, new: bool) -> list[Block]:
+def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bool) -> list[Block]:
     """List the rows furthest beyond a limit; of new rows, all that there is room for."""
-    found = asked.distances_of(placed) if new else asked.distances
+    found = context.distances_of(placed) if new else context.distances
     measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
     limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]
     if not limited:
@@ -203,10 +201,10 @@ def _outliers(placed: PcaResult, recipe: Recipe, asked: Inquiry, new: bool) -> l
         "By chance, each limit is passed by {rest:.3g}% of ordinary rows.",
         odd=int(found.beyond.sum()),
         rows=len(found.t2),
-        level=100 * asked.level,
-        rest=100 * (1 - asked.level),
+        level=100 * context.level,
+        rest=100 * (1 - context.level),
     )
     limits = [f"{name} > {number(limit.value)}: {limit.method}" for name, _, limit in limited]
-    table: list[Block] = [Grid(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
+    table: list[Block] = [from_rows(list(zip(*columns, strict=True)), 1 + len(naming))] * bool(len(listed))
     limits += [] if new else map(str, distance_notes(placed))
     return [Paragraph(count), Bullets(limits), *table, *data.rest(len(listed), len(wanted))]

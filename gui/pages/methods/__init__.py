@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
@@ -13,7 +13,6 @@ from engine.core.progress import Progress
 from engine.core.text import Text, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
-from engine.present.export.handover import Handover
 from engine.present.methods import report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
@@ -36,6 +35,9 @@ from gui.theme import TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.layouts import card, column, row, split
 from gui.widgets.selection_bar import SelectionBar
+
+if TYPE_CHECKING:
+    from engine.present.export.bundle import ExportBundle
 
 # A view, its embedding or the gallery of a comparison, its charts, and what to say where one is missing.
 Scene = tuple[MethodView[Any], Cloud | None, dict[str, Cloud], list[Chart], str]
@@ -91,12 +93,12 @@ class MethodsPage(Page[MethodsPageSettings]):
         """The finished result of the settings in use, if there is one yet."""
         return self.run.shown if self.run.finished else None
 
-    def handover(self) -> Handover | None:
+    def export_bundle(self) -> "ExportBundle | None":
         if self.view is None:
             return None
-        from engine.present.methods.handover import method_handover
+        from engine.present.methods.bundle import MethodBundle
 
-        return method_handover(self.view, self.workspace.view.colour_by, self.settings.axes)
+        return MethodBundle(self.view, self.workspace.view.colour_by, self.settings.axes)
 
     def _arrange(self, **fields: Any) -> None:
         self.store.set(tr("picture"), **fields)

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QFrame
 from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.text import tr
+from engine.present.export.registry import TABLES
 from engine.present.export.sheets import Sheet, cells_at
-from engine.present.methods.report import SHEETS, sheet_makers
+from engine.present.methods.report import sheet_makers
 from engine.present.methods.view import MethodView
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
@@ -21,7 +22,6 @@ from gui.widgets.layouts import column, row
 from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
-BY_ROW = ("scores", "predictions")
 # The names of the sheets on offer, the one to show, and the table's rows in it.
 Loaded = tuple[list[str], Sheet, Indices | None]
 
@@ -37,7 +37,11 @@ class MethodTables(QFrame):
         self._wanted = ""
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
-        options = {name: (str(title), str(tip)) for name, (title, tip) in SHEETS.items()}
+        options = {
+            name: (str(spec.title), str(spec.explanation))
+            for name, spec in TABLES.items()
+            if spec.group == "main"
+        }
         self.sheets = SegmentedControl[str](tr("Table"), options, choose)
         self._offer([])
         self.table = SheetTable(tr("Table"), workspace.runner)
@@ -84,7 +88,7 @@ class MethodTables(QFrame):
         def work(progress: Progress) -> Loaded:
             sheets = sheet_makers(view)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
-            if sheet.name not in BY_ROW:
+            if not TABLES[sheet.name].by_row:
                 return list(sheets), view.readable(sheet), None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))
             columns = [(title, cells_at(cells, rows)) for title, cells in sheet.columns]

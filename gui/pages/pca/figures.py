@@ -11,8 +11,8 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import tr
-from engine.present.export.figures import FIGURES
-from engine.present.export.interpretation import Inquiry
+from engine.present.export.pca_tables import ExportContext
+from engine.present.export.registry import PCA_TABLES, TAB_TABLES, TABLES
 from engine.present.export.sheets import Sheet
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
@@ -25,8 +25,6 @@ from gui.widgets.layouts import card, column, row
 from gui.widgets.sheet_table import SheetTable
 from gui.workspace import Workspace
 
-KEYS = list(FIGURES)
-
 
 class FiguresView(QWidget):
     def __init__(self, context: ViewContext) -> None:
@@ -35,7 +33,7 @@ class FiguresView(QWidget):
         # The figure on show, which lags behind the chosen one while that is worked out.
         self._shown: str | None = None
         self.list = described(QListWidget(), tr("Tables"), tr("Choose a table"))
-        self.list.addItems([str(figure.title) for figure in FIGURES.values()])
+        self.list.addItems([str(TABLES[key].title) for key in TAB_TABLES])
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedWidth(232)
         self.list.setSpacing(2)
@@ -62,18 +60,18 @@ class FiguresView(QWidget):
         )
 
     def _choose(self, index: int) -> None:
-        if KEYS[index] != _key(self._workspace):
-            self._workspace.set_view(tr("table"), "figure", figure=KEYS[index])
+        if TAB_TABLES[index] != _key(self._workspace):
+            self._workspace.set_view(tr("table"), "figure", figure=TAB_TABLES[index])
 
     @property
     def _by_row(self) -> bool:
-        return self._shown is not None and FIGURES[self._shown].by_row
+        return self._shown is not None and TABLES[self._shown].by_row
 
     def _refresh(self, aspects: Aspect) -> None:
         key = _key(self._workspace)
-        self.list.setCurrentRow(KEYS.index(key))
-        self.title.setText(str(FIGURES[key].title))
-        self.explanation.setText(str(FIGURES[key].explanation))
+        self.list.setCurrentRow(TAB_TABLES.index(key))
+        self.title.setText(str(TABLES[key].title))
+        self.explanation.setText(str(TABLES[key].explanation))
         if self._shown not in (key, None):
             self._shown = None
             self.table.show_sheet(None)
@@ -106,7 +104,7 @@ class FiguresView(QWidget):
 
 
 def _key(workspace: Workspace) -> str:
-    return workspace.view.figure if workspace.view.figure in FIGURES else KEYS[0]
+    return workspace.view.figure if workspace.view.figure in TAB_TABLES else TAB_TABLES[0]
 
 
 def _ask(workspace: Workspace) -> tuple[str, float, Table | None]:
@@ -122,4 +120,4 @@ def _make(
 ) -> tuple[str, Sheet]:
     key, level, table = asked
     new = None if table is None else place(result, recipe, table, progress)
-    return key, FIGURES[key].make(Inquiry(result, recipe, level, new, progress))
+    return key, PCA_TABLES[key](ExportContext(result, recipe, level, new, progress))

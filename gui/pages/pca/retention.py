@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from engine.core.text import tr
 from engine.present.export.conventions import kept_rule
+from engine.present.export.pca_tables import variance
 from engine.present.export.sheets import Sheet
-from engine.present.export.tables import variance_sheet
 from engine.present.pca import verdicts
 from engine.present.pca.verdicts import RetentionRule, Verdict
 from engine.stats.pca.result import PcaResult
@@ -149,7 +149,7 @@ class RetentionView(QWidget):
 def _eigenvalues(result: PcaResult | None) -> Sheet | None:
     if result is None:
         return None
-    sheet, titles = variance_sheet(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]
+    sheet, titles = variance(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]
     return Sheet(
         sheet.name, [(title, cells) for title, (_, cells) in zip(titles, sheet.columns, strict=True)]
     )

@@ -83,13 +83,13 @@ def test_a_file_that_the_user_named_is_never_removed(tmp_path):
 
 
 def test_adding_keeps_the_files_of_the_same_analysis_and_asks_about_others(tmp_path):
-    export(tmp_path, "one", ["a.csv"], analysis="one", adding=True)
-    folder = export(tmp_path, "one", ["b.csv"], analysis="one", adding=True)
+    export(tmp_path, "one", ["a.csv"], analysis="one")
+    folder = export(tmp_path, "one", ["b.csv"], analysis="one")
     assert visible(folder)[NOTES] == "one\n\nfiles: a.csv b.csv\n"
     with pytest.raises(ConflictError) as raised:
-        export(tmp_path, "two", ["b.csv"], analysis="two", adding=True)
+        export(tmp_path, "two", ["b.csv"], analysis="two")
     assert (raised.value.files, raised.value.stale) == ([], [folder / "a.csv"])
-    export(tmp_path, "two", ["b.csv"], overwrite=raised.value.stale, analysis="two", adding=True)
+    export(tmp_path, "two", ["b.csv"], overwrite=raised.value.stale, analysis="two")
     assert set(visible(folder)) == {"b.csv", NOTES}
 
 

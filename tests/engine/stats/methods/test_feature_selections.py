@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
-from engine.present.export.interpretation import Inquiry
+from engine.present.export.pca_tables import ExportContext
 from engine.present.methods.report import caption
 from engine.present.report.method import method_report
 from engine.present.report.pca import pca_report
@@ -68,7 +68,7 @@ def test_whatever_follows_a_selection_for_a_target_says_so_until_the_variables_a
     result = analyse(table, recipe)
     warning = result.notices[0]
     assert str(warning.what) == "Selecting for y biases this result"
-    report = pca_report(Inquiry(result, recipe, 0.95, None, no_progress))
+    report = pca_report(ExportContext(result, recipe, 0.95, None, no_progress))
     assert "(Correlation) had first kept 10 of 300. It was made for y" in str(report.sections[1])
 
     unscored = run(table, "kernel-pca", recipe)

@@ -13,8 +13,8 @@ from engine.core.reshaping import with_column
 from engine.core.table import Levels
 from engine.io.reader import read_table
 from engine.io.samples import load_sample
-from engine.present.export.figures import FIGURES
-from engine.present.export.interpretation import Inquiry
+from engine.present.export.pca_tables import ExportContext
+from engine.present.export.registry import PCA_TABLES
 from engine.present.pca.groups import with_saved_group
 from engine.present.pca.variables import coefficients
 from engine.stats.pca import factors, quality
@@ -28,11 +28,11 @@ from tests.support import correlated, reference, shared, table_of
 def decathlon(**choices):
     table = read_table(shared("reference/decathlon.csv"))
     recipe = Recipe(roles=roles_for_names(table, reference("decathlon_psych")["variables"]), **choices)
-    return Inquiry(analyse(table, recipe), recipe)
+    return ExportContext(analyse(table, recipe), recipe)
 
 
 def figure(key, asked, prefix="", name="PC"):
-    columns = dict(FIGURES[key].make(asked).columns)
+    columns = dict(PCA_TABLES[key](asked).columns)
     return np.array([columns[f"{prefix}{name}{index + 1}"] for index in asked.kept]).T
 
 
@@ -52,7 +52,7 @@ def test_cos2_contributions_and_supplementary_columns_match_factominer():
         ("supplementary_groups", "v_test_", r["quali_sup"]["v_test"] * signs),
     ]:
         assert_allclose(figure(key, asked, prefix), expected, atol=1e-10, err_msg=f"{key} {prefix}")
-    assert_allclose(dict(FIGURES["row_quality"].make(asked).columns)["distance"], r["ind"]["dist"])
+    assert_allclose(dict(PCA_TABLES["row_quality"](asked).columns)["distance"], r["ind"]["dist"])
 
 
 def test_varimax_kmo_and_bartlett_match_psych():
@@ -70,8 +70,8 @@ def test_varimax_is_off_until_asked_for_and_its_scores_give_its_loadings():
     values = correlated(80, 7, rank=3)
     result = analyse(table_of(values), Recipe(components=3))
     with pytest.raises(InputError):
-        FIGURES["varimax_scores"].make(Inquiry(result, Recipe()))
-    asked = Inquiry(result, Recipe(varimax=True))
+        PCA_TABLES["varimax_scores"](ExportContext(result, Recipe()))
+    asked = ExportContext(result, Recipe(varimax=True))
     scores = figure("varimax_scores", asked, name="RC")
     assert_allclose(np.cov(scores.T), np.eye(3), atol=1e-10)
     correlations = np.corrcoef(values.T, scores.T)[:7, 7:]

@@ -5,8 +5,8 @@ from scipy import stats
 
 from engine.core.recipe import Recipe
 from engine.present.charts.marks import Marks
-from engine.present.export.figures import FIGURES
-from engine.present.export.interpretation import Inquiry
+from engine.present.export.pca_tables import ExportContext
+from engine.present.export.registry import PCA_TABLES
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.limits import fitted_limit, q_limit, t2_limit
@@ -59,7 +59,7 @@ def test_the_parts_add_up_and_name_the_variable_that_was_mistyped():
     found, (t2, q) = distances(result, 0.95), contributions(result, result, np.array([17]))
     assert_allclose([t2.sum(), q.sum()], [found.t2[17], found.q[17]])
     assert found.worst(1).tolist() == [17] and q.argmax() == 5
-    causes = dict(FIGURES["outlier_causes"].make(Inquiry(result, Recipe())).columns)
+    causes = dict(PCA_TABLES["outlier_causes"](ExportContext(result, Recipe())).columns)
     first = np.flatnonzero(causes["statistic"].codes == 1)[0]
     assert (causes["row"][first], causes["variable"].codes[first], causes["value"][first]) == (
         18,
@@ -157,8 +157,8 @@ def test_in_a_wide_table_the_planted_rows_come_first_and_their_parts_add_up():
 
 
 def test_the_tables_of_a_wide_fit_keep_the_textbook_figures_beside_those_that_are_judged():
-    asked = Inquiry(analyse(table_of(uneven(20, 100, 0)), Recipe(components=4)), Recipe(components=4))
-    rows, limits = (dict(FIGURES[key].make(asked).columns) for key in ("outliers", "outlier_limits"))
+    asked = ExportContext(analyse(table_of(uneven(20, 100, 0)), Recipe(components=4)), Recipe(components=4))
+    rows, limits = (dict(PCA_TABLES[key](asked).columns) for key in ("outliers", "outlier_limits"))
     limit = dict(zip(limits["statistic"].names, limits["limit"], strict=True))
     assert_allclose([rows["T2"].sum(), rows["Q"].sum()], [4 * 19, asked.result.model.squares[4:].sum()])
     assert (rows["beyond_Q_limit"] == (rows["held_out_Q"] > limit["held_out_Q"])).all()

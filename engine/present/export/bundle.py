@@ -1,0 +1,142 @@
+"""What an analysis offers to export. The window and the command line both get their files from here."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from engine.core.notices import InputError
+from engine.core.progress import Progress, no_progress
+from engine.core.recipe import Recipe
+from engine.core.reshaping import with_column
+from engine.core.table import NumberColumn, Table
+from engine.present.export import conventions
+from engine.present.export.folder import Writer
+from engine.present.export.pca_tables import ExportContext
+from engine.present.export.registry import PCA_TABLES, TABLES
+from engine.present.export.script import Script, pca_script
+from engine.present.export.sheets import Sheet, write_csv
+from engine.present.pca import verdicts
+from engine.present.pca.biplot import BiplotOptions
+from engine.present.pca.groups import clustering_method
+from engine.present.report.document import Document
+from engine.present.report.pca import pca_report
+from engine.stats.pca import groups
+from engine.stats.pca.new_rows import place
+
+# The conventions, notices and other sentences that go with exported tables. The first names the analysis.
+Notes = list[object]
+
+
+@dataclass
+class ExportBundle(ABC):
+    """The tables, script and report of one analysis, whatever its method. Each is made on demand."""
+
+    table: Table
+    recipe: Recipe
+    # The keys, in TABLES, of the tables that it offers.
+    names: Sequence[str]
+    has_script: bool = True
+
+    @abstractmethod
+    def tables(self, names: Collection[str], progress: Progress = no_progress) -> tuple[list[Sheet], Notes]:
+        """Return those of these tables that apply, and the notes to go with them."""
+
+    @abstractmethod
+    def script(self) -> Script: ...
+
+    @abstractmethod
+    def report(self, progress: Progress = no_progress) -> Document: ...
+
+    def files(
+        self,
+        names: Collection[str],
+        folder: Path | None = None,
+        workbook: Path | None = None,
+        script: bool = False,
+        progress: Progress = no_progress,
+    ) -> tuple[dict[Path, Writer], Notes]:
+        """Return the writers of these tables, as CSV files or a workbook, and of the script if wanted."""
+        tables, notes = self.tables(names, progress)
+        files: dict[Path, Writer] = {}
+        if folder:
+            files |= {folder / f"{table.name}.csv": partial(write_csv, table) for table in tables}
+            files |= self.script().writers(folder) if script and self.has_script else {}
+        if workbook:
+            from engine.present.export.workbook import write_workbook
+
+            files[workbook] = partial(write_workbook, tables, notes)
+        return files, notes
+
+    def fingerprint(self, notes: Notes) -> str:
+        """Tell analyses apart by their data, their recipe and the heading that names their method."""
+        choices = msgspec.json.encode([str(notes[0]), self.recipe], enc_hook=lambda rows: rows.ids.tolist())
+        digest = hashlib.sha256(choices)
+        for column in self.table.columns:
+            if isinstance(column, NumberColumn):
+                digest.update(np.ascontiguousarray(column.values).data)
+            else:
+                digest.update(column.levels.codes.astype(np.int64).data)
+                digest.update(msgspec.json.encode(list(column.levels.names)))
+            digest.update(column.name.encode())
+        return digest.hexdigest()
+
+
+class PcaBundle(ExportBundle):
+    """The exports of a PCA."""
+
+    def __init__(
+        self,
+        context: ExportContext,
+        new_rows: Table | None = None,
+        score_plot: BiplotOptions | None = None,
+        clusters: int | None = None,
+    ) -> None:
+        """`score_plot` is the one on screen. With `clusters`, the tables gain that many k-means groups."""
+        names = [name for name in PCA_TABLES if name != "applied" or new_rows is not None]
+        super().__init__(context.result.table, context.recipe, names)
+        self._context, self._new_rows, self._score_plot, self._clusters = (
+            context,
+            new_rows,
+            score_plot,
+            clusters,
+        )
+
+    def _placed(self, progress: Progress) -> ExportContext:
+        new = None if self._new_rows is None else place(self._context.result, self.recipe, self._new_rows)
+        return replace(self._context, new=new, progress=progress)
+
+    def tables(self, names: Collection[str], progress: Progress = no_progress) -> tuple[list[Sheet], Notes]:
+        context, recipe = self._placed(progress), self.recipe
+        stability = context.stability if "verdicts" in names else None
+        tables, notes = [], conventions.notes(context.result, recipe)
+        if self._clusters:
+            found = groups.clusters(context.result, self._clusters, recipe.seed)
+            result = replace(context.result, table=with_column(self.table, "cluster", found))
+            context = replace(context, result=result)
+            notes.append(clustering_method(result, recipe.seed))
+        if stability:
+            notes += [verdicts.conclusion(stability), *stability.dependence.notices]
+        for name in filter(names.__contains__, PCA_TABLES):
+            try:
+                tables.append(PCA_TABLES[name](context))
+            except InputError as error:
+                if TABLES[name].group in ("main", "full"):
+                    raise
+                # Only these would be missed. The others are absent for plain reasons, such as no groups.
+                if name in ("adequacy", "correlations") or (name == "varimax_loadings" and recipe.varimax):
+                    notes.append(error.message)
+        if (new := context.new) and "applied" in names:
+            notes += [f"{new.table.name}: {notice}" for notice in new.notices if not notice.routine]
+        return tables, notes
+
+    def script(self) -> Script:
+        return pca_script(self._context.result, self.recipe)
+
+    def report(self, progress: Progress = no_progress) -> Document:
+        return pca_report(self._placed(progress), self._score_plot)
