@@ -189,7 +189,7 @@ def _warm_up(window: MainWindow) -> None:
 
 def _screenshot_saver(launch: Launch, target: Path) -> Callable[[QPixmap], None]:
     """Refuse at once if the file may not be written."""
-    from engine.present.export.folder import Destination
+    from engine.present.export.destination import Destination
 
     inputs = [Path(name) for name in (launch.file, launch.lesson) if name]
     destination = Destination(None, [target], inputs, launch.overwrite)

@@ -11,7 +11,7 @@ from engine.core.memory_guard import require_memory
 from engine.core.text import tr
 from engine.io.project import SUFFIX
 from engine.present import report
-from engine.present.export.folder import Destination, Writer
+from engine.present.export.destination import Destination, Writer
 
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle

@@ -14,7 +14,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, portion
 from engine.core.text import Text, listing, tr
 from engine.present.export.bundle import ExportBundle
-from engine.present.export.folder import ConflictError, Destination
+from engine.present.export.destination import ConflictError, Destination
 from engine.present.export.registry import TABLES
 from engine.present.report.document import Document
 from gui.session import Session

@@ -76,11 +76,11 @@ class TableActions(QObject):
         copies: list[Path] = []
 
         def write(progress: Progress) -> None:
-            from engine.present.export.sheets import sheet_as_read, write_csv
+            from engine.present.export.result_table import table_as_read, write_csv
 
             if is_source and stamp_of(path) != self._saved.get(path.resolve()):
                 copies.append(_keep_copy(path))
-            sheet = sheet_as_read(table, tr("Data"))
+            sheet = table_as_read(table, tr("Data"))
             try:
                 if path.suffix.lower() == ".csv":
                     write_csv(sheet, path, progress)

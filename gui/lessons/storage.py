@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.text import tr
-from engine.present.export.sheets import Sheet, write_csv
+from engine.present.export.result_table import ResultTable, write_csv
 from engine.teach.lessons.answers import Attempt, ProgressStore, answer_sheet, claim_unnamed
 from engine.teach.lessons.lesson_file import LessonFile, course, read_lesson
 from engine.teach.lessons.namespace import Learner
@@ -59,7 +59,7 @@ def remember_lesson(file: LessonFile) -> None:
 
 
 def ask_to_save_sheet(
-    parent: QWidget, session: Session, title: str, stem: str, make: Callable[[Progress], Sheet]
+    parent: QWidget, session: Session, title: str, stem: str, make: Callable[[Progress], ResultTable]
 ) -> None:
     def save(path: Path) -> None:
         lessons = [each for file in listed_lessons() for each in file.inputs]
@@ -81,7 +81,7 @@ def ask_to_save_answers(parent: QWidget, session: Session, current: Attempt | No
         begun[current.variant.file.key] = frozen = copy(current)
         frozen.record = deepcopy(current.record)
 
-    def make(progress: Progress) -> Sheet:
+    def make(progress: Progress) -> ResultTable:
         return answer_sheet(
             [
                 each if isinstance(each, Attempt) else Attempt(make_variant(each, learner, progress), folder)

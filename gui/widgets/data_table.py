@@ -13,7 +13,7 @@ from engine.core.text import tr
 from engine.present.pca.cells import DataGrid
 from engine.stats.describe import find_next, order_after_deleting
 from gui.state import Aspect
-from gui.widgets.sheet_table import SortableTable
+from gui.widgets.sortable_table import SortableTable
 from gui.workspace import Workspace
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from engine.core.arrays import Indices
 from engine.core.text import shorten, tr
-from engine.present.export.sheets import Mark, Sheet, TableSource
+from engine.present.export.result_table import Mark, ResultTable, TableSource
 from gui.widgets.controls import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -27,7 +27,7 @@ class TableModel(QAbstractTableModel):
     def __init__(self, parent: QObject, editable: bool = False) -> None:
         super().__init__(parent)
         self._editable = editable
-        self.source: TableSource = Sheet()
+        self.source: TableSource = ResultTable()
         # The position in the source of each row shown.
         self.rows: Indices = np.zeros(0, np.int64)
         # Turns a column's title into its tooltip.

@@ -88,7 +88,7 @@ def test_every_view_copes(app, write, name):
         workspace.set_view("", figure=key)
         app.settle()
         view = page.view("figures")
-        assert view.table.sheet.name == key or view.reason.text().strip()
+        assert view.table.shown.name == key or view.reason.text().strip()
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -133,4 +133,4 @@ def test_every_view_follows_rows_and_columns_that_come_and_go(app):
         workspace.history.undo()
         app.window.repaint()
         look_at(app)
-    assert len(app.pca.view("figures").table.sheet) == 344
+    assert len(app.pca.view("figures").table.shown) == 344

@@ -209,7 +209,7 @@ def test_the_history_forgets_its_oldest_tables_to_stay_within_its_memory(app, wr
 
 def test_pasting_and_copying_past_their_limits_are_refused(app, page, monkeypatch):
     monkeypatch.setattr("engine.io.editing.MOST_PASTED_CELLS", 3)
-    monkeypatch.setattr("gui.widgets.sheet_table.MOST_COPIED_CELLS", 3)
+    monkeypatch.setattr("gui.widgets.sortable_table.MOST_COPIED_CELLS", 3)
     table = app.workspace.state.table
     app.click(page.table, cell(page.table, 1, 2))
     paste(app, "1\t2\n3\t4\n")

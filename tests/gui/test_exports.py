@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
-from engine.present.export.sheets import from_rows
+from engine.present.export.result_table import from_rows
 from engine.present.report.document import Document, Picture, Section
 from gui.export.figures import Figure
 from gui.export.report import save_report

@@ -170,14 +170,14 @@ def test_a_lasso_selects_in_the_tables_and_on_the_pca_page_and_can_be_excluded(a
     assert len(QApplication.clipboard().text().splitlines()) == 51
     app.click(page.views.buttons["tables"])
     table = page.tables.table
-    assert [name for name, _ in table.sheet.columns] == ["Row", "species", "KPC1", "KPC2"]
-    assert len(table.sheet) == 50
+    assert [name for name, _ in table.shown.columns] == ["Row", "species", "KPC1", "KPC2"]
+    assert len(table.shown) == 50
     app.click(table, cell(table, 3))
     assert app.selected_rows() == [3]
     app.click(page.selection.exclude)
     assert len(page.scores.chart) == 149
     app.click(page.tables.sheets.buttons["variance"])
-    assert_allclose(table.sheet.columns[1][1], page.view.numbers["eigenvalues"])
+    assert_allclose(table.shown.columns[1][1], page.view.numbers["eigenvalues"])
 
 
 def test_pls_da_on_noise_gives_one_verdict_beside_its_picture(app, open_frame):
@@ -345,7 +345,7 @@ def test_a_comparison_can_be_cancelled_and_continued_and_its_plots_are_linked(ap
     app.click(page.controls.held_out, QPoint(8, 8))
     assert {len(tile.chart) for tile in page.gallery.tiles.values()} == {30}
     app.click(page.views.buttons["tables"])
-    assert page.tables.table.sheet.name == "comparison"
+    assert page.tables.table.shown.name == "comparison"
 
 
 def test_a_hidden_page_computes_nothing_until_it_is_shown(app, page):
@@ -365,7 +365,7 @@ def test_it_follows_a_table_that_loses_rows_and_its_target(app, page):
     table = app.workspace.state.table
     app.workspace.replace_table("edit", with_rows(table, np.arange(0, 150, 2)))
     app.settle()
-    assert len(page.scores.chart) == len(page.tables.table.sheet) == 75
+    assert len(page.scores.chart) == len(page.tables.table.shown) == 75
     app.workspace.replace_table("edit", replace(table, columns=table.columns[:4]))
     app.settle()
     assert "Choose a target" in page.scores.message

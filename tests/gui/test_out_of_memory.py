@@ -43,7 +43,7 @@ def transpose(app):
         ("engine.io.reader.read_columns", lambda app: app.open(app.workspace.state.origin.path)),
         ("engine.io.reader.transposed", transpose),
         ("engine.io.editing.with_rows", lambda app: app.keys("Ctrl+Del")),
-        ("gui.widgets.sheet_table.sorted_rows", sort),
+        ("gui.widgets.sortable_table.sorted_rows", sort),
     ],
 )
 def test_the_table_and_its_result_stay(app, page, monkeypatch, failing, act):

@@ -158,7 +158,7 @@ def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
     view, model = show(app, "variables"), app.result.model
     assert_allclose(view.drawing.plot.chart.values, model.weights[:, :2])
     app.click(view.kind.buttons["loadings"])
-    assert_allclose(dict(view.table.sheet.columns)["PC2"], model.loadings([1])[:, 0])
+    assert_allclose(dict(view.table.shown.columns)["PC2"], model.loadings([1])[:, 0])
     header = view.table.horizontalHeader()
     app.click(header, QPoint(header.sectionViewportPosition(1) + 20, 8))
     assert view.table.cells.rows.tolist() == np.argsort(model.weights[:, 0]).tolist()
@@ -226,7 +226,7 @@ def test_tables_of_rows_share_the_selection_and_others_say_why_they_are_empty(ap
     view = show(app, "figures")
     app.click(view.list, cell(view.list, 1))
     app.click(view.table, cell(view.table, 4))
-    assert view.table.sheet.name == "row_quality" and app.selected_rows() == [4]
+    assert view.table.shown.name == "row_quality" and app.selected_rows() == [4]
     app.keys("End", view.list)
     assert view.reason.text() == "No other file has been placed on this model."
 

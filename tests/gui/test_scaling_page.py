@@ -67,7 +67,7 @@ def test_each_variable_is_shown_before_and_after_with_its_constants(app, page):
     assert view.titles[0].text() == "x2" and view.histograms[1].chart.distribution.edges[
         [0, -1]
     ].tolist() == [0, 1]
-    np.testing.assert_allclose(dict(view.constants.sheet.columns)["Range"], [0.57, 2.3, 2.58])
+    np.testing.assert_allclose(dict(view.constants.shown.columns)["Range"], [0.57, 2.3, 2.58])
 
 
 def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path):
@@ -90,13 +90,13 @@ def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path)
 def test_a_preset_reproduces_scikit_learn_and_can_be_undone(app, page):
     app.press("Why do my numbers differ?")
     app.press("scikit-learn")
-    np.testing.assert_allclose(page.tools.table.sheet.columns[1][1][:2], [3.44953356, 0.20225937], atol=5e-9)
+    np.testing.assert_allclose(page.tools.table.shown.columns[1][1][:2], [3.44953356, 0.20225937], atol=5e-9)
     assert page.controls.signs.currentText() == "Largest positive"
     app.keys("Ctrl+Z")
     assert page.tools.buttons["eigenlab"].isChecked()
     app.press("SPSS style")
     app.press("Scores")
-    assert page.tools.table.sheet.columns[1][1].var(ddof=1) == pytest.approx(1)
+    assert page.tools.table.shown.columns[1][1].var(ddof=1) == pytest.approx(1)
 
 
 def test_pasted_eigenvalues_are_explained_and_their_conventions_adopted(app, page):

@@ -16,11 +16,11 @@ from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column
 from engine.core.table import NumberColumn, Table
 from engine.present.export import conventions
-from engine.present.export.folder import Writer
+from engine.present.export.destination import Writer
 from engine.present.export.pca_tables import ExportContext
 from engine.present.export.registry import PCA_TABLES, TABLES
+from engine.present.export.result_table import ResultTable, write_csv
 from engine.present.export.script import Script, pca_script
-from engine.present.export.sheets import Sheet, write_csv
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions
 from engine.present.pca.groups import clustering_method
@@ -44,7 +44,9 @@ class ExportBundle(ABC):
     has_script: bool = True
 
     @abstractmethod
-    def tables(self, names: Collection[str], progress: Progress = no_progress) -> tuple[list[Sheet], Notes]:
+    def tables(
+        self, names: Collection[str], progress: Progress = no_progress
+    ) -> tuple[list[ResultTable], Notes]:
         """Return those of these tables that apply, and the notes to go with them."""
 
     @abstractmethod
@@ -111,7 +113,9 @@ class PcaBundle(ExportBundle):
         new = None if self._new_rows is None else place(self._context.result, self.recipe, self._new_rows)
         return replace(self._context, new=new, progress=progress)
 
-    def tables(self, names: Collection[str], progress: Progress = no_progress) -> tuple[list[Sheet], Notes]:
+    def tables(
+        self, names: Collection[str], progress: Progress = no_progress
+    ) -> tuple[list[ResultTable], Notes]:
         context, recipe = self._placed(progress), self.recipe
         stability = context.stability if "verdicts" in names else None
         tables, notes = [], conventions.notes(context.result, recipe)

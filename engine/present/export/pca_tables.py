@@ -13,7 +13,7 @@ from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text
 from engine.present.charts.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, radius
-from engine.present.export.sheets import Cells, Sheet, cells_at, labelled, words
+from engine.present.export.result_table import Cells, ResultTable, cells_at, labelled, words
 from engine.present.pca.verdicts import retention_rules, verdicts
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE, component_name
@@ -70,22 +70,26 @@ class ExportContext:
         return outliers.new_distances(self.result, self.recipe, placed, self.level, self.progress)
 
 
-def by_row(name: str, result: PcaResult, recipe: Recipe, columns: Iterable[tuple[str, Vector]]) -> Sheet:
+def by_row(
+    name: str, result: PcaResult, recipe: Recipe, columns: Iterable[tuple[str, Vector]]
+) -> ResultTable:
     """`columns` have a value for each row used. The rows that were left out are blank."""
     aligned = [(title, result.aligned(values)) for title, values in columns]
     return labelled(name, result.table, recipe, aligned)
 
 
-def scores(context: ExportContext) -> Sheet:
+def scores(context: ExportContext) -> ResultTable:
     columns = zip(map(component_name, context.kept), context.result.score_columns(context.kept), strict=True)
     return by_row("scores", context.result, context.recipe, columns)
 
 
-def weights(context: ExportContext) -> Sheet:
-    return Sheet("weights", [context.variables, *by_component(context.result.model.weights_of(context.kept))])
+def weights(context: ExportContext) -> ResultTable:
+    return ResultTable(
+        "weights", [context.variables, *by_component(context.result.model.weights_of(context.kept))]
+    )
 
 
-def variance(result: PcaResult) -> Sheet:
+def variance(result: PcaResult) -> ResultTable:
     model = result.model
     columns: list[tuple[str, Cells]] = [
         ("component", words([component_name(index) for index in range(model.rank)])),
@@ -93,16 +97,16 @@ def variance(result: PcaResult) -> Sheet:
         ("explained_ratio", model.explained),
         ("cumulative_ratio", model.cumulative),
     ]
-    return Sheet("variance", columns)
+    return ResultTable("variance", columns)
 
 
-def scaled(context: ExportContext) -> Sheet:
+def scaled(context: ExportContext) -> ResultTable:
     result, model = context.result, context.result.model
     values = model.scaler.scaled(result.inputs)
     return by_row("scaled", result, context.recipe, zip(model.features, values.T, strict=True))
 
 
-def reconstruction(context: ExportContext) -> Sheet:
+def reconstruction(context: ExportContext) -> ResultTable:
     result, model = context.result, context.result.model
     rebuilt = (model.weights_of(context.kept) @ result.scores(progress=context.progress).T).T
     rebuilt *= model.scaler.spread
@@ -117,12 +121,12 @@ def by_component(
     return [(prefix + name(index), values) for index, values in enumerate(matrix.T)]
 
 
-def loadings(context: ExportContext) -> Sheet:
+def loadings(context: ExportContext) -> ResultTable:
     values = context.result.model.reported_loadings(context.kept, context.recipe)
-    return Sheet("loadings", [context.variables, *by_component(values)])
+    return ResultTable("loadings", [context.variables, *by_component(values)])
 
 
-def variable_quality(context: ExportContext) -> Sheet:
+def variable_quality(context: ExportContext) -> ResultTable:
     correlations = quality.variable_correlations(context.result.model, context.kept)
     columns = [
         context.variables,
@@ -131,10 +135,10 @@ def variable_quality(context: ExportContext) -> Sheet:
         ("cos2_kept", np.square(correlations).sum(axis=1)),
         *by_component(quality.variable_contributions(context.result.model, context.kept), "contribution_"),
     ]
-    return Sheet("variable_quality", columns)
+    return ResultTable("variable_quality", columns)
 
 
-def row_quality(context: ExportContext) -> Sheet:
+def row_quality(context: ExportContext) -> ResultTable:
     result = context.result
     distances = quality.squared_distances(result, context.progress)
     columns = [
@@ -157,7 +161,7 @@ def _adjustment(result: PcaResult) -> str:
     return "held_out" if outliers.is_judged_held_out(result.model) else "adjusted"
 
 
-def outlying_rows(context: ExportContext) -> Sheet:
+def outlying_rows(context: ExportContext) -> ResultTable:
     found, columns = context.distances, dict(_distance_columns(context.distances))
     if not outliers.is_textbook(context.result):
         fitted = outliers.fitted_distances(context.result, context.level, context.progress)
@@ -168,7 +172,7 @@ def outlying_rows(context: ExportContext) -> Sheet:
     return by_row("outliers", context.result, context.recipe, list(columns.items()))
 
 
-def outlier_causes(context: ExportContext) -> Sheet:
+def outlier_causes(context: ExportContext) -> ResultTable:
     result, found = context.result, context.distances
     worst = found.worst(MOST_EXPLAINED_ROWS)
     if not len(worst):
@@ -187,10 +191,10 @@ def outlier_causes(context: ExportContext) -> Sheet:
         ("variable", Levels(variables.astype(int), result.model.features)),
         *zip(["value", "part", "share"], by_title, strict=True),
     ]
-    return Sheet("outlier_causes", columns)
+    return ResultTable("outlier_causes", columns)
 
 
-def outlier_limits(context: ExportContext) -> Sheet:
+def outlier_limits(context: ExportContext) -> ResultTable:
     model = context.result.model
     new_t2, new_q = outliers.new_limits(context.result, context.recipe, context.level, context.progress)
     named = {
@@ -209,17 +213,17 @@ def outlier_limits(context: ExportContext) -> Sheet:
         ("limit", np.array([limit.value for limit in found.values()])),
         ("method", words([str(limit.method) for limit in found.values()])),
     ]
-    return Sheet("outlier_limits", columns)
+    return ResultTable("outlier_limits", columns)
 
 
-def _placed(name: str, placed: PcaResult, recipe: Recipe, context: ExportContext) -> Sheet:
+def _placed(name: str, placed: PcaResult, recipe: Recipe, context: ExportContext) -> ResultTable:
     found = context.distances_of(placed)
     cos2 = quality.row_cos2(placed, quality.squared_distances(placed))
     columns = [*by_component(placed.scores()), *_distance_columns(found), *by_component(cos2, "cos2_")]
     return by_row(name, placed, recipe, columns)
 
 
-def applied(context: ExportContext) -> Sheet:
+def applied(context: ExportContext) -> ResultTable:
     if context.new is None:
         raise InputError(Text("No other file has been placed on this model."))
     return _placed(
@@ -227,14 +231,14 @@ def applied(context: ExportContext) -> Sheet:
     )
 
 
-def supplementary_rows(context: ExportContext) -> Sheet:
+def supplementary_rows(context: ExportContext) -> ResultTable:
     placed = supplementary.excluded_rows(context.result, context.recipe, context.progress)
     if placed is None:
         raise InputError(
             Text("Rows that you exclude from the fit are placed here, if they have the values for it.")
         )
     whole, rows = _placed("supplementary_rows", placed, context.recipe, context), placed.rows
-    return Sheet(
+    return ResultTable(
         whole.name,
         [
             ("row", (rows + 1).astype(float)),
@@ -243,20 +247,20 @@ def supplementary_rows(context: ExportContext) -> Sheet:
     )
 
 
-def supplementary_variables(context: ExportContext) -> Sheet:
+def supplementary_variables(context: ExportContext) -> ResultTable:
     columns = supplementary.supplementary_variables(context.result, context.recipe)
     if not columns:
         raise InputError(Text("Every numeric column is in the fit. Untick one to make it supplementary."))
     correlations = supplementary.correlations_of(context.result, columns, len(context.kept), context.progress)
     numbers = [*by_component(correlations, "correlation_"), *by_component(np.square(correlations), "cos2_")]
-    return Sheet("supplementary_variables", [("variable", words([c.name for c in columns])), *numbers])
+    return ResultTable("supplementary_variables", [("variable", words([c.name for c in columns])), *numbers])
 
 
 def _no_groups() -> InputError:
     return InputError(Text("The table has no group column. Save a selection or k-means clusters as one."))
 
 
-def supplementary_groups(context: ExportContext) -> Sheet:
+def supplementary_groups(context: ExportContext) -> ResultTable:
     columns = supplementary.grouping_columns(context.result, context.recipe)
     if not columns:
         raise _no_groups()
@@ -273,10 +277,10 @@ def supplementary_groups(context: ExportContext) -> Sheet:
         *by_component(np.vstack([centres.cos2 for centres in found]), "cos2_"),
         *by_component(np.vstack([centres.v_test for centres in found]), "v_test_"),
     ]
-    return Sheet("supplementary_groups", numbers)
+    return ResultTable("supplementary_groups", numbers)
 
 
-def group_profiles(context: ExportContext) -> Sheet:
+def group_profiles(context: ExportContext) -> ResultTable:
     result, features = context.result, context.result.model.features
     columns, budget = [], MOST_PROFILED_CELLS
     for column in supplementary.grouping_columns(result, context.recipe):
@@ -300,10 +304,10 @@ def group_profiles(context: ExportContext) -> Sheet:
         ("variable", Levels(np.concatenate(orders), features)),
     ]
     titles = ["mean_in_group", "mean_in_others", "difference_in_sd"]
-    return Sheet("group_profiles", [*profile, *zip(titles, np.hstack(numbers), strict=True)])
+    return ResultTable("group_profiles", [*profile, *zip(titles, np.hstack(numbers), strict=True)])
 
 
-def associations(context: ExportContext) -> Sheet:
+def associations(context: ExportContext) -> ResultTable:
     found = supplementary.associations(context.result, context.recipe, len(context.kept), context.progress)
     columns: Columns = [
         ("column", words(found.names)),
@@ -312,15 +316,15 @@ def associations(context: ExportContext) -> Sheet:
         *by_component(found.p_values, "p_"),
         *by_component(found.effective_rows, "effective_rows_"),
     ]
-    return Sheet("associations", columns)
+    return ResultTable("associations", columns)
 
 
-def correlations(context: ExportContext) -> Sheet:
+def correlations(context: ExportContext) -> ResultTable:
     model = context.result.model
     if len(model.features) > MOST_CORRELATED:
         raise InputError(Text("Correlations are listed for at most {n:,} variables.", n=MOST_CORRELATED))
     matrix = quality.correlation_matrix(model, np.arange(len(model.features)))
-    return Sheet("correlations", [context.variables, *zip(model.features, matrix, strict=True)])
+    return ResultTable("correlations", [context.variables, *zip(model.features, matrix, strict=True)])
 
 
 def _rotation(context: ExportContext) -> Matrix:
@@ -329,23 +333,23 @@ def _rotation(context: ExportContext) -> Matrix:
     return factors.varimax(context.result.model, context.progress)
 
 
-def varimax_loadings(context: ExportContext) -> Sheet:
+def varimax_loadings(context: ExportContext) -> ResultTable:
     rotated = context.result.model.loadings(context.kept) @ _rotation(context)
     columns = [
         *by_component(rotated, name=factors.rotated_name),
         ("communality", np.square(rotated).sum(axis=1)),
     ]
-    return Sheet("varimax_loadings", [context.variables, *columns])
+    return ResultTable("varimax_loadings", [context.variables, *columns])
 
 
-def varimax_scores(context: ExportContext) -> Sheet:
+def varimax_scores(context: ExportContext) -> ResultTable:
     result, rotation = context.result, _rotation(context)
     rotated = result.scores() / np.sqrt(result.model.eigenvalues[: result.model.kept]) @ rotation
     columns = by_component(rotated, name=factors.rotated_name)
     return by_row("varimax_scores", result, context.recipe, columns)
 
 
-def adequacy(context: ExportContext) -> Sheet:
+def adequacy(context: ExportContext) -> ResultTable:
     found, features = (
         factors.adequacy(context.result, context.recipe, context.progress),
         context.result.model.features,
@@ -363,10 +367,10 @@ def adequacy(context: ExportContext) -> Sheet:
         ("value", np.array([*overall.values(), *found.kmo_by_variable])),
         ("assumption", words([assumed * (name == "bartlett_p") for name in overall] + [""] * len(features))),
     ]
-    return Sheet("adequacy", columns)
+    return ResultTable("adequacy", columns)
 
 
-def component_verdicts(context: ExportContext) -> Sheet:
+def component_verdicts(context: ExportContext) -> ResultTable:
     model, stability = context.result.model, context.stability
     found = verdicts(context.result, context.recipe, stability)
     judged = len(found)
@@ -386,20 +390,20 @@ def component_verdicts(context: ExportContext) -> Sheet:
             words([str(stability.dependence.obstacle or stability.dependence.assumption)] * judged),
         ),
     ]
-    return Sheet("verdicts", components)
+    return ResultTable("verdicts", components)
 
 
-def component_counts(context: ExportContext) -> Sheet:
+def component_counts(context: ExportContext) -> ResultTable:
     counts = retention_rules(context.result.model, context.stability, context.threshold)
     suggested: Columns = [
         ("rule", words([rule.key for rule in counts])),
         ("components", np.array([rule.count for rule in counts], float)),
         ("title", words([str(rule.title) for rule in counts])),
     ]
-    return Sheet("component_counts", suggested)
+    return ResultTable("component_counts", suggested)
 
 
-def ellipses(context: ExportContext) -> Sheet:
+def ellipses(context: ExportContext) -> ResultTable:
     """The ellipses of every group on the first two components, as centres, covariances and radii."""
     result, lines, owners, names = context.result, [], [], []
     if result.model.rank < 2:
@@ -419,4 +423,4 @@ def ellipses(context: ExportContext) -> Sheet:
     if not lines:
         raise _no_groups()
     values = zip(titles, np.array(lines).T, strict=True)
-    return Sheet("ellipses", [("column", words(owners)), ("group", words(names)), *values])
+    return ResultTable("ellipses", [("column", words(owners)), ("group", words(names)), *values])

@@ -7,7 +7,7 @@ from typing import Literal
 from engine.core.text import Text
 from engine.present.export import pca_tables
 from engine.present.export.pca_tables import ExportContext
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class TableSpec:
     title: Text
     explanation: Text
     # None if only other methods have it; their bundles make their own tables.
-    make: Callable[[ExportContext], Sheet] | None = None
+    make: Callable[[ExportContext], ResultTable] | None = None
     # The window ticks "main" tables by default. "full" ones are as large as the data, and need --full.
     group: Literal["main", "diagnostics", "other", "full"] = "main"
     # Whether its rows are those of the user's table.

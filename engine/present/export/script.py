@@ -13,8 +13,8 @@ from engine.core.arrays import Indices
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
 from engine.io.atomic import write_bytes
-from engine.present.export.folder import Writer
-from engine.present.export.sheets import Cells, Sheet, cells_at, cells_of, guarded, write_csv
+from engine.present.export.destination import Writer
+from engine.present.export.result_table import Cells, ResultTable, cells_at, cells_of, guarded, write_csv
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline
@@ -94,7 +94,7 @@ def signs(weights):
 
 
 @dataclass(frozen=True)
-class Fit:
+class ScriptPart:
     """A method's part of the script. Its lines turn the frame `scaled` into the array `scores`."""
 
     title: str
@@ -116,7 +116,7 @@ class Script:
     """The code of analysis.py, and the data that it reads."""
 
     code: str
-    data: Sheet
+    data: ResultTable
 
     def writers(self, folder: Path) -> dict[Path, Writer]:
         return {
@@ -139,11 +139,13 @@ def pca_script(result: PcaResult, recipe: Recipe) -> Script:
         'print("Shares of the variance:", pca.explained_variance_ratio_)',
     ]
     names = [f"PC{index + 1}" for index in range(model.kept)]
-    fit = Fit("PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule)
+    fit = ScriptPart(
+        "PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule
+    )
     return script_for(result.table, recipe, result.rows, model.pipeline, fit)
 
 
-def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, fit: Fit) -> Script:
+def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, fit: ScriptPart) -> Script:
     """The data hold only the rows used, and only the variables, the target and the labels.
 
     Names from the table enter the code only through repr, so none of them can become code.
@@ -203,7 +205,8 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
     steps += [["target = data.loc[scaled.index, TARGET]"] * (fit.target is not None) + [fit.lines], writing]
     body = "\n\n".join("\n".join(step) for step in steps)
     return Script(
-        "\n\n\n".join(["\n\n".join(head), *map(str.strip, functions), body]) + "\n", Sheet("data", columns)
+        "\n\n\n".join(["\n\n".join(head), *map(str.strip, functions), body]) + "\n",
+        ResultTable("data", columns),
     )
 
 
@@ -218,7 +221,7 @@ def assignment(name: str, items: Sequence[object]) -> str:
     return f"{name} = [\n" + textwrap.indent("\n".join(map(str.rstrip, lines)), "    ") + "\n]"
 
 
-def _preparation(recipe: Recipe, pipeline: Pipeline, fit: Fit) -> list[str]:
+def _preparation(recipe: Recipe, pipeline: Pipeline, fit: ScriptPart) -> list[str]:
     """The numeric steps and the imputation. The data have been through the table steps."""
     imputer, known = pipeline.imputer, "values.iloc[train]" if fit.training else "values"
 
@@ -256,7 +259,7 @@ def _preparation(recipe: Recipe, pipeline: Pipeline, fit: Fit) -> list[str]:
     ]
 
 
-def _scaling(recipe: Recipe, constants: bool, fit: Fit) -> list[str]:
+def _scaling(recipe: Recipe, constants: bool, fit: ScriptPart) -> list[str]:
     rule = SCALINGS[recipe.scaling]
     lines = [ROW_RULES[rule.rows].format(ddof=recipe.ddof)] if rule.rows else []
     known = "values"

@@ -1,4 +1,4 @@
-"""Sheets as one Excel workbook."""
+"""Result tables as the sheets of one Excel workbook."""
 
 import math
 import os
@@ -17,7 +17,7 @@ from engine.core.table import Levels, exact_text
 from engine.core.text import Text
 from engine.io.atomic import replacing
 from engine.io.cells import to_number
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
 BUFFER = 1 << 22
@@ -33,10 +33,10 @@ class _Exact(float):
 
 
 def write_workbook(
-    sheets: Sequence[Sheet], notes: Sequence[object], path: Path, progress: Progress = no_progress
+    sheets: Sequence[ResultTable], notes: Sequence[object], path: Path, progress: Progress = no_progress
 ) -> None:
     if notes:
-        sheets = [*sheets, Sheet("notes", [("note", words([str(note) for note in notes]))])]
+        sheets = [*sheets, ResultTable("notes", [("note", words([str(note) for note in notes]))])]
     for sheet in sheets:
         if len(sheet) >= EXCEL_ROWS or len(sheet.columns) > EXCEL_COLUMNS:
             raise InputError(
@@ -84,7 +84,7 @@ def _buffered(page: Worksheet) -> Iterator[Worksheet]:
     page.fh.seek(0, os.SEEK_END)
 
 
-def _fill(page: Worksheet, sheet: Sheet, bold: object, progress: Progress) -> None:
+def _fill(page: Worksheet, sheet: ResultTable, bold: object, progress: Progress) -> None:
     """Text is written as text, so a label such as =1+1 is never a formula."""
     page.freeze_panes(1, 0)
     for position, (name, cells) in enumerate(sheet.columns):

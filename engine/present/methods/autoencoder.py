@@ -9,7 +9,7 @@ from engine.core.notices import Notice
 from engine.core.text import Plural, Text, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, Scale, Series
-from engine.present.export.script import Fit, assignment
+from engine.present.export.script import ScriptPart, assignment
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
 from engine.stats.methods.autoencoder import (
     BATCH,
@@ -151,7 +151,7 @@ class AutoEncoderView(MethodView[AutoEncoderResult]):
             held=known["held_out_rows"],
         )
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         known, recipe, linear = self.parameters, self.recipe, self.result.model.network.linear
         training = [
             "# A fifth of the rows is held out: the preparation and the network learn from the rest.",
@@ -197,4 +197,6 @@ class AutoEncoderView(MethodView[AutoEncoderResult]):
             else "    scores = np.tanh(scores @ weights + bias)",
         ]
         rule = recipe.sign_rule if wide else None
-        return Fit("An auto-encoder", imports, "\n".join(lines), self.score_names, rule, training=training)
+        return ScriptPart(
+            "An auto-encoder", imports, "\n".join(lines), self.score_names, rule, training=training
+        )

@@ -7,9 +7,9 @@ from typing import Any
 from engine.core.progress import Progress, no_progress
 from engine.present.charts.marks import ColumnChoice
 from engine.present.export.bundle import ExportBundle, Notes
+from engine.present.export.result_table import ResultTable
 from engine.present.export.script import Script
-from engine.present.export.sheets import Sheet
-from engine.present.methods.report import applied_sheet, notes, sheet_makers
+from engine.present.methods.report import applied_table, notes, table_makers
 from engine.present.methods.view import MethodView
 from engine.present.report.document import Document
 from engine.present.report.method import method_report
@@ -27,10 +27,12 @@ class MethodBundle(ExportBundle):
         new: AppliedRows | None = None,
     ) -> None:
         self._view, self._colour, self._axes = view, colour, axes
-        self._makers = sheet_makers(view) | ({"applied": partial(applied_sheet, view, new)} if new else {})
+        self._makers = table_makers(view) | ({"applied": partial(applied_table, view, new)} if new else {})
         super().__init__(view.data.table, view.recipe, list(self._makers), view.has_script)
 
-    def tables(self, names: Collection[str], progress: Progress = no_progress) -> tuple[list[Sheet], Notes]:
+    def tables(
+        self, names: Collection[str], progress: Progress = no_progress
+    ) -> tuple[list[ResultTable], Notes]:
         return [make() for name, make in self._makers.items() if name in names], notes(self._view)
 
     def script(self) -> Script:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.text import Plural, Text, tr
 from engine.present.charts.chart import Chart
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 from engine.present.methods.view import MethodView, Statistic, plain_accuracy, verdict
 from engine.stats.methods.base import DIMENSIONS
 from engine.stats.methods.compare import ALL_VARIABLES, CONTROLS, ComparisonEntry, ComparisonResult
@@ -103,15 +103,15 @@ class ComparisonView(MethodView[ComparisonResult]):
 
         return {"comparison": [*map(row, self.result.entries)]}
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         rows = self.numbers["comparison"]
         columns = [(name, np.array([row[name] for row in rows], float)) for name in list(rows[0])[1:]]
-        return [Sheet("comparison", [("method", words([row["method"] for row in rows])), *columns])]
+        return [ResultTable("comparison", [("method", words([row["method"] for row in rows])), *columns])]
 
-    def readable(self, table: Sheet) -> Sheet:
+    def readable(self, table: ResultTable) -> ResultTable:
         if table.name != "comparison":
             return table
-        return Sheet(
+        return ResultTable(
             table.name,
             [(heading, words(cells)) for heading, *cells in zip(*self.summary_rows(), strict=True)],
         )

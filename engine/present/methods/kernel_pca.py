@@ -10,8 +10,8 @@ from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.export.script import Fit
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
+from engine.present.export.script import ScriptPart
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
 from engine.stats.methods.base import DIMENSIONS, MethodResult
 from engine.stats.methods.kernel_pca import CENTRE, EXACT_ROWS, GAMMA, LANDMARKS, WIDTH, KernelPcaModel
@@ -76,11 +76,13 @@ class KernelPcaView(MethodView[MethodResult[KernelPcaModel]]):
             )
         ]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         values, shares = self.numbers["eigenvalues"], self.numbers["explained_ratio"]
         names = words(self.result.model.names(len(values)))
         return [
-            Sheet("variance", [("component", names), ("eigenvalue", values), ("explained_ratio", shares)])
+            ResultTable(
+                "variance", [("component", names), ("eigenvalue", values), ("explained_ratio", shares)]
+            )
         ]
 
     def summary_rows(self) -> list[list[str]]:
@@ -165,7 +167,7 @@ class KernelPcaView(MethodView[MethodResult[KernelPcaModel]]):
                 landmarks=known["landmarks"],
             )
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         known, recipe, kernel = self.parameters, self.recipe, self.result.model.map.kernel
         centred, gamma, width = known["centred"], GAMMA.of(self.values), WIDTH.of(self.values)
         lines = [
@@ -209,7 +211,9 @@ class KernelPcaView(MethodView[MethodResult[KernelPcaModel]]):
             "scores = np.vstack([model.transform(x[at : at + 10000]) for at in range(0, len(x), 10000)])",
             "scores *= np.where(np.abs(lean) > 1e-8, np.sign(lean), signs(units))",
         ]
-        return Fit("Kernel PCA", imports, "\n".join(lines), self.score_names, "largest", centred=centred)
+        return ScriptPart(
+            "Kernel PCA", imports, "\n".join(lines), self.score_names, "largest", centred=centred
+        )
 
 
 def _sample(name: str, count: int, recipe: Recipe) -> str:

@@ -13,8 +13,8 @@ from engine.core.text import Text, number, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.script import Fit, assignment
-from engine.present.export.sheets import Sheet, guarded, words
+from engine.present.export.result_table import ResultTable, guarded, words
+from engine.present.export.script import ScriptPart, assignment
 from engine.present.methods.selection import SelectionView
 from engine.present.methods.view import PENDING, MethodView, Statistic
 from engine.stats.methods.lasso import NULL_EFFECT, PENALTY, LassoResult
@@ -70,7 +70,7 @@ class _Regression(MethodView[R]):
             "rmsep": np.sqrt(errors.mean) if errors else [],
         }
 
-    def _coefficient_table(self) -> Sheet:
+    def _coefficient_table(self) -> ResultTable:
         target, numbers = self.data.target, self._regression_numbers()
         assert target
         columns = zip(
@@ -78,7 +78,9 @@ class _Regression(MethodView[R]):
             np.column_stack([numbers["intercept"], numbers["coefficients"]]),
             strict=True,
         )
-        return Sheet("coefficients", [("variable", words(["(intercept)", *self.data.features])), *columns])
+        return ResultTable(
+            "coefficients", [("variable", words(["(intercept)", *self.data.features])), *columns]
+        )
 
     def _set_by_hand(self, what: Text) -> list[Notice]:
         why = Text(
@@ -135,11 +137,11 @@ class PlsView(_Regression[PlsResult]):
         )
         return [curve, self.prediction_chart(), _permutation_chart(self.score), bars]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         model = self.result.model
         weights = zip(model.names(model.count), model.weights.T, strict=False)
         return [
-            Sheet("weights", [("variable", words(self.data.features)), *weights, ("VIP", model.vip)]),
+            ResultTable("weights", [("variable", words(self.data.features)), *weights, ("VIP", model.vip)]),
             self._coefficient_table(),
         ]
 
@@ -172,7 +174,7 @@ class PlsView(_Regression[PlsResult]):
         yield tr("The number of partial least squares components was {n}.", n=self.result.model.count)
         yield from self._how_tuned()
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         lines = [
             *self._script_start("COMPONENTS", self.result.model.count),
             "# Dividing by the overall size changes no weight, and makes the solver's tolerance relative.",
@@ -182,7 +184,7 @@ class PlsView(_Regression[PlsResult]):
             "scores = x @ pls.x_rotations_ * signs(pls.x_weights_)",
         ]
         imports = ["from sklearn.cross_decomposition import PLSRegression"]
-        return Fit("PLS", imports, "\n".join(lines), self.score_names, self.recipe.sign_rule)
+        return ScriptPart("PLS", imports, "\n".join(lines), self.score_names, self.recipe.sign_rule)
 
 
 def _permutation_statistic(score: Score | None) -> Statistic:
@@ -285,7 +287,7 @@ class LassoView(_Regression[LassoResult], SelectionView[LassoResult]):
             self.prediction_chart(),
         ]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         return [self._coefficient_table(), *super().tables()]
 
     @property
@@ -318,7 +320,7 @@ class LassoView(_Regression[LassoResult], SelectionView[LassoResult]):
         )
         yield from self._how_tuned()
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         estimator, lines = (
             "MultiTaskLasso" if self.grouped else "Lasso",
             self._script_start("PENALTY", self.result.model.penalty),

@@ -12,7 +12,7 @@ from engine.core.table import Levels
 from engine.core.text import shorten, tr
 from engine.present.charts.variables import BarChart
 from engine.present.export.conventions import divisor, extent_and_scaling, step_fields
-from engine.present.export.sheets import Cells, Sheet, labelled
+from engine.present.export.result_table import Cells, ResultTable, labelled
 from engine.present.export.summary import LISTED_ROWS, aligned
 from engine.present.methods.view import MethodView, verdict, verdict_reason
 from engine.present.report.data import in_line
@@ -133,7 +133,7 @@ def _score_columns(embedding: Embedding, length: int, prefix: str = "") -> list[
     return [(prefix + name, values) for name, values in zip(embedding.names, scores, strict=True)]
 
 
-def scores_sheet(view: MethodView[Any]) -> Sheet:
+def scores_table(view: MethodView[Any]) -> ResultTable:
     """A row for each row of the table: its labels, then its scores."""
     length = len(view.data.table)
     columns = _score_columns(view.embedding, length)[: len(view.score_names)] if view.embedding else []
@@ -149,7 +149,7 @@ def _prediction_cells(view: MethodView[Any], length: int, rows: Indices, predict
     return Levels(cells.astype(int), groups) if groups else cells
 
 
-def predictions_sheet(view: MethodView[Any]) -> Sheet:
+def predictions_table(view: MethodView[Any]) -> ResultTable:
     """A row for each row of the table: its labels, then what a fit that never saw it predicts."""
     data, score = view.data, view.score
     assert score and data.target
@@ -161,12 +161,12 @@ def predictions_sheet(view: MethodView[Any]) -> Sheet:
     return labelled("predictions", data.table, data.recipe, [("held_out_prediction", cells)])
 
 
-def sheet_makers(view: MethodView[Any]) -> dict[str, Callable[[], Sheet]]:
+def table_makers(view: MethodView[Any]) -> dict[str, Callable[[], ResultTable]]:
     """The tables that it has, by name. Those with a line for each row are made only when wanted."""
-    makers: dict[str, Callable[[], Sheet]] = {"scores": partial(scores_sheet, view)}
+    makers: dict[str, Callable[[], ResultTable]] = {"scores": partial(scores_table, view)}
     makers |= {sheet.name: partial(replace, sheet) for sheet in view.tables()}
     if view.score and view.result.model:
-        makers["predictions"] = partial(predictions_sheet, view)
+        makers["predictions"] = partial(predictions_table, view)
     return makers
 
 
@@ -211,7 +211,7 @@ def applied_lines(view: MethodView[Any], new: AppliedRows) -> list[str]:
     ]
 
 
-def applied_sheet(view: MethodView[Any], new: AppliedRows) -> Sheet:
+def applied_table(view: MethodView[Any], new: AppliedRows) -> ResultTable:
     """A row for each row of the new table: its labels, its scores and its prediction."""
     length, columns = len(new.table), []
     if new.embedding:

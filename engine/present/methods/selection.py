@@ -11,8 +11,8 @@ from engine.core.text import Text, listing, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.script import ROW_RULES, Fit, assignment
-from engine.present.export.sheets import Sheet, guarded, words
+from engine.present.export.result_table import ResultTable, guarded, words
+from engine.present.export.script import ROW_RULES, ScriptPart, assignment
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
 from engine.stats.methods.base import MethodResult
 from engine.stats.methods.correlation import CORRELATION_LIMIT, CorrelationSelection
@@ -56,11 +56,11 @@ class SelectionView(MethodView[S]):
             Statistic(Text("Selected"), count, listing(names, 3), listing(names, 200)),
         ]
 
-    def tables(self) -> list[Sheet]:
-        return [Sheet("selected", [("variable", words(self.selected))])]
+    def tables(self) -> list[ResultTable]:
+        return [ResultTable("selected", [("variable", words(self.selected))])]
 
-    def _ranking(self, **columns: Vector) -> Sheet:
-        return Sheet("ranking", [("variable", words(self.data.features)), *columns.items()])
+    def _ranking(self, **columns: Vector) -> ResultTable:
+        return ResultTable("ranking", [("variable", words(self.data.features)), *columns.items()])
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -73,14 +73,14 @@ class SelectionView(MethodView[S]):
     def _how_selected(self) -> Iterator[str]:
         return super()._sentences()
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         lines = [
             f"# The search is not redone here: Eigenlab found this subset (seed {self.recipe.seed}).",
             assignment("selected", [*map(guarded, self.selected)]),
         ]
         return self._then_pca("The selected variables", lines)
 
-    def _then_pca(self, title: str, lines: list[str], *imports: str, ranks: bool = False) -> Fit:
+    def _then_pca(self, title: str, lines: list[str], *imports: str, ranks: bool = False) -> ScriptPart:
         """The lines make the list `selected`, whose PCA gives the scores."""
         names, rule = self.score_names, self.data.prepared.pipeline.transform.rows
         lines = [
@@ -101,7 +101,7 @@ class SelectionView(MethodView[S]):
             if names
             else "scores = np.empty((len(chosen), 0))"
         )
-        return Fit(
+        return ScriptPart(
             f"{title}, then PCA",
             [IMPORT_PCA, *imports],
             "\n".join(lines),
@@ -130,7 +130,7 @@ class VarianceView(SelectionView[MethodResult[VarianceSelection]]):
             )
         ]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         return [self._ranking(variance=self.result.model.variances), *super().tables()]
 
     @property
@@ -152,7 +152,7 @@ class VarianceView(SelectionView[MethodResult[VarianceSelection]]):
     def _how_selected(self) -> Iterator[str]:
         yield tr("Variables were ranked by their variance.")
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         lines = [f"selected = ranked(scaled.var())[:{self.parameters['keep']}]"]
         if self.recipe.scaling == "zscore":
             lines = [
@@ -190,7 +190,7 @@ class CorrelationView(SelectionView[MethodResult[CorrelationSelection]]):
         order = np.r_[model.selected, order[~model.mask[order]]]
         return [BarChart(self.data.features, order, columns, model.mask, title=Text("Correlations"), tip=tip)]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         model = self.result.model
         relevance = {"with_target": model.with_target} if self.data.target else {}
         return [self._ranking(closest_kept=model.with_kept, **relevance), *super().tables()]
@@ -206,7 +206,7 @@ class CorrelationView(SelectionView[MethodResult[CorrelationSelection]]):
             limit=CORRELATION_LIMIT.of(self.values),
         )
 
-    def _script(self) -> Fit:
+    def _script(self) -> ScriptPart:
         known, target = self.parameters, self.data.target
         lines = [
             "units = scaled.loc[:, values.nunique() > 1]",
@@ -270,7 +270,7 @@ class GeneticView(SelectionView[MethodResult[GeneticSelection]]):
         )
         return [fitness, self.prediction_chart(), bars]
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         return [self._ranking(picked=self.result.model.picked), *super().tables()]
 
     @property

@@ -12,8 +12,8 @@ from engine.core.recipe import Recipe
 from engine.core.text import Text, shorten, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.variables import HeatMap
-from engine.present.export.script import Fit, Script, script_for
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
+from engine.present.export.script import Script, ScriptPart, script_for
 from engine.present.methods.scenes import prediction_cloud
 from engine.stats.methods.base import MethodResult
 from engine.stats.methods.registry import method_named
@@ -68,11 +68,11 @@ class MethodView(Generic[R]):
     def _charts(self) -> list[Chart]:
         return [self.prediction_chart()] if self.data.target else []
 
-    def tables(self) -> list[Sheet]:
+    def tables(self) -> list[ResultTable]:
         """Those besides the scores and the predictions."""
         return []
 
-    def readable(self, table: Sheet) -> Sheet:
+    def readable(self, table: ResultTable) -> ResultTable:
         """Return one of its tables as the window shows it."""
         return table
 
@@ -104,7 +104,7 @@ class MethodView(Generic[R]):
     def _sentences(self) -> Iterator[str]:
         yield tr("The method was {method}.", method=self.method.title)
 
-    def _script(self) -> Fit | None:
+    def _script(self) -> ScriptPart | None:
         """Return its lines of analysis.py, if it has any."""
         return None
 

@@ -15,7 +15,7 @@ from engine.present.charts.cloud import Cloud, Key, Threshold
 from engine.present.charts.colouring import plain
 from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 from engine.present.pca.biplot import SupplementaryChoice, SupplementaryRows, supplementary_rows
 from engine.present.pca.cells import naming_column
 from engine.present.pca.groups import ranking_chart
@@ -39,7 +39,7 @@ class OutlierMap:
     supplementary: list[SupplementaryRows]
     # For each of those, its rows beyond a limit, the worst first; and a table of them all, in that order.
     beyond: list[Indices]
-    listing: Sheet | None
+    listing: ResultTable | None
     # The index of the row that is furthest beyond a limit, if any is.
     furthest: int | None
 
@@ -86,7 +86,7 @@ def outlier_map(
 
 def _listing(
     others: list[SupplementaryRows], distances: list[outliers.Distances], chosen: list[Indices]
-) -> Sheet:
+) -> ResultTable:
     names, numbers = list[str](), list[Matrix]()
     for each, own, rows in zip(others, distances, chosen, strict=True):
         positions, naming = each.placed.rows[rows], naming_column(each.placed.table, each.recipe)
@@ -97,7 +97,7 @@ def _listing(
     )
     row, *measures = zip([tr("Row"), "T²", "Q"], np.hstack(numbers), strict=False)
     named = [(tr("Name"), words(names))] * any(names)
-    return Sheet("beyond_limits", [row, *named, *measures, (tr("From"), owners)])
+    return ResultTable("beyond_limits", [row, *named, *measures, (tr("From"), owners)])
 
 
 def _limit_lines(

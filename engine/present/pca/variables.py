@@ -14,7 +14,7 @@ from engine.present.charts.colouring import plain
 from engine.present.charts.lines import LineChart
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectrum_chart
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 from engine.present.pca.biplot import (
     arrow_count,
     at_least_flat,
@@ -54,8 +54,8 @@ class Coefficients:
     title: str
     meaning: str
 
-    def sheet(self) -> Sheet:
-        return Sheet(
+    def sheet(self) -> ResultTable:
+        return ResultTable(
             self.title,
             [("variable", words(self.variables)), *zip(self.components, self.values.T, strict=True)],
         )

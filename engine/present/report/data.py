@@ -11,7 +11,7 @@ from engine.core.notices import Notice
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
 from engine.core.text import fixed, listing, number, shorten, tr, trn
-from engine.present.export.sheets import from_rows
+from engine.present.export.result_table import from_rows
 from engine.present.report.document import Block, Bullets, Paragraph, Section
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer

@@ -6,7 +6,7 @@ from html import escape
 
 from engine.core.text import language, tr
 from engine.present.charts.chart import Chart
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
 
 PICTURE_WIDTH = 170  # millimetres
 
@@ -36,7 +36,7 @@ class Picture:
     height: int = 100
 
 
-Block = Paragraph | Bullets | Sheet | Picture
+Block = Paragraph | Bullets | ResultTable | Picture
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _html(block: Block, images: Iterator[tuple[int, str]]) -> str:
             return f'<p class="{"quiet" if quiet else "text"}">{_text(text)}</p>'
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
-        case Sheet():
+        case ResultTable():
             columns = range(block.width)
             rows = [_row(block, "td", [block.cell(row, j)[0] for j in columns]) for row in range(len(block))]
             return "\n".join(
@@ -125,7 +125,7 @@ def _html(block: Block, images: Iterator[tuple[int, str]]) -> str:
             return f'<p>{image}</p>\n<p class="quiet">{title}</p>'
 
 
-def _row(table: Sheet, tag: str, cells: Sequence[str]) -> str:
+def _row(table: ResultTable, tag: str, cells: Sequence[str]) -> str:
     sides = ("right" if table.is_numeric(column) else "left" for column in range(table.width))
     tagged = (f'<{tag} align="{side}">{_text(cell)}</{tag}>' for side, cell in zip(sides, cells, strict=True))
     return f"<tr>{''.join(tagged)}</tr>"

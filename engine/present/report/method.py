@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.core.text import tr
 from engine.present.charts.marks import ColumnChoice
-from engine.present.export.sheets import from_rows
+from engine.present.export.result_table import from_rows
 from engine.present.methods import report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView

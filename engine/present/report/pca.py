@@ -17,7 +17,7 @@ from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
 from engine.present.export.conventions import divisor_line, headline, kept_rule, sign_lines
 from engine.present.export.pca_tables import ExportContext
-from engine.present.export.sheets import from_rows
+from engine.present.export.result_table import from_rows
 from engine.present.export.summary import strongest_weights, variance_rows
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot

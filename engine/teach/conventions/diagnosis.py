@@ -10,7 +10,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, listing, number, shorten, tr, trn
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 from engine.stats.pca.analysis import Stages
 from engine.stats.pca.model import component_name
 from engine.teach.conventions.candidates import (
@@ -47,7 +47,7 @@ class Diagnosis:
     # The recipe that gives the pasted numbers, where there is one and it is not in use already.
     recipe: Recipe | None = None
     # The pasted numbers beside Eigenlab's.
-    sheet: Sheet | None = None
+    sheet: ResultTable | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,7 +258,7 @@ def _unexplained(
     return Diagnosis("none", tr("No convention explains these numbers."), reasons, None, sheet)
 
 
-def _sheet(matches: list[Match], fit: CandidateFit, own: FitWithDivisors | None, title: str) -> Sheet:
+def _sheet(matches: list[Match], fit: CandidateFit, own: FitWithDivisors | None, title: str) -> ResultTable:
     """Tabulate each pasted number beside its reproduction and Eigenlab's own value."""
     names, values = [], []
     for match in matches:
@@ -278,4 +278,4 @@ def _sheet(matches: list[Match], fit: CandidateFit, own: FitWithDivisors | None,
             names.append(name)
             values.append((value, match.expected[line, column], ours[place, component] if known else np.nan))
     titles = tr("Pasted"), title, tr("Eigenlab now")
-    return Sheet("comparison", [("", words(names)), *zip(titles, np.array(values).T, strict=True)])
+    return ResultTable("comparison", [("", words(names)), *zip(titles, np.array(values).T, strict=True)])

@@ -14,7 +14,7 @@ from engine.core.table import NumberColumn
 from engine.core.text import number, tr
 from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import spectrum_chart
-from engine.present.export.sheets import Cells, Sheet, words
+from engine.present.export.result_table import Cells, ResultTable, words
 from engine.present.formula import format_value, tex_number, tex_standardised
 from engine.stats.describe import Distribution, describe
 from engine.stats.pca.result import PcaResult
@@ -78,7 +78,7 @@ def variable_index(result: PcaResult, column_id: int | None) -> int:
     )
 
 
-def constants_sheet(result: PcaResult, recipe: Recipe) -> Sheet:
+def constants_table(result: PcaResult, recipe: Recipe) -> ResultTable:
     scaling, scaler = SCALINGS[recipe.scaling], result.model.scaler
     columns: list[tuple[str, Cells]] = [(tr("Variable"), words(result.model.features))]
     for name, values in (
@@ -89,7 +89,7 @@ def constants_sheet(result: PcaResult, recipe: Recipe) -> Sheet:
             columns.append((str(name), values))
     if scaler.origin is not scaler.mean:
         columns.append((tr("Then centred by"), scaler.scaled(scaler.mean)))
-    return Sheet("constants", columns)
+    return ResultTable("constants", columns)
 
 
 def scaling_formula(recipe: Recipe) -> str:

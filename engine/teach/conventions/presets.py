@@ -9,7 +9,7 @@ from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
 from engine.present.export.conventions import covariance_divisor, divisor
-from engine.present.export.sheets import Cells, Sheet, words
+from engine.present.export.result_table import Cells, ResultTable, words
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 
@@ -84,7 +84,7 @@ def traits(preset: ToolPreset) -> list[str]:
 
 def reported(
     result: PcaResult, recipe: Recipe, part: ReportedPart, tool: str | None, progress: Progress = no_progress
-) -> Sheet:
+) -> ResultTable:
     model = result.model
     kept, deviations = range(model.kept), np.sqrt(model.eigenvalues)
     columns: list[tuple[str, Cells]]
@@ -95,11 +95,11 @@ def reported(
             (tr("SD"), deviations),
             (tr("% of variance"), 100 * model.explained),
         ]
-        return Sheet(part, columns)
+        return ResultTable(part, columns)
     if part == "loadings":
         columns, values = [(tr("Variable"), words(model.features))], model.reported_loadings(kept, recipe)
     else:
         columns, values = [(tr("Row"), (result.rows + 1).astype(float))], result.scores(kept, progress)
         if tool and PRESETS[tool].standardises_scores:
             values /= deviations[: model.kept]
-    return Sheet(part, [*columns, *zip(map(component_name, kept), values.T, strict=True)])
+    return ResultTable(part, [*columns, *zip(map(component_name, kept), values.T, strict=True)])

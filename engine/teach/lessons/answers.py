@@ -18,7 +18,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.text import Text, shorten
 from engine.io.atomic import replacing
-from engine.present.export.sheets import Sheet, words
+from engine.present.export.result_table import ResultTable, words
 from engine.teach.lessons.lesson_file import LessonFile
 from engine.teach.lessons.namespace import Learner, TableCache
 from engine.teach.lessons.questions import Hints, Question, Response
@@ -194,16 +194,16 @@ def _rows(variant: LessonVariant) -> Iterator[tuple[Question, list[str]]]:
             yield question, [name, seed, lesson.id, *place, str(question.ask)]
 
 
-def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
+def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> ResultTable:
     columns = []
     for index, title in enumerate([*KEY_COLUMNS, *titles, "Name as typed"]):
         # A spreadsheet would take a number with a true minus sign for text.
         cells = [row[index].replace("−", "-") if title in titles else row[index] for row in rows]
         columns.append((title, words(cells)))
-    return Sheet(name, columns)
+    return ResultTable(name, columns)
 
 
-def answer_sheet(attempts: Sequence[Attempt]) -> Sheet:
+def answer_sheet(attempts: Sequence[Attempt]) -> ResultTable:
     rows = []
     for attempt in attempts:
         for question, start in _rows(attempt.variant):
@@ -239,7 +239,7 @@ def learners_of(names: str, seed: str) -> list[Learner]:
 
 def answer_key(
     files: Sequence[LessonFile], learners: Sequence[Learner], progress: Progress = no_progress
-) -> Sheet:
+) -> ResultTable:
     rows, count = [], len(learners) * len(files)
     cache: TableCache = {}
     for index, (learner, file) in enumerate(product(learners, files)):

@@ -7,7 +7,7 @@ from string import Template
 import numpy as np
 
 from engine.core.text import Text, number, shorten, tr, trn
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
 from engine.stats.pca.model import component_name
 from engine.stats.pca.solver import SIGN_TOLERANCE, signs
 from engine.stats.prepare.steps.base import InvertibleStep
@@ -203,10 +203,10 @@ def needs_file(calc: PcaCalculation) -> bool:
     return calc.result.values.size > MOST_WRITTEN_CELLS
 
 
-def data_sheet(calc: PcaCalculation) -> Sheet:
+def data_table(calc: PcaCalculation) -> ResultTable:
     """The rows and variables used, with any gaps filled: what the first lines read."""
     names = (" ".join(name.split()) for name in calc.model.features)
-    return Sheet("X", list(zip(names, calc.result.values.T, strict=True)))
+    return ResultTable("X", list(zip(names, calc.result.values.T, strict=True)))
 
 
 def script_to(calc: PcaCalculation, step: str) -> str:

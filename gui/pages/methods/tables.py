@@ -10,8 +10,8 @@ from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.text import tr
 from engine.present.export.registry import TABLES
-from engine.present.export.sheets import Sheet, cells_at
-from engine.present.methods.report import sheet_makers
+from engine.present.export.result_table import ResultTable, cells_at
+from engine.present.methods.report import table_makers
 from engine.present.methods.view import MethodView
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
@@ -19,11 +19,11 @@ from gui.theme import GAP, TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import styled
 from gui.widgets.layouts import column, row
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 from gui.workspace import Workspace
 
 # The names of the sheets on offer, the one to show, and the table's rows in it.
-Loaded = tuple[list[str], Sheet, Indices | None]
+Loaded = tuple[list[str], ResultTable, Indices | None]
 
 
 class MethodTables(QFrame):
@@ -44,7 +44,7 @@ class MethodTables(QFrame):
         }
         self.sheets = SegmentedControl[str](tr("Table"), options, choose)
         self._offer([])
-        self.table = SheetTable(tr("Table"), workspace.runner)
+        self.table = ResultTableView(tr("Table"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
         self.setLayout(column(row(self.sheets, None), (self.table, 1), gap=TIGHT, margin=GAP))
         self._binding = AsyncBinding(
@@ -86,13 +86,17 @@ class MethodTables(QFrame):
             return None
 
         def work(progress: Progress) -> Loaded:
-            sheets = sheet_makers(view)
+            sheets = table_makers(view)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
             if not TABLES[sheet.name].by_row:
                 return list(sheets), view.readable(sheet), None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))
             columns = [(title, cells_at(cells, rows)) for title, cells in sheet.columns]
-            return list(sheets), Sheet(sheet.name, [(tr("Row"), rows.astype(np.float64) + 1), *columns]), rows
+            return (
+                list(sheets),
+                ResultTable(sheet.name, [(tr("Row"), rows.astype(np.float64) + 1), *columns]),
+                rows,
+            )
 
         return Request((view, wanted, ByIdentity(selection)), work)
 
@@ -100,11 +104,11 @@ class MethodTables(QFrame):
         names, sheet, self._rows = found
         self._offer(names)
         self.sheets.show_value(sheet.name)
-        self.table.show_sheet(sheet)
+        self.table.show_table(sheet)
 
     def _clear(self, reason: str) -> None:
         self._rows = None
-        self.table.show_sheet(None)
+        self.table.show_table(None)
 
     def _share_selection(self, lines: Indices) -> None:
         if self._rows is not None:

@@ -22,7 +22,7 @@ from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel, button, described, escape_mnemonic, label
 from gui.widgets.layouts import card, column, container, row, split, titled
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 
 # Rows outside the fit: the title of their kind, all the rows placed with them, and their indices among those.
 ChosenRows = tuple[str, PcaResult, tuple[int, ...]]
@@ -54,7 +54,7 @@ class OutliersView(QWidget):
         self.beyond = button("", "", self._select_beyond, "link")
         listing = tr("These rows are not in the fit. Select some to see which variables make them outliers.")
         self.others_beyond = button("", listing, self._toggle_list, "link")
-        self.others = SheetTable(tr("Rows outside the fit that are beyond a limit"), workspace.runner)
+        self.others = ResultTableView(tr("Rows outside the fit that are beyond a limit"), workspace.runner)
         self.others.rows_chosen.connect(self._choose_listed)
         self._copy = self.others.copy_button()
         self._list_open = False
@@ -108,7 +108,7 @@ class OutliersView(QWidget):
             )
             none = tr("No fitted row is beyond a limit")
         self.beyond.setText(select if count else none)
-        self.others.show_sheet(found.listing)
+        self.others.show_table(found.listing)
         self._show_list()
         self.beyond.setEnabled(count > 0)
         chance = 1 - self._workspace.view.marks.level

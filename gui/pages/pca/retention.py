@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 from engine.core.text import tr
 from engine.present.export.conventions import kept_rule
 from engine.present.export.pca_tables import variance
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
 from engine.present.pca import verdicts
 from engine.present.pca.verdicts import RetentionRule, Verdict
 from engine.stats.pca.result import PcaResult
@@ -19,7 +19,7 @@ from gui.state import Aspect
 from gui.theme import GAP, TIGHT
 from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import card, clear_layout, column, container, row, scrolling, split, titled
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 
 # The sign before each kind of verdict, its look, and that of the sentence.
 SIGNS = {"sound": ("✓", "sign-good", ""), "noise": ("–", "sign-idle", "muted")}
@@ -55,7 +55,7 @@ class RetentionView(QWidget):
         self.sentences: list[QLabel] = []
         self._said: list[str] = []
         self._verdicts = column(gap=GAP)
-        self.table = SheetTable(tr("Eigenvalues"), workspace.runner)
+        self.table = ResultTableView(tr("Eigenvalues"), workspace.runner)
         copy = self.table.copy_button()
 
         tip = tr("A component counts under a rule while its bar is above that rule's line. Drag the cut.")
@@ -76,7 +76,7 @@ class RetentionView(QWidget):
         self.setLayout(row(split(Qt.Orientation.Horizontal, (left, 1), (right, 1))))
         self._assessment.watch(self, Aspect.RESULT | Aspect.RECIPE | Aspect.VIEW, self._refresh)
         workspace.watch(
-            self, Aspect.RESULT, lambda aspects: self.table.show_sheet(_eigenvalues(workspace.result))
+            self, Aspect.RESULT, lambda aspects: self.table.show_table(_eigenvalues(workspace.result))
         )
 
     def _refresh(self) -> None:
@@ -146,10 +146,10 @@ class RetentionView(QWidget):
         self._show_view("outliers")
 
 
-def _eigenvalues(result: PcaResult | None) -> Sheet | None:
+def _eigenvalues(result: PcaResult | None) -> ResultTable | None:
     if result is None:
         return None
     sheet, titles = variance(result), [tr("Component"), tr("Eigenvalue"), tr("Share"), tr("Cumulative")]
-    return Sheet(
+    return ResultTable(
         sheet.name, [(title, cells) for title, (_, cells) in zip(titles, sheet.columns, strict=True)]
     )

@@ -21,7 +21,7 @@ from gui.theme import TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import check_box, label
 from gui.widgets.layouts import card, row, split
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 
 Drawn = tuple[Coefficients, Chart]
 
@@ -104,7 +104,7 @@ class VariablesView(QWidget):
         self.meaning = label(look="small", wrap=True)
         self.meaning.setIndent(TIGHT)
         self.drawing = ChartView(tr("Weights or loadings"))
-        self.table = SheetTable(tr("Weights or loadings"), workspace.runner)
+        self.table = ResultTableView(tr("Weights or loadings"), workspace.runner)
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
         bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
@@ -127,12 +127,12 @@ class VariablesView(QWidget):
     def _show(self, drawn: Drawn) -> None:
         found, chart = drawn
         self.meaning.setText(found.meaning)
-        self.table.show_sheet(found.sheet())
+        self.table.show_table(found.sheet())
         self.drawing.show_chart(chart)
 
     def _refuse(self, reason: str) -> None:
         self.meaning.clear()
-        self.table.show_sheet(None)
+        self.table.show_table(None)
         self.drawing.show_nothing(reason)
 
 

@@ -72,7 +72,7 @@ VIEWS = {
     "figures": ViewEntry(
         Text("Tables"),
         Text("cos², contributions, supplementary columns, KMO and more"),
-        "gui.pages.pca.figures:FiguresView",
+        "gui.pages.pca.tables:TablesView",
         ("level",),
     ),
 }

@@ -19,7 +19,7 @@ from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, fixed_font
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import ElidedLabel, button, described, label, set_optional_text, styled
 from gui.widgets.layouts import card, column, row
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 from gui.workspace import Workspace
 
 # Milliseconds without a key before typed numbers are looked at.
@@ -59,7 +59,7 @@ class DiagnosisCard(QFrame):
         self.reasons.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         tip = tr("Make the choices named above, so that Eigenlab gives the pasted numbers")
         self.adopt = button(tr("Use these conventions"), tip, self._adopt, "primary")
-        self.table = SheetTable(tr("The pasted numbers beside Eigenlab's"), workspace.runner)
+        self.table = ResultTableView(tr("The pasted numbers beside Eigenlab's"), workspace.runner)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         title = row(label(tr("Explain numbers from elsewhere"), "title"), None, self.clear)
         parts = self.box, self.headline, self.reasons, row(self.adopt, None)
@@ -117,13 +117,13 @@ class DiagnosisCard(QFrame):
         paragraphs = (f'<p style="margin: 0 0 5px 0">{html.escape(reason)}</p>' for reason in reasons)
         set_optional_text(styled(self.reasons, "" if headline else "muted"), "".join(paragraphs))
         self.adopt.hide()
-        self.table.show_sheet(None)
+        self.table.show_table(None)
 
     def _show(self, found: Diagnosis) -> None:
         self._show_text(found.headline, *found.reasons)
         self.found = found
         self.adopt.setVisible(found.recipe is not None)
-        self.table.show_sheet(found.sheet)
+        self.table.show_table(found.sheet)
 
     def _adopt(self) -> None:
         if self.found and self.found.recipe:
@@ -168,7 +168,7 @@ class ToolsView(QWidget):
             },
             lambda part: self._binding.refresh(),
         )
-        self.table = SheetTable(tr("Reported values"), workspace.runner)
+        self.table = ResultTableView(tr("Reported values"), workspace.runner)
         heading = row((self.heading, 1), self.parts)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         tools = card(label(tr("Match another tool"), "title"), grid, self.remark, gap=GAP, margin=PAD)
@@ -178,8 +178,8 @@ class ToolsView(QWidget):
             self,
             lambda: (self.parts.value, self.followed()),
             lambda result, recipe, asked, progress: reported(result, recipe, *asked, progress),
-            self.table.show_sheet,
-            lambda message: self.table.show_sheet(None),
+            self.table.show_table,
+            lambda message: self.table.show_table(None),
         )
         store.changed.connect(
             workspace.watch(self, Aspect.RECIPE, lambda aspects: self._refresh()).invalidate

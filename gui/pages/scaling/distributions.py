@@ -14,7 +14,7 @@ from engine.stats.pca.result import PcaResult
 from engine.teach.conventions.distributions import (
     FiveNumberSummary,
     ScaledVariable,
-    constants_sheet,
+    constants_table,
     five_number_summary,
     scaled_variable,
     spectra_of,
@@ -31,7 +31,7 @@ from gui.theme import TIGHT
 from gui.widgets.controls import ElidedLabel
 from gui.widgets.formula import Formula
 from gui.widgets.layouts import card, column, container, evenly, split, titled
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 from gui.workspace import Workspace
 
 
@@ -48,7 +48,7 @@ class DistributionsView(QWidget):
         self.histograms = HistogramPlot(tr("Histogram")), HistogramPlot(tr("Histogram"))
         self.titles = ElidedLabel("", "heading"), ElidedLabel("", "heading")
         self.summaries = ElidedLabel("", "muted"), ElidedLabel("", "muted")
-        self.constants = SheetTable(tr("Fitted constants"), workspace.runner)
+        self.constants = ResultTableView(tr("Fitted constants"), workspace.runner)
         self.constants.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.formula = Formula(tr("The scaling of this variable"), 16, fitting=True, centred=True)
 
@@ -104,7 +104,7 @@ class DistributionsView(QWidget):
             place = variable_index(self._boxes.result, self._store.settings.variable)
             for plot in self.boxes:
                 plot.show_chosen(place)
-            self.constants.highlight(np.arange(len(self.constants.sheet)) == place)
+            self.constants.highlight(np.arange(len(self.constants.shown)) == place)
             shown_at = int(np.flatnonzero(self.constants.cells.rows == place)[0])
             self.constants.scrollTo(self.constants.cells.index(shown_at, 0))
 
@@ -121,7 +121,7 @@ class DistributionsView(QWidget):
         self._show_spectra(found[2])
         for plot, levels in zip(self.boxes, (boxes.before, boxes.after), strict=True):
             plot.show_chart(BoxChart(boxes.result.model.features, levels))
-        self.constants.show_sheet(constants_sheet(boxes.result, found[1]))
+        self.constants.show_table(constants_table(boxes.result, found[1]))
         self._highlight.invalidate()
 
     def _show_spectra(self, spectra: list[LineChart]) -> None:
@@ -136,7 +136,7 @@ class DistributionsView(QWidget):
         self._show_spectra([])
         self.boxes[0].show_nothing("")
         self.boxes[1].show_nothing(message)
-        self.constants.show_sheet(None)
+        self.constants.show_table(None)
 
     def _show_variable(self, scaled: ScaledVariable) -> None:
         name = shorten(scaled.name)

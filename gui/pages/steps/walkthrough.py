@@ -9,14 +9,14 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QSizePolicy, QSlider, QWidget
 
 from engine.core.text import tr
-from engine.present.export.sheets import write_csv
+from engine.present.export.result_table import write_csv
 from engine.teach.steps.arithmetic import Arithmetic, explain
 from engine.teach.steps.calculation import Cell, PcaCalculation
 from engine.teach.steps.explanations import (
     DATA_FILE,
     STEPS,
     code_of,
-    data_sheet,
+    data_table,
     explanation_of,
     first_cell,
     formula_of,
@@ -152,7 +152,7 @@ class CodeCard(_BottomCard):
 
     def _save(self, path: Path) -> None:
         if self._current:
-            self._session.export_file(path, partial(write_csv, data_sheet(self._current[0])))
+            self._session.export_file(path, partial(write_csv, data_table(self._current[0])))
 
 
 class WalkthroughView(QWidget):

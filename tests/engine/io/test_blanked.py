@@ -15,7 +15,7 @@ from engine.io.joining import join
 from engine.io.project.file import Project, open_project, save_project
 from engine.io.reader import read_table
 from engine.io.remap import with_ids_of
-from engine.present.export.sheets import delimited, sheet_as_read
+from engine.present.export.result_table import delimited, table_as_read
 from engine.present.export.workbook import write_workbook
 from engine.stats.pca.analysis import analyse
 from tests.support import read_text
@@ -35,7 +35,7 @@ def text_of(rows, separator=",", end="\n"):
 
 
 def saved(table):
-    return list(csv.reader("".join(delimited(sheet_as_read(table, "Data"))).splitlines()))
+    return list(csv.reader("".join(delimited(table_as_read(table, "Data"))).splitlines()))
 
 
 @pytest.mark.parametrize("width", [3, 120])
@@ -115,7 +115,7 @@ def test_joined_details_and_renumbered_columns_keep_them():
 
 
 def test_a_workbook_has_codes_as_numbers_and_reads_back_the_same(tmp_path):
-    write_workbook([sheet_as_read(read_text(text_of(grid())), "Data")], [], path := tmp_path / "a.xlsx")
+    write_workbook([table_as_read(read_text(text_of(grid())), "Data")], [], path := tmp_path / "a.xlsx")
     rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert (rows[7][3], rows[8][1], rows[9][1]) == (-9999, "<0.5", float(grid()[9][1]))
     assert saved(read_table(path)) == grid()

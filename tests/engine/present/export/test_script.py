@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe, Role, RowSet
-from engine.present.export.folder import Destination
+from engine.present.export.destination import Destination
 from engine.present.export.script import pca_script
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.prepared import MISSING_RULES

@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.io.samples import load_sample
-from engine.present.export.folder import Destination
-from engine.present.export.sheets import write_csv
-from engine.present.methods.report import scores_sheet
+from engine.present.export.destination import Destination
+from engine.present.export.result_table import write_csv
+from engine.present.methods.report import scores_table
 from engine.stats.methods import kernel_pca
 from engine.stats.methods.registry import METHODS
 from engine.stats.prepare.scaling import SCALINGS
@@ -44,7 +44,7 @@ def check(tmp_path, monkeypatch):
         view = shown(table, recipe)
         script, names = view.script(), view.score_names
         Destination(tmp_path / "export").write(script.writers(tmp_path / "export"))
-        write_csv(scores_sheet(view), tmp_path / "ours.csv")
+        write_csv(scores_table(view), tmp_path / "ours.csv")
         runpy.run_path(str(tmp_path / "export" / "analysis.py"))
         ours, theirs = (pd.read_csv(f"{file}.csv", skip_blank_lines=False) for file in ("ours", "scores"))
         assert list(theirs) == list(ours) and len(ours) == len(table)

@@ -78,7 +78,7 @@ def test_walks_are_scored_on_their_changes_and_predicted_in_their_own_units():
     score = view.score
     assert np.corrcoef(score.observed, y[score.rows] - y[score.rows - 1])[0, 1] > 0.999
     assert "changes" in str(score.title) and "changes" in str(score.dependence.assumption)
-    predicted = report.predictions_sheet(view).columns[-1][1]
+    predicted = report.predictions_table(view).columns[-1][1]
     assert_allclose((y - predicted)[score.rows], score.observed - score.predicted, atol=1e-9)
 
 

@@ -11,7 +11,7 @@ from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.conventions.comparison import COMPARED, ScalingComparison, dominant, units_verdict
 from engine.teach.conventions.distributions import (
     LEVELS,
-    constants_sheet,
+    constants_table,
     five_number_summary,
     scaled_variable,
     scaling_formula,
@@ -97,7 +97,7 @@ def test_scaling_a_column_leaves_the_shape_of_its_histogram():
 
 def test_the_constants_are_those_of_scikit_learn():
     values, recipe = correlated(22, 3), Recipe(scaling="robust")
-    columns, other = dict(constants_sheet(analyse(table_of(values), recipe), recipe).columns), RobustScaler()
+    columns, other = dict(constants_table(analyse(table_of(values), recipe), recipe).columns), RobustScaler()
     np.testing.assert_allclose(columns["Then centred by"], other.fit_transform(values).mean(axis=0))
     np.testing.assert_allclose(
         [columns["Median"], columns["Interquartile range"]], [other.center_, other.scale_]

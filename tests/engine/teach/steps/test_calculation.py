@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.core.recipe import Recipe, Role
-from engine.present.export.sheets import write_csv
+from engine.present.export.result_table import write_csv
 from engine.present.formula import format_value, parse, plain
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS
@@ -10,7 +10,7 @@ from engine.teach.steps.arithmetic import explain
 from engine.teach.steps.calculation import Cell, PcaCalculation
 from engine.teach.steps.explanations import (
     DATA_FILE,
-    data_sheet,
+    data_table,
     explanation_of,
     first_cell,
     formula_of,
@@ -78,7 +78,7 @@ def test_the_numpy_lines_cope_with_ties_constants_gaps_and_wide_tables():
 def test_the_numpy_lines_of_a_large_table_read_the_saved_file(tmp_path, monkeypatch):
     calc = PcaCalculation(analyse(table_of(correlated(40, 3), ["길이", 'a,"b"', "#\nc"]), Recipe()), Recipe())
     monkeypatch.chdir(tmp_path)
-    write_csv(data_sheet(calc), tmp_path / DATA_FILE)
+    write_csv(data_table(calc), tmp_path / DATA_FILE)
     assert needs_file(calc)
     assert_the_lines_give_the_tables(calc)
 

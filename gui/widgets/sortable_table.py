@@ -9,7 +9,7 @@ from engine.core.arrays import Indices, Mask
 from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.text import Text, tr
-from engine.present.export.sheets import Sheet, delimited
+from engine.present.export.result_table import ResultTable, delimited
 from engine.stats.describe import sorted_rows
 from gui.runner import Runner
 from gui.widgets.controls import button
@@ -115,13 +115,13 @@ class SortableTable(FastTable):
             super().keyPressEvent(event)
 
 
-class SheetTable(SortableTable):
+class ResultTableView(SortableTable):
     """Shows a table of results."""
 
     def __init__(self, name: str, runner: Runner) -> None:
         super().__init__(name, runner)
         self.cells.heading_tip = lambda name: tr("{name}\nClick, or press Space, to sort", name=name)
-        self.sheet = Sheet()
+        self.shown = ResultTable()
         self.show_numbers(False)
 
     def copy_button(self) -> QPushButton:
@@ -133,13 +133,13 @@ class SheetTable(SortableTable):
 
     def highlight(self, rows: Mask) -> None:
         """Mark some rows, until another table is shown."""
-        self.highlighted = rows if len(rows) == len(self.sheet) else None
+        self.highlighted = rows if len(rows) == len(self.shown) else None
         self.viewport().update()
 
-    def show_sheet(self, sheet: Sheet | None) -> None:
-        self.sheet, self.highlighted = Sheet() if sheet is None else sheet, None
+    def show_table(self, table: ResultTable | None) -> None:
+        self.shown, self.highlighted = ResultTable() if table is None else table, None
         self.selectionModel().reset()
-        self.show_rows(self.sheet)
+        self.show_rows(self.shown)
         self._follow_titles()
         self.fit_columns()
         self._resort()

@@ -1,4 +1,4 @@
-"""The interpreting figures as sortable tables: the same ones that `analyze --out` writes."""
+"""The Tables tab: the result tables that `analyze --out` writes, sortable."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from engine.core.table import Table
 from engine.core.text import tr
 from engine.present.export.pca_tables import ExportContext
 from engine.present.export.registry import PCA_TABLES, TAB_TABLES, TABLES
-from engine.present.export.sheets import Sheet
+from engine.present.export.result_table import ResultTable
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
@@ -22,15 +22,15 @@ from gui.state import Aspect
 from gui.theme import TIGHT, WIDE
 from gui.widgets.controls import described, label
 from gui.widgets.layouts import card, column, row
-from gui.widgets.sheet_table import SheetTable
+from gui.widgets.sortable_table import ResultTableView
 from gui.workspace import Workspace
 
 
-class FiguresView(QWidget):
+class TablesView(QWidget):
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = workspace = context.session.workspace
-        # The figure on show, which lags behind the chosen one while that is worked out.
+        # The table shown, which lags behind the chosen one while that is computed.
         self._shown: str | None = None
         self.list = described(QListWidget(), tr("Tables"), tr("Choose a table"))
         self.list.addItems([str(TABLES[key].title) for key in TAB_TABLES])
@@ -42,7 +42,7 @@ class FiguresView(QWidget):
         self.reason = label(look="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.reason.setMargin(WIDE)
-        self.table = SheetTable(tr("Numbers"), workspace.runner)
+        self.table = ResultTableView(tr("Numbers"), workspace.runner)
         self.table.rows_chosen.connect(self._share_selection)
         self.copy = self.table.copy_button()
         heading = column(row(self.title, None, self.copy), self.explanation, gap=0, margin=TIGHT)
@@ -74,20 +74,20 @@ class FiguresView(QWidget):
         self.explanation.setText(str(TABLES[key].explanation))
         if self._shown not in (key, None):
             self._shown = None
-            self.table.show_sheet(None)
+            self.table.show_table(None)
         if self._by_row:
             self.table.highlight(self._workspace.state.selection)
 
-    def _show(self, made: tuple[str, Sheet]) -> None:
+    def _show(self, made: tuple[str, ResultTable]) -> None:
         self._shown, sheet = made
         self.table.show_numbers(self._by_row or self._shown == "applied")
-        self.table.show_sheet(sheet)
+        self.table.show_table(sheet)
         self._show_table(True)
         self._refresh(Aspect.SELECTION)
 
     def _refuse(self, reason: str) -> None:
         self._shown = None
-        self.table.show_sheet(None)
+        self.table.show_table(None)
         self.reason.setText(reason)
         self._show_table(False)
 
@@ -98,7 +98,7 @@ class FiguresView(QWidget):
 
     def _share_selection(self, rows: Indices) -> None:
         selection = np.zeros_like(self._workspace.state.selection)
-        if self._by_row and len(self.table.sheet) == len(selection):
+        if self._by_row and len(self.table.shown) == len(selection):
             selection[rows] = True
             self._workspace.select(selection, gesture=self)
 
@@ -117,7 +117,7 @@ def _ask(workspace: Workspace) -> tuple[str, float, Table | None]:
 
 def _make(
     result: PcaResult, recipe: Recipe, asked: tuple[str, float, Table | None], progress: Progress
-) -> tuple[str, Sheet]:
+) -> tuple[str, ResultTable]:
     key, level, table = asked
     new = None if table is None else place(result, recipe, table, progress)
     return key, PCA_TABLES[key](ExportContext(result, recipe, level, new, progress))

@@ -1,4 +1,4 @@
-"""A named table of results, and how it is written so that a spreadsheet takes text for text."""
+"""Result tables, and writing them as delimited text that no spreadsheet runs as a formula."""
 
 import codecs
 import re
@@ -66,12 +66,14 @@ class TableSource(ABC):
     def titles(self) -> list[str]:
         return list(map(self.title, range(self.width)))
 
-    def take(self, rows: Indices, columns: Iterable[int]) -> "Sheet":
-        return Sheet("", [(self.title(column), cells_at(self.cells(column), rows)) for column in columns])
+    def take(self, rows: Indices, columns: Iterable[int]) -> "ResultTable":
+        return ResultTable(
+            "", [(self.title(column), cells_at(self.cells(column), rows)) for column in columns]
+        )
 
 
 @dataclass(frozen=True)
-class Sheet(TableSource):
+class ResultTable(TableSource):
     """A table of results: named columns of equal length. NaN and the code -1 are blank."""
 
     name: str = ""
@@ -130,30 +132,30 @@ def words(texts: Sequence[str]) -> Levels:
     return Levels(np.arange(len(texts)), texts)
 
 
-def from_rows(rows: Sequence[Sequence[object]], labels: int = 1) -> Sheet:
+def from_rows(rows: Sequence[Sequence[object]], labels: int = 1) -> ResultTable:
     """Make a table of a heading and formatted rows. The columns after the first `labels` are numbers."""
     columns = [(str(title), words(list(map(str, cells)))) for title, *cells in zip(*rows, strict=True)]
-    return Sheet("", columns, formatted=range(labels, len(columns)))
+    return ResultTable("", columns, formatted=range(labels, len(columns)))
 
 
 def cells_of(column: Column) -> Cells:
     return column.values if isinstance(column, NumberColumn) else column.levels
 
 
-def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> Sheet:
-    """Return a sheet with a row for each row of the table: its labels and groups, then these columns."""
+def labelled(name: str, table: Table, recipe: Recipe, columns: Sequence[tuple[str, Cells]]) -> ResultTable:
+    """Return one row for each row of the user's table: its labels and groups, then these columns."""
     taken = {title for title, _ in columns}
     labels = [
         (f"{column.name} (label)" if column.name in taken else column.name, cells_of(column))
         for column in table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
     ]
-    return Sheet(name, [*labels, *columns])
+    return ResultTable(name, [*labels, *columns])
 
 
-def sheet_as_read(table: Table, name: str) -> Sheet:
+def table_as_read(table: Table, name: str) -> ResultTable:
     """Return the whole table, with what was read in the cells that count as missing."""
     blanked = table.blanked.by_column(table.row_ids)
-    return Sheet(
+    return ResultTable(
         name,
         [(column.name, cells_of(column)) for column in table.columns],
         {place: blanked[column.id] for place, column in enumerate(table.columns) if column.id in blanked},
@@ -174,51 +176,51 @@ def field(text: str, separator: str = ",") -> str:
 
 
 def delimited(
-    sheet: Sheet, separator: str = ",", header: bool = True, progress: Progress = no_progress
+    table: ResultTable, separator: str = ",", header: bool = True, progress: Progress = no_progress
 ) -> Iterator[str]:
-    """Yield the sheet as text, a block of lines at a time, with every digit of every number."""
-    return map(bytes.decode, _lines(sheet, separator, header, progress))
+    """Yield the table as text, a block of lines at a time, with every digit of every number."""
+    return map(bytes.decode, _lines(table, separator, header, progress))
 
 
-def write_csv(sheet: Sheet, path: Path, progress: Progress = no_progress) -> None:
+def write_csv(table: ResultTable, path: Path, progress: Progress = no_progress) -> None:
     texts = [
-        [name for name, _ in sheet.columns],
-        *(c.names for _, c in sheet.columns if isinstance(c, Levels)),
-        *(texts.names for _, texts in (sheet.blanked or {}).values()),
+        [name for name, _ in table.columns],
+        *(c.names for _, c in table.columns if isinstance(c, Levels)),
+        *(texts.names for _, texts in (table.blanked or {}).values()),
     ]
     with replacing(path) as draft, draft.open("wb") as file:
         # Excel needs the byte-order mark to read anything beyond ASCII; other programs are happier without.
         if not all(all(map(str.isascii, part)) for part in texts):
             file.write(codecs.BOM_UTF8)
-        file.writelines(_lines(sheet, ",", True, progress))
+        file.writelines(_lines(table, ",", True, progress))
 
 
-def _lines(sheet: Sheet, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:
+def _lines(table: ResultTable, separator: str, header: bool, progress: Progress) -> Iterator[bytes]:
     if header:
-        yield (separator.join(field(name, separator) for name, _ in sheet.columns) + "\n").encode()
+        yield (separator.join(field(name, separator) for name, _ in table.columns) + "\n").encode()
     # Each writes some neighbouring columns of a block of rows.
     writers: list[Callable[[slice], list[bytes]]] = []
-    columns = [cells for _, cells in sheet.columns]
+    columns = [cells for _, cells in table.columns]
     for has_text, run in groupby(
         range(len(columns)),
-        lambda place: isinstance(columns[place], Levels) or place in (sheet.blanked or ()),
+        lambda place: isinstance(columns[place], Levels) or place in (table.blanked or ()),
     ):
         if has_text:
-            writers += [partial(_column, sheet, place, separator) for place in run]
+            writers += [partial(_column, table, place, separator) for place in run]
         else:
             writers.append(partial(_numbers, [columns[place] for place in run], separator))
-    for rows in in_turn(blocks(len(sheet), len(sheet.columns), at_least=8), progress):
+    for rows in in_turn(blocks(len(table), len(table.columns), at_least=8), progress):
         lines = map(separator.encode().join, zip(*(write(rows) for write in writers), strict=True))
         # A line with nothing on it would be skipped on reading, and the rows below would shift.
         yield b"\n".join([*(line or b'""' for line in lines), b""])
 
 
-def _column(sheet: Sheet, position: int, separator: str, rows: slice) -> list[bytes]:
-    cells = sheet.columns[position][1]
+def _column(table: ResultTable, position: int, separator: str, rows: slice) -> list[bytes]:
+    cells = table.columns[position][1]
     fields = (
         _texts(cells, separator, rows) if isinstance(cells, Levels) else _numbers([cells], separator, rows)
     )
-    for row, text in sheet.blanked_in(position, rows):
+    for row, text in table.blanked_in(position, rows):
         fields[row - rows.start] = _blanked_field(text, separator)
     return fields
 

@@ -11,17 +11,19 @@ from python_calamine import CalamineWorkbook
 
 from engine.core.notices import InputError
 from engine.core.progress import CancelledError
-from engine.present.export.sheets import Sheet, delimited, words, write_csv
+from engine.present.export.result_table import ResultTable, delimited, words, write_csv
 from engine.present.export.workbook import write_workbook
 
 LABELS = ["=1+1", "+x", "-y", "@z", "가나다", 'a "b",\nc']
 NUMBERS = np.array([-1.5, 0.1 + 0.2, 1e-300, np.nan, 2007, 1 / 3])
-SHEET = Sheet("scores", [("=name", words(LABELS)), ("값", NUMBERS)])
+SHEET = ResultTable("scores", [("=name", words(LABELS)), ("값", NUMBERS)])
 
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1), st.sampled_from(",\t"))
 def test_every_number_reads_back_exactly_in_its_own_row(values, separator):
-    sheet = Sheet("s", [("n", words(["x"] * len(values))), ("a", np.array(values)), ("b", -np.array(values))])
+    sheet = ResultTable(
+        "s", [("n", words(["x"] * len(values))), ("a", np.array(values)), ("b", -np.array(values))]
+    )
     frame = pd.read_csv(io.StringIO("".join(delimited(sheet, separator))), sep=separator, dtype=str)
     assert_array_equal(frame[["a", "b"]].map(float).to_numpy().T, [values, -np.array(values)])
 
@@ -34,7 +36,7 @@ def test_a_csv_keeps_labels_from_becoming_formulas_and_negative_numbers_numbers(
 
 
 def test_a_workbook_holds_text_as_text_and_every_digit(tmp_path):
-    write_workbook([SHEET, Sheet("more", [("n", np.arange(3.0))])], ["a note"], tmp_path / "a.xlsx")
+    write_workbook([SHEET, ResultTable("more", [("n", np.arange(3.0))])], ["a note"], tmp_path / "a.xlsx")
     with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as book:
         assert book.sheet_names == ["scores", "more", "notes"]
         names, values = zip(*book.get_sheet_by_index(0, load_merged_cells=False).to_python(), strict=True)
@@ -46,7 +48,7 @@ def test_a_workbook_holds_text_as_text_and_every_digit(tmp_path):
 
 def test_a_sheet_too_large_for_excel_is_refused_before_any_work(tmp_path):
     with pytest.raises(InputError, match="use CSV"):
-        write_workbook([Sheet("s", [("n", np.zeros(1 << 20))])], [], tmp_path / "a.xlsx")
+        write_workbook([ResultTable("s", [("n", np.zeros(1 << 20))])], [], tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize("write", [write_csv, lambda sheet, *rest: write_workbook([sheet], [], *rest)])
@@ -62,6 +64,6 @@ def test_a_cancelled_export_leaves_the_old_file_and_nothing_else(tmp_path, write
 
 def test_whole_numbers_lose_their_point_and_nothing_else_changes():
     values = np.array([1.0, -0.0, 10.05, np.nan, 1e15, 9999999999999998.0, 1e16, 1e22, np.inf, 1e-7, 100.0])
-    lines = "".join(delimited(Sheet("", [("a", values), ("b", values)]), "\t", False)).splitlines()
+    lines = "".join(delimited(ResultTable("", [("a", values), ("b", values)]), "\t", False)).splitlines()
     texts = ["1", "-0", "10.05", "", "1" + "0" * 15, "9999999999999998", "1e+16", "1e+22", "", "1e-7", "100"]
     assert lines == [f"{text}\t{text}" for text in texts]

@@ -14,7 +14,7 @@ import pytest
 from engine.core.notices import InputError
 from engine.core.progress import CancelledError
 from engine.io.atomic import write_bytes
-from engine.present.export.folder import NOTES, ConflictError, Destination
+from engine.present.export.destination import NOTES, ConflictError, Destination
 from tests.support import ROOT
 
 OLD, NEW = ["a.csv", "b.csv", "stale.csv", "analysis.py"], ["a.csv", "b.csv", "fresh.csv", "analysis.py"]
@@ -150,7 +150,7 @@ def test_cancelling_leaves_everything_as_it_was(tmp_path):
 def test_a_kill_at_any_point_leaves_no_mixture_and_the_next_export_recovers(tmp_path):
     code = """
 import itertools, os, pathlib, signal, sys
-from tests.engine.present.export.test_folder import NEW, OLD, export
+from tests.engine.present.export.test_destination import NEW, OLD, export
 os.fsync, rename = lambda descriptor: None, os.replace
 for point in itertools.count():
     (root := pathlib.Path(sys.argv[1], str(point))).mkdir()
