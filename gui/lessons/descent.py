@@ -73,15 +73,15 @@ class ContourPlot(Canvas):
             painter.drawEllipse(point, 1.8, 1.8)
         painter.setPen(pen(tokens.surface, 1.2))
         painter.drawEllipse(points.last(), 5.5, 5.5)
-        minimiser, start = point_at(frame, *loss.minimiser), point_at(frame, 0, 0)
+        minimum, start = point_at(frame, *loss.minimiser), point_at(frame, 0, 0)
         painter.setPen(pen(tokens.text, 1.6))
         for arm in (QPointF(4, 4), QPointF(4, -4)):
-            painter.drawLine(minimiser - arm, minimiser + arm)
-        away = minimiser - start
+            painter.drawLine(minimum - arm, minimum + arm)
+        away = minimum - start
         draw_labels(
             painter,
             frame,
-            [(tr("minimum"), minimiser, away, tokens.text), (tr("start"), start, -away, tokens.text)],
+            [(tr("minimum"), minimum, away, tokens.text), (tr("start"), start, -away, tokens.text)],
         )
         painter.setFont(font(11))
         note = QRectF(0, frame.height - 18, frame.width - TIGHT, 16)

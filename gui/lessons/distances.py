@@ -156,8 +156,6 @@ class DistancesPage(Page[DistancesSettings]):
         # The line grows with the slider, so that it does not give away what comes next.
         passed = [*(stop for stop in DIMENSIONS if stop < count), count]
         ratios = Series(np.array(passed), np.array([*map(sample.ratio, passed)]), tr("Nearest ÷ farthest"), 0)
-        across, up = (
-            Scale(tr("Dimensions"), "log", (1, MOST_DIMENSIONS)),
-            Scale(tr("Ratio"), limits=(-0.03, 1.03)),
-        )
+        across = Scale(tr("Dimensions"), "log", (1, MOST_DIMENSIONS))
+        up = Scale(tr("Ratio"), limits=(-0.03, 1.03))
         self.ratios.show_chart(LineChart(across, up, [ratios], cursor=count))

@@ -135,10 +135,8 @@ class OverfittingPage(Page[OverfittingSettings]):
             self._tables["file"] = table, Recipe()
             self._offer_tables("file")
 
-        doing, refuse = (
-            tr("Opening {name}", name=shorten(path.name)),
-            partial(self.session.refuse, path.name),
-        )
+        doing = tr("Opening {name}", name=shorten(path.name))
+        refuse = partial(self.session.refuse, path.name)
         self.session.runner.submit((self, "read"), read, adopt, label=doing, failed=refuse)
 
     def _offer_targets(self) -> None:

@@ -68,9 +68,7 @@ class LessonPanel(QFrame):
             tr("Reset the page"), tr("Undo your changes to the page"), self._start_stage, "link"
         )
         self.save = button(
-            tr("Save my answers…"),
-            tr("Save one sheet of every lesson that you have begun"),
-            self._save_sheet,
+            tr("Save my answers…"), tr("Save one sheet of every lesson that you have begun"), self._save_sheet
         )
         self.skipped = button(
             "", tr("Go to the first step that has an unanswered question"), self._go_to_skipped, "link"

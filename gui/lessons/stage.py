@@ -9,7 +9,6 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeVar, get_args
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QScrollArea, QStackedWidget, QWidget
@@ -20,11 +19,12 @@ from engine.core.text import tr
 from engine.present.pca.cells import Mode as DataMode
 from engine.teach.conventions.presets import followed_tool
 from engine.teach.lessons.controls import (
+    CONTROLS,
     DEFAULTS,
-    LABELS,
     VIEWS,
     WITHOUT_TABLE,
     PageSetup,
+    as_value,
     column_id,
     column_name,
     describe_value,
@@ -225,7 +225,7 @@ class LessonStage(QWidget):
     def _show_matrix(self, request: MatrixRequest) -> None:
         from gui.pages.matrix import MatrixPage
 
-        self._apply(with_changes(self.read(), {"page": "matrix", "facts": np.array(1.0)}), reset=True)
+        self._apply(with_changes(self.read(), {"page": "matrix", "facts": as_value(True)}), reset=True)
         page = self.current
         assert isinstance(page, MatrixPage)
         page.restore(page.Settings())
@@ -265,14 +265,8 @@ def _focus_target(solution: PageSetup, page: QWidget) -> QWidget | None:
 def _field_titles(name: str, value: Value) -> list[str]:
     match name:
         case "matrix" | "second":
-            return [
-                tr(
-                    "{name}, row {row}, column {column}",
-                    name="A" if name == "matrix" else "B",
-                    row=1,
-                    column=1,
-                )
-            ]
+            letter = "A" if name == "matrix" else "B"
+            return [tr("{name}, row {row}, column {column}", name=letter, row=1, column=1)]
         case "vectors":
             return [tr("Vector {name}", name=VECTOR_NAMES[len(as_array(value)) - 1])]
         case "probe" if len(as_array(value)) == 2:
@@ -282,7 +276,7 @@ def _field_titles(name: str, value: Value) -> list[str]:
             return [tr("Components")]
         case "own_table":
             return [tr("Table")]
-    return [str(LABELS.get(name, name))]
+    return [str(CONTROLS[name].label or name)]
 
 
 def view_settings(view: ViewSettings, setup: PageSetup, table: Table) -> ViewSettings:
@@ -352,37 +346,33 @@ def controls_of(settings: object, workspace: Workspace) -> PageSetup:
                 "tool": followed_tool(workspace.state.recipe, settings.tool) or "",
             }
         case PcaSettings():
-            return {"view": settings.view, "dimensions": _numeric(workspace.view.dimensions)}
+            return {"view": settings.view, "dimensions": as_value(workspace.view.dimensions)}
         case StepsSettings():
             return {
                 "view": settings.mode,
                 "step": settings.step,
-                "angle": _numeric(settings.angle),
-                "dimensions": _numeric(settings.dimensions or 0),
+                "angle": as_value(settings.angle),
+                "dimensions": as_value(settings.dimensions or 0),
             }
         case MatrixSettings():
             first, *others = settings.values.values()
             return {
                 "matrix": first,
-                "second": others[0] if others else _numeric([]),
+                "second": others[0] if others else as_value([]),
                 "expression": settings.expression,
                 "view": settings.mode,
                 "layers": settings.layers,
-                "probe": _numeric(settings.probe),
-                "vectors": _numeric(settings.vectors),
-                "loop": _numeric(settings.loop),
+                "probe": as_value(settings.probe),
+                "vectors": as_value(settings.vectors),
+                "loop": as_value(settings.loop),
             }
         case DescentSettings():
-            return {"rate": _numeric(settings.rate)}
+            return {"rate": as_value(settings.rate)}
         case DistancesSettings():
-            return {"dimensions": _numeric(settings.dimensions)}
+            return {"dimensions": as_value(settings.dimensions)}
         case OverfittingSettings():
-            return {"noise": _numeric(settings.noise), "own_table": _numeric(settings.own_table)}
+            return {"noise": as_value(settings.noise), "own_table": as_value(settings.own_table)}
     return {}
-
-
-def _numeric(value: object) -> Value:
-    return np.array(value, float)
 
 
 def _tab(setup: PageSetup, tabs: Sequence[T]) -> T:

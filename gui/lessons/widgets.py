@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from gui.theme import TIGHT
 from gui.widgets.controls import described, label
 from gui.widgets.layouts import column
+
+HANDLE_WIDTH = 14
 
 
 class DiscreteSlider(QSlider):
@@ -23,19 +25,17 @@ class DiscreteSlider(QSlider):
 
     def offer(self, stops: Sequence[float]) -> None:
         self.stops = stops
-        self.blockSignals(True)
-        self.setMaximum(len(stops) - 1)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setMaximum(len(stops) - 1)
 
     def show_value(self, value: float) -> None:
-        self.blockSignals(True)
-        self.setValue(int(np.abs(np.subtract(self.stops, value)).argmin()))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setValue(int(np.abs(np.subtract(self.stops, value)).argmin()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Jump to the pressed position, instead of moving by a page step."""
-        x = round(event.position().x()) - 7
-        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), x, self.width() - 14))
+        x = round(event.position().x()) - HANDLE_WIDTH // 2
+        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), x, self.width() - HANDLE_WIDTH))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():

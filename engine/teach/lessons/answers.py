@@ -190,8 +190,7 @@ def _rows(variant: LessonVariant) -> Iterator[tuple[Question, list[str]]]:
     (seed, name), lesson = variant.learner.key, variant.file.lesson
     for position, step in enumerate(variant.steps, 1):
         for number, question in enumerate(step.questions, 1):
-            place = [str(position), str(number)]
-            yield question, [name, seed, lesson.id, *place, str(question.ask)]
+            yield question, [name, seed, lesson.id, str(position), str(number), str(question.ask)]
 
 
 def _sheet(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> ResultTable:

@@ -1,7 +1,7 @@
 """The controls that a lesson can set on the pages and read back, and their descriptions for answer sheets."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from engine.teach.steps.explanations import STEPS
 PageSetup = dict[str, Value]
 Reader = Callable[[Formula, Namespace], Value]
 
-# Each with the views that it has, the first being the usual one.
+# Each page's views, the default first.
 VIEWS = {
     "data": ("raw", "scaled", "scores"),
     "scaling": ("compare", "distributions", "conventions"),
@@ -43,31 +43,6 @@ VIEWS = {
     "overfitting": (),
 }
 WITHOUT_TABLE = ("matrix", "distances")
-# A control that is not here goes by its own name.
-LABELS = {
-    "view": Text("View"),
-    "variables": Text("Variables"),
-    "scaling": Text("Scaling"),
-    "ddof": Text("What standard deviations divide by"),
-    "covariance_ddof": Text("What covariances, and so eigenvalues, divide by"),
-    "tool": Text("Match another tool"),
-    "components": Text("Components"),
-    "colour": Text("Colour by"),
-    "dimensions": Text("Dimensions"),
-    "step": Text("Step"),
-    "angle": Text("Angle"),
-    "matrix": Text("Matrix"),
-    "probe": Text("Input x"),
-    "vectors": Text("Vectors"),
-    "method": Text("Method"),
-    "target": Text("Target"),
-    "kernel": Text("Kernel"),
-    "width": Text("Width"),
-    "k": Text("Dimensions"),
-    "rate": Text("Learning rate"),
-    "noise": Text("Noise columns"),
-    "own_table": Text("Another table"),
-}
 TITLES: dict[str, dict[str, Text]] = {
     "scaling": {key: scaling.title for key, scaling in SCALINGS.items()},
     "tool": {key: tool.title for key, tool in PRESETS.items()},
@@ -83,6 +58,11 @@ class Control:
 
     default: Value
     read: Reader
+    # What the interface calls it, where that differs from its key or is translated.
+    label: Text | None = None
+
+    def labelled(self, label: Text) -> "Control":
+        return replace(self, label=label)
 
 
 def _word(options: Collection[str] | None = None, default: str = "") -> Control:
@@ -96,9 +76,9 @@ def _word(options: Collection[str] | None = None, default: str = "") -> Control:
 
 def _words(options: Collection[str] | None = None, default: tuple[str, ...] = ()) -> Control:
     def read(given: Formula, names: Namespace) -> Value:
-        if not isinstance(given, list):
+        if not isinstance(given, list) or not all(isinstance(word, str) for word in given):
             raise InputError(Text("A list of words in quotes is needed here."))
-        return tuple(str(_word(options).read(word, names)) for word in given)
+        return tuple(str(word) if options is None else one_of(word, options) for word in given)
 
     return Control(default, read)
 
@@ -112,53 +92,55 @@ def _number(default: float, low: float, high: float) -> Control:
             raise InputError(Text("A number from {low:g} to {high:g} is needed here.", low=low, high=high))
         return value
 
-    return Control(np.array(float(default)), read)
+    return Control(as_value(default), read)
+
+
+def as_value(numbers: object) -> Value:
+    return np.array(numbers, float)
 
 
 def _flag(default: bool) -> Control:
-    return Control(
-        np.array(float(default)), lambda given, names: np.array(float(is_true(names.value(given))))
-    )
+    return Control(as_value(default), lambda given, names: as_value(is_true(names.value(given))))
 
 
 def _array(default: object) -> Control:
-    return Control(np.array(default, float), lambda given, names: as_array(names.value(given)))
+    return Control(as_value(default), lambda given, names: as_array(names.value(given)))
 
 
 CONTROLS = {
     "page": _word(VIEWS),
-    "view": _word(),
+    "view": _word().labelled(Text("View")),
     # The table and its analysis. Empty or 0 leaves a choice to Eigenlab.
     "table": _word(),
-    "variables": _words(),
-    "scaling": _word(SCALINGS, "zscore"),
-    "ddof": _number(1, 0, 1),
-    "covariance_ddof": _number(1, 0, 1),
-    "tool": _word(PRESETS),
-    "components": _number(0, 0, 1000),
-    "colour": _word(),
-    "dimensions": _number(0, 0, MOST_DIMENSIONS),
+    "variables": _words().labelled(Text("Variables")),
+    "scaling": _word(SCALINGS, "zscore").labelled(Text("Scaling")),
+    "ddof": _number(1, 0, 1).labelled(Text("What standard deviations divide by")),
+    "covariance_ddof": _number(1, 0, 1).labelled(Text("What covariances, and so eigenvalues, divide by")),
+    "tool": _word(PRESETS).labelled(Text("Match another tool")),
+    "components": _number(0, 0, 1000).labelled(Text("Components")),
+    "colour": _word().labelled(Text("Colour by")),
+    "dimensions": _number(0, 0, MOST_DIMENSIONS).labelled(Text("Dimensions")),
     "variable": _word(),
-    "step": _word(STEPS, "data"),
-    "angle": _number(0.0, 0, 180),
-    "matrix": _array([[1, 0], [0, 1]]),
+    "step": _word(STEPS, "data").labelled(Text("Step")),
+    "angle": _number(0.0, 0, 180).labelled(Text("Angle")),
+    "matrix": _array([[1, 0], [0, 1]]).labelled(Text("Matrix")),
     "second": _array([]),
     "expression": _word(default="A"),
     "layers": _words(LAYERS, ("still", "grid", "basis")),
-    "probe": _array([1, 0]),
-    "vectors": _array([]),
+    "probe": _array([1, 0]).labelled(Text("Input x")),
+    "vectors": _array([]).labelled(Text("Vectors")),
     "facts": _flag(False),
     "play": _flag(False),
     "loop": _flag(False),
-    "method": _word(METHODS, "kernel-pca"),
-    "target": _word(),
-    "kernel": _word(KERNEL.choices, KERNEL.default),
-    "width": _number(WIDTH.default, WIDTH.low, WIDTH.high),
-    "k": _number(DIMENSIONS.default, DIMENSIONS.low, DIMENSIONS.high),
-    "rate": _number(0.0001, MIN_RATE, MAX_RATE),
+    "method": _word(METHODS, "kernel-pca").labelled(Text("Method")),
+    "target": _word().labelled(Text("Target")),
+    "kernel": _word(KERNEL.choices, KERNEL.default).labelled(Text("Kernel")),
+    "width": _number(WIDTH.default, WIDTH.low, WIDTH.high).labelled(Text("Width")),
+    "k": _number(DIMENSIONS.default, DIMENSIONS.low, DIMENSIONS.high).labelled(Text("Dimensions")),
+    "rate": _number(0.0001, MIN_RATE, MAX_RATE).labelled(Text("Learning rate")),
     "draw": _number(0, 0, 1e9),
-    "noise": _number(0, 0, MOST_NOISE),
-    "own_table": _flag(False),
+    "noise": _number(0, 0, MOST_NOISE).labelled(Text("Noise columns")),
+    "own_table": _flag(False).labelled(Text("Another table")),
 }
 DEFAULTS: PageSetup = {name: control.default for name, control in CONTROLS.items()}
 
@@ -235,16 +217,15 @@ def recipe_of(setup: PageSetup, table: Table) -> Recipe:
     names = setup["variables"]
     assert isinstance(names, tuple)
     wanted = {column.id for column in find_columns(table, names)} or default
-    # A tool settles the signs and the loadings. Its divisors are controls of their own.
+    ddof, covariance_ddof = as_int(setup["ddof"]), as_int(setup["covariance_ddof"])
+    # A tool sets the signs and the loadings. Its divisors are controls of their own.
     tool = PRESETS.get(str(setup["tool"]))
     recipe = (tool.applied_to(Recipe()) if tool else Recipe()).changed(
         roles=dict.fromkeys(default - wanted, Role.SUPPLEMENTARY)
         | dict.fromkeys(wanted - default, Role.VARIABLE),
         scaling=str(setup["scaling"]),
-        ddof=as_int(setup["ddof"]),
-        covariance_ddof=None
-        if setup["covariance_ddof"] == setup["ddof"]
-        else as_int(setup["covariance_ddof"]),
+        ddof=ddof,
+        covariance_ddof=None if covariance_ddof == ddof else covariance_ddof,
         components=as_int(setup["components"]) or None,
     )
     values = {
@@ -261,11 +242,6 @@ def recipe_of(setup: PageSetup, table: Table) -> Recipe:
 def setup_of(recipe: Recipe, table: Table) -> PageSetup:
     """Return the controls that a recipe stands for: the inverse of recipe_of."""
     method = recipe.method
-    numeric = {
-        "components": recipe.components or 0,
-        "width": WIDTH.of(method.values),
-        "k": DIMENSIONS.of(method.values),
-    }
     return {
         "variables": tuple(column.name for column in table.with_role(recipe, Role.VARIABLE)),
         "scaling": recipe.scaling,
@@ -274,12 +250,14 @@ def setup_of(recipe: Recipe, table: Table) -> PageSetup:
         "kernel": KERNEL.of(method.values),
         "tool": next((key for key, tool in PRESETS.items() if tool.is_followed_by(recipe)), ""),
         **_divisors(recipe),
-        **{name: np.array(float(value)) for name, value in numeric.items()},
+        "components": as_value(recipe.components or 0),
+        "width": as_value(WIDTH.of(method.values)),
+        "k": as_value(DIMENSIONS.of(method.values)),
     }
 
 
 def _divisors(recipe: Recipe) -> PageSetup:
-    return {"ddof": np.array(float(recipe.ddof)), "covariance_ddof": np.array(float(recipe.eigenvalue_ddof))}
+    return {"ddof": as_value(recipe.ddof), "covariance_ddof": as_value(recipe.eigenvalue_ddof)}
 
 
 def column_name(table: Table, key: object) -> str:
@@ -290,7 +268,7 @@ def describe_setup(setup: PageSetup) -> str:
     """Describe controls in the words of the interface, such as "Scaling: Z-score"."""
     # Playing is something that happens, not a state that the learner leaves.
     return "; ".join(
-        f"{LABELS.get(name, name.capitalize())}: {describe_value(name, value)}"
+        f"{CONTROLS[name].label or name.capitalize()}: {describe_value(name, value)}"
         for name, value in setup.items()
         if name != "play"
     )

@@ -172,12 +172,9 @@ def find_columns(table: Table, names: Sequence[object]) -> list[Column]:
     for name in names:
         if name not in by_name:
             known = listing([column.name for column in table.columns], 8)
+            shown = shorten(str(name))
             raise InputError(
-                Text(
-                    "There is no column “{name}”; the table has {names}.",
-                    name=shorten(str(name)),
-                    names=known,
-                )
+                Text("There is no column “{name}”; the table has {names}.", name=shown, names=known)
             )
     return [by_name[name] for name in names]
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -25,7 +25,7 @@ _Language = Annotated[str, Meta(pattern="^(en|ko)$")]
 # One text for every language, or one for each.
 Translations = _Prose | Annotated[dict[_Language, _Prose], Meta(min_length=1)]
 # A formula of formulas.py, or its value as a number or a list.
-Formula = str | float | bool | list[Any]
+Formula = str | float | bool | list[object]
 # Values for the controls of controls.py, by name.
 ControlSpecs = dict[str, Formula]
 Identifier = Annotated[str, Meta(pattern=r"^[\w-]{1,40}$")]

@@ -127,13 +127,8 @@ class Namespace:
         for index, column in enumerate(columns):
             if groups := source.groups.get(column.name):
                 if not np.isin(vectors[index], np.arange(len(groups)) + 1).all():
-                    raise InputError(
-                        Text(
-                            "“{name}” must hold only the numbers 1 to {n}.",
-                            name=shorten(column.name),
-                            n=len(groups),
-                        )
-                    )
+                    shown, n = shorten(column.name), len(groups)
+                    raise InputError(Text("“{name}” must hold only the numbers 1 to {n}.", name=shown, n=n))
                 levels = Levels(vectors[index].astype(np.int32) - 1, list(map(localised, groups)))
                 columns[index] = TextColumn(column.id, column.name, levels, GROUP)
         return Table(name, tuple(columns), np.arange(len(vectors[0])))

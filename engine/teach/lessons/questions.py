@@ -34,6 +34,8 @@ MOST_BOXES = 4
 Response = int | list[str] | PageSetup
 # The feedback on a wrong answer. A right one gets none.
 Hints = list[Text | LessonText]
+# The fields of Question.
+_Common = tuple[str, LessonText, LessonText | None, PageSetup]
 # Answers are asked for to two decimals. One within NEAR_MISS tolerances was probably rounded too early.
 TOLERANCE, NEAR_MISS = 0.01, 5
 NOT_YET = Text("Not yet.")
@@ -204,11 +206,11 @@ def make_question(
         show = read_controls(question.show, names)
         setup = validated(with_changes(setup, show), names.tables)
     hint = render_text(question.hint, names, "hint") if question.hint else None
-    ask = render_text(question.ask, names, "ask")
+    common = key, render_text(question.ask, names, "ask"), hint, show
     if isinstance(question, ChoiceSpec):
-        return ChoiceQuestion(key, ask, hint, show, *_options(question, names)), setup
+        return _choice_question(common, question, names), setup
     if not isinstance(question, TaskSpec):
-        return NumericQuestion(key, ask, hint, show, *_numbers(question, names)), setup
+        return _numeric_question(common, question, names), setup
     with error_location("solution"):
         solution = read_controls(question.solution, names)
         solved = validated(with_changes(setup, solution), names.tables)
@@ -224,7 +226,7 @@ def make_question(
             mistakes.append((partial(_holds, mistake.when, names), render_text(mistake.hint, names, "hint")))
     also = render_text(question.also, names, "also") if question.also else None
     is_done = partial(_holds, question.done, names)
-    return TaskQuestion(key, ask, hint, show, is_done, solution, mistakes, also), solved
+    return TaskQuestion(*common, is_done, solution, mistakes, also), solved
 
 
 def _holds(condition: Formula, names: Namespace, now: PageSetup) -> bool:
@@ -235,9 +237,7 @@ def _holds(condition: Formula, names: Namespace, now: PageSetup) -> bool:
         return False
 
 
-def _options(
-    choice: ChoiceSpec, names: Namespace
-) -> tuple[list[LessonText], list[int], list[LessonText | None]]:
+def _choice_question(common: _Common, choice: ChoiceSpec, names: Namespace) -> ChoiceQuestion:
     texts, right, hints = [], [], []
     for index, option in enumerate(choice.options):
         with error_location("options", index):
@@ -246,12 +246,10 @@ def _options(
             right += [index] if is_true(names.value(option.right)) else []
     if not right:
         raise InputError(Text("No option is right."))
-    return texts, right, hints
+    return ChoiceQuestion(*common, texts, right, hints)
 
 
-def _numbers(
-    question: NumericSpec, names: Namespace
-) -> tuple[Matrix, float, str, bool, list[tuple[Matrix, LessonText]]]:
+def _numeric_question(common: _Common, question: NumericSpec, names: Namespace) -> NumericQuestion:
     axes = [NumberSpec, VectorSpec, MatrixSpec].index(type(question))
     with error_location("answer"):
         expected = as_array(names.value(question.answer))
@@ -271,7 +269,7 @@ def _numbers(
     default = TOLERANCE if question.accept == "multiple" else default_tolerance(expected)
     tolerance = default if question.tolerance is None else question.tolerance
     percent = isinstance(question, NumberSpec) and question.percent
-    return expected, tolerance, question.accept, percent, mistakes
+    return NumericQuestion(*common, expected, tolerance, question.accept, percent, mistakes)
 
 
 def entries_of(text: str) -> list[str]:
