@@ -202,7 +202,7 @@ def test_a_lecturer_opens_a_lesson_and_the_key_fits_the_learners_sheet(app, tmp_
         for name in ("answers.csv", "key.csv")
     )
     assert [row["Outcome"] for row in answers] == ["right", "right"]
-    assert (key[-2]["LessonDriver"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
+    assert (key[-2]["Learner"], key[-2]["Asked"]) == ("lee", answers[0]["Asked"])
     assert float(key[-2]["Answer"]) == pytest.approx(float(answers[0]["Last answer"]), abs=0.001)
 
 
