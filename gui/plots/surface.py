@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTransform,
 )
+from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
@@ -250,6 +251,10 @@ class Surface(GraphicsView):
         painter.restore()
         clip_to(painter, self.whole.translated(-self.origin))
         self.draw_margins(painter, frame)
+
+    def close(self) -> bool:
+        """pyqtgraph's own would destroy the scene and the viewport while events are still due to them."""
+        return QWidget.close(self)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
