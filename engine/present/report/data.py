@@ -19,6 +19,7 @@ from engine.stats.prepare.prepared import count_gaps
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
 
+# As many variables as fill a page, and as many rows as a sentence can name.
 LISTED_VARIABLES, LISTED_ROWS = 60, 10
 
 

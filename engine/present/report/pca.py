@@ -31,6 +31,7 @@ from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.validation.stability import ComponentStability
 
+# As many as fit across a page, and on a third of one.
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
 HORN = (
     "Horn, J. L. (1965). A rationale and test for the number of factors in factor analysis. "
@@ -158,8 +159,10 @@ def _height(content: Chart) -> int:
 
 def _variance(result: PcaResult) -> list[Block]:
     rows = variance_rows(result.model)
-    for row, figure in zip(rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
-        row[1] = figure
+    for row, eigenvalue in zip(
+        rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True
+    ):
+        row[1] = eigenvalue
     return [from_rows(rows), *data.rest(len(rows) - 1, result.model.rank)]
 
 
@@ -188,13 +191,13 @@ def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bo
     listed = wanted[:LISTED_ROWS]
     naming = placed.table.with_role(recipe, *LABEL_ROLES)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
     shown = range(min(placed.model.kept, 3))
-    figures = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
-    figures |= {name: values for name, values, _ in limited}
+    numbers = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
+    numbers |= {name: values for name, values, _ in limited}
     positions = placed.rows[listed].tolist()
     columns = [
         [tr("Row"), *(str(row + 1) for row in positions)],
         *([shorten(column.name), *(shorten(column.text(row)) for row in positions)] for column in naming),
-        *([name, *data.in_line(values[listed])] for name, values in figures.items()),
+        *([name, *data.in_line(values[listed])] for name, values in numbers.items()),
     ]
     count = tr(
         "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "

@@ -27,6 +27,8 @@ from gui.workspace import Workspace
 
 
 class TablesView(QWidget):
+    """A list of the result tables, beside the chosen one, which can be sorted and copied."""
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__()
         self._workspace = workspace = context.session.workspace

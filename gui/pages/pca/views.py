@@ -33,6 +33,7 @@ class ViewEntry:
 
 
 _SCORES: tuple[Use, ...] = ("rows", "axes", "3d", "marks", "outlines", "level", "t2", "excluded")
+# The keys are saved in projects and named in lessons, so they outlast the titles.
 VIEWS = {
     "overview": ViewEntry(
         Text("Overview"),
