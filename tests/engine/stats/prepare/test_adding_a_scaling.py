@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from engine.teach.steps.walk import Cell, Walk
 from numpy.testing import assert_allclose
 from scipy.stats import median_abs_deviation
 
@@ -15,6 +14,7 @@ from engine.core.text import Text
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS, Spread
 from engine.teach.steps.arithmetic import explain
+from engine.teach.steps.calculation import Cell, PcaCalculation
 from tests.engine.stats.methods.cases import plan_of, planted, run, with_target
 from tests.support import table_of
 
@@ -43,8 +43,8 @@ def test_a_fold_measures_it_on_its_training_rows_alone(recipe, folds):
 
 
 def test_the_steps_give_its_own_formula(recipe):
-    walk = Walk(analyse(table_of(np.c_[[1, 2, 4, 8, 9], [5, 3, 4, 1, 2]]), recipe), recipe)
-    assert explain(walk, Cell("spread", 0, 0)).formula == r"s = \text{MAD}_j = 3"
+    calc = PcaCalculation(analyse(table_of(np.c_[[1, 2, 4, 8, 9], [5, 3, 4, 1, 2]]), recipe), recipe)
+    assert explain(calc, Cell("spread", 0, 0)).formula == r"s = \text{MAD}_j = 3"
 
 
 def test_where_it_is_zero_the_refusal_is_its_own(recipe):
