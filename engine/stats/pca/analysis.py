@@ -11,7 +11,7 @@ from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
 from engine.stats.methods.feature_selections import selection_notices
-from engine.stats.pca.model import PcaModel, fit_prepared
+from engine.stats.pca.model import PcaModel, fit
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.prepared import (
     Prepared,
@@ -85,7 +85,7 @@ def analyse(
 
     def fit_and_place() -> PcaResult:
         models = stages.models.get(prepared, dict)
-        model = models.pop(conventions, None) or fit_prepared(prepared, recipe, portion(progress, 0.5, 1))
+        model = models.pop(conventions, None) or fit(prepared, recipe, portion(progress, 0.5, 1))
         models[conventions] = model
         for oldest in list(models)[:-MOST_MODELS]:
             models.pop(oldest, None)
@@ -104,10 +104,6 @@ def analyse(
     ]
     notices += too_few_components(model.rank, recipe.components)
     return replace(fitted, table=table, model=model, notices=tuple(most_urgent_first(notices)))
-
-
-def fit(table: Table, recipe: Recipe, progress: Progress = no_progress) -> PcaModel:
-    return analyse(table, recipe, progress).model
 
 
 def apply(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:

@@ -113,7 +113,7 @@ def default_count(cumulative: Vector) -> int:
     return int(np.clip(np.searchsorted(cumulative, DEFAULT_SHARE) + 1, DEFAULT_FEWEST, DEFAULT_MOST))
 
 
-def fit_prepared(prepared: Prepared, recipe: Recipe, progress: Progress = no_progress) -> PcaModel:
+def fit(prepared: Prepared, recipe: Recipe, progress: Progress = no_progress) -> PcaModel:
     """Scale the prepared variables and decompose them."""
     moments = prepared.moments
     scaler = fit_scaler(moments, recipe, prepared.variables)

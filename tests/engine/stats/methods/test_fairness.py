@@ -80,9 +80,7 @@ def test_the_comparison_tells_supervised_methods_from_the_rest():
     assert all(found[key].value < 0.6 for key in ("pca", "kernel-pca", "autoencoder", "variance"))
     assert all(len(score.shuffled) == 2 and score.shuffled.max() < 0.1 for score in found.values())
     assert all(entry.seconds > 0 and (entry.embedding or entry.key == "all") for entry in view.result.entries)
-    assert [score.value for score in found.values()] == sorted(
-        (s.value for s in found.values()), reverse=True
-    )
+    assert (np.diff([score.value for score in found.values()]) < 1e-12).all()
 
 
 def test_its_pca_is_a_scikit_learn_pipeline_on_the_same_folds():

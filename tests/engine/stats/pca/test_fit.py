@@ -12,12 +12,16 @@ from engine.core.recipe import Recipe, RowSet
 from engine.core.reshaping import with_column
 from engine.core.table import Levels
 from engine.io.reader import read_table
-from engine.stats.pca.analysis import Stages, analyse, apply, fit
+from engine.stats.pca.analysis import Stages, analyse, apply
 from tests.support import FIVE_BY_THREE, aligned, correlated, read_text, reference, shared, table_of
 
 CENTRED = Recipe(scaling="center")
 # One for each solver: a plain SVD, the cross-product of the columns, and that of the rows.
 SHAPES = [(40, 6), (6000, 12), (30, 3000)]
+
+
+def model_of(table, recipe):
+    return analyse(table, recipe).model
 
 
 def svd_eigenvalues(values):
@@ -83,7 +87,7 @@ def test_eigenvalues_stay_accurate_down_to_1e_16_of_the_largest(shape):
         np.linalg.qr(random.normal(size=(shape[1], rank)))[0],
     )
     singular = np.logspace(0, -8, rank)
-    model = fit(table_of(left * singular @ right.T), CENTRED)
+    model = model_of(table_of(left * singular @ right.T), CENTRED)
     assert_allclose(model.eigenvalues, singular**2 / (shape[0] - 1), rtol=1e-6)
     assert_allclose(model.weights.T @ model.weights, np.eye(rank), atol=1e-4)
 
@@ -91,21 +95,22 @@ def test_eigenvalues_stay_accurate_down_to_1e_16_of_the_largest(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("offset", [0, 1e6])
 def test_null_components_are_not_reported(shape, offset):
-    assert fit(table_of(correlated(*shape, rank=3, noise=0) + offset), Recipe()).rank == 3
+    assert model_of(table_of(correlated(*shape, rank=3, noise=0) + offset), Recipe()).rank == 3
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e-12, 1e200])
 def test_z_scores_do_not_depend_on_units(unit):
     values = correlated(50, 4)
     assert_allclose(
-        fit(table_of(values * unit), Recipe()).eigenvalues, fit(table_of(values), Recipe()).eigenvalues
+        model_of(table_of(values * unit), Recipe()).eigenvalues,
+        model_of(table_of(values), Recipe()).eigenvalues,
     )
 
 
 @pytest.mark.parametrize(("unit", "recipe"), [(1e200, CENTRED), (1e-320, Recipe())])
 def test_values_too_large_or_too_small_to_square_are_refused(unit, recipe):
     with pytest.raises(InputError, match="too large or too small"):
-        fit(table_of(correlated(50, 4) * unit), recipe)
+        model_of(table_of(correlated(50, 4) * unit), recipe)
 
 
 @given(st.integers(2, 30), st.integers(1, 12), st.integers(0, 1000))
@@ -122,19 +127,19 @@ def test_row_order_changes_nothing_and_all_components_rebuild_the_table(rows, co
 
 
 def test_weights_that_sum_to_zero_start_with_a_positive_one():
-    weights = fit(table_of([[1, 5], [2, 3], [4, 2], [5, 0.5]]), Recipe()).weights
+    weights = model_of(table_of([[1, 5], [2, 3], [4, 2], [5, 0.5]]), Recipe()).weights
     assert_allclose(weights, np.array([[1, 1], [-1, 1]]) / np.sqrt(2))
 
 
 def test_excluded_rows_leave_the_fit_but_keep_their_place():
     values = correlated(20, 3)
     result = analyse(table_of(values), Recipe(excluded=RowSet(np.array([0, 7]))))
-    assert_allclose(result.model.weights, fit(table_of(np.delete(values, [0, 7], 0)), Recipe()).weights)
+    assert_allclose(result.model.weights, model_of(table_of(np.delete(values, [0, 7], 0)), Recipe()).weights)
     assert np.flatnonzero(np.isnan(result.aligned(result.scores()[:, 0]))).tolist() == [0, 7]
 
 
 def test_apply_matches_columns_by_name_and_never_refits():
-    model = fit(table_of(FIVE_BY_THREE), Recipe(components=3))
+    model = model_of(table_of(FIVE_BY_THREE), Recipe(components=3))
     placed = apply(model, table_of(FIVE_BY_THREE[:1, ::-1], ["x3", "x2", "x1"]))
     assert_allclose(placed.scores(), [[-2.15267901, -0.06153364, 0.31598878]], atol=1e-8)
     with pytest.raises(InputError, match="x3"):
@@ -147,7 +152,7 @@ def test_a_change_redoes_only_the_stages_after_it():
     assert analyse(table, Recipe(components=3), stages=stages).model.weights is first.model.weights
     rescaled = analyse(table, CENTRED, stages=stages)
     assert rescaled.values is first.values
-    assert_allclose(rescaled.model.eigenvalues, fit(table, CENTRED).eigenvalues)
+    assert_allclose(rescaled.model.eigenvalues, model_of(table, CENTRED).eigenvalues)
 
 
 def test_a_scaling_tried_on_the_side_is_not_fitted_again_until_four_others_have_been():
@@ -162,7 +167,7 @@ def test_a_scaling_tried_on_the_side_is_not_fitted_again_until_four_others_have_
     assert analyse(table, CENTRED, stages=stages).model.weights is not tried.model.weights
 
 
-def test_a_new_group_is_reported_without_fitting_again_and_a_new_variable_is_fitted():
+def test_a_new_group_is_reported_without_fitting_again_and_a_new_variable_is_model_of():
     table, stages = table_of(correlated(50, 4)), Stages()
     first = analyse(table, Recipe(), stages=stages)
     grouped = with_column(table, "kind", Levels(np.arange(50) % 2, ["a", "b"]))
@@ -187,7 +192,7 @@ def test_a_sample_that_misses_the_mean_costs_no_digits():
     values[::100] += 1e3 * np.array(
         [1, 0, -1]
     )  # exactly the rows that the first guess at the mean is made from
-    model = fit(table_of(values), CENTRED)
+    model = model_of(table_of(values), CENTRED)
     assert_allclose(model.eigenvalues, svd_eigenvalues(values), rtol=1e-10)
     assert_allclose(model.scaler.mean, values.mean(axis=0), atol=1e-11)
 

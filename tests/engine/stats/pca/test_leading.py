@@ -5,11 +5,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.core.recipe import Recipe
-from engine.stats.pca.analysis import Stages, analyse, fit
+from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.solver import LEADING
 from tests.support import aligned, correlated, table_of
 
 CENTRED = Recipe(scaling="center")
+
+
+def model_of(table, recipe):
+    return analyse(table, recipe).model
 
 
 def with_singular_values(singular, rows, seed=0):
@@ -22,7 +26,7 @@ def with_singular_values(singular, rows, seed=0):
 @pytest.mark.parametrize("shape", [(900, 420), (420, 420), (420, 900), (100, 10_000)])
 def test_the_leading_components_and_then_the_rest_agree_with_an_svd(shape):
     values = correlated(*shape, rank=4, noise=1)
-    model = fit(table_of(values + 1e3), CENTRED)
+    model = model_of(table_of(values + 1e3), CENTRED)
     _, singular, axes = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
     assert model.rank == min(shape[0] - 1, shape[1])
     assert_allclose(model.squares, singular[: model.rank] ** 2, rtol=1e-7)
@@ -58,21 +62,21 @@ def test_tied_axes_do_not_depend_on_how_many_components_are_kept():
     singular = np.linspace(30, 1, 500) ** 3
     singular[3] = singular[2]
     table = table_of(with_singular_values(singular, 600))
-    few, many = (fit(table, CENTRED.changed(components=count)).weights_of([2, 3]) for count in (4, 40))
+    few, many = (model_of(table, CENTRED.changed(components=count)).weights_of([2, 3]) for count in (4, 40))
     assert_allclose(few, many, atol=1e-9)
 
 
 @pytest.mark.parametrize("unit", [1e-100, 1e-77, 1e100])
 def test_the_leading_components_are_the_same_in_any_unit(unit):
     values = correlated(600, 420, noise=1)
-    plain, scaled = (fit(table_of(values * size), CENTRED) for size in (1, unit))
+    plain, scaled = (model_of(table_of(values * size), CENTRED) for size in (1, unit))
     assert scaled.eigenvectors.ready == LEADING
     assert_allclose(scaled.weights_of(range(LEADING)), plain.weights_of(range(LEADING)), atol=1e-10)
 
 
 def test_the_smallest_eigenvalue_that_is_not_measured_again_has_about_five_digits():
     singular = np.logspace(0, -5.9, 420)
-    model = fit(table_of(with_singular_values(singular, 600)), CENTRED)
+    model = model_of(table_of(with_singular_values(singular, 600)), CENTRED)
     assert model.eigenvectors.ready == LEADING
     assert_allclose(model.squares, singular**2, rtol=5e-5)
 
@@ -80,6 +84,6 @@ def test_the_smallest_eigenvalue_that_is_not_measured_again_has_about_five_digit
 def test_tiny_and_null_eigenvalues_are_as_exact_as_on_a_small_table():
     singular = np.logspace(0, -8, 420)
     assert_allclose(
-        fit(table_of(with_singular_values(singular, 600)), CENTRED).squares, singular**2, rtol=1e-6
+        model_of(table_of(with_singular_values(singular, 600)), CENTRED).squares, singular**2, rtol=1e-6
     )
-    assert fit(table_of(correlated(600, 420, rank=30, noise=0)), Recipe()).rank == 30
+    assert model_of(table_of(correlated(600, 420, rank=30, noise=0)), Recipe()).rank == 30

@@ -122,7 +122,7 @@ def test_a_fold_fits_them_on_its_training_rows_alone(folds):
     for fold, _ in plan_of(outcome, folds).folds(no_progress):
         widest = np.sort(np.argsort(-x[fold.train].var(axis=0))[:3])
         own = x[:, widest]
-        assert_allclose(fold.scaled.inputs, np.minimum(own, np.median(own[fold.train], axis=0)))
+        assert_allclose(fold.training.x.inputs, np.minimum(own, np.median(own[fold.train], axis=0)))
         chosen.add(tuple(widest))
     assert len(chosen) > 1
 
@@ -134,7 +134,7 @@ def test_where_changes_are_judged_later_rows_have_no_say_in_a_fold():
         x = np.column_stack([np.arange(120), walks[:, :4] + shift * (np.arange(120) >= 40)[:, None]])
         plan = plan_of(run(with_target(x, walks[:, 4]), "pls", recipe))
         assert plan.dependence.on_changes
-        found.append(next(plan.folds(no_progress))[0].x_train)
+        found.append(next(plan.folds(no_progress))[0].training.x.matrix)
     assert_allclose(*found)
 
 

@@ -142,10 +142,10 @@ def test_filled_cells_stay_possible_in_fitted_rows_new_rows_and_the_script(log, 
 
 def test_filled_cells_stay_possible_in_every_fold():
     values = saturating()
-    outcome = run(
+    view = run(
         with_target(values, np.random.default_rng(1).normal(size=200)), "pls", Recipe(missing="iterative")
     )
-    filled = np.array([fold.scaled.inputs[:2, :3] for fold, _ in plan_of(outcome).folds(no_progress)])
+    filled = np.array([fold.training.x.inputs[:2, :3] for fold, _ in plan_of(view).folds(no_progress)])
     assert filled.min(axis=(0, 1)).tolist() == [0, 0, 1] and filled.max(axis=(0, 1)).tolist() == [100, 1, 5]
 
 
