@@ -1,3 +1,4 @@
+import re
 import runpy
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
+from engine.core.recipe import Role
 from engine.present.export.result_table import from_rows
 from engine.present.report.document import Document, Picture, Section
 from gui.export.figures import Figure
@@ -256,3 +258,19 @@ def test_a_page_never_ends_within_a_short_table_or_between_a_picture_and_its_cap
     for n, page in product(range(12), pages):
         assert (f"head{n}." in page) == (f"cell{n}." in page)
         assert (f"title{n}." in page) == (f"caption{n}." in page)
+
+
+def test_a_column_that_is_ignored_in_the_window_is_in_none_of_its_exports(app, tmp_path):
+    app.open(PENGUINS)
+    state = app.workspace.state
+    island = next(column for column in state.table.columns if column.name == "island")
+    app.workspace.change("role", recipe=state.recipe.with_roles({island.id: Role.IGNORED}))
+    app.settle()
+    results, folder = app.window.exports.results(), tmp_path / "out"
+    results.save_folder(results.bundle.names, folder, script=True)
+    app.settle()
+    results.save_report(folder / "report.html")
+    app.settle()
+    texts = {path.name: re.sub('base64,[^"]*', "", path.read_text("utf-8")) for path in folder.iterdir()}
+    assert {"verdicts.csv", "data.csv", "report.html"} < set(texts) and "Adelie" in texts["data.csv"]
+    assert [name for name, text in texts.items() if "island" in text or "Biscoe" in text] == []

@@ -333,6 +333,6 @@ def test_new_rows_beyond_a_limit_are_counted_listed_and_explained(app, write):
     assert "fitted rows beyond a limit" in view.beyond.text()
     assert "2 of 5 beyond a limit" in view.others_beyond.text() and not view.others.isVisible()
     app.click(view.others_beyond)
-    assert view.others.sheet.columns[1][1].names == ["d", "b"]
+    assert view.others.shown.columns[1][1].names == ["d", "b"]
     app.click(view.others, cell(view.others, 1, 0))
     assert view.subject.text().endswith("row 2") and view.q.listed[0] == 4
