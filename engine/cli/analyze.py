@@ -41,7 +41,7 @@ def parse(words: Sequence[str], new_parser: Callable[[], ArgumentParser]) -> Nam
 
 def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     """Return what to print."""
-    destination = writing.destination_of(arguments)
+    destination = writing.destination_of(arguments) if writing.wants_files(arguments) else None
     try:
         table, saved = _load(arguments)
         recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
@@ -53,7 +53,7 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
         if error.remedy and logarithm_in(error.remedy.recipe.get("steps", ())) == "log1p":
             cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
         raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
-    if bundle:
+    if bundle and destination:
         writing.write(bundle, arguments, destination, report_writer)
     if isinstance(printed, dict):
         return json.dumps({"method": arguments.method} | printed, allow_nan=False)

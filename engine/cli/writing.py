@@ -1,4 +1,4 @@
-"""The options that write files."""
+"""The options that write files. What they need is imported only when one is given."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
@@ -11,14 +11,14 @@ from engine.core.memory_guard import require_memory
 from engine.core.text import tr
 from engine.io.project import SUFFIX
 from engine.present import report
-from engine.present.export.destination import Destination, Writer
 
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle
+    from engine.present.export.destination import Destination, Writer
     from engine.present.report.document import Document
 
 # Drawing figures takes Qt, so whoever runs the command supplies this.
-ReportWriter = Callable[["Document"], Writer]
+ReportWriter = Callable[["Document"], "Writer"]
 PROJECT = f"project{SUFFIX}"
 # The megabytes that loading and starting Qt can take.
 QT_MEGABYTES = 170
@@ -64,8 +64,10 @@ def wants_files(arguments: Namespace) -> bool:
     return bool(arguments.out or arguments.workbook or arguments.report)
 
 
-def destination_of(arguments: Namespace) -> Destination:
+def destination_of(arguments: Namespace) -> "Destination":
     """Refuse at once if a file that is sure to be written is in the way."""
+    from engine.present.export.destination import Destination
+
     named = [path for path in (arguments.workbook, arguments.report) if path]
     inputs = [path for path in (arguments.file, arguments.join, arguments.apply) if path]
     destination, tables = Destination(arguments.out, named, inputs, arguments.overwrite), ["scores"]
@@ -86,7 +88,7 @@ def _wanted(names: Iterable[str], arguments: Namespace) -> list[str]:
 
 
 def write(
-    bundle: "ExportBundle", arguments: Namespace, destination: Destination, report_writer: ReportWriter
+    bundle: "ExportBundle", arguments: Namespace, destination: "Destination", report_writer: ReportWriter
 ) -> None:
     names = _wanted(bundle.names, arguments) if arguments.out or arguments.workbook else []
     files, notes = bundle.files(names, arguments.out, arguments.workbook, script=True)
