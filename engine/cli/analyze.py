@@ -5,16 +5,18 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from engine.cli import fitting, methods, pca, reading, writing
+from engine.cli import fitting, methods, pca, reading, suggestions, writing
 from engine.core.arrays import THREADS
 from engine.core.memory_guard import require_memory
-from engine.core.notices import InputError
+from engine.core.notices import InputError, Suggestion
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import Text, tr
 from engine.io.options import ReadOptions
 from engine.io.project import is_project
+from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.steps.logarithm import logarithm_in
+from engine.stats.suggestions import suggestions_for_source
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
 SCIPY_MEGABYTES = 90 + 40 * THREADS
@@ -23,7 +25,7 @@ SCIPY_MEGABYTES = 90 + 40 * THREADS
 def add_options(parser: ArgumentParser, with_parameters: bool = True) -> None:
     parser.usage = "%(prog)s FILE [OPTIONS]"
     parser.add_argument("file", type=Path, metavar="FILE", help=tr("a table, or a saved project"))
-    for part in (writing, fitting, reading, pca):
+    for part in (writing, suggestions, fitting, reading, pca):
         part.add_options(parser)
     methods.add_options(parser, with_parameters)
 
@@ -42,9 +44,11 @@ def parse(words: Sequence[str], new_parser: Callable[[], ArgumentParser]) -> Nam
 def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     """Return what to print."""
     destination = writing.destination_of(arguments) if writing.wants_files(arguments) else None
+    found = list[Suggestion]()
     try:
-        table, saved = _load(arguments)
-        recipe = methods.with_method(table, fitting.recipe_for(table, arguments, saved), arguments)
+        table, recipe = suggestions.answered(arguments, _load)
+        recipe = methods.with_method(table, recipe, arguments)
+        found = suggestions_for_source(table, recipe)
         if arguments.method != "pca" or arguments.apply or writing.wants_files(arguments):
             require_memory(SCIPY_MEGABYTES)
         printed, bundle = (pca.run if arguments.method == "pca" else methods.run)(table, recipe, arguments)
@@ -52,13 +56,31 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
         cause = error.message
         if error.remedy and logarithm_in(error.remedy.recipe.get("steps", ())) == "log1p":
             cause = Text("{cause} For counts, --log1p takes log(x + 1).", cause=cause)
-        raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
+        doubt = next((each for each in found if each.is_doubt), None)
+        # A program needs the open questions most when the table as read has no fit.
+        if not (doubt and arguments.json and destination is None and _has_no_fit(table, recipe)):
+            if doubt:
+                cause = Text("{first} {second}", first=cause, second=suggestions.as_line(doubt))
+            raise InputError(Text("{file}: {cause}", file=arguments.file, cause=cause)) from None
+        nothing = {"rows": len(table), "rows_used": 0, "features": [], "eigenvalues": []}
+        printed, bundle = nothing | {"error": str(cause)}, None
     if bundle and destination:
         writing.write(bundle, arguments, destination, report_writer)
     if isinstance(printed, dict):
-        return json.dumps({"method": arguments.method} | printed, allow_nan=False)
+        return json.dumps(
+            {"method": arguments.method} | printed | suggestions.as_fields(found), allow_nan=False
+        )
     # Names come from the file, and must not be able to steer the terminal.
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in printed)
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in suggestions.around(printed, found))
+
+
+def _has_no_fit(table: Table, recipe: Recipe) -> bool:
+    """Tell the table's own trouble from a mistake in the options."""
+    try:
+        analyse(table, recipe)
+    except InputError:
+        return True
+    return False
 
 
 def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:

@@ -91,9 +91,15 @@ def add_options(parser: ArgumentParser) -> None:
     add("--seed", type=seed, metavar="N", help=tr("the seed of everything random (default: 0)"))
 
 
-def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) -> Recipe:
-    """Start from a project's recipe, or the default one, and change only what the options name."""
-    recipe = saved or Recipe()
+def with_steps(recipe: Recipe, arguments: Namespace) -> Recipe:
+    recipe = recipe.changed(steps=tuple(arguments.step or recipe.steps))
+    if arguments.log or arguments.log1p:
+        recipe = recipe.changed(steps=with_logarithm(recipe.steps, "log1p" if arguments.log1p else "log"))
+    return recipe
+
+
+def recipe_for(table: Table, arguments: Namespace, recipe: Recipe) -> Recipe:
+    """Change only what the options name, in a recipe that already has its steps."""
     if arguments.convention:
         recipe = PRESETS[arguments.convention].applied_to(recipe)
     if arguments.divisor:
@@ -102,13 +108,10 @@ def recipe_for(table: Table, arguments: Namespace, saved: Recipe | None = None) 
         "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
-        "steps": arguments.step and tuple(arguments.step),
         "components": arguments.components,
         "seed": arguments.seed,
     }
     recipe = recipe.changed(**{name: value for name, value in given.items() if value is not None})
-    if arguments.log or arguments.log1p:
-        recipe = recipe.changed(steps=with_logarithm(recipe.steps, "log1p" if arguments.log1p else "log"))
     # The options for roles may name columns that a step makes.
     table = apply_table_steps(table, recipe)
     return _with_dependence(table, _with_roles(table, recipe, arguments), arguments)

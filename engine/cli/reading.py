@@ -43,6 +43,8 @@ def real_value(text: str) -> float:
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("reading (each is guessed unless given)")).add_argument
+    # The reading options that accepted suggestions have added.
+    parser.set_defaults(accepted_reading={})
     add("--encoding", metavar="NAME", help=tr("the encoding, such as utf-8, cp949 or shift_jis"))
     add("--separator", type=separator, metavar="MARK", help=tr("comma, semicolon, tab, bar or spaces"))
     add("--decimal", type=decimal_mark, metavar="MARK", help=tr("the decimal mark: point or comma"))
@@ -84,7 +86,7 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
         keep_spellings=arguments.keep_spellings,
         transpose=arguments.transpose,
         joins=(Join(arguments.join, key or None, details_key or None),) if is_joined else (),
-    )
+    ).changed(**arguments.accepted_reading)
 
 
 def load(path: Path, arguments: Namespace) -> Table:

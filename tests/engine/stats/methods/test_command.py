@@ -99,9 +99,8 @@ def test_a_project_keeps_the_settings_but_cannot_bring_impossible_ones(tmp_path,
         load_project(path)
 
 
-def test_a_doubt_about_the_whole_table_comes_before_a_methods_own_notices(capsys, tmp_path):
+def test_every_method_reports_the_suggestions(capsys, tmp_path):
     rows = [f"gene{row},{row % 7}.1,{row % 5}.2,{row % 3}.3,{row % 4}.4" for row in range(600)]
     (path := tmp_path / "counts.csv").write_text("\n".join(["gene,sample1,sample2,sample3,sample4", *rows]))
     main(["analyze", str(path), "--method", "variance", "--json"])
-    first, second, *_ = json.loads(capsys.readouterr().out)["notices"]
-    assert first.startswith("The samples may be in columns") and second.startswith("Ranked before scaling")
+    assert [each["id"] for each in json.loads(capsys.readouterr().out)["suggestions"]] == ["transpose"]
