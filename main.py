@@ -19,7 +19,7 @@ from engine.core.notices import InputError
 from engine.core.text import CATALOGUES, LANGUAGES, Text, language, set_language, system_language, tr
 
 if TYPE_CHECKING:
-    from engine.present.export.destination import Writer
+    from engine.io.atomic import Writer
     from engine.present.report.document import Document
 
 BAD_INPUT = 2

@@ -11,9 +11,9 @@ from engine.core.arrays import Indices, Mask, Matrix
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
-from engine.present.charts.marks import ColumnChoice as ColumnChoice
-from engine.present.charts.marks import Marks
 from engine.present.charts.outlines import Kind
+from engine.present.pca.marks import ColumnChoice as ColumnChoice
+from engine.present.pca.marks import Marks
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 
 # Roughly what a Column takes besides its values.

@@ -215,7 +215,7 @@ def test_analyze_loads_neither_qt_nor_the_slow_libraries():
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
     ).stdout.split()
     assert "pandas" in loaded
-    assert not {"PySide6", "scipy", "sklearn", "engine.stats.validation.stability"} & set(loaded)
+    assert not {"PySide6", "scipy", "sklearn", "engine.stats.pca.stability"} & set(loaded)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -27,7 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> str:
     files = [find_lesson(name) for name in options.lessons] or list(course().values())
     if options.lessons or options.key or options.seed or options.learners:
-        from engine.present.export.result_table import write_csv
+        from engine.present.result_table import write_csv
         from engine.teach.lessons.answers import answer_key, learners_of
 
         inputs = [path for file in files for path in file.inputs] + [options.learners] * bool(

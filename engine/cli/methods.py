@@ -149,6 +149,6 @@ def run(
         printed = "\n".join([report.as_text(view), *(["", *report.applied_lines(view, new)] if new else [])])
     if not wants_files(arguments):
         return printed, None
-    from engine.present.methods.bundle import MethodBundle
+    from engine.present.export.bundle import MethodBundle
 
     return printed, MethodBundle(view, new=new)

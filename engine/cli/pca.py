@@ -11,7 +11,7 @@ from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import Text, tr
-from engine.present.export.summary import applied_fields, applied_lines, as_text, json_fields
+from engine.present.pca.summary import applied_fields, applied_lines, as_text, json_fields
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.pca.new_rows import place
@@ -95,7 +95,7 @@ def run(
     if not wants_files(arguments):
         return printed, None
     from engine.present.export.bundle import PcaBundle
-    from engine.present.export.pca_tables import ExportContext
+    from engine.present.pca.tables import ExportContext
 
     context = ExportContext(result, recipe, level, threshold=arguments.threshold)
     return printed, PcaBundle(context, new_rows, clusters=arguments.clusters)

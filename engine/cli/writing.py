@@ -13,8 +13,9 @@ from engine.io.project import SUFFIX
 from engine.present import report
 
 if TYPE_CHECKING:
+    from engine.io.atomic import Writer
     from engine.present.export.bundle import ExportBundle
-    from engine.present.export.destination import Destination, Writer
+    from engine.present.export.destination import Destination
     from engine.present.report.document import Document
 
 # Drawing figures takes Qt, so whoever runs the command supplies this.

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -10,6 +10,8 @@ from uuid import uuid4
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.text import Text
+
+Writer = Callable[[Path, Progress], object]
 
 
 class WriteError(InputError):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.core.notices import InputError
 from engine.core.text import tr
-from engine.present.export.conventions import headline
+from engine.present.conventions import headline
 from engine.stats.methods.feature_selections import selection_sentences
 from gui.pages.base import Page
 from gui.session import Session

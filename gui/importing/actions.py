@@ -76,7 +76,7 @@ class TableActions(QObject):
         copies: list[Path] = []
 
         def write(progress: Progress) -> None:
-            from engine.present.export.result_table import table_as_read, write_csv
+            from engine.present.result_table import table_as_read, write_csv
 
             if is_source and stamp_of(path) != self._saved.get(path.resolve()):
                 copies.append(_keep_copy(path))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.text import tr
-from engine.present.export.result_table import ResultTable, write_csv
+from engine.present.result_table import ResultTable, write_csv
 from engine.teach.lessons.answers import Attempt, ProgressStore, answer_sheet, claim_unnamed
 from engine.teach.lessons.lesson_file import LessonFile, course, read_lesson
 from engine.teach.lessons.namespace import Learner

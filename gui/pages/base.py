@@ -48,7 +48,7 @@ class Page(QWidget, Generic[S]):
     def export_bundle(self) -> "ExportBundle | None":
         """Return the results to export: by default the PCA, once it is fitted."""
         from engine.present.export.bundle import PcaBundle
-        from engine.present.export.pca_tables import ExportContext
+        from engine.present.pca.tables import ExportContext
         from gui.plots.scores import biplot_of
 
         workspace = self.session.shown.workspace

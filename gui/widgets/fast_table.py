@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from engine.core.arrays import Indices, Mask
 from engine.core.text import shorten, tr
-from engine.present.export.result_table import TableSource
+from engine.present.result_table import TableSource
 from gui.theme import GAP, colour, font, theme
 from gui.widgets.table_model import Index, TableModel
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QActionEvent, QKeySequence
 from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
 
 from engine.core.text import tr, trn
-from engine.present.export.conventions import conventions, headline
+from engine.present.conventions import conventions, headline
 from gui.runner import Runner
 from gui.session import Session
 from gui.state import Aspect

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.core.recipe import Recipe
 from engine.core.text import tr
-from engine.present.export.conventions import loadings_meaning
+from engine.present.conventions import loadings_meaning
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm

@@ -9,7 +9,7 @@ from engine.core.arrays import Indices, Mask
 from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.text import Text, tr
-from engine.present.export.result_table import ResultTable, delimited
+from engine.present.result_table import ResultTable, delimited
 from engine.stats.describe import sorted_rows
 from gui.runner import Runner
 from gui.widgets.controls import button

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from engine.core.arrays import Indices
 from engine.core.text import shorten, tr
-from engine.present.export.result_table import Mark, ResultTable, TableSource
+from engine.present.result_table import Mark, ResultTable, TableSource
 from gui.widgets.controls import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
 from engine.core.recipe import Role
-from engine.present.export.result_table import from_rows
 from engine.present.report.document import Document, Picture, Section
+from engine.present.result_table import from_rows
 from gui.export.figures import Figure
 from gui.export.report import save_report
 from gui.plots.canvas import Canvas

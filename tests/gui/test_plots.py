@@ -10,9 +10,9 @@ from PySide6.QtGui import QPainter
 
 from engine.present.charts.colouring import likeliest_colour
 from engine.present.charts.labels import Box
-from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
+from engine.present.pca.marks import Marks
 from engine.stats.pca.solver import Weights
 from gui.export.figures import Figure
 from gui.plots import cloud_view, lines, paint

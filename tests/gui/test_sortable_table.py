@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 
-from engine.present.export.result_table import ResultTable, words
+from engine.present.result_table import ResultTable, words
 from gui.widgets.sortable_table import ResultTableView
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -15,17 +16,22 @@ from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column
 from engine.core.table import NumberColumn, Table
-from engine.present.export import conventions
-from engine.present.export.destination import Writer
-from engine.present.export.pca_tables import ExportContext
+from engine.io.atomic import Writer
+from engine.present import conventions
 from engine.present.export.registry import PCA_TABLES, TABLES
-from engine.present.export.result_table import ResultTable, write_csv
-from engine.present.export.script import Script, pca_script
+from engine.present.methods.report import applied_table, notes, table_makers
+from engine.present.methods.view import MethodView
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions
 from engine.present.pca.groups import clustering_method
+from engine.present.pca.marks import ColumnChoice
+from engine.present.pca.tables import ExportContext
 from engine.present.report.document import Document
+from engine.present.report.method import method_report
 from engine.present.report.pca import pca_report
+from engine.present.result_table import ResultTable, write_csv
+from engine.present.script import Script, pca_script
+from engine.stats.methods.base import AppliedRows
 from engine.stats.pca import groups
 from engine.stats.pca.new_rows import place
 
@@ -144,3 +150,29 @@ class PcaBundle(ExportBundle):
 
     def report(self, progress: Progress = no_progress) -> Document:
         return pca_report(self._placed(progress), self._score_plot)
+
+
+class MethodBundle(ExportBundle):
+    """The exports of a fitted method. `colour` and `axes` are those of its score plot."""
+
+    def __init__(
+        self,
+        view: MethodView[Any],
+        colour: ColumnChoice = "auto",
+        axes: Sequence[int] = (0, 1),
+        new: AppliedRows | None = None,
+    ) -> None:
+        self._view, self._colour, self._axes = view, colour, axes
+        self._makers = table_makers(view) | ({"applied": partial(applied_table, view, new)} if new else {})
+        super().__init__(view.data.table, view.recipe, list(self._makers), view.has_script)
+
+    def tables(
+        self, names: Collection[str], progress: Progress = no_progress
+    ) -> tuple[list[ResultTable], Notes]:
+        return [make() for name, make in self._makers.items() if name in names], notes(self._view)
+
+    def script(self) -> Script:
+        return self._view.script()
+
+    def report(self, progress: Progress = no_progress) -> Document:
+        return method_report(self._view, self._colour, self._axes)

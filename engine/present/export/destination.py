@@ -8,7 +8,7 @@ import glob
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -20,9 +20,8 @@ import msgspec
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.text import Text, tr
-from engine.io.atomic import errors_naming, is_among, require_not_input, require_writable, write_bytes
+from engine.io.atomic import Writer, errors_naming, is_among, require_not_input, require_writable, write_bytes
 
-Writer = Callable[[Path, Progress], object]
 NOTES = "eigenlab-notes.txt"
 # The last line of the notes starts with this, and lists the export's files.
 FILE_LIST = "files:"

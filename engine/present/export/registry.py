@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.core.text import Text
-from engine.present.export import pca_tables
-from engine.present.export.pca_tables import ExportContext
-from engine.present.export.result_table import ResultTable
+from engine.present.pca import tables as pca_tables
+from engine.present.pca.tables import ExportContext
+from engine.present.result_table import ResultTable
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """Result tables as the sheets of one Excel workbook."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +16,12 @@ from engine.core.table import Levels, exact_text
 from engine.core.text import Text
 from engine.io.atomic import replacing
 from engine.io.cells import to_number
-from engine.present.export.result_table import ResultTable, words
+from engine.present.result_table import ResultTable, words
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1 << 20, 1 << 14
-BUFFER = 1 << 22
+# Seconds of sleep after each few rows. A thread that yields the interpreter only for small writes takes it
+# back before the window can wake.
+PAUSE, CELLS_BETWEEN_PAUSES = 0.0002, 1000
 # A column's width, in characters.
 NARROWEST, WIDEST = 12, 50
 
@@ -56,32 +57,14 @@ def write_workbook(
             "nan_inf_to_errors": True,
             "use_zip64": sum(sizes) > 2e7,
         }
-        book = xlsxwriter.Workbook(draft, options)
-        bold = book.add_format({"bold": True})
         try:
-            for index, sheet in enumerate(sheets):
-                start, end = (0.85 * sum(sizes[:upto]) / sum(sizes) for upto in (index, index + 1))
-                with _buffered(book.add_worksheet(sheet.name[:31])) as page:
-                    _fill(page, sheet, bold, portion(progress, start, end))
-            book.close()
+            with xlsxwriter.Workbook(draft, options) as book:
+                bold = book.add_format({"bold": True})
+                for index, sheet in enumerate(sheets):
+                    start, end = (0.85 * sum(sizes[:upto]) / sum(sizes) for upto in (index, index + 1))
+                    _fill(book.add_worksheet(sheet.name[:31]), sheet, bold, portion(progress, start, end))
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
-        finally:
-            for page in book.worksheets():
-                page.row_data_fh.close()
-
-
-@contextmanager
-def _buffered(page: Worksheet) -> Iterator[Worksheet]:
-    """Give the sheet's temporary file a large buffer while its rows are written.
-
-    A thread that lets go of the interpreter for each small write takes it back before the window can wake,
-    and is never made to yield, since it never held on for long.
-    """
-    with Path(page.row_data_filename).open("w", BUFFER, "utf-8") as page.fh:
-        yield page
-    page.fh = page.row_data_fh
-    page.fh.seek(0, os.SEEK_END)
 
 
 def _fill(page: Worksheet, sheet: ResultTable, bold: object, progress: Progress) -> None:
@@ -98,6 +81,8 @@ def _fill(page: Worksheet, sheet: ResultTable, bold: object, progress: Progress)
             for row, text in sheet.blanked_in(position, rows):
                 columns[position][row - rows.start] = text
         for row, values in enumerate(zip(*columns, strict=True), rows.start + 1):
+            if row % (CELLS_BETWEEN_PAUSES // len(values) + 1) == 0:
+                time.sleep(PAUSE)
             for position, value in enumerate(values):
                 if isinstance(value, str):
                     code = to_number(value)

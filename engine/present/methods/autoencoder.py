@@ -9,8 +9,8 @@ from engine.core.notices import Notice
 from engine.core.text import Plural, Text, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, Scale, Series
-from engine.present.export.script import ScriptPart, assignment
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
+from engine.present.script import ScriptPart, assignment
 from engine.stats.methods.autoencoder import (
     BATCH,
     CURVE_ROWS,

@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.core.text import Plural, Text, tr
 from engine.present.charts.chart import Chart
-from engine.present.export.result_table import ResultTable, words
 from engine.present.methods.view import MethodView, Statistic, plain_accuracy, verdict
+from engine.present.result_table import ResultTable, words
 from engine.stats.methods.base import DIMENSIONS
 from engine.stats.methods.compare import ALL_VARIABLES, CONTROLS, ComparisonEntry, ComparisonResult
 

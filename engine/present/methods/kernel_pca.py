@@ -10,9 +10,9 @@ from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.export.result_table import ResultTable, words
-from engine.present.export.script import ScriptPart
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
+from engine.present.result_table import ResultTable, words
+from engine.present.script import ScriptPart
 from engine.stats.methods.base import DIMENSIONS, MethodResult
 from engine.stats.methods.kernel_pca import CENTRE, EXACT_ROWS, GAMMA, LANDMARKS, WIDTH, KernelPcaModel
 

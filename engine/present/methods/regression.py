@@ -13,10 +13,10 @@ from engine.core.text import Text, number, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.result_table import ResultTable, guarded, words
-from engine.present.export.script import ScriptPart, assignment
 from engine.present.methods.selection import SelectionView
 from engine.present.methods.view import PENDING, MethodView, Statistic
+from engine.present.result_table import ResultTable, guarded, words
+from engine.present.script import ScriptPart, assignment
 from engine.stats.methods.lasso import NULL_EFFECT, PENALTY, LassoResult
 from engine.stats.methods.lasso_path import EXACT, duplicate_columns
 from engine.stats.methods.pls import PLS_COMPONENTS, PlsResult

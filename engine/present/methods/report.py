@@ -11,11 +11,10 @@ from engine.core.arrays import Indices
 from engine.core.table import Levels
 from engine.core.text import shorten, tr
 from engine.present.charts.variables import BarChart
-from engine.present.export.conventions import divisor, extent_and_scaling, step_fields
-from engine.present.export.result_table import Cells, ResultTable, labelled
-from engine.present.export.summary import LISTED_ROWS, aligned
+from engine.present.conventions import divisor, extent_and_scaling, step_fields
 from engine.present.methods.view import MethodView, verdict, verdict_reason
-from engine.present.report.data import in_line
+from engine.present.pca.summary import LISTED_ROWS, aligned, in_line
+from engine.present.result_table import Cells, ResultTable, labelled
 from engine.stats.methods.base import AppliedRows, Embedding
 from engine.stats.methods.compare import ComparisonResult
 from engine.stats.methods.feature_selections import selection_sentences

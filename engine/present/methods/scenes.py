@@ -12,9 +12,9 @@ from engine.core.table import Column, NumberColumn
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column
-from engine.present.charts.marks import ColumnChoice
 from engine.present.charts.outlines import Outline
 from engine.present.pca.cells import naming_cells
+from engine.present.pca.marks import ColumnChoice
 from engine.stats.methods.base import Embedding, MethodResult
 from engine.stats.methods.compare import ComparisonResult
 from engine.stats.validation.data import PreparedData

@@ -11,9 +11,9 @@ from engine.core.text import Text, listing, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.result_table import ResultTable, guarded, words
-from engine.present.export.script import ROW_RULES, ScriptPart, assignment
 from engine.present.methods.view import IMPORT_PCA, MethodView, Statistic
+from engine.present.result_table import ResultTable, guarded, words
+from engine.present.script import ROW_RULES, ScriptPart, assignment
 from engine.stats.methods.base import MethodResult
 from engine.stats.methods.correlation import CORRELATION_LIMIT, CorrelationSelection
 from engine.stats.methods.genetic import GENERATIONS, POPULATION, SIZE_PENALTY, GeneticSelection

@@ -12,9 +12,9 @@ from engine.core.recipe import Recipe
 from engine.core.text import Text, shorten, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.variables import HeatMap
-from engine.present.export.result_table import ResultTable
-from engine.present.export.script import Script, ScriptPart, script_for
 from engine.present.methods.scenes import prediction_cloud
+from engine.present.result_table import ResultTable
+from engine.present.script import Script, ScriptPart, script_for
 from engine.stats.methods.base import MethodResult
 from engine.stats.methods.registry import method_named
 from engine.stats.prepare.pipeline import Pipeline

@@ -15,9 +15,9 @@ from engine.core.table import Table
 from engine.core.text import number, shorten, tr
 from engine.present.charts.cloud import Arrows, Cloud, Overlay
 from engine.present.charts.colouring import Colouring, plain
-from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.pca.cells import row_details
+from engine.present.pca.marks import Marks, dressed
 from engine.stats.pca.limits import score_variances, t2_limit
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.new_rows import labelling_recipe, place

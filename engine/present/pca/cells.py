@@ -12,7 +12,7 @@ from engine.core.ignored import visible_columns
 from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number, tr
-from engine.present.export.result_table import Cells, Mark, TableSource, cells_of
+from engine.present.result_table import Cells, Mark, TableSource, cells_of
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 

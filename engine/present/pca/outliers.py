@@ -13,12 +13,12 @@ from engine.core.table import Levels
 from engine.core.text import Text, number, tr, trn
 from engine.present.charts.cloud import Cloud, Key, Threshold
 from engine.present.charts.colouring import plain
-from engine.present.charts.marks import Marks, dressed
 from engine.present.charts.variables import BarChart, BarColumn
-from engine.present.export.result_table import ResultTable, words
 from engine.present.pca.biplot import SupplementaryChoice, SupplementaryRows, supplementary_rows
 from engine.present.pca.cells import naming_column
 from engine.present.pca.groups import ranking_chart
+from engine.present.pca.marks import Marks, dressed
+from engine.present.result_table import ResultTable, words
 from engine.stats.pca import outliers
 from engine.stats.pca.limits import Limit
 from engine.stats.pca.outliers import is_filled, is_judged_held_out

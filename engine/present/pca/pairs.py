@@ -15,8 +15,8 @@ from engine.core.text import Text, shorten, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
-from engine.present.charts.marks import Marks, dressed
 from engine.present.pca.biplot import strongest_variables
+from engine.present.pca.marks import Marks, dressed
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 

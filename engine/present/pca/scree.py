@@ -9,7 +9,7 @@ from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.pca.verdicts import Verdict
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.retention import broken_stick, kaiser_share
-from engine.stats.validation.stability import ComponentStability
+from engine.stats.pca.stability import ComponentStability
 
 # Enough to show the elbow, and few enough to tell apart.
 FEWEST_BARS = 15

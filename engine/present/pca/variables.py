@@ -14,7 +14,6 @@ from engine.present.charts.colouring import plain
 from engine.present.charts.lines import LineChart
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectrum_chart
-from engine.present.export.result_table import ResultTable, words
 from engine.present.pca.biplot import (
     arrow_count,
     at_least_flat,
@@ -22,6 +21,7 @@ from engine.present.pca.biplot import (
     strongest_variables,
     variance_note,
 )
+from engine.present.result_table import ResultTable, words
 from engine.stats.pca.factors import rotated_name, varimax
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.quality import correlation_matrix, variable_correlations

@@ -13,9 +13,9 @@ from engine.stats.pca.library_size import are_whole
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
+from engine.stats.pca.stability import LEVEL, ComponentStability, are_tied
 from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
 from engine.stats.suggestions import open_doubt
-from engine.stats.validation.stability import LEVEL, ComponentStability, are_tied
 
 # These words are written to the `verdicts` table, where programs read them.
 VerdictKind = Literal[

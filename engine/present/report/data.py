@@ -6,13 +6,13 @@ from datetime import date
 import numpy as np
 
 from engine import VERSION
-from engine.core.arrays import Indices, Vector
+from engine.core.arrays import Indices
 from engine.core.notices import Notice
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
-from engine.core.text import fixed, listing, number, shorten, tr, trn
-from engine.present.export.result_table import from_rows
+from engine.core.text import listing, number, shorten, tr, trn
 from engine.present.report.document import Block, Bullets, Paragraph, Section
+from engine.present.result_table import from_rows
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.prepared import count_gaps
@@ -30,12 +30,6 @@ def byline(headline: str) -> str:
 def rest(listed: int, total: int) -> list[Block]:
     more = tr("… and {n:,} more, which the exported tables hold.", n=total - listed)
     return [Paragraph(more, quiet=True)] * (total > listed)
-
-
-def in_line(values: Vector) -> list[str]:
-    """Write a column with its decimal points in line, unless it is too small or too large for that."""
-    fits = 0.1 <= np.abs(values).max(initial=0) < 1000
-    return [fixed(value, 3) if fits else number(value) for value in values]
 
 
 def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:

@@ -6,7 +6,7 @@ from html import escape
 
 from engine.core.text import language, tr
 from engine.present.charts.chart import Chart
-from engine.present.export.result_table import ResultTable
+from engine.present.result_table import ResultTable
 
 PICTURE_WIDTH = 170  # millimetres
 

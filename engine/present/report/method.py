@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.core.text import tr
-from engine.present.charts.marks import ColumnChoice
-from engine.present.export.result_table import from_rows
 from engine.present.methods import report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
+from engine.present.pca.marks import ColumnChoice
 from engine.present.report import data
 from engine.present.report.document import Block, Document, Paragraph, Picture, Section
+from engine.present.result_table import from_rows
 from engine.stats.methods.compare import candidates
 
 

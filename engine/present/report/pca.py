@@ -13,23 +13,23 @@ from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn
 from engine.core.text import number, shorten, tr, trn
 from engine.present.charts.chart import Chart
-from engine.present.charts.marks import Marks
 from engine.present.charts.variables import HeatMap
-from engine.present.export.conventions import divisor_line, headline, kept_rule, sign_lines
-from engine.present.export.pca_tables import ExportContext
-from engine.present.export.result_table import from_rows
-from engine.present.export.summary import strongest_weights, variance_rows
+from engine.present.conventions import divisor_line, headline, kept_rule, sign_lines
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.present.pca.groups import association_map
+from engine.present.pca.marks import Marks
 from engine.present.pca.outliers import distance_notes, outlier_map
 from engine.present.pca.scree import scree_chart
+from engine.present.pca.summary import in_line, strongest_weights, variance_rows
+from engine.present.pca.tables import ExportContext
 from engine.present.pca.variables import coefficients
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
+from engine.present.result_table import from_rows
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
-from engine.stats.validation.stability import ComponentStability
+from engine.stats.pca.stability import ComponentStability
 
 # As many as fit across a page, and on a third of one.
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
@@ -159,9 +159,7 @@ def _height(content: Chart) -> int:
 
 def _variance(result: PcaResult) -> list[Block]:
     rows = variance_rows(result.model)
-    for row, eigenvalue in zip(
-        rows[1:], data.in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True
-    ):
+    for row, eigenvalue in zip(rows[1:], in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
         row[1] = eigenvalue
     return [from_rows(rows), *data.rest(len(rows) - 1, result.model.rank)]
 
@@ -171,7 +169,7 @@ def _weights(context: ExportContext) -> list[Block]:
     listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
     for loadings in (False, True):
         found = coefficients(model, context.recipe, loadings)
-        columns = map(data.in_line, found.values[listed, :LISTED_COMPONENTS].T)
+        columns = map(in_line, found.values[listed, :LISTED_COMPONENTS].T)
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
             from_rows([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
@@ -197,7 +195,7 @@ def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bo
     columns = [
         [tr("Row"), *(str(row + 1) for row in positions)],
         *([shorten(column.name), *(shorten(column.text(row)) for row in positions)] for column in naming),
-        *([name, *data.in_line(values[listed])] for name, values in numbers.items()),
+        *([name, *in_line(values[listed])] for name, values in numbers.items()),
     ]
     count = tr(
         "{odd:,} of {rows:,} rows lie beyond a {level:.4g}% limit. "

@@ -1,26 +1,13 @@
-"""Feature selections applied to the PCA. Supervised methods ignore them, to avoid leakage."""
+"""How the methods treat feature selections. Supervised ones ignore them, to avoid leakage."""
 
 from dataclasses import replace
 
 from engine.core.notices import Notice, Remedy
-from engine.core.recipe import FeatureSelection, Recipe, Role
-from engine.core.table import Table, can_be_variable
+from engine.core.recipe import Recipe, Role
+from engine.core.table import Table
 from engine.core.text import Plural, Text, shorten, tr
 from engine.stats.methods.registry import method_named
-
-
-def active_selections(table: Table, recipe: Recipe) -> list[FeatureSelection]:
-    """Return those that still keep a variable out, each with only the variables that it does."""
-
-    def is_out(key: int) -> bool:
-        return (
-            recipe.roles.get(key) is Role.SUPPLEMENTARY
-            and key in table.by_id
-            and can_be_variable(table.by_id[key])
-        )
-
-    current = (replace(one, left_out=tuple(filter(is_out, one.left_out))) for one in recipe.selections)
-    return [one for one in current if one.left_out]
+from engine.stats.prepare.selections import active_selections, selection_notices
 
 
 def predicts(table: Table, recipe: Recipe) -> bool:
@@ -55,28 +42,6 @@ def for_method(table: Table, recipe: Recipe) -> tuple[Recipe, list[Notice]]:
     binding = tuple(replace(one, binding=True) for one in recipe.selections)
     remedy = Remedy(Text("Leave them out"), recipe={"selections": binding})
     return own, [Notice(what, why, remedy), *selection_notices(table, own)]
-
-
-def selection_notices(table: Table, recipe: Recipe) -> list[Notice]:
-    notices, current = [], active_selections(table, recipe)
-    for one in current:
-        method, count = method_named(one.method).title, len(one.left_out)
-        remedy = Remedy(
-            Plural("Restore {n:,} variable", "Restore {n:,} variables", count),
-            dict.fromkeys(one.left_out, Role.VARIABLE),
-            {"selections": tuple(other for other in current if other is not one)},
-        )
-        if one.target:
-            what = Text("Selecting for {target} biases this result", target=shorten(one.target))
-            why = Text(
-                "the selection ({method}) saw every row's target, so even noise would seem to follow it.",
-                method=method,
-            )
-        else:
-            what = Plural("{n:,} unselected variable left out", "{n:,} unselected variables left out", count)
-            why = Text("the selection ({method}) saw no target.", method=method)
-        notices.append(Notice(what, why, remedy))
-    return notices
 
 
 def selection_sentences(table: Table, recipe: Recipe) -> list[str]:

@@ -10,7 +10,6 @@ from engine.core.notices import Notice, most_urgent_first, too_few_components
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
-from engine.stats.methods.feature_selections import selection_notices
 from engine.stats.pca.model import PcaModel, fit
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.prepared import (
@@ -20,6 +19,7 @@ from engine.stats.prepare.prepared import (
     usable_variables,
 )
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.selections import selection_notices
 from engine.stats.prepare.steps import apply_table_steps
 
 T = TypeVar("T")

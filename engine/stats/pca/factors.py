@@ -12,10 +12,10 @@ from engine.core.recipe import Recipe
 from engine.core.text import Text
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import correlation_matrix, share, variable_deviations
+from engine.stats.pca.resampling import resampler_for, row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import signs
 from engine.stats.validation.dependence import Dependence
-from engine.stats.validation.resampling import resampler_for, row_dependence
 
 # A sweep rotates every pair, so its cost grows with the square of the components.
 MOST_ROTATED, MOST_SWEEPS = 30, 1000

@@ -16,10 +16,10 @@ from engine.core.table import Column, NumberColumn, role_of
 from engine.core.text import Text
 from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.quality import share, squares_between
+from engine.stats.pca.resampling import Correlogram, row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import NULL_SHARE
 from engine.stats.validation.dependence import Dependence
-from engine.stats.validation.resampling import Correlogram, row_dependence
 
 # A column of more groups than this names the rows.
 MOST_GROUPS = 5000

@@ -12,9 +12,9 @@ from engine.core.table import Table
 from engine.core.text import listing, shorten, tr, trn
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
-from engine.present.charts.marks import ColumnChoice, Marks, dressed
 from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.pca.biplot import score_cloud
+from engine.present.pca.marks import ColumnChoice, Marks, dressed
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult

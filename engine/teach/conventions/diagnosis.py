@@ -10,7 +10,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, listing, number, shorten, tr, trn
-from engine.present.export.result_table import ResultTable, words
+from engine.present.result_table import ResultTable, words
 from engine.stats.pca.analysis import Stages
 from engine.stats.pca.model import component_name
 from engine.teach.conventions.candidates import (

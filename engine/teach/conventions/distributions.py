@@ -14,8 +14,8 @@ from engine.core.table import NumberColumn
 from engine.core.text import number, tr
 from engine.present.charts.lines import LineChart
 from engine.present.charts.variables import spectrum_chart
-from engine.present.export.result_table import Cells, ResultTable, words
 from engine.present.formula import format_value, tex_number, tex_standardised
+from engine.present.result_table import Cells, ResultTable, words
 from engine.stats.describe import Distribution, describe
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.moments import quantiles

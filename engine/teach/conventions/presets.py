@@ -8,8 +8,8 @@ import numpy as np
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.text import Text, tr
-from engine.present.export.conventions import covariance_divisor, divisor
-from engine.present.export.result_table import Cells, ResultTable, words
+from engine.present.conventions import covariance_divisor, divisor
+from engine.present.result_table import Cells, ResultTable, words
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 

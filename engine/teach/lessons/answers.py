@@ -18,7 +18,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.text import Text, shorten
 from engine.io.atomic import replacing
-from engine.present.export.result_table import ResultTable, words
+from engine.present.result_table import ResultTable, words
 from engine.teach.lessons.lesson_file import LessonFile
 from engine.teach.lessons.namespace import Learner, TableCache
 from engine.teach.lessons.questions import Hints, Question, Response

@@ -11,8 +11,8 @@ from engine.core.arrays import Indices, Matrix, Vector
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import TextColumn
 from engine.core.text import shorten, tr
-from engine.present.export.result_table import Mark, TableSource
 from engine.present.formula import format_value
+from engine.present.result_table import Mark, TableSource
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.scaling import SCALINGS

@@ -7,7 +7,7 @@ from string import Template
 import numpy as np
 
 from engine.core.text import Text, number, shorten, tr, trn
-from engine.present.export.result_table import ResultTable
+from engine.present.result_table import ResultTable
 from engine.stats.pca.model import component_name
 from engine.stats.pca.solver import SIGN_TOLERANCE, signs
 from engine.stats.prepare.steps.base import InvertibleStep

@@ -12,7 +12,7 @@ from engine.core.text import listing, shorten, tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import Colouring, by_column
-from engine.present.charts.marks import ColumnChoice, colour_column
+from engine.present.pca.marks import ColumnChoice, colour_column
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solver import signs

@@ -9,7 +9,7 @@ from engine.core.recipe import Role
 from engine.core.table import Column, role_of
 from engine.core.text import tr
 from engine.present.charts.variables import Histogram
-from engine.present.export.result_table import cells_of
+from engine.present.result_table import cells_of
 from engine.stats.describe import Distribution, describe
 from engine.stats.prepare.variables import can_take
 from gui.binding import AsyncBinding, ByIdentity, Request

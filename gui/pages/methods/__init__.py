@@ -96,7 +96,7 @@ class MethodsPage(Page[MethodsPageSettings]):
     def export_bundle(self) -> "ExportBundle | None":
         if self.view is None:
             return None
-        from engine.present.methods.bundle import MethodBundle
+        from engine.present.export.bundle import MethodBundle
 
         return MethodBundle(self.view, self.workspace.view.colour_by, self.settings.axes)
 

@@ -10,9 +10,9 @@ from engine.core.arrays import Indices
 from engine.core.progress import Progress
 from engine.core.text import tr
 from engine.present.export.registry import TABLES
-from engine.present.export.result_table import ResultTable, cells_at
 from engine.present.methods.report import table_makers
 from engine.present.methods.view import MethodView
+from engine.present.result_table import ResultTable, cells_at
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr, trn
-from engine.present.export.conventions import kept_rule
+from engine.present.conventions import kept_rule
 from engine.present.pca.variables import weights_chart
 from engine.present.pca.verdicts import finding, meaning
 from gui.binding import bind_result

@@ -10,7 +10,7 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
-from engine.present.charts.marks import Marks
+from engine.present.pca.marks import Marks
 from engine.present.pca.pairs import Source, axis_names, chosen_keys, pair_cloud, pair_grid
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from engine.core.text import tr
-from engine.present.export.conventions import kept_rule
-from engine.present.export.pca_tables import variance
-from engine.present.export.result_table import ResultTable
+from engine.present.conventions import kept_rule
 from engine.present.pca import verdicts
+from engine.present.pca.tables import variance
 from engine.present.pca.verdicts import RetentionRule, Verdict
+from engine.present.result_table import ResultTable
 from engine.stats.pca.result import PcaResult
 from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext

@@ -11,7 +11,7 @@ from engine.core.recipe import Role
 from engine.core.text import tr
 from engine.present.pca.scree import scree_chart
 from engine.present.pca.verdicts import Verdict, verdicts
-from engine.stats.validation.stability import ComponentStability, assess
+from engine.stats.pca.stability import ComponentStability, assess
 from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.plots.lines import LinePlot
 from gui.state import Aspect

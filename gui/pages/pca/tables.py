@@ -11,9 +11,9 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import tr
-from engine.present.export.pca_tables import ExportContext
 from engine.present.export.registry import PCA_TABLES, TAB_TABLES, TABLES
-from engine.present.export.result_table import ResultTable
+from engine.present.pca.tables import ExportContext
+from engine.present.result_table import ResultTable
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result

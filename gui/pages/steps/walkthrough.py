@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QSizePolicy, QSlider, QWidget
 
 from engine.core.text import tr
-from engine.present.export.result_table import write_csv
+from engine.present.result_table import write_csv
 from engine.teach.steps.arithmetic import Arithmetic, explain
 from engine.teach.steps.calculation import Cell, PcaCalculation
 from engine.teach.steps.explanations import (

@@ -15,8 +15,8 @@ from engine.io.joining import join
 from engine.io.project.file import Project, open_project, save_project
 from engine.io.reader import read_table
 from engine.io.remap import with_ids_of
-from engine.present.export.result_table import delimited, table_as_read
 from engine.present.export.workbook import write_workbook
+from engine.present.result_table import delimited, table_as_read
 from engine.stats.pca.analysis import analyse
 from tests.support import read_text
 

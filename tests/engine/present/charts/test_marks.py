@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.lines import Series
-from engine.present.charts.marks import shapes_for
 from engine.present.charts.outlines import outline_of, outlines
 from engine.present.charts.variables import spectrum_chart
+from engine.present.pca.marks import shapes_for
 from tests.support import correlated, table_of
 
 

@@ -11,8 +11,8 @@ from python_calamine import CalamineWorkbook
 
 from engine.core.notices import InputError
 from engine.core.progress import CancelledError
-from engine.present.export.result_table import ResultTable, delimited, words, write_csv
 from engine.present.export.workbook import write_workbook
+from engine.present.result_table import ResultTable, delimited, words, write_csv
 
 LABELS = ["=1+1", "+x", "-y", "@z", "가나다", 'a "b",\nc']
 NUMBERS = np.array([-1.5, 0.1 + 0.2, 1e-300, np.nan, 2007, 1 / 3])

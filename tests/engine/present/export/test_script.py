@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.present.export.destination import Destination
-from engine.present.export.script import pca_script
+from engine.present.script import pca_script
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS

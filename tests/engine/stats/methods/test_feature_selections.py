@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
-from engine.present.export.pca_tables import ExportContext
 from engine.present.methods.report import caption
+from engine.present.pca.tables import ExportContext
 from engine.present.report.method import method_report
 from engine.present.report.pca import pca_report
 from engine.stats.methods.analysis import run_method

@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.io.samples import load_sample
 from engine.present.export.destination import Destination
-from engine.present.export.result_table import write_csv
 from engine.present.methods.report import scores_table
+from engine.present.result_table import write_csv
 from engine.stats.methods import kernel_pca
 from engine.stats.methods.registry import METHODS
 from engine.stats.prepare.scaling import SCALINGS

@@ -1,8 +1,8 @@
 from numpy.testing import assert_allclose
 
 from engine.core.recipe import Recipe
-from engine.present.export.conventions import conventions, headline
-from engine.present.export.summary import json_fields
+from engine.present.conventions import conventions, headline
+from engine.present.pca.summary import json_fields
 from engine.stats.pca.analysis import Stages, analyse
 from tests.support import FIVE_BY_THREE, steps, table_of
 

@@ -9,12 +9,11 @@ from engine.io.dependent_rows import with_subject_and_time
 from engine.io.reader import read_table
 from engine.present.pca.groups import association_map
 from engine.present.pca.verdicts import conclusion, verdicts
-from engine.stats.pca import factors
+from engine.stats.pca import factors, resampling
 from engine.stats.pca.analysis import analyse
+from engine.stats.pca.resampling import Correlogram, row_dependence
+from engine.stats.pca.stability import assess
 from engine.stats.pca.supplementary import associations
-from engine.stats.validation import resampling
-from engine.stats.validation.resampling import Correlogram, row_dependence
-from engine.stats.validation.stability import assess
 from tests.support import read_text, shared, with_gaps
 
 ROWS, WIDTH = 120, 8

@@ -13,9 +13,9 @@ from engine.core.reshaping import with_column
 from engine.core.table import Levels
 from engine.io.reader import read_table
 from engine.io.samples import load_sample
-from engine.present.export.pca_tables import ExportContext
 from engine.present.export.registry import PCA_TABLES
 from engine.present.pca.groups import with_saved_group
+from engine.present.pca.tables import ExportContext
 from engine.present.pca.variables import coefficients
 from engine.stats.pca import factors, quality
 from engine.stats.pca.analysis import analyse

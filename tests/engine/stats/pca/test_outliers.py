@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from engine.core.recipe import Recipe
-from engine.present.charts.marks import Marks
-from engine.present.export.pca_tables import ExportContext
 from engine.present.export.registry import PCA_TABLES
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
+from engine.present.pca.marks import Marks
+from engine.present.pca.tables import ExportContext
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.limits import fitted_limit, q_limit, t2_limit
 from engine.stats.pca.outliers import contributions, distances, held_out, new_distances

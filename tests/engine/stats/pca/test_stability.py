@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose
 from engine.core.recipe import Recipe
 from engine.io.reader import read_table
 from engine.present.pca.verdicts import finding, in_brief, method, retention_rules, verdicts
+from engine.stats.pca import resampling
 from engine.stats.pca.analysis import analyse
+from engine.stats.pca.resampling import resampler_for
 from engine.stats.pca.retention import broken_stick, leading_run
-from engine.stats.validation import resampling
+from engine.stats.pca.stability import assess, matched_cosines, parallel_analysis
 from engine.stats.validation.dependence import Dependence
-from engine.stats.validation.resampling import resampler_for
-from engine.stats.validation.stability import assess, matched_cosines, parallel_analysis
 from tests.support import analyze, correlated, shared, steps, table_of, with_gaps
 
 

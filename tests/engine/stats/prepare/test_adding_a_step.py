@@ -17,11 +17,11 @@ from engine.core.reshaping import with_rows
 from engine.core.text import Text
 from engine.present.report.data import preparation
 from engine.stats.pca.analysis import analyse, apply
+from engine.stats.pca.resampling import resampler_for, row_dependence
+from engine.stats.pca.stability import assess
 from engine.stats.prepare.steps import STEPS, parse_step, step_texts
 from engine.stats.prepare.steps.base import COLUMNS, NumericStep, TableStep
 from engine.stats.prepare.variables import for_export
-from engine.stats.validation.resampling import resampler_for, row_dependence
-from engine.stats.validation.stability import assess
 from tests.engine.stats.methods.cases import plan_of, planted, run, with_target
 from tests.support import analyze, correlated, steps, table_of, with_gaps
 

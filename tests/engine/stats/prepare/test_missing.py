@@ -9,8 +9,8 @@ from engine.core.progress import no_progress
 from engine.core.recipe import Recipe
 from engine.io.project.file import Project
 from engine.io.reader import read_table
-from engine.present.export.script import pca_script
 from engine.present.pca.biplot import score_cloud
+from engine.present.script import pca_script
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.pca.factors import adequacy
 from engine.stats.prepare.imputation import possible_range

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.core.notices import InputError
-from engine.present.export.result_table import write_csv
+from engine.present.result_table import write_csv
 from engine.teach.lessons.answers import (
     AnswerRecord,
     Attempt,

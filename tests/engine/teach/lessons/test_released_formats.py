@@ -8,7 +8,7 @@ import json
 
 import pytest
 
-from engine.present.export.result_table import write_csv
+from engine.present.result_table import write_csv
 from engine.teach.lessons import lesson_file
 from engine.teach.lessons.answers import Attempt, ProgressStore, answer_sheet
 from engine.teach.lessons.controls import CONTROLS, VIEWS

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine.core.recipe import Recipe, Role
-from engine.present.export.result_table import write_csv
 from engine.present.formula import format_value, parse, plain
+from engine.present.result_table import write_csv
 from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.scaling import SCALINGS
 from engine.teach.steps.arithmetic import explain

@@ -13,16 +13,16 @@ from engine.core.recipe import Recipe
 from engine.core.table import Levels
 from engine.core.text import Text
 from engine.present.charts.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, radius
-from engine.present.export.result_table import Cells, ResultTable, cells_at, labelled, words
 from engine.present.pca.verdicts import retention_rules, verdicts
+from engine.present.result_table import Cells, ResultTable, cells_at, labelled, words
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE, component_name
 from engine.stats.pca.new_rows import labelling_recipe
+from engine.stats.pca.resampling import row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import broken_stick
+from engine.stats.pca.stability import ComponentStability, assess
 from engine.stats.pca.supplementary import grouping_columns
-from engine.stats.validation.resampling import row_dependence
-from engine.stats.validation.stability import ComponentStability, assess
 
 Columns = list[tuple[str, Cells]]
 # These tables grow with the square of the variables, or with variables times groups.

@@ -12,9 +12,8 @@ import numpy as np
 from engine.core.arrays import Indices
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
-from engine.io.atomic import write_bytes
-from engine.present.export.destination import Writer
-from engine.present.export.result_table import Cells, ResultTable, cells_at, cells_of, guarded, write_csv
+from engine.io.atomic import Writer, write_bytes
+from engine.present.result_table import Cells, ResultTable, cells_at, cells_of, guarded, write_csv
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.arrays import Vector
 from engine.core.recipe import Recipe, Role
-from engine.core.text import shorten, tr
-from engine.present.export.conventions import (
+from engine.core.text import fixed, number, shorten, tr
+from engine.present.conventions import (
     conventions,
     covariance_divisor,
     divisor,
@@ -149,3 +150,9 @@ def aligned(rows: list[list[str]]) -> list[str]:
         rest = (pad + cell for cell, pad in zip(row[1:], pads[1:], strict=True))
         lines.append("  ".join([row[0] + pads[0], *rest]).rstrip())
     return lines
+
+
+def in_line(values: Vector) -> list[str]:
+    """Write a column with its decimal points in line, unless it is too small or too large for that."""
+    fits = 0.1 <= np.abs(values).max(initial=0) < 1000
+    return [fixed(value, 3) if fits else number(value) for value in values]

@@ -11,10 +11,10 @@ from engine.core.recipe import Recipe
 from engine.stats.pca.library_size import library_size_correlations
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import variable_deviations
+from engine.stats.pca.resampling import Correlogram, Resampler, resampler_for, row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, leading_run
 from engine.stats.validation.dependence import Dependence
-from engine.stats.validation.resampling import Correlogram, Resampler, resampler_for, row_dependence
 
 # The customary level of parallel analysis, and that of the bootstrap angles.
 LEVEL = 0.95
