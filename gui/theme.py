@@ -144,7 +144,7 @@ def painting_as(tokens: Theme) -> Iterator[None]:
         _current = shown
 
 
-def colour(token: str, opacity: float = 1.0) -> QColor:
+def translucent(token: str, opacity: float) -> QColor:
     result = QColor(token)
     result.setAlphaF(opacity)
     return result

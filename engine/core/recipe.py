@@ -12,6 +12,8 @@ from engine.core.parameters import Values
 
 
 class Role(StrEnum):
+    """What a column is used for."""
+
     VARIABLE = "variable"
     SUPPLEMENTARY = "supplementary"
     GROUP = "group"
@@ -90,6 +92,8 @@ class FeatureSelection:
 
 @dataclass(frozen=True)
 class Recipe:
+    """Every choice that affects the numbers, the seed included."""
+
     # Roles that the user set, by column id. Other columns keep the role guessed for them.
     roles: Mapping[int, Role] = field(default_factory=dict)
     excluded: RowSet = field(default_factory=RowSet)

@@ -23,7 +23,7 @@ from gui.plots.lines import LinePlot
 from gui.plots.paint import RIGHT, draw_labels, draw_text, pen, point_at, polyline
 from gui.session import Session
 from gui.state import Aspect
-from gui.theme import GAP, PAD, TIGHT, colour, font, theme
+from gui.theme import GAP, PAD, TIGHT, font, theme, translucent
 from gui.widgets.controls import icon_button, label, styled
 from gui.widgets.layouts import card, column, row
 from gui.widgets.preparation import scaling_choice
@@ -61,8 +61,8 @@ class ContourPlot(Canvas):
         if (loss := self.loss) is None:
             return
         tokens = theme()
-        painter.setPen(pen(colour(tokens.muted, 0.45)))
-        painter.setBrush(colour(tokens.muted, 0.045))
+        painter.setPen(pen(translucent(tokens.muted, 0.45)))
+        painter.setBrush(translucent(tokens.muted, 0.045))
         for share in CONTOURS:
             painter.drawPolygon(polyline(frame, loss.contour(share)))
         points = polyline(frame, self.path)

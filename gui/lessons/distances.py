@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.text import tr, trn
@@ -20,7 +20,7 @@ from gui.plots.lines import LinePlot
 from gui.plots.markers import Marker, draw_markers
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
 from gui.session import Session
-from gui.theme import GAP, PAD, WIDE, colour, font, theme
+from gui.theme import GAP, PAD, WIDE, font, theme
 from gui.widgets.controls import label
 from gui.widgets.layouts import card, column, row, titled
 
@@ -83,7 +83,7 @@ class PointsPlot(Canvas):
         painter.setFont(font(10))
         for first, second in combinations(range(len(points)), 2):
             box = QRectF(area.left() + first * cell, area.top() + (second - 1) * cell, inner, inner)
-            painter.fillRect(box, colour(theme().grid))
+            painter.fillRect(box, QColor(theme().grid))
             across.append(box.left() + inner * (0.04 + 0.92 * points[first]))
             up.append(box.bottom() - inner * (0.04 + 0.92 * points[second]))
         for index in range(len(points) - 1):

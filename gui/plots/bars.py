@@ -10,7 +10,7 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.variables import BarChart, BarColumn
 from gui.plots.listing import HEADING, ListPlot
 from gui.plots.paint import CENTRE, FOOTNOTE, LEFT, RIGHT, draw_text, pen
-from gui.theme import GAP, PAD, TIGHT, colour, font, theme
+from gui.theme import GAP, PAD, TIGHT, font, theme, translucent
 
 LOWEST_ROW, TALLEST_ROW = 17, 28
 
@@ -87,7 +87,7 @@ class BarPlot(ListPlot[BarChart]):
                 continue
             fill = tokens.faint if index in faint else tokens.hues[4] if value < 0 else tokens.accent_fill
             bar = QRectF(zero, cell.top() + 0.2 * height, value * scale, 0.6 * height)
-            painter.fillRect(bar.normalized(), colour(fill, 0.9))
+            painter.fillRect(bar.normalized(), translucent(fill, 0.9))
             # In a diverging column the number stands on the side that the bar leaves free.
             on_right = chart.diverging and value < 0
             if on_right:

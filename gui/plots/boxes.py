@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
 from engine.core.text import number, shorten, tr
 from engine.present.charts.frame import Frame
 from engine.present.charts.variables import BoxChart
 from gui.plots.listing import HEADING, ListPlot
 from gui.plots.paint import RIGHT, draw_text, draw_zero_lines, pen
-from gui.theme import GAP, PAD, SMALL_SIZE, colour, font, theme
+from gui.theme import GAP, PAD, SMALL_SIZE, font, theme, translucent
 
 LOWEST_LINE, TALLEST_LINE, WIDEST_NAME = 14, 44, 150
 
@@ -76,16 +76,16 @@ class BoxPlot(ListPlot[BoxChart]):
             painter.drawLine(QLineF(low, middle, high, middle))
             painter.drawLines([QLineF(end, middle - half / 2, end, middle + half / 2) for end in (low, high)])
             box = QRectF(lower, middle - half, upper - lower, 2 * half)
-            painter.fillRect(box.adjusted(-1, 0, 1, 0), colour(tokens.accent_fill))
+            painter.fillRect(box.adjusted(-1, 0, 1, 0), QColor(tokens.accent_fill))
             if box.width() > 5:
-                painter.fillRect(QRectF(median - 0.75, box.top(), 1.5, box.height()), colour(tokens.surface))
+                painter.fillRect(QRectF(median - 0.75, box.top(), 1.5, box.height()), QColor(tokens.surface))
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
         if not len(listed := self.listed.tolist()):
             return
         if self.chosen in listed and not self.in_figure:
             line = self.line_of(self.chosen).adjusted(-self._name_width, 0, 0, 0)
-            painter.fillRect(line, colour(theme().accent, 0.1))
+            painter.fillRect(line, translucent(theme().accent, 0.1))
         painter.translate(-self._name_width, 0)
         self.draw_names(painter, self.names, self.line_of(0).height(), most=self._name_width / frame.width)
         painter.translate(self._name_width, 0)

@@ -16,7 +16,7 @@ from gui.plots.canvas import ARROW_KEYS
 from gui.plots.cloud_view import REACH, CloudView
 from gui.plots.paint import pen
 from gui.state import Aspect
-from gui.theme import colour, theme
+from gui.theme import theme, translucent
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import icon_button
 from gui.widgets.layouts import container, row
@@ -185,7 +185,7 @@ class CloudPlot(CloudView):
     def draw(self, painter: QPainter, frame: Frame) -> None:
         super().draw(painter, frame)
         painter.setPen(pen(theme().accent, 1.3, dashed=True))
-        painter.setBrush(colour(theme().accent, 0.08))
+        painter.setBrush(translucent(theme().accent, 0.08))
         if self._gesture == "lasso":
             painter.drawPolygon(self._path, Qt.FillRule.WindingFill)
         elif self._gesture == "rectangle":

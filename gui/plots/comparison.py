@@ -11,7 +11,7 @@ from engine.present.methods.view import verdict
 from engine.stats.methods.compare import ComparisonEntry
 from gui.plots.canvas import Plot
 from gui.plots.paint import RIGHT, draw_text, pen, point_at
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.theme import GAP, TIGHT, font, theme, translucent
 
 TALLEST_ROW, TEXT_HEIGHT, TIME_WIDTH, KEY_HEIGHT = 60, 16, 56, 22
 
@@ -24,13 +24,13 @@ def _time(seconds: float) -> str:
 
 def _mark(painter: QPainter, at: QPointF, kind: str, real: bool = True) -> None:
     tokens = theme()
-    ink = tokens.accent_fill if real else tokens.muted
+    colour = tokens.accent_fill if real else tokens.muted
     if kind == "shuffle":
         painter.setPen(pen(tokens.muted, 1.1))
         painter.drawLines([QLineF(at - arm, at + arm) for arm in (QPointF(2.5, 2.5), QPointF(2.5, -2.5))])
         return
     painter.setPen(pen(tokens.surface) if kind == "score" else Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(ink) if kind == "score" else colour(ink, 0.5))
+    painter.setBrush(QColor(colour) if kind == "score" else translucent(colour, 0.5))
     painter.drawEllipse(at, *[5.5 if kind == "score" else 2.6] * 2)
 
 
@@ -81,10 +81,12 @@ class ComparisonPlot(Plot[ComparisonChart]):
             painter.setFont(font(12, strong=True))
             draw_text(painter, line, str(entry.title), tokens.text)
             painter.setFont(font(12))
-            figure = f"{score.written(score.value)} ± {score.written(score.spread)}"
-            figure = figure if score.beats_chance or score.obstacle else tr("{score} (chance)", score=figure)
-            ink = tokens.text if score.beats_chance else tokens.danger
-            draw_text(painter, line.adjusted(0, 0, -TIME_WIDTH, 0), figure, ink, RIGHT)
+            summary = f"{score.written(score.value)} ± {score.written(score.spread)}"
+            summary = (
+                summary if score.beats_chance or score.obstacle else tr("{score} (chance)", score=summary)
+            )
+            colour = tokens.text if score.beats_chance else tokens.danger
+            draw_text(painter, line.adjusted(0, 0, -TIME_WIDTH, 0), summary, colour, RIGHT)
             draw_text(painter, line, _time(entry.seconds), tokens.muted, RIGHT)
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:

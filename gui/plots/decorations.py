@@ -17,7 +17,7 @@ from engine.present.charts.picking import in_box
 from gui.plots.markers import Marker, draw_markers
 from gui.plots.paint import CENTRE, draw_arrow, draw_text, pen, point_at, polyline
 from gui.plots.points import MOST_MARKERS, Points, class_colour
-from gui.theme import colour, font, theme
+from gui.theme import font, theme, translucent
 
 # A text, what it names, the direction in which it would rather sit, and its colour.
 Caption = tuple[str, QPointF, QPointF, str | QColor]
@@ -30,10 +30,10 @@ RING, MOST_RINGS = 7, 300
 
 
 def limit_pen(dotted: bool = False) -> QPen:
-    ink = pen(theme().danger, 1.2, dashed=True)
+    line = pen(theme().danger, 1.2, dashed=True)
     if dotted:
-        ink.setStyle(Qt.PenStyle.DotLine)
-    return ink
+        line.setStyle(Qt.PenStyle.DotLine)
+    return line
 
 
 def overlay_marker(which: int, size: float) -> Marker:
@@ -44,7 +44,7 @@ def overlay_marker(which: int, size: float) -> Marker:
 def draw_outlines(painter: QPainter, frame: Frame, cloud: Cloud, under: bool) -> None:
     """The washes go under the points, and the lines over them."""
     for outline in cloud.outlines:
-        ink = theme().muted if outline.group is None else class_colour(cloud, outline.group)
+        colour = theme().muted if outline.group is None else class_colour(cloud, outline.group)
         washed = outline.filled and not outline.dashed and len(cloud.outlines) <= MOST_FILLED
         if under and not washed:
             continue
@@ -55,9 +55,9 @@ def draw_outlines(painter: QPainter, frame: Frame, cloud: Cloud, under: bool) ->
                 if under
                 else limit_pen()
                 if outline.dashed
-                else pen(ink, 1.4 if outline.filled else 1)
+                else pen(colour, 1.4 if outline.filled else 1)
             )
-            painter.setBrush(colour(ink, 0.09) if under else Qt.BrushStyle.NoBrush)
+            painter.setBrush(translucent(colour, 0.09) if under else Qt.BrushStyle.NoBrush)
             painter.drawPolygon(path)
     for line in () if under else cloud.thresholds:
         at = point_at(frame, line.value, line.value)
@@ -80,9 +80,9 @@ def draw_overlays(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera)
 
 
 def draw_ring(painter: QPainter, centre: QPointF) -> None:
-    ink = pen(theme().text, 1.1)
-    ink.setDashPattern([2, 2.2])
-    painter.setPen(ink)
+    colour = pen(theme().text, 1.1)
+    colour.setDashPattern([2, 2.2])
+    painter.setPen(colour)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(centre, RING, RING)
 
@@ -105,7 +105,7 @@ def draw_arrows(
     ends = [point_at(frame, *tip) for tip in camera.flatten(arrows.tips).T.tolist()]
     strong = range(len(ends))[: arrows.labelled]
     for end in ends[len(strong) :]:
-        draw_arrow(painter, origin, end, colour(tokens.muted, 0.4 if len(ends) < 60 else 0.2), 0.7)
+        draw_arrow(painter, origin, end, translucent(tokens.muted, 0.4 if len(ends) < 60 else 0.2), 0.7)
     shown = [(arrows.names[index], ends[index], tokens.text) for index in strong if index != hovered]
     if side := cloud.side_arrows:
         tips = camera.flatten(side.tips).T.tolist()
@@ -114,9 +114,9 @@ def draw_arrows(
         ]
     if hovered is not None:
         shown.insert(0, (arrows.names[hovered], ends[hovered], tokens.accent))
-    for _, end, ink in reversed(shown):
-        draw_arrow(painter, origin, end, colour(ink, 0.85))
-    return [(name, end, end - origin, ink) for name, end, ink in shown]
+    for _, end, colour in reversed(shown):
+        draw_arrow(painter, origin, end, translucent(colour, 0.85))
+    return [(name, end, end - origin, colour) for name, end, colour in shown]
 
 
 def arrow_heads(labels: Sequence[Caption]) -> list[Box]:

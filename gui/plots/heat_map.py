@@ -65,7 +65,7 @@ class HeatMapPlot(Plot[HeatMap]):
             *ramp_colours([tokens.hues[4], tokens.raised, tokens.accent_fill], STEPS),
             QColor(tokens.surface),
         ]
-        pixels = np.ascontiguousarray(np.array([ink.rgba() for ink in colours], np.uint32)[self._steps])
+        pixels = np.ascontiguousarray(np.array([colour.rgba() for colour in colours], np.uint32)[self._steps])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawImage(
             area, QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_ARGB32)
@@ -118,7 +118,7 @@ class HeatMapPlot(Plot[HeatMap]):
             self._draw_scale(painter, chart, area, colours[0 if chart.signed else STEPS // 2 : STEPS])
 
     def _draw_scale(self, painter: QPainter, chart: HeatMap, area: QRectF, colours: list[QColor]) -> None:
-        top, ink = area.bottom() + TIGHT + 2, theme().muted
+        top, colour = area.bottom() + TIGHT + 2, theme().muted
         high, low = number(chart.limit, 2), number(-chart.limit * chart.signed, 2)
         room = painter.fontMetrics().horizontalAdvance(high) + 2 * TIGHT
         left = (
@@ -131,10 +131,10 @@ class HeatMapPlot(Plot[HeatMap]):
                 QRectF(left + index * SCALE_WIDTH / len(colours), top + 4, SCALE_WIDTH / len(colours) + 1, 8),
                 step,
             )
-        draw_text(painter, QRectF(left + SCALE_WIDTH + TIGHT, top, room, LINE), high, ink)
-        draw_text(painter, QRectF(0, top, left - TIGHT, LINE), low, ink, RIGHT)
+        draw_text(painter, QRectF(left + SCALE_WIDTH + TIGHT, top, room, LINE), high, colour)
+        draw_text(painter, QRectF(0, top, left - TIGHT, LINE), low, colour, RIGHT)
         left -= painter.fontMetrics().horizontalAdvance(low) + 2 * GAP
-        draw_text(painter, QRectF(0, top, left, LINE), chart.caption, ink, RIGHT)
+        draw_text(painter, QRectF(0, top, left, LINE), chart.caption, colour, RIGHT)
 
     def _cell_at(self, chart: HeatMap, position: QPointF) -> tuple[int, int] | None:
         area = self._grid(chart)[0]

@@ -9,7 +9,7 @@ from engine.present.charts.variables import Histogram
 from engine.stats.describe import Distribution
 from gui.plots.canvas import Plot
 from gui.plots.paint import RIGHT, draw_text, point_at
-from gui.theme import TIGHT, colour, theme
+from gui.theme import TIGHT, theme, translucent
 
 LEVEL_HEIGHT = 19
 
@@ -35,12 +35,12 @@ class HistogramPlot(Plot[Histogram]):
             self._draw_levels(painter, frame, shown)
             return
         layers = [(shown.counts, tokens.faint), (shown.selected, tokens.accent_fill)]
-        for counts, ink in layers if shown.selected.any() else [(shown.counts, tokens.accent_fill)]:
+        for counts, colour in layers if shown.selected.any() else [(shown.counts, tokens.accent_fill)]:
             for low, high, count in zip(shown.edges, shown.edges[1:], counts.tolist(), strict=False):
                 bar = QRectF(point_at(frame, low, count), point_at(frame, high, 0)).adjusted(0.4, 0, -0.4, 0)
                 # One row in a million still shows.
                 bar.setTop(min(bar.top(), frame.height - 1.5 * bool(count)))
-                painter.fillRect(bar, QColor(ink))
+                painter.fillRect(bar, QColor(colour))
 
     def _draw_levels(self, painter: QPainter, frame: Frame, shown: Distribution) -> None:
         tokens, longest = theme(), int(shown.counts.max())
@@ -48,7 +48,7 @@ class HistogramPlot(Plot[Histogram]):
             area = QRectF(0, line * LEVEL_HEIGHT, frame.width, LEVEL_HEIGHT - 2)
             for count, opacity in ((shown.counts[line], 0.16), (shown.selected[line], 0.3)):
                 bar = QRectF(0, area.top(), area.width() * count / longest, area.height())
-                painter.fillRect(bar, colour(tokens.accent, opacity))
+                painter.fillRect(bar, translucent(tokens.accent, opacity))
             draw_text(painter, area.adjusted(TIGHT, 0, -56, 0), name, tokens.text)
             draw_text(painter, area.adjusted(0, 0, -TIGHT, 0), f"{shown.counts[line]:,}", tokens.muted, RIGHT)
 

@@ -98,8 +98,8 @@ class KeyLines:
 def draw_line_keys(painter: QPainter, corner: QPointF, lines: Sequence[tuple[str, QPen]]) -> None:
     """One row that names the lines of a plot."""
     x, middle = corner.x(), corner.y() + LINE / 2
-    for name, ink in lines:
-        painter.setPen(ink)
+    for name, line_pen in lines:
+        painter.setPen(line_pen)
         painter.drawLine(QPointF(x, middle), QPointF(x + 16, middle))
         area = QRectF(x + LONG_SWATCH, corner.y(), painter.fontMetrics().horizontalAdvance(name) + 2, LINE)
         draw_text(painter, area, name, theme().text)

@@ -14,7 +14,7 @@ from engine.present.charts.lines import LineChart, Series, Ticks
 from gui.plots.canvas import Plot
 from gui.plots.legend import LINE, draw_line_keys
 from gui.plots.paint import HANDLE, draw_cut, draw_labels, pen, point_at, polyline
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.theme import GAP, TIGHT, font, theme, translucent
 
 # In pixels: between the labels of two ticks, and the length under which a cut name could be any.
 TICK_GAP, NARROWEST_NAME = 14, 72
@@ -144,7 +144,7 @@ class LinePlot(Plot[LineChart]):
         if series.band is not None:
             x, band = chart.x.position(series.x), chart.y.position(series.band)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(_colour(series), 0.16))
+            painter.setBrush(translucent(_colour(series), 0.16))
             painter.drawPolygon(polyline(frame, np.array([np.r_[x, x[::-1]], np.r_[band[0], band[1, ::-1]]])))
         x, y = series.decimated
         points = polyline(frame, np.array([chart.x.position(x), chart.y.position(y)]))
@@ -178,7 +178,7 @@ class LinePlot(Plot[LineChart]):
 
     def _draw_cursor(self, painter: QPainter, frame: Frame, chart: LineChart, cursor: float) -> None:
         x = self._pixel(cursor).x()
-        painter.setPen(pen(colour(theme().text, 0.45)))
+        painter.setPen(pen(translucent(theme().text, 0.45)))
         painter.drawLine(QLineF(x, 0, x, frame.height))
         painter.setPen(pen(theme().surface))
         for each in chart.series:

@@ -12,7 +12,7 @@ from shiboken6 import wrapInstance
 
 from engine.core.arrays import Indices, Vector
 from gui.plots.paint import pen
-from gui.theme import colour
+from gui.theme import translucent
 
 
 def _star(corners: int, radius: float, turn: float = 0.0, inner: float = 0.0) -> QPolygonF:
@@ -65,9 +65,11 @@ class Marker:
 
     def draw(self, painter: QPainter, centre: QPointF) -> None:
         painter.setPen(
-            pen(colour(self.outline, 0.9 * self.opacity), self.rim) if self.size > 4.5 else Qt.PenStyle.NoPen
+            pen(translucent(self.outline, 0.9 * self.opacity), self.rim)
+            if self.size > 4.5
+            else Qt.PenStyle.NoPen
         )
-        painter.setBrush(colour(self.fill, self.opacity))
+        painter.setBrush(translucent(self.fill, self.opacity))
         painter.drawPath(self.path().translated(centre))
 
 

@@ -12,7 +12,7 @@ from engine.core.arrays import Matrix
 from engine.core.text import shorten
 from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box, Label, place_labels
-from gui.theme import GAP, TIGHT, colour, font, theme
+from gui.theme import GAP, TIGHT, font, theme, translucent
 
 Align = Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
@@ -23,9 +23,9 @@ LABEL_LINE = 22
 HANDLE, FOOTNOTE = 19, 16
 
 
-def pen(ink: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(QColor(ink), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def point_at(frame: Frame, x: float, y: float) -> QPointF:
@@ -47,10 +47,10 @@ def ramp_colours(stops: Sequence[str], steps: int) -> list[QColor]:
 
 
 def draw_text(
-    painter: QPainter, area: QRectF, text: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
+    painter: QPainter, area: QRectF, text: str, colour: str | QColor, alignment: Qt.AlignmentFlag = LEFT
 ) -> None:
     """One line, cut short if the area is too narrow."""
-    painter.setPen(QColor(ink))
+    painter.setPen(QColor(colour))
     line = painter.fontMetrics().elidedText(
         shorten(text, 200), Qt.TextElideMode.ElideRight, int(area.width()) + 1
     )
@@ -58,18 +58,18 @@ def draw_text(
 
 
 def draw_name(
-    painter: QPainter, area: QRectF, name: str, ink: str | QColor, alignment: Qt.AlignmentFlag = LEFT
+    painter: QPainter, area: QRectF, name: str, colour: str | QColor, alignment: Qt.AlignmentFlag = LEFT
 ) -> None:
     """Wrap a name that is too long or, with no room for that, cut its middle: ids differ at their ends."""
     flags, name = alignment | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip, shorten(name, 200)
     needed = painter.boundingRect(area, flags, name)
     # Lines have a little space above and below them, which neighbours can share.
     if needed.width() <= area.width() and needed.height() <= area.height() + TIGHT:
-        painter.setPen(QColor(ink))
+        painter.setPen(QColor(colour))
         painter.drawText(area, flags, name)
     else:
         cut = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(area.width()) + 1)
-        draw_text(painter, area, cut, ink, alignment)
+        draw_text(painter, area, cut, colour, alignment)
 
 
 def draw_zero_lines(painter: QPainter, frame: Frame) -> None:
@@ -103,7 +103,7 @@ def draw_footnote(painter: QPainter, frame: Frame, note: str) -> None:
 
 
 def draw_arrow(
-    painter: QPainter, start: QPointF, tip: QPointF, ink: str | QColor, width: float = 1.4
+    painter: QPainter, start: QPointF, tip: QPointF, colour: str | QColor, width: float = 1.4
 ) -> None:
     along = tip - start
     length = hypot(along.x(), along.y())
@@ -112,10 +112,10 @@ def draw_arrow(
         return
     head = along * (min(4.5 + 2.6 * width, length) / length)
     side = QPointF(-head.y(), head.x()) * 0.42
-    painter.setPen(pen(ink, width))
+    painter.setPen(pen(colour, width))
     painter.drawLine(start, tip - head * 0.9)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(ink))
+    painter.setBrush(QColor(colour))
     painter.drawPolygon([tip, tip - head + side, tip - head - side])
 
 
@@ -137,7 +137,7 @@ def draw_labels(
         for size, (_, at, towards, _) in zip(sizes, labels, strict=True)
     ]
     places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken, points=points)
-    for text, (_, anchor, _, ink), place in zip(texts, labels, places, strict=True):
+    for text, (_, anchor, _, colour), place in zip(texts, labels, places, strict=True):
         if place is None:
             continue
         area = QRectF(*place)
@@ -148,9 +148,9 @@ def draw_labels(
             painter.setPen(pen(theme().muted, 0.7))
             painter.drawLine(anchor, edge)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(theme().surface, 0.72))
+        painter.setBrush(translucent(theme().surface, 0.72))
         painter.drawRoundedRect(area, 3, 3)
-        painter.setPen(QColor(ink))
+        painter.setPen(QColor(colour))
         painter.drawText(area, CENTRE | Qt.TextFlag.TextDontClip, text)
     return [place for place in places if place]
 
@@ -167,7 +167,7 @@ def draw_details(painter: QPainter, frame: Frame, anchor: QPointF, lines: Sequen
     if card.bottom() > frame.height:
         card.moveTop(max(anchor.y() - 10 - card.height(), 1))
     painter.setPen(pen(tokens.faint))
-    painter.setBrush(colour(tokens.surface, 0.97))
+    painter.setBrush(translucent(tokens.surface, 0.97))
     painter.drawRoundedRect(card, 6, 6)
     for index, (name, value) in enumerate(lines):
         line = QRectF(card.left() + GAP, card.top() + 0.75 * GAP + index * step, card.width() - 2 * GAP, step)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from engine.core.arrays import Mask
 from engine.core.text import fixed, tr
@@ -16,7 +16,7 @@ from gui.plots.canvas import ARROW_KEYS, Plot
 from gui.plots.markers import draw_markers
 from gui.plots.paint import CENTRE, FOOTNOTE, draw_footnote, draw_text, pen
 from gui.plots.points import markers_of
-from gui.theme import TIGHT, colour, font, theme
+from gui.theme import TIGHT, font, theme, translucent
 
 INSET = 5
 
@@ -64,7 +64,7 @@ class PairGridPlot(Plot[PairGrid]):
             tint = float(np.nan_to_num(correlation or 0))
             painter.setPen(pen(tokens.accent, 1.6) if enlarged else pen(tokens.border))
             painter.setBrush(
-                colour(tokens.accent_fill if tint > 0 else tokens.hues[4], 0.35 * min(abs(tint), 1))
+                translucent(tokens.accent_fill if tint > 0 else tokens.hues[4], 0.35 * min(abs(tint), 1))
             )
             painter.drawRoundedRect(area, 4, 4)
             inner = area.adjusted(INSET, INSET, -INSET, -INSET)
@@ -109,7 +109,7 @@ class PairGridPlot(Plot[PairGrid]):
             bar = QRectF(
                 area.left() + place * width, area.bottom() - count * tallest, width - 0.5, count * tallest
             )
-            painter.fillRect(bar, colour(theme().faint))
+            painter.fillRect(bar, QColor(theme().faint))
         painter.setFont(font(11, strong=True))
         draw_text(
             painter,

@@ -37,6 +37,8 @@ def biplot_of(workspace: Workspace) -> BiplotOptions:
 
 
 class ScorePlot(CloudPlot):
+    """The biplot of the workspace. It keeps its zoom while the points stay where they are."""
+
     # With the Cloud that it now shows.
     shown = Signal(object)
 

@@ -128,6 +128,8 @@ class _List(QListView):
 
 
 class ColumnList(QWidget):
+    """A searchable list of the columns, ticked where they are variables."""
+
     # With the column that the user has moved to.
     visited = Signal(object)
 

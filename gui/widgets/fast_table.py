@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from engine.core.arrays import Indices, Mask
 from engine.core.text import shorten, tr
 from engine.present.result_table import TableSource
-from gui.theme import GAP, colour, font, theme
+from gui.theme import GAP, font, theme, translucent
 from gui.widgets.table_model import Index, TableModel
 
 ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS, MEASURED_CELLS = 24, 96, 240, 32, 128
@@ -35,7 +35,7 @@ class _CellDelegate(QStyledItemDelegate):
         if background:
             painter.fillRect(area, background)
         if state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(area, colour(theme().accent_fill, 0.14))
+            painter.fillRect(area, translucent(theme().accent_fill, 0.14))
         if state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(theme().accent))
             painter.drawRect(area.adjusted(0, 0, -1, -1))

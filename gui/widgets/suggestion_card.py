@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from engine.core.arrays import Indices, Matrix
@@ -18,7 +18,7 @@ from engine.stats.suggestions import suggestions_for_source
 from gui.binding import AsyncBinding, Request
 from gui.session import Session, reread
 from gui.state import Aspect, State
-from gui.theme import GAP, PAD, colour, theme
+from gui.theme import GAP, PAD, theme, translucent
 from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.layouts import column, row
 
@@ -72,8 +72,8 @@ class ThumbnailView(QWidget):
         tokens, frame = theme(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(colour(tokens.border))
-            painter.setBrush(colour(tokens.raised))
+            painter.setPen(QColor(tokens.border))
+            painter.setBrush(QColor(tokens.raised))
             painter.drawRoundedRect(frame, 6, 6)
             if self.thumbnail is None:
                 return
@@ -86,7 +86,7 @@ class ThumbnailView(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             radius = 2.8 if scores.shape[1] <= 50 else 1.6
             for point, group in zip(origin + scale * scores.T, self.thumbnail.groups.tolist(), strict=True):
-                painter.setBrush(colour(tokens.hues[group % len(tokens.hues)], 0.85))
+                painter.setBrush(translucent(tokens.hues[group % len(tokens.hues)], 0.85))
                 painter.drawEllipse(QPointF(*point), radius, radius)
 
 

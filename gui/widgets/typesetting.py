@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from engine.present.formula import Atom, Command, Node, Row, Scripted, cells
-from gui.theme import colour, font, theme
+from gui.theme import font, theme, translucent
 
 # In shares of the type's size: a script's size, and how far the bar of a fraction stands above the baseline.
 SCRIPT, AXIS = 0.72, 0.31
@@ -18,7 +18,7 @@ _MARK_HUES = (1, 2, 3, 6)
 
 
 def mark_colour(mark: int, opacity: float = 1.0) -> QColor:
-    return colour(theme().hues[_MARK_HUES[mark]], opacity)
+    return translucent(theme().hues[_MARK_HUES[mark]], opacity)
 
 
 @dataclass(frozen=True)

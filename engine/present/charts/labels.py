@@ -14,6 +14,8 @@ MARKER, DETOURS = 3, 21
 
 
 class Box(NamedTuple):
+    """An upright rectangle, in pixels."""
+
     left: float
     top: float
     width: float

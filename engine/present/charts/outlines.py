@@ -25,6 +25,8 @@ THINNEST = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Outline:
+    """An ellipse or a convex hull."""
+
     # The class that it belongs to; None for one that is about all the points.
     group: int | None
     # A closed path: (2, m).

@@ -17,7 +17,7 @@ from engine.present.charts.cloud import Arrows, Cloud, Overlay
 from engine.present.charts.colouring import Colouring, plain
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.pca.cells import row_details
-from engine.present.pca.marks import Marks, dressed
+from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.limits import score_variances, t2_limit
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.new_rows import labelling_recipe, place
@@ -113,7 +113,7 @@ def biplot(
             outlines=[Outline(None, ellipse(np.zeros(2), half_axes), dashed=True)],
             keys=[*cloud.keys, ("dashed", legend)],
         )
-    return dressed(cloud, result, recipe, asked.marks)
+    return styled_cloud(cloud, result, recipe, asked.marks)
 
 
 def arrow_count(model: PcaModel | None, wanted: int | None) -> int:

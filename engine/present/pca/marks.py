@@ -1,4 +1,4 @@
-"""Dressing points with the colours, shapes, labels and outlines that the user has chosen."""
+"""Giving points the colours, shapes, labels and outlines that the user has chosen."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -23,6 +23,8 @@ MOST_SHAPES = 7
 
 @dataclass(frozen=True)
 class Marks:
+    """How the user wants points to be coloured, shaped, labelled and outlined."""
+
     colour_by: ColumnChoice = "auto"
     shape_by: int | None = None
     # A column's id, or "row" for the row's number.
@@ -57,7 +59,7 @@ def shapes_for(column: Column, rows: Indices) -> Colouring:
     return by_levels(column.name, levels, rows)
 
 
-def dressed(cloud: Cloud, result: PcaResult, recipe: Recipe, marks: Marks) -> Cloud:
+def styled_cloud(cloud: Cloud, result: PcaResult, recipe: Recipe, marks: Marks) -> Cloud:
     """Return the cloud with its marks, ready to draw. Its rows are those of the result's table."""
     table, column = result.table, colour_column(result, recipe, marks.colour_by)
     cloud = replace(

@@ -17,7 +17,7 @@ from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.pca.biplot import SupplementaryChoice, SupplementaryRows, supplementary_rows
 from engine.present.pca.cells import naming_column
 from engine.present.pca.groups import ranking_chart
-from engine.present.pca.marks import Marks, dressed
+from engine.present.pca.marks import Marks, styled_cloud
 from engine.present.result_table import ResultTable, words
 from engine.stats.pca import outliers
 from engine.stats.pca.limits import Limit
@@ -78,7 +78,7 @@ def outlier_map(
         label=_names_of(result, recipe, worst),
         note=" ".join(map(str, distance_notes(result))),
     )
-    cloud = dressed(cloud, result, recipe, replace(marks, outline=None))
+    cloud = styled_cloud(cloud, result, recipe, replace(marks, outline=None))
     beyond = [own.worst(len(own.t2)) for own in theirs]
     listing = _listing(others, theirs, beyond) if any(map(len, beyond)) else None
     return OutlierMap(cloud, result, found, others, beyond, listing, int(worst[0]) if len(worst) else None)

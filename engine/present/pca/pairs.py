@@ -16,7 +16,7 @@ from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.pca.biplot import strongest_variables
-from engine.present.pca.marks import Marks, dressed
+from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 
@@ -92,7 +92,7 @@ def pair_cloud(
         points = (points - points.mean(axis=1, keepdims=True)) / _nonzero(np.ptp(points, axis=1))[:, None]
         points /= _nonzero(points.std(axis=1, ddof=min(recipe.ddof, points.shape[1] - 1)))[:, None]
         titles = [tr("{name} (z)", name=shorten(title, 22)) for title in titles]
-    return dressed(
+    return styled_cloud(
         replace(cloud, points=points, rows=cloud.rows[complete], axis_titles=titles), result, recipe, marks
     )
 
@@ -132,5 +132,9 @@ def pair_grid(
     if source == "components":
         sample = replace(sample, axis_titles=list(map(component_name, keys)))
     return PairGrid(
-        keys, dressed(sample, result, recipe, Marks(marks.colour_by)), len(cloud), histograms, correlations
+        keys,
+        styled_cloud(sample, result, recipe, Marks(marks.colour_by)),
+        len(cloud),
+        histograms,
+        correlations,
     )

@@ -14,7 +14,7 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.variables import BarChart, BarColumn
 from engine.present.pca.biplot import score_cloud
-from engine.present.pca.marks import ColumnChoice, Marks, dressed
+from engine.present.pca.marks import ColumnChoice, Marks, styled_cloud
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
@@ -99,7 +99,7 @@ class ScalingComparison:
         cloud, signs = _aligned(_scores(result), _scores(guide))
         return ScalingResult(
             result.model,
-            dressed(cloud, result, self._recipe, Marks(colour_by)),
+            styled_cloud(cloud, result, self._recipe, Marks(colour_by)),
             ranking_chart(result.model, signs[0]),
         )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.core.text import shorten, tr
 from engine.present.charts.frame import Frame
@@ -21,7 +21,7 @@ from engine.teach.matrices.settings import VECTOR_NAMES
 from gui.pages.matrix.painter import column_hue, hue, text_scale
 from gui.pages.matrix.store import MapState, format_animated
 from gui.plots.paint import CENTRE, RIGHT, draw_text, pen
-from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, colour, font, theme
+from gui.theme import GAP, PAD, TEXT_SIZE, TIGHT, font, theme, translucent
 
 LINE, TEXT = TEXT_SIZE + GAP, TEXT_SIZE + 1
 WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -76,7 +76,7 @@ def notes(state: MapState) -> list[tuple[str, str]]:
 
 def _card(painter: QPainter, area: QRectF) -> QRectF:
     painter.setPen(pen(theme().border))
-    painter.setBrush(colour(theme().surface, 0.92))
+    painter.setBrush(translucent(theme().surface, 0.92))
     painter.drawRoundedRect(area, 6, 6)
     return area
 
@@ -124,7 +124,7 @@ def _draw_stages(painter: QPainter, frame: Frame, state: MapState, beside: QRect
     needed = painter.boundingRect(QRectF(0, 0, available, 999), WRAPPED, title)
     width = max(sum(widths), needed.width() + 2) + 2 * GAP
     area = _card(painter, QRectF(frame.width - GAP - width, GAP, width, LINE + needed.height() + 3 * GAP))
-    painter.setPen(colour(tokens.text))
+    painter.setPen(QColor(tokens.text))
     painter.drawText(area.adjusted(GAP, LINE + 2 * GAP, -GAP, -GAP), WRAPPED, title)
     painter.setFont(font(TEXT + 3, strong=True))
     right = area.center().x() + sum(widths) / 2
@@ -132,7 +132,7 @@ def _draw_stages(painter: QPainter, frame: Frame, state: MapState, beside: QRect
         chip, right = QRectF(right - span, 2 * GAP - 2, span, LINE + 6), right - span
         if index == current:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(tokens.accent_wash))
+            painter.setBrush(QColor(tokens.accent_wash))
             painter.drawRoundedRect(chip, 5, 5)
         color = tokens.accent if index == current else tokens.text if index < current else tokens.muted
         draw_text(painter, chip, symbol, color, CENTRE)
@@ -145,6 +145,6 @@ def _draw_note(painter: QPainter, frame: Frame, text: str, color: str, bottom: f
     area = QRectF(0, 0, needed.width() + 2 * PAD + 2, needed.height() + PAD)
     area.moveCenter(QPointF(frame.width / 2, bottom - area.height() / 2))
     _card(painter, area)
-    painter.setPen(colour(color))
+    painter.setPen(QColor(color))
     painter.drawText(area.adjusted(PAD, 0, -PAD, 0), WRAPPED, text)
     return area

@@ -42,7 +42,7 @@ from gui.pages.matrix.captions import draw_captions
 from gui.pages.matrix.painter import MapPainter, column_hue, grid_colour, hue
 from gui.pages.matrix.store import Handle, MapState
 from gui.plots.paint import CENTRE, RIGHT, draw_text
-from gui.theme import SMALL_SIZE, colour, font, theme
+from gui.theme import SMALL_SIZE, font, theme, translucent
 
 HANDLE_RADIUS = 9
 # Lines on each side of an axis, and the spacing in pixels below which they fade.
@@ -76,8 +76,8 @@ def paint_map(
     paint.dot(np.zeros(state.scene.size), theme().text, 3)
     for handle, point in state.handles.items() if handles else ():
         color = column_hue(handle.place) if handle.kind == "basis" else theme().text
-        wash = colour(color, 0.3 if handle == hot else 0.08)
-        paint.dot(point, wash, HANDLE_RADIUS + 2 * (handle == hot), colour(color, 0.55))
+        wash = translucent(color, 0.3 if handle == hot else 0.08)
+        paint.dot(point, wash, HANDLE_RADIUS + 2 * (handle == hot), translucent(color, 0.55))
         paint.keep_clear(point, HANDLE_RADIUS - 3)
     paint.taken += draw_captions(painter, frame, state)
     paint.write_labels()
@@ -89,8 +89,8 @@ def _original_grid_2d(paint: MapPainter, state: MapState) -> None:
     starts = np.hstack([[xs, 0 * xs + frame.bottom], [0 * ys + frame.left, ys]])
     ends = np.hstack([[xs, 0 * xs + frame.top], [0 * ys + frame.right, ys]])
     axes = np.concatenate([xs, ys]) == 0
-    paint.segments(starts[:, ~axes], ends[:, ~axes], colour(tokens.border, 0.7))
-    paint.segments(starts[:, axes], ends[:, axes], colour(tokens.muted, 0.7))
+    paint.segments(starts[:, ~axes], ends[:, ~axes], translucent(tokens.border, 0.7))
+    paint.segments(starts[:, axes], ends[:, axes], translucent(tokens.muted, 0.7))
     paint.painter.setFont(font(SMALL_SIZE - 1))
     across, down = np.clip(paint.pixels(np.zeros(2)), [44, 0], [frame.width, frame.height - 20])
     numbered = step * (2 if step * frame.x_scale < 34 else 1)
@@ -114,13 +114,13 @@ def _transformed_grid_2d(paint: MapPainter, state: MapState) -> None:
     # Crowded lines fade, or they would drown whatever lies on them.
     strength = min(max(line_spacing(scaled) * paint.frame.x_scale / FADE_SPACING, 0.3), 1)
     paint.segments(scaled @ starts, scaled @ ends, grid_colour(strength))
-    paint.segments(-GRID_LINES * scaled, GRID_LINES * scaled, colour(hue("figure"), 0.75), 1.6)
+    paint.segments(-GRID_LINES * scaled, GRID_LINES * scaled, translucent(hue("figure"), 0.75), 1.6)
 
 
 def _unit_square(paint: MapPainter, state: MapState) -> None:
     color, corners = hue("flipped" if state.determinant < 0 else "area"), state.matrix @ SQUARE
-    paint.outline(SQUARE, colour(hue("area"), 0.7), 1, dashed=True)
-    paint.fill(corners, colour(color, 0.3))
+    paint.outline(SQUARE, translucent(hue("area"), 0.7), 1, dashed=True)
+    paint.fill(corners, translucent(color, 0.3))
     paint.outline(corners, color, 1.6)
     # Not at the far corner, where an eigenline often passes.
     paint.label(tr("area {area}", area=state.determinant_text), state.matrix @ [0.6, 1], theme().text)
@@ -141,7 +141,7 @@ def _original_grid_3d(paint: MapPainter, state: MapState) -> None:
     starts, ends = grid(lines, 3)
     paint.segments(step * starts, step * ends, theme().border)
     tips = step * lines * np.eye(3)
-    paint.segments(-tips, tips, colour(theme().muted, 0.7))
+    paint.segments(-tips, tips, translucent(theme().muted, 0.7))
     for name, tip in zip("xyz", tips, strict=True):
         paint.label(f"{name} = {number(tip.sum())}", tip, theme().muted, minor=True)
 
@@ -151,16 +151,16 @@ def _transformed_grid_3d(paint: MapPainter, state: MapState) -> None:
     lines = _floor_lines(paint)
     starts, ends = grid(lines, 3)
     paint.segments(scaled @ starts, scaled @ ends, grid_colour())
-    paint.segments(-lines * scaled[:, :2], lines * scaled[:, :2], colour(hue("figure"), 0.6), 1.3)
+    paint.segments(-lines * scaled[:, :2], lines * scaled[:, :2], translucent(hue("figure"), 0.6), 1.3)
 
 
 def _unit_cube(paint: MapPainter, state: MapState) -> None:
     color, matrix = hue("flipped" if state.determinant < 0 else "area"), state.matrix
-    paint.segments(*CUBE_EDGES, colour(hue("area"), 0.55), dashed=True)
+    paint.segments(*CUBE_EDGES, translucent(hue("area"), 0.55), dashed=True)
     for axis, (low, high) in enumerate(zip(CUBE_FACES[::2], CUBE_FACES[1::2], strict=True)):
         # Of each pair of faces the nearer is seen, and each pair has its own shade, as if lit.
         face = high if paint.depth(matrix[:, axis]) > 0 else low
-        paint.fill(matrix @ face, colour(color, (0.34, 0.24, 0.14)[axis]))
+        paint.fill(matrix @ face, translucent(color, (0.34, 0.24, 0.14)[axis]))
     paint.segments(matrix @ CUBE_EDGES[0], matrix @ CUBE_EDGES[1], color, 1.5)
     paint.label(tr("volume {volume}", volume=state.determinant_text), matrix.sum(axis=1), theme().text)
 
@@ -174,21 +174,21 @@ def _unit_sphere(paint: MapPainter, state: MapState) -> None:
     front = facing @ (SPHERE[0] + SPHERE[1]) > 0
     starts, ends = placed @ SPHERE[0], placed @ SPHERE[1]
     rim = placed @ directions[:2].T @ CIRCLE
-    paint.fill(rim, colour(color, 0.07))
-    paint.segments(starts[:, ~front], ends[:, ~front], colour(color, 0.16))
-    paint.segments(starts[:, front], ends[:, front], colour(color, 0.65))
+    paint.fill(rim, translucent(color, 0.07))
+    paint.segments(starts[:, ~front], ends[:, ~front], translucent(color, 0.16))
+    paint.segments(starts[:, front], ends[:, front], translucent(color, 0.65))
     paint.curve(rim, color, 1.4)
     marked, near = placed @ MERIDIAN, facing @ (MERIDIAN[:, :-1] + MERIDIAN[:, 1:]) > 0
     for side, opacity in ((~near, 0.35), (near, 1)):
-        paint.segments(marked[:, :-1][:, side], marked[:, 1:][:, side], colour(color, opacity), 3)
+        paint.segments(marked[:, :-1][:, side], marked[:, 1:][:, side], translucent(color, opacity), 3)
 
 
 def _letter(paint: MapPainter, state: MapState) -> None:
     color = hue("flipped" if state.determinant < 0 else "figure")
     parts = [(LETTER, 0.6)] if state.scene.size == 2 else [(FOOT, 0.3), (STANDING_LETTER, 0.6)]
     for part, opacity in parts:
-        paint.fill(part, colour(theme().faint, 0.4))
-        paint.fill(state.matrix @ part, colour(color, opacity))
+        paint.fill(part, translucent(theme().faint, 0.4))
+        paint.fill(state.matrix @ part, translucent(color, opacity))
         paint.outline(state.matrix @ part, color, 1.2)
 
 
@@ -206,7 +206,7 @@ def _basis(paint: MapPainter, state: MapState) -> None:
 def _cloud(paint: MapPainter, state: MapState) -> None:
     points = np.array(state.settings.figure)
     paint.cloud(points, theme().faint)
-    paint.cloud(state.matrix @ points, colour(hue("figure"), 0.75))
+    paint.cloud(state.matrix @ points, translucent(hue("figure"), 0.75))
 
 
 def _singular_axes(paint: MapPainter, state: MapState) -> None:
@@ -273,11 +273,11 @@ def _eigenline(paint: MapPainter, state: MapState, space: Eigenspace) -> None:
     direction = line_image(state.matrix, vector) if state.time < 1 else vector
     highlighted = state.shows("probe") and state.probe_space is space
     if highlighted:
-        paint.line(-length * vector, length * vector, colour(hue("eigen"), 0.22), 11)
+        paint.line(-length * vector, length * vector, translucent(hue("eigen"), 0.22), 11)
     elif direction is not vector:
-        paint.line(-length * vector, length * vector, colour(hue("eigen"), 0.3), dashed=True)
+        paint.line(-length * vector, length * vector, translucent(hue("eigen"), 0.3), dashed=True)
     paint.line(
-        -length * direction, length * direction, colour(hue("eigen"), 0.85), 1.6, dashed=not highlighted
+        -length * direction, length * direction, translucent(hue("eigen"), 0.85), 1.6, dashed=not highlighted
     )
     _name_line(paint, direction, space.value)
 
@@ -291,9 +291,9 @@ def _eigenplane(paint: MapPainter, state: MapState, space: Eigenspace) -> None:
     if space.dimension < size:
         rim = space.basis @ CIRCLE * length
         highlighted = state.shows("probe") and state.probe_space is space
-        paint.fill(rim, colour(color, 0.2 if highlighted else 0.09))
-        paint.curve(rim, colour(color, 0.6), 1.2)
-    paint.segments(-length * spokes, length * spokes, colour(color, 0.4), dashed=True)
+        paint.fill(rim, translucent(color, 0.2 if highlighted else 0.09))
+        paint.curve(rim, translucent(color, 0.6), 1.2)
+    paint.segments(-length * spokes, length * spokes, translucent(color, 0.4), dashed=True)
     _name_line(paint, spokes[:, 1], space.value)
 
 
@@ -315,7 +315,7 @@ def _spiral(paint: MapPainter, state: MapState, complex_pair: ComplexPair) -> No
         curve = spiral_through(complex_pair, point)
         if len(point) == 3:
             curve = curve[:, np.linalg.norm(curve, axis=0) <= 1.1 * paint.radius]
-        paint.curve(curve, colour(color, opacity), 1.6)
+        paint.curve(curve, translucent(color, opacity), 1.6)
         onwards = spiral_through(complex_pair, point, 0.01)
         paint.arrow(onwards[:, -1], color, 2.2, start=onwards[:, 0])
     paint.label(f"λ = {format_pair(complex_pair.value, 3)}", start, color, 6)
@@ -329,10 +329,10 @@ def _probe(paint: MapPainter, state: MapState) -> None:
     elif name and (arc := angle_arc(vector, state.matrix @ vector)) is not None:
         # The angle from the line of x to its image.
         end = vector / np.linalg.norm(vector) * _half_length(paint, len(vector))
-        paint.line(-end, end, colour(theme().text, 0.22))
+        paint.line(-end, end, translucent(theme().text, 0.22))
         arc = arc * ARC_RADIUS / paint.frame.x_scale
-        paint.fill(np.column_stack([0 * vector, arc]), colour(hue("image"), 0.14))
-        paint.curve(arc, colour(hue("image"), 0.7), 1.2)
+        paint.fill(np.column_stack([0 * vector, arc]), translucent(hue("image"), 0.14))
+        paint.curve(arc, translucent(hue("image"), 0.7), 1.2)
         paint.label(probe_angle(state.scene, vector), arc[:, arc.shape[1] // 2], hue("image"), minor=True)
     image = [(state.matrix @ vector, hue("image"), 3.0, name), (vector, theme().text, 2.4, "x")]
     # When they line up, the shorter goes on top.
@@ -346,12 +346,12 @@ def _iterates(paint: MapPainter, state: MapState) -> None:
     points, directions = orbit(scene.matrix, start, round(state.time * state.settings.repeats))
     count = points.shape[1]
     if scene.spectrum.complex_pair and scene.size == 2 and count > 1:
-        paint.curve(spiral_from(scene.spectrum.complex_pair, start, count - 1), colour(color, 0.6), 1.4)
+        paint.curve(spiral_from(scene.spectrum.complex_pair, start, count - 1), translucent(color, 0.6), 1.4)
     else:
-        paint.curve(points, colour(color, 0.6), 1.4)
+        paint.curve(points, translucent(color, 0.6), 1.4)
     base = scene.name if scene.name in state.settings.names else f"({scene.name})"
     if count > 1:
-        paint.segments(0 * directions[:, 1:], directions[:, 1:], colour(color, 0.4), 1.2)
+        paint.segments(0 * directions[:, 1:], directions[:, 1:], translucent(color, 0.4), 1.2)
         paint.arrow(directions[:, -1], color, 1.8)
         name = tr("direction of {name}", name=f"{base}{superscript(count - 1)}x")
         paint.label(name, directions[:, -1], color, 3, minor=True)

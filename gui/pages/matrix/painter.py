@@ -12,7 +12,7 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box
 from engine.teach.matrices.geometry import clip_polygon, clip_segments, grid_step
 from gui.plots.paint import draw_arrow, draw_labels, pen
-from gui.theme import TEXT_SIZE, colour, font, theme
+from gui.theme import TEXT_SIZE, font, theme, translucent
 
 # Places among the theme's hues.
 COLUMN_HUES = (2, 4, 0)
@@ -31,7 +31,7 @@ def hue(role: str) -> str:
 
 def grid_colour(strength: float = 1.0) -> QColor:
     role, opacity = ("grid", 0.75) if theme().name == "light" else ("figure", 0.5)
-    return colour(hue(role), opacity * strength)
+    return translucent(hue(role), opacity * strength)
 
 
 def column_hue(index: int) -> str:

@@ -5,14 +5,14 @@ from functools import partial
 from time import monotonic
 
 from PySide6.QtCore import QObject, QPointF, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.core.text import number, tr
 from engine.teach.matrices.settings import SPEEDS, Mode
 from gui.icons import icon
 from gui.pages.matrix.store import SceneStore
-from gui.theme import TIGHT, colour, theme
+from gui.theme import TIGHT, theme
 from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.controls import described, icon_button
 from gui.widgets.layouts import row
@@ -128,10 +128,10 @@ class TimeSlider(QSlider):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index in range(1, len(path.stages)):
                 painter.fillRect(
-                    round(self.x_of(index / len(path.stages))) - 1, 23, 2, 6, colour(theme().muted)
+                    round(self.x_of(index / len(path.stages))) - 1, 23, 2, 6, QColor(theme().muted)
                 )
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(theme().warning))
+            painter.setBrush(QColor(theme().warning))
             for collapse in path.collapses:
                 x = self.x_of(collapse.time)
                 painter.drawPolygon([QPointF(x, 0), QPointF(x + 4, 4), QPointF(x, 8), QPointF(x - 4, 4)])

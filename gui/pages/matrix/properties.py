@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from engine.core.arrays import Matrix
@@ -31,7 +31,7 @@ from gui.pages.matrix.painter import hue
 from gui.pages.matrix.store import SceneStore
 from gui.plots.canvas import Canvas
 from gui.plots.paint import draw_labels, draw_zero_lines, pen, point_at, polyline
-from gui.theme import PAD, TIGHT, colour, theme
+from gui.theme import PAD, TIGHT, theme
 from gui.widgets.controls import described, label, set_optional_text, styled
 from gui.widgets.layouts import column, container, form, row
 from gui.widgets.matrix_editor import Brackets
@@ -65,7 +65,7 @@ class PolynomialPlot(Canvas):
         painter.setPen(pen(theme().muted, 1.5))
         painter.drawPolyline(polyline(frame, curve))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(color))
+        painter.setBrush(QColor(color))
         roots = {number(space.value, 3): point_at(frame, space.value, 0) for space in spectrum.spaces}
         for place in roots.values():
             painter.drawEllipse(place, 3.5, 3.5)

@@ -21,7 +21,7 @@ from gui.binding import AsyncBinding, ByIdentity, Request
 from gui.plots.cloud_plot import CloudPlot
 from gui.plots.paint import draw_arrow, draw_details, draw_labels, pen, point_at, polyline
 from gui.state import Aspect
-from gui.theme import SMALL_SIZE, colour, font, theme
+from gui.theme import SMALL_SIZE, font, theme, translucent
 from gui.workspace import Workspace
 
 # More lines than this would hide the cloud.
@@ -33,8 +33,8 @@ STEP_TIME, LONGEST_TIME = 1300, 2800
 def draw_ellipse(painter: QPainter, frame: Frame, camera: Camera, centre: Vector, axes: Matrix) -> None:
     """At one standard deviation, and in a flat view at two as well."""
     for size in (1, 2) if len(axes) == 2 else (1,):
-        painter.setPen(pen(colour(theme().text, 0.75 if size == 1 else 0.35), 1.3, dashed=size == 2))
-        painter.setBrush(colour(theme().accent, 0.07) if size == 1 else Qt.BrushStyle.NoBrush)
+        painter.setPen(pen(translucent(theme().text, 0.75 if size == 1 else 0.35), 1.3, dashed=size == 2))
+        painter.setBrush(translucent(theme().accent, 0.07) if size == 1 else Qt.BrushStyle.NoBrush)
         for ring in rings(size * axes):
             painter.drawPolygon(polyline(frame, camera.flatten(centre[:, None] + ring)))
 
@@ -57,10 +57,10 @@ def draw_residuals(painter: QPainter, frame: Frame, before: Matrix, after: Matri
     step = -(-before.shape[1] // MOST_RESIDUALS)
     starts, ends = (polyline(frame, points[:, ::step]).toList() for points in (before, after))
     few = len(starts) <= 40
-    painter.setPen(pen(colour(theme().danger, 0.85 if few else 0.4), 1.4 if few else 1))
+    painter.setPen(pen(translucent(theme().danger, 0.85 if few else 0.4), 1.4 if few else 1))
     painter.drawLines(list(map(QLineF, starts, ends)))
     if ringed:
-        painter.setPen(pen(colour(theme().muted, 0.9 if few else 0.55)))
+        painter.setPen(pen(translucent(theme().muted, 0.9 if few else 0.55)))
         # Filled, they would hide the points that they are projected onto.
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for start in starts:

@@ -13,7 +13,7 @@ from engine.core.text import tr
 from engine.teach.steps.arithmetic import Operand
 from engine.teach.steps.calculation import Cell, LazyMatrix, PcaCalculation, TableAxis
 from gui.plots.paint import pen
-from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, colour, enlarged, font, theme
+from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, enlarged, font, theme, translucent
 from gui.widgets.controls import ElidedLabel, described, label
 from gui.widgets.fast_table import FastTable
 from gui.widgets.formula import Formula
@@ -82,7 +82,7 @@ class NumberTable(FastTable):
         elif numbers.heat_limit:
             heat = self._value(*place) / numbers.heat_limit
             hue = tokens.accent_fill if heat > 0 else tokens.hues[4]
-            background = colour(hue, DEEPEST_SHADE * min(abs(heat), 1))
+            background = translucent(hue, DEEPEST_SHADE * min(abs(heat), 1))
         return self.cells.cell(index)[0], QColor(foreground), background
 
     def _cell(self, index: QModelIndex) -> Cell:
