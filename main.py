@@ -92,7 +92,13 @@ def window_parser() -> Parser:
     add = parser.add_argument
     add("file", type=Path, nargs="?", metavar="FILE", help=tr("a table or a project to open"))
     add("--version", action="version", version=f"Eigenlab {VERSION}", help=tr("print the version"))
-    add("--page", choices=PAGES, help=tr("the page to start on"))
+    # Eigenlab 0.2 called the Prepare page "scaling".
+    add(
+        "--page",
+        type=lambda key: "prepare" if key == "scaling" else key,
+        choices=PAGES,
+        help=tr("the page to start on"),
+    )
     add("--matrix", metavar='"2 1; 1 -3"', help=tr("a matrix to show on the Matrix page"))
     add("--lesson", metavar="ID", help=tr("a lesson to open: an id from “eigenlab lessons”, or a file"))
     add("--theme", choices=["light", "dark"], help=tr("the colour theme (default: the last used)"))

@@ -118,13 +118,13 @@ def steps_find(app):
 @picture
 def scaling(app):
     app.open_sample("wine")
-    app.go("scaling")
+    app.go("prepare")
 
 
 @picture
 def conventions(app):
     app.open_sample("five-by-three")
-    page = app.go("scaling")
+    page = app.go("prepare")
     page.restore(page.Settings("conventions", pasted="[2.15851707 0.09625196]"))
 
 

@@ -44,8 +44,8 @@ from gui.pages.settings import (
     DistancesSettings,
     OverfittingSettings,
     PcaSettings,
-    ScalingMode,
-    ScalingSettings,
+    PrepareMode,
+    PrepareSettings,
     StepsMode,
     StepsSettings,
 )
@@ -64,11 +64,14 @@ SIMULATIONS = {
     "distances": "gui.lessons.distances:DistancesPage",
     "overfitting": "gui.lessons.overfitting:OverfittingPage",
 }
+# The format of lesson files names the Prepare page after its scaling views.
+PAGE_KEYS = {"scaling": "prepare"}
 T = TypeVar("T")
 
 
 def _page_class(key: str) -> type[Page["DataclassInstance"]]:
-    kind: type[Page[DataclassInstance]] = resolve_name(SIMULATIONS.get(key) or PAGES[key].widget)
+    widget = SIMULATIONS.get(key) or PAGES[PAGE_KEYS.get(key, key)].widget
+    kind: type[Page[DataclassInstance]] = resolve_name(widget)
     return kind
 
 
@@ -220,7 +223,8 @@ class LessonStage(QWidget):
     def _go_to(self, key: str) -> None:
         """A page's own links lead to other pages of the stage."""
         if key not in ("home", "lessons"):
-            self._apply(with_changes(self.read(), {"page": key}), reset=True)
+            name = next((name for name, own in PAGE_KEYS.items() if own == key), key)
+            self._apply(with_changes(self.read(), {"page": name}), reset=True)
 
     def _show_matrix(self, request: MatrixRequest) -> None:
         from gui.pages.matrix import MatrixPage
@@ -298,9 +302,9 @@ def with_controls(
     match settings:
         case DataSettings():
             return replace(settings, mode=_tab(setup, get_args(DataMode)), plot=False)
-        case ScalingSettings():
+        case PrepareSettings():
             variable = column_id(setup, "variable", workspace.state.table)
-            mode = _tab(setup, get_args(ScalingMode))
+            mode = _tab(setup, get_args(PrepareMode))
             return replace(settings, mode=mode, variable=variable, tool=str(setup["tool"]))
         case PcaSettings():
             return replace(settings, view=_tab(setup, VIEWS["pca"]))
@@ -339,7 +343,7 @@ def controls_of(settings: object, workspace: Workspace) -> PageSetup:
     match settings:
         case DataSettings():
             return {"view": settings.mode}
-        case ScalingSettings():
+        case PrepareSettings():
             return {
                 "view": settings.mode,
                 "variable": column_name(workspace.state.table, settings.variable),

@@ -21,8 +21,8 @@ PAGES = {
     "data": PageEntry(
         Text("Data"), Text("View and edit the table and its columns"), "gui.pages.data:DataPage"
     ),
-    "scaling": PageEntry(
-        Text("Scaling"), Text("Compare scalings and conventions"), "gui.pages.scaling:ScalingPage"
+    "prepare": PageEntry(
+        Text("Prepare"), Text("Filter, transform, fill and scale the table"), "gui.pages.prepare:PreparePage"
     ),
     "pca": PageEntry(Text("PCA"), Text("Explore the principal components"), "gui.pages.pca:PcaPage"),
     "steps": PageEntry(Text("Steps"), Text("Follow the PCA step by step"), "gui.pages.steps:StepsPage"),

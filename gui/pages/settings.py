@@ -10,7 +10,7 @@ from engine.present.charts.camera import Camera
 from engine.present.pca.cells import Mode as DataMode
 from engine.teach.steps.scratch import Gaussian
 
-ScalingMode = Literal["compare", "distributions", "conventions"]
+PrepareMode = Literal["compare", "distributions", "conventions"]
 StepsMode = Literal["walk", "find", "scratch"]
 # The left, right, bottom and top of what is in view.
 Zoom = tuple[float, float, float, float]
@@ -26,10 +26,10 @@ class DataSettings:
 
 
 @dataclass(frozen=True)
-class ScalingSettings:
-    """The settings of the Scaling page."""
+class PrepareSettings:
+    """The settings of the Prepare page."""
 
-    mode: ScalingMode = "compare"
+    mode: PrepareMode = "compare"
     # The column id of the variable whose histograms are shown. None is the widest.
     variable: int | None = None
     # A key of PRESETS. Two tools can share a recipe, so the recipe does not tell.

@@ -1,4 +1,4 @@
-"""The Steps and Scaling pages on large tables: pauses, frames, and what a click or a paste costs."""
+"""The Steps and Prepare pages on large tables: pauses, frames, and what a click or a paste costs."""
 
 from functools import partial
 from statistics import median
@@ -71,14 +71,14 @@ def actions(app):
         "3D": partial(subspace_of, "steps", dimensions=3),
         **{mode: partial(subspace_of, "steps", mode=mode) for mode in ("find", "scratch", "walk")},
         "send the covariance": partial(app.press, "Covariance"),
-        "Scaling page": partial(app.go, "scaling"),
+        "Prepare page": partial(app.go, "prepare"),
         "adopt": partial(app.press, "Use this"),
-        "before and after": partial(subspace_of, "scaling", mode="distributions"),
-        "robust": lambda: app.choose(app.window.page("scaling").controls.scaling, "Robust"),
-        "paste": partial(subspace_of, "scaling", mode="conventions", pasted="7.123456 0.333333"),
+        "before and after": partial(subspace_of, "prepare", mode="distributions"),
+        "robust": lambda: app.choose(app.window.page("prepare").controls.scaling, "Robust"),
+        "paste": partial(subspace_of, "prepare", mode="conventions", pasted="7.123456 0.333333"),
         "a tool's scores": partial(app.press, "Scores"),
         "match scikit-learn": partial(app.press, "scikit-learn"),
-        "side by side": partial(subspace_of, "scaling"),
+        "side by side": partial(subspace_of, "prepare"),
         "Steps page again": partial(app.go, "steps"),
         "arithmetic of an IQR": partial(subspace_of, "steps", step="scale", cell=("spread", 0, 1)),
     }

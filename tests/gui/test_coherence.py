@@ -78,7 +78,7 @@ def test_a_side_panel_keeps_its_controls_still_as_it_grows(app, page):
 
 def test_undo_takes_back_the_settings_of_several_pages_in_order(app):
     app.open_sample("iris")
-    scaling = app.go("scaling")
+    scaling = app.go("prepare")
     app.press("Why do my numbers differ?")
     recipe = app.workspace.state.recipe
     app.click(scaling.tools.buttons["spss"])

@@ -25,7 +25,7 @@ def counts(tmp_path):
 
 def test_zeros_are_offered_log_of_x_plus_one(app, counts):
     app.open(counts)
-    controls = app.go("scaling").controls
+    controls = app.go("prepare").controls
     app.choose(controls.logarithm, "log x")
     app.press("Use log(x + 1)")
     assert controls.logarithm.currentText() == "log(x + 1)"
@@ -41,7 +41,7 @@ def test_the_command_names_log1p_and_the_rows_that_it_places(counts):
 
 def test_ignored_columns_do_not_crowd_out_the_groups(app, counts):
     app.open(counts)
-    app.choose(app.go("scaling").controls.logarithm, "log x")
+    app.choose(app.go("prepare").controls.logarithm, "log x")
     app.press("Leave them out")
     heat = association_map(app.result, app.workspace.state.recipe)
     assert (heat.rows[0], len(heat.rows), heat.caption) == ("treatment", 7, "Adjusted R², 7 of 31 columns")

@@ -93,7 +93,7 @@ def test_random_actions_break_nothing(app, tables, tmp_path, seed, qtbot, reques
     app.session.open_file(tables[0])
 
 
-@pytest.mark.parametrize("page", ["data", "scaling", "pca", "steps", "methods"])
+@pytest.mark.parametrize("page", ["data", "prepare", "pca", "steps", "methods"])
 @pytest.mark.parametrize("leave", ["close", "open another"])
 def test_a_table_that_has_gone_is_not_kept_in_memory(app, tables, page, leave):
     app.open(tables[0])

@@ -27,6 +27,7 @@ MOVED = {
     "/recipe/method/target_kind": "/recipe/method/values/target_kind",
     "/recipe/method/target": "/recipe/method/target",
     "/recipe/method": "/recipe/method/values",
+    "/window/pages/scaling": "/window/pages/prepare",
     "/table/handiwork": "/table/edits",
     "/new_rows/handiwork": "/new_rows/edits",
 }
@@ -34,6 +35,7 @@ DEFAULTS = {each.name: each.default for method in all_methods().values() for eac
 # The values that the migration changes: the start of the old path, old value, new value.
 CHANGED = [
     ("/format", 1, 2),
+    ("/window/page", "scaling", "prepare"),
     ("/recipe/roles/", "ignored", "supplementary"),
     ("/table/columns/", "ignored", "supplementary"),
     ("/table/columns/", "group", "subject"),
@@ -81,7 +83,8 @@ def test_every_cell_and_setting_of_format_1_survives_opening_and_saving(app, tmp
     app.waits_for_background = False
     app.open(path)
     before, first = contents(path), app.window.current
-    for page in [*(key for key in PAGES if any(f"/pages/{key}/" in place for place in before)), first]:
+    saved = " ".join(before).replace("/pages/scaling/", "/pages/prepare/")
+    for page in [*(key for key in PAGES if f"/pages/{key}/" in saved), first]:
         app.go(page)
     app.window.project.save_to(tmp_path / "again.eigenlab")
     app.settle()

@@ -252,7 +252,7 @@ def test_hidden_views_let_go_of_a_table_that_has_been_replaced(app):
     page, values = app.go("steps"), weakref.ref(app.result.model.scaler)
     for mode in ("walk", "find", "scratch"):
         subspace_of(app, page, mode=mode)
-    scaling = app.go("scaling")
+    scaling = app.go("prepare")
     for mode in ("distributions", "conventions"):
         scaling.restore(scaling.Settings(mode, pasted="2.918 0.914"))
         app.settle()

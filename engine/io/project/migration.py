@@ -28,6 +28,11 @@ def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project
         "values": values
     }
     recipe["selections"] = recipe.pop("shortlists", [])
+    window = manifest["window"]
+    if window.get("page") == "scaling":
+        window["page"] = "prepare"
+    if "scaling" in (pages := window.get("pages", {})):
+        pages["prepare"] = pages.pop("scaling")
     return _with_dependence(read(manifest))
 
 

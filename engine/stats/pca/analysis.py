@@ -23,7 +23,7 @@ from engine.stats.prepare.selections import selection_notices
 from engine.stats.prepare.steps import apply_table_steps
 
 T = TypeVar("T")
-# As many as the Scaling page shows side by side.
+# As many as the Prepare page shows side by side.
 MOST_MODELS = 4
 
 

@@ -1,4 +1,4 @@
-"""The Scaling page: what each scaling does to the table, and why another tool's numbers differ."""
+"""The Prepare page: what each scaling does to the table, and why another tool's numbers differ."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -12,10 +12,10 @@ from engine.teach.conventions.pasted import truncated
 from engine.teach.conventions.presets import PRESETS
 from gui.history import SettingsStore
 from gui.pages.base import Page
-from gui.pages.scaling.compare import CompareView
-from gui.pages.scaling.conventions import DiagnosisCard, ToolsView
-from gui.pages.scaling.distributions import DistributionsView
-from gui.pages.settings import ScalingMode, ScalingSettings
+from gui.pages.prepare.compare import CompareView
+from gui.pages.prepare.conventions import DiagnosisCard, ToolsView
+from gui.pages.prepare.distributions import DistributionsView
+from gui.pages.settings import PrepareMode, PrepareSettings
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT
@@ -74,22 +74,22 @@ class ScalingControls(QWidget):
 class ConventionsView(QWidget):
     """The diagnosis of pasted numbers, beside the conventions of other tools."""
 
-    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[PrepareSettings]) -> None:
         super().__init__()
         self.diagnosis, self.tools = DiagnosisCard(workspace, store), ToolsView(workspace, store)
         self.setLayout(column(evenly([self.diagnosis, self.tools])))
 
 
-class ScalingPage(Page[ScalingSettings]):
+class PreparePage(Page[PrepareSettings]):
     """Three views of scaling. Each is built on first use: all their plots at once would stall the window."""
 
-    Settings = ScalingSettings
+    Settings = PrepareSettings
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         workspace = session.workspace
         self.controls = ScalingControls(workspace)
-        self.modes = SegmentedControl[ScalingMode](
+        self.modes = SegmentedControl[PrepareMode](
             tr("View"),
             {
                 "compare": (tr("Side by side"), tr("The PCA under centring, z-scores and min-max")),
@@ -132,7 +132,7 @@ class ScalingPage(Page[ScalingSettings]):
     def tools(self) -> ToolsView:
         return self.conventions.tools
 
-    def restore(self, settings: ScalingSettings) -> None:
+    def restore(self, settings: PrepareSettings) -> None:
         tool = settings.tool if settings.tool in PRESETS else "eigenlab"
         super().restore(replace(settings, tool=tool, pasted=truncated(settings.pasted)))
 
@@ -156,4 +156,4 @@ class ScalingPage(Page[ScalingSettings]):
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
-            self.restore(ScalingSettings(self.settings.mode))
+            self.restore(PrepareSettings(self.settings.mode))

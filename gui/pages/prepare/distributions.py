@@ -22,7 +22,7 @@ from engine.teach.conventions.distributions import (
 )
 from gui.binding import ByIdentity, bind_result
 from gui.history import SettingsStore
-from gui.pages.settings import ScalingSettings
+from gui.pages.settings import PrepareSettings
 from gui.plots.boxes import BoxPlot
 from gui.plots.histogram import HistogramPlot
 from gui.plots.lines import LinePlot
@@ -38,7 +38,7 @@ from gui.workspace import Workspace
 class DistributionsView(QWidget):
     """Box plots and histograms before and after scaling, and the fitted constants."""
 
-    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[PrepareSettings]) -> None:
         super().__init__()
         self._store = store
         self._boxes: FiveNumberSummary | None = None

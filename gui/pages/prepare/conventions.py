@@ -13,7 +13,7 @@ from engine.teach.conventions.pasted import truncated
 from engine.teach.conventions.presets import PRESETS, ReportedPart, followed_tool, reported, traits
 from gui.binding import AsyncBinding, Request, bind_result
 from gui.history import SettingsStore
-from gui.pages.settings import ScalingSettings
+from gui.pages.settings import PrepareSettings
 from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, fixed_font
 from gui.widgets.choices import SegmentedControl
@@ -46,7 +46,7 @@ class PasteBox(QPlainTextEdit):
 class DiagnosisCard(QFrame):
     """Takes numbers from another program, and shows which conventions explain them."""
 
-    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[PrepareSettings]) -> None:
         super().__init__()
         styled(self, "card")
         self._workspace, self._store = workspace, store
@@ -133,7 +133,7 @@ class DiagnosisCard(QFrame):
 class ToolsView(QWidget):
     """The conventions of other programs, and the PCA as the chosen one would report it."""
 
-    def __init__(self, workspace: Workspace, store: SettingsStore[ScalingSettings]) -> None:
+    def __init__(self, workspace: Workspace, store: SettingsStore[PrepareSettings]) -> None:
         super().__init__()
         self._workspace, self._store = workspace, store
         grid = QGridLayout()
