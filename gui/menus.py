@@ -96,7 +96,7 @@ class Menus(QObject):
         self._invert = add_action(
             menu,
             tr("&Invert the selection"),
-            lambda: session.shown.workspace.select(~session.shown.workspace.state.selection),
+            lambda: session.shown.workspace.invert_selection(),
             "Ctrl+I",
         )
         self._need_selection += [
@@ -108,6 +108,12 @@ class Menus(QObject):
                 tr("&Exclude the selected rows"),
                 lambda: session.shown.workspace.exclude_selected(),
                 "Ctrl+E",
+            ),
+            add_action(
+                menu,
+                tr("&Keep only the selected rows"),
+                lambda: session.shown.workspace.keep_only_selected(),
+                "Ctrl+K",
             ),
         ]
 

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress, portion
-from engine.core.recipe import Recipe, RowSet
+from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import shorten, tr
 from engine.io.atomic import require_not_input
 from engine.io.origin import Origin, stamp_of
 from engine.io.project import is_project
-from engine.io.remap import recipe_for, same_rows, with_ids_of
+from engine.io.remap import excluding_only, recipe_for, same_rows, with_ids_of
 from engine.io.samples import SAMPLES, load_sample
 from engine.stats.pca.result import PcaResult
 from engine.stats.suggestions import suggestions_for_source
@@ -42,14 +43,14 @@ class AnalysisSummary:
 
 def reread(state: State, origin: Origin, progress: Progress) -> State:
     """Read a table's file again, and carry the recipe over to the new rows and columns."""
-    edited, (table, read) = state.table, origin.read(progress)
+    edited, (table, read) = state.source, origin.read(progress)
     table = with_ids_of(origin.table or edited, table, edited)
     excluded = state.recipe.excluded.mask(edited.row_ids)
     # The same file read in another way has the same rows, whatever has become of their numbers.
     is_same = read.stamps == origin.stamps and edited is origin.table and len(table) == len(edited)
-    rows = RowSet(table.row_ids[excluded if is_same else same_rows(edited, excluded, table)])
+    rows = table.row_ids[excluded if is_same else same_rows(edited, excluded, table)]
     return State.fresh(
-        table, recipe_for(state.recipe.changed(excluded=rows), table), replace(read, table=table)
+        table, recipe_for(excluding_only(state.recipe, rows), table), replace(read, table=table)
     )
 
 
@@ -206,7 +207,7 @@ class Session(QObject):
 
     def read_again(self, origin: Origin, despite_edits: bool = False) -> None:
         """Read the open file again, as one step that can be undone, keeping the choices that still apply."""
-        workspace, edited = self.workspace, self.workspace.state.table
+        workspace, edited = self.workspace, self.workspace.state.source
         if edited is not origin.table and not despite_edits:
             self.alert(
                 tr(
@@ -217,12 +218,16 @@ class Session(QObject):
             return
 
         def finish(new: State) -> None:
-            if workspace.is_open and workspace.state.table is edited:
+            if workspace.is_open and workspace.state.source is edited:
                 # The recipe may have changed during the reading.
                 recipe = workspace.state.recipe.changed(excluded=new.recipe.excluded)
                 label = tr("read the file again")
                 workspace.replace_table(
-                    label, new.table, origin=new.origin, recipe=recipe, selection=new.selection
+                    label,
+                    new.source,
+                    origin=new.origin,
+                    recipe=recipe,
+                    selection=np.zeros_like(workspace.state.selection),
                 )
 
         work = partial(reread, workspace.state, origin)

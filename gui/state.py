@@ -1,20 +1,21 @@
 """The frozen values that a workspace holds, and the ways in which they can differ."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import Literal
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
 from engine.present.charts.outlines import Kind
 from engine.present.pca.marks import ColumnChoice as ColumnChoice
 from engine.present.pca.marks import Marks
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
+from engine.stats.prepare.steps.lineage import source_of, to_source
 
 # Roughly what a Column takes besides its values.
 COLUMN_BYTES = 300
@@ -94,6 +95,9 @@ class Aspect(Flag):
 class State:
     """The table and all that refers to its rows. It is frozen, so that undo only has to keep earlier ones."""
 
+    # The table as it was read, which is what is edited and saved.
+    source: Table
+    # The source after the recipe's table steps: what is analysed and shown. It lags while they run.
     table: Table
     recipe: Recipe
     # Over the rows of the table.
@@ -104,11 +108,25 @@ class State:
 
     @classmethod
     def fresh(cls, table: Table, recipe: Recipe, origin: Origin | None = None) -> "State":
-        return cls(table, recipe, np.zeros(len(table), bool), origin=origin)
+        return cls(table, table, recipe, np.zeros(len(table), bool), origin=origin)
+
+    def showing(self, table: Table) -> "State":
+        """Return the state with another stepped table, in which the same rows are selected."""
+        old, selection = self.table, self.selection
+        if table.row_ids is not old.row_ids:
+            selection = RowSet(old.row_ids[selection]).mask(table.row_ids)
+        return replace(self, table=table, selection=selection)
+
+    def selection_in(self, table: Table) -> Mask:
+        """Return the selection over the rows of the stepped table or of its source."""
+        if table is self.table:
+            return self.selection
+        is_source = table.row_ids is source_of(self.table).row_ids
+        return to_source(self.table, self.selection) if is_source else np.zeros(len(table), bool)
 
     def differences(self, other: "State") -> Aspect:
         changed = {
-            Aspect.TABLE: self.table is not other.table,
+            Aspect.TABLE: self.table is not other.table or self.source is not other.source,
             Aspect.RECIPE: self.recipe != other.recipe,
             Aspect.VIEW: self.new_rows is not other.new_rows,
             Aspect.IGNORED: self.recipe.roles is not other.recipe.roles
@@ -121,9 +139,15 @@ class State:
 def bytes_released(before: State, after: State) -> int:
     """Return the size of what `before` has and `after` lacks: only the undo history keeps that alive."""
     pairs = [
-        (a, b) for a, b in ((before.table, after.table), (before.new_rows, after.new_rows)) if a is not b
+        (a, b)
+        for a, b in (
+            (before.source, after.source),
+            (before.table, after.table),
+            (before.new_rows, after.new_rows),
+        )
+        if a is not b
     ]
-    old, new = ([table for pair in pairs if (table := pair[side]) is not None] for side in (0, 1))
+    old, new = ({table for pair in pairs if (table := pair[side]) is not None} for side in (0, 1))
     columns = [column for table in new for column in table.columns]
     # Most edits replace one column of thousands, and the others need no closer look.
     gone = {column for table in old for column in table.columns}.difference(columns)
@@ -131,7 +155,7 @@ def bytes_released(before: State, after: State) -> int:
     return COLUMN_BYTES * len(gone) + sum(size for key, size in had.items() if key not in has)
 
 
-def _parts(state: State, tables: list[Table], columns: Collection[Column]) -> dict[int, int]:
+def _parts(state: State, tables: Collection[Table], columns: Collection[Column]) -> dict[int, int]:
     """Map the identity of each large part to its bytes. Columns that were read together share a store."""
     arrays: list[Mask | Indices | Matrix] = [state.selection, state.recipe.excluded.ids]
     for table in tables:

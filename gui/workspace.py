@@ -18,6 +18,7 @@ from engine.io.remap import recipe_for
 from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.result import PcaResult
+from engine.stats.prepare.steps import apply_table_steps, has_table_steps
 from gui.history import FieldChange, History, SettingsStore, UndoStep
 from gui.runner import Runner
 from gui.state import Aspect, State, ViewSettings, bytes_released
@@ -36,6 +37,7 @@ class FittedTable:
 def fitted(state: State, progress: Progress = no_progress) -> FittedTable:
     stages = Stages()
     try:
+        state = state.showing(apply_table_steps(state.source, state.recipe))
         return FittedTable(state, stages, analyse(state.table, state.recipe, progress, stages))
     except InputError as problem:
         return FittedTable(state, stages, problem.with_traceback(None))
@@ -126,8 +128,13 @@ class Workspace(QObject):
         self.changed.emit(Aspect.ALL)
 
     def change(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
-        """Make an undoable change to the State. Successive changes of one gesture become a single step."""
+        """Make an undoable change to the State. Successive changes of one gesture become a single step.
+
+        `table` is not among the fields: it follows `source` and the recipe, at once or when its steps have run.
+        """
         before, after = self.state, replace(self.state, **fields)
+        if after.table is not after.source and not has_table_steps(after.recipe):
+            after = after.showing(after.source)
         if not (aspects := after.differences(before)):
             return
         if aspects & (Aspect.TABLE | Aspect.IGNORED) and (reset := _lost_marks(self.view, after)):
@@ -136,11 +143,9 @@ class Workspace(QObject):
         self.history.record(label, change, gesture, bytes_released(before, after))
 
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
-        """Put an edited table in place, keeping the choices that still apply to its rows and columns."""
-        state = replace(self.state, **fields)
-        if "selection" not in fields and table.row_ids is not state.table.row_ids:
-            fields["selection"] = RowSet(state.table.row_ids[state.selection]).mask(table.row_ids)
-        self.change(label, gesture, **{**fields, "table": table, "recipe": recipe_for(state.recipe, table)})
+        """Put an edited source in place, keeping the choices that still apply to its rows and columns."""
+        recipe = recipe_for(fields.pop("recipe", self.state.recipe), table)
+        self.change(label, gesture, source=table, recipe=recipe, **fields)
 
     def set_recipe(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         self.change(label, gesture, recipe=self.state.recipe.changed(**fields))
@@ -157,24 +162,61 @@ class Workspace(QObject):
         if not np.array_equal(selection, current):
             self.change(tr("selection"), gesture, selection=selection)
 
+    def invert_selection(self) -> None:
+        self.select(~self.state.selection)
+
     def exclude_selected(self) -> None:
+        self._exclude(tr("exclude rows"), self.state.selection)
+
+    def keep_only_selected(self) -> None:
+        self._exclude(tr("keep only these rows"), ~self.state.selection)
+
+    def _exclude(self, label: str, rows: Mask) -> None:
         state = self.state
-        rows = state.selection | state.recipe.excluded.mask(state.table.row_ids)
-        recipe = state.recipe.changed(excluded=RowSet(state.table.row_ids[rows]))
-        self.change(tr("exclude rows"), recipe=recipe, selection=np.zeros_like(rows))
+        excluded = RowSet(np.union1d(state.recipe.excluded.ids, state.table.row_ids[rows]))
+        self.change(label, recipe=state.recipe.changed(excluded=excluded), selection=np.zeros_like(rows))
 
     def restore(self, state: State) -> None:
         """Move to a state without recording a step. This is how steps themselves take effect."""
-        aspects = state.differences(self.state)
-        self._state = state
-        if self.result and self.result.table.row_ids is not state.table.row_ids:
-            # Its rows no longer line up with the selection.
-            self.result, aspects = None, aspects | Aspect.RESULT
+        aspects = self._move_to(state)
         if aspects & (Aspect.TABLE | Aspect.RECIPE):
             self._refit(state)
         self.changed.emit(aspects)
 
+    def _move_to(self, state: State) -> Aspect:
+        aspects = state.differences(self.state)
+        self._state, rows = state, state.table.row_ids
+        if self.result and not ((old := self.result.table.row_ids) is rows or np.array_equal(old, rows)):
+            # Its rows no longer line up with the selection.
+            self.result, aspects = None, aspects | Aspect.RESULT
+        return aspects
+
     def _refit(self, state: State) -> None:
+        """Run the table steps, show their table, and then fit it. Where a step fails, the source shows."""
+        if not has_table_steps(state.recipe):
+            self._fit(state)
+            return
+
+        def fit(table: Table) -> None:
+            aspects = self._move_to(self.state.showing(table))
+            self._fit(self.state)
+            if aspects:
+                self.changed.emit(aspects)
+
+        def fail(problem: InputError) -> None:
+            aspects = self._move_to(self.state.showing(state.source))
+            self._settle(self.state, problem, aspects | Aspect.RESULT)
+
+        self.runner.submit(
+            self,
+            lambda progress: apply_table_steps(state.source, state.recipe),
+            fit,
+            label=tr("Preparing the table"),
+            failed=fail,
+            cancelled=self._step_back,
+        )
+
+    def _fit(self, state: State) -> None:
         stages = self._stages
         self.runner.submit(
             self,

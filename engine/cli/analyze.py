@@ -15,6 +15,7 @@ from engine.core.text import Text, tr
 from engine.io.options import ReadOptions
 from engine.io.project import is_project
 from engine.stats.pca.analysis import analyse
+from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.steps.logarithm import logarithm_in
 from engine.stats.suggestions import suggestions_for_source
 
@@ -47,6 +48,7 @@ def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     found = list[Suggestion]()
     try:
         table, recipe = suggestions.answered(arguments, _load)
+        table = apply_table_steps(table, recipe)
         recipe = methods.with_method(table, recipe, arguments)
         found = suggestions_for_source(table, recipe)
         if arguments.method != "pca" or arguments.apply or writing.wants_files(arguments):

@@ -105,16 +105,20 @@ def recipe_for(table: Table, arguments: Namespace, recipe: Recipe) -> Recipe:
     if arguments.divisor:
         recipe = recipe.changed(ddof=int(arguments.divisor == "n-1"), covariance_ddof=None)
     given = {
-        "excluded": rows_named(table, recipe, arguments.exclude) if arguments.exclude else None,
         "missing": arguments.missing,
         "scaling": arguments.scale,
         "components": arguments.components,
         "seed": arguments.seed,
     }
     recipe = recipe.changed(**{name: value for name, value in given.items() if value is not None})
-    # The options for roles may name columns that a step makes.
+    # The options may name rows and columns that a step makes.
     table = apply_table_steps(table, recipe)
-    return _with_dependence(table, _with_roles(table, recipe, arguments), arguments)
+    recipe = _with_dependence(table, _with_roles(table, recipe, arguments), arguments)
+    if arguments.exclude:
+        recipe = recipe.changed(
+            excluded=rows_named(apply_table_steps(table, recipe), recipe, arguments.exclude)
+        )
+    return recipe
 
 
 def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:

@@ -46,7 +46,7 @@ class RowSet:
 
     def mask(self, row_ids: Indices) -> Mask:
         """Return which of a table's rows are members."""
-        return np.isin(row_ids, self.ids, kind="table") if len(self) else np.zeros(len(row_ids), bool)
+        return np.isin(row_ids, self.ids) if len(self) else np.zeros(len(row_ids), bool)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Tables with other rows or columns. Each shares the unchanged columns, and keeps ids as they were."""
 
+import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from engine.core.arrays import Indices, Mask, Vector, blocks, in_parallel
 from engine.core.notices import InputError, Notice
 from engine.core.recipe import Role
 from engine.core.table import (
+    MADE_COLUMN_IDS,
     BlankedCells,
     Column,
     Guess,
@@ -58,6 +60,18 @@ def with_columns(table: Table, columns: Sequence[Column], before: int | None = N
     added = [replace(column, id=first_id + n, name=names[n]) for n, column in enumerate(columns)]
     place = len(table.columns) if before is None else before
     return replace(table, columns=(*table.columns[:place], *added, *table.columns[place:]))
+
+
+def made_ids(names: Sequence[str], taken: Collection[int] = ()) -> list[int]:
+    """Return the ids of the columns that a table step makes under these names."""
+    ids, used = [], set(taken)
+    for name in names:
+        key = zlib.crc32(name.encode(errors="replace"))
+        while (made := MADE_COLUMN_IDS + key % MADE_COLUMN_IDS) in used:
+            key += 1
+        used.add(made)
+        ids.append(made)
+    return ids
 
 
 def without_columns(table: Table, ids: Collection[int]) -> Table:
@@ -133,8 +147,8 @@ def _rearranged(table: Table, rows: Indices, row_ids: Indices) -> Table:
 
 
 def _last_row_id(table: Table) -> int:
-    return int(table.row_ids.max(initial=table.spent_row_id))
+    return int(table.row_ids.max(initial=table.spent_row_id, where=table.row_ids < MADE_ROW_IDS))
 
 
 def last_column_id(table: Table) -> int:
-    return max(table.spent_column_id, max(table.by_id, default=0))
+    return max(table.spent_column_id, max((key for key in table.by_id if key < MADE_COLUMN_IDS), default=0))

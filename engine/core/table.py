@@ -19,6 +19,11 @@ from engine.core.text import Text
 CONSTANT_SPREAD = 1e-14
 
 
+# The rows and columns that table steps make have ids from these up. They are hashes of their keys and names,
+# so that roles, colours and exclusions keep their meaning when the source or an earlier step changes.
+MADE_ROW_IDS, MADE_COLUMN_IDS = 1 << 62, 1 << 30
+
+
 def is_constant(low: Vector | float, high: Vector | float) -> Mask:
     """Judge from its least and greatest value whether each column is constant, relative to its size."""
     return np.asarray(high / 2 - low / 2 <= CONSTANT_SPREAD / 2 * np.maximum(np.abs(low), np.abs(high)))
@@ -137,6 +142,8 @@ class BlankedCells:
 
     def by_column(self, row_ids: Indices) -> dict[int, tuple[Indices, Levels]]:
         """Map each column's id to the cells' positions among `row_ids`, in order, and their texts."""
+        if not self:
+            return {}
         positions = np.full(row_ids.max(initial=0) + 2, -1)
         positions[row_ids] = np.arange(len(row_ids))
         rows = positions.take(self.row_ids, mode="clip")

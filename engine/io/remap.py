@@ -5,26 +5,39 @@ from itertools import count
 
 import numpy as np
 
-from engine.core.arrays import Mask, Vector
+from engine.core.arrays import Indices, Mask, Vector
 from engine.core.notices import Notice
 from engine.core.recipe import Recipe, Role, RowSet
 from engine.core.reshaping import last_column_id
-from engine.core.table import NumberColumn, Table, TextColumn, can_be_variable
+from engine.core.table import MADE_COLUMN_IDS, MADE_ROW_IDS, NumberColumn, Table, TextColumn, can_be_variable
 
 # So many columns tell any two different rows apart.
 _COMPARED_COLUMNS = 50
 
 
 def recipe_for(recipe: Recipe, table: Table) -> Recipe:
-    """Return the recipe without the choices that speak of rows and columns that are gone."""
+    """Return the recipe without the choices that speak of rows and columns that are gone.
+
+    Those about what table steps make are kept, for whenever the steps make it again.
+    """
     roles = {
         key: role
         for key, role in recipe.roles.items()
-        if key in table.by_id and (role is not Role.VARIABLE or can_be_variable(table.by_id[key]))
+        if key >= MADE_COLUMN_IDS
+        or (key in table.by_id and (role is not Role.VARIABLE or can_be_variable(table.by_id[key])))
     }
-    excluded = RowSet(table.row_ids[recipe.excluded.mask(table.row_ids)])
-    method = recipe.method if recipe.method.target in table.by_id else replace(recipe.method, target=None)
-    return recipe.changed(roles=roles, excluded=excluded, method=method)
+    target = recipe.method.target or 0
+    stays = target in table.by_id or target >= MADE_COLUMN_IDS
+    recipe = recipe.changed(
+        roles=roles, method=recipe.method if stays else replace(recipe.method, target=None)
+    )
+    return excluding_only(recipe, table.row_ids[recipe.excluded.mask(table.row_ids)])
+
+
+def excluding_only(recipe: Recipe, ids: Indices) -> Recipe:
+    """Exclude these rows of the source and no others. Rows that steps make stay as they are."""
+    made = recipe.excluded.ids[recipe.excluded.ids >= MADE_ROW_IDS]
+    return recipe.changed(excluded=RowSet(np.concatenate([ids[ids < MADE_ROW_IDS], made])))
 
 
 def with_ids_of(old: Table, new: Table, edited: Table) -> Table:

@@ -61,7 +61,7 @@ class TableActions(QObject):
 
     def _ask_to_save(self) -> None:
         state = self._session.workspace.state
-        name = state.table.name
+        name = state.source.name
         # The name that is offered is never that of the file that the table came from.
         if state.origin and state.origin.path:
             name = tr("{name} edited", name=Path(name.removesuffix(".gz")).stem)
@@ -71,7 +71,7 @@ class TableActions(QObject):
     def save_to(self, path: Path) -> None:
         """A source may hold titles, totals, units, formulas and other sheets too, so a copy is kept."""
         workspace = self._session.workspace
-        table, origin = workspace.state.table, workspace.state.origin
+        table, origin = workspace.state.source, workspace.state.origin
         is_source = _is_source(path, workspace.state)
         copies: list[Path] = []
 
@@ -117,7 +117,7 @@ def _is_source(path: Path, state: State) -> bool:
     if not path.is_file():
         return False
     if state.origin is None:
-        return path.name == state.table.name
+        return path.name == state.source.name
     return any(file.exists() and file.samefile(path) for file in state.origin.files)
 
 

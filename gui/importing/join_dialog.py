@@ -25,14 +25,14 @@ LISTED = 2000
 
 def start_join(parent: QWidget, session: Session, path: Path) -> None:
     workspace = session.workspace
-    table = workspace.state.table
+    table = workspace.state.source
 
     def read(progress: Progress) -> tuple[Table, Origin, tuple[Column, Column]]:
         details, origin = Origin(path).read(progress)
         return details, origin, likeliest_keys(table, details)
 
     def show(answer: tuple[Table, Origin, tuple[Column, Column]]) -> None:
-        if workspace.is_open and workspace.state.table is table:
+        if workspace.is_open and workspace.state.source is table:
             JoinDialog(parent, session, *answer).open()
 
     label = tr("Opening {name}", name=shorten(path.name))
@@ -49,7 +49,7 @@ class JoinDialog(QDialog):
         self.setWindowTitle(tr("Join {name}", name=shorten(details.name, 60)))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._details, self._origin = session.workspace, details, origin
-        self._table = session.workspace.state.table
+        self._table = session.workspace.state.source
         self._joined: Joined | None = None
         self.key = self._keys(
             self._table, keys[0], tr("In the table"), tr("The column that identifies a row")

@@ -50,7 +50,7 @@ class OptionsDialog(QDialog):
         self._latest: Preview | None = None
         workspace = session.workspace
         self._is_open = workspace.is_open and workspace.state.origin is origin
-        is_edited = self._is_open and workspace.state.table is not origin.table
+        is_edited = self._is_open and workspace.state.source is not origin.table
 
         self.form = OptionsForm(origin.options, self._refresh)
         tip = tr("The first lines as they are written. Double-click one to make it the header.")

@@ -9,6 +9,7 @@ import msgspec
 from engine.core.progress import Progress, portion
 from engine.io.project.archive import DamageError, require
 from engine.io.project.file import Project, damaged, save_project
+from engine.stats.prepare.steps.lineage import from_source
 from engine.stats.project import load_project
 from gui.state import State, ViewSettings
 from gui.workspace import FittedTable, fitted
@@ -27,7 +28,7 @@ def save(state: State | None, ui: SavedUiState, path: Path, progress: Progress) 
     """The path of the source file is left out: it would tell whoever gets the project about this machine."""
     window = msgspec.to_builtins(ui, str_keys=True)
     project = (
-        Project(state.table, state.recipe, state.selection, window, state.new_rows)
+        Project(state.source, state.recipe, state.selection_in(state.source), window, state.new_rows)
         if state
         else Project(None, window=window)
     )
@@ -48,5 +49,7 @@ def load(path: Path, progress: Progress) -> tuple[FittedTable | None, SavedUiSta
     if project.table is None:
         return None, ui
     assert project.selection is not None
-    state = State(project.table, project.recipe, project.selection, new_rows=project.new_rows)
-    return replace(fitted(state, portion(progress, 0.6, 1)), view=ui.view), ui
+    state = replace(State.fresh(project.table, project.recipe), new_rows=project.new_rows)
+    opened = fitted(state, portion(progress, 0.6, 1))
+    state = replace(opened.state, selection=from_source(opened.state.table, project.selection))
+    return replace(opened, state=state, view=ui.view), ui

@@ -12,6 +12,7 @@ from engine.core.table import Column
 from engine.core.text import tr
 from engine.present.pca.cells import DataGrid
 from engine.stats.describe import find_next, order_after_deleting
+from engine.stats.prepare.steps.lineage import from_source, source_of
 from gui.state import Aspect
 from gui.widgets.sortable_table import SortableTable
 from gui.workspace import Workspace
@@ -50,20 +51,20 @@ class DataTable(SortableTable):
         return self.cells.source
 
     def refresh(self, aspects: Aspect = Aspect.VIEW) -> None:
-        state = self._workspace.state
-        self.highlighted = state.selection
         if self._selecting:
+            self.highlighted = self._workspace.state.selection_in(self.grid.table)
             self.viewport().update()
             return
         only_selection = not aspects & ~(Aspect.SELECTION | Aspect.RECIPE)
         grid = self.grid if only_selection else self._make_grid()
+        self.highlighted = self._workspace.state.selection_in(grid.table)
         if Aspect.OPENED in aspects:
-            self._order, self._sort = np.arange(len(state.table)), None
-        elif len(self._order) != len(state.table):
+            self._order, self._sort = np.arange(len(grid.table)), None
+        elif len(self._order) != len(grid.table):
             # Deleting rows keeps the sort. A new row has to show where it was put.
-            order = order_after_deleting(self._order, self.grid.table, state.table) if self._sort else None
+            order = order_after_deleting(self._order, self.grid.table, grid.table) if self._sort else None
             self._order, self._sort = (
-                (np.arange(len(state.table)), None) if order is None else (order, self._sort)
+                (np.arange(len(grid.table)), None) if order is None else (order, self._sort)
             )
         self._show(grid)
         if Aspect.SELECTION in aspects and (Aspect.TABLE not in aspects or self._only_selected):
@@ -74,7 +75,7 @@ class DataTable(SortableTable):
             self._resort()
 
     def _show(self, grid: DataGrid) -> None:
-        selection = self._workspace.state.selection
+        selection = self._workspace.state.selection_in(grid.table)
         rows = self._order
         if self._only_selected and selection.any():
             rows = rows[selection[rows]] if self._sort else np.flatnonzero(selection)
@@ -83,7 +84,7 @@ class DataTable(SortableTable):
     def _follow_selection(self) -> None:
         """Rows are marked from the mask: a QItemSelection of scattered rows takes seconds to build."""
         self._drop_cell_selection()
-        chosen = self._workspace.state.selection
+        chosen = self._workspace.state.selection_in(self.grid.table)
         if self._only_selected:
             self.scrollToTop()
         elif chosen.any():
@@ -99,6 +100,10 @@ class DataTable(SortableTable):
             return
         rows = np.zeros(len(self._order), bool)
         rows[chosen] = True
+        if self.grid.table is not (table := self._workspace.state.table):
+            if self.grid.table.row_ids is not source_of(table).row_ids:
+                return  # an edit is still on its way through the table steps
+            rows = from_source(table, rows)
         self._selecting = True
         try:
             self._workspace.select(rows, gesture=self._gesture)
@@ -120,7 +125,7 @@ class DataTable(SortableTable):
 
     def _take_order(self, order: Indices) -> None:
         workspace = self._workspace
-        if workspace.is_open and len(order) == len(workspace.state.table) == len(self.grid.table):
+        if workspace.is_open and len(order) == len(self.grid.table):
             self._order = order
             self._show(self.grid)
 
@@ -144,7 +149,7 @@ class DataTable(SortableTable):
 
     def _rows_to_copy(self) -> Indices:
         """The rows that are selected in the plots, if there are any."""
-        selected, rows = self._workspace.state.selection, self.cells.rows
+        selected, rows = self._workspace.state.selection_in(self.grid.table), self.cells.rows
         return rows[selected[rows]] if selected.any() else rows
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

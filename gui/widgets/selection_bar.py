@@ -14,7 +14,7 @@ from gui.workspace import Workspace
 
 
 class SelectionBar(QWidget):
-    """The number of selected rows, with links to exclude, deselect or copy them."""
+    """The number of selected rows, with links to exclude, keep, invert, deselect or copy them."""
 
     def __init__(self, workspace: Workspace, copy: Callable[[], object], *extras: QWidget) -> None:
         """`extras` are further things to do with a selection."""
@@ -24,14 +24,18 @@ class SelectionBar(QWidget):
         self.count, self._hint = ElidedLabel(look="heading"), ElidedLabel(look="muted")
         excluding = tr("Refit without the selected rows; they stay in the table (Ctrl+E)")
         self.exclude = button(tr("Exclude and refit"), excluding, workspace.exclude_selected, "link")
+        keeping = tr("Refit with the selected rows alone; the others stay in the table (Ctrl+K)")
+        self.keep = button(tr("Keep only these"), keeping, workspace.keep_only_selected, "link")
+        inverting = tr("Select the other rows instead (Ctrl+I)")
+        self.invert = button(tr("Invert"), inverting, workspace.invert_selection, "link")
         self.clear = button(
             tr("Deselect"), tr("Clear the selection (Esc)"), lambda: workspace.select(None), "link"
         )
         self.copy = button(
             tr("Copy"), tr("Copy the selection, or else the whole table, for a spreadsheet"), copy, "link"
         )
-        self._for_selection = [*extras, self.exclude, self.clear]
-        layout = row(self.count, self._hint, None, *extras, self.exclude, self.clear, self.copy)
+        self._for_selection = [*extras, self.exclude, self.keep, self.invert, self.clear]
+        layout = row(self.count, self._hint, None, *self._for_selection, self.copy)
         layout.setContentsMargins(TIGHT, 0, 0, 0)
         self.setLayout(layout)
         workspace.watch(self, Aspect.SELECTION, self._refresh)

@@ -15,7 +15,7 @@ from engine.core.arrays import Mask
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, RowSet
-from engine.core.table import Table
+from engine.core.table import MADE_ROW_IDS, Table
 from engine.core.text import Text, shorten
 from engine.io.atomic import replacing
 from engine.io.project import SUFFIX
@@ -129,7 +129,8 @@ def damaged(cause: Exception) -> InputError:
 def _read(archive: ZipFile, progress: Progress, content: Json) -> Project:
     def load_rows(kind: type, name: str) -> RowSet:
         ids = read_array(archive, name, "<i8", None)
-        return RowSet(checked_ids(ids))
+        checked_ids(ids[ids < MADE_ROW_IDS])
+        return RowSet(ids)
 
     manifest = msgspec.convert(content, _Manifest)
     recipe = msgspec.convert(manifest.recipe, Recipe, dec_hook=load_rows, str_keys=True)

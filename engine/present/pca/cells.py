@@ -16,7 +16,7 @@ from engine.present.result_table import Cells, Mark, TableSource, cells_of
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 
-Mode = Literal["raw", "scaled", "scores"]
+Mode = Literal["raw", "prepared", "scaled", "scores"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,6 @@ from engine.core.recipe import MethodSettings
 from engine.core.table import Table
 from engine.core.text import Text
 from engine.stats.prepare.prepared import prepare_new_rows
-from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.validation.data import Preparation, PreparedData, ScaledRows, TrainingData
 from engine.stats.validation.folds import FOLDS, Plan, make_plan
 from engine.stats.validation.predictor import Predictor, fit_ridge
@@ -165,7 +164,7 @@ class AppliedRows:
 
 def apply(model: MethodModel, table: Table, progress: Progress = no_progress) -> AppliedRows:
     """Reduce and predict a table's rows without refitting. Columns are matched by name."""
-    return reduce_rows(model, apply_table_steps(table, model.preparation.pipeline.recipe), progress)
+    return reduce_rows(model, model.preparation.pipeline.stepped(table), progress)
 
 
 def reduce_rows(model: MethodModel, table: Table, progress: Progress = no_progress) -> AppliedRows:

@@ -44,7 +44,6 @@ class Stages:
     """The latest outcome of each stage, so that a change redoes only what depends on it."""
 
     def __init__(self) -> None:
-        self.stepped = _Latest[Table]()
         self.chosen = _Latest[tuple[list[NumberColumn], list[Notice]]]()
         self.prepared = _Latest[Prepared]()
         # The recent fits of the prepared table. Branches add to the same ones.
@@ -63,8 +62,7 @@ def analyse(
     table: Table, recipe: Recipe, progress: Progress = no_progress, stages: Stages | None = None
 ) -> PcaResult:
     """Fit a model, and place the rows that it was fitted to."""
-    stages, source = stages or Stages(), table
-    table = stages.stepped.get((table, recipe.steps, recipe.roles), lambda: apply_table_steps(source, recipe))
+    stages, table = stages or Stages(), apply_table_steps(table, recipe)
     variables, set_aside = stages.chosen.get((table, recipe.roles), lambda: usable_variables(table, recipe))
     # Not the table itself: adding a group or editing a label should not fill and fit again.
     rows = SCALINGS[recipe.scaling].rows
@@ -108,7 +106,7 @@ def analyse(
 
 def apply(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:
     """Place a table's rows on a model without refitting it. Columns are matched by name."""
-    return project_rows(model, apply_table_steps(table, model.pipeline.recipe), progress)
+    return project_rows(model, model.pipeline.stepped(table), progress)
 
 
 def project_rows(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:

@@ -18,7 +18,6 @@ from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import fit_imputer
 from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.prepared import can_fill, count_gaps
-from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.variables import loosely, matching_columns
 
 # Every view asks for the same rows. For each result: what was last asked, and the answer.
@@ -52,9 +51,7 @@ def read_as_fitted(
 
     Return it after the pipeline, which gains the imputer that the recipe asks for if only now there are gaps.
     """
-    table = _without_codes(
-        without_left_out(apply_table_steps(table, recipe), fitted, recipe), fitted, pipeline
-    )
+    table = _without_codes(without_left_out(pipeline.stepped(table), fitted, recipe), fitted, pipeline)
     columns = matching_columns(pipeline, table)
     gapped, gaps = [column.name for column in columns if column.missing], count_gaps(columns, len(table))
     if gapped and pipeline.imputer is None and recipe.missing in ("mean", "iterative"):

@@ -17,7 +17,6 @@ from engine.stats.pca.limits import Limit, cube_root_moments, fitted_limit, q_li
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import simulate_rows
-from engine.stats.prepare.steps import numeric_steps
 
 # With this many rows for each variable, a new row lies hardly further from the model than a fitted one.
 # Imputation fits the rows more closely, so it takes more.
@@ -156,9 +155,7 @@ def _cross_validate(result: PcaResult, recipe: Recipe, progress: Progress) -> Ma
         excluded = RowSet(np.concatenate([recipe.excluded.ids, table.row_ids[rows]]))
         # A fold can have a zero spread, or too few rows for the components, where the table has not.
         with suppress(InputError):
-            own = recipe.changed(
-                excluded=excluded, steps=numeric_steps(recipe), missing=missing, components=model.kept
-            )
+            own = recipe.changed(excluded=excluded, missing=missing, components=model.kept)
             placed = project_rows(analyse(table, own, step).model, with_rows(table, rows))
             if placed.model.kept == model.kept:
                 found[:, fold[placed.rows]] = _measured(placed.model, placed.inputs)

@@ -16,11 +16,11 @@ import numpy as np
 from engine.core.arrays import Matrix
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
-from engine.core.table import NumberColumn
+from engine.core.table import NumberColumn, Table
 from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer, fit_imputer
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
-from engine.stats.prepare.steps.base import COLUMNS, InvertibleStep, NumericStep
+from engine.stats.prepare.steps.base import COLUMNS, InvertibleStep, NumericStep, TableStep
 from engine.stats.prepare.transform import FittedStep, Transform
 
 
@@ -37,6 +37,14 @@ class Pipeline:
     # None where incomplete rows are left out.
     imputer: Imputer | None
     transform: Transform
+    # Those that made the fitted table, bound to its roles.
+    table_steps: tuple[TableStep, ...] = ()
+
+    def stepped(self, table: Table) -> Table:
+        """Take another table through the table steps."""
+        for step in self.table_steps:
+            table = step.apply(table, Recipe())
+        return table
 
     @property
     def remaining(self) -> Sequence[NumberColumn]:

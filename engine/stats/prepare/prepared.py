@@ -16,6 +16,7 @@ from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer
 from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
 from engine.stats.prepare.pipeline import Pipeline, fit_pipeline
 from engine.stats.prepare.steps import check_named_columns
+from engine.stats.prepare.steps.lineage import applied_steps
 from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice, matching_columns
 
 MISSING_RULES = {
@@ -74,7 +75,7 @@ def usable_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], 
 def prepare_variables(
     table: Table, recipe: Recipe, variables: list[NumberColumn], progress: Progress, for_pca: bool = False
 ) -> Prepared:
-    """Of the table it needs only the rows' ids, so its other columns make no difference."""
+    """Of the table it needs only the rows' ids and the steps, so its other columns make no difference."""
     check_named_columns(table, recipe)
     rows, imputes, notices = _choose_rows(table, recipe, variables)
     values = as_matrix(variables, rows)
@@ -95,6 +96,7 @@ def prepare_variables(
 
     raw, learning = values, portion(progress, 0, 0.4)
     pipeline, values = fit_pipeline(raw, variables, recipe, imputes, learning, check=True)
+    pipeline = replace(pipeline, table_steps=tuple(applied.step for applied in applied_steps(table)))
     values, gaps, inputs = _complete(pipeline, values, rows, portion(progress, 0.4, 0.9))
     if pipeline.imputer and gaps is not None:
         notices.insert(

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.recipe import Recipe, Role
-from engine.core.table import Column, Guess, NumberColumn, Table, can_be_variable, role_of
+from engine.core.table import MADE_ROW_IDS, Column, Guess, NumberColumn, Table, can_be_variable, role_of
 from engine.core.text import Plural, Text, listing, shorten, tr
-from engine.io.remap import recipe_for
+from engine.io.remap import excluding_only, recipe_for
 from engine.io.roles import CONSTANT
 from engine.stats.prepare.pipeline import Pipeline
-from engine.stats.prepare.steps import without_columns
+from engine.stats.prepare.steps import apply_table_steps, is_table_step, without_columns
+from engine.stats.prepare.steps.lineage import applied_steps, shareable_steps, source_of
 
 # Of more constant columns than this, a notice gives the number instead of the names.
 _MANY_COLUMNS = 10
@@ -142,6 +145,7 @@ def with_new_role(recipe: Recipe, columns: Sequence[Column], role: Role | None) 
 
 def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     """Return the table and the recipe without the ignored columns. They give the same numbers."""
+    table, recipe = _with_private_steps_taken(apply_table_steps(table, recipe), recipe)
     ignored = table.with_role(recipe, Role.IGNORED)
     guessed: dict[Guess, list[Column]] = {}
     for column in ignored:
@@ -153,6 +157,22 @@ def for_export(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     table = replace(table, read_notices=(*table.read_notices, *decided))
     steps = without_columns(recipe.steps, {column.name for column in ignored})
     return table, recipe_for(recipe.changed(steps=steps), table)
+
+
+def _with_private_steps_taken(stepped: Table, recipe: Recipe) -> tuple[Table, Recipe]:
+    """Return the source; or, where table steps need an ignored column, the table after them."""
+    source, redone = source_of(stepped), shareable_steps(stepped, recipe)
+    if not (source.with_role(recipe, Role.IGNORED) or recipe.ids_with(Role.IGNORED)) or not (
+        taken := len(applied_steps(stepped)) - len(redone)
+    ):
+        return source, recipe
+    table = redone[0].input if redone else stepped
+    gone = [at for at, step in enumerate(recipe.steps) if step.enabled and is_table_step(step)][:taken]
+    recipe = recipe.changed(steps=tuple(step for at, step in enumerate(recipe.steps) if at not in gone))
+    if table.row_ids[0] < MADE_ROW_IDS:
+        return table, recipe
+    excluded = excluding_only(recipe, np.flatnonzero(recipe.excluded.mask(table.row_ids)))
+    return replace(table, row_ids=np.arange(len(table))), excluded
 
 
 def matching_columns(pipeline: Pipeline, table: Table) -> list[NumberColumn]:

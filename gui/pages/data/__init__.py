@@ -42,6 +42,7 @@ class DataPage(Page[DataSettings]):
             tr("Values shown"),
             {
                 "raw": (tr("Raw"), tr("The values as read, with missing and filled cells marked")),
+                "prepared": (tr("Prepared"), tr("The table after steps such as a filter or a pivot")),
                 "scaled": (tr("Scaled"), tr("The variables after scaling")),
                 "scores": (tr("Scores"), tr("Each row's scores on the kept components")),
             },
@@ -117,7 +118,7 @@ class DataPage(Page[DataSettings]):
         self.table.column_visited.connect(self.inspector.inspect)
         self.columns.visited.connect(self._visit)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
-        workspace.watch(self, Aspect.RESULT, self._offer_modes)
+        workspace.watch(self, Aspect.RESULT | Aspect.TABLE, self._offer_modes)
 
     def restore(self, settings: DataSettings) -> None:
         is_narrow = len(self.workspace.state.table.columns) <= NARROW
@@ -144,16 +145,22 @@ class DataPage(Page[DataSettings]):
 
     def _grid(self) -> DataGrid:
         workspace, self._grid_mode = self.workspace, self.settings.mode
-        return make_grid(workspace.state.table, workspace.fitted_recipe, workspace.result, self._grid_mode)
+        state = workspace.state
+        if self._grid_mode == "raw" and state.source is not state.table:
+            return make_grid(state.source, state.recipe, None, "raw")
+        return make_grid(state.table, workspace.fitted_recipe, workspace.result, self._grid_mode)
 
     def _offer_modes(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:
             self.search.clear()
             self.restore(self.Settings())
             self.table.setFocus()
+        state, problem = self.workspace.state, self.workspace.problem
+        is_stepped = state.table is not state.source
+        self.mode.buttons["prepared"].setVisible(is_stepped)
         for mode, control in self.mode.buttons.items():
-            control.setEnabled(mode == "raw" or self.workspace.problem is None)
-        if self.workspace.problem:
+            control.setEnabled(mode in ("raw", "prepared") or problem is None)
+        if not is_stepped if self.settings.mode == "prepared" else problem:
             self._show_raw()
 
     def _visit(self, column: Column) -> None:

@@ -198,8 +198,11 @@ class EditableTable(DataTable):
 
     def delete_rows(self) -> None:
         """Rows that were selected in a plot count too."""
-        selected = np.flatnonzero(self._workspace.state.selection)
-        rows = selected if len(selected) else self._chosen()[0]
+        state, is_raw = self._workspace.state, self.grid.table is self._workspace.state.source
+        # After table steps, a click on one row selects all that were merged with it.
+        by_hand = is_raw and state.table is not state.source and self.selectionModel().hasSelection()
+        selected = np.flatnonzero(state.selection_in(state.source))
+        rows = selected if len(selected) and not by_hand else self._chosen()[0]
         if len(rows):
             self.edits.delete_rows(rows, partial(self._go_to, *self._raw_cursor()))
 
@@ -231,6 +234,9 @@ class EditableTable(DataTable):
     def _raw_cursor(self) -> tuple[int, int]:
         if self.box:
             self.box.finish((0, 0))
+        if self.grid.table is not self._workspace.state.source:
+            # The selected cells are those of another table.
+            self._drop_cell_selection()
         self._show_raw()
         return self._cursor()
 

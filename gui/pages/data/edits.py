@@ -29,7 +29,7 @@ class Edits:
 
     @property
     def _table(self) -> Table:
-        return self._workspace.state.table
+        return self._workspace.state.source
 
     def type(self, rows: Indices, column: int, text: str, then: Then) -> None:
         """With no rows, the text goes into a new one at the end."""

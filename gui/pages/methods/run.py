@@ -101,8 +101,10 @@ class MethodRun(QObject):
         self.changed.emit()
 
     def _take(self, view: MethodView[Any]) -> None:
-        self.shown = view
-        self.changed.emit()
+        # Otherwise the stepped table is on its way to the workspace, and its arrival starts another run.
+        if view.data.table is self._workspace.state.table:
+            self.shown = view
+            self.changed.emit()
 
     def _clear(self, reason: str) -> None:
         if not (self.stopped and self._is_current):

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.core.recipe import Role
-from engine.core.reshaping import with_column
+from engine.core.reshaping import levels_at, with_column
 from engine.core.table import Levels, Table
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
@@ -15,6 +15,7 @@ from engine.present.charts.colouring import by_column, plain
 from engine.present.pca.groups import association_map, clustering_method, selection_ranking, with_saved_group
 from engine.stats.pca.groups import MOST_CLUSTERS, clusters
 from engine.stats.pca.supplementary import MOST_GROUPS
+from engine.stats.prepare.steps.lineage import source_of, source_positions
 from gui.binding import ByIdentity, bind_result
 from gui.importing.actions import ask_to_join
 from gui.pages.pca.views import ViewContext
@@ -137,13 +138,14 @@ class GroupsView(QWidget):
     def _add(self, step: str, table: Table, column_id: int) -> None:
         state, click = self._workspace.state, object()
         # A selection would fade the very colours that were asked for.
-        self._workspace.change(step, click, table=table, selection=np.zeros_like(state.selection))
+        self._workspace.change(step, click, source=table, selection=np.zeros_like(state.selection))
         self._workspace.set_view(step, click, colour_by=column_id)
 
     def _save(self) -> None:
         state = self._workspace.state
         if state.selection.any():
-            self._add(tr("save a group"), *with_saved_group(state.table, state.selection, self.name.text()))
+            rows = state.selection_in(state.source)
+            self._add(tr("save a group"), *with_saved_group(state.source, rows, self.name.text()))
             self.name.clear()
             # In the box, Ctrl+Z would undo the typing instead.
             self.scores.setFocus()
@@ -155,8 +157,10 @@ class GroupsView(QWidget):
         seed = workspace.fitted_recipe.seed
 
         def add(found: Levels) -> None:
-            if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
-                table = with_column(workspace.state.table, tr("k-means {n}", n=count), found)
+            if workspace.is_open and workspace.state.source.row_ids is source_of(result.table).row_ids:
+                if (positions := source_positions(result.table)) is not None:
+                    found = levels_at(found, positions)
+                table = with_column(workspace.state.source, tr("k-means {n}", n=count), found)
                 self._add(tr("add clusters"), table, table.columns[-1].id)
 
         workspace.runner.submit(

@@ -12,7 +12,6 @@ from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
-from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.variables import matching_columns
 from gui.binding import bind_result
 from gui.importing.actions import table_patterns
@@ -78,7 +77,7 @@ class NewRowsBar(QWidget):
             from engine.io.reader import read_table
 
             table = read_table(path, options, progress)
-            matching_columns(result.model.pipeline, apply_table_steps(table, result.model.pipeline.recipe))
+            matching_columns(result.model.pipeline, result.model.pipeline.stepped(table))
             return table
 
         def adopt(table: Table) -> None:

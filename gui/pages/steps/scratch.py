@@ -194,7 +194,9 @@ class ScratchPlot(CloudPlot):
             return False
         # The view holds still under the user's hand.
         self.following = False
-        self.workspace.change(name, gesture, table=table, selection=np.zeros(len(table), bool))
+        self.workspace.change(
+            name, gesture, source=table, selection=np.zeros_like(self.workspace.state.selection)
+        )
         return True
 
     def _to_data(self, step: QPointF) -> Vector:
@@ -296,7 +298,9 @@ class ScratchView(QWidget):
     def replace_points(self, name: str, table: Table, gesture: object = None, dragging: bool = False) -> None:
         """During a drag the view holds still, so that the cloud is seen to stretch."""
         self.plot.following, self.plot.chosen = not dragging, None
-        self._model.workspace.change(name, gesture, table=table, selection=np.zeros(len(table), bool))
+        self._model.workspace.change(
+            name, gesture, source=table, selection=np.zeros_like(self._model.workspace.state.selection)
+        )
 
     def _refresh(self, aspects: Aspect) -> None:
         workspace = self._model.workspace

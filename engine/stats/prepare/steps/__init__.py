@@ -8,6 +8,7 @@ from engine.core.recipe import Recipe, StepSettings
 from engine.core.table import Table
 from engine.core.text import Text, listing, shorten
 from engine.stats.prepare.steps.base import COLUMNS, Step, TableStep
+from engine.stats.prepare.steps.lineage import run_step, source_of
 from engine.stats.prepare.steps.logarithm import Log, Log1p
 
 STEPS: dict[str, type[Step]] = {
@@ -43,20 +44,32 @@ def _removing(settings: StepSettings, recipe: Recipe) -> Remedy:
 
 
 def apply_table_steps(table: Table, recipe: Recipe) -> Table:
-    for step in active_steps(recipe):
-        table = step.apply(table, recipe) if isinstance(step, TableStep) else table
+    """Return the table after the recipe's table steps. Given a stepped table, it starts from its source."""
+    table = source_of(table)
+    for settings in recipe.steps:
+        if settings.enabled and isinstance(step := _step(settings, recipe), TableStep):
+            try:
+                table = run_step(step, table, recipe)
+            except InputError as error:
+                removing = _removing(settings, recipe)
+                message = Text(
+                    "The step “{name}” cannot be taken. {cause}", name=settings.name, cause=error.message
+                )
+                remedy = replace(error.remedy, otherwise=removing) if error.remedy else removing
+                raise InputError(message, remedy) from None
     return table
 
 
-def numeric_steps(recipe: Recipe) -> tuple[StepSettings, ...]:
-    """Return the steps that remain for a table to which the table steps have been applied."""
-    return tuple(
-        step for step in recipe.steps if step.enabled and not isinstance(_step(step, recipe), TableStep)
-    )
+def is_table_step(settings: StepSettings) -> bool:
+    return issubclass(STEPS.get(settings.name, Step), TableStep)
+
+
+def has_table_steps(recipe: Recipe) -> bool:
+    return any(settings.enabled and is_table_step(settings) for settings in recipe.steps)
 
 
 def check_named_columns(table: Table, recipe: Recipe) -> None:
-    for step in numeric_steps(recipe):
+    for step in (step for step in recipe.steps if step.enabled and not is_table_step(step)):
         if (named := COLUMNS.of(step.values)) and (absent := set(named) - {c.name for c in table.columns}):
             names = listing(sorted(absent))
             message = Text("The step “{name}” finds no column {names}.", name=step.name, names=names)

@@ -1,7 +1,7 @@
 """The kinds of preparation step. A step is a subclass of one of them, with a line in STEPS."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -33,12 +33,45 @@ class Step(ABC):
         """Say what was done, as a methods paragraph would."""
 
 
+# Writes a name or a cell of the table as a Python literal, as data.csv has it.
+Quote = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class StepScript:
+    """Lines of pandas that take the frame `data` through a table step, and the columns that they name."""
+
+    lines: Sequence[str]
+    needs: Collection[str]
+    # Whether a row's result depends on rows that do not go into it.
+    uses_other_rows: bool = False
+
+
 class TableStep(Step):
     """Changes which rows and columns there are. It learns nothing, and runs before roles are looked at."""
 
     @abstractmethod
     def apply(self, table: Table, recipe: Recipe) -> Table:
-        """Return the new table. Rows and columns that stay keep their ids."""
+        """Return the new table. Rows and columns that stay keep their ids; new ones get `made_ids`.
+
+        The result is cached, so of the recipe it may use only a MergingStep's excluded rows. See `bound`.
+        """
+
+    def bound(self, table: Table, recipe: Recipe) -> Self:
+        """Return the step with what it takes from the roles among its values, by name, as new rows need."""
+        return self
+
+    def script(self, table: Table, quote: Quote) -> StepScript | None:
+        """Return its part of the script. Without one, data.csv holds the table as this step leaves it."""
+        return None
+
+
+class MergingStep(TableStep):
+    """Makes one row of several. Rows that were excluded before it are left out of it."""
+
+    @abstractmethod
+    def merged_ids(self, table: Table) -> Indices:
+        """Return, for each row, the id of the row that it goes into."""
 
 
 @dataclass(frozen=True, eq=False)
