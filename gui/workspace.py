@@ -130,7 +130,7 @@ class Workspace(QObject):
     def change(self, label: str, gesture: Hashable = None, **fields: Any) -> None:
         """Make an undoable change to the State. Successive changes of one gesture become a single step.
 
-        `table` is not among the fields: it follows `source` and the recipe, at once or when its steps have run.
+        `table` is not among the fields: it follows `source` and the recipe, once its steps have run.
         """
         before, after = self.state, replace(self.state, **fields)
         if after.table is not after.source and not has_table_steps(after.recipe):

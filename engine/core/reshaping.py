@@ -11,6 +11,7 @@ from engine.core.notices import InputError, Notice
 from engine.core.recipe import Role
 from engine.core.table import (
     MADE_COLUMN_IDS,
+    MADE_ROW_IDS,
     BlankedCells,
     Column,
     Guess,
