@@ -116,6 +116,8 @@ class MissingCodes:
     named: tuple[float, ...] = ()
     # By Eigenlab, in the columns where they stood apart from the other values.
     found: tuple[float, ...] = ()
+    # By the user, for one column each: (column id, code).
+    by_column: tuple[tuple[int, float], ...] = ()
 
 
 def _no_ids() -> Indices:

@@ -1,6 +1,7 @@
 """The choices that decide how a file is read."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,8 +38,9 @@ class ReadOptions:
     # The 1-based line that holds the column names, or NO_HEADER.
     header_line: int | None = None
     sheet: str | None = None
-    # NonNumbers or numbers that mean "missing", besides the usual ones.
+    # Words or numbers that mean "missing", besides the usual ones: in every column, and as (column, code).
     missing_codes: tuple[str, ...] = ()
+    column_codes: tuple[tuple[str, str], ...] = ()
     # Numbers that look like codes for "missing" but are real.
     real_values: tuple[float, ...] = ()
     # Whether lines are rows even if they look like notes, headings, totals or another table.
@@ -51,10 +53,21 @@ class ReadOptions:
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
 
+    def codes_for(self, column: str) -> tuple[str, ...]:
+        return (*self.missing_codes, *self._codes_by_column.get(column, ()))
+
+    @cached_property
+    def _codes_by_column(self) -> dict[str, list[str]]:
+        codes: dict[str, list[str]] = {}
+        for column, code in self.column_codes:
+            codes.setdefault(column, []).append(code)
+        return codes
+
     def for_cells_only(self) -> "ReadOptions":
         """Return the options for a saved copy of the table: its layout is plain, and its cells as read."""
         return ReadOptions(
             missing_codes=self.missing_codes,
+            column_codes=self.column_codes,
             real_values=self.real_values,
             keep_footer=self.keep_footer,
             keep_spellings=self.keep_spellings,

@@ -15,7 +15,7 @@ from engine.core.reshaping import with_only
 from engine.core.table import Table
 from engine.core.text import Text, listing
 from engine.io.columns.parsing import Parsed, read_columns
-from engine.io.decisions.codes import without_missing_codes
+from engine.io.decisions.codes import with_code_suggestions, without_missing_codes
 from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
 from engine.io.decisions.totals import without_summaries
 from engine.io.decisions.transposing import SAMPLE, misnames_samples, transposed, with_transposing_notice
@@ -54,6 +54,7 @@ DECISIONS: tuple[Callable[[Table, Parsed], Table], ...] = (
     with_sections,
     without_summaries,
     with_merged_cells,
+    with_code_suggestions,
 )
 
 

@@ -245,7 +245,7 @@ class _Setting:
         edges = [c for c in (*columns[:12], *columns[-12:]) if written[c.id] or c.missing < length] or columns
         self.first, self.last, self.numeric = edges[0].id, edges[-1].id, numeric
         names = {column.name.casefold() for column in columns[:12]}
-        self.date_parts = sum(name.lstrip("#") in _YEARS or name in _CALENDAR_TOPS for name in names)
+        self.date_parts = {name.lstrip("#") for name in names} & (_YEARS | _CALENDAR_TOPS.keys())
         self.bookkeeping = {name for signs, added in _BOOKKEEPING if signs <= names for name in added}
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
@@ -315,6 +315,14 @@ class Numbering:
         return self.count_up or bool(np.median(self.sizes) >= 2 and (in_blocks or is_balanced))
 
     @property
+    def are_in_cycles(self) -> bool:
+        """As in 0, 2, 6, 0, 2, 6: a few values, each mostly followed by the same other one."""
+        moves = np.unique(self.values[:-1] + 1j * self.values[1:], return_counts=True)[1]
+        usual = np.sort(moves)[-len(self.sizes) :].sum()
+        is_spread = self.sizes.max() < len(self.values) / 2 and np.median(self.sizes) > 2
+        return bool(is_spread and usual >= 0.7 * moves.sum())
+
+    @property
     def are_counted_off(self) -> bool:
         """Tell whether they run from 1 or 101 with few gaps, in any order, none being far commoner."""
         span = min(self.high - self.low + 1, len(self.values) / 2)
@@ -360,12 +368,11 @@ def _is_part_of_date(numbers: Numbering, name: str, setting: _Setting) -> bool:
     top = _CALENDAR_TOPS[name]
     # NOAA's mm is also the minute.
     fits = numbers.low >= 0 and numbers.high <= (60 if name == "mm" else top)
-    if fits and setting.date_parts > 1 and numbers.are_whole:
-        return True
+    others = setting.date_parts - {name}
     if name in _DOUBTFUL_PARTS:
-        return False
-    is_full = fits and numbers.low <= 1 and numbers.high >= top - 1 - (top > 24) * 2
-    return numbers.are_arranged or (is_full and not setting.has_peers(numbers.column))
+        return fits and (len(others) > 1 or bool(others & {"hh", "hour", "mm"})) and numbers.are_whole
+    is_full = numbers.low <= 1 and numbers.high >= 0.9 * top and not setting.has_peers(numbers.column)
+    return (fits and (bool(others) or is_full)) or numbers.are_arranged or numbers.are_in_cycles
 
 
 def _counts_days_or_seconds(column: NumberColumn, name: str) -> bool:
@@ -382,7 +389,7 @@ def _guess_from_name(numbers: Numbering, name: str, setting: _Setting) -> Guess 
         return None
     if not _YEARS.isdisjoint(words):
         has_two_digits = last in _YEARS and numbers.low >= 10 and numbers.high <= min(numbers.low + 40, 99)
-        if numbers.are_years or (has_two_digits and (setting.date_parts > 1 or numbers.are_arranged)):
+        if numbers.are_years or (has_two_digits and (numbers.low >= 40 or numbers.are_arranged)):
             return YEARS
     if _is_identifier(numbers, name, words, setting):
         return COUNTER if numbers.count_rows else CLASS_CODE if numbers.are_few else IDENTIFIER
@@ -405,6 +412,8 @@ def _is_identifier(numbers: Numbering, name: str, words: list[str], setting: _Se
         name != "ID" or is_first or numbers.are_distinct
     ):
         return True
+    if alone and last in ("subject", "subj", "participant", "respondent") and len(numbers.sizes) > 2:
+        return not setting.has_peers(numbers.column) or numbers.are_arranged or is_first
     is_serial = last in _SERIAL_ENDINGS
     if (
         last in _CODE_ENDINGS

@@ -21,6 +21,16 @@ _SPELLED = re.compile(
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,{_GROUPING}]*[0-9.])?)(?P<exponent>[eED][-+−]?[0-9]+)?"
     rf"(?P<last_sign>-)?\s*(?:[%‰]|{_CURRENCY})?(?(open)\))[*†‡]{{0,3}}"
 )
+# Fortran writes 4.0D5 or 4D+05, and a ledger 2.50-; but 4D5 is a clone, and 2- a grade or an open range.
+_LOOKS_SPELLED = re.compile(r"[0-9]+D[0-9]+|[0-9]+\.?-")
+_SYMBOL = re.compile(rf"[%‰]|{_CURRENCY}")
+_SAME_SYMBOL = {
+    other: usual
+    for usual, *others in map(
+        str.split, ["$ US$ USD", "€ EUR", "£ GBP", "¥ ￥ 円 元 JPY CNY", "₩ ￦ 원 KRW \\", "₹ INR", "kr kr."]
+    )
+    for other in others
+}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _INVISIBLE = "\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
@@ -96,6 +106,8 @@ def to_number(cell: str, decimal: str = ".") -> float | None:
         return None
     if decimal == "." and _PLAIN.fullmatch(cell):
         return float(cell)
+    if _LOOKS_SPELLED.fullmatch(cell):
+        return None
     found = _SPELLED.fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH))
     if found is None:
         if (bare := undecorated(cell)) != cell:
@@ -117,6 +129,12 @@ def undecorated(cell: str) -> str:
     for pattern, replacement in _DECORATIONS:
         cell = pattern.sub(replacement, cell.strip())
     return cell.translate(_SUPERSCRIPTS) if re.search("e[⁰¹²³⁴-⁻]", cell) else cell
+
+
+def symbol_of(number: str) -> str:
+    """Return a number's currency or per cent sign, in its usual spelling, or "" if it has none."""
+    found = _SYMBOL.search(number.replace("％", "%"))
+    return _SAME_SYMBOL.get(found[0], found[0]) if found else ""
 
 
 def other_mark(mark: str) -> str:

@@ -14,20 +14,21 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Mask, Vector
 from engine.core.table import Levels, end_to_end, natural_key
-from engine.io.cells import is_missing, mark_needed, to_number, undecorated, unguarded
-from engine.io.cells.decimals import DecimalMark, majority_mark, votes_of, without_typos
+from engine.io.cells import is_missing, to_number, undecorated, unguarded
+from engine.io.cells.decimals import mark_of
 
 # A column of numbers may have this share of words and typos among them; any more makes it text.
 STRAY_SHARE = 0.2
 # More categories than this are labels, and are not worth sorting.
 SORTED_LEVELS = 2000
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_INNER_ZERO = re.compile(r"(?<=[0-9.,])0")
 _NOT_DIGITS = bytes(code for code in range(1, 256) if code not in b"0123456789")
 _EXPONENT = re.compile(r"[0-9.][eED][-+−]?[0-9]|[０-９]")
 # A float holds every whole number of so many digits.
 _EXACT_DIGITS = 15
-# So many cells of a column vote on its decimal mark. Fewer than _FEW_CELLS are quicker to read one by one.
-_VOTERS, _FEW_CELLS = 60, 50
+# Fewer cells are quicker to read one by one.
+_FEW_CELLS = 50
 
 # One column of a piece: numbers if all could be read as such, and otherwise objects.
 Cells = NDArray[Any]
@@ -35,19 +36,20 @@ Cells = NDArray[Any]
 
 @dataclass
 class NonNumbers:
-    """The cells of numeric columns that were not numbers."""
+    """The cells of numeric columns that the parser did not take for numbers."""
 
     # How missing cells were spelled.
     missing: set[str] = field(default_factory=set)
     # By column, what was not understood.
     strays: dict[int, Counter[str]] = field(default_factory=dict)
     stray_rows: dict[int, list[Indices]] = field(default_factory=dict)
-    # A cell such as 1,234 in a column where nothing tells how to read it.
-    doubtful: str | None = None
+    # By column, one number of each form, such as $1,234.50, and how many have that form.
+    spelled: dict[int, Counter[str]] = field(default_factory=dict)
 
     def add(self, other: "NonNumbers", first_row: int = 0) -> None:
         self.missing |= other.missing
-        self.doubtful = self.doubtful or other.doubtful
+        for position, numbers in other.spelled.items():
+            self.spelled.setdefault(position, Counter()).update(numbers)
         for position, words in other.strays.items():
             self.strays.setdefault(position, Counter()).update(words)
             moved = [rows + first_row for rows in other.stray_rows[position]]
@@ -58,26 +60,17 @@ def mostly_numbers(numbers: int, words: int) -> bool:
     return numbers > 0 and (words <= STRAY_SHARE * (numbers + words) or (words == 1 and numbers >= 2))
 
 
-def as_numbers(
-    cells: Cells, position: int, decimal: DecimalMark, codes: Collection[str]
-) -> tuple[Vector, NonNumbers]:
-    """Read a column of text as numbers. Unless the user chose the decimal mark, its cells may overrule it."""
+def as_numbers(cells: Cells, position: int, marks: str, codes: Collection[str]) -> tuple[Vector, NonNumbers]:
+    """Read a column of text as numbers. `marks` are decimal in the cells that read either way."""
     present = np.flatnonzero(pd.notna(cells))
-    texts, words, mark = cells[present], NonNumbers(), decimal.mark
-    if not decimal.chosen:
-        judged = texts[:: len(texts) // _VOTERS + 1].tolist()
-        if not decimal.seen:
-            judged = [text for text in texts if "," in text][:_VOTERS] or judged
-        votes = votes_of(judged)
-        mark = majority_mark(without_typos(votes) if decimal.seen and mark == "." else votes, mark)
-        if votes["?,"] and not (decimal.seen or votes["."] or votes[","]):
-            words.doubtful = next(text.strip() for text in judged if mark_needed(text) == "?,")
-    read = spelled_numbers(texts, mark)
+    texts = cells[present]
+    read, examples = spelled_numbers(texts, marks)
+    words = NonNumbers(spelled={position: examples})
     unread = [text.strip() for text in texts[np.isnan(read)]]
     for text, count in Counter(unread).items():
-        if is_missing(text) or text in codes:
+        if is_missing(text):
             words.missing.add(text)
-        else:
+        elif text not in codes:
             words.strays.setdefault(position, Counter())[text] = count
     if strays := words.strays.get(position):
         words.stray_rows[position] = [present[np.isnan(read)][[text in strays for text in unread]]]
@@ -86,22 +79,29 @@ def as_numbers(
     return values, words
 
 
-def spelled_numbers(texts: Cells, mark: str) -> Vector:
+def spelled_numbers(texts: Cells, marks: str) -> tuple[Vector, Counter[str]]:
     """Do what to_number does to each cell, with NaN for None, but once for all the cells of one shape.
 
     "$1,234.50" and "$9,876.50" share the shape "$1,111.10", which says that its digits are hundredths.
+    Also return one number of each shape, with how many have that shape.
     """
     if len(texts) < _FEW_CELLS:
-        return np.array([to_number(text, mark) for text in texts], float)
+        values: Vector = np.array([to_number(text, mark_of(text, marks)) for text in texts], float)
+        return values, Counter(texts[~np.isnan(values)].tolist())
     text = "\0".join(texts).encode()
     shape_of, shapes = pd.factorize(np.array(text.translate(_SHAPE).decode().split("\0"), object))
-    divisors = np.array([_divisor(shape, mark) for shape in shapes])[shape_of]
+    divisors = np.array([_divisor(shape, mark_of(shape, marks)) for shape in shapes])[shape_of]
     digits = np.fromstring(b"0" + text.translate(None, _NOT_DIGITS).replace(b"\0", b" 0"), sep=" ")
     with np.errstate(divide="ignore", invalid="ignore"):
-        values: Vector = digits / divisors
+        values = digits / divisors
     odd = np.flatnonzero(divisors == 0)
-    values[odd] = np.array([to_number(text, mark) for text in texts[odd]], float)
-    return values
+    values[odd] = np.array([to_number(text, mark_of(text, marks)) for text in texts[odd]], float)
+    form_of = pd.factorize(np.array([_INNER_ZERO.sub("1", shape) for shape in shapes], object))[0][shape_of]
+    sizes = np.bincount(form_of)
+    rows = np.empty(len(sizes), int)
+    rows[form_of] = np.arange(len(form_of))
+    examples = zip(texts[rows].tolist(), sizes.tolist(), np.isnan(values[rows]).tolist(), strict=True)
+    return values, Counter({text: size for text, size, is_word in examples if not is_word})
 
 
 def _divisor(shape: str, mark: str) -> float:

@@ -1,7 +1,7 @@
 """What is written after the numbers of a column: a unit as in "170 cm", a multiple as in "12k", a remark."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from statistics import median
 
 from engine.io.cells import is_missing, to_number
@@ -25,6 +25,8 @@ _AMOUNT = re.compile(
 )
 _CODE = re.compile(r"\d+[KMBT]")
 _TOP_OF_SCALE = 10
+# Metres and centimetres are 100 times apart; two parts of one column seldom differ by this much.
+_SCALES_APART = 20
 
 
 def unit_of(cell: str) -> str | None:
@@ -51,7 +53,16 @@ def shared_unit(cells: Collection[str]) -> str | None:
         return _multiples_or_unit(written, units, plain)
     if units == {REMARKS}:
         return REMARKS if _are_remarks(written, plain) else None
-    return units.pop() if len(units) == 1 else None
+    unit = units.pop()
+    # 1.2m beside 850000 is no length, and 1.7 beside 170 cm is not in centimetres.
+    marked = [to_number(without_unit(cell, unit)) or 0 for cell in written]
+    return None if units or not on_one_scale(marked, plain) else unit
+
+
+def on_one_scale(some: Iterable[float], others: Iterable[float], factor: float = _SCALES_APART) -> bool:
+    """Tell whether the typical sizes of two sets of numbers, zeros apart, are within a factor."""
+    sizes = [[abs(value) for value in values if value] for values in (some, others)]
+    return not all(sizes) or max(map(median, sizes)) <= factor * min(map(median, sizes))
 
 
 def changes_meaning(unit: str) -> bool:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector, in_pipeline
 from engine.core.progress import Progress
-from engine.core.table import BlankedCells, Levels
+from engine.core.table import BlankedCells, Levels, unique_names
 from engine.io.cells import is_date, is_missing, pattern_of, to_number, unguarded
 from engine.io.cells.convert import Cells, NonNumbers, as_numbers, blank_cells, factorised, joined, relabelled
+from engine.io.cells.decimals import votes_of
 from engine.io.cells.units import MULTIPLES, multiplied, without_unit
 from engine.io.columns.infer_types import ColumnTypes
 from engine.io.limits import BYTES_PER_CELL, check_memory
@@ -47,6 +48,9 @@ class ParsedRows:
 class _PieceReader:
     types: ColumnTypes
     options: ReadOptions
+    names: list[str]
+    # Whether no cell has shown the decimal mark yet, so that a 1.234 needs a look at how it is written.
+    doubts_points: bool
     # The spellings of "missing" that the parser is told about. Others are understood by a slower route, and
     # then added, so these are exactly the ones that the numeric columns use.
     missing_words: frozenset[str] = field(init=False)
@@ -56,10 +60,14 @@ class _PieceReader:
 
     def read(self, piece: Piece) -> ParsedRows:
         text_columns = self.types.text
-        columns, short_rows = piece.parse(text_columns, self.missing_words)
+        columns, short_rows = piece.parse(text_columns | self.types.marks.keys(), self.missing_words)
         unread = [c for c, cells in enumerate(columns) if cells.dtype.kind not in "fiu"]
         # pandas makes other things than text of TRUE and of very long whole numbers.
-        if altered := [c for c in unread if c not in text_columns and not _is_text(columns[c])]:
+        altered = [c for c in unread if c not in text_columns and not _is_text(columns[c])]
+        if self.doubts_points:
+            late = [c for c, cells in enumerate(columns) if cells.dtype.kind == "f" and _has_fractions(cells)]
+            unread, altered = unread + late, altered + late
+        if altered:
             for position, cells in zip(altered, piece.as_written(altered), strict=True):
                 columns[position] = cells
         blank, lone = _rows_without_values(piece, columns)
@@ -79,7 +87,7 @@ class _PieceReader:
         numbers = np.array([columns[c] for c in numeric.tolist()], float).reshape(len(numeric), len(kept))
         texts = {position: factorised(columns[position]) for position in text_columns}
         # Where no word was met, a NaN was an empty cell, and there is nothing to look up.
-        has_words = words.strays or words.missing or len(self.missing_words) > 1
+        has_words = words.spelled or len(self.missing_words) > 1
         slots, rows = np.divmod(
             np.flatnonzero(~np.isfinite(numbers) if has_words else np.isinf(numbers)), max(len(kept), 1)
         )
@@ -105,10 +113,12 @@ class _PieceReader:
         bare, unit = cells, self.types.units.get(position)
         if unit:
             bare = np.array([without_unit(c, unit) if isinstance(c, str) else c for c in cells], object)
-        values, found = as_numbers(bare, position, layout.decimal, self.options.missing_codes)
+        marks = self.types.marks.get(position, layout.decimal.mark)
+        values, found = as_numbers(bare, position, marks, self.options.codes_for(self.names[position]))
         if unit == MULTIPLES:
             values = np.array(list(map(multiplied, values.tolist(), cells)))
         words.add(found)
+        self.doubts_points = self.doubts_points and not votes_of(found.spelled[position])["."]
         self.missing_words |= found.missing
         return values
 
@@ -122,7 +132,9 @@ def read_block(
     whole = ParsedRows(0, store, {}, NonNumbers(), [], 0, 0, [], BlankedCells(), layout.end)
     texts: dict[int, list[Levels]] = {position: [] for position in sorted(types.text)}
     blanked = []
-    for block in in_pipeline(_PieceReader(types, options).read, source.pieces(layout)):
+    doubts_points = not layout.decimal.seen and source.separator is None and layout.separator in ";\t"
+    reader = _PieceReader(types, options, unique_names(layout.names), doubts_points)
+    for block in in_pipeline(reader.read, source.pieces(layout)):
         share = (block.end - layout.start) / (layout.end - layout.start)
         progress(share)
         start, end = whole.length, whole.length + block.length
@@ -143,6 +155,10 @@ def read_block(
     whole.numbers, whole.blanked = store[:, : whole.length], BlankedCells.union(blanked)
     whole.texts = {position: joined(parts) for position, parts in texts.items() if parts}
     return whole
+
+
+def _has_fractions(values: Vector) -> bool:
+    return bool((np.floor(values) < values).any())
 
 
 def _is_text(cells: Cells) -> bool:

@@ -13,10 +13,10 @@ from engine.core.progress import Progress
 from engine.core.reshaping import is_missing_in, with_blanked, with_notices
 from engine.core.table import Column, Levels, Table, TextColumn, number_columns, unique_names
 from engine.core.text import Plural, Text, listing, shorten
-from engine.io.cells import is_missing, to_number
+from engine.io.cells import is_missing, symbol_of, to_number
 from engine.io.cells.convert import mostly_numbers, relabelled
-from engine.io.cells.decimals import assumption
-from engine.io.cells.units import DOUBTFUL, MULTIPLES, REMARKS, shared_unit, unit_of
+from engine.io.cells.decimals import decimal_marks, elect_decimal, votes_of
+from engine.io.cells.units import DOUBTFUL, MULTIPLES, REMARKS, on_one_scale, shared_unit, unit_of
 from engine.io.columns.blocks import Headings, ParsedRows, confirmed_headings, read_block
 from engine.io.columns.infer_types import ColumnTypes, count_kinds, infer_types
 from engine.io.layout.detection import keeping_text, no_rows
@@ -25,10 +25,14 @@ from engine.io.roles import names_its_rows
 from engine.io.source import Layout, RowSource
 from engine.io.text.pieces import comments_notice, short_rows_notice
 
-# Among numbers these mean "missing", but among words they are an answer.
-_ANSWERS = frozenset({"none", "nil", "없음"})
+# Among numbers these mean "missing", but among words they are an answer, a sign, a rating or North Dakota.
+_ANSWERS = frozenset({"none", "nil", "없음", "nd", "nat", "-", "--", "---", "–", "—", "−", "*"})
+# Shares written as 0.45 lie below this, and percentages beside them are at least so many times larger.
+_LARGEST_SHARE, _PERCENT_FACTOR = 1.5, 3
 # So many cells show what a text column holds; and more words than this are no codes for "missing".
 _SAMPLED_CELLS, _MOST_CODES = 300, 20
+# So many first rows stand for the pieces of a column that the parser could read.
+_FIRST_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Parsed:
 
 def read_columns(source: RowSource, layout: Layout, options: ReadOptions, progress: Progress) -> Parsed:
     """Read by what the first rows suggest, and again if the whole table shows a column to be otherwise."""
-    types, codes = infer_types(layout, options), options.missing_codes
+    types, names = infer_types(layout, options), unique_names(layout.names)
     whole = read_block(source, layout, types, options, progress)
     headings = confirmed_headings(whole.headings, layout, whole.repeated_headers > 0)
     if whole.headings and not headings:
@@ -54,37 +58,39 @@ def read_columns(source: RowSource, layout: Layout, options: ReadOptions, progre
         whole = read_block(source, layout, types, options, progress)
     has_row_of_words = _has_row_of_words(whole)
     late = {} if options.keep_spellings else _late_units(whole, types, layout)
-    misjudged = _really_text(whole, types, layout.names) - late.keys() | _really_numbers(
-        whole, types, layout, codes
-    )
-    if misjudged or late:
-        types = replace(
-            types, text=types.text ^ misjudged, missing_words=frozenset(), units={**types.units, **late}
-        )
+    spelled = _spelled(whole, layout)
+    marks, mark_notices = _column_marks(spelled, layout)
+    mixed = {position: why for position, cells in spelled.items() if (why := _rival_spellings(cells))}
+    misjudged = _really_text(whole, types, layout.names) - late.keys() | mixed.keys()
+    misjudged |= _really_numbers(whole, types, names, options)
+    if misjudged or late or marks:
+        units, text = {**types.units, **late}, types.text ^ misjudged
+        types = replace(types, text=text, missing_words=frozenset(), units=units, marks=marks)
         del whole
         whole = read_block(source, layout, types, options, progress)
     if not whole.length:
         raise no_rows()
 
-    names = unique_names(layout.names)
     numeric = [position for position in range(len(names)) if position not in types.text]
     numbers = number_columns([c + 1 for c in numeric], [names[c] for c in numeric], whole.numbers)
     # In a text column, "NA" means missing only if the numeric columns use it that way.
     missing = {word for word in types.missing_words | whole.words.missing if word.casefold() not in _ANSWERS}
-    missing |= set(codes)
     texts = [TextColumn(c + 1, names[c], levels) for c, levels in whole.texts.items()]
     columns: list[Column] = sorted([*numbers, *texts], key=lambda column: column.id)
     table = Table(
         "", tuple(columns), np.arange(whole.length), (), EditLog(whole.length), blanked=whole.blanked
     )
+    blank = ((column, missing.union(options.codes_for(column.name))) for column in texts)
     table = with_blanked(
-        table, [_without(c, missing) for c in texts if not missing.isdisjoint(c.levels.names)]
+        table, [_without(c, words) for c, words in blank if not words.isdisjoint(c.levels.names)]
     )
     texts = [column for column in table.columns if isinstance(column, TextColumn)]
     notices = [
         *layout.notices,
         *_short_row_notices(whole, layout, table.columns),
         *_row_notices(whole, layout, texts),
+        *mark_notices,
+        *(_rivals_notice(names[position], position, cells) for position, cells in mixed.items()),
         *_order_notices(whole, layout.names),
         *_stray_notices(whole, names),
         *_unit_notices(types, names),
@@ -102,6 +108,56 @@ def _without(column: TextColumn, words: set[str]) -> TextColumn:
 def _has_row_of_words(whole: ParsedRows) -> bool:
     rows = [rows for pieces in whole.words.stray_rows.values() for rows in pieces]
     return bool(rows) and bool(np.bincount(np.concatenate(rows)).max() > 1)
+
+
+def _spelled(whole: ParsedRows, layout: Layout) -> dict[int, Counter[str]]:
+    """Return examples of how each column writes its numbers, unless the parser could read them all."""
+    return {
+        position: Counter(row[position] for row in layout.sample[:_FIRST_ROWS] if position < len(row)) + cells
+        for position, cells in sorted(whole.words.spelled.items())
+        if cells
+    }
+
+
+def _column_marks(spelled: dict[int, Counter[str]], layout: Layout) -> tuple[dict[int, str], list[Notice]]:
+    """Return the decimal marks of the columns in which cells such as 1,234 were misread at first."""
+    if layout.decimal.chosen:
+        return {}, []
+    first, decimal, notices = layout.decimal.mark, layout.decimal, list[Notice]()
+    if not decimal.seen:
+        decimal, notices = elect_decimal(list(spelled.values()), layout.separator)
+    marks = {}
+    for position, cells in spelled.items():
+        own = decimal_marks(votes := votes_of(cells), decimal.mark)
+        # The parser reads whole pieces with the first mark, and leaves no examples of those.
+        if first not in own or any(votes["?" + mark] for mark in own if mark != first):
+            marks[position] = own
+    return marks, notices
+
+
+def _rival_spellings(cells: Collection[str]) -> list[str]:
+    """Return cells that show that a column is on no one scale: $5 and €5, or 61% and 0.45."""
+    by_symbol: dict[str, list[str]] = {}
+    for cell in cells:
+        if not (symbol := symbol_of(cell)) or to_number(cell) is not None:
+            by_symbol.setdefault(symbol, []).append(cell)
+    plain = by_symbol.pop("", [])
+    if len(by_symbol) > 1:
+        return [written[0] for written in by_symbol.values()]
+    if percentages := by_symbol.get("%"):
+        shares = {cell: value for cell in plain if (value := to_number(cell))}
+        is_apart = not on_one_scale(
+            shares.values(), [to_number(c) or 0 for c in percentages], _PERCENT_FACTOR
+        )
+        if is_apart and np.median(np.abs(list(shares.values()))) <= _LARGEST_SHARE:
+            return [percentages[0], next(iter(shares))]
+    return []
+
+
+def _rivals_notice(name: str, position: int, cells: list[str]) -> Notice:
+    what = Plural("{names} is read as text", "{names} are read as text", 1, names=shorten(name))
+    why = Text("cells such as {cells} are not amounts on one scale.", cells=listing(cells, 3))
+    return Notice(what, why, about=((position + 1, None),))
 
 
 def _late_units(whole: ParsedRows, types: ColumnTypes, layout: Layout) -> dict[int, str]:
@@ -128,15 +184,15 @@ def _really_text(whole: ParsedRows, types: ColumnTypes, names: list[str]) -> set
 
 
 def _really_numbers(
-    whole: ParsedRows, types: ColumnTypes, layout: Layout, codes: tuple[str, ...]
+    whole: ParsedRows, types: ColumnTypes, names: list[str], options: ReadOptions
 ) -> set[int]:
-    return {
-        position
-        for position, levels in whole.texts.items()
-        if position not in types.digit_codes
-        and not names_its_rows(layout.names[position], position)
-        and mostly_numbers(*count_kinds({c: n for c, n in _some_cells(levels).items() if c not in codes}))
-    }
+    wrong = set()
+    for position in whole.texts.keys() - types.digit_codes:
+        cells, codes = _some_cells(whole.texts[position]), options.codes_for(names[position])
+        kinds = count_kinds({cell: count for cell, count in cells.items() if cell not in codes})
+        if mostly_numbers(*kinds) and not names_its_rows(names[position], position):
+            wrong.add(position)
+    return wrong
 
 
 def _some_cells(levels: Levels) -> Counter[str]:
@@ -166,8 +222,6 @@ def _row_notices(whole: ParsedRows, layout: Layout, texts: list[TextColumn]) -> 
         notices.append(Notice(what, Text("a line that gives the column names again is not data.")))
     if whole.comments:
         notices.append(comments_notice(whole.comments))
-    if whole.words.doubtful:
-        notices.append(assumption(whole.words.doubtful, layout.decimal.mark))
     separators = max(len(layout.names) - 1, 2)
     for column, name in ((text, name) for text in texts for name in text.levels.names if "\n" in name):
         if name.count(layout.separator) >= separators and layout.separator != " ":
@@ -223,20 +277,21 @@ def _unit_notices(types: ColumnTypes, names: list[str]) -> list[Notice]:
 
 def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Notice]:
     """A measurement with too many words in it, such as "<LOD", must not pass for a label unremarked."""
-    mixed, words = [], dict[str, None]()
+    mixed, words, codes = [], dict[str, None](), list(options.column_codes)
     for column in texts:
         cells = _some_cells(column.levels)
         numbers = {cell for cell in cells if to_number(cell) is not None}
         is_mixed = len(numbers) > 1 and 3 * sum(cells[cell] for cell in numbers) >= cells.total()
-        if is_mixed and not names_its_rows(column.name, column.id - 1):
+        own = [cell for cell in cells if cell not in numbers and not is_missing(cell)] if is_mixed else []
+        if own and not names_its_rows(column.name, column.id - 1):
             mixed.append(column)
-            words |= dict.fromkeys(cell for cell in cells if cell not in numbers and not is_missing(cell))
+            words |= dict.fromkeys(own)
+            codes += [(column.name, word) for word in own]
     if not words:
         return []
     names = listing([column.name for column in mixed], 3)
     what = Plural("{names} is read as text", "{names} are read as text", len(mixed), names=names)
     why = Text("there are too many words among the numbers ({words}).", words=listing(list(words), 3))
-    codes = (*options.missing_codes, *words)
-    remedy = Remedy(Text("Treat the words as missing"), reading={"missing_codes": codes})
+    remedy = Remedy(Text("Treat the words as missing"), reading={"column_codes": tuple(codes)})
     about = cell_refs(_cells_saying(column, words) for column in mixed)
     return [Notice(what, why, remedy if len(words) <= _MOST_CODES else None, about=about)]

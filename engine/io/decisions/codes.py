@@ -1,16 +1,20 @@
-"""Numbers that stand for "missing", such as -999, and infinities."""
+"""Numbers that stand for "missing", and infinities.
 
-from collections.abc import Iterable, Sequence
+Only a value that cannot be real is blanked: a negative one far below all else. A high one may be a ceiling, so
+the user is asked.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.core.arrays import Mask, Vector
+from engine.core.arrays import Vector
 from engine.core.edit_log import MOST_CELL_REFS, cell_refs
-from engine.core.notices import CellRef, Notice, Remedy
+from engine.core.notices import CellRef, Notice, Remedy, Suggestion
 from engine.core.reshaping import with_blanked, with_notices, with_replaced
-from engine.core.table import MissingCodes, NumberColumn, Table, exact_text, number_columns
+from engine.core.table import MEASUREMENT, MissingCodes, NumberColumn, Table, exact_text, number_columns
 from engine.core.text import Plural, Text, listing
 from engine.io.cells import to_number
 from engine.io.options import ReadOptions
@@ -19,76 +23,137 @@ if TYPE_CHECKING:
     # Projects and new rows use this module, and must not load pandas.
     from engine.io.columns.parsing import Parsed
 
-CONVENTIONAL = frozenset({-999.0, -9999.0, -99999.0, -999999.0, -999.9, -9999.9, -999.99, -999.25, -9999.99})
-_FRACTIONAL_CODES = CONVENTIONAL | {
-    sign * nines for sign in (1, -1) for nines in (99.9, 99.99, 999.9, 9999.9)
-}
-# Instruments and GIS programs write about 1e30 or more for no value.
-HUGE = 1e30
-# One code can hide another, as -9999 does -999; and more doubts than this would bury the other notices.
-_ROUNDS, _MOST_SUSPECTS = 3, 3
-# So many cells of a long column are enough to show how far its other values reach.
-_SAMPLE = 20_000
-# Fewer rows show little of a column's range; and examining more extremes would slow a wide table down.
-_FEW_ROWS, _MOST_CANDIDATES = 15, 60
-# Gaps between a value and the rest of its column, as shares of the range of the rest.
-_NARROW, _WIDE = 0.05, 0.5
+_NINES = frozenset({99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99})
+# Well logs use -999.25, and 16-bit rasters their least number.
+CONVENTIONAL = frozenset({-999.25, -32767, -32768, *(-nines for nines in _NINES)})
+# Questionnaires add "refused" and "does not apply" to "do not know", so these codes may come together.
+_FAMILIES = (
+    (8, 9),
+    (77, 88, 97, 98, 99),
+    (777, 888, 997, 998, 999),
+    (7777, 8888, 9997, 9998, 9999),
+    (-7, -8, -9),
+    (-77, -88, -97, -98, -99),
+)
+_FAMILY_OF = {code: family for family in _FAMILIES for code in family}
+# Instruments and GIS programs write about 1e30 or more for no value. Stars do weigh that much, so the rest of
+# the column must be smaller by the second factor.
+_HUGE, _DWARFED = 1e30, 1e6
+# The gap between a value and the rest of its column, over the range of the rest: far enough to decide, and to ask.
+_FAR, _APART = 2, 0.25
+# A skewed column thins out: a code lies this many times further out than the rest's top tenth reaches.
+_BEYOND_TAIL = 3
+# Fewer distinct values, or fewer rows, show little of a column's range.
+_FEWEST_VALUES, _FEWEST_ROWS = 3, 8
+# One code can hide another, as -9999 does -999.
+_ROUNDS = 3
+# These limits keep a long or wide table quick: cells of a column, values, and columns for each value.
+_SAMPLE, _MOST_CANDIDATES, _JUDGED_COLUMNS = 20_000, 60, 40
+
+ColumnsByValue = dict[float, list[NumberColumn]]
 
 
 @dataclass(frozen=True)
 class _Extreme:
     """A column's least or greatest value, and how it stands to the rest."""
 
-    column: NumberColumn
-    repeats: int
-    # The gap between it and the nearest other value, over the range of the other values.
-    isolation: float
-    others_from: float
-    varied: bool
+    value: float
+    # It, and those of its family that also lie beyond the rest, with how many cells hold them.
+    codes: list[float]
+    cells: int
+    rest: Vector
 
+    @property
+    def gap(self) -> float:
+        return float(
+            self.rest.min() - max(self.codes) if self.value < 0 else min(self.codes) - self.rest.max()
+        )
 
-ColumnsByValue = dict[float, list[NumberColumn]]
+    @property
+    def is_only_negative(self) -> bool:
+        return bool(self.value < 0 <= self.rest.min())
+
+    def lies_beyond(self, ranges: float) -> bool:
+        if abs(self.value) >= _HUGE:
+            return bool(abs(self.rest).max() < abs(self.value) / _DWARFED)
+        return bool(self.gap > ranges * np.ptp(self.rest))
+
+    @property
+    def is_judgeable(self) -> bool:
+        return (
+            len(self.rest) + self.cells >= _FEWEST_ROWS and len(np.unique(self.rest[:2000])) >= _FEWEST_VALUES
+        )
+
+    @property
+    def is_suspect(self) -> bool:
+        if self.value < 0:
+            return (self.is_only_negative and self.is_judgeable) or (
+                self.value <= -99 and self.lies_beyond(_APART)
+            )
+        tail = self.rest.max() - np.quantile(self.rest, 0.9, method="lower")
+        is_apart = self.lies_beyond(_APART) and self.gap > max(_BEYOND_TAIL * tail, 1)
+        return bool(is_apart and len(self.rest) >= _FEWEST_ROWS and np.ptp(self.rest))
 
 
 def without_missing_codes(table: Table, parsed: "Parsed") -> Table:
-    """Blank out infinities, the codes that the user named, and those far from all other values."""
+    """Blank out infinities, the codes that the user named, and the numbers that cannot be real."""
     notices, options = [], parsed.options
-    columns = [column for column in table.columns if isinstance(column, NumberColumn)]
-    if infinite := [column for column in columns if np.inf in (-column.low, column.high)]:
-        columns, count = _blanked(columns, infinite, [np.inf, -np.inf])
+    if infinite := [column for column in _numeric(table) if np.inf in (-column.low, column.high)]:
+        finite = _blanked(infinite, [np.inf, -np.inf])
+        count = _more_missing(finite, infinite)
         what = Plural("{n:,} infinite cell counts as missing", "{n:,} infinite cells count as missing", count)
         why = Text("a column with an infinite value has no variance ({names}).", names=_names(infinite))
         notices.append(Notice(what, why, about=_cells_holding(infinite, np.inf, -np.inf)))
-    numbers = map(to_number, options.missing_codes)
-    # The parser has listed the infinite cells, as they were spelled.
-    table, as_read = with_replaced(table, columns) if infinite else table, columns
-    named, found = {value for value in numbers if value is not None and np.isfinite(value)}, list[float]()
-    for value in named:
-        if holders := [column for column in columns if column.low <= value <= column.high]:
-            columns, _ = _blanked(columns, holders, [value])
-    for _ in range(_ROUNDS):
-        codes, suspects = _find_codes(columns, options.real_values)
-        for value, holders in codes.items():
-            ids = {column.id for column in holders}
-            columns, count = _blanked(columns, [column for column in columns if column.id in ids], [value])
-            notices.append(_code_notice(value, count, holders, options))
-        found += codes
-        if not codes:
-            break
-    notices += [
-        _suspect_notice(value, holders, options) for value, holders in list(suspects.items())[:_MOST_SUSPECTS]
+        # The parser has listed the infinite cells, as they were spelled.
+        table = with_replaced(table, finite)
+    ids = {column.name: column.id for column in table.columns} if options.column_codes else {}
+    if unknown := [name for name in dict(options.column_codes) if name not in ids]:
+        why = Text("the table has no column called {names}.", names=listing(unknown, 3))
+        notices.append(Notice(Text("Some missing codes were not used"), why, urgent=True))
+    named = sorted(set(_numbers(options.missing_codes)))
+    own = [
+        (ids[name], value) for name, code in options.column_codes if name in ids for value in _numbers([code])
     ]
-    table = with_blanked(table, [new for new, old in zip(columns, as_read, strict=True) if new is not old])
-    return with_notices(
-        replace(table, missing_codes=MissingCodes(tuple(sorted(named)), tuple(found))), *notices
-    )
+    given = MissingCodes(tuple(named), (), tuple(own))
+    if named or own:
+        read = ((column, read_like(column, column, given)) for column in _numeric(table))
+        table = with_blanked(table, [new for old, new in read if new is not old])
+    found = list[float]()
+    for _ in range(_ROUNDS):
+        if not (codes := _impossible(_numeric(table), options.real_values)):
+            break
+        for value, holders in codes.items():
+            blanked = _blanked(holders, [value])
+            table = with_blanked(table, blanked)
+            notices.append(_code_notice(value, _more_missing(blanked, holders), holders, options))
+        found += codes
+    return with_notices(replace(table, missing_codes=replace(given, found=tuple(found))), *notices)
+
+
+def with_code_suggestions(table: Table, parsed: "Parsed") -> Table:
+    """Ask about the values that are usual as codes and stand apart, such as 9 on a scale of 1 to 5."""
+    options = parsed.options
+    variables = [column for column in _numeric(table) if column.guess is MEASUREMENT]
+    suggestions = []
+    for value, holders in _candidates(variables, options.real_values, [-1, *_NINES, *_FAMILY_OF]).items():
+        # By chance, a few of many columns of counts end in a lone 9.
+        judged = [_suspect(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
+        if 2 * sum(map(bool, judged)) < len(judged):
+            continue
+        odd = {column: extreme for column in holders if (extreme := _suspect(column, value))}
+        if sum(extreme.cells for extreme in odd.values()) > 1 or any(
+            abs(value) >= 99 and extreme.lies_beyond(_FAR) for extreme in odd.values()
+        ):
+            suggestions.append(_suggestion(odd, options))
+    return with_notices(table, *suggestions)
 
 
 def read_like(column: NumberColumn, known: NumberColumn, codes: MissingCodes) -> NumberColumn:
     """Blank in another file's column what was blanked in a known one: a few rows cannot reveal a code."""
     apart = [code for code in codes.found if known.missing and not known.low <= code <= known.high]
-    present = [code for code in (*codes.named, *apart) if column.low <= code <= column.high]
-    return _blanked([column], [column], present)[0][0] if present else column
+    own = [code for key, code in codes.by_column if key == known.id]
+    present = [code for code in (*codes.named, *own, *apart) if column.low <= code <= column.high]
+    return _blanked([column], present)[0] if present else column
 
 
 def keeping(real_values: tuple[float, ...]) -> Remedy:
@@ -107,15 +172,23 @@ def _code_notice(value: float, count: int, holders: list[NumberColumn], options:
     return Notice(what, why, keep, about=_cells_holding(holders, value))
 
 
-def _suspect_notice(value: float, holders: list[NumberColumn], options: ReadOptions) -> Notice:
-    code = exact_text(value)
-    why = Text("it is repeated in {names}, apart from the other values, but was kept.", names=_names(holders))
-    blank = Remedy(Text("Treat it as missing"), reading={"missing_codes": (*options.missing_codes, code)})
-    return Notice(
-        Text("The value {code} may mean “missing”", code=code),
-        why,
-        blank,
-        about=_cells_holding(holders, value),
+def _suggestion(odd: Mapping[NumberColumn, _Extreme], options: ReadOptions) -> Suggestion:
+    columns, values = list(odd), sorted({code for extreme in odd.values() for code in extreme.codes})
+    codes = listing(list(map(exact_text, values)))
+    added = [(column.name, exact_text(code)) for column, extreme in odd.items() for code in extreme.codes]
+    evidence = Plural(
+        "{n:,} cell holds it, while the other values run from {low} to {high}.",
+        "{n:,} cells hold it, while the other values run from {low} to {high}.",
+        sum(extreme.cells for extreme in odd.values()),
+        low=f"{min(extreme.rest.min() for extreme in odd.values()):g}",
+        high=f"{max(extreme.rest.max() for extreme in odd.values()):g}",
+    )
+    return Suggestion(
+        Text("Treat {codes} as missing in {names}?", codes=codes, names=_names(columns)),
+        evidence,
+        Remedy(Text("Treat it as missing"), reading={"column_codes": (*options.column_codes, *added)}),
+        about=_cells_holding(columns, *values),
+        id="missing-code",
     )
 
 
@@ -129,112 +202,90 @@ def _names(columns: Iterable[NumberColumn]) -> Text:
     return listing([column.name for column in columns], 3)
 
 
-def _blanked(
-    columns: list[NumberColumn], holders: Sequence[NumberColumn], codes: list[float]
-) -> tuple[list[NumberColumn], int]:
-    store = np.array([column.values for column in holders])
-    found: Mask = np.isin(store, codes)
-    store[found] = np.nan
-    new = number_columns([column.id for column in holders], [column.name for column in holders], store)
-    by_id = {column.id: column for column in new}
-    return [by_id.get(column.id, column) for column in columns], int(np.count_nonzero(found))
+def _numeric(table: Table) -> list[NumberColumn]:
+    return [column for column in table.columns if isinstance(column, NumberColumn)]
 
 
-def _is_conventional(value: float) -> bool:
-    return value in CONVENTIONAL or abs(value) >= HUGE
+def _numbers(codes: Iterable[str]) -> list[float]:
+    return [value for value in map(to_number, codes) if value is not None and np.isfinite(value)]
 
 
-def _find_codes(columns: list[NumberColumn], real: Sequence[float]) -> tuple[ColumnsByValue, ColumnsByValue]:
-    """Return the values that are codes and those that may be, each with the columns where it is one."""
-    codes, suspects = {}, {}
-    for value, holders in _candidates(columns, real).items():
-        gap = _NARROW if _is_conventional(value) else _WIDE
-        judged = [_examine(column, value, gap) for column in holders[:: max(len(holders) // 40, 1)]]
-        if (
-            _is_conventional_code(value, judged)
-            if _is_conventional(value)
-            else _is_shared_code(value, judged)
-        ):
-            # Once it is known for a code a narrow gap will do; but 99 at the end of a run of ages is an age.
+def _blanked(columns: list[NumberColumn], codes: list[float]) -> list[NumberColumn]:
+    store = np.array([column.values for column in columns])
+    store[np.isin(store, codes)] = np.nan
+    return number_columns([column.id for column in columns], [column.name for column in columns], store)
+
+
+def _more_missing(after: list[NumberColumn], before: list[NumberColumn]) -> int:
+    return sum(new.missing - old.missing for new, old in zip(after, before, strict=True))
+
+
+def _impossible(columns: list[NumberColumn], real: Collection[float]) -> ColumnsByValue:
+    """Return the negative values that cannot be real, each with the columns where it is a code."""
+    codes = {}
+    for value, holders in _candidates(columns, real, None).items():
+        judged = [_examine(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
+        if _cannot_be_real(value, [extreme for extreme in judged if len(extreme.rest)]):
+            # Once -200 is known for a code, less will do. But -1 may be one in a length, and real in a score.
             codes[value] = [
-                column for column in holders if _stands_apart(_examine(column, value, _NARROW), value)
+                column
+                for column in holders
+                if not len((extreme := _examine(column, value)).rest)
+                or extreme.lies_beyond(_FAR if value > -9 else _APART)
+                or (extreme.is_only_negative and value <= -9)
             ]
-        elif odd := [extreme.column for extreme in judged if _is_suspect(extreme, value)]:
-            suspects[value] = odd
-    return codes, suspects
+    return codes
 
 
-def _candidates(columns: list[NumberColumn], real: Sequence[float]) -> ColumnsByValue:
-    """Return the extremes that are worth a look, with the columns that have them."""
+def _cannot_be_real(value: float, judged: list[_Extreme]) -> bool:
+    is_repeated = sum(extreme.cells for extreme in judged) > 1
+    if value in CONVENTIONAL or value <= -_HUGE:
+        is_sure = is_repeated or value <= -999
+        return any((extreme.is_only_negative and is_sure) or extreme.lies_beyond(_FAR) for extreme in judged)
+    # Below negative values it may be a floor, as -120 dBm is.
+    far = [e.cells for e in judged if e.is_only_negative and e.is_judgeable and e.lies_beyond(_FAR)]
+    return sum(far) > 1
+
+
+def _candidates(
+    columns: list[NumberColumn], real: Collection[float], among: list[float] | None
+) -> ColumnsByValue:
+    """Return the extremes that are worth a look, with the columns that have them, the commonest first.
+
+    They are the huge ones and those `among` the given values; or with none given, the negative ones.
+    """
     ends = np.array([[column.low for column in columns], [column.high for column in columns]])
-    values, counts = np.unique(
-        ends[np.isfinite(ends) & (ends != 0) & ~np.isin(ends, real)], return_counts=True
-    )
-    is_likely = (values == values.round()) | np.isin(values, list(_FRACTIONAL_CODES)) | (counts > 1)
-    # A wide table of counts has thousands of whole extremes; the conventional and shared ones come first.
-    priority = counts + 1000 * (np.isin(values, list(CONVENTIONAL)) | (abs(values) >= HUGE))
-    chosen = values[is_likely][np.argsort(-priority[is_likely], kind="stable")[:_MOST_CANDIDATES]]
+    # A code is the least value if it is negative, and otherwise the greatest.
+    ends[~(ends * [[-1], [1]] > 0) | np.isin(ends, list(real))] = np.nan
+    values, counts = np.unique(ends[~np.isnan(ends)], return_counts=True)
+    is_usual = np.isin(values, list(CONVENTIONAL)) | (abs(values) >= _HUGE)
+    if among is None:
+        is_likely = (values < 0) & (is_usual | (values == values.round()) | (counts > 1))
+    else:
+        is_likely = is_usual | np.isin(values, among)
+    order = np.lexsort((-counts[is_likely], ~is_usual[is_likely]))
     return {
         value: [columns[slot] for slot in np.flatnonzero((ends == value).any(axis=0)).tolist()]
-        for value in chosen.tolist()
+        for value in values[is_likely][order[:_MOST_CANDIDATES]].tolist()
     }
 
 
-def _is_conventional_code(value: float, judged: list[_Extreme]) -> bool:
-    isolation = max(extreme.isolation for extreme in judged)
-    if abs(value) >= HUGE:
-        # Stars do weigh that much, so the rest of the column must be nowhere near.
-        return any(extreme.isolation > 1e6 and abs(extreme.others_from) < HUGE for extreme in judged)
-    return isolation > (0.1 if sum(extreme.repeats for extreme in judged) > 1 else 3)
+def _suspect(column: NumberColumn, value: float) -> _Extreme | None:
+    extreme = _examine(column, value)
+    return extreme if len(extreme.rest) and extreme.is_suspect else None
 
 
-def _is_shared_code(value: float, judged: list[_Extreme]) -> bool:
-    far = [extreme for extreme in judged if extreme.isolation > _WIDE and extreme.varied]
-    telling = [extreme for extreme in far if _is_evidence(extreme, value)]
-    is_repeated = sum(extreme.repeats for extreme in telling) > 2 or _nines(value)
-    return len(telling) >= 2 and is_repeated and 2 * len(far) >= len(judged)
-
-
-def _stands_apart(extreme: _Extreme, value: float) -> bool:
-    return extreme.isolation > _NARROW or value < 0 <= extreme.others_from
-
-
-def _is_suspect(extreme: _Extreme, value: float) -> bool:
-    only_negative = value < 0 < extreme.others_from and (value in (-1, -9) or _nines(value))
-    # Questionnaires use 7, 8 and 9; a smaller number is a count, a class or the end of a scale.
-    is_far = extreme.isolation > 1 and not 0 < value < 7
-    return extreme.repeats > 1 and extreme.varied and (is_far or only_negative)
-
-
-def _nines(value: float) -> bool:
-    digits = exact_text(abs(value)).replace(".", "")
-    return len(digits) > 1 and set(digits) == {"9"}
-
-
-def _is_evidence(extreme: _Extreme, value: float) -> bool:
-    """Skewed counts and detection limits have lone extremes too, which columns can share by chance."""
-    if len(extreme.column.values) < _FEW_ROWS:
-        # A few rows show little of their range: 99 is a good mark, and (-1, -1) a point like any other.
-        return extreme.isolation > 8 and (value < 0 or _nines(value))
-    if value < 0 <= extreme.others_from:
-        return True
-    if value < 0 or _nines(value):
-        return extreme.isolation > 2
-    return extreme.repeats > 1 and extreme.isolation > 3
-
-
-def _examine(column: NumberColumn, value: float, gap_that_matters: float) -> _Extreme:
-    values: Vector = column.values[:: max(len(column.values) // _SAMPLE, 1)]
-    for looked_at in (values, column.values):
-        rest = looked_at[(looked_at != value) & ~np.isnan(looked_at)]
-        if not len(rest):
-            isolation, low = np.inf, 0.0
-            continue
-        low, high = float(rest.min()), float(rest.max())
-        gap = low - value if value < low else value - high
-        isolation = gap / (high - low) if high > low else np.inf
-        # A sample can only overstate the gap, so the whole column is needed only to confirm a wide one.
-        if isolation <= gap_that_matters or len(values) == len(column.values):
+def _examine(column: NumberColumn, value: float) -> _Extreme:
+    family = _FAMILY_OF.get(value, (value,))
+    for values in (column.values[:: len(column.values) // _SAMPLE + 1], column.values):
+        is_code = np.isin(values, family)
+        rest, held = values[~is_code & ~np.isnan(values)], values[is_code]
+        if len(rest):
+            held = held[held < rest.min()] if value < 0 else held[held > rest.max()]
+        extreme = _Extreme(value, np.unique(np.append(held, value)).tolist(), len(held), rest)
+        # A sample can only overstate the gap, so the whole column is needed only to confirm one.
+        if len(values) == len(column.values) or (
+            len(rest) and not (extreme.is_only_negative or extreme.lies_beyond(_APART))
+        ):
             break
-    repeats = int(np.count_nonzero(looked_at == value))
-    return _Extreme(column, repeats, isolation, low, varied=len(np.unique(rest[:2000])) >= 4)
+    return extreme

@@ -18,8 +18,8 @@ from engine.io.roles import CATEGORIES, MOST_GROUPS, guess_text_role, names_an_i
 
 # Not translated, so that a command that names the column works in every language.
 SECTION = "section"
-# In AA, Aa and aa the case is the meaning, and so it is in 1 mM and 1 MM.
-_CASE_MATTERS = re.compile(r"(?:([a-z])[/|]?\1 ?)+|[\d.]+ ?m[a-z]{1,2}")
+# In AA, Aa and aa the case is the meaning, and so it is in 1 mM and 1 MM, H and h, Co and CO.
+_CASE_MATTERS = re.compile(r"(?:([a-z])[/|]?\1 ?)+|[\d.]+ ?m[a-z]{1,2}|(?!no)\w\w?\d*")
 _REMARKS = re.compile(r"note|comment|remark|event|flag|memo|bemerkung|kommentar|비고|메모", re.IGNORECASE)
 
 

@@ -1,27 +1,41 @@
 """Totals and other summary rows. Left in, one would make the first component by itself."""
 
 import re
+import warnings
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask, Matrix
+from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.notices import Notice
 from engine.core.reshaping import with_notices, with_rows
-from engine.core.table import MEASUREMENT, NumberColumn, Table, TextColumn
+from engine.core.table import MEASUREMENT, Levels, NumberColumn, Table, TextColumn, without_unused
 from engine.core.text import Plural, Text, listing
 from engine.io.columns.parsing import Parsed
 from engine.io.layout.detection import reading_as_rows
 from engine.io.layout.footer import TOTAL, names_a_summary
 from engine.io.roles import guessed_again
 
-# Subtotals belong to tables that are made to be read.
-_MOST_ROWS, _LONGEST_NAME = 100_000, 60
+# Subtotals belong to tables that are made to be read. Of a longer one, only the last rows are looked at.
+_MOST_ROWS, _LAST_ROWS, _LONGEST_NAME = 100_000, 12, 60
 # Labels stand in the first few columns, and a few dozen columns show whether a row adds up.
 _LABEL_COLUMNS, _JUDGED_COLUMNS = 3, 40
 # Printed sums and means are rounded, by up to these shares; a mean, by far less than the rows' range.
 _SUM_ROUNDING, _MEAN_ROUNDING, _MEAN_SPREAD = 0.002, 0.02, 0.03
+# A statistic must hold in this share of the columns.
+_AGREEING_SHARE = 0.7
 _WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGNORECASE)
 _MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
+# Other statistics of the rows above, for (p, n) values.
+_STATISTICS: dict[str, Callable[[Matrix], Vector]] = {
+    "median": partial(np.nanmedian, axis=1),
+    "min(imum)?": partial(np.nanmin, axis=1),
+    "max(imum)?": partial(np.nanmax, axis=1),
+    "count|n": lambda values: np.isfinite(values).sum(axis=1),
+    r"s\.?d\.?|std?\.? ?(dev)?\.?|standard deviation|표준편차": partial(np.nanstd, axis=1, ddof=1),
+    "variance": partial(np.nanvar, axis=1, ddof=1),
+}
 # What a laboratory's report or a grade book puts above the first row.
 _BOUND = re.compile(
     r"(?-i:L[Oo][DQR]|MDL)|(?:detection|reporting) limits?|points possible"
@@ -32,7 +46,7 @@ _BOUND = re.compile(
 
 def without_summaries(table: Table, parsed: Parsed) -> Table:
     """Skip the rows that are both called a total or a mean and are one, with the statistics beside them."""
-    is_sought = not parsed.options.keep_footer and len(table) <= _MOST_ROWS and _judged(table)
+    is_sought = not parsed.options.keep_footer and _judged(table)
     if not (named := _called_summary(table) if is_sought else {}):
         return table
     skipped = _true_summaries(np.array([column.values for column in _judged(table)]), named)
@@ -57,15 +71,32 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
         limit = values[:, rows[bounds]]
         are_low = (values < limit).sum(axis=1) < np.isfinite(values).sum(axis=1) / 4
         bounds &= are_low[np.isfinite(limit[:, 0])].sum() > 0.7 * np.isfinite(limit).sum()
-    # SD is also a state, so it has to stand in a run of such rows with a mean.
-    statistics = np.isin(runs, runs[means]) & ~totals & [names_a_summary(name) for name in names]
-    apart = totals | means | bounds | statistics
-    are_sums, are_means = np.zeros((2, len(rows)), bool)
-    are_sums[apart], are_means[apart] = _agreements(values, rows[apart])
+    # SD is also a state, so it is set apart only beside a mean or at the foot.
+    at_foot = (runs == runs[-1]) & (rows[-1] == values.shape[1] - 1)
+    others = ~totals & ~means & np.array([names_a_summary(name) for name in names])
+    others &= np.isin(runs, runs[means]) | at_foot
+    apart = totals | means | bounds | others
+    are_sums, are_means, are_others = np.zeros((3, len(rows)), bool)
+    if apart.any():
+        are_sums[apart], are_means[apart] = _agreements(values, rows[apart], at_foot[apart])
+    for place in np.flatnonzero(others & at_foot).tolist():
+        are_others[place] = _is_statistic(
+            names[place], values[:, rows[place]], np.delete(values, rows[apart], 1)
+        )
     # Beside Good and Poor, Average is a rating, and then not every such row is a mean.
     means &= are_means[means].all()
-    is_true: Mask = (totals & are_sums) | means | bounds | (statistics & np.isin(runs, runs[means]))
+    proven = (totals & (are_sums | (are_means & at_foot))) | means | are_others
+    is_true: Mask = proven | bounds | (others & np.isin(runs, runs[means | are_others]))
     return rows[is_true]
+
+
+def _is_statistic(name: str, claimed: Vector, values: Matrix) -> bool:
+    for pattern, statistic in _STATISTICS.items():
+        if values.shape[1] > 1 and re.fullmatch(pattern, name, re.IGNORECASE):
+            with warnings.catch_warnings(action="ignore"):
+                agreeing = np.count_nonzero(np.isclose(statistic(values), claimed, rtol=_MEAN_ROUNDING))
+            return bool(agreeing > _AGREEING_SHARE * np.count_nonzero(np.isfinite(claimed)))
+    return False
 
 
 def _judged(table: Table) -> list[NumberColumn]:
@@ -78,9 +109,11 @@ def _called_summary(table: Table) -> dict[int, str]:
     named: dict[int, str] = {}
     for column in table.columns[:_LABEL_COLUMNS]:
         if isinstance(column, TextColumn):
-            codes = [code for code, name in enumerate(column.levels.names) if _may_be_summary(name)]
-            rows = np.flatnonzero(np.isin(column.levels.codes, codes))
-            named |= dict(zip(rows.tolist(), column.texts(rows), strict=True))
+            first = 0 if len(table) <= _MOST_ROWS else len(table) - _LAST_ROWS
+            levels = without_unused(Levels(column.levels.codes[first:], column.levels.names))
+            codes = [code for code, name in enumerate(levels.names) if _may_be_summary(name)]
+            rows = first + np.flatnonzero(np.isin(levels.codes, codes))
+            named |= {row: column.text(row).rstrip(":") for row in rows.tolist()}
     return named
 
 
@@ -97,10 +130,11 @@ def _has_word(name: str, word: re.Pattern[str]) -> bool:
     return any(map(word.fullmatch, {name, name.partition(" ")[0], name.rpartition(" ")[2]}))
 
 
-def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
+def _agreements(values: Matrix, rows: Indices, at_foot: Mask) -> tuple[Mask, Mask]:
     """Tell which rows are the sums of other rows, and which the means: (p, n), (k,) -> (k,), (k,).
 
-    The others are those above, or those below, as far as the next of `rows`; or all the rest.
+    The others are those above, or those below, as far as the next of `rows`; or all the rest. A total at the
+    foot need only add up in one column, since the others may be rates.
     """
     claimed, parts = values[:, rows], np.pad(values, ((0, 0), (1, 0)), constant_values=np.nan)
     parts[:, rows + 1] = np.nan
@@ -110,7 +144,7 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         blocks = np.add.reduceat(cells, starts, axis=1)
         return np.array(np.broadcast_arrays(blocks[:, :-1], blocks[:, 1:], blocks.sum(axis=1, keepdims=True)))
 
-    def agree(expected: Matrix, tolerance: Matrix, fewest: int, share: float) -> Mask:
+    def agree(expected: Matrix, tolerance: Matrix, fewest: int, share: Vector | float) -> Mask:
         agreeing = (abs(expected - claimed) < tolerance).sum(axis=1).max(axis=0)
         is_true: Mask = (agreeing >= fewest) & (
             agreeing > np.count_nonzero(np.nan_to_num(claimed), axis=0) * share
@@ -122,4 +156,5 @@ def _agreements(values: Matrix, rows: Indices) -> tuple[Mask, Mask]:
         spread = np.fmax.reduce(parts, axis=1) - np.fmin.reduce(parts, axis=1)
         rounding = np.fmin(_MEAN_ROUNDING * abs(claimed), _MEAN_SPREAD * spread[:, None])
         means = np.where(counts > 1, sums / counts, np.nan)
-        return agree(sums, _SUM_ROUNDING * abs(claimed), 1, 0.5), agree(means, rounding, 2, 0.7)
+        are_sums = agree(sums, _SUM_ROUNDING * abs(claimed), 1, np.where(at_foot, 0, 0.5))
+        return are_sums, agree(means, rounding, min(len(values), 2), _AGREEING_SHARE)

@@ -33,7 +33,8 @@ def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> 
     if not any(row.filled for row in rows):
         raise InputError(Text("The file is empty."))
     check_width(max(len(row.cells) for row in rows))
-    head = HeadSample(rows, options.missing_codes, options.header_line or 0)
+    codes = {*options.missing_codes, *(code for _, code in options.column_codes)}
+    head = HeadSample(rows, codes, options.header_line or 0)
     header_lines = (
         find_header(head) if options.header_line is None else chosen_header(head, options.header_line)
     )
@@ -50,7 +51,7 @@ def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> 
         return replace(layout, notices=[Notice(what, *_other_table(header.start + 1)), *layout.notices])
     start, footer = positions[first.start], Footer(source.size, [])
     if not options.keep_footer:
-        footer = find_footer(source, separator, head, start, search_to)
+        footer = find_footer(source, separator, head, start, search_to, options.transpose)
     end = footer.start
     sample = [row for row in rows if row.filled and start <= positions[row.start] < end]
     sample = [row for row in sample if not COMMENT.match(lines[row.start].encode())] or [first]

@@ -24,20 +24,18 @@ TOTAL = re.compile(
 _STATISTIC = re.compile(
     r"mean|average|avg|median|min(?:imum)?|max(?:imum)?|count|s\.?d\.?|std?\.? ?(?:dev)?\.?"
     r"|standard deviation|variance|mittelwert|moyenne|평 *균|표준편차|std?\.? ?err(?:or)?|standard error"
-    r"|coefficient of variation|__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)",
+    r"|coefficient of variation|n|s\.?e\.?m?\.?|%? ?(?:cv|rsd) ?%?|range",
     re.IGNORECASE,
 )
-_AMBIGUOUS = re.compile(r"min|max|sd|n|s\.?e\.?m?\.?|%? ?(?:cv|rsd) ?%?|range", re.IGNORECASE)
+_HTSEQ_TALLY = re.compile(r"__(?:no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)")
 
 
 class _Kind(Enum):
     BLANK = auto()
     ROW = auto()
     FOOTER = auto()
-    # A row with few values or a note: a footer only if a blank line or a sure footer stands above it.
+    # A sparse row, or one called Mean: a footer only if a blank line or a sure footer stands above it.
     DOUBTFUL = auto()
-    # Max and Min are also people, and SD is a state: they are a footer only beside another summary row.
-    AMBIGUOUS = auto()
 
 
 @dataclass(frozen=True)
@@ -53,23 +51,20 @@ class Footer:
     unread: int = 0
 
 
-def find_footer(source: RowSource, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
+def find_footer(
+    source: RowSource, separator: str, head: HeadSample, start: int, search_to: int, transposing: bool
+) -> Footer:
     """The data begin at `start`. A second table is sought near the end, or anywhere above `search_to`."""
     if not head.numeric:
         return Footer(source.size, [])
     appendix = _find_appendix(source, separator, head, start, search_to)
-    end, beside_summary = appendix.start, False
+    end = appendix.start
     footer: list[RawRow] = []
     doubtful: list[RawRow] = []
     for position, record in source.tail(separator, start, end):
-        kind = _kind_of(head.line_of(record), head)
+        kind = _kind_of(head.line_of(record), head, transposing)
         if kind is _Kind.ROW:
             break
-        if kind is _Kind.AMBIGUOUS:
-            kind = _Kind.FOOTER if beside_summary else _Kind.DOUBTFUL
-        # Sweden and Sudan, SE and SD, do not make each other summary rows.
-        beside_summary = kind is _Kind.FOOTER or (kind is not _Kind.BLANK and _is_extreme(record))
-        beside_summary = beside_summary and _is_summary(head.line_of(record), head)
         if kind is not _Kind.BLANK:
             doubtful.insert(0, record)
         if kind is not _Kind.DOUBTFUL:
@@ -94,20 +89,22 @@ def _find_appendix(source: RowSource, separator: str, head: HeadSample, start: i
 
 def names_a_summary(name: str) -> bool:
     name = name.rstrip(":").removesuffix(" (%)")
-    return any(kind.fullmatch(name) for kind in (TOTAL, _STATISTIC, _AMBIGUOUS))
+    return bool(TOTAL.fullmatch(name) or _STATISTIC.fullmatch(name))
 
 
-def _is_extreme(record: RawRow) -> bool:
-    return record.text[:3].casefold() in ("min", "max")
-
-
-def _kind_of(line: SampledLine, head: HeadSample) -> _Kind:
+def _kind_of(line: SampledLine, head: HeadSample, transposing: bool) -> _Kind:
     record = line.record
     if not record.filled:
         return _Kind.BLANK
-    if _is_summary(line, head):
-        return _Kind.AMBIGUOUS if _AMBIGUOUS.fullmatch(record.text.split()[0]) else _Kind.FOOTER
-    is_short = len(record.cells) < head.width
+    is_short, name = len(record.cells) < head.width, next(filter(str.strip, record.cells), "").strip()
+    if _HTSEQ_TALLY.fullmatch(name):
+        return _Kind.FOOTER
+    if names_a_summary(name):
+        # Where it could be a row's label, its values decide, once all the rows have been read.
+        is_no_row = name in line.words or is_short
+        return (
+            _Kind.FOOTER if is_no_row or (transposing and _may_be_total(name, line, head)) else _Kind.DOUBTFUL
+        )
     if not line.numbers and record.text.startswith("#") and not is_missing(record.cell(0)):
         return _Kind.ROW if head.resembles_data(line) else _Kind.FOOTER
     if head.resembles_data(line) or (line.numbers and not line.words and 0 in head.numeric):
@@ -124,32 +121,12 @@ def _kind_of(line: SampledLine, head: HeadSample) -> _Kind:
     return _Kind.FOOTER if not line.numbers and (is_short or line.words) else _Kind.DOUBTFUL
 
 
-def _is_summary(line: SampledLine, head: HeadSample) -> bool:
-    """A last row called "Total" or "Mean" sums up the others, unless it is a name like any other."""
-    cells = line.record.cells
-    column = next(column for column, cell in enumerate(cells) if cell.strip() or column == len(cells) - 1)
-    name = cells[column].strip().rstrip(":")
-    if not names_a_summary(name):
-        return False
-    others = [other for other in head.lines if other.is_data and other.record.cells != cells]
-    if any(other.record.cell(column) == name for other in others):
-        return False
-    if TOTAL.fullmatch(name):
-        return not line.numbers or any(_may_be_sum(line, others, slot) for slot in range(len(line.values)))
-    extreme = {"max": max, "min": min}.get(name[:3].casefold())
-    return extreme is None or all(
-        value is None or value == extreme([value, *_column(others, slot)])
-        for slot, value in enumerate(line.values)
-    )
-
-
-def _column(lines: list[SampledLine], slot: int) -> list[float]:
-    return [value for line in lines if (value := line.values[slot]) is not None]
-
-
-def _may_be_sum(line: SampledLine, others: list[SampledLine], slot: int) -> bool:
-    total, column = line.values[slot], _column(others, slot)
-    return total is not None and bool(column) and (min(column) < 0 or total >= max(column))
+def _may_be_total(name: str, line: SampledLine, head: HeadSample) -> bool:
+    """A total would become a variable on transposing, so it is judged here, by the first rows."""
+    others = [other for other in head.lines if other.is_data and other.record.cells != line.record.cells]
+    sums = [sum(other.values[slot] or 0 for other in others) for slot in range(len(line.values))]
+    reaches = [value >= 0.99 * least for value, least in zip(line.values, sums, strict=True) if value]
+    return bool(TOTAL.fullmatch(name.rstrip(":"))) and 2 * sum(reaches) > len(reaches)
 
 
 def earlier_table(skipped: list[RawRow]) -> RawRow | None:

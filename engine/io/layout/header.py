@@ -13,9 +13,14 @@ from engine.io.layout.head_sample import HeadSample, SampledLine
 from engine.io.options import NO_HEADER
 
 _CORNER = re.compile(
-    r"(?:.*[ _.])?(?:id|name|label|sample|country|region|date|gene|class|group|species|이름|지역|구분)s?",
+    r"(?:.*[ _.])?(?:id|(?:row)?name|label|sample|subject|patient|participant|country|region|state|city|site"
+    r"|station|date|year|time|gene|class|group|species|item|product|이름|지역|구분|국가|시료)s?",
     re.IGNORECASE,
 )
+# So many rows show what the data look like.
+_COMPARED_ROWS = 8
+# The share of a line's numbers that must lie outside their columns: beside a corner cell, and without one.
+_OUTLYING_WITH_CORNER, _OUTLYING_ALONE = 0.5, 0.8
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def find_header(head: HeadSample) -> HeaderLines:
     header = _best_names(head, above)
     names_most_columns = header is not None and _distinct_words(head, header) > 0.6 * head.width
     if not names_most_columns and _are_numeric_names(head, first):
-        return HeaderLines(first, _first_data_below(head, first), numeric_names=not first.words)
+        return HeaderLines(first, _first_data_below(head, first), numeric_names=len(first.words) < 2)
     if header:
         return HeaderLines(header, _first_data_below(head, header))
     while above and _is_row_with_gaps(head, above[-1], first):
@@ -165,37 +170,64 @@ def _is_rule(line: SampledLine) -> bool:
 
 def _are_numeric_names(head: HeadSample, line: SampledLine) -> bool:
     """Years, wavelengths and 0, 1, 2... run in order, and are unlike the values below them."""
-    names, below = line.numbers, [other.numbers for other in head.data_below(line)[:8]]
+    rows = head.data_below(line)[:_COMPARED_ROWS]
+    names, below = line.numbers, [other.numbers for other in rows]
     if not below or len(set(names)) < len(names):
         return False
-    outlying_share, in_order = head.outlying_share(line), _in_order(names)
+    outlying_share, in_order = head.outlying_share(line), len(names) > 1 and _in_order(names)
     values = [value for row in below for value in row]
     whole_above_fractions = _are_whole(names) and 2 * sum(map(float.is_integer, values)) < len(values)
     alone_in_order = in_order and not any(map(_in_order, below))
-    if line.words or _has_corner(head, line):
-        is_series = (alone_in_order and len(names) > 3) or (_evenly_spaced(names) and not line.words)
-        return outlying_share >= 0.5 or whole_above_fractions or is_series
-    if len(names) < 2 or not in_order:
+    alone_even = _evenly_spaced(names) and not any(map(_evenly_spaced, below))
+    are_years = in_order and _are_years(names)
+    if line.words or _has_corner(head, line, rows):
+        is_series = (in_order and len(names) > 2 and _are_whole(names)) or (alone_in_order and len(names) > 3)
+        is_unlike = outlying_share >= _OUTLYING_WITH_CORNER or whole_above_fractions
+        return is_unlike or is_series or alone_even or are_years
+    if not in_order:
         return False
-    if _are_whole(names) and all(1800 <= name <= 2200 for name in names):
-        return outlying_share >= 0.8 or (_evenly_spaced(names) and not any(map(_evenly_spaced, below)))
+    if are_years:
+        return outlying_share >= _OUTLYING_ALONE or alone_even or not any(map(_are_years, below))
     if len(names) < 3:
         return names == [0, 1] and whole_above_fractions and len(below) >= 4
     if _evenly_spaced(names) and whole_above_fractions and (names[0] in (0, 1) or len(names) > 3):
         return True
-    return (alone_in_order and len(names) >= 8) or (
-        outlying_share >= 0.8 and (len(below) >= 4 or names[0] >= 100)
-    )
+    # Beside labels, 0, 30, 60, 90 is no chance. Without them it may be the first row of a typed matrix.
+    if head.textual and alone_even and len(names) > 3 and not head.resembles_data(line):
+        return True
+    is_outlying = outlying_share >= _OUTLYING_ALONE and (len(below) >= 4 or names[0] >= 100)
+    return is_outlying or (alone_in_order and len(names) >= 8)
 
 
-def _has_corner(head: HeadSample, line: SampledLine) -> bool:
-    """Tell whether a column of labels is headed by a blank, or by a word such as "sample"."""
-    below = head.data_below(line)[:8]
+def _has_corner(head: HeadSample, line: SampledLine, below: list[SampledLine]) -> bool:
+    """Tell whether labels are headed by a blank, a word such as "sample", or any word that is unlike them."""
     firsts = [other.record.cell(0) for other in below]
     if not line.record.cell(0) and all(firsts) and _are_whole([to_number(cell) or 0.0 for cell in firsts]):
         return True
-    named = any(_CORNER.fullmatch(line.record.cell(column)) for column in head.textual)
-    return named and not head.resembles_data(line)
+    if head.resembles_data(line):
+        return False
+    for column in head.textual:
+        corner, labels = line.record.cell(column), [other.record.cell(column) for other in below]
+        if _CORNER.fullmatch(corner):
+            return True
+        # Blank above S1 and S2 may be a row, so its numbers must be in order too.
+        styles = set(map(_style_of, labels))
+        if len(styles) == 1 and _style_of(corner) not in styles and _is_scale(line.numbers):
+            return True
+    return False
+
+
+def _style_of(label: str) -> tuple[bool, bool]:
+    return label[:1].isupper(), any(map(str.isdigit, label))
+
+
+def _is_scale(values: list[float]) -> bool:
+    """Chance puts three numbers in order once in three tries, so they must be evenly spaced."""
+    return _evenly_spaced(values) or (len(values) > 3 and values == sorted(values))
+
+
+def _are_years(values: list[float]) -> bool:
+    return _are_whole(values) and all(1800 <= value <= 2200 for value in values)
 
 
 def _in_order(values: list[float]) -> bool:

@@ -161,7 +161,9 @@ def test_average_may_be_a_rating():
 )
 def test_what_stands_round_a_number_is_understood(cell, value):
     assert to_number(cell) == value
-    assert_allclose(spelled_numbers(np.array([cell] * 60, object), "."), np.nan if value is None else value)
+    assert_allclose(
+        spelled_numbers(np.array([cell] * 60, object), ".")[0], np.nan if value is None else value
+    )
 
 
 @pytest.mark.parametrize(("text", "cause"), [(FRAME.to_json(), "JSON"), ("<html>Sign in", "no table")])

@@ -131,7 +131,7 @@ def test_any_bytes_give_a_table_or_a_clear_error(tmp_path_factory, start, conten
 def test_reading_cells_by_their_shape_agrees_with_reading_each(texts, mark):
     texts = np.array(texts * 50, object)
     assert_array_equal(
-        spelled_numbers(texts, mark), np.array([to_number(text, mark) for text in texts], float)
+        spelled_numbers(texts, mark)[0], np.array([to_number(text, mark) for text in texts], float)
     )
 
 
