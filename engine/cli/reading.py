@@ -1,5 +1,6 @@
 """The options that say how a file is read."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
@@ -41,6 +42,13 @@ def real_value(text: str) -> float:
     return value
 
 
+def column_code(text: str) -> tuple[str, str]:
+    # The code may be one such as <=5.
+    if not (found := re.fullmatch(r"(.+?)=([<>]?=?[^=]+)", text)):
+        raise ArgumentTypeError(tr("give a column and a code, as in age=99, not “{text}”", text=text))
+    return found[1].strip(), found[2].strip()
+
+
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("reading (each is guessed unless given)")).add_argument
     # The reading options that accepted suggestions have added.
@@ -51,6 +59,14 @@ def add_options(parser: ArgumentParser) -> None:
     add("--header", type=header_line, metavar="LINE", help=tr("the line with the column names, or none"))
     add("--sheet", metavar="NAME", help=tr("the sheet of a workbook"))
     add("--na", action="append", default=[], metavar="CODE", help=tr("a word or number that means missing"))
+    add(
+        "--na-in",
+        action="append",
+        default=[],
+        type=column_code,
+        metavar="NAME=CODE",
+        help=tr("a word or number that means missing in one column"),
+    )
     add(
         "--not-na",
         action="append",
@@ -81,6 +97,7 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
         header_line=arguments.header,
         sheet=arguments.sheet,
         missing_codes=tuple(code.strip() for code in arguments.na),
+        column_codes=tuple(arguments.na_in),
         real_values=tuple(arguments.not_na),
         keep_footer=arguments.keep_footer,
         keep_spellings=arguments.keep_spellings,

@@ -1,7 +1,7 @@
 """Numbers that stand for "missing", and infinities.
 
-Only a value that cannot be real is blanked: a negative one far below all else. A high one may be a ceiling, so
-the user is asked.
+Only a value that cannot be real is blanked: a negative one far below all else. A high one may be a ceiling,
+so the user is asked.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -39,7 +39,7 @@ _FAMILY_OF = {code: family for family in _FAMILIES for code in family}
 # Instruments and GIS programs write about 1e30 or more for no value. Stars do weigh that much, so the rest of
 # the column must be smaller by the second factor.
 _HUGE, _DWARFED = 1e30, 1e6
-# The gap between a value and the rest of its column, over the range of the rest: far enough to decide, and to ask.
+# A value's distance from the rest of its column, over the range of the rest: enough to decide, and to ask.
 _FAR, _APART = 2, 0.25
 # A skewed column thins out: a code lies this many times further out than the rest's top tenth reaches.
 _BEYOND_TAIL = 3
@@ -86,10 +86,11 @@ class _Extreme:
 
     @property
     def is_suspect(self) -> bool:
+        if self.value in CONVENTIONAL or self.value <= -_HUGE:
+            return self.is_only_negative or self.lies_beyond(_APART)
         if self.value < 0:
-            return (self.is_only_negative and self.is_judgeable) or (
-                self.value <= -99 and self.lies_beyond(_APART)
-            )
+            # A -1 just below 0 is the next step of the scale.
+            return self.is_only_negative and self.is_judgeable and self.gap > 1
         tail = self.rest.max() - np.quantile(self.rest, 0.9, method="lower")
         is_apart = self.lies_beyond(_APART) and self.gap > max(_BEYOND_TAIL * tail, 1)
         return bool(is_apart and len(self.rest) >= _FEWEST_ROWS and np.ptp(self.rest))
@@ -135,7 +136,7 @@ def with_code_suggestions(table: Table, parsed: "Parsed") -> Table:
     options = parsed.options
     variables = [column for column in _numeric(table) if column.guess is MEASUREMENT]
     suggestions = []
-    for value, holders in _candidates(variables, options.real_values, [-1, *_NINES, *_FAMILY_OF]).items():
+    for value, holders in _candidates(variables, options.real_values, [*_NINES, *_FAMILY_OF]).items():
         # By chance, a few of many columns of counts end in a lone 9.
         judged = [_suspect(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
         if 2 * sum(map(bool, judged)) < len(judged):
@@ -223,7 +224,7 @@ def _more_missing(after: list[NumberColumn], before: list[NumberColumn]) -> int:
 def _impossible(columns: list[NumberColumn], real: Collection[float]) -> ColumnsByValue:
     """Return the negative values that cannot be real, each with the columns where it is a code."""
     codes = {}
-    for value, holders in _candidates(columns, real, None).items():
+    for value, holders in _candidates(columns, real).items():
         judged = [_examine(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
         if _cannot_be_real(value, [extreme for extreme in judged if len(extreme.rest)]):
             # Once -200 is known for a code, less will do. But -1 may be one in a length, and real in a score.
@@ -248,21 +249,20 @@ def _cannot_be_real(value: float, judged: list[_Extreme]) -> bool:
 
 
 def _candidates(
-    columns: list[NumberColumn], real: Collection[float], among: list[float] | None
+    columns: list[NumberColumn], real: Collection[float], high: Collection[float] = ()
 ) -> ColumnsByValue:
     """Return the extremes that are worth a look, with the columns that have them, the commonest first.
 
-    They are the huge ones and those `among` the given values; or with none given, the negative ones.
+    They are the negative ones that are whole or shared; and if any `high` codes are given, those too.
     """
     ends = np.array([[column.low for column in columns], [column.high for column in columns]])
     # A code is the least value if it is negative, and otherwise the greatest.
     ends[~(ends * [[-1], [1]] > 0) | np.isin(ends, list(real))] = np.nan
     values, counts = np.unique(ends[~np.isnan(ends)], return_counts=True)
     is_usual = np.isin(values, list(CONVENTIONAL)) | (abs(values) >= _HUGE)
-    if among is None:
-        is_likely = (values < 0) & (is_usual | (values == values.round()) | (counts > 1))
-    else:
-        is_likely = is_usual | np.isin(values, among)
+    is_likely = (values < 0) & (is_usual | (values == values.round()) | (counts > 1))
+    if high:
+        is_likely |= is_usual | np.isin(values, list(high))
     order = np.lexsort((-counts[is_likely], ~is_usual[is_likely]))
     return {
         value: [columns[slot] for slot in np.flatnonzero((ends == value).any(axis=0)).tolist()]

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
-from engine.core.notices import Notice
+from engine.core.notices import Notice, Remedy, Suggestion
+from engine.core.recipe import RowSet
 from engine.core.reshaping import with_notices, with_rows
 from engine.core.table import MEASUREMENT, Levels, NumberColumn, Table, TextColumn, without_unused
 from engine.core.text import Plural, Text, listing
@@ -49,7 +50,13 @@ def without_summaries(table: Table, parsed: Parsed) -> Table:
     is_sought = not parsed.options.keep_footer and _judged(table)
     if not (named := _called_summary(table) if is_sought else {}):
         return table
-    skipped = _true_summaries(np.array([column.values for column in _judged(table)]), named)
+    values = np.array([column.values for column in _judged(table)])
+    skipped = _true_summaries(values, named)
+    if (last := len(table) - 1) in named and last not in skipped and _is_near(named[last], values):
+        what = Text("Leave out the row “{name}”?", name=named[last])
+        why = Text("It is named like a summary, but its numbers only come near to being one.")
+        leave = Remedy(Text("Leave it out"), recipe={"excluded": RowSet(table.row_ids[[last]])})
+        table = with_notices(table, Suggestion(what, why, leave, about=((None, last),), id="rows"))
     if not 0 < len(skipped) < len(table):
         return table
     what = Plural("{n:,} summary row skipped", "{n:,} summary rows skipped", len(skipped))
@@ -57,6 +64,18 @@ def without_summaries(table: Table, parsed: Parsed) -> Table:
     why = Text("totals, means and limits are not data ({names}).", names=listed)
     table = guessed_again(with_rows(table, np.delete(np.arange(len(table)), skipped)))
     return with_notices(table, Notice(what, why, reading_as_rows(len(skipped))))
+
+
+def _is_near(name: str, values: Matrix) -> bool:
+    """The last row may total rows that are not listed, or be a weighted mean."""
+    claimed, rest = values[:, -1], values[:, :-1]
+    if not rest.size:
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        if _has_word(name, TOTAL):
+            return bool(2 * np.sum(claimed > np.nanmax(rest, axis=1)) >= np.isfinite(claimed).sum() > 0)
+        is_central = abs(claimed - np.nanmean(rest, axis=1)) < np.nanstd(rest, axis=1) / 2
+    return _has_word(name, _MEAN) and bool(is_central.mean() > _AGREEING_SHARE)
 
 
 def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
@@ -86,7 +105,8 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
     # Beside Good and Poor, Average is a rating, and then not every such row is a mean.
     means &= are_means[means].all()
     proven = (totals & (are_sums | (are_means & at_foot))) | means | are_others
-    is_true: Mask = proven | bounds | (others & np.isin(runs, runs[means | are_others]))
+    beside = (others & np.isin(runs, runs[means])) | (apart & np.isin(runs, runs[are_others]))
+    is_true: Mask = proven | bounds | beside
     return rows[is_true]
 
 

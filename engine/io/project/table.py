@@ -83,6 +83,8 @@ class TableEntry:
     named_codes: tuple[float, ...] = ()
     # How many cells blanked.npy holds.
     blanked: int = 0
+    # The numbers that the user said mean "missing" in one column: (column id, code).
+    column_codes: tuple[tuple[int, float], ...] = ()
 
 
 def checked_ids(ids: Indices) -> Indices:
@@ -117,7 +119,8 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
         cells = [blanked.column_ids, blanked.row_ids, blanked.texts.codes]
         write_array(archive, folder + "blanked.npy", "<i4", (3, count), cells, no_progress)
         write_json(archive, folder + "blanked.json", list(blanked.texts.names))
-    return TableEntry(table.name, length, columns, notices, log, table.missing_codes.named, count)
+    codes = table.missing_codes
+    return TableEntry(table.name, length, columns, notices, log, codes.named, count, codes.by_column)
 
 
 def _read_blanked(archive: ZipFile, count: int, folder: str) -> BlankedCells:
@@ -219,7 +222,7 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
         notices,
         log,
         *spent,
-        MissingCodes(entry.named_codes, found),
+        MissingCodes(entry.named_codes, found, entry.column_codes),
         blanked,
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 import main
 
-TEXT = "Trial\nname;a;b\nn1;1,500;7\nn2;2,250;3\nn3;4,125;-999\nn4;3,000;77\nn5;1,000;5\nTotal;12,000;92\n"
+TEXT = "Trial\nname;a;b\nn1;1,500;7\nn2;2,250;3\nn3;4,125;-999\nn4;3,000;77\nn5;1,000;5\nTotal;11,875;92\n"
 
 
 @pytest.mark.parametrize(
@@ -14,9 +14,10 @@ TEXT = "Trial\nname;a;b\nn1;1,500;7\nn2;2,250;3\nn3;4,125;-999\nn4;3,000;77\nn5;
     [
         ([], 5, 4, ["a", "b"]),
         (["--na=77", "--missing", "drop"], 5, 3, ["a", "b"]),
+        (["--na-in", "b=77", "--na-in", "a=7", "--missing", "drop"], 5, 3, ["a", "b"]),
         (["--not-na=-999"], 5, 5, ["a", "b"]),
         (["--keep-footer", "--separator", "semicolon", "--encoding", "cp1252"], 6, 5, ["a", "b"]),
-        (["--header", "3", "--not-na=-999"], 4, 4, ["1,500", "7"]),
+        (["--header", "3", "--not-na=-999"], 5, 5, ["1,500", "7"]),
         (["--transpose", "--decimal", "point", "--not-na=-999"], 2, 2, ["n1", "n2", "n3", "n4", "n5"]),
         (["--join", "details.csv", "--join-by", "name=who", "--columns", "a,w"], 5, 4, ["a", "w"]),
     ],
