@@ -35,7 +35,9 @@ _FAMILIES = (
     (-7, -8, -9),
     (-77, -88, -97, -98, -99),
 )
-_FAMILY_OF = {code: family for family in _FAMILIES for code in family}
+_FAMILY_OF: dict[float, tuple[float, ...]] = {code: family for family in _FAMILIES for code in family}
+# An 8 alone is a number of cylinders.
+_HIGH_CODES = _NINES | _FAMILY_OF.keys() - {8}
 # Instruments and GIS programs write about 1e30 or more for no value. Stars do weigh that much, so the rest of
 # the column must be smaller by the second factor.
 _HUGE, _DWARFED = 1e30, 1e6
@@ -89,8 +91,9 @@ class _Extreme:
         if self.value in CONVENTIONAL or self.value <= -_HUGE:
             return self.is_only_negative or self.lies_beyond(_APART)
         if self.value < 0:
-            # A -1 just below 0 is the next step of the scale.
-            return self.is_only_negative and self.is_judgeable and self.gap > 1
+            # A -1 just below 0 is the next step of the scale, and -2 or -0.3 is no usual code.
+            is_usual = self.value.is_integer() and (self.value == -1 or self.value <= -7)
+            return is_usual and self.is_only_negative and self.is_judgeable and self.gap > 1
         tail = self.rest.max() - np.quantile(self.rest, 0.9, method="lower")
         is_apart = self.lies_beyond(_APART) and self.gap > max(_BEYOND_TAIL * tail, 1)
         return bool(is_apart and len(self.rest) >= _FEWEST_ROWS and np.ptp(self.rest))
@@ -136,7 +139,7 @@ def with_code_suggestions(table: Table, parsed: "Parsed") -> Table:
     options = parsed.options
     variables = [column for column in _numeric(table) if column.guess is MEASUREMENT]
     suggestions = []
-    for value, holders in _candidates(variables, options.real_values, [*_NINES, *_FAMILY_OF]).items():
+    for value, holders in _candidates(variables, options.real_values, _HIGH_CODES).items():
         # By chance, a few of many columns of counts end in a lone 9.
         judged = [_suspect(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
         if 2 * sum(map(bool, judged)) < len(judged):
@@ -178,8 +181,8 @@ def _suggestion(odd: Mapping[NumberColumn, _Extreme], options: ReadOptions) -> S
     codes = listing(list(map(exact_text, values)))
     added = [(column.name, exact_text(code)) for column, extreme in odd.items() for code in extreme.codes]
     evidence = Plural(
-        "{n:,} cell holds it, while the other values run from {low} to {high}.",
-        "{n:,} cells hold it, while the other values run from {low} to {high}.",
+        "{n:,} cell lies apart from the others, which run from {low} to {high}.",
+        "{n:,} cells lie apart from the others, which run from {low} to {high}.",
         sum(extreme.cells for extreme in odd.values()),
         low=f"{min(extreme.rest.min() for extreme in odd.values()):g}",
         high=f"{max(extreme.rest.max() for extreme in odd.values()):g}",

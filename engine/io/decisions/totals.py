@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -34,8 +35,10 @@ _STATISTICS: dict[str, Callable[[Matrix], Vector]] = {
     "min(imum)?": partial(np.nanmin, axis=1),
     "max(imum)?": partial(np.nanmax, axis=1),
     "count|n": lambda values: np.isfinite(values).sum(axis=1),
-    r"s\.?d\.?|std?\.? ?(dev)?\.?|standard deviation|표준편차": partial(np.nanstd, axis=1, ddof=1),
-    "variance": partial(np.nanvar, axis=1, ddof=1),
+    r"s\.?d\.?|std?\.? ?(dev)?\.?|standard deviation|표준편차": lambda values: np.nanstd(
+        values, axis=1, ddof=1
+    ),
+    "variance": lambda values: np.nanvar(values, axis=1, ddof=1),
 }
 # What a laboratory's report or a grade book puts above the first row.
 _BOUND = re.compile(
@@ -90,10 +93,11 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
         limit = values[:, rows[bounds]]
         are_low = (values < limit).sum(axis=1) < np.isfinite(values).sum(axis=1) / 4
         bounds &= are_low[np.isfinite(limit[:, 0])].sum() > 0.7 * np.isfinite(limit).sum()
-    # SD is also a state, so it is set apart only beside a mean or at the foot.
+    # SD is also a state, so it is set apart only beside a mean, or once at the foot.
     at_foot = (runs == runs[-1]) & (rows[-1] == values.shape[1] - 1)
     others = ~totals & ~means & np.array([names_a_summary(name) for name in names])
-    others &= np.isin(runs, runs[means]) | at_foot
+    times = Counter(named.values())
+    others &= np.isin(runs, runs[means]) | (at_foot & [times[name] == 1 for name in names])
     apart = totals | means | bounds | others
     are_sums, are_means, are_others = np.zeros((3, len(rows)), bool)
     if apart.any():
