@@ -176,6 +176,10 @@ class Piece(ABC):
     @abstractmethod
     def rows(self) -> list[RawRow]: ...
 
+    def count(self, character: str) -> int | None:
+        """Return how often an ASCII character occurs in the cells, if that is quick to tell."""
+        return None
+
     def texts_at(self, rows: Indices, columns: Indices, length: int) -> Levels:
         """Return the text of the cells (rows[i], columns[i]), where `parse` gave `length` rows."""
         wanted, slots = np.unique(columns, return_inverse=True)

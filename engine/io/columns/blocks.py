@@ -92,7 +92,10 @@ class _PieceReader:
             np.flatnonzero(~np.isfinite(numbers) if has_words else np.isinf(numbers)), max(len(kept), 1)
         )
         blanked = BlankedCells()
-        if len(rows):
+        is_plain = not (words.spelled or skipped or np.isinf(numbers[slots, rows]).any())
+        if is_plain and (word := self._only_word(piece, texts, len(rows))):
+            blanked = BlankedCells(numeric[slots] + 1, rows, Levels(np.zeros(len(rows), np.int32), [word]))
+        elif len(rows):
             written = piece.texts_at(kept[rows], numeric[slots], parsed)
             written = relabelled(written, [unguarded(text.strip()) for text in written.names])
             blanked = BlankedCells(numeric[slots] + 1, rows, written).where(written.codes >= 0)
@@ -108,6 +111,19 @@ class _PieceReader:
             blanked,
             piece.end,
         )
+
+    def _only_word(self, piece: Piece, texts: dict[int, Levels], gaps: int) -> str | None:
+        """Return the word that fills every gap, as NA does in R's files. Counting it saves finding each."""
+        words = self.missing_words - {""}
+        if not gaps or len(words) != 1 or (letter := min(words)[0]) not in "Nn?#":
+            return None
+        (word,) = words
+        in_labels = sum(
+            np.dot(levels.counts(), [name.count(letter) for name in levels.names])
+            for levels in texts.values()
+            if letter in "".join(levels.names)
+        )
+        return word if piece.count(letter) == gaps * word.count(letter) + in_labels else None
 
     def _numbers(self, cells: Cells, position: int, layout: Layout, words: NonNumbers) -> Vector:
         bare, unit = cells, self.types.units.get(position)

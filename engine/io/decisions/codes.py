@@ -87,16 +87,21 @@ class _Extreme:
         )
 
     @property
-    def is_suspect(self) -> bool:
+    def is_apart(self) -> bool:
+        if not len(self.rest):
+            return False
         if self.value in CONVENTIONAL or self.value <= -_HUGE:
             return self.is_only_negative or self.lies_beyond(_APART)
         if self.value < 0:
             # A -1 just below 0 is the next step of the scale, and -2 or -0.3 is no usual code.
             is_usual = self.value.is_integer() and (self.value == -1 or self.value <= -7)
             return is_usual and self.is_only_negative and self.is_judgeable and self.gap > 1
-        tail = self.rest.max() - np.quantile(self.rest, 0.9, method="lower")
-        is_apart = self.lies_beyond(_APART) and self.gap > max(_BEYOND_TAIL * tail, 1)
-        return bool(is_apart and len(self.rest) >= _FEWEST_ROWS and np.ptp(self.rest))
+        return len(self.rest) >= _FEWEST_ROWS and self.gap > 1 and self.lies_beyond(_APART)
+
+    @property
+    def is_beyond_tail(self) -> bool:
+        tail = self.rest.max() - np.quantile(self.rest, 0.9, method="nearest")
+        return bool(self.value < 0 or (np.ptp(self.rest) and self.gap > _BEYOND_TAIL * tail))
 
 
 def without_missing_codes(table: Table, parsed: "Parsed") -> Table:
@@ -141,14 +146,15 @@ def with_code_suggestions(table: Table, parsed: "Parsed") -> Table:
     suggestions = []
     for value, holders in _candidates(variables, options.real_values, _HIGH_CODES).items():
         # By chance, a few of many columns of counts end in a lone 9.
-        judged = [_suspect(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
-        if 2 * sum(map(bool, judged)) < len(judged):
-            continue
-        odd = {column: extreme for column in holders if (extreme := _suspect(column, value))}
-        if sum(extreme.cells for extreme in odd.values()) > 1 or any(
-            abs(value) >= 99 and extreme.lies_beyond(_FAR) for extreme in odd.values()
+        judged = [_examine(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
+        suspect = [extreme for extreme in judged if extreme.is_apart and extreme.is_beyond_tail]
+        is_lone = sum(extreme.cells for extreme in suspect) == 1
+        if 2 * len(suspect) < len(judged) or (
+            is_lone and (abs(value) < 99 or not suspect[0].lies_beyond(_FAR))
         ):
-            suggestions.append(_suggestion(odd, options))
+            continue
+        odd = {column: extreme for column in holders if (extreme := _examine(column, value)).is_apart}
+        suggestions.append(_suggestion(odd, options))
     return with_notices(table, *suggestions)
 
 
@@ -271,11 +277,6 @@ def _candidates(
         value: [columns[slot] for slot in np.flatnonzero((ends == value).any(axis=0)).tolist()]
         for value in values[is_likely][order[:_MOST_CANDIDATES]].tolist()
     }
-
-
-def _suspect(column: NumberColumn, value: float) -> _Extreme | None:
-    extreme = _examine(column, value)
-    return extreme if len(extreme.rest) and extreme.is_suspect else None
 
 
 def _examine(column: NumberColumn, value: float) -> _Extreme:

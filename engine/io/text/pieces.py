@@ -144,6 +144,9 @@ class TextPiece(Piece):
             raise wrong_encoding("UTF-8") from None
         return [np.asarray(column.array) for _, column in frame.items()]
 
+    def count(self, character: str) -> int:
+        return int(np.count_nonzero(np.frombuffer(self.text, np.uint8) == ord(character)))
+
     def texts_at(self, rows: Indices, columns: Indices, length: int) -> Levels:
         """Slice the cells out of even rows, which is many times quicker than parsing their columns again."""
         if not self._has_even_rows(length):

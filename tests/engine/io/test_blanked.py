@@ -134,3 +134,10 @@ def test_a_wide_table_with_a_few_words_has_the_numbers_of_a_narrow_one(mark):
     rows[290][3] = "n/a"
     wide, narrow = (read_text(text_of([row[:width] for row in rows], ";")) for width in (121, 6))
     assert [row[:6] for row in saved(wide)] == saved(narrow) and wide.columns[1].values[1] == 1.25
+
+
+@pytest.mark.parametrize("gaps", [["NA", "NA"], ["NA", ""], ["NA", "Inf"]])
+def test_a_blank_cell_is_not_taken_for_an_na_among_the_labels(gaps):
+    rows = grid(gaps)
+    rows[9][0] = "NATO"
+    assert saved(read_text(text_of(rows))) == rows
