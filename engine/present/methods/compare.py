@@ -111,10 +111,10 @@ class ComparisonView(MethodView[ComparisonResult]):
     def readable(self, table: ResultTable) -> ResultTable:
         if table.name != "comparison":
             return table
-        return ResultTable(
-            table.name,
-            [(heading, words(cells)) for heading, *cells in zip(*self.summary_rows(), strict=True)],
+        method, *numbers, verdicts = (
+            (title, words(cells)) for title, *cells in zip(*self.summary_rows(), strict=True)
         )
+        return ResultTable(table.name, [method, verdicts, *numbers])
 
     def summary_rows(self) -> list[list[str]]:
         grouped = bool(self.result.entries[0].score.accuracy)

@@ -207,16 +207,15 @@ def verdict(score: Score) -> Text:
 def verdict_reason(score: Score) -> Text:
     if score.obstacle:
         return score.obstacle
-    if not (score.beats_guessing or score.dependence.independent):
-        return Text(
-            "The score is not three standard errors above guessing, in rows worth {n:,.0f} independent ones.",
-            n=score.effective_rows,
-        )
+    facts = {"z": score.standard_errors, "n": score.effective_rows}
     if not score.beats_guessing:
-        return Text("The score is not three standard errors above guessing.")
+        return Text(
+            "The score is under {z:.2g} standard errors above guessing (effective sample size {n:,.0f}).",
+            **facts,
+        )
     if not score.beats_shuffles:
         return Text("Shuffled targets did as well too often.")
-    return Text("The score is at least three standard errors above guessing.")
+    return Text("The score is at least {z:.2g} standard errors above guessing.", **facts)
 
 
 def plain_accuracy(score: Score) -> Text | str:

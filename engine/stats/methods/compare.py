@@ -127,7 +127,7 @@ def run(context: RunContext) -> ComparisonResult:
                 del methods[key]
                 notices.append(Notice(Text("{method} is left out", method=method.title), error.message))
                 continue
-            score = score_of(plan, labels, predictions[key], index + 1)
+            score = replace(score_of(plan, labels, predictions[key], index + 1), tests=len(predictions))
             if index:
                 entries[key] = replace(entries[key], score=score, seconds=entries[key].seconds + seconds)
             else:

@@ -1,4 +1,4 @@
-"""PCA's entry points: fit(Table, Recipe) -> PcaModel, apply(PcaModel, Table) -> PcaResult, and both."""
+"""PCA's entry points: analyse(Table, Recipe), which prepares and fits, and apply(PcaModel, Table)."""
 
 from collections.abc import Callable
 from copy import copy

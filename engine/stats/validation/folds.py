@@ -189,14 +189,16 @@ class Plan:
     def _inner_folds(self, train: Indices) -> tuple[Indices, list[slice]]:
         """Order the training rows by inner fold. In a series those are stretches of time."""
         train = np.random.default_rng(self.data.recipe.seed).permutation(train)
-        blocks, firsts = np.unique(self.blocks[train], return_index=True)
-        order = blocks if self.forward else blocks[firsts.argsort()]
+        order = self.blocks[train]
+        if not self.dependence.independent:
+            blocks, firsts = np.unique(order, return_index=True)
+            order = blocks if self.forward else blocks[firsts.argsort()]
         count = min(INNER_FOLDS, len(order))
         fold_of = self._dealt(order, count)
         if self.forward or not self.target.groups:
             sizes = np.diff(np.linspace(0, len(order), count + 1).astype(int))
             fold_of[order] = np.repeat(np.arange(count), sizes)
-        inner = fold_of[self.blocks[train]]
+        inner = fold_of[self.blocks[train]].astype(np.int8)
         ends = [0, *np.bincount(inner).cumsum().tolist()]
         return train[inner.argsort(kind="stable")], [slice(*run) for run in pairwise(ends)]
 

@@ -1,6 +1,7 @@
 """Held-out scores, whether they beat chance, and the choice that a cross-validation curve makes."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -63,12 +64,19 @@ class Score(Metric):
     rows: Indices
     observed: Labels
     predicted: Labels
-    # The number of independent rows, in equal groups, that would tell as much.
+    # The effective sample size: how many independent rows, in equal groups, would tell as much.
     effective_rows: float
     dependence: Dependence
     forward: bool
     # Why no test is valid, if none is.
     obstacle: Text | None
+    # How many methods are tried together.
+    tests: int = 1
+
+    @property
+    def standard_errors(self) -> float:
+        """How far above guessing it has to be, with Bonferroni's correction for the number of tests."""
+        return -NormalDist().inv_cdf(NormalDist().cdf(-STANDARD_ERRORS) / self.tests)
 
     @property
     def plain(self) -> Metric:
@@ -82,9 +90,9 @@ class Score(Metric):
     def beats_guessing(self) -> bool:
         if self.accuracy:
             error = np.sqrt(self.chance * (1 - self.chance) / self.effective_rows)
-            return bool(self.value >= min(self.chance + STANDARD_ERRORS * error, 1) - ROUNDING)
+            return bool(self.value >= min(self.chance + self.standard_errors * error, 1) - ROUNDING)
         # The t test of the correlation between predicted and observed. R² is at most its square.
-        return self.value * max(self.effective_rows - 2, 0) > STANDARD_ERRORS**2 * (1 - self.value)
+        return self.value * max(self.effective_rows - 2, 0) > self.standard_errors**2 * (1 - self.value)
 
     @property
     def as_good(self) -> int:
@@ -193,7 +201,7 @@ def _shortage(dependence: Dependence, target: Target, rows: float, forward: bool
         ):
             return Text("Each group is a single subject, so the two cannot be told apart.")
     if round(rows) < FEWEST_ROWS:
-        return Text("The rows tell no more than {n:.0f} independent ones would, too few for a test.", n=rows)
+        return Text("The effective sample size is {n:.0f}, too small for a test.", n=rows)
     return None
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import norm
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from engine.core.notices import InputError
@@ -103,6 +104,12 @@ def test_where_no_test_is_valid_there_is_no_verdict(table, reason):
     assert reason in fields["verdict_reason"]
 
 
+def test_a_comparison_raises_the_bar_for_the_number_of_methods_tried():
+    table = made(designs.rare, 0)
+    assert judged(table).score.standard_errors == pytest.approx(3)
+    assert judged(table, "compare").score.standard_errors == pytest.approx(norm.isf(norm.sf(3) / 9))
+
+
 def test_two_subjects_cannot_be_cross_validated():
     with pytest.raises(InputError, match="only 2 subjects"):
         judged(made(designs.replicates, 1, subjects=2, sizes=(10,)), recipe=SUBJECT)
@@ -137,3 +144,14 @@ def test_one_error_in_a_rare_class_gets_one_verdict_everywhere():
     for text in report.as_text(view), str(method_report(view).sections[0]):
         assert all(part in text for part in (fields["verdict"], fields["assumption"], "90.0%", "99.5%"))
         assert "No better" not in text
+
+
+def test_the_window_shows_the_comparison_in_words_and_the_file_keeps_its_headings():
+    view = judged(made(designs.rare, 1), "compare")
+    (table,) = view.tables()
+    shown = dict(view.readable(table).columns)
+    assert (
+        list(shown)[:3] == ["Method", "Verdict", "Balanced accuracy"]
+        and "Kernel PCA" in shown["Method"].names
+    )
+    assert [title for title, _ in table.columns][:2] == ["method", "cv_score"]
