@@ -25,6 +25,8 @@ ONE_STANDARD_ERROR = ChoiceParameter(
 SIGNIFICANCE = 0.01
 # More than 1% would need, because folds share training rows and a score varies more than its error says.
 STANDARD_ERRORS = 3
+# Fewer shuffles than this give no usable standard deviation.
+FEWEST_SHUFFLES = 19
 # Scores closer than this are equal.
 ROUNDING = 1e-12
 # Autocorrelations at longer lags than this share of a series are mostly noise.
@@ -90,6 +92,9 @@ class Score(Metric):
     def beats_guessing(self) -> bool:
         if self.accuracy:
             error = np.sqrt(self.chance * (1 - self.chance) / self.effective_rows)
+            if not (self.forward or self.dependence.independent) and len(self.shuffled) >= FEWEST_SHUFFLES:
+                # With few subjects, folds that share them spread the score well beyond the binomial error.
+                error = max(error, self.shuffled.std(ddof=1))
             return bool(self.value >= min(self.chance + self.standard_errors * error, 1) - ROUNDING)
         # The t test of the correlation between predicted and observed. R² is at most its square.
         return self.value * max(self.effective_rows - 2, 0) > self.standard_errors**2 * (1 - self.value)

@@ -9,12 +9,14 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from engine.core.notices import InputError
 from engine.core.progress import no_progress
 from engine.core.recipe import Recipe, Role
+from engine.io.reader import read_table
 from engine.present.methods import report
 from engine.present.report.method import method_report
 from engine.stats.validation import folds
 from engine.stats.validation.folds import LEAVE_ONE_OUT
 from tests.engine.stats.methods import designs
 from tests.engine.stats.methods.cases import QUICK, plan_of, run, with_target
+from tests.support import shared
 
 
 def judged(table, name="pls", recipe=None, **settings):
@@ -108,6 +110,17 @@ def test_a_comparison_raises_the_bar_for_the_number_of_methods_tried():
     table = made(designs.rare, 0)
     assert judged(table).score.standard_errors == pytest.approx(3)
     assert judged(table, "compare").score.standard_errors == pytest.approx(norm.isf(norm.sf(3) / 9))
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"), [("noise_in_triplicate", False), ("unrelated_series", False), ("rare_class", True)]
+)
+def test_the_verdict_on_a_known_case_does_not_hang_on_the_seed(name, passes):
+    table = read_table(shared(f"cases/{name}.csv"))
+    target = next(column.id for column in table.columns if column.name == "y")
+    assert {run(table, "pls", Recipe(seed=seed), target=target).score.beats_chance for seed in range(3)} == {
+        passes
+    }
 
 
 def test_two_subjects_cannot_be_cross_validated():
