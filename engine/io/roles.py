@@ -44,6 +44,8 @@ _JUDGED_ROWS, _JUDGED_COLUMNS = 5000, 60
 _LEVELS_PER_ROW = 0.67
 # Numbering has gaps where rows were deleted, and restarts; at least this share of it is regular.
 _REGULAR_SHARE = 0.8
+# Short cycles start again more often; and no subject has many times the average number of rows.
+_CYCLING_SHARE, _MOST_UNEVEN = 0.7, 2.5
 # Fewer whole numbers that are used evenly may be a rating, and shorter ones of one length an amount.
 _FEWEST_NUMBERED, _CODE_DIGITS = 8, 5
 # Fewer rows that start 1, 2, 3 may be a typed matrix.
@@ -178,7 +180,7 @@ def guess_text_role(column: TextColumn) -> Guess:
     names, observed = column.levels.names, len(column.levels.codes) - column.missing
     if not names:
         return EMPTY
-    if sum(map(is_date, names[:20])) > 0.8 * len(names[:20]):
+    if sum(map(is_date, names[:20])) > _REGULAR_SHARE * len(names[:20]):
         return DATES
     return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, _LEVELS_PER_ROW * observed) else NAMES
 
@@ -255,11 +257,15 @@ class _Setting:
         self.annotations_end = fractional[0] if len(fractional) >= max(20, 0.8 * len(numeric)) else 0
 
     def has_peers(self, column: NumberColumn) -> bool:
-        """Tell whether most other columns have about the same range, as ratings and counts of species do."""
+        """Tell whether most other columns are ratings of about the same range, or also counts from 0."""
         others = [other for other in self.numeric[:_JUDGED_COLUMNS] if other is not column]
         reach = (column.high - column.low) / 2
         peers = sum(
-            _has_whole_ends(other) and abs(other.low - column.low) + abs(other.high - column.high) <= reach
+            _has_whole_ends(other)
+            and (
+                abs(other.low - column.low) + abs(other.high - column.high) <= reach
+                or (other.low == column.low == 0 and column.high > 1)
+            )
             for other in others
         )
         return peers >= max(len(others) / 2, 2)
@@ -310,9 +316,9 @@ class Numbering:
     @property
     def are_arranged(self) -> bool:
         """Tell whether they count up, stand in blocks, or are used equally often, as in a design."""
-        in_blocks = _REGULAR_SHARE * np.count_nonzero(np.diff(self.values)) < len(self.sizes)
+        in_blocks = _REGULAR_SHARE * (np.count_nonzero(np.diff(self.values)) + 1) <= len(self.sizes)
         is_balanced = np.ptp(self.sizes) <= self.sizes.min() // 10
-        return self.count_up or bool(np.median(self.sizes) >= 2 and (in_blocks or is_balanced))
+        return self.count_up or bool(np.mean(self.sizes > 1) > 0.5 and (in_blocks or is_balanced))
 
     @property
     def are_in_cycles(self) -> bool:
@@ -320,7 +326,7 @@ class Numbering:
         moves = np.unique(self.values[:-1] + 1j * self.values[1:], return_counts=True)[1]
         usual = np.sort(moves)[-len(self.sizes) :].sum()
         is_spread = self.sizes.max() < len(self.values) / 2 and np.median(self.sizes) > 2
-        return bool(is_spread and usual >= 0.7 * moves.sum())
+        return bool(is_spread and usual >= _CYCLING_SHARE * moves.sum())
 
     @property
     def are_counted_off(self) -> bool:
@@ -328,7 +334,7 @@ class Numbering:
         span = min(self.high - self.low + 1, len(self.values) / 2)
         is_dense = len(self.sizes) >= max(_REGULAR_SHARE * span, _FEWEST_NUMBERED)
         is_dense = is_dense and self.high - self.low < 2 * len(self.column.values)
-        return self.low % 100 <= 1 and is_dense and self.sizes.max() <= 2.5 * self.sizes.mean()
+        return bool(self.low % 100 <= 1 and is_dense and self.sizes.max() <= _MOST_UNEVEN * self.sizes.mean())
 
     @property
     def are_long_codes(self) -> bool:
@@ -393,12 +399,16 @@ def _guess_from_name(numbers: Numbering, name: str, setting: _Setting) -> Guess 
             return YEARS
     if _is_identifier(numbers, name, words, setting):
         return COUNTER if numbers.count_rows else CLASS_CODE if numbers.are_few else IDENTIFIER
-    is_coded = last in _CODE_ENDINGS or (last in _SERIAL_ENDINGS and not _CLASSES.isdisjoint(words))
+    is_coded = last == "code" or (last in _SERIAL_ENDINGS and not _CLASSES.isdisjoint(words))
     if not ((last in _CLASSES or is_coded) and numbers.are_few):
         return None
-    if (alone and last in _SURE_CLASSES) or numbers.are_arranged:
-        return CLASS_CODE
-    return CLASS_CODE if numbers.low <= 1 and not setting.has_peers(numbers.column) else None
+    # Counts thin out into values that occur once.
+    are_codes = numbers.low <= 1 and np.mean(numbers.sizes > 1) >= _REGULAR_SHARE
+    if alone and last in _SURE_CLASSES:
+        are_codes = are_codes or len(numbers.sizes) < _FEWEST_NUMBERED
+    elif setting.has_peers(numbers.column):
+        are_codes = False
+    return CLASS_CODE if are_codes or numbers.are_arranged else None
 
 
 def _is_identifier(numbers: Numbering, name: str, words: list[str], setting: _Setting) -> bool:
@@ -423,7 +433,8 @@ def _is_identifier(numbers: Numbering, name: str, words: list[str], setting: _Se
         if numbers.are_arranged or (is_serial and not alone):
             return True
         stands_first = is_first and numbers.are_distinct and last in _INDIVIDUALS | {"sample", "code", "key"}
-        looks_assigned = (stands_first and alone) or numbers.are_counted_off or numbers.are_long_codes
+        looks_assigned = (stands_first and alone) or numbers.are_counted_off
+        looks_assigned |= numbers.are_long_codes and (is_first or last in _CODE_ENDINGS)
         return looks_assigned and not setting.has_peers(numbers.column)
     # A cell number and the gas NO are measured.
     if (is_serial or (alone and last in _ROW_NAMES)) and numbers.are_distinct:
@@ -440,7 +451,7 @@ def _guess_from_place(numbers: Numbering, name: str, setting: _Setting) -> Guess
     is_first, is_annotation = position == setting.first, position < setting.annotations_end
     if position < setting.index_end and not numbers.are_dates:
         # The count starts again where tables were put end to end.
-        if numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > 0.7:
+        if numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > _CYCLING_SHARE:
             return COUNTER
         if numbers.are_distinct:
             return IDENTIFIER

@@ -100,8 +100,9 @@ class _Extreme:
 
     @property
     def is_beyond_tail(self) -> bool:
-        tail = self.rest.max() - np.quantile(self.rest, 0.9, method="nearest")
-        return bool(self.value < 0 or (np.ptp(self.rest) and self.gap > _BEYOND_TAIL * tail))
+        outward = self.rest * np.sign(self.value)
+        tail = outward.max() - np.quantile(outward, 0.9, method="nearest")
+        return bool(self.value <= -9 or (np.ptp(self.rest) and self.gap > _BEYOND_TAIL * tail))
 
 
 def without_missing_codes(table: Table, parsed: "Parsed") -> Table:

@@ -92,7 +92,7 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
     if bounds.sum() == 1 and len(names[bounds][0]) == 3 and names[bounds][0].isascii():
         limit = values[:, rows[bounds]]
         are_low = (values < limit).sum(axis=1) < np.isfinite(values).sum(axis=1) / 4
-        bounds &= are_low[np.isfinite(limit[:, 0])].sum() > 0.7 * np.isfinite(limit).sum()
+        bounds &= are_low[np.isfinite(limit[:, 0])].sum() > _AGREEING_SHARE * np.isfinite(limit).sum()
     # SD is also a state, so it is set apart only beside a mean, or once at the foot.
     at_foot = (runs == runs[-1]) & (rows[-1] == values.shape[1] - 1)
     others = ~totals & ~means & np.array([names_a_summary(name) for name in names])

@@ -12,6 +12,10 @@ from engine.io.source import RawRow, RowSource
 
 # An instrument lists no more settings than this, and a second table has no more titles.
 _MOST_SETTINGS, _MOST_TITLES = 2000, 4
+# A lone cell of more words is a sentence.
+_LONGEST_LABEL = 5
+# Rounding may leave a total at this share of the sum.
+_ROUNDED = 0.99
 _NOTE = re.compile(
     r"[#*†©※]|```|//|(?:sources?|notes?|data from|copyright|end of|exported|generated)\b"
     r"|출처|자료|주\)|[^:]+:( |$)",
@@ -115,7 +119,7 @@ def _kind_of(line: SampledLine, head: HeadSample, transposing: bool) -> _Kind:
         return _Kind.FOOTER if is_short and "---" in record.text else _Kind.ROW
     if line.is_full and not is_short:
         return _Kind.DOUBTFUL
-    is_sentence = record.filled == 1 and len(record.text.split()) > 5
+    is_sentence = record.filled == 1 and len(record.text.split()) > _LONGEST_LABEL
     if _NOTE.match(record.text) or is_sentence:
         return _Kind.FOOTER
     return _Kind.FOOTER if not line.numbers and (is_short or line.words) else _Kind.DOUBTFUL
@@ -125,7 +129,7 @@ def _may_be_total(name: str, line: SampledLine, head: HeadSample) -> bool:
     """A total would become a variable on transposing, so it is judged here, by the first rows."""
     others = [other for other in head.lines if other.is_data and other.record.cells != line.record.cells]
     sums = [sum(other.values[slot] or 0 for other in others) for slot in range(len(line.values))]
-    reaches = [value >= 0.99 * least for value, least in zip(line.values, sums, strict=True) if value]
+    reaches = [value >= _ROUNDED * least for value, least in zip(line.values, sums, strict=True) if value]
     return bool(TOTAL.fullmatch(name.rstrip(":"))) and 2 * sum(reaches) > len(reaches)
 
 

@@ -1,5 +1,6 @@
 """Finding, among the first records, the one that names the columns and the first that holds data."""
 
+import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,6 +20,10 @@ _CORNER = re.compile(
 )
 # So many rows show what the data look like.
 _COMPARED_ROWS = 8
+# A header names at least this share of the columns; and this share of a preamble are keys and values.
+_NAMED_SHARE, _SETTINGS_SHARE = 0.6, 0.7
+# So many numbers are not in order by chance.
+_LONG_SERIES = 8
 # The share of a line's numbers that must lie outside their columns: beside a corner cell, and without one.
 _OUTLYING_WITH_CORNER, _OUTLYING_ALONE = 0.5, 0.8
 
@@ -44,7 +49,7 @@ def find_header(head: HeadSample) -> HeaderLines:
         return HeaderLines(names, _first_data_below(head, names))
     above = lines[: lines.index(first)]
     header = _best_names(head, above)
-    names_most_columns = header is not None and _distinct_words(head, header) > 0.6 * head.width
+    names_most_columns = header is not None and _distinct_words(head, header) > _NAMED_SHARE * head.width
     if not names_most_columns and _are_numeric_names(head, first):
         return HeaderLines(first, _first_data_below(head, first), numeric_names=len(first.words) < 2)
     if header:
@@ -80,7 +85,7 @@ def _below_settings(head: HeadSample, lines: list[SampledLine]) -> HeaderLines |
     worded = [place for place, line in enumerate(above) if line.is_names and line.record.filled > 1]
     if len(valued) < 2 or len(worded) < 3 or valued[0] > worded[-1] or not above[-1].is_names:
         return None
-    if above[-1].record.filled == 1 and len(worded) + len(valued) > 0.7 * len(above):
+    if above[-1].record.filled == 1 and len(worded) + len(valued) > _SETTINGS_SHARE * len(above):
         # A mark such as XYDATA, unless it heads the first block under a header.
         return (
             None if valued[-1] < worded[-1] == len(above) - 2 and head.width > 2 else HeaderLines(None, first)
@@ -193,10 +198,11 @@ def _are_numeric_names(head: HeadSample, line: SampledLine) -> bool:
     if _evenly_spaced(names) and whole_above_fractions and (names[0] in (0, 1) or len(names) > 3):
         return True
     # Beside labels, 0, 30, 60, 90 is no chance. Without them it may be the first row of a typed matrix.
-    if head.textual and alone_even and len(names) > 3 and not head.resembles_data(line):
+    is_designed = _is_designed(names) and not any(map(_is_designed, below))
+    if head.textual and is_designed and not head.resembles_data(line):
         return True
     is_outlying = outlying_share >= _OUTLYING_ALONE and (len(below) >= 4 or names[0] >= 100)
-    return is_outlying or (alone_in_order and len(names) >= 8)
+    return is_outlying or (alone_in_order and len(names) >= _LONG_SERIES)
 
 
 def _has_corner(head: HeadSample, line: SampledLine, below: list[SampledLine]) -> bool:
@@ -224,6 +230,17 @@ def _style_of(label: str) -> tuple[bool, bool]:
 def _is_scale(values: list[float]) -> bool:
     """Chance puts three numbers in order once in three tries, so they must be evenly spaced."""
     return _evenly_spaced(values) or (len(values) > 3 and values == sorted(values))
+
+
+def _is_designed(values: list[float]) -> bool:
+    """Tell whether numbers are chosen times or doses: 0, 15, 60 or 1, 2, 4, 8 or 0, 1, 2, 6, 24."""
+    if len(values) < 3 or not _in_order(values):
+        return False
+    steps = [math.log(value) for value in values if value > 0]
+    if len(values) > 3 and (_evenly_spaced(values) or _evenly_spaced(steps)):
+        return True
+    are_round = all(value % 5 == 0 for value in values)
+    return are_round or (values[0] == 0 and len(values) > 4)
 
 
 def _are_years(values: list[float]) -> bool:

@@ -80,6 +80,15 @@ def test_an_ordinary_table_is_read_as_pandas_reads_it(kind, seed, length, corner
     assert_allclose([column.values for column in table.columns[1:]], plain[names].T)
 
 
+@pytest.mark.parametrize("names", ["0,30,60", "0,15,30,60,120", "0.1,1,10,100", "0,1,2,6,24", "2019,2020"])
+def test_chosen_numbers_beside_any_word_are_a_header_and_others_a_row(names):
+    values = np.random.default_rng(0).integers(0, 3000, (6, names.count(",") + 1)).tolist()
+    labels = ["Aspirin", "Codeine", "Digoxin", "Heparin", "Insulin", "Lithium"]
+    body = "".join(f"{label},{','.join(map(str, row))}\n" for label, row in zip(labels, values, strict=True))
+    assert list(cells(read_text(f"Drug,{names}\n{body}"))) == ["Drug", *names.split(",")]
+    assert len(read_text(body)) == 6
+
+
 def table_of(cells, separator=",", **options):
     rows = [f"r{n}{separator}{cell}{separator}{n * n % 11}\n" for n, cell in enumerate(cells)]
     return read_text(separator.join(["name", "x", "y\n"]) + "".join(rows), **options)
