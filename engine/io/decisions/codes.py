@@ -102,7 +102,9 @@ class _Extreme:
     def is_beyond_tail(self) -> bool:
         outward = self.rest * np.sign(self.value)
         tail = outward.max() - np.quantile(outward, 0.9, method="nearest")
-        return bool(self.value <= -9 or (np.ptp(self.rest) and self.gap > _BEYOND_TAIL * tail))
+        if self.value < 0:
+            return bool(self.value <= -9 or self.gap > tail)
+        return bool(np.ptp(self.rest) and self.gap > _BEYOND_TAIL * tail)
 
 
 def without_missing_codes(table: Table, parsed: "Parsed") -> Table:
