@@ -15,6 +15,7 @@ from engine.core.reshaping import with_replaced
 from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn
 from engine.io import roles
 from engine.io.dates import instants, time_ranks
+from engine.io.numbering import Numbering
 
 # The size of the sample, and how many columns are tried for each role.
 JUDGED_ROWS, JUDGED_VARIABLES, MOST_CANDIDATES = 1500, 32, 12
@@ -249,7 +250,7 @@ def _possible_codes(variables: list[NumberColumn], indices: list[NumberColumn], 
     for column in whole[:1] if len(whole) > 3 else whole:
         if roles.names_a_measurement(column.name) or column.name[-1:].isdigit():
             continue
-        numbers = roles.Numbering(column)
+        numbers = Numbering(column)
         is_placed = column is table.columns[0] or column.low % 100 <= 1
         if is_placed and (numbers.are_arranged or numbers.are_counted_off) and numbers.are_whole:
             found.append(column)
@@ -260,7 +261,7 @@ def _is_time_index(column: NumberColumn) -> bool:
     """Tell a time axis, which has even steps and is in order or balanced, from a measured duration."""
     if not roles.names_a_time(column.name):
         return False
-    numbers = roles.Numbering(column)
+    numbers = Numbering(column)
     steps, moves = np.diff(np.unique(numbers.values)), np.sign(np.diff(numbers.values))
     if len(steps) < 2 or np.isclose(steps, np.median(steps), 0.05).mean() < EVEN_SHARE:
         return False

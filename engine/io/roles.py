@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Indices, Vector
 from engine.core.recipe import Role
 from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn, is_constant
 from engine.core.text import Text
 from engine.io.cells import is_date, pattern_of
+from engine.io.numbering import CYCLING_SHARE, FEWEST_NUMBERED, LEVELS_PER_ROW, REGULAR_SHARE, Numbering
 
 CATEGORIES = Guess(Role.GROUP, Text("text can colour the plot, but never enters the fit."))
 NAMES = Guess(Role.LABEL, Text("text can name the rows, but never enters the fit."))
@@ -38,16 +37,8 @@ TIME_INDEX = Guess(Role.TIME, Text("it has even steps, and the variables are aut
 
 _BY_VALUES = {MEASUREMENT, EMPTY, MOSTLY_EMPTY, CONSTANT, CATEGORIES, NAMES}
 _PIVOT_TOTALS = ("Grand Total", "Gesamtergebnis", "Total général", "총합계")
-MOST_GROUPS, MOST_CLASS_CODES = 1000, 30
-_JUDGED_ROWS, _JUDGED_COLUMNS = 5000, 60
-# The levels of a group repeat: there are at most this many for each row.
-_LEVELS_PER_ROW = 0.67
-# Numbering has gaps where rows were deleted, and restarts; at least this share of it is regular.
-_REGULAR_SHARE = 0.8
-# Short cycles start again more often; and no subject has many times the average number of rows.
-_CYCLING_SHARE, _MOST_UNEVEN = 0.7, 2.5
-# Fewer whole numbers that are used evenly may be a rating, and shorter ones of one length an amount.
-_FEWEST_NUMBERED, _CODE_DIGITS = 8, 5
+MOST_GROUPS = 1000
+_JUDGED_COLUMNS = 60
 # Fewer rows that start 1, 2, 3 may be a typed matrix.
 _FEWEST_COUNTED_ROWS = 10
 
@@ -180,9 +171,9 @@ def guess_text_role(column: TextColumn) -> Guess:
     names, observed = column.levels.names, len(column.levels.codes) - column.missing
     if not names:
         return EMPTY
-    if sum(map(is_date, names[:20])) > _REGULAR_SHARE * len(names[:20]):
+    if sum(map(is_date, names[:20])) > REGULAR_SHARE * len(names[:20]):
         return DATES
-    return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, _LEVELS_PER_ROW * observed) else NAMES
+    return CATEGORIES if 1 < len(names) <= min(MOST_GROUPS, LEVELS_PER_ROW * observed) else NAMES
 
 
 def names_an_identifier(name: str) -> bool:
@@ -275,83 +266,6 @@ def _has_whole_ends(column: NumberColumn) -> bool:
     return column.low.is_integer() and column.high.is_integer()
 
 
-class Numbering:
-    """What a column's first values show of having been assigned, not measured."""
-
-    def __init__(self, column: NumberColumn) -> None:
-        self.column, self.low, self.high = column, column.low, column.high
-
-    @cached_property
-    def values(self) -> Vector:
-        values = self.column.values
-        return (values[~np.isnan(values)] if self.column.missing else values)[:_JUDGED_ROWS]
-
-    @cached_property
-    def sizes(self) -> Indices:
-        """How many rows have each value."""
-        return np.unique(self.values, return_counts=True)[1]
-
-    @property
-    def are_whole(self) -> bool:
-        return np.array_equal(self.column.values, np.round(self.column.values), equal_nan=True)
-
-    @property
-    def are_distinct(self) -> bool:
-        return len(self.sizes) == len(self.values)
-
-    @property
-    def are_few(self) -> bool:
-        return len(self.sizes) <= min(MOST_CLASS_CODES, _LEVELS_PER_ROW * len(self.values))
-
-    @property
-    def count_up(self) -> bool:
-        """As in 1, 2, 3 or 1, 1, 2, 2, 3, 3, perhaps starting again."""
-        steps = np.diff(self.values)
-        return len(self.sizes) > 2 and bool(np.mean(steps[steps != 0] == 1) >= _REGULAR_SHARE)
-
-    @property
-    def count_rows(self) -> bool:
-        return self.low in (0, 1) and self.are_distinct and self.count_up
-
-    @property
-    def are_arranged(self) -> bool:
-        """Tell whether they count up, stand in blocks, or are used equally often, as in a design."""
-        in_blocks = _REGULAR_SHARE * (np.count_nonzero(np.diff(self.values)) + 1) <= len(self.sizes)
-        is_balanced = np.ptp(self.sizes) <= self.sizes.min() // 10
-        return self.count_up or bool(np.mean(self.sizes > 1) > 0.5 and (in_blocks or is_balanced))
-
-    @property
-    def are_in_cycles(self) -> bool:
-        """As in 0, 2, 6, 0, 2, 6: a few values, each mostly followed by the same other one."""
-        moves = np.unique(self.values[:-1] + 1j * self.values[1:], return_counts=True)[1]
-        usual = np.sort(moves)[-len(self.sizes) :].sum()
-        is_spread = self.sizes.max() < len(self.values) / 2 and np.median(self.sizes) > 2
-        return bool(is_spread and usual >= _CYCLING_SHARE * moves.sum())
-
-    @property
-    def are_counted_off(self) -> bool:
-        """Tell whether they run from 1 or 101 with few gaps, in any order, none being far commoner."""
-        span = min(self.high - self.low + 1, len(self.values) / 2)
-        is_dense = len(self.sizes) >= max(_REGULAR_SHARE * span, _FEWEST_NUMBERED)
-        is_dense = is_dense and self.high - self.low < 2 * len(self.column.values)
-        return bool(self.low % 100 <= 1 and is_dense and self.sizes.max() <= _MOST_UNEVEN * self.sizes.mean())
-
-    @property
-    def are_long_codes(self) -> bool:
-        return len(f"{self.low:.0f}") == len(f"{self.high:.0f}") >= _CODE_DIGITS
-
-    @property
-    def are_years(self) -> bool:
-        return 1800 <= self.low <= self.high <= 2200
-
-    @property
-    def are_dates(self) -> bool:
-        """As in 20240131."""
-        if not 19000101 <= self.low <= self.high <= 21001231:
-            return False
-        return bool(np.isin(self.values % 100, range(1, 32)).all() and (self.values // 100 % 100 <= 12).all())
-
-
 def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Guess:
     folded = name.casefold()
     if column.id == setting.last and len(setting.numeric) > 2 and name in _PIVOT_TOTALS:
@@ -403,9 +317,9 @@ def _guess_from_name(numbers: Numbering, name: str, setting: _Setting) -> Guess 
     if not ((last in _CLASSES or is_coded) and numbers.are_few):
         return None
     # Counts thin out into values that occur once.
-    are_codes = numbers.low <= 1 and np.mean(numbers.sizes > 1) >= _REGULAR_SHARE
+    are_codes = numbers.low <= 1 and bool(np.mean(numbers.sizes > 1) >= REGULAR_SHARE)
     if alone and last in _SURE_CLASSES:
-        are_codes = are_codes or len(numbers.sizes) < _FEWEST_NUMBERED
+        are_codes = are_codes or len(numbers.sizes) < FEWEST_NUMBERED
     elif setting.has_peers(numbers.column):
         are_codes = False
     return CLASS_CODE if are_codes or numbers.are_arranged else None
@@ -451,7 +365,7 @@ def _guess_from_place(numbers: Numbering, name: str, setting: _Setting) -> Guess
     is_first, is_annotation = position == setting.first, position < setting.annotations_end
     if position < setting.index_end and not numbers.are_dates:
         # The count starts again where tables were put end to end.
-        if numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > _CYCLING_SHARE:
+        if numbers.low in (0, 1) and np.mean(np.diff(numbers.values) == 1) > CYCLING_SHARE:
             return COUNTER
         if numbers.are_distinct:
             return IDENTIFIER
