@@ -178,7 +178,8 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
         "from pathlib import Path",
         "\n".join(["import numpy as np", "import pandas as pd", *fit.imports]),
     ]
-    functions = [_FILLING] if imputer and imputer.rank else []
+    functions = list(dict.fromkeys(fitted.step.function for fitted in pipeline.steps if fitted.step.function))
+    functions += [_FILLING] if imputer and imputer.rank else []
     functions += [_SIGNS[fit.sign_rule], *fit.functions] if fit.sign_rule else fit.functions
     reading = [
         assignment("TEXT", text),

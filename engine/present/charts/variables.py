@@ -1,6 +1,5 @@
 """Charts of the variables: bars, box plots, histograms, heat maps and spectra."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +12,7 @@ from engine.core.text import Text, listing, number, shorten, tr
 from engine.present.charts.chart import Chart, format_among
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.stats.describe import Distribution
-
-# Fewer numbered columns are more likely items than a spectrum.
-FEWEST_IN_SPECTRUM = 8
-# A spectrum often comes with a few other measurements, which have no place on its axis.
-SPECTRAL_SHARE = 0.8
-_POSITION = re.compile(r"\s*(?:[-+]?\d+(?:[.,]\d+)?)\s*|\D*\d+(?:[.,]\d+)?\s*(?:nm|µm|um|cm-1|ppm|Hz)\s*")
-_DIGITS = re.compile(r"(?:^\s*[-+])?\d+(?:[.,]\d+)?")
+from engine.stats.prepare.steps.spectra import wavelengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,14 +92,9 @@ def spectrum_chart(
     variables: Sequence[str], values: Matrix, names: Sequence[str], quantity: str = ""
 ) -> LineChart | None:
     """Draw each column of `values`, (p, k), as a curve, if numbers such as wavelengths name the variables."""
-    spectral = np.array([_POSITION.fullmatch(name) is not None for name in variables])
-    if spectral.sum() < FEWEST_IN_SPECTRUM or spectral.mean() < SPECTRAL_SHARE:
+    if (positions := wavelengths(variables, numbered=False)) is None:
         return None
-    positions = np.array(
-        [float(_DIGITS.findall(name)[0].replace(",", ".")) for name in compress(variables, spectral)]
-    )
-    if not (np.isfinite(positions).all() and np.ptp(positions) > 0):
-        return None
+    positions = positions[spectral := ~np.isnan(positions)]
     title = tr("Position in the spectrum, from the column names")
     if others := [shorten(name, 14) for name in compress(variables, ~spectral)]:
         title = tr("Position in the spectrum (not drawn: {names})", names=listing(others, 2))

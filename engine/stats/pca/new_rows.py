@@ -17,7 +17,7 @@ from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import fit_imputer
 from engine.stats.prepare.pipeline import Pipeline
-from engine.stats.prepare.prepared import can_fill, count_gaps
+from engine.stats.prepare.prepared import can_fill, gaps_in_new_rows
 from engine.stats.prepare.variables import loosely, matching_columns
 
 # Every view asks for the same rows. For each result: what was last asked, and the answer.
@@ -53,10 +53,10 @@ def read_as_fitted(
     """
     table = _without_codes(without_left_out(pipeline.stepped(table), fitted, recipe), fitted, pipeline)
     columns = matching_columns(pipeline, table)
-    gapped, gaps = [column.name for column in columns if column.missing], count_gaps(columns, len(table))
+    gapped, (gaps, width) = [c.name for c in columns if c.missing], gaps_in_new_rows(pipeline, columns)
     if gapped and pipeline.imputer is None and recipe.missing in ("mean", "iterative"):
         pipeline = replace(pipeline, imputer=fit_imputer(values, pipeline.transform, recipe, progress))
-    if pipeline.imputer and not can_fill(gaps, len(columns)).any():
+    if pipeline.imputer and not can_fill(gaps, width).any():
         raise InputError(Text("Every row of {table} is over half empty.", table=table.name))
     if not pipeline.imputer and gaps.all():
         raise InputError(

@@ -9,19 +9,23 @@ in their input's units, so that filled cells can be shown beside measured ones.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import cast
 
 import numpy as np
 
-from engine.core.arrays import Matrix
+from engine.core.arrays import Indices, Matrix
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
-from engine.core.table import NumberColumn, Table
+from engine.core.table import NumberColumn, Table, as_matrix
 from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer, fit_imputer
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
-from engine.stats.prepare.steps.base import COLUMNS, InvertibleStep, NumericStep, TableStep
+from engine.stats.prepare.steps.base import COLUMNS, InvertibleStep, NumericStep, StepInput, TableStep
 from engine.stats.prepare.transform import FittedStep, Transform
+
+# The positions of the rows in their table, and their ids unless they are new rows: for a refusal to name.
+RowPlaces = tuple[Indices, Indices | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +63,15 @@ class Pipeline:
         """Return the inputs, learning nothing: (n, len(variables)) -> (n, len(remaining))."""
         return self.finish(self.apply_steps(raw))
 
-    def apply_steps(self, raw: Matrix, check: bool = False) -> Matrix:
+    def apply_steps(self, raw: Matrix, check: RowPlaces | None = None) -> Matrix:
         """Return the values with their gaps. With `check`, refuse what any step cannot take."""
         steps = (*self.steps, *self.transform.steps)
         return _run(steps if check else self.steps, len(self.steps), raw, self.recipe, check)[1]
+
+    def screened(self, variables: Sequence[NumberColumn]) -> Matrix | None:
+        """Return another table's columns as the first steps leave them, if those decide what is a gap."""
+        steps = list(takewhile(lambda fitted: fitted.step.screens, self.steps))
+        return _run(steps, len(steps), as_matrix(variables), self.recipe, None)[1] if steps else None
 
     def finish(self, values: Matrix) -> Matrix:
         """Take values with gaps to inputs."""
@@ -79,7 +88,7 @@ def fit_pipeline(
     recipe: Recipe,
     imputes: bool,
     progress: Progress = no_progress,
-    check: bool = False,
+    check: RowPlaces | None = None,
     rank: int | None = None,
     rounds: int = MOST_ROUNDS,
 ) -> tuple[Pipeline, Matrix]:
@@ -95,12 +104,21 @@ def fit_pipeline(
     return Pipeline(recipe, variables, fitted[:split], imputer, transform), values
 
 
+def screened(variables: Sequence[NumberColumn], rows: Indices, recipe: Recipe) -> Matrix | None:
+    """Return these rows as the first steps leave them, if those decide which cells are gaps."""
+    steps = [step for step in active_steps(recipe) if isinstance(step, NumericStep)]
+    first = [FittedStep(step, variables, None) for step in takewhile(lambda step: step.screens, steps)]
+    if not first or len(rows) < 2:
+        return None
+    return _run(first, len(first), as_matrix(variables, rows), recipe, (rows, None), fit=True)[1]
+
+
 def _run(
     steps: Sequence[FittedStep[NumericStep]],
     split: int,
     x: Matrix,
     recipe: Recipe,
-    check: bool,
+    check: RowPlaces | None,
     fit: bool = False,
 ) -> tuple[tuple[FittedStep[NumericStep], ...], Matrix]:
     """Take x through the steps. Return them, fitted if asked, and x as it is after the first `split`."""
@@ -109,10 +127,12 @@ def _run(
     for number, one in enumerate(steps, 1):
         if fit:
             one = _placed(one.step, done[-1].remaining if done else one.variables)
-        if check and len(x):
-            one.step.check(one.own(x), one.own_variables, recipe.steps)
-        if fit and one.step.learns:
-            one = replace(one, step=one.step.fit(one.own(x), [column.name for column in one.own_variables]))
+        own = one.own(x)
+        if check and own.size:
+            settings = next(each for each in recipe.steps if each.values is one.step.values)
+            one.step.check(StepInput(own, one.own_variables, *check, recipe.steps, settings))
+        if fit and own.size:
+            one = replace(one, step=one.step.fit(own, [column.name for column in one.own_variables]))
         done.append(one)
         # The output of the last invertible step is left to the transform, which makes it block by block.
         if number <= split or number < len(steps):

@@ -14,9 +14,12 @@ from engine.core.table import Guess, NumberColumn, Table, as_matrix, is_constant
 from engine.core.text import Plural, Text, listing
 from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer
 from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
-from engine.stats.prepare.pipeline import Pipeline, fit_pipeline
-from engine.stats.prepare.steps import check_named_columns
+from engine.stats.prepare.pipeline import Pipeline, fit_pipeline, screened
+from engine.stats.prepare.steps import active_steps, check_named_columns
+from engine.stats.prepare.steps.counts import ZerosMissing
+from engine.stats.prepare.steps.filters import Present
 from engine.stats.prepare.steps.lineage import applied_steps
+from engine.stats.prepare.steps.spectra import SavitzkyGolay
 from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice, matching_columns
 
 MISSING_RULES = {
@@ -36,6 +39,7 @@ ENOUGH_COMPLETE_ROWS = 0.8
 CONSTANT_IN_USE = Guess(
     Role.IGNORED, Text("a column that is constant in the rows used carries no information.")
 )
+NO_WAVELENGTH = Guess(Role.SUPPLEMENTARY, Text("a name without a wavelength has no place in the spectrum."))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +99,10 @@ def prepare_variables(
         variables, values = list(compress(variables, keep)), values.T[keep].T
 
     raw, learning = values, portion(progress, 0, 0.4)
-    pipeline, values = fit_pipeline(raw, variables, recipe, imputes, learning, check=True)
+    # These steps can leave gaps in a fold even where they leave none in the table.
+    imputes |= any(isinstance(step, ZerosMissing | Present) for step in active_steps(recipe))
+    pipeline, values = fit_pipeline(raw, variables, recipe, imputes, learning, (rows, table.row_ids))
+    notices += _outside_spectrum_notices(pipeline)
     pipeline = replace(pipeline, table_steps=tuple(applied.step for applied in applied_steps(table)))
     values, gaps, inputs = _complete(pipeline, values, rows, portion(progress, 0.4, 0.9))
     if pipeline.imputer and gaps is not None:
@@ -136,9 +143,9 @@ def prepare_new_rows(
     The table steps have been applied to `table` already.
     """
     variables = matching_columns(pipeline, table)
-    counts = count_gaps(variables, len(table))
-    rows = np.flatnonzero(can_fill(counts, len(variables)) if pipeline.imputer else counts == 0)
-    values = pipeline.apply_steps(as_matrix(variables, rows), check=True)
+    counts, width = gaps_in_new_rows(pipeline, variables)
+    rows = np.flatnonzero(can_fill(counts, width) if pipeline.imputer else counts == 0)
+    values = pipeline.apply_steps(as_matrix(variables, rows), check=(rows, None))
     values, gaps, inputs = _complete(pipeline, values, rows, progress)
     notices = []
     if left_out := len(table) - len(rows):
@@ -149,6 +156,13 @@ def prepare_new_rows(
         what = Plural("{n:,} missing cell filled", "{n:,} missing cells filled", int(np.count_nonzero(gaps)))
         notices.append(Notice(what, Text("the imputation was learned from the rows of the fit.")))
     return rows, values, gaps, inputs, notices
+
+
+def gaps_in_new_rows(pipeline: Pipeline, variables: Sequence[NumberColumn]) -> tuple[Indices, int]:
+    """Return how many variables each row lacks, and of how many."""
+    if (x := pipeline.screened(variables)) is None:
+        return count_gaps(variables, len(variables[0].values)), len(variables)
+    return np.isnan(x).sum(axis=1), x.shape[1]
 
 
 def count_gaps(variables: Sequence[NumberColumn], length: int) -> Indices:
@@ -183,12 +197,14 @@ def _choose_rows(
 ) -> tuple[Indices, bool, list[Notice]]:
     """Return the rows to use, whether any has gaps to fill, and the notices."""
     wanted = ~recipe.excluded.mask(table.row_ids)
-    gaps = count_gaps(variables, len(table))
-    complete, observed = wanted & (gaps == 0), wanted & (gaps < len(variables))
+    gaps, width = count_gaps(variables, len(table)), len(variables)
+    if (x := screened(variables, np.flatnonzero(wanted), recipe)) is not None:
+        gaps[wanted], width = np.isnan(x).sum(axis=1), x.shape[1]
+    complete, observed = wanted & (gaps == 0), wanted & (gaps < width)
     counts = (int(np.count_nonzero(mask)) for mask in (wanted, observed, complete))
     wanted_count, observed_count, complete_count = counts
-    rule = rule_for(recipe, gaps[wanted], len(variables))
-    fillable = wanted & can_fill(gaps, len(variables))
+    rule = rule_for(recipe, gaps[wanted], width)
+    fillable = wanted & can_fill(gaps, width)
     fillable_count = int(np.count_nonzero(fillable))
 
     notices = []
@@ -201,7 +217,10 @@ def _choose_rows(
         notices.append(half_empty_notice(observed_count - fillable_count))
     if rule == "drop" and (dropped := observed_count - complete_count):
         what = Plural("{n:,} incomplete row left out", "{n:,} incomplete rows left out", dropped)
-        names = listing([column.name for column in variables if column.missing])
+        names = listing(
+            [column.name for column in variables if column.missing]
+            or [c.name for c in variables if c.low <= 0 <= c.high]
+        )
         notices.append(Notice(what, Text("values are missing in {names}.", names=names), fill))
     if empty := wanted_count - observed_count:
         what = Plural("{n:,} row with no values left out", "{n:,} rows with no values left out", empty)
@@ -221,6 +240,16 @@ def _choose_rows(
     if len(rows) < 2:
         raise InputError(Text("Fewer than two rows with values are left."), restore if excluded else None)
     return rows, rule != "drop" and fill is not None, notices
+
+
+def _outside_spectrum_notices(pipeline: Pipeline) -> list[Notice]:
+    filters = [fitted for fitted in pipeline.steps if isinstance(fitted.step, SavitzkyGolay)]
+    if not filters or filters[0].step.kept is None:
+        return []
+    spectrum = set(filters[0].remaining)
+    others = [column for column in filters[0].variables if column not in spectrum]
+    notice = left_out_notice(NO_WAVELENGTH, others)
+    return [Notice(notice.what, notice.why)]
 
 
 def _constant_notices(variables: list[NumberColumn], flat: Mask, keep: Mask) -> list[Notice]:

@@ -16,7 +16,7 @@ from engine.core.recipe import Recipe, Role
 from engine.core.table import CONSTANT_SPREAD, NumberColumn
 from engine.core.text import Text, listing
 from engine.stats.prepare.moments import Moments
-from engine.stats.prepare.transform import RowScaling
+from engine.stats.prepare.steps.rows import RowScaling
 
 
 @dataclass(frozen=True)

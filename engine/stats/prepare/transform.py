@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import Template
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from engine.core.notices import InputError, Remedy
 from engine.core.table import CONSTANT_SPREAD, NumberColumn
 from engine.core.text import Text, listing
 from engine.stats.prepare.steps.base import InvertibleStep, NumericStep
+from engine.stats.prepare.steps.rows import RowScaling, cellwise, row_constants, standardised
 
-RowScaling = Literal["unit", "snv"]
 S = TypeVar("S", bound=NumericStep, covariant=True)
-# Lengths beyond this factor from 1 come from squares that may have left the range of a float.
-SAFE_LENGTH = 1e140
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +61,13 @@ class Transform:
         """Transform complete rows: (n, p) -> (n, p). With nothing to do, it makes no copy."""
         if not (self.steps or self.rows):
             return values
+        if not self.rows and all(fitted.columns is None for fitted in self.steps):
+            return cellwise(self.apply_steps, values)
         inputs = np.empty(values.shape, order="F")
 
         def transform(part: slice) -> None:
             block = self.apply_steps(values[part])
-            centre, size = self.row_constants(block)
-            # `check_rows` refuses a constant row, but a fold or a permutation can make one. It becomes zeros.
-            inputs[part] = (block - centre[:, None]) / np.where(size > 0, size, 1)[:, None]
+            inputs[part] = standardised(block, *self.row_constants(block)) if self.rows else block
 
         in_parallel(transform, blocks(len(values), values.shape[1], at_least=64))
         return inputs
@@ -99,19 +97,7 @@ class Transform:
         return value
 
     def row_constants(self, x: Matrix) -> tuple[Vector, Vector]:
-        """Return what is subtracted from each row, and what divides it: (n, p) -> two of (n,).
-
-        For SNV: Barnes, Dhanoa and Lister (1989), Applied Spectroscopy 43.
-        """
-        if not self.rows:
-            return np.zeros(len(x)), np.ones(len(x))
-        centre = x.mean(axis=1) if self.rows == "snv" else np.zeros(len(x))
-        about = x - centre[:, None] if self.rows == "snv" else x
-        size = np.sqrt(np.einsum("ij,ij->i", about, about))
-        # hypot is safe at any size, but slow.
-        extreme = (size < 1 / SAFE_LENGTH) | (size > SAFE_LENGTH)
-        size[extreme] = np.hypot.reduce(about[extreme], axis=1)
-        return centre, size / np.sqrt(x.shape[1] - self.ddof) if self.rows == "snv" else size
+        return row_constants(x, self.rows, self.ddof)
 
     def check_rows(self, values: Matrix, rows: Indices) -> None:
         """Refuse rows that the row scaling would divide by zero. `rows` are their positions in the table."""

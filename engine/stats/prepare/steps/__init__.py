@@ -8,12 +8,38 @@ from engine.core.recipe import Recipe, StepSettings
 from engine.core.table import Table
 from engine.core.text import Text, listing, shorten
 from engine.stats.prepare.steps.base import COLUMNS, Step, TableStep
+from engine.stats.prepare.steps.compositions import CentredLogRatio, Hellinger, ReplaceZeros
+from engine.stats.prepare.steps.counts import (
+    CountsPerMillion,
+    MedianLevel,
+    SizeFactors,
+    VarianceStabilising,
+    ZerosMissing,
+)
+from engine.stats.prepare.steps.filters import Present, Top
 from engine.stats.prepare.steps.lineage import run_step, source_of
-from engine.stats.prepare.steps.logarithm import Log, Log1p
+from engine.stats.prepare.steps.logarithm import Log, Log1p, SquareRoot, YeoJohnson
+from engine.stats.prepare.steps.spectra import Msc, Range, SavitzkyGolay, Snv
 
 STEPS: dict[str, type[Step]] = {
     "log": Log,
     "log1p": Log1p,
+    "sqrt": SquareRoot,
+    "yeo-johnson": YeoJohnson,
+    "size-factors": SizeFactors,
+    "cpm": CountsPerMillion,
+    "vst": VarianceStabilising,
+    "zeros-missing": ZerosMissing,
+    "median-level": MedianLevel,
+    "replace-zeros": ReplaceZeros,
+    "clr": CentredLogRatio,
+    "hellinger": Hellinger,
+    "snv": Snv,
+    "msc": Msc,
+    "savgol": SavitzkyGolay,
+    "range": Range,
+    "present": Present,
+    "top": Top,
 }
 
 

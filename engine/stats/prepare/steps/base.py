@@ -3,13 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar, Self
 
-from engine.core.arrays import Indices, Matrix
+import numpy as np
+
+from engine.core.arrays import Indices, Mask, Matrix, Vector
+from engine.core.notices import InputError, Remedy
 from engine.core.parameters import ColumnsParameter, Parameter, Values
-from engine.core.recipe import Recipe, StepSettings
+from engine.core.recipe import Recipe, Role, RowSet, StepSettings
 from engine.core.table import NumberColumn, Table
-from engine.core.text import Text
+from engine.core.text import Text, listing, shorten
 
 # A numeric step that declares this parameter is given only those columns, and cannot drop any.
 COLUMNS = ColumnsParameter(
@@ -25,6 +30,8 @@ class Step(ABC):
     title: ClassVar[Text | str]
     # In the order in which `--step NAME=A,B` gives them.
     parameters: ClassVar[tuple[Parameter[Any], ...]] = ()
+    # The work that its sentence cites, in full, for a report's references.
+    source: ClassVar[str] = ""
 
     values: Values = field(default_factory=dict)
 
@@ -75,8 +82,92 @@ class MergingStep(TableStep):
 
 
 @dataclass(frozen=True, eq=False)
+class StepInput:
+    """The values that reach a numeric step, with what its refusal needs to name cells and offer a way out."""
+
+    x: Matrix
+    variables: Sequence[NumberColumn]
+    # The rows' positions in their table, and their ids unless they are new rows, which cannot be excluded.
+    rows: Indices
+    row_ids: Indices | None
+    # The recipe's steps, and this one among them.
+    steps: Sequence[StepSettings]
+    settings: StepSettings
+
+    @cached_property
+    def lows(self) -> Vector:
+        return np.asarray(np.fmin.reduce(self.x, axis=0))
+
+    def names(self, columns: Mask) -> Text:
+        return listing([column.name for column in compress(self.variables, columns)])
+
+    def row_numbers(self, rows: Mask) -> Text:
+        return listing((self.rows[rows] + 1).tolist())
+
+    def cells(self, bad: Mask) -> Text:
+        """Name the first few of these cells, and count the rest: (n, p)."""
+        rows, columns = np.nonzero(bad)
+        named = [
+            Text("{variable} in row {row}", variable=shorten(self.variables[column].name, 24), row=row + 1)
+            for row, column in zip(self.rows[rows[:3]], columns, strict=False)
+        ]
+        if len(rows) == len(named):
+            return listing(named)
+        return Text("{items} and {rest:,} more", items=listing(named), rest=len(rows) - len(named))
+
+    def replacing(self, label: Text, *others: StepSettings, otherwise: Remedy | None = None) -> Remedy:
+        steps = (new for step in self.steps for new in (others if step is self.settings else [step]))
+        return Remedy(label, recipe={"steps": tuple(steps)}, otherwise=otherwise)
+
+    def removing(self) -> Remedy:
+        return self.replacing(Text("Remove the step"))
+
+    def without_columns(self, bad: Mask) -> Remedy:
+        roles = {column.id: Role.SUPPLEMENTARY for column in compress(self.variables, bad)}
+        return self.removing() if bad.all() else Remedy(Text("Leave them out"), roles=roles)
+
+    def without_rows(self, bad: Mask) -> Remedy:
+        if self.row_ids is None or np.count_nonzero(~bad) < 2:
+            return self.removing()
+        excluded = {"excluded": RowSet(self.row_ids[self.rows[bad]])}
+        return Remedy(Text("Leave those rows out"), recipe=excluded, otherwise=self.removing())
+
+    def refuse_negative(self) -> None:
+        if (bad := self.lows < 0).any():
+            message = Text(
+                "The step “{name}” takes no negative values: {cells}.",
+                name=self.settings.name,
+                cells=self.cells(self.x < 0),
+            )
+            # Where most columns have them, the values are logarithms or differences already.
+            raise InputError(message, self.removing() if bad.mean() > 0.5 else self.without_columns(bad))
+
+    def refuse_rows_of_zeros(self) -> None:
+        if (bad := np.fmax.reduce(self.x, axis=1) == 0).any():
+            message = Text(
+                "The step “{name}” cannot scale a row of zeros (row {rows}).",
+                name=self.settings.name,
+                rows=self.row_numbers(bad),
+            )
+            raise InputError(message, self.without_rows(bad))
+
+
+# A formula, and the number for each of its $symbols but $x.
+Worked = tuple[str, dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
 class NumericStep(Step):
     """Changes the variables, one row independently of another. Gaps are NaN, since imputation comes later."""
+
+    # In the notation of engine/present/formula.py. $x is the cell, and other $symbols are constants.
+    formula: ClassVar[str]
+    # What it does, and why one would take it.
+    explanation: ClassVar[Text]
+    # The source of a function that its `code` calls.
+    function: ClassVar[str] = ""
+    # Whether it decides which cells are gaps. If such steps come first, rows are judged by what they leave.
+    screens: ClassVar[bool] = False
 
     # Set by `fit` in a step that drops columns: the positions of those that remain, ascending.
     kept: Indices | None = None
@@ -87,18 +178,37 @@ class NumericStep(Step):
 
     @property
     def learns(self) -> bool:
+        """Whether `fit` looks at the values, and not only at the names."""
         return type(self).fit is not NumericStep.fit
 
-    def check(self, x: Matrix, variables: Sequence[NumberColumn], steps: Sequence[StepSettings]) -> None:
-        """Raise InputError for values that it cannot take. `steps` are the recipe's, for a remedy to edit."""
+    @classmethod
+    def shown_formula(cls) -> str:
+        return cls.formula.replace("$", "")
+
+    def check(self, given: StepInput) -> None:
+        """Raise InputError for values that it cannot take. It is called before `fit`, and for new rows."""
 
     @abstractmethod
     def apply(self, x: Matrix) -> Matrix:
         """(n, p) -> (n, p), or (n, len(kept)). It must not write to x."""
 
+    def worked(self, row: Vector, column: int) -> Worked:
+        """Return how it computes one cell from the row that reaches it, (p,)."""
+        return self.formula, {}
+
     @abstractmethod
     def code(self) -> str:
         """For the script: an expression in the frames $x, to change, and $known, to learn from."""
+
+
+class ColumnFilter(NumericStep):
+    """Keeps some of the variables as they are. Its formula is the rule that chooses them."""
+
+    def apply(self, x: Matrix) -> Matrix:
+        return x.T[self.kept].T
+
+    def worked(self, row: Vector, column: int) -> Worked:
+        return "$x", {}
 
 
 class InvertibleStep(NumericStep):
@@ -107,12 +217,9 @@ class InvertibleStep(NumericStep):
     The Steps page works it out in full, so its `code` must suit an array as well as a frame.
     """
 
-    # Of $x: in the notation of engine/present/formula.py, and in NumPy.
-    formula: ClassVar[str]
+    # Of $x: in the notation of `formula`, and in NumPy.
     inverse_formula: ClassVar[str]
     inverse_code: ClassVar[str]
-    # Why one would take it, for the Steps page.
-    explanation: ClassVar[Text]
 
     @abstractmethod
     def invert(self, y: Matrix) -> Matrix:
