@@ -104,6 +104,9 @@ class RealParameter(Parameter[T]):
     # An optional parameter that takes its place when given. Setting this one clears that one.
     overridden_by: str = ""
 
+    def text(self, value: T) -> str:
+        return str(value).removesuffix(".0")
+
     def _convert(self, text: str) -> Any:
         return float(text)
 

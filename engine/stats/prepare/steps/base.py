@@ -109,7 +109,7 @@ class StepInput:
         rows, columns = np.nonzero(bad)
         named = [
             Text("{variable} in row {row}", variable=shorten(self.variables[column].name, 24), row=row + 1)
-            for row, column in zip(self.rows[rows[:3]], columns, strict=False)
+            for row, column in zip(self.rows[rows[:3]], columns[:3].tolist(), strict=True)
         ]
         if len(rows) == len(named):
             return listing(named)

@@ -25,7 +25,7 @@ class RowShares(NumericStep):
 def shares(x, known):
     """Divide each row by its total, in which a missing part has its usual share."""
     usual = known.mean().fillna(0)
-    totals = x.sum(axis=1) * usual.sum() / (x.notna() @ usual)
+    totals = x.sum(axis=1) * usual.sum() / (x.notna() * usual).sum(axis=1)
     return x.div(totals.where(totals > 0, 1), axis=0)
 '''
 

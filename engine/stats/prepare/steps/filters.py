@@ -32,7 +32,8 @@ class Top(ColumnFilter):
     explanation = Text("Only the variables of greatest variance are kept, since the rest add mostly noise.")
     source = (
         "Bourgon, R., Gentleman, R. and Huber, W. (2010). Independent filtering increases detection power "
-        "for high-throughput experiments. Proceedings of the National Academy of Sciences, 107(21), 9546–9551."
+        "for high-throughput experiments. Proceedings of the National Academy of Sciences, "
+        "107(21), 9546–9551."
     )
 
     def fit(self, x: Matrix, names: Sequence[str]) -> Self:
@@ -40,7 +41,8 @@ class Top(ColumnFilter):
         return replace(self, kept=np.sort(order[: COUNT.of(self.values)]))
 
     def code(self) -> str:
-        return f'$x.loc[:, $known.var().fillna(0).rank(method="first", ascending=False) <= {COUNT.of(self.values)}]'
+        ranks = '$known.var().fillna(0).rank(method="first", ascending=False)'
+        return f"$x.loc[:, {ranks} <= {COUNT.of(self.values)}]"
 
     def sentence(self) -> Text:
         return Plural(

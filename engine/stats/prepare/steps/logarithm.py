@@ -156,7 +156,8 @@ def yeo_johnson(x, known):
         return np.sign(values) * np.expm1(own * np.log1p(abs(values))) / own
 
     def cost(lam):
-        return np.log(power(known, lam).var()) / 2 - (lam - 1) * (np.sign(known) * np.log1p(abs(known))).mean()
+        slope = (np.sign(known) * np.log1p(abs(known))).mean()
+        return np.log(power(known, lam).var()) / 2 - (lam - 1) * slope
 
     if len(known) > {POWER_ROWS}:
         known = known.iloc[np.random.default_rng(0).choice(len(known), {POWER_ROWS}, replace=False)]
@@ -181,7 +182,7 @@ def yeo_johnson(x, known):
         def transform(part: slice) -> None:
             y[part] = _power(np.sign(x[part]), np.log1p(np.abs(x[part])), self.powers)
 
-        in_parallel(transform, blocks(*x.shape, at_least=64))
+        in_parallel(transform, blocks(len(x), x.shape[1], 64))
         return y
 
     def worked(self, row: Vector, column: int) -> Worked:

@@ -162,7 +162,8 @@ def msc(x, known):
 
     def sentence(self) -> Text:
         return Text(
-            "Multiplicative scatter correction (Geladi and others, 1985) was applied, against the mean spectrum."
+            "Multiplicative scatter correction (Geladi and others, 1985) was applied, against the "
+            "mean spectrum."
         )
 
     def check(self, given: StepInput) -> None:
