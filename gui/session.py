@@ -20,6 +20,7 @@ from engine.io.project import is_project
 from engine.io.remap import excluding_only, recipe_for, same_rows, with_ids_of
 from engine.io.samples import SAMPLES, load_sample
 from engine.stats.pca.result import PcaResult
+from engine.stats.prepare.steps.defaults import with_default_steps
 from engine.stats.suggestions import suggestions_for_source
 from gui import preferences
 from gui.runner import Runner
@@ -49,9 +50,8 @@ def reread(state: State, origin: Origin, progress: Progress) -> State:
     # The same file read in another way has the same rows, whatever has become of their numbers.
     is_same = read.stamps == origin.stamps and edited is origin.table and len(table) == len(edited)
     rows = table.row_ids[excluded if is_same else same_rows(edited, excluded, table)]
-    return State.fresh(
-        table, recipe_for(excluding_only(state.recipe, rows), table), replace(read, table=table)
-    )
+    recipe = with_default_steps(table, excluding_only(state.recipe, rows), origin.table or edited)
+    return State.fresh(table, recipe_for(recipe, table), replace(read, table=table))
 
 
 class Session(QObject):
@@ -220,7 +220,7 @@ class Session(QObject):
         def finish(new: State) -> None:
             if workspace.is_open and workspace.state.source is edited:
                 # The recipe may have changed during the reading.
-                recipe = workspace.state.recipe.changed(excluded=new.recipe.excluded)
+                recipe = workspace.state.recipe.changed(excluded=new.recipe.excluded, steps=new.recipe.steps)
                 label = tr("read the file again")
                 workspace.replace_table(
                     label,
@@ -253,12 +253,13 @@ class Session(QObject):
 
         def work(progress: Progress) -> FittedTable:
             table, origin = read(portion(progress, 0, READING_SHARE))
-            return fitted(State.fresh(table, recipe, origin), portion(progress, READING_SHARE, 1))
+            state = State.fresh(table, with_default_steps(table, recipe), origin)
+            return fitted(state, portion(progress, READING_SHARE, 1))
 
         def finish(opened: FittedTable) -> None:
             # An answer to the open question may be what gives the table a PCA.
             if isinstance(opened.outcome, PcaResult) or any(
-                each.is_doubt for each in suggestions_for_source(opened.state.table, recipe)
+                each.is_doubt for each in suggestions_for_source(opened.state.table, opened.state.recipe)
             ):
                 self._adopt(opened)
             else:

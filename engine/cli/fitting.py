@@ -81,6 +81,11 @@ def add_options(parser: ArgumentParser) -> None:
         "a preparation step, as NAME or NAME=VALUES; repeat it for more ({names})", names=", ".join(STEPS)
     )
     add("--step", type=step, action="append", metavar="STEP", help=purpose)
+    add(
+        "--no-default-steps",
+        action="store_true",
+        help=tr("take no step that was not asked for, such as scoring answers or halving limits"),
+    )
     add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
     add("--log1p", action="store_true", help=tr("take natural logarithms of x + 1, for counts with zeros"))

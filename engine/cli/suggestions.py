@@ -11,6 +11,7 @@ from engine.core.notices import SUGGESTION_IDS, InputError, Suggestion
 from engine.core.recipe import Recipe, RowSet
 from engine.core.table import Table
 from engine.core.text import Text, shorten, tr
+from engine.stats.prepare.steps.defaults import with_default_steps
 from engine.stats.suggestions import suggestions_for_source
 
 
@@ -42,7 +43,12 @@ def answered(
     table, saved = load(arguments)
     start = fitting.with_steps(saved or Recipe(), arguments)
     declined = {*start.declined, *arguments.decline} - {*arguments.accept}
-    recipe = start = start.changed(declined=tuple(sorted(declined)))
+    start = start.changed(declined=tuple(sorted(declined)))
+
+    def decided(recipe: Recipe, earlier: Table | None = None) -> Recipe:
+        return recipe if saved or arguments.no_default_steps else with_default_steps(table, recipe, earlier)
+
+    recipe = decided(start)
     for key in arguments.accept:
         ids = [each.id for each in _open(table, recipe, arguments)]
         if key not in ids:
@@ -53,10 +59,11 @@ def answered(
                 break
             if (remedy := left[0].remedy) is None or (remedy.reading and saved):
                 raise InputError(Text("Accepting “{id}” needs the original file, not a project.", id=key))
+            recipe = remedy.applied_to(recipe)
             if remedy.reading:
                 arguments.accepted_reading = {**arguments.accepted_reading, **remedy.reading}
-                table, _ = load(arguments)
-            recipe = start if "transpose" in remedy.reading else remedy.applied_to(recipe)
+                earlier, (table, _) = table, load(arguments)
+                recipe = decided(start) if "transpose" in remedy.reading else decided(recipe, earlier)
     accepted_rows = np.setdiff1d(recipe.excluded.ids, start.excluded.ids)
     recipe = fitting.recipe_for(table, arguments, recipe)
     return table, recipe.changed(excluded=RowSet(np.union1d(recipe.excluded.ids, accepted_rows)))

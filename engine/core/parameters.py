@@ -137,8 +137,8 @@ class ChoiceParameter(Parameter[T]):
         )
 
 
-class ColumnsParameter(Parameter[Sequence[str]]):
-    """Some columns, by name, so that it suits another file too. It is typed as a line of CSV."""
+class ListParameter(Parameter[Sequence[str]]):
+    """Some texts, typed as a line of CSV."""
 
     def text(self, value: Sequence[str]) -> str:
         csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
@@ -150,5 +150,16 @@ class ColumnsParameter(Parameter[Sequence[str]]):
     def _is_valid(self, value: object) -> bool:
         return isinstance(value, list) and bool(value) and all(isinstance(name, str) for name in value)
 
+
+class ColumnsParameter(ListParameter):
+    """Some columns, by name, so that it suits another file too."""
+
     def _refusal(self, text: str) -> Text:
         return Text("name at least one column")
+
+
+class WordsParameter(ListParameter):
+    """Words whose order matters."""
+
+    def _refusal(self, text: str) -> Text:
+        return Text("give the words in order, as in low,medium,high")

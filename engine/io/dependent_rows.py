@@ -14,7 +14,7 @@ from engine.core.recipe import LABEL_ROLES, Role
 from engine.core.reshaping import with_replaced
 from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn
 from engine.io import roles
-from engine.io.dates import instants, time_ranks
+from engine.io.cells.dates import instants, time_ranks
 from engine.io.numbering import Numbering
 
 # The size of the sample, and how many columns are tried for each role.

@@ -1,5 +1,7 @@
 """The conventions behind the numbers, in the words used on screen and in every export."""
 
+import numpy as np
+
 from engine.core.recipe import Recipe
 from engine.core.text import listing, tr, trn
 from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, PcaModel, component_name
@@ -8,6 +10,7 @@ from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps, step_texts
 from engine.stats.prepare.steps.base import COLUMNS
 from engine.stats.prepare.steps.logarithm import logarithm_in
+from engine.stats.prepare.steps.matrix import matrix_step
 
 
 def divisor(recipe: Recipe) -> str:
@@ -26,6 +29,15 @@ def step_fields(recipe: Recipe) -> dict[str, object]:
 
 
 def headline(result: PcaResult, recipe: Recipe) -> str:
+    if result.placed is None:
+        model = result.model
+        parts = [
+            tr("correlation matrix") if np.allclose(model.variances, 1) else tr("covariance matrix"),
+            trn("{n:,} variable", "{n:,} variables", len(model.features)),
+            *[tr("{n:,} observations", n=model.count)] * bool(model.count),
+            *[str(SCALINGS[recipe.scaling].title)] * (recipe.scaling not in ("zscore", "center")),
+        ]
+        return " · ".join(parts)
     return extent_and_scaling(len(result.rows), len(result.table), len(result.model.features), recipe)
 
 
@@ -69,6 +81,8 @@ def loadings_meaning(recipe: Recipe) -> str:
 
 
 def divisor_line(recipe: Recipe) -> str:
+    if matrix_step(recipe):
+        return tr("The matrix keeps the divisor that it was computed with.")
     own, other = divisor(recipe), covariance_divisor(recipe)
     if own == other:
         return tr("Standard deviations and covariances divide by {divisor}.", divisor=own)

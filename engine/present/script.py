@@ -14,6 +14,7 @@ from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import Table, unique_names
 from engine.io.atomic import Writer, write_bytes
 from engine.present.result_table import Cells, ResultTable, cells_at, cells_of, guarded, write_csv
+from engine.stats.pca.from_matrix import matrix_of, variance_power
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline
@@ -75,6 +76,25 @@ _SAMPLE = """\
 rows = np.random.default_rng({seed}).choice(len({known}), min({size}, len({known})), replace=False)
 for name in values.columns[{known}.iloc[rows].count() < 30]:
     rows = np.union1d(rows, np.flatnonzero({known}[name].notna())[:30])"""
+_FROM_MATRIX = '''\
+"""PCA of the correlation or covariance matrix in {data}. Writes weights.csv; there are no scores."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+{signs}
+
+matrix = pd.read_csv(Path(__file__).with_name("{data}"))
+spread = np.diag(matrix) ** {power}
+values, vectors = np.linalg.eigh(matrix / np.outer(spread, spread))
+values, weights = values[::-1], vectors[:, ::-1][:, :{kept}]
+weights = weights * signs(weights)
+{flip}print("Eigenvalues:", values)
+names = ["PC" + str(number + 1) for number in range({kept})]
+pd.DataFrame(weights, matrix.columns, names).to_csv("weights.csv", index_label="variable")
+'''
 _SIGNS = {
     "sum": '''
 def signs(weights):
@@ -125,6 +145,8 @@ class Script:
 
 
 def pca_script(result: PcaResult, recipe: Recipe) -> Script:
+    if result.placed is None:
+        return _matrix_script(result, recipe)
     model = result.model
     lines = [
         f'pca = PCA(n_components={model.kept}, svd_solver="full").fit(scaled)',
@@ -142,6 +164,20 @@ def pca_script(result: PcaResult, recipe: Recipe) -> Script:
         "PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule
     )
     return script_for(result.table, recipe, result.rows, model.pipeline, fit)
+
+
+def _matrix_script(result: PcaResult, recipe: Recipe) -> Script:
+    model = result.model
+    flipped = sorted(index for index in recipe.flipped if index < model.kept)
+    code = _FROM_MATRIX.format(
+        data=DATA,
+        signs=_SIGNS[recipe.sign_rule],
+        power=variance_power(recipe),
+        kept=model.kept,
+        flip=f"weights[:, {flipped}] *= -1  # flipped by hand\n" * bool(flipped),
+    )
+    matrix = matrix_of(result.table, model.pipeline.variables)
+    return Script(code, ResultTable("data", list(zip(model.features, matrix, strict=True))))
 
 
 def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, fit: ScriptPart) -> Script:

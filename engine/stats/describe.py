@@ -12,6 +12,7 @@ from engine.core.recipe import RowSet
 from engine.core.table import Levels, Table
 from engine.core.text import number, tr
 from engine.io.cells import to_number
+from engine.io.cells.dates import dates_of
 from engine.stats.prepare.moments import quantiles
 
 # As many bars as can be told apart in a small histogram, and as many as there is room to name.
@@ -78,6 +79,9 @@ def _describe_levels(levels: Levels, selection: Mask) -> Distribution:
     }
     names = [levels.names[code] for code in commonest]
     written = [(name, f"{count:,}") for name, count in statistics.items()]
+    if (seconds := dates_of(levels)) is not None:
+        ends = {tr("Earliest"): np.nanargmin(seconds), tr("Latest"): np.nanargmax(seconds)}
+        written += [(name, levels.names[int(code)]) for name, code in ends.items()]
     return Distribution(written, counts[commonest], chosen[commonest], None, names)
 
 
@@ -85,7 +89,10 @@ def sorted_rows(cells: Vector | Levels, rows: Indices, descending: bool) -> Indi
     """Put rows in order of their cells. Missing cells come last either way, and ties keep their order."""
     if isinstance(cells, Levels):
         ranks = np.full(len(cells.names) + 1, np.nan)
-        ranks[_natural_order(cells.names)] = np.arange(len(cells.names))
+        if (seconds := dates_of(cells)) is not None:
+            ranks[:-1] = seconds
+        else:
+            ranks[_natural_order(cells.names)] = np.arange(len(cells.names))
         cells = ranks[cells.codes]
     keys = cells[rows]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
-from engine.core.text import number, shorten, tr
+from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from gui.plots.decorations import draw_ring, limit_pen, overlay_marker
 from gui.plots.markers import SHAPES
@@ -135,7 +135,7 @@ class Legend:
         cloud, colouring = self._cloud, self._cloud.colouring
         start = x = self._title_area.right() + PAD
         if colouring.limits:
-            x += sum(self._measure(number(limit)) + GAP for limit in colouring.limits) + RAMP_WIDTH + PAD
+            x += sum(self._measure(limit) + GAP for limit in colouring.limits) + RAMP_WIDTH + PAD
         present, line = cloud.named_classes, 0
         for listed, index in enumerate(map(int, present)):
             name = shorten(colouring.names[index], longest) if index < len(colouring.names) else tr("missing")
@@ -159,7 +159,7 @@ class Legend:
         draw_text(painter, self._title_area, self._title, tokens.text)
         painter.setFont(font(SMALL_SIZE))
         if colouring.limits and colouring.title:
-            self._draw_ramp(painter, *map(number, colouring.limits))
+            self._draw_ramp(painter, *colouring.limits)
         markers = class_markers(self._cloud, 9)
         for index, name, area in self.entries:
             marker = markers[-1 if index == colouring.missing_class else index % DISTINCT_GROUPS]

@@ -115,7 +115,7 @@ def test_every_choice_can_be_undone(app, iris):
     controls, first = iris.controls, app.workspace.state
     app.choose(controls.scaling, "Min-max")
     app.choose(controls.colour, "petal width (cm)")
-    assert iris.scores.chart.colouring.limits == (0.1, 2.5)
+    assert iris.scores.chart.colouring.limits == ("0.1", "2.5")
     app.click(controls.more.toggle)
     app.choose(controls.divisor, "n")
     app.click(controls.dimensions.buttons[3])

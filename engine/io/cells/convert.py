@@ -13,8 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Mask, Vector
-from engine.core.table import Levels, end_to_end, natural_key
+from engine.core.table import Levels, end_to_end
 from engine.io.cells import is_missing, to_number, undecorated, unguarded
+from engine.io.cells.censored import is_censored
+from engine.io.cells.dates import level_order
 from engine.io.cells.decimals import mark_of
 
 # A column of numbers may have this share of words and typos among them; any more makes it text.
@@ -70,7 +72,7 @@ def as_numbers(cells: Cells, position: int, marks: str, codes: Collection[str]) 
     for text, count in Counter(unread).items():
         if is_missing(text):
             words.missing.add(text)
-        elif text not in codes:
+        elif text not in codes and not is_censored(text):
             words.strays.setdefault(position, Counter())[text] = count
     if strays := words.strays.get(position):
         words.stray_rows[position] = [present[np.isnan(read)][[text in strays for text in unread]]]
@@ -147,7 +149,7 @@ def relabelled(levels: Levels, names: list[str]) -> Levels:
     recode, distinct = pd.factorize(np.array(["", *names], object))
     kept, recode = distinct[1:].tolist(), np.append(recode[1:] - 1, -1)
     if len(kept) <= SORTED_LEVELS:
-        order = sorted(range(len(kept)), key=lambda code: natural_key(kept[code]))
+        order = level_order(kept)
         kept, recode = [kept[code] for code in order], np.append(np.argsort(order), -1)[recode]
     return Levels(recode.astype(np.int32)[levels.codes], kept)
 

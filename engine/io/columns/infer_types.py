@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from engine.core.table import unique_names
 from engine.io.cells import is_missing, to_number
+from engine.io.cells.censored import is_censored
 from engine.io.cells.units import changes_meaning, shared_unit
 from engine.io.options import ReadOptions
 from engine.io.roles import names_an_identifier, names_its_rows
@@ -66,7 +67,9 @@ def infer_types(layout: Layout, options: ReadOptions) -> ColumnTypes:
 def count_kinds(counts: Mapping[str, int]) -> tuple[int, int]:
     """Count a column's numbers and its words, given how often each cell occurs."""
     numbers = sum(count for cell, count in counts.items() if to_number(cell) is not None)
-    return numbers, sum(count for cell, count in counts.items() if not is_missing(cell)) - numbers
+    # Among numbers, <0.5 is a measurement; without any, it names a class.
+    gaps = (count for cell, count in counts.items() if is_missing(cell) or (numbers and is_censored(cell)))
+    return numbers, sum(counts.values()) - sum(gaps) - numbers
 
 
 def _are_grid_names(cells: tuple[str, ...], position: int) -> bool:

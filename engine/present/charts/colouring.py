@@ -1,7 +1,7 @@
 """Sorting rows into the classes that a plot tells apart by colour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Vector
 from engine.core.recipe import GROUP_ROLES, Recipe, Role
 from engine.core.table import Column, Levels, NumberColumn, role_of
+from engine.core.text import number
+from engine.io.cells.dates import dates_of
 from engine.stats.pca.quality import squares_between
 from engine.stats.pca.result import PcaResult
 
@@ -24,9 +26,9 @@ class Colouring:
 
     title: str
     classes: Indices
-    # Categories have names; a continuous scale has the values at its ends.
+    # Categories have names; a continuous scale has the values at its ends, as they are written.
     names: Sequence[str] = ()
-    limits: tuple[float, float] | None = None
+    limits: tuple[str, str] | None = None
 
     @property
     def missing_class(self) -> int:
@@ -58,7 +60,9 @@ def by_values(title: str, values: Vector) -> Colouring:
         return by_levels(title, Levels(np.full(len(values), -1), []))
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     steps = np.minimum((values - low) * (RAMP_STEPS / (high - low or 1)), RAMP_STEPS - 1)
-    return Colouring(title, np.nan_to_num(steps, nan=RAMP_STEPS).astype(np.int32), limits=(low, high))
+    return Colouring(
+        title, np.nan_to_num(steps, nan=RAMP_STEPS).astype(np.int32), limits=(number(low), number(high))
+    )
 
 
 def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring:
@@ -68,6 +72,13 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
         most = MOST_NUMERIC_GROUPS if role_of(column, recipe) in GROUP_ROLES else min(HUES, len(rows) // 4)
         if len(np.unique(column.values[:5000])) > most or len(column.levels.names) > most:
             return by_values(column.name, column.values[rows])
+    elif (seconds := dates_of(levels := column.levels)) is not None:
+        values = np.append(seconds, np.nan)[levels.codes[rows]]
+        # A few dates that group the rows, such as the days of a laboratory's batches, keep a colour each.
+        are_batches = role_of(column, recipe) in GROUP_ROLES and len(levels.names) <= HUES
+        if not (are_batches or np.isnan(values).all()):
+            first, last = column.texts(rows[[np.nanargmin(values), np.nanargmax(values)]])
+            return replace(by_values(column.name, values), limits=(first, last))
     return by_levels(column.name, column.levels, rows)
 
 

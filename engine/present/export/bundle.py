@@ -16,6 +16,7 @@ from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column
 from engine.core.table import NumberColumn, Table
+from engine.core.text import Text
 from engine.io.atomic import Writer
 from engine.present import conventions
 from engine.present.export.registry import PCA_TABLES, TABLES
@@ -136,7 +137,9 @@ class PcaBundle(ExportBundle):
             try:
                 tables.append(PCA_TABLES[name](context))
             except InputError as error:
-                if TABLES[name].group in ("main", "full"):
+                if name == "scores" and context.result.placed is None and len(names) > 1:
+                    notes.append(Text("There are no scores: a matrix has no rows of data."))
+                elif TABLES[name].group in ("main", "full"):
                     raise
                 # Only these would be missed. The others are absent for plain reasons, such as no groups.
                 if name in ("adequacy", "correlations") or (name == "varimax_loadings" and recipe.varimax):

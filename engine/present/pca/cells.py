@@ -112,7 +112,7 @@ def make_grid(
 ) -> DataGrid:
     """In "scores" mode, naming the components also brings the variables, after them."""
     columns: Sequence[Column | int] = table.columns if components is None else visible_columns(table, recipe)
-    if result is None:
+    if result is None or result.placed is None:
         return DataGrid(table, None, columns, False, {})
     if mode == "scores":
         labels = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)

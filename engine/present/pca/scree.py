@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.text import number, tr, trn
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.pca.verdicts import Verdict
+from engine.present.pca.verdicts import Verdict, method
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.retention import broken_stick, kaiser_share
 from engine.stats.pca.stability import ComponentStability
@@ -58,6 +58,7 @@ def scree_chart(
             level=100 * stability.level,
             n=stability.repeats,
         )
+        basis = method(stability) if stability.simulated else basis
         note = f"{note} {basis} {stability.dependence.assumption}"
     if with_rules:
         series.append(

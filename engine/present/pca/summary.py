@@ -30,7 +30,7 @@ def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
     model = result.model
     return {
         "rows": len(result.table),
-        "rows_used": len(result.rows),
+        "rows_used": len(result.rows) if result.placed else model.count or None,
         "features": model.features,
         "feature_columns": model.feature_ids,
         **{

@@ -195,6 +195,7 @@ def outlier_causes(context: ExportContext) -> ResultTable:
 
 
 def outlier_limits(context: ExportContext) -> ResultTable:
+    context.result.require_rows()
     model = context.result.model
     new_t2, new_q = outliers.new_limits(context.result, context.recipe, context.level, context.progress)
     named = {

@@ -49,7 +49,7 @@ def retention_rules(
             "parallel",
             Text("Parallel analysis"),
             Text(
-                "Horn's test: components that explain more variance than in {level:g}% of permuted tables.",
+                "Horn's test: components that explain more variance than in {level:g}% of tables of noise.",
                 level=100 * (stability.level if stability else LEVEL),
             ),
             stability.suggested if stability else None,
@@ -110,6 +110,12 @@ def method(stability: ComponentStability) -> str:
     """How the test was made."""
     if stability.suggested is None:
         return ""
+    if stability.simulated:
+        return tr(
+            "From {n} simulated tables of normal noise (seed {seed}).",
+            n=stability.repeats,
+            seed=stability.seed,
+        )
     said = tr(
         "From {n} permutations and {n} bootstrap samples (seed {seed}), each filled and scaled afresh.",
         n=stability.repeats,

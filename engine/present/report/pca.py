@@ -30,6 +30,8 @@ from engine.present.result_table import from_rows
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.stability import ComponentStability
+from engine.stats.prepare.steps import active_steps
+from engine.stats.prepare.steps.matrix import no_rows
 
 # As many as fit across a page, and on a third of one.
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
@@ -45,7 +47,14 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
     stability = replace(context, progress=portion(context.progress, 0, 0.6)).stability
     context = replace(context, progress=portion(context.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
-    sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
+    if has_rows := result.placed is not None:
+        sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
+        sentences.append(tr("Principal components were computed from the centred data."))
+    else:
+        sentences = [str(step.sentence()) for step in active_steps(recipe)]
+        sentences.append(
+            tr("Principal components were computed from it ({basis}).", basis=headline(result, recipe))
+        )
     methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
     supplementary = SupplementaryChoice(context.new.table if context.new else None)
     scores = scores or BiplotOptions(
@@ -57,7 +66,7 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
             tr("Methods"),
             [methods, Paragraph(HORN, quiet=True), *data.references(result.model.pipeline.imputer)],
         ),
-        data.data_section(table, result.rows, variables),
+        *([data.data_section(table, result.rows, variables)] if has_rows else []),
         data.notices_section((*result.notices, *stability.dependence.notices)),
         Section(tr("Figures"), _pictures(context, scores, stability)),
         Section(tr("Variance"), _variance(result)),
@@ -105,13 +114,13 @@ def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> li
         n=stability.suggested,
     )
     return [
-        tr("Principal components were computed from the centred data."),
         divisor_line(recipe),
         *sign_lines(recipe),
         kept,
         kept_rule(model, recipe),
-        *[tested] * (stability.suggested is not None),
-        str(stability.dependence.obstacle or stability.dependence.assumption),
+        *[verdicts.conclusion(stability) if stability.simulated else tested]
+        * (stability.suggested is not None),
+        *[str(stability.dependence.obstacle or stability.dependence.assumption)] * (not stability.simulated),
         *[tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")] * recipe.varimax,
         data.software(recipe),
     ]
@@ -180,6 +189,8 @@ def _weights(context: ExportContext) -> list[Block]:
 
 def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bool) -> list[Block]:
     """List the rows furthest beyond a limit; of new rows, all that there is room for."""
+    if placed.placed is None:
+        return [Paragraph(str(no_rows()))]
     found = context.distances_of(placed) if new else context.distances
     measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
     limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]

@@ -1,6 +1,6 @@
 """PCA's entry points: analyse(Table, Recipe), which prepares and fits, and apply(PcaModel, Table)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Generic, TypeVar
@@ -10,8 +10,9 @@ from engine.core.notices import Notice, most_urgent_first, too_few_components
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, Table
+from engine.stats.pca.from_matrix import fit_matrix
 from engine.stats.pca.model import PcaModel, fit
-from engine.stats.pca.result import PcaResult
+from engine.stats.pca.result import PcaResult, PlacedRows
 from engine.stats.prepare.prepared import (
     Prepared,
     prepare_new_rows,
@@ -21,6 +22,8 @@ from engine.stats.prepare.prepared import (
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.selections import selection_notices
 from engine.stats.prepare.steps import apply_table_steps
+from engine.stats.prepare.steps.defaults import step_notices
+from engine.stats.prepare.steps.matrix import matrix_step
 
 T = TypeVar("T")
 # As many as the Prepare page shows side by side.
@@ -64,6 +67,28 @@ def analyse(
     """Fit a model, and place the rows that it was fitted to."""
     stages, table = stages or Stages(), apply_table_steps(table, recipe)
     variables, set_aside = stages.chosen.get((table, recipe.roles), lambda: usable_variables(table, recipe))
+    unflipped, notices = _fitted(table, variables, recipe, progress, stages)
+    fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
+    model = fitted.model.keeping(recipe.components)
+    # Here, off the window's thread, so that no view waits for a kept component.
+    model.weights_of([model.kept - 1])
+    notices = [
+        *selection_notices(table, recipe),
+        *step_notices(table, recipe),
+        *notices,
+        *visible_notices(table, recipe),
+        *set_aside,
+        *too_few_components(model.rank, recipe.components),
+    ]
+    return replace(fitted, table=table, model=model, notices=tuple(most_urgent_first(notices)))
+
+
+def _fitted(
+    table: Table, variables: list[NumberColumn], recipe: Recipe, progress: Progress, stages: Stages
+) -> tuple[PcaResult, Sequence[Notice]]:
+    if step := matrix_step(recipe):
+        model, notices = fit_matrix(table, variables, recipe, step)
+        return PcaResult(model, table, None), notices
     # Not the table itself: adding a group or editing a label should not fill and fit again.
     rows = SCALINGS[recipe.scaling].rows
     choices = (
@@ -87,21 +112,11 @@ def analyse(
         models[conventions] = model
         for oldest in list(models)[:-MOST_MODELS]:
             models.pop(oldest, None)
-        return PcaResult(model, table, prepared.rows, prepared.values, prepared.inputs, gaps=prepared.gaps)
+        return PcaResult(
+            model, table, PlacedRows(prepared.rows, prepared.values, prepared.gaps, prepared.inputs)
+        )
 
-    unflipped = stages.fitted.get((prepared, conventions), fit_and_place)
-    fitted = stages.flipped.get((unflipped, recipe.flipped), lambda: unflipped.flipping(recipe.flipped))
-    model = fitted.model.keeping(recipe.components)
-    # Here, off the window's thread, so that no view waits for a kept component.
-    model.weights_of([model.kept - 1])
-    notices = [
-        *selection_notices(table, recipe),
-        *prepared.notices,
-        *visible_notices(table, recipe),
-        *set_aside,
-    ]
-    notices += too_few_components(model.rank, recipe.components)
-    return replace(fitted, table=table, model=model, notices=tuple(most_urgent_first(notices)))
+    return stages.fitted.get((prepared, conventions), fit_and_place), prepared.notices
 
 
 def apply(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:
@@ -112,4 +127,4 @@ def apply(model: PcaModel, table: Table, progress: Progress = no_progress) -> Pc
 def project_rows(model: PcaModel, table: Table, progress: Progress = no_progress) -> PcaResult:
     """As `apply`, for a table to which the table steps have been applied already."""
     rows, values, gaps, inputs, notices = prepare_new_rows(model.pipeline, table, progress)
-    return PcaResult(model, table, rows, values, inputs, (*table.notices, *notices), gaps)
+    return PcaResult(model, table, PlacedRows(rows, values, gaps, inputs), (*table.notices, *notices))

@@ -101,7 +101,7 @@ def adequacy(result: PcaResult, recipe: Recipe, progress: Progress = no_progress
         np.square(each - np.diag(each.diagonal())).sum(axis=0) for each in (correlations, partial)
     )
     chi_square = max(-(model.count - 1 - (2 * size + 5) / 6) * float(np.log(values).sum()) / inflation, 0.0)
-    freedom = size * (size - 1) // 2
+    freedom, chi_square = size * (size - 1) // 2, chi_square if model.count else np.nan
     overall = float(share(simple.sum(), simple.sum() + partials.sum()))
     dependence, p_value = row_dependence(result, recipe), float(chdtrc(freedom, chi_square))
     if not dependence.independent:

@@ -32,7 +32,7 @@ class PcaModel:
 
     features: tuple[str, ...]
     feature_ids: tuple[int, ...]
-    # The number of rows it was fitted to.
+    # The number of rows it was fitted to; 0 for a correlation or covariance matrix that does not say.
     count: int
     pipeline: Pipeline
     scaler: Scaler

@@ -9,6 +9,7 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of, take
 from engine.core.recipe import Recipe
 from engine.core.table import NumberColumn, as_matrix
+from engine.stats.pca.from_matrix import assumed_rows
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.moments import measure
@@ -28,6 +29,8 @@ CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
 
 def row_dependence(result: PcaResult, recipe: Recipe) -> Dependence:
     """Find the subjects, copies and series among the fitted rows."""
+    if result.placed is None:
+        return assumed_rows(result.model)
     pipeline = result.model.pipeline
     values = as_matrix(pipeline.variables, result.rows) if pipeline.imputer else result.values
     return find_dependence(result.table, recipe, result.rows, values)

@@ -11,6 +11,21 @@ from engine.core.notices import Notice
 from engine.core.progress import Progress, no_progress
 from engine.core.table import Table
 from engine.stats.pca.model import PcaModel
+from engine.stats.prepare.steps.matrix import no_rows
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedRows:
+    """The rows of a table that have scores."""
+
+    # Their positions in the table, ascending.
+    rows: Indices
+    # In original units, with any gaps filled: (n, p).
+    values: Matrix
+    # Which cells of `values` were filled, if any were.
+    gaps: Mask | None
+    # The values after the model's transform; the same array where there is none.
+    inputs: Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,17 +34,32 @@ class PcaResult:
 
     model: PcaModel
     table: Table
-    # Positions in the table of the rows that have scores, ascending.
-    rows: Indices
-    # Those rows in original units, with any gaps filled: (n, p).
-    values: Matrix
-    # The values after the model's transform; the same array where there is none.
-    inputs: Matrix
+    # None if the table is a correlation or covariance matrix. Whatever needs rows then gets an InputError.
+    placed: PlacedRows | None
     notices: tuple[Notice, ...] = ()
-    # Which cells of `values` were filled, if any were.
-    gaps: Mask | None = None
     # Scores are computed on first use: all of them would take as much memory as the table.
     _scores: dict[int, Vector] = field(default_factory=dict, repr=False)
+
+    def require_rows(self) -> PlacedRows:
+        if self.placed is None:
+            raise no_rows()
+        return self.placed
+
+    @property
+    def rows(self) -> Indices:
+        return self.require_rows().rows
+
+    @property
+    def values(self) -> Matrix:
+        return self.require_rows().values
+
+    @property
+    def gaps(self) -> Mask | None:
+        return self.placed.gaps if self.placed else None
+
+    @property
+    def inputs(self) -> Matrix:
+        return self.require_rows().inputs
 
     def score_columns(self, components: Sequence[int], progress: Progress = no_progress) -> list[Vector]:
         """Return each component's scores, (n,), without copying them."""

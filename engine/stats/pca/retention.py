@@ -19,7 +19,7 @@ def kaiser_share(model: PcaModel) -> float:
 
     Kaiser (1960), Educational and Psychological Measurement 20.
     """
-    return 1 / min(len(model.features), model.count - 1)
+    return 1 / min(len(model.features), model.count - 1 if model.count else np.inf)
 
 
 def broken_stick(model: PcaModel) -> Vector:

@@ -8,6 +8,7 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector, blocks, in_turn
 from engine.core.progress import Progress, no_progress, portion
 from engine.core.recipe import Recipe
+from engine.stats.pca.from_matrix import normal_noise, variance_power
 from engine.stats.pca.library_size import library_size_correlations
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import variable_deviations
@@ -60,12 +61,16 @@ class ComponentStability:
     # Whether the noise in that sample was extrapolated to all the rows.
     extrapolated: bool
     seed: int
+    # Whether the noise is that of simulated normal variables, as for a matrix, and not of permuted ones.
+    simulated: bool = False
 
 
 def assess(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> ComponentStability:
     """Run every test. Where the rows allow no valid one, the shares and angles are NaN."""
     model, random = result.model, np.random.default_rng(recipe.seed)
     dependence = row_dependence(result, recipe)
+    if result.placed is None:
+        return _assess_matrix(model, recipe, dependence, progress)
     resampler = resampler_for(result, recipe, dependence, random)
     count = min(model.rank, MOST_ASSESSED, *resampler.values.shape)
     tested = noise = angles = np.full(count, np.nan)
@@ -105,6 +110,36 @@ def assess(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) 
         resampler.values.shape if resampler.is_sample else None,
         extrapolated,
         recipe.seed,
+    )
+
+
+def _assess_matrix(
+    model: PcaModel, recipe: Recipe, dependence: Dependence, progress: Progress
+) -> ComponentStability:
+    """Without rows there is only parallel analysis, and that only if their number is known."""
+    noise, suggested, repeats, none = np.full(model.rank, np.nan), None, 0, np.zeros(0)
+    if model.count:
+        shares = normal_noise(model, variance_power(recipe), np.random.default_rng(recipe.seed), progress)
+        noise, repeats = _quantile(list(shares), LEVEL)[: model.rank], len(shares)
+        suggested = leading_run(model.explained > noise + ROUNDING)
+    return ComponentStability(
+        dependence=dependence,
+        tested=model.explained,
+        noise=noise,
+        level=LEVEL,
+        suggested=suggested,
+        bootstrap_angle=none,
+        angle_to_changes=None,
+        effective_rows=none,
+        top_row=none.astype(int),
+        top_share=none,
+        dominated=none.astype(bool),
+        library_size=none,
+        repeats=repeats,
+        sample=None,
+        extrapolated=False,
+        seed=recipe.seed,
+        simulated=True,
     )
 
 

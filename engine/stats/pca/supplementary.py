@@ -206,4 +206,5 @@ def excluded_rows(result: PcaResult, recipe: Recipe, progress: Progress = no_pro
     except InputError:
         # They may have been excluded for the very values that the logarithm or the scaling refuses.
         return None
-    return replace(placed, table=result.table, rows=positions[placed.rows]) if len(placed.rows) else None
+    own = replace(placed.require_rows(), rows=positions[placed.rows])
+    return replace(placed, table=result.table, placed=own) if len(own.rows) else None

@@ -17,8 +17,10 @@ from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_wi
 from engine.stats.prepare.pipeline import Pipeline, fit_pipeline, screened
 from engine.stats.prepare.steps import active_steps, check_named_columns
 from engine.stats.prepare.steps.counts import ZerosMissing
+from engine.stats.prepare.steps.defaults import step_notices
 from engine.stats.prepare.steps.filters import Present
 from engine.stats.prepare.steps.lineage import applied_steps
+from engine.stats.prepare.steps.matrix import as_rows, matrix_step, no_rows
 from engine.stats.prepare.steps.spectra import SavitzkyGolay
 from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice, matching_columns
 
@@ -65,9 +67,11 @@ class Prepared:
 
 def prepare(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Prepared:
     """The table steps have been applied to `table` already."""
+    if matrix_step(recipe):
+        raise InputError(no_rows().message, as_rows(recipe))
     variables, notices = usable_variables(table, recipe)
     prepared = prepare_variables(table, recipe, variables, progress)
-    return replace(prepared, notices=(*prepared.notices, *notices))
+    return replace(prepared, notices=(*step_notices(table, recipe), *prepared.notices, *notices))
 
 
 def usable_variables(table: Table, recipe: Recipe) -> tuple[list[NumberColumn], list[Notice]]:

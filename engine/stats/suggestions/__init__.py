@@ -8,6 +8,8 @@ from engine.core.notices import SUGGESTION_IDS, InputError, Suggestion
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Table
 from engine.stats.prepare.steps import apply_table_steps
+from engine.stats.prepare.steps.matrix import matrix_step
+from engine.stats.suggestions.cells import above_limits, dashes, not_detected
 from engine.stats.suggestions.idle import code_row, idle_columns, total_row
 
 # Each gets the table as its table steps leave it. They run after every change, so they judge a
@@ -16,11 +18,16 @@ FINDERS: tuple[Callable[[Table, Recipe], Suggestion | None], ...] = (
     code_row,
     total_row,
     idle_columns,
+    dashes,
+    not_detected,
+    above_limits,
 )
 
 
 def find_suggestions(table: Table, recipe: Recipe) -> list[Suggestion]:
     """Return the open suggestions, most important first, for a table that has had its table steps."""
+    if matrix_step(recipe):
+        return []
     read = without_trace_of(table, recipe.ids_with(Role.IGNORED)).suggestions
     found = [*read, *(find(table, recipe) for find in FINDERS)]
     still_open = [left for each in found if each and (left := _unanswered(each, table, recipe))]

@@ -121,6 +121,9 @@ def _are_codes(cells: Matrix, below: Matrix) -> bool:
     if len(set(known)) < 2 or not np.isin(known, range(10)).all():
         return False
     low, high = np.fmin.reduce(below, axis=1), np.fmax.reduce(below, axis=1)
+    # Among ratings, such a row is only somebody's answers.
+    if np.isin(below[~np.isnan(below)], range(11)).all():
+        return False
     with np.errstate(all="ignore"):
         is_apart = (cells < low - (high - low) / 4) | (cells > high + (high - low) / 4)
     is_fractional = (below % 1 > 0).mean(axis=1) > 0.5

@@ -10,7 +10,7 @@ from engine.core.notices import Notice, Remedy
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Table
 from engine.core.text import Text, shorten
-from engine.io.dates import instants, time_ranks
+from engine.io.cells.dates import instants, time_ranks
 from engine.io.dependent_rows import (
     FEWEST_TIMES,
     MOST_CANDIDATES,

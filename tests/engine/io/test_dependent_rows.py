@@ -5,7 +5,7 @@ import pytest
 
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Table, number_columns
-from engine.io.dates import instants, time_ranks
+from engine.io.cells.dates import instants, time_ranks
 from engine.io.dependent_rows import (
     autocorrelations,
     coarsest_first,

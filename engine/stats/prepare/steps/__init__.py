@@ -19,7 +19,10 @@ from engine.stats.prepare.steps.counts import (
 from engine.stats.prepare.steps.filters import Present, Top
 from engine.stats.prepare.steps.lineage import run_step, source_of
 from engine.stats.prepare.steps.logarithm import Log, Log1p, SquareRoot, YeoJohnson
+from engine.stats.prepare.steps.matrix import AsMatrix
+from engine.stats.prepare.steps.score import Score
 from engine.stats.prepare.steps.spectra import Msc, Range, SavitzkyGolay, Snv
+from engine.stats.prepare.steps.substitution import AtLimit, DashIsZero, HalfLimit, NotDetected
 
 STEPS: dict[str, type[Step]] = {
     "log": Log,
@@ -40,6 +43,12 @@ STEPS: dict[str, type[Step]] = {
     "range": Range,
     "present": Present,
     "top": Top,
+    "score": Score,
+    "half-limit": HalfLimit,
+    "at-limit": AtLimit,
+    "not-detected": NotDetected,
+    "dash-is-zero": DashIsZero,
+    "matrix": AsMatrix,
 }
 
 
@@ -123,7 +132,7 @@ def parse_step(text: str) -> StepSettings:
     parameters = STEPS[name].parameters
     if given and not parameters:
         raise ValueError(Text("the step “{name}” takes no value", name=name))
-    parts = zip(parameters, given.split(",", len(parameters) - 1), strict=False)
+    parts = zip(parameters, given.split(STEPS[name].separator, len(parameters) - 1), strict=False)
     return StepSettings(name, {parameter.name: parameter.parse(part) for parameter, part in parts if part})
 
 
@@ -133,6 +142,6 @@ def step_texts(steps: Sequence[StepSettings]) -> list[str]:
     def text(step: StepSettings) -> str:
         parameters = STEPS[step.name].parameters
         parts = [one.text(step.values[one.name]) if one.name in step.values else "" for one in parameters]
-        return f"{step.name}={','.join(parts)}" if any(parts) else step.name
+        return f"{step.name}={STEPS[step.name].separator.join(parts)}" if any(parts) else step.name
 
     return [text(step) for step in steps if step.enabled]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
-from engine.core.notices import InputError, Remedy
+from engine.core.notices import InputError, Notice, Remedy
 from engine.core.parameters import ColumnsParameter, Parameter, Values
 from engine.core.recipe import Recipe, Role, RowSet, StepSettings
 from engine.core.table import NumberColumn, Table
@@ -32,6 +32,8 @@ class Step(ABC):
     parameters: ClassVar[tuple[Parameter[Any], ...]] = ()
     # The work that its sentence cites, in full, for a report's references.
     source: ClassVar[str] = ""
+    # What parts them there, if a comma cannot because the first is a list.
+    separator: ClassVar[str] = ","
 
     values: Values = field(default_factory=dict)
 
@@ -67,6 +69,10 @@ class TableStep(Step):
     def bound(self, table: Table, recipe: Recipe) -> Self:
         """Return the step with what it takes from the roles among its values, by name, as new rows need."""
         return self
+
+    def notice(self, table: Table) -> Notice | None:
+        """Say what it does to this table, if it may be taken by default. Its remedy needs only a label."""
+        return None
 
     def script(self, table: Table, quote: Quote) -> StepScript | None:
         """Return its part of the script. Without one, data.csv holds the table as this step leaves it."""
