@@ -19,6 +19,7 @@ from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.steps import apply_table_steps, has_table_steps
+from engine.stats.prepare.steps.matrix import no_rows
 from gui.history import FieldChange, History, SettingsStore, UndoStep
 from gui.runner import Runner
 from gui.state import Aspect, State, ViewSettings, bytes_released
@@ -75,6 +76,16 @@ class Workspace(QObject):
     @property
     def view(self) -> ViewSettings:
         return self._view.settings
+
+    @property
+    def result_with_rows(self) -> PcaResult | None:
+        """The result, unless it is that of a correlation or covariance matrix."""
+        return self.result if self.result and self.result.placed else None
+
+    @property
+    def problem_with_rows(self) -> InputError | None:
+        """Why there is no such result."""
+        return no_rows() if self.result and not self.result.placed else self.problem
 
     @property
     def fitted_recipe(self) -> Recipe:

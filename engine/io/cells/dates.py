@@ -92,6 +92,8 @@ def _day_first_choices(names: Sequence[str], first: str) -> tuple[bool, ...]:
     if not (found := _DAY_AND_MONTH.match(first)):
         return (False,)
     for each in filter(None, map(_DAY_AND_MONTH.match, names)):
+        if not int(each[3]):
+            return ()  # 18.00.00 is a time of day
         if max(int(each[1]), int(each[3])) > 12:
             return (int(each[1]) > 12,)
     return (True,) if found[2] == "." else (False, True)

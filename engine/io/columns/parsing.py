@@ -276,7 +276,7 @@ def _unit_notices(types: ColumnTypes, names: list[str]) -> list[Notice]:
 
 
 def _mixture_notices(texts: list[TextColumn], options: ReadOptions) -> list[Notice]:
-    """A measurement with too many words in it, such as "<LOD", must not pass for a label unremarked."""
+    """A measurement with too many words in it, such as "broken", must not pass for a label unremarked."""
     mixed, words, codes = [], dict[str, None](), list(options.column_codes)
     for column in texts:
         cells = _some_cells(column.levels)

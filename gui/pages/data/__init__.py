@@ -122,7 +122,7 @@ class DataPage(Page[DataSettings]):
 
     def restore(self, settings: DataSettings) -> None:
         is_narrow = len(self.workspace.state.table.columns) <= NARROW
-        mode = "raw" if self.workspace.problem else settings.mode
+        mode = "raw" if self.workspace.problem_with_rows else settings.mode
         super().restore(DataSettings(mode, is_narrow if settings.plot is None else settings.plot))
 
     def show_settings(self) -> None:
@@ -155,7 +155,7 @@ class DataPage(Page[DataSettings]):
             self.search.clear()
             self.restore(self.Settings())
             self.table.setFocus()
-        state, problem = self.workspace.state, self.workspace.problem
+        state, problem = self.workspace.state, self.workspace.problem_with_rows
         is_stepped = state.table is not state.source
         self.mode.buttons["prepared"].setVisible(is_stepped)
         for mode, control in self.mode.buttons.items():

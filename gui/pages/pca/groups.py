@@ -103,7 +103,7 @@ class GroupsView(QWidget):
         workspace.watch(self, Aspect.SELECTION | Aspect.RESULT, self._refresh)
 
     def _refresh(self, aspects: Aspect) -> None:
-        state, result = self._workspace.state, self._workspace.result
+        state, result = self._workspace.state, self._workspace.result_with_rows
         self.save.setEnabled(bool(state.selection.any()))
         self.cluster.setEnabled(result is not None)
         self.group.show_value(None)

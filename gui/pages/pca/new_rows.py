@@ -49,7 +49,7 @@ class NewRowsBar(QWidget):
     def _refresh(self, aspects: Aspect) -> None:
         has_rows = self._workspace.state.new_rows is not None
         self.choose.setVisible(not has_rows)
-        self.choose.setEnabled(self._workspace.result is not None)
+        self.choose.setEnabled(self._workspace.result_with_rows is not None)
         self.remove.setVisible(has_rows)
         self.status.setVisible(has_rows)
 

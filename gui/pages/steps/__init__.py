@@ -141,7 +141,7 @@ class StepsPage(Page[StepsSettings]):
         self._enable_sending()
 
     def _enable_sending(self) -> None:
-        result = self._model.workspace.result
+        result = self._model.workspace.result_with_rows
         for control in (self.send_covariance, self.send_rotation):
             control.setEnabled(result is not None and len(result.model.features) > 1)
 

@@ -51,7 +51,7 @@ class StepsModel(QObject):
 
     @property
     def calc(self) -> PcaCalculation | None:
-        result = self.workspace.result
+        result = self.workspace.result_with_rows
         if self._calc is None and result is not None:
             self._calc = PcaCalculation(result, self.workspace.fitted_recipe)
         return self._calc
@@ -71,7 +71,7 @@ class StepsModel(QObject):
 
     def empty_message(self) -> str:
         if self.calc is None:
-            return str(self.workspace.problem or " ")
+            return str(self.workspace.problem_with_rows or " ")
         return tr("A picture needs at least two variables.")
 
     def choose_variables(self, variables: tuple[int, ...], dimensions: int | None) -> None:

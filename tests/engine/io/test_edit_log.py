@@ -53,7 +53,7 @@ def test_a_short_row_is_settled_by_filling_it():
 
 
 def test_deleting_the_rows_with_words_leaves_a_column_of_numbers():
-    table = table_with(*["<LOD"] * 8)
+    table = table_with(*["spilt"] * 8)
     assert said(table) == ["b is read as text"]
     table = editing.without_rows(table, np.arange(20, 28))
     assert said(table) == ["8 rows were deleted by hand"] and isinstance(table.columns[2], NumberColumn)

@@ -162,7 +162,7 @@ def test_stray_words_become_missing_however_late():
 
 
 def test_a_column_of_many_words_and_numbers_is_text_with_a_way_back():
-    text = "a,b,c\n" + "".join(f"{n}.5,{n if n % 3 else '<LOD'},{n * n}\n" for n in range(1, 13))
+    text = "a,b,c\n" + "".join(f"{n}.5,{n if n % 3 else 'spilt'},{n * n}\n" for n in range(1, 13))
     table = read_text(text)
     assert "b is read as text" in said(table)
     assert read_text(text, **table.notices[0].remedy.reading).columns[1].missing == 4
