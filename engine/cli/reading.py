@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from engine.cli.fitting import name_list
 from engine.core.notices import InputError
 from engine.core.table import Table
 from engine.core.text import Text, tr
@@ -82,6 +83,9 @@ def add_options(parser: ArgumentParser) -> None:
         help=tr("keep text as it is written, such as North and north, or 12k"),
     )
     add("--transpose", action="store_true", help=tr("the samples are in columns"))
+    purpose = tr("transpose these columns: names, positions, FIRST:LAST, or * for any text")
+    add("--samples", type=name_list, default=[], metavar="LIST", help=purpose)
+    add("--names-from", metavar="COLUMN", help=tr("transpose, and name the variables by this column"))
     add("--join", type=Path, metavar="FILE", help=tr("a table of metadata to join to the rows"))
     add("--join-by", metavar="NAME[=NAME]", help=tr("the key column in the table, and in the joined file"))
 
@@ -101,7 +105,10 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
         real_values=tuple(arguments.not_na),
         keep_footer=arguments.keep_footer,
         keep_spellings=arguments.keep_spellings,
-        transpose=arguments.transpose,
+        transpose=bool(arguments.transpose or arguments.samples or arguments.names_from),
+        samples=tuple(arguments.samples),
+        names_from=arguments.names_from,
+        other_samples=path != arguments.file,
         joins=(Join(arguments.join, key or None, details_key or None),) if is_joined else (),
     ).changed(**arguments.accepted_reading)
 

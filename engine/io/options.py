@@ -48,6 +48,12 @@ class ReadOptions:
     # Whether text stays as written: North apart from north, 12k no number, and no blank cell filled down.
     keep_spellings: bool = False
     transpose: bool = False
+    # When transposing: the columns that hold samples (names, positions, FIRST:LAST, or * for any text),
+    # and the one that names the variables.
+    samples: tuple[str, ...] = ()
+    names_from: str | None = None
+    # Whether `samples` was chosen for another file, so that this one's are found if it lacks them.
+    other_samples: bool = False
     joins: tuple[Join, ...] = ()
 
     def changed(self, **fields: Any) -> Self:
@@ -72,3 +78,8 @@ class ReadOptions:
             keep_footer=self.keep_footer,
             keep_spellings=self.keep_spellings,
         )
+
+    def for_new_rows(self) -> "ReadOptions":
+        """Return the options for a file of more samples: the same codes, and the same way round."""
+        layout = {"transpose": self.transpose, "samples": self.samples, "names_from": self.names_from}
+        return self.for_cells_only().changed(**layout, keep_footer=False, other_samples=True)

@@ -17,14 +17,16 @@ from engine.core.text import Text, listing
 from engine.io.columns.parsing import Parsed, read_columns
 from engine.io.decisions.codes import with_code_suggestions, without_missing_codes
 from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
+from engine.io.decisions.orientation import with_responses_aside, with_transposing_suggestion
 from engine.io.decisions.totals import without_summaries
-from engine.io.decisions.transposing import SAMPLE, misnames_samples, transposed, with_transposing_notice
+from engine.io.decisions.transposing import transposed, with_sample_details
 from engine.io.dependent_rows import with_subject_and_time
 from engine.io.formats import open_file
 from engine.io.joining import join
 from engine.io.layout.detection import find_layout, no_rows
 from engine.io.limits import BYTES_PER_CELL, check_memory, check_size
-from engine.io.options import NO_HEADER, Join, ReadOptions
+from engine.io.options import Join, ReadOptions
+from engine.io.programs import known_header_line
 from engine.io.roles import EMPTY, with_guessed_roles
 from engine.io.source import Layout, RowSource
 from engine.io.text.aligned import with_plain_rows
@@ -50,7 +52,8 @@ DECISIONS: tuple[Callable[[Table, Parsed], Table], ...] = (
     with_one_spelling,
     without_missing_codes,
     _with_roles,
-    with_transposing_notice,
+    with_transposing_suggestion,
+    with_responses_aside,
     with_sections,
     without_summaries,
     with_merged_cells,
@@ -69,6 +72,8 @@ class Reading:
     is_whole: bool
     # What the file calls the first column, where transposing has given it another name.
     corner: str | None
+    # The names of the columns, as the file has them.
+    header: list[str]
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = no_progress) -> Table:
@@ -122,6 +127,8 @@ def read_source(
     with _plain_errors():
         if isinstance(source, TextSource):
             source = with_plain_rows(source, options)
+        if options.header_line is None:
+            options = options.changed(header_line=known_header_line(source.head_lines(0)))
         whole = find_layout(source, options)
         layout = _beginning(source, whole) if preview else whole
         settled = options.changed(
@@ -131,28 +138,20 @@ def read_source(
             decimal=layout.decimal.mark,
             header_line=layout.header_line,
         )
-        is_whole, notices, corner = layout.end == whole.end, _sheet_notices(source, options), None
+        is_whole, notices, turned = layout.end == whole.end, _sheet_notices(source, options), None
         if options.transpose:
-            source, found = transposed(source, layout, options, portion(progress, 0, 0.5))
-            notices += [notice for notice in layout.notices if not notice.routine] + found
-            layout, corner = _transposed_layout(source, settled)
+            turned = transposed(source, layout, settled, portion(progress, 0, 0.5))
+            notices += [notice for notice in layout.notices if not notice.routine] + turned.notices
+            source, layout = turned.source, turned.layout
             progress = portion(progress, 0.5, 1)
         progress(0.02)
         parsed = _first_table(source, layout, options, progress)
         table = replace(parsed.table, name=name, read_notices=(*notices, *parsed.table.read_notices))
         for decide in DECISIONS:
             table = decide(table, parsed)
-    return Reading(table, settled, is_whole, corner)
-
-
-def _transposed_layout(source: RowSource, settled: ReadOptions) -> tuple[Layout, str | None]:
-    """Return the layout, and the first column's name in the file if it has been given another."""
-    layout = find_layout(source, replace(settled, header_line=None, transpose=False))
-    # Their remedies speak of the transposed rows, not of the file.
-    layout = replace(layout, notices=[replace(notice, remedy=None) for notice in layout.notices])
-    if layout.header_line != NO_HEADER != settled.header_line and misnames_samples(layout.names):
-        return replace(layout, names=[SAMPLE, *layout.names[1:]]), layout.names[0]
-    return layout, None
+    if turned:
+        return Reading(with_sample_details(table, turned), settled, is_whole, turned.corner, whole.names)
+    return Reading(table, settled, is_whole, None, whole.names)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 from engine.core.notices import InputError, Notice
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, Role
+from engine.core.table import unique_names
 from engine.core.text import Text, shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.io.origin import Origin
@@ -94,9 +95,10 @@ class OptionsDialog(QDialog):
                 [f"{n:>3}  {line.replace(chr(9), ' → ')}" for n, line in enumerate(shown.lines, 1)]
             )
         self._latest = shown
-        self.form.show_guesses(
-            shown.source, shown.outcome.options if isinstance(shown.outcome, Reading) else None
-        )
+        if isinstance(shown.outcome, Reading):
+            self.form.show_guesses(shown.source, shown.outcome.options, unique_names(shown.outcome.header))
+        else:
+            self.form.show_guesses(shown.source, None)
         self.read.setEnabled(isinstance(shown.outcome, Reading))
         if isinstance(shown.outcome, Reading):
             # The header may lie far down, below the settings of an instrument.

@@ -1,7 +1,7 @@
 """A control for each guess of the reader."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from engine.io.source import RowSource
 from gui.theme import PAD
 from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, check_box, described, label, styled
-from gui.widgets.layouts import column, form
+from gui.widgets.layouts import column, container, form
 
 ENCODINGS = {
     "utf-8": Text("UTF-8"),
@@ -39,6 +39,8 @@ ENCODINGS = {
 RARE_SEPARATORS = {":": Text("colon"), "~": Text("tilde"), "^": Text("caret"), "&": Text("ampersand")}
 DECIMALS = {".": Text("point"), ",": Text("comma")}
 LAST_HEADER_LINE = 100_000
+# The names of variables stand among the first or the last columns.
+LISTED_COLUMNS = 40
 
 
 class OptionsForm(QWidget):
@@ -78,6 +80,19 @@ class OptionsForm(QWidget):
             tr("Transpose the table, so that rows of annotations become groups"),
             partial(self._set, "transpose"),
         )
+        self.samples = _list_box(
+            tr("Samples"),
+            tr("The columns that hold samples: names or positions, FIRST:LAST, or * for any text"),
+            "4:15, LFQ*",
+        )
+        self.samples.setText(", ".join(options.samples))
+        self.samples.textEdited.connect(
+            lambda text: self._set("samples", tuple(filter(None, map(str.strip, text.split(",")))))
+        )
+        self.names_from = self._choice(
+            "names_from", tr("Names from"), tr("The column that names the variables, such as gene symbols")
+        )
+        self._transposing = container(form(self.samples, self.names_from))
         self.footer = check_box(
             tr("Read notes and totals as rows"),
             tr("Keep notes, headings and totals even if they do not look like data"),
@@ -106,22 +121,28 @@ class OptionsForm(QWidget):
             column(
                 label(tr("How to read it"), "heading"),
                 self._fields,
-                column(self.transpose, self.footer, self.spellings, *self.joins.values()),
+                column(self.transpose, self._transposing, self.footer, self.spellings, *self.joins.values()),
                 None,
                 gap=PAD,
             )
         )
         self.show_guesses(None, None)
 
-    def show_guesses(self, source: RowSource | None, guessed: ReadOptions | None) -> None:
+    def show_guesses(
+        self, source: RowSource | None, guessed: ReadOptions | None, header: Sequence[str] = ()
+    ) -> None:
         """Name what the reader chose beside each "Automatic", and hide what this kind of file lacks."""
         options, guessed = self.options, guessed or ReadOptions()
         sheets = {name: shorten(name) for name in source.sheets} if source else {}
+        listed = [*header[:LISTED_COLUMNS], *header[-LISTED_COLUMNS:], *filter(None, [options.names_from])]
+        columns = {name: shorten(name, 24) for name in listed}
+        self._transposing.setVisible(options.transpose)
         offers: list[tuple[DropDown[str | None], Mapping[str, object], str | None, str | None]] = [
             (self.sheet, sheets, options.sheet, guessed.sheet),
             (self.encoding, ENCODINGS, options.encoding, guessed.encoding),
             (self.separator, SEPARATORS | RARE_SEPARATORS, options.separator, guessed.separator),
             (self.decimal, DECIMALS, options.decimal, guessed.decimal),
+            (self.names_from, columns, options.names_from, header[0] if header else None),
         ]
         for box, titles, chosen, guess in offers:
             names: dict[str | None, str] = {key: str(title) for key, title in titles.items()}

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from engine.core.arrays import Indices, Matrix
@@ -23,7 +23,8 @@ from gui.widgets.controls import ElidedLabel, button, described, label, styled
 from gui.widgets.layouts import column, row
 
 # The picture needs a second copy of the table, which is not worth making of a larger one.
-MOST_CELLS = 25_000_000
+# Reading the file again costs several times more for each cell.
+MOST_CELLS, MOST_CELLS_REREAD = 25_000_000, 5_000_000
 # More points would only blacken so small a picture.
 MOST_POINTS = 600
 PICTURE_WIDTH, PICTURE_HEIGHT = 116, 72
@@ -106,7 +107,7 @@ class SuggestionCard(QFrame):
             tr("No"), tr("Change nothing, and do not ask again ({keys})", keys=NO_KEYS), self._decline
         )
         for answer, keys in ((self.yes, YES_KEYS), (self.no, NO_KEYS)):
-            answer.setShortcut(QKeySequence(keys))
+            QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(answer.click)
             answer.setMinimumWidth(64)
         words = column(None, self.question, self.evidence, self.caption, None, gap=2)
         layout = row(self.picture, (words, 1), row(self.yes, self.no), gap=PAD)
@@ -156,7 +157,9 @@ class SuggestionCard(QFrame):
             return None
         if (remedy := self._remedy()) is None:
             return tr("To answer Yes, open the original file: a project holds the table as it was read.")
-        if len(state.table) * len(state.table.columns) > MOST_CELLS:
+        if len(state.table) * len(state.table.columns) > (
+            MOST_CELLS_REREAD if remedy.reading else MOST_CELLS
+        ):
             return ""
         return Request((state.table, state.recipe), partial(thumbnail, state, remedy))
 

@@ -1,69 +1,171 @@
-"""Tables whose samples are in columns: transposing them, and telling when one looks that way."""
+"""Reading a table whose samples are in columns: which columns those are, and what is known about each."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from itertools import zip_longest
 
 import numpy as np
+import pandas as pd
 
-from engine.core.notices import Notice, Remedy, Suggestion
+from engine.core.notices import InputError, Notice, Remedy, Suggestion
 from engine.core.progress import Progress
-from engine.core.reshaping import with_notices
-from engine.core.table import MEASUREMENT, Column, NumberColumn, Table, TextColumn, unique_names
-from engine.core.text import Plural, Text, listing
+from engine.core.recipe import Role
+from engine.core.reshaping import with_column, with_notices, with_replaced
+from engine.core.table import MEASUREMENT, Guess, Levels, Table, TextColumn, unique_names
+from engine.core.text import Plural, Text, listing, shorten
 from engine.io.cells import is_missing, to_number
 from engine.io.cells.units import unit_of
-from engine.io.columns.parsing import Parsed
-from engine.io.layout.detection import reading_as_rows
+from engine.io.decisions.orientation import AGREEMENT, DESCRIPTOR, NUMBERED_SHARE, names_variables
+from engine.io.layout.detection import find_layout
 from engine.io.limits import check_memory, check_width
 from engine.io.options import NO_HEADER, ReadOptions
+from engine.io.programs import places_of, recognised, sample_block
 from engine.io.roles import describes_samples
 from engine.io.source import Layout, RowSource
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
-# Not translated, so that a command that names the column works in every language.
-SAMPLE = "sample"
-# A table with fewer rows is taken in at a glance, so a doubt about it is not urgent.
-_MANY_VARIABLES = 50
-_VARIABLES = re.compile(
-    r"(?:gene|probe|probeset|protein|peptide|transcript|metabolite|compound|otu|asv|taxon|feature|variable"
-    r"|parameter|analyte|wavelength|wavenumber|m/z|id_ref|#otu|유전자|변수|파장)s?"
-    r"(?:[ _.(\[]?(?:id|name|symbol|nm|cm).*)?",
-    re.IGNORECASE,
+# Not translated, so that a command that names these columns works in every language.
+SAMPLE, SAMPLE_GROUP = "sample", "sample group"
+ANNOTATION = Guess(Role.SUPPLEMENTARY, Text("it stands above the data, and describes the samples."))
+# A column whose values are this many times larger or smaller than the samples' is not one.
+_OTHER_SCALE = 20
+_KEYED = re.compile(r"([^:]{1,60}): (.*)")
+_FILE_PARTS = re.compile(
+    r"^.*[/\\]|(?:\.(?:mzx?ml|raw|d|wiff|cdf|cel|gz|[bs]am|txt|csv|sorted))+$", re.IGNORECASE
 )
-_SAMPLE = re.compile(r"(?:sample|subject|patient|specimen|mouse|gsm|srr|시료|샘플)[ _.-]?\d+", re.IGNORECASE)
+_REPLICATE = re.compile(r"[ _.-]*(?:(?<![a-z])r|rep|replicate)?[ _.-]?\d+$|[ _.-][a-f]$", re.IGNORECASE)
 
 
-def transposed(
-    source: RowSource, layout: Layout, options: ReadOptions, progress: Progress
-) -> tuple[RowSource, list[Notice]]:
-    """Return the source with its columns as rows, so that annotation rows become columns."""
+@dataclass(frozen=True)
+class Transposed:
+    """A source with its samples as rows, and what remains to be said of the table that it gives."""
+
+    source: RowSource
+    layout: Layout
+    notices: list[Notice]
+    # What the file calls the first column, where it has been given another name.
+    corner: str | None
+    # The ids of the columns that were lines above the data, and of those that were rows flagged +.
+    annotations: range
+    flagged: list[int]
+
+
+def transposed(source: RowSource, layout: Layout, options: ReadOptions, progress: Progress) -> Transposed:
+    """`options` has the guesses about the file filled in. Annotation rows become columns."""
     check_width(int(layout.likely_rows))
     check_memory(layout.likely_rows * len(layout.names) * _BYTES_PER_CELL)
-    above = [layout.names, *layout.annotations] if layout.header_line != NO_HEADER else []
-    described = [] if options.keep_footer else _descriptions(layout)
-    source, notices = source.transposed(
-        layout, [row[: len(layout.names)] for row in above], described, progress
+    written, first = unique_names(layout.names), layout.first_column
+    naming = first if options.names_from is None else _place(options.names_from, written)
+    samples = _samples(layout, options, naming)
+    above = []
+    if layout.header_line != NO_HEADER:
+        header = [samples.get(place, name) for place, name in enumerate(layout.names)]
+        above = [header, *_annotations(source, layout, options, list(samples))]
+    export = recognised(layout.names)
+    flags = places_of(export.flags, layout.names) if export else []
+    # The first column becomes the header. Only other names and flags need a second pass over the rows.
+    rows = _cells(source, layout, above, [naming, first, *flags]) if flags or naming != first else []
+    skipped = sorted(set(range(len(written))) - {first, *samples})
+    source, notices = source.transposed(layout, above, skipped, progress)
+    notices += _skipped_notices(layout, written, {first, naming, *samples})
+
+    has_names = options.names_from is not None or names_variables(layout.names[first]) or export is not None
+    header_line = NO_HEADER if first in samples else 1 if has_names else None
+    turned = find_layout(source, replace(options, header_line=header_line, transpose=False))
+    # Their remedies speak of the transposed rows, not of the file.
+    turned = replace(turned, notices=[replace(notice, remedy=None) for notice in turned.notices])
+    if naming != first:
+        # Not every gene has a symbol.
+        names = [spare if is_missing(name) and first not in samples else name for name, spare, *_ in rows]
+        turned = replace(turned, names=names)
+    corner = None
+    if above and any(turned.names) and _misnames_samples(turned.names):
+        corner, turned = turned.names[0], replace(turned, names=[SAMPLE, *turned.names[1:]])
+    flagged = [key for key, row in enumerate(rows, 1) if "+" in row[2:]]
+    return Transposed(source, turned, notices, corner, range(2, len(above) + 1), flagged)
+
+
+def _cells(source: RowSource, layout: Layout, above: list[list[str]], places: list[int]) -> list[list[str]]:
+    """Return the text at some places, in each of the rows that transposing makes a column of."""
+    data = (row for piece in source.pieces(layout) for row in piece.rows() if row.filled)
+    return [[row[p] for p in places] for row in above] + [[row.cell(p) for p in places] for row in data]
+
+
+def with_sample_details(table: Table, turned: Transposed) -> Table:
+    """Keep annotations out of the fit, add the groups in the samples' names, and ask about flagged rows."""
+    numeric = [c for c in table.columns[: turned.annotations.stop] if c.guess is MEASUREMENT]
+    table = with_replaced(
+        table, [replace(c, guess=ANNOTATION) for c in numeric if c.id in turned.annotations]
     )
-    if described:
-        what = Plural(
-            "{n:,} column of descriptions skipped", "{n:,} columns of descriptions skipped", len(described)
+    if isinstance(first := table.columns[0], TextColumn) and (groups := _groups(first.texts(slice(None)))):
+        table = with_column(table, SAMPLE_GROUP, groups)
+    flagged = [c for key in turned.flagged if (c := table.by_id.get(key)) and c.guess is MEASUREMENT]
+    if not flagged:
+        return table
+    question = Plural(
+        "Leave {n:,} flagged variable out of the fit?",
+        "Leave {n:,} flagged variables out of the fit?",
+        len(flagged),
+    )
+    why = Text(
+        "The file marks contaminants, reverse hits and doubtful identifications with + ({names}).",
+        names=listing([column.name for column in flagged], 3),
+    )
+    remedy = Remedy(Text("Leave them out"), roles={column.id: Role.SUPPLEMENTARY for column in flagged})
+    return with_notices(table, Suggestion(question, why, remedy, id="columns"))
+
+
+def _samples(layout: Layout, options: ReadOptions, naming: int) -> dict[int, str]:
+    """Return the name of the sample at each place."""
+    names, block = layout.names, sample_block(layout.names)
+    places = [place for place in range(layout.first_column + 1, len(names)) if place != naming]
+    chosen = None
+    try:
+        chosen = sorted(
+            {p for entry in options.samples for p in _places(entry, unique_names(names))} - {naming}
         )
-        names = listing([unique_names(layout.names)[place] for place in described[:50]], 3)
-        why = Text("annotations of the variables are not samples ({names}).", names=names)
-        notices.append(Notice(what, why, reading_as_rows(len(described))))
-    return source, notices
+    except InputError:
+        if not options.other_samples:
+            raise
+    if not chosen and not options.keep_footer:
+        chosen = _likely_samples(layout, [place for place in places if place in block or not block])
+    return {place: block.get(place, names[place]) for place in chosen or places}
 
 
-def _descriptions(layout: Layout) -> list[int]:
-    """Return the columns, besides the first, that hold a gene's symbol or length, and no sample."""
-    added = ("start", "end", "length") if "chr" in map(str.casefold, layout.names[:12]) else ()
-    described = []
-    for place, cells in enumerate(zip_longest(*layout.sample, fillvalue="")):
-        if 0 < place < len(layout.names) and (layout.names[place].casefold() in added or _are_words(cells)):
-            described.append(place)
-    return described if 2 * len(described) < len(layout.names) or added else []
+def _likely_samples(layout: Layout, places: list[int]) -> list[int]:
+    """Drop the columns that describe the variables, judging by their names and first cells."""
+    cells = dict(enumerate(zip_longest(*layout.sample, fillvalue="")))
+    # Among states, ID, RI and SD are samples too.
+    are_initials = len(places) > 10 and all(len(layout.names[place]) == 2 for place in places[2:-2])
+
+    def describes(name: str, own: Sequence[str]) -> bool:
+        is_named_so = DESCRIPTOR.fullmatch(name) and not (are_initials and len(name) == 2)
+        return bool(is_named_so) or _are_words(own) or not (name or any(own))
+
+    places = [place for place in places if not describes(layout.names[place], cells.get(place, ()))]
+    numbered = [place for place in places if any(map(str.isdigit, layout.names[place]))]
+    if len(numbered) < max(3, NUMBERED_SHARE * len(places)) or len(numbered) == len(places):
+        return places
+
+    # A plain word at either end of numbered samples may be a blank or a control, so its values decide.
+    def values(place: int) -> "pd.Series[float]":
+        return pd.Series([to_number(cell, layout.decimal.mark) for cell in cells.get(place, ())], dtype=float)
+
+    block = pd.concat([values(place) for place in numbered[:: len(numbered) // 20 + 1]], axis=1)
+    profile, size = block.mean(axis=1).rank(), block.abs().mean().median()
+    with np.errstate(all="ignore"):
+        do_agree = block.rank().corrwith(profile).median() > AGREEMENT
+
+        def is_unlike(own: "pd.Series[float]") -> bool:
+            if not size / _OTHER_SCALE <= own.abs().mean() <= size * _OTHER_SCALE:
+                return True
+            return bool(do_agree and own.count() > 2 and not own.rank().corr(profile) > AGREEMENT / 2)
+
+        return [p for p in places if numbered[0] <= p <= numbered[-1] or not is_unlike(values(p))]
 
 
 def _are_words(cells: Sequence[str]) -> bool:
@@ -72,75 +174,84 @@ def _are_words(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_missing, cells)) < len(cells)
 
 
-def misnames_samples(names: list[str]) -> bool:
+def _places(entry: str, names: list[str]) -> Sequence[int]:
+    """Read one column, a range FIRST:LAST that may be open at its end, or a name with * for any text."""
+    if entry not in names and "*" in entry:
+        pattern = entry.replace("[", "[[]")
+        return [p for p, name in enumerate(names) if fnmatchcase(name, pattern)] or [_place(entry, names)]
+    if entry not in names and ":" in entry:
+        first, _, last = entry.partition(":")
+        start, end = sorted([_place(first, names), _place(last, names) if last else len(names) - 1])
+        return range(start, end + 1)
+    return [_place(entry, names)]
+
+
+def _place(entry: str, names: list[str]) -> int:
+    if entry in names:
+        return names.index(entry)
+    if entry.isdecimal() and 1 <= int(entry) <= len(names):
+        return int(entry) - 1
+    raise InputError(Text("The file has no column “{name}”.", name=shorten(entry)))
+
+
+def _skipped_notices(layout: Layout, written: list[str], used: set[int]) -> list[Notice]:
+    skipped = [written[place] for place, name in enumerate(layout.names) if name and place not in used]
+    if not skipped:
+        return []
+    what = Plural("{n:,} column is not a sample", "{n:,} columns are not samples", len(skipped))
+    why = Text("only the samples are transposed, so {names} stayed out.", names=listing(skipped, 3))
+    return [Notice(what, why, Remedy(Text("Choose the samples…"), reading={"transpose": True}, asks=True))]
+
+
+def _annotations(
+    source: RowSource, layout: Layout, options: ReadOptions, samples: list[int]
+) -> list[list[str]]:
+    """Return the lines around the header that say something about each sample, with their labels."""
+    width, first, rows = len(layout.names), layout.first_column, list[list[str]]()
+    # GEO writes "tissue: liver", and not always on the same line for every sample.
+    by_key: dict[str, list[str]] = {}
+    earlier = [
+        record.cells
+        for record in source.head(options).records
+        if record.end < layout.header_line and record.cells not in layout.annotations
+    ]
+    for line, is_near in [(line, False) for line in earlier] + [(line, True) for line in layout.annotations]:
+        row = [cell.strip() for cell in line[:width]] + [""] * (width - len(line))
+        cells = {place: row[place] for place in samples if row[place]}
+        keyed = {place: match for place, cell in cells.items() if (match := _KEYED.fullmatch(cell))}
+        if keyed and len(keyed) == len(cells) and row[0].startswith("!Sample_char"):
+            for place, match in keyed.items():
+                own = by_key.setdefault(match[1], [""] * width)
+                own[first], own[place] = match[1], match[2]
+        elif is_near or (2 * len(cells) > len(samples) and _is_informative(cells, layout.names)):
+            label = row[first] or next(filter(None, reversed(row[: min(samples, default=0)])), "")
+            row[first] = label.removeprefix("!Sample_")
+            rows.append(row)
+    return rows + [row for row in by_key.values() if len({row[place] for place in samples}) > 1]
+
+
+def _is_informative(cells: dict[int, str], header: list[str]) -> bool:
+    """A constant says nothing, and neither does a web address or a copy of the header."""
+    return len(set(cells.values())) > 1 and not all(
+        "://" in cell or cell == header[p] for p, cell in cells.items()
+    )
+
+
+def _misnames_samples(names: list[str]) -> bool:
     """Tell whether the corner of a transposed table spoke of what are now its columns, as "gene" does."""
     is_taken = any(name.casefold() == SAMPLE for name in names)
-    return not is_taken and (_VARIABLES.fullmatch(names[0]) is not None or not describes_samples(names[0]))
+    return not is_taken and (names_variables(names[0]) or not describes_samples(names[0]))
 
 
-def with_transposing_notice(table: Table, parsed: Parsed) -> Table:
-    layout, length = parsed.layout, len(table)
-    why = None if parsed.options.transpose else _sign_of_samples_in_columns(layout, table.columns, length)
-    remedy = Remedy(Text("Read the columns as samples"), reading={"transpose": True})
-    question = Text("Are the samples in the columns?")
-    return with_notices(table, Suggestion(question, why, remedy, id="transpose")) if why else table
-
-
-def _sign_of_samples_in_columns(layout: Layout, columns: Sequence[Column], length: int) -> Text | None:
-    numeric = [column for column in columns[:200] if isinstance(column, NumberColumn)]
-    if len(numeric) < 3 or length < 2:
+def _groups(names: list[str]) -> Levels | None:
+    """Find ctrl and treated in ctrl_1, ctrl_2, treated_1, if most samples then share their group."""
+    stems = [_REPLICATE.sub("", _FILE_PARTS.sub("", name)) for name in names]
+    sizes = Counter(stems)
+    if (
+        not all(stems)
+        or len(sizes) < 2
+        or 3 * sum(size for size in sizes.values() if size > 1) < 2 * len(names)
+    ):
         return None
-    first = columns[0]
-    if length > len(columns) and _lists_variables(first, length) and _are_on_one_scale(numeric[1:]):
-        return Text("there are more rows than columns, and the first column is “{name}”.", name=first.name)
-    if sum(_SAMPLE.fullmatch(column.name) is not None for column in numeric) > 0.8 * len(numeric):
-        return Text("the columns have names such as “{name}”.", name=numeric[-1].name)
-    if not isinstance(first, TextColumn) or len(first.levels.names) < 0.9 * length:
-        return None
-    for row in layout.annotations:
-        if (
-            row[0].strip()[:1] not in ("", "#")
-            and len(row) > 4
-            and 1 < len(set(row[1:])) <= len(row) / 2
-            and all(row[1:-1])
-        ):
-            return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
-    for row in layout.sample[:10] if len(numeric) >= 10 else ():
-        cells = [row[column.id - 1].strip() for column in numeric if column.id <= len(row)]
-        if (
-            all(cell[:1].isalpha() and not is_missing(cell) for cell in cells)
-            and len(set(cells)) <= len(cells) / 4
-        ):
-            return Text("the row “{name}” sorts the columns into groups.", name=row[0].strip()[:40])
-    # Spectra and series of years are wide too, but their names are numbers that do not start at 1.
-    is_series = (to_number(numeric[1].name) or 0) > 2
-    if 3 * length <= len(columns) and not is_series and _rows_differ_most(numeric):
-        return Text("there are few rows, and they differ far more than the columns do.")
-    return None
-
-
-def _lists_variables(column: Column, length: int) -> bool:
-    # "Probe" is also German for a sample, and an array has thousands of probes.
-    if column.name.casefold().startswith("probe") and length < 10 * _MANY_VARIABLES:
-        return False
-    # In a table of foods, protein is an amount.
-    is_amount = (
-        isinstance(column, NumberColumn) and column.missing == 0 and np.ptp(column.values) < length - 1
-    )
-    return _VARIABLES.fullmatch(column.name) is not None and not is_amount
-
-
-def _are_on_one_scale(numeric: list[NumberColumn]) -> bool:
-    """Samples of one kind are, but the weight and the solubility of a compound are not."""
-    with np.errstate(over="ignore"):
-        sizes = [np.nansum(np.abs(column.values[:2000])) for column in numeric if column.guess is MEASUREMENT]
-    trim = len(sizes) // 8
-    return bool(sizes) and bool(sorted(sizes)[-1 - trim] / 10 <= sorted(sizes)[trim])
-
-
-def _rows_differ_most(numeric: list[NumberColumn]) -> bool:
-    """Variables in different units have different means, which samples of one kind do not."""
-    values = np.array([column.values[:100] for column in numeric])
-    values = values[:, np.isfinite(values).all(axis=0)]
-    with np.errstate(all="ignore"):
-        return values.size > 0 and bool(values.mean(axis=0).var() > 2 * values.var(axis=0).mean())
+    codes = {stem: code for code, stem in enumerate(sizes)}
+    return Levels(np.array([codes[stem] for stem in stems], np.int32), list(sizes))

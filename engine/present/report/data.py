@@ -18,6 +18,7 @@ from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.prepared import count_gaps
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
+from engine.stats.suggestions import find_suggestions
 
 # As many variables as fill a page, and as many rows as a sentence can name.
 LISTED_VARIABLES, LISTED_ROWS = 60, 10
@@ -53,6 +54,13 @@ def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn])
     return Section(
         tr("Data"), [Paragraph(summary), from_rows(lines), *rest(len(lines) - 1, len(variables)), basis]
     )
+
+
+def doubts_section(table: Table, recipe: Recipe) -> list[Section]:
+    """Return the section that leads a report while questions about the table are open, or else none."""
+    doubts = [each for each in find_suggestions(table, recipe) if each.is_doubt]
+    warning = Paragraph(tr("Until these are answered, the results may describe the wrong table."))
+    return [Section(tr("Open questions"), [Bullets(doubts), warning])] if doubts else []
 
 
 def notices_section(notices: Sequence[Notice]) -> Section:

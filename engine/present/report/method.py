@@ -32,6 +32,7 @@ def method_report(
     for rows, rest in report.key_tables(view, data.LISTED_VARIABLES // 2):
         findings += [from_rows(rows), *data.rest(0, rest)]
     sections = [
+        *data.doubts_section(table, recipe),
         Section(tr("Findings"), findings),
         Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(view.pipeline.imputer)]),
         data.data_section(table, prepared.rows, prepared.variables),

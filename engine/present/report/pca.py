@@ -61,6 +61,7 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
         (0, 1), Marks(level=context.level), None, "weights", False, supplementary
     )
     sections = [
+        *data.doubts_section(table, recipe),
         Section(tr("Findings"), _findings(result, recipe, stability, context.threshold)),
         Section(
             tr("Methods"),

@@ -12,12 +12,12 @@ from engine.core.table import NumberColumn, Table, TextColumn
 from engine.core.text import Text, listing, shorten
 
 # Names are read only up to this width: a wider table holds genes or pixels, and LAT is a gene.
-_MOST_NAMED = 500
+_MOST_NAMED, _LONGEST_NAME = 500, 60
 # So many columns and rows show whether a row is unlike the others.
 _JUDGED_COLUMNS, _JUDGED_ROWS = 40, 2000
 # Printed sums are rounded, by up to this share.
 _SUM_ROUNDING = 0.002
-_QUALIFIER = r"(?:[\W_]*(?:\(.*\)|\[.*\]|dd|deg\w*|dec\w*|wgs\W?84|[nsewm]|°[nsew]?))*"
+_QUALIFIER = r"(?:[\W_]+(?:dd|deg[a-z]*|dec[a-z]*|wgs\W?84|[nsewm]))*\W*"
 _PLACE = r"(?:decimal|gps|site|station|geo|.*[\W_])?"
 # Each pair of names, with the greatest size that its values can have.
 _COORDINATES = [
@@ -49,13 +49,14 @@ def _variables(table: Table, recipe: Recipe) -> list[NumberColumn]:
 
 def idle_columns(table: Table, recipe: Recipe) -> Suggestion | None:
     variables = _variables(table, recipe) if len(table.columns) <= _MOST_NAMED else []
+    named = [column for column in variables if len(column.name) <= _LONGEST_NAME]
     reasons, idle = [], dict[int, str]()
     for find, reason in (
         (_coordinates, Text("Coordinates say where a row was measured, not what.")),
         (_errors, Text("An error column only says how precise another column is.")),
         (_years, Text("Whole numbers in this range look like years, which say when, not what.")),
     ):
-        if found := {c.id: c.name for c in find(variables) if c.id not in recipe.roles}:
+        if found := {c.id: c.name for c in find(named) if c.id not in recipe.roles}:
             idle |= found
             reasons.append(reason)
     if not idle or len(variables) - len(idle) < 2:

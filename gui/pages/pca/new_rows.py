@@ -69,14 +69,16 @@ class NewRowsBar(QWidget):
         if (result := workspace.result) is None:
             return
         known = workspace.state.origin.options if workspace.state.origin else ReadOptions()
-        options = ReadOptions(
-            missing_codes=known.missing_codes, real_values=known.real_values, transpose=known.transpose
-        )
+        options = known.for_new_rows()
 
         def read(progress: Progress) -> Table:
             from engine.io.reader import read_table
 
             table = read_table(path, options, progress)
+            turn = next((each.remedy for each in table.suggestions if each.id == "transpose"), None)
+            # A project does not say how its file was read.
+            if turn and {column.name for column in table.columns}.isdisjoint(result.model.features):
+                table = read_table(path, options.changed(**turn.reading), progress)
             matching_columns(result.model.pipeline, result.model.pipeline.stepped(table))
             return table
 

@@ -110,7 +110,7 @@ def test_a_company_called_total_is_a_row_and_any_footer_can_be_kept():
 def test_an_unnamed_total_is_kept_and_pointed_out():
     table = read_text(CLEAN + ",12,135,0.75\n")
     assert "looks like a total" in str(*find_suggestions(table, Recipe()))
-    assert table.notices[0].remedy.recipe["excluded"].ids.tolist() == [5]
+    assert find_suggestions(table, Recipe())[0].remedy.recipe["excluded"].ids.tolist() == [5]
 
 
 @pytest.mark.parametrize("repeats", [1, 30])

@@ -139,7 +139,8 @@ def test_columns_that_change_places_are_pointed_out():
 def test_a_column_that_transposing_skips_can_be_a_sample():
     text = "gene,p1,p2,p3\n" + "".join(f"g{n},{n}.5,BDL,{n * n}\n" for n in range(6))
     turned = read_text(text, transpose=True)
-    assert (len(turned), len(read_text(text, transpose=True, **turned.notices[0].remedy.reading))) == (2, 3)
+    assert turned.notices[0].remedy.asks and len(turned) == 2
+    assert len(read_text(text, transpose=True, samples=("2:",))) == 3
 
 
 @pytest.mark.parametrize("first", ["Blank,,,", "Std,BDL,BDL,BDL"])
