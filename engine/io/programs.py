@@ -1,4 +1,4 @@
-"""What is known about the exports of programs that write one row per variable and one column per sample."""
+"""What is known about particular programs' exports: above all, which columns hold the samples."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ class ProgramExport:
     flags: str = ""
     # How its header starts, where lines as wide as the table stand above that.
     corner: str = ""
+    # The numeric columns that it adds to every row.
+    bookkeeping: str = ""
 
 
 _MAXQUANT_BLOCKS = (
@@ -70,11 +72,18 @@ EXPORTS = (
         after="smallmolecule_abundance_std_error_sub",
         names="metabolite_identification",
     ),
-    ProgramExport("featureCounts", "geneid|chr|start|end|strand|length", after="length"),
+    ProgramExport(
+        "featureCounts", "geneid|chr|start|end|strand|length", after="length", bookkeeping="start|end|length"
+    ),
     ProgramExport("GenomeStudio", "targetid", (r"(.+)[.:]AVG_(?:Signal|Beta)", r"AVG_Signal[-.](.+)")),
     ProgramExport("nSolver", "code class|name|accession", after="accession", names="name"),
     ProgramExport("GEO", "id_ref|identifier", after="identifier", names="identifier"),
     ProgramExport("GEO", "id_ref", after="id_ref", corner="id_ref"),
+    ProgramExport(
+        "Qualtrics",
+        "responseid|duration (in seconds)",
+        bookkeeping="duration (in seconds)|status|progress|finished|locationlatitude|locationlongitude",
+    ),
     ProgramExport("QIIME", "#otu id", after="#otu id"),
 )
 # Any program may write several quantities for each sample. These are the ones to analyse, best first.
@@ -103,6 +112,12 @@ def recognised(names: Sequence[str]) -> ProgramExport | None:
     present = set(map(str.casefold, names))
     known = (export for export in EXPORTS if present.issuperset(export.signs.split("|")))
     return next((export for export in known if _block(export, names) or export.flags), None)
+
+
+def bookkeeping_columns(names: set[str]) -> set[str]:
+    """Return the columns that the program of a table with these lower-case names adds to every row."""
+    known = (export for export in EXPORTS if export.bookkeeping and names.issuperset(export.signs.split("|")))
+    return {name for export in known for name in export.bookkeeping.split("|")}
 
 
 def places_of(listed: str, names: Sequence[str]) -> list[int]:

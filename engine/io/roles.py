@@ -11,6 +11,7 @@ from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, T
 from engine.core.text import Text
 from engine.io.cells import is_date, pattern_of
 from engine.io.numbering import CYCLING_SHARE, FEWEST_NUMBERED, LEVELS_PER_ROW, REGULAR_SHARE, Numbering
+from engine.io.programs import bookkeeping_columns
 
 CATEGORIES = Guess(Role.GROUP, Text("text can colour the plot, but never enters the fit."))
 NAMES = Guess(Role.LABEL, Text("text can name the rows, but never enters the fit."))
@@ -22,6 +23,8 @@ BOOKKEEPING = Guess(Role.LABEL, Text("the program that wrote the file adds it to
 CLASS_CODE = Guess(
     Role.GROUP, Text("a few whole numbers under such a name, or in such a place, are class codes.")
 )
+RESPONSE = Guess(Role.SUPPLEMENTARY, Text("a named column among wavelengths is no part of the spectrum."))
+ANNOTATION = Guess(Role.SUPPLEMENTARY, Text("it stands above the data, and describes the samples."))
 CONSTANT = Guess(Role.IGNORED, Text("a constant carries no information."))
 EMPTY = Guess(Role.IGNORED, Text("there are no values."))
 MOSTLY_EMPTY = Guess(Role.IGNORED, Text("over half of the cells are empty."))
@@ -60,15 +63,6 @@ _SUBJECTS = _words(
     "name model car item product player person station well 지점"
 )
 _NUMBERED = _SUBJECTS | _words("serial accession account card order invoice check cheque reference lot vial")
-# The columns that give a program away, and those that it adds to each row: Qualtrics, featureCounts.
-_DURATION = "duration (in seconds)"
-_BOOKKEEPING = (
-    (
-        {"responseid", _DURATION},
-        {_DURATION, *_words("status progress finished locationlatitude locationlongitude")},
-    ),
-    (_words("geneid chr start end strand length"), _words("start end length")),
-)
 _YEARS = _words("year yr yy yyyy année annee jahr año anno 년도 연도 년")
 # The parts of a date, coarsest first, and how far each counts.
 _CALENDAR = (
@@ -239,7 +233,7 @@ class _Setting:
         self.first, self.last, self.numeric = edges[0].id, edges[-1].id, numeric
         names = {column.name.casefold() for column in columns[:12]}
         self.date_parts = {name.lstrip("#") for name in names} & (_YEARS | _CALENDAR_TOPS.keys())
-        self.bookkeeping = {name for signs, added in _BOOKKEEPING if signs <= names for name in added}
+        self.bookkeeping = bookkeeping_columns(names)
         # pandas and R write their row labels first, and again each time that the table is saved.
         self.index_end = next((c.id for c in columns if not _UNNAMED.fullmatch(written[c.id])), 0)
         fractional = [column.id for column in numeric if not _has_whole_ends(column)]

@@ -11,19 +11,17 @@ import pandas as pd
 
 from engine.core.arrays import Matrix
 from engine.core.notices import Remedy, Suggestion
-from engine.core.recipe import Role
 from engine.core.reshaping import with_notices, with_replaced
-from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn
+from engine.core.table import MEASUREMENT, Column, NumberColumn, Table, TextColumn
 from engine.core.text import Text, shorten
 from engine.io.cells import is_date, is_missing, to_number
 from engine.io.cells.units import UNIT
 from engine.io.columns.parsing import Parsed
 from engine.io.options import NO_HEADER
 from engine.io.programs import places_of, recognised, sample_block
-from engine.io.roles import describes_samples, names_a_class
+from engine.io.roles import RESPONSE, describes_samples, names_a_class
 from engine.io.source import Layout
 
-RESPONSE = Guess(Role.SUPPLEMENTARY, Text("a named column among wavelengths is no part of the spectrum."))
 # So many rows and columns show a table's shape, and its header is searched only this far.
 _JUDGED_ROWS, _JUDGED_COLUMNS, _SEARCHED_NAMES = 300, 60, 3000
 # Samples of one kind have mean sizes within this factor, and agree on which variables are large (r).

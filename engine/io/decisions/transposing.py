@@ -14,7 +14,7 @@ from engine.core.notices import InputError, Notice, Remedy, Suggestion
 from engine.core.progress import Progress
 from engine.core.recipe import Role
 from engine.core.reshaping import with_column, with_notices, with_replaced
-from engine.core.table import MEASUREMENT, Guess, Levels, Table, TextColumn, unique_names
+from engine.core.table import MEASUREMENT, Levels, Table, TextColumn, unique_names
 from engine.core.text import Plural, Text, listing, shorten
 from engine.io.cells import is_missing, to_number
 from engine.io.cells.units import unit_of
@@ -23,14 +23,13 @@ from engine.io.layout.detection import find_layout
 from engine.io.limits import check_memory, check_width
 from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.programs import places_of, recognised, sample_block
-from engine.io.roles import describes_samples
+from engine.io.roles import ANNOTATION, describes_samples
 from engine.io.source import Layout, RowSource
 
 # What a cell costs as a Python object.
 _BYTES_PER_CELL = 80
 # Not translated, so that a command that names these columns works in every language.
 SAMPLE, SAMPLE_GROUP = "sample", "sample group"
-ANNOTATION = Guess(Role.SUPPLEMENTARY, Text("it stands above the data, and describes the samples."))
 # A column whose values are this many times larger or smaller than the samples' is not one.
 _OTHER_SCALE = 20
 _KEYED = re.compile(r"([^:]{1,60}): (.*)")
