@@ -202,8 +202,8 @@ def _evidence(table: Table, layout: Layout, labels: Column, samples: dict[int, s
     is_axis = all((to_number(name) or 0) >= _LEAST_WAVELENGTH for name in names[1:-1])
     if not isinstance(labels, TextColumn) or all(map(is_date, texts[1:4])) or is_axis or example in texts:
         return None
-    if name := _variable_among(texts):
-        return Text("The rows have names such as “{name}”, and the columns are all on one scale.", name=name)
+    if known := _variable_among(texts):
+        return Text("The rows have names such as “{name}”, and the columns are all on one scale.", name=known)
     if _share(_SERIES, names) > 0.5 or len(table) < 4:
         return None
     is_numbered = sum(any(map(str.isdigit, name)) for name in names) > NUMBERED_SHARE * len(names)
