@@ -103,6 +103,7 @@ class OptionsDialog(QDialog):
         if isinstance(shown.outcome, Reading):
             # The header may lie far down, below the settings of an instrument.
             self.lines.setCurrentRow((shown.outcome.options.header_line or 0) - 1)
+            self.form.show_columns([column.name for column in shown.outcome.table.columns])
             self.table.show_table(shown.outcome.table, shown.notices)
             self.summary.setText(_summary(shown.outcome))
         else:

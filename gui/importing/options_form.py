@@ -69,7 +69,13 @@ class OptionsForm(QWidget):
             "-99, N.D.",
         )
         self.missing.setText(", ".join(options.missing_codes))
-        self.missing.textEdited.connect(lambda text: self._set("missing_codes", _items(text)))
+        self.missing.textEdited.connect(self._set_missing_codes)
+        self.missing_in = DropDown[str | None](
+            tr("Codes apply to"),
+            tr("Choose a column to see and set the missing codes that it alone has"),
+            lambda name: self.missing.setText(", ".join(self._codes_of(name))),
+            {None: tr("Every column")},
+        )
         self.real = _list_box(
             tr("Real values"), tr("Numbers that look like codes for missing, but were measured"), "-999"
         )
@@ -114,6 +120,7 @@ class OptionsForm(QWidget):
             self.decimal,
             self.header,
             self.line,
+            self.missing_in,
             self.missing,
             self.real,
         )
@@ -161,6 +168,15 @@ class OptionsForm(QWidget):
         self._fields.setRowVisible(self.separator, source is None or source.separator is None)
         self._fields.setRowVisible(self.encoding, source is None or source.encoding is not None)
 
+    def show_columns(self, names: Sequence[str]) -> None:
+        """List the table's columns, first those that have missing codes of their own."""
+        chosen, coded = self.missing_in.value, dict(self.options.column_codes)
+        titles: dict[str | None, str] = {None: tr("Every column")}
+        titles |= {name: f"{shorten(name, 16)} ({', '.join(self._codes_of(name))})" for name in coded}
+        titles |= {name: shorten(name, 24) for name in (*names, chosen) if name and name not in coded}
+        self.missing_in.offer(titles)
+        self.missing_in.show_value(chosen)
+
     def choose_line(self, line: int) -> None:
         self._set("header_line", line)
 
@@ -180,6 +196,17 @@ class OptionsForm(QWidget):
 
     def _choose_header(self, choice: str) -> None:
         self._set("header_line", {"auto": None, "none": NO_HEADER, "line": self.line.value()}[choice])
+
+    def _codes_of(self, name: str | None) -> tuple[str, ...]:
+        shared = self.options.missing_codes
+        return shared if name is None else self.options.codes_for(name)[len(shared) :]
+
+    def _set_missing_codes(self, text: str) -> None:
+        if (name := self.missing_in.value) is None:
+            self._set("missing_codes", _items(text))
+        else:
+            others = (pair for pair in self.options.column_codes if pair[0] != name)
+            self._set("column_codes", (*others, *((name, code) for code in _items(text))))
 
     def _set_real_values(self, text: str) -> None:
         values = [to_number(item) for item in _items(text)]

@@ -52,6 +52,19 @@ def test_the_preview_follows_each_option_and_is_what_is_then_read(app, write):
     assert cells(app)["a"][0] == "1.5"
 
 
+def test_a_missing_code_for_one_column_leaves_the_others_alone(app, write):
+    app.open(write("name,a,b\nn1,7,7\nn2,2,3\nn3,4,5\nn4,3,1\n"))
+    app.keys("Ctrl+Shift+O")
+    shown = dialog(app)
+    app.choose(shown.form.missing_in, "b")
+    app.type(shown.form.missing, "7")
+    assert shown.form.missing_in.currentText() == "b (7)"
+    app.choose(shown.form.missing_in, "Every column")
+    assert shown.form.missing.text() == ""
+    close(app, shown.read)
+    assert (cells(app)["a"][0], cells(app)["b"][0]) == ("7", "")
+
+
 def test_the_header_and_the_turning_can_be_chosen(app, write):
     app.open(write(TEXT))
     app.go("data")

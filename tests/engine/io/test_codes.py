@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from engine.io.decisions.codes import read_like
+from engine.io.project.file import Project, open_project, save_project
 from tests.support import read_text
 
 
@@ -78,3 +79,9 @@ def test_a_small_whole_number_is_no_suspect():
     shares = np.random.default_rng(0).uniform(0, 0.3, (40, 3))
     assert table_with({(1, 0): 1, (2, 0): 1}, shares).suggestions == ()
     assert table_with({(1, 0): 9, (2, 0): 9}, shares).suggestions
+
+
+def test_a_project_keeps_the_codes_of_one_column(tmp_path):
+    table = table_with({(3, 1): 99}, column_codes=(("b", "99"),))
+    save_project(Project(table), tmp_path / "p.eigenlab")
+    assert open_project(tmp_path / "p.eigenlab").table.missing_codes.by_column == ((2, 99),)
