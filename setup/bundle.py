@@ -39,6 +39,8 @@ def freeze(icon: Path) -> Path:
     # Pages and methods are imported by name when first used, which PyInstaller cannot see.
     options = ["--collect-submodules=gui", "--collect-submodules=engine"]
     options += ["--collect-all=chardet"]
+    # Polars picks its compiled half at run time, and pyreadstat's compiled modules import each other.
+    options += ["--collect-all=_polars_runtime_32", "--collect-submodules=pyreadstat"]
     options += [f"--add-data={source}{os.pathsep}{folder}" for source, folder in data]
     options += [f"--exclude-module={name}" for name in UNWANTED]
     options += [] if sys.platform == "linux" else [f"--icon={icon}"]
@@ -76,13 +78,21 @@ def third_party_notices() -> str:
 
 def prove() -> None:
     """Run an analysis and take a screenshot, from elsewhere and with no Python in reach."""
+    import polars
+    import pyreadstat
+
     sample = ROOT / "engine" / "io" / "sample_files" / "wine.csv"
     with tempfile.TemporaryDirectory() as folder:
         bare = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ} | {
             "HOME": folder
         }
         Path(folder, "korean.csv").write_text("온도,습도\n1.5,2\n2.5,7\n4.5,3\n", "cp949")
+        frame = polars.read_csv(sample)
+        frame.write_parquet(Path(folder, "wine.parquet"))
+        pyreadstat.write_sav(frame[:, :3].rename(lambda name: name.replace(" ", "_")), f"{folder}/wine.sav")
         trials: list[list[str | Path]] = [
+            ["analyze", "wine.parquet"],
+            ["analyze", "wine.sav"],
             ["analyze", "korean.csv", "--columns", "온도,습도"],
             ["analyze", sample, "--out", "results", "--report", "report.pdf"],
             ["analyze", sample, "--method", "pls", "--target", "cultivar"],

@@ -82,6 +82,7 @@ def add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help=tr("keep text as it is written, such as North and north, or 12k"),
     )
+    add("--keep-hidden", action="store_true", help=tr("read a sheet’s hidden and filtered cells too"))
     add("--transpose", action="store_true", help=tr("the samples are in columns"))
     purpose = tr("transpose these columns: names, positions, FIRST:LAST, or * for any text")
     add("--samples", type=name_list, default=[], metavar="LIST", help=purpose)
@@ -105,6 +106,7 @@ def options(path: Path, arguments: Namespace) -> ReadOptions:
         real_values=tuple(arguments.not_na),
         keep_footer=arguments.keep_footer,
         keep_spellings=arguments.keep_spellings,
+        keep_hidden=arguments.keep_hidden,
         transpose=bool(arguments.transpose or arguments.samples or arguments.names_from),
         samples=tuple(arguments.samples),
         names_from=arguments.names_from,

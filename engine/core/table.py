@@ -204,6 +204,8 @@ class Table:
     spent_row_id: int = -1
     missing_codes: MissingCodes = field(default_factory=MissingCodes)
     blanked: BlankedCells = field(default_factory=BlankedCells)
+    # The ids of the columns that were written with a per cent sign.
+    percentages: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.row_ids)

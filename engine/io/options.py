@@ -47,6 +47,8 @@ class ReadOptions:
     keep_footer: bool = False
     # Whether text stays as written: North apart from north, 12k no number, and no blank cell filled down.
     keep_spellings: bool = False
+    # Whether a sheet's hidden and filtered rows and columns are read too.
+    keep_hidden: bool = False
     transpose: bool = False
     # When transposing: the columns that hold samples (names, positions, FIRST:LAST, or * for any text),
     # and the one that names the variables.
@@ -77,6 +79,7 @@ class ReadOptions:
             real_values=self.real_values,
             keep_footer=self.keep_footer,
             keep_spellings=self.keep_spellings,
+            keep_hidden=self.keep_hidden,
         )
 
     def for_new_rows(self) -> "ReadOptions":

@@ -9,25 +9,27 @@ from pathlib import Path
 import pandas as pd
 
 from engine.core.memory import ran_out_of_memory
-from engine.core.notices import InputError, Notice, Remedy
+from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress, portion
-from engine.core.reshaping import with_only
-from engine.core.table import Table
-from engine.core.text import Text, listing
+from engine.core.reshaping import with_only, with_replaced
+from engine.core.table import MEASUREMENT, Table
+from engine.core.text import Text
 from engine.io.columns.parsing import Parsed, read_columns
 from engine.io.decisions.codes import with_code_suggestions, without_missing_codes
 from engine.io.decisions.groups import with_merged_cells, with_one_spelling, with_sections
 from engine.io.decisions.orientation import with_responses_aside, with_transposing_suggestion
+from engine.io.decisions.percentages import with_percentages
 from engine.io.decisions.totals import without_summaries
 from engine.io.decisions.transposing import transposed, with_sample_details
 from engine.io.dependent_rows import with_subject_and_time
 from engine.io.formats import open_file
 from engine.io.joining import join
 from engine.io.layout.detection import find_layout, no_rows
+from engine.io.layout.names import in_header_order
 from engine.io.limits import BYTES_PER_CELL, check_memory, check_size
 from engine.io.options import Join, ReadOptions
 from engine.io.programs import known_header_line
-from engine.io.roles import EMPTY, with_guessed_roles
+from engine.io.roles import EMPTY, IDENTIFIER, with_guessed_roles
 from engine.io.source import Layout, RowSource
 from engine.io.text.aligned import with_plain_rows
 from engine.io.text.source import TextSource, from_text
@@ -52,6 +54,7 @@ DECISIONS: tuple[Callable[[Table, Parsed], Table], ...] = (
     with_one_spelling,
     without_missing_codes,
     _with_roles,
+    with_percentages,
     with_transposing_suggestion,
     with_responses_aside,
     with_sections,
@@ -124,6 +127,7 @@ def read_source(
     preview: bool = False,
 ) -> Reading:
     """A preview is the same reading, of the first PREVIEW_BYTES of the rows."""
+    opened = source
     with _plain_errors():
         if isinstance(source, TextSource):
             source = with_plain_rows(source, options)
@@ -138,9 +142,9 @@ def read_source(
             decimal=layout.decimal.mark,
             header_line=layout.header_line,
         )
-        is_whole, notices, turned = layout.end == whole.end, _sheet_notices(source, options), None
+        is_whole, notices, turned = layout.end == whole.end, list(opened.notices), None
         if options.transpose:
-            turned = transposed(source, layout, settled, portion(progress, 0, 0.5))
+            turned = transposed(*in_header_order(source, layout), settled, portion(progress, 0, 0.5))
             notices += [notice for notice in layout.notices if not notice.routine] + turned.notices
             source, layout = turned.source, turned.layout
             progress = portion(progress, 0.5, 1)
@@ -149,6 +153,8 @@ def read_source(
         table = replace(parsed.table, name=name, read_notices=(*notices, *parsed.table.read_notices))
         for decide in DECISIONS:
             table = decide(table, parsed)
+    index = (column for column in table.columns[: source.index_columns] if column.guess is MEASUREMENT)
+    table = with_replaced(table, [replace(column, guess=IDENTIFIER) for column in index])
     if turned:
         return Reading(with_sample_details(table, turned), settled, is_whole, turned.corner, whole.names)
     return Reading(table, settled, is_whole, None, whole.names)
@@ -186,8 +192,11 @@ def _first_table(source: RowSource, layout: Layout, options: ReadOptions, progre
 
     def cut_short() -> Layout | None:
         found = find_layout(source, options, search_to=layout.end)
-        return found if found.end < layout.end else None
+        found = replace(found, end=min(found.end, layout.end))
+        return found if found.end < layout.end or found.is_reordered else None
 
+    if layout.is_reordered:
+        return read_columns(*in_header_order(source, cut_short() or layout), options, progress)
     try:
         parsed = read_columns(source, layout, options, progress)
     except InputError:
@@ -197,13 +206,4 @@ def _first_table(source: RowSource, layout: Layout, options: ReadOptions, progre
         if not (parsed.has_row_of_words and (shorter := cut_short())):
             return parsed
         del parsed
-    return read_columns(source, shorter, options, progress)
-
-
-def _sheet_notices(source: RowSource, options: ReadOptions) -> list[Notice]:
-    if options.sheet is not None or len(source.sheets) < 2:
-        return []
-    others = listing([sheet for sheet in source.sheets if sheet != source.sheet])
-    why = Text("it is the first that holds a table; the workbook also has {others}.", others=others)
-    choose = Remedy(Text("Choose a sheet…"), reading={"sheet": source.sheet}, asks=True)
-    return [Notice(Text("The sheet {name} was read", name=source.sheet), why, choose)]
+    return read_columns(*in_header_order(source, shorter), options, progress)

@@ -51,6 +51,7 @@ def with_ids_of(old: Table, new: Table, edited: Table) -> Table:
     )
     moved: dict[int | None, int] = {was.id: now.id for was, now in zip(new.columns, columns, strict=True)}
     read_notices = tuple(_with_moved_columns(notice, moved) for notice in new.read_notices)
+    new = replace(new, percentages=frozenset(moved[key] for key in new.percentages if key in moved))
     renumbered = np.zeros(max(new.by_id) + 1, np.int32)
     renumbered[list(new.by_id)] = [column.id for column in columns]
     blanked = replace(new.blanked, column_ids=renumbered[new.blanked.column_ids])

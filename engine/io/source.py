@@ -18,9 +18,10 @@ import numpy as np
 import pandas as pd
 
 from engine.core.arrays import Indices
-from engine.core.notices import Notice
+from engine.core.notices import InputError, Notice
 from engine.core.progress import Progress
 from engine.core.table import Levels
+from engine.core.text import Text
 from engine.io.cells.convert import Cells
 from engine.io.cells.decimals import DecimalMark
 from engine.io.options import ReadOptions
@@ -67,6 +68,10 @@ class Format:
     open: Callable[[RawFile, ReadOptions], "RowSource"]
     # Judges a file's first bytes, which are surer than its name. None goes by the suffixes.
     recognises: Callable[[bytes], bool] | None = None
+
+
+def damaged(kind: str) -> InputError:
+    return InputError(Text("This {kind} file cannot be read; it is damaged, or was cut short.", kind=kind))
 
 
 @dataclass(frozen=True)
@@ -121,6 +126,8 @@ class Layout:
     sample: list[list[str]]
     likely_rows: float
     notices: list[Notice]
+    # Whether the header comes again among the rows, with its names in another order.
+    is_reordered: bool = False
 
     @cached_property
     def first_column(self) -> int:
@@ -141,8 +148,8 @@ class Head:
 
 
 @dataclass(frozen=True)
-class RowsAfterGap:
-    """The first rows, from `start` to `end`, below blank lines that begin at `gap`."""
+class SourceSection:
+    """The first rows, from `start` to `end`, of what may be another table. Blank lines begin at `gap`."""
 
     gap: int
     start: int
@@ -197,6 +204,10 @@ class RowSource(ABC):
     header_line: int | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    # How many of the first columns the file declares to be its rows' index.
+    index_columns: int = 0
+    # What was decided on opening the file.
+    notices: tuple[Notice, ...] = ()
 
     @property
     @abstractmethod
@@ -218,8 +229,11 @@ class RowSource(ABC):
         """Yield the last rows above `end`, last first, with their positions; never the one at `start`."""
 
     @abstractmethod
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
-        """Yield the sections that start with a word: those near the end, or all up to `search_to`."""
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[SourceSection]:
+        """Yield each section that starts with a word after a blank line, or with a line that has no number.
+
+        They are sought near the end, or everywhere up to `search_to`.
+        """
 
     @abstractmethod
     def pieces(self, layout: Layout, size: int | None = None) -> Iterator[Piece]:

@@ -2,10 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,23 +13,30 @@ from engine.core.arrays import Indices, Mask, blocks
 from engine.core.notices import Notice
 from engine.core.progress import Progress
 from engine.core.table import Levels, exact_text
+from engine.core.text import Text, listing
 from engine.io.cells import mark_needed
 from engine.io.cells.convert import Cells, blank_cells
 from engine.io.options import ReadOptions
-from engine.io.source import Head, Layout, Piece, RawRow, RowsAfterGap, RowSource
+from engine.io.source import Head, Layout, Piece, RawRow, RowSource, SourceSection
 
 # How far from the end a footer and a second table are sought: about as far as in text.
-TAIL_ROWS, SEARCHED_ROWS = 500, 5000
+TAIL_ROWS, SEARCHED_ROWS, _MOST_SECTIONS = 500, 5000, 200
 # A piece is sized as if it were text, with so many bytes for each cell.
 PIECE_BYTES, BYTES_PER_CELL = 8 << 20, 8
 _STARTS_WITH_WORD = re.compile(r"[^-+.\d]")
+
+
+class Percentage(float):
+    """A number that is written with a per cent sign: 56.4 for 56.4%."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, eq=False)
 class TypedSource(RowSource):
     """Columns of equal length: arrays of numbers or of objects (numbers, text, dates). NaN and "" are blank.
 
-    Without `names`, the header is found among the rows, as in a sheet.
+    Without `names`, the header and any footer are found among the rows, as in a sheet.
     """
 
     columns: Sequence[Cells]
@@ -75,22 +81,32 @@ class TypedSource(RowSource):
         return Head(list(self.records(0, len(lines))), self.separator or ",", lines, range(len(lines) + 1))
 
     def tail(self, separator: str, start: int, end: int) -> Iterator[tuple[int, RawRow]]:
-        for row in range(end - 1, max(start, end - TAIL_ROWS), -1):
+        for row in range(end - 1, max(start, end - TAIL_ROWS), -1) if not self.names else ():
             yield row, next(self.records(row, row + 1))
 
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[SourceSection]:
+        if self.names:
+            return
         start = start if search_to else max(start, self.size - SEARCHED_ROWS)
         filled = start + np.flatnonzero(~self._are_blank[start : search_to or self.size])
-        for above, below in pairwise(filled.tolist()):
-            if below > above + 1 and _STARTS_WITH_WORD.match(next(self.records(below, below + 1)).text):
+        steps = np.flatnonzero((np.diff(filled) > 1) | self._lack_numbers[filled[1:]])[:_MOST_SECTIONS]
+        for above, below in zip(filled[steps].tolist(), filled[steps + 1].tolist(), strict=True):
+            if _STARTS_WITH_WORD.match(next(self.records(below, below + 1)).text):
                 end = min(below + SEARCHED_ROWS, self.size)
-                yield RowsAfterGap(above + 1, below, end, self.records(below, end))
+                yield SourceSection(above + 1, below, end, self.records(below, end))
 
     @cached_property
     def _are_blank(self) -> Mask:
+        return self._rows_where_all(blank_cells)
+
+    @cached_property
+    def _lack_numbers(self) -> Mask:
+        return self._rows_where_all(lambda cells: np.array([type(cell) is str for cell in cells], bool))
+
+    def _rows_where_all(self, holds: Callable[[Cells], Mask]) -> Mask:
         rows = np.arange(self.size - bool(self.names))
         for cells in self.columns:
-            rows = rows[blank_cells(cells[rows])]
+            rows = rows[holds(cells[rows])]
         return np.isin(np.arange(self.size), rows + bool(self.names))
 
     def pieces(self, layout: Layout, size: int | None = None) -> Iterator[Piece]:
@@ -103,7 +119,7 @@ class TypedSource(RowSource):
     ) -> tuple[RowSource, list[Notice]]:
         data = np.array([self.cells(c, layout.start, layout.end) for c in range(len(self.columns))], object).T
         rows = [*(np.array(row, object) for row in above), *data[~self._are_blank[layout.start : layout.end]]]
-        return replace(self, columns=list(np.delete(rows, skipped, axis=1)), names=()), []
+        return replace(self, columns=list(np.delete(rows, skipped, axis=1)), names=(), index_columns=0), []
 
 
 @dataclass(frozen=True)
@@ -143,7 +159,7 @@ def _numbers(cells: Cells, missing: Collection[str]) -> Cells:
     if str in kinds:
         values = [np.nan if type(value) is str and value in missing else value for value in values]
         kinds = set(map(type, values))
-    if kinds <= {float, int}:
+    if kinds <= {float, int, Percentage}:
         return np.array(values, float)
     return np.array([text_of(value) or np.nan for value in values], object)
 
@@ -156,7 +172,13 @@ def text_of(cell: object) -> str:
     if isinstance(cell, float):
         text = exact_text(float(cell))
         # Beside text cells with decimal commas, 1.234 would pass for a thousand and more. 1.2340 cannot.
-        return text + "0" if text[-4:-3] == "." and mark_needed(text) == "?." else text
+        text += "0" if text[-4:-3] == "." and mark_needed(text) == "?." else ""
+        return text + "%" if type(cell) is Percentage else text
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     return str(cell).lstrip(" ")
+
+
+def durations_notices(columns: list[str]) -> list[Notice]:
+    why = Text("in column {names}, 1:30:00 is 5,400.", names=listing(columns))
+    return [Notice(Text("Durations are read as seconds"), why, routine=True)] if columns else []

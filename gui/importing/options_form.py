@@ -109,6 +109,12 @@ class OptionsForm(QWidget):
             tr("Keep North and north apart, 12k as text, and the cells under a merged one blank"),
             partial(self._set, "keep_spellings"),
         )
+        self.hidden = check_box(
+            tr("Read hidden cells too"),
+            tr("Include the rows and columns that the sheet hides or filters out"),
+            partial(self._set, "keep_hidden"),
+        )
+        self.hidden.setChecked(options.keep_hidden)
         self.spellings.setChecked(options.keep_spellings)
         self.transpose.setChecked(options.transpose)
         self.footer.setChecked(options.keep_footer)
@@ -128,7 +134,14 @@ class OptionsForm(QWidget):
             column(
                 label(tr("How to read it"), "heading"),
                 self._fields,
-                column(self.transpose, self._transposing, self.footer, self.spellings, *self.joins.values()),
+                column(
+                    self.transpose,
+                    self._transposing,
+                    self.footer,
+                    self.spellings,
+                    self.hidden,
+                    *self.joins.values(),
+                ),
                 None,
                 gap=PAD,
             )
@@ -144,6 +157,7 @@ class OptionsForm(QWidget):
         listed = [*header[:LISTED_COLUMNS], *header[-LISTED_COLUMNS:], *filter(None, [options.names_from])]
         columns = {name: shorten(name, 24) for name in listed}
         self._transposing.setVisible(options.transpose)
+        self.hidden.setVisible(bool(sheets) or source is None or options.keep_hidden)
         offers: list[tuple[DropDown[str | None], Mapping[str, object], str | None, str | None]] = [
             (self.sheet, sheets, options.sheet, guessed.sheet),
             (self.encoding, ENCODINGS, options.encoding, guessed.encoding),

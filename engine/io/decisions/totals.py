@@ -132,7 +132,8 @@ def _judged(table: Table) -> list[NumberColumn]:
 def _called_summary(table: Table) -> dict[int, str]:
     named: dict[int, str] = {}
     for column in table.columns[:_LABEL_COLUMNS]:
-        if isinstance(column, TextColumn):
+        # KOSIS writes 합계 beside every district of the whole, which marks no row out.
+        if isinstance(column, TextColumn) and (column.missing or len(column.levels.names) > 1):
             first = 0 if len(table) <= _MOST_ROWS else len(table) - _LAST_ROWS
             levels = without_unused(Levels(column.levels.codes[first:], column.levels.names))
             codes = [code for code, name in enumerate(levels.names) if _may_be_summary(name)]

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from engine.core.notices import InputError
 from engine.core.text import Text
-from engine.io.formats import delimited, markup, workbook
+from engine.io.formats import delimited, foreign, labelled, markup, parquet, workbook
 from engine.io.limits import COPIES_OF_TEXT, check_memory, check_size
 from engine.io.options import ReadOptions
 from engine.io.source import CHUNK, Format, RawFile, RowSource
@@ -17,6 +17,10 @@ FORMATS: dict[str, Format] = {
     "delimited": delimited.FORMAT,
     "workbook": workbook.FORMAT,
     "markup": markup.FORMAT,
+    "parquet": parquet.FORMAT,
+    "spss": labelled.SPSS,
+    "stata": labelled.STATA,
+    "foreign": foreign.FORMAT,
 }
 _GZIP = b"\x1f\x8b"
 

@@ -22,7 +22,7 @@ def _open(raw: RawFile, options: ReadOptions) -> RowSource:
     text = decoded(raw, options)
     check_memory(_COPIES_IN_MEMORY * text.size)
     rows = _rows_in(b"".join(text.chunks()).decode(errors="replace"))
-    return TextSource(as_csv(rows, "\t"), encoding=text.encoding, separator="\t")
+    return TextSource(as_csv(rows, "\t"), encoding=text.encoding, separator="\t", notices=text.notices)
 
 
 # Without its NULs, the start of UTF-16 is ASCII.

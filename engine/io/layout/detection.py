@@ -49,6 +49,8 @@ def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> 
         layout = find_layout(source, options.changed(header_line=later.start + 1), search_to)
         what = Text("The table on line {line:,} was read", line=later.start + 1)
         return replace(layout, notices=[Notice(what, *_other_table(header.start + 1)), *layout.notices])
+    # A table to transpose is not parsed first, so nothing else would reveal a second one.
+    search_to = source.size if options.transpose else search_to
     start, footer = positions[first.start], Footer(source.size, [])
     if not options.keep_footer:
         footer = find_footer(source, separator, head, start, search_to, options.transpose)
@@ -65,8 +67,7 @@ def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> 
     annotations = [row.cells for row in skipped if header and _annotates(row, header)]
     # A transposed table makes a column of each tier.
     if header and not options.transpose:
-        above = next((row for row in skipped if row.end == header.start), None)
-        names = with_tiers(names, above, [row for row in skipped if row.start > header.start])
+        names = with_tiers(names, header, skipped)
     cells = [row.cells for row in sample]
     decimal, decimal_notices = (
         (DecimalMark(options.decimal, chosen=True), [])
@@ -91,6 +92,7 @@ def find_layout(source: RowSource, options: ReadOptions, search_to: int = 0) -> 
             *_notices_below(footer),
             *decimal_notices,
         ],
+        footer.met_reordered_header,
     )
 
 

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from engine.io.cells import is_date, is_missing, to_number
 from engine.io.cells.units import UNIT
 from engine.io.layout.head_sample import HeadSample, SampledLine
+from engine.io.options import SPACES
 from engine.io.source import RawRow, RowSource
 
 # An instrument lists no more settings than this, and a second table has no more titles.
@@ -53,6 +54,8 @@ class Footer:
     header_line: int | None = None
     # How many more lines a long one has.
     unread: int = 0
+    # Whether the search for it met the table's own header in another order.
+    met_reordered_header: bool = False
 
 
 def find_footer(
@@ -77,18 +80,28 @@ def find_footer(
 
 
 def _find_appendix(source: RowSource, separator: str, head: HeadSample, start: int, search_to: int) -> Footer:
-    """Find another table, or a list of settings, after a blank line."""
+    """Find another table, or a list of settings after a blank line."""
+    is_reordered = False
     for section in source.sections(separator, start, search_to):
         filled = (row for row in section.records if row.filled)
-        first = list(islice(filled, _MOST_TITLES + 3))
-        if header := _new_header(first, head):
+        first, is_apart = list(islice(filled, _MOST_TITLES + 3)), section.gap < section.start
+        is_reordered = is_reordered or any(_reorders_header(row, head) for row in first[:1])
+        if (header := _new_header(first, head)) and (is_apart or _is_plainly_header(header, head, separator)):
             line = source.count_lines(0, section.start) + header.start + 1
             unread = source.count_lines(section.end, source.size)
-            return Footer(section.gap, [row.text for row in (*first, *filled)], line, unread)
-        is_last = section.end == source.size
+            return Footer(section.gap, [row.text for row in (*first, *filled)], line, unread, is_reordered)
+        is_last = is_apart and section.end == source.size
         if is_last and _starts_with_key(first, head) and _are_settings(rows := [*first, *filled], head):
-            return Footer(section.gap, [row.text for row in rows])
-    return Footer(source.size, [])
+            return Footer(section.gap, [row.text for row in rows], met_reordered_header=is_reordered)
+    return Footer(source.size, [], met_reordered_header=is_reordered)
+
+
+def _is_plainly_header(names: RawRow, head: HeadSample, separator: str) -> bool:
+    """With no blank line or title above it, "Peru,lost,broken" may be a row."""
+    has_corner = any(record.cell(0) == names.cell(0) for record in _above_data(head))
+    if separator == SPACES:
+        return has_corner  # any heading is cut into words
+    return names.start > 0 or has_corner or names.extent != head.width or len(head.line_of(names).words) > 2
 
 
 def names_a_summary(name: str) -> bool:
@@ -184,9 +197,18 @@ def _is_name(cell: str) -> bool:
 
 def _was_above(names: RawRow, head: HeadSample) -> bool:
     """The table's own header may come again, over another block of its rows."""
-    first_row = next((line.record.start for line in head.lines if line.is_data), 0)
-    above = (line.record for line in head.lines if line.record.start < first_row)
-    return names.filled > 1 and any(_names_in(record)[1:] == _names_in(names)[1:] for record in above)
+    is_same = any(_names_in(record)[1:] == _names_in(names)[1:] for record in _above_data(head))
+    return names.filled > 1 and (is_same or _reorders_header(names, head))
+
+
+def _reorders_header(names: RawRow, head: HeadSample) -> bool:
+    own = _names_in(names)
+    above = map(_names_in, _above_data(head))
+    return len(set(own)) == len(own) and any(own != other and sorted(own) == sorted(other) for other in above)
+
+
+def _above_data(head: HeadSample) -> list[RawRow]:
+    return [line.record for line in takewhile(lambda line: not line.is_data, head.lines)]
 
 
 def _names_in(record: RawRow) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -59,6 +59,21 @@ class HeadSample:
         self.numeric = [column for column in judged if kinds[column]]
         self.textual = [column for column in judged if kinds[column] is False]
         self.lines = [self.line_of(record) for record in records]
+        self._read_periods_as_names()
+
+    def _read_periods_as_names(self) -> None:
+        """Years that each head several columns, above a line of words, are the top of a header."""
+        place = next((place for place, line in enumerate(self.lines[:-1]) if line.numbers), None)
+        if place is None:
+            return
+        line, below = self.lines[place : place + 2]
+        is_above_names = (
+            below.is_names and not below.numbers and below.record.cell(0) in ("", line.record.cell(0))
+        )
+        spans_columns = len(set(line.numbers)) < len(line.numbers) or None in line.values
+        if is_above_names and spans_columns and all(map(is_period, line.numbers)):
+            words = [cell for column in self.numeric if (cell := line.record.cell(column))]
+            self.lines[place] = replace(line, values=[None] * len(line.values), words=words)
 
     def _is_missing(self, cell: str) -> bool:
         return is_missing(cell) or cell in self._missing_codes
@@ -111,6 +126,11 @@ class HeadSample:
                 if any(pattern_of(other.record.cell(column)) == pattern for other in others):
                     return True
         return False
+
+
+def is_period(number: float) -> bool:
+    """Tell whether it may be a year, or a month such as 2024.01."""
+    return 1900 <= number < 2100
 
 
 def _between_settings(records: list[RawRow]) -> list[RawRow]:

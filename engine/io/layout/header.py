@@ -10,7 +10,7 @@ from engine.core.text import Text
 from engine.io.cells import is_missing, to_number
 from engine.io.cells.units import UNIT
 from engine.io.layout.footer import earlier_table
-from engine.io.layout.head_sample import HeadSample, SampledLine
+from engine.io.layout.head_sample import HeadSample, SampledLine, is_period
 from engine.io.options import NO_HEADER
 
 _CORNER = re.compile(
@@ -115,7 +115,7 @@ def _first_row_of_numbers(head: HeadSample, lines: list[SampledLine]) -> Sampled
 
 def _are_periods(line: SampledLine) -> bool:
     """Tell whether a line holds only years, or months such as 2024.01, as one tier of a header may."""
-    return len(line.numbers) > 1 and not line.words and all(1900 <= n < 2100 for n in line.numbers)
+    return len(line.numbers) > 1 and not line.words and all(map(is_period, line.numbers))
 
 
 def _names_every_column(head: HeadSample, line: SampledLine) -> bool:

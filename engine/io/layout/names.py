@@ -1,13 +1,16 @@
 """Fitting the names of a header to the cells below them."""
 
 import re
+from dataclasses import replace
+from itertools import chain
 
 from engine.core.notices import InputError, Notice
 from engine.core.text import Text
 from engine.io.cells import is_missing, to_number, unguarded
 from engine.io.options import SPACES
-from engine.io.source import RawRow, commonest
-from engine.io.text.records import heads_labels, records
+from engine.io.source import Layout, RawRow, RowSource, commonest
+from engine.io.text.records import as_csv, heads_labels, records
+from engine.io.text.source import TextSource
 
 _NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
 
@@ -57,28 +60,57 @@ def column_names(header: RawRow | None, sample: list[RawRow]) -> tuple[list[str]
     return names + [""] * (width - len(names)), notices
 
 
-def with_tiers(names: list[str], above: RawRow | None, below: list[RawRow]) -> list[str]:
+def with_tiers(names: list[str], header: RawRow, skipped: list[RawRow]) -> list[str]:
     """Where names repeat or are blank, complete them from the lines above and below: "weight mean"."""
-    columns = range(len(names))
+    columns, below = range(len(names)), [row for row in skipped if row.start > header.start]
+    above, top = list[RawRow](), header.start
+    for row in reversed(skipped):
+        is_tier = row.cell(0) in ("", names[0]) or not names[0] or row.filled == len(names)
+        if row.end == top and is_tier and any(row.cells[1:]):
+            above, top = [row, *above], row.start
     # pandas names its index on a last line of its own.
     index = below[-1] if below and 0 < below[-1].extent <= 1 + _leading_blanks(names[1:]) else None
-    if index and names[0] and len(below) == 1 and not (above and any(above.cells[1:])):
+    if index and names[0] and len(below) == 1 and not above:
         return names  # it is the heading of the first rows
-    tiers = [names, *([row.cell(column) for column in columns] for row in below if row is not index)]
-    if (
-        above
-        and any(above.cells[1:])
-        and (above.cell(0) in ("", names[0]) or not names[0] or above.filled == len(names))
-    ):
-        tiers.insert(0, [above.cell(column) for column in columns])
     labels = [index.cell(column) for column in range(index.extent)] if index else []
-    joined = names
-    for depth in range(2, len(tiers) + 1):
-        if not _ambiguous([*labels, *joined[len(labels) :]]):
-            break
-        joined = _joined(tiers[:depth])
-    joined = [*labels, *joined[len(labels) :]]
-    return [*labels, *names[len(labels) :]] if _ambiguous(joined) else joined
+    tiers = [[row.cell(column) for column in columns] for row in (*above, *below) if row is not index]
+    tiers.insert(own := len(above), names)
+    # The fewest lines that tell all the columns apart.
+    spans = [(first, last) for first in range(max(own - 1, 0), -1, -1) for last in range(own, len(tiers))]
+    for joined in chain([names], (_joined(tiers[first : last + 1]) for first, last in spans if first < last)):
+        if not _ambiguous(named := [*labels, *joined[len(labels) :]]):
+            return named
+    return [*labels, *names[len(labels) :]]
+
+
+def in_header_order(source: RowSource, layout: Layout) -> tuple[RowSource, Layout]:
+    """Where the header comes again in another order, move the cells below it under their names."""
+    if not layout.is_reordered:
+        return source, layout
+    names = [name.casefold() for name in layout.names[: RawRow(layout.names, 0, 0).extent]]
+    separator, known, width = layout.separator.replace(SPACES, "\t"), set(names), len(names)
+    order, parts, sample = list(range(width)), [], list[list[str]]()
+    for piece in source.pieces(layout):
+        rows = []
+        for row in piece.rows():
+            cells = row.cells + [""] * (width - len(row.cells))
+            own = (
+                [cell.strip("\ufeff ").casefold() for cell in cells[:width]]
+                if row.cell(1).casefold() in known
+                else []
+            )
+            if set(own) == known:
+                order = list(map(own.index, names))
+            elif row.filled:
+                rows.append([*(cells[column] for column in order), *cells[width:]])
+        parts.append(as_csv(rows, separator))
+        sample = sample or rows[: len(layout.sample)]
+    ordered = TextSource(b"".join(parts), separator=separator)
+    why = Text("the header comes again in another order, and the cells below it follow their names.")
+    notices = [*layout.notices, Notice(Text("Columns are matched by name"), why)]
+    return ordered, replace(
+        layout, separator=separator, start=0, end=ordered.size, sample=sample, notices=notices
+    )
 
 
 def _leading_blanks(names: list[str]) -> int:

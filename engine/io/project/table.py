@@ -42,6 +42,8 @@ class ColumnEntry:
     # The role that it has unless the recipe gives another, and the reason.
     role: Role = Role.VARIABLE
     why: str = ""
+    # Whether it was written with a per cent sign.
+    percent: bool = False
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,12 @@ def write_table(archive: ZipFile, table: Table, progress: Progress, folder: str 
     write_array(archive, folder + "row_ids.npy", "<i8", (length,), [table.row_ids], no_progress)
     columns = [
         ColumnEntry(
-            c.id, c.name, "text" if isinstance(c, TextColumn) else "number", c.guess.role, _reason(c.guess)
+            c.id,
+            c.name,
+            "text" if isinstance(c, TextColumn) else "number",
+            c.guess.role,
+            _reason(c.guess),
+            c.id in table.percentages,
         )
         for c in table.columns
     ]
@@ -224,6 +231,7 @@ def read_table(archive: ZipFile, entry: TableEntry, progress: Progress, folder: 
         *spent,
         MissingCodes(entry.named_codes, found, entry.column_codes),
         blanked,
+        percentages=frozenset(column.id for column in numeric if column.percent),
     )
 
 

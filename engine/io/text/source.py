@@ -12,13 +12,13 @@ from itertools import accumulate, islice, zip_longest
 import chardet
 
 from engine.core.arrays import THREADS
-from engine.core.notices import InputError, Notice
+from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress
 from engine.core.text import Text, shorten
 from engine.io.cells import to_number
 from engine.io.limits import COPIES_OF_TEXT, MAX_LINE_BYTES, check_line, check_memory
 from engine.io.options import SPACES, ReadOptions
-from engine.io.source import CHUNK, COMMENT, Head, Layout, RawFile, RawRow, RowsAfterGap, RowSource
+from engine.io.source import CHUNK, COMMENT, Head, Layout, RawFile, RawRow, RowSource, SourceSection
 from engine.io.text.pieces import TextPiece, comments_notice, short_rows_notice, wrong_encoding
 from engine.io.text.records import (
     as_csv,
@@ -29,7 +29,17 @@ from engine.io.text.records import (
     with_quotes_doubled,
 )
 
-ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "cp949", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-16", "utf-16-le"]
+# Big5 is left to be chosen: it would take Besançon for Chinese.
+ENCODINGS += ["cp949", "cp932", "gb18030", "cp1250", "cp1251", "cp1252"]
+# chardet gives some dozen words more confidence than this, and one or two less.
+_SURE = 0.2
+# chardet counts pairs of bytes. A word of fewer bytes has so few that the space after it must make one more.
+_SHORT_WORD = 8
+# A lone byte that stands for one of € ‰ ° ± ² µ ×, or for the ³ of m³ or the £ of £m.
+_SYMBOL = re.compile(
+    rb"(?<![\x80-\xff])(?:[\x80\x89\xb0-\xb2\xb5\xd7]|(?<=m)\xb3(?![a-z])|\xa3(?![a-z]{2}))(?![\x80-\xff])"
+)
 # pandas spends some time on each column of each piece, so wide tables get larger pieces.
 PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 3 << 20, 6000
 # How far a piece is extended to close a quoted cell. A mark that stays open longer stands for inches.
@@ -37,7 +47,11 @@ _LONGEST_QUOTATION = 1 << 20
 _LINE_OF_WORDS = re.compile(rb'\n([^\d\n"#]++)(?=\n)')
 # A footer and a second table are sought this near the end, so that a long file costs no more.
 TAIL_BYTES, SEARCHED_BYTES, _LONGEST_GAP, _MOST_GAPS = 1 << 14, 1 << 18, 1 << 14, 40
-_GAP_BEFORE_WORDS = re.compile(rb'\n(?:[,;\t| "\r]*+\n)++(?=[,;\t| "]*+[^-+.\d])')
+_SECTION_START = re.compile(
+    rb'\n(?:(?:[,;\t| "\r]*+\n)++(?=[,;\t| "]*+[^-+.\d])'
+    # With no blank line: a line in which no cell starts with a digit.
+    rb'|(?=[,;\t| "]*+[^-+.#\d\r\n])(?![^\n]*?[,;\t|]["$ ]*+[-+]?\.?\d|[^,;\t|\n]* [-+]?\d\S* +[-+]?\d))'
+)
 _SEPARATOR_HINT = re.compile(r'"?sep=([^\w"\x80-\U0010ffff])"?\W*', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
@@ -85,18 +99,20 @@ class TextSource(RawFile, RowSource):
                 return  # it ends a cell of several lines
             yield end, next(records([text], separator), RawRow([], 0, 0))
 
-    def sections(self, separator: str, start: int, search_to: int) -> Iterator[RowsAfterGap]:
+    def sections(self, separator: str, start: int, search_to: int) -> Iterator[SourceSection]:
         start = start if search_to else max(start, self.size - SEARCHED_BYTES)
         for offset in range(start, search_to or self.size, SEARCHED_BYTES):
             text = b"".join(self.chunks(offset, offset + 2 * SEARCHED_BYTES))
             if offset + len(text) < self.size:
                 text = text[: text.rfind(b"\n") + 1]
-            for gap in islice(_GAP_BEFORE_WORDS.finditer(text, 0, SEARCHED_BYTES + _LONGEST_GAP), _MOST_GAPS):
+            for gap in islice(_SECTION_START.finditer(text, 0, SEARCHED_BYTES + _LONGEST_GAP), _MOST_GAPS):
                 # An odd quotation mark below means that the blank line is inside a cell.
                 if gap.start() < SEARCHED_BYTES and not text.count(b'"', gap.end()) % 2:
                     lines = io.TextIOWrapper(io.BytesIO(text[gap.end() :]), "utf-8", errors="replace")
                     rows = records(lines, separator)
-                    yield RowsAfterGap(offset + gap.start() + 1, offset + gap.end(), offset + len(text), rows)
+                    yield SourceSection(
+                        offset + gap.start() + 1, offset + gap.end(), offset + len(text), rows
+                    )
 
     def pieces(self, layout: Layout, size: int | None = None) -> Iterator[TextPiece]:
         size = size or _even_share(layout)
@@ -154,30 +170,41 @@ def from_text(text: str, encoding: str | None = None) -> TextSource:
 
 
 def decoded(raw: RawFile, options: ReadOptions) -> TextSource:
-    return _as_utf8(raw, options.encoding or _detect_encoding(raw))
-
-
-def _detect_encoding(raw: RawFile) -> str:
-    encoding = chardet.detect(_non_ascii_cells(raw), include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
+    if options.encoding:
+        return _as_utf8(raw, options.encoding)
+    sample = _sample_of_words(raw)
+    found = chardet.detect(sample, include_encodings=ENCODINGS, empty_input_encoding="cp1252")
+    if (encoding := found["encoding"]) is None:
         raise _not_text()
-    return encoding
+    source = _as_utf8(raw, encoding)
+    if str(source.encoding).startswith("utf"):
+        return source
+    what = Text("The text is read as {encoding}", encoding=encoding)
+    why = Text("the file does not name its encoding, so choose another if letters look garbled.")
+    choose = Remedy(Text("Choose an encoding…"), reading={"encoding": source.encoding}, asks=True)
+    return replace(source, notices=(Notice(what, why, choose, routine=found["confidence"] > _SURE),))
 
 
-def _non_ascii_cells(raw: RawFile) -> bytes:
-    """Return each cell once from the first stretch that is not ASCII: no other tells encodings apart."""
+def _sample_of_words(raw: RawFile) -> bytes:
+    """chardet judges by language, which numbers and units would drown out.
+
+    So it is shown the cells with other letters than ASCII's, once each, from the first stretch that has any.
+    """
     if b"\0" in raw.first_bytes:
         return raw.first_bytes  # UTF-16 cannot be cut at single bytes
-    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), 0)
+    offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), None)
+    if offset is None:
+        return b" "  # all ASCII is alike
     with raw.open() as stream:
         stream.seek(offset)
-        cells = re.split(rb"[,;\t\r\n]", stream.read(CHUNK) + stream.readline(CHUNK))
-    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+        cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", stream.read(CHUNK) + stream.readline(CHUNK)))
+    words = (cell for cell in cells if not (cell.isascii() or _SYMBOL.sub(b"", cell).isascii()))
+    return b"".join(b" " + word + b" " * (len(word) < _SHORT_WORD) for word in words)
 
 
 def _as_utf8(raw: RawFile, encoding: str) -> TextSource:
     try:
-        encoding = codecs.lookup(encoding).name
+        encoding = codecs.lookup(encoding).name.replace("ascii", "utf-8")
         # Lines are found by their line feeds, which old Macs do not write.
         if encoding == "utf-8" and b"\r" not in raw.first_bytes.replace(b"\r\n", b"").removesuffix(b"\r"):
             return TextSource(raw.content, encoding=encoding)

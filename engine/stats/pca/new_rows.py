@@ -13,6 +13,7 @@ from engine.core.reshaping import with_replaced
 from engine.core.table import Table
 from engine.core.text import Text, listing
 from engine.io.decisions.codes import read_like
+from engine.io.decisions.percentages import in_fitted_units
 from engine.stats.pca.analysis import project_rows
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.imputation import fit_imputer
@@ -51,6 +52,7 @@ def read_as_fitted(
 
     Return it after the pipeline, which gains the imputer that the recipe asks for if only now there are gaps.
     """
+    table = in_fitted_units(table, fitted, loosely)
     table = _without_codes(without_left_out(pipeline.stepped(table), fitted, recipe), fitted, pipeline)
     columns = matching_columns(pipeline, table)
     gapped, (gaps, width) = [c.name for c in columns if c.missing], gaps_in_new_rows(pipeline, columns)

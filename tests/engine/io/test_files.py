@@ -92,3 +92,29 @@ def test_an_ods_workbook(tmp_path):
 )
 def test_a_few_letters_are_enough_to_tell_the_encoding(write, encoding, name):
     assert read_table(write(f"id,{name}\n0,0.52\n1,0.25\n".encode(encoding))).columns[1].name == name
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "T (°C),size (µm),c"),
+        ("cp1252", "area m²,flow m³/s,±SD"),
+        ("cp949", "몸무게,b,c"),
+        ("cp949", "커피샾,기온(℃),습도"),
+        ("cp932", "気温,湿度,サンプル"),
+        ("gb18030", "温度,湿度,销售额"),
+        ("cp1251", "Рост,Вес,Цена"),
+        ("cp1250", "wysokość,długość,płeć"),
+    ],
+)
+@pytest.mark.parametrize("repeats", [1, 400])
+def test_a_code_page_is_found_and_named(write, encoding, names, repeats):
+    table = read_table(write(f"name,{names}\n{BODY * repeats}".encode(encoding)))
+    assert list(cells(table))[1:] == names.split(",")
+    assert [n.remedy.reading for n in table.notices if "is read as" in str(n)] == [{"encoding": encoding}]
+
+
+def test_unicode_and_a_chosen_encoding_need_no_notice(write):
+    text = CLEAN.replace("s1", "Århus")
+    assert "is read as" not in said(read_table(write(text.encode())))
+    assert "is read as" not in said(read_table(write(text.encode("cp1252")), ReadOptions(encoding="cp1252")))

@@ -132,7 +132,8 @@ def test_a_row_of_words_that_was_taken_for_a_header_can_be_a_row():
 
 
 def test_columns_that_change_places_are_pointed_out():
-    assert "order of the columns" in said(read_text(f"{CLEAN}name,b,a,c\n{BODY}"))
+    assert "matched by name" in said(read_text(f"{CLEAN}name,b,a,c\n{BODY}"))
+    assert "order of the columns" in said(read_text(f"{CLEAN}name,b,a,c\n{BODY}", keep_footer=True))
     assert "order of the columns" not in said(read_text(CLEAN + CLEAN))
 
 
