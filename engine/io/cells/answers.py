@@ -1,14 +1,18 @@
 """The usual scales of answers in words, in English and Korean, and which of them a set of answers is on."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import product
 
 from engine.io.cells import is_missing
 
 # The points from the lowest, each with its wordings. The first wording names a point that nobody chose.
 Scale = tuple[tuple[str, ...], ...]
+# By wording: the scales that have it, each with the point of every wording.
+ScaleIndex = dict[str, list[tuple[Scale, dict[str, int]]]]
+# A longer list is no scale, but gives the order of wordings from which questionnaires take a few.
+MOST_POINTS = 7
 
 # In what follows, commas part the points of a scale, and bars the wordings of one point.
 _OPPOSITES = (
@@ -18,12 +22,8 @@ _OPPOSITES = (
     "unimportant|not important,important",
     "poor|bad,good",
     "difficult|hard,easy",
-    "uncomfortable,comfortable",
     "unhappy,happy",
     "negative,positive",
-    "unfavorable|unfavourable,favorable|favourable",
-    "inaccurate,accurate",
-    "unfamiliar,familiar",
     "oppose,support|favor|favour",
     "disapprove,approve",
 )
@@ -50,10 +50,7 @@ _KOREAN_STRONG, _KOREAN_MILD = (
     "약간|별로|다소|조금|대체로|거의|어느 정도",
 )
 _KOREAN_MIDDLE = "보통이다|보통|보통임|그저 그렇다|중립|중간|중간이다|반반이다"
-# The scales that run from none to much. A dot stands for each of _QUALITIES, or for nothing.
-_QUALITIES = (
-    "important|satisfied|likely|useful|confident|interested|familiar|effective|concerned|helpful|well"
-)
+# The scales that run from none to much. A dot stands for what is rated, such as “important”.
 _DEGREES = (
     "not at all .|not . at all|not .,slightly .|a little .,moderately .|somewhat .,very .,extremely .",
     "not at all .|not . at all|not .,slightly .|of little importance,moderately .|fairly .|somewhat "
@@ -62,6 +59,8 @@ _DEGREES = (
     "not at all .|not . at all,not very .|not so .|not too .,somewhat .|fairly .,very .,extremely .",
     "not at all .,slightly .,somewhat .,moderately .,extremely .",
     "not at all .,slightly .,somewhat .,moderately .,very .,extremely .",
+    "not at all .|not . at all|not .,not very .|not so .|not too .,slightly .|a little .|a bit .,somewhat .,"
+    "moderately .,fairly .|rather .,quite .|mostly .,.,very .|highly .,extremely .,completely .|totally .",
     "not at all .,low importance,slightly .,neutral,moderately .,very .,extremely .",
 )
 _OTHERS = (
@@ -74,6 +73,15 @@ _OTHERS = (
     "never,very rarely|almost never,rarely,sometimes|occasionally,often|frequently,very often|very "
     "frequently,always",
     "never,rarely,occasionally,sometimes,frequently|often,usually|very often,always|every time",
+    "never,almost never|hardly ever,very rarely,rarely,seldom,occasionally,sometimes,about half the time,"
+    "fairly often|quite often,often,frequently,usually,very often|very frequently,most of the time,"
+    "almost always|nearly always,always|all the time|every time",
+    "never,yearly|once a year,a few times a year,monthly|once a month,a few times a month,weekly|once a week,"
+    "a few times a week|several times a week,daily|every day|once a day,several times a day",
+    "terrible|awful,very poor|very bad,poor|bad,below average,fair,average|satisfactory|adequate|acceptable,"
+    "above average,good,very good,excellent,outstanding|exceptional",
+    "not at all|none,very little|very slightly,a little|slightly,somewhat|some,moderately,much|quite a bit,"
+    "a lot|very much,extremely|a great deal|to a great extent",
     "never,sometimes,about half the time,most of the time,always",
     "none of the time,a little of the time,some of the time,most of the time,all of the time",
     "not at all,several days,more than half the days,nearly every day",
@@ -133,8 +141,12 @@ _NO_ANSWER = frozenset(
         "해당사항없음",
     ]
 )
-# As in "5 - Strongly agree", "⑤ 매우 그렇다" and "Agree (4)".
-_NUMBERING = re.compile(r"^\W*\d\W*(?=[^\W\d])|(?<=[^\W\d])\s*[(=]\s*\d\)?$|[①-⑩]")
+# As in "5 - Strongly agree", "⑤ 매우 그렇다", "Agree = 4" and "Rarely (once a month)".
+_ASIDES = re.compile(r"^\W*\d\W*(?=[^\W\d])|(?<=[^\W\d])\s*(?:=\s*\d|\(.*\))$|[①-⑩]")
+_RATED = re.compile(
+    rf"(?:not at all|not very|not so|not too|quite|{_STRONG}|{_MODERATE}|{_MILD}) ([a-z][a-z ]{{2,30}})",
+    re.IGNORECASE,
+)
 
 
 def answer_key(cell: str) -> str:
@@ -143,23 +155,26 @@ def answer_key(cell: str) -> str:
 
 
 def _bare(cell: str) -> str:
-    return answer_key(_NUMBERING.sub("", cell))
+    return answer_key(_ASIDES.sub("", cell))
 
 
 def is_no_answer(cell: str) -> bool:
-    return _bare(cell) in _NO_ANSWER or (is_missing(cell) and cell.casefold() not in ("none", "없음"))
+    is_gap = is_missing(cell) and cell.casefold() not in ("none", "없음")
+    return is_gap or _bare(cell) in _NO_ANSWER or cell.upper().endswith("(N/A)")
 
 
-def usual_order(answers: Collection[str]) -> list[str] | None:
-    """Return the points of the shortest scale that has all these answers, or None.
+def usual_order(answers: Collection[str], most: int | None = None) -> list[str] | None:
+    """Return the points of the shortest scale that has all these answers, if it has at `most` so many.
 
     Each is worded as the answers word it. One that nobody chose has its usual wording, and keeps its place.
     """
     written = {_bare(answer): answer for answer in sorted(answers, reverse=True)}
-    for scale, points in _scales().get(next(iter(written), ""), ()):
+    for scale, points in _scales_for(answers):
         chosen = {points[key]: answer for key, answer in written.items() if key in points}
         # "Very" and "extremely" may be one point in two questionnaires, but never in one.
-        if len(chosen) == len(written):
+        if len(chosen) == len(written) and len(scale) <= (most or len(scale)):
+            if len(scale) > MOST_POINTS:
+                return [chosen[at] for at in sorted(chosen)]
             return [chosen.get(at, wordings[0].strip().capitalize()) for at, wordings in enumerate(scale)]
     return None
 
@@ -169,7 +184,7 @@ def points_of(cells: Sequence[str], order: Sequence[str]) -> list[int | None]:
     likenesses: list[Callable[[str], str]] = [str, str.casefold, answer_key, _bare]
     known = [{like(word): at for at, word in enumerate(order)} for like in likenesses]
     # On a usual scale, new rows may word a point otherwise: "Neither agree nor disagree" for "Neutral".
-    for scale, points in _scales().get(_bare(order[0]), ()):
+    for scale, points in _scales_for(order):
         places = {points.get(key): at for key, at in known[-1].items()}
         if len(scale) == len(places) == len(order) and None not in places:
             known[-1] = {key: places[point] for key, point in points.items()}
@@ -178,43 +193,61 @@ def points_of(cells: Sequence[str], order: Sequence[str]) -> list[int | None]:
     return [next((own[like(cell)] for like, own in pairs if like(cell) in own), None) for cell in cells]
 
 
+def _scales_for(answers: Collection[str]) -> list[tuple[Scale, dict[str, int]]]:
+    """Return the scales that may suit, shortest first, each with the point of every wording."""
+    rated = (_RATED.fullmatch(_ASIDES.sub("", answer).replace("_", " ").strip()) for answer in answers)
+    quality = min((found[1].casefold() for found in rated if found), key=len, default="important")
+    key = _bare(min(answers, default=""))
+    return sorted(
+        [*_fixed_scales().get(key, ()), *_rating(quality).get(key, ())], key=lambda own: len(own[0])
+    )
+
+
 @cache
-def _scales() -> dict[str, list[tuple[Scale, dict[str, int]]]]:
-    """Map each wording to the scales that have it, shortest first, each with the point of every wording."""
-    lines = [*_two_sided(), *_OTHERS]
-    for line, quality in product(_DEGREES, _QUALITIES.split("|")):
-        lines += [line.replace(".", quality), line.replace(" .", "")]
-    scales = [tuple(tuple(point.split("|")) for point in line.split(",")) for line in dict.fromkeys(lines)]
-    found: dict[str, list[tuple[Scale, dict[str, int]]]] = {}
-    for scale in sorted(scales, key=len):
+def _fixed_scales() -> ScaleIndex:
+    korean = [[_KOREAN_STRONG, f"|{_KOREAN_MILD}"], [_KOREAN_STRONG, "", _KOREAN_MILD]]
+    korean += [[_KOREAN_STRONG, "대체로|거의", _KOREAN_MILD]]
+    lines = [line for pair in _OPPOSITES for line in _english(*pair.split(","))]
+    lines += [
+        line for pair in _KOREAN_OPPOSITES for line in _two_sided(pair.split(","), _KOREAN_MIDDLE, korean)
+    ]
+    return _indexed([*lines, *_OTHERS, *(line.replace(" .", "") for line in _DEGREES)])
+
+
+@lru_cache(maxsize=64)
+def _rating(quality: str) -> ScaleIndex:
+    """The scales of any word at all: from "not at all clear", or from "very unclear"."""
+    opposite = "|".join(prefix + quality for prefix in ("un", "in", "im", "ir", "dis"))
+    return _indexed([*(line.replace(".", quality) for line in _DEGREES), *_english(opposite, quality)])
+
+
+def _indexed(lines: Iterable[str]) -> ScaleIndex:
+    index: ScaleIndex = {}
+    for line in lines:
+        scale = tuple(tuple(point.split("|")) for point in line.split(","))
         points = {answer_key(word): at for at, point in enumerate(scale) for word in point}
         for key in points:
-            found.setdefault(key, []).append((scale, points))
-    return found
+            index.setdefault(key, []).append((scale, points))
+    return index
 
 
-def _two_sided() -> Iterator[str]:
-    """Yield the scales of 4 to 7 points that have a middle, or would have, between two opposites."""
+def _english(low: str, high: str) -> Iterator[str]:
+    ends = [(a, b) for pair in product(low.split("|"), high.split("|")) for a, b in (pair, pair[::-1])]
+    middle = "|".join([_MIDDLE, *(f"neither {a} {word} {b}" for a, b in ends for word in ("nor", "or"))])
+    strong = f"strongly|{_STRONG}" if high.startswith(("agree", "support", "approve")) else _STRONG
+    sides = [[strong, ""], [strong, f"{_MILD}|{_MODERATE}"], ["", _MILD], [strong, "", _MILD]]
+    sides += [[strong, _MODERATE, _MILD], [strong, "", _MODERATE]]
+    sides += [["extremely|completely|very strongly", "very|strongly", f"|{_MILD}"]]
+    return _two_sided((low, high), middle, sides)
+
+
+def _two_sided(ends: Sequence[str], middle: str, sides: list[list[str]]) -> Iterator[str]:
+    """Yield the scales between two opposites, with and without a middle. A side lists adverbs, end first."""
 
     def worded(adverbs: str, words: str) -> str:
         pairs = list(product(adverbs.split("|"), words.split("|")))
         return "|".join([*(f"{a} {b}" for a, b in pairs), *(f"{b} {a}" for a, b in pairs)])
 
-    def scales(low: str, high: str, middle: str, sides: list[list[str]]) -> Iterator[str]:
-        for side, centre in product(sides, ([], [middle])):
-            yield ",".join([*(worded(a, low) for a in side), *centre, *(worded(a, high) for a in side[::-1])])
-
-    for low, high in (line.split(",") for line in _OPPOSITES):
-        ends = [(a, b) for pair in product(low.split("|"), high.split("|")) for a, b in (pair, pair[::-1])]
-        middle = "|".join([_MIDDLE, *(f"neither {a} {word} {b}" for a, b in ends for word in ("nor", "or"))])
-        strong = f"strongly|{_STRONG}" if high.startswith(("agree", "support", "approve")) else _STRONG
-        sides = [[strong, ""], [strong, f"{_MILD}|{_MODERATE}"], ["", _MILD], [strong, "", _MILD]]
-        sides += [
-            [strong, _MODERATE, _MILD],
-            [strong, "", _MODERATE],
-            ["extremely|completely", "very", f"|{_MILD}"],
-        ]
-        yield from scales(low, high, middle, sides)
-    for low, high in (line.split(",") for line in _KOREAN_OPPOSITES):
-        sides = [[_KOREAN_STRONG, f"|{_KOREAN_MILD}"], [_KOREAN_STRONG, "", _KOREAN_MILD]]
-        yield from scales(low, high, _KOREAN_MIDDLE, [*sides, [_KOREAN_STRONG, "대체로|거의", _KOREAN_MILD]])
+    low, high = ends
+    for side, centre in product(sides, ([], [middle])):
+        yield ",".join([*(worded(a, low) for a in side), *centre, *(worded(a, high) for a in side[::-1])])

@@ -21,7 +21,7 @@ from engine.core.table import (
     number_columns,
     unique_names,
 )
-from engine.core.text import Text, shorten
+from engine.core.text import Plural, Text, listing, shorten
 from engine.stats.prepare.steps.base import TableStep
 
 NAME = "matrix"
@@ -42,7 +42,7 @@ LOWEST_RELIABILITY = 0.4
 _NAMES = Guess(Role.LABEL, Text("it names the rows of the matrix."))
 _NUMBERED = re.compile(r"[(\[]?(\d{1,3})(?:[.)\]:]\s*|\s+|$)(.*)", re.DOTALL)
 _DESCRIPTIVE = re.compile(
-    r"m|means?|sd|stdev|std\w*|standarddeviations?|n|α|\w*alpha|cr|ave|min|max|range|평균|표준편차|왜도|첨도"
+    r"m|means?|sd|stdev|std\w*|standarddeviations?|n|nobs|center|α|\w*alpha|cr|ave|min|max|range|평균|표준편차|왜도|첨도"
 )
 _DISTANCE = re.compile(r"dist|dissim|diverg|bray|fst|거리", re.IGNORECASE)
 
@@ -96,18 +96,38 @@ class AsMatrix(TableStep):
         label_id, *made = made_ids([heading, *names], table.by_id)
         ids = [column.id if column else key for column, key in zip(found.columns, made, strict=True)]
         label = TextColumn(label_id, heading, Levels(np.arange(len(names), dtype=np.int32), names), _NAMES)
+        taken = {*found.columns}
+        others = [c.name for c in table.columns if isinstance(c, NumberColumn) and c not in taken]
+        notices = [notice for notice in table.read_notices if not isinstance(notice, Suggestion)]
+        if others:
+            what = Plural(
+                "{names} is left out", "{names} are left out", len(others), names=listing(others, 3)
+            )
+            notices.append(Notice(what, Text("only the matrix itself is analysed."), routine=True))
         row_ids = np.append(table.row_ids, MADE_ROW_IDS)[found.rows]
         return replace(
             table,
             columns=(label, *number_columns(ids, names, (values + values.T) / 2)),
             row_ids=table.row_ids if np.array_equal(row_ids, table.row_ids) else row_ids,
-            read_notices=tuple(notice for notice in table.read_notices if not isinstance(notice, Suggestion)),
+            read_notices=tuple(notices),
             blanked=BlankedCells(),
         )
 
 
 def evident_matrix(table: Table) -> list[StepSettings]:
-    return [StepSettings(NAME)] if find_matrix(table) else []
+    if not (found := find_matrix(table)):
+        return []
+    # R writes the number of observations in every row, and so do some papers.
+    counts = (
+        int(column.low)
+        for column in table.columns
+        if isinstance(column, NumberColumn)
+        and _key(column.name) in ("n", "nobs")
+        and column not in found.columns
+        if column.low == column.high
+    )
+    count = next(filter(OBSERVATIONS.accepts, counts), None)
+    return [StepSettings(NAME, {OBSERVATIONS.name: count} if count else {})]
 
 
 def matrix_step(recipe: Recipe) -> StepSettings | None:
@@ -136,7 +156,7 @@ def find_matrix(table: Table) -> SymmetricMatrix | None:
     texts = (c for c in table.columns if isinstance(c, TextColumn) and 2 * len(c.levels.names) > len(table))
     labels = naming.texts(slice(None)) if (naming := next(texts, None)) else [""] * len(table)
     titles = [column.name for column in columns]
-    named = _paired_by_name(labels, titles)
+    named = _without_blank(_paired_by_name(labels, titles), columns)
     if len(pairs := named or _paired_by_position(labels, titles)) < 2 or (not named and len(pairs) < 3):
         return None
     may_be_distances = bool(_DISTANCE.search(f"{table.name} {naming.name if naming else ''}"))
@@ -178,14 +198,26 @@ def _name(label: str, title: str) -> str:
 
 def _paired_by_name(labels: list[str], titles: list[str]) -> list[tuple[int, int]]:
     """Return (row, column) for each variable that has both, if about all the rows do."""
-    by_key = {_key(title): position for position, title in enumerate(titles) if _key(title)}
+    by_key = {like(title): at for like in (_key, str) for at, title in enumerate(titles) if like(title)}
     paired = {}
     for row, label in enumerate(labels):
         number, rest = _split(label)
-        if keys := [key for key in (_key(label), _key(rest), number) if key in by_key]:
+        if keys := [key for key in (label, _key(label), _key(rest), number) if key in by_key]:
             paired[by_key[keys[0]]] = row
     is_most = len(paired) >= max(len(labels) - MOST_EXTRA, len(labels) / 2, 2)
     return [(row, position) for position, row in paired.items()] if is_most else []
+
+
+def _without_blank(pairs: list[tuple[int, int]], columns: list[NumberColumn]) -> list[tuple[int, int]]:
+    """A constant has no correlations, so programs leave its row and its column blank."""
+
+    def is_blank(row: int, position: int) -> bool:
+        own = columns[position]
+        if own.missing < len(own.values) - (own.values[row] == 1):
+            return False
+        return all(np.isnan(other.values[row]) for other in columns if other is not own)
+
+    return [pair for pair in pairs if not is_blank(*pair)]
 
 
 def _paired_by_position(labels: list[str], titles: list[str]) -> list[tuple[int, int]]:

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from engine.core.notices import InputError, Notice, Remedy
-from engine.core.parameters import WordsParameter
+from engine.core.parameters import Values, WordsParameter
 from engine.core.recipe import Recipe, StepSettings
 from engine.core.reshaping import with_blanked, with_notices
 from engine.core.table import MEASUREMENT, Table, TextColumn, number_columns
 from engine.core.text import Plural, Text, listing, shorten
-from engine.io.cells.answers import is_no_answer, points_of, usual_order
+from engine.io.cells.answers import MOST_POINTS, is_no_answer, points_of, usual_order
 from engine.stats.prepare.steps.base import COLUMNS, TableStep
 
 ANSWERS = WordsParameter(
@@ -30,6 +30,8 @@ STRAY_SHARE, RARE_SHARE = 0.05, 0.01
 TELLING_ANSWERS = 100
 # Words such as low, good and never also name groups, unless so many columns have them.
 FEWEST_QUESTIONS = 3
+# With only two or three different answers, it takes more.
+MANY_QUESTIONS = 5
 _OPINION = re.compile(r"agree|satisf|likely|importan|그렇|동의|만족|중요", re.IGNORECASE)
 _YES_AND_NO = (
     ["No", "Yes"],
@@ -100,6 +102,15 @@ class Score(TableStep):
         )
 
 
+def offered_order(table: Table, values: Values) -> Sequence[str]:
+    """Return the order to start from where none is given: the usual one, or else the words as they sort."""
+    if not (named := COLUMNS.of(values)):
+        return _first_order(table)
+    columns = [c for c in table.columns if isinstance(c, TextColumn) and c.name in named]
+    words = (word for c in columns for word in c.levels.names[:MOST_LEVELS] if not is_no_answer(word))
+    return _order_of(columns) or list(dict.fromkeys(words))[:MOST_LEVELS]
+
+
 def scoring(answers: Sequence[str]) -> str:
     return ", ".join(
         f"{point} = {shorten(word)}" for point, word in enumerate(answers, int(len(answers) > 2))
@@ -118,7 +129,8 @@ def usual_scales(table: Table) -> list[StepSettings]:
         is_whole = len(table) - column.missing >= TELLING_ANSWERS and len(usual_order(own) or ()) <= len(own)
         for questions, pool in zip(siblings, pooled, strict=True):
             # Five points beside seven are another scale, but four beside five may just lack a middle.
-            if (order := usual_order(pool | own)) and not (is_whole and len(order) > len(own) + 1):
+            order = usual_order(pool | own, None if own <= pool else MOST_POINTS)
+            if order and not (is_whole and len(order) > len(own) + 1):
                 questions.append(column)
                 pool |= own
                 break
@@ -128,7 +140,7 @@ def usual_scales(table: Table) -> list[StepSettings]:
     found = [
         (questions, pool)
         for questions, pool in zip(siblings, pooled, strict=True)
-        if len(pool) > 2 or (len(pool) == 2 and len(questions) >= FEWEST_QUESTIONS and _is_opinion(pool))
+        if len(pool) > (2 if _is_opinion(pool) else 3) or (len(pool) > 1 and len(questions) >= MANY_QUESTIONS)
     ]
     count, measured = (
         sum(len(questions) for questions, _ in found),
@@ -154,7 +166,7 @@ def _is_opinion(answers: set[str]) -> bool:
 
 def _answers(column: TextColumn) -> set[str]:
     """Return the words that are answers, without a few rare ones if only they are on no scale."""
-    words = {word for word in column.levels.names if not is_no_answer(word)}
+    words = {word for word in column.levels.names[: MOST_LEVELS + 1] if not is_no_answer(word)}
     if (
         usual_order(words)
         or len(strays := {word for word in words if not usual_order([word])}) > len(words) / 2
