@@ -7,7 +7,7 @@ import pytest
 
 from engine.core.recipe import Recipe
 from engine.io.cells.answers import usual_order
-from engine.present.result_table import sheet_as_read, write_csv
+from engine.present.result_table import table_as_read, write_csv
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.new_rows import place
 from engine.stats.prepare.steps import apply_table_steps, parse_step, step_texts
@@ -102,7 +102,7 @@ def test_a_project_takes_a_yes_and_saves_the_table_as_it_was_read(tmp_path):
     )
     assert saved["rows_used"] == 6 and saved["eigenvalues"] == direct["eigenvalues"]
     assert json.loads(analyze(path, "--no-default-steps", "--json"))["steps"] == []
-    write_csv(sheet_as_read(read_text(text)), tmp_path / "again.csv")
+    write_csv(table_as_read(read_text(text), "wells"), tmp_path / "again.csv")
     assert "ND,<2,Strongly disagree" in (tmp_path / "again.csv").read_text("utf-8-sig")
 
 
@@ -124,14 +124,18 @@ def test_other_dashes_among_counts_are_a_question_but_not_among_measurements():
     "scale",
     [
         "Strongly Disagree,Disagree,Agree,Strongly Agree",
-        "STRONGLY DISAGREE,DISAGREE,SOMEWHAT DISAGREE,NEITHER AGREE NOR DISAGREE,SOMEWHAT AGREE,AGREE,STRONGLY AGREE",
+        "STRONGLY DISAGREE,DISAGREE,SOMEWHAT DISAGREE,NEITHER AGREE NOR DISAGREE,SOMEWHAT AGREE,"
+        "AGREE,STRONGLY AGREE",
         "Disagree strongly,Disagree a little,Neutral,Agree a little,Agree strongly",
         "1 - Very dissatisfied,2 - Dissatisfied,3 - Neutral,4 - Satisfied,5 - Very satisfied",
-        "Extremely unlikely,Moderately unlikely,Slightly unlikely,Slightly likely,Moderately likely,Extremely likely",
-        "Very unclearly,Somewhat unclearly,Neither clearly nor unclearly (neutral),Somewhat clearly,Very clearly",
+        "Extremely unlikely,Moderately unlikely,Slightly unlikely,Slightly likely,Moderately likely,"
+        "Extremely likely",
+        "Very unclearly,Somewhat unclearly,Neither clearly nor unclearly (neutral),Somewhat clearly,"
+        "Very clearly",
         "Not important,Slightly important,Moderately important,Important,Very important",
         "Not at all important,Not very important,Rather important,Very important",
-        "Not sure of it at all,Slightly sure of it,Somewhat sure of it,Fairly sure of it,Completely sure of it",
+        "Not sure of it at all,Slightly sure of it,Somewhat sure of it,Fairly sure of it,"
+        "Completely sure of it",
         "Never,Rarely,Sometimes,Often,Always",
         "Never,Almost never,Sometimes,Fairly often,Very often",
         "Never,Monthly,Weekly,Daily",
