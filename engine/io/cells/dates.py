@@ -16,6 +16,11 @@ ENOUGH_DATES = 0.9
 # So many names show whether a column has dates. Dates in several formats are parsed singly, which is slow.
 _SAMPLED, _MOST_IN_MIXED_FORMATS = 20, 20_000
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]")
+_MONTH = re.compile(
+    r"(?:jan|feb)(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?",
+    re.IGNORECASE,
+)
 _MONTH_AND_YEAR = re.compile(r"[A-Za-z]{3}-\d\d")
 # What pandas does not read, and how it would. A replacement applies if the first date needs it.
 _RESPELLINGS = [
@@ -76,6 +81,8 @@ def dates_of(levels: Levels) -> Vector | None:
 
 def date_seconds(names: Sequence[str]) -> Vector | None:
     """Return each date's seconds after the first, and NaN for a stray word; or None if they are not dates."""
+    if names and all(_MONTH.fullmatch(name) for name in names):
+        return _parsed([f"1 {name[:3]} 2001" for name in names], True)
     sample = names[:: len(names) // _SAMPLED + 1]
     if not (first := next(filter(is_date, sample), "")) or 2 * sum(map(is_date, sample)) <= len(sample):
         return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError, Notice, Remedy
-from engine.core.recipe import Recipe, Role
+from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.table import MADE_ROW_IDS, Column, Guess, NumberColumn, Table, can_be_variable, role_of
 from engine.core.text import Plural, Text, listing, shorten, tr
 from engine.io.remap import excluding_only, recipe_for
@@ -168,7 +168,11 @@ def _with_private_steps_taken(stepped: Table, recipe: Recipe) -> tuple[Table, Re
         return source, recipe
     table = redone[0].input if redone else stepped
     gone = [at for at, step in enumerate(recipe.steps) if step.enabled and is_table_step(step)][:taken]
-    recipe = recipe.changed(steps=tuple(step for at, step in enumerate(recipe.steps) if at not in gone))
+    steps: list[StepSettings | None] = list(recipe.steps)
+    for at, step in zip(gone, (each.step for each in applied_steps(stepped)), strict=False):
+        values = {one.name: step.values[one.name] for one in step.parameters if one.name in step.values}
+        steps[at] = replace(recipe.steps[at], values=values) if step.is_idempotent else None
+    recipe = recipe.changed(steps=tuple(filter(None, steps)))
     if table.row_ids[0] < MADE_ROW_IDS:
         return table, recipe
     excluded = excluding_only(recipe, np.flatnonzero(recipe.excluded.mask(table.row_ids)))

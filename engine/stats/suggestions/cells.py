@@ -7,9 +7,15 @@ from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.table import Table, role_of
 from engine.core.text import Text, listing, shorten
 from engine.io.cells.censored import upper_limit
-from engine.io.roles import CONSTANT
 from engine.stats.prepare.steps.base import COLUMNS
-from engine.stats.prepare.steps.substitution import MarkedCells, Reading, below_a_limit, dash, marked_cells
+from engine.stats.prepare.steps.substitution import (
+    MarkedCells,
+    Reading,
+    below_a_limit,
+    dash,
+    is_measured,
+    marked_cells,
+)
 
 # Zero is a likely count where the least one is under this share of the greatest, or is a few at most.
 NEAR_ZERO_SHARE, FEW = 0.25, 3
@@ -59,12 +65,12 @@ def dashes(table: Table, recipe: Recipe) -> Suggestion | None:
 
 
 def _open(table: Table, recipe: Recipe, read: Reading) -> list[MarkedCells]:
-    """Return such cells of the variables, and of the columns that may be constant only for lack of them."""
+    """Return such cells of the variables, and of the columns that are left out only for lack of them."""
     return [
         cells
         for cells in marked_cells(table, read)
         if role_of(cells.column, recipe) is Role.VARIABLE
-        or (cells.column.guess is CONSTANT and cells.column.id not in recipe.roles)
+        or (is_measured(cells.column) and cells.column.id not in recipe.roles)
     ]
 
 

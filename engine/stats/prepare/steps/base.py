@@ -59,6 +59,9 @@ class StepScript:
 class TableStep(Step):
     """Changes which rows and columns there are. It learns nothing, and runs before roles are looked at."""
 
+    # Whether taking it twice is as taking it once. It then stays in a project that holds only its output.
+    is_idempotent: ClassVar[bool] = False
+
     @abstractmethod
     def apply(self, table: Table, recipe: Recipe) -> Table:
         """Return the new table. Rows and columns that stay keep their ids; new ones get `made_ids`.

@@ -63,6 +63,7 @@ class AsMatrix(TableStep):
     """Leaves the whole matrix, after a column of its names. engine/stats/pca/from_matrix.py decomposes it."""
 
     title, parameters = Text("correlation or covariance matrix"), (OBSERVATIONS,)
+    is_idempotent = True
     purpose, formula = Text("Other kinds of table"), ""
     explanation = Text("Decompose the table itself, as when a paper gives the correlations but not the data.")
 

@@ -49,6 +49,7 @@ class Score(TableStep):
     title, purpose, formula = Text("scored answers"), Text("Cells in words"), ""
     explanation = Text("Ordered words, such as never to always, or no and yes, become numbers.")
     parameters, separator = (ANSWERS, COLUMNS), "@"
+    is_idempotent = True
 
     def bound(self, table: Table, recipe: Recipe) -> Self:
         """Fill in the order or the columns, whichever was left out. A list of columns may stand first."""

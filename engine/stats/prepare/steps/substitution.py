@@ -18,7 +18,7 @@ from engine.core.reshaping import with_replaced
 from engine.core.table import MEASUREMENT, NumberColumn, Table, number_columns
 from engine.core.text import Plural, Text, listing, shorten
 from engine.io.cells.censored import is_not_detected, lower_limit, upper_limit
-from engine.io.roles import CONSTANT, EMPTY
+from engine.io.roles import CONSTANT, MOSTLY_EMPTY, guessed_again
 from engine.stats.prepare.steps.base import COLUMNS, TableStep
 
 # Beyond this share of censored cells, the substitute decides more of a column than its measurements do.
@@ -80,6 +80,7 @@ class Substitution(TableStep):
     """Fills the marked cells of the named columns, or of all. Their texts stay in the table's `blanked`."""
 
     purpose, parameters, formula = Text("Cells in words"), (COLUMNS,), ""
+    is_idempotent = True
     # What the substitute is, to end a sentence.
     reason: ClassVar[Text]
 
@@ -97,13 +98,9 @@ class Substitution(TableStep):
         store = np.array([column.values for column in columns])
         for values, (cells, substitute) in zip(store, found, strict=True):
             values[cells.rows] = substitute
-        made = number_columns([c.id for c in columns], [c.name for c in columns], store)
-        # Without its zeros, a column of 0 and 1 seemed constant.
-        guesses = (
-            (MEASUREMENT if new.low < new.high else CONSTANT) if old.guess in (CONSTANT, EMPTY) else old.guess
-            for old, new in zip(columns, made, strict=True)
-        )
-        return with_replaced(table, [replace(c, guess=g) for c, g in zip(made, guesses, strict=True)])
+        ids, names, guesses = ([c.id for c in columns], [c.name for c in columns], [c.guess for c in columns])
+        # Without these cells, a column may have seemed constant or mostly empty.
+        return guessed_again(with_replaced(table, number_columns(ids, names, store, guesses)))
 
     def notice(self, table: Table) -> Notice | None:
         if not (found := self.own(table)):
@@ -163,8 +160,8 @@ class NotDetected(Substitution):
 
     def bound(self, table: Table, recipe: Recipe) -> Self:
         """New rows get the values of the fitted table, whatever their own least values are."""
-        limits = {c.column.id: c.numbers.min() for c in marked_cells(table, below_a_limit, only_gaps=False)}
-        taken = {c.column.id: c.rows for c in marked_cells(table, lower_limit, only_gaps=False)}
+        low = marked_cells(table, below_a_limit, only_gaps=False)
+        limits, taken = {c.column.id: c.numbers.min() for c in low}, {c.column.id: c.rows for c in low}
         named, halves = set(COLUMNS.of(self.values)), {}
         for column in table.columns:
             if isinstance(column, NumberColumn) and (not named or column.name in named):
@@ -202,7 +199,8 @@ class DashIsZero(Substitution):
 
 
 def is_measured(column: NumberColumn) -> bool:
-    return column.guess in (MEASUREMENT, CONSTANT)
+    """Tell whether it is a variable, or may be one once its gaps have values."""
+    return column.guess in (MEASUREMENT, CONSTANT, MOSTLY_EMPTY)
 
 
 def settings_for(name: str, chosen: list[MarkedCells], found: list[MarkedCells]) -> StepSettings:
