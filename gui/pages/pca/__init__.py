@@ -18,6 +18,7 @@ from gui.pages.pca.stability import StabilityRunner
 from gui.pages.pca.views import VIEWS, ViewContext
 from gui.pages.settings import PcaSettings
 from gui.session import Session
+from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import button
@@ -68,7 +69,13 @@ class PcaPage(Page[PcaSettings]):
         overview = self.view("overview")
         assert isinstance(overview, Overview)
         self.scores, self.scree, self.weights = overview.scores, overview.scree, overview.weights
+        workspace.watch(self, Aspect.OPENED, self._choose_first_view)
         self.show_settings()
+
+    def _choose_first_view(self, aspects: Aspect) -> None:
+        """A correlation matrix has no scores for the overview to show."""
+        if (result := self.workspace.result) and not result.placed and self.store.settings.view == "overview":
+            self.show_view("variables")
 
     @property
     def settings(self) -> PcaSettings:

@@ -74,7 +74,7 @@ class Score(TableStep):
         store, strays = np.empty((len(columns), len(table))), dict[str, None]()
         for values, column in zip(store, columns, strict=True):
             points = points_of(words := column.levels.names, answers)
-            values[:] = np.array([*points, None], float)[column.levels.codes] + (len(answers) > 2)
+            values[:] = np.array([*points, None], float)[column.levels.codes] + first_score(answers)
             unknown = (word for word, point in zip(words, points, strict=True) if point is None)
             strays |= dict.fromkeys(word for word in unknown if not is_no_answer(word))
         table = with_blanked(table, number_columns([c.id for c in columns], [c.name for c in columns], store))
@@ -112,10 +112,12 @@ def offered_order(table: Table, values: Values) -> Sequence[str]:
     return _order_of(columns) or list(dict.fromkeys(words))[:MOST_LEVELS]
 
 
+def first_score(answers: Sequence[str]) -> int:
+    return 1 if len(answers) > 2 else 0
+
+
 def scoring(answers: Sequence[str]) -> str:
-    return ", ".join(
-        f"{point} = {shorten(word)}" for point, word in enumerate(answers, int(len(answers) > 2))
-    )
+    return ", ".join(f"{point} = {shorten(word)}" for point, word in enumerate(answers, first_score(answers)))
 
 
 def usual_scales(table: Table) -> list[StepSettings]:

@@ -1,0 +1,43 @@
+"""Limits, answers in words, dates and correlation matrices, in the window."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gui.pages.pca.views import VIEWS
+from tests.engine.stats.pca.test_from_matrix import FORMS, R
+from tests.engine.stats.prepare.test_cells_in_words import csv_of
+
+
+def open_text(app, tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(text, "utf-8")
+    app.open(path)
+
+
+def test_a_limit_is_halved_until_the_notice_reverses_it_and_nd_waits_for_a_yes(app, tmp_path):
+    open_text(app, tmp_path, csv_of(Pb=["<1", *range(2, 11)], Cd=[4, "ND", 1, 5, 9, 2, 6, 5, 3, 5]))
+    assert len(app.result.rows) == 9
+    app.press("Yes")
+    assert app.result.values[:2, 2:].tolist() == [[0.5, 4], [2, 0.5]]
+    app.press("Treat them as missing")
+    assert app.result.rows[0] == 1
+
+
+def test_a_matrix_opens_on_its_correlation_circle_and_every_page_copes(app, tmp_path):
+    open_text(app, tmp_path, FORMS["a paper's"])
+    assert app.result.model.eigenvalues == pytest.approx(np.linalg.eigvalsh(R)[::-1])
+    assert app.pca.view("variables").circle.isVisible() and app.pca.view("variables").circle.chart is not None
+    for view in VIEWS:
+        app.pca.show_view(view)
+        app.settle()
+    assert app.pca.scores.chart is None
+    for page in ("data", "prepare", "steps", "methods", "pca"):
+        app.go(page)
+    app.press("Treat it as rows of data")
+    assert app.result.placed and "M" in app.result.model.features
+
+
+def test_dates_colour_as_a_scale(app, tmp_path):
+    open_text(app, tmp_path, csv_of(when=list(pd.date_range("2020-12-20", periods=30).strftime("%d/%m/%Y"))))
+    app.choose(app.pca.controls.colour, "when")
+    assert app.pca.scores.chart.colouring.limits == ("20/12/2020", "18/01/2021")
