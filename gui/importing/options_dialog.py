@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
+from operator import attrgetter
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontDatabase
@@ -135,8 +136,8 @@ def _summary(reading: Reading) -> str:
 
 def preview(origin: Origin, earlier: Preview | None = None, progress: Progress = no_progress) -> Preview:
     """Unpacking or decoding is slow, so the text of an earlier preview is used where it still holds."""
-    options = origin.options
-    is_same = earlier and (earlier.asked.encoding, earlier.asked.sheet) == (options.encoding, options.sheet)
+    options, opening = origin.options, attrgetter("encoding", "sheet", "keep_hidden")
+    is_same = earlier and opening(earlier.asked) == opening(options)
     source, lines = (earlier.source, earlier.lines) if earlier and is_same else (None, [])
     try:
         if source is None:

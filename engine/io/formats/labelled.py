@@ -18,6 +18,7 @@ from engine.io.cells.convert import Cells
 from engine.io.limits import check_memory
 from engine.io.options import ReadOptions
 from engine.io.source import Format, RawFile, RowSource, damaged
+from engine.io.text.pieces import wrong_encoding
 from engine.io.typed import TypedSource, text_of
 
 ValueLabels = Mapping[Any, str]
@@ -50,7 +51,9 @@ def _open(program: str, raw: RawFile, options: ReadOptions) -> RowSource:
             check_memory((meta.number_rows or 0) * meta.number_columns * _BYTES_PER_CELL)
             stream.seek(0)
             data, meta = read()
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        if isinstance(error, UnicodeError) or "encoding" in str(error):
+            raise wrong_encoding(options.encoding or "UTF-8") from None
         raise damaged(program) from None
     columns = {name: _cells(data.pop(name)) for name in list(data)}
     notices = _blank_declared(columns, meta.missing_ranges)
@@ -67,7 +70,9 @@ def _open(program: str, raw: RawFile, options: ReadOptions) -> RowSource:
     if scales:
         why = Text("the labels of {names} are points on a scale.", names=listing(scales))
         notices.append(Notice(Text("Labelled scales are read as their numbers"), why, routine=True))
-    return TypedSource(list(columns.values()), list(columns), notices=tuple(notices))
+    return TypedSource(
+        list(columns.values()), list(columns), encoding=options.encoding, notices=tuple(notices)
+    )
 
 
 SPSS = Format((".sav", ".zsav"), partial(_open, "SPSS"), lambda start: bool(_SPSS.match(start)))

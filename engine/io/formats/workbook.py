@@ -159,9 +159,11 @@ def _hidden_notices(cells: Cells, display: SheetDisplay) -> list[Notice]:
         for hidden, lines in ((display.hidden_rows, cells), (display.hidden_columns, cells.T))
     )
     remedy, notices = Remedy(Text("Read hidden cells too"), reading={"keep_hidden": True}), []
+    if (rows or columns) and not any(
+        cell != "" for cell in np.delete(np.delete(cells, rows, axis=0), columns, axis=1).flat
+    ):
+        raise InputError(Text("Every cell of the sheet is hidden."), remedy)
     if rows:
-        if len(rows) == np.count_nonzero((cells != "").any(axis=1)):
-            raise InputError(Text("Every row of the sheet is hidden."), remedy)
         what = Plural("{n:,} hidden row left out", "{n:,} hidden rows left out", len(rows))
         why = Text("the sheet filters or hides row {rows}.", rows=listing([row + 1 for row in rows]))
         notices.append(Notice(what, why, remedy))

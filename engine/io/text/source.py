@@ -36,9 +36,11 @@ ENCODINGS += ["cp949", "cp932", "gb18030", "cp1250", "cp1251", "cp1252"]
 _SURE = 0.2
 # chardet counts pairs of bytes. A word of fewer bytes has so few that the space after it must make one more.
 _SHORT_WORD = 8
-# A lone byte that stands for one of € ‰ ° ± ² µ ×, or for the ³ of m³ or the £ of £m.
+# A lone byte that stands for one of € ‰ ° ± ² µ ×, or for the ³ of m³, the £ of £m, or the unit Å.
 _SYMBOL = re.compile(
-    rb"(?<![\x80-\xff])(?:[\x80\x89\xb0-\xb2\xb5\xd7]|(?<=m)\xb3(?![a-z])|\xa3(?![a-z]{2}))(?![\x80-\xff])"
+    rb"(?<![\x80-\xff])"
+    rb"(?:[\x80\x89\xb0-\xb2\xb5\xd7]|(?<=m)\xb3(?![a-z])|\xa3(?![a-z]{2})|(?<!\w)\xc5(?!\w))"
+    rb"(?![\x80-\xff])"
 )
 # pandas spends some time on each column of each piece, so wide tables get larger pieces.
 PIECE_BYTES, PIECE_BYTES_PER_COLUMN = 3 << 20, 6000

@@ -170,3 +170,9 @@ def test_new_rows_are_read_in_the_units_of_the_fit(tmp_path, fitted, new, rows):
     np.testing.assert_allclose(
         placed.scores(), result.scores()[rows.start - 1 :][: len(SHARES[rows])], atol=1e-9
     )
+
+
+def test_a_sheet_that_shows_nothing_says_so(tmp_path):
+    path = workbook(tmp_path / "b.xlsx", ROWS, change=lambda s: s.set_column("A:D", options={"hidden": True}))
+    with pytest.raises(InputError, match="Every cell of the sheet is hidden"):
+        read_table(path)

@@ -173,3 +173,11 @@ def test_other_formats_are_refused_by_name(tmp_path, name):
 @pytest.mark.parametrize("name", ["PAR1", "BMI", "ORC", "FEA1", "CDF", "RDX2", "X", "ARROW1"])
 def test_a_first_column_may_be_named_like_a_signature(write, name):
     assert read_table(write(CLEAN.replace("name", name))).columns[0].name == name
+
+
+def test_an_spss_file_that_misnames_its_encoding_can_be_given_the_right_one(tmp_path):
+    pyreadstat.write_sav(FRAME.replace("s3", "wxyz"), path := tmp_path / "t.sav")
+    path.write_bytes(path.read_bytes().replace(b"wxyz", "서울".encode("cp949")))
+    with pytest.raises(InputError, match="choose its encoding"):
+        read_table(path)
+    assert cells(read_table(path, ReadOptions(encoding="cp949")))["name"][2] == "서울"
