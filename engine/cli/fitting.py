@@ -3,6 +3,7 @@
 import csv
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from engine.core.table import Table, TextColumn, can_be_variable
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.step_lists import STEP_LISTS, load_list
 from engine.stats.prepare.steps import STEPS, apply_table_steps, parse_step
 from engine.stats.prepare.steps.logarithm import with_logarithm
 from engine.stats.prepare.variables import can_take, columns_named, for_export, roles_for_names, with_new_role
@@ -86,6 +88,9 @@ def add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help=tr("take no step that was not asked for, such as scoring answers or halving limits"),
     )
+    add("--prepare", choices=STEP_LISTS, help=tr("the ready-made steps and scaling for this kind of data"))
+    add("--steps-from", type=Path, metavar="FILE", help=tr("start from a saved list of steps"))
+    add("--save-steps", type=Path, metavar="FILE", help=tr("save the steps, filling and scaling as a list"))
     add("--scale", choices=SCALINGS, help=tr("the scaling (default: zscore)"))
     add("--log", action="store_true", help=tr("take natural logarithms before scaling"))
     add("--log1p", action="store_true", help=tr("take natural logarithms of x + 1, for counts with zeros"))
@@ -97,7 +102,11 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def with_steps(recipe: Recipe, arguments: Namespace) -> Recipe:
-    recipe = recipe.changed(steps=tuple(arguments.step or recipe.steps))
+    if arguments.steps_from:
+        recipe = load_list(arguments.steps_from).applied_to(recipe)
+        recipe = recipe.changed(steps=(*recipe.steps, *(arguments.step or ())))
+    else:
+        recipe = recipe.changed(steps=tuple(arguments.step or recipe.steps))
     if arguments.log or arguments.log1p:
         recipe = recipe.changed(steps=with_logarithm(recipe.steps, "log1p" if arguments.log1p else "log"))
     return recipe

@@ -72,7 +72,7 @@ def answered(
 def _open(table: Table, recipe: Recipe, arguments: Namespace) -> list[Suggestion]:
     # The options may name columns that exist only once a suggestion has been accepted.
     with suppress(InputError):
-        recipe = fitting.recipe_for(table, arguments, recipe)
+        recipe = fitting.recipe_for(table, arguments, recipe).changed(scaling=recipe.scaling)
     return suggestions_for_source(table, recipe)
 
 

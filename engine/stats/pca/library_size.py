@@ -34,7 +34,7 @@ def library_size_correlations(result: PcaResult, count: int) -> Vector:
         values = np.nan_to_num(as_matrix(pipeline.variables, result.rows[rows]))
     totals = values.sum(axis=1)
     some = values[:, sample_of(values.shape[1], SAMPLE_CELLS // len(values))]
-    if values.min() < 0 or not (_are_abundances(some) and _scale_with(some, totals)):
+    if values.min() < 0 or not (are_abundances(some) and _scale_with(some, totals)):
         return np.zeros(count)
     scores = result.model.project(result.inputs[rows], range(count))
     sizes = [totals, np.log(np.maximum(totals, totals[totals > 0].min()))]
@@ -47,10 +47,11 @@ def are_whole(values: Matrix) -> bool:
     return bool(np.count_nonzero(values % 1) <= np.count_nonzero(values) / 2)
 
 
-def _are_abundances(values: Matrix) -> bool:
+def are_abundances(values: Matrix) -> bool:
     """Whether non-negative values look like counts or intensities: (n, p)."""
+    fewest = min(values.shape[1], FEWEST_VARIABLES) / 2
     values = values[:, values.any(axis=0)]
-    if values.shape[1] < FEWEST_VARIABLES // 2:
+    if values.shape[1] < fewest:
         return False
     low, high = np.quantile(values.mean(axis=0), [0.1, 0.9])
     if high < low * (COUNT_RANGE if are_whole(values) else INTENSITY_RANGE):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from engine.core.arrays import Matrix, Vector, sample_of
+from engine.core.arrays import Mask, Matrix, Vector, sample_of
 from engine.core.notices import InputError, Remedy
 from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.table import NumberColumn, Table
@@ -29,6 +29,13 @@ NEARLY_ALL = 0.9
 SAMPLE_ROWS, SAMPLE_CELLS = 2000, 200_000
 # A median of ratios is unsteady on fewer variables without a zero than this, or than half of them.
 FEWEST_COMPLETE = 100
+# What parts add up to: shares, hours, percentages, per mille, minutes of a day and parts per million.
+TOTALS = (1, 24, 100, 1000, 1440, 1e6)
+# Nine rows in ten come this near the total, as chemical analyses do. Parts that were unrelated would
+# miss it by this many times as much.
+NEAR_TOTAL, CLOSURE = 0.02, 4
+# In a table of up to this many variables, a few others may stand beside the parts, which are this share.
+MOST_MIXED, SHARE_OF_PARTS = 60, 0.75
 LIST_SUFFIX = ".steps.json"
 
 
@@ -42,11 +49,14 @@ class Variables:
         self.rows = sample_of(len(table), SAMPLE_ROWS)
         self.rows = self.rows[~recipe.excluded.mask(table.row_ids[self.rows])]
 
-    def cells(self, every_column: bool = False) -> Matrix:
-        """Return the sampled rows, of a sample of the columns unless all are wanted: (n, p)."""
-        width = len(self.columns)
-        chosen = sample_of(width, width if every_column else SAMPLE_CELLS // max(len(self.rows), 100))
-        return np.array([self.columns[index].values[self.rows] for index in chosen], ndmin=2).T
+    def cells(self, most_rows: int | None = None) -> Matrix:
+        """Return a sample of the cells, or so many rows of every variable: (n, p)."""
+        rows, columns = self.rows, self.columns
+        if most_rows is None:
+            columns = [columns[at] for at in sample_of(len(columns), SAMPLE_CELLS // max(len(rows), 100))]
+        else:
+            rows = rows[sample_of(len(rows), most_rows)]
+        return np.array([column.values[rows] for column in columns]).T
 
 
 def skewness(x: Matrix) -> Vector:
@@ -59,6 +69,38 @@ def skewness(x: Matrix) -> Vector:
         about -= row_means(about)[:, None]
         squares = about * about
         return np.where(shaped, row_means(squares * about) / row_means(squares) ** 1.5, np.nan)
+
+
+def closed_parts(variables: Variables) -> Mask | None:
+    """Say which variables add up to a fixed total in each row, if nearly all of them do."""
+    usable = variables.lows >= 0
+    if np.count_nonzero(usable) < max(3, SHARE_OF_PARTS * len(usable)):
+        return None
+    x = variables.cells(SAMPLE_CELLS // len(usable) + 3)
+    # A blank is often a part that was not found.
+    x = np.nan_to_num(x[~np.isnan(x).all(axis=1)]).clip(-1e100, 1e100)
+    candidates = [usable]
+    if 2 * len(usable) < len(x) and len(usable) <= MOST_MIXED:
+        weights = np.linalg.lstsq(x, np.ones(len(x)), rcond=None)[0]
+        candidates.insert(0, usable & (np.abs(weights - np.median(weights)) < np.median(weights) / 2))
+    for parts in candidates:
+        if np.count_nonzero(parts) < max(3, SHARE_OF_PARTS * len(parts)) or len(x) < 3:
+            continue
+        sums = (own := x[:, parts]).sum(axis=1)
+        total = min(TOTALS, key=lambda total: abs(np.median(sums) / total - 1))
+        miss = np.quantile(np.abs(sums - total), 0.9)
+        is_closed = miss <= NEAR_TOTAL * total and CLOSURE * np.median(np.abs(sums - total)) < np.sqrt(
+            own.var(axis=0).sum()
+        )
+        # Indicators of one category also add up to 1.
+        if is_closed and np.median(np.count_nonzero(own, axis=1)) > 1:
+            return parts
+    return None
+
+
+def _beside_parts(variables: Variables) -> list[NumberColumn]:
+    parts = closed_parts(variables)
+    return [] if parts is None else list(compress(variables.columns, ~parts))
 
 
 def _steps(*texts: str) -> Callable[[Variables], Sequence[StepSettings]]:
@@ -81,7 +123,7 @@ def _for_compositions(variables: Variables) -> Sequence[StepSettings]:
 
 def _for_skewed(variables: Variables) -> Sequence[StepSettings]:
     """The logarithm suits a long right tail of positive values. Yeo-Johnson takes any other."""
-    skews = skewness(variables.cells(every_column=True))
+    skews = skewness(variables.cells(SAMPLE_ROWS))
     logged = (skews > SKEWED) & (variables.lows > 0)
     if logged.mean() >= NEARLY_ALL:
         logged = variables.lows > 0
@@ -92,7 +134,7 @@ def _for_skewed(variables: Variables) -> Sequence[StepSettings]:
     ]
 
 
-def outside_spectrum(variables: Variables) -> list[NumberColumn]:
+def _outside_spectrum(variables: Variables) -> list[NumberColumn]:
     found = wavelengths(variables.names)
     return [] if found is None else list(compress(variables.columns, np.isnan(found)))
 
@@ -154,7 +196,7 @@ STEP_LISTS = {
         ),
         "Rinnan, van den Berg and Engelsen (2009), Trends in Analytical Chemistry 28",
         lambda variables: [replace(parse_step(text), enabled=False) for text in ("snv", "savgol=11,2,1")],
-        others=outside_spectrum,
+        others=_outside_spectrum,
     ),
     "compositions": ReadyMadeList(
         Text("compositions"),
@@ -164,6 +206,7 @@ STEP_LISTS = {
         ),
         "Aitchison (1983), Biometrika 70",
         _for_compositions,
+        others=_beside_parts,
     ),
     "species": ReadyMadeList(
         Text("species"),

@@ -11,6 +11,7 @@ from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.steps.matrix import matrix_step
 from engine.stats.suggestions.cells import above_limits, dashes, not_detected
 from engine.stats.suggestions.idle import code_row, idle_columns, total_row
+from engine.stats.suggestions.preparation import field_preparation
 
 # Each gets the table as its table steps leave it. They run after every change, so they judge a
 # large table by its names, its columns' ranges and a sample of its cells.
@@ -18,6 +19,7 @@ FINDERS: tuple[Callable[[Table, Recipe], Suggestion | None], ...] = (
     code_row,
     total_row,
     idle_columns,
+    field_preparation,
     dashes,
     not_detected,
     above_limits,

@@ -42,9 +42,11 @@ DERIVATIVE = IntegerParameter(
     "derivative", Text("Derivative"), Text("0 smooths, 1 removes an offset, and 2 a slope as well."), 0, 0, 4
 )
 START = RealParameter(
-    "from", Text("From"), Text("The first wavelength to keep."), -FURTHEST, -FURTHEST, FURTHEST
+    "from", Text("First wavelength"), Text("The first wavelength to keep."), -FURTHEST, -FURTHEST, FURTHEST
 )
-END = RealParameter("to", Text("To"), Text("The last wavelength to keep."), FURTHEST, -FURTHEST, FURTHEST)
+END = RealParameter(
+    "to", Text("Last wavelength"), Text("The last wavelength to keep."), FURTHEST, -FURTHEST, FURTHEST
+)
 
 
 def wavelengths(names: Sequence[str], numbered: bool = True) -> Vector | None:
