@@ -11,6 +11,8 @@ from engine.core.notices import SUGGESTION_IDS, InputError, Suggestion
 from engine.core.recipe import Recipe, RowSet
 from engine.core.table import Table
 from engine.core.text import Text, shorten, tr
+from engine.stats.prepare.step_lists import STEP_LISTS
+from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.steps.defaults import with_default_steps
 from engine.stats.suggestions import suggestions_for_source
 
@@ -64,6 +66,12 @@ def answered(
                 arguments.accepted_reading = {**arguments.accepted_reading, **remedy.reading}
                 earlier, (table, _) = table, load(arguments)
                 recipe = decided(start) if "transpose" in remedy.reading else decided(recipe, earlier)
+    if arguments.prepare:
+        # The list is made for the variables that the options choose.
+        chosen = fitting.recipe_for(table, arguments, recipe)
+        recipe = (
+            STEP_LISTS[arguments.prepare].remedy(apply_table_steps(table, chosen), chosen).applied_to(recipe)
+        )
     accepted_rows = np.setdiff1d(recipe.excluded.ids, start.excluded.ids)
     recipe = fitting.recipe_for(table, arguments, recipe)
     return table, recipe.changed(excluded=RowSet(np.union1d(recipe.excluded.ids, accepted_rows)))

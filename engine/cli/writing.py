@@ -11,6 +11,7 @@ from engine.core.memory_guard import require_memory
 from engine.core.text import tr
 from engine.io.project import SUFFIX
 from engine.present import report
+from engine.stats.prepare.step_lists import save_list
 
 if TYPE_CHECKING:
     from engine.io.atomic import Writer
@@ -62,15 +63,17 @@ def add_overwrite(add: Callable[..., object]) -> None:
 
 
 def wants_files(arguments: Namespace) -> bool:
-    return bool(arguments.out or arguments.workbook or arguments.report)
+    return bool(arguments.out or arguments.workbook or arguments.report or arguments.save_steps)
 
 
 def destination_of(arguments: Namespace) -> "Destination":
     """Refuse at once if a file that is sure to be written is in the way."""
     from engine.present.export.destination import Destination
 
-    named = [path for path in (arguments.workbook, arguments.report) if path]
-    inputs = [path for path in (arguments.file, arguments.join, arguments.apply) if path]
+    named = [path for path in (arguments.workbook, arguments.report, arguments.save_steps) if path]
+    inputs = [
+        path for path in (arguments.file, arguments.join, arguments.apply, arguments.steps_from) if path
+    ]
     destination, tables = Destination(arguments.out, named, inputs, arguments.overwrite), ["scores"]
     if arguments.out and arguments.method == "pca":
         from engine.present.export.registry import PCA_TABLES, TABLES
@@ -103,4 +106,6 @@ def write(
         document = bundle.report()
         require_memory(QT_MEGABYTES)
         files[arguments.report] = report_writer(document)
+    if arguments.save_steps:
+        files[arguments.save_steps] = partial(save_list, bundle.recipe)
     destination.write(files, notes)

@@ -56,6 +56,18 @@ SAMPLES = {
         "digits.csv.gz",
         scaling="center",
     ),
+    "counts": Sample(
+        Text("Gene counts"),
+        Text("Reads of 2,000 genes in 12 samples at three doses, yet to be normalised."),
+        Text("Simulated for Eigenlab."),
+        "counts.csv.gz",
+    ),
+    "spectra": Sample(
+        Text("Flour spectra"),
+        Text("Near-infrared spectra of 60 flours, with their protein content."),
+        Text("Simulated for Eigenlab."),
+        "spectra.csv.gz",
+    ),
     "five-by-three": Sample(
         Text("Five by three"),
         Text("Five rows and three variables, small enough to check by hand."),

@@ -63,9 +63,8 @@ def test_the_odd_sample_is_named_and_explained_however_many_components_are_kept(
 def test_library_size_is_taken_out_by_one_click(app, counts):
     app.open(counts)
     app.click(app.pca.tabs.buttons["trust"])
-    app.press("Scale the rows")
-    raw = pd.read_csv(counts).filter(like="G").to_numpy()
-    assert_allclose(app.result.inputs, raw / np.linalg.norm(raw, axis=1, keepdims=True))
+    app.press("Use the steps for counts")
+    assert [step.name for step in app.workspace.state.recipe.steps] == ["size-factors", "vst", "top"]
     assert app.pca.view("trust").sentences[0].text().startswith("PC1 is dominated by S3 (row 4)")
 
 

@@ -5,16 +5,18 @@ from itertools import groupby
 from math import ceil, log
 from typing import Literal
 
+import numpy as np
+
 from engine.core.notices import Remedy, Suggestion
 from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, shorten, tr
 from engine.present.pca.cells import naming_column
-from engine.stats.pca.library_size import are_whole
+from engine.stats.pca.library_size import are_counts
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.pca.stability import LEVEL, ComponentStability, are_tied
-from engine.stats.prepare.steps.logarithm import logarithm_in, with_logarithm
+from engine.stats.prepare.step_lists import STEP_LISTS, Variables
 from engine.stats.suggestions import open_doubt
 
 # These words are written to the `verdicts` table, where programs read them.
@@ -22,6 +24,8 @@ VerdictKind = Literal[
     "sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested", "pending"
 ]
 
+# After these steps, multiplying a row by a constant changes nothing.
+SIZE_REMOVING = {"size-factors", "cpm", "median-level", "clr", "hellinger", "msc"}
 # Beyond this many degrees, two directions seem to be about different variables.
 STABLE_ANGLE = 30
 # At this |r|, the row totals account for four fifths of a component.
@@ -286,25 +290,16 @@ def _dominated(result: PcaResult, recipe: Recipe, stability: ComponentStability,
 
 
 def _library_size(result: PcaResult, component: int, correlation: float) -> Verdict:
-    """Offer only a preparation whose outcome does not change when a row is multiplied by a constant."""
-    transform, values = result.model.pipeline.transform, result.values
-    steps = result.model.pipeline.recipe.steps
-    remedy: Remedy | None = None
-    if (transform.rows, logarithm_in(steps)) in {("unit", None), ("snv", None), ("snv", "log")}:
+    pipeline, remedy = result.model.pipeline, None
+    names = {step.name for step in pipeline.recipe.steps if step.enabled}
+    # After log(x + 1), small counts still tell the size, whatever is then done to the rows.
+    if names & SIZE_REMOVING or ((pipeline.transform.rows or "snv" in names) and "log1p" not in names):
         advice = Text("The rows are scaled already, so the totals are confounded with another difference.")
-    elif not are_whole(values[:1]) and values.min() > 0:
-        advice = Text("Logarithms followed by SNV take that out.")
-        remedy = Remedy(
-            Text("Use log and SNV"), recipe={"scaling": "snv", "steps": with_logarithm(steps, "log")}
-        )
     else:
-        # After log(x + 1), small counts still tell the size, whatever is then done to the rows.
-        advice = Text(
-            "Unit-length rows, without a logarithm, take that out, but favour the abundant variables."
-        )
-        remedy = Remedy(
-            Text("Scale the rows"), recipe={"scaling": "unit", "steps": with_logarithm(steps, None)}
-        )
+        cells = np.nan_to_num(Variables(result.table, pipeline.recipe).cells())
+        steps = STEP_LISTS["counts" if are_counts(cells) else "intensities"]
+        advice = Text("The steps for {kind} take that out.", kind=steps.title)
+        remedy = steps.remedy(result.table, pipeline.recipe)
     sentence = Text(
         "{name} follows the raw row totals (|r| = {r:.2f}), so it may show only library size. {advice}",
         name=component_name(component),

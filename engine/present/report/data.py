@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from engine import VERSION
-from engine.core.arrays import Indices
+from engine.core.arrays import Indices, Mask
 from engine.core.notices import Notice
 from engine.core.recipe import LABEL_ROLES, Recipe
 from engine.core.table import NumberColumn, Table
@@ -15,7 +15,6 @@ from engine.present.report.document import Block, Bullets, Paragraph, Section
 from engine.present.result_table import from_rows
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
-from engine.stats.prepare.prepared import count_gaps
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
 from engine.stats.suggestions import find_suggestions
@@ -69,7 +68,12 @@ def notices_section(notices: Sequence[Notice]) -> Section:
 
 
 def preparation(
-    table: Table, recipe: Recipe, rows: Indices, variables: Sequence[NumberColumn], imputer: Imputer | None
+    table: Table,
+    recipe: Recipe,
+    rows: Indices,
+    variables: Sequence[NumberColumn],
+    imputer: Imputer | None,
+    filled: Mask | None,
 ) -> list[str]:
     """Return the sentences of a methods paragraph that lead up to the fit."""
     names = listing([column.name for column in variables], 12)
@@ -102,8 +106,8 @@ def preparation(
             )
         )
     sentences += [str(step.sentence()) for step in active_steps(recipe)]
-    if imputer:
-        gaps = int(count_gaps(list(variables), len(table))[rows].sum())
+    if imputer and filled is not None:
+        gaps = int(np.count_nonzero(filled))
         amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}
         if not imputer.rank:
             sentences.append(
@@ -125,13 +129,14 @@ def preparation(
     return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
 
 
-def references(imputer: Imputer | None) -> list[Block]:
+def references(recipe: Recipe, imputer: Imputer | None) -> list[Block]:
     """Give in full what `preparation` cites."""
     josse = (
         "Josse, J. and Husson, F. (2012). Handling missing values in exploratory multivariate data analysis "
         "methods. Journal de la Société Française de Statistique, 153(2), 79–99."
     )
-    return [Paragraph(josse, quiet=True)] if imputer and imputer.rank else []
+    cited = {step.source for step in active_steps(recipe)} | {josse if imputer and imputer.rank else ""}
+    return [Paragraph(source, quiet=True) for source in sorted(cited) if source]
 
 
 def _named(table: Table, recipe: Recipe, rows: Indices) -> str:

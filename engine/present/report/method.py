@@ -20,7 +20,9 @@ def method_report(
     table, prepared, recipe = view.data.table, view.data.prepared, view.recipe
     # The recipe of the prepared data also excludes the rows without a target, which was not done by hand.
     own = view.data.recipe.changed(excluded=recipe.excluded)
-    sentences = data.preparation(table, own, prepared.rows, prepared.variables, view.pipeline.imputer)
+    sentences = data.preparation(
+        table, own, prepared.rows, prepared.variables, view.pipeline.imputer, prepared.gaps
+    )
     sentences += [*view.procedure(), *map(str, view.conventions), data.software(recipe)]
     statistics = [
         [s.title, f"{s.value}, {s.aside}" if s.aside else s.value, s.remark] for s in view.statistics
@@ -34,7 +36,9 @@ def method_report(
     sections = [
         *data.doubts_section(table, recipe),
         Section(tr("Findings"), findings),
-        Section(tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(view.pipeline.imputer)]),
+        Section(
+            tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(own, view.pipeline.imputer)]
+        ),
         data.data_section(table, prepared.rows, prepared.variables),
         data.notices_section(view.notices),
         Section(tr("Figures"), _pictures(view, colour, axes)),

@@ -48,7 +48,9 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
     context = replace(context, progress=portion(context.progress, 0.6, 1))
     variables = [cast(NumberColumn, table.by_id[key]) for key in result.model.feature_ids]
     if has_rows := result.placed is not None:
-        sentences = data.preparation(table, recipe, result.rows, variables, result.model.pipeline.imputer)
+        sentences = data.preparation(
+            table, recipe, result.rows, variables, result.model.pipeline.imputer, result.gaps
+        )
         sentences.append(tr("Principal components were computed from the centred data."))
     else:
         sentences = [str(step.sentence()) for step in active_steps(recipe)]
@@ -65,7 +67,7 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
         Section(tr("Findings"), _findings(result, recipe, stability, context.threshold)),
         Section(
             tr("Methods"),
-            [methods, Paragraph(HORN, quiet=True), *data.references(result.model.pipeline.imputer)],
+            [methods, Paragraph(HORN, quiet=True), *data.references(recipe, result.model.pipeline.imputer)],
         ),
         *([data.data_section(table, result.rows, variables)] if has_rows else []),
         data.notices_section((*result.notices, *stability.dependence.notices)),

@@ -13,6 +13,8 @@ FEWEST_VARIABLES, FEWEST_ROWS = 50, 4
 # Genes and peaks differ in abundance, as years and questionnaire items do not: the least ratio of the
 # 90th to the 10th percentile of the variables' means, for whole numbers and for others.
 COUNT_RANGE, INTENSITY_RANGE = 2.5, 5
+# Peak areas and ion counts are typically above this, and read counts below.
+INTENSITY = 10_000
 # Where this share of the variables reach one maximum, they are ratings or pixels.
 SHARED_MAXIMUM = 0.2
 # Where neighbouring rows or variables correlate more than this, they are steps in time or points of a curve.
@@ -45,6 +47,11 @@ def library_size_correlations(result: PcaResult, count: int) -> Vector:
 def are_whole(values: Matrix) -> bool:
     """Whether most cells are whole numbers. Those that were filled in are not."""
     return bool(np.count_nonzero(values % 1) <= np.count_nonzero(values) / 2)
+
+
+def are_counts(values: Matrix) -> bool:
+    """Tell counts from intensities, which some programs round too."""
+    return are_whole(values) and bool(np.median(values[values > 0]) <= INTENSITY)
 
 
 def are_abundances(values: Matrix) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.core.arrays import Mask, Matrix, Vector, sample_of
 from engine.core.notices import InputError, Remedy
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
@@ -239,7 +240,7 @@ class SavedList(msgspec.Struct, forbid_unknown_fields=True):
     format: int = 1
 
 
-def save_list(recipe: Recipe, path: Path) -> None:
+def save_list(recipe: Recipe, path: Path, progress: Progress = no_progress) -> None:
     saved = SavedList(recipe.steps, recipe.scaling, recipe.missing)
     write_bytes(msgspec.json.format(msgspec.json.encode(saved)) + b"\n", path)
 

@@ -9,7 +9,7 @@ from engine.core.notices import Suggestion
 from engine.core.recipe import Recipe, Role
 from engine.core.table import Table
 from engine.core.text import Text, listing
-from engine.stats.pca.library_size import FEWEST_VARIABLES, are_abundances, are_whole
+from engine.stats.pca.library_size import FEWEST_VARIABLES, INTENSITY, are_abundances, are_whole
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.step_lists import SKEWED, STEP_LISTS, Variables, closed_parts, skewness
 from engine.stats.prepare.steps import is_table_step
@@ -18,12 +18,14 @@ from engine.stats.prepare.steps.spectra import wavelengths
 
 # Skew is asked about only where the median variable's is above this, in this many rows and variables.
 VERY_SKEWED, SKEW_ROWS, SKEW_VARIABLES = 2, 20, 3
-# Peak areas and ion counts are typically above this, and read counts below. Logarithms never reach the next.
-INTENSITY, LARGEST_LOGARITHM = 10_000, 100
-# Such large numbers are recognised in this few variables, and any others in this many.
+# Values that are logarithms already never reach this.
+LARGEST_LOGARITHM = 100
+# Intensities in the tens of thousands are recognised in this few variables, and any others in this many.
 FEWEST_PEAKS, MANY_PEAKS = 8, 200
 # A survey of species has this share of zeros, and fewer kinds and smaller counts than sequencing gives.
 SPECIES_ZEROS, MOST_SPECIES = 0.4, 1000
+# With a greater share of variables that never pass 1, they are indicators.
+MOSTLY_BINARY = 0.9
 # The points of a spectrum, and the correlation of neighbours: under wavelengths, and under serial numbers.
 NAMED_SPECTRUM, NUMBERED_SPECTRUM = (16, 0.6), (50, 0.95)
 # So many variables and rows show whether they are a spectrum.
@@ -99,8 +101,11 @@ def _recognised(table: Table, recipe: Recipe) -> tuple[str | None, bool]:
     if may_be and (kind := _abundance(np.nan_to_num(cells), len(variables.columns))):
         return kind, kind in QUESTIONS
     skews = np.abs(np.nan_to_num(skewness(cells)))
-    is_large = len(cells) >= SKEW_ROWS and len(skews) >= SKEW_VARIABLES
-    return "skewed" if skews.max() > SKEWED else None, bool(is_large and np.median(skews) > VERY_SKEWED)
+    if len(cells) < SKEW_ROWS or len(skews) < SKEW_VARIABLES or np.median(skews) <= VERY_SKEWED:
+        return "skewed" if skews.max() > SKEWED else None, False
+    # One wild value is an outlier, not a tail.
+    tails = skewness(np.where(cells == np.fmax.reduce(cells), np.nan, cells))
+    return "skewed", bool(np.median(np.abs(np.nan_to_num(tails))) > SKEWED)
 
 
 def _is_spectrum(variables: Variables) -> bool:
@@ -126,12 +131,12 @@ def _is_spectrum(variables: Variables) -> bool:
 
 def _abundance(cells: Matrix, width: int) -> str | None:
     """Tell counts, intensities and species apart, and from other values that are not negative: (n, p)."""
-    if width < FEWEST_PEAKS or not (positive := cells[cells > 0]).size:
+    if width < FEWEST_PEAKS or np.mean(cells.max(axis=0) <= 1) > MOSTLY_BINARY or not are_abundances(cells):
         return None
-    whole, largest = are_whole(cells), positive.max()
-    if whole and largest > 1 and max(width, largest) < MOST_SPECIES and (cells == 0).mean() > SPECIES_ZEROS:
-        return "species"
-    if (largest < LARGEST_LOGARITHM and not whole) or not are_abundances(cells):
+    whole, positive = are_whole(cells), cells[cells > 0]
+    if whole and max(width, positive.max()) < MOST_SPECIES and np.mean(cells == 0) > SPECIES_ZEROS:
+        return "species" if np.mean(cells.max(axis=0) <= 1) < 1 / 2 else None
+    if positive.max() < LARGEST_LOGARITHM and not whole:
         return None
     if np.median(positive) > INTENSITY:
         return "intensities" if width >= min(len(cells), FEWEST_VARIABLES) else None

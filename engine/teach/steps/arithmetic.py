@@ -3,9 +3,11 @@
 Long sums are abbreviated, and their totals are known from the model, so the number of rows costs nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from string import Template
 
+from engine.core.table import as_matrix
 from engine.core.text import shorten, tr
 from engine.present.formula import format_value, tex_marked, tex_number, tex_standardised
 from engine.stats.pca.model import component_name
@@ -93,12 +95,44 @@ class _Derivation:
 
 
 def _datum(w: _Derivation, i: int, j: int) -> _Texts:
-    note = (
-        tr("It is missing in the table; this is its imputed value.")
-        if w.calc.is_filled(i, j)
-        else tr("It comes straight from the table.")
-    )
-    return tr("{variable} in row {row}", **w.names(i, j)), f"x = {w.answer}", note
+    title, is_filled = tr("{variable} in row {row}", **w.names(i, j)), w.calc.is_filled(i, j)
+    if is_filled or not w.model.pipeline.steps:
+        note = (
+            tr("It is missing in the table; this is its imputed value.")
+            if is_filled
+            else tr("It comes straight from the table.")
+        )
+        return title, f"x = {w.answer}", note
+    return title, r" \newline ".join(_prepared_lines(w.calc, i, j)), ""
+
+
+class _Symbols(Template):
+    """A formula whose $symbols may be Greek."""
+
+    idpattern = r"\w+"
+
+
+def _prepared_lines(calc: PcaCalculation, i: int, j: int) -> Iterator[str]:
+    """Follow one cell from the table through the steps that come before the imputation."""
+    pipeline = calc.model.pipeline
+    variable, row = pipeline.remaining[j], as_matrix(pipeline.variables, calc.result.rows[[i]])
+
+    def quoted(value: float) -> str:
+        return tex_number(format_value(value), enclosed=True)
+
+    for fitted in pipeline.steps:
+        after = fitted.applied(fitted.step.apply, row)
+        if variable in (own := fitted.own_variables):
+            column, values = own.index(variable), fitted.own(row)[0]
+            formula, constants = fitted.step.worked(values, column)
+            numbers = {name: quoted(value) for name, value in {"x": values[column], **constants}.items()}
+            worked = _Symbols(formula).substitute(numbers)
+            answer = tex_number(format_value(after[0, fitted.remaining.index(variable)]))
+            worked = (
+                rf"{answer} \quad \text{{{tr('unchanged')}}}" if formula == "$x" else f"{worked} = {answer}"
+            )
+            yield rf"\text{{{fitted.step.title}:}} \quad {worked}"
+        row = after
 
 
 def _transformed(w: _Derivation, i: int, j: int) -> _Texts:
@@ -238,7 +272,12 @@ def _reconstructed(w: _Derivation, i: int, j: int) -> _Texts:
         whole = f"{tex_number(format_value(size), True)} × ({whole})"
         whole = f"{tex_number(format_value(centre, size))} + {whole}" if transform.rows == "snv" else whole
     whole = transform.formula(whole, j, inverse=True)
-    note = tr("The table has {value}.", value=calc.tables["data"].text(i, j))
+    value = calc.tables["data"].text(i, j)
+    note = (
+        tr("After the preparation steps, it was {value}.", value=value)
+        if w.model.pipeline.steps
+        else tr("The table has {value}.", value=value)
+    )
     title = tr("Reconstructed {variable} in row {row}", **w.names(i, j))
     return title, rf"\hat{{x}} = {whole} = {w.answer}", note
 

@@ -136,8 +136,7 @@ class PcaCalculation:
         return shorten(self._label.text(position) if self._label else "", 28) or str(position + 1)
 
     def is_filled(self, row: int, column: int) -> bool:
-        source = self.result.table.by_id[self.model.feature_ids[column]]
-        return not source.text(int(self.result.rows[row]))
+        return self.result.gaps is not None and bool(self.result.gaps[row, column])
 
     def scaled(self, variables: list[int], rows: Indices | slice = slice(None)) -> Matrix:
         """Return these variables of these rows, centred and scaled: (d, m)."""
@@ -225,6 +224,7 @@ class PcaCalculation:
             return float((model.cumulative if row else model.explained)[column])
 
         data, square, raw = (rows, variables), (variables, variables), None if self.transformed else sizes
+        caption = tr("Prepared data") if model.pipeline.steps else tr("Data")
         for_covariance = max_deviation**2, self.deviations * self.deviations.min()
         for_weights = max_weight, np.full(model.rank, max_weight)
         shares = (
@@ -235,7 +235,9 @@ class PcaCalculation:
             np.minimum(10 * model.explained, 0.1),
         )
         return {
-            "data": LazyMatrix(tr("Data"), r"\mat{X}", *data, datum, resolution=raw, exact=True),
+            "data": LazyMatrix(
+                caption, r"\mat{X}", *data, datum, resolution=raw, exact=not model.pipeline.steps
+            ),
             "transformed": LazyMatrix(tr("Transformed"), r"\mat{U}", *data, transformed, resolution=sizes),
             "mean": LazyMatrix(tr("Means"), "m", lines(tr("mean")), variables, average, resolution=sizes),
             "centred": LazyMatrix(tr("Centred"), r"\mat{D}", *data, centred, HEAT_SDS * sizes.max(), sizes),

@@ -6,11 +6,12 @@ from string import Template
 
 import numpy as np
 
-from engine.core.text import Text, number, shorten, tr, trn
+from engine.core.text import Text, listing, number, shorten, tr, trn
 from engine.present.result_table import ResultTable
 from engine.stats.pca.model import component_name
 from engine.stats.pca.solver import SIGN_TOLERANCE, signs
 from engine.stats.prepare.steps.base import InvertibleStep
+from engine.stats.prepare.steps.spectra import Snv
 from engine.stats.prepare.transform import FittedStep
 from engine.teach.steps.calculation import CONSTANT_SD, Cell, PcaCalculation
 
@@ -116,6 +117,12 @@ def spread_formula(calc: PcaCalculation) -> str:
 
 def explanation_of(calc: PcaCalculation, step: str) -> str:
     model = calc.model
+    if step == "data" and model.pipeline.steps:
+        return tr(
+            "The table has been through its preparation steps: {steps}. Choose a number to follow it from "
+            "the raw cell. Each row is then one point of the cloud.",
+            steps=listing([fitted.step.title for fitted in model.pipeline.steps], 6),
+        )
     if step == "data":
         return tr(
             "Each row is one point, and each column is one of its coordinates. PCA looks for the directions "
@@ -177,10 +184,7 @@ def explanation_of(calc: PcaCalculation, step: str) -> str:
 def _transform_explanation(calc: PcaCalculation) -> str:
     rule = calc.model.pipeline.transform.rows
     if rule == "snv":
-        return tr(
-            "Each row is centred on its own mean and divided by its own standard deviation (SNV). "
-            "That removes a spectrum's baseline and overall size, and leaves its shape."
-        )
+        return str(Snv.explanation)
     if rule == "unit":
         return tr(
             "Each row is divided by its own length, which puts every point on a sphere. Only the proportions "

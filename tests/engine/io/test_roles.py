@@ -78,6 +78,8 @@ def test_the_samples_have_their_known_shapes():
         "wine": (178, 13),
         "breast-cancer": (569, 30),
         "digits": (1797, 61),
+        "counts": (12, 2000),
+        "spectra": (60, 177),
         "five-by-three": (5, 3),
         "swiss-roll": (1500, 3),
     }

@@ -160,7 +160,7 @@ def test_library_size_is_named_and_its_remedy_removes_it(rows, choices):
 def test_library_size_that_survives_log_and_snv_is_still_named():
     counts = sequenced(24, np.random.default_rng(0), depths=30) // 20
     first = judge(counts, steps=steps("log1p"), scaling="snv")[1][0]
-    assert first.kind == "size" and first.remedy.recipe["scaling"] == "unit"
+    assert first.kind == "size" and first.remedy.recipe["steps"][1].name == "vst"
 
 
 def test_the_remedy_for_intensities_leaves_no_trace_of_the_rows_sizes():
@@ -168,7 +168,7 @@ def test_the_remedy_for_intensities_leaves_no_trace_of_the_rows_sizes():
     true = random.lognormal(10, 2, 200) * random.lognormal(0, 0.2, (12, 200))
     measured = true * random.uniform(1, 4, (12, 1))
     recipe = judge(measured)[1][0].remedy.applied_to(Recipe())
-    assert_allclose(analyse(table_of(measured), recipe).inputs, analyse(table_of(true), recipe).inputs)
+    assert_allclose(*(analyse(table_of(x), recipe).scores([0, 1]) for x in (measured, true)))
 
 
 def test_a_treatment_that_raises_the_totals_is_not_library_size():

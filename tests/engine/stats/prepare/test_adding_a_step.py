@@ -158,7 +158,9 @@ def test_a_resampled_table_fits_them_afresh_and_the_variables_stay_lined_up():
 def test_the_methods_paragraph_names_them_in_order():
     recipe = Recipe(steps=steps(*TEXTS))
     result = analyse(table_of(VALUES), recipe)
-    text = " ".join(preparation(result.table, recipe, result.rows, result.model.pipeline.remaining, None))
+    text = " ".join(
+        preparation(result.table, recipe, result.rows, result.model.pipeline.remaining, None, None)
+    )
     assert (
         "skipped. Values were capped at the median. The 4 widest variables were kept. The values of x5"
         in text
