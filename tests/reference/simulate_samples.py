@@ -10,7 +10,7 @@ CONDITIONS = ["control", "low", "high"]
 
 
 def read_counts(genes, replicates, seed=0):
-    """Negative binomial counts, (3 × replicates, genes), with a dose effect, two batches and unequal depth."""
+    """Negative binomial counts, (3 × replicates, genes), with doses, two batches and unequal depth."""
     random = np.random.default_rng(seed)
     dose, batch = np.repeat([0, 0.5, 1], replicates), np.arange(3 * replicates) % 2
     effects = random.normal(size=(2, genes)) * [[1.3], [0.6]] * (random.random((2, genes)) < 0.08)

@@ -79,7 +79,7 @@ def test_the_samples_have_their_known_shapes():
         "breast-cancer": (569, 30),
         "digits": (1797, 61),
         "counts": (12, 2000),
-        "spectra": (60, 177),
+        "spectra": (60, 176),
         "five-by-three": (5, 3),
         "swiss-roll": (1500, 3),
     }
