@@ -18,7 +18,7 @@ from engine.io.remap import recipe_for
 from engine.present.charts.picking import Combine, combined
 from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.result import PcaResult
-from engine.stats.prepare.steps import apply_table_steps, has_table_steps
+from engine.stats.prepare.steps import apply_table_steps, following_edits, has_table_steps
 from engine.stats.prepare.steps.matrix import no_rows
 from gui.history import FieldChange, History, SettingsStore, UndoStep
 from gui.runner import Runner
@@ -156,6 +156,7 @@ class Workspace(QObject):
     def replace_table(self, label: str, table: Table, gesture: Hashable = None, **fields: Any) -> None:
         """Put an edited source in place, keeping the choices that still apply to its rows and columns."""
         recipe = recipe_for(fields.pop("recipe", self.state.recipe), table)
+        recipe = recipe.changed(steps=following_edits(recipe.steps, self.state.source, table))
         self.change(label, gesture, source=table, recipe=recipe, **fields)
 
     def set_recipe(self, label: str, gesture: Hashable = None, **fields: Any) -> None:

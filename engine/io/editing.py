@@ -35,6 +35,7 @@ from engine.core.table import (
 from engine.core.text import Text, shorten, tr
 from engine.io import roles
 from engine.io.cells import is_missing, to_number
+from engine.io.cells.censored import is_censored
 from engine.io.cells.convert import relabelled
 from engine.io.cells.decimals import guess_decimal
 from engine.io.dependent_rows import with_subject_and_time
@@ -212,7 +213,7 @@ def _written(column: Column, rows: Indices, texts: Sequence[str], decimal: str) 
     texts = [text.strip() for text in texts]
     if isinstance(column, TextColumn):
         return _with_words(column, rows, texts)
-    if word := next((text for text in texts if not _is_value(text)), None):
+    if word := next((text for text in texts if not (_is_value(text) or is_censored(text))), None):
         if np.isnan(np.delete(column.values, rows)).all():
             return _with_words(TextColumn(column.id, column.name, column.levels, roles.NAMES), rows, texts)
         raise NotNumberError(word, column)

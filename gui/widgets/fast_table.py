@@ -100,7 +100,7 @@ class FastTable(QTableView):
         """Return a cell's text, colour and background."""
         (text, mark), row, tokens = self.cells.cell(index), self.cells.source_row(index.row()), theme()
         if mark:
-            text = tr("missing") if mark == "missing" else text
+            text = text or tr("missing")
             return text, QColor(tokens.warning), QColor(tokens.warning_wash)
         is_used = row is not None and self.cells.source.is_used(row)
         is_selected = row is not None and self.highlighted is not None and self.highlighted[row]

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.core.reshaping import without_columns
+from engine.io import editing
 from gui.pages.pca.views import VIEWS
 from tests.engine.stats.pca.test_from_matrix import FORMS, R
-from tests.engine.stats.prepare.test_cells_in_words import csv_of
+from tests.engine.stats.prepare.test_cells_in_words import AGREE, csv_of
 
 
 def open_text(app, tmp_path, text):
@@ -41,3 +43,13 @@ def test_dates_colour_as_a_scale(app, tmp_path):
     open_text(app, tmp_path, csv_of(when=list(pd.date_range("2020-12-20", periods=30).strftime("%d/%m/%Y"))))
     app.choose(app.pca.controls.colour, "when")
     assert app.pca.scores.chart.colouring.limits == ("20/12/2020", "18/01/2021")
+
+
+def test_the_data_page_shows_and_takes_limits_and_steps_follow_their_columns(app, tmp_path):
+    open_text(app, tmp_path, csv_of(Pb=["<1", 2, 3.5, 4, 5], a=AGREE, b=AGREE[::-1]))
+    assert app.go("data").table.grid.cell(0, 2)[0] == "<1"
+    table = app.workspace.state.source
+    table = editing.with_cells(editing.renamed(table, table.columns[3], "desk"), np.array([1]), {3: ["<4"]})
+    app.workspace.replace_table("edit", without_columns(table, {5}))
+    app.settle()
+    assert app.result.model.features[2:] == ("Pb", "desk") and app.result.values[1, 2:].tolist() == [2, 2]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Literal
 
@@ -12,11 +13,15 @@ from engine.core.ignored import visible_columns
 from engine.core.recipe import GROUP_ROLES, LABEL_ROLES, Recipe, Role
 from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number, tr
+from engine.io.cells.censored import is_censored
 from engine.present.result_table import Cells, Mark, TableSource, cells_of
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
+from engine.stats.prepare.steps.substitution import dash
 
 Mode = Literal["raw", "prepared", "scaled", "scores"]
+# More gaps than this are all shown as missing, since listing their texts would hold up the painting.
+MOST_WRITTEN = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,20 @@ class DataGrid(TableSource):
             # A row without a comment lacks nothing, and an empty column may be still to be typed in.
             is_comment = isinstance(column, TextColumn) and column.guess.role not in GROUP_ROLES
             mark = "" if is_comment or column.missing == len(self) else mark
+            if mark == "missing":
+                text = self._written.get((column.id, int(self.table.row_ids[row])), text)
         return text, mark
+
+    @cached_property
+    def _written(self) -> dict[tuple[int, int], str]:
+        """By column and row id, the gaps that a step may give a value, such as <0.5, as they were read."""
+        cells, names = self.table.blanked, self.table.blanked.texts.names
+        if self.scaled or len(cells) > MOST_WRITTEN:
+            return {}
+        is_meant = np.array([is_censored(name) or dash(name) is not None for name in names], bool)
+        cells = cells.where(is_meant[cells.texts.codes])
+        places = zip(cells.column_ids.tolist(), cells.row_ids.tolist(), strict=True)
+        return dict(zip(places, map(cells.texts.names.__getitem__, cells.texts.codes.tolist()), strict=True))
 
     def _cell(self, row: int, index: int) -> tuple[str, Mark]:
         column, result = self.columns[index], self.result

@@ -122,6 +122,20 @@ def without_columns(steps: Sequence[StepSettings], names: set[str]) -> tuple[Ste
     return tuple(remaining)
 
 
+def following_edits(steps: Sequence[StepSettings], old: Table, new: Table) -> tuple[StepSettings, ...]:
+    """Have the steps' lists of columns follow those that were renamed or deleted."""
+    if not (named := {name for step in steps for name in COLUMNS.of(step.values)}):
+        return tuple(steps)
+    now = {column.name: new.by_id.get(column.id) for column in old.columns if column.name in named}
+    renamed = {name: column.name for name, column in now.items() if column}
+    return tuple(
+        replace(step, values={**step.values, COLUMNS.name: [renamed.get(name, name) for name in names]})
+        if (names := COLUMNS.of(step.values))
+        else step
+        for step in without_columns(steps, now.keys() - renamed.keys())
+    )
+
+
 def parse_step(text: str) -> StepSettings:
     """Read NAME or NAME=A,B. The last parameter takes all the rest. A ValueError says what would do."""
     name, _, given = text.partition("=")
