@@ -195,12 +195,22 @@ def points_of(cells: Sequence[str], order: Sequence[str]) -> list[int | None]:
 
 def _scales_for(answers: Collection[str]) -> list[tuple[Scale, dict[str, int]]]:
     """Return the scales that may suit, shortest first, each with the point of every wording."""
+    # Listing the scales takes longer than fitting a small table, and most words are plainly on none.
+    if not any(_bare(answer).startswith(_beginnings()) for answer in answers):
+        return []
     rated = (_RATED.fullmatch(_ASIDES.sub("", answer).replace("_", " ").strip()) for answer in answers)
     quality = min((found[1].casefold() for found in rated if found), key=len, default="important")
     key = _bare(min(answers, default=""))
     return sorted(
         [*_fixed_scales().get(key, ()), *_rating(quality).get(key, ())], key=lambda own: len(own[0])
     )
+
+
+@cache
+def _beginnings() -> tuple[str, ...]:
+    adverbs = _STRONG, _MILD, _MODERATE, _MIDDLE, _KOREAN_STRONG, _KOREAN_MILD, _KOREAN_MIDDLE
+    wordings = re.split("[,|]", ",".join([*adverbs, *_OPPOSITES, *_KOREAN_OPPOSITES, *_DEGREES, *_OTHERS]))
+    return tuple({answer_key(word.partition(".")[0]) for word in wordings} - {""})
 
 
 @cache

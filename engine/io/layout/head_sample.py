@@ -1,18 +1,17 @@
 """The first records of a file, seen as numbers and words."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 from engine.io.cells import is_missing, pattern_of, to_number
+from engine.io.cells.censored import is_censored
 from engine.io.cells.units import unit_of
 from engine.io.source import RawRow, commonest
 
 # Enough of a wide table's columns to judge a row by.
 _LEADING_COLUMNS, _SPREAD_COLUMNS = 12, 24
-_CENSORED = re.compile(r"[<>≤≥~][^<>]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +113,7 @@ class HeadSample:
         """Tell whether a line with few numbers or none is a row like the others: S1 above S2, or <0.1."""
         others = self._rows_unlike(line)
         strays = {word for other in others[1:] for word in other.words}
-        if line.words and all(word in strays or _CENSORED.fullmatch(word) for word in line.words):
+        if line.words and all(word in strays or is_censored(word) for word in line.words):
             return True
         # "170 cm, 60 kg" are values, but "1h, 2h, 3h" are names.
         units = list(map(unit_of, line.words))

@@ -9,7 +9,7 @@ from engine.core.arrays import Mask, Matrix
 from engine.core.notices import InputError, Notice, Remedy, Suggestion
 from engine.core.parameters import IntegerParameter
 from engine.core.recipe import Recipe, Role, StepSettings
-from engine.core.reshaping import made_ids
+from engine.core.reshaping import made_ids, with_rows
 from engine.core.table import (
     MADE_ROW_IDS,
     BlankedCells,
@@ -35,6 +35,8 @@ OBSERVATIONS = IntegerParameter[int | None](
 )
 # Papers add a few rows or columns of means and the like. A larger matrix would take minutes to decompose.
 MOST_EXTRA, MOST_VARIABLES = 6, 5000
+# No table that was laid out for reading has more variables.
+MOST_PRINTED = 200
 # Mirrored cells, and a diagonal of ones, agree to this share unless they are different numbers.
 ROUNDING = 2e-3
 # Reliabilities stand on the diagonal in brackets, which are read as a minus sign. None is lower than this.
@@ -44,6 +46,8 @@ _NUMBERED = re.compile(r"[(\[]?(\d{1,3})(?:[.)\]:]\s*|\s+|$)(.*)", re.DOTALL)
 _DESCRIPTIVE = re.compile(
     r"m|means?|sd|stdev|std\w*|standarddeviations?|n|nobs|center|α|\w*alpha|cr|ave|min|max|range|평균|표준편차|왜도|첨도"
 )
+_MADE_UP = re.compile(r"Column \d+")
+_COEFFICIENT = re.compile(r"Pearson\S* (?:Correlation|r|상관 ?(?:계수)?)|Correlation Coefficient|상관 ?계수")
 _DISTANCE = re.compile(r"dist|dissim|diverg|bray|fst|거리", re.IGNORECASE)
 
 
@@ -82,7 +86,7 @@ class AsMatrix(TableStep):
         return Text("The table was taken as a matrix of covariances or correlations.")
 
     def apply(self, table: Table, recipe: Recipe) -> Table:
-        if (found := find_matrix(table)) is None:
+        if (found := find_matrix(table := _coefficients(table))) is None:
             raise InputError(Text("The table is not a correlation or covariance matrix."), as_rows(recipe))
         names, values = found.names, found.values
         if len(unequal := np.argwhere(~_is_mirrored(values))):
@@ -116,7 +120,7 @@ class AsMatrix(TableStep):
 
 
 def evident_matrix(table: Table) -> list[StepSettings]:
-    if not (found := find_matrix(table)):
+    if not (found := find_matrix(_coefficients(table))):
         return []
     # R writes the number of observations in every row, and so do some papers.
     counts = (
@@ -147,6 +151,20 @@ def no_rows() -> InputError:
 
 def is_correlation(values: Matrix) -> bool:
     return bool(np.allclose(values.diagonal(), 1, rtol=ROUNDING, atol=0))
+
+
+def _coefficients(table: Table) -> Table:
+    """Leave out the rows of p and N that SPSS prints, or a header 1, 2, 3 that was read as a row."""
+    if not 2 < len(table) <= 3 * min(len(table.columns), MOST_PRINTED):
+        return table
+    for column in table.columns[:3]:
+        if isinstance(column, TextColumn) and len(column.levels.names) <= 3:
+            rows = np.flatnonzero([bool(_COEFFICIENT.fullmatch(text)) for text in column.texts(slice(None))])
+            if 1 < len(rows) < len(table):
+                return with_rows(table, rows)
+    ends = [column.text(0) for column in table.columns[-2:] if _MADE_UP.fullmatch(column.name)]
+    is_header = ends == [str(len(table) - 2), str(len(table) - 1)]
+    return with_rows(table, np.arange(1, len(table))) if is_header else table
 
 
 def find_matrix(table: Table) -> SymmetricMatrix | None:
@@ -193,7 +211,7 @@ def _key(name: str) -> str:
 
 def _name(label: str, title: str) -> str:
     """The column's name, unless that is only the number of a row, or the reader made it up."""
-    is_worded = _split(title)[1] and not re.fullmatch(r"Column \d+", title)
+    is_worded = _split(title)[1] and not _MADE_UP.fullmatch(title)
     return title if is_worded else _split(label)[1] or title or label
 
 

@@ -26,6 +26,8 @@ ANSWERS = WordsParameter(
 MOST_LEVELS = 30
 # Words that are on no scale may be typing errors up to this share of a column, if each is as rare as this.
 STRAY_SHARE, RARE_SHARE = 0.05, 0.01
+# Survey programs put up to so many rows of wording under the header, however few people answered.
+EXTRA_ROWS = 2
 # With this many answers, a point that nobody chose was probably not on offer.
 TELLING_ANSWERS = 100
 # Words such as low, good and never also name groups, unless so many columns have them.
@@ -181,7 +183,9 @@ def _answers(column: TextColumn) -> set[str]:
         if word in strays
     ]
     length = len(column.levels.codes)
-    are_rare = max(counts, default=0) <= max(RARE_SHARE * length, 1) and sum(counts) <= STRAY_SHARE * length
+    are_rare = max(counts, default=0) <= max(RARE_SHARE * length, 1) and sum(counts) <= max(
+        STRAY_SHARE * length, EXTRA_ROWS
+    )
     return words - strays if are_rare else words
 
 

@@ -32,6 +32,11 @@ FORMS = {
     "-.41,.38,(.7)",
     "a constant": ",a,b,k,c,d\na,1,.45,,-.3,.12\nb,.45,1,,-.52,-.41\nk,,,,,\nc,-.3,-.52,,1,.38\nd,"
     ".12,-.41,,.38,1",
+    "SPSS": ",,a,b,c,d\n"
+    + "\n".join(
+        f"{name},Pearson Correlation,{','.join(map(str, row))}\n,Sig. (2-tailed),0,0,0,0\n,N,50,50,50,50"
+        for name, row in zip("abcd", R, strict=True)
+    ),
     "no labels": "a,b,c,d\n1,,,\n.45,1,,\n-.3,-.52,1,\n.12,-.41,.38,1",
     "bare": "1\n.45 1\n-.3 -.52 1\n.12 -.41 .38 1",
 }
