@@ -113,7 +113,9 @@ class HeadSample:
         """Tell whether a line with few numbers or none is a row like the others: S1 above S2, or <0.1."""
         others = self._rows_unlike(line)
         strays = {word for other in others[1:] for word in other.words}
-        if line.words and all(word in strays or is_censored(word) for word in line.words):
+        if line.words and all(
+            word in strays or is_censored(word) or word.startswith("~") for word in line.words
+        ):
             return True
         # "170 cm, 60 kg" are values, but "1h, 2h, 3h" are names.
         units = list(map(unit_of, line.words))
