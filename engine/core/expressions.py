@@ -19,6 +19,7 @@ OPERATORS: dict[type[ast.AST], np.ufunc] = {
     ast.Mult: np.multiply,
     ast.Div: np.divide,
     ast.Pow: np.power,
+    ast.Mod: np.mod,
     ast.MatMult: np.matmul,
     ast.Lt: np.less,
     ast.LtE: np.less_equal,
@@ -28,6 +29,14 @@ OPERATORS: dict[type[ast.AST], np.ufunc] = {
 _SPELLINGS = str.maketrans({"^": "**", "−": "-", "×": "*", "\n": " "})
 
 
+class FormulaError(InputError):
+    """A mistake in a formula, with the positions of the characters at fault."""
+
+    def __init__(self, message: Text, start: int, end: int) -> None:
+        super().__init__(message)
+        self.start, self.end = start, end
+
+
 @lru_cache(maxsize=512)
 def parse_expression(text: str) -> ast.expr:
     """Return the syntax tree of a formula, which holds only the forms that `_is_allowed` lists."""
@@ -35,11 +44,14 @@ def parse_expression(text: str) -> ast.expr:
         raise InputError(Text("That is too long: the limit is {limit} characters.", limit=MAX_LENGTH))
     try:
         tree = ast.parse(text.translate(_SPELLINGS).strip(), mode="eval").body
-    except (SyntaxError, ValueError):
-        raise InputError(Text("“{formula}” is not a complete formula.", formula=shorten(text, 60))) from None
+    except (SyntaxError, ValueError) as error:
+        start = (getattr(error, "offset", 0) or len(text)) - 1
+        message = Text("“{formula}” is not a complete formula.", formula=shorten(text, 60))
+        raise FormulaError(message, start, start + 1) from None
     for node in ast.walk(tree):
         if isinstance(node, ast.expr) and not _is_allowed(node):
-            raise InputError(Text("“{part}” has no meaning in a formula.", part=shorten(ast.unparse(node))))
+            message = Text("“{part}” has no meaning in a formula.", part=shorten(ast.unparse(node)))
+            raise FormulaError(message, node.col_offset, node.end_col_offset or len(text))
     return tree
 
 

@@ -163,3 +163,31 @@ class WordsParameter(ListParameter):
 
     def _refusal(self, text: str) -> Text:
         return Text("give the words in order, as in low,medium,high")
+
+
+class TextParameter(Parameter[str]):
+    """A line of text."""
+
+    def _convert(self, text: str) -> str:
+        return text
+
+    def _is_valid(self, value: object) -> bool:
+        return isinstance(value, str)
+
+    def _refusal(self, text: str) -> Text:
+        return Text("give a line of text")
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnParameter(TextParameter):
+    """One column, by name."""
+
+    # Given a column, whether a control should offer it.
+    fits: Callable[[Any], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class ExpressionParameter(TextParameter):
+    """A formula in the table's columns."""
+
+    is_condition: bool = False

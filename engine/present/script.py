@@ -19,7 +19,8 @@ from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.steps.base import NumericStep
+from engine.stats.prepare.steps.base import MergingStep, NumericStep
+from engine.stats.prepare.steps.lineage import shareable_steps
 from engine.stats.prepare.transform import FittedStep
 
 SCRIPT, DATA = "analysis.py", "data.csv"
@@ -183,27 +184,39 @@ def _matrix_script(result: PcaResult, recipe: Recipe) -> Script:
 def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, fit: ScriptPart) -> Script:
     """The data hold only the rows used, and only the variables, the target and the labels.
 
+    With table steps, they hold all the rows and the further columns that those steps read.
     Names from the table enter the code only through repr, so none of them can become code.
     """
     variables, imputer = [column.name for column in pipeline.variables], pipeline.imputer
     naming = table.with_role(recipe, *LABEL_ROLES, Role.GROUP)
     labels, chosen = [guarded(column.name) for column in naming], set(variables)
     wanted = {*chosen, fit.target, *(column.name for column in naming)}
-    columns: list[tuple[str, Cells]] = [(c.name, cells_of(c)) for c in table.columns if c.name in wanted]
+    start, stepping, named = _table_steps(table, recipe)
+    columns: list[tuple[str, Cells]] = [
+        (c.name, cells_of(c)) for c in start.columns if c.name in wanted or c.name in named
+    ]
+    present = list(dict.fromkeys([*(name for name, _ in columns), *named]))
     placing = []
     if len(rows) < len(table):
-        position = unique_names([*(name for name, _ in columns), "row"])[-1]
-        columns = [
-            (position, (rows + 1).astype(float)),
-            *((name, cells_at(cells, rows)) for name, cells in columns),
-        ]
+        position = unique_names([*present, "row"])[-1]
+        present.insert(0, position)
+        if stepping:
+            stepping += [
+                assignment("LEFT_OUT", np.setdiff1d(np.arange(len(table)), rows).tolist()),
+                f"data = data.set_axis(data.index + 1).drop(index=np.add(LEFT_OUT, 1)).reset_index(names={position!r})",
+            ]
+        else:
+            columns = [
+                (position, (rows + 1).astype(float)),
+                *((name, cells_at(cells, rows)) for name, cells in columns),
+            ]
         placing = [
             "# Rows that were left out of the fit keep their place, blank.",
             f"result = result.astype(object).set_axis(data[{position!r}])",
             f"result = result.reindex(range(1, {len(table) + 1}))",
         ]
     text = [guarded(name) for name, cells in columns if not isinstance(cells, np.ndarray)]
-    others = [guarded(name) for name, _ in columns if name not in chosen]
+    others = [guarded(name) for name in present if name not in chosen]
     if len(variables) > max(LISTED_NAMES, len(others)):
         listed = f"{assignment('OTHERS', others)}\nVARIABLES = [name for name in data if name not in OTHERS]"
     else:
@@ -221,6 +234,7 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
         assignment("TEXT", text),
         f'path = Path(__file__).with_name("{DATA}")',
         'data = pd.read_csv(path, dtype=dict.fromkeys(TEXT, str), keep_default_na=False, na_values=[""])',
+        *stepping,
         listed,
         "LABELS = TEXT" if labels == text else assignment("LABELS", labels),
     ]
@@ -244,6 +258,28 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
         "\n\n\n".join(["\n\n".join(head), *map(str.strip, functions), body]) + "\n",
         ResultTable("data", columns),
     )
+
+
+def _table_steps(table: Table, recipe: Recipe) -> tuple[Table, list[str], dict[str, None]]:
+    """Return the table for data.csv, the lines that make this one of it, and the columns they read or make."""
+    lines, named = list[str](), dict[str, None]()
+    for applied in reversed(shareable_steps(table, recipe)):
+        before, step = applied.input, applied.step
+        if (script := step.script(before, lambda text: repr(guarded(text)))) is None:
+            break
+        excluded = np.flatnonzero(recipe.excluded.mask(before.row_ids)).tolist()
+        dropping = [assignment("EXCLUDED", excluded), "data = data.drop(index=EXCLUDED)"]
+        lines[:0] = [
+            "",
+            *dropping * bool(excluded and isinstance(step, MergingStep)),
+            *script.lines,
+            "data = data.reset_index(drop=True)",
+        ]
+        made = [column.name for column in table.columns if column.id not in before.by_id]
+        table, named = before, dict.fromkeys([*sorted(script.needs), *made]) | named
+    # Several steps may define the same function.
+    lines = [line for at, line in enumerate(lines) if not (line.startswith("def ") and line in lines[:at])]
+    return table, [*lines, ""] if lines else [], named
 
 
 def assignment(name: str, items: Sequence[object]) -> str:

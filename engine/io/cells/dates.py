@@ -80,7 +80,7 @@ def dates_of(levels: Levels) -> Vector | None:
 
 
 def date_seconds(names: Sequence[str]) -> Vector | None:
-    """Return each date's seconds after the first, and NaN for a stray word; or None if they are not dates."""
+    """Return each date's seconds since 1970, and NaN for a stray word; or None if they are not dates."""
     if names and all(_MONTH.fullmatch(name) for name in names):
         return _parsed([f"1 {name[:3]} 2001" for name in names], True)
     sample = names[:: len(names) // _SAMPLED + 1]
@@ -122,7 +122,7 @@ def _parsed(names: list[str], day_first: bool) -> Vector | None:
         with warnings.catch_warnings(action="ignore"):
             dates = pd.to_datetime(names, errors="coerce", format=spelling, dayfirst=day_first, utc=True)
         if (count := len(dates.dropna())) > (ENOUGH_DATES * len(names) if best is None else best[0]):
-            best = count, np.asarray((dates - dates.min()).total_seconds())
+            best = count, np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds())
         if count == len(names):
             break
     return best[1] if best else None

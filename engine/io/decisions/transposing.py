@@ -1,7 +1,6 @@
 """Reading a table whose samples are in columns: which columns those are, and what is known about each."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -14,7 +13,7 @@ from engine.core.notices import InputError, Notice, Remedy, Suggestion
 from engine.core.progress import Progress
 from engine.core.recipe import Role
 from engine.core.reshaping import with_column, with_notices, with_replaced
-from engine.core.table import MEASUREMENT, Levels, Table, TextColumn, unique_names
+from engine.core.table import MEASUREMENT, Table, TextColumn, unique_names
 from engine.core.text import Plural, Text, listing, shorten
 from engine.io.cells import is_missing, to_number
 from engine.io.cells.units import unit_of
@@ -24,6 +23,7 @@ from engine.io.limits import check_memory, check_width
 from engine.io.options import NO_HEADER, ReadOptions
 from engine.io.programs import places_of, recognised, sample_block
 from engine.io.roles import ANNOTATION, describes_samples
+from engine.io.sample_names import replicate_groups
 from engine.io.source import Layout, RowSource
 
 # What a cell costs as a Python object.
@@ -33,10 +33,6 @@ SAMPLE, SAMPLE_GROUP = "sample", "sample group"
 # A column whose values are this many times larger or smaller than the samples' is not one.
 _OTHER_SCALE = 20
 _KEYED = re.compile(r"([^:]{1,60}): (.*)")
-_FILE_PARTS = re.compile(
-    r"^.*[/\\]|(?:\.(?:mzx?ml|raw|d|wiff|cdf|cel|gz|[bs]am|txt|csv|sorted))+$", re.IGNORECASE
-)
-_REPLICATE = re.compile(r"[ _.-]*(?:(?<![a-z])r|rep|replicate)?[ _.-]?\d+$|[ _.-][a-f]$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -100,7 +96,9 @@ def with_sample_details(table: Table, turned: Transposed) -> Table:
     table = with_replaced(
         table, [replace(c, guess=ANNOTATION) for c in numeric if c.id in turned.annotations]
     )
-    if isinstance(first := table.columns[0], TextColumn) and (groups := _groups(first.texts(slice(None)))):
+    if isinstance(first := table.columns[0], TextColumn) and (
+        groups := replicate_groups(first.texts(slice(None)))
+    ):
         table = with_column(table, SAMPLE_GROUP, groups)
     flagged = [c for key in turned.flagged if (c := table.by_id.get(key)) and c.guess is MEASUREMENT]
     if not flagged:
@@ -240,17 +238,3 @@ def _misnames_samples(names: list[str]) -> bool:
     """Tell whether the corner of a transposed table spoke of what are now its columns, as "gene" does."""
     is_taken = any(name.casefold() == SAMPLE for name in names)
     return not is_taken and (names_variables(names[0]) or not describes_samples(names[0]))
-
-
-def _groups(names: list[str]) -> Levels | None:
-    """Find ctrl and treated in ctrl_1, ctrl_2, treated_1, if most samples then share their group."""
-    stems = [_REPLICATE.sub("", _FILE_PARTS.sub("", name)) for name in names]
-    sizes = Counter(stems)
-    if (
-        not all(stems)
-        or len(sizes) < 2
-        or 3 * sum(size for size in sizes.values() if size > 1) < 2 * len(names)
-    ):
-        return None
-    codes = {stem: code for code, stem in enumerate(sizes)}
-    return Levels(np.array([codes[stem] for stem in stems], np.int32), list(sizes))

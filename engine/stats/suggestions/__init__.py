@@ -12,10 +12,13 @@ from engine.stats.prepare.steps.matrix import matrix_step
 from engine.stats.suggestions.cells import above_limits, dashes, not_detected
 from engine.stats.suggestions.idle import code_row, idle_columns, total_row
 from engine.stats.suggestions.preparation import field_preparation
+from engine.stats.suggestions.reshaping import long_table, trending_series
 
 # Each gets the table as its table steps leave it. They run after every change, so they judge a
 # large table by its names, its columns' ranges and a sample of its cells.
 FINDERS: tuple[Callable[[Table, Recipe], Suggestion | None], ...] = (
+    long_table,
+    trending_series,
     code_row,
     total_row,
     idle_columns,

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -102,7 +103,7 @@ class MethodRun(QObject):
 
     def _take(self, view: MethodView[Any]) -> None:
         # Otherwise the stepped table is on its way to the workspace, and its arrival starts another run.
-        if view.data.table is self._workspace.state.table:
+        if np.array_equal(view.data.table.row_ids, self._workspace.state.table.row_ids):
             self.shown = view
             self.changed.emit()
 

@@ -43,7 +43,8 @@ def test_dates_sort_and_colour_by_time(spelling, step):
     ],
 )
 def test_the_whole_column_settles_how_dates_are_written(names, days):
-    assert (date_seconds(names) / 86400).tolist() == days
+    seconds = date_seconds(names)
+    assert ((seconds - seconds.min()) / 86400).tolist() == days
 
 
 def test_other_words_are_no_dates_and_a_few_batches_keep_their_colours():

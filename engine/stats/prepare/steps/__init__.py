@@ -8,7 +8,9 @@ from engine.core.recipe import Recipe, StepSettings
 from engine.core.table import Table
 from engine.core.text import Text, listing, shorten
 from engine.stats.prepare.steps.base import COLUMNS, Step, TableStep
+from engine.stats.prepare.steps.changes import Difference, LogReturns
 from engine.stats.prepare.steps.compositions import CentredLogRatio, Hellinger, ReplaceZeros
+from engine.stats.prepare.steps.computed import Derive, Filter, Split
 from engine.stats.prepare.steps.counts import (
     CountsPerMillion,
     MedianLevel,
@@ -20,11 +22,19 @@ from engine.stats.prepare.steps.filters import Present, Top
 from engine.stats.prepare.steps.lineage import run_step, source_of
 from engine.stats.prepare.steps.logarithm import Log, Log1p, SquareRoot, YeoJohnson
 from engine.stats.prepare.steps.matrix import AsMatrix
+from engine.stats.prepare.steps.merging import Average, Pivot
 from engine.stats.prepare.steps.score import Score
 from engine.stats.prepare.steps.spectra import Msc, Range, SavitzkyGolay, Snv
 from engine.stats.prepare.steps.substitution import AtLimit, DashIsZero, HalfLimit, NotDetected
 
 STEPS: dict[str, type[Step]] = {
+    "filter": Filter,
+    "derive": Derive,
+    "pivot": Pivot,
+    "average": Average,
+    "split": Split,
+    "diff": Difference,
+    "log-returns": LogReturns,
     "log": Log,
     "log1p": Log1p,
     "sqrt": SquareRoot,
@@ -137,25 +147,18 @@ def following_edits(steps: Sequence[StepSettings], old: Table, new: Table) -> tu
 
 
 def parse_step(text: str) -> StepSettings:
-    """Read NAME or NAME=A,B. The last parameter takes all the rest. A ValueError says what would do."""
+    """Read NAME or NAME=A,B. A ValueError says what would do."""
     name, _, given = text.partition("=")
     if name not in STEPS:
         raise ValueError(
             Text("give one of {choices}, not “{text}”", choices=", ".join(STEPS), text=shorten(name))
         )
-    parameters = STEPS[name].parameters
-    if given and not parameters:
+    if given and not STEPS[name].parameters:
         raise ValueError(Text("the step “{name}” takes no value", name=name))
-    parts = zip(parameters, given.split(STEPS[name].separator, len(parameters) - 1), strict=False)
-    return StepSettings(name, {parameter.name: parameter.parse(part) for parameter, part in parts if part})
+    return StepSettings(name, STEPS[name].parse(given) if given else {})
 
 
 def step_texts(steps: Sequence[StepSettings]) -> list[str]:
     """Write the steps that are switched on as `parse_step` reads them."""
-
-    def text(step: StepSettings) -> str:
-        parameters = STEPS[step.name].parameters
-        parts = [one.text(step.values[one.name]) if one.name in step.values else "" for one in parameters]
-        return f"{step.name}={STEPS[step.name].separator.join(parts)}" if any(parts) else step.name
-
-    return [text(step) for step in steps if step.enabled]
+    given = ((step.name, STEPS[step.name].text(step.values)) for step in steps if step.enabled)
+    return [f"{name}={text}" if text else name for name, text in given]

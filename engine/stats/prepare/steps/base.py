@@ -37,6 +37,18 @@ class Step(ABC):
 
     values: Values = field(default_factory=dict)
 
+    @classmethod
+    def parse(cls, text: str) -> Values:
+        """Read A,B. The last parameter takes all the rest. A ValueError says what would do."""
+        parts = zip(cls.parameters, text.split(cls.separator, len(cls.parameters) - 1), strict=False)
+        return {parameter.name: parameter.parse(part) for parameter, part in parts if part}
+
+    @classmethod
+    def text(cls, values: Values) -> str:
+        """Write values as `parse` reads them."""
+        parts = [one.text(values[one.name]) if one.name in values else "" for one in cls.parameters]
+        return cls.separator.join(parts) if any(parts) else ""
+
     @abstractmethod
     def sentence(self) -> Text:
         """Say what was done, as a methods paragraph would."""
@@ -52,12 +64,12 @@ class StepScript:
 
     lines: Sequence[str]
     needs: Collection[str]
-    # Whether a row's result depends on rows that do not go into it.
-    uses_other_rows: bool = False
 
 
 class TableStep(Step):
     """Changes which rows and columns there are. It learns nothing, and runs before roles are looked at."""
+
+    purpose = Text("Rows and columns")
 
     # Whether taking it twice is as taking it once. It then stays in a project that holds only its output.
     is_idempotent: ClassVar[bool] = False

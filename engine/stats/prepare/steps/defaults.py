@@ -1,6 +1,7 @@
 """The table steps that a file gets when it is opened, because no other reading of it makes sense."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from engine.core.notices import InputError, Notice
@@ -8,6 +9,7 @@ from engine.core.recipe import Recipe, StepSettings
 from engine.core.table import Table
 from engine.stats.prepare.steps import apply_table_steps, is_table_step
 from engine.stats.prepare.steps.lineage import applied_steps
+from engine.stats.prepare.steps.long_tables import evident_pivot
 from engine.stats.prepare.steps.matrix import evident_matrix
 from engine.stats.prepare.steps.score import usual_scales
 from engine.stats.prepare.steps.substitution import plain_limits, proven_zeros
@@ -18,6 +20,7 @@ DEFAULTS: tuple[Callable[[Table], Iterable[StepSettings]], ...] = (
     usual_scales,
     plain_limits,
     proven_zeros,
+    evident_pivot,
 )
 
 
@@ -42,7 +45,16 @@ def with_default_steps(table: Table, recipe: Recipe, earlier: Table | None = Non
     old = () if earlier is None else default_steps(earlier)
     own = tuple(step for step in recipe.steps if step not in old)
     settled = {step.name for step in (*own, *(step for step in old if step not in recipe.steps))}
-    return recipe.changed(steps=(*default_steps(table, settled), *own))
+    found = default_steps(table, settled | {"pivot"}.intersection(recipe.declined))
+    if found and found[-1].name == "pivot" and any(map(is_table_step, own)):
+        try:
+            apply_table_steps(table, Recipe(steps=(*found, *own)))
+        except InputError:
+            # The recipe's steps speak of the long table's columns, so any pivot follows them.
+            found = found[:-1]
+            with suppress(InputError):
+                own += tuple(evident_pivot(apply_table_steps(table, Recipe(steps=(*found, *own)))))
+    return recipe.changed(steps=(*found, *own))
 
 
 def step_notices(table: Table, recipe: Recipe) -> list[Notice]:
