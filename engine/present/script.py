@@ -203,7 +203,8 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
         if stepping:
             stepping += [
                 assignment("LEFT_OUT", np.setdiff1d(np.arange(len(table)), rows).tolist()),
-                f"data = data.set_axis(data.index + 1).drop(index=np.add(LEFT_OUT, 1)).reset_index(names={position!r})",
+                "data = data.drop(index=LEFT_OUT).rename(lambda row: row + 1)",
+                f"data = data.reset_index(names={position!r})",
             ]
         else:
             columns = [
@@ -261,7 +262,7 @@ def script_for(table: Table, recipe: Recipe, rows: Indices, pipeline: Pipeline, 
 
 
 def _table_steps(table: Table, recipe: Recipe) -> tuple[Table, list[str], dict[str, None]]:
-    """Return the table for data.csv, the lines that make this one of it, and the columns they read or make."""
+    """Return the table for data.csv, the lines that make this one of it, and the columns they name."""
     lines, named = list[str](), dict[str, None]()
     for applied in reversed(shareable_steps(table, recipe)):
         before, step = applied.input, applied.step

@@ -80,7 +80,7 @@ def trending_series(table: Table, recipe: Recipe) -> Suggestion | None:
     grows = all(c.low > 0 for c in variables) and np.median([c.high / c.low for c in judged]) >= _GROWTH
     question = Text("Analyse the log returns instead?") if grows else Text("Analyse the changes instead?")
     why = Text(
-        "{n} of {judged} variables tested trend or wander over {time}, so that even unrelated ones look correlated.",
+        "{n} of {judged} variables tested trend over {time}, so that even unrelated ones look correlated.",
         n=count,
         judged=len(judged),
         time=listing([column.name for column in clock]),

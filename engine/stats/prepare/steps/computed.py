@@ -161,7 +161,8 @@ class Split(TableStep):
         if not self.values["places"] or any(quote(name) != repr(name) for name in column.levels.names):
             return None
         lines = [
-            f"names = data[{quote(column.name)}].str.replace({'(?i)' + FILE_PARTS.pattern!r}, '', regex=True)",
+            f"file_parts = {'(?i)' + FILE_PARTS.pattern!r}",
+            f'names = data[{quote(column.name)}].str.replace(file_parts, "", regex=True)',
             f"parts = names.str.split({self.values['pattern']!r}, regex=True)",
         ]
         pairs = zip(self._titles(table), self.values["places"], strict=True)

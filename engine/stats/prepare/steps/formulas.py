@@ -266,7 +266,7 @@ class Evaluation:
         cells, names = (a.cells, b.cells), list(dict.fromkeys([*a.names, *b.names]))
         if kind == "text":
             places = {name: place for place, name in enumerate(names)}
-            cells = tuple(np.array([*map(places.get, v.names), -1])[v.cells] for v in (a, b))  # type: ignore[assignment]
+            cells = tuple(np.array([*map(places.get, v.names), -1])[v.cells] for v in (a, b))
         chosen = np.where(test.gaps, -1 if kind == "text" else np.nan, np.where(test.cells == 1, *cells))
         return Value(kind, chosen, f"{code}.mask({test.code}.isna())", names)
 

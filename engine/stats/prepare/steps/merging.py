@@ -56,7 +56,7 @@ def group_codes(columns: Sequence[Column]) -> Indices:
     import pandas as pd
 
     def combined(first: Indices, second: Indices) -> Indices:
-        return pd.factorize(first * (second.max() + 1) + second)[0]
+        return np.asarray(pd.factorize(first * (second.max() + 1) + second)[0])
 
     return reduce(combined, (pd.factorize(_cells(column), use_na_sentinel=False)[0] for column in columns))
 
@@ -186,7 +186,8 @@ class Average(_ByKey):
         keys = self.keys(table)
         lines = [
             f"keys = {_listed(keys, quote)}",
-            'how = {name: "mean" if data[name].dtype.kind in "fi" else "first" for name in data.drop(columns=keys)}',
+            "others = data.drop(columns=keys)",
+            'how = {name: "mean" if others[name].dtype.kind in "fi" else "first" for name in others}',
             "data = data.groupby(keys, sort=False, as_index=False).agg(how)",
         ]
         return StepScript(lines, [key.name for key in keys])
@@ -300,7 +301,7 @@ class Pivot(_ByKey):
             f"keys = {_listed(own, quote)}",
             f"data = data.dropna(subset=keys + {_listed(naming, quote)})",
             "names = " + ' + ", " + '.join(titles),
-            f"wide = data.set_index([*keys, names.to_numpy()])[{quote(value.name)}].unstack()[names.unique()]",
-            "data = data.drop_duplicates(keys).join(wide, on=keys)",
+            f"wide = data.set_index([*keys, names.to_numpy()])[{quote(value.name)}].unstack()",
+            "data = data.drop_duplicates(keys).join(wide[names.unique()], on=keys)",
         ]
         return StepScript(lines, [column.name for column in (*own, *naming, value)])

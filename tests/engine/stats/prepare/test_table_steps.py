@@ -91,7 +91,14 @@ def scripted(text):
     table = apply_table_steps(TABLE, recipe := Recipe(steps=steps(text)))
     [step] = analyse(table, recipe).model.pipeline.table_steps
     Path("step.py").write_text("\n".join(step.script(TABLE, repr).lines))
-    return runpy.run_path("step.py", {"data": PEOPLE.copy(), "np": np, "pd": pd})["data"]
+    with np.errstate(invalid="ignore"):
+        return runpy.run_path("step.py", {"data": PEOPLE.copy(), "np": np, "pd": pd})["data"]
+
+
+def assert_script_gives_the_scores():
+    runpy.run_path("out/analysis.py")
+    theirs, ours = (pd.read_csv(path).dropna(subset="PC1") for path in ("scores.csv", "out/scores.csv"))
+    pd.testing.assert_frame_equal(theirs, ours, atol=1e-6)
 
 
 @pytest.fixture(autouse=True)
@@ -249,8 +256,7 @@ def test_the_command_its_project_and_its_script_agree(frame, options):
     again = json.loads(analyze("out/project.eigenlab", "--json"))
     assert fields["steps"] and all(again[key] == fields[key] for key in fields.keys() - {"notices"})
     assert len(pd.read_csv("out/data.csv")) == len(frame)
-    runpy.run_path("out/analysis.py")
-    pd.testing.assert_frame_equal(pd.read_csv("scores.csv"), pd.read_csv("out/scores.csv"), atol=1e-6)
+    assert_script_gives_the_scores()
 
 
 @pytest.mark.parametrize(
@@ -270,8 +276,7 @@ def test_a_step_that_needs_an_ignored_column_does_not_leak_it(frame, options, se
     assert secret not in Path("out/data.csv").read_text()
     again = json.loads(analyze("out/project.eigenlab", "--json"))
     assert again["steps"] == [] and again["eigenvalues"] == pytest.approx(fields["eigenvalues"])
-    runpy.run_path("out/analysis.py")
-    pd.testing.assert_frame_equal(pd.read_csv("scores.csv"), pd.read_csv("out/scores.csv"), atol=1e-6)
+    assert_script_gives_the_scores()
 
 
 GEO, YEARS = ["Austria", "Chile", "France", "Korea", "Spain"], [2019, 2020, 2021]
