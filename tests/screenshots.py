@@ -116,9 +116,18 @@ def steps_find(app):
 
 
 @picture
+def prepare(app):
+    app.open_sample("spectra")
+    page = app.go("prepare")
+    app.click(page.preparation.gallery.cards["spectra"].use)
+    app.keys("Space", page.preparation.list)
+
+
+@picture
 def scaling(app):
     app.open_sample("wine")
     app.go("prepare")
+    app.press("Side by side")
 
 
 @picture

@@ -103,6 +103,11 @@ class RealParameter(Parameter[T]):
     is_factor: bool = False
     # An optional parameter that takes its place when given. Setting this one clears that one.
     overridden_by: str = ""
+    # Whether its default, one of the limits, stands for no limit at all.
+    unbounded: bool = False
+
+    def is_blank(self, value: object) -> bool:
+        return value is None or (self.unbounded and value == self.default)
 
     def text(self, value: T) -> str:
         return str(value).removesuffix(".0")

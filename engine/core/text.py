@@ -4,6 +4,7 @@ import gettext
 import locale
 import os
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 # Each under its own name, so that its speakers can find it from any other.
@@ -100,3 +101,21 @@ def number(value: float, digits: int = 4) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e12:
         return f"{value:,.0f}".replace("-", "−")
     return f"{value + 0.0:.{digits}g}".replace("-", "−")
+
+
+def matching(names: Sequence[str], pattern: str) -> list[int]:
+    """Return the positions of the names that, in any letter case, contain the pattern or fit a part of it.
+
+    Commas separate the parts. Each is a piece of a name, a whole name with * and ?, or a run: first..last.
+    """
+    pattern, names = pattern.casefold(), [name.casefold() for name in names]
+    found = {at for at, name in enumerate(names) if pattern in name}
+    for part in () if found else filter(None, map(str.strip, pattern.split(","))):
+        if len(ends := [end.strip() for end in part.split("..")]) == 2 and set(ends) <= set(names):
+            first, last = sorted(map(names.index, ends))
+            found.update(range(first, last + 1))
+        else:
+            # Brackets are common in names, as round units, so they stand for themselves.
+            glob = (part if {"*", "?"} & set(part) else f"*{part}*").replace("[", "[[]")
+            found.update(at for at, name in enumerate(names) if fnmatchcase(name, glob))
+    return sorted(found)

@@ -10,7 +10,7 @@ from engine.present.charts.camera import Camera
 from engine.present.pca.cells import Mode as DataMode
 from engine.teach.steps.scratch import Gaussian
 
-PrepareMode = Literal["compare", "distributions", "conventions"]
+PrepareMode = Literal["steps", "compare", "distributions", "conventions"]
 StepsMode = Literal["walk", "find", "scratch"]
 # The left, right, bottom and top of what is in view.
 Zoom = tuple[float, float, float, float]
@@ -29,13 +29,16 @@ class DataSettings:
 class PrepareSettings:
     """The settings of the Prepare page."""
 
-    mode: PrepareMode = "compare"
+    mode: PrepareMode = "steps"
     # The column id of the variable whose histograms are shown. None is the widest.
     variable: int | None = None
     # A key of PRESETS. Two tools can share a recipe, so the recipe does not tell.
     tool: str = "eigenlab"
     # Numbers from another tool, to be explained.
     pasted: str = ""
+    # The stage on show: a step's position, another stage's name, or "lists". Any other means the last step.
+    stage: int | str = ""
+    as_table: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from engine.core.text import number, shorten, tr
 from engine.present.charts.frame import Frame
 from engine.present.charts.variables import BoxChart
 from gui.plots.listing import HEADING, ListPlot
-from gui.plots.paint import RIGHT, draw_text, draw_zero_lines, pen
+from gui.plots.paint import LEFT, RIGHT, draw_text, draw_zero_lines, pen
 from gui.theme import GAP, PAD, SMALL_SIZE, font, theme, translucent
 
-LOWEST_LINE, TALLEST_LINE, WIDEST_NAME = 14, 44, 150
+LOWEST_LINE, TALLEST_LINE, WIDEST_NAME, END_WIDTH = 14, 44, 150, 56
 
 
 class BoxPlot(ListPlot[BoxChart]):
@@ -23,10 +23,15 @@ class BoxPlot(ListPlot[BoxChart]):
     picked = Signal(int)
     scrolled = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, picks: bool = False) -> None:
+        """With `picks`, one variable is highlighted, and clicks and arrow keys pick another."""
         super().__init__(name, LOWEST_LINE)
-        self.setAccessibleDescription(tr("Click a variable, or press Up and Down, to see its histograms."))
-        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self._picks = picks
+        if picks:
+            self.setAccessibleDescription(
+                tr("Click a variable, or press Up and Down, to see its histograms.")
+            )
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.x_axis.show()
         self.names: Sequence[str] = ()
         self.chosen = self._name_width = 0
@@ -40,8 +45,11 @@ class BoxPlot(ListPlot[BoxChart]):
         self.names = names
         measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._name_width = min(max(measure(shorten(name)) for name in names[:100]) + 2 * GAP, WIDEST_NAME)
-        self.set_margins(QMargins(self._name_width, 0, PAD, 0))
-        low, high = float(levels.min()), float(levels.max())
+        # Boxes with their own axes have their least and greatest values written at their ends.
+        ends = END_WIDTH * chart.own_axes
+        self.set_margins(QMargins(self._name_width + ends, 0, PAD + ends, 0))
+        self.x_axis.setVisible(not chart.own_axes)
+        low, high = (0, 1) if chart.own_axes else (float(levels.min()), float(levels.max()))
         self.show_range((low - 0.03 * (high - low), high + 0.03 * (high - low)), (0, 1))
 
     def show_chosen(self, variable: int) -> None:
@@ -67,9 +75,12 @@ class BoxPlot(ListPlot[BoxChart]):
         if (chart := self.chart) is None:
             return
         tokens = theme()
-        draw_zero_lines(painter, frame)
+        if not chart.own_axes:
+            draw_zero_lines(painter, frame)
         for variable in self.listed.tolist():
             line, levels = self.line_of(variable), chart.levels[:, variable]
+            if chart.own_axes:
+                levels = (levels - levels[0]) / (np.ptp(levels) or 1)
             low, lower, median, upper, high = frame.to_pixels(levels, levels)[0].tolist()
             middle, half = line.center().y(), min(0.3 * line.height(), 9)
             painter.setPen(pen(tokens.muted))
@@ -81,16 +92,22 @@ class BoxPlot(ListPlot[BoxChart]):
                 painter.fillRect(QRectF(median - 0.75, box.top(), 1.5, box.height()), QColor(tokens.surface))
 
     def draw_margins(self, painter: QPainter, frame: Frame) -> None:
-        if not len(listed := self.listed.tolist()):
+        if (chart := self.chart) is None or not len(listed := self.listed.tolist()):
             return
-        if self.chosen in listed and not self.in_figure:
+        if self._picks and self.chosen in listed and not self.in_figure:
             line = self.line_of(self.chosen).adjusted(-self._name_width, 0, 0, 0)
             painter.fillRect(line, translucent(theme().accent, 0.1))
-        painter.translate(-self._name_width, 0)
+        left = self._name_width + END_WIDTH * chart.own_axes
+        painter.translate(-left, 0)
         self.draw_names(painter, self.names, self.line_of(0).height(), most=self._name_width / frame.width)
-        painter.translate(self._name_width, 0)
+        painter.translate(left, 0)
+        painter.setFont(font(11))
+        for variable in listed * chart.own_axes:
+            line, (low, *_, high) = self.line_of(variable), chart.levels[:, variable].tolist()
+            for value, x, side in ((low, -END_WIDTH, RIGHT), (high, frame.width, LEFT)):
+                end = QRectF(x, line.top(), END_WIDTH, line.height())
+                draw_text(painter, end, number(value, 3), theme().muted, side)
         if self.is_partial:
-            painter.setFont(font(11))
             note = tr(
                 "{first:,}–{last:,} of {all:,}", first=listed[0] + 1, last=listed[-1] + 1, all=len(self.names)
             )
@@ -115,7 +132,9 @@ class BoxPlot(ListPlot[BoxChart]):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys, page = Qt.Key, len(self.listed)
         steps = {keys.Key_Up: -1, keys.Key_Down: 1, keys.Key_PageUp: -page, keys.Key_PageDown: page}
-        if event.key() in steps and not self.message:
+        if not self._picks:
+            super().keyPressEvent(event)
+        elif event.key() in steps and not self.message:
             self.picked.emit(min(max(self.chosen + steps[keys(event.key())], 0), len(self.names) - 1))
         else:
             event.ignore()

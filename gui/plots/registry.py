@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.lines import LineChart
-from engine.present.charts.variables import BarChart, BoxChart, HeatMap, Histogram
+from engine.present.charts.variables import BarChart, BoxChart, HeatMap, Histogram, SpectraChart
 from engine.present.methods.compare import ComparisonChart
 from engine.present.pca.pairs import PairGrid
 from gui.plots.bars import BarPlot
@@ -20,6 +20,7 @@ from gui.plots.heat_map import HeatMapPlot
 from gui.plots.histogram import HistogramPlot
 from gui.plots.lines import LinePlot
 from gui.plots.pair_grid import PairGridPlot
+from gui.plots.spectra import SpectraPlot
 
 # Makes a plot from its accessible name.
 MakePlot = Callable[[str], Plot[Any]]
@@ -34,6 +35,7 @@ PLOTS: dict[type[Chart], MakePlot] = {
     Histogram: HistogramPlot,
     LineChart: LinePlot,
     PairGrid: PairGridPlot,
+    SpectraChart: SpectraPlot,
 }
 
 

@@ -41,6 +41,8 @@ class ScorePlot(CloudPlot):
 
     # With the Cloud that it now shows.
     shown = Signal(object)
+    # Whether the last picture stays while there is no PCA.
+    keeps_last = False
 
     def __init__(self, workspace: Workspace, arrows: bool = True) -> None:
         super().__init__(tr("Score plot"), workspace)
@@ -51,7 +53,7 @@ class ScorePlot(CloudPlot):
         self._awaited: Zoom | None = None
         workspace.changed.connect(self._forget_zoom)
         self.binding = bind_result(
-            workspace, self, self._ask, self._build, self._show, self.show_nothing, depends_on=_dependencies
+            workspace, self, self._ask, self._build, self._show, self._clear, depends_on=_dependencies
         )
 
     def _ask(self) -> BiplotOptions:
@@ -66,6 +68,10 @@ class ScorePlot(CloudPlot):
             recipe.flipped,
             asked.components,
         )
+
+    def _clear(self, reason: str) -> None:
+        if not (self.keeps_last and reason and self.chart):
+            self.show_nothing(reason)
 
     def _show(self, built: tuple[Cloud, object]) -> None:
         cloud, placed = built

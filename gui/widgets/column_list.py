@@ -1,31 +1,35 @@
-"""A searchable list of the table's columns, ticked where they are variables."""
+"""Searchable lists: one that sets the columns' roles, and one that chooses columns or values by name."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
+    QLineEdit,
     QListView,
     QMenu,
+    QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
+    QWidgetAction,
 )
 
 from engine.core.recipe import Role
 from engine.core.table import Column, can_be_variable, role_of
-from engine.core.text import Text, shorten, tr
+from engine.core.text import Text, listing, matching, shorten, tr
 from engine.stats.prepare.variables import can_take, with_new_role
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, theme
-from gui.widgets.controls import button, label, plain_tip, search_box
-from gui.widgets.layouts import column, row
+from gui.widgets.controls import button, described, escape_mnemonic, label, plain_tip, search_box, styled
+from gui.widgets.layouts import column, container, row
 from gui.widgets.table_model import ROOT, Index, Item
 from gui.workspace import Workspace
 
+T = TypeVar("T")
 ROLE_NAMES = {
     Role.VARIABLE: Text("variable"),
     Role.SUPPLEMENTARY: Text("supplementary"),
@@ -117,8 +121,28 @@ class _WithRole(QStyledItemDelegate):
             painter.drawText(area.adjusted(0, 0, -TIGHT, 0), alignment, remark)
 
 
+def _pattern_box(name: str) -> QLineEdit:
+    tip = tr(
+        "List only the names that contain this. Use * and ? for a pattern, "
+        "first..last for a run, and commas between several."
+    )
+    return search_box(name, tip)
+
+
 class _List(QListView):
     toggled = Signal()
+
+    def __init__(self, name: str, model: QAbstractListModel) -> None:
+        super().__init__(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched, batchSize=BATCH)
+        self.setAccessibleName(name)
+        self.setModel(model)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def highlighted(self, columns: Sequence[T]) -> list[T]:
+        selection = self.selectionModel().selection()
+        blocks = (selection.at(index) for index in range(selection.count()))
+        return [entry for block in blocks for entry in columns[block.top() : block.bottom() + 1]]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
@@ -137,20 +161,17 @@ class ColumnList(QWidget):
         super().__init__()
         self._workspace, self._numeric_only = workspace, numeric_only
         self._model = _Model(workspace, self)
-        self.search = search_box(tr("Search columns"), tr("Show only the columns whose name contains this"))
+        self.search = _pattern_box(tr("Search columns"))
         self.search.textChanged.connect(self._filter)
-        self.list = _List(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
-        self.list.setAccessibleName(title)
-        self.list.setBatchSize(BATCH)
-        self.list.setModel(self._model)
+        self.list = _List(title, self._model)
         self.list.setItemDelegate(_WithRole(self._model))
         self.list.setMinimumHeight(92)
         # It takes what room a side panel has left, rather than bring a second scroll bar.
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.list.customContextMenuRequested.connect(self._offer_roles)
+        self.list.customContextMenuRequested.connect(
+            lambda at: self._offer_roles(self.highlighted(), self.list.viewport().mapToGlobal(at))
+        )
         self.list.toggled.connect(self._toggle_highlighted)
         self.list.selectionModel().currentChanged.connect(self._visit)
         self.all = button(
@@ -162,14 +183,21 @@ class ColumnList(QWidget):
         self.none = button(
             tr("None"), tr("Take every column listed out of the fit"), self._untick_all, "link"
         )
-        heading = row(label(title, "heading"), None, self.all, self.none, gap=0)
+        self.roles = button(
+            tr("Role"),
+            tr("Set the role of the highlighted columns, or else of every column listed"),
+            lambda: self._offer_roles(
+                self.highlighted() or self._model.columns,
+                self.roles.mapToGlobal(self.roles.rect().bottomLeft()),
+            ),
+            "link",
+        )
+        heading = row(label(title, "heading"), None, self.all, self.none, self.roles, gap=0)
         self.setLayout(column(heading, self.search, (self.list, 1), gap=GAP - 2))
         workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, self._refresh)
 
     def highlighted(self) -> list[Column]:
-        selection = self.list.selectionModel().selection()
-        blocks = (selection.at(index) for index in range(selection.count()))
-        return [entry for block in blocks for entry in self._model.columns[block.top() : block.bottom() + 1]]
+        return self.list.highlighted(self._model.columns)
 
     def highlight(self, entry: Column) -> None:
         if entry in self._model.columns:
@@ -203,9 +231,9 @@ class ColumnList(QWidget):
             )
 
     def _filter(self) -> None:
-        wanted, columns = self.search.text().casefold(), self._workspace.state.table.columns
-        if wanted:
-            columns = tuple(entry for entry in columns if wanted in entry.name.casefold())
+        columns = self._workspace.state.table.columns
+        if pattern := self.search.text():
+            columns = tuple(columns[at] for at in matching([entry.name for entry in columns], pattern))
         self._model.beginResetModel()
         self._model.columns = tuple(filter(can_be_variable, columns)) if self._numeric_only else columns
         self._model.endResetModel()
@@ -230,8 +258,8 @@ class ColumnList(QWidget):
             if columns := [entry for entry in columns if entry.id != self._model.target]:
                 set_role(self._workspace, columns, None if ticked else Role.VARIABLE)
 
-    def _offer_roles(self, position: QPoint) -> None:
-        if not (columns := self.highlighted()):
+    def _offer_roles(self, columns: Sequence[Column], position: QPoint) -> None:
+        if not columns:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -239,4 +267,85 @@ class ColumnList(QWidget):
             action = menu.addAction(tr("Set the role to {role}", role=name))
             action.setEnabled(any(can_take(entry, role) for entry in columns))
             action.triggered.connect(partial(set_role, self._workspace, columns, role))
-        menu.popup(self.list.viewport().mapToGlobal(position))
+        menu.popup(position)
+
+
+class _ChosenModel(QAbstractListModel):
+    def __init__(self, tick: Callable[[Sequence[str], bool], object], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._tick = tick
+        self.listed: Sequence[str] = ()
+        self.chosen: Collection[str] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.listed)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _TICKABLE
+
+    def data(self, index: Index, role: int = Item.DisplayRole) -> Any:
+        name = self.listed[index.row()]
+        if role == Item.CheckStateRole:
+            return Qt.CheckState.Checked if name in self.chosen else Qt.CheckState.Unchecked
+        return shorten(name, 80) if role == Item.DisplayRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Item.EditRole) -> bool:
+        self._tick([self.listed[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+
+class NameChooser(QPushButton):
+    """A button that shows some names, and opens a list to tick them in: singly, or all that match."""
+
+    def __init__(self, name: str, tip: str, blank: str, act: Callable[[list[str]], object]) -> None:
+        """`blank` is its text while none is ticked."""
+        super().__init__()
+        styled(described(self, name, tip), "option")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._act, self._blank = act, blank
+        self._offered: Sequence[str] = ()
+        self._model = _ChosenModel(self._tick, self)
+        self.search, self.list = _pattern_box(tr("Search")), _List(name, self._model)
+        self.list.setMinimumSize(280, 260)
+        self.all = button(tr("All"), tr("Tick all that are listed (Enter)"), self._tick_listed, "link")
+        self.none = button(
+            tr("None"), tr("Untick all that are listed"), partial(self._tick_listed, False), "link"
+        )
+        content = QWidgetAction(menu := QMenu(self))
+        top = row((self.search, 1), self.all, self.none, gap=TIGHT)
+        content.setDefaultWidget(container(column(top, self.list, margin=TIGHT)))
+        menu.addAction(content)
+        self.setMenu(menu)
+        menu.aboutToShow.connect(self._open)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._tick_listed)
+        self.list.toggled.connect(self._toggle_highlighted)
+
+    def offer(self, some: Sequence[str]) -> None:
+        self._offered = some
+
+    def show_value(self, names: Sequence[str]) -> None:
+        self._model.chosen = dict.fromkeys(names)
+        self.setText(escape_mnemonic(str(listing(names, 4))) if names else self._blank)
+        self.list.viewport().update()
+
+    def _open(self) -> None:
+        self.search.clear()
+        self._filter()
+        self.search.setFocus()
+
+    def _filter(self) -> None:
+        self._model.beginResetModel()
+        self._model.listed = [self._offered[at] for at in matching(self._offered, self.search.text())]
+        self._model.endResetModel()
+
+    def _tick(self, some: Sequence[str], ticked: bool) -> None:
+        names, chosen = dict.fromkeys(some), self._model.chosen
+        self._act([*dict.fromkeys([*chosen, *names])] if ticked else [n for n in chosen if n not in names])
+
+    def _tick_listed(self, ticked: bool = True) -> None:
+        self._tick(self._model.listed, ticked)
+
+    def _toggle_highlighted(self) -> None:
+        if some := self.list.highlighted(self._model.listed):
+            self._tick(some, some[0] not in self._model.chosen)

@@ -8,8 +8,10 @@ from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QAction, QActionEvent, QKeySequence
 from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
 
+from engine.core.recipe import Recipe
 from engine.core.text import tr, trn
 from engine.present.conventions import conventions, headline
+from engine.present.preparation import step_title
 from gui.runner import Runner
 from gui.session import Session
 from gui.state import Aspect
@@ -65,6 +67,8 @@ class HeaderBar(QWidget):
         super().__init__()
         self._session = session
         self.title, self.summary = ElidedLabel(look="title"), ElidedLabel(look="muted")
+        self.steps = button("", "", lambda: session.shown.page_wanted.emit("prepare"), "badge")
+        self.steps.hide()
         self.activity = JobProgress(session.runner)
         self.confirmation = ElidedLabel(look="muted")
         self._fading = QTimer(self, singleShot=True, interval=CONFIRMATION_MS)
@@ -72,7 +76,9 @@ class HeaderBar(QWidget):
         session.confirmed.connect(self._confirm)
         buttons = row(*map(_ActionButton, actions), gap=2)
         self.setLayout(
-            row(self.title, self.summary, None, self.confirmation, self.activity, buttons, gap=PAD)
+            row(
+                self.title, self.summary, self.steps, None, self.confirmation, self.activity, buttons, gap=PAD
+            )
         )
         session.shown_changed.connect(self._refresh)
 
@@ -85,6 +91,11 @@ class HeaderBar(QWidget):
         workspace = self._session.shown.workspace
         if not aspects & (Aspect.TABLE | Aspect.RESULT):
             return
+        recipe = workspace.state.recipe if workspace.is_open else Recipe()
+        steps = [step_title(step.name) for step in recipe.steps if step.enabled]
+        self.steps.setText(text := trn("{n} preparation step", "{n} preparation steps", len(steps)))
+        described(self.steps, text, "\n".join([*steps, tr("Click to see them on the Prepare page.")]))
+        self.steps.setVisible(bool(steps))
         self.title.setText(workspace.state.table.name if workspace.is_open else "")
         if summary := self._session.shown.summary:
             self.summary.setText(summary.headline)

@@ -8,11 +8,27 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from engine.core.parameters import ChoiceParameter, IntegerParameter, Parameter, RealParameter, Values
-from engine.core.text import number, tr
+from engine.core.parameters import (
+    ChoiceParameter,
+    ColumnParameter,
+    ColumnsParameter,
+    ExpressionParameter,
+    IntegerParameter,
+    Parameter,
+    RealParameter,
+    TextParameter,
+    Values,
+    WordsParameter,
+)
+from engine.core.table import Table
+from engine.core.text import number, shorten, tr
+from engine.stats.prepare.steps.base import COLUMNS
 from gui.widgets.choices import DropDown
+from gui.widgets.column_list import NameChooser
 from gui.widgets.controls import Spinner, described, label, styled
+from gui.widgets.expression_edit import ExpressionEdit, FilterEdit, LiveLineEdit
 from gui.widgets.layouts import row
+from gui.widgets.word_order import WordOrder
 
 STEPS_PER_DOUBLING = 8
 
@@ -27,6 +43,10 @@ class ParameterControl:
     parameter: Parameter[Any]
     widget: QWidget
     show: Callable[[Values], object]
+    # Gives it the table whose columns it can name.
+    offer: Callable[[Table], object] = lambda table: None
+    # Its share of a row's spare width.
+    stretch: int = 0
 
 
 def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterControl:
@@ -35,13 +55,55 @@ def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterCon
     def act(value: object) -> None:
         change({parameter.name: value}, None)
 
-    widget: DropDown[Any] | NumberBox
+    def type_in(text: str, gesture: Hashable) -> None:
+        change({parameter.name: text}, gesture)
+
+    widget: DropDown[Any] | LiveLineEdit
     match parameter:
         case RealParameter(is_factor=True):
             slider = FactorSlider(parameter, change)
             return ParameterControl(parameter, slider, slider.show_values)
         case RealParameter():
-            widget = described(NumberBox((parameter.low, parameter.high), optional, act), name, tip)
+            box = described(
+                NumberBox((parameter.low, parameter.high), optional or parameter.unbounded, act), name, tip
+            )
+            if parameter.unbounded:
+                box.setPlaceholderText(tr("No limit"))
+            return ParameterControl(
+                parameter,
+                box,
+                lambda values: box.show_value(
+                    None if parameter.is_blank(value := parameter.of(values)) else value
+                ),
+            )
+        case ColumnsParameter():
+            chooser = NameChooser(
+                name, tip, tr("All that apply") if parameter is COLUMNS else tr("Choose columns"), act
+            )
+            return ParameterControl(
+                parameter,
+                chooser,
+                lambda values: chooser.show_value(parameter.of(values)),
+                lambda table: chooser.offer([each.name for each in table.columns]),
+                1,
+            )
+        case WordsParameter():
+            order = WordOrder(name, act)
+            return ParameterControl(parameter, order, order.show_values, order.offer, 3)
+        case ColumnParameter():
+            return _column_control(parameter, DropDown(name, tip, act))
+        case ExpressionParameter(is_condition=True):
+            built = FilterEdit(name, tip, type_in)
+            return ParameterControl(
+                parameter, built, lambda values: built.show_value(parameter.of(values)), built.offer, 1
+            )
+        case ExpressionParameter():
+            typed = ExpressionEdit(name, tip, type_in)
+            return ParameterControl(
+                parameter, typed, lambda values: typed.show_value(parameter.of(values)), typed.offer, 3
+            )
+        case TextParameter():
+            widget = LiveLineEdit(name, tip, type_in)
         case ChoiceParameter():
             widget = DropDown(name, tip, act, {key: str(title) for key, title in parameter.choices.items()})
         case IntegerParameter() if parameter.special:
@@ -61,6 +123,22 @@ def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterCon
         case _:
             raise TypeError(parameter)
     return ParameterControl(parameter, widget, lambda values: widget.show_value(parameter.of(values)))
+
+
+def _column_control(parameter: ColumnParameter, choice: DropDown[str]) -> ParameterControl:
+    """Either the name or the table may come first."""
+    known: dict[str, Any] = {}
+
+    def show(values: Values) -> None:
+        known[parameter.name] = parameter.of(values)
+        choice.show_value(parameter.of(values))
+
+    def offer(table: Table) -> None:
+        choice.offer({each.name: shorten(each.name, 60) for each in table.columns if parameter.fits(each)})
+        show(known)
+
+    choice.setPlaceholderText(tr("Choose a column"))
+    return ParameterControl(parameter, choice, show, offer, 1)
 
 
 class NumberBox(QLineEdit):

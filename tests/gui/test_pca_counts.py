@@ -26,6 +26,7 @@ def counts(tmp_path):
 def test_zeros_are_offered_log_of_x_plus_one(app, counts):
     app.open(counts)
     controls = app.go("prepare").controls
+    app.press("Side by side")
     app.choose(controls.logarithm, "log x")
     app.press("Use log(x + 1)")
     assert controls.logarithm.currentText() == "log(x + 1)"
@@ -41,7 +42,9 @@ def test_the_command_names_log1p_and_the_rows_that_it_places(counts):
 
 def test_ignored_columns_do_not_crowd_out_the_groups(app, counts):
     app.open(counts)
-    app.choose(app.go("prepare").controls.logarithm, "log x")
+    controls = app.go("prepare").controls
+    app.press("Side by side")
+    app.choose(controls.logarithm, "log x")
     app.press("Leave them out")
     heat = association_map(app.result, app.workspace.state.recipe)
     assert (heat.rows[0], len(heat.rows), heat.caption) == ("treatment", 7, "Adjusted R², 7 of 31 columns")

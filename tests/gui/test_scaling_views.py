@@ -6,10 +6,16 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from engine.teach.conventions.pasted import MOST_LINES
 
 
+def side_by_side(app):
+    page = app.go("prepare")
+    app.press("Side by side")
+    return page
+
+
 @pytest.fixture
 def page(app):
     app.open_sample("five-by-three")
-    return app.go("prepare")
+    return side_by_side(app)
 
 
 def paste(app, page, text):
@@ -33,7 +39,7 @@ def test_a_click_adopts_one_of_the_scalings_that_stand_side_by_side(app, page):
 
 def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
     app.open_sample("wine")
-    page = app.go("prepare")
+    page = side_by_side(app)
     assert page.compare.verdict.text().startswith("proline dominates")
     app.workspace.select(np.arange(178) < 10)
     app.keys("Ctrl+E")
@@ -44,7 +50,7 @@ def test_the_comparison_follows_the_table_and_names_a_dominant_variable(app):
 
 def test_a_scaling_that_cannot_apply_names_its_columns_and_cause(app):
     app.open_sample("digits")
-    page = app.go("prepare")
+    page = side_by_side(app)
     app.choose(page.controls.scaling, "Robust")
     cards = page.compare.cards
     assert "interquartile range of" in cards[3].plot.message and cards[1].plot.chart is not None
@@ -78,7 +84,7 @@ def test_spectra_are_curves_and_snv_removes_their_baselines(app, page, tmp_path)
         tmp_path / "t.csv", spectra, delimiter=",", header=",".join(f"{w} nm" for w in waves), comments=""
     )
     app.open(tmp_path / "t.csv")
-    app.go("prepare")
+    side_by_side(app)
     app.press("Before and after")
     app.choose(page.controls.scaling, "SNV")
     before, after = (
@@ -130,7 +136,7 @@ def test_settings_survive_a_file_and_nonsense_takes_defaults(app, page):
 def test_one_variable_goes_through_every_view(app, page, tmp_path):
     (tmp_path / "t.csv").write_text("a\n1.5\n2.5\n4.1\n")
     app.open(tmp_path / "t.csv")
-    app.go("prepare")
+    side_by_side(app)
     for mode in ("compare", "distributions", "conventions"):
         page.restore(page.Settings(mode, pasted="1.720000"))
         app.settle()
@@ -141,7 +147,7 @@ def test_one_variable_goes_through_every_view(app, page, tmp_path):
 def test_a_few_variables_are_all_listed_even_in_a_short_window(app):
     app.open_sample("penguins")
     app.window.resize(1000, 620)
-    cards = app.go("prepare").compare.cards
+    cards = side_by_side(app).compare.cards
     assert [len(card.ranking.listed) for card in cards] == [4, 4, 4]
     assert len({card.plot.height() for card in cards}) == 1
 
@@ -156,7 +162,7 @@ def test_a_narrow_page_still_offers_every_logarithm(app, page):
 
 def test_the_chosen_variable_stays_among_the_boxes_in_sight(app):
     app.open_sample("breast-cancer")
-    page = app.go("prepare")
+    page = side_by_side(app)
     page.restore(page.Settings("distributions", app.result.model.feature_ids[29]))
     for size in ((1366, 768), (1000, 620), (1366, 768)):
         app.window.resize(*size)

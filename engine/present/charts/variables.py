@@ -1,7 +1,7 @@
 """Charts of the variables: bars, box plots, histograms, heat maps and spectra."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
@@ -10,6 +10,7 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.core.text import Text, listing, number, shorten, tr
 from engine.present.charts.chart import Chart, format_among
+from engine.present.charts.colouring import Colouring
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.stats.describe import Distribution
 from engine.stats.prepare.steps.spectra import wavelengths
@@ -60,6 +61,15 @@ class BoxChart(Chart):
     names: Sequence[str]
     # The minimum, quartiles and maximum of each: (5, p).
     levels: Matrix
+    # Whether each box has an axis of its own instead, which shows its shape whatever its units.
+    own_axes: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class SpectraChart(LineChart):
+    """A curve for each row, coloured as its point is in the score plot."""
+
+    colouring: Colouring = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,13 +56,20 @@ class Moments:
 
 
 def quantiles(values: Matrix, levels: Sequence[float], progress: Progress = no_progress) -> Matrix:
-    """Of each column, of Hyndman and Fan's (1996) type 7, as in R: (n, p) -> (len(levels), p)."""
-    places = np.multiply(levels, len(values) - 1)
+    """Of each column, of Hyndman and Fan's (1996) type 7, as in R: (n, p) -> (len(levels), p).
+
+    Gaps are passed over.
+    """
 
     def of(part: slice) -> Matrix:
         # A vectorised sort is several times quicker than the selection that np.quantile makes.
         ordered = np.sort(values.T[part], axis=1)
-        below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+        # NaN sorts last.
+        counts = np.full(len(ordered), len(values))
+        with_gaps = np.isnan(ordered[:, -1])
+        counts[with_gaps] -= np.isnan(ordered[with_gaps]).sum(axis=1)
+        places = np.outer(counts - 1, levels)
+        below, above = (np.take_along_axis(ordered, f(places).astype(int), 1) for f in (np.floor, np.ceil))
         return np.asarray(below + places % 1 * (above - below)).T
 
     return np.hstack(in_parallel(of, blocks(*values.T.shape), progress))

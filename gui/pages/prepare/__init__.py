@@ -1,5 +1,6 @@
-"""The Prepare page: what each scaling does to the table, and why another tool's numbers differ."""
+"""The Prepare page: the steps, what each scaling does, and why another tool's numbers differ."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from gui.pages.base import Page
 from gui.pages.prepare.compare import CompareView
 from gui.pages.prepare.conventions import DiagnosisCard, ToolsView
 from gui.pages.prepare.distributions import DistributionsView
+from gui.pages.prepare.preparation import PreparationView
 from gui.pages.settings import PrepareMode, PrepareSettings
 from gui.session import Session
 from gui.state import Aspect
@@ -81,7 +83,7 @@ class ConventionsView(QWidget):
 
 
 class PreparePage(Page[PrepareSettings]):
-    """Three views of scaling. Each is built on first use: all their plots at once would stall the window."""
+    """The steps, and three views of the scaling. Each is built on first use, to spare the UI thread."""
 
     Settings = PrepareSettings
 
@@ -92,6 +94,7 @@ class PreparePage(Page[PrepareSettings]):
         self.modes = SegmentedControl[PrepareMode](
             tr("View"),
             {
+                "steps": (tr("Preparation"), tr("The steps from the table as it was read to the PCA")),
                 "compare": (tr("Side by side"), tr("The PCA under centring, z-scores and min-max")),
                 "distributions": (tr("Before and after"), tr("What the scaling does to each variable")),
                 "conventions": (
@@ -117,6 +120,10 @@ class PreparePage(Page[PrepareSettings]):
         workspace.changed.connect(self._follow_table)
 
     @cached_property
+    def preparation(self) -> PreparationView:
+        return self._stacked(PreparationView(self.session, self.store))
+
+    @cached_property
     def compare(self) -> CompareView:
         return self._stacked(CompareView(self.workspace))
 
@@ -137,8 +144,12 @@ class PreparePage(Page[PrepareSettings]):
         super().restore(replace(settings, tool=tool, pasted=truncated(settings.pasted)))
 
     def resizeEvent(self, event: object) -> None:
-        self.controls.setVisible(self.width() >= PANEL_FROM)
-        self._brief.setVisible(self.width() < PANEL_FROM)
+        self._place_controls()
+
+    def _place_controls(self) -> None:
+        wanted, fits = self.settings.mode != "steps", self.width() >= PANEL_FROM
+        self.controls.setVisible(wanted and fits)
+        self._brief.setVisible(wanted and not fits)
 
     def _stacked(self, view: W) -> W:
         self._stack.addWidget(view)
@@ -146,13 +157,14 @@ class PreparePage(Page[PrepareSettings]):
 
     def show_settings(self) -> None:
         self.modes.show_value(mode := self.settings.mode)
-        self._stack.setCurrentWidget(
-            self.compare
-            if mode == "compare"
-            else self.conventions
-            if mode == "conventions"
-            else self.distributions
-        )
+        self._place_controls()
+        views: dict[PrepareMode, Callable[[], QWidget]] = {
+            "steps": lambda: self.preparation,
+            "compare": lambda: self.compare,
+            "distributions": lambda: self.distributions,
+            "conventions": lambda: self.conventions,
+        }
+        self._stack.setCurrentWidget(views[mode]())
 
     def _follow_table(self, aspects: Aspect) -> None:
         if Aspect.OPENED in aspects:

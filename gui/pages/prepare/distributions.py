@@ -42,7 +42,10 @@ class DistributionsView(QWidget):
         super().__init__()
         self._store = store
         self._boxes: FiveNumberSummary | None = None
-        self.boxes = BoxPlot(tr("Variables before scaling")), BoxPlot(tr("Variables after scaling"))
+        self.boxes = (
+            BoxPlot(tr("Variables before scaling"), True),
+            BoxPlot(tr("Variables after scaling"), True),
+        )
         # They take the place of the boxes when the rows are spectra.
         self.spectra = LinePlot(tr("Spectra before scaling")), LinePlot(tr("Spectra after scaling"))
         self.histograms = HistogramPlot(tr("Histogram")), HistogramPlot(tr("Histogram"))

@@ -28,6 +28,11 @@ class Step(ABC):
 
     # A few words, or a formula.
     title: ClassVar[Text | str]
+    # The heading under which the window's menu lists it.
+    purpose: ClassVar[Text] = Text("Other steps")
+    # What it does, and why one would take it.
+    explanation: ClassVar[Text | str] = ""
+    formula: ClassVar[str] = ""
     # In the order in which `--step NAME=A,B` gives them.
     parameters: ClassVar[tuple[Parameter[Any], ...]] = ()
     # The work that its sentence cites, in full, for a report's references.
@@ -183,8 +188,6 @@ class NumericStep(Step):
 
     # In the notation of engine/present/formula.py. $x is the cell, and other $symbols are constants.
     formula: ClassVar[str]
-    # What it does, and why one would take it.
-    explanation: ClassVar[Text]
     # The source of a function that its `code` calls.
     function: ClassVar[str] = ""
     # Whether it decides which cells are gaps. If such steps come first, rows are judged by what they leave.

@@ -15,6 +15,7 @@ from engine.stats.prepare.steps.rows import cellwise, row_means
 
 # The share of the detection limit that distorts covariances least (Martín-Fernández and others, 2003).
 SHARE_OF_LIMIT = 0.65
+PURPOSE = Text("Parts of a whole")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,7 @@ def shares(x, known):
 class Hellinger(RowShares):
     """The square roots of each row's shares: Legendre and Gallagher (2001), Oecologia 129."""
 
+    purpose = PURPOSE
     title, formula = "Hellinger", r"\sqrt{\frac{$x}{$t_i}}"
     explanation = Text(
         "Each abundance becomes the square root of its share of the row's total t. Sites then do not look "
@@ -77,6 +79,7 @@ class Hellinger(RowShares):
 class CentredLogRatio(NumericStep):
     """Aitchison (1983), Biometrika 70. A missing part counts with its usual ratio to the others."""
 
+    purpose = PURPOSE
     title, formula = Text("centred log-ratios"), r"\text{ln}(\frac{$x}{$g_i})"
     explanation = Text(
         "Each part is compared with its row's geometric mean g. Parts of a whole must fall when another "
@@ -136,6 +139,7 @@ def clr(x, known):
 class ReplaceZeros(NumericStep):
     """Martín-Fernández and others (2003), with a column's least positive value as its detection limit."""
 
+    purpose = PURPOSE
     title, formula = Text("replace zeros"), rf"\text{{max}}($x, {SHARE_OF_LIMIT} × $d_j)"
     explanation = Text(
         "A zero becomes 65% of its variable's smallest positive value d, so that it has a logarithm."

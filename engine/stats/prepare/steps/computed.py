@@ -52,6 +52,7 @@ def column_named(table: Table, name: str) -> Column:
 class Filter(TableStep):
     """Keeps the rows where a condition holds."""
 
+    purpose = Text("Rows and columns")
     title, parameters = Text("filter rows"), (CONDITION,)
     explanation = Text("Analyse only the rows that meet a condition.")
 
@@ -82,6 +83,7 @@ class Filter(TableStep):
 class Derive(TableStep):
     """Adds a column that a formula computes. A condition or a text makes a group."""
 
+    purpose = Text("Rows and columns")
     title, parameters, separator = Text("add a column"), (NAME, FORMULA), "="
     explanation = Text("Compute a ratio, a sum or a group from other columns.")
 
@@ -116,6 +118,7 @@ class Derive(TableStep):
 class Split(TableStep):
     """Makes a group of each part in which names such as ctrl_day2_1 both differ and repeat."""
 
+    purpose = Text("Rows and columns")
     title, parameters = Text("groups from names"), (NAMES,)
     explanation = Text("Colour the rows by the parts of names such as ctrl_day2_1.")
 

@@ -32,12 +32,14 @@ REFERENCE = ChoiceParameter(
     "ratio",
     {"ratio": Text("Variables with no zero"), "poscounts": Text("All positive counts")},
 )
+PURPOSE = Text("Counts and intensities")
 
 
 @dataclass(frozen=True, eq=False)
 class SizeFactors(NumericStep):
     """The median of ratios, as DESeq2 has it: Anders and Huber (2010), Genome Biology 11."""
 
+    purpose = PURPOSE
     title, parameters, formula, source = Text("size factors"), (REFERENCE,), r"\frac{$x}{$s_i}", ANDERS_HUBER
     explanation = Text(
         "Each row is divided by its size factor s: the median ratio of its counts to their variables' "
@@ -118,6 +120,7 @@ def size_factors(x, known, poscounts):
 class CountsPerMillion(RowShares):
     """Each row's shares, times a million: Law and others (2014), Genome Biology 15."""
 
+    purpose = PURPOSE
     title, formula = Text("counts per million"), r"10^6 × \frac{$x}{$t_i}"
     explanation = Text("Each row is divided by its total t. A few abundant variables can sway that total.")
     source = (
@@ -142,6 +145,7 @@ class VarianceStabilising(NumericStep):
     DESeq2 fits that trend to likelihood estimates of the dispersions. Moment estimates are far quicker.
     """
 
+    purpose = PURPOSE
     title, source = "VST", ANDERS_HUBER
     formula = r"2 \text{log}_2(\frac{\sqrt{$x} + \sqrt{$x + $c}}{2})"
     explanation = Text(
@@ -203,6 +207,7 @@ def vst(x, known):
 class ZerosMissing(NumericStep):
     """Makes gaps of the zeros that instruments write for "not detected"."""
 
+    purpose = PURPOSE
     title, parameters, screens = Text("zeros as missing"), (COLUMNS,), True
     formula = r"$x \quad \text{if} \quad $x ≠ 0"
     explanation = Text("An intensity of zero means that nothing was detected, so it becomes a gap to fill.")
@@ -228,6 +233,7 @@ class ZerosMissing(NumericStep):
 class MedianLevel(NumericStep):
     """Median normalisation of logarithms: Karpievitch and others (2012), BMC Bioinformatics 13."""
 
+    purpose = PURPOSE
     title, formula, source = Text("level the medians"), "$x - $m_i + $M", ZerosMissing.source
     explanation = Text(
         "Each row is shifted from its own median m to the mean M of all the rows' medians. After a "

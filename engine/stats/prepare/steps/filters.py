@@ -22,11 +22,13 @@ PERCENT = IntegerParameter(
     1,
     100,
 )
+PURPOSE = Text("Fewer variables")
 
 
 class Top(ColumnFilter):
     """The variables of greatest variance: Bourgon, Gentleman and Huber (2010), PNAS 107."""
 
+    purpose = PURPOSE
     title, parameters = Text("most variable"), (COUNT,)
     formula = r"\text{max}_j \quad \frac{1}{n - 1} \sum_i (x_{ij} - \bar{x}_j)^2"
     explanation = Text("Only the variables of greatest variance are kept, since the rest add mostly noise.")
@@ -55,6 +57,7 @@ class Top(ColumnFilter):
 class Present(ColumnFilter):
     """The variables with enough values, as in the "80% rule" of Smilde and others (2005)."""
 
+    purpose = PURPOSE
     title, parameters, screens = Text("mostly present"), (PERCENT,), True
     formula = r"100 × \frac{n_j}{n} ≥ q"
     explanation = Text(

@@ -17,6 +17,7 @@ LOGARITHMS = ("log", "log1p")
 # Yeo-Johnson's λ is sought within this distance of 1, to this tolerance, on at most this many rows.
 POWER_REACH, POWER_TOLERANCE, POWER_ROWS = 6, 1e-6, 10_000
 GOLDEN = (5**0.5 - 1) / 2
+PURPOSE = Text("Skewed values")
 
 
 def _names(step: Step) -> Text:
@@ -27,6 +28,7 @@ def _names(step: Step) -> Text:
 class Log(InvertibleStep):
     """The natural logarithm."""
 
+    purpose = PURPOSE
     title, parameters = "log", (COLUMNS,)
     formula, inverse_formula, inverse_code = r"\text{ln}($x)", r"\text{exp}($x)", "np.exp($x)"
     explanation = Text(
@@ -66,6 +68,7 @@ class Log(InvertibleStep):
 class Log1p(InvertibleStep):
     """The natural logarithm of x + 1, for counts with zeros."""
 
+    purpose = PURPOSE
     title, parameters = "log(x + 1)", (COLUMNS,)
     formula, inverse_formula, inverse_code = r"\text{ln}($x + 1)", r"\text{exp}($x) - 1", "np.expm1($x)"
     explanation = Log.explanation
@@ -103,6 +106,7 @@ def _way_out(bad: Mask, given: StepInput) -> Remedy:
 class SquareRoot(InvertibleStep):
     """The square root. An estimate below zero is taken back to zero."""
 
+    purpose = PURPOSE
     title, parameters = Text("square root"), (COLUMNS,)
     formula, inverse_formula = r"\sqrt{$x}", r"\text{max}($x, 0)^2"
     inverse_code = "np.maximum($x, 0) ** 2"
@@ -138,6 +142,7 @@ class SquareRoot(InvertibleStep):
 class YeoJohnson(NumericStep):
     """A power of each variable, chosen by maximum likelihood: Yeo and Johnson (2000), Biometrika 87."""
 
+    purpose = PURPOSE
     title, parameters = "Yeo-Johnson", (COLUMNS,)
     formula = r"\frac{($x + 1)^{$λ} - 1}{$λ}"
     explanation = Text(

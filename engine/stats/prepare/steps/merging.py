@@ -162,6 +162,7 @@ def _listed(columns: Sequence[Column], quote: Quote) -> str:
 class Average(_ByKey):
     """Averages the numbers of replicates. Text stays where it is the same in all of them."""
 
+    purpose = Text("Rows and columns")
     title, parameters = Text("average replicates"), (ROWS,)
     explanation = Text("Make one row of a sample that was measured several times.")
 
@@ -196,6 +197,7 @@ class Average(_ByKey):
 class Pivot(_ByKey):
     """Spreads a long table. Columns that are constant within each new row stay."""
 
+    purpose = Text("Rows and columns")
     title, parameters = Text("pivot a long table"), (ROWS, NAMES, VALUES)
     explanation = Text(
         "Give each variable a column of its own, where one column names it and another holds it."

@@ -42,11 +42,24 @@ DERIVATIVE = IntegerParameter(
     "derivative", Text("Derivative"), Text("0 smooths, 1 removes an offset, and 2 a slope as well."), 0, 0, 4
 )
 START = RealParameter(
-    "from", Text("First wavelength"), Text("The first wavelength to keep."), -FURTHEST, -FURTHEST, FURTHEST
+    "from",
+    Text("First wavelength"),
+    Text("The first wavelength to keep."),
+    -FURTHEST,
+    -FURTHEST,
+    FURTHEST,
+    unbounded=True,
 )
 END = RealParameter(
-    "to", Text("Last wavelength"), Text("The last wavelength to keep."), FURTHEST, -FURTHEST, FURTHEST
+    "to",
+    Text("Last wavelength"),
+    Text("The last wavelength to keep."),
+    FURTHEST,
+    -FURTHEST,
+    FURTHEST,
+    unbounded=True,
 )
+PURPOSE = Text("Spectra")
 
 
 def wavelengths(names: Sequence[str], numbered: bool = True) -> Vector | None:
@@ -72,6 +85,7 @@ def _positions_code(positions: Indices) -> str:
 class Snv(NumericStep):
     """The standard normal variate, which the scaling of that name takes after any imputation."""
 
+    purpose = PURPOSE
     title, formula = "SNV", r"\frac{$x - $m_i}{$s_i}"
     explanation = Text(
         "Each row is centred on its own mean and divided by its own standard deviation (SNV). "
@@ -115,6 +129,7 @@ class Snv(NumericStep):
 class Msc(NumericStep):
     """Multiplicative scatter correction: Geladi, MacDougall and Martens (1985), Applied Spectroscopy 39."""
 
+    purpose = PURPOSE
     title, formula = "MSC", r"\frac{$x - $a_i}{$b_i}"
     explanation = Text(
         "Each spectrum is regressed on the mean spectrum. Removing its offset a and its slope b corrects "
@@ -185,6 +200,7 @@ class SavitzkyGolay(NumericStep):
     A gap is bridged by a straight line for its neighbours' sake, and stays a gap.
     """
 
+    purpose = PURPOSE
     title, parameters, learns = "Savitzky-Golay", (WINDOW, ORDER, DERIVATIVE), False
     formula = r"\sum_k c_k x_{j+k}"
     explanation = Text(
@@ -303,6 +319,7 @@ def savitzky_golay(x, rising, *settings):
 class Range(ColumnFilter):
     """The variables whose names give a wavelength between two ends, which may come in either order."""
 
+    purpose = PURPOSE
     title, parameters, learns, screens = Text("wavelength range"), (START, END), False, True
     formula = "a ≤ λ_j ≤ b"
     explanation = Text("Only the wavelengths in this range are kept, which leaves out noisy or empty ends.")
