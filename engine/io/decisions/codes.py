@@ -47,6 +47,8 @@ _FAR, _APART = 2, 0.25
 _BEYOND_TAIL = 3
 # Fewer distinct values, or fewer rows, show little of a column's range.
 _FEWEST_VALUES, _FEWEST_ROWS = 3, 8
+# In a table wider than it is long, a small code must end more columns than one in this many.
+_CHANCE_ONE_IN = 50
 # One code can hide another, as -9999 does -999.
 _ROUNDS = 3
 # These limits keep a long or wide table quick: cells of a column, values, and columns for each value.
@@ -149,6 +151,8 @@ def with_code_suggestions(table: Table, parsed: "Parsed") -> Table:
     suggestions = []
     for value, holders in _candidates(variables, options.real_values, _HIGH_CODES).items():
         # By chance, a few of many columns of counts end in a lone 9.
+        if 0 < value < 1000 and max(len(table), _CHANCE_ONE_IN * len(holders)) < len(variables):
+            continue
         judged = [_examine(column, value) for column in holders[:: len(holders) // _JUDGED_COLUMNS + 1]]
         suspect = [extreme for extreme in judged if extreme.is_apart and extreme.is_beyond_tail]
         is_lone = sum(extreme.cells for extreme in suspect) == 1

@@ -17,6 +17,7 @@ from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.pca.stability import LEVEL, ComponentStability, are_tied
 from engine.stats.prepare.step_lists import STEP_LISTS, Variables
+from engine.stats.prepare.steps.logarithm import Log1p
 from engine.stats.suggestions import open_doubt
 
 # These words are written to the `verdicts` table, where programs read them.
@@ -24,8 +25,6 @@ VerdictKind = Literal[
     "sound", "loose", "tied", "arbitrary", "pulled", "size", "noise", "drift", "untested", "pending"
 ]
 
-# After these steps, multiplying a row by a constant changes nothing.
-SIZE_REMOVING = {"size-factors", "cpm", "median-level", "clr", "hellinger", "msc"}
 # Beyond this many degrees, two directions seem to be about different variables.
 STABLE_ANGLE = 30
 # At this |r|, the row totals account for four fifths of a component.
@@ -291,9 +290,10 @@ def _dominated(result: PcaResult, recipe: Recipe, stability: ComponentStability,
 
 def _library_size(result: PcaResult, component: int, correlation: float) -> Verdict:
     pipeline, remedy = result.model.pipeline, None
-    names = {step.name for step in pipeline.recipe.steps if step.enabled}
+    taken = (fitted.step for fitted in (*pipeline.steps, *pipeline.transform.steps))
+    first = next((step for step in taken if step.normalises or isinstance(step, Log1p)), None)
     # After log(x + 1), small counts still tell the size, whatever is then done to the rows.
-    if names & SIZE_REMOVING or ((pipeline.transform.rows or "snv" in names) and "log1p" not in names):
+    if first.normalises if first else pipeline.transform.rows:
         advice = Text("The rows are scaled already, so the totals are confounded with another difference.")
     else:
         cells = np.nan_to_num(Variables(result.table, pipeline.recipe).cells())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -15,6 +16,12 @@ from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.moments import measure
 from engine.stats.prepare.pipeline import fit_pipeline
 from engine.stats.prepare.scaling import SCALINGS
+from engine.stats.prepare.steps import STEPS, is_table_step, parse_step
+from engine.stats.prepare.steps.base import NumericStep
+from engine.stats.prepare.steps.compositions import RowShares
+from engine.stats.prepare.steps.counts import MedianLevel
+from engine.stats.prepare.steps.rows import column_moments, row_means
+from engine.stats.prepare.steps.spectra import Msc, Snv
 from engine.stats.validation.dependence import Dependence, find_dependence
 
 # To take seconds, a larger table is tested on a seeded sample of this many rows and about this many cells.
@@ -23,6 +30,8 @@ MOST_ROWS, MOST_CELLS, MOST_FILLED_CELLS = 5000, 800_000, 100_000
 FILLING_ROUNDS = 8
 # More variables share this many permutations of dependent rows, which makes the test slightly stricter.
 MOST_PERMUTATIONS = 500
+# Rows whose sizes have a smaller relative standard deviation differ only by rounding.
+UNEQUAL_SIZES = 0.02
 # A correlogram is measured on this many rows, up to this lag, which bounds it at 200,000 pairs.
 CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
 
@@ -139,6 +148,77 @@ def resampler_for(
     recipe = recipe.changed(steps=(), scaling="center" if pipeline.transform.rows else recipe.scaling)
     filling = 0 if pipeline.imputer else None
     return Resampler(changes, variables, dependence.subset(dependence.later), recipe, filling, is_sample)
+
+
+@dataclass(frozen=True, eq=False)
+class NormalisedResampler(Resampler):
+    """Permutes normalised rows. Its `values` are their deviations from the means, at one level of noise."""
+
+    # The rows as the steps so far leave them, (n, p), and how noisy each is for its size, (n, 1).
+    normalised: Matrix
+    noise: Matrix
+    # Whether each row sums to zero, and the least value that the remaining steps take.
+    is_closed: bool
+    least: float
+
+    @cached_property
+    def observed(self) -> Matrix:
+        return self.centred(self.normalised)
+
+    def permuted(self, random: np.random.Generator) -> Matrix:
+        deviations = self.noise * super().permuted(random)
+        closure = row_means(deviations)[:, None] if self.is_closed else 0
+        return np.asarray(np.maximum(row_means(self.normalised.T) + deviations - closure, self.least))
+
+
+def after_normalisation(resampler: Resampler) -> Resampler:
+    """Return the resampler for parallel analysis, which permutes after any steps that normalise the rows.
+
+    Permuting raw values would turn the rows' sizes into equal noise in every variable and row, and real
+    noise, which is unequal, would then pass for structure. Smoothing still follows each permutation.
+    """
+    recipe, raw = resampler.recipe, resampler.values
+    steps = tuple(step for step in recipe.steps if step.enabled and not is_table_step(step))
+    first = tuple(takewhile(lambda step: step.name != "savgol", steps))
+    kinds = [STEPS[step.name] for step in first]
+    if not any(issubclass(kind, NumericStep) and kind.normalises for kind in kinds):
+        return resampler
+    # What ties the variables together must act on each permuted table too.
+    rest = steps[len(first) - (kinds[-1] in (MedianLevel, Snv, Msc)) :]
+    if are_shares := any(issubclass(kind, RowShares) for kind in kinds):
+        if not issubclass(kinds[0], RowShares):
+            return resampler
+        first, rest = (parse_step("size-factors=poscounts"),), steps
+    with np.errstate(all="ignore"):
+        pipeline, x = fit_pipeline(raw, resampler.variables, recipe.changed(steps=first), imputes=False)
+        x = pipeline.transform.apply_steps(x)
+        means, variances = column_moments(x)
+        deviations, width = x - means, x.shape[1]
+        if kinds[-1] is MedianLevel and not are_shares:
+            # The error of a row's median is common to its cells, and levelling again will bring it back.
+            deviations -= row_means(deviations)[:, None]
+        # A smaller sample is noisier once it is scaled up: the noise is fitted as a power of the size.
+        logs = np.log([row_means(np.abs(raw)), row_means(np.square(deviations))])
+        size, spread = np.nan_to_num(logs - row_means(logs)[:, None], posinf=0, neginf=0)
+        power = min(size @ spread / (size @ size), 0) / 2 if size.std() > UNEQUAL_SIZES else 0
+        noise = np.exp(power * size)[:, None]
+        deviations /= noise
+        if is_closed := first[-1].name == "clr" and width > 2:
+            # Closure shares out each part's variance. Friedman and Alm (2012), PLoS Computational Biology 8.
+            own = (variances - np.nansum(variances) / (width * (width - 1))).clip(0)
+            deviations *= np.sqrt(np.nan_to_num(own / variances))
+    return NormalisedResampler(
+        deviations,
+        pipeline.remaining,
+        resampler.dependence,
+        recipe.changed(steps=rest),
+        resampler.filling,
+        resampler.is_sample,
+        x,
+        noise,
+        is_closed,
+        0 if are_shares else -np.inf,
+    )
 
 
 class Correlogram:

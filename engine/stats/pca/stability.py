@@ -12,7 +12,13 @@ from engine.stats.pca.from_matrix import normal_noise, variance_power
 from engine.stats.pca.library_size import library_size_correlations
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import variable_deviations
-from engine.stats.pca.resampling import Correlogram, Resampler, resampler_for, row_dependence
+from engine.stats.pca.resampling import (
+    Correlogram,
+    Resampler,
+    after_normalisation,
+    resampler_for,
+    row_dependence,
+)
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, leading_run
 from engine.stats.validation.dependence import Dependence
@@ -78,7 +84,7 @@ def assess(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) 
     if extrapolated := _can_extrapolate(resampler, model):
         tested = model.explained
     if dependence.obstacle is None:
-        observed, noise = parallel_analysis(resampler, random, portion(progress, 0, 0.4))
+        observed, noise = parallel_analysis(after_normalisation(resampler), random, portion(progress, 0, 0.4))
         if extrapolated:
             even = 1 / len(model.features)
             noise = even + (noise - even) * np.sqrt(len(resampler.values) / model.count)

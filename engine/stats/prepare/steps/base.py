@@ -192,6 +192,8 @@ class NumericStep(Step):
     function: ClassVar[str] = ""
     # Whether it decides which cells are gaps. If such steps come first, rows are judged by what they leave.
     screens: ClassVar[bool] = False
+    # Whether it takes out each row's overall size.
+    normalises: ClassVar[bool] = False
 
     # Set by `fit` in a step that drops columns: the positions of those that remain, ascending.
     kept: Indices | None = None

@@ -22,6 +22,7 @@ PURPOSE = Text("Parts of a whole")
 class RowShares(NumericStep):
     """A step that divides each row by its total. A missing part counts with its usual share of that."""
 
+    normalises = True
     function = '''
 def shares(x, known):
     """Divide each row by its total, in which a missing part has its usual share."""
@@ -88,6 +89,7 @@ class CentredLogRatio(NumericStep):
     source = (
         "Aitchison, J. (1983). Principal component analysis of compositional data. Biometrika, 70(1), 57–65."
     )
+    normalises = True
     function = '''
 def clr(x, known):
     """Centred log-ratios (Aitchison, 1983). A missing part has its usual ratio to the others."""

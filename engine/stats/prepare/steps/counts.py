@@ -41,6 +41,7 @@ class SizeFactors(NumericStep):
 
     purpose = PURPOSE
     title, parameters, formula, source = Text("size factors"), (REFERENCE,), r"\frac{$x}{$s_i}", ANDERS_HUBER
+    normalises = True
     explanation = Text(
         "Each row is divided by its size factor s: the median ratio of its counts to their variables' "
         "geometric means. That removes the sequencing depth."
@@ -235,6 +236,7 @@ class MedianLevel(NumericStep):
 
     purpose = PURPOSE
     title, formula, source = Text("level the medians"), "$x - $m_i + $M", ZerosMissing.source
+    normalises = True
     explanation = Text(
         "Each row is shifted from its own median m to the mean M of all the rows' medians. After a "
         "logarithm, that removes differences in how much was loaded."

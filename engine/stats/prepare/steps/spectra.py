@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from math import factorial
 from typing import Self
 
@@ -67,12 +68,19 @@ def wavelengths(names: Sequence[str], numbered: bool = True) -> Vector | None:
 
     "900" and "NIR 900 nm" name wavelengths. So do "X900" and "wl1" with `numbered`, if most names are alike.
     """
+    return _wavelengths(tuple(names), numbered)
+
+
+# Every change of a step and every resampled table asks again.
+@lru_cache(4)
+def _wavelengths(names: tuple[str, ...], numbered: bool) -> Vector | None:
     matches = [_POSITION.fullmatch(name) for name in names]
     forms = Counter(match[1] for match in matches if match and (numbered or match[3] or not match[1]))
     prefix, count = forms.most_common(1)[0] if forms else ("", 0)
     if count < max(SPECTRAL_SHARE * len(names), 2 if numbered else FEWEST_IN_SPECTRUM):
         return None
     found = np.array([float(m[2].replace(",", ".")) if m and m[1] == prefix else np.nan for m in matches])
+    found.flags.writeable = False
     return found if -np.inf < np.nanmin(found) < np.nanmax(found) < np.inf else None
 
 
@@ -86,7 +94,7 @@ class Snv(NumericStep):
     """The standard normal variate, which the scaling of that name takes after any imputation."""
 
     purpose = PURPOSE
-    title, formula = "SNV", r"\frac{$x - $m_i}{$s_i}"
+    title, normalises, formula = "SNV", True, r"\frac{$x - $m_i}{$s_i}"
     explanation = Text(
         "Each row is centred on its own mean and divided by its own standard deviation (SNV). "
         "That removes a spectrum's baseline and overall size, and leaves its shape."
@@ -130,7 +138,7 @@ class Msc(NumericStep):
     """Multiplicative scatter correction: Geladi, MacDougall and Martens (1985), Applied Spectroscopy 39."""
 
     purpose = PURPOSE
-    title, formula = "MSC", r"\frac{$x - $a_i}{$b_i}"
+    title, normalises, formula = "MSC", True, r"\frac{$x - $a_i}{$b_i}"
     explanation = Text(
         "Each spectrum is regressed on the mean spectrum. Removing its offset a and its slope b corrects "
         "for scattered light."

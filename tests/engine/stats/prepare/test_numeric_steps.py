@@ -13,11 +13,14 @@ from scipy import signal, stats
 
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
-from engine.present.formula import parse
+from engine.present.formula import parse, plain
+from engine.present.report.data import preparation, references
 from engine.stats.pca.analysis import analyse, apply
 from engine.stats.prepare.steps import STEPS, step_texts
 from engine.stats.prepare.steps.base import NumericStep
 from engine.stats.prepare.steps.spectra import wavelengths
+from engine.teach.steps.arithmetic import explain
+from engine.teach.steps.calculation import Cell, PcaCalculation
 from tests.support import analyze, steps, table_of, with_gaps
 
 NUMERIC = [name for name, step in STEPS.items() if issubclass(step, NumericStep)]
@@ -150,6 +153,42 @@ def test_new_rows_projects_and_the_script_go_through_the_steps(tmp_path, monkeyp
     runpy.run_path("out/analysis.py")
     theirs, ours = pd.read_csv("scores.csv"), pd.read_csv("out/scores.csv")
     assert_allclose(theirs, ours, atol=1e-5 * np.nanmax(np.abs(ours)))
+
+
+@pytest.mark.parametrize(("values", "line"), LISTS)
+def test_the_steps_page_works_each_step_out_from_the_raw_cell(values, line):
+    result = prepared(values, *texts_of(line), names=NAMES)
+    pipeline, column = result.model.pipeline, min(3, result.values.shape[1] - 1)
+    calc = PcaCalculation(result, pipeline.recipe)
+    row = next(row for row in range(30) if not calc.is_filled(row, column))
+    lines = explain(calc, Cell("data", row, column)).formula.split(r"\newline")
+    assert all(map(parse, lines))
+    own = [fitted for fitted in pipeline.steps if pipeline.remaining[column] in fitted.own_variables]
+    for fitted, worked in zip(own, lines, strict=bool(own)):
+        title, arithmetic = worked.split(r"\quad", 1)
+        assert str(fitted.step.title) in title
+        if "=" in arithmetic and "dots" not in arithmetic:
+            left, right = map(value_of, arithmetic.split("="))
+            assert left == pytest.approx(right, rel=2e-3, abs=1e-3)
+    if own:
+        last = lines[-1].split(r"\quad")[1].split("=")[-1]
+        assert value_of(last) == pytest.approx(result.values[row, column], rel=1e-3)
+
+
+def value_of(formula):
+    """Do the arithmetic of a worked formula, as its reader would."""
+    text = plain(parse(formula.replace(r"\text{log}_2", r"\text{lb}")))
+    for shown, typed in {"−": "-", "×": "*", "^": "**", "√": "sqrt", ",": "", "2lb": "2*lb"}.items():
+        text = text.replace(shown, typed)
+    return eval(text, {"sqrt": np.sqrt, "ln": np.log, "lb": np.log2})
+
+
+def test_the_report_cites_the_steps_and_counts_the_zeros_that_were_filled():
+    result = prepared(SPARSE, "zeros-missing", "sqrt", missing="mean")
+    recipe, pipeline = result.model.pipeline.recipe, result.model.pipeline
+    text = preparation(result.table, recipe, result.rows, pipeline.remaining, pipeline.imputer, result.gaps)
+    assert f"Missing values ({np.count_nonzero(SPARSE == 0)}," in " ".join(text)
+    assert [block.text.split(",")[0] for block in references(recipe, None)] == ["Bartlett", "Karpievitch"]
 
 
 def changed(index, value):
