@@ -32,6 +32,8 @@ FILLING_ROUNDS = 8
 MOST_PERMUTATIONS = 500
 # Rows whose sizes have a smaller relative standard deviation differ only by rounding.
 UNEQUAL_SIZES = 0.02
+# From this many rows, the noise is fitted as a parabola in the size and not as a line, both in logarithms.
+ROWS_FOR_CURVE = 8
 # A correlogram is measured on this many rows, up to this lag, which bounds it at 200,000 pairs.
 CORRELOGRAM_ROWS, LONGEST_LAG = 2000, 100
 
@@ -197,11 +199,7 @@ def after_normalisation(resampler: Resampler) -> Resampler:
         if kinds[-1] is MedianLevel and not are_shares:
             # The error of a row's median is common to its cells, and levelling again will bring it back.
             deviations -= row_means(deviations)[:, None]
-        # A smaller sample is noisier once it is scaled up: the noise is fitted as a power of the size.
-        logs = np.log([row_means(np.abs(raw)), row_means(np.square(deviations))])
-        size, spread = np.nan_to_num(logs - row_means(logs)[:, None], posinf=0, neginf=0)
-        power = min(size @ spread / (size @ size), 0) / 2 if size.std() > UNEQUAL_SIZES else 0
-        noise = np.exp(power * size)[:, None]
+        noise = _noise_by_size(raw, deviations)[:, None]
         deviations /= noise
         if is_closed := first[-1].name == "clr" and width > 2:
             # Closure shares out each part's variance. Friedman and Alm (2012), PLoS Computational Biology 8.
@@ -219,6 +217,14 @@ def after_normalisation(resampler: Resampler) -> Resampler:
         is_closed,
         0 if are_shares else -np.inf,
     )
+
+
+def _noise_by_size(raw: Matrix, deviations: Matrix) -> Vector:
+    """Return each row's relative noise as far as its size explains it: a small sample, scaled up, is noisy."""
+    logs = np.log([row_means(np.abs(raw)), row_means(np.square(deviations))])
+    size, spread = np.nan_to_num(logs - row_means(logs)[:, None], posinf=0, neginf=0)
+    terms = np.vander(size, 1 if size.std() < UNEQUAL_SIZES else 2 if len(size) < ROWS_FOR_CURVE else 3)
+    return np.asarray(np.exp(terms @ np.linalg.lstsq(terms, spread, rcond=None)[0] / 2))
 
 
 class Correlogram:

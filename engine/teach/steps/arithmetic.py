@@ -96,14 +96,14 @@ class _Derivation:
 
 def _datum(w: _Derivation, i: int, j: int) -> _Texts:
     title, is_filled = tr("{variable} in row {row}", **w.names(i, j)), w.calc.is_filled(i, j)
-    if is_filled or not w.model.pipeline.steps:
+    if is_filled or not (lines := list(_prepared_lines(w.calc, i, j))):
         note = (
             tr("It is missing in the table; this is its imputed value.")
             if is_filled
             else tr("It comes straight from the table.")
         )
         return title, f"x = {w.answer}", note
-    return title, r" \newline ".join(_prepared_lines(w.calc, i, j)), ""
+    return title, r" \newline ".join(lines), ""
 
 
 class _Symbols(Template):
@@ -114,7 +114,8 @@ class _Symbols(Template):
 
 def _prepared_lines(calc: PcaCalculation, i: int, j: int) -> Iterator[str]:
     """Follow one cell from the table through the steps that come before the imputation."""
-    pipeline = calc.model.pipeline
+    if not (pipeline := calc.model.pipeline).steps:
+        return
     variable, row = pipeline.remaining[j], as_matrix(pipeline.variables, calc.result.rows[[i]])
 
     def quoted(value: float) -> str:

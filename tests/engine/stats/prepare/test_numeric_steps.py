@@ -180,7 +180,7 @@ def value_of(formula):
     text = plain(parse(formula.replace(r"\text{log}_2", r"\text{lb}")))
     for shown, typed in {"−": "-", "×": "*", "^": "**", "√": "sqrt", ",": "", "2lb": "2*lb"}.items():
         text = text.replace(shown, typed)
-    return eval(text, {"sqrt": np.sqrt, "ln": np.log, "lb": np.log2})
+    return eval(text, {"sqrt": np.sqrt, "ln": np.log, "lb": np.log2})  # noqa: S307
 
 
 def test_the_report_cites_the_steps_and_counts_the_zeros_that_were_filled():

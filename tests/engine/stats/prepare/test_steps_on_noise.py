@@ -78,5 +78,5 @@ def test_held_out_rows_have_no_say_in_the_most_variable(method):
     for fold, _ in plan_of(result, 5).folds(lambda share: None):
         widest = np.sort(np.argsort(-x[fold.train].var(axis=0))[:5])
         assert fold.training.preparation.features == tuple(f"x{index + 1}" for index in widest)
-        assert fold.training.preparation.features != result.model.preparation.features
+        assert fold.training.preparation.features != result.data.features
         np.testing.assert_array_equal(fold.held_out.inputs[fold.test], x[fold.test][:, widest])
