@@ -220,7 +220,7 @@ def after_normalisation(resampler: Resampler) -> Resampler:
 
 
 def _noise_by_size(raw: Matrix, deviations: Matrix) -> Vector:
-    """Return each row's relative noise as far as its size explains it: a small sample, scaled up, is noisy."""
+    """Return each row's relative noise as far as its size explains it: a shallow sample is noisier."""
     logs = np.log([row_means(np.abs(raw)), row_means(np.square(deviations))])
     size, spread = np.nan_to_num(logs - row_means(logs)[:, None], posinf=0, neginf=0)
     terms = np.vander(size, 1 if size.std() < UNEQUAL_SIZES else 2 if len(size) < ROWS_FOR_CURVE else 3)

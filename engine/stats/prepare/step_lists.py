@@ -19,6 +19,8 @@ from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps, is_table_step, parse_step
 from engine.stats.prepare.steps.base import COLUMNS
+from engine.stats.prepare.steps.changes import Difference
+from engine.stats.prepare.steps.lineage import applied_steps
 from engine.stats.prepare.steps.rows import row_means
 from engine.stats.prepare.steps.spectra import wavelengths
 
@@ -45,6 +47,7 @@ class Variables:
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self.columns = [c for c in table.with_role(recipe, Role.VARIABLE) if isinstance(c, NumberColumn)]
+        self.are_changes = any(isinstance(applied.step, Difference) for applied in applied_steps(table))
         self.names = [column.name for column in self.columns]
         self.lows = np.array([column.low for column in self.columns])
         self.rows = sample_of(len(table), SAMPLE_ROWS)
@@ -158,7 +161,7 @@ class ReadyMadeList:
         """Return the change that puts it in place of the numeric steps. `table` has had its table steps."""
         variables = Variables(table, recipe)
         staying = [step for step in recipe.steps if is_table_step(step)]
-        new = [step for step in self.steps(variables) if step not in staying] if variables.columns else []
+        new = self.steps(variables) if variables.columns else ()
         fields = {
             "steps": (*staying, *new),
             "scaling": self.scaling,
@@ -226,6 +229,16 @@ STEP_LISTS = {
         ),
         "van den Berg and others (2006), BMC Genomics 7",
         _for_skewed,
+        "zscore",
+    ),
+    "trends": ReadyMadeList(
+        Text("trending series"),
+        Text(
+            "Series that trend look correlated even when they are unrelated. Their changes from one time "
+            "to the next do not."
+        ),
+        "Granger and Newbold (1974), Journal of Econometrics 2",
+        lambda variables: [] if variables.are_changes else [StepSettings("diff")],
         "zscore",
     ),
 }

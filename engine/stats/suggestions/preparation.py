@@ -15,6 +15,7 @@ from engine.stats.prepare.step_lists import SKEWED, STEP_LISTS, Variables, close
 from engine.stats.prepare.steps import is_table_step
 from engine.stats.prepare.steps.rows import row_means
 from engine.stats.prepare.steps.spectra import wavelengths
+from engine.stats.suggestions.reshaping import trending_series
 
 # Skew is asked about only where the median variable's is above this, in this many rows and variables.
 VERY_SKEWED, SKEW_ROWS, SKEW_VARIABLES = 2, 20, 3
@@ -60,7 +61,7 @@ QUESTIONS = {
 
 def fitting_list(table: Table, recipe: Recipe) -> str | None:
     """Return the key in STEP_LISTS that suits the variables, whether or not it is worth a question."""
-    return _recognised(table, recipe)[0]
+    return "trends" if trending_series(table, recipe) else _recognised(table, recipe)[0]
 
 
 def field_preparation(table: Table, recipe: Recipe) -> Suggestion | None:
@@ -68,7 +69,7 @@ def field_preparation(table: Table, recipe: Recipe) -> Suggestion | None:
     if any(s.id in ("transpose", "pivot") and s.id not in recipe.declined for s in table.suggestions):
         return None
     key, is_clear = _recognised(table, recipe)
-    if not (key and is_clear):
+    if not (key and is_clear) or trending_series(table, recipe):
         return None
     chosen, (name, question, why) = STEP_LISTS[key], QUESTIONS[key]
     has_steps = not all(map(is_table_step, recipe.steps))

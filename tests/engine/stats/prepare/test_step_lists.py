@@ -148,6 +148,15 @@ def test_a_survey_of_species_waits_on_the_page():
     assert (asked(table), fitting_list(table, Recipe())) == ([], "species")
 
 
+def test_the_list_for_trends_takes_the_changes_once():
+    walks = np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=0)
+    table, recipe = table_of(np.column_stack([np.arange(200), walks])), Recipe({1: Role.TIME})
+    assert fitting_list(table, recipe) == "trends"
+    for _ in range(2):
+        recipe = STEP_LISTS["trends"].remedy(analyse(table, recipe).table, recipe).applied_to(recipe)
+    assert_allclose(analyse(table, recipe).values, np.diff(walks, axis=0))
+
+
 def test_a_saved_list_prepares_another_table(tmp_path):
     saved, spectra = tmp_path / "mine.steps.json", SAMPLE_FILES / "spectra.csv.gz"
     analyze(SAMPLE_FILES / "wine.csv", "--prepare", "species", "--save-steps", saved)
