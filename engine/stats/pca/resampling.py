@@ -19,7 +19,7 @@ from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import STEPS, is_table_step, parse_step
 from engine.stats.prepare.steps.base import NumericStep
 from engine.stats.prepare.steps.compositions import RowShares
-from engine.stats.prepare.steps.counts import MedianLevel
+from engine.stats.prepare.steps.counts import MedianLevel, SizeFactors
 from engine.stats.prepare.steps.rows import column_moments, row_means
 from engine.stats.prepare.steps.spectra import Msc, Snv
 from engine.stats.validation.dependence import Dependence, find_dependence
@@ -199,7 +199,9 @@ def after_normalisation(resampler: Resampler) -> Resampler:
         if kinds[-1] is MedianLevel and not are_shares:
             # The error of a row's median is common to its cells, and levelling again will bring it back.
             deviations -= row_means(deviations)[:, None]
-        noise = _noise_by_size(raw, deviations)[:, None]
+        # Only the noise of counts depends on the size. In a spectrum, the size often follows the signal.
+        are_counts = are_shares or SizeFactors in kinds
+        noise = _noise_by_size(raw, deviations)[:, None] if are_counts else np.ones((len(x), 1))
         deviations /= noise
         if is_closed := first[-1].name == "clr" and width > 2:
             # Closure shares out each part's variance. Friedman and Alm (2012), PLoS Computational Biology 8.
