@@ -73,8 +73,10 @@ def trending_series(table: Table, recipe: Recipe) -> Suggestion | None:
     if np.count_nonzero(complete) < _FEWEST_TIMES:
         return None
     series = series[complete] / np.abs(series[complete]).max(axis=0, initial=1e-300)
-    spread = series.std(axis=0).clip(1e-300)
-    count = int(wandering(series / spread, np.unique(units[complete], return_inverse=True)[1]).sum())
+    series = series[:, np.ptp(series, axis=0) > 0]
+    count = int(
+        wandering(series / series.std(axis=0), np.unique(units[complete], return_inverse=True)[1]).sum()
+    )
     if count < 2 or 2 * count <= len(judged):
         return None
     grows = all(c.low > 0 for c in variables) and np.median([c.high / c.low for c in judged]) >= _GROWTH

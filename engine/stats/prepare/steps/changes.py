@@ -28,7 +28,9 @@ def series_columns(table: Table, recipe: Recipe, rows: Indices) -> tuple[list[Co
         # Of patients and their samples, each sample has a series of its own.
         return clock, [max(subjects, key=lambda column: int(level_codes(column, rows).max()))]
     others = [column for column in labels if column not in clock]
-    key = series_key(others, rows, _times(clock, rows)) if clock else None
+    times = _times(clock, rows)
+    known = times >= 0
+    key = series_key(others, rows[known], times[known]) if clock and known.any() else None
     return clock, [key] if key else []
 
 

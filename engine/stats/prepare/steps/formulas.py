@@ -118,7 +118,7 @@ class Evaluation:
                 return self._column(node)
             case ast.UnaryOp(ast.Not(), operand):
                 value = self._as("condition", operand)
-                return Value("condition", 1 - value.cells, f"~{value.code}")
+                return Value("condition", 1 - value.cells, f"(~{value.code})")
             case ast.UnaryOp(sign, operand):
                 value = self._as("number", operand)
                 return _number(-value.cells, f"(-{value.code})") if isinstance(sign, ast.USub) else value
@@ -164,7 +164,9 @@ class Evaluation:
         a = self._value(left)
         if isinstance(how, ast.In | ast.NotIn):
             found = self._among(a, right)
-            return Value("condition", 1 - found.cells, f"~{found.code}") if type(how) is ast.NotIn else found
+            return (
+                Value("condition", 1 - found.cells, f"(~{found.code})") if type(how) is ast.NotIn else found
+            )
         (sign, compare), b = _COMPARISONS[type(how)], self._value(right)
         if a.kind != "text":
             a, b = (_nullable(self._as("number", *pair)) for pair in ((left, a), (right, b)))
@@ -275,9 +277,12 @@ class Evaluation:
 
 
 def _number(cells: Any, code: str) -> Value:
-    if not np.ndim(cells):
-        code = f"({float(cells)!r})" if cells < 0 else repr(float(cells))
-    return Value("number", cells, code if np.ndim(cells) or np.isfinite(cells) else "np.nan")
+    """A constant is written as its value."""
+    if np.ndim(cells):
+        return Value("number", cells, code)
+    if not np.isfinite(cells):
+        return Value("number", np.float64(np.nan), "np.nan")
+    return Value("number", cells, f"({float(cells)!r})" if np.signbit(cells) else repr(float(cells)))
 
 
 def _nullable(value: Value) -> Value:

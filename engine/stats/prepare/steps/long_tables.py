@@ -11,7 +11,7 @@ from engine.core.table import Column, NumberColumn, Table, TextColumn, role_of
 from engine.io.roles import DATES, YEARS, names_a_time
 from engine.stats.prepare.steps.computed import CONDITION
 from engine.stats.prepare.steps.formula_syntax import Condition, conditions_text
-from engine.stats.prepare.steps.merging import NAMES, ROWS, VALUES, first_rows, group_codes
+from engine.stats.prepare.steps.merging import NAMES, ROWS, VALUES, first_rows, group_codes, varies_within
 
 
 def _naming(words: str) -> re.Pattern[str]:
@@ -24,7 +24,7 @@ _VARIABLE = _naming(
     "measure|metric|feature|attribute|question|key|pollutant|wavelength|wavenumber|지표|항목|변수"
 )
 _ENTITY = _naming(
-    "country|geo|location|area|region|state|city|sample|subject|patient|site|station|id|국가|지역|시료"
+    "country|geo|location|area|region|state|city|sample|subject|subj|participant|patient|site|station|id|국가|지역|시료"
 )
 # Different units must never share a column.
 _UNIT = re.compile(r"units?(?:[\W_].*)?|단위", re.IGNORECASE)
@@ -33,6 +33,8 @@ _TOTAL = re.compile(r"(?:.*\s[-–]\s)?total|tot|_t|all|both sexes|world|전체|
 _MOST_NUMBERS, _MOST_COLUMNS, _FEWEST_ROWS = 6, 60, 3
 # With fewer of its cells filled than this, a pivot would give columns that are mostly empty.
 _LEAST_FILLED = 0.5
+# Levels differ beyond chance if their mean square is this many times the variance of all the values.
+_CLEAR_RATIO = 2
 # So many rows show whether a column of numbers repeats them, as wavelengths and doses do.
 _JUDGED_ROWS = 20_000
 
@@ -100,6 +102,9 @@ def long_layout(table: Table, recipe: Recipe) -> LongLayout | None:
     is_plain = is_unique and filled >= _LEAST_FILLED * height * width
     if height < _FEWEST_ROWS or width < 2 or filled < 1.5 * height:
         return None
+    # A subject's age, repeated beside each of its answers, is not what was measured.
+    if not varies_within(value, first_rows(codes := group_codes(rows))[codes]):
+        return None
     if not ((is_plain and len(measured) == 1) or (is_named and named)):
         return None
     is_evident = bool(is_plain and not conditions and (len(numbers) == 1 or (len(measured) == 1 and named)))
@@ -140,16 +145,14 @@ def _keys(candidates: Sequence[Column], length: int) -> tuple[list[Column], bool
 
 
 def _naming_keys(keys: list[Column], value: NumberColumn) -> list[Column]:
-    """Choose by their names, or else the key whose levels differ most in their values."""
+    """Choose by name; or else the key whose levels differ most in their values; or the shortest."""
 
-    def merit(key: Column) -> tuple[bool, bool, float]:
+    def merit(key: Column) -> tuple[bool, bool, float, int]:
         codes, scaled = group_codes([key]), np.nan_to_num(np.arcsinh(value.values))
         sums, sizes = np.bincount(codes, scaled - scaled.mean()), np.bincount(codes)
-        return (
-            not _ENTITY.fullmatch(key.name),
-            not _is_time(key),
-            float((sums**2 / sizes).sum() / (len(sizes) - 1)),
-        )
+        between = float((sums**2 / sizes).mean())
+        differ = between if between > _CLEAR_RATIO * scaled.var() else 0.0
+        return not _ENTITY.fullmatch(key.name), not _is_time(key), differ, -len(sizes)
 
     units = [key for key in keys if _UNIT.fullmatch(key.name)]
     others = [key for key in keys if key not in units]

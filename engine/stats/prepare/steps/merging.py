@@ -239,9 +239,10 @@ class Pivot(_ByKey):
         constant = [c for c in table.columns if c not in spent and not varies_within(c, firsts)]
         first = _first_of_each(table, codes, [*own, *constant])
         titles = unique_names([*(column.name for column in first.columns), *titles])[len(first.columns) :]
-        return replace(
-            first, columns=(*first.columns, *number_columns(made_ids(titles, table.by_id), titles, store))
-        )
+        # What is the same in every row goes last, so that the values are in sight.
+        same = [c for c in first.columns[len(own) :] if not varies_within(c, np.zeros(length, np.intp))]
+        made = number_columns(made_ids(titles, table.by_id), titles, store)
+        return replace(first, columns=(*(c for c in first.columns if c not in same), *made, *same))
 
     def _repeated(self, table: Table, value: Column, recipe: Recipe) -> InputError:
         keys = self.keys(table)

@@ -2,11 +2,14 @@
 
 import json
 import runpy
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from engine.core.notices import InputError
@@ -82,6 +85,7 @@ FORMULAS = {
     "where(gdp > 20, 1, max(Sepal.Length, 3))": lambda d: (
         d["Sepal.Length"].clip(3).mask(d.gdp > 20, 1).mask(d.gdp.isna())
     ),
+    "where(not gdp > 20, 1, 2)": lambda d: (1.0 + (d.gdp > 20)).mask(d.gdp.isna()),
     "1 / (gdp > 20)": lambda d: np.where(d.gdp > 20, 1, np.nan),
 }
 
@@ -143,6 +147,18 @@ def test_a_mistake_is_placed_and_explained(text, part, advice):
     with pytest.raises(InputError, match=advice) as raised:
         Evaluation(text, TABLE).condition()
     assert text[raised.value.start : raised.value.end] == part
+
+
+PIECES = """gdp region seen 1 0 2.5 1e999 "Asia" "2020-06-01" ( ) [ ] , + - / ^ % < == != and or not in
+log( round( where( max( missing( contains( year( ` . ٣"""
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=7).map(" ".join))
+def test_any_formula_gives_a_column_or_a_message(text):
+    with suppress(InputError):
+        table = apply_table_steps(TABLE, Recipe(steps=steps(f"derive=new={text}")))
+        assert len(table.columns[-1].texts(slice(None))) == len(TABLE)
 
 
 def test_simple_conditions_become_text_and_come_back():
