@@ -146,9 +146,9 @@ class BlankedCells:
         """Map each column's id to the cells' positions among `row_ids`, in order, and their texts."""
         if not self:
             return {}
-        positions = np.full(row_ids.max(initial=0) + 2, -1)
-        positions[row_ids] = np.arange(len(row_ids))
-        rows = positions.take(self.row_ids, mode="clip")
+        by_id = np.append(np.argsort(row_ids, kind="stable"), -1)
+        rows = by_id[np.searchsorted(row_ids[by_id[:-1]], self.row_ids)]
+        rows[np.append(row_ids, -1)[rows] != self.row_ids] = -1
         order = np.lexsort((rows, self.column_ids))
         order = order[rows[order] >= 0]
         ids, starts = np.unique(self.column_ids[order], return_index=True)
@@ -167,9 +167,10 @@ class BlankedCells:
         """Join lists that have no cell in common."""
         if len(parts := list(filter(None, parts))) < 2:
             return parts[0] if parts else BlankedCells()
+        row_ids = np.concatenate([part.row_ids for part in parts])
         return BlankedCells(
             np.concatenate([part.column_ids for part in parts], dtype=np.int32),
-            np.concatenate([part.row_ids for part in parts], dtype=np.int32),
+            row_ids if row_ids.max() >= MADE_ROW_IDS else row_ids.astype(np.int32),
             end_to_end([part.texts for part in parts]),
         )
 

@@ -9,6 +9,8 @@ from engine.io import editing
 from gui.pages.pca.views import VIEWS
 from tests.engine.stats.pca.test_from_matrix import FORMS, R
 from tests.engine.stats.prepare.test_cells_in_words import AGREE, csv_of
+from tests.gui.driver import cell
+from tests.gui.test_prepare_page import add, control, enter
 
 
 def open_text(app, tmp_path, text):
@@ -53,3 +55,29 @@ def test_the_data_page_shows_and_takes_limits_and_steps_follow_their_columns(app
     app.workspace.replace_table("edit", without_columns(table, {5}))
     app.settle()
     assert app.result.model.features[2:] == ("Pb", "desk") and app.result.values[1, 2:].tolist() == [2, 2]
+
+
+def test_the_order_of_answers_is_changed_and_ones_own_words_are_scored(app, tmp_path):
+    open_text(app, tmp_path, csv_of(a=AGREE, size=["L", "S", "M", "S", "L"]))
+    view = app.go("prepare").preparation
+    app.click(view.list, cell(view.list, 0))
+    order = control(view, "answers")
+    app.click(order.list, cell(order.list, 0))
+    app.keys("Alt+Right", order.list)
+    assert app.result.values[:, 2].tolist() == [2, 1, 3, 4, 5]
+    app.click(order.reverse)
+    assert app.result.values[:, 2].tolist() == [4, 5, 3, 2, 1]
+    add(app, view, "score")
+    view.editing.edit(view.editing.stage, {"columns": ["size"]}, None)
+    app.settle()
+    assert (order := control(view, "answers")).list.words == ["L", "M", "S"]
+    app.click(order.reverse)
+    assert app.result.values[:, 3].tolist() == [3, 1, 2, 1, 3]
+
+
+def test_the_number_of_observations_is_typed_on_the_prepare_page(app, tmp_path):
+    open_text(app, tmp_path, FORMS["ragged"])
+    view = app.go("prepare").preparation
+    app.click(view.list, cell(view.list, 0))
+    enter(app, control(view, "observations"), "212")
+    assert app.result.model.count == 212

@@ -9,7 +9,16 @@ import numpy as np
 from engine.core.ignored import without_trace_of
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.recipe import Recipe, Role, StepSettings
-from engine.core.table import MADE_ROW_IDS, Column, Guess, NumberColumn, Table, can_be_variable, role_of
+from engine.core.table import (
+    MADE_ROW_IDS,
+    BlankedCells,
+    Column,
+    Guess,
+    NumberColumn,
+    Table,
+    can_be_variable,
+    role_of,
+)
 from engine.core.text import Plural, Text, listing, shorten, tr
 from engine.io.remap import excluding_only, recipe_for
 from engine.io.roles import CONSTANT
@@ -176,7 +185,10 @@ def _with_private_steps_taken(stepped: Table, recipe: Recipe) -> tuple[Table, Re
     if table.row_ids[0] < MADE_ROW_IDS:
         return table, recipe
     excluded = excluding_only(recipe, np.flatnonzero(recipe.excluded.mask(table.row_ids)))
-    return replace(table, row_ids=np.arange(len(table))), excluded
+    blanked = (
+        BlankedCells.in_column(key, *own) for key, own in table.blanked.by_column(table.row_ids).items()
+    )
+    return replace(table, row_ids=np.arange(len(table)), blanked=BlankedCells.union(blanked)), excluded
 
 
 def matching_columns(pipeline: Pipeline, table: Table) -> list[NumberColumn]:

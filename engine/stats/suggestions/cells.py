@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.notices import Remedy, Suggestion
 from engine.core.recipe import Recipe, Role, StepSettings
-from engine.core.table import Table, role_of
+from engine.core.table import MADE_COLUMN_IDS, Table, role_of
 from engine.core.text import Text, listing, shorten
 from engine.io.cells.censored import upper_limit
 from engine.stats.prepare.steps.base import COLUMNS
@@ -22,9 +22,7 @@ NEAR_ZERO_SHARE, FEW = 0.25, 3
 
 
 def not_detected(table: Table, recipe: Recipe) -> Suggestion | None:
-    found = _open(table, recipe, below_a_limit)
-    # A column with one limit was decided. It is still open only because the user reversed that.
-    found = [c for c in found if c.column.low >= 0 and not (c.is_plain and np.isfinite(c.numbers[0]))]
+    found = [c for c in _open(table, recipe, below_a_limit) if c.column.low >= 0 and not _was_reversed(c)]
     if not found:
         return None
     first = found[0]
@@ -41,7 +39,7 @@ def not_detected(table: Table, recipe: Recipe) -> Suggestion | None:
 
 
 def above_limits(table: Table, recipe: Recipe) -> Suggestion | None:
-    if not (found := [cells for cells in _open(table, recipe, upper_limit) if not cells.is_plain]):
+    if not (found := [cells for cells in _open(table, recipe, upper_limit) if not _was_reversed(cells)]):
         return None
     question = Text(
         "Take cells such as {cell} in {names} at their limits?", cell=_example(found[0]), names=_names(found)
@@ -74,8 +72,15 @@ def _open(table: Table, recipe: Recipe, read: Reading) -> list[MarkedCells]:
     ]
 
 
+def _was_reversed(cells: MarkedCells) -> bool:
+    """A file's column with one limit was decided on opening. One that a step made may not have been."""
+    return cells.is_plain and bool(np.isfinite(cells.numbers[0])) and cells.column.id < MADE_COLUMN_IDS
+
+
 def _why_undecided(cells: MarkedCells) -> Text:
     name = shorten(cells.column.name)
+    if cells.is_plain:
+        return Text("As gaps, the most extreme values of {name} are lost.", name=name)
     if len(limits := np.unique(cells.numbers)) > 1:
         return Text(
             "{name} has several limits ({limits}), and their differences could make a component.",

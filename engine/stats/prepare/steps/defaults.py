@@ -18,9 +18,9 @@ from engine.stats.prepare.steps.substitution import plain_limits, proven_zeros
 DEFAULTS: tuple[Callable[[Table], Iterable[StepSettings]], ...] = (
     evident_matrix,
     usual_scales,
+    evident_pivot,
     plain_limits,
     proven_zeros,
-    evident_pivot,
 )
 
 

@@ -134,7 +134,6 @@ class _ByKey(MergingStep):
             row_ids=self.merged_ids(merged),
             read_notices=(*notices, *_left_out(excluded, keyless)),
             edit_log=EditLog(),
-            blanked=BlankedCells(),
         )
         return with_subject_and_time(guessed_again(merged))
 
@@ -152,7 +151,7 @@ def _left_out(excluded: Mask, keyless: Mask) -> list[Notice]:
 
 
 def _first_of_each(table: Table, codes: Indices, columns: Sequence[Column]) -> Table:
-    return with_rows(replace(table, columns=tuple(columns)), first_rows(codes))
+    return with_rows(replace(table, columns=tuple(columns), blanked=BlankedCells()), first_rows(codes))
 
 
 def _listed(columns: Sequence[Column], quote: Quote) -> str:
@@ -239,9 +238,15 @@ class Pivot(_ByKey):
         constant = [c for c in table.columns if c not in spent and not varies_within(c, firsts)]
         first = _first_of_each(table, codes, [*own, *constant])
         titles = unique_names([*(column.name for column in first.columns), *titles])[len(first.columns) :]
+        ids = made_ids(titles, table.by_id)
+        # A cell such as <0.5 keeps its text, so that each new column can be judged by its own limit.
+        if written := table.blanked.by_column(table.row_ids).get(value.id):
+            rows, texts = written
+            blanked = BlankedCells(np.array(ids)[places[rows]], self.merged_ids(table)[rows], texts)
+            first = replace(first, blanked=blanked)
         # What is the same in every row goes last, so that the values are in sight.
         same = [c for c in first.columns[len(own) :] if not varies_within(c, np.zeros(length, np.intp))]
-        made = number_columns(made_ids(titles, table.by_id), titles, store)
+        made = number_columns(ids, titles, store)
         return replace(first, columns=(*(c for c in first.columns if c not in same), *made, *same))
 
     def _repeated(self, table: Table, value: Column, recipe: Recipe) -> InputError:

@@ -202,3 +202,17 @@ def test_what_was_reversed_stays_so_when_the_file_is_read_again():
     assert step_texts(with_default_steps(again, without_limits, table).steps) == [
         f"score={','.join(AGREE)}@q,r"
     ]
+
+
+def test_a_long_table_is_judged_by_the_limit_of_each_analyte(tmp_path):
+    random, low = np.random.default_rng(0), {"Pb": "<0.5", "Cd": "<0.1", "Zn": "ND", "Cu": "<1"}
+    lines = (
+        f"s{n},{name},{low[name] if n == 3 else random.uniform(2, 6):.4}\n" for n in range(20) for name in low
+    )
+    (path := tmp_path / "long.csv").write_text(text := "Sample,Analyte,Value\n" + "".join(lines))
+    recipe = with_default_steps(table := read_text(text), Recipe())
+    assert [cells(table, recipe, name)[3] for name in low] == ["0.25", "0.05", "", "0.5"]
+    analyze(path, "--ignore", "Sample", "--out", tmp_path / "out")
+    saved = json.loads(analyze(tmp_path / "out" / "project.eigenlab", "--accept", "not-detected", "--json"))
+    assert saved["rows_used"] == 20
+    assert "Pb" in str(asked(table, Recipe(steps=steps("pivot=Sample,Analyte,Value")))[0])
