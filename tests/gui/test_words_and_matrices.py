@@ -70,7 +70,8 @@ def test_the_order_of_answers_is_changed_and_ones_own_words_are_scored(app, tmp_
     add(app, view, "score")
     view.editing.edit(view.editing.stage, {"columns": ["size"]}, None)
     app.settle()
-    assert (order := control(view, "answers")).list.words == ["L", "M", "S"]
+    order = control(view, "answers")
+    assert order.list.words == ["L", "M", "S"]
     app.click(order.reverse)
     assert app.result.values[:, 3].tolist() == [3, 1, 2, 1, 3]
 
