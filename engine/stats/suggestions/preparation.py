@@ -29,6 +29,8 @@ SPECIES_ZEROS, MOST_SPECIES = 0.4, 1000
 MOSTLY_BINARY = 0.9
 # The points of a spectrum, and the correlation of neighbours: under wavelengths, and under serial numbers.
 NAMED_SPECTRUM, NUMBERED_SPECTRUM = (16, 0.6), (50, 0.95)
+# Its wider steps are at most this many times its narrower ones.
+UNEVEN_STEPS = 2.5
 # So many variables and rows show whether they are a spectrum.
 JUDGED_POINTS, JUDGED_SPECTRA = 1000, 50
 YEARS = (1700, 2100)
@@ -120,7 +122,9 @@ def _is_spectrum(variables: Variables) -> bool:
     is_serial = places[0] <= 1 and not (places % 1).any()
     is_named = not is_serial and wavelengths(names, numbered=False) is not None
     fewest, least = NAMED_SPECTRUM if is_named else NUMBERED_SPECTRUM
-    if len(rising) < fewest:
+    # An instrument samples evenly, whereas the numbers or masses of peaks are scattered.
+    low, high = np.quantile(np.diff(places), [0.1, 0.9])
+    if len(rising) < fewest or high > UNEVEN_STEPS * low:
         return False
     rows = variables.rows[:: -(-len(variables.rows) // JUDGED_SPECTRA)]
     x = np.array([variables.columns[index].values[rows] for index in rising])

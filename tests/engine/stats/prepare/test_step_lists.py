@@ -118,6 +118,7 @@ def test_the_fitting_list_is_suggested_and_yes_settles_it(values, key, texts):
         (np.eye(4)[RANDOM.integers(4, size=50)], None),
         (np.log2(PEAKS), None),
         (np.vstack([correlated(99, 4), [900] * 4]), None),
+        (SPECTRA, [str(key) for key in np.sort(RANDOM.choice(9000, 70, replace=False))]),
         (SPECTRA, [str(year) for year in range(1950, 2020)]),
         (RANDOM.normal(size=(30, 70)), [str(place) for place in range(400, 470)]),
     ],
