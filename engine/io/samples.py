@@ -58,7 +58,7 @@ SAMPLES = {
     ),
     "counts": Sample(
         Text("Gene counts"),
-        Text("Reads of 2,000 genes in 12 samples at three doses, yet to be normalised."),
+        Text("Reads of 2,000 genes in 18 samples at three doses, yet to be normalised."),
         Text("Simulated for Eigenlab."),
         "counts.csv.gz",
     ),

@@ -18,7 +18,7 @@ from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
 from gui.widgets.layouts import clear_layout, column, container, row, scrolling
 
-TILES_ACROSS, LISTED_FILES = 4, 5
+TILES_ACROSS, LISTED_FILES = 5, 5
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def write(file, values, names, groups, group_name, **others):
 
 if __name__ == "__main__":
     genes = [f"G{index:04}" for index in range(1, 2001)]
-    write("counts.csv.gz", read_counts(len(genes), 4), genes, CONDITIONS, "condition")
+    write("counts.csv.gz", read_counts(len(genes), 6), genes, CONDITIONS, "condition")
     nanometres = np.arange(1100, 2501, 8)
     spectra, protein = flour_spectra(60, nanometres)
     flours = ["pastry", "plain", "bread"]

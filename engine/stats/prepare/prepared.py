@@ -16,6 +16,7 @@ from engine.stats.prepare.imputation import MOST_ROUNDS, Imputer
 from engine.stats.prepare.moments import SVD_CELLS, Moments, measure, measure_with_products
 from engine.stats.prepare.pipeline import Pipeline, fit_pipeline, screened
 from engine.stats.prepare.steps import active_steps, check_named_columns
+from engine.stats.prepare.steps.base import NumericStep
 from engine.stats.prepare.steps.counts import ZerosMissing
 from engine.stats.prepare.steps.defaults import step_notices
 from engine.stats.prepare.steps.filters import Present
@@ -98,7 +99,9 @@ def prepare_variables(
     keep = ~flat
     keep[flat] = [column.id in recipe.roles for column in compress(variables, flat)]
     keep &= ~np.isnan(low)
-    notices += _constant_notices(variables, flat, keep)
+    # A column that is constant in the table is not so once its rows have been normalised.
+    normalises = any(isinstance(step, NumericStep) and step.normalises for step in active_steps(recipe))
+    notices += _constant_notices(variables, flat & (not normalises), keep)
     if not keep.all():
         variables, values = list(compress(variables, keep)), values.T[keep].T
 

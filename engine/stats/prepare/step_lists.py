@@ -1,6 +1,6 @@
 """Lists of steps: those that each field expects, and those that users save to a file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -15,6 +15,7 @@ from engine.core.recipe import Recipe, Role, StepSettings
 from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
 from engine.io.atomic import write_bytes
+from engine.io.roles import CONSTANT
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps, is_table_step, parse_step
@@ -47,11 +48,14 @@ class Variables:
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self.columns = [c for c in table.with_role(recipe, Role.VARIABLE) if isinstance(c, NumberColumn)]
-        self.are_changes = any(isinstance(applied.step, Difference) for applied in applied_steps(table))
+        self.table, self.recipe = table, recipe
         self.names = [column.name for column in self.columns]
         self.lows = np.array([column.low for column in self.columns])
         self.rows = sample_of(len(table), SAMPLE_ROWS)
         self.rows = self.rows[~recipe.excluded.mask(table.row_ids[self.rows])]
+
+    def supplementary(self, chosen: Mask) -> Mapping[int, Role]:
+        return {column.id: Role.SUPPLEMENTARY for column in compress(self.columns, chosen)}
 
     def cells(self, most_rows: int | None = None) -> Matrix:
         """Return a sample of the cells, or so many rows of every variable: (n, p)."""
@@ -102,9 +106,9 @@ def closed_parts(variables: Variables) -> Mask | None:
     return None
 
 
-def _beside_parts(variables: Variables) -> list[NumberColumn]:
+def _beside_parts(variables: Variables) -> Mapping[int, Role]:
     parts = closed_parts(variables)
-    return [] if parts is None else list(compress(variables.columns, ~parts))
+    return {} if parts is None else variables.supplementary(~parts)
 
 
 def _steps(*texts: str) -> Callable[[Variables], Sequence[StepSettings]]:
@@ -114,6 +118,24 @@ def _steps(*texts: str) -> Callable[[Variables], Sequence[StepSettings]]:
 def _for_counts(variables: Variables) -> Sequence[StepSettings]:
     sparse = np.count_nonzero(variables.lows > 0) < min(FEWEST_COMPLETE, len(variables.lows) / 2)
     return _steps("size-factors=poscounts" if sparse else "size-factors", "vst", "top=500")(variables)
+
+
+def _equal_counts(variables: Variables) -> Mapping[int, Role]:
+    """A gene that has the same count in every sample is a gene like any other once depth is allowed for."""
+    return {
+        c.id: Role.VARIABLE
+        for c in variables.table.with_role(variables.recipe, Role.IGNORED)
+        if isinstance(c, NumberColumn)
+        and c.guess is CONSTANT
+        and c.low > 0
+        and not c.missing
+        and c.id not in variables.recipe.roles
+    }
+
+
+def _for_trends(variables: Variables) -> Sequence[StepSettings]:
+    are_changes = any(isinstance(applied.step, Difference) for applied in applied_steps(variables.table))
+    return [] if are_changes else [StepSettings("diff")]
 
 
 def _for_intensities(variables: Variables) -> Sequence[StepSettings]:
@@ -138,9 +160,9 @@ def _for_skewed(variables: Variables) -> Sequence[StepSettings]:
     ]
 
 
-def _outside_spectrum(variables: Variables) -> list[NumberColumn]:
+def _outside_spectrum(variables: Variables) -> Mapping[int, Role]:
     found = wavelengths(variables.names)
-    return [] if found is None else list(compress(variables.columns, np.isnan(found)))
+    return {} if found is None else variables.supplementary(np.isnan(found))
 
 
 @dataclass(frozen=True)
@@ -154,8 +176,8 @@ class ReadyMadeList:
     scaling: str = "center"
     # The rule for missing cells, if it needs one.
     missing: str | None = None
-    # The variables that are of another kind, and become supplementary.
-    others: Callable[[Variables], Sequence[NumberColumn]] = lambda variables: ()
+    # The roles that it changes, by column id.
+    roles: Callable[[Variables], Mapping[int, Role]] = lambda variables: {}
 
     def remedy(self, table: Table, recipe: Recipe) -> Remedy:
         """Return the change that puts it in place of the numeric steps. `table` has had its table steps."""
@@ -167,8 +189,7 @@ class ReadyMadeList:
             "scaling": self.scaling,
             "missing": self.missing or recipe.missing,
         }
-        roles = {column.id: Role.SUPPLEMENTARY for column in self.others(variables)}
-        return Remedy(Text("Use the steps for {kind}", kind=self.title), roles, fields)
+        return Remedy(Text("Use the steps for {kind}", kind=self.title), self.roles(variables), fields)
 
 
 STEP_LISTS = {
@@ -180,6 +201,7 @@ STEP_LISTS = {
         ),
         "Love, Huber and Anders (2014), Genome Biology 15",
         _for_counts,
+        roles=_equal_counts,
     ),
     "intensities": ReadyMadeList(
         Text("intensities"),
@@ -200,7 +222,7 @@ STEP_LISTS = {
         ),
         "Rinnan, van den Berg and Engelsen (2009), Trends in Analytical Chemistry 28",
         lambda variables: [replace(parse_step(text), enabled=False) for text in ("snv", "savgol=11,2,1")],
-        others=_outside_spectrum,
+        roles=_outside_spectrum,
     ),
     "compositions": ReadyMadeList(
         Text("compositions"),
@@ -210,7 +232,7 @@ STEP_LISTS = {
         ),
         "Aitchison (1983), Biometrika 70",
         _for_compositions,
-        others=_beside_parts,
+        roles=_beside_parts,
     ),
     "species": ReadyMadeList(
         Text("species"),
@@ -238,7 +260,7 @@ STEP_LISTS = {
             "to the next do not."
         ),
         "Granger and Newbold (1974), Journal of Econometrics 2",
-        lambda variables: [] if variables.are_changes else [StepSettings("diff")],
+        _for_trends,
         "zscore",
     ),
 }

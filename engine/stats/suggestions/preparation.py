@@ -83,7 +83,9 @@ def field_preparation(table: Table, recipe: Recipe) -> Suggestion | None:
         own = {"steps": recipe.steps} if has_steps else {}
         remedy = replace(remedy, recipe={**remedy.recipe, **own} if recipe.scaling == "zscore" else {})
     why = Text("{first} {second}", first=why, second=chosen.why)
-    if others := [table.by_id[column].name for column in remedy.roles]:
+    if others := [
+        table.by_id[column].name for column, role in remedy.roles.items() if role is not Role.VARIABLE
+    ]:
         aside = Text("Not fitted, but shown: {names}.", names=listing(others))
         why = Text("{first} {second}", first=why, second=aside)
     return Suggestion(question, why, remedy, id=name)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from string import Template
 
-from engine.core.table import as_matrix
+import numpy as np
+
 from engine.core.text import shorten, tr
 from engine.present.formula import format_value, tex_marked, tex_number, tex_standardised
 from engine.stats.pca.model import component_name
@@ -116,7 +117,8 @@ def _prepared_lines(calc: PcaCalculation, i: int, j: int) -> Iterator[str]:
     """Follow one cell from the table through the steps that come before the imputation."""
     if not (pipeline := calc.model.pipeline).steps:
         return
-    variable, row = pipeline.remaining[j], as_matrix(pipeline.variables, calc.result.rows[[i]])
+    variable, position = pipeline.remaining[j], int(calc.result.rows[i])
+    row = np.array([[column.store.item(column.slot, position) for column in pipeline.variables]])
 
     def quoted(value: float) -> str:
         return tex_number(format_value(value), enclosed=True)

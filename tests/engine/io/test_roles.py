@@ -78,7 +78,7 @@ def test_the_samples_have_their_known_shapes():
         "wine": (178, 13),
         "breast-cancer": (569, 30),
         "digits": (1797, 61),
-        "counts": (12, 2000),
+        "counts": (18, 1997),
         "spectra": (60, 176),
         "five-by-three": (5, 3),
         "swiss-roll": (1500, 3),

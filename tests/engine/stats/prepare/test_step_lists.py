@@ -17,7 +17,17 @@ from engine.stats.prepare.steps import step_texts
 from engine.stats.suggestions import find_suggestions
 from engine.stats.suggestions.preparation import fitting_list
 from tests.reference.simulate_samples import flour_spectra, read_counts
-from tests.support import ROOT, SAMPLE_FILES, analyze, correlated, reference, shared, steps, table_of
+from tests.support import (
+    ROOT,
+    SAMPLE_FILES,
+    analyze,
+    correlated,
+    read_text,
+    reference,
+    shared,
+    steps,
+    table_of,
+)
 
 R = json.loads((ROOT / "tests" / "reference" / "steps.json").read_text("utf-8"))
 RANDOM = np.random.default_rng(0)
@@ -44,6 +54,16 @@ def test_size_factors_are_deseq2s(kind):
     pipeline = analyse(load_sample("counts"), Recipe(steps=steps(f"size-factors={kind}"))).model.pipeline
     found = pipeline.steps[0].step.factors(as_matrix(pipeline.variables))
     assert_allclose(found, R["size_factors"][kind], rtol=1e-9)
+
+
+def test_a_gene_with_one_count_in_every_sample_has_its_part_in_the_size_factors():
+    counts = np.column_stack([read_counts(200, 2) + 1, np.ones(6)])
+    table = read_text(pd.DataFrame(counts).add_prefix("G").to_csv(index=False))
+    result = analyse(table, STEP_LISTS["counts"].remedy(table, Recipe()).applied_to(Recipe()))
+    logs, pipeline = np.log(counts), result.model.pipeline
+    found = pipeline.steps[0].step.factors(as_matrix(pipeline.variables))
+    assert_allclose(found, np.exp(np.median(logs - logs.mean(axis=0), axis=1)))
+    assert not result.notices
 
 
 def test_the_counts_list_gives_deseq2s_pca(tmp_path):
