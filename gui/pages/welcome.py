@@ -18,7 +18,7 @@ from gui.theme import GAP, PAD, TIGHT, WIDE
 from gui.widgets.controls import ElidedLabel, button, label, styled
 from gui.widgets.layouts import clear_layout, column, container, row, scrolling
 
-TILES_ACROSS, LISTED_FILES = 5, 5
+TILES_ACROSS, LISTED_FILES = 3, 5
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class WelcomePage(Page[WelcomeSettings]):
         tile.setLayout(
             column(title, words, None, label(str(sample.credit), "small", wrap=True), gap=TIGHT, margin=PAD)
         )
-        tile.setMinimumSize(170, 132)
+        tile.setMinimumSize(170, 116)
         return tile
 
     def showEvent(self, event: QShowEvent) -> None:
