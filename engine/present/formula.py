@@ -108,7 +108,7 @@ def _atom(token: str) -> Atom:
         raise InputError(Text("A formula has no command {name}.", name=shorten(token)))
     if token in ("+", "-", "×", "·"):
         return Atom("operator", token.replace("-", "−"))
-    if token in ("=", "≈"):
+    if token in ("=", "≈", "≤", "≥"):
         return Atom("relation", token)
     return Atom("number" if token[-1].isdigit() else "letter" if token.isalpha() else "symbol", token)
 

@@ -104,13 +104,14 @@ def stage_summary(table: Table, recipe: Recipe, stage: Stage) -> str:
             continue
         elif isinstance(parameter, ChoiceParameter):
             parts.append(str(parameter.choices[value]))
-        elif isinstance(parameter, RealParameter) and parameter.is_blank(value):
-            continue
+        elif isinstance(parameter, RealParameter) and parameter.unbounded:
+            sign = "≥" if parameter.default == parameter.low else "≤"
+            parts += [f"{sign} {value:g}"] * (not parameter.is_blank(value))
         elif isinstance(value, int | float):
             parts.append(f"{parameter.title} {value:g}")
         else:
             parts.append(str(listing(value, 3)) if isinstance(value, list) else shorten(value, 200))
-    return " · ".join(parts)
+    return (" = " if parts and STEPS[step.name].separator == "=" else " · ").join(parts)
 
 
 def stage_explanation(recipe: Recipe, stage: Stage) -> str:
@@ -217,7 +218,9 @@ def before_and_after(
     if stages.index(stage) < stages.index("variables"):
         table = apply_table_steps(source, _until(recipe, stage))
         stepped = apply_table_steps(source, _until(recipe, stage, True)) if is_done else None
-        return BeforeAndAfter(*_tables(table, stepped, recipe), table, failed)
+        return BeforeAndAfter(
+            *_tables(table, stepped, recipe, stage_summary(table, recipe, stage)), table, failed
+        )
     if fit is None:
         return BeforeAndAfter(None, None, table, failed)
 
@@ -249,7 +252,8 @@ def before_and_after(
     if stage == "missing" and len(rows) < len(table):
         gone = trn("{n:,} row is left out", "{n:,} rows are left out", len(table) - len(rows))
         shown[0] = replace(shown[0], caption=f"{shown[0].caption} · {gone}")
-    return BeforeAndAfter(shown[0], shown[1] if len(shown) > 1 else None, table, failed)
+    reaching = replace(table, columns=tuple(variables))
+    return BeforeAndAfter(shown[0], shown[1] if len(shown) > 1 else None, reaching, failed)
 
 
 def _working_part(
@@ -281,12 +285,16 @@ def _rows(count: int) -> str:
     return trn("{n:,} row", "{n:,} rows", count)
 
 
-def _tables(before: Table, after: Table | None, recipe: Recipe) -> tuple[StageData, StageData | None]:
-    """The rows that go are marked. New columns come first but for the label, so that they are in sight."""
+def _tables(
+    before: Table, after: Table | None, recipe: Recipe, settings: str
+) -> tuple[StageData, StageData | None]:
+    """After the label come new columns and those that the step's settings name, so that they are in sight."""
 
     def shown(table: Table) -> StageData:
         first = {column.id for column in table.with_role(recipe, Role.LABEL)[:1]}
-        columns = sorted(table.columns, key=lambda c: (c.id not in first, c.id in before.by_id))
+        columns = sorted(
+            table.columns, key=lambda c: (c.id not in first, c.id in before.by_id, c.name not in settings)
+        )
         caption = f"{_rows(len(table))} · {trn('{n:,} column', '{n:,} columns', len(columns))}"
         return StageData(caption, ResultTable("", [(column.name, cells_of(column)) for column in columns]))
 
@@ -332,7 +340,7 @@ def _numbers(
         notes += [tr("{n:,} drawn", n=len(drawn))] * (len(drawn) < len(x))
     elif len(names) > max(MANY_VARIABLES, row_count):
         levels = _five_numbers(x.T)
-        notes.append(tr("a box for each row"))
+        notes.append(tr("by row"))
         if levels.min() >= 0 and levels[4].max() > LONG_WHISKERS * levels[3].max():
             levels = np.log10(levels + 1)
             notes.append("log₁₀(x + 1)")

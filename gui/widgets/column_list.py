@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QMenu,
-    QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -24,7 +23,8 @@ from engine.core.text import Text, listing, matching, shorten, tr
 from engine.stats.prepare.variables import can_take, with_new_role
 from gui.state import Aspect
 from gui.theme import GAP, TIGHT, theme
-from gui.widgets.controls import button, described, escape_mnemonic, label, plain_tip, search_box, styled
+from gui.widgets.choices import DropDown
+from gui.widgets.controls import button, label, plain_tip, search_box
 from gui.widgets.layouts import column, container, row
 from gui.widgets.table_model import ROOT, Index, Item
 from gui.workspace import Workspace
@@ -294,14 +294,12 @@ class _ChosenModel(QAbstractListModel):
         return True
 
 
-class NameChooser(QPushButton):
-    """A button that shows some names, and opens a list to tick them in: singly, or all that match."""
+class NameChooser(DropDown[None]):
+    """A drop-down that shows some names, and opens a list to tick them in: singly, or all that match."""
 
     def __init__(self, name: str, tip: str, blank: str, act: Callable[[list[str]], object]) -> None:
         """`blank` is its text while none is ticked."""
-        super().__init__()
-        styled(described(self, name, tip), "option")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        super().__init__(name, tip, lambda key: None)
         self._act, self._blank = act, blank
         self._offered: Sequence[str] = ()
         self._model = _ChosenModel(self._tick, self)
@@ -311,27 +309,27 @@ class NameChooser(QPushButton):
         self.none = button(
             tr("None"), tr("Untick all that are listed"), partial(self._tick_listed, False), "link"
         )
-        content = QWidgetAction(menu := QMenu(self))
+        content = QWidgetAction(self)
         top = row((self.search, 1), self.all, self.none, gap=TIGHT)
         content.setDefaultWidget(container(column(top, self.list, margin=TIGHT)))
-        menu.addAction(content)
-        self.setMenu(menu)
-        menu.aboutToShow.connect(self._open)
+        self.menu = QMenu(self)
+        self.menu.addAction(content)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._tick_listed)
         self.list.toggled.connect(self._toggle_highlighted)
 
-    def offer(self, some: Sequence[str]) -> None:
+    def offer_names(self, some: Sequence[str]) -> None:
         self._offered = some
 
-    def show_value(self, names: Sequence[str]) -> None:
+    def show_names(self, names: Sequence[str]) -> None:
         self._model.chosen = dict.fromkeys(names)
-        self.setText(escape_mnemonic(str(listing(names, 4))) if names else self._blank)
+        self.offer({None: str(listing(names, 4)) if names else self._blank})
         self.list.viewport().update()
 
-    def _open(self) -> None:
+    def showPopup(self) -> None:
         self.search.clear()
         self._filter()
+        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
         self.search.setFocus()
 
     def _filter(self) -> None:

@@ -6,7 +6,7 @@ from math import isfinite
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from engine.core.table import Column, NumberColumn, Table, TextColumn, exact_text
 from engine.core.text import number, shorten, tr
@@ -71,6 +71,8 @@ class ExpressionEdit(LiveLineEdit):
         self.names = QCompleter(self._names, self)
         self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.names.setWidget(self)
+        self._popup = styled(QListView(uniformItemSizes=True), "popup")
+        self.names.setPopup(self._popup)
         self.names.activated.connect(self._complete)
         self.textEdited.connect(lambda: self._offer_names())
 
@@ -83,12 +85,12 @@ class ExpressionEdit(LiveLineEdit):
         is_wanted = (even_all or self._start < cursor) and self.text()[self._start : cursor] not in names
         self._names.setStringList(names[:MOST_COMPLETIONS] if is_wanted else [])
         self.names.complete()
-        if (popup := self.names.popup()) and self._names.rowCount():
-            popup.setCurrentIndex(self.names.completionModel().index(0, 0))
+        if self._names.rowCount():
+            self._popup.setCurrentIndex(self.names.completionModel().index(0, 0))
 
     @property
     def _is_completing(self) -> bool:
-        return bool((popup := self.names.popup()) and popup.isVisible())
+        return self._popup.isVisible()
 
     def _complete(self, name: str) -> None:
         self.setSelection(self._start, self.cursorPosition() - self._start)
@@ -117,9 +119,9 @@ class ExpressionEdit(LiveLineEdit):
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        if forward and self._is_completing and (popup := self.names.popup()):
-            name = popup.currentIndex().data()
-            popup.hide()
+        if forward and self._is_completing:
+            name = self._popup.currentIndex().data()
+            self._popup.hide()
             self._complete(name)
             return True
         return super().focusNextPrevChild(forward)
@@ -205,8 +207,8 @@ class ConditionRow(QWidget):
         how = self.operator.value
         self.operator.setEnabled(tested is not None)
         self.values.setVisible(how.endswith("in"))
-        self.values.offer(tested.levels.names if isinstance(tested, TextColumn) else ())
-        self.values.show_value(self._chosen)
+        self.values.offer_names(tested.levels.names if isinstance(tested, TextColumn) else ())
+        self.values.show_names(self._chosen)
         self.value.setVisible(not how.endswith("in"))
         self.value.setEnabled(tested is not None and not how.endswith("missing"))
         is_number = tested is not None and not isinstance(tested, TextColumn)

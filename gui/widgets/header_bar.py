@@ -16,7 +16,7 @@ from gui.runner import Runner
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import PAD
-from gui.widgets.controls import ElidedLabel, button, described, plain_tip
+from gui.widgets.controls import ElidedLabel, button, described, escape_mnemonic, plain_tip
 from gui.widgets.layouts import row
 
 # Seconds. Work that ends sooner would only make the progress bar flash.
@@ -25,6 +25,8 @@ PROGRESS_DELAY = 0.25
 CONFIRMATION_MS = 5000
 # A parse reports nothing until it ends, so below this share the bar only shows that it is busy.
 LEAST_PROGRESS = 0.02
+# Steps whose names take more letters are counted instead. A file's name keeps so many pixels.
+MOST_STEP_LETTERS, TITLE_WIDTH = 36, 200
 
 
 class JobProgress(QWidget):
@@ -93,15 +95,17 @@ class HeaderBar(QWidget):
             return
         recipe = workspace.state.recipe if workspace.is_open else Recipe()
         steps = [step_title(step.name) for step in recipe.steps if step.enabled]
-        self.steps.setText(text := trn("{n} preparation step", "{n} preparation steps", len(steps)))
-        described(self.steps, text, "\n".join([*steps, tr("Click to see them on the Prepare page.")]))
+        count, names = trn("{n} preparation step", "{n} preparation steps", len(steps)), " → ".join(steps)
+        self.steps.setText(escape_mnemonic(names if len(names) <= MOST_STEP_LETTERS else count))
+        described(self.steps, count, "\n".join([*steps, tr("Click to see them on the Prepare page.")]))
         self.steps.setVisible(bool(steps))
         self.title.setText(workspace.state.table.name if workspace.is_open else "")
+        self.title.setMinimumWidth(min(self.title.sizeHint().width(), TITLE_WIDTH))
         if summary := self._session.shown.summary:
             self.summary.setText(summary.headline)
             self.summary.setToolTip(plain_tip("\n".join(summary.conventions)))
         elif workspace.result:
-            self.summary.setText(headline(workspace.result, workspace.fitted_recipe))
+            self.summary.setText(headline(workspace.result, workspace.fitted_recipe.changed(steps=())))
             self.summary.setToolTip(plain_tip("\n".join(conventions(workspace.fitted_recipe))))
         else:
             rows = trn("{n:,} row", "{n:,} rows", len(workspace.state.table)) if workspace.is_open else ""

@@ -83,8 +83,8 @@ def parameter_control(parameter: Parameter[Any], change: Change) -> ParameterCon
             return ParameterControl(
                 parameter,
                 chooser,
-                lambda values: chooser.show_value(parameter.of(values)),
-                lambda table: chooser.offer([each.name for each in table.columns]),
+                lambda values: chooser.show_names(parameter.of(values)),
+                lambda table: chooser.offer_names([each.name for each in table.columns]),
                 1,
             )
         case WordsParameter():

@@ -105,9 +105,9 @@ def test_steps_are_added_moved_switched_off_and_deleted_each_as_one_undo_step(ap
 def test_a_step_shows_the_data_before_and_after_it_and_its_formula(app, view):
     add(app, view, "sqrt")
     chooser = control(view, "columns")
-    chooser.click()
+    app.click(chooser)
     enter(app, chooser.search, "pop*, gdp")
-    chooser.menu().close()
+    chooser.menu.close()
     assert steps(app) == ["sqrt=Population,GDP total"] and "√" in view.editor.formula.text
     expected = countries()[["Population", "GDP total"]].quantile([0, 0.25, 0.5, 0.75, 1])
     assert_allclose(view.before.boxes.chart.levels, expected)
@@ -146,9 +146,9 @@ def test_a_filter_is_built_by_point_and_click(app, view):
     assert steps(app) == [] and not view.editor.message.isVisible()
     app.choose(built.rows[0].column, "Region")
     values = built.rows[0].values
-    values.click()
+    app.click(values)
     enter(app, values.search, "Asia, Europe")
-    values.menu().close()
+    values.menu.close()
     app.click(built.more)
     app.choose(built.rows[1].column, "Life")
     app.choose(built.rows[1].operator, "is at least")
@@ -270,8 +270,7 @@ def test_a_long_table_with_subgroups_to_countries_by_indicators(app, tmp_path):
     ]
     frame = pd.DataFrame(rows, columns=["Country", "Indicator", "Unit", "Inequality", "Value"])
     view = opened(app, tmp_path, frame)
-    if app.window.suggestion.isVisible():
-        app.click(app.window.suggestion.yes)
+    app.click(app.window.suggestion.yes)
     expected = frame.query("Inequality == 'Total'").pivot(
         index="Country", columns="Indicator", values="Value"
     )

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QPushButton, QSizePolicy, QWidget
 
 from engine.core.notices import InputError, Remedy
 from engine.core.table import Table
@@ -13,6 +13,7 @@ from engine.stats.prepare.steps import STEPS
 from gui.pages.prepare.editing import StepEditing
 from gui.session import Session
 from gui.theme import GAP, PAD, TIGHT
+from gui.widgets.choices import DropDown
 from gui.widgets.controls import ElidedLabel, button, icon_button, label, set_optional_text, styled
 from gui.widgets.formula import Formula
 from gui.widgets.layouts import clear_layout, column, container, row
@@ -45,7 +46,9 @@ class StageEditor(QFrame):
         self.missing, self.scaling = missing_choice(workspace), scaling_choice(workspace)
         self._fixed: dict[Stage, QWidget] = {
             "missing": container(row(*_captioned(self.missing), None)),
-            "scaling": container(row(*_captioned(self.scaling), *_captioned(divisor_choice(workspace)))),
+            "scaling": container(
+                row(*_captioned(self.scaling), *_captioned(divisor_choice(workspace)), None)
+            ),
         }
         # By parameter name. They are made anew only for another step, so that typing keeps its focus.
         self.controls: dict[str, ParameterControl] = {}
@@ -141,6 +144,9 @@ class StageEditor(QFrame):
 def _captioned(control: QWidget) -> tuple[QWidget, QWidget]:
     caption = label(control.accessibleName(), "muted")
     caption.setMinimumHeight(caption.fontMetrics().height() + GAP + 2)
+    if type(control) is DropDown and control.count():
+        control.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        control.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     return caption, control
 
 

@@ -54,6 +54,7 @@ class StageDataView(QFrame):
         # They join the chart view when it first needs them.
         for plot in (self.spectra, self.boxes):
             plot.setParent(self.chart)
+            plot.hide()
         heading = row(label(title, "heading"), (self.caption, 1), *tools)
         heading.setContentsMargins(TIGHT, 0, 0, 0)
         self.caption.setMinimumHeight(24)
@@ -212,6 +213,8 @@ class PreparationView(QWidget):
             why = str(self._workspace.problem or "")
         self.before.show_data(sides.before or why, as_table)
         self.after.show_data(sides.after or why, as_table)
+        if sides.before and isinstance(sides.before.chart, SpectraChart) and not as_table:
+            self.before.caption.setText(tr("{size}; drag to keep a range", size=sides.before.caption))
         self.forms.setVisible(bool(sides.before and sides.before.chart))
         self.forms.show_value(as_table)
         self._refresh()
