@@ -24,6 +24,11 @@ CONSTANT_SPREAD = 1e-14
 MADE_ROW_IDS, MADE_COLUMN_IDS = 1 << 62, 1 << 30
 
 
+def file_positions(ids: Iterable[int]) -> list[int | None]:
+    """Return where these columns stand in the file, or None for one that a step made."""
+    return [key if key < MADE_COLUMN_IDS else None for key in ids]
+
+
 def is_constant(low: Vector | float, high: Vector | float) -> Mask:
     """Judge from its least and greatest value whether each column is constant, relative to its size."""
     return np.asarray(high / 2 - low / 2 <= CONSTANT_SPREAD / 2 * np.maximum(np.abs(low), np.abs(high)))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Indices
-from engine.core.table import Levels
+from engine.core.table import Levels, file_positions
 from engine.core.text import shorten, tr
 from engine.present.charts.variables import BarChart
 from engine.present.conventions import divisor, extent_and_scaling, step_fields
@@ -58,7 +58,7 @@ def json_fields(view: MethodView[Any]) -> dict[str, Any]:
         "rows": len(data.table),
         "rows_used": len(data.rows),
         "features": data.features,
-        "feature_columns": [column.id for column in data.prepared.variables],
+        "feature_columns": file_positions(column.id for column in data.prepared.variables),
         "scale": recipe.scaling,
         **step_fields(recipe),
         "divisor": divisor(recipe),

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Vector
 from engine.core.recipe import Recipe, Role
+from engine.core.table import file_positions
 from engine.core.text import fixed, number, shorten, tr
 from engine.present.conventions import (
     conventions,
@@ -32,7 +33,7 @@ def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
         "rows": len(result.table),
         "rows_used": len(result.rows) if result.placed else model.count or None,
         "features": model.features,
-        "feature_columns": model.feature_ids,
+        "feature_columns": file_positions(model.feature_ids),
         **{
             role.value: [c.name for c in result.table.with_role(recipe, role)]
             for role in (Role.SUBJECT, Role.TIME)

@@ -40,11 +40,13 @@ def find_suggestions(table: Table, recipe: Recipe) -> list[Suggestion]:
 
 
 def suggestions_for_source(table: Table, recipe: Recipe) -> list[Suggestion]:
-    """The same for the table as it was read. There are none while a table step fails."""
+    """The same for the table as it was read. While a table step fails, only transposing may help."""
     try:
         return find_suggestions(apply_table_steps(table, recipe), recipe)
     except InputError:
-        return []
+        return [
+            each for each in table.suggestions if each.id == "transpose" and each.id not in recipe.declined
+        ]
 
 
 def open_doubt(table: Table, recipe: Recipe) -> Suggestion | None:

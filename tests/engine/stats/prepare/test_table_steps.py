@@ -318,6 +318,7 @@ def test_a_long_table_with_one_column_of_values_is_pivoted(frame, step):
 def test_a_pivot_can_be_declined_and_follows_a_filter_of_the_long_table():
     long().to_csv("x.csv", index=False)
     fields = json.loads(analyze("x.csv", "--decline", "pivot", "--json"))
+    assert json.loads(analyze("x.csv", "--json"))["feature_columns"] == [None] * 3
     assert (fields["features"], fields["suggestions"]) == (["value"], [])
     for step, rows, features in (
         ("indicator != 'air'", 7, ["rent", "wage"]),
