@@ -105,11 +105,12 @@ def _recognised(table: Table, recipe: Recipe) -> tuple[str | None, bool]:
     may_be = variables.lows.min() >= 0 and not table.with_role(recipe, Role.TIME)
     if may_be and (kind := _abundance(np.nan_to_num(cells), len(variables.columns))):
         return kind, kind in QUESTIONS
-    skews = np.abs(np.nan_to_num(skewness(cells)))
+    skews = np.abs(signed := np.nan_to_num(skewness(cells)))
     if len(cells) < SKEW_ROWS or len(skews) < SKEW_VARIABLES or np.median(skews) <= VERY_SKEWED:
         return "skewed" if skews.max() > SKEWED else None, False
     # One wild value is an outlier, not a tail.
-    tails = skewness(np.where(cells == np.fmax.reduce(cells), np.nan, cells))
+    wildest = np.where(signed > 0, np.fmax.reduce(cells), np.fmin.reduce(cells))
+    tails = skewness(np.where(cells == wildest, np.nan, cells))
     return "skewed", bool(np.median(np.abs(np.nan_to_num(tails))) > SKEWED)
 
 
