@@ -106,7 +106,12 @@ class BoxPlot(ListPlot[BoxChart]):
             line, (low, *_, high) = self.line_of(variable), chart.levels[:, variable].tolist()
             for value, x, side in ((low, -END_WIDTH, RIGHT), (high, frame.width, LEFT)):
                 end = QRectF(x, line.top(), END_WIDTH, line.height())
-                draw_text(painter, end, number(value, 3), theme().muted, side)
+                text = (
+                    number(value, 3)
+                    if abs(value) < 1e6
+                    else f"{value:.2g}".replace("e+0", "e+").replace("-", "−")
+                )
+                draw_text(painter, end, text, theme().muted, side)
         if self.is_partial:
             note = tr(
                 "{first:,}–{last:,} of {all:,}", first=listed[0] + 1, last=listed[-1] + 1, all=len(self.names)

@@ -312,8 +312,8 @@ class NameChooser(DropDown[None]):
         content = QWidgetAction(self)
         top = row((self.search, 1), self.all, self.none, gap=TIGHT)
         content.setDefaultWidget(container(column(top, self.list, margin=TIGHT)))
-        self.menu = QMenu(self)
-        self.menu.addAction(content)
+        self.popup = QMenu(self)
+        self.popup.addAction(content)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._tick_listed)
         self.list.toggled.connect(self._toggle_highlighted)
@@ -329,7 +329,7 @@ class NameChooser(DropDown[None]):
     def showPopup(self) -> None:
         self.search.clear()
         self._filter()
-        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        self.popup.popup(self.mapToGlobal(self.rect().bottomLeft()))
         self.search.setFocus()
 
     def _filter(self) -> None:

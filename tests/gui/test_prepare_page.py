@@ -107,7 +107,7 @@ def test_a_step_shows_the_data_before_and_after_it_and_its_formula(app, view):
     chooser = control(view, "columns")
     app.click(chooser)
     enter(app, chooser.search, "pop*, gdp")
-    chooser.menu.close()
+    chooser.popup.close()
     assert steps(app) == ["sqrt=Population,GDP total"] and "√" in view.editor.formula.text
     expected = countries()[["Population", "GDP total"]].quantile([0, 0.25, 0.5, 0.75, 1])
     assert_allclose(view.before.boxes.chart.levels, expected)
@@ -133,11 +133,19 @@ def test_a_registered_step_appears_with_controls_for_its_parameters(app, tmp_pat
 def test_a_step_that_cannot_apply_says_where_and_offers_the_way_out(app, view):
     last_good = view.pca.plot.chart
     add(app, view, "log")
-    assert "Growth" in view.editor.message.text() and view.editor.message.isVisible()
+    assert "Growth in row" in view.editor.message.text() and view.editor.message.isVisible()
     assert [line.fails for line in view.list.lines] == [False, True, False, False]
     assert view.pca.plot.chart is last_good and view.pca.caption.text() and view.before.boxes.isVisible()
-    app.click(view.editor.remedies[0])
+    app.click(view.editor.remedies[1])
+    assert steps(app) == ["log=Population,GDP total,Life,Births,Urban"]
     assert app.result and not view.editor.message.isVisible() and view.after.boxes.isVisible()
+
+
+def test_a_step_may_be_deleted_while_its_pictures_are_on_their_way(app, view):
+    add(app, view, "yeo-johnson")
+    view.forms.buttons[True].click()
+    app.click(view.editor.delete)
+    assert steps(app) == [] and view.gallery.isVisible()
 
 
 def test_a_filter_is_built_by_point_and_click(app, view):
@@ -148,7 +156,7 @@ def test_a_filter_is_built_by_point_and_click(app, view):
     values = built.rows[0].values
     app.click(values)
     enter(app, values.search, "Asia, Europe")
-    values.menu.close()
+    values.popup.close()
     app.click(built.more)
     app.choose(built.rows[1].column, "Life")
     app.choose(built.rows[1].operator, "is at least")

@@ -114,7 +114,7 @@ class LivePca(QFrame):
         self.colour.show_value(workspace.view.colour_by)
         self.label.show_value(workspace.view.label_by)
         is_stale = workspace.problem is not None and self.plot.chart is not None
-        self.caption.setText(tr("The last one that worked") if is_stale else "")
+        self.caption.setText(tr("Out of date") if is_stale else "")
         self.plot.setEnabled(not is_stale)
 
 
@@ -175,7 +175,7 @@ class PreparationView(QWidget):
         for side, other in ((self.before, self.after), (self.after, self.before)):
             side.spectra.range_dragged.connect(self._keep_range)
             side.boxes.scrolled.connect(other.boxes.scroll_to)
-        self._binding = AsyncBinding(
+        self._binding: AsyncBinding[tuple[Stage, BeforeAndAfter]] = AsyncBinding(
             workspace, self, self._request, self._show, self._clear, ~Aspect.SELECTION
         )
         watcher = workspace.watch(self, ~Aspect.SELECTION, lambda aspects: self._refresh())
@@ -186,6 +186,7 @@ class PreparationView(QWidget):
         workspace, stage = self._workspace, self.editing.stage
         # Without pictures to draw, it is still worth finding the stage that fails.
         if workspace.fit_lags or (stage in (None, "variables") and not workspace.problem):
+            self._binding.drop()
             return None
         shown: Stage = "variables" if stage is None else stage
         asked = workspace.state.source, self.editing.recipe, workspace.result, shown, workspace.view.colour_by
@@ -207,7 +208,7 @@ class PreparationView(QWidget):
             why = tr("An earlier step cannot be taken.")
         elif self.editing.is_new:
             why = tr("Fill in the step above to see what it gives.")
-        elif isinstance(stage, int) and not self.editing.recipe.steps[stage].enabled:
+        elif isinstance(stage, int):
             why = tr("This step is switched off.")
         else:
             why = str(self._workspace.problem or "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -54,15 +55,15 @@ class Log(InvertibleStep):
     def check(self, given: StepInput) -> None:
         if not (bad := given.lows <= 0).any():
             return
-        names, remedy = given.names(bad), _way_out(bad, given)
+        cells, remedy = given.cells(given.x <= 0), _way_out(bad, given)
         if (given.lows < 0).any():
             raise InputError(
-                Text("There is no logarithm of the zero or negative values in {names}.", names=names), remedy
+                Text("There is no logarithm of the zero or negative values: {cells}.", cells=cells), remedy
             )
         remedy = Remedy(
             Text("Use log(x + 1)"), recipe={"steps": with_logarithm(given.steps, "log1p")}, otherwise=remedy
         )
-        raise InputError(Text("There is no logarithm of the zeros in {names}.", names=names), remedy)
+        raise InputError(Text("There is no logarithm of the zeros: {cells}.", cells=cells), remedy)
 
 
 class Log1p(InvertibleStep):
@@ -92,7 +93,8 @@ class Log1p(InvertibleStep):
     def check(self, given: StepInput) -> None:
         if (bad := given.lows <= -1).any():
             message = Text(
-                "There is no log(x + 1) of the values of -1 or less in {names}.", names=given.names(bad)
+                "There is no log(x + 1) of the values of -1 or less: {cells}.",
+                cells=given.cells(given.x <= -1),
             )
             raise InputError(message, _way_out(bad, given))
 
@@ -100,7 +102,9 @@ class Log1p(InvertibleStep):
 def _way_out(bad: Mask, given: StepInput) -> Remedy:
     if bad.all():
         return Remedy(Text("Take no logarithm"), recipe={"steps": with_logarithm(given.steps, None)})
-    return given.without_columns(bad)
+    others = {COLUMNS.name: [column.name for column in compress(given.variables, ~bad)]}
+    partly = given.replacing(Text("Take it of the others only"), replace(given.settings, values=others))
+    return replace(given.without_columns(bad), otherwise=partly)
 
 
 class SquareRoot(InvertibleStep):
