@@ -58,7 +58,8 @@ def test_a_scaling_that_cannot_apply_names_the_column_and_offers_a_way_out(colum
     table = table_of(np.c_[[1, 2, 4, 8, 9], column, [5, 3, 4, 1, 2]])
     with pytest.raises(InputError, match=words) as refusal:
         analyse(table, recipe)
-    leave_out = refusal.value.remedy.otherwise or refusal.value.remedy
+    first = refusal.value.remedy
+    leave_out = first if first.roles else first.otherwise
     assert analyse(table, leave_out.applied_to(recipe)).model.features == ("x1", "x3")
 
 
@@ -79,4 +80,4 @@ def test_cells_filled_under_the_logarithm_stay_positive():
 def test_the_command_line_refuses_a_logarithm_in_one_line(write):
     path = write("a,b\n1.5,2.5\n-3.5,4.1\n2.2,7.3\n")
     refused = eigenlab("analyze", path, "--log", "--scale", "pareto")
-    assert refused.returncode == 2 and "negative values in a." in refused.stderr
+    assert refused.returncode == 2 and "negative values: a in row 2." in refused.stderr
