@@ -16,6 +16,7 @@ from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.step_lists import STEP_LISTS, load_list
 from engine.stats.prepare.steps import STEPS, apply_table_steps, parse_step
 from engine.stats.prepare.steps.logarithm import with_logarithm
+from engine.stats.prepare.time_axis import time_axis
 from engine.stats.prepare.variables import can_take, columns_named, for_export, roles_for_names, with_new_role
 from engine.teach.conventions.presets import PRESETS
 
@@ -46,6 +47,12 @@ def seed(text: str) -> int:
     return int(text)
 
 
+def period(text: str) -> tuple[str, str]:
+    """One time stands for both ends, so 2004-05 is that month."""
+    start, dots, end = text.partition("..")
+    return start, end if dots else start
+
+
 def rows_named(table: Table, recipe: Recipe, names: Sequence[str]) -> RowSet:
     """A name is the text of a cell in a label or group column or, where none has it, a row's position."""
     texts = [c.levels for c in table.with_role(recipe, *LABEL_ROLES, Role.GROUP) if isinstance(c, TextColumn)]
@@ -72,6 +79,12 @@ def add_options(parser: ArgumentParser) -> None:
     add("--time", metavar="COLUMN", help=tr("the column that puts the rows in order of time"))
     add(
         "--independent-rows", action="store_true", help=tr("guess no subject or time, and look for no copies")
+    )
+    add(
+        "--reference",
+        type=period,
+        metavar="FROM..TO",
+        help=tr("fit on this period, and monitor the other rows"),
     )
     add(
         "--exclude",
@@ -132,6 +145,9 @@ def recipe_for(table: Table, arguments: Namespace, recipe: Recipe) -> Recipe:
         recipe = recipe.changed(
             excluded=rows_named(apply_table_steps(table, recipe), recipe, arguments.exclude)
         )
+    if arguments.reference:
+        axis = time_axis(apply_table_steps(table, recipe), recipe.changed(reference=None))
+        recipe = recipe.changed(reference=axis.period(*arguments.reference))
     return recipe
 
 

@@ -5,20 +5,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.cli import reading
-from engine.cli.fitting import positive
+from engine.cli.fitting import period, positive
 from engine.cli.writing import wants_files
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
-from engine.core.table import Table
+from engine.core.table import Levels, Table
 from engine.core.text import Text, tr
-from engine.present.pca.summary import applied_fields, applied_lines, as_text, json_fields
+from engine.present.pca.summary import aligned, applied_fields, applied_lines, as_text, json_fields
 from engine.stats.pca.analysis import analyse
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
+from engine.stats.pca.monitoring import Alarms, find_alarms, is_monitored, monitor
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.outliers import new_distances
 
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle
+
+LISTED_EPISODES = 20
 
 
 def percentage(text: str) -> float:
@@ -40,8 +43,13 @@ def component_list(text: str) -> tuple[int, ...]:
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("interpreting a PCA")).add_argument
     add(
-        "--apply", type=Path, metavar="NEW_FILE", help=tr("project another file's rows onto the fitted model")
+        "--apply",
+        type=Path,
+        action="append",
+        metavar="NEW_FILE",
+        help=tr("project another file's rows onto the fitted model"),
     )
+    add("--alarms", type=period, metavar="FROM..TO", help=tr("count and list only the alarms of this period"))
     add(
         "--flip", type=component_list, metavar="LIST", help=tr("flip the sign of these components, as in 1,3")
     )
@@ -92,10 +100,36 @@ def run(
             printed = "\n".join([printed, "", *applied_lines(new, distances, level)])
         else:
             printed["applied"] = applied_fields(new, distances, level)
+    listed = None
+    if is_monitored(result.table, recipe, new_rows is not None):
+        monitoring = monitor(result, recipe, new_rows, level)
+        listed = monitoring.axis.period(*arguments.alarms) if arguments.alarms else None
+        printed = _with_alarms(printed, find_alarms(monitoring, listed))
+    elif arguments.alarms:
+        raise InputError(Text("--alarms needs --reference, or a time column and --apply."))
     if not wants_files(arguments):
         return printed, None
     from engine.present.export.bundle import PcaBundle
     from engine.present.pca.tables import ExportContext
 
-    context = ExportContext(result, recipe, level, threshold=arguments.threshold)
+    context = ExportContext(result, recipe, level, threshold=arguments.threshold, alarm_period=listed)
     return printed, PcaBundle(context, new_rows, clusters=arguments.clusters)
+
+
+def _with_alarms(printed: str | dict[str, Any], alarms: Alarms) -> str | dict[str, Any]:
+    from engine.present.pca.control_chart import alarm_summary, alarm_table, in_words
+
+    table = alarm_table(alarms)
+    if isinstance(printed, str):
+        lines = aligned(in_words(table, LISTED_EPISODES)) if len(table) else []
+        rest = [tr("… and {n:,} more", n=len(table) - LISTED_EPISODES)] * (len(table) > LISTED_EPISODES)
+        return "\n".join([printed, "", alarm_summary(alarms), *lines, *rest])
+    columns = [
+        [cells.names[code] if code >= 0 else None for code in cells.codes.tolist()]
+        if isinstance(cells, Levels)
+        else cells.tolist()
+        for _, cells in table.columns
+    ]
+    episodes = [dict(zip(table.titles, line, strict=True)) for line in zip(*columns, strict=True)]
+    counts = {"rows": alarms.judged, "unjudged": alarms.unjudged, "alarms": len(alarms.rows)}
+    return printed | {"monitoring": counts | {"expected": alarms.expected, "episodes": episodes}}

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import reduce
 from pathlib import Path
 
 from engine.cli.fitting import name_list
@@ -11,6 +12,7 @@ from engine.core.text import Text, tr
 from engine.io.cells import to_number
 from engine.io.options import NO_HEADER, SPACES, Join, ReadOptions
 from engine.io.reader import read_table
+from engine.stats.pca.new_rows import appended
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "spaces": SPACES}
 
@@ -120,9 +122,11 @@ def load(path: Path, arguments: Namespace) -> Table:
 
 
 def load_new_rows(arguments: Namespace) -> Table:
-    try:
-        return load(arguments.apply, arguments)
-    except InputError as error:
-        raise InputError(
-            Text("Cannot apply {file}. {cause}", file=arguments.apply, cause=error.message)
-        ) from None
+    """Several files follow each other in one table."""
+    tables = []
+    for path in arguments.apply:
+        try:
+            tables.append(load(path, arguments))
+        except InputError as error:
+            raise InputError(Text("Cannot apply {file}. {cause}", file=path, cause=error.message)) from None
+    return reduce(appended, tables)

@@ -72,13 +72,16 @@ def destination_of(arguments: Namespace) -> "Destination":
 
     named = [path for path in (arguments.workbook, arguments.report, arguments.save_steps) if path]
     inputs = [
-        path for path in (arguments.file, arguments.join, arguments.apply, arguments.steps_from) if path
+        path
+        for path in (arguments.file, arguments.join, *(arguments.apply or ()), arguments.steps_from)
+        if path
     ]
     destination, tables = Destination(arguments.out, named, inputs, arguments.overwrite), ["scores"]
     if arguments.out and arguments.method == "pca":
-        from engine.present.export.registry import PCA_TABLES, TABLES
+        from engine.present.export.registry import MONITORING_TABLES, PCA_TABLES, TABLES
 
         tables = [name for name in _wanted(PCA_TABLES, arguments) if TABLES[name].group != "other"]
+        tables = [name for name in tables if arguments.reference or name not in MONITORING_TABLES]
     script = ["analysis.py", "data.csv"] * (arguments.method != "compare")
     destination.check([PROJECT, *script, *(f"{name}.csv" for name in tables)])
     return destination

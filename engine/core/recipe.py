@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.core.arrays import Indices, Mask
+from engine.core.arrays import Indices, Mask, Vector
 from engine.core.parameters import Values
 
 
@@ -47,6 +47,20 @@ class RowSet:
     def mask(self, row_ids: Indices) -> Mask:
         """Return which of a table's rows are members."""
         return np.isin(row_ids, self.ids) if len(self) else np.zeros(len(row_ids), bool)
+
+
+@dataclass(frozen=True)
+class Period:
+    """A span of time, both ends included. Dates are seconds since 1970, and None is an open end."""
+
+    # The ids of the columns that tell the time. With none, the ends are row numbers.
+    columns: tuple[int, ...]
+    start: float | None
+    end: float | None
+
+    def mask(self, times: Vector) -> Mask:
+        low, high = -np.inf if self.start is None else self.start, np.inf if self.end is None else self.end
+        return (low <= times) & (times <= high)
 
 
 @dataclass(frozen=True)
@@ -97,6 +111,8 @@ class Recipe:
     # Roles that the user set, by column id. Other columns keep the role guessed for them.
     roles: Mapping[int, Role] = field(default_factory=dict)
     excluded: RowSet = field(default_factory=RowSet)
+    # If set, only its rows are fitted, and the others are monitored.
+    reference: Period | None = None
     # Whether the user says that rows with no subject or time are independent, so that copies are not sought.
     independent_rows: bool = False
     # In order. Imputation and scaling follow them.

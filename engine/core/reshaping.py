@@ -20,6 +20,7 @@ from engine.core.table import (
     Table,
     TextColumn,
     as_matrix,
+    end_to_end,
     exact_text,
     number_columns,
     unique_names,
@@ -124,6 +125,13 @@ def with_notices(table: Table, *notices: Notice) -> Table:
 def levels_at(levels: Levels, rows: Indices) -> Levels:
     """Return the cells at these positions, missing at -1, without the names that none of them has."""
     return without_unused(Levels(np.append(levels.codes, -1)[rows], levels.names))
+
+
+def merged_levels(parts: Sequence[Levels]) -> Levels:
+    """Concatenate columns of categories, in which equal names are one category."""
+    whole = end_to_end(parts)
+    codes = {name: code for code, name in enumerate(dict.fromkeys(whole.names))}
+    return Levels(np.array([*map(codes.get, whole.names), -1], np.int32)[whole.codes], list(codes))
 
 
 def _rearranged(table: Table, rows: Indices, row_ids: Indices) -> Table:

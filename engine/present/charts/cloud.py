@@ -14,6 +14,7 @@ from engine.present.charts.colouring import HUES, RAMP_STEPS, Colouring
 from engine.present.charts.density import Coordinates
 from engine.present.charts.frame import Frame
 from engine.present.charts.outlines import Outline
+from engine.stats.prepare.time_axis import AxisUnits
 
 # Gives the names and values that identify a row of a table.
 Describe = Callable[[int], Sequence[tuple[str, str]]]
@@ -52,6 +53,18 @@ class Threshold:
     axis: int
     value: float
     dotted: bool = False
+    # How far a level line reaches to the left and the right.
+    span: tuple[float, float] = (-np.inf, np.inf)
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Band:
+    """A shaded range of the horizontal axis."""
+
+    left: float
+    right: float
+    label: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +93,12 @@ class Cloud(Chart):
     # The indices of points that get a ring, which a key explains.
     ringed: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     keys: Sequence[Key] = ()
+    # Of the horizontal and the vertical axis.
+    units: Sequence[AxisUnits] = (AxisUnits(), AxisUnits())
+    band: Band | None = None
+    # The index of the point to which a line leads from each, or -1. With `directed`, it has an arrowhead.
+    following: Indices | None = None
+    directed: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)

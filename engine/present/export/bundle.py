@@ -19,11 +19,12 @@ from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
 from engine.io.atomic import Writer
 from engine.present import conventions
-from engine.present.export.registry import PCA_TABLES, TABLES
+from engine.present.export.registry import MONITORING_TABLES, PCA_TABLES, TABLES
 from engine.present.methods.report import applied_table, notes, table_makers
 from engine.present.methods.view import MethodView
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions
+from engine.present.pca.control_chart import alarm_summary
 from engine.present.pca.groups import clustering_method
 from engine.present.pca.marks import ColumnChoice
 from engine.present.pca.tables import ExportContext
@@ -34,6 +35,7 @@ from engine.present.result_table import ResultTable, write_csv
 from engine.present.script import Script, pca_script
 from engine.stats.methods.base import AppliedRows
 from engine.stats.pca import groups
+from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.new_rows import place
 
 # The conventions, notices and other sentences that go with exported tables. The first names the analysis.
@@ -108,6 +110,8 @@ class PcaBundle(ExportBundle):
     ) -> None:
         """`score_plot` is the one on screen. With `clusters`, the tables gain that many k-means groups."""
         names = [name for name in PCA_TABLES if name != "applied" or new_rows is not None]
+        if not is_monitored(context.result.table, context.recipe, new_rows is not None):
+            names = [name for name in names if name not in MONITORING_TABLES]
         super().__init__(context.result.table, context.recipe, names)
         self._context, self._new_rows, self._score_plot, self._clusters = (
             context,
@@ -133,7 +137,7 @@ class PcaBundle(ExportBundle):
             notes.append(clustering_method(result, recipe.seed))
         if stability:
             notes += [verdicts.conclusion(stability), *stability.dependence.notices]
-        for name in filter(names.__contains__, PCA_TABLES):
+        for name in filter(names.__contains__, self.names):
             try:
                 tables.append(PCA_TABLES[name](context))
             except InputError as error:
@@ -144,6 +148,8 @@ class PcaBundle(ExportBundle):
                 # Only these would be missed. The others are absent for plain reasons, such as no groups.
                 if name in ("adequacy", "correlations") or (name == "varimax_loadings" and recipe.varimax):
                     notes.append(error.message)
+        if "alarms" in names and "alarms" in self.names:
+            notes.append(alarm_summary(context.alarms))
         if (new := context.new) and "applied" in names:
             notes += [f"{new.table.name}: {notice}" for notice in new.notices if not notice.routine]
         return tables, notes

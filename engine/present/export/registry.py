@@ -163,6 +163,19 @@ TABLES = {
         Text("The rows of another file, projected onto this model without refitting it."),
         pca_tables.applied,
     ),
+    "alarms": TableSpec(
+        Text("Alarms"),
+        Text("Each run of monitored rows beyond a limit, with its times and its causes."),
+        pca_tables.alarms,
+        in_tab=False,
+    ),
+    "control_chart": TableSpec(
+        Text("Control chart"),
+        Text("Each row's time, scores, T² and Q, with the limits that it is held against."),
+        pca_tables.control_chart,
+        "diagnostics",
+        in_tab=False,
+    ),
     "verdicts": TableSpec(
         Text("Verdicts"),
         Text("How each component compares with noise, and how stable it is."),
@@ -211,5 +224,6 @@ TABLES = {
     ),
 }
 PCA_TABLES = {name: spec.make for name, spec in TABLES.items() if spec.make}
+MONITORING_TABLES = ("alarms", "control_chart")
 FULL_TABLES = [name for name in PCA_TABLES if TABLES[name].group == "full"]
 TAB_TABLES = [name for name in PCA_TABLES if TABLES[name].in_tab]

@@ -20,7 +20,7 @@ from engine.present.pca.cells import row_details
 from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.limits import score_variances, t2_limit
 from engine.stats.pca.model import PcaModel
-from engine.stats.pca.new_rows import labelling_recipe, place
+from engine.stats.pca.new_rows import labelling_recipe, monitored_rows, place
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
     excluded_rows,
@@ -72,6 +72,8 @@ def supplementary_rows(
             )
     if supplementary.excluded and (placed := excluded_rows(result, recipe, progress)):
         found.append(SupplementaryRows(tr("Excluded rows"), placed, recipe))
+    if supplementary.excluded and (placed := monitored_rows(result, recipe, progress)):
+        found.append(SupplementaryRows(tr("Monitored rows"), placed, recipe))
     return found
 
 

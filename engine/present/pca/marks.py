@@ -14,6 +14,7 @@ from engine.present.charts.colouring import Colouring, by_column, by_levels, lik
 from engine.present.charts.outlines import Kind, outlines
 from engine.present.pca.cells import row_details
 from engine.stats.pca.model import DEFAULT_LEVEL
+from engine.stats.pca.monitoring import next_in_series
 from engine.stats.pca.result import PcaResult
 
 # A column's id, "auto" for the likeliest group, or None.
@@ -31,6 +32,8 @@ class Marks:
     label_by: int | Literal["row"] | None = None
     outline: Kind | None = None
     level: float = DEFAULT_LEVEL
+    # Whether each subject's points are joined in order of time.
+    joined: bool = False
 
 
 def colour_column(result: PcaResult, recipe: Recipe, choice: ColumnChoice) -> Column | None:
@@ -73,6 +76,8 @@ def styled_cloud(cloud: Cloud, result: PcaResult, recipe: Recipe, marks: Marks) 
         cloud = replace(cloud, label=lambda row: str(row + 1))
     elif naming := table.by_id.get(marks.label_by or 0):
         cloud = replace(cloud, label=naming.text)
+    if marks.joined:
+        cloud = replace(cloud, following=next_in_series(table, recipe, cloud.rows), directed=True)
     if marks.outline and len(cloud.points) == 2 and cloud.axis_titles[1] and len(cloud):
         found, legend = outlines(cloud.points, cloud.colouring, marks.outline, marks.level)
         cloud = replace(cloud, outlines=[*cloud.outlines, *found], keys=[*cloud.keys, ("outline", legend)])

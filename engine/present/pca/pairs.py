@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector, sample_of
+from engine.core.ignored import visible_columns
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
-from engine.core.table import NumberColumn
+from engine.core.table import TextColumn
 from engine.core.text import Text, shorten, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
@@ -19,23 +20,32 @@ from engine.present.pca.biplot import strongest_variables
 from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
+from engine.stats.prepare.time_axis import AxisUnits, on_axis, time_axis, time_columns
 
 Source = Literal["components", "variables"]
 # The cells are small: more of them, or more points or bins in one, could not be read.
 GRID_SIDE, GRID_POINTS, BINS = 6, 1500, 16
 
 
+def _meaning(source: Source, key: int) -> tuple[bool, int]:
+    """Return whether a key is a component, and its index or column id. ~key is one of the other source."""
+    return (source == "components") == (key >= 0), max(key, ~key)
+
+
 def _axis_name(result: PcaResult, source: Source, key: int) -> str | None:
-    """A key is a component's index, or a column's id. Return None where there is nothing to plot."""
-    if source == "components":
-        return result.model.axis_title(key) if 0 <= key < result.model.rank else None
+    """Return None where there is nothing to plot."""
+    is_component, key = _meaning(source, key)
+    if is_component:
+        return result.model.axis_title(key) if key < result.model.rank else None
     column = result.table.by_id.get(key)
-    return column.name if isinstance(column, NumberColumn) and column.low <= column.high else None
+    return column.name if column and column.missing < len(result.table) else None
 
 
-def axis_names(result: PcaResult, source: Source) -> dict[int, str]:
-    """Return all that an axis can show, by key."""
-    keys = range(result.model.rank) if source == "components" else result.table.by_id
+def axis_names(result: PcaResult, recipe: Recipe, source: Source) -> dict[int, str]:
+    """Return all that an axis can show, by key: the source's own first."""
+    components, columns = range(result.model.rank), [c.id for c in visible_columns(result.table, recipe)]
+    own, others = (components, columns) if source == "components" else (columns, components)
+    keys = [*own, *(~key for key in others)]
     return {key: name for key in keys if (name := _axis_name(result, source, key)) is not None}
 
 
@@ -54,15 +64,40 @@ def chosen_keys(result: PcaResult, source: Source, wanted: Sequence[int]) -> lis
     return known[:3] or grid_keys(result, source)[:2]
 
 
-def _plain_cloud(result: PcaResult, source: Source, keys: Sequence[int], progress: Progress) -> Cloud:
+def _plain_cloud(
+    result: PcaResult, recipe: Recipe, source: Source, keys: Sequence[int], progress: Progress
+) -> Cloud:
+    """With a component among the axes, only the fitted rows have a place."""
+    meanings = [_meaning(source, key) for key in keys]
+    components = [key for is_component, key in meanings if is_component]
+    rows = result.rows if components else np.arange(len(result.table))
+    scores = dict(zip(components, result.score_columns(components, progress), strict=True))
+    points, units = [], []
+    for is_component, key in meanings:
+        if is_component:
+            values, unit = scores[key], AxisUnits()
+        elif (
+            isinstance(column := result.table.by_id[key], TextColumn)
+            and [column] == time_columns(result.table, recipe)[:1]
+        ):
+            # A date takes its time of day along.
+            axis = time_axis(result.table, recipe)
+            values, unit = axis.values[rows], axis.units
+        else:
+            values, unit = on_axis(column)
+            values = values[rows]
+        points.append(values)
+        units.append(unit)
     titles = [_axis_name(result, source, key) or "" for key in keys]
-    if source == "components":
-        points, rows = np.array(result.score_columns(keys, progress)), result.rows
-    else:
-        columns = [result.table.by_id[key] for key in keys]
-        points = np.array([column.values for column in columns if isinstance(column, NumberColumn)])
-        rows = np.arange(len(result.table))
-    return Cloud(points, rows, titles, plain(len(rows)), equal_aspect=source == "components")
+    flat = [*units, AxisUnits()][:2] if len(keys) < 3 else [AxisUnits()] * 2
+    return Cloud(
+        np.array(points),
+        rows,
+        titles,
+        plain(len(rows)),
+        equal_aspect=len(components) == len(keys),
+        units=flat,
+    )
 
 
 def pair_cloud(
@@ -74,7 +109,7 @@ def pair_cloud(
     progress: Progress = no_progress,
 ) -> Cloud:
     """Raw variables are shown as in the file: every row that has them, and nothing filled."""
-    cloud = _plain_cloud(result, source, chosen_keys(result, source, wanted), progress)
+    cloud = _plain_cloud(result, recipe, source, chosen_keys(result, source, wanted), progress)
     complete = ~np.isnan(cloud.points).any(axis=0)
     if not complete.any():
         raise InputError(Text("No row has all of these variables."))
@@ -87,7 +122,7 @@ def pair_cloud(
             np.vstack([points, heights]),
             [*titles, ""],
         )
-    elif len(points) == 3 and source == "variables":
+    elif len(points) == 3 and not cloud.equal_aspect:
         # Turning mixes the axes, so they need one unit.
         points = (points - points.mean(axis=1, keepdims=True)) / _nonzero(np.ptp(points, axis=1))[:, None]
         points /= _nonzero(points.std(axis=1, ddof=min(recipe.ddof, points.shape[1] - 1)))[:, None]
@@ -121,7 +156,7 @@ def pair_grid(
     import pandas as pd
 
     keys = grid_keys(result, source)
-    cloud = _plain_cloud(result, source, keys, progress)
+    cloud = _plain_cloud(result, recipe, source, keys, progress)
     low, high = np.fmin.reduce(cloud.points, axis=1), np.fmax.reduce(cloud.points, axis=1)
     unit = (cloud.points - low[:, None]) / _nonzero(high - low)[:, None]
     histograms = np.array([np.histogram(values[~np.isnan(values)], BINS, (0, 1))[0] for values in unit])

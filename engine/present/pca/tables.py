@@ -9,14 +9,16 @@ import numpy as np
 from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
-from engine.core.recipe import Recipe
+from engine.core.recipe import Period, Recipe
 from engine.core.table import Levels
 from engine.core.text import Text
 from engine.present.charts.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, radius
+from engine.present.pca.control_chart import alarm_table, chart_table
 from engine.present.pca.verdicts import retention_rules, verdicts
 from engine.present.result_table import Cells, ResultTable, cells_at, labelled, words
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE, component_name
+from engine.stats.pca.monitoring import Alarms, find_alarms, monitor
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.resampling import row_dependence
 from engine.stats.pca.result import PcaResult
@@ -44,6 +46,8 @@ class ExportContext:
     progress: Progress = no_progress
     # The share of the variance for the threshold rule.
     threshold: float = DEFAULT_SHARE
+    # The period whose alarms are listed; by default all.
+    alarm_period: Period | None = None
     # Shared with the copies that `replace` makes, so that the resampling runs once.
     _assessed: list[ComponentStability] = field(default_factory=list)
 
@@ -64,6 +68,12 @@ class ExportContext:
     @cached_property
     def distances(self) -> outliers.Distances:
         return outliers.distances(self.result, self.level, self.progress)
+
+    @cached_property
+    def alarms(self) -> Alarms:
+        return find_alarms(
+            monitor(self.result, self.recipe, self.new, self.level, self.progress), self.alarm_period
+        )
 
     def distances_of(self, placed: PcaResult) -> outliers.Distances:
         """Return T² and Q of rows that were not in the fit."""
@@ -230,6 +240,14 @@ def applied(context: ExportContext) -> ResultTable:
     return _placed(
         "applied", context.new, labelling_recipe(context.new.model.pipeline, context.new.table), context
     )
+
+
+def alarms(context: ExportContext) -> ResultTable:
+    return alarm_table(context.alarms, context.progress)
+
+
+def control_chart(context: ExportContext) -> ResultTable:
+    return chart_table(context.alarms.monitoring)
 
 
 def supplementary_rows(context: ExportContext) -> ResultTable:

@@ -17,6 +17,7 @@ from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.steps import active_steps
+from engine.stats.prepare.time_axis import outside_reference, time_axis
 from engine.stats.suggestions import find_suggestions
 
 # As many variables as fill a page, and as many rows as a sentence can name.
@@ -97,7 +98,11 @@ def preparation(
                 rows=_named(table, recipe, by_hand),
             )
         )
-    if dropped := len(table) - len(rows) - excluded:
+    monitored = int(np.count_nonzero(np.delete(outside_reference(table, recipe), by_hand)))
+    if recipe.reference:
+        period = time_axis(table, recipe).describe(recipe.reference)
+        sentences.append(tr("The model was fitted on the reference period, {period}.", period=period))
+    if dropped := len(table) - len(rows) - excluded - monitored:
         sentences.append(
             trn(
                 "{n:,} further observation with missing values was left out.",

@@ -17,6 +17,7 @@ from engine.present.charts.variables import HeatMap
 from engine.present.conventions import divisor_line, headline, kept_rule, sign_lines
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
+from engine.present.pca.control_chart import alarm_summary, alarm_table, control_chart, in_words
 from engine.present.pca.groups import association_map
 from engine.present.pca.marks import Marks
 from engine.present.pca.outliers import distance_notes, outlier_map
@@ -28,6 +29,7 @@ from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
 from engine.present.result_table import from_rows
 from engine.stats.pca.model import component_name
+from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.stability import ComponentStability
 from engine.stats.prepare.steps import active_steps
@@ -76,6 +78,8 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
         Section(tr("Weights and loadings"), _weights(context)),
         Section(tr("Outliers"), _outliers(result, recipe, context, new=False)),
     ]
+    if is_monitored(table, recipe, context.new is not None):
+        sections.append(Section(tr("Monitoring"), _monitoring(context)))
     if context.new:
         title = tr("New rows from {file}", file=context.new.table.name)
         notices: list[Block] = [Bullets(context.new.notices)] * bool(context.new.notices)
@@ -188,6 +192,20 @@ def _weights(context: ExportContext) -> list[Block]:
             Paragraph(found.meaning, True),
         ]
     return blocks + data.rest(len(listed), len(model.features))
+
+
+def _monitoring(context: ExportContext) -> list[Block]:
+    alarms = context.alarms
+    clouds = control_chart(alarms.monitoring, Marks()).clouds[1:]
+    blocks: list[Block] = [Paragraph(alarm_summary(alarms))]
+    for cloud in clouds:
+        caption = tr("{name} against time. Alarms are the red points above the limit.", name=cloud.title)
+        blocks.append(Picture(cloud, caption, 55))
+    if len(alarms.starts):
+        lines = in_words(alarm_table(alarms), LISTED_ROWS)
+        blocks += [Paragraph(tr("The longest episodes, with their causes:")), from_rows(lines, len(lines[0]))]
+        blocks += data.rest(len(lines) - 1, len(alarms.starts))
+    return blocks
 
 
 def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bool) -> list[Block]:

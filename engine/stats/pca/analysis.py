@@ -24,6 +24,7 @@ from engine.stats.prepare.selections import selection_notices
 from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.steps.defaults import step_notices
 from engine.stats.prepare.steps.matrix import matrix_step
+from engine.stats.prepare.time_axis import time_columns
 
 T = TypeVar("T")
 # As many as the Prepare page shows side by side.
@@ -94,6 +95,7 @@ def _fitted(
     choices = (
         recipe.roles,
         recipe.excluded,
+        recipe.reference and (recipe.reference, time_columns(table, recipe)),
         recipe.steps,
         recipe.missing,
         recipe.seed,

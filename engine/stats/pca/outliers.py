@@ -212,19 +212,24 @@ def _measured(model: PcaModel, inputs: Matrix, progress: Progress = no_progress)
     return found
 
 
+def row_contributions(result: PcaResult, placed: PcaResult, rows: Indices) -> tuple[Matrix, Matrix]:
+    """Return some rows' contributions to T² and Q, and the deviations behind them: two of (2, m, p)."""
+    model, inputs = placed.model, placed.inputs[rows]
+    centred, scores, residual = _decomposed(model, inputs)
+    if placed is result and is_judged_held_out(model):
+        return np.array(_held_out_contributions(model, inputs)), np.array([centred, residual])
+    back = (model.weights_of(range(model.kept)) / score_variances(model)[: model.kept]).T
+    return np.array([centred * (scores @ back), np.square(residual)]), np.array([centred, residual])
+
+
 def contributions(
     result: PcaResult, placed: PcaResult, rows: Indices, progress: Progress = no_progress
 ) -> tuple[Vector, Vector]:
     """Return each variable's contribution to the mean T² and Q of some placed rows: two of (p,)."""
     model = placed.model
-    back = (model.weights_of(range(model.kept)) / score_variances(model)[: model.kept]).T
 
     def split(part: slice) -> Matrix:
-        inputs = placed.inputs[rows[part]]
-        if placed is result and is_judged_held_out(model):
-            return np.array([parts.sum(axis=0) for parts in _held_out_contributions(model, inputs)])
-        centred, scores, residual = _decomposed(model, inputs)
-        return np.array([(centred * (scores @ back)).sum(axis=0), np.square(residual).sum(axis=0)])
+        return np.asarray(row_contributions(result, placed, rows[part])[0].sum(axis=1))
 
     sums = in_parallel(split, blocks(len(rows), len(model.features), at_least=32), progress)
     parts = np.sum(sums, axis=0) / len(rows)

@@ -23,6 +23,7 @@ from engine.stats.prepare.steps.filters import Present
 from engine.stats.prepare.steps.lineage import applied_steps
 from engine.stats.prepare.steps.matrix import as_rows, matrix_step, no_rows
 from engine.stats.prepare.steps.spectra import SavitzkyGolay
+from engine.stats.prepare.time_axis import FIT_ALL, outside_reference, time_axis
 from engine.stats.prepare.variables import all_constant, choose_variables, left_out_notice, matching_columns
 
 MISSING_RULES = {
@@ -203,7 +204,8 @@ def _choose_rows(
     table: Table, recipe: Recipe, variables: list[NumberColumn]
 ) -> tuple[Indices, bool, list[Notice]]:
     """Return the rows to use, whether any has gaps to fill, and the notices."""
-    wanted = ~recipe.excluded.mask(table.row_ids)
+    included = ~recipe.excluded.mask(table.row_ids)
+    wanted = included & ~outside_reference(table, recipe)
     gaps, width = count_gaps(variables, len(table)), len(variables)
     if (x := screened(variables, np.flatnonzero(wanted), recipe)) is not None:
         gaps[wanted], width = np.isnan(x).sum(axis=1), x.shape[1]
@@ -235,9 +237,18 @@ def _choose_rows(
             Notice(what, Text("every variable is missing there, so there is nothing to fill from."))
         )
     restore = Remedy(Text("Bring them back"), recipe={"excluded": RowSet()})
-    if excluded := len(table) - wanted_count:
+    if excluded := len(table) - int(np.count_nonzero(included)):
         what = Plural("{n:,} row excluded", "{n:,} rows excluded", excluded)
         notices.insert(0, Notice(what, Text("the fit was made without them, as you asked."), restore))
+
+    if recipe.reference:
+        period = time_axis(table, recipe).describe(recipe.reference)
+        if observed_count < 2:
+            few = Text("The reference period, {period}, has fewer than two rows with values.", period=period)
+            raise InputError(few, FIT_ALL)
+        others = len(table) - excluded - wanted_count
+        why = Plural("the other row is monitored.", "the other {n:,} rows are monitored.", others)
+        notices.insert(0, Notice(Text("Fitted on {period}", period=period), why, FIT_ALL))
 
     rows = np.flatnonzero(complete if rule == "drop" else fillable)
     if fillable_count < 2 <= observed_count:

@@ -119,5 +119,7 @@ def _enlarged(
 ) -> Enlarged:
     source, wanted, marks = asked
     keys = chosen_keys(result, source, wanted)
-    titles: dict[int | None, str] = {key: shorten(name) for key, name in axis_names(result, source).items()}
+    titles: dict[int | None, str] = {
+        key: shorten(name) for key, name in axis_names(result, recipe, source).items()
+    }
     return pair_cloud(result, recipe, source, keys, marks, progress), keys, titles
