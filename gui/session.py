@@ -97,7 +97,7 @@ class Session(QObject):
         # What the tests of the PCA, which finish after it, found about copies or an undated series.
         self.row_notices: Sequence[Notice] = ()
         # The file whose rows were last placed on the model.
-        self.new_rows_file: Path | None = None
+        self.new_rows_files: list[Path] = []
         self.workspace.changed.connect(self._announce)
         self.summary_changed.connect(lambda: self._announce(Aspect.RESULT))
         if outer:
@@ -143,7 +143,7 @@ class Session(QObject):
         if self.workspace.is_open:
             state = self.workspace.state
             files += state.origin.files if state.origin else []
-            files += [self.new_rows_file] if self.new_rows_file and state.new_rows is not None else []
+            files += self.new_rows_files if state.new_rows is not None else []
         return files
 
     def export_file(self, path: Path, write: Callable[[Path, Progress], object], *inputs: Path) -> None:

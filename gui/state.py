@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix
-from engine.core.recipe import Recipe, Role, RowSet
+from engine.core.recipe import Period, Recipe, Role, RowSet
 from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
 from engine.present.charts.outlines import Kind
@@ -51,11 +51,17 @@ class ViewSettings:
     variables_as: Literal["circle", "correlations"] = "circle"
     coefficients: Literal["weights", "loadings"] = "weights"
     figure: str = "variable_quality"
+    # Whether points are joined into trajectories.
+    joined: bool = False
+    # What the Time view plots, whether against row order, and the period whose alarms it lists.
+    time_component: int = 0
+    by_row: bool = False
+    alarm_period: Period | None = None
 
     @property
     def marks(self) -> Marks:
         level = self.level if LOWEST_LEVEL <= self.level <= HIGHEST_LEVEL else DEFAULT_LEVEL
-        return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level)
+        return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level, self.joined)
 
     @property
     def wanted_share(self) -> float:

@@ -102,7 +102,7 @@ def run(
             printed["applied"] = applied_fields(new, distances, level)
     listed = None
     if is_monitored(result.table, recipe, new_rows is not None):
-        monitoring = monitor(result, recipe, new_rows, level)
+        monitoring = monitor(result, recipe, new if new_rows is not None else None, level)
         listed = monitoring.axis.period(*arguments.alarms) if arguments.alarms else None
         printed = _with_alarms(printed, find_alarms(monitoring, listed))
     elif arguments.alarms:

@@ -55,7 +55,13 @@ class Page(QWidget, Generic[S]):
         if workspace.result is None or workspace.fitted_recipe != (state := workspace.state).recipe:
             return None
         view = workspace.view
-        context = ExportContext(workspace.result, state.recipe, view.marks.level, threshold=view.threshold)
+        context = ExportContext(
+            workspace.result,
+            state.recipe,
+            view.marks.level,
+            threshold=view.threshold,
+            alarm_period=view.alarm_period,
+        )
         return PcaBundle(context, state.new_rows, biplot_of(workspace))
 
     def play(self) -> None:

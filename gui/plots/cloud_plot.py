@@ -63,7 +63,7 @@ class CloudPlot(CloudView):
     def show_chart(self, cloud: Cloud, selection: Mask | None = None, keep_view: bool = False) -> None:
         """Without a selection of its own, it shows the workspace's."""
         was_3d = self.is_3d
-        super().show_chart(cloud, self._selection_for(cloud) if selection is None else selection, keep_view)
+        super().show_chart(cloud, self.selection_for(cloud) if selection is None else selection, keep_view)
         # The first thing anyone does with a 3D plot is to try to turn it.
         if self.is_3d and not was_3d:
             self._flat_tool = self.tools.value
@@ -71,16 +71,16 @@ class CloudPlot(CloudView):
         elif was_3d and not self.is_3d:
             self.tools.show_value(self._flat_tool)
 
-    def _selection_for(self, cloud: Cloud | None) -> Mask | None:
+    def selection_for(self, cloud: Cloud | None) -> Mask | None:
         """Return None while the cloud still belongs to a longer table than the workspace's."""
         selection = self.workspace.state.selection
         return selection if cloud is not None and len(cloud) and cloud.rows[-1] < len(selection) else None
 
     def _follow_selection(self, aspects: Aspect) -> None:
-        self.show_selection(self._selection_for(self.chart))
+        self.show_selection(self.selection_for(self.chart))
 
     def select_points(self, points: Mask, how: Combine = "replace") -> None:
-        if self.chart is not None and (selection := self._selection_for(self.chart)) is not None:
+        if self.chart is not None and (selection := self.selection_for(self.chart)) is not None:
             self.workspace.select(self.chart.to_rows(points, len(selection)), how)
 
     def _point_at(self, position: QPointF) -> int | None:

@@ -13,12 +13,14 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box
 from engine.present.charts.picking import nearest
+from engine.stats.prepare.time_axis import AxisUnits
 from gui.plots.canvas import Plot
 from gui.plots.decorations import (
     Caption,
     PointLabels,
     arrow_heads,
     draw_arrows,
+    draw_band,
     draw_outlines,
     draw_overlays,
     draw_rings,
@@ -98,6 +100,7 @@ class CloudView(Plot[Cloud]):
         self.look_from(self.camera)
         self.show_axes(not self.is_3d)
         self.y_axis.setStyle(showValues=bool(cloud.axis_titles[1]))
+        self.x_axis.units, self.y_axis.units = cloud.units
         self.x_axis.set_title(cloud.axis_titles[0])
         self.y_axis.set_title(cloud.axis_titles[1])
         self.box.setAspectLocked(cloud.equal_aspect or self.is_3d)
@@ -153,6 +156,7 @@ class CloudView(Plot[Cloud]):
         if not self.is_3d:
             draw_zero_lines(painter, frame)
         points = self.points
+        draw_band(painter, frame, self.chart)
         draw_outlines(painter, frame, self.chart, under=True)
         points.draw(painter)
         draw_outlines(painter, frame, self.chart, under=False)
@@ -165,7 +169,7 @@ class CloudView(Plot[Cloud]):
         arrows, tokens = self.chart.arrows, theme()
         labels += draw_arrows(painter, frame, self.chart, self.camera, self.hovered_arrow)
         advice = tr("Shaded by density; zoom in for markers") if self.zooms else tr("Shaded by density.")
-        shading = advice if points.as_density and frame.width > 240 else ""
+        shading = advice if points.as_density and frame.width > 240 and frame.height > 150 else ""
         caption = "" if self.in_figure else " · ".join(filter(None, [shading, arrows.caption]))
         painter.setFont(font(11))
         width = min(painter.fontMetrics().horizontalAdvance(caption) + 2, frame.width)
@@ -237,8 +241,12 @@ class CloudView(Plot[Cloud]):
         painter.setPen(pen(theme().text, 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, 7, 7)
-        place = zip(self.chart.axis_titles, point.tolist(), strict=True)
-        coordinates = [(title, number(value)) for title, value in place if title]
+        place = zip(self.chart.axis_titles, point.tolist(), [*self.chart.units, AxisUnits()], strict=False)
+        coordinates = [
+            (title, units.text(value) if units.dates or units.names else number(value))
+            for title, value, units in place
+            if title
+        ]
         draw_details(painter, self.frame, centre, lines + coordinates)
 
     @property

@@ -15,9 +15,9 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box, Label, place_labels
 from engine.present.charts.picking import in_box
 from gui.plots.markers import Marker, draw_markers
-from gui.plots.paint import CENTRE, draw_arrow, draw_text, pen, point_at, polyline
+from gui.plots.paint import CENTRE, RIGHT, draw_arrow, draw_text, pen, point_at, polyline
 from gui.plots.points import MOST_MARKERS, Points, class_colour
-from gui.theme import font, theme, translucent
+from gui.theme import TIGHT, font, theme, translucent
 
 # A text, what it names, the direction in which it would rather sit, and its colour.
 Caption = tuple[str, QPointF, QPointF, str | QColor]
@@ -26,6 +26,8 @@ FURTHEST = 50_000
 MOST_FILLED = 12
 # Half the side of the square round an arrow's head.
 HEAD = 4
+# The height of the words on a limit or a band.
+NOTE = 15
 RING, MOST_RINGS = 7, 300
 
 
@@ -64,8 +66,32 @@ def draw_outlines(painter: QPainter, frame: Frame, cloud: Cloud, under: bool) ->
         painter.setPen(limit_pen(line.dotted))
         if line.axis == 0 and 0 <= at.x() <= frame.width:
             painter.drawLine(QLineF(at.x(), 0, at.x(), frame.height))
+            draw_text(painter, QRectF(at.x() + TIGHT, 0, frame.width, NOTE), line.label, theme().muted)
         elif line.axis == 1 and 0 <= at.y() <= frame.height:
-            painter.drawLine(QLineF(0, at.y(), frame.width, at.y()))
+            left, right = _across(frame, *line.span)
+            if left < right:
+                painter.drawLine(QLineF(left, at.y(), right, at.y()))
+            if line.label:
+                draw_text(
+                    painter,
+                    QRectF(0, 0, frame.width - TIGHT, NOTE),
+                    f"- - {line.label}",
+                    theme().danger,
+                    RIGHT,
+                )
+
+
+def _across(frame: Frame, left: float, right: float) -> list[float]:
+    """Return the pixels of two horizontal positions, or of the edges that they lie beyond."""
+    return [min(max((x - frame.left) * frame.x_scale, 0), frame.width) for x in (left, right)]
+
+
+def draw_band(painter: QPainter, frame: Frame, cloud: Cloud) -> None:
+    if band := cloud.band:
+        left, right = _across(frame, band.left, band.right)
+        painter.fillRect(QRectF(left, 0, right - left, frame.height), translucent(theme().accent, 0.09))
+        if right - left > painter.fontMetrics().horizontalAdvance(band.label) + TIGHT:
+            draw_text(painter, QRectF(left + TIGHT, 0, right - left, NOTE), band.label, theme().accent)
 
 
 def draw_overlays(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
-from PySide6.QtCore import QRectF
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.core.arrays import Indices, Mask
@@ -14,10 +15,12 @@ from engine.present.charts.colouring import HUES, RAMP_STEPS
 from engine.present.charts.density import bin_points, count_by_colour, shade
 from engine.present.charts.frame import Frame
 from gui.plots.markers import SHAPES, Marker, draw_markers
-from gui.plots.paint import ramp_colours
-from gui.theme import theme
+from gui.plots.paint import draw_arrow, pen, ramp_colours
+from gui.theme import theme, translucent
 
 MOST_MARKERS, MOST_LABELS = 6000, 60
+# More lines between points than this are a blur, and slow. Arrowheads crowd far sooner.
+MOST_LINES, MOST_ARROWHEADS = 12_000, 300
 # The side of a density cell, in pixels. Below so many points it is larger, since most lie alone in theirs.
 CELL, SPARSE_CELL, SPARSE_BELOW = 2.0, 3.0, 50_000
 # Colour and shape together repeat after this many groups.
@@ -88,6 +91,8 @@ class Points:
         self.as_density = counts is not None and int(counts.sum(dtype=np.int32)) > MOST_MARKERS
         self.labelled = self._to_label(selected) if cloud.label else np.zeros(0, np.int64)
         self._layers: list[Callable[[QPainter], None]] = []
+        if cloud.following is not None and (counts is None or counts.sum(dtype=np.int32) <= MOST_LINES):
+            self._add_lines(cloud.following, selected)
         if counts is not None and self.as_density:
             rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
             self._layers.append(partial(self._draw_image, shade(counts, rgb, blend_weights)))
@@ -127,11 +132,37 @@ class Points:
         painter.drawImage(QRectF(0, 0, self._frame.width, self._frame.height), ready)
         painter.restore()
 
+    def _add_lines(self, following: Indices, selected: Mask | None) -> None:
+        """Join the points, wherever one end is in view. A line has the colour of its start."""
+        cloud, frame = self._cloud, self._frame
+        starts = np.flatnonzero((following >= 0) & (self._in_view | self._in_view[following]))
+        ends = np.column_stack([starts, following[starts]])
+        x, y = frame.to_pixels(*self._camera.flatten(cloud.points.take(ends.ravel(), axis=1)))
+        pixels, colours = np.array([x, y]).reshape(2, -1, 2), palette_of(cloud)
+        kinds = cloud.colour_indices[starts]
+        opacity = (0.7 if len(starts) <= MOST_ARROWHEADS else 0.35) * (1 if selected is None else 0.5)
+
+        def draw(painter: QPainter) -> None:
+            for kind in np.unique(kinds).tolist():
+                own, colour = pixels[:, kinds == kind], translucent(colours[kind], opacity)
+                painter.setPen(pen(colour))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawPath(pg.arrayToQPath(own[0].ravel(), own[1].ravel(), connect="pairs"))
+                if cloud.directed and len(starts) <= MOST_ARROWHEADS:
+                    for start, end in own.transpose(1, 2, 0):
+                        if (length := np.hypot(*(end - start))) > 24:
+                            middle, half = (start + end) / 2, (end - start) * (6 / length)
+                            draw_arrow(painter, QPointF(*middle - half), QPointF(*middle + half), colour, 1)
+
+        self._layers.append(draw)
+
     def _add_markers(self, among: Mask | None, faded: bool = False, emphasised: bool = False) -> None:
         cloud, in_view = self._cloud, self._in_view
         shown = shuffled(np.flatnonzero(in_view if among is None else in_view & among))
         crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
         size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5
+        # In a series the line carries the eye, and large markers would hide it.
+        size *= 0.7 if cloud.following is not None and not cloud.directed and not emphasised else 1
         markers, kinds = markers_of(cloud, shown, size, 0.22 if faded else 1.0 if emphasised else 0.88)
         if emphasised and len(shown) <= MOST_MARKERS // 4:
             markers = [Marker(m.shape, m.fill, m.size + 1, theme().text) for m in markers]

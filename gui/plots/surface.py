@@ -17,6 +17,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.text import tr
 from engine.present.charts.frame import Frame
+from engine.present.charts.ticks import ticks
+from engine.stats.prepare.time_axis import AxisUnits
 from gui.overrides import report_later
 from gui.theme import (
     LIGHT,
@@ -46,6 +48,8 @@ def clip_to(painter: QPainter, area: QRectF) -> None:
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """A quiet axis that looks the same on screen and in a figure."""
 
+    units = AxisUnits()
+
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
@@ -53,7 +57,15 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTickDensity(1.25)
         self.label.setFont(font(SMALL_SIZE))
 
+    def tickValues(self, low: float, high: float, pixels: float) -> Any:
+        if not (self.units.dates or self.units.names):
+            return super().tickValues(low, high, pixels)
+        self._labels = dict(ticks(self.units, low, high, max(pixels, 1), self.orientation == "left"))
+        return [(1, list(self._labels))]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.units.dates or self.units.names:
+            return [self._labels[value] for value in values]
         return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
 
     def paint(self, painter: QPainter, *_: Any) -> None:

@@ -18,6 +18,7 @@ from engine.present.pca.marks import Marks, colour_column, styled_cloud
 from engine.present.pca.outliers import contribution_charts
 from engine.present.result_table import Cells, ResultTable, words
 from engine.stats.pca.limits import Limit
+from engine.stats.pca.model import component_name
 from engine.stats.pca.monitoring import Alarms, Monitoring, causes
 from engine.stats.pca.new_rows import files_of, labelling_recipe
 from engine.stats.prepare.time_axis import AxisUnits
@@ -69,7 +70,7 @@ def control_chart(
 ) -> ControlChart:
     """The clouds' rows are those of the monitoring, in which new rows follow the table's."""
     result, recipe, axis = monitoring.result, monitoring.recipe, monitoring.axis
-    rows, component = np.flatnonzero(monitoring.is_placed), min(component, result.model.rank - 1)
+    rows, component = np.flatnonzero(monitoring.is_placed), int(np.clip(component, 0, result.model.rank - 1))
     if not len(rows):
         raise InputError(Text("No row that has scores has a time."))
     x = np.arange(1.0, len(monitoring.times) + 1) if by_row else monitoring.times
@@ -92,7 +93,7 @@ def control_chart(
             describe=partial(_details, monitoring),
             thresholds=[*limits, *files],
             units=(AxisUnits() if by_row else axis.units, AxisUnits()),
-            band=Band(*span, tr("Reference period")) if recipe.reference else None,
+            band=Band(*span, tr("Reference")) if recipe.reference else None,
             following=following[rows],
             title=title,
         )
@@ -100,7 +101,7 @@ def control_chart(
     scores = monitoring.spread(
         [each.placed.score_columns([component], progress)[0] for each in monitoring.stretches]
     )
-    clouds = [cloud(result.model.axis_title(component), scores, kinds, [])]
+    clouds = [cloud(component_name(component), scores, kinds, [])]
     if not monitoring.new and colour_column(result, recipe, marks.colour_by):
         clouds[0] = styled_cloud(clouds[0], result, recipe, replace(marks, outline=None, joined=False))
     own, new = (monitoring.stretches[at].distances for at in (0, -1))
@@ -144,9 +145,10 @@ def _details(monitoring: Monitoring, row: int) -> list[tuple[str, str]]:
 
 def explain(
     monitoring: Monitoring, rows: Indices, progress: Progress = no_progress
-) -> tuple[str, list[BarChart]]:
+) -> tuple[str, list[BarChart], int]:
     """Name some rows by their time, and rank the variables by their contributions to T², then to any Q.
 
+    The number is the index of the statistic that more of them are beyond.
     Of rows in several stretches, those in the one that has most of them are explained.
     """
     members = [np.flatnonzero(np.isin(each.rows, rows)) for each in monitoring.stretches]
@@ -160,7 +162,8 @@ def explain(
     start, end = monitoring.axis.units.texts(ends)
     name = tr("{start} to {end}", start=start, end=end) if start != end else start
     name = name if monitoring.axis.units.dates else f"{monitoring.axis.title} {name}"
-    return name, contribution_charts(monitoring.result, stretch.placed, chosen, progress)
+    worse = int(stretch.distances.beyond_q[chosen].sum() > stretch.distances.beyond_t2[chosen].sum())
+    return name, contribution_charts(monitoring.result, stretch.placed, chosen, progress), worse
 
 
 def alarm_summary(alarms: Alarms) -> str:
@@ -265,7 +268,7 @@ def chart_table(monitoring: Monitoring) -> ResultTable:
             for k in range(monitoring.result.model.kept)
         ]
     )
-    columns += [(f"PC{k}", values[rows]) for k, values in enumerate(scores, 1)]
+    columns += [(component_name(k), values[rows]) for k, values in enumerate(scores)]
     for name, values in monitoring.statistics.items():
         limits = [each.distances.t2_limit if name == "T2" else each.distances.q_limit for each in stretches]
         heights = [

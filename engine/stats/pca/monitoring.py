@@ -16,7 +16,7 @@ from engine.core.reshaping import merged_levels
 from engine.core.table import Column, Levels, Table
 from engine.io.dependent_rows import MOST_CANDIDATES, level_codes, renumbered, series_key
 from engine.stats.pca import outliers
-from engine.stats.pca.new_rows import monitored_rows, place
+from engine.stats.pca.new_rows import monitored_rows
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.time_axis import TimeAxis, outside_reference, time_axis, time_columns
 from engine.stats.prepare.variables import loosely
@@ -130,14 +130,13 @@ def is_monitored(table: Table, recipe: Recipe, has_new_rows: bool) -> bool:
 def monitor(
     result: PcaResult,
     recipe: Recipe,
-    new_rows: Table | PcaResult | None,
+    new: PcaResult | None,
     level: float,
     progress: Progress = no_progress,
 ) -> Monitoring:
     """New rows without times of their own follow the last of the table, at its usual step."""
     table, axis = result.table, time_axis(result.table, recipe)
     stretches = [Stretch(result, outliers.distances(result, level, portion(progress, 0, 0.3)), result.rows)]
-    new = place(result, recipe, new_rows) if isinstance(new_rows, Table) else new_rows
     for placed, start in ((monitored_rows(result, recipe), 0), (new, len(table))):
         if placed and len(placed.rows):
             found = outliers.new_distances(result, recipe, placed, level, portion(progress, 0.3, 1))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.core.text import tr
 from engine.present.pca.biplot import shown_components
 from engine.present.pca.cells import DataGrid, make_grid
+from engine.stats.prepare.time_axis import time_columns
 from gui.binding import bind_result
 from gui.pages.base import Page
 from gui.pages.pca.controls import PcaControls
@@ -70,7 +71,16 @@ class PcaPage(Page[PcaSettings]):
         assert isinstance(overview, Overview)
         self.scores, self.scree, self.weights = overview.scores, overview.scree, overview.weights
         workspace.watch(self, Aspect.OPENED, self._choose_first_view)
+        workspace.watch(self, Aspect.TABLE | Aspect.RECIPE, lambda aspects: self._offer_time())
         self.show_settings()
+
+    def _offer_time(self) -> None:
+        """The Time tab is there for a table that has times, or once it has been asked for."""
+        state = self.workspace.state if self.workspace.is_open else None
+        has_time = state is not None and bool(
+            state.recipe.reference or time_columns(state.table, state.recipe)
+        )
+        self.tabs.buttons["time"].setVisible(has_time or self.store.settings.view == "time")
 
     def _choose_first_view(self, aspects: Aspect) -> None:
         """A correlation matrix has no scores for the overview to show."""
@@ -100,6 +110,7 @@ class PcaPage(Page[PcaSettings]):
             # Otherwise the first button of the next view starts with a focus ring.
             self._stack.setFocus()
         self._stack.setCurrentWidget(self.view(key))
+        self._offer_time()
         self._explain.setHidden(key == "groups")
         self._rows.setVisible("rows" in VIEWS[key].uses)
         self.controls.show_only(VIEWS[key].uses)

@@ -198,8 +198,13 @@ class MarkControls(QWidget):
             tr("Show excluded rows"),
             tr("Place the rows that you excluded on the model fitted without them, as hollow marks"),
         )
+        self.joined = self._box(
+            "joined",
+            tr("Join into trajectories"),
+            tr("Draw a line through each subject's points, in order of time or else of the rows"),
+        )
         self._form = form(self.shape, self.label, self.outline, self.level, self.arrow_kind)
-        self.setLayout(column(self._form, self.t2_ellipse, self.excluded, gap=GAP - 2))
+        self.setLayout(column(self._form, self.joined, self.t2_ellipse, self.excluded, gap=GAP - 2))
         workspace.watch(self, Aspect.TABLE | Aspect.VIEW | Aspect.RECIPE, self._refresh)
 
     def _choice(self, field: str, name: str, tip: str) -> DropDown[Any]:
@@ -217,6 +222,7 @@ class MarkControls(QWidget):
         )
         for choice, use in rows:
             self._form.setRowVisible(choice, use in uses)
+        self.joined.setVisible("joined" in uses)
         self.t2_ellipse.setVisible("t2" in uses)
         self.excluded.setVisible("excluded" in uses)
 
@@ -236,4 +242,8 @@ class MarkControls(QWidget):
         self.arrow_kind.show_value(view.arrow_kind)
         self.t2_ellipse.setChecked(view.t2_ellipse)
         self.excluded.setChecked(view.show_excluded)
-        self.excluded.setEnabled(len(state.recipe.excluded) > 0)
+        self.excluded.setEnabled(len(state.recipe.excluded) > 0 or state.recipe.reference is not None)
+        self.excluded.setText(
+            tr("Show monitored rows") if state.recipe.reference else tr("Show excluded rows")
+        )
+        self.joined.setChecked(view.joined)

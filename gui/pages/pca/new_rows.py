@@ -10,7 +10,7 @@ from engine.core.recipe import Recipe
 from engine.core.table import Table
 from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
-from engine.stats.pca.new_rows import place
+from engine.stats.pca.new_rows import appended, place
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.variables import matching_columns
 from gui.binding import bind_result
@@ -29,6 +29,7 @@ class NewRowsBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._workspace = session, (workspace := session.workspace)
+        self._warned: list[str] = []
         self.status = ElidedLabel(look="muted")
         self.choose = button(
             tr("Place new rows…"),
@@ -43,15 +44,23 @@ class NewRowsBar(QWidget):
             "link",
         )
         self.setLayout(row(self.status, self.choose, self.remove, gap=TIGHT))
-        bind_result(workspace, self, lambda: workspace.state.new_rows, _report, self._say, self._refuse)
+        bind_result(workspace, self, lambda: workspace.state.new_rows, _report, self._show, self._refuse)
         workspace.watch(self, Aspect.VIEW | Aspect.RESULT, self._refresh)
 
     def _refresh(self, aspects: Aspect) -> None:
         has_rows = self._workspace.state.new_rows is not None
-        self.choose.setVisible(not has_rows)
+        self.choose.setText(tr("Add a file…") if has_rows else tr("Place new rows…"))
         self.choose.setEnabled(self._workspace.result_with_rows is not None)
         self.remove.setVisible(has_rows)
         self.status.setVisible(has_rows)
+
+    def _show(self, report: tuple[list[str], list[str]]) -> None:
+        """A warning is also raised, once, where there is room to read it."""
+        lines, warnings = report
+        self._say(lines, "error" if warnings else "muted")
+        if fresh := [warning for warning in warnings if warning not in self._warned]:
+            self._session.alert(" ".join(fresh))
+        self._warned = warnings
 
     def _say(self, lines: list[str], look: str = "muted") -> None:
         self.status.setText(lines[0])
@@ -64,12 +73,12 @@ class NewRowsBar(QWidget):
         ask_to_open(self, tr("Place new rows"), tr("Tables"), table_patterns(), self.place)
 
     def place(self, path: Path) -> None:
-        """The file is taken to have the same missing codes, and the same way round, as the open one."""
+        """Put a file's rows after any new ones. It is read with the open one's codes and orientation."""
         workspace = self._workspace
         if (result := workspace.result) is None:
             return
         known = workspace.state.origin.options if workspace.state.origin else ReadOptions()
-        options = known.for_new_rows()
+        options, earlier = known.for_new_rows(), workspace.state.new_rows
 
         def read(progress: Progress) -> Table:
             from engine.io.reader import read_table
@@ -80,11 +89,11 @@ class NewRowsBar(QWidget):
             if turn and {column.name for column in table.columns}.isdisjoint(result.model.features):
                 table = read_table(path, options.changed(**turn.reading), progress)
             matching_columns(result.model.pipeline, result.model.pipeline.stepped(table))
-            return table
+            return table if earlier is None else appended(earlier, table)
 
         def adopt(table: Table) -> None:
             if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
-                self._session.new_rows_file = path
+                self._session.new_rows_files.append(path)
                 workspace.change(tr("place new rows"), new_rows=table)
 
         def refuse(error: InputError) -> None:
@@ -94,13 +103,17 @@ class NewRowsBar(QWidget):
         workspace.runner.submit((self, "read"), read, adopt, label=label, failed=refuse)
 
 
-def _report(result: PcaResult, recipe: Recipe, table: Table | None, progress: Progress) -> list[str]:
-    """How many rows were placed, and then what was decided about the others."""
+def _report(
+    result: PcaResult, recipe: Recipe, table: Table | None, progress: Progress
+) -> tuple[list[str], list[str]]:
+    """How many rows were placed, and then what was decided about the others; and the urgent notices."""
     if table is None:
-        return [""]
+        return [""], []
     new = place(result, recipe, table, progress)
     if len(new.rows) == len(table):
         count = trn("{n:,} new row placed", "{n:,} new rows placed", len(table))
     else:
         count = tr("{n:,} of {all:,} new rows placed", n=len(new.rows), all=len(table))
-    return [count, table.name, *(str(notice) for notice in new.notices if not notice.routine)]
+    return [count, table.name, *(str(notice) for notice in new.notices if not notice.routine)], [
+        str(notice) for notice in new.notices if notice.urgent
+    ]

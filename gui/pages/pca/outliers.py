@@ -69,7 +69,9 @@ class OutliersView(QWidget):
         contributions = card(row(self.subject, margin=TIGHT), (self.t2, 1), (self.q, 1))
         self.method = label(look="small", wrap=True)
         self.method.setIndent(TIGHT)
-        links = row(self.beyond, None), row(self.others_beyond, None, self._copy)
+        ordering = tr("Plot the scores, T² and Q against time, or else row order, as a control chart")
+        self.in_order = button(tr("Control chart"), ordering, lambda: context.show_view("time"), "link")
+        links = row(self.beyond, None, self.in_order), row(self.others_beyond, None, self._copy)
         body = container(column((self.plot, 2), *links, (self.others, 1), self.method, gap=0))
         chart = titled(tr("Outliers"), tip, body, self.plot.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (chart, 11), (contributions, 10))))
@@ -131,9 +133,7 @@ class OutliersView(QWidget):
         counts = [
             tr(
                 "{kind} · {n:,} of {all:,} beyond a limit",
-                kind=tr("Excluded rows")
-                if found and each.placed.table is found.result.table
-                else tr("New rows"),
+                kind=each.title if found and each.placed.table is found.result.table else tr("New rows"),
                 n=len(rows),
                 all=len(each.placed.rows),
             )

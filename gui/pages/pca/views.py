@@ -9,7 +9,9 @@ from gui.pages.pca.stability import StabilityRunner
 from gui.session import Session
 
 # The shared parts of the page that bear on a view. The others are hidden while it shows.
-Use = Literal["rows", "axes", "3d", "arrows", "marks", "outlines", "level", "biplot", "t2", "excluded"]
+Use = Literal[
+    "rows", "axes", "3d", "arrows", "marks", "outlines", "level", "biplot", "t2", "excluded", "joined"
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class ViewEntry:
     uses: tuple[Use, ...] = ()
 
 
-_SCORES: tuple[Use, ...] = ("rows", "axes", "3d", "marks", "outlines", "level", "t2", "excluded")
+_SCORES: tuple[Use, ...] = ("rows", "axes", "3d", "marks", "outlines", "level", "t2", "excluded", "joined")
 # The keys are saved in projects and named in lessons, so they outlast the titles.
 VIEWS = {
     "overview": ViewEntry(
@@ -51,7 +53,7 @@ VIEWS = {
         Text("Pairs"),
         Text("Components or raw variables against each other"),
         "gui.pages.pca.pairs:PairsView",
-        ("rows", "marks", "outlines", "level"),
+        ("rows", "marks", "outlines", "level", "joined"),
     ),
     "trust": ViewEntry(
         Text("How many?"),
@@ -63,6 +65,12 @@ VIEWS = {
         Text("Which rows are outliers, and why"),
         "gui.pages.pca.outliers:OutliersView",
         ("rows", "marks", "level", "excluded"),
+    ),
+    "time": ViewEntry(
+        Text("Time"),
+        Text("Scores, T² and Q against time: a control chart, and its alarms"),
+        "gui.pages.pca.monitoring:MonitoringView",
+        ("marks", "level"),
     ),
     "groups": ViewEntry(
         Text("Groups"),
