@@ -51,7 +51,7 @@ class ControlChart:
 
 def _slices(cloud: Cloud, x: Vector) -> Indices:
     low, high = cloud.bounds[:, 0]
-    return ((x - low) * (SLICES / (high - low or 1))).clip(0, SLICES - 1).astype(np.intp)
+    return np.asarray(((x - low) * (SLICES / (high - low or 1))).clip(0, SLICES - 1), np.intp)
 
 
 def _envelope(cloud: Cloud) -> Matrix:
@@ -230,7 +230,7 @@ def alarm_table(alarms: Alarms, progress: Progress = no_progress) -> ResultTable
 def readable(table: ResultTable) -> ResultTable:
     """Shorten an `alarm_table` for reading: each cause is a variable with an arrow."""
     cells = dict(table.columns)
-    titles = {"start": tr("From"), "end": tr("To"), "subject": tr("Subject"), "rows": tr("Rows")}
+    titles = {"start": tr("Start"), "end": tr("End"), "subject": tr("Subject"), "rows": tr("Rows")}
     columns = [(title, cells[name]) for name, title in titles.items() if name in cells]
     if isinstance(beyond := cells["beyond"], Levels):
         columns.append((tr("Beyond"), Levels(beyond.codes, ["T²", "Q", "T², Q"])))

@@ -97,7 +97,7 @@ class Monitoring:
 
     @cached_property
     def continues(self) -> Mask:
-        """Whether each row of `order` follows the one before it, in the same series and with no long pause."""
+        """Whether each row of `order` follows the one before, in the same series and with no long pause."""
         same, steps = np.diff(self.series.codes[self.order]) == 0, np.diff(self.times[self.order])
         moves = steps[same & (steps > 0)]
         return np.append(False, same & (steps <= LONGEST_PAUSE * (np.median(moves) if len(moves) else 0)))

@@ -18,7 +18,7 @@ from engine.io.roles import DATES, calendar_part
 from engine.stats.prepare.variables import loosely
 
 DAY = 86_400
-# Dates are told apart to the millisecond, so a period that takes in a whole day ends this long before the next.
+# Dates are told apart to the millisecond, so a period of a whole day ends this long before the next.
 INSTANT = 0.001
 FIT_ALL = Remedy(Text("Fit on all rows"), recipe={"reference": None})
 _MONTHS = {calendar_part("quarter"): 3, calendar_part("month"): 1}
@@ -118,9 +118,9 @@ class TimeAxis:
         own = self.columns[0].levels.names if isinstance(self.columns[0], TextColumn) else []
         examples = own[:: len(own) // _EXAMPLES + 1]
         for known in (examples, []):
-            if (seconds := date_seconds([*known, *names])) is not None:
-                if np.isfinite(seconds := seconds[len(known) :]).any():
-                    return seconds
+            seconds = date_seconds([*known, *names])
+            if seconds is not None and np.isfinite(seconds[len(known) :]).any():
+                return seconds[len(known) :]
         return np.full(len(names), np.nan)
 
     def ends(self, period: Period | None) -> tuple[str, str]:
@@ -161,8 +161,8 @@ def time_columns(table: Table, recipe: Recipe) -> list[Column]:
     clock = table.with_role(recipe, Role.TIME) or [
         c for c in table.with_role(recipe, Role.LABEL) if c.guess is DATES and isinstance(c, TextColumn)
     ]
-    first, *rest = coarsest_first(clock) or [None]
-    return [first, *filter(_is_part, rest)] if first else []
+    clock = coarsest_first(clock)
+    return [*clock[:1], *filter(_is_part, clock[1:])]
 
 
 def _is_part(column: Column) -> bool:

@@ -172,9 +172,7 @@ class MonitoringView(QWidget):
         self.reset = icon_button("fit", tr("Show everything"), tr("Zoom to show every point (Home)"), whole)
         self.reference = PeriodEdit(
             tr("Reference period"),
-            tr(
-                "The model is fitted on this period, and the other rows are monitored. 2004-03 is a whole month."
-            ),
+            tr("Fit on this period, and monitor the other rows. 2004-03 is a whole month."),
             lambda period, gesture: workspace.set_recipe(tr("reference period"), gesture, reference=period),
             self._session.alert,
         )
