@@ -28,6 +28,7 @@ from engine.stats.prepare.step_lists import STEP_LISTS
 from engine.stats.prepare.steps import STEPS, active_steps, apply_table_steps, is_table_step
 from engine.stats.prepare.steps.base import COLUMNS, TableStep
 from engine.stats.prepare.steps.lineage import run_step
+from engine.stats.prepare.steps.spectra import END, START
 from engine.stats.suggestions.preparation import field_preparation, fitting_list
 
 # A step, by its position in the recipe's steps, or one of the stages that every preparation has.
@@ -190,6 +191,12 @@ def try_step(source: Table, recipe: Recipe, at: int) -> Table:
     return run_step(step, apply_table_steps(source, _until(recipe, at)), recipe)
 
 
+def kept_range(step: StepSettings) -> tuple[float, float] | None:
+    """Return the ends to mark on the spectra, if the step is a range."""
+    low, high = (end.of(step.values if end.accepts(end.of(step.values)) else {}) for end in (START, END))
+    return (min(low, high), max(low, high)) if step.name == "range" else None
+
+
 def is_incomplete(step: StepSettings) -> bool:
     """Whether it has a formula or a column that is still blank."""
     needed = (p for p in STEPS[step.name].parameters if isinstance(p, TextParameter | ColumnsParameter))
@@ -336,6 +343,9 @@ def _numbers(
     if lines := spectrum_chart(names, x[drawn].T, row_names(rows[drawn])):
         colouring = replace(colouring, classes=colouring.classes[drawn])
         curves = [replace(s, x=s.x[known], y=s.y[known]) for s in lines.series for known in [s.y == s.y]]
+        for curve in curves:
+            # Here, so that the window's thread only has to draw them.
+            _ = curve.decimated
         chart = SpectraChart(lines.x, replace(lines.y, includes_zero=False), curves, colouring=colouring)
         notes += [tr("{n:,} drawn", n=len(drawn))] * (len(drawn) < len(x))
     elif len(names) > max(MANY_VARIABLES, row_count):

@@ -23,7 +23,6 @@ from gui.widgets.layouts import clear_layout, column, row
 Typed = Callable[[str, Hashable], object]
 # In milliseconds: a pause this long ends a burst of typing.
 TYPING_PAUSE = 400
-MOST_COMPLETIONS = 200
 # More conditions than this are easier to read as text, and would crowd out the plots.
 MOST_CONDITIONS = 4
 FOR_NUMBERS = (">", ">=", "<", "<=", "==", "!=", "missing", "not missing")
@@ -83,7 +82,7 @@ class ExpressionEdit(LiveLineEdit):
         cursor = self.cursorPosition()
         self._start, names = completions(self.table, self.text(), cursor) if self.table else (cursor, [])
         is_wanted = (even_all or self._start < cursor) and self.text()[self._start : cursor] not in names
-        self._names.setStringList(names[:MOST_COMPLETIONS] if is_wanted else [])
+        self._names.setStringList(names if is_wanted else [])
         self.names.complete()
         if self._names.rowCount():
             self._popup.setCurrentIndex(self.names.completionModel().index(0, 0))

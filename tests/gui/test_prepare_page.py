@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy.signal import savgol_filter
 
-from engine.core.recipe import Role
+from engine.core.recipe import Role, StepSettings
 from engine.stats.prepare.steps import STEPS, step_texts
 from tests.engine.stats.prepare.test_adding_a_step import Capped, Widest
 from tests.gui.driver import cell, pixel
@@ -110,12 +110,12 @@ def test_a_step_shows_the_data_before_and_after_it_and_its_formula(app, view):
     chooser.popup.close()
     assert steps(app) == ["sqrt=Population,GDP total"] and "√" in view.editor.formula.text
     expected = countries()[["Population", "GDP total"]].quantile([0, 0.25, 0.5, 0.75, 1])
-    assert_allclose(view.before.boxes.chart.levels, expected)
-    assert_allclose(view.after.boxes.chart.levels[[0, -1]], np.sqrt(expected.iloc[[0, -1]]))
-    app.click(view.forms.buttons[True])
-    assert_allclose(dict(view.after.table.shown.columns)["Population"], np.sqrt(countries().Population))
+    assert_allclose(view.sides.before.boxes.chart.levels, expected)
+    assert_allclose(view.sides.after.boxes.chart.levels[[0, -1]], np.sqrt(expected.iloc[[0, -1]]))
+    app.click(view.sides.forms.buttons[True])
+    assert_allclose(dict(view.sides.after.table.shown.columns)["Population"], np.sqrt(countries().Population))
     app.click(view.list, cell(view.list, 3))
-    assert_allclose(dict(view.after.table.shown.columns)["Life"].std(ddof=1), 1)
+    assert_allclose(dict(view.sides.after.table.shown.columns)["Life"].std(ddof=1), 1)
 
 
 def test_a_registered_step_appears_with_controls_for_its_parameters(app, tmp_path, monkeypatch):
@@ -127,7 +127,7 @@ def test_a_registered_step_appears_with_controls_for_its_parameters(app, tmp_pat
     assert (
         app.result.model.features == ("Population", "GDP total") and view.list.lines[1].summary == "Count 2"
     )
-    assert [len(side.boxes.chart.names) for side in (view.before, view.after)] == [6, 2]
+    assert [len(side.boxes.chart.names) for side in (view.sides.before, view.sides.after)] == [6, 2]
 
 
 def test_a_step_that_cannot_apply_says_where_and_offers_the_way_out(app, view):
@@ -135,15 +135,27 @@ def test_a_step_that_cannot_apply_says_where_and_offers_the_way_out(app, view):
     add(app, view, "log")
     assert "Growth in row" in view.editor.message.text() and view.editor.message.isVisible()
     assert [line.fails for line in view.list.lines] == [False, True, False, False]
-    assert view.pca.plot.chart is last_good and view.pca.caption.text() and view.before.boxes.isVisible()
+    assert (
+        view.pca.plot.chart is last_good and view.pca.caption.text() and view.sides.before.boxes.isVisible()
+    )
     app.click(view.editor.remedies[1])
     assert steps(app) == ["log=Population,GDP total,Life,Births,Urban"]
-    assert app.result and not view.editor.message.isVisible() and view.after.boxes.isVisible()
+    assert app.result and not view.editor.message.isVisible() and view.sides.after.boxes.isVisible()
+
+
+def test_a_damaged_or_unknown_step_is_listed_and_can_be_removed(app, view):
+    saved = StepSettings("range", {"from": "x"}), StepSettings("<b>later</b>", enabled=False)
+    app.workspace.set_recipe("steps", steps=saved)
+    for row in (2, 1):
+        app.click(view.list, cell(view.list, row))
+    assert titles(view)[2] == "<b>later</b>" and "not valid" in view.editor.message.text()
+    app.click(view.editor.remedies[0])
+    assert app.result and app.workspace.state.recipe.steps == saved[1:]
 
 
 def test_a_step_may_be_deleted_while_its_pictures_are_on_their_way(app, view):
     add(app, view, "yeo-johnson")
-    view.forms.buttons[True].click()
+    view.sides.forms.buttons[True].click()
     app.click(view.editor.delete)
     assert steps(app) == [] and view.gallery.isVisible()
 
@@ -163,8 +175,8 @@ def test_a_filter_is_built_by_point_and_click(app, view):
     enter(app, built.rows[1].value, "70")
     remaining = len(countries().query("Region != 'Africa' and Life >= 70"))
     assert built.text.text().endswith('"] and Life >= 70') and len(app.result.rows) == remaining
-    assert view.after.caption.text().startswith(f"{remaining} of 90 rows remain")
-    assert view.before.table.highlighted.sum() == remaining
+    assert view.sides.after.caption.text().startswith(f"{remaining} of 90 rows remain")
+    assert view.sides.before.table.highlighted.sum() == remaining
     app.click(built.rows[0].remove)
     assert steps(app) == ["filter=Life >= 70"]
     app.keys("Ctrl+Z", view.list)
@@ -179,10 +191,10 @@ def test_names_are_completed_and_a_mistake_keeps_the_last_good_picture(app, view
     QTest.keyClicks(box, " > 1e10")
     qtbot.waitUntil(lambda: steps(app) == ["filter=`GDP total` > 1e10"])
     app.settle()
-    result, picture, table = app.result, view.pca.plot.chart, view.after.table.shown
+    result, picture, table = app.result, view.pca.plot.chart, view.sides.after.table.shown
     enter(app, box, "Lief > 70")
     assert "The nearest is Life" in view.editor.message.text() and view.editor.message.isVisible()
-    assert app.result is result and view.pca.plot.chart is picture and view.after.table.shown is table
+    assert app.result is result and view.pca.plot.chart is picture and view.sides.after.table.shown is table
     enter(app, box, "Life > 70 or Urban > 80")
     assert not view.editor.message.isVisible() and control(view, "condition").rows == []
     assert len(app.result.rows) == len(countries().query("Life > 70 or Urban > 80"))
@@ -243,7 +255,7 @@ def test_spectra_to_first_derivatives_in_a_dragged_range_coloured_by_octane(app,
     view = opened(app, tmp_path, frame := spectra())
     app.click(app.window.suggestion.yes)
     tick(app, view, 2)
-    plot = view.before.spectra
+    plot = view.sides.before.spectra
     assert len(plot.chart.series) == 30
     app.drag(plot, [pixel(plot, wave, 0.5) for wave in (1001, 1300, 1599)])
     app.choose(view.pca.colour, "octane")
@@ -285,7 +297,7 @@ def test_a_long_table_with_subgroups_to_countries_by_indicators(app, tmp_path):
     labels = app.result.table.columns[0].texts(app.result.rows)
     assert_allclose(app.result.values, expected.loc[labels, list(app.result.model.features)])
     app.click(view.list, cell(view.list, 1))
-    assert control(view, "values").currentText() == "Value" and len(view.after.table.shown) == 12
+    assert control(view, "values").currentText() == "Value" and len(view.sides.after.table.shown) == 12
 
 
 def test_concentrations_to_their_log_scale_pca_with_one_yes(app, tmp_path):

@@ -121,7 +121,7 @@ class PreparePage(Page[PrepareSettings]):
 
     @cached_property
     def preparation(self) -> PreparationView:
-        return self._stacked(PreparationView(self.session, self.store))
+        return self._stacked(PreparationView(self.session, self.store, self._stack))
 
     @cached_property
     def compare(self) -> CompareView:

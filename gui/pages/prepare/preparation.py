@@ -1,80 +1,41 @@
 """The list of stages, the data before and after the chosen one, and the PCA that they lead to."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from engine.core.notices import Remedy
 from engine.core.text import tr
-from engine.present.charts.lines import Range
-from engine.present.charts.variables import BoxChart, SpectraChart
-from engine.present.preparation import BeforeAndAfter, Stage, StageData, before_and_after, is_incomplete
+from engine.present.preparation import (
+    BeforeAndAfter,
+    Stage,
+    before_and_after,
+    is_incomplete,
+    kept_range,
+)
 from engine.stats.prepare.steps.spectra import END, START
 from gui.binding import AsyncBinding, Request
 from gui.history import SettingsStore
 from gui.pages.pca.controls import column_titles
+from gui.pages.prepare.before_and_after import BeforeAndAfterView
 from gui.pages.prepare.editing import StepEditing
 from gui.pages.prepare.editor import LEAST_HEIGHT, StageEditor
 from gui.pages.prepare.lists import ListGallery, ListsHeading
 from gui.pages.prepare.step_list import StepList, StepMenu
 from gui.pages.settings import PrepareSettings
-from gui.plots.boxes import BoxPlot
-from gui.plots.registry import ChartView
 from gui.plots.scores import ScorePlot
-from gui.plots.spectra import SpectraPlot
 from gui.session import Session
 from gui.state import Aspect
 from gui.theme import GAP, PAD, TIGHT
-from gui.widgets.choices import DropDown, SegmentedControl
+from gui.widgets.choices import DropDown
 from gui.widgets.column_list import ColumnList
 from gui.widgets.controls import ElidedLabel, button, label, styled
-from gui.widgets.layouts import card, column, container, form, row, split
-from gui.widgets.sortable_table import ResultTableView
+from gui.widgets.layouts import card, column, form, row, split
 from gui.workspace import Workspace
 
 LIST_WIDTH = 240
-
-
-class StageDataView(QFrame):
-    """One side of a stage, as a chart or a table."""
-
-    def __init__(self, workspace: Workspace, title: str, *tools: QWidget) -> None:
-        super().__init__()
-        styled(self, "card")
-        self.caption = ElidedLabel(look="muted")
-        self.spectra, self.boxes = SpectraPlot(title), BoxPlot(title)
-        self.chart = ChartView(
-            title, {SpectraChart: lambda name: self.spectra, BoxChart: lambda name: self.boxes}
-        )
-        self.table = ResultTableView(title, workspace.runner)
-        self._stack = QStackedWidget()
-        for part in (self.chart, self.table):
-            self._stack.addWidget(part)
-        # They join the chart view when it first needs them.
-        for plot in (self.spectra, self.boxes):
-            plot.setParent(self.chart)
-            plot.hide()
-        heading = row(label(title, "heading"), (self.caption, 1), *tools)
-        heading.setContentsMargins(TIGHT, 0, 0, 0)
-        self.caption.setMinimumHeight(24)
-        self.setLayout(column(heading, (self._stack, 1), gap=2, margin=GAP))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def show_data(self, data: StageData | str, as_table: bool = False) -> None:
-        """A string says why there is nothing."""
-        self.caption.setText("" if isinstance(data, str) else data.caption)
-        self.table.show_table(None)
-        self._stack.setCurrentWidget(self.chart)
-        if isinstance(data, str):
-            self.chart.show_nothing(data)
-        elif data.chart and not as_table:
-            self.chart.show_chart(data.chart)
-        else:
-            self.table.show_table(data.table)
-            if data.marked is not None:
-                self.table.highlight(data.marked)
-            self._stack.setCurrentWidget(self.table)
 
 
 class LivePca(QFrame):
@@ -121,8 +82,9 @@ class LivePca(QFrame):
 class PreparationView(QWidget):
     """The page's first view."""
 
-    def __init__(self, session: Session, store: SettingsStore[PrepareSettings]) -> None:
-        super().__init__()
+    def __init__(self, session: Session, store: SettingsStore[PrepareSettings], parent: QWidget) -> None:
+        # With its parent from the start, since a change of parent restyles every widget within.
+        super().__init__(parent)
         self._session, self._workspace = session, (workspace := session.workspace)
         self._store, self.editing = store, (editing := StepEditing(workspace, store, self))
         # The latest pictures, with the stage that they are of.
@@ -146,41 +108,36 @@ class PreparationView(QWidget):
         panel.setFixedWidth(LIST_WIDTH)
 
         self.editor, self.heading = StageEditor(session, editing), ListsHeading(session)
-        self.forms = SegmentedControl[bool](
-            tr("View"),
-            {
-                False: (tr("Chart"), tr("Show box plots, or the spectra")),
-                True: (tr("Table"), tr("Show the numbers")),
-            },
-            lambda as_table: store.navigate(as_table=as_table),
-        )
-        self.before = StageDataView(workspace, tr("Before"), self.forms)
-        self.after = StageDataView(workspace, tr("After"))
-        self.columns = ColumnList(workspace, tr("Columns"))
-        self._middle = QStackedWidget()
-        self._sides = container(column((self.before, 1), (self.after, 1)))
-        self._roles = card((self.columns, 1), margin=PAD)
-        for middle in (self.gallery, self._sides, self._roles):
-            self._middle.addWidget(middle)
-        self.pca = LivePca(workspace)
+        self._middle, self.pca = QStackedWidget(), LivePca(workspace)
         self._middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         below = split(Qt.Orientation.Horizontal, (self._middle, 11), (self.pca, 9))
         top = row(self.editor, self.heading, gap=0)
         top.addStrut(LEAST_HEIGHT)
         self.setLayout(row(panel, (column(top, (below, 1)), 1)))
+        self._middle.addWidget(self.gallery)
 
         for source in (self.gallery, self.heading):
             source.used.connect(self._use_list)
         self.menu.chosen.connect(self._add)
-        for side, other in ((self.before, self.after), (self.after, self.before)):
-            side.spectra.range_dragged.connect(self._keep_range)
-            side.boxes.scrolled.connect(other.boxes.scroll_to)
         self._binding: AsyncBinding[tuple[Stage, BeforeAndAfter]] = AsyncBinding(
             workspace, self, self._request, self._show, self._clear, ~Aspect.SELECTION
         )
         watcher = workspace.watch(self, ~Aspect.SELECTION, lambda aspects: self._refresh())
         editing.changed.connect(watcher.invalidate)
         editing.changed.connect(self._binding.refresh)
+
+    # These are built on first use: with the rest, they would stall the window.
+
+    @cached_property
+    def sides(self) -> BeforeAndAfterView:
+        view = BeforeAndAfterView(self._workspace, self._store, self._keep_range)
+        self._middle.addWidget(view)
+        return view
+
+    @cached_property
+    def columns(self) -> ColumnList:
+        self._middle.addWidget(card((columns := ColumnList(self._workspace, tr("Columns")), 1), margin=PAD))
+        return columns
 
     def _request(self) -> Request[tuple[Stage, BeforeAndAfter]] | None:
         workspace, stage = self._workspace, self.editing.stage
@@ -196,12 +153,12 @@ class PreparationView(QWidget):
         )
 
     def _clear(self, reason: str) -> None:
+        if self._found or reason:
+            self.sides.show_sides(reason, reason)
         self._found = None
-        for side in (self.before, self.after):
-            side.show_data(reason)
 
     def _show(self, found: tuple[Stage, BeforeAndAfter]) -> None:
-        self._found, (stage, sides), as_table = found, found, self._store.settings.as_table
+        stage, sides = self._found = found
         if stage == sides.failed:
             why = tr("This step cannot be taken.")
         elif sides.before is None:
@@ -212,12 +169,7 @@ class PreparationView(QWidget):
             why = tr("This step is switched off.")
         else:
             why = str(self._workspace.problem or "")
-        self.before.show_data(sides.before or why, as_table)
-        self.after.show_data(sides.after or why, as_table)
-        if sides.before and isinstance(sides.before.chart, SpectraChart) and not as_table:
-            self.before.caption.setText(tr("{size}; drag to keep a range", size=sides.before.caption))
-        self.forms.setVisible(bool(sides.before and sides.before.chart))
-        self.forms.show_value(as_table)
+        self.sides.show_sides(sides.before or why, sides.after or why)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -228,19 +180,18 @@ class PreparationView(QWidget):
         self.lists.setChecked(stage is None)
         self.heading.setVisible(stage is None)
         self.editor.setVisible(stage is not None)
-        middle = self.gallery if stage is None else self._roles if stage == "variables" else self._sides
-        self._middle.setCurrentWidget(middle)
+        middle = (
+            self.gallery if stage is None else self.columns.parent() if stage == "variables" else self.sides
+        )
+        self._middle.setCurrentWidget(cast(QWidget, middle))
         if stage is None:
             return
         self.editor.show_stage(stage, editing.mistake or (problem if failed == stage else None))
         if self._found and self._found[0] == stage:
             self.editor.offer_columns(self._found[1].table)
-        step = editing.steps[stage] if isinstance(stage, int) else None
-        kept: Range | None = (
-            (START.of(step.values), END.of(step.values)) if step and step.name == "range" else None
-        )
-        self.before.spectra.show_range_kept(kept)
-        self.after.spectra.show_range_kept(None)
+        if stage != "variables":
+            step = editing.steps[stage] if isinstance(stage, int) else None
+            self.sides.show_range(kept_range(step) if step else None)
 
     def _add(self, name: str) -> None:
         self.editing.add(name)

@@ -56,6 +56,8 @@ _OF_TEXT = {"contains": str.__contains__, "startswith": str.startswith, "endswit
 _OF_A_DATE = ("year", "month", "day")
 FUNCTIONS = (*_OF_A_NUMBER, *_OF_SEVERAL, *_OF_TEXT, *_OF_A_DATE, "missing", "where")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+# Nobody scrolls through more names than this: typing on is quicker.
+MOST_COMPLETIONS = 200
 _WORD_BEFORE = re.compile(r"`[^`]*$|[^\W\d][\w.]*$|$")
 # For the script. In this type, comparisons with a gap are unknown.
 KNOWN = """def known(x):
@@ -337,4 +339,4 @@ def completions(table: Table, text: str, cursor: int) -> tuple[int, list[str]]:
     names = [column.name for column in table.columns if typed in column.name.casefold()]
     names.sort(key=lambda name: not name.casefold().startswith(typed))
     functions = [f"{name}(" for name in FUNCTIONS if found[0] and name.startswith(found[0])]
-    return found.start(), [*map(quoted, names), *functions]
+    return found.start(), [*map(quoted, names[:MOST_COMPLETIONS]), *functions]
