@@ -133,7 +133,7 @@ def stage_formula(recipe: Recipe, stage: Stage) -> str:
     if not isinstance(stage, int):
         return SCALINGS[recipe.scaling].formula if stage == "scaling" else ""
     kind = STEPS.get(recipe.steps[stage].name)
-    return kind.formula.replace("$", "") if kind else ""
+    return kind.shown_formula() if kind else ""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from gui.widgets.layouts import clear_layout, column, row
 # Is given the text, and the gesture whose changes make one undo step.
 Typed = Callable[[str, Hashable], object]
 # In milliseconds: a pause this long ends a burst of typing.
-TYPING_PAUSE = 400
+TYPING_PAUSE = 350
 # More conditions than this are easier to read as text, and would crowd out the plots.
 MOST_CONDITIONS = 4
 FOR_NUMBERS = (">", ">=", "<", "<=", "==", "!=", "missing", "not missing")

@@ -25,6 +25,8 @@ from PySide6.QtWidgets import (
 from engine.io.origin import Origin
 from engine.present.report.pca import HORN
 from engine.stats.methods.registry import METHODS
+from engine.stats.prepare.step_lists import STEP_LISTS
+from engine.stats.prepare.steps import STEPS
 from gui.app import install_language, preferred_language, switch_language
 from gui.importing.join_dialog import start_join
 from gui.pages import PAGES
@@ -40,6 +42,8 @@ WORD = re.compile(r"[A-Za-z]{3,}")
 MEANT = {"&Language · 언어", "Language · 언어", "English", "all", "pca", *METHODS}
 # pyqtgraph makes this entry for a menu that is never shown.
 MEANT |= {"Export", "Export..."}
+# Works are cited as they were published.
+MEANT |= {ready.citation for ready in STEP_LISTS.values()}
 SYMBOLS = {"KPC", "dpi", "min", "max"}
 PROPERTIES = ("text", "toolTip", "accessibleName", "placeholderText", "windowTitle", "specialValueText")
 
@@ -125,6 +129,17 @@ def test_no_view_of_a_page_shows_english(reader, app, table, page):
     reader.explore(app.go(page))
     reader.read(app.window)
     assert "파일(&F)" in reader.texts and not reader.english()
+
+
+def test_no_preparation_step_shows_english(reader, app, table):
+    app.waits_for_background = False
+    app.open(table)
+    view = app.go("prepare").preparation
+    for name in STEPS:
+        view.menu.chosen.emit(name)
+        reader.read(view.editor)
+        app.click(view.editor.delete)
+    assert not reader.english()
 
 
 def test_english_is_noticed_in_a_widget_and_in_a_plot(reader, app, table):

@@ -18,12 +18,10 @@ from gui.state import Aspect
 from gui.theme import GAP, PAD, SMALL_SIZE, TIGHT, fixed_font
 from gui.widgets.choices import SegmentedControl
 from gui.widgets.controls import ElidedLabel, button, described, label, set_optional_text, styled
+from gui.widgets.expression_edit import TYPING_PAUSE
 from gui.widgets.layouts import card, column, row
 from gui.widgets.sortable_table import ResultTableView
 from gui.workspace import Workspace
-
-# Milliseconds without a key before typed numbers are looked at.
-TYPING_PAUSE = 250
 
 
 class PasteBox(QPlainTextEdit):

@@ -43,6 +43,10 @@ class Step(ABC):
     values: Values = field(default_factory=dict)
 
     @classmethod
+    def shown_formula(cls) -> str:
+        return cls.formula.replace("$", "")
+
+    @classmethod
     def parse(cls, text: str) -> Values:
         """Read A,B. The last parameter takes all the rest. A ValueError says what would do."""
         parts = zip(cls.parameters, text.split(cls.separator, len(cls.parameters) - 1), strict=False)
@@ -206,10 +210,6 @@ class NumericStep(Step):
     def learns(self) -> bool:
         """Whether `fit` looks at the values, and not only at the names."""
         return type(self).fit is not NumericStep.fit
-
-    @classmethod
-    def shown_formula(cls) -> str:
-        return cls.formula.replace("$", "")
 
     def check(self, given: StepInput) -> None:
         """Raise InputError for values that it cannot take. It is called before `fit`, and for new rows."""
