@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from engine.io.samples import FOLDER
-from main import main
+from main import main, window_parser
 from tests.support import ROOT, eigenlab
 
 PENGUINS, SMALL = FOLDER / "penguins.csv", FOLDER / "five_by_three.csv"
@@ -249,3 +249,8 @@ def test_leaving_the_methods_page_at_exit_prints_nothing(no_display, tmp_path):
 def test_a_methods_json_records_the_logarithm(analyze):
     found = analyze(SMALL, "--method", "kernel-pca", "--log")
     assert (found["log"], found["log1p"]) == (True, False)
+
+
+@pytest.mark.parametrize("name", ["prepare", "scaling"])
+def test_the_prepare_page_also_answers_to_its_released_name(name):
+    assert window_parser().parse_args(["--page", name]).page == "prepare"
