@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.io.origin import Origin
 from gui.app import Launch, make_application, open_window
+from tests.designs import sensors
 from tests.gui.driver import App, cell, pixel
 from tests.gui.learner import LessonDriver
 
@@ -57,6 +58,21 @@ def pca_outliers(app):
 @picture
 def pca_groups(app):
     app.choose(pca_view(app, "penguins", "groups").group, "Gentoo")
+
+
+@picture
+def pca_time(app):
+    with TemporaryDirectory() as folder:
+        sensors().to_csv(path := Path(folder) / "plant.csv", index=False)
+        app.open(path)
+    app.click(app.pca.tabs.buttons["time"])
+    view = app.pca.view("time")
+    for box, month in ((view.reference.start, "2004-03"), (view.reference.end, "2004-04")):
+        app.type(box, month)
+        app.keys("Return")
+    longest = int(view.list.shown.cells(2).argmax())
+    view.list.scrollTo(view.list.model().index(longest, 0))
+    app.click(view.list, cell(view.list, longest))
 
 
 @picture

@@ -19,11 +19,13 @@ from gui.plots.decorations import (
     Caption,
     PointLabels,
     arrow_heads,
+    draw_apart,
     draw_arrows,
     draw_band,
     draw_outlines,
     draw_overlays,
     draw_rings,
+    selected_marker,
 )
 from gui.plots.legend import Legend
 from gui.plots.paint import (
@@ -67,6 +69,8 @@ class CloudView(Plot[Cloud]):
         # Whether the view still follows the cloud, as it does until the user moves it.
         self.following = True
         self._selected: Mask | None = None
+        # The points of the selected rows that are monitored, and so not in the cloud.
+        self._selected_apart: Matrix | None = None
         self.point_labels = PointLabels()
         self.arrow_labels: list[Box] = []
         self._points: tuple[object, Points] | None = None
@@ -116,8 +120,10 @@ class CloudView(Plot[Cloud]):
 
     def show_selection(self, selection: Mask | None) -> None:
         """`selection` is over the rows of the table."""
-        self._selected = None
+        self._selected = self._selected_apart = None
         if self.chart is not None and selection is not None and selection.any():
+            if (apart := self.chart.monitored) and apart.rows[-1] < len(selection):
+                self._selected_apart = apart.points[:, selection[apart.rows]]
             self._selected = self.chart.of_rows(selection)
         self._points = None
         self.redraw()
@@ -162,6 +168,8 @@ class CloudView(Plot[Cloud]):
         draw_outlines(painter, frame, self.chart, under=False)
         draw_rings(painter, frame, self.chart, self.camera)
         draw_overlays(painter, frame, self.chart, self.camera)
+        if self._selected_apart is not None:
+            draw_apart(painter, frame, self.camera.flatten(self._selected_apart), selected_marker)
         for overlay in self.overlays:
             painter.save()
             overlay(painter, frame, self.camera if self.is_3d else None)
@@ -230,10 +238,11 @@ class CloudView(Plot[Cloud]):
                 painter, overlay.points[:, at], [(overlay.title, f"{row + 1:,}"), *overlay.describe(row)]
             )
         elif (index := self.hovered_point) is not None:
-            row = int(self.chart.rows[index])
-            self._draw_card(
-                painter, self.chart.points[:, index], [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row)]
-            )
+            self._draw_card(painter, self.chart.points[:, index], self.row_lines(int(self.chart.rows[index])))
+
+    def row_lines(self, row: int) -> list[tuple[str, str]]:
+        """What the card of a hovered point says before its coordinates."""
+        return [(tr("Row"), f"{row + 1:,}"), *self.describe_row(row)]
 
     def _draw_card(self, painter: QPainter, point: Matrix, lines: list[tuple[str, str]]) -> None:
         assert self.chart is not None

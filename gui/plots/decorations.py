@@ -1,6 +1,7 @@
 """What is drawn with a cloud's points: outlines, limits, rows apart, arrows and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import hypot
 
 import numpy as np
@@ -94,15 +95,20 @@ def draw_band(painter: QPainter, frame: Frame, cloud: Cloud) -> None:
             draw_text(painter, QRectF(left + TIGHT, 0, right - left, NOTE), band.label, theme().accent)
 
 
+def selected_marker(size: float) -> Marker:
+    return Marker(3, theme().accent, size + 2, theme().text)
+
+
 def draw_overlays(painter: QPainter, frame: Frame, cloud: Cloud, camera: Camera) -> None:
-    """Of more than can be told apart, evenly many are drawn; zooming in brings the rest."""
     for which, overlay in enumerate(cloud.overlays):
-        flat: Matrix = camera.flatten(overlay.points)
-        shown = np.flatnonzero(in_box(flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])))
-        x, y = frame.to_pixels(*flat[:, shown[:: len(shown) // MOST_MARKERS + 1]])
-        draw_markers(
-            painter, x, y, np.zeros(len(x), np.int64), [overlay_marker(which, 8 if len(x) < 300 else 5)]
-        )
+        draw_apart(painter, frame, camera.flatten(overlay.points), partial(overlay_marker, which))
+
+
+def draw_apart(painter: QPainter, frame: Frame, flat: Matrix, marker: Callable[[float], Marker]) -> None:
+    """Of more points than can be told apart, evenly many are drawn; zooming in brings the rest."""
+    shown = np.flatnonzero(in_box(flat, np.array([[frame.left, frame.right], [frame.bottom, frame.top]])))
+    x, y = frame.to_pixels(*flat[:, shown[:: len(shown) // MOST_MARKERS + 1]])
+    draw_markers(painter, x, y, np.zeros(len(x), np.int64), [marker(8 if len(x) < 300 else 5)])
 
 
 def draw_ring(painter: QPainter, centre: QPointF) -> None:

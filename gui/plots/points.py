@@ -140,7 +140,7 @@ class Points:
         x, y = frame.to_pixels(*self._camera.flatten(cloud.points.take(ends.ravel(), axis=1)))
         pixels, colours = np.array([x, y]).reshape(2, -1, 2), palette_of(cloud)
         kinds = cloud.colour_indices[starts]
-        opacity = (0.7 if len(starts) <= MOST_ARROWHEADS else 0.35) * (1 if selected is None else 0.5)
+        opacity = (0.7 if len(starts) <= MOST_ARROWHEADS else 0.45) * (1 if selected is None else 0.8)
 
         def draw(painter: QPainter) -> None:
             for kind in np.unique(kinds).tolist():
@@ -162,8 +162,10 @@ class Points:
         crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
         size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5
         # In a series the line carries the eye, and large markers would hide it.
-        size *= 0.7 if cloud.following is not None and not cloud.directed and not emphasised else 1
-        markers, kinds = markers_of(cloud, shown, size, 0.22 if faded else 1.0 if emphasised else 0.88)
+        is_series = cloud.following is not None and not cloud.directed
+        size *= 0.7 if is_series and not emphasised else 1
+        faint = 0.6 if is_series else 0.22
+        markers, kinds = markers_of(cloud, shown, size, faint if faded else 1.0 if emphasised else 0.88)
         if emphasised and len(shown) <= MOST_MARKERS // 4:
             markers = [Marker(m.shape, m.fill, m.size + 1, theme().text) for m in markers]
         x, y = self._frame.to_pixels(*self._camera.flatten(cloud.points[:, shown]))

@@ -43,6 +43,10 @@ class TimePlot(CloudPlot):
         if self.chart is not None:
             self.picked.emit(self.chart.rows[points], how)
 
+    def row_lines(self, row: int) -> list[tuple[str, str]]:
+        """The time names the row, and the plot is too low for more."""
+        return list(self.describe_row(row))
+
     def pan_by(self, step: QPointF) -> None:
         frame = self.frame
         self.moved.emit(frame.left - step.x() / frame.x_scale, frame.right - step.x() / frame.x_scale)

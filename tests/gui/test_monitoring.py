@@ -42,6 +42,12 @@ def test_fit_on_two_months_and_export_the_alarms_of_the_third_with_their_causes(
     assert set(range(420, 432)) <= set(app.selected_rows())
     assert view.subject.text().startswith("2004-05-") and view.statistic.value == 1
 
+    app.click(app.pca.tabs.buttons["overview"])
+    marked = app.picture_of(app.pca.scores)
+    app.workspace.select(np.arange(len(app.result.table)) == 600)
+    assert app.picture_of(app.pca.scores) != marked
+    app.click(app.pca.tabs.buttons["time"])
+
     app.click(view.export)
     app.pick_file(tmp_path / "may.csv")
     alarms = pd.read_csv(tmp_path / "may.csv")
@@ -49,6 +55,7 @@ def test_fit_on_two_months_and_export_the_alarms_of_the_third_with_their_causes(
     assert alarms.loc[longest, ["cause_1", "direction_1"]].tolist() == ["flow", "high"]
 
     app.keys("Ctrl+Z", view.plots[0])
+    app.keys("Ctrl+Z")
     app.keys("Ctrl+Z")
     assert app.workspace.view.alarm_period is None and app.workspace.state.recipe.reference
     app.keys("Ctrl+Z")

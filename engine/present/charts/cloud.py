@@ -90,6 +90,8 @@ class Cloud(Chart):
     outlines: Sequence[Outline] = ()
     thresholds: Sequence[Threshold] = ()
     overlays: Sequence[Overlay] = ()
+    # Rows of the same table that are not in the fit. They are drawn while they are selected.
+    monitored: Overlay | None = None
     # The indices of points that get a ring, which a key explains.
     ringed: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     keys: Sequence[Key] = ()

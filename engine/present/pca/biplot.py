@@ -72,8 +72,9 @@ def supplementary_rows(
             )
     if supplementary.excluded and (placed := excluded_rows(result, recipe, progress)):
         found.append(SupplementaryRows(tr("Excluded rows"), placed, recipe))
-    if supplementary.excluded and (placed := monitored_rows(result, recipe, progress)):
-        found.append(SupplementaryRows(tr("Monitored rows"), placed, recipe))
+    with suppress(InputError):
+        if supplementary.excluded and (placed := monitored_rows(result, recipe, progress)):
+            found.append(SupplementaryRows(tr("Monitored rows"), placed, recipe))
     return found
 
 
@@ -106,6 +107,11 @@ def biplot(
             for each in supplementary_rows(result, recipe, asked.supplementary, progress)
         ],
     )
+    # A step may refuse the monitored rows' values. The Time view says so.
+    with suppress(InputError):
+        if recipe.reference and (placed := monitored_rows(result, recipe, progress)):
+            points = at_least_flat(placed.scores(components).T)
+            cloud = replace(cloud, monitored=SupplementaryRows("", placed, recipe).at(points))
     # Whatever is kept, the ellipse is about the two components on show.
     if asked.t2_ellipse and len(components) == 2 and (limit := t2_limit(model.count, 2, level)):
         half_axes = np.diag(np.sqrt(score_variances(model)[components] * limit.value))

@@ -1,7 +1,6 @@
 """The control chart of a PCA, and the tables and sentences about its alarms."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -13,18 +12,17 @@ from engine.core.text import Text, number, shorten, tr, trn
 from engine.present.charts.cloud import Band, Cloud, Threshold
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.variables import BarChart
-from engine.present.pca.cells import naming_cells
 from engine.present.pca.marks import Marks, colour_column, styled_cloud
 from engine.present.pca.outliers import contribution_charts
 from engine.present.result_table import Cells, ResultTable, words
 from engine.stats.pca.limits import Limit
 from engine.stats.pca.model import component_name
 from engine.stats.pca.monitoring import Alarms, Monitoring, causes
-from engine.stats.pca.new_rows import files_of, labelling_recipe
+from engine.stats.pca.new_rows import files_of
 from engine.stats.prepare.time_axis import AxisUnits
 
-# The classes of the points, which are places in the palette: blue, green, vermilion and sky blue.
-FITTED, NEW, ALARM, MONITORED = 0, 2, 4, 5
+# The classes of the points, which are places in the palette: blue, green and vermilion.
+OWN, NEW, ALARM = 0, 2, 4
 SYMBOLS = {"T2": "T²", "Q": "Q"}
 # The heights of a chart are summarised in so many slices of time, so that fitting them to a zoom is instant.
 SLICES = 4096
@@ -77,20 +75,23 @@ def control_chart(
     following = np.full(len(x), -1)
     joined = np.flatnonzero(monitoring.continues)
     following[monitoring.order[joined - 1]] = (np.cumsum(monitoring.is_placed) - 1)[monitoring.order[joined]]
-    kinds = np.where(monitoring.watched & (len(monitoring.stretches) > 1), MONITORED, FITTED)
-    kinds[len(result.table) :] = NEW
+    kinds = np.where(np.arange(len(x)) < len(result.table), OWN, NEW)
     fitted = x[result.rows]
     span = float(np.fmin.reduce(fitted)), float(np.fmax.reduce(fitted))
     files = _files(monitoring, x)
+
+    def subject(row: int) -> list[tuple[str, str]]:
+        names, code = monitoring.series.names, monitoring.series.codes[row]
+        return [(tr("Subject"), names[code])] if names and code >= 0 else []
 
     def cloud(title: str, y: Vector, classes: Indices, limits: list[Threshold]) -> Cloud:
         return Cloud(
             np.array([x[rows], y[rows]]),
             rows,
             [tr("Row") if by_row else axis.title, title],
-            Colouring("", classes[rows], [""] * (MONITORED + 1)),
+            Colouring("", classes[rows], [""] * (ALARM + 1)),
             equal_aspect=False,
-            describe=partial(_details, monitoring),
+            describe=subject,
             thresholds=[*limits, *files],
             units=(AxisUnits() if by_row else axis.units, AxisUnits()),
             band=Band(*span, tr("Reference")) if recipe.reference else None,
@@ -102,8 +103,10 @@ def control_chart(
         [each.placed.score_columns([component], progress)[0] for each in monitoring.stretches]
     )
     clouds = [cloud(component_name(component), scores, kinds, [])]
-    if not monitoring.new and colour_column(result, recipe, marks.colour_by):
+    is_marked = colour_column(result, recipe, marks.colour_by) or marks.shape_by or marks.label_by
+    if is_marked and not monitoring.new:
         clouds[0] = styled_cloud(clouds[0], result, recipe, replace(marks, outline=None, joined=False))
+        clouds[0] = replace(clouds[0], describe=subject)
     own, new = (monitoring.stretches[at].distances for at in (0, -1))
     limits = {"T2": (own.t2_limit, new.t2_limit), "Q": (own.q_limit, new.q_limit)}
     for name, values in monitoring.statistics.items():
@@ -134,13 +137,6 @@ def _files(monitoring: Monitoring, x: Vector) -> list[Threshold]:
         for start, name in zip(starts, files.names, strict=True)
         if np.isfinite(start)
     ]
-
-
-def _details(monitoring: Monitoring, row: int) -> list[tuple[str, str]]:
-    table, new = monitoring.result.table, monitoring.new
-    if new is None or row < len(table):
-        return naming_cells(table, monitoring.recipe, row, None)
-    return naming_cells(new.table, labelling_recipe(new.model.pipeline, new.table), row - len(table), None)
 
 
 def explain(

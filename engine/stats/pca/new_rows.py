@@ -84,8 +84,9 @@ def _mostly_empty(pipeline: Pipeline, table: Table) -> list[Notice]:
 
 def files_of(table: Table) -> Levels:
     """Return the file that each of the new rows came from."""
-    if table.columns[-1].name == FILE_COLUMN and not table.columns[-1].missing:
-        return table.columns[-1].levels
+    for column in table.columns:
+        if column.name == FILE_COLUMN and not column.missing:
+            return column.levels
     return Levels(np.zeros(len(table), np.int32), [table.name])
 
 
@@ -103,6 +104,7 @@ def appended(earlier: Table, later: Table) -> Table:
         " + ".join(files.names),
         (*columns, TextColumn(len(ids) + 1, FILE_COLUMN, files, Guess(Role.LABEL))),
         np.arange(len(files.codes)),
+        tuple(replace(notice, about=(), remedy=None) for part in parts for notice in part.notices),
         missing_codes=earlier.missing_codes,
         blanked=BlankedCells.union(blanked),
         percentages=frozenset(ids[name] for name, c in named[0].items() if c.id in earlier.percentages),

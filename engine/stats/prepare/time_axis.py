@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Mask, Vector
 from engine.core.notices import InputError, Remedy
 from engine.core.recipe import Period, Recipe, Role
-from engine.core.table import Column, Levels, NumberColumn, Table, TextColumn, exact_text
+from engine.core.table import Column, Levels, NumberColumn, Table, TextColumn, exact_text, role_of
 from engine.core.text import Text, listing, shorten, tr
 from engine.io.cells.dates import date_seconds, dates_of, level_order
 from engine.io.dependent_rows import coarsest_first
@@ -157,7 +157,8 @@ class TimeAxis:
 def time_columns(table: Table, recipe: Recipe) -> list[Column]:
     """Return those in which the reference period was chosen, or else the time, or else the first date."""
     if recipe.reference:
-        return [table.by_id[key] for key in recipe.reference.columns if key in table.by_id]
+        columns = filter(None, map(table.by_id.get, recipe.reference.columns))
+        return [column for column in columns if role_of(column, recipe) is not Role.IGNORED]
     clock = table.with_role(recipe, Role.TIME) or [
         c for c in table.with_role(recipe, Role.LABEL) if c.guess is DATES and isinstance(c, TextColumn)
     ]

@@ -62,7 +62,7 @@ class PeriodEdit(QWidget):
     ) -> None:
         super().__init__()
         self._act, self._alert, self._gesture = act, alert, object()
-        self._axis: TimeAxis | None = None
+        self.axis: TimeAxis | None = None
         self.start, self.end = CommitLineEdit(), CommitLineEdit()
         for box, hint in ((self.start, tr("from")), (self.end, tr("to"))):
             described(box, f"{name}: {hint}", tip).setPlaceholderText(hint)
@@ -77,14 +77,14 @@ class PeriodEdit(QWidget):
         for box, text in zip((self.start, self.end), axis.ends(period), strict=True):
             if not box.isModified():
                 box.show_text(text)
-        self._axis = axis
+        self.axis = axis
         self.clear.setVisible(period is not None)
 
     def _enter(self, box: CommitLineEdit, text: str) -> None:
-        if self._axis is None:
+        if self.axis is None:
             return
         try:
-            period = self._axis.period(self.start.text(), self.end.text())
+            period = self.axis.period(self.start.text(), self.end.text())
         except InputError as error:
             box.mark(True)
             # A new start may well lie after the old end, which is typed next.
@@ -195,6 +195,8 @@ class MonitoringView(QWidget):
         )
         self.summary = label(look="small", wrap=True)
         self.list = ResultTableView(tr("Alarms"), self._workspace.runner)
+        arrows = tr("An arrow compares a variable with the reference mean for T², and with the model for Q.")
+        described(self.list, tr("Alarms"), arrows)
         self.list.rows_chosen.connect(self._pick_episodes)
         self.subject = ElidedLabel(look="heading")
         self.statistic = SegmentedControl[int](
@@ -241,6 +243,9 @@ class MonitoringView(QWidget):
 
     def _refuse(self, reason: str) -> None:
         self._chart = self._shown_for = None
+        if not reason:
+            # After a refused fit the boxes keep working, so that the period can be corrected.
+            self.reference.axis = self.period.axis = None
         for plot in self.plots:
             plot.show_nothing(reason)
             plot.setVisible(plot is self.plots[0])
