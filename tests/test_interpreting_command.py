@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.core.notices import InputError
+from tests.designs import sensors
 from tests.support import FIVE_BY_THREE, ROOT, analyze, correlated
 
 PENGUINS = ROOT / "engine/io/sample_files/penguins.csv"
@@ -109,3 +110,26 @@ def test_a_flip_turns_scores_weights_and_loadings_together(example, tmp_path):
         assert_allclose(flipped, plain * [1, -1])
     with pytest.raises(InputError, match="no PC4 to flip"):
         analyze(example, "--flip", "4")
+
+
+def test_a_reference_period_gives_alarms_in_the_json_the_tables_and_the_project(write, tmp_path):
+    options = "--alarms", "2004-05", "--level", 99, "--json"
+    file = write(sensors().to_csv(index=False))
+    printed = json.loads(
+        analyze(file, "--reference", "2004-03..2004-04", *options, "--out", tmp_path / "out")
+    )
+    found = printed["monitoring"]
+    assert (printed["rows_used"], found["rows"]) == (366, 186)
+    assert max(found["episodes"], key=lambda episode: episode["rows"])["cause_1"] == "flow"
+    assert pd.read_csv(tmp_path / "out/alarms.csv")["rows"].sum() == found["alarms"]
+    assert pd.read_csv(tmp_path / "out/control_chart.csv")["from"].value_counts()["monitored"] == 366
+    assert json.loads(analyze(tmp_path / "out/project.eigenlab", *options))["monitoring"] == found
+
+
+def test_several_files_are_applied_in_turn_and_a_mostly_empty_column_is_called_out(write):
+    frame = sensors()
+    frame.loc[560:, "level"] = None
+    parts = {"spring": frame[:366], "may": frame[366:552], "june": frame[552:]}
+    spring, may, june = (write(part.to_csv(index=False), f"{name}.csv") for name, part in parts.items())
+    printed = analyze(spring, "--apply", may, "--apply", june)
+    assert "level (96%) is mostly empty in june.csv" in printed and "alarms in 194 rows" in printed

@@ -96,6 +96,10 @@ class Points:
         if counts is not None and self.as_density:
             rgb = np.array([QColor(name).getRgb() for name in colours], float)[:, :3]
             self._layers.append(partial(self._draw_image, shade(counts, rgb, blend_weights)))
+            if len(cloud.prominent):
+                x, y = frame.to_pixels(*camera.flatten(cloud.points[:, cloud.prominent]))
+                markers, kinds = markers_of(cloud, cloud.prominent, 5, 1 if selected is None else 0.6)
+                self._layers.append(lambda painter: draw_markers(painter, x, y, kinds, markers))
             if selected is not None and np.count_nonzero(selected) <= MOST_MARKERS // 4:
                 self._add_markers(selected, emphasised=True)
         elif selected is None:

@@ -94,6 +94,8 @@ class Cloud(Chart):
     monitored: Overlay | None = None
     # The indices of points that get a ring, which a key explains.
     ringed: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
+    # The indices of points that keep their markers when the others are shaded by density.
+    prominent: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     keys: Sequence[Key] = ()
     # Of the horizontal and the vertical axis.
     units: Sequence[AxisUnits] = (AxisUnits(), AxisUnits())

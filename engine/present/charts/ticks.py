@@ -48,6 +48,8 @@ def ticks(units: AxisUnits, low: float, high: float, pixels: float, upright: boo
     for at, text in zip(as_seconds(moments).tolist(), written.astype(str).tolist(), strict=True):
         # A time of day carries its date only where that changes.
         date, _, clock = text.partition("T")
-        found.append((at, clock if clock and date == day else f"{date} {clock}".strip()))
+        found.append(
+            (at, clock if clock and (date == day or units.time_of_day) else f"{date} {clock}".strip())
+        )
         day = date
     return found

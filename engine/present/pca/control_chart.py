@@ -26,6 +26,8 @@ OWN, NEW, ALARM = 0, 2, 4
 SYMBOLS = {"T2": "T²", "Q": "Q"}
 # The heights of a chart are summarised in so many slices of time, so that fitting them to a zoom is instant.
 SLICES = 4096
+# A lone point is faint in a density, so the highest alarms keep their markers. More would hide the density.
+MOST_PROMINENT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,7 @@ def control_chart(
         return [(tr("Subject"), names[code])] if names and code >= 0 else []
 
     def cloud(title: str, y: Vector, classes: Indices, limits: list[Threshold]) -> Cloud:
+        alarms = np.flatnonzero(classes[rows] == ALARM)
         return Cloud(
             np.array([x[rows], y[rows]]),
             rows,
@@ -96,6 +99,7 @@ def control_chart(
             units=(AxisUnits() if by_row else axis.units, AxisUnits()),
             band=Band(*span, tr("Reference")) if recipe.reference else None,
             following=following[rows],
+            prominent=alarms[np.argsort(y[rows[alarms]])[-MOST_PROMINENT:]],
             title=title,
         )
 

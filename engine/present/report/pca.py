@@ -196,10 +196,15 @@ def _weights(context: ExportContext) -> list[Block]:
 
 def _monitoring(context: ExportContext) -> list[Block]:
     alarms = context.alarms
-    clouds = control_chart(alarms.monitoring, Marks()).clouds[1:]
+    monitoring = alarms.monitoring
+    if alarms.period:
+        shown = alarms.period.mask(monitoring.times)
+        shown[context.result.rows] = True
+        monitoring = replace(monitoring, times=np.where(shown, monitoring.times, np.nan))
+    clouds = control_chart(monitoring, Marks()).clouds[1:]
     blocks: list[Block] = [Paragraph(alarm_summary(alarms))]
     for cloud in clouds:
-        caption = tr("{name} against time. Alarms are the red points above the limit.", name=cloud.title)
+        caption = tr("{name} against time. Alarms are the orange points above the limit.", name=cloud.title)
         blocks.append(Picture(cloud, caption, 55))
     if len(alarms.starts):
         lines = in_words(alarm_table(alarms), LISTED_ROWS)

@@ -20,6 +20,8 @@ from engine.stats.prepare.variables import loosely
 DAY = 86_400
 # Dates are told apart to the millisecond, so a period of a whole day ends this long before the next.
 INSTANT = 0.001
+# A time whose numbers all lie between these, from 1989 to 2096, counts the seconds since 1970.
+UNIX_TIMES = 6e8, 4e9
 FIT_ALL = Remedy(Text("Fit on all rows"), recipe={"reference": None})
 _MONTHS = {calendar_part("quarter"): 3, calendar_part("month"): 1}
 _DAYS = {calendar_part("week"): 7 * DAY, calendar_part("day"): DAY, calendar_part("doy"): DAY}
@@ -36,6 +38,8 @@ class AxisUnits:
 
     dates: bool = False
     names: Sequence[str] = ()
+    # Times of day that have no date are put on the first of 1970, which is then left unsaid.
+    time_of_day: bool = False
 
     def texts(self, values: Vector) -> list[str]:
         """Dates are written in ISO 8601, as finely as any of them needs."""
@@ -43,9 +47,10 @@ class AxisUnits:
             return [self.names[round(value)] for value in values.clip(0, len(self.names) - 1).tolist()]
         if not self.dates or not len(values):
             return list(map(exact_text, values.tolist()))
-        moments = as_datetimes(values)
-        unit = next(u for u in ("D", "m", "s", "ms") if (moments.astype(f"M8[{u}]") == moments).all())
-        return [text.replace("T", " ") for text in moments.astype(f"M8[{unit}]").astype(str).tolist()]
+        moments, units = as_datetimes(values), ("D", "m", "s", "ms")[self.time_of_day :]
+        unit = next(u for u in units if (moments.astype(f"M8[{u}]") == moments).all())
+        texts = moments.astype(f"M8[{unit}]").astype(str).tolist()
+        return [text.partition("T")[2] if self.time_of_day else text.replace("T", " ") for text in texts]
 
     def text(self, value: float) -> str:
         return self.texts(np.array([value]))[0]
@@ -104,8 +109,8 @@ class TimeAxis:
                 value = float(self.units.names.index(text) if self.units.names else text)
                 if np.isfinite(value):
                     return value, value
-            elif _ISO.fullmatch(text):
-                start, after = as_seconds(np.datetime64(text) + np.arange(2)).tolist()
+            elif _ISO.fullmatch(full := "1970-01-01 " * self.units.time_of_day + text):
+                start, after = as_seconds(np.datetime64(full) + np.arange(2)).tolist()
                 return start, after - INSTANT
             elif np.isfinite(start := float(self._dates_like_ours([text])[0])):
                 return start, start + (0 if ":" in text or start % DAY else DAY - INSTANT)
@@ -130,13 +135,15 @@ class TimeAxis:
             whole = next((unit for unit in (DAY, 60, 1) if round(end + INSTANT, 3) % unit == 0), 0)
             end = round(end + INSTANT, 3) - whole if whole else end
             # A bare date would take in the rest of its day.
-            clock = " 00:00" * (whole != DAY and end % DAY == 0)
+            clock = " 00:00" * (whole != DAY and end % DAY == 0 and not self.units.time_of_day)
             return "" if start is None else self.units.text(start), self.units.text(end) + clock
         return "" if start is None else self.units.text(start), "" if end is None else self.units.text(end)
 
     def describe(self, period: Period) -> str:
         start, end = self.ends(period)
-        return tr("{start} to {end}", start=start or tr("the start"), end=end or tr("the end"))
+        first, last = self.units.texts(np.array([np.fmin.reduce(self.values), np.fmax.reduce(self.values)]))
+        text = tr("{start} to {end}", start=start or first, end=end or last)
+        return text if self.units.dates else f"{self.title} {text}"
 
     def of_other(self, table: Table) -> Vector | None:
         """Return the times of another table's rows on this axis, or None if it does not have them."""
@@ -145,7 +152,9 @@ class TimeAxis:
         if not theirs or self.units.names or list(map(type, theirs)) != list(map(type, self.columns)):
             return None
         first = theirs[0]
-        if isinstance(first, NumberColumn):
+        if isinstance(first, TextColumn) and self.units.time_of_day:
+            values = _seconds_of_day(first.levels)
+        elif isinstance(first, NumberColumn):
             values = _refined(first.values, False, theirs[1:])[0]
         else:
             values = _refined(
@@ -181,13 +190,16 @@ def time_axis(table: Table, recipe: Recipe) -> TimeAxis:
     if not columns:
         return TimeAxis((), np.arange(1.0, len(table) + 1), AxisUnits())
     if _is_time_of_day(columns[0]):
-        return TimeAxis(columns[:1], _seconds_of_day(columns[0].levels), AxisUnits(dates=True))
+        return TimeAxis(
+            columns[:1], _seconds_of_day(columns[0].levels), AxisUnits(dates=True, time_of_day=True)
+        )
     values, units = on_axis(columns[0])
     if np.isnan(values).all():
         raise InputError(Text("{name} holds no times.", name=shorten(columns[0].name)))
     if units.names:
         return TimeAxis(columns[:1], values, units)
-    values, dates = _refined(values, units.dates, columns[1:])
+    is_unix = UNIX_TIMES[0] < np.fmin.reduce(values) and np.fmax.reduce(values) < UNIX_TIMES[1]
+    values, dates = _refined(values, units.dates or bool(is_unix), columns[1:])
     return TimeAxis(columns, values, AxisUnits(dates))
 
 

@@ -59,6 +59,7 @@ def test_noise_raises_as_many_alarms_as_chance_and_none_is_lost_from_a_dense_cha
     chart = control_chart(found, Marks())
     cloud, frame = chart.clouds[2], Frame(0, 12_001, *chart.heights(2, 0, 12_001), 900, 80)
     counts = count_by_colour(cloud.to_count(frame), frame, 2, None, cloud.colour_indices, cloud.hues + 1)
+    assert cloud.points[1, cloud.prominent].max() == found.statistics["Q"][4000:].max()
     assert counts[ALARM].sum() == found.beyond["Q"][4000:].sum() > 0
 
 
@@ -101,6 +102,8 @@ def test_new_files_get_the_alarms_that_their_rows_would_get_in_the_table():
         ({"year": [2020, 2021], "month": [12, 2], "day": [31, 3], "hour": [0, 7]}, "2021-02-03 07:00"),
         ({"year": [2020, 2021], "month": ["Dec", "Mar"]}, "2021-03-01"),
         ({"date": ["1950-01-30", "1950-01-31"], "at": ["12:05 AM", "1:30 PM"]}, "1950-01-31 13:30"),
+        ({"at": ["09:15", "13:30"]}, "13:30"),
+        ({"t": [1_600_000_000, 1_600_000_001]}, "2020-09-13 12:26:41"),
         ({"t": [0.5, 1.5]}, "1.5"),
         ({"visit": ["week 2", "week 10"]}, "week 10"),
     ],
