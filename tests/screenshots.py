@@ -70,7 +70,7 @@ def pca_time(app):
     for box, month in ((view.reference.start, "2004-03"), (view.reference.end, "2004-04")):
         app.type(box, month)
         app.keys("Return")
-    longest = int(view.list.shown.cells(2).argmax())
+    longest = int(view.list.shown.cells(1).argmax())
     view.list.scrollTo(view.list.model().index(longest, 0))
     app.click(view.list, cell(view.list, longest))
 

@@ -35,8 +35,8 @@ def test_fit_on_two_months_and_export_the_alarms_of_the_third_with_their_causes(
     assert view.plots[2].frame.left == seconds("2004-05-01")
 
     shown = view.list.shown
-    longest = int(shown.cells(2).argmax())
-    assert shown.cell(longest, 4)[0] == "flow ↑"
+    longest = int(shown.cells(1).argmax())
+    assert shown.cell(longest, 3)[0] == "flow ↑"
     view.list.scrollTo(view.list.model().index(longest, 0))
     app.click(view.list, cell(view.list, longest))
     assert set(range(420, 432)) <= set(app.selected_rows())

@@ -95,7 +95,7 @@ def control_chart(
             Colouring("", classes[rows], [""] * (ALARM + 1)),
             equal_aspect=False,
             describe=subject,
-            thresholds=[*limits, *files],
+            thresholds=[*limits, *(replace(line, label="") for line in files)] if limits else files,
             units=(AxisUnits() if by_row else axis.units, AxisUnits()),
             band=Band(*span, tr("Reference")) if recipe.reference else None,
             following=following[rows],
@@ -228,9 +228,9 @@ def alarm_table(alarms: Alarms, progress: Progress = no_progress) -> ResultTable
 
 
 def readable(table: ResultTable) -> ResultTable:
-    """Shorten an `alarm_table` for reading: each cause is a variable with an arrow."""
+    """Shorten an `alarm_table` for reading: each cause is a variable with an arrow, and is early in view."""
     cells = dict(table.columns)
-    titles = {"start": tr("Start"), "end": tr("End"), "subject": tr("Subject"), "rows": tr("Rows")}
+    titles = {"start": tr("Start"), "subject": tr("Subject"), "rows": tr("Rows")}
     columns = [(title, cells[name]) for name, title in titles.items() if name in cells]
     if isinstance(beyond := cells["beyond"], Levels):
         columns.append((tr("Beyond"), Levels(beyond.codes, ["T²", "Q", "T², Q"])))
@@ -239,7 +239,7 @@ def readable(table: ResultTable) -> ResultTable:
         if isinstance(variables, Levels) and isinstance(high, Levels):
             names = [f"{shorten(name, 24)} {arrow}" for name in variables.names for arrow in "↓↑"]
             columns.append((tr("Cause {n}", n=rank), Levels(2 * variables.codes + high.codes, names)))
-    return ResultTable(table.name, columns)
+    return ResultTable(table.name, [*columns, (tr("End"), cells["end"])])
 
 
 def in_words(table: ResultTable, most: int) -> list[list[str]]:

@@ -13,7 +13,18 @@ from engine.core.text import localised, tr
 # Beside the packages, in a checkout, a wheel and the bundle alike.
 MANUAL = Path(__file__).resolve().parents[3] / "docs"
 # The contents begin with these, in the order of the rail. The other pages follow by name.
-FIRST_PAGES = ("window", "reading", "prepare", "pca", "interpreting", "steps", "matrix", "methods", "lessons")
+FIRST_PAGES = (
+    "window",
+    "reading",
+    "prepare",
+    "pca",
+    "interpreting",
+    "time",
+    "steps",
+    "matrix",
+    "methods",
+    "lessons",
+)
 
 
 class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
