@@ -34,7 +34,7 @@ Reader = Callable[[Formula, Namespace], Value]
 VIEWS = {
     "data": ("raw", "scaled", "scores"),
     "scaling": ("compare", "distributions", "conventions"),
-    "pca": ("overview", "variables", "pairs", "trust", "outliers", "groups", "figures"),
+    "pca": ("overview", "variables", "pairs", "trust", "outliers", "time", "groups", "figures"),
     "steps": ("walk", "find", "scratch"),
     "matrix": ("direct", "svd", "eigen"),
     "methods": (),
