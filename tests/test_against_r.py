@@ -55,6 +55,15 @@ def test_loadings_varimax_kmo_and_bartlett_match_psych(tmp_path):
     assert_allclose(np.sort(pd.read_csv(tmp_path / "adequacy.csv")["value"]), np.sort(r["adequacy"]))
 
 
+def test_oblimin_matches_gparotation_and_its_tables_agree(tmp_path):
+    fields("wine.csv", *ELEVEN_WINE_VARIABLES, "--rotate", "oblimin", "--out", tmp_path)
+    pattern = exported(tmp_path, "oblimin_loadings", "RC")
+    assert_equal_but_for_signs(pattern, R["psych"]["oblimin"], atol=1e-5)
+    correlations = np.corrcoef(exported(tmp_path, "oblimin_scores", "RC").T)
+    assert_allclose(exported(tmp_path, "rotated_variance", "correlation_RC"), correlations, atol=1e-9)
+    assert_allclose(exported(tmp_path, "oblimin_structure", "RC"), pattern @ correlations, atol=1e-9)
+
+
 def test_pls_matches_plsr():
     r, options = R["pls"], ["--components", 3, "--folds", "loo", "--permutations", 19]
     found = fields("wine.csv", "--method", "pls", "--target", "alcohol", *options)

@@ -19,7 +19,7 @@ from engine.stats.prepare.variables import columns_named
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle
 
-_PCA_ONLY = ("alarms", "flip", "varimax", "clusters", "full")
+_PCA_ONLY = ("alarms", "flip", "varimax", "rotate", "clusters", "full")
 _COMPONENTS = "--components"
 _PCA_DEFAULTS = {"level": DEFAULT_LEVEL, "threshold": DEFAULT_SHARE}
 

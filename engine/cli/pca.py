@@ -53,9 +53,8 @@ def add_options(parser: ArgumentParser) -> None:
     add(
         "--flip", type=component_list, metavar="LIST", help=tr("flip the sign of these components, as in 1,3")
     )
-    add(
-        "--varimax", action="store_true", help=tr("with --out, add a varimax rotation of the kept components")
-    )
+    add("--rotate", choices=("varimax", "oblimin"), help=tr("rotate the kept components"))
+    add("--varimax", action="store_true", help=tr("the same as --rotate varimax"))
     add("--clusters", type=positive, metavar="K", help=tr("with --out, add K k-means clusters as a group"))
     add("--full", action="store_true", help=tr("with --out, add the scaled data and the reconstruction"))
     add(
@@ -78,19 +77,18 @@ def run(
     table: Table, recipe: Recipe, arguments: Namespace
 ) -> tuple[str | dict[str, Any], "ExportBundle | None"]:
     """Return the summary or the JSON fields, and what to export if any file is wanted."""
+    rotation = arguments.rotate or ("varimax" if arguments.varimax else recipe.rotation)
     recipe = recipe.changed(
-        flipped=arguments.flip or recipe.flipped, varimax=arguments.varimax or recipe.varimax
+        flipped=arguments.flip or recipe.flipped, varimax=rotation == "varimax", oblimin=rotation == "oblimin"
     )
     result, level = analyse(table, recipe), arguments.level
     if arguments.flip and arguments.flip[-1] >= (rank := result.model.rank):
         raise InputError(
             Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)
         )
-    to_tables = arguments.clusters or arguments.full or (arguments.varimax and not arguments.report)
+    to_tables = arguments.clusters or arguments.full
     if to_tables and not (arguments.out or arguments.workbook):
-        raise InputError(
-            Text("--varimax, --clusters and --full add tables, so they need --out or --workbook.")
-        )
+        raise InputError(Text("--clusters and --full add tables, so they need --out or --workbook."))
     printed = json_fields(result, recipe) if arguments.json else as_text(result, recipe)
     new_rows = reading.load_new_rows(arguments) if arguments.apply else None
     if new_rows is not None:

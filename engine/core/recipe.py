@@ -130,6 +130,8 @@ class Recipe:
     flipped: tuple[int, ...] = ()
     # Whether a varimax rotation of the kept components is reported beside the PCA, which stays as it is.
     varimax: bool = False
+    # Likewise for direct oblimin. At most one of the two is set.
+    oblimin: bool = False
     # None leaves the count to engine.stats.pca.model.default_count.
     components: int | None = None
     seed: int = 0
@@ -137,6 +139,11 @@ class Recipe:
     declined: tuple[str, ...] = ()
     method: MethodSettings = field(default_factory=MethodSettings)
     selections: tuple[FeatureSelection, ...] = ()
+
+    @property
+    def rotation(self) -> str:
+        """The name of the rotation in use, or an empty string."""
+        return "oblimin" if self.oblimin else "varimax" if self.varimax else ""
 
     @property
     def eigenvalue_ddof(self) -> int:

@@ -10,6 +10,7 @@ import pytest
 import shiboken6
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from engine.present.charts.camera import Camera
@@ -162,7 +163,7 @@ def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
     header = view.table.horizontalHeader()
     app.click(header, QPoint(header.sectionViewportPosition(1) + 20, 8))
     assert view.table.cells.rows.tolist() == np.argsort(model.weights[:, 0]).tolist()
-    app.click(view.varimax, QPoint(8, 8))
+    QTest.keyClick(view.rotation, Qt.Key.Key_Down)
     assert view.drawing.plot.chart.columns == view.circle.chart.axis_titles == ["RC1", "RC2"]
     app.click(view.picture.buttons["correlations"])
     assert_allclose(view.correlations.chart.values, np.corrcoef(app.result.values.T))

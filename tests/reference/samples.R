@@ -1,7 +1,7 @@
 # R's results for the bundled samples. From the project's folder: Rscript tests/reference/samples.R
-# Debian: r-cran-factominer r-cran-glmnet r-cran-jsonlite r-cran-kernlab r-cran-pls r-cran-psych
+# Debian: r-cran-factominer r-cran-glmnet r-cran-gparotation r-cran-jsonlite r-cran-kernlab r-cran-pls r-cran-psych
 
-packages <- c("FactoMineR", "glmnet", "kernlab", "pls", "psych")
+packages <- c("FactoMineR", "glmnet", "GPArotation", "kernlab", "pls", "psych")
 suppressMessages(library(pls))
 FIRST_ROWS <- 1:5
 read_sample <- function(file) read.csv(file.path("engine/io/sample_files", file), check.names = FALSE)
@@ -36,9 +36,12 @@ factominer <- function() {
 psych <- function() {
   loadings <- unclass(psych::principal(active, 3, rotate = "none")$loadings)
   rotated <- unclass(varimax(loadings, eps = 1e-15)$loadings)
+  fit <- GPArotation::oblimin(loadings, normalize = TRUE, eps = 1e-7, maxit = 10000)
+  oblique <- unclass(fit$loadings)
   bartlett <- psych::cortest.bartlett(cor(active), nrow(active))
   list(
     loadings = loadings,
+    oblimin = oblique[, order(-diag(fit$Phi %*% crossprod(oblique)))],
     varimax = rotated[, order(-colSums(rotated^2))],
     adequacy = c(psych::KMO(active)$MSA, psych::KMO(active)$MSAi, bartlett$chisq, bartlett$df, bartlett$p.value)
   )

@@ -146,7 +146,7 @@ class PcaBundle(ExportBundle):
                 elif TABLES[name].group in ("main", "full"):
                     raise
                 # Only these would be missed. The others are absent for plain reasons, such as no groups.
-                if name in ("adequacy", "correlations") or (name == "varimax_loadings" and recipe.varimax):
+                if name in ("adequacy", "correlations") or name == f"{recipe.rotation}_loadings":
                     notes.append(error.message)
         if "alarms" in names and "alarms" in self.names:
             notes.append(alarm_summary(context.alarms))

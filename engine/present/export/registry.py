@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from engine.core.text import Text
@@ -148,15 +149,40 @@ TABLES = {
             "The kept loadings, rotated with Kaiser's normalisation so that each variable "
             "belongs to few components."
         ),
-        pca_tables.varimax_loadings,
+        partial(pca_tables.rotated_loadings, "varimax"),
         "other",
     ),
     "varimax_scores": TableSpec(
         Text("Varimax: scores"),
         Text("The scores on the rotated components, each with a variance of 1."),
-        pca_tables.varimax_scores,
+        partial(pca_tables.rotated_scores, "varimax"),
         "other",
         by_row=True,
+    ),
+    "oblimin_loadings": TableSpec(
+        Text("Oblimin: pattern"),
+        Text("The kept loadings, rotated so that the components may correlate."),
+        partial(pca_tables.rotated_loadings, "oblimin"),
+        "other",
+    ),
+    "oblimin_structure": TableSpec(
+        Text("Oblimin: structure"),
+        Text("Each variable's covariance with each rotated component. For z-scores, these are correlations."),
+        pca_tables.oblimin_structure,
+        "other",
+    ),
+    "oblimin_scores": TableSpec(
+        Text("Oblimin: scores"),
+        Text("The scores on the rotated components, each with a variance of 1."),
+        partial(pca_tables.rotated_scores, "oblimin"),
+        "other",
+        by_row=True,
+    ),
+    "rotated_variance": TableSpec(
+        Text("Rotated variance"),
+        Text("The variance of each rotated component and, for oblimin, their correlations."),
+        pca_tables.rotated_variance,
+        "other",
     ),
     "applied": TableSpec(
         Text("New rows"),

@@ -1,11 +1,12 @@
 """What `eigenlab analyze` prints."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import Vector
+from engine.core.arrays import Matrix, Vector
 from engine.core.recipe import Recipe, Role
 from engine.core.table import file_positions
 from engine.core.text import fixed, number, shorten, tr
@@ -18,6 +19,7 @@ from engine.present.conventions import (
     step_fields,
 )
 from engine.present.pca.cells import naming_column
+from engine.stats.pca.factors import rotate, rotated_name
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.outliers import Distances
@@ -25,6 +27,48 @@ from engine.stats.pca.result import PcaResult
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
 LISTED_ROWS = 20
+# A sentence names at most this many variables on each side, of those with half the largest loading or more.
+NAMED_VARIABLES, SALIENT_SHARE = 4, 0.5
+
+
+def contrast_sentences(variables: Sequence[str], components: Sequence[str], loadings: Matrix) -> list[str]:
+    """Say, for each component, which variables rise with it and which fall."""
+
+    def side(values: Vector) -> str:
+        salient = np.flatnonzero(values >= SALIENT_SHARE * np.abs(values).max())
+        first = salient[np.argsort(-values[salient], kind="stable")[:NAMED_VARIABLES]]
+        names, rest = ", ".join(shorten(variables[index]) for index in first), len(salient) - len(first)
+        return tr("{names} and {n:,} more", names=names, n=rest) if rest else names
+
+    def sentence(name: str, values: Vector) -> str:
+        high, low = side(values), side(-values)
+        if high and low:
+            return tr("{name} contrasts {high} (high) with {low} (low).", name=name, high=high, low=low)
+        if high:
+            return tr("{name} rises with {high}.", name=name, high=high)
+        return tr("{name} falls with {low}.", name=name, low=low)
+
+    return list(map(sentence, components, loadings.T))
+
+
+def rotation_method(recipe: Recipe) -> str:
+    if recipe.oblimin:
+        return tr("The loadings are the pattern of a direct oblimin rotation with Kaiser's normalisation.")
+    return tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")
+
+
+def sorted_by_component(loadings: Matrix) -> list[int]:
+    """Order variables by the component that they load on most, and then by that loading."""
+    sizes = np.abs(loadings)
+    return [int(row) for row in np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))]
+
+
+def _meaning_lines(model: PcaModel, recipe: Recipe) -> list[str]:
+    shown = range(min(model.kept, LISTED_WEIGHTS))
+    if not recipe.rotation:
+        return contrast_sentences(model.features, list(map(component_name, shown)), model.weights_of(shown))
+    pattern, names = rotate(model, recipe.rotation).pattern[:, shown], list(map(rotated_name, shown))
+    return [rotation_method(recipe), *contrast_sentences(model.features, names, pattern)]
 
 
 def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
@@ -101,6 +145,7 @@ def as_text(result: PcaResult, recipe: Recipe) -> str:
     lines = [f"{result.table.name}: {headline(result, recipe)}"]
     lines += [f"  - {notice}" for notice in result.notices]
     lines += ["", *_variance_lines(result), "", *_weight_lines(result), ""]
+    lines += [*_meaning_lines(result.model, recipe), ""]
     lines += [kept_rule(result.model, recipe), *conventions(recipe)]
     return "\n".join(lines)
 

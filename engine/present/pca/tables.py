@@ -346,26 +346,39 @@ def correlations(context: ExportContext) -> ResultTable:
     return ResultTable("correlations", [context.variables, *zip(model.features, matrix, strict=True)])
 
 
-def _rotation(context: ExportContext) -> Matrix:
-    if not context.recipe.varimax:
-        raise InputError(Text("Varimax is off. Tick it under Variables."))
-    return factors.varimax(context.result.model, context.progress)
+def _rotation(context: ExportContext, name: str) -> factors.Rotation:
+    if not name or context.recipe.rotation != name:
+        raise InputError(Text("This rotation is off. Choose it under Variables."))
+    return factors.rotate(context.result.model, name, context.progress)
 
 
-def varimax_loadings(context: ExportContext) -> ResultTable:
-    rotated = context.result.model.loadings(context.kept) @ _rotation(context)
-    columns = [
-        *by_component(rotated, name=factors.rotated_name),
-        ("communality", np.square(rotated).sum(axis=1)),
+def rotated_loadings(name: str, context: ExportContext) -> ResultTable:
+    found = _rotation(context, name)
+    columns = [*by_component(found.pattern, name=factors.rotated_name), ("communality", found.communalities)]
+    return ResultTable(f"{name}_loadings", [context.variables, *columns])
+
+
+def rotated_scores(name: str, context: ExportContext) -> ResultTable:
+    result, axes = context.result, _rotation(context, name).axes
+    rotated = result.scores() / np.sqrt(result.model.eigenvalues[: result.model.kept]) @ axes
+    return by_row(f"{name}_scores", result, context.recipe, by_component(rotated, name=factors.rotated_name))
+
+
+def oblimin_structure(context: ExportContext) -> ResultTable:
+    columns = by_component(_rotation(context, "oblimin").structure, name=factors.rotated_name)
+    return ResultTable("oblimin_structure", [context.variables, *columns])
+
+
+def rotated_variance(context: ExportContext) -> ResultTable:
+    found, model = _rotation(context, context.recipe.rotation), context.result.model
+    columns: Columns = [
+        ("component", words(list(map(factors.rotated_name, context.kept)))),
+        ("variance", found.variances),
+        ("explained_ratio", found.variances * model.explained[0] / model.eigenvalues[0]),
     ]
-    return ResultTable("varimax_loadings", [context.variables, *columns])
-
-
-def varimax_scores(context: ExportContext) -> ResultTable:
-    result, rotation = context.result, _rotation(context)
-    rotated = result.scores() / np.sqrt(result.model.eigenvalues[: result.model.kept]) @ rotation
-    columns = by_component(rotated, name=factors.rotated_name)
-    return by_row("varimax_scores", result, context.recipe, columns)
+    if context.recipe.oblimin:
+        columns += by_component(found.correlations, "correlation_", factors.rotated_name)
+    return ResultTable("rotated_variance", columns)
 
 
 def adequacy(context: ExportContext) -> ResultTable:

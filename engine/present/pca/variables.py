@@ -21,8 +21,9 @@ from engine.present.pca.biplot import (
     strongest_variables,
     variance_note,
 )
+from engine.present.pca.summary import rotation_method
 from engine.present.result_table import ResultTable, words
-from engine.stats.pca.factors import rotated_name, varimax
+from engine.stats.pca.factors import rotate, rotated_name
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.quality import correlation_matrix, variable_correlations
 from engine.stats.pca.result import PcaResult
@@ -83,17 +84,15 @@ class Coefficients:
 def coefficients(
     model: PcaModel, recipe: Recipe, loadings: bool, progress: Progress = no_progress
 ) -> Coefficients:
-    """Varimax rotates the loadings. The weights always stay those of the PCA."""
+    """A rotation turns the loadings. The weights always stay those of the PCA."""
     kept = range(model.kept)
     names = list(map(component_name, kept))
     if not loadings:
         meaning = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
         return Coefficients(model.features, names, model.weights_of(kept), tr("Weight"), meaning)
-    if recipe.varimax:
-        meaning = tr(
-            "Weights times the square root of the eigenvalue, rotated by varimax with Kaiser's normalisation."
-        )
-        rotated = model.loadings(kept) @ varimax(model, progress)
+    if recipe.rotation:
+        rotated = rotate(model, recipe.rotation, progress).pattern
+        meaning = rotation_method(recipe)
         return Coefficients(model.features, list(map(rotated_name, kept)), rotated, tr("Loading"), meaning)
     if recipe.loadings_are_weights:
         meaning = tr("Under the convention in use, loadings are the unit eigenvectors themselves.")
@@ -140,13 +139,16 @@ def correlation_circle(
     labelled: int | None,
     progress: Progress = no_progress,
 ) -> Cloud:
-    """With varimax on, and both components among those kept, it shows the rotated ones."""
+    """With a rotation on, and both components among those kept, it shows the rotated ones."""
     model = result.model
     components = shown_components(model, wanted[:2])
-    rotated = recipe.varimax and max(components) < model.kept
+    rotated = recipe.rotation and max(components) < model.kept
     count = model.kept if rotated else max(components) + 1
-    turn = (varimax(model, progress) if rotated else np.eye(count))[:, components]
+    turn = (rotate(model, recipe.rotation, progress).axes if rotated else np.eye(count))[:, components]
     titles = [rotated_name(index) if rotated else model.axis_title(index) for index in components]
+
+    # The correlations with two correlated components are bounded by an ellipse.
+    rim = turn.T @ turn if len(components) == 2 else np.eye(2)
 
     def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
         tips = np.nan_to_num(correlations) @ turn
@@ -165,9 +167,9 @@ def correlation_circle(
         plain(0),
         Arrows([model.features[index] for index in own], tips, caption, arrow_count(model, labelled)),
         side_arrows=Arrows([others[index].name for index in extra], extra_tips),
-        outlines=[Outline(None, ellipse(np.zeros(2), np.eye(2)), filled=False)],
+        outlines=[Outline(None, ellipse(np.zeros(2), rim), filled=False)],
         keys=[("arrow", tr("Supplementary variables"))] if extra else [],
-        note=tr("The kept components are rotated by varimax.")
+        note=tr("The kept components are rotated by {name}.", name=recipe.rotation)
         if rotated
         else variance_note(model, components),
     ).ready()

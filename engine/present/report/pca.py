@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from engine.core.arrays import Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.progress import portion
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
@@ -22,12 +23,20 @@ from engine.present.pca.groups import association_map
 from engine.present.pca.marks import Marks
 from engine.present.pca.outliers import distance_notes, outlier_map
 from engine.present.pca.scree import scree_chart
-from engine.present.pca.summary import in_line, strongest_weights, variance_rows
+from engine.present.pca.summary import (
+    contrast_sentences,
+    in_line,
+    rotation_method,
+    sorted_by_component,
+    strongest_weights,
+    variance_rows,
+)
 from engine.present.pca.tables import ExportContext
 from engine.present.pca.variables import coefficients
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
 from engine.present.result_table import from_rows
+from engine.stats.pca.factors import adequacy, rotate, rotated_name
 from engine.stats.pca.model import component_name
 from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.result import PcaResult
@@ -64,18 +73,24 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
     scores = scores or BiplotOptions(
         (0, 1), Marks(level=context.level), None, "weights", False, supplementary
     )
+    pictures = _pictures(context, scores, stability)
+    opening = int(has_rows)
+    loadings = coefficients(result.model, recipe, True, context.progress)
+    meanings = Bullets(contrast_sentences(loadings.variables, loadings.components, loadings.values))
+    findings = _findings(result, recipe, stability, context.threshold)
     sections = [
         *data.doubts_section(table, recipe),
-        Section(tr("Findings"), _findings(result, recipe, stability, context.threshold)),
+        Section(tr("Findings"), [*pictures[:opening], meanings, *findings, *_adequacy(context)]),
         Section(
             tr("Methods"),
             [methods, Paragraph(HORN, quiet=True), *data.references(recipe, result.model.pipeline.imputer)],
         ),
         *([data.data_section(table, result.rows, variables)] if has_rows else []),
         data.notices_section((*result.notices, *stability.dependence.notices)),
-        Section(tr("Figures"), _pictures(context, scores, stability)),
+        Section(tr("Figures"), pictures[opening:]),
         Section(tr("Variance"), _variance(result)),
         Section(tr("Weights and loadings"), _weights(context)),
+        *([Section(tr("Rotation"), _rotation(context))] if recipe.rotation else []),
         Section(tr("Outliers"), _outliers(result, recipe, context, new=False)),
     ]
     if is_monitored(table, recipe, context.new is not None):
@@ -128,7 +143,7 @@ def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> li
         *[verdicts.conclusion(stability) if stability.simulated else tested]
         * (stability.suggested is not None),
         *[str(stability.dependence.obstacle or stability.dependence.assumption)] * (not stability.simulated),
-        *[tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")] * recipe.varimax,
+        *[rotation_method(recipe)] * bool(recipe.rotation),
         data.software(recipe),
     ]
 
@@ -183,7 +198,7 @@ def _variance(result: PcaResult) -> list[Block]:
 def _weights(context: ExportContext) -> list[Block]:
     model, blocks = context.result.model, list[Block]()
     listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
-    for loadings in (False, True):
+    for loadings in (False,) if context.recipe.rotation else (False, True):
         found = coefficients(model, context.recipe, loadings)
         columns = map(in_line, found.values[listed, :LISTED_COMPONENTS].T)
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
@@ -192,6 +207,58 @@ def _weights(context: ExportContext) -> list[Block]:
             Paragraph(found.meaning, True),
         ]
     return blocks + data.rest(len(listed), len(model.features))
+
+
+def _adequacy(context: ExportContext) -> list[Block]:
+    try:
+        found = adequacy(context.result, context.recipe, context.progress)
+    except InputError as error:
+        return [Paragraph(str(error.message), quiet=True)]
+    sentences = [tr("The Kaiser-Meyer-Olkin measure of sampling adequacy (KMO) is {kmo:.2f}.", kmo=found.kmo)]
+    if np.isfinite(found.p_value):
+        sentences.append(
+            tr(
+                "Bartlett's test of sphericity: χ²({df}) = {chi:.1f}, {p}.",
+                df=found.degrees_of_freedom,
+                chi=found.chi_square,
+                p="p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}",
+            )
+        )
+    if not found.dependence.independent:
+        sentences.append(str(found.dependence.obstacle or found.dependence.assumption))
+    return [Paragraph(" ".join(sentences))]
+
+
+def _rotation(context: ExportContext) -> list[Block]:
+    model, recipe = context.result.model, context.recipe
+    found = rotate(model, recipe.rotation, context.progress)
+    pattern, names = found.pattern, list(map(rotated_name, context.kept))
+    strongest = np.argsort(-np.abs(pattern).max(axis=1), kind="stable")[: data.LISTED_VARIABLES]
+    listed = strongest[sorted_by_component(pattern[strongest])]
+    variables, shown = [shorten(model.features[row], 60) for row in listed], names[:LISTED_COMPONENTS]
+
+    def table(title: str, labels: list[str], values: Matrix, *last: tuple[str, Vector]) -> Block:
+        columns = [*zip(shown, values.T, strict=False), *last]
+        rows = zip(labels, *(in_line(cells) for _, cells in columns), strict=True)
+        return from_rows([[title, *(name for name, _ in columns)], *rows])
+
+    shares = found.variances * model.explained[0] / model.eigenvalues[0]
+    blocks = [
+        Paragraph(rotation_method(recipe)),
+        table(tr("Loading"), variables, pattern[listed], (tr("Communality"), found.communalities[listed])),
+        *data.rest(len(listed), len(model.features)),
+        table(
+            tr("Rotated variance"),
+            [tr("Variance"), tr("Explained") + " (%)"],
+            np.array([found.variances, 100 * shares]),
+        ),
+    ]
+    if recipe.oblimin:
+        blocks += [
+            table(tr("Correlations"), names, found.correlations),
+            table(tr("Oblimin: structure"), variables, found.structure[listed]),
+        ]
+    return blocks
 
 
 def _monitoring(context: ExportContext) -> list[Block]:

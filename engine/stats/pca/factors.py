@@ -1,4 +1,4 @@
-"""Varimax rotation, the Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity."""
+"""Varimax and oblimin rotations, the Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity."""
 
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -21,6 +21,8 @@ from engine.stats.validation.dependence import Dependence
 MOST_ROTATED, MOST_SWEEPS = 30, 1000
 # Varimax has converged when no pair rotates by this many radians.
 SETTLED_ANGLE = 1e-11
+# Oblimin has converged when its projected gradient is this short; rounding stops it soon after.
+SETTLED_GRADIENT, MOST_STEPS = 1e-7, 10_000
 # KMO inverts the correlation matrix, which takes seconds at this many variables.
 MOST_TESTED = 2000
 # The permutations behind Bartlett's p-value for dependent rows, which is thus at least 0.01.
@@ -39,11 +41,9 @@ def varimax(model: PcaModel, progress: Progress = no_progress) -> Matrix:
     optimum in turn, which, unlike the usual SVD iteration, cannot stall on a symmetric table.
     """
     if model.kept > MOST_ROTATED:
-        raise InputError(Text("Varimax rotates at most {n} components: keep fewer.", n=MOST_ROTATED))
+        raise InputError(Text("At most {n} components can be rotated: keep fewer.", n=MOST_ROTATED))
     loadings = model.loadings(range(model.kept))
-    lengths = np.linalg.norm(loadings, axis=1)
-    shown = lengths > 1e-12 * lengths.max()
-    columns, rotation_t = np.ascontiguousarray((loadings[shown] / lengths[shown, None]).T), np.eye(model.kept)
+    columns, rotation_t = np.ascontiguousarray(_unit_rows(loadings).T), np.eye(model.kept)
     for sweep in range(MOST_SWEEPS):
         progress(sweep / (sweep + 10))
         largest = 0.0
@@ -60,7 +60,86 @@ def varimax(model: PcaModel, progress: Progress = no_progress) -> Matrix:
     rotation = rotation_t.T[
         :, np.argsort(-np.square(rotation_t) @ model.eigenvalues[: model.kept], kind="stable")
     ]
-    return np.asarray(rotation * signs(loadings @ rotation / lengths.max()))
+    return np.asarray(rotation * signs(loadings @ rotation / np.linalg.norm(loadings, axis=1).max()))
+
+
+def _unit_rows(loadings: Matrix) -> Matrix:
+    """Kaiser's normalisation. A variable without loadings has no direction, and is left out."""
+    lengths = np.linalg.norm(loadings, axis=1)
+    shown = lengths > 1e-12 * lengths.max()
+    return np.asarray(loadings[shown] / lengths[shown, None])
+
+
+def oblimin(model: PcaModel, progress: Progress = no_progress) -> Matrix:
+    """Return the axes of the direct oblimin rotation (delta 0, Kaiser's normalisation) as unit columns.
+
+    Jennrich and Sampson (1966), Psychometrika 31, by the gradient projection of Jennrich (2002),
+    Psychometrika 67. It starts from varimax, since the unrotated axes can be a stationary point.
+    """
+    axes, loadings = varimax(model, progress), model.loadings(range(model.kept))
+    rows, step = _unit_rows(loadings), 1.0
+
+    def criterion(axes: Matrix) -> tuple[float, Matrix]:
+        inverse = np.linalg.inv(axes)
+        pattern = rows @ inverse.T
+        squares = np.square(pattern)
+        others = (squares.sum(axis=1, keepdims=True) - squares) / len(rows)
+        gradient = -(pattern.T @ (pattern * others) @ inverse).T
+        return float((squares * others).sum()) / 4, gradient - axes * (axes * gradient).sum(axis=0)
+
+    value, gradient = criterion(axes)
+    for done in range(MOST_STEPS):
+        progress(done / (done + 100))
+        slope = float(np.linalg.norm(gradient))
+        if slope < SETTLED_GRADIENT:
+            break
+        trial = axes - step * gradient
+        trial /= np.linalg.norm(trial, axis=0)
+        trial_value, trial_gradient = criterion(trial)
+        if value - trial_value > step * slope**2 / 2:
+            axes, value, gradient, step = trial, trial_value, trial_gradient, step * 2
+        else:
+            step /= 2
+    else:
+        raise InputError(Text("Oblimin did not converge: keep fewer components, or use varimax."))
+    found = Rotation(loadings / np.abs(loadings).max(), axes)
+    return np.asarray((axes * signs(found.pattern))[:, np.argsort(-found.variances, kind="stable")])
+
+
+@dataclass(frozen=True, eq=False)
+class Rotation:
+    """The kept components, rotated. Standardised scores times `axes` are the rotated scores."""
+
+    unrotated: Matrix
+    axes: Matrix
+
+    @property
+    def pattern(self) -> Matrix:
+        """The coefficients that give each variable from the rotated components: (p, k)."""
+        return np.linalg.solve(self.axes, self.unrotated.T).T
+
+    @property
+    def structure(self) -> Matrix:
+        """The covariances of the variables with the rotated components: (p, k)."""
+        return self.unrotated @ self.axes
+
+    @property
+    def correlations(self) -> Matrix:
+        return self.axes.T @ self.axes
+
+    @property
+    def communalities(self) -> Vector:
+        return np.asarray(np.square(self.unrotated).sum(axis=1))
+
+    @property
+    def variances(self) -> Vector:
+        """Each component's part of the kept variance, as in R's psych. They add up, also when oblique."""
+        return np.asarray((self.pattern * self.structure).sum(axis=0))
+
+
+def rotate(model: PcaModel, name: str, progress: Progress = no_progress) -> Rotation:
+    axes = {"varimax": varimax, "oblimin": oblimin}[name](model, progress)
+    return Rotation(model.loadings(range(model.kept)), axes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from engine.core.progress import Progress
 from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.chart import Chart
+from engine.present.pca.summary import contrast_sentences
 from engine.present.pca.variables import Coefficients, coefficients, correlation_circle, correlation_map
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
@@ -18,12 +19,14 @@ from gui.plots.heat_map import HeatMapPlot
 from gui.plots.registry import ChartView
 from gui.state import Aspect
 from gui.theme import TIGHT
-from gui.widgets.choices import SegmentedControl
-from gui.widgets.controls import check_box, label
+from gui.widgets.choices import DropDown, SegmentedControl
+from gui.widgets.controls import label
 from gui.widgets.layouts import card, row, split
 from gui.widgets.sortable_table import ResultTableView
 
 Drawn = tuple[Coefficients, Chart]
+# More sentences than this would crowd out the loadings.
+DESCRIBED = 5
 
 
 class VariablesView(QWidget):
@@ -93,13 +96,13 @@ class VariablesView(QWidget):
             },
             lambda key: workspace.set_view(tr("weights or loadings"), coefficients=key),
         )
-        self.varimax = check_box(
-            tr("Varimax"),
+        self.rotation = DropDown[str](
+            tr("Rotation"),
             tr(
-                "Rotate the kept loadings so that each variable belongs to few components. "
-                "The PCA stays as it is."
+                "Rotate the kept loadings so that each variable belongs to few components. Oblimin lets the components correlate."
             ),
             self._rotate,
+            {"": tr("Unrotated"), "varimax": tr("Varimax"), "oblimin": tr("Oblimin")},
         )
         self.meaning = label(look="small", wrap=True)
         self.meaning.setIndent(TIGHT)
@@ -108,12 +111,14 @@ class VariablesView(QWidget):
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
         bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
-        return card(row(self.kind, None, self.varimax, copy), self.meaning, (both, 1))
+        return card(row(self.kind, self.rotation, copy), self.meaning, (both, 1))
 
-    def _rotate(self, ticked: bool) -> None:
-        self._workspace.set_recipe(tr("varimax"), click := object(), varimax=ticked)
-        if ticked:
-            self._workspace.set_view(tr("varimax"), click, coefficients="loadings")
+    def _rotate(self, name: str) -> None:
+        self._workspace.set_recipe(
+            tr("rotation"), click := object(), varimax=name == "varimax", oblimin=name == "oblimin"
+        )
+        if name:
+            self._workspace.set_view(tr("rotation"), click, coefficients="loadings")
 
     def _refresh(self, aspects: Aspect) -> None:
         state = self._workspace.state
@@ -122,11 +127,12 @@ class VariablesView(QWidget):
         self._picture_stack.setCurrentWidget(self.circle if on_circle else self.correlations)
         self.circle.toolbar.setVisible(on_circle)
         self.kind.show_value(self._workspace.view.coefficients)
-        self.varimax.setChecked(state.recipe.varimax)
+        self.rotation.show_value(state.recipe.rotation)
 
     def _show(self, drawn: Drawn) -> None:
         found, chart = drawn
-        self.meaning.setText(found.meaning)
+        sentences = contrast_sentences(found.variables, found.components[:DESCRIBED], found.values)
+        self.meaning.setText("\n".join([found.meaning, *sentences]))
         self.table.show_table(found.sheet())
         self.drawing.show_chart(chart)
 
