@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import shiboken6
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 

@@ -125,7 +125,7 @@ class Rotation:
 
     @property
     def correlations(self) -> Matrix:
-        return self.axes.T @ self.axes
+        return np.asarray(self.axes.T @ self.axes)
 
     @property
     def communalities(self) -> Vector:

@@ -99,7 +99,8 @@ class VariablesView(QWidget):
         self.rotation = DropDown[str](
             tr("Rotation"),
             tr(
-                "Rotate the kept loadings so that each variable belongs to few components. Oblimin lets the components correlate."
+                "Rotate the kept loadings so that each variable belongs to few components. "
+                "Oblimin lets the components correlate."
             ),
             self._rotate,
             {"": tr("Unrotated"), "varimax": tr("Varimax"), "oblimin": tr("Oblimin")},
