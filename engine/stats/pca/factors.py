@@ -116,12 +116,12 @@ class Rotation:
     @property
     def pattern(self) -> Matrix:
         """The coefficients that give each variable from the rotated components: (p, k)."""
-        return np.linalg.solve(self.axes, self.unrotated.T).T
+        return np.asarray(np.linalg.solve(self.axes, self.unrotated.T).T, float)
 
     @property
     def structure(self) -> Matrix:
         """The covariances of the variables with the rotated components: (p, k)."""
-        return self.unrotated @ self.axes
+        return np.asarray(self.unrotated @ self.axes)
 
     @property
     def correlations(self) -> Matrix:
