@@ -44,6 +44,8 @@ QT_LIBRARIES = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     "libxkbcommon.so.0": "libxkbcommon0",
 }
+# More processes than this gain little, and each needs a gigabyte.
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 KOREAN_FONT = Path("/usr/share/doc/fonts-noto-cjk")
 
 
@@ -92,7 +94,7 @@ def main() -> int:
     command, *arguments = sys.argv[1:] or [""]
     steps: dict[str, list[list[str | Path]]] = {
         "run": [[PYTHON, ROOT / "main.py", *arguments]],
-        "test": [[PYTHON, "-m", "pytest", *arguments]],
+        "test": [[PYTHON, "-m", "pytest", *(arguments or IN_PARALLEL)]],
         "check": [
             [PYTHON, "-m", "ruff", "check"],
             [PYTHON, "-m", "ruff", "format", "--check"],

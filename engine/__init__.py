@@ -1,3 +1,3 @@
 """Everything that computes: NumPy and pandas, never Qt."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

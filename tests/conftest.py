@@ -1,6 +1,9 @@
 import os
 
 os.environ.update(QT_QPA_PLATFORM="offscreen", LANGUAGE="en")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The other cores have test processes of their own.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import pytest
 from hypothesis import HealthCheck, settings
