@@ -338,3 +338,15 @@ def test_new_rows_beyond_a_limit_are_counted_listed_and_explained(app, write):
     assert view.others.shown.columns[1][1].names == ["d", "b"]
     app.click(view.others, cell(view.others, 1, 0))
     assert view.subject.text().endswith("row 2") and view.q.listed[0] == 4
+
+
+def test_the_silhouette_of_iris_is_highest_for_two_clusters(app, iris):
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    app.click(iris.tabs.buttons["groups"])
+    view = iris.view("groups")
+    scores = app.workspace.result.scores()
+    width = silhouette_score(scores, KMeans(2, n_init=10, random_state=0).fit_predict(scores))
+    assert f"2: {width:.2f}" in view.silhouette.text()
+    assert view.silhouette.text().endswith("highest for 2.")

@@ -12,7 +12,7 @@ from engine.core.reshaping import with_column, with_replaced
 from engine.core.table import Levels, Table, TextColumn
 from engine.core.text import Text, tr
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap
-from engine.stats.pca.groups import CLUSTERED_ROWS, contrast
+from engine.stats.pca.groups import CLUSTERED_ROWS, contrast, silhouettes
 from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
@@ -23,6 +23,8 @@ from engine.stats.pca.supplementary import (
 FEWEST_ASSOCIATED, MOST_ASSOCIATED = 5, 8
 # Its rows: groups and labels take as many as can be named, and supplementary variables fill up to the fewer.
 LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
+# Up to this width, Kaufman and Rousseeuw (1990) call a structure weak and possibly artificial.
+WEAK_SILHOUETTE = 0.5
 
 
 def association_map(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> HeatMap:
@@ -52,6 +54,18 @@ def ranking_chart(
     model: PcaModel, order: Indices, means: list[tuple[str, Vector]], bars: BarColumn
 ) -> BarChart:
     return BarChart(model.features, order, [*(BarColumn(*mean, has_bars=False) for mean in means), bars])
+
+
+def silhouette_summary(result: PcaResult, seed: int, progress: Progress = no_progress) -> str:
+    widths = silhouettes(result, seed, progress)
+    if not widths:
+        return ""
+    best = max(widths, key=widths.__getitem__)
+    listed = ", ".join(f"{count}: {width:.2f}" for count, width in widths.items())
+    lines = [tr("Silhouette by number of clusters: {widths}. It is highest for {n}.", widths=listed, n=best)]
+    if widths[best] <= WEAK_SILHOUETTE:
+        lines.append(tr("That is weak: rows without any clusters can score as much."))
+    return " ".join(lines)
 
 
 def clustering_method(result: PcaResult, seed: int) -> Text:

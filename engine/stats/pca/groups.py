@@ -16,6 +16,8 @@ from engine.stats.pca.result import PcaResult
 MOST_CLUSTERS = 30
 # The centres are fitted to a sample of this many rows, which takes about a second.
 CLUSTERED_ROWS = 20_000
+# A silhouette needs the distance between every two rows, so it is taken on a sample, for the usual counts.
+SILHOUETTE_ROWS, SILHOUETTE_COUNTS = 2000, range(2, 9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,23 @@ def contrast(result: PcaResult, selection: Mask, progress: Progress = no_progres
     if chosen.all():
         raise InputError(Text("Every row is selected, so there is no other to compare with."))
     return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
+
+
+def silhouettes(result: PcaResult, seed: int, progress: Progress = no_progress) -> dict[int, float]:
+    """Return the mean silhouette width (Rousseeuw 1987) of k-means on the kept scores, for each count."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    scores = result.scores(progress=progress)
+    sample = scores[sample_of(len(scores), SILHOUETTE_ROWS, np.random.default_rng(seed))]
+    sample = sample / np.sqrt(result.model.eigenvalues[0])
+    distinct, widths = len(np.unique(sample.round(9), axis=0)), {}
+    for count in SILHOUETTE_COUNTS:
+        progress(count / SILHOUETTE_COUNTS.stop)
+        if count < distinct:
+            labels = KMeans(count, n_init=10, random_state=seed).fit_predict(sample)
+            widths[count] = float(silhouette_score(sample, labels))
+    return widths
 
 
 def clusters(result: PcaResult, count: int, seed: int, progress: Progress = no_progress) -> Levels:

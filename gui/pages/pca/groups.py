@@ -12,7 +12,13 @@ from engine.core.table import Levels, Table
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column, plain
-from engine.present.pca.groups import association_map, clustering_method, selection_ranking, with_saved_group
+from engine.present.pca.groups import (
+    association_map,
+    clustering_method,
+    selection_ranking,
+    silhouette_summary,
+    with_saved_group,
+)
 from engine.stats.pca.groups import MOST_CLUSTERS, clusters
 from engine.stats.pca.supplementary import MOST_GROUPS
 from engine.stats.prepare.steps.lineage import source_of, source_positions
@@ -25,7 +31,7 @@ from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import DropDown
-from gui.widgets.controls import Spinner, button, described
+from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import column, container, row, split, titled
 
 
@@ -54,6 +60,7 @@ class GroupsView(QWidget):
         self.count.setSuffix(tr(" clusters"))
         self.count.show_value(3, 2, MOST_CLUSTERS)
         self.cluster = button(tr("Find by k-means"), "", self._cluster)
+        self.silhouette = label(look="small", wrap=True)
         self.associations.cell_clicked.connect(self._plot_cell)
         joining = tr("Add the columns of a sample sheet, such as the batch, matched by the rows' names")
         join = button(tr("Join details…"), joining, partial(ask_to_join, self, context.session), "link")
@@ -66,7 +73,7 @@ class GroupsView(QWidget):
         left = titled(
             tr("Scores"),
             scores_tip,
-            container(column((self.scores, 1), clustering, gap=TIGHT)),
+            container(column((self.scores, 1), self.silhouette, clustering, gap=TIGHT)),
             self.scores.toolbar,
         )
         ranking_tip = tr(
@@ -99,6 +106,14 @@ class GroupsView(QWidget):
             lambda result, recipe, asked, progress: association_map(result, recipe, progress),
             self.associations.show_every_row,
             self.associations.show_nothing,
+        )
+        bind_result(
+            workspace,
+            self.scores,
+            lambda: None,
+            lambda result, recipe, asked, progress: silhouette_summary(result, recipe.seed, progress),
+            self.silhouette.setText,
+            lambda reason: self.silhouette.clear(),
         )
         workspace.watch(self, Aspect.SELECTION | Aspect.RESULT, self._refresh)
 
