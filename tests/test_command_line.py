@@ -100,7 +100,7 @@ def test_results_never_overwrite_their_own_input(refusal, write):
         ("", "empty"),
         ("\n\n", "empty"),
         (bytes(range(256)) * 8, "not a table"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "it is an image"),
         ("a,b,c\n", "no rows"),
         ("a,b\n1,2\n", "at least two rows"),
         ("a,b\nx,y\nz,w\n", "No column holds numbers"),

@@ -44,7 +44,7 @@ MEANT = {"&Language · 언어", "Language · 언어", "English", "all", "pca", *
 MEANT |= {"Export", "Export..."}
 # Works are cited as they were published.
 MEANT |= {ready.citation for ready in STEP_LISTS.values()}
-SYMBOLS = {"KPC", "dpi", "min", "max"}
+SYMBOLS = {"KPC", "LFQ", "dpi", "min", "max"}
 PROPERTIES = ("text", "toolTip", "accessibleName", "placeholderText", "windowTitle", "specialValueText")
 
 

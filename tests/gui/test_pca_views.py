@@ -172,6 +172,7 @@ def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
 
 def test_a_spectrum_is_drawn_as_curves(app, write):
     open_values(app, write, correlated(20, 31), ["fat", *(f"{900 + 2 * index} nm" for index in range(30))])
+    app.press("Use as a variable")
     view = show(app, "variables")
     curves = view.drawing.plot
     assert curves.isVisible()

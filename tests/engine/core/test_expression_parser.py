@@ -20,7 +20,7 @@ def test_a_formula_is_parsed_as_people_write_it(text, meaning):
 
 @pytest.mark.parametrize(
     "text",
-    ["x.mean()", "a.b.c", "f(n=1)", "x[1:2]", "5 % 2", "[x for x in y]", "lambda: 1", "None", "0 and ~x"],
+    ["x.mean()", "a.b.c", "f(n=1)", "x[1:2]", "5 << 2", "[x for x in y]", "lambda: 1", "None", "0 and ~x"],
 )
 def test_python_beyond_the_whitelist_is_refused_wherever_it_stands(text):
     with pytest.raises(InputError, match="has no meaning"):

@@ -13,6 +13,7 @@ from engine.core.reshaping import with_column
 from engine.core.table import Levels
 from engine.io.reader import read_table
 from engine.stats.pca.analysis import Stages, analyse, apply
+from engine.stats.suggestions import find_suggestions
 from tests.support import FIVE_BY_THREE, aligned, correlated, read_text, reference, shared, table_of
 
 CENTRED = Recipe(scaling="center")
@@ -199,7 +200,7 @@ def test_a_sample_that_misses_the_mean_costs_no_digits():
 
 def test_leaving_out_a_total_keeps_the_rows_that_were_excluded_before():
     table = read_text("name,a,b\np,1,2\nq,2,7\nr,4,3\ns,6,1\nt,3,5\nu,16,18\n")
-    remedy = next(notice.remedy for notice in table.notices if "total" in str(notice))
+    remedy = next(each.remedy for each in find_suggestions(table, Recipe()) if each.id == "rows")
     recipe = remedy.applied_to(Recipe(excluded=RowSet(table.row_ids[[1]])))
     result = analyse(table, recipe)
     assert result.rows.tolist() == [0, 2, 3, 4]
