@@ -5,6 +5,7 @@ starts again on one core if a single cell is odd. Pieces cost none of that.
 """
 
 import io
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -188,16 +189,29 @@ class TextPiece(Piece):
         line_ends = np.frombuffer(self.text, np.uint8)[ends[width - 1 : -1 : width]]
         return len(ends) == length * width and bool(np.isin(line_ends, list(b"\r\n ")).all())
 
-    def plain_rows(self) -> list[list[str]] | None:
-        """Split even rows with no quoted cells, which is several times quicker than parsing them."""
-        try:
-            text = self.text.decode().removeprefix("\ufeff").replace("\r\n", "\n")
-        except UnicodeError:
-            raise wrong_encoding("UTF-8") from None
-        if '"' in text or "\r" in text or self.layout.separator == SPACES:
+    def plain_columns(self) -> list[bytes] | None:
+        """Return each column as a line, if the rows are even and no cell is quoted.
+
+        Moving the bytes is several times quicker than making a string of each cell.
+        """
+        text = self.text.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").strip(b"\n") + b"\n"
+        piece, width = replace(self, text=text), len(self.layout.names)
+        if b'"' in text or b"\r" in text or self.layout.separator == SPACES:
             return None
-        rows = [line.split(self.layout.separator) for line in text.split("\n") if line]
-        return [row for row in rows if any(row)] if set(map(len, rows)) == {len(self.layout.names)} else None
+        if not piece._has_even_rows(text.count(b"\n")):
+            return None
+        # Each cell is moved with the separator that follows it.
+        ends = piece._cell_ends.reshape(-1, width) + 1
+        sizes = np.diff(ends.ravel(), prepend=0).reshape(-1, width)
+        filled = sizes.sum(axis=1) > width
+        ends, sizes = ends[filled].T.ravel(), sizes[filled].T.ravel()
+        new_ends = sizes.cumsum()
+        places = (ends - new_ends).repeat(sizes)
+        places += np.arange(len(places))
+        moved = np.frombuffer(text, np.uint8).take(places)
+        moved[new_ends - 1] = ord(self.layout.separator)
+        moved[new_ends.reshape(width, -1)[:, -1:] - 1] = ord("\n")
+        return bytes(moved).split(b"\n")[:-1]
 
     def _first_row_length(self) -> int:
         rows = records(self._lines(), self.layout.separator)

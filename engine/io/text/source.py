@@ -4,14 +4,14 @@ import codecs
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, islice, zip_longest
 
 import chardet
 
-from engine.core.arrays import THREADS
+from engine.core.arrays import THREADS, in_pipeline
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.progress import Progress
 from engine.core.text import Text, shorten
@@ -54,7 +54,7 @@ _SECTION_START = re.compile(
     # With no blank line: a line in which no cell starts with a digit.
     rb'|(?=[,;\t| "]*+[^-+.#\d\r\n])(?![^\n]*?[,;\t|]["$ ]*+[-+]?\.?\d|[^,;\t|\n]* [-+]?\d\S* +[-+]?\d))'
 )
-_SEPARATOR_HINT = re.compile(r'"?sep=([^\w"\x80-\U0010ffff])"?\W*', re.IGNORECASE)
+_SEPARATOR_HINT = re.compile(r'"?sep=((?=[\0-\x7f])[^\w"])"?\W*', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
@@ -147,20 +147,24 @@ class TextSource(RawFile, RowSource):
         self, layout: Layout, above: list[list[str]], skipped: list[int], progress: Progress
     ) -> tuple[RowSource, list[Notice]]:
         separator = "\t" if layout.separator == SPACES else layout.separator
-        rows: list[Sequence[str]] = [*above]
-        needs_quotes = any(re.search(f'["\n{re.escape(separator)}]', "".join(row)) for row in rows)
-        short_lines, comments = list[int](), 0
-        for piece in self.pieces(layout):
+        short_lines, comments, width = list[int](), 0, len(layout.names)
+
+        def as_lines(rows: list[list[str]]) -> list[bytes]:
+            # A last row of blanks, cut off again, pads the others and keeps a lone blank from being quoted.
+            columns = islice(zip_longest(*rows, [""] * width, fillvalue=""), width)
+            return [as_csv([cells], separator)[:-2] for cells in columns] if rows else []
+
+        # Each part holds a stretch of every new line.
+        parts = [as_lines(above)]
+        for piece, lines in in_pipeline(lambda piece: (piece, piece.plain_columns()), self.pieces(layout)):
             progress((piece.start - layout.start) / (layout.end - layout.start))
             comments += piece.comments
-            if plain := piece.plain_rows():
-                rows += plain
-            else:
-                parsed, needs_quotes = piece.rows(), True
-                short_lines += piece.check_rows(parsed)
-                rows += [record.cells for record in parsed if record.filled]
-        turned = (row for place, row in enumerate(zip_longest(*rows, fillvalue="")) if place not in skipped)
-        text = as_csv(turned, separator) if needs_quotes else "\n".join(map(separator.join, turned)).encode()
+            if lines is None:
+                short_lines += piece.check_rows(rows := piece.rows())
+                lines = as_lines([row.cells for row in rows if row.filled])
+            parts.append(lines)
+        turned = enumerate(zip(*filter(None, parts), strict=True))
+        text = b"\n".join(separator.encode().join(line) for place, line in turned if place not in skipped)
         notices = [short_rows_notice(short_lines)] if short_lines else []
         notices += [comments_notice(comments)] if comments else []
         return replace(self, content=text, separator=separator), notices

@@ -118,10 +118,13 @@ def prepare_variables(
             0, _imputation_notice(pipeline.imputer, int(np.count_nonzero(gaps)), len(rows), recipe)
         )
     tall = inputs.size > SVD_CELLS and len(inputs) > inputs.shape[1]
+    limits = None
+    if values is raw and not pipeline.transform.rows:
+        # Invertible steps are increasing, so they take the extremes to the extremes.
+        low, high = pipeline.transform.apply_steps(np.array([low[keep], high[keep]]))
+        limits = low, high
     moments = (measure_with_products if tall and for_pca else measure)(
-        inputs,
-        portion(progress, 0.9 if imputes else 0, 1),
-        (low[keep], high[keep]) if inputs is raw else None,
+        inputs, portion(progress, 0.9 if imputes else 0, 1), limits
     )
     if not np.isfinite(moments.deviation).all():
         raise too_large()

@@ -103,6 +103,8 @@ def all_constant() -> InputError:
 
 def columns_named(table: Table, names: Sequence[str]) -> list[Column]:
     """Find columns by name, then by name in any letter case, then by 1-based position."""
+    if not names:
+        return []
     by_name = {column.name: column for column in table.columns}
     by_folded_name = {column.name.casefold(): column for column in reversed(table.columns)}
     found = []

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.core.arrays import Matrix, Vector
+from engine.core.arrays import Matrix, Vector, blocks, in_parallel
 from engine.core.notices import InputError
 from engine.core.recipe import StepSettings
 from engine.core.text import Text
@@ -101,7 +101,8 @@ def clr(x, known):
     usual: Vector = field(default_factory=lambda: np.zeros(0))
 
     def fit(self, x: Matrix, names: Sequence[str]) -> Self:
-        means = np.nan_to_num(row_means(cellwise(np.log, x).T))
+        parts = in_parallel(lambda part: row_means(np.log(x.T[part])), blocks(*x.T.shape))
+        means = np.nan_to_num(np.concatenate(parts))
         return replace(self, usual=means - means.mean())
 
     def _centres(self, logs: Matrix) -> Vector:
