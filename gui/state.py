@@ -1,7 +1,7 @@
 """The frozen values that a workspace holds, and the ways in which they can differ."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Literal
 
@@ -12,6 +12,7 @@ from engine.core.recipe import Period, Recipe, Role, RowSet
 from engine.core.table import Column, NumberColumn, Table
 from engine.io.origin import Origin
 from engine.present.charts.outlines import Kind
+from engine.present.charts.style import PlotStyle
 from engine.present.pca.marks import ColumnChoice as ColumnChoice
 from engine.present.pca.marks import Marks
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
@@ -35,7 +36,7 @@ class ViewSettings:
     arrows: int | None = None
     arrow_kind: Literal["weights", "loadings"] = "weights"
     shape_by: int | None = None
-    label_by: int | Literal["row"] | None = None
+    label_by: int | Literal["auto", "row"] | None = "auto"
     outline: Kind | None = None
     # Of ellipses and outlier limits.
     level: float = DEFAULT_LEVEL
@@ -57,11 +58,14 @@ class ViewSettings:
     time_component: int = 0
     by_row: bool = False
     alarm_period: Period | None = None
+    style: PlotStyle = field(default_factory=PlotStyle)
 
     @property
     def marks(self) -> Marks:
         level = self.level if LOWEST_LEVEL <= self.level <= HIGHEST_LEVEL else DEFAULT_LEVEL
-        return Marks(self.colour_by, self.shape_by, self.label_by, self.outline, level, self.joined)
+        return Marks(
+            self.colour_by, self.shape_by, self.label_by, self.outline, level, self.joined, self.style
+        )
 
     @property
     def wanted_share(self) -> float:

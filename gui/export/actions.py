@@ -87,8 +87,9 @@ class Exports(QObject):
         from gui.export.figure_dialog import FigureDialog
 
         if plots := self._plots(plot):
-            captions = {plot: self.caption(plot) for plot in plots}
-            FigureDialog(self._window, captions, self._rewordings, self._name_figure, self._copy).open()
+            FigureDialog(
+                self._window, plots, self.caption, self._rewordings, self._name_figure, self._copy
+            ).open()
         else:
             self._session.alert(tr("There is no plot on this page."))
 

@@ -1,15 +1,17 @@
 """Choosing a figure's plot, size and caption, with a preview of what will be saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from engine.core.text import Text, tr
 from gui import preferences
 from gui.export.figures import FORMATS, MM_PER_INCH, Figure
 from gui.plots.canvas import Canvas
+from gui.plots.cloud_plot import CloudPlot
+from gui.plots.style_editor import StyleEditor
 from gui.theme import PAD
 from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, button, check_box, described, label
@@ -52,12 +54,13 @@ def _remembered(name: str) -> str:
 
 
 class FigureDialog(QDialog):
-    """Asks for a figure's plot, format, size and caption."""
+    """Asks for a figure's plot, format, size, style and caption."""
 
     def __init__(
         self,
         parent: QWidget,
-        captions: dict[Canvas, str],
+        plots: Sequence[Canvas],
+        caption_of: Callable[[Canvas], str],
         rewordings: dict[str, str],
         save: Callable[[Figure, str], object],
         copy: Callable[[Figure], object],
@@ -69,9 +72,9 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(tr("Save a figure"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._captions, self._rewordings = captions, rewordings
-        names = {canvas: canvas.accessibleName() for canvas in captions}
-        self.plot = DropDown(tr("Plot"), tr("Which of this page's plots to save"), self._show_caption, names)
+        self._caption_of, self._rewordings = caption_of, rewordings
+        names = {canvas: canvas.accessibleName() for canvas in plots}
+        self.plot = DropDown(tr("Plot"), tr("Which of this page's plots to save"), self._show_plot, names)
         formats = {suffix: str(title) for suffix, title in FORMATS.items()}
         self.kind = DropDown(
             tr("Format"), tr("Vector formats stay sharp at any size"), self._preview, formats
@@ -81,7 +84,7 @@ class FigureDialog(QDialog):
         usual = {size: str(title) for size, title in PRESET_SIZES.items()}
         self.usual = DropDown(tr("Size"), tr("Preset width, height and text size"), self._resize, usual)
         self.usual.setPlaceholderText(tr("Custom"))
-        start = remembered_figure(self.plot.value, captions[self.plot.value])
+        start = remembered_figure(self.plot.value, caption_of(self.plot.value))
         self.sizes: dict[str, Spinner] = {}
         for name, (title, tip, unit, limits, step) in NUMBERS.items():
             self.sizes[name] = spinner = Spinner(str(title), str(tip), self._preview)
@@ -121,8 +124,21 @@ class FigureDialog(QDialog):
         fields = form(self.plot, self.kind, self.usual, *self.sizes.values())
         controls = container(column(fields, self._pixels, self.captioned, (self.caption, 1), buttons))
         controls.setFixedWidth(300)
-        self.setLayout(row(self.picture, controls, gap=PAD + 4, margin=PAD + 4))
-        self._show_caption(self.plot.value)
+        self.editors = {
+            plot: StyleEditor(plot)
+            for plot in plots
+            if isinstance(plot, CloudPlot) and plot.chart is not None and plot.chart.is_styled
+        }
+        for plot in self.editors:
+            plot.chart_shown.connect(self._show_caption)
+        self.setLayout(row(*self.editors.values(), self.picture, controls, gap=PAD + 4, margin=PAD + 4))
+        self._show_plot(self.plot.value)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a box of the style confirms that box, and does not save the figure."""
+        in_editor = any(editor.isAncestorOf(self.focusWidget()) for editor in self.editors.values())
+        if not (in_editor and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
 
     @property
     def figure(self) -> Figure:
@@ -140,11 +156,17 @@ class FigureDialog(QDialog):
             box.show_value(value, box.minimum(), box.maximum())
         self._preview()
 
-    def _show_caption(self, canvas: Canvas) -> None:
-        self.caption.setPlainText(self._rewordings.get(self._captions[canvas], self._captions[canvas]))
+    def _show_plot(self, canvas: Canvas) -> None:
+        for plot, editor in self.editors.items():
+            editor.setVisible(plot is canvas)
+        self._show_caption()
+
+    def _show_caption(self) -> None:
+        self._generated = self._caption_of(self.plot.value)
+        self.caption.setPlainText(self._rewordings.get(self._generated, self._generated))
 
     def _reword(self) -> None:
-        self._rewordings[self._captions[self.plot.value]] = self.caption.toPlainText()
+        self._rewordings[self._generated] = self.caption.toPlainText()
         self._preview()
 
     def _preview(self, *_: object) -> None:

@@ -58,6 +58,9 @@ class Canvas(Surface):
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
         """A press and release in one place."""
 
+    def right_clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        self._ask_for_menu(event.globalPosition().toPoint())
+
     def drag_started(self, position: QPointF, event: QMouseEvent) -> None:
         """`position` and `event` are those of the press."""
 
@@ -133,7 +136,7 @@ class Canvas(Surface):
         elif pressed_at is not None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked(pressed_at, event)
         elif event.button() == Qt.MouseButton.RightButton:
-            self._ask_for_menu(event.globalPosition().toPoint())
+            self.right_clicked(self._in_frame(event.position()), event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         # Some systems send this on a press that may yet become a drag, so the mouse waits for the release.

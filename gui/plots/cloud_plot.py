@@ -1,9 +1,10 @@
 """A cloud that the user can move, turn, hover over and select in."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -31,6 +32,9 @@ class CloudPlot(CloudView):
     """Its selection is that of the workspace. A page shows `toolbar` beside it."""
 
     zooms = True
+    chart_shown = Signal()
+    # The components on its axes, if the user's titles and limits apply to it.
+    components: Sequence[int] = ()
 
     def __init__(self, name: str, workspace: Workspace) -> None:
         super().__init__(name)
@@ -52,7 +56,14 @@ class CloudPlot(CloudView):
         self.reset = icon_button(
             "fit", tr("Show everything"), tr("Zoom to show every point (Home)"), self.show_everything
         )
-        self.toolbar: QWidget = container(row(self.tools, self.reset, gap=2))
+        self.styling = icon_button(
+            "palette",
+            tr("Plot style"),
+            tr("Choose colours, shapes, order, titles and limits"),
+            self.edit_style,
+        )
+        self.toolbar: QWidget = container(row(self.tools, self.reset, self.styling, gap=2))
+        self.styling.hide()
         # The drag in progress: what it does, how it combines with the selection, and its path in pixels.
         self._gesture: Tool | Literal["turn"] | None = None
         self._combine: Combine = "replace"
@@ -70,6 +81,26 @@ class CloudPlot(CloudView):
             self.tools.show_value("pan")
         elif was_3d and not self.is_3d:
             self.tools.show_value(self._flat_tool)
+        self.styling.setVisible(cloud.is_styled)
+        self.chart_shown.emit()
+
+    def edit_style(self, group: int = 0) -> None:
+        from gui.plots.style_editor import StyleDialog
+
+        if self.chart is not None:
+            dialog = StyleDialog(self)
+            dialog.editor.show_group(group)
+            dialog.open()
+
+    def right_clicked(self, position: QPointF, event: QMouseEvent) -> None:
+        if (
+            self.chart is not None
+            and self.chart.is_styled
+            and (which := self._class_at(position)) is not None
+        ):
+            self.edit_style(which)
+        else:
+            super().right_clicked(position, event)
 
     def selection_for(self, cloud: Cloud | None) -> Mask | None:
         """Return None while the cloud still belongs to a longer table than the workspace's."""
@@ -109,9 +140,9 @@ class CloudPlot(CloudView):
     def tip_at(self, position: QPointF) -> str:
         if self.chart is None or (which := self._class_at(position)) is None:
             return ""
-        return trn(
-            "{n:,} row; click to select it", "{n:,} rows; click to select them", int(self.chart.counts[which])
-        )
+        count = int(self.chart.counts[which])
+        tip = trn("{n:,} row; click to select it", "{n:,} rows; click to select them", count)
+        return "\n".join([tip, *[tr("Right-click for its colour, shape and order")] * self.chart.is_styled])
 
     def clicked(self, position: QPointF, event: QMouseEvent) -> None:
         if self.chart is None:

@@ -1,6 +1,7 @@
 """The one view that draws every scatter: flat or 3D, five points or ten million."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
@@ -45,6 +46,8 @@ from gui.theme import GAP, TIGHT, font, theme
 REACH = 9
 # Among more points than this, a label hides some wherever it goes.
 MOST_DODGED = 2000
+# More names of points than this would leave no room for those of the arrows.
+FEW_NAMES = 24
 # Paints over the points. The camera is None in a flat view.
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 
@@ -107,7 +110,7 @@ class CloudView(Plot[Cloud]):
         self.x_axis.units, self.y_axis.units = cloud.units
         self.x_axis.set_title(cloud.axis_titles[0])
         self.y_axis.set_title(cloud.axis_titles[1])
-        self.box.setAspectLocked(cloud.equal_aspect or self.is_3d)
+        self.box.setAspectLocked((cloud.equal_aspect and cloud.limits is None) or self.is_3d)
         self._place_legend()
         if not keep_view:
             self.show_everything()
@@ -188,9 +191,16 @@ class CloudView(Plot[Cloud]):
         if self.following and dodged is not None and place.hides(dodged) and not other.hides(dodged):
             place = other
         draw_text(painter, QRectF(*place), caption, tokens.muted, RIGHT)
+        taken = [place, *arrow_heads(labels)]
+        name_points = partial(self.point_labels.draw, painter, frame, self.chart, self.camera, points)
+        # A few names come first, since an arrow's label can stand further off, on a leader line.
+        if names_first := len(points.labelled) <= FEW_NAMES:
+            name_points(taken)
+            taken += [box for _, box in self.point_labels.placed]
         painter.setFont(font(12))
-        self.arrow_labels = draw_labels(painter, frame, labels, [place, *arrow_heads(labels)], dodged)
-        self.point_labels.draw(painter, frame, self.chart, self.camera, points, [place, *self.arrow_labels])
+        self.arrow_labels = draw_labels(painter, frame, labels, taken, dodged)
+        if not names_first:
+            name_points([place, *self.arrow_labels])
 
     def figure_note(self) -> str:
         if self.chart is None:

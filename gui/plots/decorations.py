@@ -185,7 +185,8 @@ class PointLabels:
                     Label(*at, 0, -1, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
                     for text, at in zip(texts, zip(x.tolist(), y.tolist(), strict=True), strict=True)
                 ]
-                places = place_labels(wishes, Box(0, 0, frame.width, frame.height), taken, close=True)
+                area = Box(0, 0, frame.width, frame.height)
+                places = place_labels(wishes, area, taken, close=True, points=np.array([x, y]))
                 self.placed = [(text, place) for text, place in zip(texts, places, strict=True) if place]
         for text, place in self.placed:
             draw_text(painter, QRectF(*place), text, theme().text, CENTRE)

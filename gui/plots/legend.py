@@ -9,9 +9,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from gui.plots.decorations import draw_ring, limit_pen, overlay_marker
-from gui.plots.markers import SHAPES
 from gui.plots.paint import RIGHT, draw_arrow, draw_text, pen
-from gui.plots.points import DISTINCT_GROUPS, class_markers, palette_of, shape_marker
+from gui.plots.points import class_marker, palette_of, shape_index, shape_marker
 from gui.theme import GAP, PAD, SMALL_SIZE, font, theme
 
 LINE, SWATCH, LONG_SWATCH = 19, 15, 22
@@ -62,10 +61,10 @@ class KeyLines:
         wanted: list[tuple[Swatch | None, int, str]] = []
         if shapes := cloud.shapes:
             wanted.append((None, 0, shorten(shapes.title, 28)))
-            for index in shapes.present:
+            for index in shapes.present.tolist():
                 missing = index == shapes.missing_class
                 name = tr("missing") if missing else shorten(shapes.names[index], 22)
-                wanted.append((partial(_shape, len(SHAPES) if missing else index), SWATCH, name))
+                wanted.append((partial(_shape, shape_index(shapes, index)), SWATCH, name))
         wanted += [
             (partial(_overlay, which), SWATCH, each.title) for which, each in enumerate(cloud.overlays)
         ]
@@ -107,6 +106,7 @@ def draw_line_keys(painter: QPainter, corner: QPointF, lines: Sequence[tuple[str
 
 
 RAMP_WIDTH = 144
+HEADING_SIZE, HEADING_LINE = 14, 22
 # The most lines of colours, and letters in a name. A figure has no pointer to tell the rest.
 IN_WINDOW, IN_FIGURE = (2, 22), (6, 40)
 
@@ -128,7 +128,11 @@ class Legend:
         self._keys_top = (
             self._lay_out(width, *(IN_FIGURE if in_figure else IN_WINDOW)) * LINE if colouring.title else 0
         )
-        self.height = self._keys_top + self._keys.height
+        measure = QFontMetrics(font(HEADING_SIZE, True)).horizontalAdvance
+        self._heading = _wrapped(shorten(cloud.heading, 200), width, measure) if cloud.heading else []
+        # Where the colours start, under the heading.
+        self._top, self._width = len(self._heading) * HEADING_LINE, width
+        self.height = self._top + self._keys_top + self._keys.height
 
     def _lay_out(self, width: float, most_lines: int, longest: int) -> int:
         """Place the colours, and return how many lines they take."""
@@ -151,18 +155,22 @@ class Legend:
         return line + 1
 
     def class_at(self, position: QPointF) -> int | None:
+        position = position - QPointF(0, self._top)
         return next((index for index, _, area in self.entries if area.contains(position)), None)
 
     def draw(self, painter: QPainter) -> None:
         colouring, tokens = self._cloud.colouring, theme()
+        painter.setFont(font(HEADING_SIZE, strong=True))
+        for line in self._heading:
+            draw_text(painter, QRectF(0, 0, self._width, HEADING_LINE), line, tokens.text)
+            painter.translate(0, HEADING_LINE)
         painter.setFont(font(SMALL_SIZE, strong=True))
         draw_text(painter, self._title_area, self._title, tokens.text)
         painter.setFont(font(SMALL_SIZE))
         if colouring.limits and colouring.title:
             self._draw_ramp(painter, *colouring.limits)
-        markers = class_markers(self._cloud, 9)
         for index, name, area in self.entries:
-            marker = markers[-1 if index == colouring.missing_class else index % DISTINCT_GROUPS]
+            marker = class_marker(self._cloud, index, 9)
             marker.draw(painter, QPointF(area.left() + 5, area.center().y()))
             draw_text(painter, area.adjusted(SWATCH, 0, 0, 0), name, tokens.text)
         if self._rest:
@@ -172,7 +180,7 @@ class Legend:
     def _draw_ramp(self, painter: QPainter, low: str, high: str) -> None:
         area = QRectF(self._title_area.right() + PAD, 0, self._measure(low) + 2, LINE)
         draw_text(painter, area, low, theme().muted, RIGHT)
-        left, steps = round(area.right() + GAP - 2), palette_of(self._cloud)[:-1]
+        left, steps = round(area.right() + GAP - 2), palette_of(self._cloud.colouring)[:-1]
         for index, step in enumerate(steps):
             painter.fillRect(
                 QRectF(left + index * RAMP_WIDTH / len(steps), 5, RAMP_WIDTH / len(steps) + 0.5, 9),

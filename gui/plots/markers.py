@@ -30,7 +30,7 @@ def _cross(reach: float, arm: float) -> QPolygonF:
 
 
 # Each is sized to look as large as the circle, None, whose diameter is 1.
-# Seven against ten hues, so that seventy groups differ in one or the other.
+# They are named in engine/present/charts/style.py.
 SHAPES = (
     None,
     _star(3, 0.68),

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.core.arrays import Indices, Mask
 from engine.present.charts.camera import Camera
-from engine.present.charts.cloud import Cloud, shuffled
-from engine.present.charts.colouring import HUES, RAMP_STEPS
+from engine.present.charts.cloud import FEW_POINTS, Cloud, shuffled
+from engine.present.charts.colouring import RAMP_STEPS, Colouring
 from engine.present.charts.density import bin_points, count_by_colour, shade
 from engine.present.charts.frame import Frame
 from gui.plots.markers import SHAPES, Marker, draw_markers
@@ -23,20 +23,19 @@ MOST_MARKERS, MOST_LABELS = 6000, 60
 MOST_LINES, MOST_ARROWHEADS = 12_000, 300
 # The side of a density cell, in pixels. Below so many points it is larger, since most lie alone in theirs.
 CELL, SPARSE_CELL, SPARSE_BELOW = 2.0, 3.0, 50_000
-# Colour and shape together repeat after this many groups.
-DISTINCT_GROUPS = HUES * len(SHAPES)
 
 
-def palette_of(cloud: Cloud) -> list[str]:
-    """Return the colours that the cloud's `colour_indices` index, the last being "missing"."""
+def palette_of(colouring: Colouring) -> list[str]:
+    """Return the colours that its `colour_of` indexes, the last being "missing"."""
     tokens = theme()
-    if cloud.colouring.limits:
-        return [*(step.name() for step in ramp_colours(tokens.ramp, RAMP_STEPS)), tokens.muted]
-    return [*tokens.hues[: cloud.hues], tokens.muted]
+    usual = (
+        [step.name() for step in ramp_colours(tokens.ramp, RAMP_STEPS)] if colouring.limits else tokens.hues
+    )
+    return [*(colouring.palette or usual)[: colouring.hues], *colouring.colours.values(), tokens.muted]
 
 
 def class_colour(cloud: Cloud, which: int) -> str:
-    return palette_of(cloud)[-1 if which == cloud.colouring.missing_class else which % cloud.hues]
+    return palette_of(cloud.colouring)[cloud.colouring.colour_of[which]]
 
 
 def shape_marker(shape: int, fill: str, size: float, opacity: float = 1.0) -> Marker:
@@ -44,30 +43,36 @@ def shape_marker(shape: int, fill: str, size: float, opacity: float = 1.0) -> Ma
     return Marker(shape, fill, size * (0.5 if shape == len(SHAPES) else 1), theme().surface, opacity)
 
 
+def shape_index(shapes: Colouring, which: int) -> int:
+    return len(SHAPES) if which == shapes.missing_class else shapes.shape_of(which)
+
+
 def markers_of(cloud: Cloud, shown: Indices, size: float, opacity: float) -> tuple[list[Marker], Indices]:
     """Return the markers that some points need, and which of them each takes."""
-    if cloud.shapes is None:
-        markers, classes = class_markers(cloud, size, opacity), cloud.colouring.classes[shown]
-        return markers, np.where(
-            classes == cloud.colouring.missing_class, len(markers) - 1, classes % DISTINCT_GROUPS
-        )
-    colours, shapes = palette_of(cloud), cloud.shapes.classes[shown]
-    markers = [
-        shape_marker(shape, fill, size, opacity) for shape in range(len(SHAPES) + 1) for fill in colours
-    ]
-    shapes = np.where(shapes == cloud.shapes.missing_class, len(SHAPES), shapes)
-    return markers, shapes * len(colours) + cloud.colour_indices[shown]
+    colouring, colours = cloud.colouring, palette_of(cloud.colouring)
+    shaping = cloud.shapes or colouring
+    classes, places = np.unique(shaping.classes[shown], return_inverse=True)
+    shapes = np.array([shape_index(shaping, which) for which in classes.tolist()], np.int64)
+    used, kinds = np.unique(shapes[places] * len(colours) + cloud.colour_indices[shown], return_inverse=True)
+    return [
+        _missing_marker(size, opacity)
+        if shape == len(SHAPES) and cloud.shapes is None
+        else shape_marker(shape, colours[colour], size, opacity)
+        for shape, colour in (divmod(kind, len(colours)) for kind in used.tolist())
+    ], kinds
 
 
-def class_markers(cloud: Cloud, size: float, opacity: float = 1.0) -> list[Marker]:
-    """One for each class, up to where they repeat, and a last one for "missing"."""
-    colours, outline = palette_of(cloud), theme().surface
-    classes = range(min(cloud.colouring.missing_class, DISTINCT_GROUPS))
-    shapes = not cloud.colouring.limits and cloud.shapes is None
-    markers = [
-        Marker(index * shapes, colours[index % cloud.hues], size, outline, opacity) for index in classes
-    ]
-    return [*markers, Marker(0, colours[-1], 0.8 * size, outline, 0.6 * opacity)]
+def _missing_marker(size: float, opacity: float = 1.0) -> Marker:
+    return Marker(0, theme().muted, 0.8 * size, theme().surface, 0.6 * opacity)
+
+
+def class_marker(cloud: Cloud, which: int, size: float) -> Marker:
+    """The sample of a colour in a legend."""
+    if which == cloud.colouring.missing_class:
+        return _missing_marker(size)
+    return shape_marker(
+        0 if cloud.shapes else cloud.colouring.shape_of(which), class_colour(cloud, which), size
+    )
 
 
 class Points:
@@ -76,7 +81,7 @@ class Points:
     def __init__(self, cloud: Cloud, camera: Camera, frame: Frame, selected: Mask | None) -> None:
         self._cloud, self._camera, self._frame = cloud, camera, frame
         colour_indices, blend_weights = cloud.colour_indices, cloud.blend_weights
-        colours = palette_of(cloud)
+        colours = palette_of(cloud.colouring)
         counts = None
         if len(cloud) > MOST_MARKERS:
             if selected is not None:
@@ -118,7 +123,12 @@ class Points:
 
     def _to_label(self, selected: Mask | None) -> Indices:
         """The selected points in view, or else all in view; of too many, those furthest from the middle."""
+        extreme = self._cloud.extreme
+        if extreme is not None and self.as_density:
+            return extreme if selected is None else extreme[selected[extreme]]
         among = self._in_view if selected is None else self._in_view & selected
+        if extreme is not None and np.count_nonzero(among) > FEW_POINTS:
+            return extreme[among[extreme]]
         if not 0 < np.count_nonzero(among) <= MOST_MARKERS:
             # A density has no points to write beside.
             return np.zeros(0, np.int64)
@@ -142,7 +152,7 @@ class Points:
         starts = np.flatnonzero((following >= 0) & (self._in_view | self._in_view[following]))
         ends = np.column_stack([starts, following[starts]])
         x, y = frame.to_pixels(*self._camera.flatten(cloud.points.take(ends.ravel(), axis=1)))
-        pixels, colours = np.array([x, y]).reshape(2, -1, 2), palette_of(cloud)
+        pixels, colours = np.array([x, y]).reshape(2, -1, 2), palette_of(cloud.colouring)
         kinds = cloud.colour_indices[starts]
         opacity = (0.7 if len(starts) <= MOST_ARROWHEADS else 0.45) * (1 if selected is None else 0.8)
 
@@ -165,11 +175,15 @@ class Points:
         shown = shuffled(np.flatnonzero(in_view if among is None else in_view & among))
         crowd = len(shown) if self.as_density else int(np.count_nonzero(in_view))
         size = 10.0 if crowd <= 30 else 7.5 if crowd <= 600 else 6.0 if crowd <= 2500 else 4.5
+        size = cloud.point_size or size
         # In a series the line carries the eye, and large markers would hide it.
         is_series = cloud.following is not None and not cloud.directed
         size *= 0.7 if is_series and not emphasised else 1
         faint = 0.6 if is_series else 0.22
-        markers, kinds = markers_of(cloud, shown, size, faint if faded else 1.0 if emphasised else 0.88)
+        usual = cloud.opacity or 0.88
+        markers, kinds = markers_of(
+            cloud, shown, size, min(faint, usual) if faded else 1.0 if emphasised else usual
+        )
         if emphasised and len(shown) <= MOST_MARKERS // 4:
             markers = [Marker(m.shape, m.fill, m.size + 1, theme().text) for m in markers]
         x, y = self._frame.to_pixels(*self._camera.flatten(cloud.points[:, shown]))

@@ -9,7 +9,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
-from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
+from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot, shown_components
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
 from gui.plots.cloud_plot import CloudPlot
@@ -67,6 +67,11 @@ class ScorePlot(CloudPlot):
             result.model.scaler,
             recipe.flipped,
             asked.components,
+            [
+                (axis.component, axis.low, axis.high)
+                for axis in asked.marks.style.axes
+                if (axis.low, axis.high) != (None, None)
+            ],
         )
 
     def _clear(self, reason: str) -> None:
@@ -75,6 +80,8 @@ class ScorePlot(CloudPlot):
 
     def _show(self, built: tuple[Cloud, object]) -> None:
         cloud, placed = built
+        if result := self.workspace.result:
+            self.components = shown_components(result.model, self.workspace.view.components)
         self.show_chart(cloud, keep_view=placed == self._placed and not self.following)
         self._placed = placed
         self._take_zoom()

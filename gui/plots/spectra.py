@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from engine.present.charts.colouring import RAMP_STEPS
 from engine.present.charts.frame import Frame
 from engine.present.charts.lines import LineChart, Range, Series
 from engine.present.charts.variables import SpectraChart
 from gui.plots.lines import LinePlot
-from gui.plots.paint import draw_cut, pen, point_at, polyline, ramp_colours
+from gui.plots.paint import draw_cut, pen, point_at, polyline
+from gui.plots.points import palette_of
 from gui.theme import theme, translucent
 
 # In pixels: how near to an end of the range a drag takes hold of it, and the least that it moves by.
@@ -47,11 +47,9 @@ class SpectraPlot(LinePlot):
         if not isinstance(chart := self.chart, SpectraChart):
             return
         tokens, colouring = theme(), chart.colouring
-        ramp = [step.name() for step in ramp_colours(tokens.ramp, RAMP_STEPS)]
-        palette = ramp if colouring.limits else tokens.hues
+        palette = palette_of(colouring)
         for series, which in zip(chart.series, colouring.classes.tolist(), strict=True):
-            hue = tokens.muted if which == colouring.missing_class else palette[which % len(palette)]
-            painter.setPen(pen(translucent(hue, 0.6)))
+            painter.setPen(pen(translucent(palette[colouring.colour_of[which]], 0.6)))
             painter.drawPolyline(polyline(frame, series.decimated))
         for end, edge in zip(self._within(chart), (0, frame.width), strict=False):
             at = point_at(frame, end, 0).x()

@@ -10,12 +10,14 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector
 from engine.present.charts.camera import Camera
 from engine.present.charts.chart import Chart
-from engine.present.charts.colouring import HUES, RAMP_STEPS, Colouring
+from engine.present.charts.colouring import Colouring
 from engine.present.charts.density import Coordinates
 from engine.present.charts.frame import Frame
 from engine.present.charts.outlines import Outline
 from engine.stats.prepare.time_axis import AxisUnits
 
+# So many points can all have their names beside them.
+FEW_POINTS = 50
 # Gives the names and values that identify a row of a table.
 Describe = Callable[[int], Sequence[tuple[str, str]]]
 # An entry of the legend: how its sample is drawn, and its text.
@@ -103,6 +105,14 @@ class Cloud(Chart):
     # The index of the point to which a line leads from each, or -1. With `directed`, it has an arrowhead.
     following: Indices | None = None
     directed: bool = False
+    # With these, only the points at these indices are labelled, until few are in view or selected.
+    extreme: Indices | None = None
+    # The user's choices. The limits are the ends of each axis, (2, 2), with NaN for one that fits the points.
+    is_styled: bool = False
+    heading: str = ""
+    point_size: float | None = None
+    opacity: float | None = None
+    limits: Matrix | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -147,7 +157,13 @@ class Cloud(Chart):
         if not (self.equal_aspect or self.axis_titles[1]):
             # A strip, which should look like one.
             margin[1] = max(high[1] - low[1], 1)
-        (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+        ends = np.array([low - margin, high + margin]).T
+        if self.limits is not None:
+            chosen = np.where(np.isnan(self.limits), ends, self.limits)
+            # A lone limit may lie past all the points, and a saved one may be too large to draw.
+            usable = (chosen[:, :1] < chosen[:, 1:]) & (np.abs(chosen) < 1e200).all(axis=1, keepdims=True)
+            ends = np.where(usable, chosen, ends)
+        (left, right), (bottom, top) = ends.tolist()
         return (left, right), (bottom, top)
 
     @cached_property
@@ -157,31 +173,22 @@ class Cloud(Chart):
     @cached_property
     def named_classes(self) -> Indices:
         """Those that a legend lists: the groups that have points, and "missing" if it has any."""
-        present = np.flatnonzero(self.counts)
+        present = self.colouring.present
         return present.compress(
             (present < len(self.colouring.names)) | (present == self.colouring.missing_class)
         )
 
-    @property
-    def hues(self) -> int:
-        """How many colours its classes use, not counting the one for "missing"."""
-        return RAMP_STEPS if self.colouring.limits else min(self.colouring.missing_class, HUES)
-
     @cached_property
     def colour_indices(self) -> Indices:
-        """Each point's colour, from 0 to hues, which is "missing". Many groups take the colours in turn."""
-        colour_of_class = np.append(np.arange(self.colouring.missing_class) % self.hues, self.hues)
-        return colour_of_class.astype(np.uint8).take(self.colouring.classes)
+        """Each point's colour; see Colouring.colour_of."""
+        return self.colouring.colour_of.astype(np.uint8).take(self.colouring.classes)
 
     @cached_property
     def blend_weights(self) -> Vector:
         """How much one point of each colour counts where colours meet; see density.shade."""
-        if self.colouring.limits:
-            return np.ones(self.hues + 1)
-        sizes = np.append(
-            np.bincount(np.arange(len(self.counts) - 1) % self.hues, self.counts[:-1]), len(self)
-        )
-        return np.asarray(1 / np.maximum(sizes, 1))
+        sizes = np.bincount(self.colouring.colour_of, self.counts)
+        sizes[-1] = len(self)
+        return np.ones(len(sizes)) if self.colouring.limits else np.asarray(1 / np.maximum(sizes, 1))
 
     @cached_property
     def _single(self) -> Coordinates | None:
@@ -200,7 +207,7 @@ class Cloud(Chart):
             self.colour_indices,
             self.blend_weights,
             self.named_classes,
-            self.shapes and self.shapes.present,
+            self.shapes and len(self.shapes.present),
         )
         return self
 

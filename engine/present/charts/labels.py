@@ -61,7 +61,7 @@ _TRIES += [
     for size in range(0, 181, 20)
     for turn in (size, -size)
 ]
-_CLOSE_TRIES = [(5, radians(turn)) for turn in (0, 90, -90, 180)]
+_CLOSE_TRIES = [(6, radians(turn)) for turn in (0, 90, -90, 180, 45, -45, 135, -135)]
 
 
 def place_labels(

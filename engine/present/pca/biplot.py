@@ -16,6 +16,7 @@ from engine.core.text import number, shorten, tr
 from engine.present.charts.cloud import Arrows, Cloud, Overlay
 from engine.present.charts.colouring import Colouring, plain
 from engine.present.charts.outlines import Outline, ellipse
+from engine.present.charts.style import with_axes
 from engine.present.pca.cells import row_details
 from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.limits import score_variances, t2_limit
@@ -121,7 +122,7 @@ def biplot(
             outlines=[Outline(None, ellipse(np.zeros(2), half_axes), dashed=True)],
             keys=[*cloud.keys, ("dashed", legend)],
         )
-    return styled_cloud(cloud, result, recipe, asked.marks)
+    return styled_cloud(with_axes(cloud, asked.marks.style, components), result, recipe, asked.marks)
 
 
 def arrow_count(model: PcaModel | None, wanted: int | None) -> int:

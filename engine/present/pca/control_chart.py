@@ -107,6 +107,7 @@ def control_chart(
         [each.placed.score_columns([component], progress)[0] for each in monitoring.stretches]
     )
     clouds = [cloud(component_name(component), scores, kinds, [])]
+    marks = replace(marks, label_by=None) if marks.label_by == "auto" else marks
     is_marked = colour_column(result, recipe, marks.colour_by) or marks.shape_by or marks.label_by
     if is_marked and not monitoring.new:
         clouds[0] = styled_cloud(clouds[0], result, recipe, replace(marks, outline=None, joined=False))

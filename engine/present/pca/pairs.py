@@ -168,7 +168,7 @@ def pair_grid(
         sample = replace(sample, axis_titles=list(map(component_name, keys)))
     return PairGrid(
         keys,
-        styled_cloud(sample, result, recipe, Marks(marks.colour_by)),
+        styled_cloud(sample, result, recipe, Marks(marks.colour_by, style=marks.style)),
         len(cloud),
         histograms,
         correlations,

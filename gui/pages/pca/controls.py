@@ -232,7 +232,7 @@ class MarkControls(QWidget):
         if aspects & (Aspect.TABLE | Aspect.IGNORED):
             titles = column_titles(state)
             self.shape.offer({None: tr("The colour")} | titles)
-            self.label.offer({None: tr("Nothing"), "row": tr("Row number")} | titles)
+            self.label.offer({"auto": tr("Automatic"), None: tr("Nothing"), "row": tr("Row number")} | titles)
         self.shape.show_value(view.shape_by)
         self.label.show_value(view.label_by)
         self.outline.show_value(view.outline)

@@ -68,7 +68,7 @@ class PairsView(QWidget):
         bind_result(
             workspace,
             self.grid,
-            lambda: (workspace.view.pairs_of, Marks(workspace.view.colour_by)),
+            lambda: (workspace.view.pairs_of, Marks(workspace.view.colour_by, style=workspace.view.style)),
             lambda result, recipe, asked, progress: pair_grid(result, recipe, *asked, progress),
             self.grid.show_chart,
             self.grid.show_nothing,

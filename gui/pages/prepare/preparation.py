@@ -71,7 +71,7 @@ class LivePca(QFrame):
         if aspects & (Aspect.TABLE | Aspect.IGNORED):
             titles = column_titles(workspace.state)
             self.colour.offer({"auto": tr("Automatic"), None: tr("Nothing")} | titles)
-            self.label.offer({None: tr("Nothing"), "row": tr("Row number")} | titles)
+            self.label.offer({"auto": tr("Automatic"), None: tr("Nothing"), "row": tr("Row number")} | titles)
         self.colour.show_value(workspace.view.colour_by)
         self.label.show_value(workspace.view.label_by)
         is_stale = workspace.problem is not None and self.plot.chart is not None

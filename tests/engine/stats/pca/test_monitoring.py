@@ -58,7 +58,9 @@ def test_noise_raises_as_many_alarms_as_chance_and_none_is_lost_from_a_dense_cha
     assert len(alarms.rows) == pytest.approx(alarms.expected, rel=0.3)
     chart = control_chart(found, Marks())
     cloud, frame = chart.clouds[2], Frame(0, 12_001, *chart.heights(2, 0, 12_001), 900, 80)
-    counts = count_by_colour(cloud.to_count(frame), frame, 2, None, cloud.colour_indices, cloud.hues + 1)
+    counts = count_by_colour(
+        cloud.to_count(frame), frame, 2, None, cloud.colour_indices, cloud.colouring.hues + 1
+    )
     assert cloud.points[1, cloud.prominent].max() == found.statistics["Q"][4000:].max()
     assert counts[ALARM].sum() == found.beyond["Q"][4000:].sum() > 0
 
