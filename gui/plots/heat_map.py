@@ -17,8 +17,16 @@ from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme
 STEPS, LINE, FOOT, SCALE_WIDTH = 65, 15, 22, 96
 TALLEST_CELL, WIDEST_CELL = 44, 110
 LONGEST_NAME = 80
+# Names shrink to this size, in pixels, before any is left out. Up to so many rows ask for the room for that.
+SMALLEST_NAME, MOST_NAMED = 9, 32
 # The least width of a foot with a caption, and the room for the numbers at the ends of its scale.
 CAPTIONED_FOOT, SCALE_ENDS = 380, 50
+
+
+def _named(painter: QPainter, count: int, pitch: float) -> range:
+    """Set the font for names that are `pitch` apart, and return those that have room."""
+    painter.setFont(font(int(pitch) if SMALLEST_NAME <= pitch < SMALL_SIZE else SMALL_SIZE))
+    return range(0, count, 1 if pitch >= SMALLEST_NAME else ceil((LINE - 2) / pitch))
 
 
 class HeatMapPlot(Plot[HeatMap]):
@@ -33,6 +41,8 @@ class HeatMapPlot(Plot[HeatMap]):
     def show_chart(self, chart: HeatMap) -> None:
         super().show_chart(chart)
         self._steps = chart.steps(STEPS)
+        rows = len(chart.rows) * (len(chart.rows) <= MOST_NAMED)
+        self.setMinimumHeight(max(21 + FOOT + SMALLEST_NAME * rows, 80))
         measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._name_widths = [
             max(measure(shorten(name, LONGEST_NAME)) for name in names)
@@ -41,8 +51,8 @@ class HeatMapPlot(Plot[HeatMap]):
 
     def show_every_row(self, chart: HeatMap) -> None:
         """For a few rows: ask for the height at which each has its name."""
-        self.setMinimumHeight(max(20 + FOOT + (LINE - 1) * len(chart.rows), 80))
         self.show_chart(chart)
+        self.setMinimumHeight(max(20 + FOOT + (LINE - 1) * len(chart.rows), 80))
 
     def _grid(self, chart: HeatMap) -> tuple[QRectF, bool]:
         """Return where the cells lie, and whether the names of the columns have to stand on end."""
@@ -79,10 +89,10 @@ class HeatMapPlot(Plot[HeatMap]):
                 [QLineF(area.left(), y, area.right(), y) for y in across]
                 + [QLineF(x, area.top(), x, area.bottom()) for x in down]
             )
-        for row in range(0, len(chart.rows), ceil((LINE - 2) / height)):
+        for row in _named(painter, len(chart.rows), height):
             line = QRectF(TIGHT, area.top() + row * height, area.left() - GAP - 2, height)
             draw_name(painter, line, chart.rows[row], tokens.text, RIGHT)
-        for column in range(0, len(chart.columns), ceil((LINE - 2) / width)):
+        for column in _named(painter, len(chart.columns), width):
             painter.save()
             painter.translate(area.left() + (column + 0.5) * width, area.top() - TIGHT)
             if upright:

@@ -35,7 +35,7 @@ def palette_of(colouring: Colouring) -> list[str]:
 
 
 def class_colour(cloud: Cloud, which: int) -> str:
-    return palette_of(cloud.colouring)[cloud.colouring.colour_of[which]]
+    return palette_of(cloud.colouring)[int(cloud.colouring.colour_of[which])]
 
 
 def shape_marker(shape: int, fill: str, size: float, opacity: float = 1.0) -> Marker:

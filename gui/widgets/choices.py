@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QSize, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
     QComboBox,
     QCompleter,
+    QLineEdit,
     QListView,
     QPushButton,
     QSizePolicy,
@@ -54,10 +55,24 @@ class DropDown(QComboBox, Generic[K]):
         self._titles, self._keys = titles, list(titles)
         self._list.setStringList(list(titles.values()))
         self.setEditable(len(titles) >= SEARCHABLE_FROM)
-        if completer := self.completer():
+        if (completer := self.completer()) and (box := self.lineEdit()):
+            box.installEventFilter(self)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.setCurrentIndex(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A click on the text of a searchable list opens it too, and typing then narrows it."""
+        if (
+            event.type() == QEvent.Type.MouseButtonRelease
+            and self.isEnabled()
+            and (completer := self.completer())
+        ):
+            cast("QLineEdit", watched).selectAll()
+            completer.setMaxVisibleItems(self.maxVisibleItems())
+            completer.setCompletionPrefix("")
+            completer.complete()
+        return False
 
     @property
     def value(self) -> K:

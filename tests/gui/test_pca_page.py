@@ -104,7 +104,7 @@ def test_axes_arrows_and_weights_follow_the_chosen_components(app, iris):
     app.choose(iris.controls.axes[0], "PC4")
     cloud, model = iris.scores.chart, app.result.model
     assert_allclose(cloud.points.T, app.result.scores([3, 1]))
-    assert [column.heading for column in iris.weights.chart.columns] == ["PC4", "PC2"]
+    assert [column.heading for column in iris.weights.plot.chart.columns] == ["PC4", "PC2"]
     stretch = (
         cloud.arrows.tips.T / model.weights[[model.features.index(n) for n in cloud.arrows.names]][:, [3, 1]]
     )

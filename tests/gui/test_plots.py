@@ -36,12 +36,12 @@ def test_a_late_component_is_never_worked_out_on_the_ui_thread(app, monkeypatch)
     app.click(app.pca.tabs.buttons["overview"])
     app.choose(app.pca.controls.axes[1], "PC40")
     assert threads and main_thread() not in threads
-    assert [column.heading for column in app.pca.weights.chart.columns] == ["PC1", "PC40"]
+    assert [column.heading for column in app.pca.weights.plot.chart.columns] == ["PC1", "PC40"]
 
 
 def test_a_plot_shows_that_it_has_the_keyboard(app):
     app.open_sample("iris")
-    plot = app.pca.weights
+    plot = app.pca.weights.plot
     plain = app.picture_of(plot)
     app.click(plot)
     assert plot.hasFocus() and app.picture_of(plot) == plain

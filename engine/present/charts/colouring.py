@@ -52,7 +52,7 @@ class Colouring:
     # Categories have names; a continuous scale has the values at its ends, as they are written.
     names: Sequence[str] = ()
     limits: tuple[str, str] | None = None
-    # The user's choices: colours in place of the theme's, the classes to list first, and single classes' looks.
+    # The user's choices: a palette in place of the theme's, the classes to list first, and each one's look.
     palette: Sequence[str] = ()
     first: Sequence[int] = ()
     colours: Mapping[int, str] = field(default_factory=dict)

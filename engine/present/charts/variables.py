@@ -1,19 +1,41 @@
 """Charts of the variables: bars, box plots, histograms, heat maps and spectra."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import compress
 
 import numpy as np
 
 from engine.core.arrays import Indices, Mask, Matrix, Vector
-from engine.core.text import Text, listing, number, shorten, tr
+from engine.core.text import Text, language, listing, number, shorten, tr
+from engine.io.cells.dates import date_seconds
 from engine.present.charts.chart import Chart, format_among
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.lines import LineChart, Scale, Series
 from engine.stats.describe import Distribution
 from engine.stats.prepare.steps.spectra import wavelengths
+
+# Fewer times than this read as well from bars.
+FEWEST_TIMES = 6
+# Whole numbers in this range are years, but for a step of 2, which is that of near-infrared spectrometers.
+YEARS = 1750, 2100
+SPECTRAL_WORDS, SHORTEST_WAVELENGTH = ("x", "wl", "nm", "nir", "wavelength"), 150
+# What stands beside the number in the name of a time, and the title of its axis.
+TIME_WORDS = {
+    word: title
+    for words, title in [
+        ("t time", Text("Time")),
+        ("hour 시간", Text("Hour")),
+        ("day", Text("Day")),
+        ("week wk", Text("Week")),
+        ("month", Text("Month")),
+        ("year", Text("Year")),
+        ("age", Text("Age")),
+    ]
+    for word in words.split()
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,17 +120,63 @@ class HeatMap(Chart):
         return np.asarray(np.nan_to_num(((places + 1) / 2 * (count - 1)).round(), nan=count), np.uint8)
 
 
+def column_axis(variables: Sequence[str]) -> tuple[Vector, Scale] | None:
+    """Return each variable's position and their axis, if wavelengths, years or other times name them.
+
+    A variable that has no place on the axis is at NaN.
+    """
+    return _column_axis(tuple(variables), language())
+
+
+# The controls ask on every change, on the UI thread.
+@lru_cache(4)
+def _column_axis(names: tuple[str, ...], _language: str) -> tuple[Vector, Scale] | None:
+    if len(names) < FEWEST_TIMES:
+        return None
+    if (numbers := wavelengths(names)) is None:
+        return _date_axis(names)
+    found = numbers[placed := ~np.isnan(numbers)]
+    first = names[int(placed.argmax())]
+    words = " ".join(re.findall(r"[^\W\d_]+", first)).casefold()
+    steps = np.diff(np.sort(found))
+    if len(found) < FEWEST_TIMES:
+        return None
+    is_yearly = YEARS[0] <= found.min() and found.max() <= YEARS[1] and not (found % 1).any() and steps.all()
+    if is_yearly and not words.endswith(("nm", "cm", "hz")) and (steps.min() != 2 or words):
+        return numbers, Scale(tr("Year"), "count")
+    if words in TIME_WORDS:
+        return numbers, Scale(str(TIME_WORDS[words]))
+    # R writes X before a name that is a number. Items of a questionnaire are numbered from 1.
+    is_spectrum = words in SPECTRAL_WORDS and found.min() >= SHORTEST_WAVELENGTH
+    if is_spectrum or wavelengths(names, numbered=False) is not None:
+        return numbers, Scale(tr("Position in the spectrum, from the column names"))
+    return None
+
+
+def _date_axis(names: Sequence[str]) -> tuple[Vector, Scale] | None:
+    if (seconds := date_seconds(names)) is None or len(np.unique(seconds[seconds == seconds])) < FEWEST_TIMES:
+        return None
+    days, first = (seconds - np.nanmin(seconds)) / 86_400, names[int(np.nanargmin(seconds))]
+    if first.isalpha():
+        months = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(int) % 12 + 1.0
+        return months, Scale(tr("Month"), "count")
+    if np.nanmax(days) > 3 * 365:
+        return 1970 + seconds / (365.2425 * 86_400), Scale(tr("Year"), "count")
+    return days, Scale(tr("Days since {date}", date=shorten(first)))
+
+
 def spectrum_chart(
     variables: Sequence[str], values: Matrix, names: Sequence[str], quantity: str = ""
 ) -> LineChart | None:
-    """Draw each column of `values`, (p, k), as a curve, if numbers such as wavelengths name the variables."""
-    if (positions := wavelengths(variables, numbered=False)) is None:
+    """Draw each column of `values`, (p, k), as a curve, if the variables lie on an axis; see column_axis."""
+    if (found := column_axis(variables)) is None:
         return None
-    positions = positions[spectral := ~np.isnan(positions)]
-    title = tr("Position in the spectrum, from the column names")
-    if others := [shorten(name, 14) for name in compress(variables, ~spectral)]:
-        title = tr("Position in the spectrum (not drawn: {names})", names=listing(others, 2))
+    positions, axis = found
+    positions = positions[placed := ~np.isnan(positions)]
+    if others := [shorten(name, 14) for name in compress(variables, ~placed)]:
+        title = str(axis.title).partition(",")[0]
+        axis = replace(axis, title=tr("{axis} (not drawn: {names})", axis=title, names=listing(others, 2)))
     order = np.argsort(positions, kind="stable")
-    curves = enumerate(zip(values[spectral][order].T, names, strict=True))
+    curves = enumerate(zip(values[placed][order].T, names, strict=True))
     series = [Series(positions[order], curve, name, hue) for hue, (curve, name) in curves]
-    return LineChart(Scale(title), Scale(quantity, includes_zero=True), series)
+    return LineChart(axis, Scale(quantity, includes_zero=True), series)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix
+from engine.core.arrays import Indices, Matrix, Vector
 from engine.core.notices import InputError
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
@@ -17,6 +17,7 @@ from engine.present.charts.cloud import Arrows, Cloud, Overlay
 from engine.present.charts.colouring import Colouring, plain
 from engine.present.charts.outlines import Outline, ellipse
 from engine.present.charts.style import with_axes
+from engine.present.charts.variables import column_axis
 from engine.present.pca.cells import row_details
 from engine.present.pca.marks import Marks, styled_cloud
 from engine.stats.pca.limits import score_variances, t2_limit
@@ -30,6 +31,10 @@ from engine.stats.pca.supplementary import (
 ArrowKind = Literal["weights", "loadings"]
 # How many arrows get a label before the labels crowd, and how many more are drawn without one.
 USUAL_ARROWS, ALL_ARROWS_UP_TO, FAINT_IN_BIPLOT = 6, 10, 40
+# Of more variables than this, the faint arrows would be an arbitrary few, and only hide the points.
+FAINT_UP_TO = 200
+# An arrow beside a labelled one still comes before one that has this share of its squared loadings.
+LEAST_SINE = 0.05
 # A row with this share of its cells filled is marked, since its place is in good part an estimate.
 HEAVILY_FILLED = 0.25
 
@@ -126,9 +131,14 @@ def biplot(
 
 
 def arrow_count(model: PcaModel | None, wanted: int | None) -> int:
-    """Return how many arrows to label: as many as wanted, or else all of a few, or else the strongest."""
+    """Return how many arrows to label: as many as wanted, or else all of a few, or else a handful.
+
+    Neighbouring wavelengths or years all point one way, so they get none: their weights are curves.
+    """
     if wanted is not None:
         return max(wanted, 0)
+    if model and column_axis(model.features):
+        return 0
     return len(model.features) if model and len(model.features) <= ALL_ARROWS_UP_TO else USUAL_ARROWS
 
 
@@ -143,6 +153,22 @@ def strongest_variables(model: PcaModel, components: Sequence[int], count: int) 
     """Return the variables with the largest loadings on these components, the largest first."""
     strength = np.square(model.loadings(components)).sum(axis=1)
     return np.argsort(-strength, kind="stable")[:count]
+
+
+def distinct_first(tips: Matrix, strength: Vector, count: int) -> Indices:
+    """Order arrows, (d, p), by strength, but start with `count` that point in different directions.
+
+    Each of those is the strongest after weighting by the sine of its angle to the nearest one before it.
+    """
+    directions = tips / np.maximum(np.linalg.norm(tips, axis=0), 1e-300)
+    strength, sines = strength.copy(), np.ones(len(strength))
+    chosen = []
+    for _ in range(count if count < len(strength) else 0):
+        chosen.append(best := int(np.argmax(strength * np.maximum(sines, LEAST_SINE))))
+        cosines = (directions[:, best] @ directions).clip(0, 1)
+        sines, strength[best] = np.minimum(sines, np.sqrt(1 - cosines**2)), -1
+    rest = np.argsort(-strength, kind="stable")[: len(strength) - len(chosen)]
+    return np.append(chosen, rest).astype(np.int64)
 
 
 def score_cloud(
@@ -177,10 +203,13 @@ def weight_arrows(
 ) -> Arrows:
     """Project each variable's unit axis on these components, all stretched alike to reach the points.
 
-    The strongest `count` are labelled, and up to `faint` more follow without labels.
+    `count` strong and distinct ones are labelled, and up to `faint` more follow without labels.
     """
-    chosen = strongest_variables(model, components, count + faint if count else 0)
-    tips = (model.loadings(components) if as_loadings else model.weights_of(components))[chosen].T
+    loadings = model.loadings(components)
+    tips = (loadings if as_loadings else model.weights_of(components)).T
+    faint *= count > 0 and len(loadings) <= FAINT_UP_TO
+    chosen = distinct_first(tips, np.square(loadings).sum(axis=1), count)[: count + faint]
+    tips = tips[:, chosen]
     if not tips.any():
         return Arrows(tips=at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.

@@ -1,7 +1,7 @@
 """What the components mean: weights, loadings, correlations and the correlation circle."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectr
 from engine.present.pca.biplot import (
     arrow_count,
     at_least_flat,
+    distinct_first,
     shown_components,
     strongest_variables,
     variance_note,
@@ -33,7 +34,8 @@ from engine.stats.pca.supplementary import correlations_of, supplementary_variab
 MOST_IN_HEAT_MAP, MOST_CURVES, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 400, 6, 300, 12
 
 
-def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart:
+def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart | LineChart:
+    """Curves for a spectrum or other ordered columns, and otherwise bars."""
     shown = shown_components(model, wanted)
     weights = model.weights_of(shown)
     spec = "z.2f" if np.abs(weights).max() > 0.2 else "z.3f"
@@ -41,6 +43,10 @@ def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart:
         BarColumn(component_name(each), values, spec=spec)
         for each, values in zip(shown, weights.T, strict=True)
     ]
+    if curves := spectrum_chart(
+        model.features, weights, [str(each.heading) for each in columns], tr("Weight")
+    ):
+        return replace(curves, note=variance_note(model, shown))
     order = strongest_variables(model, shown, len(model.features))
     return BarChart(model.features, order, columns, diverging=True, note=variance_note(model, shown))
 
@@ -152,7 +158,7 @@ def correlation_circle(
 
     def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
         tips = np.nan_to_num(correlations) @ turn
-        order = np.argsort(-np.square(tips).sum(axis=1), kind="stable")[:most]
+        order = distinct_first(tips.T, np.square(tips).sum(axis=1), arrow_count(model, labelled))[:most]
         return order.tolist(), at_least_flat(tips[order].T)
 
     own, tips = strongest(variable_correlations(model, range(count)), FAINT_IN_CIRCLE)

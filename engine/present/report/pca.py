@@ -71,7 +71,7 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
     methods = Paragraph(" ".join([*sentences, *_fit(result, recipe, stability)]))
     supplementary = SupplementaryChoice(context.new.table if context.new else None)
     scores = scores or BiplotOptions(
-        (0, 1), Marks(level=context.level), None, "weights", False, supplementary
+        (0, 1), Marks(label_by="auto", level=context.level), None, "weights", False, supplementary
     )
     pictures = _pictures(context, scores, stability)
     opening = int(has_rows)

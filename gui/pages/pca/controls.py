@@ -53,7 +53,8 @@ class PcaControls(QWidget):
         self.arrows = Spinner(
             tr("Arrows"),
             tr(
-                "How many of the strongest variables get a labelled arrow. Point at a faint one for its name."
+                "How many variables get a labelled arrow: strong ones that point in different directions. "
+                "Point at a faint one for its name."
             ),
             lambda count: workspace.set_view(tr("arrows"), arrows=count),
         )
@@ -173,7 +174,10 @@ class MarkControls(QWidget):
         self.label = self._choice(
             "label_by",
             tr("Label by"),
-            tr("The column written beside the selected points, or else beside the outermost in view"),
+            tr(
+                "The column written beside the selected points, or else beside the outermost in view. "
+                "Automatic names a few points, or the extreme ones of many."
+            ),
         )
         self.outline = self._choice(
             "outline", tr("Outlines"), tr("What to draw round each colour's points, in 2D")

@@ -10,7 +10,7 @@ from engine.present.pca.verdicts import finding, meaning
 from gui.binding import bind_result
 from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext
-from gui.plots.bars import BarPlot
+from gui.plots.registry import ChartView
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
@@ -27,7 +27,7 @@ class Overview(QWidget):
         self.scores, self.scree, self.weights = (
             ScorePlot(workspace),
             ScreePlot(workspace, context.assessment),
-            BarPlot(tr("Weights")),
+            ChartView(tr("Weights")),
         )
         bind_result(
             workspace,
