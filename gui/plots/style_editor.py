@@ -124,9 +124,9 @@ class StyleEditor(QWidget):
         )
         self.pick = button(tr("Pick…"), tr("Choose this group's colour from a chart"), self._pick_colour)
         self.shape = DropDown[str](
-            tr("Shape"),
+            tr("Marker"),
             tr("This group's marker"),
-            lambda shape: self._set_group(tr("Shape"), shape=shape),
+            lambda shape: self._set_group(tr("Marker"), shape=shape),
             {key: str(title) for key, title in SHAPE_NAMES.items()},
         )
         self._list_row = _beside(self.groups, container(column(self.up, self.down, None, gap=2)))

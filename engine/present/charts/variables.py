@@ -149,7 +149,9 @@ def _column_axis(names: tuple[str, ...], _language: str) -> tuple[Vector, Scale]
     # R writes X before a name that is a number. Items of a questionnaire are numbered from 1.
     is_spectrum = words in SPECTRAL_WORDS and found.min() >= SHORTEST_WAVELENGTH
     if is_spectrum or wavelengths(names, numbered=False) is not None:
-        return numbers, Scale(tr("Position in the spectrum, from the column names"))
+        return numbers, Scale(
+            tr("Wavelength (nm)") if "nm" in words.split() else tr("Position in the spectrum")
+        )
     return None
 
 
@@ -174,8 +176,9 @@ def spectrum_chart(
     positions, axis = found
     positions = positions[placed := ~np.isnan(positions)]
     if others := [shorten(name, 14) for name in compress(variables, ~placed)]:
-        title = str(axis.title).partition(",")[0]
-        axis = replace(axis, title=tr("{axis} (not drawn: {names})", axis=title, names=listing(others, 2)))
+        axis = replace(
+            axis, title=tr("{axis} (not drawn: {names})", axis=axis.title, names=listing(others, 2))
+        )
     order = np.argsort(positions, kind="stable")
     curves = enumerate(zip(values[placed][order].T, names, strict=True))
     series = [Series(positions[order], curve, name, hue) for hue, (curve, name) in curves]
