@@ -11,11 +11,12 @@ import numpy as np
 
 from engine.core.arrays import Indices, Matrix, Vector, sample_of
 from engine.core.recipe import LABEL_ROLES, Role
-from engine.core.reshaping import with_replaced
-from engine.core.table import MEASUREMENT, Column, Guess, NumberColumn, Table, TextColumn
+from engine.core.reshaping import new_column, with_replaced
+from engine.core.table import MEASUREMENT, Column, Guess, Levels, NumberColumn, Table, TextColumn
 from engine.io import roles
 from engine.io.cells.dates import instants, time_ranks
 from engine.io.numbering import Numbering
+from engine.io.sample_names import replicate_groups
 
 # The size of the sample, and how many columns are tried for each role.
 JUDGED_ROWS, JUDGED_VARIABLES, MOST_CANDIDATES = 1500, 32, 12
@@ -32,6 +33,8 @@ MOST_ROWS_A_SUBJECT = 500
 # Categories, such as currencies, have a few large levels among many rare ones. A typical row's subject is at
 # most this many times the size of the average subject.
 MOST_UNEVEN = 2.5
+# Names that count further than this number the members of a class. More rows take too long to search.
+MOST_NAMED_REPLICATES, MOST_SEARCHED_NAMES = 6, 50_000
 FEWEST_TIMES = 8
 # A time axis may have gaps, but this share of its steps are of one size.
 EVEN_SHARE = 0.7
@@ -72,6 +75,19 @@ def with_subject_and_time(table: Table) -> Table:
         *(replace(c, guess=roles.TIME_INDEX if c in edges else roles.TIME) for c in clock),
     ]
     return with_replaced(table, found) if found else table
+
+
+def subject_in_names(names: Column, variables: Sequence[NumberColumn]) -> Column | None:
+    """Return the P7 of names such as P7-a and P7-b, if as a column it would be a subject."""
+    if not isinstance(names, TextColumn) or len(names.levels.names) > MOST_SEARCHED_NAMES or not variables:
+        return None
+    stems = replicate_groups(names.levels.names)
+    if stems is None or np.median(np.bincount(stems.codes)) > MOST_NAMED_REPLICATES:
+        return None
+    codes = np.append(stems.codes, np.int32(-1))[names.levels.codes]
+    column = new_column("", Levels(codes, stems.names))
+    judged = [variables[index] for index in sample_of(len(variables), JUDGED_VARIABLES)]
+    return column if _likeness(column, judged) else None
 
 
 def _is_dated(column: Column) -> bool:

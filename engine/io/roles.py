@@ -51,7 +51,7 @@ def _words(words: str) -> frozenset[str]:
 
 
 _ID_ENDINGS = _words(
-    "id uuid guid zip zipcode postcode barcode ssn isbn fips blz plz iban kontonummer 번호 코드 학번"
+    "id uuid guid seqn zip zipcode postcode barcode ssn isbn fips blz plz iban kontonummer 번호 코드 학번"
 )
 _CODE_ENDINGS = _words("key code phone")
 _SERIAL_ENDINGS = _words("no nr num number # idx serial accession 순번 연번")
@@ -101,6 +101,12 @@ _INDIVIDUALS = _words(
 _TIME_AXES = _words(
     "t time times timestep timepoint step period epoch frame visit year years month months week weeks "
     "day days hour hours minute minutes seconds zeit temps tiempo 시간 시점"
+)
+# Statistics offices put years under these, or months as 2024.01 or 202401.
+_PERIODS = _words("period 시점 기간")
+# CASEID is two words, and LIPID one.
+_BEFORE_ID = (
+    _INDIVIDUALS | _NUMBERED | _ROW_NAMES | _words("resp pat pt usubj hh household emp cust school site")
 )
 # iPhone is one word, and userId two.
 _TOKEN = re.compile(r"\b[a-z][A-Z][a-z]{2,}|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#|\d+")
@@ -219,7 +225,10 @@ def calendar_part(name: str) -> int:
 
 
 def _words_in(name: str) -> list[str]:
-    return [word.casefold() for word in _TOKEN.findall(name)]
+    words = [word.casefold() for word in _TOKEN.findall(name)]
+    if words and words[-1].endswith("id") and words[-1][:-2] in _BEFORE_ID:
+        words[-1:] = words[-1][:-2], "id"
+    return words
 
 
 class _Setting:
@@ -270,6 +279,8 @@ def _guess_number_role(column: NumberColumn, name: str, setting: _Setting) -> Gu
         return DATES
     if column.low > 9999 and _counts_days_or_seconds(column, name):
         return DATES
+    if folded in _PERIODS and any(1900 * k <= column.low <= column.high < 2100 * k for k in (1, 100)):
+        return YEARS
     if not _has_whole_ends(column):
         return MEASUREMENT
     numbers = Numbering(column)

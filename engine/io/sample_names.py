@@ -11,7 +11,9 @@ from engine.core.table import Levels
 FILE_PARTS = re.compile(
     r"^.*[/\\]|(?:\.(?:mzx?ml|raw|d|wiff|cdf|cel|gz|[bs]am|txt|csv|sorted))+$", re.IGNORECASE
 )
-_REPLICATE = re.compile(r"[ _.-]*(?:(?<![a-z])r|rep|replicate)?[ _.-]?\d+$|[ _.-][a-f]$", re.IGNORECASE)
+_REPLICATE = re.compile(
+    r"[ _.-]*(?:(?<![a-z])r|rep|replicate)?[ _.-]?\d+$|(?:[ _.-]|(?<=\d))[a-f]$", re.IGNORECASE
+)
 
 
 def replicate_groups(names: Sequence[str]) -> Levels | None:

@@ -27,6 +27,8 @@ _LABEL_COLUMNS, _JUDGED_COLUMNS = 3, 40
 _SUM_ROUNDING, _MEAN_ROUNDING, _MEAN_SPREAD = 0.002, 0.02, 0.03
 # A statistic must hold in this share of the columns.
 _AGREEING_SHARE = 0.7
+# And in this share of the rows with its name, of which some may be totals of totals.
+_PROVEN_SHARE = 0.25
 _WHOLE = re.compile(r"all|overall|world|both sexes|전국|전체|요약", re.IGNORECASE)
 _MEAN = re.compile(r"mean|average|avg|mittelwert|moyenne|평균", re.IGNORECASE)
 # Other statistics of the rows above, for (p, n) values.
@@ -109,6 +111,9 @@ def _true_summaries(values: Matrix, named: dict[int, str]) -> Indices:
     # Beside Good and Poor, Average is a rating, and then not every such row is a mean.
     means &= are_means[means].all()
     proven = (totals & (are_sums | (are_means & at_foot))) | means | are_others
+    # Among many rows of one name, as of "All ages" in a long table, a few agree by chance.
+    proofs = Counter(names[proven].tolist())
+    proven &= [proofs[name] >= _PROVEN_SHARE * times[name] for name in names]
     beside = (others & np.isin(runs, runs[means])) | (apart & np.isin(runs, runs[are_others]))
     is_true: Mask = proven | bounds | beside
     return rows[is_true]

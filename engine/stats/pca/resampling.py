@@ -199,9 +199,15 @@ def after_normalisation(resampler: Resampler) -> Resampler:
         if kinds[-1] is MedianLevel and not are_shares:
             # The error of a row's median is common to its cells, and levelling again will bring it back.
             deviations -= row_means(deviations)[:, None]
-        # Only the noise of counts depends on the size. In a spectrum, the size often follows the signal.
-        are_counts = are_shares or SizeFactors in kinds
-        noise = _noise_by_size(raw, deviations)[:, None] if are_counts else np.ones((len(x), 1))
+        noise = np.ones((len(x), 1))
+        if are_shares or SizeFactors in kinds:
+            noise = _noise_by_size(raw, deviations)[:, None]
+        elif Snv in kinds or Msc in kinds:
+            # Scaling up a faint spectrum scales up its noise. Its size often follows the signal too, but
+            # that is smooth, and cancels between neighbouring wavelengths.
+            noise = _noise_by_size(raw - row_means(raw)[:, None], np.diff(deviations, min(2, width - 1)))[
+                :, None
+            ]
         deviations /= noise
         if is_closed := first[-1].name == "clr" and width > 2:
             # Closure shares out each part's variance. Friedman and Alm (2012), PLoS Computational Biology 8.

@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Indices, Mask, Matrix, Vector, sample_of
 from engine.core.notices import Notice, Remedy
 from engine.core.recipe import Recipe, Role
-from engine.core.table import Table
+from engine.core.table import NumberColumn, Table
 from engine.core.text import Text, shorten
 from engine.io.cells.dates import instants, time_ranks
 from engine.io.dependent_rows import (
@@ -19,6 +19,7 @@ from engine.io.dependent_rows import (
     level_means,
     renumbered,
     series_key,
+    subject_in_names,
 )
 from engine.stats.validation.copies import find_copies
 from engine.stats.validation.series import are_in_order_of_time, seasonal_peaks, wandering
@@ -29,6 +30,7 @@ JUDGED_ROWS, JUDGED_VARIABLES = 4000, 40
 NOTABLE_SHARE = 0.1
 INDEPENDENT = Text("This assumes that the rows are independent.")
 STATIONARY = Text("This assumes that the series keep their level and spread over time.")
+AS_INDEPENDENT = Remedy(Text("Treat the rows as independent"), recipe={"independent_rows": True})
 # With fewer subjects, a panel is resampled in blocks of time.
 FEWEST_TO_RESAMPLE = 10
 
@@ -196,8 +198,10 @@ def find_dependence(
             name=shorten(subject.name),
         )
         found = replace(found, clusters=codes[subject], assumption=assumption)
+    elif not clock and recipe.independent_rows:
+        found = _declared_independent(found)
     elif not clock:
-        found = _declared_independent(found) if recipe.independent_rows else _undeclared(rows, values, target)
+        found = _named_replicates(table, recipe, rows, target) or _undeclared(rows, values, target)
     return found if found.times is None else _as_series(found, values, target)
 
 
@@ -209,20 +213,41 @@ def _declared_independent(found: Dependence) -> Dependence:
     )
 
 
+def _named_replicates(
+    table: Table, recipe: Recipe, rows: Indices, target: Vector | None
+) -> Dependence | None:
+    """Look for subjects that only the names of the rows declare."""
+    variables = [c for c in table.with_role(recipe, Role.VARIABLE) if isinstance(c, NumberColumn)]
+    for label in table.with_role(recipe, Role.LABEL)[:MOST_CANDIDATES]:
+        if (subject := subject_in_names(label, variables)) is None:
+            continue
+        clusters, name = level_codes(subject, rows), shorten(label.name)
+        if clusters.max() + 1 < len(rows) and not _are_the_classes(clusters, target):
+            what = Text("The names in {name} mark replicates", name=name)
+            why = Text(
+                "rows whose names differ only at the end are alike, so every test keeps them together."
+            )
+            assumption = Text(
+                "This assumes that rows are independent unless {name} marks them as replicates.", name=name
+            )
+            notice = Notice(what, why, AS_INDEPENDENT)
+            return Dependence(len(rows), clusters, assumption=assumption, notices=(notice,))
+    return None
+
+
 def _undeclared(rows: Indices, values: Matrix, target: Vector | None) -> Dependence:
     """Look for the dependence that no column declares: copies, or else a series in the order of the rows."""
     count = len(values)
-    remedy = Remedy(Text("Treat the rows as independent"), recipe={"independent_rows": True})
     copies = find_copies(values)
     if copies is not None and not _are_the_classes(copies, target):
         sizes = np.bincount(copies)
         what = Text("{n:,} rows are copies or near copies of others", n=int(sizes[sizes > 1].sum()))
         why = Text("they are far closer than any other rows, so every test keeps them together.")
         assumption = Text("This assumes that rows are independent unless they are copies of each other.")
-        return Dependence(count, copies, assumption=assumption, notices=(Notice(what, why, remedy),))
+        return Dependence(count, copies, assumption=assumption, notices=(Notice(what, why, AS_INDEPENDENT),))
     if are_in_order_of_time(values[:JUDGED_ROWS, sample_of(values.shape[1], JUDGED_VARIABLES)]):
         why = Text("each row is close to the one before, so every test keeps them in order.")
-        notice = Notice(Text("The rows are taken as a series"), why, remedy)
+        notice = Notice(Text("The rows are taken as a series"), why, AS_INDEPENDENT)
         return Dependence(count, times=np.arange(count), notices=(notice,), clock=rows[:, None].astype(float))
     return Dependence(count)
 

@@ -198,3 +198,29 @@ def test_a_rounded_measurement_that_orders_the_others_is_no_subject_and_no_time(
     level = rng.gamma(2, 5, 300).astype(int) + 1
     frame = pd.DataFrame({name: level, **{c: level + rng.normal(0, 4, 300) for c in "abc"}})
     assert read_text(frame.to_csv(index=False)).columns[0].guess.role is Role.VARIABLE
+
+
+def test_one_of_many_totals_is_not_dropped_for_being_near_a_mean():
+    values = [3, 5, 9, 20, 30, 21, 7, 8, 2, 61, 50, 70, 14, 16, 15]
+    places = ["North", "South", "Union - Total"] * 5
+    lines = [f"{place},k{row // 3},{values[row]}" for row, place in enumerate(places)]
+    assert len(read_text("\n".join(["place,kind,value", *lines]))) == 15
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "step", "is_fitted"),
+    [
+        ("CASEID", 1040, 7, False),
+        ("respid", 512, 3, False),
+        ("LIPID", 140, 7, True),
+        ("시점", 1995, 1, False),
+        ("시점", 202301, 1, False),
+        ("period", 1995, 1, False),
+        ("period", 365, 7, True),
+    ],
+)
+def test_glued_identifiers_and_periods_stay_out(name, first, step, is_fitted):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(12, 3)), columns=list("abc"))
+    frame.insert(1, name, first + step * random.permutation(12))
+    assert (read_text(frame.to_csv(index=False)).columns[1].guess.role is Role.VARIABLE) == is_fitted

@@ -39,6 +39,8 @@ NOISE = [
     ("top=20", lambda r: r.normal(size=(20, 300))),
     ("savgol=11,2,1", lambda r: r.normal(size=(30, 60))),
     ("snv savgol=11,2,1", lambda r: SHAPE * r.lognormal(0, 0.1, (30, 1)) + r.normal(0, 0.01, (30, 60))),
+    ("snv", lambda r: SHAPE * r.lognormal(0, 0.3, (30, 1)) + r.normal(0, 0.01, (30, 60))),
+    ("msc", lambda r: SHAPE * r.lognormal(0, 0.3, (30, 1)) + r.normal(0, 0.01, (30, 60))),
     ("clr", lambda r: closed(r.lognormal([3, 2, 1, 0, 0], [0.9, 0.3, 0.3, 0.3, 0.3], (100, 5)))),
     ("clr", lambda r: r.lognormal(0, 1, (100, 1)) * r.lognormal(0, [0.2, 0.5, 0.3, 0.8, 0.4], (100, 5))),
     ("hellinger", lambda r: counts(r, 30, 20)),
@@ -48,7 +50,16 @@ NOISE = [
         lambda r: r.lognormal(0, 0.7, (30, 1)) * r.lognormal(r.normal(12, 2, 99), 0.4, (30, 99)),
     ),
 ]
+
+
+def thickening(random):
+    """Spectra whose size follows their signal."""
+    amount = random.normal(size=(30, 1))
+    return SHAPE * np.exp(0.2 * amount) + 0.02 * amount * SHAPE**3 + random.normal(0, 0.01, (30, 60))
+
+
 SIGNAL = [
+    ("snv", thickening),
     ("clr", lambda r: closed(r.lognormal(r.normal(size=(100, 1)) * [0.5, 0.5, -0.5, -0.5, 0], 0.3))),
     ("hellinger", lambda r: r.poisson(np.exp(2 + r.normal(size=(30, 1)) * r.normal(0, 0.5, 20)))),
     ("size-factors vst top=200", lambda r: read_counts(1000, 2, r)),

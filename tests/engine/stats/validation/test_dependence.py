@@ -232,3 +232,18 @@ def test_the_command_line_names_the_subject_and_the_time(tmp_path):
     }.items():
         with pytest.raises(InputError, match=cause):
             fields(*options.split())
+
+
+@pytest.mark.parametrize("pattern", ["P{}-{letter}", "S{}{letter}", "mouse {}_rep{number}"])
+@pytest.mark.parametrize("likeness", [0, 1])
+def test_names_mark_replicates_only_if_their_rows_are_alike(tmp_path, pattern, likeness):
+    random = np.random.default_rng(0)
+    values = likeness * np.repeat(random.normal(size=(20, 12)), 3, axis=0) + random.normal(size=(60, 12))
+    names = [pattern.format(row // 3, letter="abc"[row % 3], number=row % 3 + 1) for row in range(60)]
+    order = random.permutation(60)
+    lines = [",".join([names[row], *map(str, values[row])]) for row in order]
+    (tmp_path / "runs.csv").write_text("\n".join(["name," + ",".join("abcdefghijkl"), *lines]))
+    table = read_table(tmp_path / "runs.csv")
+    assert np.array_equal(pairs(dependence_of(table).units), pairs(order // 3 if likeness else order))
+    assert dependence_of(table, Recipe(independent_rows=True)).independent
+    assert dependence_of(table, target=order // 3).independent
