@@ -180,7 +180,8 @@ def command() -> NoReturn:
     """Collecting garbage during imports, and unloading them, would take a fifth of a short analysis."""
     if sys.argv[1:2] != ["analyze"]:
         sys.exit(main())
-    gc.set_threshold(100_000)
+    # The imports alone make over 100,000 objects.
+    gc.set_threshold(500_000)
     # Its output has been flushed, and its files closed.
     os._exit(main())
 

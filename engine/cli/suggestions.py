@@ -52,12 +52,14 @@ def answered(
 
     recipe = decided(start)
     for key in arguments.accept:
-        ids = [each.id for each in _open(table, recipe, arguments)]
+        found = _open(table, recipe, arguments)
+        ids = [each.id for each in found]
         if key not in ids:
             raise _not_offered(key, ids)
         # One id may stand for several questions, as for two different codes.
-        for _ in range(ids.count(key)):
-            if not (left := [each for each in _open(table, recipe, arguments) if each.id == key]):
+        for turn in range(ids.count(key)):
+            found = _open(table, recipe, arguments) if turn else found
+            if not (left := [each for each in found if each.id == key]):
                 break
             if (remedy := left[0].remedy) is None or (remedy.reading and saved):
                 raise InputError(Text("Accepting “{id}” needs the original file, not a project.", id=key))
