@@ -50,8 +50,8 @@ class MainWindow(QMainWindow):
         self.notices = NoticeStrip(self.session)
         self.suggestion = SuggestionCard(self.session, self.pages)
         self._may_close = False
-        # Otherwise the widest page could push the window beyond a small screen.
-        self.pages.setMinimumSize(860, 480)
+        # Whatever the widest page would like, two windows fit side by side on a screen of 1440 pixels.
+        self.pages.setMinimumSize(600, 480)
 
         content = column(self.header, self.alerts, self.notices, self.suggestion, (self.pages, 1), gap=GAP)
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)

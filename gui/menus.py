@@ -1,10 +1,12 @@
 """The menu bar, and with it the keyboard's route to everything that is not on a page."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QProcess, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
@@ -67,6 +69,7 @@ class Menus(QObject):
 
     def _file_menu(self, menu: QMenu) -> None:
         session = self._session
+        add_action(menu, tr("New &window"), self._new_window, "Ctrl+Shift+N")
         self.open = add_action(menu, tr("&Open…"), self._choose_file, Keys.Open)
         self.recent = menu.addMenu(tr("Open &recent"))
         self.recent.aboutToShow.connect(self._list_recent)
@@ -138,6 +141,13 @@ class Menus(QObject):
             action = add_action(self.languages, name, partial(self.language_wanted.emit, code))
             action.setCheckable(code == language())
             action.setChecked(code == language())
+
+    def _new_window(self) -> None:
+        """Each window is a process, so that long work or a crash in one leaves the others alone."""
+        script = Path(__file__).parents[1] / "main.py"
+        started, _ = QProcess.startDetached(sys.executable, [str(script), "--language", language()])
+        if not started:
+            self._session.alert(tr("Another window could not be opened."))
 
     def _switch_full_screen(self) -> None:
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -3,7 +3,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.cli import fitting, methods, pca, reading, suggestions, writing
 from engine.core.arrays import THREADS
@@ -18,6 +20,9 @@ from engine.stats.pca.analysis import analyse
 from engine.stats.prepare.steps import apply_table_steps
 from engine.stats.prepare.steps.logarithm import logarithm_in
 from engine.stats.suggestions import suggestions_for_source
+
+if TYPE_CHECKING:
+    from engine.io.project.file import Project
 
 # The megabytes that loading SciPy can take. A plain summary does without it.
 SCIPY_MEGABYTES = 90 + 40 * THREADS
@@ -44,10 +49,13 @@ def parse(words: Sequence[str], new_parser: Callable[[], ArgumentParser]) -> Nam
 
 def run(arguments: Namespace, report_writer: writing.ReportWriter) -> str:
     """Return what to print."""
+    # The files to be written depend on the method, and a project names its own.
+    project = _project(arguments) if is_project(arguments.file) else None
+    arguments.method = arguments.method or methods.saved_method(project)
     destination = writing.destination_of(arguments) if writing.wants_files(arguments) else None
     found = list[Suggestion]()
     try:
-        table, recipe = suggestions.answered(arguments, _load)
+        table, recipe = suggestions.answered(arguments, partial(_load, project))
         table = apply_table_steps(table, recipe)
         recipe = methods.with_method(table, recipe, arguments)
         found = suggestions_for_source(table, recipe)
@@ -85,18 +93,24 @@ def _has_no_fit(table: Table, recipe: Recipe) -> bool:
     return False
 
 
-def _load(arguments: Namespace) -> tuple[Table, Recipe | None]:
-    if not is_project(arguments.file):
-        return reading.load(arguments.file, arguments), None
+def _project(arguments: Namespace) -> "Project":
     from engine.stats.project import load_project
 
+    try:
+        return load_project(arguments.file)
+    except InputError as error:
+        raise InputError(Text("{file}: {cause}", file=arguments.file, cause=error.message)) from None
+
+
+def _load(project: "Project | None", arguments: Namespace) -> tuple[Table, Recipe | None]:
+    if project is None:
+        return reading.load(arguments.file, arguments), None
     if arguments.join or (
         reading.options(arguments.file, arguments) != ReadOptions() and not arguments.apply
     ):
         raise InputError(
             Text("A project's table has been read already, so reading options do not apply to it.")
         )
-    project = load_project(arguments.file)
     if project.table is None:
         raise InputError(Text("This project holds only matrices, and no table to analyse."))
     return project.table, project.recipe

@@ -17,6 +17,7 @@ from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.prepare.variables import columns_named
 
 if TYPE_CHECKING:
+    from engine.io.project.file import Project
     from engine.present.export.bundle import ExportBundle
 
 _PCA_ONLY = ("alarms", "flip", "varimax", "rotate", "clusters", "full")
@@ -45,7 +46,7 @@ def _parsed(parameter: Parameter[Any], text: str) -> Any:
 def add_options(parser: ArgumentParser, with_parameters: bool) -> None:
     """The options of the parameters need every method to be loaded, which a plain PCA can do without."""
     add = parser.add_argument_group(tr("other methods")).add_argument
-    add("--method", choices=["pca", *METHODS], default="pca", help=tr("the method (default: pca)"))
+    add("--method", choices=["pca", *METHODS], help=tr("the method (default: a project's own, or else pca)"))
     add("--target", metavar="COLUMN", help=tr("the column to predict, which is never a variable"))
     for option, (parameter, methods) in _declared().items() if with_parameters else ():
         purpose = f"{', '.join(methods)}: {str(parameter.description).removesuffix('.')}"
@@ -92,6 +93,14 @@ def _given(arguments: Namespace) -> dict[Parameter[Any], Any]:
     return {taken[option]: value for option, value in typed.items()}
 
 
+def saved_method(project: "Project | None") -> str:
+    """Return the method of the page that a project was saved on or, from any other, one that has a target."""
+    if project is None:
+        return "pca"
+    page, method = project.window.get("page", "pca"), project.recipe.method
+    return method.name if page == "methods" or (page != "pca" and method.target is not None) else "pca"
+
+
 def with_method(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     """Return the recipe with the method, its target and its settings."""
     given = {parameter.name: value for parameter, value in _given(arguments).items()}
@@ -123,9 +132,9 @@ def run(
     table: Table, recipe: Recipe, arguments: Namespace
 ) -> tuple[str | dict[str, Any], "ExportBundle | None"]:
     """Return the summary or the JSON fields, and what to export if any file is wanted."""
-    from engine.present.methods import report
+    from engine.present.methods import prediction, report
     from engine.present.methods.registry import view_of
-    from engine.stats.methods.analysis import apply_to_file, has_effect, run_method
+    from engine.stats.methods.analysis import has_effect, run_method
 
     for name in _PCA_ONLY:
         if getattr(arguments, name):
@@ -137,16 +146,19 @@ def run(
     notices = [Notice(Text("{option} has no effect", option=option), why) for option in idle]
     result = run_method(table, recipe)
     view = view_of(replace(result, notices=[*notices, *result.notices]), recipe)
-    new = None
-    if arguments.apply:
-        if result.model is None:
-            raise _out_of_place("--apply", arguments)
-        new = apply_to_file(result, reading.load_new_rows(arguments))
+    if arguments.apply and result.model is None:
+        raise _out_of_place("--apply", arguments)
+    new = reading.load_new_rows(arguments) if arguments.apply else None
+    placed = None if new is None else view.new_rows(new)
     printed: str | dict[str, Any]
     if arguments.json:
-        printed = report.json_fields(view) | ({"applied": report.applied_fields(view, new)} if new else {})
+        printed = report.json_fields(view) | (
+            {"applied": prediction.json_fields(view, placed)} if placed else {}
+        )
     else:
-        printed = "\n".join([report.as_text(view), *(["", *report.applied_lines(view, new)] if new else [])])
+        printed = "\n".join(
+            [report.as_text(view), *(["", *prediction.as_lines(view, placed)] if placed else [])]
+        )
     if not wants_files(arguments):
         return printed, None
     from engine.present.export.bundle import MethodBundle

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from engine.core.arrays import Indices
 from engine.core.progress import Progress
+from engine.core.recipe import LABEL_ROLES
 from engine.core.table import Column
 from engine.core.text import tr
 from engine.present.pca.cells import DataGrid
@@ -79,6 +80,8 @@ class DataTable(SortableTable):
         rows = self._order
         if self._only_selected and selection.any():
             rows = rows[selection[rows]] if self._sort else np.flatnonzero(selection)
+        labels = grid.table.with_role(self._workspace.state.recipe, *LABEL_ROLES)
+        self.label_column = next((grid.columns.index(each) for each in labels if each in grid.columns), None)
         self.show_rows(grid, rows)
 
     def _follow_selection(self) -> None:

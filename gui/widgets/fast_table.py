@@ -15,7 +15,7 @@ from engine.core.arrays import Indices, Mask
 from engine.core.text import shorten, tr
 from engine.present.result_table import TableSource
 from gui.theme import GAP, font, theme, translucent
-from gui.widgets.table_model import Index, TableModel
+from gui.widgets.table_model import PINNED_CHARACTERS, Index, TableModel
 
 ROW_HEIGHT, COLUMN_WIDTH, WIDEST_COLUMN, MEASURED_COLUMNS, MEASURED_CELLS = 24, 96, 240, 32, 128
 # At least that of the font, so that a number which is too long ends in an ellipsis and never loses its start.
@@ -73,6 +73,8 @@ class FastTable(QTableView):
         self.cells = model = TableModel(self, editable)
         # Which rows of the source have the selection's background.
         self.highlighted: Mask | None = None
+        # The column that names the rows. While it is scrolled out of view, the row headers show it.
+        self.label_column: int | None = None
         self.setHorizontalHeader(header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(header(Qt.Orientation.Vertical, self))
         # Once, and before there are rows: raising it later would resize them one by one.
@@ -95,6 +97,7 @@ class FastTable(QTableView):
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setDefaultSectionSize(ROW_HEIGHT)
         down.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.horizontalScrollBar().valueChanged.connect(self._fit_row_headers)
 
     def appearance(self, index: Index) -> tuple[str, QColor, QColor | None]:
         """Return a cell's text, colour and background."""
@@ -111,10 +114,22 @@ class FastTable(QTableView):
         """Qt's type-ahead would ask the model for every row."""
 
     def show_rows(self, source: TableSource, rows: Indices | None = None) -> None:
+        self.cells.pinned = None
         self.cells.show(source, rows)
-        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(str(len(source))) + 20)
-        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+        self._fit_row_headers()
+        for part in (self, self.horizontalHeader()):
             part.viewport().update()
+
+    def _fit_row_headers(self) -> None:
+        column, measure = self.label_column, self.fontMetrics().horizontalAdvance
+        width = measure(str(len(self.cells.source))) + 20
+        if column is not None and self.columnViewportPosition(column) < -GAP:
+            self.cells.pinned = column
+            width += min(self.columnWidth(column), PINNED_CHARACTERS * DIGIT_WIDTH)
+        else:
+            self.cells.pinned = None
+        self.verticalHeader().setFixedWidth(width)
+        self.verticalHeader().viewport().update()
 
     def fit_columns(self) -> None:
         """Size the first columns from their first cells; Qt's own way would measure every column."""

@@ -19,6 +19,8 @@ _LEFT, _RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.A
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 # More than fit on a screen.
 CACHED_CELLS = 4096
+# Enough for a date with its time.
+PINNED_CHARACTERS = 20
 
 
 class TableModel(QAbstractTableModel):
@@ -32,6 +34,8 @@ class TableModel(QAbstractTableModel):
         self.rows: Indices = np.zeros(0, np.int64)
         # Turns a column's title into its tooltip.
         self.heading_tip: Callable[[str], str] = str
+        # A column whose cells stand in the row headers too.
+        self.pinned: int | None = None
         self._shape = (0, 0)
 
     def show(self, source: TableSource, rows: Indices | None = None) -> None:
@@ -87,8 +91,12 @@ class TableModel(QAbstractTableModel):
             return None
         if across:
             name = self.source.title(section)
+        elif (row := self.source_row(section)) is None:
+            name = "+"
         else:
-            name = "+" if (row := self.source_row(section)) is None else self.source.row_name(row)
+            name = self.source.row_name(row)
+            if self.pinned is not None:
+                name = f"{shorten(self._cell(row, self.pinned)[0], PINNED_CHARACTERS)}   {name}"
         if role == Item.DisplayRole:
             return shorten(name, 80)
         return plain_tip(self.heading_tip(name[:500]) if across else name[:500])

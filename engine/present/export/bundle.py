@@ -20,7 +20,7 @@ from engine.core.text import Text
 from engine.io.atomic import Writer
 from engine.present import conventions
 from engine.present.export.registry import MONITORING_TABLES, PCA_TABLES, TABLES
-from engine.present.methods.report import applied_table, notes, table_makers
+from engine.present.methods.report import notes, table_makers
 from engine.present.methods.view import MethodView
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions
@@ -33,7 +33,6 @@ from engine.present.report.method import method_report
 from engine.present.report.pca import pca_report
 from engine.present.result_table import ResultTable, write_csv
 from engine.present.script import Script, pca_script
-from engine.stats.methods.base import AppliedRows
 from engine.stats.pca import groups
 from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.new_rows import place
@@ -169,16 +168,19 @@ class MethodBundle(ExportBundle):
         view: MethodView[Any],
         colour: ColumnChoice = "auto",
         axes: Sequence[int] = (0, 1),
-        new: AppliedRows | None = None,
+        new: Table | None = None,
     ) -> None:
-        self._view, self._colour, self._axes = view, colour, axes
-        self._makers = table_makers(view) | ({"applied": partial(applied_table, view, new)} if new else {})
+        self._view, self._colour, self._axes, self._new = view, colour, axes, new
+        self._makers = table_makers(view, new)
         super().__init__(view.data.table, view.recipe, list(self._makers), view.has_script)
 
     def tables(
         self, names: Collection[str], progress: Progress = no_progress
     ) -> tuple[list[ResultTable], Notes]:
-        return [make() for name, make in self._makers.items() if name in names], notes(self._view)
+        tables = [make() for name, make in self._makers.items() if name in names]
+        return tables, notes(
+            self._view, self._new if "applied" in names and "applied" in self._makers else None
+        )
 
     def script(self) -> Script:
         return self._view.script()

@@ -1,18 +1,18 @@
 """The views of PLS and the LASSO, which both regress the target on the variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from engine.core.arrays import Vector
+from engine.core.arrays import Matrix, Vector
 from engine.core.notices import Notice, Remedy, too_few_components
 from engine.core.parameters import Parameter
 from engine.core.text import Text, number, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
-from engine.present.charts.variables import BarChart, BarColumn
+from engine.present.charts.variables import BarChart, BarColumn, spectrum_chart
 from engine.present.methods.selection import SelectionView
 from engine.present.methods.view import PENDING, MethodView, Statistic
 from engine.present.result_table import ResultTable, guarded, words
@@ -49,13 +49,13 @@ class _Regression(MethodView[R]):
         return Statistic(self.tuned.title, value, how)
 
     def _error_chart(self, title: Text, scale: Scale, x: Vector, marker: ReferenceLine | None) -> Chart:
-        """The root mean squared error of prediction, in a band of one standard error."""
+        """The root mean squared error of cross-validation, in a band of one standard error."""
         tip, errors = Text("The cross-validated error, with one standard error."), self.result.errors
         if errors is None:
             return Chart(title=title, tip=tip)
         band = errors.mean + np.outer([-1, 1], errors.standard_error)
         line = Series(x, np.sqrt(errors.mean), style="dots", band=np.sqrt(np.maximum(band, 0)))
-        error = Text("RMSEP (0/1 columns)") if self.grouped else Text("RMSEP")
+        error = Text("RMSECV (0/1 columns)") if self.grouped else Text("RMSECV")
         return LineChart(scale, Scale(error), [line], marker, title=title, tip=tip)
 
     def _regression_numbers(self) -> dict[str, Any]:
@@ -69,6 +69,17 @@ class _Regression(MethodView[R]):
             "intercept": intercept,
             "rmsep": np.sqrt(errors.mean) if errors else [],
         }
+
+    def _curve(self, values: Matrix, names: Sequence[str], title: Text, tip: Text | str) -> list[Chart]:
+        """Draw (p, k) values along the spectrum, if the variables are one."""
+        chart = spectrum_chart(self.data.features, values, names, str(title))
+        return [replace(chart, title=title, tip=tip)] if chart else []
+
+    def _coefficient_curve(self) -> list[Chart]:
+        target, slopes = self.data.target, self._regression_numbers()["coefficients"]
+        assert target
+        tip = Text("The regression coefficients, in the original units.")
+        return self._curve(slopes.T, target.groups or [""], Text("Coefficients"), tip)
 
     def _coefficient_table(self) -> ResultTable:
         target, numbers = self.data.target, self._regression_numbers()
@@ -136,6 +147,12 @@ class PlsView(_Regression[PlsResult]):
             tip=Text("VIP is a variable's importance to the prediction; above 1 is more than average."),
         )
         return [curve, self.prediction_chart(), _permutation_chart(self.score), bars]
+
+    def _as_curves(self, chart: Chart) -> list[Chart]:
+        if not isinstance(chart, BarChart):
+            return [chart]
+        vip = self._curve(self.result.model.vip[:, None], [""], Text("VIP"), chart.tip)
+        return [*vip, *self._coefficient_curve()] or [chart]
 
     def tables(self) -> list[ResultTable]:
         model = self.result.model
@@ -239,10 +256,10 @@ class LassoView(_Regression[LassoResult], SelectionView[LassoResult]):
 
     @property
     def statistics(self) -> list[Statistic]:
-        score, selected = super().statistics
+        *scores, selected = super().statistics
         if self.result.errors is None:
-            return [score, Statistic(selected.title, PENDING), self._tuned_statistic(PENDING)]
-        return [score, selected, self._tuned_statistic(number(self.result.model.penalty))]
+            return [*scores, Statistic(selected.title, PENDING), self._tuned_statistic(PENDING)]
+        return [*scores, selected, self._tuned_statistic(number(self.result.model.penalty))]
 
     def _charts(self) -> list[Chart]:
         model, path, errors = self.result.model, self.result.path, self.result.errors
@@ -286,6 +303,9 @@ class LassoView(_Regression[LassoResult], SelectionView[LassoResult]):
             bars,
             self.prediction_chart(),
         ]
+
+    def _as_curves(self, chart: Chart) -> list[Chart]:
+        return (self._coefficient_curve() if isinstance(chart, BarChart) else []) or [chart]
 
     def tables(self) -> list[ResultTable]:
         return [self._coefficient_table(), *super().tables()]

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Indices
-from engine.core.table import Levels, file_positions
+from engine.core.table import Levels, Table, file_positions
 from engine.core.text import shorten, tr
 from engine.present.charts.variables import BarChart
 from engine.present.conventions import divisor, extent_and_scaling, step_fields
+from engine.present.methods import prediction
 from engine.present.methods.view import MethodView, verdict, verdict_reason
-from engine.present.pca.summary import LISTED_ROWS, aligned, in_line
+from engine.present.pca.summary import aligned, in_line
 from engine.present.result_table import Cells, ResultTable, labelled
-from engine.stats.methods.base import AppliedRows, Embedding
+from engine.stats.methods.base import Embedding
 from engine.stats.methods.compare import ComparisonResult
 from engine.stats.methods.feature_selections import selection_sentences
-from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.validation.target import Labels
 
 LISTED_VARIABLES = 20
@@ -47,9 +47,11 @@ def caption(view: MethodView[Any]) -> str:
     return ". ".join([_heading(view), *values, *(line.removesuffix(".") for line in selections)])
 
 
-def notes(view: MethodView[Any]) -> list[object]:
+def notes(view: MethodView[Any], new: Table | None = None) -> list[object]:
     """What goes with any table of results."""
-    return [caption(view), *view.verdict_lines, *view.conventions, *view.notices]
+    placed = filter(None, [view.blank_rows(), None if new is None else view.new_rows(new)])
+    lines = [line for rows in placed for line in prediction.notes(view, rows)]
+    return [caption(view), *view.verdict_lines, *lines, *view.conventions, *view.notices]
 
 
 def json_fields(view: MethodView[Any]) -> dict[str, Any]:
@@ -78,6 +80,8 @@ def json_fields(view: MethodView[Any]) -> dict[str, Any]:
         }
         if score.accuracy:
             fields |= {"balanced_accuracy": score.value, "balanced_chance_score": score.chance}
+        else:
+            fields["rmsecv"] = score.rmsecv
         if len(score.shuffled):
             fields |= {"permutation_p": score.p_value, "permutations": len(score.shuffled)}
     if score:
@@ -89,6 +93,8 @@ def json_fields(view: MethodView[Any]) -> dict[str, Any]:
             "on_changes": score.dependence.on_changes,
         }
     fields |= {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in view.numbers.items()}
+    if blank := view.blank_rows():
+        fields["blank_target"] = prediction.json_fields(view, blank)
     fields["conventions"] = [str(line) for line in view.conventions]
     fields["notices"] = [str(notice) for notice in view.notices]
     return fields
@@ -103,12 +109,14 @@ def as_text(view: MethodView[Any]) -> str:
     lines += view.verdict_lines
     for rows, rest in key_tables(view, LISTED_VARIABLES):
         lines += ["", *aligned(rows), *[tr("… and {n:,} more", n=rest)] * (rest > 0)]
+    if blank := view.blank_rows():
+        lines += ["", *prediction.as_lines(view, blank)]
     return "\n".join([*lines, "", *map(str, view.conventions)]).rstrip()
 
 
 def key_tables(view: MethodView[Any], most: int) -> Iterator[tuple[list[list[str]], int]]:
     """Yield each table as rounded text under a heading, with the number of lines that it leaves out."""
-    for chart in view.charts:
+    for chart in view.plain_charts:
         if isinstance(chart, BarChart) and len(chart.order):
             yield _bar_rows(chart, most), len(chart.order) - most
     if rows := view.summary_rows():
@@ -157,64 +165,16 @@ def predictions_table(view: MethodView[Any]) -> ResultTable:
         # The observed value, less the error in predicting its change.
         predicted = predicted + (data.target.labels[np.searchsorted(data.rows, score.rows)] - score.observed)
     cells = _prediction_cells(view, len(data.table), score.rows, predicted)
-    return labelled("predictions", data.table, data.recipe, [("held_out_prediction", cells)])
+    columns = [("held_out_prediction", cells), *prediction.blank_row_columns(view)]
+    return labelled("predictions", data.table, data.recipe, columns)
 
 
-def table_makers(view: MethodView[Any]) -> dict[str, Callable[[], ResultTable]]:
+def table_makers(view: MethodView[Any], new: Table | None = None) -> dict[str, Callable[[], ResultTable]]:
     """The tables that it has, by name. Those with a line for each row are made only when wanted."""
     makers: dict[str, Callable[[], ResultTable]] = {"scores": partial(scores_table, view)}
     makers |= {sheet.name: partial(replace, sheet) for sheet in view.tables()}
     if view.score and view.result.model:
         makers["predictions"] = partial(predictions_table, view)
+    if new is not None and view.result.model:
+        makers["applied"] = partial(prediction.applied_table, view, new)
     return makers
-
-
-def _applied_columns(view: MethodView[Any], new: AppliedRows) -> dict[str, list[Any]]:
-    """The scores and the prediction of each row that could be placed."""
-    columns = (
-        dict(zip(view.score_names, new.embedding.scores.T.tolist(), strict=False)) if new.embedding else {}
-    )
-    if new.predicted is not None and view.data.target:
-        groups, predicted = view.data.target.groups, new.predicted.tolist()
-        columns["predicted"] = [groups[index] for index in predicted] if groups else predicted
-    return columns
-
-
-def applied_fields(view: MethodView[Any], new: AppliedRows) -> dict[str, Any]:
-    columns = _applied_columns(view, new)
-    fields: dict[str, Any] = {"rows": len(new.table), "row_numbers": (new.rows + 1).tolist()}
-    fields["scores"] = new.embedding.scores[:, : len(view.score_names)].tolist() if new.embedding else []
-    fields |= {"predicted": columns["predicted"]} if new.predicted is not None else {}
-    return fields | {"notices": [*map(str, new.notices)]}
-
-
-def applied_lines(view: MethodView[Any], new: AppliedRows) -> list[str]:
-    columns = _applied_columns(view, new)
-    rows = [[tr("Row"), *(tr("Predicted") if name == "predicted" else name for name in columns)]]
-    for row, *cells in zip(new.rows[:LISTED_ROWS] + 1, *columns.values(), strict=False):
-        rows.append(
-            [str(row), *(shorten(cell) if isinstance(cell, str) else f"{cell:z.4f}" for cell in cells)]
-        )
-    heading = tr(
-        "{file}: {placed:,} of {all:,} rows placed",
-        file=new.table.name,
-        placed=len(new.rows),
-        all=len(new.table),
-    )
-    rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] * (len(new.rows) > LISTED_ROWS)
-    return [
-        heading,
-        *(f"  - {notice}" for notice in new.notices if not notice.routine),
-        *aligned(rows),
-        *rest,
-    ]
-
-
-def applied_table(view: MethodView[Any], new: AppliedRows) -> ResultTable:
-    """A row for each row of the new table: its labels, its scores and its prediction."""
-    length, columns = len(new.table), []
-    if new.embedding:
-        columns += _score_columns(new.embedding, length)[: len(view.score_names)]
-    if new.predicted is not None:
-        columns.append(("predicted", _prediction_cells(view, length, new.rows, new.predicted)))
-    return labelled("applied", new.table, labelling_recipe(view.pipeline, new.table), columns)

@@ -8,14 +8,17 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from engine.core.notices import Notice, most_urgent_first
+from engine.core.progress import Progress, no_progress
 from engine.core.recipe import Recipe
-from engine.core.text import Text, shorten, tr
+from engine.core.table import Table
+from engine.core.text import Text, number, shorten, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.variables import HeatMap
 from engine.present.methods.scenes import prediction_cloud
 from engine.present.result_table import ResultTable
 from engine.present.script import Script, ScriptPart, script_for
 from engine.stats.methods.base import MethodResult
+from engine.stats.methods.prediction import PlacedRows, place_blank_rows, place_file
 from engine.stats.methods.registry import method_named
 from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.validation.data import INNER_FOLDS, Preparation, without_target
@@ -58,12 +61,39 @@ class MethodView(Generic[R]):
 
     @property
     def statistics(self) -> list[Statistic]:
-        return [_score_statistic(self.score)] if self.data.target else []
+        if self.data.target is None:
+            return []
+        return [
+            _score_statistic(self.score),
+            *([] if self.data.target.groups else [_error_statistic(self.score)]),
+        ]
+
+    def new_rows(self, table: Table, progress: Progress = no_progress) -> PlacedRows:
+        """Another file's rows under the finished model. The first use belongs off the UI thread."""
+        return self.data.cached(
+            "new rows", (self.result.model, table), lambda: place_file(self.result, table, progress)
+        )
+
+    def blank_rows(self, progress: Progress = no_progress) -> PlacedRows | None:
+        """Likewise the table's own rows that have no target."""
+        if not (self.score and self.result.model):
+            return None
+        return self.data.cached(
+            "blank rows", self.result.model, lambda: place_blank_rows(self.result, progress)
+        )
+
+    @cached_property
+    def plain_charts(self) -> list[Chart]:
+        """They can take a pass over the rows, so the first use belongs off the UI thread."""
+        return self._charts()
 
     @cached_property
     def charts(self) -> list[Chart]:
-        """They can take a pass over the rows, so the first use belongs off the UI thread."""
-        return self._charts()
+        """The charts to draw: for spectra, curves take the place of bars."""
+        return [drawn for chart in self.plain_charts for drawn in self._as_curves(chart)]
+
+    def _as_curves(self, chart: Chart) -> list[Chart]:
+        return [chart]
 
     def _charts(self) -> list[Chart]:
         return [self.prediction_chart()] if self.data.target else []
@@ -220,6 +250,14 @@ def verdict_reason(score: Score) -> Text:
 
 def plain_accuracy(score: Score) -> Text | str:
     return Text("accuracy {share:.1%}", share=score.accuracy.value) if score.accuracy else ""
+
+
+def _error_statistic(score: Score | None) -> Statistic:
+    tip = Text(
+        "The root mean squared error of cross-validation: how far off a held-out prediction typically is."
+    )
+    unit = Text("Of the changes") if score and score.of_changes else Text("In the target's units")
+    return Statistic(Text("RMSECV"), number(score.rmsecv, 3) if score else PENDING, unit, tip)
 
 
 def _score_statistic(score: Score | None) -> Statistic:

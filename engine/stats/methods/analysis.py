@@ -13,13 +13,10 @@ from engine.core.text import Text
 from engine.stats.methods.base import (
     DIMENSIONS,
     LIMIT,
-    AppliedRows,
     Method,
-    MethodModel,
     MethodResult,
     RunContext,
     cross_validate,
-    reduce_rows,
     with_predictor,
 )
 from engine.stats.methods.feature_selections import for_method, predicts
@@ -28,7 +25,6 @@ from engine.stats.methods.selection import (
     Selection,
     selection_result,
 )
-from engine.stats.pca.new_rows import read_as_fitted
 from engine.stats.validation.data import PreparedData, prepare_data
 from engine.stats.validation.folds import FOLDS
 from engine.stats.validation.target import TARGET_KIND
@@ -89,15 +85,6 @@ def _run(method: Method, context: RunContext) -> MethodResult[Any]:
     return replace(
         result, score=cross_validate(method.fit, context.plan, context.values, context.step(0.3, 1))
     )
-
-
-def apply_to_file(result: MethodResult[MethodModel], table: Table) -> AppliedRows:
-    """Apply the model to another file, which is read as the fitted one was."""
-    data, model = result.data, result.model
-    pipeline, table = read_as_fitted(
-        model.preparation.pipeline, data.table, data.prepared.values, data.design, table
-    )
-    return reduce_rows(replace(model, preparation=replace(model.preparation, pipeline=pipeline)), table)
 
 
 def essentials(recipe: Recipe) -> Recipe:

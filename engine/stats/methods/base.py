@@ -69,6 +69,11 @@ class MethodModel(ABC):
         assert self.predictor
         return np.asarray(self.predictor(self.transform(x))[0])
 
+    @property
+    def domain_components(self) -> int | None:
+        """How many principal components judge whether a row is outside the model. None is PCA's default."""
+        return None
+
     def names(self, count: int) -> list[str]:
         return [f"{self.prefix}{index + 1}" for index in range(count)]
 

@@ -131,6 +131,10 @@ class PlsModel(MethodModel):
         return Embedding(rows, self.transform(x), self.names(len(self.explained)), self.explained)
 
     @property
+    def domain_components(self) -> int:
+        return self.count
+
+    @property
     def vip(self) -> Vector:
         """Variable importance in the projection. Its mean square is 1."""
         shares = self.target_explained[: self.count] / self.target_explained[: self.count].sum()

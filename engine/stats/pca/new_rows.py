@@ -54,10 +54,10 @@ def _placed(result: PcaResult, recipe: Recipe, table: Table, progress: Progress)
     pipeline, table = read_as_fitted(*fitted, recipe, table, portion(progress, 0, 0.5))
     model = result.model if pipeline is result.model.pipeline else replace(result.model, pipeline=pipeline)
     placed = project_rows(model, table, portion(progress, 0.5, 1))
-    return replace(placed, notices=(*_mostly_empty(pipeline, table), *placed.notices))
+    return replace(placed, notices=(*mostly_empty(pipeline, table), *placed.notices))
 
 
-def _mostly_empty(pipeline: Pipeline, table: Table) -> list[Notice]:
+def mostly_empty(pipeline: Pipeline, table: Table) -> list[Notice]:
     """Call out, file by file, the variables that are over half empty there but were not in the fit."""
     files, notices = files_of(table), []
     pairs = zip(matching_columns(pipeline, table), pipeline.variables, strict=True)
@@ -129,14 +129,14 @@ def monitored_rows(result: PcaResult, recipe: Recipe, progress: Progress = no_pr
         if not len(positions):
             return None
         part = with_rows(table, positions)
-        pipeline = _with_imputer(pipeline, result.values, recipe, part, portion(progress, 0, 0.5))
+        pipeline = with_imputer(pipeline, result.values, recipe, part, portion(progress, 0, 0.5))
         placed = project_rows(replace(result.model, pipeline=pipeline), part, portion(progress, 0.5, 1))
         own = replace(placed.require_rows(), rows=positions[placed.rows])
         _monitored[result] = replace(placed, table=table, placed=own)
     return _monitored[result] if len(_monitored[result].rows) else None
 
 
-def _with_imputer(
+def with_imputer(
     pipeline: Pipeline, values: Matrix, recipe: Recipe, table: Table, progress: Progress
 ) -> Pipeline:
     """Monitoring fills by default, since a row that is left out can raise no alarm."""
@@ -162,7 +162,7 @@ def read_as_fitted(
     table = _without_codes(without_left_out(pipeline.stepped(table), fitted, recipe), fitted, pipeline)
     columns = matching_columns(pipeline, table)
     gapped, (gaps, width) = [c.name for c in columns if c.missing], gaps_in_new_rows(pipeline, columns)
-    pipeline = _with_imputer(pipeline, values, recipe, table, progress)
+    pipeline = with_imputer(pipeline, values, recipe, table, progress)
     if pipeline.imputer and not can_fill(gaps, width).any():
         raise InputError(Text("Every row of {table} is over half empty.", table=table.name))
     if not pipeline.imputer and gaps.all():

@@ -89,6 +89,11 @@ class Score(Metric):
         return self.dependence.on_changes and not self.accuracy
 
     @property
+    def rmsecv(self) -> float:
+        """The root mean squared error of cross-validation, for a number."""
+        return float(np.sqrt(np.mean(np.square(self.predicted - self.observed))))
+
+    @property
     def beats_guessing(self) -> bool:
         if self.accuracy:
             error = np.sqrt(self.chance * (1 - self.chance) / self.effective_rows)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QGuiApplication, QInputMethodEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLineEdit, QMenu, QWidget
 
@@ -284,6 +284,13 @@ class EditableTable(DataTable):
         self._put_cursor(max(self.rowAt(0), 0), column, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.setFocus()
         self.rename()
+
+    def moveCursor(self, action: DataTable.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """The end of the table is its last row of data, not the blank row under it."""
+        index = super().moveCursor(action, modifiers)
+        if action == DataTable.CursorAction.MoveEnd and modifiers & Qt.KeyboardModifier.ControlModifier:
+            return index.siblingAtRow(max(len(self.cells.rows) - 1, 0))
+        return index
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # AltGr, which types @ and € on many keyboards, reaches Windows programs as Ctrl and Alt together.

@@ -1,23 +1,25 @@
 """The Methods page: other ways than PCA to cut dimensions, and how they compare."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from engine.core.notices import Notice
+from engine.core.notices import InputError, Notice
 from engine.core.progress import Progress
+from engine.core.table import Table
 from engine.core.text import Text, tr
 from engine.present.charts.chart import Chart
 from engine.present.charts.cloud import Cloud
-from engine.present.methods import report
+from engine.present.methods import prediction, report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
 from engine.stats.methods.registry import method_named
 from engine.stats.methods.selection import only_selected
+from engine.stats.prepare.pipeline import Pipeline
 from gui.binding import AsyncBinding, Request
 from gui.pages.base import Page
 from gui.pages.methods.charts import Card, ChartGrid
@@ -26,6 +28,7 @@ from gui.pages.methods.gallery import Gallery
 from gui.pages.methods.run import MethodRun
 from gui.pages.methods.statistics import StatisticBar
 from gui.pages.methods.tables import MethodTables
+from gui.pages.new_rows import NewRowsBar
 from gui.pages.settings import MethodsPageSettings
 from gui.plots.canvas import Canvas
 from gui.plots.cloud_plot import CloudPlot
@@ -39,8 +42,40 @@ from gui.widgets.selection_bar import SelectionBar
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle
 
-# A view, its embedding or the gallery of a comparison, its charts, and what to say where one is missing.
-Scene = tuple[MethodView[Any], Cloud | None, dict[str, Cloud], list[Chart], str]
+
+@dataclass(frozen=True)
+class Scene:
+    """All that the page draws, worked out off the UI thread."""
+
+    view: MethodView[Any]
+    # The embedding, or the gallery of a comparison.
+    picture: Cloud | None
+    tiles: dict[str, Cloud]
+    charts: list[Chart]
+    # What to say where a chart is missing.
+    waiting: str
+    # The new rows, if they could be placed; a line about them and the rows without a target; and warnings.
+    new: Table | None = None
+    predictions: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+
+def _with_predictions(scene: Scene, new: Table | None, axes: Sequence[int], progress: Progress) -> Scene:
+    view, warnings = scene.view, []
+    placed = [blank] if (blank := view.blank_rows(progress)) else []
+    if new is not None:
+        try:
+            placed.append(rows := view.new_rows(new, progress))
+        except InputError as error:
+            warnings.append(str(error))
+        else:
+            scene = replace(scene, new=new, charts=prediction.with_test_set(view, rows))
+            warnings += [str(notice) for notice in rows.notices if notice.urgent]
+    picture = (
+        None if scene.picture is None else prediction.with_placed_rows(view, scene.picture, placed, axes)
+    )
+    lines = ["\n".join(prediction.notes(view, rows)) for rows in placed]
+    return replace(scene, picture=picture, predictions=lines, warnings=warnings)
 
 
 class MethodsPage(Page[MethodsPageSettings]):
@@ -53,7 +88,9 @@ class MethodsPage(Page[MethodsPageSettings]):
         workspace = session.workspace
         self._laid_out: object = None
         self.run = MethodRun(workspace, self)
-        self.picker, self.statistics = MethodPicker(workspace), StatisticBar()
+        self.new_rows = NewRowsBar(session, self._pipeline)
+        self.new_rows.placed.connect(lambda: self.store.navigate(view="tables", sheet="applied"))
+        self.picker, self.statistics = MethodPicker(workspace), StatisticBar(self.new_rows)
         self.views = SegmentedControl[str](
             tr("Beside the picture"),
             {
@@ -79,9 +116,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         below = card(self.selection, margin=TIGHT)
         results = column(self.statistics, (self._split, 1), below)
         self.setLayout(column(above, (row((results, 1), self.controls), 1)))
-        self._scene = AsyncBinding(
-            workspace, self, self._request_scene, lambda built: self._draw(*built), self._show_nothing
-        )
+        self._scene = AsyncBinding(workspace, self, self._request_scene, self._draw, self._show_nothing)
         self.run.changed.connect(self._update_if_visible)
         workspace.changed.connect(self._forget_table)
         workspace.watch(
@@ -98,7 +133,9 @@ class MethodsPage(Page[MethodsPageSettings]):
             return None
         from engine.present.export.bundle import MethodBundle
 
-        return MethodBundle(self.view, self.workspace.view.colour_by, self.settings.axes)
+        return MethodBundle(
+            self.view, self.workspace.view.colour_by, self.settings.axes, self.workspace.state.new_rows
+        )
 
     def _arrange(self, **fields: Any) -> None:
         self.store.set(tr("picture"), **fields)
@@ -121,6 +158,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         if not self.workspace.is_open:
             return
         self.controls.follow(settings)
+        self.new_rows.refresh()
         self.views.show_value("tables" if settings.view == "tables" else "plots")
         self._beside.setCurrentWidget(self.tables if settings.view == "tables" else self.charts)
         self._set_summary()
@@ -132,17 +170,18 @@ class MethodsPage(Page[MethodsPageSettings]):
         if (view := run.shown) is None:
             return str(run.problem or waiting)
 
+        new, predicts = self.workspace.state.new_rows, self._pipeline() is not None
+
         def build(progress: Progress) -> Scene:
             picture = embedding_cloud(view.result, colour, settings.axes)
-            return (
-                view,
-                picture,
-                gallery_clouds(view.result, colour, settings.held_out_only),
-                view.charts,
-                waiting,
-            )
+            tiles = gallery_clouds(view.result, colour, settings.held_out_only)
+            scene = Scene(view, picture, tiles, view.charts, waiting)
+            return _with_predictions(scene, new, settings.axes, progress) if predicts else scene
 
-        return Request((view, settings, colour, waiting), build)
+        return Request((view, settings, colour, waiting, new, predicts), build)
+
+    def _pipeline(self) -> Pipeline | None:
+        return self.view.pipeline if self.view and self.view.result.model else None
 
     def _set_summary(self) -> None:
         run, given = self.run, self.session.summary
@@ -173,15 +212,20 @@ class MethodsPage(Page[MethodsPageSettings]):
         for part in (self.statistics, self._beside, self.scores.toolbar):
             part.hide()
 
-    def _draw(
-        self,
-        view: MethodView[Any],
-        picture: Cloud | None,
-        tiles: dict[str, Cloud],
-        charts: list[Chart],
-        waiting: str,
-    ) -> None:
+    def _draw(self, scene: Scene) -> None:
+        view, picture, tiles, charts, waiting = (
+            scene.view,
+            scene.picture,
+            scene.tiles,
+            scene.charts,
+            scene.waiting,
+        )
         self.statistics.show_statistics(view.statistics, "".join(view.verdict_lines))
+        self.new_rows.setVisible(view.method.family != "compare")
+        if self.run.finished:
+            # Meanwhile the last lines stay, so that the plots hold still under a drag.
+            self.statistics.show_predictions(scene.predictions)
+            self.new_rows.show_report(([*scene.warnings] or [""], [*scene.warnings]))
         self._picture.show_heading(view.picture.title, view.picture.tip)
         self.scores.setAccessibleName(str(view.picture.title))
         if view.method.family == "compare":
@@ -198,7 +242,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         )
         self.scores.toolbar.setVisible(picture is not None)
         self.charts.show_charts(charts, waiting)
-        self.tables.show_view(view, self.settings.sheet)
+        self.tables.show_view(view, self.settings.sheet, scene.new)
         self.statistics.show()
         self._beside.show()
         # Where the user has put the divider, it stays until the method changes.

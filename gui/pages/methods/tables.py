@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from engine.core.arrays import Indices
 from engine.core.progress import Progress
+from engine.core.table import Table
 from engine.core.text import tr
 from engine.present.export.registry import TABLES
 from engine.present.methods.report import table_makers
@@ -35,6 +36,7 @@ class MethodTables(QFrame):
         self._workspace, self._selecting = workspace, False
         self._view: MethodView[Any] | None = None
         self._wanted = ""
+        self._new: Table | None = None
         # The table's rows that are on show, where the sheet has a line for each.
         self._rows: Indices | None = None
         options = {
@@ -51,9 +53,9 @@ class MethodTables(QFrame):
             workspace, self, self._request, self._show, self._clear, Aspect.SELECTION
         )
 
-    def show_view(self, view: MethodView[Any] | None, name: str) -> None:
-        if (view, name) != (self._view, self._wanted):
-            self._view, self._wanted = view, name
+    def show_view(self, view: MethodView[Any] | None, name: str, new: Table | None = None) -> None:
+        if (view, name, new) != (self._view, self._wanted, self._new):
+            self._view, self._wanted, self._new = view, name, new
             if view is None:
                 self._binding.drop()
                 self._clear("")
@@ -78,6 +80,7 @@ class MethodTables(QFrame):
 
     def _request(self, name: str = "") -> Request[Loaded] | None:
         view, wanted, selection = self._view, name or self._wanted, self._workspace.state.selection
+        new = self._new
         if view is None or len(selection) != len(view.data.table):
             return None
         if self._selecting:
@@ -86,7 +89,7 @@ class MethodTables(QFrame):
             return None
 
         def work(progress: Progress) -> Loaded:
-            sheets = table_makers(view)
+            sheets = table_makers(view, new)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
             if not TABLES[sheet.name].by_row:
                 return list(sheets), view.readable(sheet), None
@@ -98,12 +101,13 @@ class MethodTables(QFrame):
                 rows,
             )
 
-        return Request((view, wanted, ByIdentity(selection)), work)
+        return Request((view, wanted, new, ByIdentity(selection)), work)
 
     def _show(self, found: Loaded) -> None:
         names, sheet, self._rows = found
         self._offer(names)
         self.sheets.show_value(sheet.name)
+        self.table.show_numbers(sheet.name == "applied")
         self.table.show_table(sheet)
 
     def _clear(self, reason: str) -> None:

@@ -12,8 +12,8 @@ from engine.present.pca.cells import DataGrid, make_grid
 from engine.stats.prepare.time_axis import time_columns
 from gui.binding import bind_result
 from gui.pages.base import Page
+from gui.pages.new_rows import pca_new_rows_bar
 from gui.pages.pca.controls import PcaControls
-from gui.pages.pca.new_rows import NewRowsBar
 from gui.pages.pca.overview import Overview
 from gui.pages.pca.stability import StabilityRunner
 from gui.pages.pca.views import VIEWS, ViewContext
@@ -45,7 +45,7 @@ class PcaPage(Page[PcaSettings]):
         self._stack = QStackedWidget()
         options = {key: (str(view.title), str(view.purpose)) for key, view in VIEWS.items()}
         self.tabs = SegmentedControl[str](tr("View"), options, self.show_view)
-        self.new_rows = NewRowsBar(session)
+        self.new_rows = pca_new_rows_bar(session)
         self.table = DataTable(workspace, self._grid, only_selected=True)
         asking = tr("Rank the variables that set the selected rows apart, and save them as a group")
         self._explain = button(tr("Explain"), asking, lambda: self.show_view("groups"), "link")

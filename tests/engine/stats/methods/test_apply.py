@@ -10,6 +10,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.metrics import balanced_accuracy_score, precision_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
@@ -109,3 +110,58 @@ def test_the_command_predicts_another_files_rows(tmp_path, capsys):
     written = pd.read_csv(tmp_path / "out" / "applied.csv", keep_default_na=False)
     assert written[["id", "predicted"]].to_numpy().tolist() == [["a", "high"], ["b", "low"], ["c", ""]]
     assert main(words) == 0 and "new.csv: 2 of 3 rows placed" in capsys.readouterr().out
+
+
+def analysed(tmp_path, capsys, old, new, *words, method="pls"):
+    for name, frame in (("old", old), ("new", new)):
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    files = [str(tmp_path / "old.csv"), "--apply", str(tmp_path / "new.csv"), "--out", str(tmp_path / "out")]
+    assert main(["analyze", *files, "--method", method, "--target", "y", "--json", *words]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def frame_of(x, **columns):
+    return pd.DataFrame(x).add_prefix("v").assign(**columns)
+
+
+def test_ordinary_rows_are_inside_the_model_and_far_ones_outside(tmp_path, capsys):
+    x, y = planted(600, 12)
+    x[-5:] *= 6
+    found = analysed(tmp_path, capsys, frame_of(x[:100], y=y[:100]), frame_of(x[100:]))["applied"]
+    assert np.mean(found["outside_model"][:-5]) < 0.05 and all(found["outside_model"][-5:])
+    assert 0.9 < np.mean(((found["lower"] < y[100:]) & (y[100:] < found["upper"]))[:-5]) < 0.99
+    assert "test_set" not in found
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains")
+def test_groups_are_scored_by_name_and_an_unseen_one_is_missed(tmp_path, capsys):
+    truth = ["odd", *np.where(NEW[1:, 0] > 0.5, "high", "low")]
+    old = frame_of(X, y=np.where(X[:, 0] > 0, "high", "low"))
+    found = analysed(tmp_path, capsys, old, frame_of(NEW, y=truth))["applied"]
+    assert found["test_set"]["balanced_accuracy"] == pytest.approx(
+        balanced_accuracy_score(truth, found["predicted"])
+    )
+    held_out = pd.read_csv(tmp_path / "out" / "predictions.csv")["held_out_prediction"]
+    expected = precision_score(old["y"], held_out, pos_label=found["predicted"][0])
+    assert found["held_out_precision"][0] == pytest.approx(expected)
+
+
+def test_an_ignored_column_stays_out_but_a_supplementary_target_is_scored(tmp_path, capsys):
+    old = frame_of(X, y=Y, patient=[f"Kim {index}" for index in range(100)])
+    found = analysed(tmp_path, capsys, old, old[:15], "--ignore", "patient", "--supplementary", "y")
+    written = "".join(path.read_text() for path in (tmp_path / "out").glob("*.csv")) + json.dumps(found)
+    assert found["applied"]["test_set"]["rows"] == 15 and "Kim" not in written and "patient" not in written
+
+
+def test_a_mostly_empty_column_is_called_out(tmp_path, capsys):
+    new = frame_of(NEW).assign(v3=[1, 2, 3] + [np.nan] * 12)
+    found = analysed(tmp_path, capsys, frame_of(X, y=Y), new, method="lasso")["applied"]
+    assert "v3 (80%) is mostly empty in new.csv" in found["notices"][0]
+
+
+def test_blank_rows_that_cannot_be_placed_leave_the_fit_alone(tmp_path, capsys):
+    old = frame_of(X, y=Y)
+    old.loc[:2, ["y", "v0"]] = np.nan
+    found = analysed(tmp_path, capsys, old, frame_of(NEW))
+    assert found["rows_used"] == 97 and found["blank_target"]["row_numbers"] == []
+    assert "3 incomplete rows left out" in found["blank_target"]["notices"][0]

@@ -1,7 +1,9 @@
 """Choosing another file, whose rows are placed on the model."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.core.notices import InputError
@@ -12,6 +14,7 @@ from engine.core.text import shorten, tr, trn
 from engine.io.options import ReadOptions
 from engine.stats.pca.new_rows import appended, place
 from engine.stats.pca.result import PcaResult
+from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.prepare.variables import matching_columns
 from gui.binding import bind_result
 from gui.importing.actions import table_patterns
@@ -26,9 +29,14 @@ from gui.widgets.layouts import row
 class NewRowsBar(QWidget):
     """Opens another file, whose rows are projected on the model, and says how many were."""
 
-    def __init__(self, session: Session) -> None:
+    # The user has placed a file.
+    placed = Signal()
+
+    def __init__(self, session: Session, pipeline: Callable[[], Pipeline | None]) -> None:
+        """`pipeline` gives that of the model, while there is one that can place rows."""
         super().__init__()
         self._session, self._workspace = session, (workspace := session.workspace)
+        self._pipeline = pipeline
         self._warned: list[str] = []
         self.status = ElidedLabel(look="muted")
         self.choose = button(
@@ -44,17 +52,16 @@ class NewRowsBar(QWidget):
             "link",
         )
         self.setLayout(row(self.status, self.choose, self.remove, gap=TIGHT))
-        bind_result(workspace, self, lambda: workspace.state.new_rows, _report, self._show, self._refuse)
-        workspace.watch(self, Aspect.VIEW | Aspect.RESULT, self._refresh)
+        workspace.watch(self, Aspect.VIEW | Aspect.RESULT, lambda aspects: self.refresh())
 
-    def _refresh(self, aspects: Aspect) -> None:
+    def refresh(self) -> None:
         has_rows = self._workspace.state.new_rows is not None
         self.choose.setText(tr("Add a file…") if has_rows else tr("Place new rows…"))
-        self.choose.setEnabled(self._workspace.result_with_rows is not None)
+        self.choose.setEnabled(self._pipeline() is not None)
         self.remove.setVisible(has_rows)
         self.status.setVisible(has_rows)
 
-    def _show(self, report: tuple[list[str], list[str]]) -> None:
+    def show_report(self, report: tuple[list[str], list[str]]) -> None:
         """A warning is also raised, once, where there is room to read it."""
         lines, warnings = report
         self._say(lines, "error" if warnings else "muted")
@@ -66,7 +73,7 @@ class NewRowsBar(QWidget):
         self.status.setText(lines[0])
         described(styled(self.status, look), tr("New rows"), "\n".join(lines))
 
-    def _refuse(self, reason: str) -> None:
+    def refuse(self, reason: str) -> None:
         self._say([reason], "error")
 
     def _ask_for_file(self) -> None:
@@ -75,9 +82,10 @@ class NewRowsBar(QWidget):
     def place(self, path: Path) -> None:
         """Put a file's rows after any new ones. It is read with the open one's codes and orientation."""
         workspace = self._workspace
-        if (result := workspace.result) is None:
+        if (pipeline := self._pipeline()) is None:
             return
         known = workspace.state.origin.options if workspace.state.origin else ReadOptions()
+        row_ids = workspace.state.table.row_ids
         options, earlier = known.for_new_rows(), workspace.state.new_rows
 
         def read(progress: Progress) -> Table:
@@ -86,21 +94,31 @@ class NewRowsBar(QWidget):
             table = read_table(path, options, progress)
             turn = next((each.remedy for each in table.suggestions if each.id == "transpose"), None)
             # A project does not say how its file was read.
-            if turn and {column.name for column in table.columns}.isdisjoint(result.model.features):
+            if turn and {c.name for c in table.columns}.isdisjoint(c.name for c in pipeline.variables):
                 table = read_table(path, options.changed(**turn.reading), progress)
-            matching_columns(result.model.pipeline, result.model.pipeline.stepped(table))
+            matching_columns(pipeline, pipeline.stepped(table))
             return table if earlier is None else appended(earlier, table)
 
         def adopt(table: Table) -> None:
-            if workspace.is_open and workspace.state.table.row_ids is result.table.row_ids:
+            if workspace.is_open and workspace.state.table.row_ids is row_ids:
                 self._session.new_rows_files.append(path)
                 workspace.change(tr("place new rows"), new_rows=table)
+                self.placed.emit()
 
         def refuse(error: InputError) -> None:
             self._session.alert(tr("Cannot place {name}. {cause}", name=shorten(path.name, 60), cause=error))
 
         label = tr("Reading {name}", name=shorten(path.name))
         workspace.runner.submit((self, "read"), read, adopt, label=label, failed=refuse)
+
+
+def pca_new_rows_bar(session: Session) -> NewRowsBar:
+    workspace = session.workspace
+    bar = NewRowsBar(
+        session, lambda: result.model.pipeline if (result := workspace.result_with_rows) else None
+    )
+    bind_result(workspace, bar, lambda: workspace.state.new_rows, _report, bar.show_report, bar.refuse)
+    return bar
 
 
 def _report(
