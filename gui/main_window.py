@@ -6,13 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtGui import (
+    QCloseEvent,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QButtonGroup,
     QFrame,
     QMainWindow,
+    QScrollArea,
     QToolButton,
     QWidget,
 )
@@ -50,10 +59,10 @@ class MainWindow(QMainWindow):
         self.notices = NoticeStrip(self.session)
         self.suggestion = SuggestionCard(self.session, self.pages)
         self._may_close = False
-        # Whatever the widest page would like, two windows fit side by side on a screen of 1440 pixels.
-        self.pages.setMinimumSize(600, 480)
 
-        content = column(self.header, self.alerts, self.notices, self.suggestion, (self.pages, 1), gap=GAP)
+        content = column(
+            self.header, self.alerts, self.notices, self.suggestion, (PageArea(self.pages), 1), gap=GAP
+        )
         content.setContentsMargins(PAD, TIGHT + 2, PAD, PAD)
         self.setCentralWidget(container(row(self.rail, (content, 1), gap=0)))
         # Otherwise the first button of the rail starts with a focus ring, and looks selected.
@@ -142,6 +151,30 @@ class MainWindow(QMainWindow):
         self.session.runner.shut_down()
         self.project.recovery.clear()
         super().closeEvent(event)
+
+
+class PageArea(QScrollArea):
+    """Holds the pages. In a window too narrow for them, as beside another, they scroll sideways."""
+
+    # Any narrower, and the pages would cut their labels short.
+    PAGE_WIDTH = 860
+
+    def __init__(self, pages: QWidget) -> None:
+        super().__init__()
+        self._pages = pages
+        # Otherwise the widest page could push beyond a small screen.
+        pages.setMinimumSize(self.PAGE_WIDTH, 1)
+        self.setWidget(pages)
+        pages.setAutoFillBackground(False)
+        self.setMinimumSize(480, 480)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A resizable scroll area would give a page with wrapped text all the height that it would like.
+        self._pages.resize(self.viewport().size())
+        super().resizeEvent(event)
 
 
 class NavigationRail(QFrame):

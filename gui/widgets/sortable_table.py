@@ -1,7 +1,7 @@
 """Table views that sort at a click on a heading, and copy with every digit."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QPushButton
 
@@ -14,6 +14,7 @@ from engine.stats.describe import sorted_rows
 from gui.runner import Runner
 from gui.widgets.controls import button
 from gui.widgets.fast_table import FastTable
+from gui.widgets.table_model import Index
 
 MOST_COPIED_CELLS = 25_000_000
 
@@ -107,6 +108,17 @@ class SortableTable(FastTable):
             self._runner.submit(
                 (self, "copy"), write, QGuiApplication.clipboard().setText, label=tr("Copying")
             )
+
+    def selectionCommand(
+        self, index: Index, event: QEvent | None = None
+    ) -> QItemSelectionModel.SelectionFlag:
+        """With Ctrl held, Qt moves the cursor alone, even if Shift asks to extend the selection."""
+        keys = QKeySequence.StandardKey
+        if isinstance(event, QKeyEvent) and any(
+            map(event.matches, [keys.SelectStartOfDocument, keys.SelectEndOfDocument])
+        ):
+            return QItemSelectionModel.SelectionFlag.SelectCurrent
+        return super().selectionCommand(index, event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

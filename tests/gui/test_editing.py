@@ -217,3 +217,23 @@ def test_pasting_and_copying_past_their_limits_are_refused(app, page, monkeypatc
     app.keys("Ctrl+A")
     app.keys("Ctrl+C")
     assert "At most 3 cells can be copied" in app.alert
+
+
+@pytest.mark.parametrize("start", [None, 2])
+def test_ctrl_shift_end_selects_to_the_last_row_of_data(app, page, start):
+    if start:
+        app.click(page.table, cell(page.table, start))
+    app.keys("Ctrl+Shift+End", page.table)
+    assert app.selected_rows() == list(range(start or 0, 4))
+    assert (page.table.currentIndex().row(), page.table.currentIndex().column()) == (3, 3)
+
+
+def test_rows_keep_their_labels_when_that_column_scrolls_away(app, write):
+    rows = [
+        ",".join([f"n{row}", *(str((row * column) % 7 + 0.5) for column in range(1, 40))]) for row in range(5)
+    ]
+    app.open(write("\n".join([",".join(["name", *(f"v{column}" for column in range(1, 40))]), *rows])))
+    table = app.go("data").table
+    for keys, heading in (("End", ["n1", "2"]), ("Home", ["2"])):
+        app.keys(keys, table)
+        assert table.model().headerData(1, Qt.Orientation.Vertical).split() == heading

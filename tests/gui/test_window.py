@@ -19,6 +19,7 @@ from engine.io.samples import FOLDER
 from gui.pages import PAGES
 from tests.engine.io import toy_format
 from tests.gui.driver import LEFT, PLAIN
+from tests.support import ROOT
 
 WINE = FOLDER / "wine.csv"
 
@@ -163,3 +164,16 @@ def test_every_page_fits_a_small_screen_and_names_its_controls(app, key):
 def test_enter_presses_the_button_that_has_the_focus(app):
     app.keys("Return", app.window.page("home").samples["iris"])
     assert len(app.result.rows) == 150
+
+
+def test_new_window_starts_another_and_two_fit_side_by_side(app, monkeypatch):
+    started = []
+    monkeypatch.setattr(
+        "gui.menus.QProcess.startDetached", lambda *command: (started.append(command) or True, 1)
+    )
+    app.open_sample("wine")
+    app.keys("Ctrl+Shift+N")
+    assert [words[0] for _, words in started] == [str(ROOT / "main.py")]
+    app.window.resize(720, 800)
+    app.settle()
+    assert app.window.width() == 720 and app.pca.width() >= app.pca.minimumSizeHint().width()

@@ -122,7 +122,7 @@ def as_lines(view: MethodView[Any], new: PlacedRows) -> list[str]:
     listed = np.arange(min(len(new.rows), LISTED_ROWS))
     table = ResultTable("", [(name, cells_at(cells, listed)) for name, cells in columns])
     rows = [[tr("Row"), *table.titles]]
-    for at in listed:
+    for at in listed.tolist():
         rows.append([str(new.rows[at] + 1), *(shorten(table.cell(at, i)[0]) for i in range(table.width))])
     rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] * (len(new.rows) > LISTED_ROWS)
     heading, *notices = notes(view, new)

@@ -72,7 +72,7 @@ def place_blank_rows(
     positions = np.flatnonzero(~known(column) & ~data.design.excluded.mask(table.row_ids))
     if not len(positions):
         return None
-    part = replace(with_rows(table, positions), notices=())
+    part = with_rows(table, positions)
     try:
         pipeline = result.model.preparation.pipeline
         pipeline = with_imputer(pipeline, data.prepared.values, data.design, part, progress)
@@ -84,7 +84,8 @@ def place_blank_rows(
         )
     rows = positions[placed.rows]
     embedding = placed.embedding and replace(placed.embedding, rows=rows)
-    return replace(placed, table=table, rows=rows, embedding=embedding)
+    own = placed.notices[len(part.notices) :]
+    return replace(placed, table=table, rows=rows, embedding=embedding, notices=own)
 
 
 def _nothing_placed(table: Table, *notices: Notice) -> PlacedRows:
