@@ -1,6 +1,6 @@
 """Choosing another file, whose rows are placed on the model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -37,7 +37,7 @@ class NewRowsBar(QWidget):
         super().__init__()
         self._session, self._workspace = session, (workspace := session.workspace)
         self._pipeline = pipeline
-        self._warned: list[str] = []
+        self._warned: Sequence[str] = []
         self.status = ElidedLabel(look="muted")
         self.choose = button(
             tr("Place new rows…"),
@@ -62,9 +62,12 @@ class NewRowsBar(QWidget):
         self.status.setVisible(has_rows)
 
     def show_report(self, report: tuple[list[str], list[str]]) -> None:
-        """A warning is also raised, once, where there is room to read it."""
         lines, warnings = report
         self._say(lines, "error" if warnings else "muted")
+        self.warn(warnings)
+
+    def warn(self, warnings: Sequence[str]) -> None:
+        """Raise each warning once, where there is room to read it."""
         if fresh := [warning for warning in warnings if warning not in self._warned]:
             self._session.alert(" ".join(fresh))
         self._warned = warnings

@@ -12,6 +12,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.preprocessing import StandardScaler
 
+from engine.core.recipe import Role
 from engine.present.charts.lines import LineChart
 from engine.stats.methods.registry import all_methods
 from main import main
@@ -86,6 +87,8 @@ def test_calibrate_save_reopen_predict_and_export(app, files, tmp_path, capsys):
     assert_allclose(written["upper"], expected + t.ppf(0.975, 48) * rmsecv)
     assert written["outside_model"].tolist() == [0] * 11 + [1]
 
+    assert f"RMSEP {rmsep:.3g}" in str(page.export_bundle().report().sections)
+
     assert main(["analyze", str(project), "--apply", str(tmp_path / "new.csv"), "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     scores = {"rmsep": rmsep, "bias": np.mean(expected - observed), "r2": r2_score(observed, expected)}
@@ -111,6 +114,18 @@ def test_every_method_places_new_rows(app, files, tmp_path):
         assert len(page.scores.chart.overlays[0].rows) == len(page.tables.table.shown) == 12
     app.click(page.new_rows.remove)
     assert not page.scores.chart.overlays and not page.statistics.predictions.isVisible()
+
+
+def test_new_rows_that_a_model_cannot_take_are_explained_and_not_exported(app, files, tmp_path):
+    files[48:].drop(columns="octane").to_csv(tmp_path / "new.csv", index=False)
+    page = calibrate(app, tmp_path / "old.csv")
+    place(app, page, tmp_path / "new.csv")
+    assert "12 of 12" in page.statistics.predictions.text() and "applied" in page.export_bundle().names
+    octane = app.workspace.state.recipe.method.target
+    app.workspace.change("test", recipe=app.workspace.state.recipe.with_roles({octane: Role.VARIABLE}))
+    app.choose(page.controls.target, "900")
+    assert "has no column octane" in page.statistics.predictions.text()
+    assert "applied" not in page.export_bundle().names
 
 
 def test_spectra_get_curves_and_no_card_cuts_its_text_in_a_small_window(app, files, tmp_path):

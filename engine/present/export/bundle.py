@@ -178,12 +178,10 @@ class MethodBundle(ExportBundle):
         self, names: Collection[str], progress: Progress = no_progress
     ) -> tuple[list[ResultTable], Notes]:
         tables = [make() for name, make in self._makers.items() if name in names]
-        return tables, notes(
-            self._view, self._new if "applied" in names and "applied" in self._makers else None
-        )
+        return tables, notes(self._view, self._new)
 
     def script(self) -> Script:
         return self._view.script()
 
     def report(self, progress: Progress = no_progress) -> Document:
-        return method_report(self._view, self._colour, self._axes)
+        return method_report(self._view, self._colour, self._axes, self._new)

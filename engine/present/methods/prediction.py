@@ -15,7 +15,7 @@ from engine.present.methods.scenes import shown_axes
 from engine.present.methods.view import MethodView
 from engine.present.pca.cells import naming_cells
 from engine.present.pca.summary import LISTED_ROWS, aligned
-from engine.present.result_table import Cells, ResultTable, cells_at, labelled
+from engine.present.result_table import Cells, ResultTable, labelled
 from engine.stats.methods.prediction import (
     DOMAIN_LEVEL,
     INTERVAL_LEVEL,
@@ -30,19 +30,16 @@ Columns = list[tuple[str, Cells]]
 
 def _judged_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
     """For each row that could be placed: its prediction with the held-out error, and its flag."""
-    columns: Columns = []
-    target, score = view.data.target, view.score
-    if target and score and new.predicted is not None:
+    target, score, found = view.data.target, view.score, new.distances
+    columns: Columns = [("outside_model", np.where(np.isnan(found.t2), np.nan, found.beyond))]
+    if target and score and (predicted := new.predicted) is not None:
+        cells = Levels(predicted.astype(int), target.groups) if target.groups else predicted
+        columns.insert(0, ("predicted", cells))
         if target.groups:
-            columns.append(("predicted", Levels(new.predicted.astype(int), target.groups)))
-            columns.append(("held_out_precision", held_out_precision(score, target.width)[new.predicted]))
-        else:
-            columns.append(("predicted", new.predicted))
-        if (margin := interval_margin(score)) is not None:
-            columns += [("lower", new.predicted - margin), ("upper", new.predicted + margin)]
-    found = new.distances
-    columns += [("outside_model", np.where(np.isnan(found.t2), np.nan, found.beyond)), ("t2", found.t2)]
-    return columns + ([] if found.q is None else [("q", found.q)])
+            columns.append(("held_out_precision", held_out_precision(score, target.width)[predicted]))
+        elif (margin := interval_margin(score)) is not None:
+            columns += [("lower", predicted - margin), ("upper", predicted + margin)]
+    return [*columns, ("t2", found.t2), *([] if found.q is None else [("q", found.q)])]
 
 
 def _score_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
@@ -117,16 +114,20 @@ def notes(view: MethodView[Any], new: PlacedRows) -> list[str]:
     return [summary(view, new), *(str(notice) for notice in new.notices if not notice.routine)]
 
 
-def as_lines(view: MethodView[Any], new: PlacedRows) -> list[str]:
+def first_rows(view: MethodView[Any], new: PlacedRows, most: int) -> list[list[str]]:
+    """Return a heading and the first rows as rounded text, or nothing if no row was placed."""
     columns = [*_judged_columns(view, new), *([] if view.data.target else _score_columns(view, new))]
-    listed = np.arange(min(len(new.rows), LISTED_ROWS))
-    table = ResultTable("", [(name, cells_at(cells, listed)) for name, cells in columns])
-    rows = [[tr("Row"), *table.titles]]
-    for at in listed.tolist():
-        rows.append([str(new.rows[at] + 1), *(shorten(table.cell(at, i)[0]) for i in range(table.width))])
+    table = ResultTable("", [(tr("Row"), new.rows + 1.0), *columns])
+    rows = [
+        [shorten(table.cell(at, i)[0]) for i in range(table.width)] for at in range(min(len(table), most))
+    ]
+    return [table.titles, *rows] if rows else []
+
+
+def as_lines(view: MethodView[Any], new: PlacedRows) -> list[str]:
+    (heading, *notices), rows = notes(view, new), first_rows(view, new, LISTED_ROWS)
     rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] * (len(new.rows) > LISTED_ROWS)
-    heading, *notices = notes(view, new)
-    return [heading, *(f"  - {notice}" for notice in notices), *(aligned(rows) if len(listed) else ()), *rest]
+    return [heading, *(f"  - {notice}" for notice in notices), *(aligned(rows) if rows else ()), *rest]
 
 
 def _overlay(view: MethodView[Any], new: PlacedRows, points: Matrix, chosen: Any = slice(None)) -> Overlay:

@@ -72,7 +72,7 @@ class _Regression(MethodView[R]):
 
     def _curve(self, values: Matrix, names: Sequence[str], title: Text, tip: Text | str) -> list[Chart]:
         """Draw (p, k) values along the spectrum, if the variables are one."""
-        chart = spectrum_chart(self.data.features, values, names, str(title))
+        chart = spectrum_chart(self.data.features, values, names)
         return [replace(chart, title=title, tip=tip)] if chart else []
 
     def _coefficient_curve(self) -> list[Chart]:

@@ -49,8 +49,7 @@ def caption(view: MethodView[Any]) -> str:
 
 def notes(view: MethodView[Any], new: Table | None = None) -> list[object]:
     """What goes with any table of results."""
-    placed = filter(None, [view.blank_rows(), None if new is None else view.new_rows(new)])
-    lines = [line for rows in placed for line in prediction.notes(view, rows)]
+    lines = [line for rows in view.placed_rows(new) for line in prediction.notes(view, rows)]
     return [caption(view), *view.verdict_lines, *lines, *view.conventions, *view.notices]
 
 

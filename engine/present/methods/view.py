@@ -82,6 +82,11 @@ class MethodView(Generic[R]):
             "blank rows", self.result.model, lambda: place_blank_rows(self.result, progress)
         )
 
+    def placed_rows(self, new: Table | None) -> list[PlacedRows]:
+        """Both of those, where there are any."""
+        placed = [blank] if (blank := self.blank_rows()) else []
+        return placed + ([self.new_rows(new)] if new is not None and self.result.model else [])
+
     @cached_property
     def plain_charts(self) -> list[Chart]:
         """They can take a pass over the rows, so the first use belongs off the UI thread."""

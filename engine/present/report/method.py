@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.core.table import Table
 from engine.core.text import tr
-from engine.present.methods import report
+from engine.present.methods import prediction, report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
 from engine.present.pca.marks import ColumnChoice
@@ -13,9 +14,15 @@ from engine.present.report.document import Block, Document, Paragraph, Picture, 
 from engine.present.result_table import from_rows
 from engine.stats.methods.compare import candidates
 
+# About a page.
+LISTED_PREDICTIONS = 40
+
 
 def method_report(
-    view: MethodView[Any], colour: ColumnChoice = "auto", axes: Sequence[int] = (0, 1)
+    view: MethodView[Any],
+    colour: ColumnChoice = "auto",
+    axes: Sequence[int] = (0, 1),
+    new: Table | None = None,
 ) -> Document:
     table, prepared, recipe = view.data.table, view.data.prepared, view.recipe
     # The recipe of the prepared data also excludes the rows without a target, which was not done by hand.
@@ -33,6 +40,10 @@ def method_report(
     findings += map(Paragraph, view.verdict_lines)
     for rows, rest in report.key_tables(view, data.LISTED_VARIABLES // 2):
         findings += [from_rows(rows), *data.rest(0, rest)]
+    for placed in view.placed_rows(new):
+        findings += map(Paragraph, prediction.notes(view, placed))
+        if rows := prediction.first_rows(view, placed, LISTED_PREDICTIONS):
+            findings += [from_rows(rows), *data.rest(len(rows) - 1, len(placed.rows))]
     sections = [
         *data.doubts_section(table, recipe),
         Section(tr("Findings"), findings),

@@ -54,28 +54,30 @@ class Scene:
     charts: list[Chart]
     # What to say where a chart is missing.
     waiting: str
-    # The new rows, if they could be placed; a line about them and the rows without a target; and warnings.
+    # The new rows: under one name if they could be placed, and under the other if not.
     new: Table | None = None
+    refused: Table | None = None
+    # Notes on them and on the rows without a target, and those that call for an alert.
     predictions: Sequence[str] = ()
     warnings: Sequence[str] = ()
 
 
 def _with_predictions(scene: Scene, new: Table | None, axes: Sequence[int], progress: Progress) -> Scene:
-    view, warnings = scene.view, []
+    view, refused, warnings = scene.view, None, []
     placed = [blank] if (blank := view.blank_rows(progress)) else []
+    lines = []
     if new is not None:
         try:
             placed.append(rows := view.new_rows(new, progress))
         except InputError as error:
-            warnings.append(str(error))
+            refused, lines = new, [str(error)]
         else:
             scene = replace(scene, new=new, charts=prediction.with_test_set(view, rows))
-            warnings += [str(notice) for notice in rows.notices if notice.urgent]
-    picture = (
-        None if scene.picture is None else prediction.with_placed_rows(view, scene.picture, placed, axes)
-    )
-    lines = ["\n".join(prediction.notes(view, rows)) for rows in placed]
-    return replace(scene, picture=picture, predictions=lines, warnings=warnings)
+            warnings = [str(notice) for notice in rows.notices if notice.urgent]
+    if scene.picture is not None:
+        scene = replace(scene, picture=prediction.with_placed_rows(view, scene.picture, placed, axes))
+    lines = ["\n".join(prediction.notes(view, rows)) for rows in placed] + lines + warnings
+    return replace(scene, refused=refused, predictions=lines, warnings=warnings)
 
 
 class MethodsPage(Page[MethodsPageSettings]):
@@ -87,6 +89,7 @@ class MethodsPage(Page[MethodsPageSettings]):
         super().__init__(session)
         workspace = session.workspace
         self._laid_out: object = None
+        self._refused: Table | None = None
         self.run = MethodRun(workspace, self)
         self.new_rows = NewRowsBar(session, self._pipeline)
         self.new_rows.placed.connect(lambda: self.store.navigate(view="tables", sheet="applied"))
@@ -133,9 +136,8 @@ class MethodsPage(Page[MethodsPageSettings]):
             return None
         from engine.present.export.bundle import MethodBundle
 
-        return MethodBundle(
-            self.view, self.workspace.view.colour_by, self.settings.axes, self.workspace.state.new_rows
-        )
+        new = None if self.workspace.state.new_rows is self._refused else self.workspace.state.new_rows
+        return MethodBundle(self.view, self.workspace.view.colour_by, self.settings.axes, new)
 
     def _arrange(self, **fields: Any) -> None:
         self.store.set(tr("picture"), **fields)
@@ -225,7 +227,8 @@ class MethodsPage(Page[MethodsPageSettings]):
         if self.run.finished:
             # Meanwhile the last lines stay, so that the plots hold still under a drag.
             self.statistics.show_predictions(scene.predictions)
-            self.new_rows.show_report(([*scene.warnings] or [""], [*scene.warnings]))
+            self.new_rows.warn(scene.warnings)
+            self._refused = scene.refused
         self._picture.show_heading(view.picture.title, view.picture.tip)
         self.scores.setAccessibleName(str(view.picture.title))
         if view.method.family == "compare":

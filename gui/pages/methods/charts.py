@@ -100,4 +100,5 @@ class ChartGrid(QWidget):
             card.show()
         for index in range(2):
             self._grid.setColumnStretch(index, 1)
+        for index in range(self._grid.rowCount()):
             self._grid.setRowStretch(index, int(2 * index < count))
