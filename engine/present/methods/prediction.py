@@ -117,7 +117,7 @@ def notes(view: MethodView[Any], new: PlacedRows) -> list[str]:
 def first_rows(view: MethodView[Any], new: PlacedRows, most: int) -> list[list[str]]:
     """Return a heading and the first rows as rounded text, or nothing if no row was placed."""
     columns = [*_judged_columns(view, new), *([] if view.data.target else _score_columns(view, new))]
-    table = ResultTable("", [(tr("Row"), new.rows + 1.0), *columns])
+    table = ResultTable("", [(tr("Row"), new.rows.astype(np.float64) + 1), *columns])
     rows = [
         [shorten(table.cell(at, i)[0]) for i in range(table.width)] for at in range(min(len(table), most))
     ]
