@@ -91,7 +91,7 @@ def test_every_result_is_written(tmp_path):
     analyze(PENGUINS, "--out", tmp_path, "--varimax", "--clusters", 3, "--level", 99, "--threshold", "95%")
     expected = """loadings variable_quality row_quality correlations supplementary_variables
         supplementary_groups associations group_profiles outliers outlier_causes outlier_limits adequacy
-        varimax_loadings varimax_scores rotated_variance verdicts component_counts ellipses"""
+        varimax_loadings varimax_scores sorted_loadings rotated_variance verdicts component_counts ellipses"""
     sheets = {name: pd.read_csv(tmp_path / f"{name}.csv") for name in expected.split()}
     assert sheets["component_counts"]["components"].tolist() == [1, 1, 1, 3]
     assert sheets["verdicts"]["verdict"][0] == "sound"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from engine.io.project.file import Project
     from engine.present.export.bundle import ExportBundle
 
-_PCA_ONLY = ("alarms", "flip", "varimax", "rotate", "clusters", "full")
+_PCA_ONLY = ("alarms", "flip", "varimax", "rotate", "name", "clusters", "full")
 _COMPONENTS = "--components"
 _PCA_DEFAULTS = {"level": DEFAULT_LEVEL, "threshold": DEFAULT_SHARE}
 

@@ -12,11 +12,12 @@ from engine.core.recipe import Recipe
 from engine.core.table import Levels, Table
 from engine.core.text import Text, tr
 from engine.present.pca.summary import aligned, applied_fields, applied_lines, as_text, json_fields
-from engine.stats.pca.analysis import analyse
+from engine.stats.pca.analysis import Stages, analyse
 from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.pca.monitoring import Alarms, find_alarms, is_monitored, monitor
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.outliers import new_distances
+from engine.stats.pca.solution import with_name
 
 if TYPE_CHECKING:
     from engine.present.export.bundle import ExportBundle
@@ -40,6 +41,13 @@ def component_list(text: str) -> tuple[int, ...]:
     return tuple(sorted({positive(part.strip().upper().removeprefix("PC")) - 1 for part in text.split(",")}))
 
 
+def numbered_name(text: str) -> tuple[int, str]:
+    number, equals, name = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(tr("give a component and its name, as in 1=Size, not “{text}”", text=text))
+    return positive(number.strip().upper().removeprefix("PC").removeprefix("RC")) - 1, name
+
+
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(tr("interpreting a PCA")).add_argument
     add(
@@ -55,6 +63,13 @@ def add_options(parser: ArgumentParser) -> None:
     )
     add("--rotate", choices=("varimax", "oblimin"), help=tr("rotate the kept components"))
     add("--varimax", action="store_true", help=tr("the same as --rotate varimax"))
+    add(
+        "--name",
+        type=numbered_name,
+        action="append",
+        metavar="N=NAME",
+        help=tr("name a kept component, as in 1=Size"),
+    )
     add("--clusters", type=positive, metavar="K", help=tr("with --out, add K k-means clusters as a group"))
     add("--full", action="store_true", help=tr("with --out, add the scaled data and the reconstruction"))
     add(
@@ -78,10 +93,18 @@ def run(
 ) -> tuple[str | dict[str, Any], "ExportBundle | None"]:
     """Return the summary or the JSON fields, and what to export if any file is wanted."""
     rotation = arguments.rotate or ("varimax" if arguments.varimax else recipe.rotation)
-    recipe = recipe.changed(
-        flipped=arguments.flip or recipe.flipped, varimax=rotation == "varimax", oblimin=rotation == "oblimin"
-    )
-    result, level = analyse(table, recipe), arguments.level
+    recipe = recipe.changed(flipped=arguments.flip or recipe.flipped, rotation=rotation)
+    stages, level = Stages(), arguments.level
+    result = analyse(table, recipe, stages=stages)
+    for component, name in arguments.name or ():
+        if component >= (kept := result.model.kept):
+            raise InputError(
+                Text(
+                    "Component {n} cannot be named: the last one kept is {last}.", n=component + 1, last=kept
+                )
+            )
+        recipe = with_name(recipe, result.model, component, name)
+        result = analyse(table, recipe, stages=stages)
     if arguments.flip and arguments.flip[-1] >= (rank := result.model.rank):
         raise InputError(
             Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)

@@ -105,6 +105,16 @@ class FeatureSelection:
 
 
 @dataclass(frozen=True)
+class ComponentName:
+    """The user's name for a component, with the loadings by which a later fit recognises that component."""
+
+    text: str
+    rotated: bool
+    # By column id, at unit length and before any flip by hand.
+    loadings: Mapping[int, float]
+
+
+@dataclass(frozen=True)
 class Recipe:
     """Every choice that affects the numbers, the seed included."""
 
@@ -128,10 +138,11 @@ class Recipe:
     loadings_are_weights: bool = False
     # The components, counted from 0, whose sign the user has turned against that rule.
     flipped: tuple[int, ...] = ()
-    # Whether a varimax rotation of the kept components is reported beside the PCA, which stays as it is.
-    varimax: bool = False
-    # Likewise for direct oblimin. At most one of the two is set.
-    oblimin: bool = False
+    # The rotation of the kept components, if any. The PCA itself stays as it is.
+    rotation: Literal["", "varimax", "oblimin"] = ""
+    # As `flipped`, of the rotated components.
+    flipped_rotated: tuple[int, ...] = ()
+    names: tuple[ComponentName, ...] = ()
     # None leaves the count to engine.stats.pca.model.default_count.
     components: int | None = None
     seed: int = 0
@@ -141,19 +152,18 @@ class Recipe:
     selections: tuple[FeatureSelection, ...] = ()
 
     @property
-    def rotation(self) -> str:
-        """The name of the rotation in use, or an empty string."""
-        return "oblimin" if self.oblimin else "varimax" if self.varimax else ""
-
-    @property
     def eigenvalue_ddof(self) -> int:
         return self.ddof if self.covariance_ddof is None else self.covariance_ddof
 
     def changed(self, **fields: Any) -> Self:
         return replace(self, **fields)
 
-    def flipping(self, component: int) -> Self:
-        return self.changed(flipped=tuple(sorted({*self.flipped} ^ {component})))
+    def flips(self, rotated: bool) -> tuple[int, ...]:
+        return self.flipped_rotated if rotated else self.flipped
+
+    def flipping(self, component: int, rotated: bool = False) -> Self:
+        flips = tuple(sorted({*self.flips(rotated)} ^ {component}))
+        return self.changed(flipped_rotated=flips) if rotated else self.changed(flipped=flips)
 
     def ids_with(self, role: Role) -> set[int]:
         """Return the columns to which the user gave this role."""

@@ -15,6 +15,7 @@ from engine.core.table import Table, unique_names
 from engine.io.atomic import Writer, write_bytes
 from engine.present.result_table import Cells, ResultTable, cells_at, cells_of, guarded, write_csv
 from engine.stats.pca.from_matrix import matrix_of, variance_power
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare import imputation
 from engine.stats.prepare.pipeline import Pipeline
@@ -93,9 +94,53 @@ values, vectors = np.linalg.eigh(matrix / np.outer(spread, spread))
 values, weights = values[::-1], vectors[:, ::-1][:, :{kept}]
 weights = weights * signs(weights)
 {flip}print("Eigenvalues:", values)
-names = ["PC" + str(number + 1) for number in range({kept})]
+{names}
 pd.DataFrame(weights, matrix.columns, names).to_csv("weights.csv", index_label="variable")
 '''
+_ROTATION = """
+
+# The {name} rotation with Kaiser's normalisation, by gradient projection (Jennrich, 2001 and 2002).
+# Starting near Eigenlab's axes gives the components the same order and signs.
+{names}
+{start}
+spread = {spread}
+loadings = weights * spread
+rows = loadings / np.linalg.norm(loadings, axis=1, keepdims=True).clip(1e-12 * np.abs(loadings).max())
+
+
+{criterion}
+
+
+step, (axes, value, gradient) = 1.0, criterion(np.array(START))
+while step > 1e-12:
+    trial = criterion(axes - step * gradient)
+    if value - trial[1] > step * (gradient**2).sum() / 2:
+        step, (axes, value, gradient) = 2 * step, trial
+    else:
+        step /= 2
+pattern = pd.DataFrame(loadings @ np.linalg.inv(axes).T, {variables}, ROTATED)
+pattern["communality"] = (loadings**2).sum(axis=1)
+pattern.to_csv("{name}_loadings.csv", index_label="variable")
+"""
+_CRITERIA = {
+    "varimax": """def criterion(axes):
+    left, _, right = np.linalg.svd(axes)
+    axes = left @ right
+    pattern = rows @ axes
+    centred = pattern**2 - (pattern**2).mean(axis=0)
+    gradient = -rows.T @ (pattern * centred)
+    return axes, -(centred**2).sum() / 4, (gradient - axes @ gradient.T @ axes) / 2""",
+    "oblimin": """def criterion(axes):
+    axes = axes / np.linalg.norm(axes, axis=0)
+    pattern = rows @ np.linalg.inv(axes).T
+    others = (pattern**2).sum(axis=1, keepdims=True) - pattern**2
+    gradient = -(pattern.T @ (pattern * others) @ np.linalg.inv(axes)).T
+    return axes, (pattern**2 * others).sum() / 4, gradient - axes * (axes * gradient).sum(axis=0)""",
+}
+_ROTATED_SCORES = """\
+rotated = (result[NAMES].astype(float) / spread @ axes).set_axis(ROTATED, axis=1)
+pd.concat([result[LABELS], rotated], axis=1).to_csv("{name}_scores.csv", index=False)
+"""
 _SIGNS = {
     "sum": '''
 def signs(weights):
@@ -160,11 +205,29 @@ def pca_script(result: PcaResult, recipe: Recipe) -> Script:
         f'print("Eigenvalues:", scores.var(axis=0, ddof={recipe.eigenvalue_ddof}))',
         'print("Shares of the variance:", pca.explained_variance_ratio_)',
     ]
-    names = [f"PC{index + 1}" for index in range(model.kept)]
+    names = list(map(model.name, range(model.kept)))
     fit = ScriptPart(
         "PCA", ["from sklearn.decomposition import PCA"], "\n".join(lines), names, recipe.sign_rule
     )
-    return script_for(result.table, recipe, result.rows, model.pipeline, fit)
+    script = script_for(result.table, recipe, result.rows, model.pipeline, fit)
+    if model.rotation is None:
+        return script
+    spread = f"scores.std(axis=0, ddof={recipe.eigenvalue_ddof})"
+    code = script.code + _rotation(model, recipe, spread, "scaled.columns")
+    return Script(code + _ROTATED_SCORES.format(name=recipe.rotation), script.data)
+
+
+def _rotation(model: PcaModel, recipe: Recipe, spread: str, variables: str) -> str:
+    if model.rotation is None:
+        return ""
+    return _ROTATION.format(
+        name=recipe.rotation,
+        spread=spread,
+        variables=variables,
+        names=assignment("ROTATED", [model.name(index, rotated=True) for index in range(model.kept)]),
+        start=assignment("START", model.rotation.axes.round(2).tolist()),
+        criterion=_CRITERIA[recipe.rotation],
+    )
 
 
 def _matrix_script(result: PcaResult, recipe: Recipe) -> Script:
@@ -175,8 +238,10 @@ def _matrix_script(result: PcaResult, recipe: Recipe) -> Script:
         signs=_SIGNS[recipe.sign_rule],
         power=variance_power(recipe),
         kept=model.kept,
+        names=assignment("names", list(map(model.name, range(model.kept)))),
         flip=f"weights[:, {flipped}] *= -1  # flipped by hand\n" * bool(flipped),
     )
+    code += _rotation(model, recipe, f"np.sqrt(values[:{model.kept}])", "matrix.columns")
     matrix = matrix_of(result.table, model.pipeline.variables)
     return Script(code, ResultTable("data", list(zip(model.features, matrix, strict=True))))
 

@@ -32,7 +32,11 @@ MAKING = 0.05
 # The groups of tables that share one check box.
 _GROUPS = {
     "diagnostics": (Text("Diagnostics"), Text("T² and Q with their limits, cos² and contributions.")),
-    "other": (Text("Other tables"), Text("Correlations, groups, varimax, verdicts and more.")),
+    "rotation": (
+        Text("Rotated solution"),
+        Text("Rotated scores, sorted loadings, communalities and variance."),
+    ),
+    "other": (Text("Other tables"), Text("Correlations, groups, verdicts and more.")),
 }
 
 
@@ -52,7 +56,7 @@ class TablesDialog(QDialog):
             members.setdefault(_GROUPS.get(spec.group, (spec.title, spec.explanation)), []).append(name)
         for (title, explanation), group in members.items():
             self.boxes.append(box := check_box(str(title), str(explanation), self._enable))
-            box.setChecked(TABLES[group[0]].group == "main")
+            box.setChecked(TABLES[group[0]].group in ("main", "rotation"))
             (caption := label(str(explanation), "small")).setIndent(WIDE - 2)
             entries.append(column(box, caption, gap=0))
         forms = {

@@ -66,6 +66,7 @@ class ScorePlot(CloudPlot):
         return biplot(result, recipe, asked, progress), (
             result.model.scaler,
             recipe.flipped,
+            recipe.rotation and (recipe.rotation, result.model.kept, recipe.flipped_rotated),
             asked.components,
             [
                 (axis.component, axis.low, axis.high)
@@ -118,5 +119,6 @@ def _is_range(low: float, high: float) -> bool:
 
 
 def _dependencies(result: PcaResult, recipe: Recipe) -> object:
-    """The number of kept components makes no difference to this plot, so dragging the cut costs nothing."""
-    return result.model.scaler, result.table, replace(recipe, components=None)
+    """Unless they are rotated or named, the count of kept components makes no difference to this plot."""
+    kept = result.model.kept if recipe.rotation or recipe.names else None
+    return result.model.scaler, result.table, replace(recipe, components=kept)

@@ -31,7 +31,7 @@ def actions(app):
     yield "plain marks", partial(view, shape_by=None, label_by=None)
     yield tab("variables")
     yield "correlations", partial(view, variables_as="correlations", coefficients="loadings")
-    yield "varimax", partial(workspace.set_recipe, "", varimax=True)
+    yield "varimax", partial(workspace.set_recipe, "", rotation="varimax")
     yield tab("pairs")
     yield "pairs of variables", partial(view, pairs_of="variables")
     yield tab("trust")

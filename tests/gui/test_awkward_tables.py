@@ -66,7 +66,7 @@ def test_every_view_copes(app, write, name):
     workspace.set_view(
         "", colour_by=group, shape_by=group, label_by=group, outline="prediction", t2_ellipse=True
     )
-    workspace.set_recipe("", varimax=True)
+    workspace.set_recipe("", rotation="varimax")
     page.new_rows.place(path)
     for other_half in (False, True):
         for key in VIEWS:

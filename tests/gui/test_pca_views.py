@@ -165,7 +165,11 @@ def test_weights_loadings_and_varimax_are_separate_sortable_tables(app, iris):
     assert view.table.cells.rows.tolist() == np.argsort(model.weights[:, 0]).tolist()
     QTest.keyClick(view.rotation, Qt.Key.Key_Down)
     app.settle()
-    assert view.drawing.plot.chart.columns == view.circle.chart.axis_titles == ["RC1", "RC2"]
+    assert (
+        view.drawing.plot.chart.columns
+        == [title[:3] for title in view.circle.chart.axis_titles]
+        == ["RC1", "RC2"]
+    )
     app.click(view.picture.buttons["correlations"])
     assert_allclose(view.correlations.chart.values, np.corrcoef(app.result.values.T))
 

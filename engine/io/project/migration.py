@@ -27,6 +27,7 @@ def from_format_1(manifest: Json, read: Callable[[Json], "Project"]) -> "Project
     recipe["method"] = {key: values.pop(key) for key in ("name", "target") if key in values} | {
         "values": values
     }
+    recipe["rotation"] = "varimax" if recipe.pop("varimax", False) else ""
     recipe["selections"] = recipe.pop("shortlists", [])
     window = manifest["window"]
     if window.get("page") == "scaling":

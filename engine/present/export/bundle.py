@@ -109,6 +109,8 @@ class PcaBundle(ExportBundle):
     ) -> None:
         """`score_plot` is the one on screen. With `clusters`, the tables gain that many k-means groups."""
         names = [name for name in PCA_TABLES if name != "applied" or new_rows is not None]
+        if context.result.model.rotation is None:
+            names = [name for name in names if TABLES[name].group != "rotation"]
         if not is_monitored(context.result.table, context.recipe, new_rows is not None):
             names = [name for name in names if name not in MONITORING_TABLES]
         super().__init__(context.result.table, context.recipe, names)
@@ -145,7 +147,7 @@ class PcaBundle(ExportBundle):
                 elif TABLES[name].group in ("main", "full"):
                     raise
                 # Only these would be missed. The others are absent for plain reasons, such as no groups.
-                if name in ("adequacy", "correlations") or name == f"{recipe.rotation}_loadings":
+                if name in ("adequacy", "correlations"):
                     notes.append(error.message)
         if "alarms" in names and "alarms" in self.names:
             notes.append(alarm_summary(context.alarms))

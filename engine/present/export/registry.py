@@ -19,8 +19,8 @@ class TableSpec:
     explanation: Text
     # None if only other methods have it; their bundles make their own tables.
     make: Callable[[ExportContext], ResultTable] | None = None
-    # The window ticks "main" tables by default. "full" ones are as large as the data, and need --full.
-    group: Literal["main", "diagnostics", "other", "full"] = "main"
+    # The window ticks "main" and "rotation" tables by default. "full" ones are as large as the data, and need --full.
+    group: Literal["main", "rotation", "diagnostics", "other", "full"] = "main"
     # Whether its rows are those of the user's table.
     by_row: bool = False
     # Whether the Tables tab of the PCA page lists it.
@@ -150,39 +150,47 @@ TABLES = {
             "belongs to few components."
         ),
         partial(pca_tables.rotated_loadings, "varimax"),
-        "other",
+        "rotation",
     ),
     "varimax_scores": TableSpec(
         Text("Varimax: scores"),
         Text("The scores on the rotated components, each with a variance of 1."),
         partial(pca_tables.rotated_scores, "varimax"),
-        "other",
+        "rotation",
         by_row=True,
     ),
     "oblimin_loadings": TableSpec(
         Text("Oblimin: pattern"),
         Text("The kept loadings, rotated so that the components may correlate."),
         partial(pca_tables.rotated_loadings, "oblimin"),
-        "other",
+        "rotation",
     ),
     "oblimin_structure": TableSpec(
         Text("Oblimin: structure"),
         Text("Each variable's covariance with each rotated component. For z-scores, these are correlations."),
         pca_tables.oblimin_structure,
-        "other",
+        "rotation",
     ),
     "oblimin_scores": TableSpec(
         Text("Oblimin: scores"),
         Text("The scores on the rotated components, each with a variance of 1."),
         partial(pca_tables.rotated_scores, "oblimin"),
-        "other",
+        "rotation",
         by_row=True,
+    ),
+    "sorted_loadings": TableSpec(
+        Text("Sorted loadings"),
+        Text(
+            "The rotated loadings and communalities, with each variable under the component it loads on most."
+        ),
+        pca_tables.sorted_loadings,
+        "rotation",
     ),
     "rotated_variance": TableSpec(
         Text("Rotated variance"),
         Text("The variance of each rotated component and, for oblimin, their correlations."),
         pca_tables.rotated_variance,
-        "other",
+        "rotation",
     ),
     "applied": TableSpec(
         Text("New rows"),

@@ -24,6 +24,7 @@ from engine.stats.pca.limits import score_variances, t2_limit
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.new_rows import labelling_recipe, monitored_rows, place
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 from engine.stats.pca.supplementary import (
     excluded_rows,
 )
@@ -101,7 +102,7 @@ def biplot(
 ) -> Cloud:
     """Return the scores with the variables as arrows. Gabriel (1971), Biometrika 58."""
     model, level = result.model, asked.marks.level
-    components = shown_components(model, asked.components)
+    solution, components = Solution(model), shown_components(model, asked.components)
     as_loadings = asked.arrow_kind == "loadings" and not recipe.loadings_are_weights
     cloud = replace(
         score_cloud(result, components, plain(0), progress),
@@ -109,18 +110,18 @@ def biplot(
             model, components, arrow_count(model, asked.arrows), FAINT_IN_BIPLOT, as_loadings
         ),
         overlays=[
-            each.at(at_least_flat(each.placed.scores(components).T))
+            each.at(at_least_flat(solution.scores(each.placed, components)))
             for each in supplementary_rows(result, recipe, asked.supplementary, progress)
         ],
     )
     # A step may refuse the monitored rows' values. The Time view says so.
     with suppress(InputError):
         if recipe.reference and (placed := monitored_rows(result, recipe, progress)):
-            points = at_least_flat(placed.scores(components).T)
+            points = at_least_flat(solution.scores(placed, components))
             cloud = replace(cloud, monitored=SupplementaryRows("", placed, recipe).at(points))
     # Whatever is kept, the ellipse is about the two components on show.
     if asked.t2_ellipse and len(components) == 2 and (limit := t2_limit(model.count, 2, level)):
-        half_axes = np.diag(np.sqrt(score_variances(model)[components] * limit.value))
+        half_axes = np.linalg.cholesky(solution.covariance(components, score_variances(model)) * limit.value)
         legend = tr("T² limit, {level:.0%}, 2 degrees of freedom", level=level)
         cloud = replace(
             cloud,
@@ -151,7 +152,7 @@ def shown_components(model: PcaModel, wanted: Sequence[int]) -> list[int]:
 
 def strongest_variables(model: PcaModel, components: Sequence[int], count: int) -> Indices:
     """Return the variables with the largest loadings on these components, the largest first."""
-    strength = np.square(model.loadings(components)).sum(axis=1)
+    strength = np.square(Solution(model).loadings(components)).sum(axis=1)
     return np.argsort(-strength, kind="stable")[:count]
 
 
@@ -177,9 +178,9 @@ def score_cloud(
     colouring: Colouring,
     progress: Progress = no_progress,
 ) -> Cloud:
-    model = result.model
-    points = at_least_flat(np.array(result.score_columns(components, progress)))
-    titles = [*map(model.axis_title, components), ""][: len(points)]
+    model, solution = result.model, Solution(result.model)
+    points = at_least_flat(solution.scores(result, components, progress))
+    titles = [*map(solution.axis_title, components), ""][: len(points)]
     filled = np.flatnonzero(result.gap_counts >= HEAVILY_FILLED * len(model.features))
     key = tr("{share:.0%} or more of the row filled in", share=HEAVILY_FILLED)
     return Cloud(
@@ -195,7 +196,10 @@ def score_cloud(
 
 
 def variance_note(model: PcaModel, components: Sequence[int]) -> str:
-    return tr("Variance in the components shown: {share:.1%}.", share=model.explained[list(components)].sum())
+    return tr(
+        "Variance in the components shown: {share:.1%}.",
+        share=Solution(model).explained[list(components)].sum(),
+    )
 
 
 def weight_arrows(
@@ -205,7 +209,8 @@ def weight_arrows(
 
     `count` strong and distinct ones are labelled, and up to `faint` more follow without labels.
     """
-    loadings = model.loadings(components)
+    solution = Solution(model)
+    loadings, as_loadings = solution.loadings(components), as_loadings or solution.any_rotated(components)
     tips = (loadings if as_loadings else model.weights_of(components)).T
     faint *= count > 0 and len(loadings) <= FAINT_UP_TO
     chosen = distinct_first(tips, np.square(loadings).sum(axis=1), count)[: count + faint]
@@ -213,7 +218,9 @@ def weight_arrows(
     if not tips.any():
         return Arrows(tips=at_least_flat(tips[:, :0]))
     # No arrow reaches past about two and a half standard deviations on any axis.
-    reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(model.eigenvalues[list(components)])
+    reach = min(2.4, 0.6 * np.sqrt(model.count)) * np.sqrt(
+        solution.covariance(components, model.eigenvalues).diagonal()
+    )
     # The axes share a scale, so a flat cloud leaves room that its arrows need to be seen at all.
     reach = np.maximum(reach, 0.35 * reach.max())
     stretch = float(f"{1 / (np.abs(tips).max(axis=1) / reach).max():.2g}")

@@ -15,8 +15,8 @@ from engine.core.table import Column, NumberColumn, Table, TextColumn
 from engine.core.text import fixed, number, tr
 from engine.io.cells.censored import is_censored
 from engine.present.result_table import Cells, Mark, TableSource, cells_of
-from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 from engine.stats.prepare.steps.substitution import dash
 
 Mode = Literal["raw", "prepared", "scaled", "scores"]
@@ -43,7 +43,10 @@ class DataGrid(TableSource):
         return len(self.columns)
 
     def title(self, index: int) -> str:
-        return component_name(column) if isinstance(column := self.columns[index], int) else column.name
+        if not isinstance(column := self.columns[index], int):
+            return column.name
+        assert self.result is not None
+        return Solution(self.result.model).name(column)
 
     def is_numeric(self, index: int) -> bool:
         return isinstance(self.columns[index], int | NumberColumn)
@@ -88,7 +91,7 @@ class DataGrid(TableSource):
             if column >= result.model.eigenvectors.ready:
                 # Working it out can take seconds, and cells are asked for while painting.
                 return "…", ""
-            return _rounded(result.model.project(result.inputs[place : place + 1], [column])[0, 0]), ""
+            return _rounded(Solution(result.model).score(result.inputs[place], column)), ""
         text, slot = column.text(row), self.slots.get(column.id)
         if result is None or slot is None or place < 0:
             return ("" if self.scaled and slot is not None else text), "" if text else "missing"
@@ -104,7 +107,7 @@ class DataGrid(TableSource):
         column, result = self.columns[index], self.result
         if isinstance(column, int):
             assert result is not None
-            return result.aligned(result.score_columns([column])[0])
+            return result.aligned(Solution(result.model).scores(result, [column])[0])
         slot = self.slots.get(column.id)
         if result is None or slot is None:
             return cells_of(column)

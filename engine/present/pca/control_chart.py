@@ -16,7 +16,6 @@ from engine.present.pca.marks import Marks, colour_column, styled_cloud
 from engine.present.pca.outliers import contribution_charts
 from engine.present.result_table import Cells, ResultTable, words
 from engine.stats.pca.limits import Limit
-from engine.stats.pca.model import component_name
 from engine.stats.pca.monitoring import Alarms, Monitoring, causes
 from engine.stats.pca.new_rows import files_of
 from engine.stats.prepare.time_axis import AxisUnits
@@ -106,7 +105,7 @@ def control_chart(
     scores = monitoring.spread(
         [each.placed.score_columns([component], progress)[0] for each in monitoring.stretches]
     )
-    clouds = [cloud(component_name(component), scores, kinds, [])]
+    clouds = [cloud(result.model.name(component), scores, kinds, [])]
     marks = replace(marks, label_by=None) if marks.label_by == "auto" else marks
     is_marked = colour_column(result, recipe, marks.colour_by) or marks.shape_by or marks.label_by
     if is_marked and not monitoring.new:
@@ -269,7 +268,7 @@ def chart_table(monitoring: Monitoring) -> ResultTable:
             for k in range(monitoring.result.model.kept)
         ]
     )
-    columns += [(component_name(k), values[rows]) for k, values in enumerate(scores)]
+    columns += [(monitoring.result.model.name(k), values[rows]) for k, values in enumerate(scores)]
     for name, values in monitoring.statistics.items():
         limits = [each.distances.t2_limit if name == "T2" else each.distances.q_limit for each in stretches]
         heights = [

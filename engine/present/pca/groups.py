@@ -13,7 +13,7 @@ from engine.core.table import Levels, Table, TextColumn
 from engine.core.text import Text, tr
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap
 from engine.stats.pca.groups import CLUSTERED_ROWS, contrast, silhouettes
-from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
     associations,
@@ -41,7 +41,9 @@ def association_map(result: PcaResult, recipe: Recipe, progress: Progress = no_p
     if len(order) < len(found.names):
         caption = tr("Adjusted R², {n} of {all:,} columns", n=len(order), all=len(found.names))
     names = [found.names[index] for index in order.tolist()]
-    return HeatMap(names, list(map(component_name, range(count))), shares[order], 1.0, caption, signed=False)
+    return HeatMap(
+        names, list(map(result.model.name, range(count))), shares[order], 1.0, caption, signed=False
+    )
 
 
 def selection_ranking(result: PcaResult, selection: Mask, progress: Progress = no_progress) -> BarChart:

@@ -18,8 +18,8 @@ from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import plain
 from engine.present.pca.biplot import strongest_variables
 from engine.present.pca.marks import Marks, styled_cloud
-from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 from engine.stats.prepare.time_axis import AxisUnits, on_axis, time_axis, time_columns
 
 Source = Literal["components", "variables"]
@@ -36,7 +36,7 @@ def _axis_name(result: PcaResult, source: Source, key: int) -> str | None:
     """Return None where there is nothing to plot."""
     is_component, key = _meaning(source, key)
     if is_component:
-        return result.model.axis_title(key) if key < result.model.rank else None
+        return Solution(result.model).axis_title(key) if key < result.model.rank else None
     column = result.table.by_id.get(key)
     return column.name if column and column.missing < len(result.table) else None
 
@@ -71,7 +71,7 @@ def _plain_cloud(
     meanings = [_meaning(source, key) for key in keys]
     components = [key for is_component, key in meanings if is_component]
     rows = result.rows if components else np.arange(len(result.table))
-    scores = dict(zip(components, result.score_columns(components, progress), strict=True))
+    scores = dict(zip(components, Solution(result.model).scores(result, components, progress), strict=True))
     points, units = [], []
     for is_component, key in meanings:
         if is_component:
@@ -146,7 +146,7 @@ class PairGrid(Chart):
     # How many rows the sample was drawn from. The histograms and correlations use all of them.
     total: int
     histograms: Indices
-    # None for components, which are uncorrelated by construction.
+    # None for components, which only an oblique rotation correlates.
     correlations: Matrix | None
 
 
@@ -165,7 +165,7 @@ def pair_grid(
     shown = sample_of(len(cloud), GRID_POINTS, np.random.default_rng(recipe.seed))
     sample = replace(cloud, points=unit[:, shown], rows=cloud.rows[shown])
     if source == "components":
-        sample = replace(sample, axis_titles=list(map(component_name, keys)))
+        sample = replace(sample, axis_titles=list(map(Solution(result.model).name, keys)))
     return PairGrid(
         keys,
         styled_cloud(sample, result, recipe, Marks(marks.colour_by, style=marks.style)),

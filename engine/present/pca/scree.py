@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.text import number, tr, trn
 from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.pca.verdicts import Verdict, method
-from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.retention import broken_stick, kaiser_share
 from engine.stats.pca.stability import ComponentStability
 
@@ -30,7 +30,7 @@ def scree_chart(
     tips = [
         tr(
             "{name}: {share:.2%} of the variance\nEigenvalue {eigenvalue}\nCumulative {total:.2%}",
-            name=component_name(index),
+            name=model.name(index),
             share=shares[index],
             eigenvalue=number(float(model.eigenvalues[index]), 6),
             total=cumulative[index],

@@ -19,11 +19,11 @@ from engine.present.conventions import (
     step_fields,
 )
 from engine.present.pca.cells import naming_column
-from engine.stats.pca.factors import rotate, rotated_name
-from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.outliers import Distances
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 
 LISTED_COMPONENTS, LISTED_VARIABLES, LISTED_WEIGHTS = 12, 30, 8
 LISTED_ROWS = 20
@@ -52,7 +52,7 @@ def contrast_sentences(variables: Sequence[str], components: Sequence[str], load
 
 
 def rotation_method(recipe: Recipe) -> str:
-    if recipe.oblimin:
+    if recipe.rotation == "oblimin":
         return tr("The loadings are the pattern of a direct oblimin rotation with Kaiser's normalisation.")
     return tr("The retained loadings were rotated by varimax with Kaiser's normalisation.")
 
@@ -64,11 +64,33 @@ def sorted_by_component(loadings: Matrix) -> list[int]:
 
 
 def _meaning_lines(model: PcaModel, recipe: Recipe) -> list[str]:
-    shown = range(min(model.kept, LISTED_WEIGHTS))
-    if not recipe.rotation:
-        return contrast_sentences(model.features, list(map(component_name, shown)), model.weights_of(shown))
-    pattern, names = rotate(model, recipe.rotation).pattern[:, shown], list(map(rotated_name, shown))
-    return [rotation_method(recipe), *contrast_sentences(model.features, names, pattern)]
+    solution, shown = Solution(model), range(min(model.kept, LISTED_WEIGHTS))
+    loadings, names = solution.loadings(shown), list(map(solution.name, shown))
+    sentences = contrast_sentences(model.features, names, loadings)
+    if model.rotation is None:
+        return sentences
+    strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)
+    listed = [strongest[place] for place in sorted_by_component(loadings[strongest])]
+    numbers = np.column_stack([loadings, model.rotation.communalities])
+    rows = [[tr("Loadings"), *names, tr("Communality")]]
+    rows += [[shorten(model.features[row]), *(f"{value:z.4f}" for value in numbers[row])] for row in listed]
+    rows.append([tr("Explained"), *(f"{share:.2%}" for share in solution.explained[shown]), ""])
+    return [rotation_method(recipe), *aligned(rows), "", *sentences]
+
+
+def _rotation_fields(model: PcaModel, recipe: Recipe) -> dict[str, Any] | None:
+    if (rotation := model.rotation) is None:
+        return None
+    return {
+        "method": recipe.rotation,
+        "names": [model.name(component, rotated=True) for component in range(model.kept)],
+        "loadings": rotation.pattern.T.tolist(),
+        "structure": rotation.structure.T.tolist(),
+        "correlations": rotation.correlations.tolist(),
+        "communalities": rotation.communalities.tolist(),
+        "variances": rotation.variances.tolist(),
+        "explained_ratio": Solution(model).explained[: model.kept].tolist(),
+    }
 
 
 def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
@@ -94,6 +116,8 @@ def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
         "explained_ratio": model.explained.tolist(),
         "weights": model.weights_of(range(model.kept)).T.tolist(),
         "loadings": model.reported_loadings(range(model.kept), recipe).T.tolist(),
+        "names": list(map(model.name, range(model.kept))),
+        "rotation": _rotation_fields(model, recipe),
         "conventions": conventions(recipe),
         "notices": [str(notice) for notice in result.notices],
     }
@@ -105,6 +129,8 @@ def applied_fields(new: PcaResult, found: Distances, level: float) -> dict[str, 
         "rows": len(new.table),
         "row_numbers": (new.rows + 1).tolist(),
         "scores": new.scores().tolist(),
+        "rotated_scores": new.model.rotation
+        and Solution(new.model).scores(new, range(new.model.kept)).T.tolist(),
         "t2": found.t2.tolist(),
         "q": None if found.q is None else found.q.tolist(),
         "level": level,
@@ -115,8 +141,7 @@ def applied_fields(new: PcaResult, found: Distances, level: float) -> dict[str, 
 
 
 def applied_lines(new: PcaResult, found: Distances, level: float) -> list[str]:
-    shown = range(min(new.model.kept, LISTED_WEIGHTS))
-    numbers = dict(zip(map(component_name, shown), new.score_columns(shown), strict=True)) | {"T²": found.t2}
+    numbers = dict(Solution(new.model).columns(new)[:LISTED_WEIGHTS]) | {"T²": found.t2}
     numbers |= {} if found.q is None else {"Q": found.q}
     naming = naming_column(new.table, labelling_recipe(new.model.pipeline, new.table))
     rows = [[shorten(naming.name) if naming else tr("Row"), *numbers, ""]]
@@ -155,7 +180,7 @@ def variance_rows(model: PcaModel) -> list[list[str]]:
     for index in range(min(model.rank, max(LISTED_COMPONENTS, model.kept))):
         shares = (f"{model.explained[index]:.2%}", f"{model.cumulative[index]:.2%}")
         kept = tr("kept") if index < model.kept else ""
-        rows.append([component_name(index), f"{model.eigenvalues[index]:.6g}", *shares, kept])
+        rows.append([model.name(index), f"{model.eigenvalues[index]:.6g}", *shares, kept])
     return rows
 
 
@@ -175,7 +200,7 @@ def _weight_lines(result: PcaResult) -> list[str]:
     model = result.model
     weights = model.weights_of(range(min(model.kept, LISTED_WEIGHTS)))
     strongest = strongest_weights(model, LISTED_WEIGHTS, LISTED_VARIABLES)
-    rows = [[tr("Weights"), *map(component_name, range(weights.shape[1]))]]
+    rows = [[tr("Weights"), *map(model.name, range(weights.shape[1]))]]
     rows += [
         [shorten(model.features[row]), *(f"{weight:.4f}" for weight in weights[row])] for row in strongest
     ]

@@ -1,6 +1,6 @@
 """The result tables of a PCA. Each raises InputError, with the reason, where it does not apply."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,15 +14,18 @@ from engine.core.table import Levels
 from engine.core.text import Text
 from engine.present.charts.outlines import FEWEST_FOR_ELLIPSE, MOST_OUTLINES, radius
 from engine.present.pca.control_chart import alarm_table, chart_table
+from engine.present.pca.summary import sorted_by_component
 from engine.present.pca.verdicts import retention_rules, verdicts
 from engine.present.result_table import Cells, ResultTable, cells_at, labelled, words
 from engine.stats.pca import factors, groups, limits, outliers, quality, supplementary
-from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE, component_name
+from engine.stats.pca.model import DEFAULT_LEVEL, DEFAULT_SHARE
 from engine.stats.pca.monitoring import Alarms, find_alarms, monitor
 from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.resampling import row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import broken_stick
+from engine.stats.pca.rotation import Rotation
+from engine.stats.pca.solution import Solution
 from engine.stats.pca.stability import ComponentStability, assess
 from engine.stats.pca.supplementary import grouping_columns
 
@@ -65,6 +68,12 @@ class ExportContext:
     def variables(self) -> tuple[str, Cells]:
         return "variable", words(self.result.model.features)
 
+    def by_component(
+        self, matrix: Matrix, prefix: str = "", rotated: bool = False
+    ) -> list[tuple[str, Vector]]:
+        name = self.result.model.name
+        return [(prefix + name(index, rotated), values) for index, values in enumerate(matrix.T)]
+
     @cached_property
     def distances(self) -> outliers.Distances:
         return outliers.distances(self.result, self.level, self.progress)
@@ -89,20 +98,22 @@ def by_row(
 
 
 def scores(context: ExportContext) -> ResultTable:
-    columns = zip(map(component_name, context.kept), context.result.score_columns(context.kept), strict=True)
+    columns = zip(
+        map(context.result.model.name, context.kept), context.result.score_columns(context.kept), strict=True
+    )
     return by_row("scores", context.result, context.recipe, columns)
 
 
 def weights(context: ExportContext) -> ResultTable:
     return ResultTable(
-        "weights", [context.variables, *by_component(context.result.model.weights_of(context.kept))]
+        "weights", [context.variables, *context.by_component(context.result.model.weights_of(context.kept))]
     )
 
 
 def variance(result: PcaResult) -> ResultTable:
     model = result.model
     columns: list[tuple[str, Cells]] = [
-        ("component", words([component_name(index) for index in range(model.rank)])),
+        ("component", words([model.name(index) for index in range(model.rank)])),
         ("eigenvalue", model.eigenvalues),
         ("explained_ratio", model.explained),
         ("cumulative_ratio", model.cumulative),
@@ -125,25 +136,21 @@ def reconstruction(context: ExportContext) -> ResultTable:
     return by_row("reconstruction", result, context.recipe, zip(model.features, values.T, strict=True))
 
 
-def by_component(
-    matrix: Matrix, prefix: str = "", name: Callable[[int], str] = component_name
-) -> list[tuple[str, Vector]]:
-    return [(prefix + name(index), values) for index, values in enumerate(matrix.T)]
-
-
 def loadings(context: ExportContext) -> ResultTable:
     values = context.result.model.reported_loadings(context.kept, context.recipe)
-    return ResultTable("loadings", [context.variables, *by_component(values)])
+    return ResultTable("loadings", [context.variables, *context.by_component(values)])
 
 
 def variable_quality(context: ExportContext) -> ResultTable:
     correlations = quality.variable_correlations(context.result.model, context.kept)
     columns = [
         context.variables,
-        *by_component(correlations, "correlation_"),
-        *by_component(np.square(correlations), "cos2_"),
+        *context.by_component(correlations, "correlation_"),
+        *context.by_component(np.square(correlations), "cos2_"),
         ("cos2_kept", np.square(correlations).sum(axis=1)),
-        *by_component(quality.variable_contributions(context.result.model, context.kept), "contribution_"),
+        *context.by_component(
+            quality.variable_contributions(context.result.model, context.kept), "contribution_"
+        ),
     ]
     return ResultTable("variable_quality", columns)
 
@@ -153,8 +160,8 @@ def row_quality(context: ExportContext) -> ResultTable:
     distances = quality.squared_distances(result, context.progress)
     columns = [
         ("distance", np.sqrt(distances)),
-        *by_component(quality.row_cos2(result, distances), "cos2_"),
-        *by_component(quality.row_contributions(result), "contribution_"),
+        *context.by_component(quality.row_cos2(result, distances), "cos2_"),
+        *context.by_component(quality.row_contributions(result), "contribution_"),
     ]
     return by_row("row_quality", result, context.recipe, columns)
 
@@ -230,7 +237,12 @@ def outlier_limits(context: ExportContext) -> ResultTable:
 def _placed(name: str, placed: PcaResult, recipe: Recipe, context: ExportContext) -> ResultTable:
     found = context.distances_of(placed)
     cos2 = quality.row_cos2(placed, quality.squared_distances(placed))
-    columns = [*by_component(placed.scores()), *_distance_columns(found), *by_component(cos2, "cos2_")]
+    columns = [
+        *context.by_component(placed.scores()),
+        *_distance_columns(found),
+        *context.by_component(cos2, "cos2_"),
+    ]
+    columns += Solution(placed.model).columns(placed) if placed.model.rotation else []
     return by_row(name, placed, recipe, columns)
 
 
@@ -271,7 +283,10 @@ def supplementary_variables(context: ExportContext) -> ResultTable:
     if not columns:
         raise InputError(Text("Every numeric column is in the fit. Untick one to make it supplementary."))
     correlations = supplementary.correlations_of(context.result, columns, len(context.kept), context.progress)
-    numbers = [*by_component(correlations, "correlation_"), *by_component(np.square(correlations), "cos2_")]
+    numbers = [
+        *context.by_component(correlations, "correlation_"),
+        *context.by_component(np.square(correlations), "cos2_"),
+    ]
     return ResultTable("supplementary_variables", [("variable", words([c.name for c in columns])), *numbers])
 
 
@@ -292,9 +307,9 @@ def supplementary_groups(context: ExportContext) -> ResultTable:
         ("column", Levels(owners, [column.name for column in columns])),
         ("group", words([name for centres in found for name in centres.names])),
         ("rows", np.concatenate([centres.sizes for centres in found]).astype(float)),
-        *by_component(np.vstack([centres.scores for centres in found])),
-        *by_component(np.vstack([centres.cos2 for centres in found]), "cos2_"),
-        *by_component(np.vstack([centres.v_test for centres in found]), "v_test_"),
+        *context.by_component(np.vstack([centres.scores for centres in found])),
+        *context.by_component(np.vstack([centres.cos2 for centres in found]), "cos2_"),
+        *context.by_component(np.vstack([centres.v_test for centres in found]), "v_test_"),
     ]
     return ResultTable("supplementary_groups", numbers)
 
@@ -330,10 +345,10 @@ def associations(context: ExportContext) -> ResultTable:
     found = supplementary.associations(context.result, context.recipe, len(context.kept), context.progress)
     columns: Columns = [
         ("column", words(found.names)),
-        *by_component(found.r_squared, "r2_"),
-        *by_component(found.adjusted, "adjusted_r2_"),
-        *by_component(found.p_values, "p_"),
-        *by_component(found.effective_rows, "effective_rows_"),
+        *context.by_component(found.r_squared, "r2_"),
+        *context.by_component(found.adjusted, "adjusted_r2_"),
+        *context.by_component(found.p_values, "p_"),
+        *context.by_component(found.effective_rows, "effective_rows_"),
     ]
     return ResultTable("associations", columns)
 
@@ -346,38 +361,47 @@ def correlations(context: ExportContext) -> ResultTable:
     return ResultTable("correlations", [context.variables, *zip(model.features, matrix, strict=True)])
 
 
-def _rotation(context: ExportContext, name: str) -> factors.Rotation:
-    if not name or context.recipe.rotation != name:
+def _rotation(context: ExportContext, name: str) -> Rotation:
+    if (rotation := context.result.model.rotation) is None or context.recipe.rotation != name:
         raise InputError(Text("This rotation is off. Choose it under Variables."))
-    return factors.rotate(context.result.model, name, context.progress)
+    return rotation
 
 
 def rotated_loadings(name: str, context: ExportContext) -> ResultTable:
     found = _rotation(context, name)
-    columns = [*by_component(found.pattern, name=factors.rotated_name), ("communality", found.communalities)]
+    columns = [*context.by_component(found.pattern, rotated=True), ("communality", found.communalities)]
     return ResultTable(f"{name}_loadings", [context.variables, *columns])
 
 
+def sorted_loadings(context: ExportContext) -> ResultTable:
+    name = context.recipe.rotation
+    order, whole = (
+        np.array(sorted_by_component(_rotation(context, name).pattern)),
+        rotated_loadings(name, context),
+    )
+    return ResultTable("sorted_loadings", [(title, cells_at(cells, order)) for title, cells in whole.columns])
+
+
 def rotated_scores(name: str, context: ExportContext) -> ResultTable:
-    result, axes = context.result, _rotation(context, name).axes
-    rotated = result.scores() / np.sqrt(result.model.eigenvalues[: result.model.kept]) @ axes
-    return by_row(f"{name}_scores", result, context.recipe, by_component(rotated, name=factors.rotated_name))
+    _rotation(context, name)
+    result = context.result
+    return by_row(f"{name}_scores", result, context.recipe, Solution(result.model).columns(result))
 
 
 def oblimin_structure(context: ExportContext) -> ResultTable:
-    columns = by_component(_rotation(context, "oblimin").structure, name=factors.rotated_name)
+    columns = context.by_component(_rotation(context, "oblimin").structure, rotated=True)
     return ResultTable("oblimin_structure", [context.variables, *columns])
 
 
 def rotated_variance(context: ExportContext) -> ResultTable:
-    found, model = _rotation(context, context.recipe.rotation), context.result.model
+    found, solution = _rotation(context, context.recipe.rotation), Solution(context.result.model)
     columns: Columns = [
-        ("component", words(list(map(factors.rotated_name, context.kept)))),
+        ("component", words(list(map(solution.name, context.kept)))),
         ("variance", found.variances),
-        ("explained_ratio", found.variances * model.explained[0] / model.eigenvalues[0]),
+        ("explained_ratio", solution.explained[context.kept]),
     ]
-    if context.recipe.oblimin:
-        columns += by_component(found.correlations, "correlation_", factors.rotated_name)
+    if context.recipe.rotation == "oblimin":
+        columns += context.by_component(found.correlations, "correlation_", rotated=True)
     return ResultTable("rotated_variance", columns)
 
 
@@ -407,7 +431,7 @@ def component_verdicts(context: ExportContext) -> ResultTable:
     found = verdicts(context.result, context.recipe, stability)
     judged = len(found)
     components: Columns = [
-        ("component", words([component_name(index) for index in range(judged)])),
+        ("component", words([model.name(index) for index in range(judged)])),
         ("explained_ratio", model.explained[:judged]),
         ("noise_ratio", stability.noise[:judged]),
         ("broken_stick_ratio", broken_stick(model)[:judged]),

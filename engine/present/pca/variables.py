@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.core.arrays import Indices, Matrix
+from engine.core.arrays import Indices, Matrix, Vector
 from engine.core.progress import Progress, no_progress
-from engine.core.recipe import Recipe
+from engine.core.recipe import Recipe, Role
+from engine.core.reshaping import new_column, with_columns
+from engine.core.table import Table
 from engine.core.text import tr
 from engine.present.charts.cloud import Arrows, Cloud
 from engine.present.charts.colouring import plain
 from engine.present.charts.lines import LineChart
 from engine.present.charts.outlines import Outline, ellipse
-from engine.present.charts.variables import BarChart, BarColumn, HeatMap, spectrum_chart
+from engine.present.charts.variables import BarChart, BarColumn, HeatMap, column_axis, spectrum_chart
 from engine.present.pca.biplot import (
     arrow_count,
     at_least_flat,
@@ -22,29 +24,35 @@ from engine.present.pca.biplot import (
     strongest_variables,
     variance_note,
 )
-from engine.present.pca.summary import rotation_method
+from engine.present.pca.summary import rotation_method, sorted_by_component
 from engine.present.result_table import ResultTable, words
-from engine.stats.pca.factors import rotate, rotated_name
-from engine.stats.pca.model import PcaModel, component_name
+from engine.stats.pca.model import PcaModel
 from engine.stats.pca.quality import correlation_matrix, variable_correlations
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 from engine.stats.pca.supplementary import correlations_of, supplementary_variables
+from engine.stats.prepare.steps.lineage import source_of, source_positions
 
 # More rows of a heat map, curves or arrows than these cannot be told apart.
 MOST_IN_HEAT_MAP, MOST_CURVES, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 400, 6, 300, 12
 
 
 def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart | LineChart:
-    """Curves for a spectrum or other ordered columns, and otherwise bars."""
+    """Curves for a spectrum or other ordered columns, and otherwise bars. Rotated components show loadings."""
     shown = shown_components(model, wanted)
-    weights = model.weights_of(shown)
+    solution = Solution(model)
+    rotated = solution.any_rotated(shown)
+    weights = solution.loadings(shown) if rotated else model.weights_of(shown)
     spec = "z.2f" if np.abs(weights).max() > 0.2 else "z.3f"
     columns = [
-        BarColumn(component_name(each), values, spec=spec)
+        BarColumn(solution.name(each), values, spec=spec)
         for each, values in zip(shown, weights.T, strict=True)
     ]
     if curves := spectrum_chart(
-        model.features, weights, [str(each.heading) for each in columns], tr("Weight")
+        model.features,
+        weights,
+        [str(each.heading) for each in columns],
+        tr("Loading") if rotated else tr("Weight"),
     ):
         return replace(curves, note=variance_note(model, shown))
     order = strongest_variables(model, shown, len(model.features))
@@ -60,12 +68,12 @@ class Coefficients:
     values: Matrix
     title: str
     meaning: str
+    communalities: Vector | None = None
 
     def sheet(self) -> ResultTable:
-        return ResultTable(
-            self.title,
-            [("variable", words(self.variables)), *zip(self.components, self.values.T, strict=True)],
-        )
+        columns = list(zip(self.components, self.values.T, strict=True))
+        columns += [] if self.communalities is None else [("communality", self.communalities)]
+        return ResultTable(self.title, [("variable", words(self.variables)), *columns])
 
     def heat(self) -> HeatMap:
         shown = _for_heat_map(self.values)
@@ -92,19 +100,34 @@ def coefficients(
 ) -> Coefficients:
     """A rotation turns the loadings. The weights always stay those of the PCA."""
     kept = range(model.kept)
-    names = list(map(component_name, kept))
+    names = list(map(model.name, kept))
     if not loadings:
         meaning = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
         return Coefficients(model.features, names, model.weights_of(kept), tr("Weight"), meaning)
-    if recipe.rotation:
-        rotated = rotate(model, recipe.rotation, progress).pattern
-        meaning = rotation_method(recipe)
-        return Coefficients(model.features, list(map(rotated_name, kept)), rotated, tr("Loading"), meaning)
+    if rotation := model.rotation:
+        pattern, names = rotation.pattern, list(map(Solution(model).name, kept))
+        # A spectrum keeps its order, since it is drawn as curves.
+        order = list(range(len(pattern))) if column_axis(model.features) else sorted_by_component(pattern)
+        variables, meaning = tuple(model.features[row] for row in order), rotation_method(recipe)
+        return Coefficients(
+            variables, names, pattern[order], tr("Loading"), meaning, rotation.communalities[order]
+        )
     if recipe.loadings_are_weights:
         meaning = tr("Under the convention in use, loadings are the unit eigenvectors themselves.")
     else:
         meaning = tr("Weights times the square root of the eigenvalue. For z-scores, these are correlations.")
     return Coefficients(model.features, names, model.reported_loadings(kept, recipe), tr("Loading"), meaning)
+
+
+def with_score_columns(result: PcaResult, recipe: Recipe) -> tuple[Table, Recipe]:
+    """Add the kept scores on show to the source table, as supplementary columns that stay out of the fit."""
+    source, positions, columns = source_of(result.table), source_positions(result.table), []
+    for name, scores in Solution(result.model).columns(result):
+        values = result.aligned(scores)
+        values = values if positions is None else np.append(values, np.nan)[positions]
+        columns.append(new_column(name, values))
+    table = with_columns(source, columns)
+    return table, recipe.with_roles({c.id: Role.SUPPLEMENTARY for c in table.columns[len(source.columns) :]})
 
 
 def correlation_map(result: PcaResult) -> HeatMap:
@@ -145,16 +168,16 @@ def correlation_circle(
     labelled: int | None,
     progress: Progress = no_progress,
 ) -> Cloud:
-    """With a rotation on, and both components among those kept, it shows the rotated ones."""
+    """Each variable's correlations with two components on show: for oblimin, the structure."""
     model = result.model
     components = shown_components(model, wanted[:2])
-    rotated = recipe.rotation and max(components) < model.kept
-    count = model.kept if rotated else max(components) + 1
-    turn = (rotate(model, recipe.rotation, progress).axes if rotated else np.eye(count))[:, components]
-    titles = [rotated_name(index) if rotated else model.axis_title(index) for index in components]
+    solution, count = Solution(model), max(model.kept, max(components) + 1)
+    turn = solution.mixing(components) * np.sqrt(model.eigenvalues[:count, None])
+    turn /= np.linalg.norm(turn, axis=0)
+    titles = list(map(solution.axis_title, components))
 
     # The correlations with two correlated components are bounded by an ellipse.
-    rim = turn.T @ turn if len(components) == 2 else np.eye(2)
+    rim = np.linalg.cholesky(turn.T @ turn) if len(components) == 2 else np.eye(2)
 
     def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
         tips = np.nan_to_num(correlations) @ turn
@@ -176,6 +199,6 @@ def correlation_circle(
         outlines=[Outline(None, ellipse(np.zeros(2), rim), filled=False)],
         keys=[("arrow", tr("Supplementary variables"))] if extra else [],
         note=tr("The kept components are rotated by {name}.", name=recipe.rotation)
-        if rotated
+        if solution.any_rotated(components)
         else variance_note(model, components),
     ).ready()

@@ -36,10 +36,10 @@ from engine.present.pca.variables import coefficients
 from engine.present.report import data
 from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
 from engine.present.result_table import from_rows
-from engine.stats.pca.factors import adequacy, rotate, rotated_name
-from engine.stats.pca.model import component_name
+from engine.stats.pca.factors import adequacy
 from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import Solution
 from engine.stats.pca.stability import ComponentStability
 from engine.stats.prepare.steps import active_steps
 from engine.stats.prepare.steps.matrix import no_rows
@@ -120,7 +120,7 @@ def _findings(
 
 def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> list[str]:
     model = result.model
-    shares = ", ".join(f"{component_name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
+    shares = ", ".join(f"{model.name(i)} {model.explained[i]:.1%}" for i in range(min(model.kept, 5)))
     kept = trn(
         "The first component was retained; it accounts for {share:.1%} of the variance.",
         "The first {n} components were retained; they account for {share:.1%} of the variance ({shares}).",
@@ -231,8 +231,9 @@ def _adequacy(context: ExportContext) -> list[Block]:
 
 def _rotation(context: ExportContext) -> list[Block]:
     model, recipe = context.result.model, context.recipe
-    found = rotate(model, recipe.rotation, context.progress)
-    pattern, names = found.pattern, list(map(rotated_name, context.kept))
+    if (found := model.rotation) is None:
+        return []
+    pattern, names = found.pattern, list(map(Solution(model).name, context.kept))
     strongest = np.argsort(-np.abs(pattern).max(axis=1), kind="stable")[: data.LISTED_VARIABLES]
     listed = strongest[sorted_by_component(pattern[strongest])]
     variables, shown = [shorten(model.features[row], 60) for row in listed], names[:LISTED_COMPONENTS]
@@ -242,7 +243,7 @@ def _rotation(context: ExportContext) -> list[Block]:
         rows = zip(labels, *(in_line(cells) for _, cells in columns), strict=True)
         return from_rows([[title, *(name for name, _ in columns)], *rows])
 
-    shares = found.variances * model.explained[0] / model.eigenvalues[0]
+    shares = Solution(model).explained[context.kept]
     blocks = [
         Paragraph(rotation_method(recipe)),
         table(tr("Loading"), variables, pattern[listed], (tr("Communality"), found.communalities[listed])),
@@ -253,7 +254,7 @@ def _rotation(context: ExportContext) -> list[Block]:
             np.array([found.variances, 100 * shares]),
         ),
     ]
-    if recipe.oblimin:
+    if recipe.rotation == "oblimin":
         blocks += [
             table(tr("Correlations"), names, found.correlations),
             table(tr("Oblimin: structure"), variables, found.structure[listed]),
@@ -293,7 +294,7 @@ def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bo
     listed = wanted[:LISTED_ROWS]
     naming = placed.table.with_role(recipe, *LABEL_ROLES)[:1] + placed.table.with_role(recipe, Role.GROUP)[:2]
     shown = range(min(placed.model.kept, 3))
-    numbers = dict(zip(map(component_name, shown), placed.score_columns(shown), strict=True))
+    numbers = dict(Solution(placed.model).columns(placed)[: len(shown)])
     numbers |= {name: values for name, values, _ in limited}
     positions = placed.rows[listed].tolist()
     columns = [

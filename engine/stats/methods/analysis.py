@@ -95,7 +95,9 @@ def essentials(recipe: Recipe) -> Recipe:
 def _with_only(recipe: Recipe, name: str, parameters: Sequence[Parameter[Any]]) -> Recipe:
     values = {parameter.name: parameter.of(recipe.method.values) for parameter in parameters}
     method = MethodSettings(name, recipe.method.target, values)
-    return recipe.changed(components=None, flipped=(), varimax=False, oblimin=False, method=method)
+    return recipe.changed(
+        components=None, flipped=(), rotation="", flipped_rotated=(), names=(), method=method
+    )
 
 
 def has_effect(parameter: Parameter[Any], table: Table, settings: MethodSettings) -> bool:

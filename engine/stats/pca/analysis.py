@@ -13,6 +13,7 @@ from engine.core.table import NumberColumn, Table
 from engine.stats.pca.from_matrix import fit_matrix
 from engine.stats.pca.model import PcaModel, fit
 from engine.stats.pca.result import PcaResult, PlacedRows
+from engine.stats.pca.solution import rotated_and_named
 from engine.stats.prepare.prepared import (
     Prepared,
     prepare_new_rows,
@@ -73,7 +74,9 @@ def analyse(
     model = fitted.model.keeping(recipe.components)
     # Here, off the window's thread, so that no view waits for a kept component.
     model.weights_of([model.kept - 1])
+    model, unmet = rotated_and_named(model, recipe, portion(progress, 1, 1))
     notices = [
+        *unmet,
         *selection_notices(table, recipe),
         *step_notices(table, recipe),
         *notices,

@@ -1,7 +1,7 @@
 """A fitted PCA, which holds every constant needed to place a row."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import attrgetter
 
@@ -10,7 +10,8 @@ import numpy as np
 from engine.core.arrays import Matrix, Vector, blocks, in_turn
 from engine.core.notices import too_large
 from engine.core.progress import Progress, no_progress
-from engine.core.recipe import Recipe
+from engine.core.recipe import ComponentName, Recipe
+from engine.stats.pca.rotation import Rotation
 from engine.stats.pca.solver import Weights, decompose, signs
 from engine.stats.prepare.imputation import TOLERANCE
 from engine.stats.prepare.pipeline import Pipeline
@@ -44,6 +45,9 @@ class PcaModel:
     kept: int
     # The eigenvalues divide by count - ddof.
     ddof: int = 1
+    rotation: Rotation | None = None
+    # The user's names that fit this model, by component and whether it is a rotated one.
+    names: Mapping[tuple[int, bool], ComponentName] = field(default_factory=dict)
 
     @property
     def rank(self) -> int:
@@ -101,12 +105,14 @@ class PcaModel:
     def keeping(self, components: int | None) -> "PcaModel":
         return replace(self, kept=self.count_for(components))
 
-    def axis_title(self, component: int) -> str:
-        return f"{component_name(component)} ({self.explained[component]:.1%})"
+    def name(self, component: int, rotated: bool = False) -> str:
+        """What every axis, table and sentence calls a component: "PC1", or "RC2: Warmth" once it is named."""
+        code, given = component_name(component, rotated), self.names.get((component, rotated))
+        return f"{code}: {given.text}" if given else code
 
 
-def component_name(component: int) -> str:
-    return f"PC{component + 1}"
+def component_name(component: int, rotated: bool = False) -> str:
+    return f"{'RC' if rotated else 'PC'}{component + 1}"
 
 
 def default_count(cumulative: Vector) -> int:
@@ -135,7 +141,7 @@ def fit(prepared: Prepared, recipe: Recipe, progress: Progress = no_progress) ->
         real[0] = True
         eigenvalues, weights = eigenvalues[real], Weights(weights.whole()[:, real])
 
-    names, ids = (tuple(map(attrgetter(field), prepared.variables)) for field in ("name", "id"))
+    names, ids = (tuple(map(attrgetter(part), prepared.variables)) for part in ("name", "id"))
     variances = np.square(moments.standard_deviation(recipe.eigenvalue_ddof) / scaler.spread)
     constants = moments.count, prepared.pipeline, scaler
     model = PcaModel(names, ids, *constants, eigenvalues, weights, variances, 0, recipe.eigenvalue_ddof)

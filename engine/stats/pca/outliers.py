@@ -156,7 +156,9 @@ def _cross_validate(result: PcaResult, recipe: Recipe, progress: Progress) -> Ma
         # A fold can have a zero spread, or too few rows for the components, where the table has not.
         with suppress(InputError):
             own = recipe.changed(excluded=excluded, missing=missing, components=model.kept)
-            placed = project_rows(analyse(table, own, step).model, with_rows(table, rows))
+            placed = project_rows(
+                analyse(table, own.changed(rotation=""), step).model, with_rows(table, rows)
+            )
             if placed.model.kept == model.kept:
                 found[:, fold[placed.rows]] = _measured(placed.model, placed.inputs)
     return _as_if_complete(found, result, result, portion(progress, 1, 1))[:, ~np.isnan(found[0])]

@@ -117,6 +117,7 @@ def _apart_from_scaling(recipe: Recipe) -> Recipe:
 
 
 def _scores(result: PcaResult) -> Cloud:
+    result = replace(result, model=replace(result.model, rotation=None))
     return score_cloud(result, range(min(result.model.rank, 2)), plain(len(result.rows)))
 
 

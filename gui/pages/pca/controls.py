@@ -11,7 +11,7 @@ from engine.core.recipe import Role
 from engine.core.text import shorten, tr
 from engine.present.charts.outlines import KINDS
 from engine.present.pca.biplot import arrow_count, shown_components
-from engine.stats.pca.model import component_name
+from engine.stats.pca.solution import Solution
 from gui.pages.pca.stability import keep_components, kept_components
 from gui.pages.pca.views import Use
 from gui.state import Aspect, ColumnChoice, State
@@ -136,10 +136,11 @@ class PcaControls(QWidget):
             return
         self.components.show_value(kept_components(workspace), 1, result.model.rank)
         self.dimensions.buttons[3].setEnabled(result.model.rank >= 3)
+        solution = Solution(result.model)
         for axis, flip, component in zip(self.axes, self.flips, self._shown, strict=False):
-            axis.offer({index: component_name(index) for index in range(result.model.rank)})
+            axis.offer({index: shorten(solution.name(index)) for index in range(result.model.rank)})
             axis.show_value(component)
-            flip.setChecked(component in state.recipe.flipped)
+            flip.setChecked(component in state.recipe.flips(solution.is_rotated(component)))
 
     def _set_axis(self, slot: int, component: int) -> None:
         """Choosing a component that is on another axis swaps the two."""
@@ -150,7 +151,9 @@ class PcaControls(QWidget):
         self._workspace.set_view(tr("axes"), axes=tuple(axes))
 
     def _flip(self, slot: int) -> None:
-        recipe = self._workspace.state.recipe.flipping(self._shown[slot])
+        result, component = self._workspace.result, self._shown[slot]
+        rotated = result is not None and Solution(result.model).is_rotated(component)
+        recipe = self._workspace.state.recipe.flipping(component, rotated)
         self._workspace.change(tr("flip a sign"), recipe=recipe)
 
 

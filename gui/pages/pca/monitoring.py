@@ -14,7 +14,7 @@ from engine.core.notices import InputError
 from engine.core.progress import Progress
 from engine.core.recipe import Period, Recipe
 from engine.core.table import Table
-from engine.core.text import tr
+from engine.core.text import shorten, tr
 from engine.present.charts.picking import Combine, combined
 from engine.present.charts.variables import BarChart
 from engine.present.pca.control_chart import (
@@ -27,7 +27,6 @@ from engine.present.pca.control_chart import (
 )
 from engine.present.pca.marks import Marks
 from engine.present.result_table import ResultTable, write_csv
-from engine.stats.pca.model import component_name
 from engine.stats.pca.monitoring import Alarms, Monitoring, find_alarms, monitor
 from engine.stats.pca.new_rows import place
 from engine.stats.pca.result import PcaResult
@@ -233,7 +232,7 @@ class MonitoringView(QWidget):
             if isinstance(layout := self._charts.layout(), QBoxLayout):
                 layout.setStretchFactor(plot, PLOT_HEIGHT + TIME_AXIS_HEIGHT * last)
         rank = monitoring.result.model.rank
-        self.component.offer({index: component_name(index) for index in range(rank)})
+        self.component.offer({index: shorten(monitoring.result.model.name(index)) for index in range(rank)})
         self.component.show_value(min(self._workspace.view.time_component, rank - 1))
         self.against.setVisible(bool(monitoring.axis.columns))
         self.reference.show_period(monitoring.axis, monitoring.recipe.reference)

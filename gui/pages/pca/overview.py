@@ -37,7 +37,11 @@ class Overview(QWidget):
             self.weights.show_chart,
             # The score plot beside it gives the reason.
             lambda reason: self.weights.show_nothing(""),
-            depends_on=lambda result, recipe: result.model.eigenvectors,
+            depends_on=lambda result, recipe: (
+                result.model.eigenvectors,
+                result.model.rotation,
+                result.model.names,
+            ),
         )
         self.suggestion = button("", "", lambda: context.show_view("trust"), "link")
         self.kept = label(look="small", wrap=True)

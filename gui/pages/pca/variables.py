@@ -7,11 +7,20 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.core.progress import Progress
 from engine.core.recipe import Recipe
+from engine.core.table import Table
 from engine.core.text import tr
 from engine.present.charts.chart import Chart
 from engine.present.pca.summary import contrast_sentences
-from engine.present.pca.variables import Coefficients, coefficients, correlation_circle, correlation_map
+from engine.present.pca.variables import (
+    Coefficients,
+    coefficients,
+    correlation_circle,
+    correlation_map,
+    with_score_columns,
+)
+from engine.stats.pca.model import component_name
 from engine.stats.pca.result import PcaResult
+from engine.stats.pca.solution import with_name
 from gui.binding import bind_result
 from gui.pages.pca.views import ViewContext
 from gui.plots.cloud_plot import CloudPlot
@@ -20,13 +29,16 @@ from gui.plots.registry import ChartView
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import DropDown, SegmentedControl
-from gui.widgets.controls import label
-from gui.widgets.layouts import card, row, split
+from gui.widgets.controls import button, described, label
+from gui.widgets.layouts import card, container, row, split
+from gui.widgets.matrix_editor import CommitLineEdit
 from gui.widgets.sortable_table import ResultTableView
 
 Drawn = tuple[Coefficients, Chart]
 # More sentences than this would crowd out the loadings.
 DESCRIBED = 5
+# A longer name would not fit on an axis.
+LONGEST_NAME = 60
 
 
 class VariablesView(QWidget):
@@ -37,7 +49,7 @@ class VariablesView(QWidget):
         self._workspace = context.session.workspace
         halves = split(Qt.Orientation.Horizontal, (self._pictures(), 11), (self._coefficients(), 9))
         self.setLayout(row(halves))
-        self._workspace.watch(self, Aspect.VIEW | Aspect.RECIPE, self._refresh)
+        self._workspace.watch(self, Aspect.VIEW | Aspect.RECIPE | Aspect.RESULT, self._refresh)
 
     def _pictures(self) -> QWidget:
         workspace = self._workspace
@@ -112,12 +124,67 @@ class VariablesView(QWidget):
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
         bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
-        return card(row(self.kind, self.rotation, copy), self.meaning, (both, 1))
+        return card(row(self.kind, self.rotation, copy), self.meaning, self._naming(), (both, 1))
+
+    def _naming(self) -> QWidget:
+        self._named = 0
+        self.component = DropDown[int](tr("Component"), tr("The component to name"), self._choose_component)
+        self.name = described(
+            CommitLineEdit(),
+            tr("Name of the component"),
+            tr("The name goes on every axis and export. Enter moves on to the next component."),
+        )
+        self.name.setPlaceholderText(tr("Name it"))
+        self.name.setMaxLength(LONGEST_NAME)
+        self.name.entered.connect(self._name)
+        self.add_scores = button(
+            tr("Add scores"),
+            tr("Add the kept components' scores to the table, as supplementary columns"),
+            self._add_scores,
+        )
+        return container(row(self.component, (self.name, 1), self.add_scores))
+
+    def _choose_component(self, component: int) -> None:
+        self._named = component
+        self._show_name()
+
+    def _show_name(self) -> None:
+        result = self._workspace.result
+        self.name.setEnabled(result is not None)
+        self.add_scores.setEnabled(self._workspace.result_with_rows is not None)
+        if result is None:
+            return
+        model, rotated = result.model, result.model.rotation is not None
+        self._named %= model.kept
+        self.component.offer({index: component_name(index, rotated) for index in range(model.kept)})
+        self.component.show_value(self._named)
+        if not self.name.isModified():
+            given = model.names.get((self._named, rotated))
+            self.name.show_text(given.text if given else "")
+
+    def _name(self, text: str) -> None:
+        workspace = self._workspace
+        if result := workspace.result:
+            recipe = with_name(workspace.state.recipe, result.model, self._named, text)
+            workspace.change(tr("name a component"), recipe=recipe)
+            self._choose_component(self._named + self.name.hasFocus())
+            self.name.selectAll()
+
+    def _add_scores(self) -> None:
+        workspace, state = self._workspace, self._workspace.state
+        if (result := workspace.result_with_rows) is None:
+            return
+
+        def add(made: tuple[Table, Recipe]) -> None:
+            if workspace.result is result and not workspace.fit_lags:
+                workspace.replace_table(tr("add scores"), made[0], recipe=made[1])
+
+        workspace.runner.submit(
+            (self, "scores"), lambda progress: with_score_columns(result, state.recipe), add
+        )
 
     def _rotate(self, name: str) -> None:
-        self._workspace.set_recipe(
-            tr("rotation"), click := object(), varimax=name == "varimax", oblimin=name == "oblimin"
-        )
+        self._workspace.set_recipe(tr("rotation"), click := object(), rotation=name)
         if name:
             self._workspace.set_view(tr("rotation"), click, coefficients="loadings")
 
@@ -129,6 +196,7 @@ class VariablesView(QWidget):
         self.circle.toolbar.setVisible(on_circle)
         self.kind.show_value(self._workspace.view.coefficients)
         self.rotation.show_value(state.recipe.rotation)
+        self._show_name()
 
     def _show(self, drawn: Drawn) -> None:
         found, chart = drawn

@@ -56,7 +56,7 @@ def test_cos2_contributions_and_supplementary_columns_match_factominer():
 
 
 def test_varimax_kmo_and_bartlett_match_psych():
-    asked, r = decathlon(components=4, varimax=True), reference("decathlon_psych")
+    asked, r = decathlon(components=4, rotation="varimax"), reference("decathlon_psych")
     assert_allclose(
         figure("varimax_loadings", asked, name="RC"), r["varimax_converged"]["loadings"], atol=1e-7
     )
@@ -71,7 +71,8 @@ def test_varimax_is_off_until_asked_for_and_its_scores_give_its_loadings():
     result = analyse(table_of(values), Recipe(components=3))
     with pytest.raises(InputError):
         PCA_TABLES["varimax_scores"](ExportContext(result, Recipe()))
-    asked = ExportContext(result, Recipe(varimax=True))
+    recipe = Recipe(components=3, rotation="varimax")
+    asked = ExportContext(analyse(result.table, recipe), recipe)
     scores = figure("varimax_scores", asked, name="RC")
     assert_allclose(np.cov(scores.T), np.eye(3), atol=1e-10)
     correlations = np.corrcoef(values.T, scores.T)[:7, 7:]

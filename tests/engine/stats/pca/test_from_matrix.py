@@ -10,7 +10,8 @@ import pytest
 from engine.core.notices import InputError
 from engine.core.recipe import Recipe
 from engine.stats.pca.analysis import analyse
-from engine.stats.pca.factors import adequacy, varimax
+from engine.stats.pca.factors import adequacy
+from engine.stats.pca.rotation import varimax
 from engine.stats.pca.stability import assess
 from engine.stats.prepare.steps.defaults import default_steps, with_default_steps
 from tests.support import analyze, correlated, read_text, steps, table_of
@@ -67,7 +68,7 @@ def test_a_covariance_matrix_gives_what_its_rows_would(scaling):
     matrix, recipe = fitted(text_of(np.cov(values.T)), scaling=scaling, steps=steps("matrix=80"))
     assert matrix.model.eigenvalues == pytest.approx(rows.model.eigenvalues)
     assert matrix.model.weights == pytest.approx(rows.model.weights)
-    assert varimax(matrix.model) == pytest.approx(varimax(rows.model))
+    assert varimax(matrix.model.loadings([0, 1])) == pytest.approx(varimax(rows.model.loadings([0, 1])))
     own, theirs = adequacy(matrix, recipe), adequacy(rows, Recipe(scaling=scaling))
     assert (own.kmo, own.chi_square) == pytest.approx((theirs.kmo, theirs.chi_square))
 
