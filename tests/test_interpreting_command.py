@@ -133,3 +133,9 @@ def test_several_files_are_applied_in_turn_and_a_mostly_empty_column_is_called_o
     spring, may, june = (write(part.to_csv(index=False), f"{name}.csv") for name, part in parts.items())
     printed = analyze(spring, "--apply", may, "--apply", june)
     assert "level (96%) is mostly empty in june.csv" in printed and "alarms in 194 rows" in printed
+
+
+def test_names_reach_the_files(tmp_path):
+    analyze(PENGUINS, "--rotate", "oblimin", "--name", "2=Bill = shape", "--out", tmp_path)
+    assert "RC1,RC2: Bill = shape" in (tmp_path / "oblimin_scores.csv").read_text("utf-8")
+    assert "PC1,PC2" in (tmp_path / "scores.csv").read_text("utf-8")

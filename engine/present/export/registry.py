@@ -19,7 +19,7 @@ class TableSpec:
     explanation: Text
     # None if only other methods have it; their bundles make their own tables.
     make: Callable[[ExportContext], ResultTable] | None = None
-    # The window ticks "main" and "rotation" tables by default. "full" ones are as large as the data, and need --full.
+    # The window ticks "main" and "rotation" tables. "full" ones are as large as the data, and need --full.
     group: Literal["main", "rotation", "diagnostics", "other", "full"] = "main"
     # Whether its rows are those of the user's table.
     by_row: bool = False

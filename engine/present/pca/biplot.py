@@ -125,7 +125,7 @@ def biplot(
         legend = tr("T² limit, {level:.0%}, 2 degrees of freedom", level=level)
         cloud = replace(
             cloud,
-            outlines=[Outline(None, ellipse(np.zeros(2), half_axes), dashed=True)],
+            outlines=[Outline(None, ellipse(np.zeros(2), half_axes.astype(float)), dashed=True)],
             keys=[*cloud.keys, ("dashed", legend)],
         )
     return styled_cloud(with_axes(cloud, asked.marks.style, components), result, recipe, asked.marks)

@@ -38,7 +38,7 @@ MOST_IN_HEAT_MAP, MOST_CURVES, FAINT_IN_CIRCLE, MOST_SUPPLEMENTARY = 400, 6, 300
 
 
 def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart | LineChart:
-    """Curves for a spectrum or other ordered columns, and otherwise bars. Rotated components show loadings."""
+    """Curves for a spectrum or other ordered columns, and otherwise bars. A rotation shows its loadings."""
     shown = shown_components(model, wanted)
     solution = Solution(model)
     rotated = solution.any_rotated(shown)
@@ -177,7 +177,7 @@ def correlation_circle(
     titles = list(map(solution.axis_title, components))
 
     # The correlations with two correlated components are bounded by an ellipse.
-    rim = np.linalg.cholesky(turn.T @ turn) if len(components) == 2 else np.eye(2)
+    rim = np.linalg.cholesky(turn.T @ turn).astype(float) if len(components) == 2 else np.eye(2)
 
     def strongest(correlations: Matrix, most: int) -> tuple[list[int], Matrix]:
         tips = np.nan_to_num(correlations) @ turn

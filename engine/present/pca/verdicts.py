@@ -12,7 +12,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import Plural, Text, number, shorten, tr
 from engine.present.pca.cells import naming_column
 from engine.stats.pca.library_size import are_counts
-from engine.stats.pca.model import PcaModel
+from engine.stats.pca.model import PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import ROUNDING, broken_stick, count_above, count_reaching, kaiser_share
 from engine.stats.pca.stability import LEVEL, ComponentStability, are_tied
@@ -164,7 +164,7 @@ def verdicts(result: PcaResult, recipe: Recipe, stability: ComponentStability) -
 def _pending(component: int, doubt: Suggestion) -> Verdict:
     sentence = Text(
         "{name} beats noise, but do not rely on it until this is answered: {question}",
-        name=result.model.name(component),
+        name=component_name(component),
         question=doubt.what,
     )
     return Verdict("pending", sentence)
@@ -184,7 +184,7 @@ def in_brief(found: list[Verdict]) -> list[Verdict]:
 
 
 def _verdict(result: PcaResult, recipe: Recipe, stability: ComponentStability, component: int) -> Verdict:
-    model, name, rows = result.model, result.model.name(component), stability.effective_rows[component]
+    model, name, rows = result.model, component_name(component), stability.effective_rows[component]
     if len(model.features) == 1:
         return Verdict(
             "noise", Text("{name} is the one variable itself: there is nothing to combine.", name=name)
@@ -243,13 +243,13 @@ def _verdict(result: PcaResult, recipe: Recipe, stability: ComponentStability, c
 
 
 def _mere_noise(first: int, last: int) -> Verdict:
-    name = result.model.name(first)
+    name = component_name(first)
     if first == last:
         return Verdict("noise", Text("{name} is no larger than noise: do not interpret it.", name=name))
     run = Text(
         "{first} to {last} are no larger than noise: do not interpret them.",
         first=name,
-        last=result.model.name(last),
+        last=component_name(last),
     )
     return Verdict("noise", run)
 
@@ -261,12 +261,12 @@ def _tie(model: PcaModel, component: int, rows: float) -> Verdict | None:
     nearest = min(others, key=lambda other: abs(log(values[other] / values[component])))
     first, second = sorted((component, nearest))
     ratio = float(values[second] / values[first])
-    names = {"first": result.model.name(first), "second": result.model.name(second)}
+    names = {"first": component_name(first), "second": component_name(second)}
     if ratio > 1 - ROUNDING:
         exact = Text(
             "{name} is arbitrary: {first} and {second} are exactly tied, so any direction in "
             "their plane would do.",
-            name=result.model.name(component),
+            name=component_name(component),
             **names,
         )
         return Verdict("arbitrary", exact)
@@ -281,7 +281,7 @@ def _dominated(result: PcaResult, recipe: Recipe, stability: ComponentStability,
         which = Text("{label} (row {row:,})", label=shorten(naming.text(row)), row=row + 1)
     sentence = Text(
         "{name} is dominated by {row}, which contributes {share:.0%} of it: check that row.",
-        name=result.model.name(component),
+        name=component_name(component),
         row=which,
         share=stability.top_share[component],
     )
@@ -302,7 +302,7 @@ def _library_size(result: PcaResult, component: int, correlation: float) -> Verd
         remedy = steps.remedy(result.table, pipeline.recipe)
     sentence = Text(
         "{name} follows the raw row totals (|r| = {r:.2f}), so it may show only library size. {advice}",
-        name=result.model.name(component),
+        name=component_name(component),
         r=correlation,
         advice=advice,
     )

@@ -22,7 +22,7 @@ SHARED_PART = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A model's components on show. With a rotation the kept ones are rotated, and the rest stay as they are."""
+    """A model's components on show. A rotation turns the kept ones, and leaves the rest as they are."""
 
     model: PcaModel
 
@@ -118,7 +118,7 @@ def rotated_and_named(
 
 
 def with_name(recipe: Recipe, model: PcaModel, component: int, text: str) -> Recipe:
-    """Name a kept component on show, or with no text remove its name. Unused names of its kind are dropped."""
+    """Name a kept component on show, or with no text remove its name. Unused names of its kind go too."""
     rotated, text = model.rotation is not None, " ".join(text.split())
     names = [
         name

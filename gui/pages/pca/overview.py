@@ -1,12 +1,14 @@
 """The first tab of the PCA page."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.core.text import tr, trn
 from engine.present.conventions import kept_rule
+from engine.present.pca.biplot import shown_components
 from engine.present.pca.variables import weights_chart
 from engine.present.pca.verdicts import finding, meaning
+from engine.stats.pca.solution import Solution
 from gui.binding import bind_result
 from gui.pages.pca.stability import ScreePlot, keep_components, kept_components
 from gui.pages.pca.views import ViewContext
@@ -56,17 +58,31 @@ class Overview(QWidget):
             "Bars: each component's share of the variance. "
             "Lines: the cumulative share, and what noise reaches. Drag the cut."
         )
-        weights_tip = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
+        self._weights_card = titled("", "", self.weights)
         beside = split(
             Qt.Orientation.Vertical,
             (titled(tr("Variance explained"), scree_tip, scree, self.suggestion), 4),
-            (titled(tr("Weights"), weights_tip, self.weights), 3),
+            (self._weights_card, 3),
         )
         scores = titled(tr("Scores"), scores_tip, self.scores, self.scores.toolbar)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (scores, 13), (beside, 7))))
         self._assessment.changed.connect(self._show_stability)
         self._assessment.watch(self, Aspect.RESULT, self._show_kept)
         self._show_stability()
+        workspace.watch(self, Aspect.RESULT | Aspect.VIEW, lambda aspects: self._title_weights())
+
+    def _title_weights(self) -> None:
+        title = tr("Weights")
+        tip = tr("Unit eigenvectors: how much of each scaled variable goes into a component.")
+        if (result := self._workspace.result) and Solution(result.model).any_rotated(
+            shown_components(result.model, self._workspace.view.components)
+        ):
+            title = tr("Loadings")
+            tip = tr("Rotated loadings: how much of each component goes into a scaled variable.")
+        heading = self._weights_card.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)[
+            0
+        ]
+        described(heading, title, tip).setText(title)
 
     def _show_stability(self) -> None:
         stability = self._assessment.stability

@@ -62,7 +62,7 @@ def test_the_plot_places_new_rows_arrows_and_limits_in_the_rotated_space():
     tips = np.abs(cloud.arrows.tips)
     assert (tips.min(axis=0) < 0.2 * tips.max(axis=0)).all()
     for outline in (cloud.outlines[0], correlation_circle(result, recipe, (0, 1), None).outlines[0]):
-        distances = (outline.points * np.linalg.solve(np.cov(cloud.points), outline.points)).sum(axis=0)
+        distances = (outline.corners * np.linalg.solve(np.cov(cloud.points), outline.corners)).sum(axis=0)
         assert_allclose(distances, distances[0])
 
 
