@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -105,6 +106,9 @@ def open_project(path: Path, progress: Progress = no_progress) -> Project:
         BadZipFile,
         zlib.error,
         EOFError,
+        # NumPy's, for an array's header.
+        TokenError,
+        SyntaxError,
         KeyError,
         # A migration meets the JSON before its types are checked.
         TypeError,

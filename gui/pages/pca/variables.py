@@ -137,6 +137,8 @@ class VariablesView(QWidget):
         self.name.setPlaceholderText(tr("Name it"))
         self.name.setMaxLength(LONGEST_NAME)
         self.name.entered.connect(self._name)
+        # Queued, since Qt reports the key before the finished text.
+        self.name.returnPressed.connect(self._next_component, Qt.ConnectionType.QueuedConnection)
         self.add_scores = button(
             tr("Add scores"),
             tr("Add the kept components' scores to the table, as supplementary columns"),
@@ -147,6 +149,10 @@ class VariablesView(QWidget):
     def _choose_component(self, component: int) -> None:
         self._named = component
         self._show_name()
+
+    def _next_component(self) -> None:
+        self._choose_component(self._named + 1)
+        self.name.selectAll()
 
     def _show_name(self) -> None:
         result = self._workspace.result
@@ -167,8 +173,6 @@ class VariablesView(QWidget):
         if result := workspace.result:
             recipe = with_name(workspace.state.recipe, result.model, self._named, text)
             workspace.change(tr("name a component"), recipe=recipe)
-            self._choose_component(self._named + self.name.hasFocus())
-            self.name.selectAll()
 
     def _add_scores(self) -> None:
         workspace, state = self._workspace, self._workspace.state
