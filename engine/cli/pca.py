@@ -70,7 +70,12 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="N=NAME",
         help=tr("name a kept component, as in 1=Size"),
     )
-    add("--clusters", type=positive, metavar="K", help=tr("with --out, add K k-means clusters as a group"))
+    add(
+        "--clusters",
+        type=positive,
+        metavar="K",
+        help=tr("add K k-means clusters to the tables and the report"),
+    )
     add("--full", action="store_true", help=tr("with --out, add the scaled data and the reconstruction"))
     add(
         "--level",
@@ -109,9 +114,10 @@ def run(
         raise InputError(
             Text("There is no PC{n} to flip; the last is PC{last}.", n=arguments.flip[-1] + 1, last=rank)
         )
-    to_tables = arguments.clusters or arguments.full
-    if to_tables and not (arguments.out or arguments.workbook):
-        raise InputError(Text("--clusters and --full add tables, so they need --out or --workbook."))
+    if arguments.full and not (arguments.out or arguments.workbook):
+        raise InputError(Text("--full adds tables, so it needs --out or --workbook."))
+    if arguments.clusters and not (arguments.out or arguments.workbook or arguments.report):
+        raise InputError(Text("--clusters needs --out, --workbook or --report."))
     printed = json_fields(result, recipe) if arguments.json else as_text(result, recipe)
     new_rows = reading.load_new_rows(arguments) if arguments.apply else None
     if new_rows is not None:

@@ -33,6 +33,8 @@ MEGABYTES = 40 + 10 * THREADS
 A4, MARGIN = QSizeF(210, 297), 18  # millimetres
 # The share of a page that may be left empty to keep a table or a section whole.
 WIDEST_GAP = 1 / 3
+# A PDF takes the largest of these sizes at which every page is this full, or else the best of them.
+ZOOMS, FULL_ENOUGH = (1, 0.96, 0.92, 0.88, 0.85, 0.82, 0.79), 0.6
 NEW_PAGE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 # Unicode's object replacement character, which Qt puts in the place of a picture.
 PICTURE = "\ufffc"
@@ -84,12 +86,11 @@ def _as_pdf(document: Document, images: Sequence[QImage]) -> bytes:
     for address, image in zip(addresses, images, strict=True):
         text.addResource(QTextDocument.ResourceType.ImageResource, address, image)
     text.documentLayout().setPaintDevice(writer)
-    text.setDefaultFont(font(12))
+    text.setDefaultFont(font(13))
     text.setDocumentMargin(0)
-    text.setHtml(as_html(document, addresses, paged=True))
-    text.setPageSize(page := (A4 - QSizeF(2 * MARGIN, 2 * MARGIN)) * per_mm)
-    for passage in _passages(text):
-        _keep_together(text, passage)
+    html, paper = as_html(document, addresses, paged=True), (A4 - QSizeF(2 * MARGIN, 2 * MARGIN)) * per_mm
+    zoom = max(ZOOMS, key=lambda zoom: min(_lay_out(text, html, paper / zoom), FULL_ENOUGH))
+    _lay_out(text, html, page := paper / zoom)
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for index in range(count := text.pageCount()):
@@ -99,11 +100,31 @@ def _as_pdf(document: Document, images: Sequence[QImage]) -> bytes:
             painter.translate(MARGIN * per_mm, MARGIN * per_mm)
             painter.setFont(font(10))
             painter.setPen(QColor(LIGHT.muted))
-            foot = QRectF(0, page.height(), page.width(), MARGIN * per_mm)
+            foot = QRectF(0, paper.height(), paper.width(), MARGIN * per_mm)
             painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{index + 1} / {count}")
+            painter.scale(zoom, zoom)
             painter.translate(0, -index * page.height())
             text.drawContents(painter, QRectF(0, index * page.height(), page.width(), page.height()))
     return bytes(buffer.data().data())
+
+
+def _lay_out(text: QTextDocument, html: str, page: QSizeF) -> float:
+    """Break the text into pages, and return the share of the emptiest that is used."""
+    text.setHtml(html)
+    text.setPageSize(page)
+    passages = _passages(text)
+    for passage in passages:
+        _keep_together(text, passage)
+    used = [0.0] * text.pageCount()
+    for box in (_box(text, part) for passage in passages for part in passage):
+        for index in range(int(box.top() // page.height()), len(used)):
+            used[index] = max(used[index], min(box.bottom() / page.height() - index, 1))
+    return min(used)
+
+
+def _box(text: QTextDocument, part: Part) -> QRectF:
+    layout = text.documentLayout()
+    return layout.blockBoundingRect(part) if isinstance(part, QTextBlock) else layout.frameBoundingRect(part)
 
 
 def _passages(text: QTextDocument) -> list[list[Part]]:
@@ -129,11 +150,8 @@ def _is_picture(part: Part) -> bool:
 
 def _keep_together(text: QTextDocument, passage: list[Part]) -> None:
     """Start a new page if need be. Qt has no keep-with-next rule for headings and captions."""
-    layout, height, first = text.documentLayout(), text.pageSize().height(), passage[0]
-    start, end = (
-        layout.blockBoundingRect(part) if isinstance(part, QTextBlock) else layout.frameBoundingRect(part)
-        for part in (first, passage[-1])
-    )
+    height, first = text.pageSize().height(), passage[0]
+    start, end = _box(text, first), _box(text, passage[-1])
     space = height - start.top() % height
     fits = end.bottom() - start.top() <= space
     if fits or (space > WIDEST_GAP * height and not any(map(_is_picture, passage))):

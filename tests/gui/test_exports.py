@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from sklearn.decomposition import PCA
 
 from engine.core.recipe import Role
-from engine.present.report.document import Document, Picture, Section
+from engine.present.report.document import Bullets, Document, Picture, Section
 from engine.present.result_table import from_rows
 from gui.export.figures import Figure
 from gui.export.report import save_report
@@ -258,6 +258,25 @@ def test_a_page_never_ends_within_a_short_table_or_between_a_picture_and_its_cap
     for n, page in product(range(12), pages):
         assert (f"head{n}." in page) == (f"cell{n}." in page)
         assert (f"title{n}." in page) == (f"caption{n}." in page)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+@pytest.mark.parametrize("count", [85, 100, 130])
+def test_no_page_of_a_report_is_mostly_blank(qapp, tmp_path, count):
+    lines = Section("Lines", [Bullets(["line"] * count)])
+    save_report(Document("Title", "Byline", [lines]), [], tmp_path / "a.pdf")
+    counts = [page.count("line\n") for page in pages_of(tmp_path / "a.pdf")]
+    assert sum(counts) >= count and min(counts) > max(counts) / 2
+
+
+def test_clusters_from_the_window_are_profiled_in_its_report(app, tmp_path):
+    app.open(PENGUINS)
+    app.click(app.pca.tabs.buttons["groups"])
+    app.click(app.pca.view("groups").cluster)
+    app.keys("Ctrl+Shift+R")
+    app.pick_file(tmp_path / "report")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Cluster profiles: k-means 3" in page and "K-means on 2 kept components" in page
 
 
 def test_a_column_that_is_ignored_in_the_window_is_in_none_of_its_exports(app, tmp_path):

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from engine.present.charts.camera import Camera
 from gui.pages.pca import stability
+from gui.plots.paint import point_at
 from tests.gui.driver import cell, loop_round, pixel
 from tests.support import correlated
 
@@ -353,5 +354,10 @@ def test_the_silhouette_of_iris_is_highest_for_two_clusters(app, iris):
     view = iris.view("groups")
     scores = app.workspace.result.scores()
     width = silhouette_score(scores, KMeans(2, n_init=10, random_state=0).fit_predict(scores))
-    assert f"2: {width:.2f}" in view.silhouette.text()
-    assert view.silhouette.text().endswith("highest for 2.")
+    assert_allclose(view.silhouette.chart.series[0].y[0], width)
+    assert view.advice.text().startswith(f"The silhouette suggests 2 clusters ({width:.2f};")
+    plot = view.silhouette
+    app.click(plot, (point_at(plot.frame, 5, 0.1) + plot.origin).toPoint())
+    assert view.count.value() == plot.chart.reference.x == 5
+    app.keys("Down", view.count)
+    assert plot.chart.reference.x == 4

@@ -107,7 +107,7 @@ class PcaBundle(ExportBundle):
         score_plot: BiplotOptions | None = None,
         clusters: int | None = None,
     ) -> None:
-        """`score_plot` is the one on screen. With `clusters`, the tables gain that many k-means groups."""
+        """`score_plot` is the one on screen. With `clusters`, the exports gain that many k-means groups."""
         names = [name for name in PCA_TABLES if name != "applied" or new_rows is not None]
         if context.result.model.rotation is None:
             names = [name for name in names if TABLES[name].group != "rotation"]
@@ -159,7 +159,7 @@ class PcaBundle(ExportBundle):
         return pca_script(self._context.result, self.recipe)
 
     def report(self, progress: Progress = no_progress) -> Document:
-        return pca_report(self._placed(progress), self._score_plot)
+        return pca_report(self._placed(progress), self._score_plot, self._clusters)
 
 
 class MethodBundle(ExportBundle):

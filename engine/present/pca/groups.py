@@ -11,8 +11,9 @@ from engine.core.recipe import Recipe
 from engine.core.reshaping import with_column, with_replaced
 from engine.core.table import Levels, Table, TextColumn
 from engine.core.text import Text, tr
+from engine.present.charts.lines import LineChart, ReferenceLine, Scale, Series
 from engine.present.charts.variables import BarChart, BarColumn, HeatMap
-from engine.stats.pca.groups import CLUSTERED_ROWS, contrast, silhouettes
+from engine.stats.pca.groups import CLUSTERED_ROWS, Silhouettes, contrast
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.supplementary import (
@@ -23,8 +24,6 @@ from engine.stats.pca.supplementary import (
 FEWEST_ASSOCIATED, MOST_ASSOCIATED = 5, 8
 # Its rows: groups and labels take as many as can be named, and supplementary variables fill up to the fewer.
 LEGIBLE_ASSOCIATIONS, ROOMY_ASSOCIATIONS = 10, 7
-# Up to this width, Kaufman and Rousseeuw (1990) call a structure weak and possibly artificial.
-WEAK_SILHOUETTE = 0.5
 
 
 def association_map(result: PcaResult, recipe: Recipe, progress: Progress = no_progress) -> HeatMap:
@@ -58,16 +57,29 @@ def ranking_chart(
     return BarChart(model.features, order, [*(BarColumn(*mean, has_bars=False) for mean in means), bars])
 
 
-def silhouette_summary(result: PcaResult, seed: int, progress: Progress = no_progress) -> str:
-    widths = silhouettes(result, seed, progress)
-    if not widths:
-        return ""
-    best = max(widths, key=widths.__getitem__)
-    listed = ", ".join(f"{count}: {width:.2f}" for count, width in widths.items())
-    lines = [tr("Silhouette by number of clusters: {widths}. It is highest for {n}.", widths=listed, n=best)]
-    if widths[best] <= WEAK_SILHOUETTE:
-        lines.append(tr("That is weak: rows without any clusters can score as much."))
-    return " ".join(lines)
+def silhouette_chart(found: Silhouettes, count: int) -> LineChart:
+    """Plot the mean silhouette width by the number of clusters, with a line at the chosen number."""
+    counts = found.counts.astype(float)
+    series = [
+        Series(counts, found.widths, tr("Silhouette"), style="dots"),
+        Series(counts, found.noise, tr("Noise"), "faint", "dashes"),
+    ]
+    chosen = ReferenceLine(count, f"k = {count}", "clusters")
+    return LineChart(Scale(tr("Clusters"), "count"), Scale(), series, chosen)
+
+
+def silhouette_summary(found: Silhouettes) -> str:
+    """Name the best number of clusters among those that beat noise."""
+    if not (beats := found.widths > found.noise).any():
+        return tr("The silhouette is weak: rows without any clusters can score as much.")
+    best = np.where(beats, found.widths, -1).argmax()
+    return tr(
+        "The silhouette suggests {n} clusters ({width:.2f}; noise gives up to {noise:.2f}). "
+        "Skew or outliers can also raise it.",
+        n=int(found.counts[best]),
+        width=found.widths[best],
+        noise=found.noise[best],
+    )
 
 
 def clustering_method(result: PcaResult, seed: int) -> Text:

@@ -1,31 +1,41 @@
 """The parts of a report that every method shares: the data, the notices, and how the data were prepared."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
 from engine import VERSION
-from engine.core.arrays import Indices, Mask
+from engine.core.arrays import Indices, Mask, Matrix
+from engine.core.ignored import without_trace_of
 from engine.core.notices import Notice
-from engine.core.recipe import LABEL_ROLES, Recipe
+from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn, Table
-from engine.core.text import listing, number, shorten, tr, trn
+from engine.core.text import Text, listing, number, shorten, tr, trn
 from engine.present.report.document import Block, Bullets, Paragraph, Section
 from engine.present.result_table import from_rows
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.steps import active_steps
+from engine.stats.prepare.steps import active_steps, without_columns
+from engine.stats.prepare.steps.base import TableStep
+from engine.stats.prepare.steps.lineage import source_of
 from engine.stats.prepare.time_axis import outside_reference, time_axis
 from engine.stats.suggestions import find_suggestions
 
 # As many variables as fill a page, and as many rows as a sentence can name.
 LISTED_VARIABLES, LISTED_ROWS = 60, 10
+# Of a table with more variables than that, a page of them would say no more than these few.
+SAMPLED_VARIABLES = 12
 
 
 def byline(headline: str) -> str:
     return f"{headline} · Eigenlab {VERSION} · {date.today().isoformat()}"
+
+
+def listed_count(variables: int) -> int:
+    return variables if variables <= LISTED_VARIABLES else SAMPLED_VARIABLES
 
 
 def rest(listed: int, total: int) -> list[Block]:
@@ -35,7 +45,7 @@ def rest(listed: int, total: int) -> list[Block]:
 
 def data_section(table: Table, rows: Indices, variables: Sequence[NumberColumn]) -> Section:
     lines = [[tr("Variable"), tr("Missing"), tr("Mean"), tr("SD"), tr("Minimum"), tr("Maximum")]]
-    for column in variables[:LISTED_VARIABLES]:
+    for column in variables[: listed_count(len(variables))]:
         values = column.values[rows]
         seen = values[~np.isnan(values)]
         # In units of the largest value, whose square may lie beyond the range of a float.
@@ -68,6 +78,25 @@ def notices_section(notices: Sequence[Notice]) -> Section:
     return Section(tr("What was decided for you"), [Bullets(notices) if notices else nothing])
 
 
+def steps_section(sentences: Sequence[str]) -> Section:
+    return Section(tr("Steps taken"), [Bullets(sentences, numbered=True)])
+
+
+def step_sentences(table: Table, recipe: Recipe, on_table: bool) -> list[str]:
+    """Describe the table steps, or else the numeric steps, and tell nothing of an ignored column."""
+    ignored, tables = recipe.ids_with(Role.IGNORED), (source_of(table), table)
+    names = {each.by_id[key].name for each in tables for key in ignored if key in each.by_id}
+    said = tuple(
+        Notice(Text("The step “{name}”", name=step.title), step.sentence())
+        for step in active_steps(recipe.changed(steps=without_columns(recipe.steps, names)))
+        if isinstance(step, TableStep) == on_table
+    )
+    shown = said
+    for each in tables:
+        shown = without_trace_of(replace(each, read_notices=shown), ignored).read_notices
+    return [str(each.why if each in said else each) for each in shown]
+
+
 def preparation(
     table: Table,
     recipe: Recipe,
@@ -76,7 +105,10 @@ def preparation(
     imputer: Imputer | None,
     filled: Mask | None,
 ) -> list[str]:
-    """Return the sentences of a methods paragraph that lead up to the fit."""
+    """Return the sentences of a methods paragraph that lead up to the fit.
+
+    The first says what was analysed. The others are the steps, in the order in which they were taken.
+    """
     names = listing([column.name for column in variables], 12)
     sentences = [
         trn(
@@ -87,6 +119,8 @@ def preparation(
             names=names,
         )
     ]
+    edited = without_trace_of(replace(source_of(table), read_notices=()), recipe.ids_with(Role.IGNORED))
+    sentences += [*map(str, edited.notices), *step_sentences(table, recipe, on_table=True)]
     sentences += selection_sentences(table, recipe)
     by_hand = np.flatnonzero(recipe.excluded.mask(table.row_ids))
     if excluded := len(by_hand):
@@ -110,7 +144,7 @@ def preparation(
                 dropped,
             )
         )
-    sentences += [str(step.sentence()) for step in active_steps(recipe)]
+    sentences += step_sentences(table, recipe, on_table=False)
     if imputer and filled is not None:
         gaps = int(np.count_nonzero(filled))
         amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}
@@ -127,11 +161,30 @@ def preparation(
                     **amount,
                 )
             )
+        if imputer.rank and imputer.bounds is not None:
+            sentences += _bounds(variables, imputer.bounds, filled)
         if imputer.rank and imputer.rows < len(rows):
             sentences.append(
                 tr("The imputation was learned from a sample of {n:,} observations.", n=imputer.rows)
             )
     return [*sentences, str(SCALINGS[recipe.scaling].in_a_paper)]
+
+
+def _bounds(variables: Sequence[NumberColumn], bounds: Matrix, filled: Mask) -> list[str]:
+    limited = np.flatnonzero(filled.any(axis=0) & np.isfinite(bounds).any(axis=0))
+    ranges = [
+        f"{shorten(variables[index].name)} [{', '.join(map(_bound, bounds[:, index]))}]" for index in limited
+    ]
+    said = tr(
+        "Imputed values were kept within these bounds, unless the other variables fixed them exactly: "
+        "{ranges}.",
+        ranges="; ".join(ranges[:LISTED_ROWS] + ["…"] * (len(ranges) > LISTED_ROWS)),
+    )
+    return [said] * bool(ranges)
+
+
+def _bound(value: float) -> str:
+    return f"{value:zg}".replace("inf", "∞").replace("-", "−")
 
 
 def references(recipe: Recipe, imputer: Imputer | None) -> list[Block]:

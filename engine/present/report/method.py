@@ -30,7 +30,9 @@ def method_report(
     sentences = data.preparation(
         table, own, prepared.rows, prepared.variables, view.pipeline.imputer, prepared.gaps
     )
-    sentences += [*view.procedure(), *map(str, view.conventions), data.software(recipe)]
+    sentences += view.procedure()
+    steps = data.steps_section(sentences[1:])
+    sentences += [*map(str, view.conventions), data.software(recipe)]
     statistics = [
         [s.title, f"{s.value}, {s.aside}" if s.aside else s.value, s.remark] for s in view.statistics
     ]
@@ -44,20 +46,22 @@ def method_report(
         findings += map(Paragraph, prediction.notes(view, placed))
         if rows := prediction.first_rows(view, placed, LISTED_PREDICTIONS):
             findings += [from_rows(rows), *data.rest(len(rows) - 1, len(placed.rows))]
+    pictures = _pictures(view, colour, axes)
     sections = [
         *data.doubts_section(table, recipe),
-        Section(tr("Findings"), findings),
+        Section(tr("Findings"), [*pictures[:1], *findings]),
         Section(
             tr("Methods"), [Paragraph(" ".join(sentences)), *data.references(own, view.pipeline.imputer)]
         ),
+        Section(tr("Figures"), pictures[1:]),
+        steps,
         data.data_section(table, prepared.rows, prepared.variables),
         data.notices_section(view.notices),
-        Section(tr("Figures"), _pictures(view, colour, axes)),
     ]
     title = tr("{method} of {name}", method=view.method.title, name=table.name)
     if view.method.family == "compare":
         title = tr("Comparison of methods on {name}", name=table.name)
-    return Document(title, data.byline(report.basis(view)), sections)
+    return Document(title, data.byline(report.basis(view)), [each for each in sections if each.blocks])
 
 
 def _pictures(view: MethodView[Any], colour: ColumnChoice, axes: Sequence[int]) -> list[Block]:

@@ -1,7 +1,5 @@
 """The report of a PCA."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
@@ -12,7 +10,7 @@ from engine.core.notices import InputError
 from engine.core.progress import portion
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn
-from engine.core.text import number, shorten, tr, trn
+from engine.core.text import fixed, number, shorten, tr, trn
 from engine.present.charts.chart import Chart
 from engine.present.charts.variables import HeatMap
 from engine.present.conventions import divisor_line, headline, kept_rule, sign_lines
@@ -32,8 +30,9 @@ from engine.present.pca.summary import (
     variance_rows,
 )
 from engine.present.pca.tables import ExportContext
-from engine.present.pca.variables import coefficients
+from engine.present.pca.variables import Coefficients, coefficients
 from engine.present.report import data
+from engine.present.report.clusters import cluster_sections
 from engine.present.report.document import Block, Bullets, Document, Paragraph, Picture, Section
 from engine.present.result_table import from_rows
 from engine.stats.pca.factors import adequacy
@@ -41,8 +40,6 @@ from engine.stats.pca.monitoring import is_monitored
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.solution import Solution
 from engine.stats.pca.stability import ComponentStability
-from engine.stats.prepare.steps import active_steps
-from engine.stats.prepare.steps.matrix import no_rows
 
 # As many as fit across a page, and on a third of one.
 LISTED_COMPONENTS, LISTED_ROWS = 6, 15
@@ -52,8 +49,10 @@ HORN = (
 )
 
 
-def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> Document:
-    """`scores` is the score plot as the user has it."""
+def pca_report(
+    context: ExportContext, scores: BiplotOptions | None = None, clusters: int | None = None
+) -> Document:
+    """`scores` is the score plot as the user has it. With `clusters`, k-means makes that many."""
     result, recipe, table = context.result, context.recipe, context.result.table
     stability = replace(context, progress=portion(context.progress, 0, 0.6)).stability
     context = replace(context, progress=portion(context.progress, 0.6, 1))
@@ -64,7 +63,7 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
         )
         sentences.append(tr("Principal components were computed from the centred data."))
     else:
-        sentences = [str(step.sentence()) for step in active_steps(recipe)]
+        sentences = data.step_sentences(table, recipe, True) + data.step_sentences(table, recipe, False)
         sentences.append(
             tr("Principal components were computed from it ({basis}).", basis=headline(result, recipe))
         )
@@ -73,49 +72,41 @@ def pca_report(context: ExportContext, scores: BiplotOptions | None = None) -> D
     scores = scores or BiplotOptions(
         (0, 1), Marks(label_by="auto", level=context.level), None, "weights", False, supplementary
     )
-    pictures = _pictures(context, scores, stability)
-    opening = int(has_rows)
-    loadings = coefficients(result.model, recipe, True, context.progress)
-    meanings = Bullets(contrast_sentences(loadings.variables, loadings.components, loadings.values))
-    findings = _findings(result, recipe, stability, context.threshold)
+    found = coefficients(result.model, recipe, True, context.progress)
+    meanings = Bullets(contrast_sentences(found.variables, found.components, found.values))
+    loadings: list[Block] = [_loadings_picture(found)]
+    opening = _score_picture(context, scores) or [loadings.pop()]
+    judged = verdicts.in_brief(verdicts.verdicts(result, recipe, stability)[: result.model.kept])
+    findings: list[Block] = [*opening, meanings, Paragraph(verdicts.conclusion(stability))]
+    findings += [Bullets([each.sentence for each in judged])] * bool(judged)
+    cited = [Paragraph(HORN, quiet=True)] * (stability.suggested is not None)
+    steps = [*sentences[has_rows:], kept_rule(result.model, recipe)]
     sections = [
         *data.doubts_section(table, recipe),
-        Section(tr("Findings"), [*pictures[:opening], meanings, *findings, *_adequacy(context)]),
-        Section(
-            tr("Methods"),
-            [methods, Paragraph(HORN, quiet=True), *data.references(recipe, result.model.pipeline.imputer)],
-        ),
-        *([data.data_section(table, result.rows, variables)] if has_rows else []),
-        data.notices_section((*result.notices, *stability.dependence.notices)),
-        Section(tr("Figures"), pictures[opening:]),
-        Section(tr("Variance"), _variance(result)),
-        Section(tr("Weights and loadings"), _weights(context)),
-        *([Section(tr("Rotation"), _rotation(context))] if recipe.rotation else []),
-        Section(tr("Outliers"), _outliers(result, recipe, context, new=False)),
+        Section(tr("Findings"), findings),
+        Section(tr("Methods"), [methods, *cited, *data.references(recipe, result.model.pipeline.imputer)]),
+        Section(tr("Variance"), [*_variance(context, stability), *_adequacy(context)]),
+        Section(tr("Weights and loadings"), [*loadings, *_weights(context)]),
     ]
+    if recipe.rotation:
+        sections.append(Section(tr("Rotation"), _rotation(context)))
+        steps.append(rotation_method(recipe))
+    if has_rows:
+        profiles, clustering = cluster_sections(context, scores, clusters)
+        steps += clustering
+        sections += [*profiles, *_associations(context)]
+        outliers = [*_outlier_picture(context, scores), *_outliers(result, recipe, context, new=False)]
+        sections.append(Section(tr("Outliers"), outliers))
     if is_monitored(table, recipe, context.new is not None):
         sections.append(Section(tr("Monitoring"), _monitoring(context)))
     if context.new:
         title = tr("New rows from {file}", file=context.new.table.name)
         notices: list[Block] = [Bullets(context.new.notices)] * bool(context.new.notices)
         sections.append(Section(title, [*notices, *_outliers(context.new, Recipe(), context, new=True)]))
+    sections.append(data.steps_section(steps))
+    sections += [data.data_section(table, result.rows, variables)] if has_rows else []
+    sections.append(data.notices_section((*result.notices, *stability.dependence.notices)))
     return Document(tr("PCA of {name}", name=table.name), data.byline(headline(result, recipe)), sections)
-
-
-def _findings(
-    result: PcaResult, recipe: Recipe, stability: ComponentStability, threshold: float
-) -> list[Block]:
-    counts = [
-        [rule.title, rule.explanation, "–" if rule.count is None else rule.count]
-        for rule in verdicts.retention_rules(result.model, stability, threshold)
-    ]
-    judged = verdicts.in_brief(verdicts.verdicts(result, recipe, stability))
-    return [
-        Paragraph(verdicts.conclusion(stability)),
-        *[Bullets([each.sentence for each in judged])] * bool(judged),
-        from_rows([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], labels=2),
-        Paragraph(kept_rule(result.model, recipe)),
-    ]
 
 
 def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> list[str]:
@@ -148,59 +139,83 @@ def _fit(result: PcaResult, recipe: Recipe, stability: ComponentStability) -> li
     ]
 
 
-def _pictures(context: ExportContext, scores: BiplotOptions, stability: ComponentStability) -> list[Block]:
+def _score_picture(context: ExportContext, scores: BiplotOptions) -> list[Block]:
     result, recipe = context.result, context.recipe
-    loadings = coefficients(result.model, recipe, True, context.progress)
-    shown = loadings.chart()
-    makers: list[Callable[[], Picture]] = [
-        lambda: Picture(
-            biplot(result, recipe, scores), tr("Scores: {basis}.", basis=headline(result, recipe)), 125
-        ),
-        lambda: Picture(
-            scree_chart(result.model, result.model.kept, stability, with_rules=True),
-            tr("Each component's share of the variance, against what noise and the other rules give."),
-            85,
-        ),
-        lambda: Picture(shown, tr("Loadings. {meaning}", meaning=loadings.meaning), _height(shown)),
-        lambda: Picture(
-            outlier_map(result, recipe, scores.marks, scores.supplementary).cloud,
-            tr(
-                "Each row's T², within the kept components, and Q, its distance from them, with their limits."
-            ),
-        ),
-        lambda: Picture(
-            shares := association_map(result, recipe),
-            tr("The share of each component that each of the other columns accounts for."),
-            _height(shares),
-        ),
-    ]
-    pictures: list[Block] = []
-    for done, make in enumerate(makers):
-        context.progress(done / len(makers))
-        # A table without other columns, for one, has nothing for that picture.
-        with suppress(InputError):
-            pictures.append(make())
-    return pictures
+    try:
+        cloud = biplot(result, recipe, scores)
+    except InputError:
+        # A matrix has no rows to plot.
+        return []
+    return [Picture(cloud, tr("Scores: {basis}.", basis=headline(result, recipe)), 125)]
+
+
+def _loadings_picture(found: Coefficients) -> Picture:
+    shown, caption = found.chart(), tr("Loadings. {meaning}", meaning=found.meaning)
+    if isinstance(shown, HeatMap) and len(found.variables) > data.LISTED_VARIABLES:
+        # A page can name only a few, so each component shows its strongest.
+        each = max(data.LISTED_VARIABLES // 2 // len(found.components), 1)
+        rows = list(dict.fromkeys(np.argsort(-np.abs(found.values), axis=0)[:each].T.ravel().tolist()))
+        shown = replace(shown, rows=[found.variables[row] for row in rows], values=found.values[rows])
+        shown = replace(shown, caption=tr("{n} of {all:,} variables", n=len(rows), all=len(found.variables)))
+    return Picture(shown, caption, _height(shown))
+
+
+def _outlier_picture(context: ExportContext, scores: BiplotOptions) -> list[Block]:
+    try:
+        cloud = outlier_map(context.result, context.recipe, scores.marks, scores.supplementary).cloud
+    except InputError:
+        return []
+    caption = tr(
+        "Each row's T², within the kept components, and Q, its distance from them, with their limits."
+    )
+    return [Picture(cloud, caption, 85)]
+
+
+def _associations(context: ExportContext) -> list[Section]:
+    try:
+        shares = association_map(context.result, context.recipe)
+    except InputError:
+        # The table has no other columns.
+        return []
+    kept = context.result.model.kept
+    shares = replace(shares, columns=shares.columns[:kept], values=shares.values[:, :kept])
+    caption = tr("The share of each component that each of the other columns accounts for.")
+    return [Section(tr("Components against other columns"), [Picture(shares, caption, _height(shares))])]
 
 
 def _height(content: Chart) -> int:
     """Leave room for the name of each row of a heat map, as far as a page has it."""
-    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, HeatMap) else Picture.height
+    return min(20 + 5 * max(len(content.rows), 8), 225) if isinstance(content, HeatMap) else 80
 
 
-def _variance(result: PcaResult) -> list[Block]:
-    rows = variance_rows(result.model)
-    for row, eigenvalue in zip(rows[1:], in_line(result.model.eigenvalues[: len(rows) - 1]), strict=True):
+def _variance(context: ExportContext, stability: ComponentStability) -> list[Block]:
+    model = context.result.model
+    rows = [row[:-1] for row in variance_rows(model)[: min(model.kept, data.LISTED_VARIABLES) + 1]]
+    for row, eigenvalue in zip(rows[1:], in_line(model.eigenvalues[: len(rows) - 1]), strict=True):
         row[1] = eigenvalue
-    return [from_rows(rows), *data.rest(len(rows) - 1, result.model.rank)]
+    counts = [
+        [rule.title, rule.explanation, "–" if rule.count is None else rule.count]
+        for rule in verdicts.retention_rules(model, stability, context.threshold)
+    ]
+    caption = tr("Each component's share of the variance, against what noise and the other rules give.")
+    return [
+        Paragraph(kept_rule(model, context.recipe)),
+        from_rows(rows),
+        *data.rest(len(rows) - 1, model.kept),
+        Picture(scree_chart(model, model.kept, stability, with_rules=True), caption, 70),
+        from_rows([[tr("Rule"), tr("What it keeps"), tr("Components")], *counts], labels=2),
+    ]
 
 
 def _weights(context: ExportContext) -> list[Block]:
     model, blocks = context.result.model, list[Block]()
-    listed = strongest_weights(model, LISTED_COMPONENTS, data.LISTED_VARIABLES // 2)
+    listed = strongest_weights(model, LISTED_COMPONENTS, data.listed_count(len(model.features)))
     for loadings in (False,) if context.recipe.rotation else (False, True):
         found = coefficients(model, context.recipe, loadings)
-        columns = map(in_line, found.values[listed, :LISTED_COMPONENTS].T)
+        columns = [
+            in_line(values) if loadings else [fixed(value, 3) for value in values]
+            for values in found.values[listed, :LISTED_COMPONENTS].T
+        ]
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
             from_rows([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),
@@ -226,7 +241,7 @@ def _adequacy(context: ExportContext) -> list[Block]:
         )
     if not found.dependence.independent:
         sentences.append(str(found.dependence.obstacle or found.dependence.assumption))
-    return [Paragraph(" ".join(sentences))]
+    return [Bullets(sentences)]
 
 
 def _rotation(context: ExportContext) -> list[Block]:
@@ -283,8 +298,6 @@ def _monitoring(context: ExportContext) -> list[Block]:
 
 def _outliers(placed: PcaResult, recipe: Recipe, context: ExportContext, new: bool) -> list[Block]:
     """List the rows furthest beyond a limit; of new rows, all that there is room for."""
-    if placed.placed is None:
-        return [Paragraph(str(no_rows()))]
     found = context.distances_of(placed) if new else context.distances
     measures = [("T²", found.t2, found.t2_limit), ("Q", found.q, found.q_limit)]
     limited = [(name, values, limit) for name, values, limit in measures if values is not None and limit]

@@ -18,6 +18,10 @@ MOST_CLUSTERS = 30
 CLUSTERED_ROWS = 20_000
 # A silhouette needs the distance between every two rows, so it is taken on a sample, for the usual counts.
 SILHOUETTE_ROWS, SILHOUETTE_COUNTS = 2000, range(2, 9)
+# The reference takes about a second. With fewer rows than the data it is higher, and so errs towards caution.
+REFERENCE_SAMPLES, REFERENCE_ROWS = 10, 300
+# Three SDs, not two, because the best of several counts is compared with it.
+REFERENCE_SDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +75,40 @@ def contrast(result: PcaResult, selection: Mask, progress: Progress = no_progres
     return contrasts(result, chosen.astype(np.int8) - 1, 1, progress)[0]
 
 
-def silhouettes(result: PcaResult, seed: int, progress: Progress = no_progress) -> dict[int, float]:
-    """Return the mean silhouette width (Rousseeuw 1987) of k-means on the kept scores, for each count."""
+@dataclass(frozen=True, eq=False)
+class Silhouettes:
+    """The mean silhouette width of k-means for each number of clusters. Vectors are (counts,)."""
+
+    counts: Indices
+    widths: Vector
+    # The most that can be expected of a single normal cluster with the same variances.
+    noise: Vector
+
+
+def silhouettes(result: PcaResult, seed: int, progress: Progress = no_progress) -> Silhouettes:
+    """Return the mean silhouette widths (Rousseeuw 1987) of k-means on the kept scores.
+
+    No fixed width marks real clusters: noise gives over 0.5 on one component, and under 0.2 on five.
+    The reference is therefore a parametric bootstrap of one normal cluster (Hennig and Lin 2015).
+    """
     from sklearn.cluster import KMeans
     from sklearn.metrics import silhouette_score
 
-    scores = result.scores(progress=progress)
-    sample = scores[sample_of(len(scores), SILHOUETTE_ROWS, np.random.default_rng(seed))]
-    sample = sample / np.sqrt(result.model.eigenvalues[0])
-    distinct, widths = len(np.unique(sample.round(9), axis=0)), {}
-    for count in SILHOUETTE_COUNTS:
-        progress(count / SILHOUETTE_COUNTS.stop)
-        if count < distinct:
-            labels = KMeans(count, n_init=10, random_state=seed).fit_predict(sample)
-            widths[count] = float(silhouette_score(sample, labels))
-    return widths
+    scores, random = result.scores(progress=progress), np.random.default_rng(seed)
+    sample = scores[sample_of(len(scores), SILHOUETTE_ROWS, random)] / np.sqrt(result.model.eigenvalues[0])
+    distinct = len(np.unique(sample.round(9), axis=0))
+    if not (counts := [count for count in SILHOUETTE_COUNTS if count < distinct]):
+        raise InputError(Text("A silhouette needs three different rows."))
+    shape = REFERENCE_SAMPLES, min(len(sample), REFERENCE_ROWS), sample.shape[1]
+    tables = [sample, *random.normal(0, sample.std(axis=0), shape)]
+    widths = np.empty((len(tables), len(counts)))
+    for index, rows in enumerate(tables):
+        progress(index / len(tables))
+        for place, count in enumerate(counts):
+            labels = KMeans(count, n_init=3 if index else 10, random_state=seed).fit_predict(rows)
+            widths[index, place] = silhouette_score(rows, labels)
+    noise = widths[1:].mean(axis=0) + REFERENCE_SDS * widths[1:].std(axis=0, ddof=1)
+    return Silhouettes(np.array(counts), widths[0], noise.clip(max=1))
 
 
 def clusters(result: PcaResult, count: int, seed: int, progress: Progress = no_progress) -> Levels:
@@ -103,4 +126,8 @@ def clusters(result: PcaResult, count: int, seed: int, progress: Progress = no_p
     by_size = np.argsort(np.argsort(-np.bincount(found, minlength=count), kind="stable"))
     codes = np.full(len(result.table), -1, np.int32)
     codes[result.rows] = by_size[found]
-    return Levels(codes, [tr("cluster {n}", n=index + 1) for index in range(count)])
+    return Levels(codes, cluster_names(count))
+
+
+def cluster_names(count: int) -> list[str]:
+    return [tr("cluster {n}", n=index + 1) for index in range(count)]

@@ -16,10 +16,11 @@ from engine.present.pca.groups import (
     association_map,
     clustering_method,
     selection_ranking,
+    silhouette_chart,
     silhouette_summary,
     with_saved_group,
 )
-from engine.stats.pca.groups import MOST_CLUSTERS, clusters
+from engine.stats.pca.groups import MOST_CLUSTERS, Silhouettes, clusters, silhouettes
 from engine.stats.pca.supplementary import MOST_GROUPS
 from engine.stats.prepare.steps.lineage import source_of, source_positions
 from gui.binding import ByIdentity, bind_result
@@ -27,12 +28,16 @@ from gui.importing.actions import ask_to_join
 from gui.pages.pca.views import ViewContext
 from gui.plots.bars import BarPlot
 from gui.plots.heat_map import HeatMapPlot
+from gui.plots.lines import LinePlot
 from gui.plots.scores import ScorePlot
 from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import column, container, row, split, titled
+
+# In pixels: enough to compare seven points, and to leave the scores most of the room.
+SILHOUETTE_HEIGHT = 160
 
 
 class GroupsView(QWidget):
@@ -56,24 +61,31 @@ class GroupsView(QWidget):
         self.save = button(
             tr("Save selection"), tr("Keep the selected rows as a group, and colour by it"), self._save
         )
-        self.count = Spinner(tr("Clusters"), tr("How many clusters k-means makes"), lambda count: None)
+        self.count = Spinner(
+            tr("Clusters"), tr("How many clusters k-means makes"), lambda count: self._mark()
+        )
         self.count.setSuffix(tr(" clusters"))
         self.count.show_value(3, 2, MOST_CLUSTERS)
         self.cluster = button(tr("Find by k-means"), "", self._cluster)
-        self.silhouette = label(look="small", wrap=True)
+        self._widths: Silhouettes | None = None
+        self.silhouette = LinePlot(
+            tr("Silhouette"), lambda _, count, gesture: self.count.setValue(int(count))
+        )
+        self.silhouette.setFixedHeight(SILHOUETTE_HEIGHT)
+        self.advice = label(look="small", wrap=True)
         self.associations.cell_clicked.connect(self._plot_cell)
         joining = tr("Add the columns of a sample sheet, such as the batch, matched by the rows' names")
         join = button(tr("Join details…"), joining, partial(ask_to_join, self, context.session), "link")
 
         clustering, saving = (
-            row(None, self.count, self.cluster, gap=TIGHT),
+            column(None, self.advice, row(None, self.count, self.cluster, gap=TIGHT), gap=TIGHT),
             row((self.name, 1), self.save, gap=TIGHT),
         )
         scores_tip = tr("Draw round some points, or click a group in the legend.")
         left = titled(
             tr("Scores"),
             scores_tip,
-            container(column((self.scores, 1), self.silhouette, clustering, gap=TIGHT)),
+            container(column((self.scores, 1), row((self.silhouette, 1), container(clustering)), gap=TIGHT)),
             self.scores.toolbar,
         )
         ranking_tip = tr(
@@ -109,11 +121,11 @@ class GroupsView(QWidget):
         )
         bind_result(
             workspace,
-            self.scores,
+            self.silhouette,
             lambda: None,
-            lambda result, recipe, asked, progress: silhouette_summary(result, recipe.seed, progress),
-            self.silhouette.setText,
-            lambda reason: self.silhouette.clear(),
+            lambda result, recipe, asked, progress: silhouettes(result, recipe.seed, progress),
+            self._show_widths,
+            self._clear_widths,
         )
         workspace.watch(self, Aspect.SELECTION | Aspect.RESULT, self._refresh)
 
@@ -124,6 +136,20 @@ class GroupsView(QWidget):
         self.group.show_value(None)
         if result:
             described(self.cluster, self.cluster.text(), str(clustering_method(result, state.recipe.seed)))
+
+    def _show_widths(self, widths: Silhouettes) -> None:
+        self._widths = widths
+        self.advice.setText(silhouette_summary(widths))
+        self._mark()
+
+    def _clear_widths(self, reason: str) -> None:
+        self._widths = None
+        self.advice.clear()
+        self.silhouette.show_nothing(reason)
+
+    def _mark(self) -> None:
+        if self._widths:
+            self.silhouette.show_chart(silhouette_chart(self._widths, self.count.value()))
 
     def _offer_groups(self, cloud: Cloud) -> None:
         """Offer the groups that colour the plot or, if none do, those of the first column of groups."""
