@@ -171,7 +171,7 @@ def preparation(
 
 
 def _bounds(variables: Sequence[NumberColumn], bounds: Matrix, filled: Mask) -> list[str]:
-    limited = np.flatnonzero(filled.any(axis=0) & np.isfinite(bounds).any(axis=0))
+    limited = np.flatnonzero(filled.any(axis=0) & np.isfinite(bounds).any(axis=0)).tolist()
     ranges = [
         f"{shorten(variables[index].name)} [{', '.join(map(_bound, bounds[:, index]))}]" for index in limited
     ]
