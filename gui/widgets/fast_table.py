@@ -128,8 +128,14 @@ class FastTable(QTableView):
             width += min(self.columnWidth(column), PINNED_CHARACTERS * DIGIT_WIDTH)
         else:
             self.cells.pinned = None
-        self.verticalHeader().setFixedWidth(width)
         self.verticalHeader().viewport().update()
+        if width != self.verticalHeader().maximumWidth():
+            cursor = self.currentIndex()
+            was_in_view = self.viewport().rect().intersects(self.visualRect(cursor))
+            self.verticalHeader().setFixedWidth(width)
+            self.updateGeometries()
+            if was_in_view and self.cells.pinned is not None and cursor.column() > self.columnAt(0):
+                self.scrollTo(cursor)
 
     def fit_columns(self) -> None:
         """Size the first columns from their first cells; Qt's own way would measure every column."""

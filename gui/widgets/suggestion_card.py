@@ -113,7 +113,7 @@ class SuggestionCard(QFrame):
         layout = row(self.picture, (words, 1), row(self.yes, self.no), gap=PAD)
         layout.setContentsMargins(GAP, GAP - 2, PAD, GAP - 2)
         self.setLayout(layout)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setAccessibleName(tr("Suggestion"))
         self.hide()
         follows = Aspect.TABLE | Aspect.RECIPE

@@ -96,7 +96,7 @@ class TableModel(QAbstractTableModel):
         else:
             name = self.source.row_name(row)
             if self.pinned is not None:
-                name = f"{shorten(self._cell(row, self.pinned)[0], PINNED_CHARACTERS)}   {name}"
+                name = f"{shorten(self._cell(row, self.pinned)[0], PINNED_CHARACTERS)} · {name}"
         if role == Item.DisplayRole:
             return shorten(name, 80)
         return plain_tip(self.heading_tip(name[:500]) if across else name[:500])

@@ -234,6 +234,8 @@ def test_rows_keep_their_labels_when_that_column_scrolls_away(app, write):
     ]
     app.open(write("\n".join([",".join(["name", *(f"v{column}" for column in range(1, 40))]), *rows])))
     table = app.go("data").table
-    for keys, heading in (("End", ["n1", "2"]), ("Home", ["2"])):
+    for keys, heading in (("End", ["n1", "·", "2"]), ("Home", ["2"])):
         app.keys(keys, table)
         assert table.model().headerData(1, Qt.Orientation.Vertical).split() == heading
+        assert table.viewport().x() >= table.verticalHeader().width()
+        assert table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())
