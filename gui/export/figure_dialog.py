@@ -17,7 +17,7 @@ from gui.widgets.choices import DropDown
 from gui.widgets.controls import Spinner, button, check_box, described, label
 from gui.widgets.layouts import column, container, form, row
 
-PREVIEW_WIDTH, PREVIEW_HEIGHT = 620, 465
+PREVIEW_WIDTH, PREVIEW_HEIGHT = 580, 465
 # The fields of a Figure that have a box: its name, tooltip, unit, limits and step.
 NUMBERS = {
     "width": (Text("Width"), Text("The printed width"), "mm", (60, 600), 5),
@@ -133,6 +133,7 @@ class FigureDialog(QDialog):
             plot.chart_shown.connect(self._show_caption)
         self.setLayout(row(*self.editors.values(), self.picture, controls, gap=PAD + 4, margin=PAD + 4))
         self._show_plot(self.plot.value)
+        self.plot.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a box of the style confirms that box, and does not save the figure."""

@@ -84,7 +84,7 @@ class CloudPlot(CloudView):
         self.styling.setVisible(cloud.is_styled)
         self.chart_shown.emit()
 
-    def edit_style(self, group: int = 0) -> None:
+    def edit_style(self, group: int | None = None) -> None:
         from gui.plots.style_editor import StyleDialog
 
         if self.chart is not None:

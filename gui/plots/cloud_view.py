@@ -39,15 +39,13 @@ from gui.plots.paint import (
     pen,
     point_at,
 )
-from gui.plots.points import Points
+from gui.plots.points import FEW_NAMES, Points
 from gui.theme import GAP, TIGHT, font, theme
 
 # How near, in pixels, the pointer must be to mean a point.
 REACH = 9
 # Among more points than this, a label hides some wherever it goes.
 MOST_DODGED = 2000
-# More names of points than this would leave no room for those of the arrows.
-FEW_NAMES = 24
 # Paints over the points. The camera is None in a flat view.
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 
@@ -107,6 +105,8 @@ class CloudView(Plot[Cloud]):
         self.look_from(self.camera)
         self.show_axes(not self.is_3d)
         self.y_axis.setStyle(showValues=bool(cloud.axis_titles[1]))
+        # A limit is often a round number, whose label stands half beyond the axis.
+        self.x_axis.setStyle(hideOverlappingLabels=cloud.limits is None)
         self.x_axis.units, self.y_axis.units = cloud.units
         self.x_axis.set_title(cloud.axis_titles[0])
         self.y_axis.set_title(cloud.axis_titles[1])
@@ -156,7 +156,9 @@ class CloudView(Plot[Cloud]):
         # A figure can be too small to have an empty corner, so its note joins the legend.
         note = self.chart.arrows.caption if self.in_figure else ""
         self.legend = Legend(self.chart, self.sceneRect().width() - 2 * GAP, self.in_figure, note)
-        self.set_margins(QMargins(0, self.legend.height + TIGHT + 2, GAP, 0))
+        self.set_margins(
+            QMargins(0, self.legend.height + TIGHT + 2, GAP if self.chart.limits is None else 2 * GAP, 0)
+        )
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if self.chart is None:

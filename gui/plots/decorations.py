@@ -16,8 +16,8 @@ from engine.present.charts.frame import Frame
 from engine.present.charts.labels import Box, Label, place_labels
 from engine.present.charts.picking import in_box
 from gui.plots.markers import Marker, draw_markers
-from gui.plots.paint import CENTRE, RIGHT, draw_arrow, draw_text, pen, point_at, polyline
-from gui.plots.points import MOST_MARKERS, Points, class_colour
+from gui.plots.paint import CENTRE, RIGHT, draw_arrow, draw_leader, draw_text, pen, point_at, polyline
+from gui.plots.points import FEW_NAMES, MOST_MARKERS, Points, class_colour
 from gui.theme import TIGHT, font, theme, translucent
 
 # A text, what it names, the direction in which it would rather sit, and its colour.
@@ -29,6 +29,8 @@ MOST_FILLED = 12
 HEAD = 4
 # The height of the words on a limit or a band.
 NOTE = 15
+# The names of points keep clear of so many places along each arrow.
+SHAFT_STEPS = 16
 RING, MOST_RINGS = 7, 300
 
 
@@ -163,6 +165,7 @@ class PointLabels:
     def __init__(self) -> None:
         self._points: Points | None = None
         self.placed: list[tuple[str, Box]] = []
+        self._leaders: list[tuple[QPointF, QRectF]] = []
 
     def draw(
         self,
@@ -175,7 +178,7 @@ class PointLabels:
     ) -> None:
         painter.setFont(font(11))
         if points is not self._points:
-            self._points, self.placed = points, []
+            self._points, self.placed, self._leaders = points, [], []
             if cloud.label:
                 metrics = painter.fontMetrics()
                 named = [index for index in points.labelled.tolist() if cloud.label(int(cloud.rows[index]))]
@@ -186,7 +189,19 @@ class PointLabels:
                     for text, at in zip(texts, zip(x.tolist(), y.tolist(), strict=True), strict=True)
                 ]
                 area = Box(0, 0, frame.width, frame.height)
-                places = place_labels(wishes, area, taken, close=True, points=np.array([x, y]))
+                tips = camera.flatten(cloud.arrows.tips)[:, : cloud.arrows.labelled]
+                shafts = frame.to_pixels(
+                    *np.multiply.outer(tips, np.linspace(0, 1, SHAFT_STEPS)).reshape(2, -1)
+                )
+                dodged = np.hstack([[x, y], shafts])
+                places = place_labels(wishes, area, taken, len(named) > FEW_NAMES, dodged)
+                self._leaders = [
+                    (QPointF(wish.x, wish.y), QRectF(*place))
+                    for wish, place in zip(wishes, places, strict=True)
+                    if place
+                ]
                 self.placed = [(text, place) for text, place in zip(texts, places, strict=True) if place]
+        for leader in self._leaders:
+            draw_leader(painter, *leader)
         for text, place in self.placed:
             draw_text(painter, QRectF(*place), text, theme().text, CENTRE)

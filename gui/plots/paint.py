@@ -119,6 +119,16 @@ def draw_arrow(
     painter.drawPolygon([tip, tip - head + side, tip - head - side])
 
 
+def draw_leader(painter: QPainter, anchor: QPointF, label: QRectF) -> None:
+    """Join a label to what it names, unless it stands right beside it."""
+    edge = QPointF(
+        min(max(anchor.x(), label.left()), label.right()), min(max(anchor.y(), label.top()), label.bottom())
+    )
+    if (edge - anchor).manhattanLength() > 12:
+        painter.setPen(pen(theme().muted, 0.7))
+        painter.drawLine(anchor, edge)
+
+
 def draw_labels(
     painter: QPainter,
     frame: Frame,
@@ -141,12 +151,7 @@ def draw_labels(
         if place is None:
             continue
         area = QRectF(*place)
-        edge = QPointF(
-            min(max(anchor.x(), area.left()), area.right()), min(max(anchor.y(), area.top()), area.bottom())
-        )
-        if (edge - anchor).manhattanLength() > 12:
-            painter.setPen(pen(theme().muted, 0.7))
-            painter.drawLine(anchor, edge)
+        draw_leader(painter, anchor, area)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(translucent(theme().surface, 0.72))
         painter.drawRoundedRect(area, 3, 3)

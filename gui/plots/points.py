@@ -19,6 +19,8 @@ from gui.plots.paint import draw_arrow, pen, ramp_colours
 from gui.theme import theme, translucent
 
 MOST_MARKERS, MOST_LABELS = 6000, 60
+# Up to so many names of points may stand apart on leader lines, and come before the arrows' labels.
+FEW_NAMES = 24
 # More lines between points than this are a blur, and slow. Arrowheads crowd far sooner.
 MOST_LINES, MOST_ARROWHEADS = 12_000, 300
 # The side of a density cell, in pixels. Below so many points it is larger, since most lie alone in theirs.

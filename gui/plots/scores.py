@@ -9,6 +9,7 @@ from engine.core.recipe import Recipe
 from engine.core.text import tr
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
+from engine.present.charts.frame import is_range
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot, shown_components
 from engine.stats.pca.result import PcaResult
 from gui.binding import bind_result
@@ -99,7 +100,7 @@ class ScorePlot(CloudPlot):
     def restore(self, camera: Camera, zoom: Zoom | None) -> None:
         """They may come from a file, so any that cannot be shown gives way to the default."""
         self.look_from(camera if abs(camera.azimuth) <= 360 and abs(camera.elevation) <= 90 else Camera())
-        self._awaited = zoom if zoom and _is_range(*zoom[:2]) and _is_range(*zoom[2:]) else None
+        self._awaited = zoom if zoom and is_range(*zoom[:2]) and is_range(*zoom[2:]) else None
         self.show_everything()
         if self.chart is not None and not self.binding.running:
             self._take_zoom()
@@ -112,10 +113,6 @@ class ScorePlot(CloudPlot):
     def _forget_zoom(self, aspects: Aspect) -> None:
         if aspects & (Aspect.RECIPE | Aspect.VIEW):
             self._awaited = None
-
-
-def _is_range(low: float, high: float) -> bool:
-    return max(1e-11 * abs(low), 1e-200) < high - low < 1e200
 
 
 def _dependencies(result: PcaResult, recipe: Recipe) -> object:

@@ -53,6 +53,12 @@ def _text_box(name: str, tip: str, act: Callable[[str], object]) -> CommitLineEd
     return box
 
 
+def _show(box: CommitLineEdit, text: str) -> None:
+    """The plot may catch up with one box while the user is typing in the next."""
+    if not box.isModified():
+        box.show_text(text)
+
+
 def _beside(first: QWidget, *others: QWidget) -> QWidget:
     both = container(row((first, 1), *others, gap=TIGHT))
     both.setAccessibleName(first.accessibleName())
@@ -167,7 +173,7 @@ class StyleEditor(QWidget):
     def _name(self, place: int) -> str:
         return (self._grouping.names or [""])[self._listed[place]]
 
-    def show_group(self, which: int) -> None:
+    def show_group(self, which: int | None) -> None:
         if which in self._listed:
             self.groups.setCurrentRow(self._listed.index(which))
 
@@ -195,7 +201,7 @@ class StyleEditor(QWidget):
             columns[True] = cloud.shapes.title
         self.column.offer({key: shorten(title) for key, title in columns.items()})
         grouping, of_shapes = self._grouping, self.column.value
-        current = self._listed[self.groups.currentRow()] if self._listed else 0
+        current = self._listed[self.groups.currentRow()] if self._listed else None
         self._listed = grouping.groups[:MOST_STYLED].tolist()
         self.groups.blockSignals(True)
         self.groups.clear()
@@ -222,16 +228,16 @@ class StyleEditor(QWidget):
         shown |= {both: slot < len(components) < 3 for slot, both in enumerate(self._limit_rows)}
         for widget, wanted in shown.items():
             self._form.setRowVisible(widget, bool(wanted))
-        self.title.show_text(style.title)
+        _show(self.title, style.title)
         for box, component, title in zip(self.axis_titles, components, cloud.axis_titles, strict=False):
-            box.show_text(style.axis(component).title)
+            _show(box, style.axis(component).title)
             box.setPlaceholderText(title)
         for ends, component, usual in zip(
             self.limits, components, cloud.extent(self._plot.camera), strict=False
         ):
             for (end, box), value in zip(ends.items(), usual, strict=True):
                 chosen = getattr(style.axis(component), end)
-                box.show_text("" if chosen is None else f"{chosen:.12g}")
+                _show(box, "" if chosen is None else f"{chosen:.12g}")
                 box.setPlaceholderText(number(value, 3))
 
     def _show_group(self) -> None:
@@ -240,7 +246,7 @@ class StyleEditor(QWidget):
             return
         which = self._listed[place]
         if not self.column.value:
-            self.colour.show_text(class_colour(cloud, which))
+            _show(self.colour, class_colour(cloud, which))
         self.shape.show_value(list(SHAPE_NAMES)[self._grouping.shape_of(which)])
         self.up.setEnabled(place > 0)
         self.down.setEnabled(place < len(self._listed) - 1)

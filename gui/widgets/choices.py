@@ -57,6 +57,7 @@ class DropDown(QComboBox, Generic[K]):
         self.setEditable(len(titles) >= SEARCHABLE_FROM)
         if (completer := self.completer()) and (box := self.lineEdit()):
             box.installEventFilter(self)
+            completer.setPopup(styled(QListView(uniformItemSizes=True), "popup"))
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.setCurrentIndex(0)

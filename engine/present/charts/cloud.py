@@ -12,7 +12,7 @@ from engine.present.charts.camera import Camera
 from engine.present.charts.chart import Chart
 from engine.present.charts.colouring import Colouring
 from engine.present.charts.density import Coordinates
-from engine.present.charts.frame import Frame
+from engine.present.charts.frame import Frame, is_range
 from engine.present.charts.outlines import Outline
 from engine.stats.prepare.time_axis import AxisUnits
 
@@ -161,7 +161,7 @@ class Cloud(Chart):
         if self.limits is not None:
             chosen = np.where(np.isnan(self.limits), ends, self.limits)
             # A lone limit may lie past all the points, and a saved one may be too large to draw.
-            usable = (chosen[:, :1] < chosen[:, 1:]) & (np.abs(chosen) < 1e200).all(axis=1, keepdims=True)
+            usable = [[is_range(*pair)] for pair in chosen.tolist()]
             ends = np.where(usable, chosen, ends)
         (left, right), (bottom, top) = ends.tolist()
         return (left, right), (bottom, top)

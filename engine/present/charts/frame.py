@@ -32,3 +32,8 @@ class Frame:
 
     def to_data(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
         return self.left + x / self.x_scale, self.top - y / self.y_scale
+
+
+def is_range(low: float, high: float) -> bool:
+    """Whether floats have the digits and the range to draw an axis between these ends."""
+    return max(1e-11 * abs(low), 1e-200) < high - low < 1e200
