@@ -131,10 +131,10 @@ class Workspace(QObject):
             ]:
                 self.history.push(UndoStep("", changes, None, step.size, applied=True))
 
-    def close_table(self) -> None:
+    def close_table(self, view: ViewSettings | None = None) -> None:
         self.runner.drop(self)
         self._state = self._fitted = self.result = self.problem = None
-        self._stages, self._view.settings = Stages(), ViewSettings()
+        self._stages, self._view.settings = Stages(), view or ViewSettings()
         self.history.clear()
         self.changed.emit(Aspect.ALL)
 

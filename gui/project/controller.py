@@ -231,7 +231,7 @@ class ProjectController(QObject):
                 self.open(path)
                 return
             self._stamps[path] = stamp
-            self.take(opened, ui.page, ui.pages)
+            self.take(opened, ui.page, ui.pages, ui.view)
             if recovering:
                 self.recovery.take_over(path)
             else:
@@ -248,14 +248,16 @@ class ProjectController(QObject):
             failed=partial(self._session.refuse, name),
         )
 
-    def take(self, opened: FittedTable | None, page: str, pages: dict[str, Any]) -> None:
-        """Replace the table and every page's settings."""
+    def take(
+        self, opened: FittedTable | None, page: str, pages: dict[str, Any], view: ViewSettings | None = None
+    ) -> None:
+        """Replace the table and every page's settings. `view` is that of a project without a table."""
         workspace, chosen = self._session.workspace, self._session.page_was_chosen
         wanted = self.pages.current if chosen else page
         if opened:
             workspace.adopt(opened)
         else:
-            workspace.close_table()
+            workspace.close_table(view)
         self.pages.load(pages)
         self.count_as_saved()
         self._session.page_wanted.emit(wanted if wanted in PAGES else "pca")

@@ -184,3 +184,9 @@ def test_the_heat_map_names_every_one_of_28_variables(app, tmp_path, monkeypatch
     monkeypatch.setattr(heat_map, "draw_name", lambda painter, area, name, *_: written.add(name))
     app.picture_of(app.pca.view("variables").drawing.plot)
     assert written >= set(names) and app.window.height() == 768
+
+
+def test_the_groups_keep_their_colours_on_the_methods_page(doses):
+    enter(doses, right_click_in_legend(doses, "low").colour, "navy")
+    doses.press("Close")
+    assert colours(doses.go("methods").scores)["low"] == "#000080"

@@ -120,6 +120,9 @@ class PlotStyle:
         return self if axis == old else replace(self, axes=(*(a for a in self.axes if a != old), axis))
 
 
+DEFAULT_STYLE = PlotStyle()
+
+
 def with_style(cloud: Cloud, style: PlotStyle) -> Cloud:
     """Apply the choices about points. They may come from a file, so any that is invalid is passed over."""
     return replace(

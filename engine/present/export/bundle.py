@@ -19,6 +19,7 @@ from engine.core.table import NumberColumn, Table
 from engine.core.text import Text
 from engine.io.atomic import Writer
 from engine.present import conventions
+from engine.present.charts.style import DEFAULT_STYLE, PlotStyle
 from engine.present.export.registry import MONITORING_TABLES, PCA_TABLES, TABLES
 from engine.present.methods.report import notes, table_makers
 from engine.present.methods.view import MethodView
@@ -163,7 +164,7 @@ class PcaBundle(ExportBundle):
 
 
 class MethodBundle(ExportBundle):
-    """The exports of a fitted method. `colour` and `axes` are those of its score plot."""
+    """The exports of a fitted method. `colour`, `axes` and `style` are those of its score plot."""
 
     def __init__(
         self,
@@ -171,8 +172,9 @@ class MethodBundle(ExportBundle):
         colour: ColumnChoice = "auto",
         axes: Sequence[int] = (0, 1),
         new: Table | None = None,
+        style: PlotStyle = DEFAULT_STYLE,
     ) -> None:
-        self._view, self._colour, self._axes, self._new = view, colour, axes, new
+        self._view, self._colour, self._axes, self._new, self._style = view, colour, axes, new, style
         self._makers = table_makers(view, new)
         super().__init__(view.data.table, view.recipe, list(self._makers), view.has_script)
 
@@ -186,4 +188,4 @@ class MethodBundle(ExportBundle):
         return self._view.script()
 
     def report(self, progress: Progress = no_progress) -> Document:
-        return method_report(self._view, self._colour, self._axes, self._new)
+        return method_report(self._view, self._colour, self._axes, self._new, style=self._style)

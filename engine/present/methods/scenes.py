@@ -13,6 +13,7 @@ from engine.core.text import shorten, tr
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.colouring import by_column
 from engine.present.charts.outlines import Outline
+from engine.present.charts.style import DEFAULT_STYLE, PlotStyle, with_style
 from engine.present.pca.cells import naming_cells
 from engine.present.pca.marks import ColumnChoice
 from engine.stats.methods.base import Embedding, MethodResult
@@ -45,7 +46,9 @@ def _colour_column(data: PreparedData, choice: ColumnChoice) -> Column | None:
     )
 
 
-def embedding_cloud(result: MethodResult[Any], choice: ColumnChoice, axes: Sequence[int]) -> Cloud | None:
+def embedding_cloud(
+    result: MethodResult[Any], choice: ColumnChoice, axes: Sequence[int], style: PlotStyle = DEFAULT_STYLE
+) -> Cloud | None:
     """A cloud that has not changed is the same object as last time, so that its plot can be left alone."""
     data, embedding, colour = result.data, result.embedding, _colour_column(result.data, choice)
     if embedding is None:
@@ -54,23 +57,28 @@ def embedding_cloud(result: MethodResult[Any], choice: ColumnChoice, axes: Seque
     titles = [embedding.names[axis] + ("" if shares is None else f" ({shares[axis]:.1%})") for axis in shown]
     return data.cached(
         "cloud",
-        (embedding, colour, *shown),
-        lambda: _cloud(data, embedding.scores.T[shown], embedding.rows, titles, colour, shares is not None),
+        (embedding, colour, style, *shown),
+        lambda: with_style(
+            _cloud(data, embedding.scores.T[shown], embedding.rows, titles, colour, shares is not None), style
+        ).ready(),
     )
 
 
-def gallery_clouds(result: MethodResult[Any], choice: ColumnChoice, held_out_only: bool) -> dict[str, Cloud]:
+def gallery_clouds(
+    result: MethodResult[Any], choice: ColumnChoice, held_out_only: bool, style: PlotStyle = DEFAULT_STYLE
+) -> dict[str, Cloud]:
     """Return each method's embedding, if the result is a comparison."""
     data, colour = result.data, _colour_column(result.data, choice)
 
     def tile(embedding: Embedding, held_out: Mask) -> Cloud:
         rows, titles = held_out if held_out_only else slice(None), [*map(shorten, embedding.names)]
-        return _cloud(data, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
+        cloud = _cloud(data, embedding.scores[rows].T, embedding.rows[rows], titles, colour, False)
+        return with_style(cloud, style).ready()
 
     return {
         each.key: data.cached(
             f"cloud of {each.key}",
-            (each.embedding, colour, held_out_only),
+            (each.embedding, colour, style, held_out_only),
             partial(tile, each.embedding, each.held_out),
         )
         for each in (result.entries if isinstance(result, ComparisonResult) else ())

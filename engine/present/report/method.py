@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.core.table import Table
 from engine.core.text import tr
+from engine.present.charts.style import DEFAULT_STYLE, PlotStyle
 from engine.present.methods import prediction, report
 from engine.present.methods.scenes import embedding_cloud, gallery_clouds
 from engine.present.methods.view import MethodView
@@ -23,6 +24,7 @@ def method_report(
     colour: ColumnChoice = "auto",
     axes: Sequence[int] = (0, 1),
     new: Table | None = None,
+    style: PlotStyle = DEFAULT_STYLE,
 ) -> Document:
     table, prepared, recipe = view.data.table, view.data.prepared, view.recipe
     # The recipe of the prepared data also excludes the rows without a target, which was not done by hand.
@@ -46,7 +48,7 @@ def method_report(
         findings += map(Paragraph, prediction.notes(view, placed))
         if rows := prediction.first_rows(view, placed, LISTED_PREDICTIONS):
             findings += [from_rows(rows), *data.rest(len(rows) - 1, len(placed.rows))]
-    pictures = _pictures(view, colour, axes)
+    pictures = _pictures(view, colour, axes, style)
     sections = [
         *data.doubts_section(table, recipe),
         Section(tr("Findings"), [*pictures[:1], *findings]),
@@ -64,10 +66,12 @@ def method_report(
     return Document(title, data.byline(report.basis(view)), [each for each in sections if each.blocks])
 
 
-def _pictures(view: MethodView[Any], colour: ColumnChoice, axes: Sequence[int]) -> list[Block]:
-    picture, tiles = view.picture, gallery_clouds(view.result, colour, held_out_only=False)
+def _pictures(
+    view: MethodView[Any], colour: ColumnChoice, axes: Sequence[int], style: PlotStyle
+) -> list[Block]:
+    picture, tiles = view.picture, gallery_clouds(view.result, colour, held_out_only=False, style=style)
     shown = [
-        (embedding_cloud(view.result, colour, axes), picture.title, picture.tip),
+        (embedding_cloud(view.result, colour, axes, style), picture.title, picture.tip),
         *((chart, chart.title, chart.tip) for chart in view.charts),
         *((cloud, candidates()[key].title, picture.tip) for key, cloud in tiles.items()),
     ]

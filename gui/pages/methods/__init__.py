@@ -137,7 +137,9 @@ class MethodsPage(Page[MethodsPageSettings]):
         from engine.present.export.bundle import MethodBundle
 
         new = None if self.workspace.state.new_rows is self._refused else self.workspace.state.new_rows
-        return MethodBundle(self.view, self.workspace.view.colour_by, self.settings.axes, new)
+        return MethodBundle(
+            self.view, self.workspace.view.colour_by, self.settings.axes, new, self.workspace.view.style
+        )
 
     def _arrange(self, **fields: Any) -> None:
         self.store.set(tr("picture"), **fields)
@@ -173,14 +175,15 @@ class MethodsPage(Page[MethodsPageSettings]):
             return str(run.problem or waiting)
 
         new, predicts = self.workspace.state.new_rows, self._pipeline() is not None
+        style = self.workspace.view.style
 
         def build(progress: Progress) -> Scene:
-            picture = embedding_cloud(view.result, colour, settings.axes)
-            tiles = gallery_clouds(view.result, colour, settings.held_out_only)
+            picture = embedding_cloud(view.result, colour, settings.axes, style)
+            tiles = gallery_clouds(view.result, colour, settings.held_out_only, style)
             scene = Scene(view, picture, tiles, view.charts, waiting)
             return _with_predictions(scene, new, settings.axes, progress) if predicts else scene
 
-        return Request((view, settings, colour, waiting, new, predicts), build)
+        return Request((view, settings, colour, style, waiting, new, predicts), build)
 
     def _pipeline(self) -> Pipeline | None:
         return self.view.pipeline if self.view and self.view.result.model else None
