@@ -65,7 +65,11 @@ def silhouette_chart(found: Silhouettes, count: int) -> LineChart:
         Series(counts, found.noise, tr("Noise"), "faint", "dashes"),
     ]
     chosen = ReferenceLine(count, f"k = {count}", "clusters")
-    return LineChart(Scale(tr("Clusters"), "count"), Scale(), series, chosen)
+    heights = np.concatenate([found.widths, found.noise])
+    low, span = float(heights.min()), float(np.ptp(heights)) or 1.0
+    # In so low a chart, the line's handle needs more than the usual headroom.
+    up = Scale(limits=(low - 0.1 * span, low + 1.5 * span))
+    return LineChart(Scale(kind="count"), up, series, chosen)
 
 
 def silhouette_summary(found: Silhouettes) -> str:

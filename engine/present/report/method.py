@@ -42,7 +42,10 @@ def method_report(
         [from_rows([[tr("Measure"), tr("Value"), ""], *statistics], labels=3)] if statistics else []
     )
     findings += map(Paragraph, view.verdict_lines)
-    for rows, rest in report.key_tables(view, data.LISTED_VARIABLES // 2):
+    is_wide = len(prepared.variables) > data.LISTED_VARIABLES
+    for rows, rest in report.key_tables(
+        view, data.SAMPLED_VARIABLES if is_wide else data.LISTED_VARIABLES // 2
+    ):
         findings += [from_rows(rows), *data.rest(0, rest)]
     for placed in view.placed_rows(new):
         findings += map(Paragraph, prediction.notes(view, placed))

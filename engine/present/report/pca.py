@@ -26,7 +26,6 @@ from engine.present.pca.summary import (
     in_line,
     rotation_method,
     sorted_by_component,
-    strongest_weights,
     variance_rows,
 )
 from engine.present.pca.tables import ExportContext
@@ -149,12 +148,16 @@ def _score_picture(context: ExportContext, scores: BiplotOptions) -> list[Block]
     return [Picture(cloud, tr("Scores: {basis}.", basis=headline(result, recipe)), 125)]
 
 
+def _strongest(values: Matrix, count: int) -> list[int]:
+    """Choose about this many variables, each component's strongest in turn: (p, k)."""
+    by_rank = np.argsort(-np.abs(values), axis=0, kind="stable")[: max(count // values.shape[1], 1)]
+    return list(dict.fromkeys(by_rank.T.ravel().tolist()))
+
+
 def _loadings_picture(found: Coefficients) -> Picture:
     shown, caption = found.chart(), tr("Loadings. {meaning}", meaning=found.meaning)
     if isinstance(shown, HeatMap) and len(found.variables) > data.LISTED_VARIABLES:
-        # A page can name only a few, so each component shows its strongest.
-        each = max(data.LISTED_VARIABLES // 2 // len(found.components), 1)
-        rows = list(dict.fromkeys(np.argsort(-np.abs(found.values), axis=0)[:each].T.ravel().tolist()))
+        rows = _strongest(found.values, data.LISTED_VARIABLES // 2)
         shown = replace(shown, rows=[found.variables[row] for row in rows], values=found.values[rows])
         shown = replace(shown, caption=tr("{n} of {all:,} variables", n=len(rows), all=len(found.variables)))
     return Picture(shown, caption, _height(shown))
@@ -209,13 +212,14 @@ def _variance(context: ExportContext, stability: ComponentStability) -> list[Blo
 
 def _weights(context: ExportContext) -> list[Block]:
     model, blocks = context.result.model, list[Block]()
-    listed = strongest_weights(model, LISTED_COMPONENTS, data.listed_count(len(model.features)))
+    listed = list(range(len(model.features)))
+    if len(listed) > data.LISTED_VARIABLES:
+        listed = _strongest(model.weights_of(context.kept[:LISTED_COMPONENTS]), data.SAMPLED_VARIABLES)
     for loadings in (False,) if context.recipe.rotation else (False, True):
         found = coefficients(model, context.recipe, loadings)
-        columns = [
-            in_line(values) if loadings else [fixed(value, 3) for value in values]
-            for values in found.values[listed, :LISTED_COMPONENTS].T
-        ]
+        shown = found.values[listed, :LISTED_COMPONENTS].T
+        is_unitless = not loadings or 0.1 <= np.abs(shown).max() <= 1
+        columns = [[fixed(value, 3) for value in each] if is_unitless else in_line(each) for each in shown]
         rows = zip([shorten(model.features[row], 60) for row in listed], *columns, strict=True)
         blocks += [
             from_rows([[found.title, *found.components[:LISTED_COMPONENTS]], *rows]),

@@ -37,7 +37,7 @@ from gui.widgets.controls import Spinner, button, described, label
 from gui.widgets.layouts import column, container, row, split, titled
 
 # In pixels: enough to compare seven points, and to leave the scores most of the room.
-SILHOUETTE_HEIGHT = 160
+SILHOUETTE_HEIGHT = 140
 
 
 class GroupsView(QWidget):

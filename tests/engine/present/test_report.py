@@ -102,7 +102,10 @@ def test_every_step_is_listed_in_the_order_taken():
     values[[5, 9], 1] = np.nan
     table = replace(table_of(values), edit_log=EditLog(60, {1: RowSet(np.array([3]))}))
     recipe = Recipe(
-        steps=steps("log", "filter=x1 > 0"), excluded=RowSet(np.array([0])), missing="iterative", varimax=True
+        steps=steps("log", "filter=x1 > 0"),
+        excluded=RowSet(np.array([0])),
+        missing="iterative",
+        rotation="varimax",
     )
     listed = blocks_of(report(table, recipe, clusters=2), "Steps taken")[0].items
     expected = [
