@@ -13,7 +13,7 @@ from engine.core.text import shorten
 from engine.present.charts.camera import Camera
 from engine.present.charts.cloud import Cloud
 from engine.present.charts.frame import Frame
-from engine.present.charts.labels import Box, Label, place_labels
+from engine.present.charts.labels import Box, Label, beside, place_labels
 from engine.present.charts.picking import in_box
 from gui.plots.markers import Marker, draw_markers
 from gui.plots.paint import CENTRE, RIGHT, draw_arrow, draw_leader, draw_text, pen, point_at, polyline
@@ -194,7 +194,8 @@ class PointLabels:
                     *np.multiply.outer(tips, np.linspace(0, 1, SHAFT_STEPS)).reshape(2, -1)
                 )
                 dodged = np.hstack([[x, y], shafts])
-                places = place_labels(wishes, area, taken, len(named) > FEW_NAMES, dodged)
+                tries = beside(cloud.point_size or 0, or_apart=len(named) <= FEW_NAMES)
+                places = place_labels(wishes, area, taken, tries, dodged)
                 self._leaders = [
                     (QPointF(wish.x, wish.y), QRectF(*place))
                     for wish, place in zip(wishes, places, strict=True)

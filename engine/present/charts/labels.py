@@ -61,29 +61,30 @@ _TRIES += [
     for size in range(0, 181, 20)
     for turn in (size, -size)
 ]
-_CLOSE_TRIES = [(6, radians(turn)) for turn in (0, 90, -90, 180, 45, -45, 135, -135)]
+
+
+def beside(diameter: float, or_apart: bool) -> list[tuple[float, float]]:
+    """The places that touch a marker, on any side; then, if wanted, those that need a leader line."""
+    gap = max(diameter / 2 + 1, 2 * MARKER)
+    touching = [(gap, radians(turn)) for turn in (0, 90, -90, 180, 45, -45, 135, -135)]
+    return touching + [each for each in _TRIES if or_apart and each[0] > gap]
 
 
 def place_labels(
     labels: Sequence[Label],
     area: Box,
     taken: Sequence[Box] = (),
-    close: bool = False,
+    tries: Sequence[tuple[float, float]] = _TRIES,
     points: Matrix | None = None,
 ) -> list[Box | None]:
     """Give each label in turn the nearest free place inside the area, or None if there is none.
 
-    With `close`, a label touches what it names, on any side, and so needs no line to it.
     It goes a little further, if it can, to hide none of the `points`, (2, n).
     """
     occupied = list(taken)
     places: list[Box | None] = []
     for label in labels:
-        free = (
-            box
-            for box in _candidates(label, area, _CLOSE_TRIES if close else _TRIES)
-            if not any(map(box.meets, occupied))
-        )
+        free = (box for box in _candidates(label, area, tries) if not any(map(box.meets, occupied)))
         place = next(free, None) if area.meets(Box(label.x, label.y, 0, 0)) else None
         if place and points is not None and place.hides(points):
             clear = (box for box in islice(free, DETOURS) if not box.hides(points))
@@ -95,7 +96,7 @@ def place_labels(
     return places
 
 
-def _candidates(label: Label, area: Box, tries: list[tuple[int, float]]) -> Iterator[Box]:
+def _candidates(label: Label, area: Box, tries: Sequence[tuple[float, float]]) -> Iterator[Box]:
     for gap, turn in tries:
         angle = atan2(label.dy, label.dx) + turn
         dx, dy = cos(angle), sin(angle)
