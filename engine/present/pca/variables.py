@@ -55,7 +55,9 @@ def weights_chart(model: PcaModel, wanted: Sequence[int]) -> BarChart | LineChar
         tr("Loading") if rotated else tr("Weight"),
     ):
         return replace(curves, note=variance_note(model, shown))
-    order = strongest_variables(model, shown, len(model.features))
+    order = (
+        np.array(sorted_by_component(weights)) if rotated else strongest_variables(model, shown, len(weights))
+    )
     return BarChart(model.features, order, columns, diverging=True, note=variance_note(model, shown))
 
 

@@ -124,7 +124,7 @@ class VariablesView(QWidget):
         copy = self.table.copy_button()
         both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
         bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
-        return card(row(self.kind, self.rotation, copy), self.meaning, self._naming(), (both, 1))
+        return card(row(self.kind, self.rotation, copy), self._naming(), self.meaning, (both, 1))
 
     def _naming(self) -> QWidget:
         self._named = 0
@@ -216,5 +216,5 @@ class VariablesView(QWidget):
 
 
 def _draw(result: PcaResult, recipe: Recipe, kind: str, progress: Progress) -> Drawn:
-    found = coefficients(result.model, recipe, kind == "loadings", progress)
+    found = coefficients(result.model, recipe, kind == "loadings")
     return found, found.chart()

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -105,3 +106,9 @@ def test_the_script_the_tables_and_the_json_agree(rotation, tmp_path, monkeypatc
     assert list(exported["scores"]) == ["PC1", "PC2", "PC3"]
     fields = json.loads(json.dumps(json_fields(result, recipe)))["rotation"]
     assert_allclose(exported[f"{rotation}_loadings"][fields["names"]].T, fields["loadings"])
+
+
+def test_format_1_keeps_its_varimax():
+    fixtures = Path(__file__).parents[3] / "fixtures"
+    assert open_project(fixtures / "format-1-settings.eigenlab").recipe.rotation == "varimax"
+    assert open_project(fixtures / "format-1.eigenlab").recipe.rotation == ""
