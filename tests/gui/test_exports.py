@@ -276,7 +276,7 @@ def test_clusters_from_the_window_are_profiled_in_its_report(app, tmp_path):
     app.keys("Ctrl+Shift+R")
     app.pick_file(tmp_path / "report")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "Cluster profiles: k-means 3" in page and "K-means on 2 kept components" in page
+    assert "Cluster profiles" in page and "k-means 3: K-means on 2 kept components" in page
 
 
 def test_a_column_that_is_ignored_in_the_window_is_in_none_of_its_exports(app, tmp_path):

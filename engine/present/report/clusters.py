@@ -52,8 +52,8 @@ def cluster_sections(
         steps.append(tr("{what}: {why}", what=shorten(column.name), why=method))
         coloured = replace(scores, marks=replace(scores.marks, colour_by=column.id))
         picture = Picture(biplot(result, recipe, coloured), tr("Scores, coloured by cluster."), 85)
-        blocks = [Paragraph(f"{method} {advice}"), *_profiles(result, column.levels), picture]
-        sections.append(Section(tr("Cluster profiles: {name}", name=shorten(column.name)), blocks))
+        blocks = [Paragraph(f"{steps[-1]} {advice}"), *_profiles(result, column.levels), picture]
+        sections.append(Section(tr("Cluster profiles"), blocks))
     return sections, steps
 
 

@@ -79,7 +79,7 @@ def notices_section(notices: Sequence[Notice]) -> Section:
 
 
 def steps_section(sentences: Sequence[str]) -> Section:
-    return Section(tr("Steps taken"), [Bullets(sentences, numbered=True)])
+    return Section(tr("Steps taken"), [Bullets(sentences)])
 
 
 def step_sentences(table: Table, recipe: Recipe, on_table: bool) -> list[str]:

@@ -21,10 +21,9 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Bullets:
-    """A list, with bullets or with numbers."""
+    """A bulleted list."""
 
     items: Sequence[object]
-    numbered: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +64,7 @@ _STYLE = """
 body { color: #1b2230; background: white; }
 h1 { font-size: 24px; font-weight: 600; margin: 0 0 4px; }
 h2 { font-size: 17px; font-weight: 600; color: #3356cf; margin: 24px 0 8px; }
-p, ul, ol { margin-top: 0; margin-bottom: 10px; }
+p, ul { margin-top: 0; margin-bottom: 10px; }
 li { margin-bottom: 3px; }
 table { border-collapse: collapse; margin-top: 10px; margin-bottom: 10px; }
 th, td { padding: 3px 10px; border-bottom: 1px solid #e4e7ec; }
@@ -110,9 +109,8 @@ def _html(block: Block, images: Iterator[tuple[int, str]]) -> str:
     match block:
         case Paragraph(text, quiet):
             return f'<p class="{"quiet" if quiet else "text"}">{_text(text)}</p>'
-        case Bullets(items, numbered):
-            tag = "ol" if numbered else "ul"
-            return f"<{tag}>" + "".join(f"<li>{_text(item)}</li>" for item in items) + f"</{tag}>"
+        case Bullets(items):
+            return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
         case ResultTable():
             columns = range(block.width)
             rows = [_row(block, "td", [block.cell(row, j)[0] for j in columns]) for row in range(len(block))]

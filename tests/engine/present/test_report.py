@@ -75,9 +75,7 @@ def test_only_the_kept_components_are_discussed():
 
 def test_cluster_profiles_give_sizes_and_means():
     values, recipe = blobs(), Recipe(scaling="center", components=2)
-    _, sentences, means, *_ = blocks_of(
-        report(table_of(values), recipe, clusters=3), "Cluster profiles: cluster"
-    )
+    _, sentences, means, *_ = blocks_of(report(table_of(values), recipe, clusters=3), "Cluster profiles")
     cells = {
         means.cell(row, 0)[0]: [float(means.cell(row, j)[0].replace("−", "-")) for j in range(1, 5)]
         for row in range(len(means))
