@@ -110,3 +110,26 @@ def test_contradictions_are_refused(staff, capsys, options, cause):
     with pytest.raises(SystemExit):
         main(["analyze", str(staff), *options])
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "step",
+    ['filter=employee == "Quill"', "derive=ratio=salary/height", "log=salary,height", "average=height"],
+)
+def test_steps_tell_nothing_of_ignored_columns(staff, analyze, tmp_path, step):
+    out, project = tmp_path / "out", tmp_path / "out" / "project.eigenlab"
+    options = ["--ignore", "employee,salary", "--out", out, "--report", tmp_path / "report.html"]
+    first = analyze(staff, "--step", step, *options)
+    written = [words_in(project), (tmp_path / "report.html").read_text("utf-8")]
+    written += [path.read_text("utf-8") for path in out.iterdir() if path != project]
+    assert [secret for secret in SECRETS if any(secret in text for text in written)] == []
+    assert analyze(project)["eigenvalues"] == pytest.approx(first["eigenvalues"], rel=1e-12)
+
+
+def test_a_column_that_the_pivot_drops_can_be_ignored(analyze, tmp_path):
+    values = np.random.default_rng(0).normal(size=24)
+    lines = [f"s{row // 3},{'xyz'[row % 3]},{value},Quill {row}" for row, value in enumerate(values)]
+    (tmp_path / "long.csv").write_text("\n".join(["site,analyte,value,employee", *lines]))
+    first = analyze(tmp_path / "long.csv", "--ignore", "employee", "--out", tmp_path / "out")
+    assert first["features"] == ["x", "y", "z"]
+    assert names_in(tmp_path / "out" / "project.eigenlab") == ["site", "analyte", "value"]

@@ -3,18 +3,20 @@
 import csv
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from engine.core.notices import InputError
 from engine.core.recipe import LABEL_ROLES, Recipe, Role, RowSet, StepSettings
-from engine.core.table import Table, TextColumn, can_be_variable
+from engine.core.table import Column, Table, TextColumn, can_be_variable
 from engine.core.text import Text, shorten, tr
 from engine.stats.prepare.prepared import MISSING_RULES
 from engine.stats.prepare.scaling import SCALINGS
 from engine.stats.prepare.step_lists import STEP_LISTS, load_list
 from engine.stats.prepare.steps import STEPS, apply_table_steps, parse_step
+from engine.stats.prepare.steps.lineage import columns_ever_in
 from engine.stats.prepare.steps.logarithm import with_logarithm
 from engine.stats.prepare.time_axis import time_axis
 from engine.stats.prepare.variables import can_take, columns_named, for_export, roles_for_names, with_new_role
@@ -151,11 +153,16 @@ def recipe_for(table: Table, arguments: Namespace, recipe: Recipe) -> Recipe:
     return recipe
 
 
+def _ignored(table: Table, arguments: Namespace) -> list[Column]:
+    """A column that a pivot or an average drops is still in the project, unless it is ignored."""
+    if not arguments.ignore:
+        return []
+    return columns_named(replace(table, columns=tuple(columns_ever_in(table).values())), arguments.ignore)
+
+
 def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
-    variables, supplementary, ignored = (
-        columns_named(table, names or ())
-        for names in (arguments.columns, arguments.supplementary, arguments.ignore)
-    )
+    variables, ignored = columns_named(table, arguments.columns or ()), _ignored(table, arguments)
+    supplementary = columns_named(table, arguments.supplementary)
     target = columns_named(table, [] if arguments.target is None else [arguments.target])
     if both := {*ignored} & {*variables, *supplementary, *target} or {*variables} & {*supplementary}:
         raise InputError(Text("Two options give {name} different roles.", name=shorten(both.pop().name)))
@@ -172,8 +179,8 @@ def _with_roles(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
 
 def _with_dependence(table: Table, recipe: Recipe, arguments: Namespace) -> Recipe:
     """A subject or a time that is named takes the place of any other."""
-    others = arguments.columns or [], arguments.supplementary, arguments.ignore
-    taken = columns_named(table, [name for names in others for name in names])
+    taken = columns_named(table, [*(arguments.columns or ()), *arguments.supplementary])
+    taken += _ignored(table, arguments)
     for role, name in {Role.SUBJECT: arguments.subject, Role.TIME: arguments.time}.items():
         if name is not None or arguments.independent_rows:
             recipe = with_new_role(recipe, table.with_role(recipe, role), Role.LABEL)

@@ -15,7 +15,7 @@ from engine.core.text import Text, shorten
 
 # Notices cut what they quote to about 40 characters, so a name or a cell spans fewer tokens than this.
 _LONGEST_QUOTE = 40
-_WITHHELD = Text("the details are withheld, as they concern an ignored column.")
+WITHHELD = Text("the details are withheld, as they concern an ignored column.")
 
 
 def visible_columns(table: Table, recipe: Recipe) -> list[Column]:
@@ -57,7 +57,12 @@ def _redacted(notices: Collection[Notice], dropped: dict[int, Column]) -> Iterat
         if (notice.about and not others) or quotes[notice.what] & private:
             continue
         is_private = others != notice.about or quotes[notice.why] & private
-        yield replace(notice, why=_WITHHELD, about=others) if is_private else notice
+        yield replace(notice, why=WITHHELD, about=others) if is_private else notice
+
+
+def mentions(text: Text, names: Collection[str]) -> bool:
+    """Tell whether a message quotes any of these names, whole or shortened."""
+    return bool(names) and not {*names, *map(shorten, names)}.isdisjoint(_quotes(text))
 
 
 def _quotes(text: Text) -> Iterator[str]:

@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from engine.core.ignored import WITHHELD, mentions
 from engine.core.recipe import Recipe
+from engine.core.table import Table
 from engine.core.text import listing, tr, trn
 from engine.stats.pca.model import DEFAULT_FEWEST, DEFAULT_MOST, DEFAULT_SHARE, PcaModel, component_name
 from engine.stats.pca.result import PcaResult
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.steps import active_steps, step_texts
-from engine.stats.prepare.steps.base import COLUMNS
+from engine.stats.prepare.steps import active_steps, step_texts, without_columns
+from engine.stats.prepare.steps.base import COLUMNS, Step
+from engine.stats.prepare.steps.lineage import ignored_names
 from engine.stats.prepare.steps.logarithm import logarithm_in
 from engine.stats.prepare.steps.matrix import matrix_step
 
@@ -38,11 +41,12 @@ def headline(result: PcaResult, recipe: Recipe) -> str:
             *[str(SCALINGS[recipe.scaling].title)] * (recipe.scaling not in ("zscore", "center")),
         ]
         return " · ".join(parts)
-    return extent_and_scaling(len(result.rows), len(result.table), len(result.model.features), recipe)
+    return extent_and_scaling(len(result.rows), result.table, len(result.model.features), recipe)
 
 
-def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str:
+def extent_and_scaling(used: int, table: Table, width: int, recipe: Recipe) -> str:
     """For example "342 of 344 rows · 4 variables · z-score (n-1)"."""
+    total = len(table)
     rows = (
         trn("{n:,} row", "{n:,} rows", total)
         if used == total
@@ -51,7 +55,7 @@ def extent_and_scaling(used: int, total: int, width: int, recipe: Recipe) -> str
     variables = trn("{n:,} variable", "{n:,} variables", width)
     title = str(SCALINGS[recipe.scaling].title)
     scaling = title if title.isupper() else title.lower()
-    for step in reversed(active_steps(recipe)):
+    for step in reversed(_steps_without(ignored_names(table, recipe), recipe)):
         named = COLUMNS.of(step.values) if COLUMNS in step.parameters else ()
         own = f"{step.title} ({listing(named, 2)})" if named else step.title
         scaling = tr("{step}, then {scaling}", step=own, scaling=scaling)
@@ -89,15 +93,30 @@ def divisor_line(recipe: Recipe) -> str:
     return tr("Standard deviations divide by {own}, and covariances by {other}.", own=own, other=other)
 
 
-def conventions(recipe: Recipe) -> list[str]:
-    lines = [str(step.sentence()) for step in active_steps(recipe)]
+def _steps_without(names: set[str], recipe: Recipe) -> list[Step]:
+    return active_steps(recipe.changed(steps=without_columns(recipe.steps, names)))
+
+
+def step_sentences(table: Table, recipe: Recipe) -> list[str]:
+    """Say what each step did, but nothing of ignored columns: a filter can tell what they hold."""
+    private = ignored_names(table, recipe)
+    return [
+        tr("{what}: {why}", what=str(step.title).capitalize(), why=WITHHELD)
+        if mentions(step.sentence(), private)
+        else str(step.sentence())
+        for step in _steps_without(private, recipe)
+    ]
+
+
+def conventions(table: Table, recipe: Recipe) -> list[str]:
+    lines = step_sentences(table, recipe)
     return [*lines, divisor_line(recipe), loadings_meaning(recipe), *sign_lines(recipe)]
 
 
 def notes(result: PcaResult, recipe: Recipe) -> list[object]:
     """What should go with any table of its numbers."""
     heading = f"{result.table.name}: {headline(result, recipe)}"
-    return [heading, kept_rule(result.model, recipe), *conventions(recipe), *result.notices]
+    return [heading, kept_rule(result.model, recipe), *conventions(result.table, recipe), *result.notices]
 
 
 def sign_lines(recipe: Recipe) -> list[str]:

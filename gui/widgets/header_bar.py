@@ -106,7 +106,9 @@ class HeaderBar(QWidget):
             self.summary.setToolTip(plain_tip("\n".join(summary.conventions)))
         elif workspace.result:
             self.summary.setText(headline(workspace.result, workspace.fitted_recipe.changed(steps=())))
-            self.summary.setToolTip(plain_tip("\n".join(conventions(workspace.fitted_recipe))))
+            self.summary.setToolTip(
+                plain_tip("\n".join(conventions(workspace.result.table, workspace.fitted_recipe)))
+            )
         else:
             rows = trn("{n:,} row", "{n:,} rows", len(workspace.state.table)) if workspace.is_open else ""
             self.summary.setText(rows)

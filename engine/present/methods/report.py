@@ -31,7 +31,7 @@ def basis(view: MethodView[Any]) -> str:
     plain = view.recipe.changed(covariance_ddof=None)
     parts = [
         str(view.method.title),
-        extent_and_scaling(len(data.rows), len(data.table), len(data.features), plain),
+        extent_and_scaling(len(data.rows), data.table, len(data.features), plain),
     ]
     return " · ".join(parts + ([tr("target: {name}", name=shorten(data.target.name))] if data.target else []))
 

@@ -118,7 +118,7 @@ def json_fields(result: PcaResult, recipe: Recipe) -> dict[str, Any]:
         "loadings": model.reported_loadings(range(model.kept), recipe).T.tolist(),
         "names": list(map(model.name, range(model.kept))),
         "rotation": _rotation_fields(model, recipe),
-        "conventions": conventions(recipe),
+        "conventions": conventions(result.table, recipe),
         "notices": [str(notice) for notice in result.notices],
     }
 
@@ -171,7 +171,7 @@ def as_text(result: PcaResult, recipe: Recipe) -> str:
     lines += [f"  - {notice}" for notice in result.notices]
     lines += ["", *_variance_lines(result), "", *_weight_lines(result), ""]
     lines += [*_meaning_lines(result.model, recipe), ""]
-    lines += [kept_rule(result.model, recipe), *conventions(recipe)]
+    lines += [kept_rule(result.model, recipe), *conventions(result.table, recipe)]
     return "\n".join(lines)
 
 

@@ -181,12 +181,20 @@ def after_normalisation(resampler: Resampler) -> Resampler:
     """
     recipe, raw = resampler.recipe, resampler.values
     steps = tuple(step for step in recipe.steps if step.enabled and not is_table_step(step))
+    if recipe.scaling == "snv":
+        recipe, steps = recipe.changed(scaling="center"), (*steps, parse_step("snv"))
+    linear = [step.name for step in takewhile(lambda step: step.name in ("range", "savgol"), steps)]
+    if "savgol" in linear and steps[len(linear) :][:1] == (parse_step("snv"),):
+        # SNV after smoothing gives the same whether or not SNV also comes before it.
+        steps = (parse_step("snv"), *steps)
     first = tuple(takewhile(lambda step: step.name != "savgol", steps))
     kinds = [STEPS[step.name] for step in first]
-    if not any(issubclass(kind, NumericStep) and kind.normalises for kind in kinds):
+    is_unit = recipe.scaling == "unit" and not steps
+    if not is_unit and not any(issubclass(kind, NumericStep) and kind.normalises for kind in kinds):
         return resampler
     # What ties the variables together must act on each permuted table too.
-    rest = steps[len(first) - (kinds[-1] in (MedianLevel, Snv, Msc)) :]
+    last = kinds[-1] if kinds else None
+    rest = steps[len(first) - (last in (MedianLevel, Snv, Msc)) :]
     if are_shares := any(issubclass(kind, RowShares) for kind in kinds):
         if not issubclass(kinds[0], RowShares):
             return resampler
@@ -194,22 +202,24 @@ def after_normalisation(resampler: Resampler) -> Resampler:
     with np.errstate(all="ignore"):
         pipeline, x = fit_pipeline(raw, resampler.variables, recipe.changed(steps=first), imputes=False)
         x = pipeline.transform.apply_steps(x)
+        if is_unit:
+            x = x / np.sqrt(row_means(np.square(x)))[:, None]
         means, variances = column_moments(x)
         deviations, width = x - means, x.shape[1]
-        if kinds[-1] is MedianLevel and not are_shares:
+        if last is MedianLevel and not are_shares:
             # The error of a row's median is common to its cells, and levelling again will bring it back.
             deviations -= row_means(deviations)[:, None]
         noise = np.ones((len(x), 1))
         if are_shares or SizeFactors in kinds:
             noise = _noise_by_size(raw, deviations)[:, None]
-        elif Snv in kinds or Msc in kinds:
+        elif is_unit or Snv in kinds or Msc in kinds:
             # Scaling up a faint spectrum scales up its noise. Its size often follows the signal too, but
             # that is smooth, and cancels between neighbouring wavelengths.
             noise = _noise_by_size(raw - row_means(raw)[:, None], np.diff(deviations, min(2, width - 1)))[
                 :, None
             ]
         deviations /= noise
-        if is_closed := first[-1].name == "clr" and width > 2:
+        if is_closed := last is STEPS["clr"] and not are_shares and width > 2:
             # Closure shares out each part's variance. Friedman and Alm (2012), PLoS Computational Biology 8.
             own = (variances - np.nansum(variances) / (width * (width - 1))).clip(0)
             deviations *= np.sqrt(np.nan_to_num(own / variances))

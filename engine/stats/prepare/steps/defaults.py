@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from engine.core.ignored import WITHHELD, mentions
 from engine.core.notices import InputError, Notice
 from engine.core.recipe import Recipe, StepSettings
 from engine.core.table import Table
+from engine.core.text import Text
 from engine.stats.prepare.steps import apply_table_steps, is_table_step
-from engine.stats.prepare.steps.lineage import applied_steps
+from engine.stats.prepare.steps.lineage import applied_steps, ignored_names
 from engine.stats.prepare.steps.long_tables import evident_pivot
 from engine.stats.prepare.steps.matrix import evident_matrix
 from engine.stats.prepare.steps.score import usual_scales
@@ -59,10 +61,13 @@ def with_default_steps(table: Table, recipe: Recipe, earlier: Table | None = Non
 
 def step_notices(table: Table, recipe: Recipe) -> list[Notice]:
     """Return what the steps that made this table say of themselves, each with the remedy of removing it."""
-    notices = []
+    notices, private = [], ignored_names(table, recipe)
     taken = (step for step in recipe.steps if step.enabled and is_table_step(step))
     for applied, settings in zip(applied_steps(table), taken, strict=False):
         if (notice := applied.step.notice(applied.input)) and notice.remedy:
             others = tuple(step for step in recipe.steps if step is not settings)
-            notices.append(replace(notice, remedy=replace(notice.remedy, recipe={"steps": others})))
+            what = Text("A step is taken") if mentions(notice.what, private) else notice.what
+            why = WITHHELD if mentions(notice.why, private) else notice.why
+            remedy = replace(notice.remedy, recipe={"steps": others})
+            notices.append(replace(notice, what=what, why=why, remedy=remedy))
     return notices

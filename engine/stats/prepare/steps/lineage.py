@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Mask
 from engine.core.recipe import Recipe, Role, RowSet
-from engine.core.table import Table, role_of
+from engine.core.table import Column, Table, role_of
 from engine.stats.prepare.steps.base import MergingStep, TableStep
 
 
@@ -66,6 +66,20 @@ def applied_steps(table: Table) -> list[AppliedStep]:
 def source_of(table: Table) -> Table:
     """Return the table as it was before its steps."""
     return steps[0].input if (steps := applied_steps(table)) else table
+
+
+def columns_ever_in(table: Table) -> dict[int, Column]:
+    """Return its columns by id, followed by those that its steps used up."""
+    columns = dict(table.by_id)
+    for applied in reversed(applied_steps(table)):
+        columns |= {key: column for key, column in applied.input.by_id.items() if key not in columns}
+    return columns
+
+
+def ignored_names(table: Table, recipe: Recipe) -> set[str]:
+    """Return the names of the columns that the user ignores, before or after the steps."""
+    columns = columns_ever_in(table) if (ids := recipe.ids_with(Role.IGNORED)) else {}
+    return {columns[key].name for key in ids if key in columns}
 
 
 def shareable_steps(table: Table, recipe: Recipe) -> list[AppliedStep]:

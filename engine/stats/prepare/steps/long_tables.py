@@ -11,7 +11,15 @@ from engine.core.table import Column, NumberColumn, Table, TextColumn, role_of
 from engine.io.roles import DATES, YEARS, names_a_time
 from engine.stats.prepare.steps.computed import CONDITION
 from engine.stats.prepare.steps.formula_syntax import Condition, conditions_text
-from engine.stats.prepare.steps.merging import NAMES, ROWS, VALUES, first_rows, group_codes, varies_within
+from engine.stats.prepare.steps.merging import (
+    NAMES,
+    ROWS,
+    UNIT,
+    VALUES,
+    first_rows,
+    group_codes,
+    varies_within,
+)
 
 
 def _naming(words: str) -> re.Pattern[str]:
@@ -26,8 +34,6 @@ _VARIABLE = _naming(
 _ENTITY = _naming(
     "country|geo|location|area|region|state|city|sample|subject|subj|participant|patient|site|station|id|국가|지역|시료"
 )
-# Different units must never share a column.
-_UNIT = re.compile(r"units?(?:[\W_].*)?|단위", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:.*\s[-–]\s)?total|tot|_t|all|both sexes|world|전체|전국|합계|계", re.IGNORECASE)
 # Beside its values, a long table has at most a few bounds or errors, and some dozens of descriptions.
 _MOST_NUMBERS, _MOST_COLUMNS, _FEWEST_ROWS = 6, 60, 3
@@ -154,7 +160,7 @@ def _naming_keys(keys: list[Column], value: NumberColumn) -> list[Column]:
         differ = between if between > _CLEAR_RATIO * scaled.var() else 0.0
         return not _ENTITY.fullmatch(key.name), not _is_time(key), differ, -len(sizes)
 
-    units = [key for key in keys if _UNIT.fullmatch(key.name)]
+    units = [key for key in keys if UNIT.fullmatch(key.name)]
     others = [key for key in keys if key not in units]
     named = [key for key in others if _VARIABLE.fullmatch(key.name)] or sorted(others, key=merit)[-1:]
     naming = [key for key in keys if key in named or key in units]

@@ -1,7 +1,9 @@
 """The steps `pivot` and `average`, which make one row of several."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -13,7 +15,7 @@ from engine.core.edit_log import EditLog
 from engine.core.notices import InputError, Notice, Remedy
 from engine.core.parameters import ColumnParameter, ColumnsParameter, Values
 from engine.core.recipe import Recipe, Role, RowSet, StepSettings
-from engine.core.reshaping import is_missing_in, made_ids, with_replaced, with_rows
+from engine.core.reshaping import is_missing_in, made_ids, with_notices, with_replaced, with_rows
 from engine.core.table import (
     MADE_ROW_IDS,
     BlankedCells,
@@ -47,6 +49,8 @@ VALUES = ColumnParameter(
     lambda column: isinstance(column, NumberColumn),
 )
 ROW_KEY = Guess(Role.GROUP, Text("it tells the rows apart, and measures nothing."))
+# Different units must never share a column.
+UNIT = re.compile(r"units?(?:[\W_].*)?|단위", re.IGNORECASE)
 # Keys that were chosen by mistake can ask for a table of nearly nothing but gaps, and of any size.
 MOST_EMPTY_CELLS = 20_000_000
 
@@ -215,6 +219,20 @@ class Pivot(_ByKey):
 
     def keys(self, table: Table) -> list[Column]:
         return [*super().keys(table), *_named(table, NAMES.of(self.values))]
+
+    def apply(self, table: Table, recipe: Recipe) -> Table:
+        return with_notices(super().apply(table, recipe), *self._mixed_units(table, recipe))
+
+    def _mixed_units(self, table: Table, recipe: Recipe) -> Iterator[Notice]:
+        naming, own = _named(table, NAMES.of(self.values)), super().keys(table)
+        # A unit that tells the rows apart is an experimental one.
+        for unit in (c for c in table.columns if UNIT.fullmatch(c.name) and c not in own):
+            rows = np.flatnonzero(~is_missing_in(unit) & ~recipe.excluded.mask(table.row_ids))
+            rows = rows[np.unique(group_codes([*naming, unit])[rows], return_index=True)[1]]
+            titles = Counter(", ".join(column.text(row) for column in naming) for row in rows.tolist())
+            if mixed := [title for title, units in titles.items() if units > 1]:
+                why = Text("{unit} differs within such a column, and no value was converted.", unit=unit.name)
+                yield Notice(Text("Units are mixed in {names}", names=listing(mixed)), why)
 
     def merged(self, table: Table, codes: Indices, recipe: Recipe) -> Table:
         own, naming = super().keys(table), _named(table, NAMES.of(self.values))

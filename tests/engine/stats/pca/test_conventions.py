@@ -20,7 +20,7 @@ def test_the_words_and_the_json_follow_the_recipe():
     )
     result = analyse(TABLE, recipe)
     assert headline(result, recipe).endswith("log, then SNV (n; covariances n-1)")
-    stated = " ".join(conventions(recipe))
+    stated = " ".join(conventions(result.table, recipe))
     assert all(part in stated for part in ("logarithms", "covariances by n-1", "same numbers", "largest"))
     fields = json_fields(result, recipe)
     assert fields["loadings"] == fields["weights"]

@@ -23,10 +23,10 @@ def counts(random, rows, genes):
     return random.negative_binomial(20, 20 / (20 + means))
 
 
-def certified(line, draw, tables, monkeypatch):
+def certified(line, draw, tables, monkeypatch, scaling="center"):
     """The share of seeded tables whose first component exceeds noise."""
     monkeypatch.setattr(Resampler, "repeats", 19)
-    recipe, found = Recipe(steps=steps(*line.split()), scaling="center", independent_rows=True), []
+    recipe, found = Recipe(steps=steps(*line.split()), scaling=scaling, independent_rows=True), []
     for random in map(np.random.default_rng, range(tables)):
         result = analyse(table_of(draw(random)), recipe)
         resampler = resampler_for(result, recipe, row_dependence(result, recipe), random)
@@ -40,6 +40,7 @@ NOISE = [
     ("savgol=11,2,1", lambda r: r.normal(size=(30, 60))),
     ("snv savgol=11,2,1", lambda r: SHAPE * r.lognormal(0, 0.1, (30, 1)) + r.normal(0, 0.01, (30, 60))),
     ("snv", lambda r: SHAPE * r.lognormal(0, 0.3, (30, 1)) + r.normal(0, 0.01, (30, 60))),
+    ("savgol=11,2,1 snv", lambda r: SHAPE * r.lognormal(0, 0.3, (30, 1)) + r.normal(0, 0.01, (30, 60))),
     ("msc", lambda r: SHAPE * r.lognormal(0, 0.3, (30, 1)) + r.normal(0, 0.01, (30, 60))),
     ("clr", lambda r: closed(r.lognormal([3, 2, 1, 0, 0], [0.9, 0.3, 0.3, 0.3, 0.3], (100, 5)))),
     ("clr", lambda r: r.lognormal(0, 1, (100, 1)) * r.lognormal(0, [0.2, 0.5, 0.3, 0.8, 0.4], (100, 5))),
@@ -60,6 +61,7 @@ def thickening(random):
 
 SIGNAL = [
     ("snv", thickening),
+    ("savgol=11,2,1 snv", thickening),
     ("clr", lambda r: closed(r.lognormal(r.normal(size=(100, 1)) * [0.5, 0.5, -0.5, -0.5, 0], 0.3))),
     ("hellinger", lambda r: r.poisson(np.exp(2 + r.normal(size=(30, 1)) * r.normal(0, 0.5, 20)))),
     ("size-factors vst top=200", lambda r: read_counts(1000, 2, r)),
@@ -79,6 +81,12 @@ def test_parallel_analysis_seldom_certifies_noise(line, draw, monkeypatch):
 @pytest.mark.parametrize(("line", "draw"), SIGNAL)
 def test_it_still_certifies_a_signal(line, draw, monkeypatch):
     assert certified(line, draw, 3, monkeypatch) == 1
+
+
+@pytest.mark.parametrize("scaling", ["snv", "unit"])
+def test_scaling_the_rows_makes_no_structure_of_noise(scaling, monkeypatch):
+    assert certified("", dict(NOISE)["snv"], 20, monkeypatch, scaling) < 0.25
+    assert certified("", thickening, 3, monkeypatch, scaling) == 1
 
 
 @pytest.mark.parametrize("method", ["pls", "lasso", "correlation"])

@@ -351,3 +351,13 @@ def test_only_series_that_trend_are_offered_their_changes():
     for ordinary in read(prices(walks=False)), TABLE:
         found = suggestions_for_source(ordinary, Recipe())
         assert default_steps(ordinary) == () and not {"pivot", "changes"} & {each.id for each in found}
+
+
+@pytest.mark.parametrize("unit", ["ug/L", "mg/L", ""])
+def test_a_pivot_names_the_columns_whose_units_are_mixed(tmp_path, unit):
+    units = {"pH": "", "Cl": "mg/L", "Fe": "ug/L"}
+    values = iter(np.random.default_rng(0).normal(9, 1, 24))
+    lines = [f"s{site},{name},{own},{next(values)}" for site in range(8) for name, own in units.items()]
+    lines[-1] = lines[-1].replace("ug/L", unit)
+    (tmp_path / "long.csv").write_text("\n".join(["site,analyte,unit,value", *lines]))
+    assert ("Units are mixed in Fe:" in analyze(tmp_path / "long.csv")) == (unit == "mg/L")
