@@ -97,14 +97,15 @@ def _steps_without(names: set[str], recipe: Recipe) -> list[Step]:
     return active_steps(recipe.changed(steps=without_columns(recipe.steps, names)))
 
 
-def step_sentences(table: Table, recipe: Recipe) -> list[str]:
+def step_sentences(table: Table, recipe: Recipe, kind: type = Step) -> list[str]:
     """Say what each step did, but nothing of ignored columns: a filter can tell what they hold."""
     private = ignored_names(table, recipe)
     return [
-        tr("{what}: {why}", what=str(step.title).capitalize(), why=WITHHELD)
+        tr("{what}: {why}", what=tr("The step “{name}”", name=step.title), why=WITHHELD)
         if mentions(step.sentence(), private)
         else str(step.sentence())
         for step in _steps_without(private, recipe)
+        if isinstance(step, kind)
     ]
 
 

@@ -66,7 +66,8 @@ def step_notices(table: Table, recipe: Recipe) -> list[Notice]:
     for applied, settings in zip(applied_steps(table), taken, strict=False):
         if (notice := applied.step.notice(applied.input)) and notice.remedy:
             others = tuple(step for step in recipe.steps if step is not settings)
-            what = Text("A step is taken") if mentions(notice.what, private) else notice.what
+            plain = Text("The step “{name}”", name=applied.step.title)
+            what = plain if mentions(notice.what, private) else notice.what
             why = WITHHELD if mentions(notice.why, private) else notice.why
             remedy = replace(notice.remedy, recipe={"steps": others})
             notices.append(replace(notice, what=what, why=why, remedy=remedy))
