@@ -107,7 +107,7 @@ class _WithRole(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        room = option.rect.width() - (90 if self._model.remark(index) else 34)
+        room = option.rect.width() - 34 - option.fontMetrics.horizontalAdvance(self._model.remark(index))
         option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideMiddle, max(room, 40))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

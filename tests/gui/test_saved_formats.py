@@ -67,6 +67,7 @@ def lost(old, new):
         [value for path, value in new.items() if re.fullmatch(r"/recipe/steps/\d+/name", path)],
     )
     new = new | {"/recipe/log": bool(steps), "/recipe/plus_one": steps == ["log1p"]}
+    new["/recipe/varimax"] = new["/recipe/rotation"] == "varimax"
     for path, value in old.items():
         moved = (path.replace(was, now, 1) for was, now in MOVED.items() if f"{path}/".startswith(f"{was}/"))
         allowed = [value, *(now for start, was, now in CHANGED if path.startswith(start) and value == was)]

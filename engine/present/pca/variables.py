@@ -97,9 +97,7 @@ class Coefficients:
         )
 
 
-def coefficients(
-    model: PcaModel, recipe: Recipe, loadings: bool, progress: Progress = no_progress
-) -> Coefficients:
+def coefficients(model: PcaModel, recipe: Recipe, loadings: bool) -> Coefficients:
     """A rotation turns the loadings. The weights always stay those of the PCA."""
     kept = range(model.kept)
     names = list(map(model.name, kept))

@@ -71,7 +71,7 @@ def pca_report(
     scores = scores or BiplotOptions(
         (0, 1), Marks(label_by="auto", level=context.level), None, "weights", False, supplementary
     )
-    found = coefficients(result.model, recipe, True, context.progress)
+    found = coefficients(result.model, recipe, True)
     meanings = Bullets(contrast_sentences(found.variables, found.components, found.values))
     loadings: list[Block] = [_loadings_picture(found)]
     opening = _score_picture(context, scores) or [loadings.pop()]
