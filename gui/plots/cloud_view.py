@@ -17,6 +17,7 @@ from engine.present.charts.picking import nearest
 from engine.stats.prepare.time_axis import AxisUnits
 from gui.plots.canvas import Plot
 from gui.plots.decorations import (
+    MOST_DODGED,
     Caption,
     PointLabels,
     arrow_heads,
@@ -44,8 +45,6 @@ from gui.theme import GAP, TIGHT, font, theme
 
 # How near, in pixels, the pointer must be to mean a point.
 REACH = 9
-# Among more points than this, a label hides some wherever it goes.
-MOST_DODGED = 2000
 # Paints over the points. The camera is None in a flat view.
 Overlay = Callable[[QPainter, Frame, Camera | None], None]
 

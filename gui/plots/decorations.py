@@ -29,6 +29,8 @@ MOST_FILLED = 12
 HEAD = 4
 # The height of the words on a limit or a band.
 NOTE = 15
+# Among more points than this, a label hides some wherever it goes.
+MOST_DODGED = 2000
 # The names of points keep clear of so many places along each arrow.
 SHAFT_STEPS = 16
 RING, MOST_RINGS = 7, 300
@@ -193,7 +195,10 @@ class PointLabels:
                 shafts = frame.to_pixels(
                     *np.multiply.outer(tips, np.linspace(0, 1, SHAFT_STEPS)).reshape(2, -1)
                 )
-                dodged = np.hstack([[x, y], shafts])
+                others = (
+                    frame.to_pixels(*camera.flatten(cloud.points)) if len(cloud) <= MOST_DODGED else (x, y)
+                )
+                dodged = np.hstack([others, shafts])
                 tries = beside(cloud.point_size or 0, or_apart=len(named) <= FEW_NAMES)
                 places = place_labels(wishes, area, taken, tries, dodged)
                 self._leaders = [

@@ -17,8 +17,8 @@ from gui.theme import GAP, SMALL_SIZE, TIGHT, font, theme
 STEPS, LINE, FOOT, SCALE_WIDTH = 65, 15, 22, 96
 TALLEST_CELL, WIDEST_CELL = 44, 110
 LONGEST_NAME = 80
-# Names shrink to this size, in pixels, before any is left out. Up to so many rows ask for the room for that.
-SMALLEST_NAME, MOST_NAMED = 9, 32
+# Names shrink to this size, in pixels, before any is left out. Up to so many rows may scroll instead.
+SMALLEST_NAME, MOST_NAMED = 9, 60
 # The least width of a foot with a caption, and the room for the numbers at the ends of its scale.
 CAPTIONED_FOOT, SCALE_ENDS = 380, 50
 
@@ -41,8 +41,6 @@ class HeatMapPlot(Plot[HeatMap]):
     def show_chart(self, chart: HeatMap) -> None:
         super().show_chart(chart)
         self._steps = chart.steps(STEPS)
-        rows = len(chart.rows) * (len(chart.rows) <= MOST_NAMED)
-        self.setMinimumHeight(max(21 + FOOT + SMALLEST_NAME * rows, 80))
         measure = QFontMetrics(font(SMALL_SIZE)).horizontalAdvance
         self._name_widths = [
             max(measure(shorten(name, LONGEST_NAME)) for name in names)
@@ -53,6 +51,12 @@ class HeatMapPlot(Plot[HeatMap]):
         """For a few rows: ask for the height at which each has its name."""
         self.show_chart(chart)
         self.setMinimumHeight(max(20 + FOOT + (LINE - 1) * len(chart.rows), 80))
+
+    def height_for_names(self) -> int:
+        """The height at which every row has its name; or zero, for more rows than are worth scrolling."""
+        rows = len(self.chart.rows) if self.chart else 0
+        heading = max(self._name_widths[1] + GAP, 20)
+        return heading + FOOT + (SMALLEST_NAME + 1) * rows if rows <= MOST_NAMED else 0
 
     def _grid(self, chart: HeatMap) -> tuple[QRectF, bool]:
         """Return where the cells lie, and whether the names of the columns have to stand on end."""

@@ -179,6 +179,7 @@ def test_years_show_their_weights_as_curves_and_get_no_arrows(app, tmp_path):
 def test_the_heat_map_names_every_one_of_28_variables(app, tmp_path, monkeypatch):
     names = [f"measure {a}{b}" for a in "abcd" for b in "stuvwxy"]
     app.open(write(tmp_path / "wide.csv", pd.DataFrame(correlated(80, 28), columns=names)))
+    enter(app, app.pca.controls.components, "10")
     app.press("Variables")
     written = set()
     monkeypatch.setattr(heat_map, "draw_name", lambda painter, area, name, *_: written.add(name))

@@ -30,7 +30,7 @@ from gui.state import Aspect
 from gui.theme import TIGHT
 from gui.widgets.choices import DropDown, SegmentedControl
 from gui.widgets.controls import button, described, label
-from gui.widgets.layouts import card, container, row, split
+from gui.widgets.layouts import card, column, container, row, scrolling, split
 from gui.widgets.matrix_editor import CommitLineEdit
 from gui.widgets.sortable_table import ResultTableView
 
@@ -122,7 +122,7 @@ class VariablesView(QWidget):
         self.drawing = ChartView(tr("Weights or loadings"))
         self.table = ResultTableView(tr("Weights or loadings"), workspace.runner)
         copy = self.table.copy_button()
-        both = split(Qt.Orientation.Vertical, (self.drawing, 4), (self.table, 3))
+        both = split(Qt.Orientation.Vertical, (scrolling(column(self.drawing)), 5), (self.table, 2))
         bind_result(workspace, both, lambda: workspace.view.coefficients, _draw, self._show, self._refuse)
         return card(row(self.kind, self.rotation, copy), self._naming(), self.meaning, (both, 1))
 
@@ -208,6 +208,8 @@ class VariablesView(QWidget):
         self.meaning.setText("\n".join([found.meaning, *sentences]))
         self.table.show_table(found.sheet())
         self.drawing.show_chart(chart)
+        plot = self.drawing.plot
+        self.drawing.setMinimumHeight(plot.height_for_names() if isinstance(plot, HeatMapPlot) else 0)
 
     def _refuse(self, reason: str) -> None:
         self.meaning.clear()
