@@ -69,7 +69,7 @@ def test_calibrate_save_reopen_predict_and_export(app, files, tmp_path, capsys):
     place(app, page, tmp_path / "new.csv")
 
     expected, observed = reference(files, page.view.result.model.count), files["octane"][48:]
-    assert_allclose(dict(page.tables.table.shown.columns)["predicted"], expected)
+    assert_allclose(dict(page.tables.table.shown.columns)["Predicted"], expected)
     rmsep = root_mean_squared_error(observed, expected)
     assert f"RMSEP {rmsep:.3g}" in page.statistics.predictions.text()
     assert "1 outside the model" in page.statistics.predictions.text()
@@ -101,7 +101,7 @@ def test_rows_without_a_target_are_predicted_unasked(app, files, tmp_path):
     assert "12 rows without a target predicted · 1 outside" in page.statistics.predictions.text()
     app.click(page.views.buttons["tables"])
     app.click(page.tables.sheets.buttons["predictions"])
-    predicted = dict(page.tables.table.shown.columns)["predicted"]
+    predicted = dict(page.tables.table.shown.columns)["Predicted"]
     assert np.isnan(predicted[:48]).all()
     assert_allclose(predicted[48:], reference(files, page.view.result.model.count))
 

@@ -28,6 +28,21 @@ from engine.stats.pca.new_rows import labelling_recipe
 Columns = list[tuple[str, Cells]]
 
 
+def with_headings(table: ResultTable) -> ResultTable:
+    """Return a table of predictions under headings for people, in place of the names in exports."""
+    headings = {
+        "held_out_prediction": tr("Held-out prediction"),
+        "predicted": tr("Predicted"),
+        "outside_model": tr("Outside the model"),
+        "held_out_precision": tr("Held-out precision"),
+        "lower": tr("Lower limit"),
+        "upper": tr("Upper limit"),
+        "t2": "T²",
+        "q": "Q",
+    }
+    return replace(table, columns=[(headings.get(name, name), cells) for name, cells in table.columns])
+
+
 def _judged_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
     """For each row that could be placed: its prediction with the held-out error, and its flag."""
     target, score, found = view.data.target, view.score, new.distances
@@ -117,7 +132,7 @@ def notes(view: MethodView[Any], new: PlacedRows) -> list[str]:
 def first_rows(view: MethodView[Any], new: PlacedRows, most: int) -> list[list[str]]:
     """Return a heading and the first rows as rounded text, or nothing if no row was placed."""
     columns = [*_judged_columns(view, new), *([] if view.data.target else _score_columns(view, new))]
-    table = ResultTable("", [(tr("Row"), new.rows.astype(np.float64) + 1), *columns])
+    table = with_headings(ResultTable("", [(tr("Row"), new.rows.astype(np.float64) + 1), *columns]))
     rows = [
         [shorten(table.cell(at, i)[0]) for i in range(table.width)] for at in range(min(len(table), most))
     ]
@@ -133,7 +148,7 @@ def as_lines(view: MethodView[Any], new: PlacedRows) -> list[str]:
 def _overlay(view: MethodView[Any], new: PlacedRows, points: Matrix, chosen: Any = slice(None)) -> Overlay:
     is_own = new.table is view.data.table
     recipe = view.data.recipe if is_own else labelling_recipe(view.pipeline, new.table)
-    judged = ResultTable("", _judged_columns(view, new))
+    judged = with_headings(ResultTable("", _judged_columns(view, new)))
 
     def describe(row: int) -> list[tuple[str, str]]:
         at = int(np.searchsorted(new.rows, row))

@@ -11,6 +11,7 @@ from engine.core.progress import Progress
 from engine.core.table import Table
 from engine.core.text import tr
 from engine.present.export.registry import TABLES
+from engine.present.methods.prediction import with_headings
 from engine.present.methods.report import table_makers
 from engine.present.methods.view import MethodView
 from engine.present.result_table import ResultTable, cells_at
@@ -91,6 +92,8 @@ class MethodTables(QFrame):
         def work(progress: Progress) -> Loaded:
             sheets = table_makers(view, new)
             sheet = sheets[next(name for name in (wanted, "comparison", "scores") if name in sheets)]()
+            if sheet.name in ("applied", "predictions"):
+                sheet = with_headings(sheet)
             if not TABLES[sheet.name].by_row:
                 return list(sheets), view.readable(sheet), None
             rows = np.flatnonzero(selection) if selection.any() else np.arange(len(selection))
