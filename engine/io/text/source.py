@@ -178,7 +178,8 @@ def from_text(text: str, encoding: str | None = None) -> TextSource:
 def decoded(raw: RawFile, options: ReadOptions) -> TextSource:
     if options.encoding:
         return _as_utf8(raw, options.encoding)
-    sample = _sample_of_words(raw)
+    if (sample := _sample_of_words(raw)) is None:
+        return _as_utf8(raw, "ascii")
     found = chardet.detect(sample, include_encodings=ENCODINGS, empty_input_encoding="cp1252")
     if (encoding := found["encoding"]) is None:
         raise _not_text()
@@ -191,7 +192,7 @@ def decoded(raw: RawFile, options: ReadOptions) -> TextSource:
     return replace(source, notices=(Notice(what, why, choose, routine=found["confidence"] > _SURE),))
 
 
-def _sample_of_words(raw: RawFile) -> bytes:
+def _sample_of_words(raw: RawFile) -> bytes | None:
     """chardet judges by language, which numbers and units would drown out.
 
     So it is shown the cells with other letters than ASCII's, once each, from the first stretch that has any.
@@ -200,7 +201,7 @@ def _sample_of_words(raw: RawFile) -> bytes:
         return raw.first_bytes  # UTF-16 cannot be cut at single bytes
     offset = next((index * CHUNK for index, chunk in enumerate(raw.chunks()) if not chunk.isascii()), None)
     if offset is None:
-        return b" "  # all ASCII is alike
+        return None  # ASCII leaves nothing to judge
     with raw.open() as stream:
         stream.seek(offset)
         cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", stream.read(CHUNK) + stream.readline(CHUNK)))
