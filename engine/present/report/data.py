@@ -12,14 +12,15 @@ from engine.core.ignored import without_trace_of
 from engine.core.notices import Notice
 from engine.core.recipe import LABEL_ROLES, Recipe, Role
 from engine.core.table import NumberColumn, Table
-from engine.core.text import Text, listing, number, shorten, tr, trn
+from engine.core.text import listing, number, shorten, tr, trn
+from engine.present.conventions import step_sentences
 from engine.present.report.document import Block, Bullets, Paragraph, Section
 from engine.present.result_table import from_rows
 from engine.stats.methods.feature_selections import selection_sentences
 from engine.stats.prepare.imputation import Imputer
 from engine.stats.prepare.scaling import SCALINGS
-from engine.stats.prepare.steps import active_steps, without_columns
-from engine.stats.prepare.steps.base import TableStep
+from engine.stats.prepare.steps import active_steps
+from engine.stats.prepare.steps.base import NumericStep, TableStep
 from engine.stats.prepare.steps.lineage import source_of
 from engine.stats.prepare.time_axis import outside_reference, time_axis
 from engine.stats.suggestions import find_suggestions
@@ -82,21 +83,6 @@ def steps_section(sentences: Sequence[str]) -> Section:
     return Section(tr("Steps taken"), [Bullets(sentences)])
 
 
-def step_sentences(table: Table, recipe: Recipe, on_table: bool) -> list[str]:
-    """Describe the table steps, or else the numeric steps, and tell nothing of an ignored column."""
-    ignored, tables = recipe.ids_with(Role.IGNORED), (source_of(table), table)
-    names = {each.by_id[key].name for each in tables for key in ignored if key in each.by_id}
-    said = tuple(
-        Notice(Text("The step “{name}”", name=step.title), step.sentence())
-        for step in active_steps(recipe.changed(steps=without_columns(recipe.steps, names)))
-        if isinstance(step, TableStep) == on_table
-    )
-    shown = said
-    for each in tables:
-        shown = without_trace_of(replace(each, read_notices=shown), ignored).read_notices
-    return [str(each.why if each in said else each) for each in shown]
-
-
 def preparation(
     table: Table,
     recipe: Recipe,
@@ -120,7 +106,7 @@ def preparation(
         )
     ]
     edited = without_trace_of(replace(source_of(table), read_notices=()), recipe.ids_with(Role.IGNORED))
-    sentences += [*map(str, edited.notices), *step_sentences(table, recipe, on_table=True)]
+    sentences += [*map(str, edited.notices), *step_sentences(table, recipe, TableStep)]
     sentences += selection_sentences(table, recipe)
     by_hand = np.flatnonzero(recipe.excluded.mask(table.row_ids))
     if excluded := len(by_hand):
@@ -144,7 +130,7 @@ def preparation(
                 dropped,
             )
         )
-    sentences += step_sentences(table, recipe, on_table=False)
+    sentences += step_sentences(table, recipe, NumericStep)
     if imputer and filled is not None:
         gaps = int(np.count_nonzero(filled))
         amount = {"n": gaps, "share": gaps / (len(rows) * len(variables))}

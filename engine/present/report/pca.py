@@ -13,7 +13,7 @@ from engine.core.table import NumberColumn
 from engine.core.text import fixed, number, shorten, tr, trn
 from engine.present.charts.chart import Chart
 from engine.present.charts.variables import HeatMap
-from engine.present.conventions import divisor_line, headline, kept_rule, sign_lines
+from engine.present.conventions import divisor_line, headline, kept_rule, sign_lines, step_sentences
 from engine.present.pca import verdicts
 from engine.present.pca.biplot import BiplotOptions, SupplementaryChoice, biplot
 from engine.present.pca.control_chart import alarm_summary, alarm_table, control_chart, in_words
@@ -62,7 +62,7 @@ def pca_report(
         )
         sentences.append(tr("Principal components were computed from the centred data."))
     else:
-        sentences = data.step_sentences(table, recipe, True) + data.step_sentences(table, recipe, False)
+        sentences = step_sentences(table, recipe)
         sentences.append(
             tr("Principal components were computed from it ({basis}).", basis=headline(result, recipe))
         )
