@@ -78,6 +78,7 @@ class ScorePlot(CloudPlot):
 
     def _clear(self, reason: str) -> None:
         if not (self.keeps_last and reason and self.chart):
+            self._placed = None
             self.show_nothing(reason)
 
     def _show(self, built: tuple[Cloud, object]) -> None:
