@@ -31,8 +31,8 @@ def measure():
 
         return step
 
-    yield compare("pan 1M points", frame(lambda way: plot.pan_by(QPointF(9 * way, 0))), repaint, 15, True, 9)
-    yield compare("zoom 1M points", frame(lambda way: plot.zoom_by(1.25**way)), repaint, 15, True, 9)
+    yield compare("pan 1M points", frame(lambda way: plot.pan_by(QPointF(9 * way, 0))), repaint, 20, True, 9)
+    yield compare("zoom 1M points", frame(lambda way: plot.zoom_by(1.25**way)), repaint, 20, True, 9)
 
     angles, radii = np.linspace(0, 2 * np.pi, 120), cycle([90, 110])
 
@@ -54,4 +54,4 @@ def measure():
     app.workspace.select(None)
     app.click(app.pca.controls.dimensions.buttons[3])
     turn = frame(lambda way: plot.look_from(plot.camera.dragged(9, 0)))
-    yield compare("rotate 1M points", turn, repaint, 15, True, 9)
+    yield compare("rotate 1M points", turn, repaint, 20, True, 9)
