@@ -20,7 +20,7 @@ from engine.stats.pca.groups import Contrast, cluster_names, clusters, contrasts
 from engine.stats.pca.result import PcaResult
 
 # As many clusters as fit across a page, and as many variables as fit on a third of one.
-CLUSTERS_ACROSS, PROFILED_VARIABLES = 6, 15
+CLUSTERS_ACROSS, PROFILED_VARIABLES = 4, 15
 # A sentence names this many variables, if they differ by Cohen's (1988) medium effect, in SDs.
 NAMED_VARIABLES, MEDIUM_EFFECT = 5, 0.5
 

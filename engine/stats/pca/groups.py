@@ -18,7 +18,7 @@ MOST_CLUSTERS = 30
 CLUSTERED_ROWS = 20_000
 # A silhouette needs the distance between every two rows, so it is taken on a sample, for the usual counts.
 SILHOUETTE_ROWS, SILHOUETTE_COUNTS = 2000, range(2, 9)
-# The reference takes about a second. With fewer rows than the data it is higher, and so errs towards caution.
+# The reference must be quick. With fewer rows than the data it is higher, and so errs towards caution.
 REFERENCE_SAMPLES, REFERENCE_ROWS = 10, 300
 # Three SDs, not two, because the best of several counts is compared with it.
 REFERENCE_SDS = 3
