@@ -78,14 +78,16 @@ class GroupsView(QWidget):
         join = button(tr("Join details…"), joining, partial(ask_to_join, self, context.session), "link")
 
         clustering, saving = (
-            column(None, self.advice, row(None, self.count, self.cluster, gap=TIGHT), gap=TIGHT),
+            column(None, self.advice, self.count, self.cluster, gap=TIGHT),
             row((self.name, 1), self.save, gap=TIGHT),
         )
         scores_tip = tr("Draw round some points, or click a group in the legend.")
         left = titled(
             tr("Scores"),
             scores_tip,
-            container(column((self.scores, 1), row((self.silhouette, 1), container(clustering)), gap=TIGHT)),
+            container(
+                column((self.scores, 1), row((self.silhouette, 3), (container(clustering), 2)), gap=TIGHT)
+            ),
             self.scores.toolbar,
         )
         ranking_tip = tr(
