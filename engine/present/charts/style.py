@@ -34,7 +34,7 @@ LARGEST_POINT, FAINTEST = 30, 5
 class Palette:
     """Colours that groups take in turn or, if it is sequential, the stops of a scale from low to high."""
 
-    title: Text | str
+    title: Text
     colours: str
     sequential: bool = False
 
@@ -49,10 +49,14 @@ class Palette:
 # From Paul Tol's colour schemes, Cynthia Brewer's ColorBrewer and Matplotlib. The default is the theme's.
 PALETTES = {
     "": Palette(Text("Default"), ""),
-    "bright": Palette("Tol bright", "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #bbbbbb"),
-    "muted": Palette("Tol muted", "#cc6677 #332288 #ddcc77 #117733 #88ccee #882255 #44aa99 #999933 #aa4499"),
-    "dark2": Palette("Dark2", "#1b9e77 #d95f02 #7570b3 #e7298a #66a61e #e6ab02 #a6761d #666666"),
-    "viridis": Palette("Viridis", "#440154 #3b528b #21918c #5ec962 #fde725", sequential=True),
+    "bright": Palette(Text("Bright (Tol)"), "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #bbbbbb"),
+    "muted": Palette(
+        Text("Muted (Tol)"), "#cc6677 #332288 #ddcc77 #117733 #88ccee #882255 #44aa99 #999933 #aa4499"
+    ),
+    "dark2": Palette(
+        Text("Dark (Brewer)"), "#1b9e77 #d95f02 #7570b3 #e7298a #66a61e #e6ab02 #a6761d #666666"
+    ),
+    "viridis": Palette(Text("Viridis"), "#440154 #3b528b #21918c #5ec962 #fde725", sequential=True),
     "blues": Palette(Text("Blues"), "#9ecae1 #4292c6 #08306b", sequential=True),
     "greys": Palette(Text("Greys"), "#bdbdbd #737373 #000000", sequential=True),
 }
