@@ -23,4 +23,4 @@ def measure():
         yield compare(f"`eigenlab analyze`, {name}", ours, script, 2, faster=True)
         if name == "tall":
             peaks = (peak_megabytes(*run.args) for run in (ours, script))
-            yield Figure("its peak memory, tall", *peaks, 2 / 3, unit="MB")
+            yield Figure("its peak memory, tall", *peaks, 0.5, unit="MB")
