@@ -373,8 +373,8 @@ class QuestionCard(QFrame):
         return container(grid)
 
     def _typed(self) -> list[str]:
-        """Return the text of each box, after splitting a whole vector typed into the first."""
-        if len(entries := entries_of(self.boxes[0].text())) == len(self.boxes) > 1:
+        """Return the text of each box, after splitting a whole vector or matrix typed into the first."""
+        if len(self.boxes) > 1 and (entries := entries_of(self.boxes[0].text(), len(self.boxes))):
             for box, entry in zip(self.boxes, entries, strict=True):
                 box.setText(entry)
         return [box.text() for box in self.boxes]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import floor, log10
@@ -41,8 +42,13 @@ TOLERANCE, NEAR_MISS = 0.01, 5
 NOT_YET = Text("Not yet.")
 # Korean and Japanese keyboards can type these in place of the ASCII signs.
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-# A comma with no space after it is a decimal mark, or a thousands separator.
-_SEPARATOR = re.compile(r",\s+|;\s*")
+# A comma between digits is a decimal mark, or a thousands separator.
+_SEPARATOR = re.compile(r",\s+|,(?=[-+−])|;\s*")
+# As in MATLAB, "10 -9" is two entries and "10 - 9" is one.
+_GAP = re.compile(r"(?<=[0-9.)%°π])\s+(?=[-+−]\S|[0-9.])")
+_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(,[0-9]{3})+(?![0-9,])")
+# A direction that whole numbers up to this can give is known exactly, so a learner need not round it.
+LARGEST_WHOLE_ENTRY = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +129,14 @@ class NumericQuestion(Question):
 
     def _read(self, given: Response) -> Matrix:
         assert isinstance(given, list)
-        return np.reshape([read_number(text, self.percent) for text in given], self.expected.shape)
+        read = partial(read_number, percent=self.percent)
+        values = np.reshape([read(text) for text in given], self.expected.shape)
+        # The pages print 1,345 for 1345, but to some learners it is 1.345.
+        with suppress(InputError):
+            decimal = np.reshape([read(text.replace(",", ".")) for text in given], self.expected.shape)
+            if agrees(decimal, self.expected, self.tolerance, self.accept):
+                return decimal
+        return values
 
     def check(self, given: Response) -> Hints:
         """Raises InputError for what is not a number, which does not count as a try."""
@@ -265,21 +278,30 @@ def _numeric_question(common: _Common, question: NumericSpec, names: Namespace) 
             if (wrong := as_array(names.value(mistake.when))).shape != expected.shape:
                 raise InputError(Text("This must have the same size as the answer."))
             mistakes.append((wrong, render_text(mistake.hint, names, "hint")))
-    # Multiples are compared at unit length.
+    # The length of the answer says nothing about that of a multiple.
     default = TOLERANCE if question.accept == "multiple" else default_tolerance(expected)
     tolerance = default if question.tolerance is None else question.tolerance
     percent = isinstance(question, NumberSpec) and question.percent
     return NumericQuestion(*common, expected, tolerance, question.accept, percent, mistakes)
 
 
-def entries_of(text: str) -> list[str]:
-    """Split a whole vector such as (1, −2), written as the lessons write one."""
+def entries_of(text: str, count: int) -> list[str] | None:
+    """Split a whole vector or matrix, such as (1, −2), 1 -2 or [[1, 2], [3, 4]], if it has `count` entries."""
     text = text.translate(_FULL_WIDTH).strip()
-    return _SEPARATOR.split(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text)
+    inner = text[1:-1] if text[:1] + text[-1:] == "()" else text
+    inner = re.sub(r"[\]}]\s*[,;]?\s*[\[{]|\n", ";", inner).strip("[]{}; ")
+    separators = [_SEPARATOR.pattern, _GAP.pattern]
+    # On its own, 1,5 is one number.
+    is_list = inner != text or re.search(r"[,.;].*,|,.*[.;]", _THOUSANDS.sub("0", text))
+    for pattern in [separators, [*separators, ","]] if is_list else [separators]:
+        entries = [entry.strip() for entry in re.split("|".join(pattern), inner)]
+        if len(entries) == count and all(entry.count("(") == entry.count(")") for entry in entries):
+            return entries
+    return None
 
 
 def read_number(text: str, percent: bool = False) -> float:
-    """Read 0.25, 1/4, 25%, 0,25 or sqrt(2). With `percent`, 25 and 25% are the same."""
+    """Read 0.25, 1/4, 25%, 0,25, 2/1,345 or sqrt(2). With `percent`, 25 and 25% are the same."""
     text = text.translate(_FULL_WIDTH).strip()
     if not text:
         raise InputError(Text("Type a number in every box."))
@@ -287,17 +309,7 @@ def read_number(text: str, percent: bool = False) -> float:
         raise InputError(Text("Type one number in each box."))
     if text.endswith("%"):
         return read_number(text.rstrip("%")) / (1 if percent else 100)
-    if re.fullmatch(r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}", text):
-        raise InputError(
-            Text(
-                "“{text}” could be {whole} or {decimal}. Type one of those.",
-                text=text,
-                whole=text.replace(",", ""),
-                decimal=text.replace(",", "."),
-            )
-        )
-    thousands = re.fullmatch(r"[-+−]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?", text)
-    return evaluate_number(text.replace(",", "" if thousands else "."))
+    return evaluate_number(_THOUSANDS.sub(lambda whole: whole[0].replace(",", ""), text).replace(",", "."))
 
 
 def default_tolerance(expected: Matrix) -> float:
@@ -311,14 +323,24 @@ def agrees(given: Matrix, expected: Matrix, tolerance: float, accept: str = "exa
     if accept == "any-order":
         given, expected = np.sort(given, axis=None), np.sort(expected, axis=None)
     given, expected = (array.reshape(len(array) if array.ndim else 1, -1) for array in (given, expected))
+    lengths = np.ones(given.shape[1])
     if accept == "multiple":
         if not (given.any(axis=0) & expected.any(axis=0)).all():
             return False
+        # At unit length, (40, 41) would pass for a rounded (1, 1).
+        lengths = np.where(_has_whole_multiple(expected), np.linalg.norm(given, axis=0).clip(min=1), 1)
         given, expected = (array / np.linalg.norm(array, axis=0) for array in (given, expected))
     misses = np.abs(given - expected).max(axis=0)
     if accept in ("sign", "multiple"):
         misses = np.minimum(misses, np.abs(given + expected).max(axis=0))
-    return bool((misses <= tolerance * (1 + 1e-9) + 1e-12 * np.abs(expected).max()).all())
+    return bool((misses <= tolerance / lengths * (1 + 1e-9) + 1e-12 * np.abs(expected).max()).all())
+
+
+def _has_whole_multiple(columns: Matrix) -> list[bool]:
+    multiples = np.multiply.outer(
+        np.arange(1, LARGEST_WHOLE_ENTRY + 1), columns / np.abs(columns).max(axis=0)
+    )
+    return list((np.abs(multiples - multiples.round()) < 1e-9).all(axis=1).any(axis=0))
 
 
 def _common_mistakes(given: Matrix, expected: Matrix, percent: bool) -> Iterator[tuple[Matrix, Text]]:

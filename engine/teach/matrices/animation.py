@@ -16,7 +16,7 @@ from engine.teach.matrices import exact
 from engine.teach.matrices.exact import NEGLIGIBLE, TOLERANCE
 from engine.teach.matrices.expressions import Factors, evaluate_matrix, format_product, multiplied
 from engine.teach.matrices.formatting import degrees, format_direction, format_series
-from engine.teach.matrices.rotations import Rotation, conformal_scale, rotation_of, signed_svd
+from engine.teach.matrices.rotations import Rotation, conformal_scale, oriented_svd, rotation_of
 from engine.teach.matrices.settings import MatrixSettings, Mode
 from engine.teach.matrices.spectrum import Spectrum, spectrum_of
 
@@ -118,7 +118,7 @@ def polar_interpolation(matrix: Matrix, determinant: float) -> Interpolation:
 
     Shoemake and Duff (1992), Matrix animation and polar decomposition, Graphics Interface.
     """
-    left, singular, right = signed_svd(matrix, determinant, len(matrix))
+    left, singular, right = oriented_svd(matrix, determinant, len(matrix))
     rotation = rotation_of(left @ right.T)
     return Interpolation(lambda t: rotation.matrix(t) @ (right * (1 - t + t * singular)) @ right.T)
 
@@ -145,11 +145,11 @@ def direct_path(factors: Factors, spectrum: Spectrum) -> MatrixPath:
 
 
 def svd_path(matrix: Matrix, spectrum: Spectrum) -> MatrixPath:
-    left, singular, right = signed_svd(matrix, spectrum.determinant, spectrum.rank)
+    left, singular, right = oriented_svd(matrix, spectrum.determinant, spectrum.rank)
     stages = (
         _rotation_stage("Vᵀ", rotation_of(right.T)),
         _scaling_stage("Σ", singular.tolist()),
-        _rotation_stage("U", rotation_of(left)),
+        _reflection_stage("U", left) if spectrum.determinant < 0 else _rotation_stage("U", rotation_of(left)),
     )
     return MatrixPath(stages, matrix)
 
@@ -180,6 +180,27 @@ def _rotation_stage(symbol: str, rotation: Rotation) -> PathStage:
     if rotation.axis is not None and rotation.angle > NEGLIGIBLE:
         title = Text("Rotate by {angle} about {axis}", angle=angle, axis=format_direction(rotation.axis, 2))
     return PathStage(symbol, title, Interpolation(rotation.matrix))
+
+
+def _reflection_stage(symbol: str, orthogonal: Matrix) -> PathStage:
+    """An orthogonal matrix of determinant −1 reverses one direction, and in space may rotate about it."""
+    identity = np.eye(len(orthogonal))
+    directions = np.linalg.svd(orthogonal + identity)[2]
+    normal = directions[-1]
+    mirror = identity - 2 * np.outer(normal, normal)
+    reflect, rotation = linear_interpolation(mirror, spectrum_of(mirror)), rotation_of(orthogonal @ mirror)
+    if rotation.axis is None:
+        title = Text("Reflect in the line through {line}", line=format_direction(directions[0], 2))
+    elif rotation.angle > NEGLIGIBLE:
+        title = Text(
+            "Rotate by {angle} about {axis} and reflect along it",
+            angle=degrees(rotation.angle),
+            axis=format_direction(rotation.axis, 2),
+        )
+    else:
+        title = Text("Reflect in the plane normal to {normal}", normal=format_direction(normal, 2))
+    move = Interpolation(lambda t: rotation.matrix(t) @ reflect.at(t), reflect.spectrum)
+    return PathStage(symbol, title, move)
 
 
 def _scaling_stage(symbol: str, factors: Sequence[float]) -> PathStage:
@@ -303,7 +324,7 @@ class MatrixScene:
 
     @cached_property
     def svd(self) -> tuple[Matrix, Vector, Matrix]:
-        return signed_svd(self.matrix, self.spectrum.determinant, self.spectrum.rank)
+        return oriented_svd(self.matrix, self.spectrum.determinant, self.spectrum.rank)
 
     @cached_property
     def swapped(self) -> tuple[str, Matrix] | None:

@@ -222,7 +222,7 @@ def collapse_reason(collapse: Collapse) -> str:
 def decomposition_note(scene: MatrixScene) -> str:
     if scene.mode == "svd":
         if scene.spectrum.determinant < 0:
-            return tr("U and V are rotations, so the last entry of Σ is negative and reverses orientation.")
+            return tr("The determinant is negative, so U includes a reflection. Σ holds the singular values.")
         return tr("U and V are rotations, and Σ holds the singular values.")
     if scene.spectrum.complex_pair:
         return tr("The complex pair is a rotation-scaling block of D, so that every entry is real.")

@@ -44,7 +44,7 @@ def grid_step(span: float) -> float:
 
 def mapped_grid_step(scene: MatrixScene, step: float) -> float:
     """Return a finer step under strong scaling, or only the axes would end up in view."""
-    stretch = abs(float(scene.svd[1][0]))
+    stretch = float(scene.svd[1][0])
     return step if stretch < 10 else round_step(step / stretch)
 
 

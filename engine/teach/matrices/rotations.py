@@ -1,4 +1,4 @@
-"""Rotations in 2D and 3D, and the singular value decomposition with rotations for U and V."""
+"""Rotations in 2D and 3D, and the singular value decomposition with a rotation for V."""
 
 from itertools import product
 from typing import NamedTuple
@@ -48,8 +48,8 @@ def conformal_scale(matrix: Matrix) -> float:
     return float(values.mean()) if np.ptp(values) <= TOLERANCE * values[0] else 0.0
 
 
-def signed_svd(matrix: Matrix, determinant: float, rank: int) -> tuple[Matrix, Vector, Matrix]:
-    """Return U, s and V with A = U diag(s) Vᵀ and det U = det V = 1, so s[-1] has the sign of det A."""
+def oriented_svd(matrix: Matrix, determinant: float, rank: int) -> tuple[Matrix, Vector, Matrix]:
+    """Return U, s and V with A = U diag(s) Vᵀ and s ≥ 0. V is a rotation, and so is U unless det A < 0."""
     size = len(matrix)
     left, singular, right = np.linalg.svd(matrix)
     right = right.T
@@ -60,7 +60,9 @@ def signed_svd(matrix: Matrix, determinant: float, rank: int) -> tuple[Matrix, V
     singular[rank:] = 0
     if rank == size:
         # The smallest is the one that rounding harms most, and the determinant is exact.
-        singular[-1] = determinant / singular[:-1].prod()
+        singular[-1] = abs(determinant) / singular[:-1].prod()
+    if determinant < 0:
+        left[:, -1] *= -1
     choices = [np.array(signs) for signs in product((1, -1), repeat=size) if np.prod(signs) > 0]
     shortest = max(choices, key=lambda signs: float(signs @ (left.diagonal() + right.diagonal())))
     return left * shortest, singular, right * shortest

@@ -217,7 +217,7 @@ def _singular_axes(paint: MapPainter, state: MapState) -> None:
     paint.segments(-axes, axes, color, 1.3, dashed=True)
     for index, (axis, length) in enumerate(zip(axes.T, np.linalg.norm(axes, axis=0), strict=True)):
         paint.dot(-axis, color, 3)
-        stretch = abs(state.scene.svd[1][index]) if state.time >= 1 else round(length, 12)
+        stretch = state.scene.svd[1][index] if state.time >= 1 else round(length, 12)
         paint.label(f"σ{SUBSCRIPTS[index]} = {number(stretch, 3)}", -axis, color, minor=True)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
@@ -173,7 +172,7 @@ class PropertiesPanel(QWidget):
         self.polynomial.setText(format_polynomial(spectrum.polynomial))
         self.eigenvalues.setText("\n".join(describe_eigenvalues(scene)))
         self._show_eigenvectors()
-        self.singular.setText(format_list(np.abs(scene.svd[1])))
+        self.singular.setText(format_list(scene.svd[1]))
         inverted = inverse(scene.matrix)
         self.inverse.setVisible(inverted is not None)
         self.no_inverse.setVisible(inverted is None)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.core.notices import InputError
-from engine.teach.lessons.questions import NumericQuestion, agrees, default_tolerance, read_number
+from engine.teach.lessons.questions import NumericQuestion, agrees, default_tolerance, entries_of, read_number
 from engine.teach.lessons.text import LessonText
 
 
@@ -28,6 +28,8 @@ def hint(typed, expected, accept="exact", percent=False):
         ("－１．５", -1.5),
         ("1,234.5", 1234.5),
         ("1,000,000", 1e6),
+        ("2/1,345", 2 / 1345),
+        ("sqrt(1,024)*0,5", 16),
         ("1/sqrt(2)", 0.5**0.5),
         ("1.2e-3", 0.0012),
     ],
@@ -38,9 +40,9 @@ def test_numbers_are_read_as_people_type_them(text, value):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "every box"), ("1,023", "1023 or 1.023"), ("six", "not a known"), ("1.5, 2", "one number")],
+    [("", "every box"), ("six", "not a known"), ("1.5, 2", "one number")],
 )
-def test_what_is_no_number_or_could_be_two_is_named(text, cause):
+def test_what_is_no_number_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
         read_number(text)
 
@@ -49,6 +51,13 @@ def test_what_is_no_number_or_could_be_two_is_named(text, cause):
     ("typed", "expected", "accept"),
     [
         ("0.69", 0.6932, "exact"),
+        ("1,345", 1345, "exact"),
+        ("1,345", 1.345, "exact"),
+        ("2/1,345", 2 / 1345, "exact"),
+        ("40 40", [1, 1], "multiple"),
+        ("0.45 0.89", [1, 2], "multiple"),
+        ("0.33 1", [1, 3], "multiple"),
+        ("85 53", [0.8507, 0.5257], "multiple"),
         ("-2.15", 2.1527, "sign"),
         ("-3 3", [0.7071, -0.7071], "multiple"),
         ("2 6", [6, 2], "any-order"),
@@ -67,6 +76,8 @@ def test_what_the_mathematics_allows_is_right(typed, expected, accept):
         ("4 3", [3, 4], "exact", "wrong order"),
         ("3 4", [3, -4], "sign", "sign of each entry"),
         ("6 8", [3, 4], "exact", "the length is not"),
+        ("40 41", [1, 1], "multiple", "Not yet"),
+        ("-100 201", [5**-0.5, -2 * 5**-0.5], "multiple", "Not yet"),
         ("0 0", [1, 1], "multiple", "zero vector"),
         ("85", 0.85, "exact", "percentage"),
         ("9", 3, "exact", "square of the answer"),
@@ -79,6 +90,31 @@ def test_what_the_mathematics_allows_is_right(typed, expected, accept):
 )
 def test_a_wrong_answer_gets_the_hint_that_fits(typed, expected, accept, words):
     assert words in hint(typed, expected, accept)
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("10 -9", "10|-9"),
+        ("10,-9", "10|-9"),
+        ("-2.15 -0.06", "-2.15|-0.06"),
+        ("0.7,0.7", "0.7|0.7"),
+        ("(1,2)", "1|2"),
+        ("(1,345, −2)", "1,345|−2"),
+        ("0,5 1,5", "0,5|1,5"),
+        ("1/sqrt(2) 1 - 2", "1/sqrt(2)|1 - 2"),
+        ("[[1.71, 0.8], [0.8, 1.17]]", "1.71|0.8|0.8|1.17"),
+        ("[[1,2],[3,4]]", "1|2|3|4"),
+        ("[1 −2; 3 4]", "1|−2|3|4"),
+    ],
+)
+def test_a_whole_vector_or_matrix_is_split_into_its_entries(text, entries):
+    assert entries_of(text, entries.count("|") + 1) == entries.split("|")
+
+
+@pytest.mark.parametrize("text", ["10 - 9", "0,5", "1,234.5", "2 sqrt(2)", "(1 -2)/3", "25 %", "1 2 3"])
+def test_one_number_or_too_many_is_not_split_in_two(text):
+    assert entries_of(text, 2) is None
 
 
 def test_a_whole_number_has_no_tolerance_to_speak_of_and_a_settled_answer_few_decimals():

@@ -93,13 +93,17 @@ def test_every_collapse_is_listed_and_every_one_listed_is_real(matrix, mode):
 
 
 @given(matrices)
-def test_the_svd_plays_as_a_turn_a_stretch_and_a_turn(matrix):
+@example(np.array([[2.0, 1], [1, -3]]))
+@example(-np.eye(3))
+@example(np.diag([1.0, -2, 3]))
+def test_the_svd_has_no_negative_singular_value_and_any_reflection_in_u(matrix):
     first, stretch, last = (stage.move.at(1) for stage in scene(matrix, mode="svd").path.stages)
     assert_allclose(last @ stretch @ first, matrix, atol=1e-12)
-    assert_allclose(np.abs(stretch), np.diag(np.linalg.svd(matrix, compute_uv=False)), atol=1e-12)
+    assert_allclose(stretch, np.diag(np.linalg.svd(matrix, compute_uv=False)), atol=1e-12)
     for rotation in (first, last):
         assert_allclose(rotation.T @ rotation, np.eye(len(matrix)), atol=1e-12)
-        assert np.linalg.det(rotation) > 0
+    assert np.linalg.det(first) > 0
+    assert (np.linalg.det(last) < 0) == (np.linalg.det(matrix) < -1e-9)
 
 
 @given(gaussian)
