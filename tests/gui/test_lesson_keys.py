@@ -88,6 +88,12 @@ def test_a_second_try_replaces_a_wrong_answer(app):
     assert learner.panel.attempt.record.answers["eigenvalue/1"].tries == ["(6, 6)", "(6, −6)"]
 
 
+def test_a_vector_with_spaces_in_the_first_box_fills_every_box(app):
+    learner = LessonDriver(app).open("eigenvectors", "eigenvalue")
+    enter(app, "10 -9")
+    assert learner.panel.attempt.record.answers["eigenvalue/1"].tries == ["(10, −9)"]
+
+
 def test_the_cursor_waits_at_the_question_when_the_page_stays_and_its_table_changes(app):
     panel = LessonDriver(app).open("normalise", "z-score").panel
     assert panel.card.boxes[0].hasFocus()

@@ -194,6 +194,9 @@ def test_a_decomposition_shows_its_factors_or_says_why_there_is_none(app, page):
     app.press("SVD")
     assert page.properties.equation.text() == "A = U Σ Vᵀ"
     assert [page.properties.factors[1].cells[i, i].text() for i in (0, 1)] == ["6", "2"]
+    show(page, "2 1; 1 -3")
+    app.press("SVD")
+    assert [page.properties.factors[1].cells[i, i].text()[:4] for i in (0, 1)] == ["3.19", "2.19"]
     app.choose(page.controls.preset, "Defective")
     app.press("Eigen")
     assert "defective" in said(page) and not page.properties.equation.isVisible()

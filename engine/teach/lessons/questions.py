@@ -286,7 +286,7 @@ def _numeric_question(common: _Common, question: NumericSpec, names: Namespace) 
 
 
 def entries_of(text: str, count: int) -> list[str] | None:
-    """Split a whole vector or matrix, such as (1, −2), 1 -2 or [[1, 2], [3, 4]], if it has `count` entries."""
+    """Split a vector or matrix, such as (1, −2), 1 -2 or [[1, 2], [3, 4]], if it has `count` entries."""
     text = text.translate(_FULL_WIDTH).strip()
     inner = text[1:-1] if text[:1] + text[-1:] == "()" else text
     inner = re.sub(r"[\]}]\s*[,;]?\s*[\[{]|\n", ";", inner).strip("[]{}; ")
