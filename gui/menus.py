@@ -144,8 +144,9 @@ class Menus(QObject):
 
     def _new_window(self) -> None:
         """Each window is a process, so that long work or a crash in one leaves the others alone."""
-        script = Path(__file__).parents[1] / "main.py"
-        started, _ = QProcess.startDetached(sys.executable, [str(script), "--language", language()])
+        # In the offline bundle, the executable is Eigenlab itself.
+        script = [] if getattr(sys, "frozen", False) else [str(Path(__file__).parents[1] / "main.py")]
+        started, _ = QProcess.startDetached(sys.executable, [*script, "--language", language()])
         if not started:
             self._session.alert(tr("Another window could not be opened."))
 

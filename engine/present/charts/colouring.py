@@ -160,7 +160,10 @@ def by_column(column: Column | None, recipe: Recipe, rows: Indices) -> Colouring
 
 
 def ordered_levels(column: Column) -> Levels:
-    return column.levels if isinstance(column, NumberColumn) else in_natural_order(column.levels)
+    """Numbers and dates are in order already."""
+    levels = column.levels
+    is_ordered = isinstance(column, NumberColumn) or dates_of(levels) is not None
+    return levels if is_ordered else in_natural_order(levels)
 
 
 def likeliest_colour(result: PcaResult, recipe: Recipe) -> Column | None:
