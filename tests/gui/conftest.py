@@ -1,4 +1,5 @@
 import gc
+from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QSettings
@@ -18,13 +19,13 @@ def as_in_the_app():
 
 
 @pytest.fixture
-def app(qtbot, qapp, tmp_path, monkeypatch, as_in_the_app):
+def app(qtbot, qapp, tmp_path, as_in_the_app):
     """The real window at 1366x768, with preferences of its own."""
-    # A New window chosen at random would outlive the tests.
-    monkeypatch.setattr("gui.menus.QProcess.startDetached", lambda *command: (True, 1))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     if not qapp.styleSheet() or theme() is not LIGHT:
         apply_theme("light")
-    yield (driver := new_window(qtbot))
+    # A New window chosen at random would outlive the tests.
+    with patch("gui.menus.QProcess.startDetached", lambda *command: (True, 1)):
+        yield (driver := new_window(qtbot))
     driver.close()
     gc.collect()
