@@ -19,7 +19,7 @@ from engine.present.result_table import Cells, ResultTable, labelled
 from engine.stats.methods.prediction import (
     DOMAIN_LEVEL,
     INTERVAL_LEVEL,
-    PlacedRows,
+    PredictedRows,
     held_out_precision,
     interval_margin,
 )
@@ -43,7 +43,7 @@ def with_headings(table: ResultTable) -> ResultTable:
     return replace(table, columns=[(headings.get(name, name), cells) for name, cells in table.columns])
 
 
-def _judged_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
+def _judged_columns(view: MethodView[Any], new: PredictedRows) -> Columns:
     """For each row that could be placed: its prediction with the held-out error, and its flag."""
     target, score, found = view.data.target, view.score, new.distances
     columns: Columns = [("outside_model", np.where(np.isnan(found.t2), np.nan, found.beyond))]
@@ -57,11 +57,11 @@ def _judged_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
     return [*columns, ("t2", found.t2), *([] if found.q is None else [("q", found.q)])]
 
 
-def _score_columns(view: MethodView[Any], new: PlacedRows) -> Columns:
+def _score_columns(view: MethodView[Any], new: PredictedRows) -> Columns:
     return list(zip(view.score_names, new.embedding.scores.T, strict=False)) if new.embedding else []
 
 
-def _by_table_row(new: PlacedRows, columns: Columns) -> Columns:
+def _by_table_row(new: PredictedRows, columns: Columns) -> Columns:
     def spread(cells: Cells) -> Cells:
         whole = np.full(len(new.table), -1 if isinstance(cells, Levels) else np.nan)
         whole[new.rows] = cells.codes if isinstance(cells, Levels) else cells
@@ -83,7 +83,7 @@ def applied_table(view: MethodView[Any], table: Table) -> ResultTable:
     return labelled("applied", new.table, labelling_recipe(view.pipeline, new.table), columns)
 
 
-def json_fields(view: MethodView[Any], new: PlacedRows) -> dict[str, Any]:
+def json_fields(view: MethodView[Any], new: PredictedRows) -> dict[str, Any]:
     fields: dict[str, Any] = {"rows": len(new.table), "row_numbers": (new.rows + 1).tolist()}
     fields["scores"] = new.embedding.scores[:, : len(view.score_names)].tolist() if new.embedding else []
     for name, cells in _judged_columns(view, new):
@@ -100,7 +100,7 @@ def json_fields(view: MethodView[Any], new: PlacedRows) -> dict[str, Any]:
     return fields | {"notices": [*map(str, new.notices)]}
 
 
-def summary(view: MethodView[Any], new: PlacedRows) -> str:
+def summary(view: MethodView[Any], new: PredictedRows) -> str:
     """How many rows were placed, how far to trust them, and their score as a test set."""
     count, outside = len(new.rows), int(np.count_nonzero(new.distances.beyond))
     if new.table is view.data.table:
@@ -124,12 +124,12 @@ def summary(view: MethodView[Any], new: PlacedRows) -> str:
     return " · ".join(parts)
 
 
-def notes(view: MethodView[Any], new: PlacedRows) -> list[str]:
+def notes(view: MethodView[Any], new: PredictedRows) -> list[str]:
     """The summary, and then what was decided about the rows."""
     return [summary(view, new), *(str(notice) for notice in new.notices if not notice.routine)]
 
 
-def first_rows(view: MethodView[Any], new: PlacedRows, most: int) -> list[list[str]]:
+def first_rows(view: MethodView[Any], new: PredictedRows, most: int) -> list[list[str]]:
     """Return a heading and the first rows as rounded text, or nothing if no row was placed."""
     columns = [*_judged_columns(view, new), *([] if view.data.target else _score_columns(view, new))]
     table = with_headings(ResultTable("", [(tr("Row"), new.rows.astype(np.float64) + 1), *columns]))
@@ -139,13 +139,13 @@ def first_rows(view: MethodView[Any], new: PlacedRows, most: int) -> list[list[s
     return [table.titles, *rows] if rows else []
 
 
-def as_lines(view: MethodView[Any], new: PlacedRows) -> list[str]:
+def as_lines(view: MethodView[Any], new: PredictedRows) -> list[str]:
     (heading, *notices), rows = notes(view, new), first_rows(view, new, LISTED_ROWS)
     rest = [tr("… and {n:,} more", n=len(new.rows) - LISTED_ROWS)] * (len(new.rows) > LISTED_ROWS)
     return [heading, *(f"  - {notice}" for notice in notices), *(aligned(rows) if rows else ()), *rest]
 
 
-def _overlay(view: MethodView[Any], new: PlacedRows, points: Matrix, chosen: Any = slice(None)) -> Overlay:
+def _overlay(view: MethodView[Any], new: PredictedRows, points: Matrix, chosen: Any = slice(None)) -> Overlay:
     is_own = new.table is view.data.table
     recipe = view.data.recipe if is_own else labelling_recipe(view.pipeline, new.table)
     judged = with_headings(ResultTable("", _judged_columns(view, new)))
@@ -159,7 +159,7 @@ def _overlay(view: MethodView[Any], new: PlacedRows, points: Matrix, chosen: Any
 
 
 def with_placed_rows(
-    view: MethodView[Any], cloud: Cloud, placed: Sequence[PlacedRows], axes: Sequence[int]
+    view: MethodView[Any], cloud: Cloud, placed: Sequence[PredictedRows], axes: Sequence[int]
 ) -> Cloud:
     """Draw the rows over the method's embedding."""
     overlays = []
@@ -171,7 +171,7 @@ def with_placed_rows(
     return replace(cloud, overlays=overlays).ready() if overlays else cloud
 
 
-def with_test_set(view: MethodView[Any], new: PlacedRows) -> list[Chart]:
+def with_test_set(view: MethodView[Any], new: PredictedRows) -> list[Chart]:
     """Return the view's charts, with the test set drawn over predicted against observed."""
     test, score = new.test, view.score
     if not (test and score) or test.observed is None or new.predicted is None or score.of_changes:

@@ -18,7 +18,7 @@ from engine.present.methods.scenes import prediction_cloud
 from engine.present.result_table import ResultTable
 from engine.present.script import Script, ScriptPart, script_for
 from engine.stats.methods.base import MethodResult
-from engine.stats.methods.prediction import PlacedRows, place_blank_rows, place_file
+from engine.stats.methods.prediction import PredictedRows, place_blank_rows, place_file
 from engine.stats.methods.registry import method_named
 from engine.stats.prepare.pipeline import Pipeline
 from engine.stats.validation.data import INNER_FOLDS, Preparation, without_target
@@ -68,13 +68,13 @@ class MethodView(Generic[R]):
             *([] if self.data.target.groups else [_error_statistic(self.score)]),
         ]
 
-    def new_rows(self, table: Table, progress: Progress = no_progress) -> PlacedRows:
+    def new_rows(self, table: Table, progress: Progress = no_progress) -> PredictedRows:
         """Another file's rows under the finished model. The first use belongs off the UI thread."""
         return self.data.cached(
             "new rows", (self.result.model, table), lambda: place_file(self.result, table, progress)
         )
 
-    def blank_rows(self, progress: Progress = no_progress) -> PlacedRows | None:
+    def blank_rows(self, progress: Progress = no_progress) -> PredictedRows | None:
         """Likewise the table's own rows that have no target."""
         if not (self.score and self.result.model):
             return None
@@ -82,7 +82,7 @@ class MethodView(Generic[R]):
             "blank rows", self.result.model, lambda: place_blank_rows(self.result, progress)
         )
 
-    def placed_rows(self, new: Table | None) -> list[PlacedRows]:
+    def placed_rows(self, new: Table | None) -> list[PredictedRows]:
         """Both of those, where there are any."""
         placed = [blank] if (blank := self.blank_rows()) else []
         return placed + ([self.new_rows(new)] if new is not None and self.result.model else [])

@@ -24,7 +24,7 @@ from engine.stats.pca.new_rows import labelling_recipe
 from engine.stats.pca.resampling import row_dependence
 from engine.stats.pca.result import PcaResult
 from engine.stats.pca.retention import broken_stick
-from engine.stats.pca.rotation import Rotation
+from engine.stats.pca.rotation import FactorRotation
 from engine.stats.pca.solution import Solution
 from engine.stats.pca.stability import ComponentStability, assess
 from engine.stats.pca.supplementary import grouping_columns
@@ -361,7 +361,7 @@ def correlations(context: ExportContext) -> ResultTable:
     return ResultTable("correlations", [context.variables, *zip(model.features, matrix, strict=True)])
 
 
-def _rotation(context: ExportContext, name: str) -> Rotation:
+def _rotation(context: ExportContext, name: str) -> FactorRotation:
     if (rotation := context.result.model.rotation) is None or context.recipe.rotation != name:
         raise InputError(Text("This rotation is off. Choose it under Variables."))
     return rotation

@@ -39,7 +39,7 @@ class TestSetScore:
 
 
 @dataclass(frozen=True, eq=False)
-class PlacedRows(AppliedRows):
+class PredictedRows(AppliedRows):
     """Applied rows, with their distances from the rows of the fit and their score as a test set."""
 
     distances: Distances
@@ -48,7 +48,7 @@ class PlacedRows(AppliedRows):
 
 def place_file(
     result: MethodResult[MethodModel], table: Table, progress: Progress = no_progress
-) -> PlacedRows:
+) -> PredictedRows:
     """Apply the model to another file, which is read as the fitted one was."""
     data, recipe = result.data, result.data.design
     if data.target and recipe.method.target:
@@ -63,7 +63,7 @@ def place_file(
 
 def place_blank_rows(
     result: MethodResult[MethodModel], progress: Progress = no_progress
-) -> PlacedRows | None:
+) -> PredictedRows | None:
     """Predict the table's own rows whose target is blank, if it has any."""
     data, table = result.data, result.data.table
     column = table.by_id.get(data.recipe.method.target or 0)
@@ -88,20 +88,20 @@ def place_blank_rows(
     return replace(placed, table=table, rows=rows, embedding=embedding, notices=own)
 
 
-def _nothing_placed(table: Table, *notices: Notice) -> PlacedRows:
-    return PlacedRows(
+def _nothing_placed(table: Table, *notices: Notice) -> PredictedRows:
+    return PredictedRows(
         table, np.zeros(0, np.int64), None, None, notices, Distances(np.zeros(0), None, None, None)
     )
 
 
 def _place(
     result: MethodResult[MethodModel], pipeline: Pipeline, table: Table, progress: Progress
-) -> PlacedRows:
+) -> PredictedRows:
     model = replace(result.model, preparation=replace(result.model.preparation, pipeline=pipeline))
     applied = reduce_rows(model, table, progress)
     if not len(applied.rows):
         return _nothing_placed(table, *applied.notices)
-    return PlacedRows(**vars(applied), distances=_domain_distances(result, applied, progress))
+    return PredictedRows(**vars(applied), distances=_domain_distances(result, applied, progress))
 
 
 def _domain_distances(result: MethodResult[MethodModel], new: AppliedRows, progress: Progress) -> Distances:

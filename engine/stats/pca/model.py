@@ -11,7 +11,7 @@ from engine.core.arrays import Matrix, Vector, blocks, in_turn
 from engine.core.notices import too_large
 from engine.core.progress import Progress, no_progress
 from engine.core.recipe import ComponentName, Recipe
-from engine.stats.pca.rotation import Rotation
+from engine.stats.pca.rotation import FactorRotation
 from engine.stats.pca.solver import Weights, decompose, signs
 from engine.stats.prepare.imputation import TOLERANCE
 from engine.stats.prepare.pipeline import Pipeline
@@ -45,7 +45,7 @@ class PcaModel:
     kept: int
     # The eigenvalues divide by count - ddof.
     ddof: int = 1
-    rotation: Rotation | None = None
+    rotation: FactorRotation | None = None
     # The user's names that fit this model, by component and whether it is a rotated one.
     names: Mapping[tuple[int, bool], ComponentName] = field(default_factory=dict)
 

@@ -87,12 +87,12 @@ def oblimin(loadings: Matrix, progress: Progress = no_progress) -> Matrix:
             step /= 2
     else:
         raise InputError(Text("Oblimin did not converge: keep fewer components, or use varimax."))
-    found = Rotation(loadings / np.abs(loadings).max(), axes)
+    found = FactorRotation(loadings / np.abs(loadings).max(), axes)
     return np.asarray((axes * signs(found.pattern))[:, np.argsort(-found.variances, kind="stable")])
 
 
 @dataclass(frozen=True, eq=False)
-class Rotation:
+class FactorRotation:
     """The kept components, rotated. Standardised scores times `axes` are the rotated scores."""
 
     unrotated: Matrix

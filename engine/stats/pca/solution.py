@@ -12,7 +12,7 @@ from engine.core.recipe import ComponentName, Recipe
 from engine.core.text import Text
 from engine.stats.pca.model import PcaModel
 from engine.stats.pca.result import PcaResult
-from engine.stats.pca.rotation import ROTATIONS, Rotation
+from engine.stats.pca.rotation import ROTATIONS, FactorRotation
 
 # Components with this congruence count as equal: Lorenzo-Seva and ten Berge (2006), Methodology 2.
 SAME_COMPONENT = 0.95
@@ -102,7 +102,7 @@ def rotated_and_named(
         loadings = model.loadings(range(model.kept))
         try:
             axes = ROTATIONS[recipe.rotation](loadings, progress) * _flips(model, recipe, True)
-            model = replace(model, rotation=Rotation(loadings, axes))
+            model = replace(model, rotation=FactorRotation(loadings, axes))
         except InputError as error:
             notices.append(Notice(Text("Not rotated"), error.message))
     for name in recipe.names:

@@ -23,7 +23,7 @@ from engine.stats.prepare.steps.lineage import run_step, source_of
 from engine.stats.prepare.steps.logarithm import Log, Log1p, SquareRoot, YeoJohnson
 from engine.stats.prepare.steps.matrix import AsMatrix
 from engine.stats.prepare.steps.merging import Average, Pivot
-from engine.stats.prepare.steps.score import Score
+from engine.stats.prepare.steps.score import ScoreAnswers
 from engine.stats.prepare.steps.spectra import Msc, Range, SavitzkyGolay, Snv
 from engine.stats.prepare.steps.substitution import AtLimit, DashIsZero, HalfLimit, NotDetected
 
@@ -53,7 +53,7 @@ STEPS: dict[str, type[Step]] = {
     "range": Range,
     "present": Present,
     "top": Top,
-    "score": Score,
+    "score": ScoreAnswers,
     "half-limit": HalfLimit,
     "at-limit": AtLimit,
     "not-detected": NotDetected,

@@ -37,7 +37,7 @@ _SIGNS = {
 }
 
 
-class Formula:
+class ParsedFormula:
     """A formula's syntax tree. Names, text and numbers are parsed as stand-ins, and read back by `word`."""
 
     def __init__(self, text: str) -> None:
@@ -140,7 +140,7 @@ def conditions_text(conditions: Sequence[Condition]) -> str:
 def conditions_of(text: str) -> list[Condition] | None:
     """Read what `conditions_text` writes. Any other formula gives None."""
     try:
-        formula = Formula(text)
+        formula = ParsedFormula(text)
         is_and = isinstance(tree := formula.tree, ast.BoolOp) and isinstance(tree.op, ast.And)
         return [_condition(formula, part) for part in (getattr(tree, "values", []) if is_and else [tree])]
     except FormulaError:
@@ -152,7 +152,7 @@ _OPERATOR_OF = dict(
 )
 
 
-def _condition(formula: Formula, node: ast.expr) -> Condition:
+def _condition(formula: ParsedFormula, node: ast.expr) -> Condition:
     word = formula.word
     match node:
         case ast.Compare(
@@ -170,7 +170,7 @@ def _condition(formula: Formula, node: ast.expr) -> Condition:
     raise formula.meaningless(node)
 
 
-def _literal(formula: Formula, node: ast.expr) -> str | float:
+def _literal(formula: ParsedFormula, node: ast.expr) -> str | float:
     match node:
         case ast.Constant(value):
             return formula.word(node) if isinstance(value, str) else float(formula.word(node))

@@ -20,7 +20,7 @@ from engine.core.table import Column, Levels, NumberColumn, Table, TextColumn, w
 from engine.core.text import Text, shorten
 from engine.io.cells.dates import dates_of
 from engine.stats.prepare.steps.base import Quote
-from engine.stats.prepare.steps.formula_syntax import Formula, quoted
+from engine.stats.prepare.steps.formula_syntax import ParsedFormula, quoted
 
 Kind = Literal["number", "condition", "text"]
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**", ast.Mod: "%"}
@@ -89,7 +89,7 @@ class Evaluation:
     """A formula worked out on a table."""
 
     def __init__(self, text: str, table: Table, quote: Quote = repr) -> None:
-        self._formula, self._table, self._quote = Formula(text), table, quote
+        self._formula, self._table, self._quote = ParsedFormula(text), table, quote
         # The columns that it reads, and whether its code would give the same from data.csv.
         self.needs, self.has_code = set[str](), True
         try:

@@ -45,7 +45,7 @@ _YES_AND_NO = (
 )
 
 
-class Score(TableStep):
+class ScoreAnswers(TableStep):
     """Numbers the answers from 1, as Likert (1932), Archives of Psychology 140. Two answers get 0 and 1."""
 
     title, purpose, formula = Text("scored answers"), Text("Cells in words"), ""
